@@ -1,0 +1,52 @@
+cmake_minimum_required(VERSION 3.22)
+project(rastrum VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "A software rasterizer that runs as CUDA kernels, or on the CPU")
+
+option(RASTRUM_CUDA "Build the CUDA back end if nvcc is found" ON)
+option(RASTRUM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(RASTRUM_BENCH "Build the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(RASTRUM_WERROR "Treat warnings as errors" OFF)
+option(RASTRUM_SANITIZE "Build host code with ASan and UBSan" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Compilers.cmake)
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
+find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
+
+# The library's objects. Tests link them directly, to reach what the shared library hides.
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
+     src/base/*.c src/scene/*.c src/io/*.c src/render/*.c src/cpu/*.c)
+add_library(rastrum_core STATIC ${core_sources})
+target_include_directories(rastrum_core PUBLIC src kernels)
+target_include_directories(rastrum_core SYSTEM PUBLIC ${STB_INCLUDE_DIR})
+target_compile_definitions(rastrum_core PRIVATE RS_VERSION="${PROJECT_VERSION}")
+target_link_libraries(rastrum_core PUBLIC Threads::Threads PkgConfig::JANSSON PkgConfig::DEFLATE m)
+
+if(CMAKE_CUDA_COMPILER AND RASTRUM_CUDA)
+    add_subdirectory(kernels)
+    file(GLOB cuda_sources CONFIGURE_DEPENDS src/cuda/*.c)
+    target_sources(rastrum_core PRIVATE ${cuda_sources} $<TARGET_OBJECTS:rastrum_kernels>)
+    target_compile_definitions(rastrum_core PRIVATE RS_WITH_CUDA)
+    target_link_libraries(rastrum_core PUBLIC CUDA::cudart_static stdc++)
+endif()
+
+add_library(rastrum SHARED $<TARGET_OBJECTS:rastrum_core>)
+add_library(rastrum::rastrum ALIAS rastrum)
+target_link_libraries(rastrum PRIVATE rastrum_core)
+target_include_directories(rastrum PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
+                                          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+set_target_properties(rastrum PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
+                                         PUBLIC_HEADER src/rastrum.h)
+
+if(RASTRUM_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

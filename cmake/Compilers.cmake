@@ -1,0 +1,40 @@
+# Languages, warnings and the floating-point rules that keep the back ends equal.
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE)
+
+# Without contraction, a multiply and an add fuse only where the source says fmaf.
+set(c_flags -ffp-contract=off -fno-math-errno
+            -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
+if(RASTRUM_WERROR)
+    list(APPEND c_flags -Werror)
+endif()
+if(RASTRUM_SANITIZE)
+    set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+    list(APPEND c_flags ${sanitizers} -fno-omit-frame-pointer)
+    add_link_options(${sanitizers})
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:C>:${c_flags}>")
+
+if(RASTRUM_CUDA)
+    include(CheckLanguage)
+    check_language(CUDA)
+endif()
+if(CMAKE_CUDA_COMPILER AND RASTRUM_CUDA)
+    if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+        # Newer cards compile the PTX of the last entry when they first run it.
+        set(CMAKE_CUDA_ARCHITECTURES "75-real;80-real;90" CACHE STRING "GPUs to compile for")
+    endif()
+    enable_language(CUDA)
+    find_package(CUDAToolkit REQUIRED)
+elseif(RASTRUM_CUDA)
+    message(STATUS "nvcc was not found: this build renders on the CPU only")
+else()
+    message(STATUS "RASTRUM_CUDA is off: this build renders on the CPU only")
+endif()

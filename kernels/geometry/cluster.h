@@ -1,0 +1,39 @@
+/* A mesh as the geometry stage reads it: clusters of triangles under a tree of bounds. */
+#ifndef RS_GEOMETRY_CLUSTER_H
+#define RS_GEOMETRY_CLUSTER_H
+
+#include <stdint.h>
+
+enum {
+    RS_CLUSTER_VERTICES = 96,   /* three to a lane; a compact patch of 128 triangles has about 85 */
+    RS_CLUSTER_TRIANGLES = 128, /* four to a lane */
+    RS_TREE_FANOUT = 32,        /* a child to a lane */
+    RS_TREE_MAX_LEVELS = 7,     /* 32^6 clusters is more than RS_MAX_TRIANGLES can fill */
+    RS_CONE_ONE = 32767
+};
+
+/* Its size is fixed, so a warp reads one with no header to wait for. Spare vertices repeat the
+ * first, and spare triangles have it at all three corners. */
+typedef struct rs_cluster {
+    float x[RS_CLUSTER_VERTICES], y[RS_CLUSTER_VERTICES], z[RS_CLUSTER_VERTICES];
+    uint8_t corners[3][RS_CLUSTER_TRIANGLES];
+    uint32_t triangles[RS_CLUSTER_TRIANGLES]; /* their numbers in the mesh */
+} rs_cluster;
+
+/* A box around some triangles, and a cone around their normals. */
+typedef struct __attribute__((aligned(16))) rs_node {
+    float center[3], extent[3];
+    int16_t cone_axis[3];
+    int16_t cone_sine; /* of the half angle; RS_CONE_ONE if no cone holds them */
+} rs_node;
+
+/* Level 0 has a node for each cluster. Node i of a higher level holds nodes 32 i to 32 i + 31 of
+ * the level below. The top level is a single root, and is never level 0. */
+typedef struct rs_cluster_tree {
+    const rs_cluster *clusters;
+    const rs_node *nodes;
+    uint32_t levels;
+    uint32_t level_start[RS_TREE_MAX_LEVELS + 1]; /* in `nodes`; the one after the top is the end */
+} rs_cluster_tree;
+
+#endif

@@ -1,0 +1,16 @@
+/* Input files, mapped into memory. */
+#ifndef RS_BASE_FILE_H
+#define RS_BASE_FILE_H
+
+#include "base/error.h"
+
+typedef struct rs_bytes {
+    const uint8_t *data; /* not terminated */
+    size_t size;
+} rs_bytes;
+
+/* Maps a regular file; a folder, device or pipe is refused. The message names the path. */
+bool rs_file_map(const char *path, rs_bytes *file, rs_error *err);
+void rs_file_unmap(rs_bytes *file); /* accepts a zeroed value */
+
+#endif

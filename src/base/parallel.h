@@ -1,0 +1,18 @@
+/* Loops on all cores. */
+#ifndef RS_BASE_PARALLEL_H
+#define RS_BASE_PARALLEL_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef void rs_task(void *context, size_t index);
+
+/* The cores that this process may run on. */
+uint32_t rs_core_count(void);
+
+/* Calls task(context, i) for every i below `count`, in any order, on at most `threads` threads (0
+ * is one for each core). It cannot fail: the caller does the work of threads that will not start.
+ * Indices are handed out one at a time, so a task should be worth some microseconds. */
+void rs_parallel_for(uint32_t threads, size_t count, rs_task *task, void *context);
+
+#endif

@@ -1,0 +1,5 @@
+#include "rastrum.h"
+
+const char *rs_version(void) {
+    return RS_VERSION;
+}

@@ -1,0 +1,18 @@
+/* Image files to textures. */
+#ifndef RS_IO_IMAGE_READ_H
+#define RS_IO_IMAGE_READ_H
+
+#include "base/file.h"
+#include "scene/scene.h"
+
+typedef struct rs_image_job {
+    rs_bytes encoded; /* PNG, JPEG, TGA or BMP */
+    bool linear;
+    rs_image_data image; /* the result, for rs_scene_adopt_image; zero on failure */
+    rs_error error;      /* why it failed, else RS_OK */
+} rs_image_job;
+
+/* Decodes images and makes their mip levels, on all cores. */
+void rs_decode_images(rs_image_job *jobs, size_t count);
+
+#endif

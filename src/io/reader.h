@@ -1,0 +1,32 @@
+/* What every file reader is given, and the readers. */
+#ifndef RS_IO_READER_H
+#define RS_IO_READER_H
+
+#include "base/file.h"
+#include "scene/scene.h"
+
+typedef struct rs_reader {
+    rs_scene *scene; /* appended to, and discarded after a failure, so nothing is undone */
+    const rs_load_options *options; /* never NULL */
+    const char *path;
+    rs_bytes bytes; /* the whole file */
+    rs_error *err;  /* never NULL; the path is put before a reader's message */
+} rs_reader;
+
+/* Passes "PATH: message" to the user's callback. For the loading thread only. */
+RS_PRINTF(2) void rs_warn(const rs_reader *reader, const char *format, ...);
+
+/* Maps a file that `reader`'s file refers to. Every reference goes through here. A relative one
+ * starts from that file's folder. `path`, unless NULL, receives the file's path, to be freed. */
+bool rs_reader_open(const rs_reader *reader, const char *reference, rs_bytes *file, char **path,
+                    rs_error *err);
+
+/* Appends the model that `reader`'s file refers to, read by the reader that its name calls for. A
+ * scene file is refused. */
+bool rs_reader_include(const rs_reader *reader, const char *reference);
+
+bool rs_read_gltf(const rs_reader *reader); /* and GLB */
+bool rs_read_obj(const rs_reader *reader);
+bool rs_read_scene_file(const rs_reader *reader);
+
+#endif

@@ -1,0 +1,382 @@
+/* rastrum: a software rasterizer that runs as CUDA kernels, or on the CPU.
+ *
+ *     rs_error err;
+ *     rs_scene *scene = rs_scene_load("model.glb", NULL, &err);
+ *     rs_renderer *renderer = rs_renderer_create(NULL, &err);
+ *     rs_render(renderer, scene, &(rs_view){.width = 800, .height = 600}, &err);
+ *     rs_renderer_save(renderer, RS_OUTPUT_COLOR, "model.png", &err);
+ *
+ * Space     Right-handed with +Y up. Matrices are column-major. Images start at the top-left.
+ * Defaults  Zero a struct, then set what you need. A NULL options, renderer or view descriptor
+ *           stands for a zeroed one. Nothing that you pass is kept after the call.
+ * Growth    Later releases take new fields from `reserved`, which you leave zero. No struct
+ *           changes size and no field moves.
+ * Errors    A call that fails returns false, NULL or a zero handle, and fills `err` unless that
+ *           is NULL. The library never prints, exits or aborts.
+ * Threads   There is no global state. A renderer serves one thread at a time. Any number of
+ *           threads may read and render one scene while none changes it. */
+#ifndef RASTRUM_H
+#define RASTRUM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define RS_API __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+RS_API const char *rs_version(void); /* "MAJOR.MINOR.PATCH" */
+
+/* ---- Errors and limits ---------------------------------------------------------------------- */
+
+typedef enum rs_status {
+    RS_OK,
+    RS_ERR_ARGUMENT, /* the caller passed something invalid */
+    RS_ERR_IO,       /* a file cannot be opened, read or written */
+    RS_ERR_FORMAT,   /* a file is malformed, or needs something that rastrum lacks */
+    RS_ERR_LIMIT,    /* the input is past a documented limit */
+    RS_ERR_MEMORY,   /* host or device memory is exhausted */
+    RS_ERR_DEVICE,   /* there is no usable GPU, or CUDA failed */
+    RS_ERR_CANCELLED /* a callback asked to stop */
+} rs_status;
+
+typedef struct rs_error {
+    rs_status status;
+    char message[1020]; /* one line: what failed and on what */
+} rs_error;
+
+enum {
+    RS_MAX_IMAGE_SIZE = 16384,  /* pixels a side, of an output or a texture */
+    RS_MAX_INSTANCES = 1 << 24, /* in a scene */
+    RS_MAX_TRIANGLES = 1 << 30, /* in a mesh */
+    RS_MAX_LIGHTS = 4096        /* in a scene */
+};
+
+/* ---- Loading a scene ------------------------------------------------------------------------ */
+
+typedef struct rs_scene rs_scene;
+
+typedef struct rs_load_options {
+    /* Told of what was wrong but did not stop the load. Called on the loading thread. */
+    void (*on_warning)(void *user, const char *message);
+    void *user;
+    uint64_t reserved[14];
+} rs_load_options;
+
+/* Reads a model (.gltf, .glb, .obj) or a scene file (.json). */
+RS_API rs_scene *rs_scene_load(const char *path, const rs_load_options *options, rs_error *err);
+
+/* Reads several files into one scene. */
+RS_API rs_scene *rs_scene_load_many(const char *const *paths, size_t count,
+                                    const rs_load_options *options, rs_error *err);
+
+RS_API void rs_scene_destroy(rs_scene *scene); /* accepts NULL */
+
+/* ---- Building a scene from arrays ----------------------------------------------------------- */
+
+/* Handles belong to the scene that made them. Zero is "none". */
+typedef struct rs_image {
+    uint32_t id;
+} rs_image;
+
+typedef struct rs_material {
+    uint32_t id;
+} rs_material;
+
+typedef struct rs_mesh {
+    uint32_t id;
+} rs_mesh;
+
+typedef struct rs_image_desc {
+    uint32_t width, height;
+    const uint8_t *rgba; /* width * height * 4 bytes, top row first */
+    bool linear;         /* data such as normals or roughness, rather than sRGB colour */
+    uint64_t reserved[5];
+} rs_image_desc;
+
+typedef enum rs_wrap { RS_WRAP_REPEAT, RS_WRAP_CLAMP, RS_WRAP_MIRROR } rs_wrap;
+
+typedef struct rs_texture {
+    rs_image image;
+    rs_wrap wrap_u, wrap_v;
+    uint32_t uv_set;    /* 0 or 1 */
+    float transform[6]; /* u' = t0 u + t2 v + t4, v' = t1 u + t3 v + t5; all zero is the identity */
+    bool nearest;       /* magnify into squares */
+    bool no_mipmaps;    /* always read the full-size image */
+    uint32_t reserved[5];
+} rs_texture;
+
+typedef enum rs_slot {
+    RS_SLOT_BASE_COLOR,
+    RS_SLOT_METALLIC_ROUGHNESS, /* roughness in green, metalness in blue */
+    RS_SLOT_NORMAL,
+    RS_SLOT_OCCLUSION, /* in red */
+    RS_SLOT_EMISSIVE,
+    RS_SLOT_CAPACITY = 24
+} rs_slot;
+
+typedef enum rs_alpha_mode { RS_ALPHA_OPAQUE, RS_ALPHA_MASK } rs_alpha_mode;
+
+/* glTF's metallic-roughness material. Zero is no default here: every number counts as it stands,
+ * so start from rs_default_material(). */
+typedef struct rs_material_desc {
+    const char *name;
+    float base_color[4]; /* linear RGB and alpha */
+    float emissive[3];
+    float metallic, roughness;
+    float normal_scale, occlusion_strength;
+    rs_alpha_mode alpha_mode;
+    float alpha_cutoff; /* a mask keeps alpha >= this */
+    bool two_sided, unlit;
+    rs_texture textures[RS_SLOT_CAPACITY];
+    uint64_t reserved[32];
+} rs_material_desc;
+
+/* One-sided, opaque, light grey plastic. */
+RS_API rs_material_desc rs_default_material(void);
+
+/* Triangles, counter-clockwise from the front. The arrays hold so many floats to a vertex. */
+typedef struct rs_mesh_desc {
+    uint32_t vertex_count, triangle_count;
+    const uint32_t *indices; /* 3 to a triangle; NULL takes the vertices in order */
+    const float *positions;  /* 3, finite */
+    const float *normals;    /* 3; NULL shades flat */
+    const float *tangents;   /* 4, as in glTF; NULL derives them from the texture coordinates */
+    const float *uvs[2];     /* 2, or NULL; (0, 0) is an image's top-left corner */
+    const float *colors;     /* 4, or NULL; linear RGBA that multiplies the base colour */
+    uint64_t reserved[16];
+} rs_mesh_desc;
+
+/* One placement of a mesh. Instances are numbered from 0 in the order they are added. */
+typedef struct rs_instance_desc {
+    rs_mesh mesh;
+    rs_material material; /* none is rs_default_material() */
+    double transform[16]; /* affine; all zero is the identity */
+    const char *name;
+    uint64_t reserved[6];
+} rs_instance_desc;
+
+typedef enum rs_light_type { RS_LIGHT_DIRECTIONAL, RS_LIGHT_POINT, RS_LIGHT_SPOT } rs_light_type;
+
+typedef struct rs_light_desc {
+    rs_light_type type;
+    float color[3]; /* linear, times the intensity: lux if directional, else candela */
+    double position[3];
+    double direction[3];                /* the way the light travels */
+    float range;                        /* 0 is unlimited */
+    float inner_degrees, outer_degrees; /* a spot's half angles; 0 and 45 */
+    uint64_t reserved[6];
+} rs_light_desc;
+
+RS_API rs_scene *rs_scene_create(rs_error *err);
+RS_API rs_image rs_scene_add_image(rs_scene *scene, const rs_image_desc *desc, rs_error *err);
+RS_API rs_material rs_scene_add_material(rs_scene *scene, const rs_material_desc *desc,
+                                         rs_error *err);
+RS_API rs_mesh rs_scene_add_mesh(rs_scene *scene, const rs_mesh_desc *desc, rs_error *err);
+RS_API bool rs_scene_add_instance(rs_scene *scene, const rs_instance_desc *desc, rs_error *err);
+RS_API bool rs_scene_add_light(rs_scene *scene, const rs_light_desc *desc, rs_error *err);
+
+/* Moves an instance. The next frame sends transforms to the device, but no geometry. */
+RS_API bool rs_scene_set_transform(rs_scene *scene, uint32_t instance, const double transform[16],
+                                   rs_error *err);
+
+/* ---- Cameras and views ---------------------------------------------------------------------- */
+
+typedef struct rs_camera {
+    double eye[3], target[3]; /* both zero frames the whole scene, as rs_camera_frame does */
+    double up[3];             /* +Y */
+    double fov_degrees;       /* vertical; 45 */
+    double ortho_height;      /* above zero: orthographic, and the view's height in scene units */
+    double near_distance;     /* automatic */
+    double far_distance;      /* none */
+    uint64_t reserved[11];
+} rs_camera;
+
+enum { RS_DEFAULT_AZIMUTH = 25, RS_DEFAULT_ELEVATION = 15 };
+
+/* Sets the eye and the target so that the whole scene shows in an image `aspect` times as wide as
+ * it is high. Angles are degrees: the azimuth from +Z towards +X, the elevation towards +Y. The
+ * camera's other fields are respected and kept. */
+RS_API void rs_camera_frame(rs_camera *camera, const rs_scene *scene, double aspect, double azimuth,
+                            double elevation);
+
+typedef enum rs_output {
+    RS_OUTPUT_COLOR = 1,   /* 4 bytes a pixel: sRGB, and straight alpha */
+    RS_OUTPUT_DEPTH = 2,   /* 1 float: distance along the view axis, 0 where empty */
+    RS_OUTPUT_NORMALS = 4, /* 3 floats: world space, 0 where empty */
+    RS_OUTPUT_IDS = 8      /* 2 int32: the instance and its triangle, -1 where empty */
+} rs_output;
+
+typedef enum rs_pass {
+    RS_PASS_FULL,
+    RS_PASS_VISIBILITY /* geometry and raster alone, for timing them; there are no outputs */
+} rs_pass;
+
+typedef enum rs_shading { RS_SHADING_PBR, RS_SHADING_UNLIT } rs_shading;
+typedef enum rs_cull { RS_CULL_AUTO, RS_CULL_BACK, RS_CULL_NONE } rs_cull;
+typedef enum rs_tonemap { RS_TONEMAP_NEUTRAL, RS_TONEMAP_ACES, RS_TONEMAP_NONE } rs_tonemap;
+typedef enum rs_lighting { RS_LIGHTING_STUDIO, RS_LIGHTING_NONE } rs_lighting;
+
+typedef enum rs_background {
+    RS_BACKGROUND_DEFAULT, /* dark grey */
+    RS_BACKGROUND_COLOR,
+    RS_BACKGROUND_TRANSPARENT
+} rs_background;
+
+/* Everything about a frame but the scene. */
+typedef struct rs_view {
+    rs_camera camera;
+    uint32_t width, height; /* 1920 and 1080 */
+    uint32_t samples;       /* 1, 4 or 8 to a pixel; 4 */
+    uint32_t outputs;       /* rs_output bits; colour alone */
+    rs_pass pass;
+    rs_shading shading;
+    rs_cull cull; /* auto follows each material */
+    rs_tonemap tonemap;
+    float exposure;           /* multiplies light before tone mapping; 1 */
+    rs_lighting lighting;     /* the light that surrounds the scene, beside its own lights */
+    float lighting_intensity; /* multiplies that light; 1 */
+    rs_background background;
+    uint8_t background_color[3]; /* sRGB, for RS_BACKGROUND_COLOR */
+    bool time_kernels;           /* fill in rs_frame_report.kernels, at some cost in time */
+    uint64_t reserved[24];
+} rs_view;
+
+/* Replaces each zero that stands for a fixed default by that default, and checks every field. */
+RS_API bool rs_view_resolve(rs_view *view, rs_error *err);
+
+/* ---- Looking into a scene ------------------------------------------------------------------- */
+
+typedef struct rs_scene_info {
+    uint64_t triangles;                  /* as drawn: once for each instance */
+    uint64_t unique_triangles, vertices; /* as stored */
+    uint32_t meshes, instances, materials, images, lights, cameras;
+    double bounds_min[3], bounds_max[3]; /* zero for an empty scene */
+    uint64_t reserved[12];
+} rs_scene_info;
+
+/* Its strings are never NULL, and last as long as the scene. */
+typedef struct rs_instance_info {
+    const char *file, *name, *material;
+    uint32_t triangles;
+    double transform[16];
+    uint64_t reserved[8];
+} rs_instance_info;
+
+RS_API rs_scene_info rs_scene_describe(const rs_scene *scene);
+RS_API bool rs_scene_instance(const rs_scene *scene, uint32_t index, rs_instance_info *info,
+                              rs_error *err);
+
+/* A camera of the scene's files. `name`, unless NULL, receives its name, which may be empty. */
+RS_API bool rs_scene_camera(const rs_scene *scene, uint32_t index, rs_camera *camera,
+                            const char **name, rs_error *err);
+
+/* The camera and settings that a scene file asks for, with zero for all that it leaves open. */
+RS_API rs_view rs_scene_view(const rs_scene *scene);
+
+/* ---- Devices -------------------------------------------------------------------------------- */
+
+typedef enum rs_backend { RS_BACKEND_AUTO, RS_BACKEND_CUDA, RS_BACKEND_CPU } rs_backend;
+
+typedef struct rs_device_info {
+    char name[256];
+    uint32_t compute_major, compute_minor; /* 0 for the CPU */
+    uint32_t processors;                   /* multiprocessors, or the CPU's threads */
+    uint64_t memory_bytes;                 /* 0 for the CPU */
+    uint64_t reserved[8];
+} rs_device_info;
+
+/* The number of CUDA devices. When that is 0, `why_none` says why. */
+RS_API uint32_t rs_device_count(rs_error *why_none);
+RS_API bool rs_device_describe(uint32_t device, rs_device_info *info, rs_error *err);
+
+/* ---- Rendering ------------------------------------------------------------------------------ */
+
+typedef struct rs_renderer rs_renderer;
+
+typedef struct rs_renderer_desc {
+    rs_backend backend;      /* auto takes the CPU when there is no usable GPU */
+    uint32_t device;         /* which GPU */
+    uint32_t threads;        /* of the CPU back end; one for each core */
+    uint32_t queue_capacity; /* entries that work queues start with; they grow as frames need */
+    uint64_t memory_limit;   /* bytes that the back end may allocate; unlimited */
+    uint64_t reserved[13];
+} rs_renderer_desc;
+
+typedef struct rs_renderer_info {
+    rs_backend backend; /* never auto */
+    rs_device_info device;
+    const char *why_cpu; /* why auto took the CPU, else NULL; lasts as long as the renderer */
+    uint64_t scene_bytes, frame_bytes; /* the back end's memory, now */
+    uint64_t allocations, uploads;     /* of back end memory and of geometry, ever */
+    uint64_t reserved[12];
+} rs_renderer_info;
+
+RS_API rs_renderer *rs_renderer_create(const rs_renderer_desc *desc, rs_error *err);
+RS_API void rs_renderer_destroy(rs_renderer *renderer); /* accepts NULL */
+RS_API rs_renderer_info rs_renderer_describe(const rs_renderer *renderer);
+
+/* Puts a scene on the device in place of the last, unless it is there already. rs_render does
+ * this too; call it first to keep that time out of the first frame. */
+RS_API bool rs_renderer_upload(rs_renderer *renderer, const rs_scene *scene, rs_error *err);
+
+/* Draws a frame and waits for it. Its outputs last until the next call. */
+RS_API bool rs_render(rs_renderer *renderer, const rs_scene *scene, const rs_view *view,
+                      rs_error *err);
+
+/* An output of the last frame, in tightly packed rows. */
+typedef struct rs_buffer {
+    const void *data;
+    size_t bytes;
+    uint32_t width, height;
+    bool on_device; /* `data` is a CUDA device pointer */
+    uint64_t reserved[4];
+} rs_buffer;
+
+RS_API bool rs_renderer_output(const rs_renderer *renderer, rs_output output, rs_buffer *buffer,
+                               rs_error *err);
+
+/* Copies an output to host memory, of which there are `bytes`. */
+RS_API bool rs_renderer_read(rs_renderer *renderer, rs_output output, void *destination,
+                             size_t bytes, rs_error *err);
+
+/* Writes colour as PNG, and the other outputs as NumPy's .npy. The file appears whole or not at
+ * all, and a failure leaves an existing one as it was. The path "-" is standard output. */
+RS_API bool rs_renderer_save(rs_renderer *renderer, rs_output output, const char *path,
+                             rs_error *err);
+
+/* ---- Timing --------------------------------------------------------------------------------- */
+
+typedef enum rs_stage {
+    RS_STAGE_GEOMETRY,
+    RS_STAGE_RASTER,
+    RS_STAGE_SHADE,
+    RS_STAGE_ROP,
+    RS_STAGE_COUNT
+} rs_stage;
+
+typedef struct rs_kernel_time {
+    const char *name; /* static; a frame may run a kernel more than once */
+    rs_stage stage;
+    float ms;
+    uint64_t reserved[2];
+} rs_kernel_time;
+
+typedef struct rs_frame_report {
+    double frame_ms; /* on the device, without upload or read-back */
+    /* With rs_view.time_kernels: every kernel, in order. They last until the next frame. */
+    const rs_kernel_time *kernels;
+    uint32_t kernel_count;
+    uint64_t reserved[45];
+} rs_frame_report;
+
+RS_API rs_frame_report rs_renderer_report(const rs_renderer *renderer); /* of the last frame */
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

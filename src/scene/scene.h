@@ -1,0 +1,73 @@
+/* The scene in memory. Readers fill it through rastrum.h and through the functions here. */
+#ifndef RS_SCENE_SCENE_H
+#define RS_SCENE_SCENE_H
+
+#include "base/memory.h"
+#include "geometry/cluster.h"
+#include "scene/transform.h"
+
+/* The arrays of rs_mesh_desc, owned. `indices` is never NULL. */
+typedef struct rs_mesh_data {
+    uint32_t vertex_count, triangle_count;
+    uint32_t *indices;
+    float *positions, *normals, *tangents, *uvs[2], *colors;
+    rs_cluster_tree tree; /* zero until rs_scene_finish */
+} rs_mesh_data;
+
+/* RGBA8 mip levels, largest first, one after another, down to 1x1. */
+typedef struct rs_image_data {
+    uint32_t width, height, levels;
+    bool linear;
+    uint8_t *texels;
+} rs_image_data;
+
+/* Strings in a scene are never NULL, and belong to its `strings`. */
+typedef struct rs_instance_data {
+    rs_mesh mesh;
+    rs_material material; /* never zero */
+    rs_transform transform;
+    const char *name, *file;
+} rs_instance_data;
+
+typedef struct rs_camera_data {
+    rs_camera camera;
+    const char *name;
+} rs_camera_data;
+
+/* A handle's id is its index here plus one. */
+struct rs_scene {
+    RS_LIST(rs_mesh_data) meshes;
+    RS_LIST(rs_image_data) images;
+    RS_LIST(rs_material_desc) materials;
+    RS_LIST(rs_instance_data) instances;
+    RS_LIST(rs_light_desc) lights;
+    RS_LIST(rs_camera_data) cameras;
+    RS_LIST(char *) strings;
+    rs_view view;                 /* what a scene file asks for */
+    const char *current_file;     /* recorded in each instance that is added */
+    rs_material default_material; /* made when an instance first needs it */
+
+    /* How a renderer tells what changed. An address would not do: it can be used again. */
+    uint64_t identity, content_revision, transform_revision;
+};
+
+/* A copy of `text` that lasts as long as the scene. NULL gives "". */
+const char *rs_scene_keep_string(rs_scene *scene, const char *text, rs_error *err);
+
+/* Takes over the arrays, even on failure, and zeroes `mesh`. Checks that indices are in range and
+ * positions finite. A mesh has at least one triangle. */
+rs_mesh rs_scene_adopt_mesh(rs_scene *scene, rs_mesh_data *mesh, rs_error *err);
+void rs_mesh_data_free(rs_mesh_data *mesh); /* accepts a zeroed value */
+
+/* Copies an image and makes its mip levels. It needs no scene, so it can run on any thread. */
+bool rs_image_data_create(const rs_image_desc *desc, rs_image_data *image, rs_error *err);
+
+/* Takes over the texels, even on failure, and zeroes `image`. */
+rs_image rs_scene_adopt_image(rs_scene *scene, rs_image_data *image, rs_error *err);
+
+bool rs_scene_add_camera(rs_scene *scene, const rs_camera *camera, const char *name, rs_error *err);
+
+/* Builds, on all cores, the clusters of the meshes that were adopted since the last call. */
+bool rs_scene_finish(rs_scene *scene, rs_error *err);
+
+#endif
