@@ -1,0 +1,40 @@
+#include "scene/repair.h"
+
+#include <string.h>
+
+static float *position_of(const rs_mesh_data *mesh, uint32_t vertex) {
+    return mesh->positions + 3 * (size_t)vertex;
+}
+
+static bool is_defined(const rs_mesh_data *mesh, uint32_t vertex) {
+    const float *position = position_of(mesh, vertex);
+    return isfinite(position[0]) && isfinite(position[1]) && isfinite(position[2]);
+}
+
+static uint32_t keep_defined_triangles(const rs_mesh_data *mesh) {
+    uint32_t kept = 0;
+    for (size_t i = 0; i < mesh->triangle_count; i++) {
+        const uint32_t *corners = mesh->indices + 3 * i;
+        if (is_defined(mesh, corners[0]) && is_defined(mesh, corners[1]) &&
+            is_defined(mesh, corners[2]))
+            memmove(mesh->indices + 3 * (size_t)kept++, corners, 3 * sizeof *corners);
+    }
+    return kept;
+}
+
+bool rs_mesh_drop_undefined(rs_mesh_data *mesh, uint32_t *dropped) {
+    *dropped = 0;
+    uint32_t vertex = 0;
+    while (vertex < mesh->vertex_count && is_defined(mesh, vertex)) vertex++;
+    if (vertex == mesh->vertex_count) return mesh->triangle_count > 0;
+
+    const uint32_t kept = keep_defined_triangles(mesh);
+    *dropped = mesh->triangle_count - kept;
+    mesh->triangle_count = kept;
+
+    const float origin[3] = {0};
+    const float *substitute = kept ? position_of(mesh, mesh->indices[0]) : origin;
+    for (; vertex < mesh->vertex_count; vertex++)
+        if (!is_defined(mesh, vertex)) memcpy(position_of(mesh, vertex), substitute, sizeof origin);
+    return kept > 0;
+}

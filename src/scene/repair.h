@@ -1,0 +1,12 @@
+/* Mending meshes as files hold them. */
+#ifndef RS_SCENE_REPAIR_H
+#define RS_SCENE_REPAIR_H
+
+#include "scene/scene.h"
+
+/* Drops the triangles that use a position which is infinite or not a number, and counts them in
+ * `dropped`. Those positions become copies of a finite one, so they add nothing to the bounds.
+ * Indices must be in range. Returns whether any triangle is left. */
+bool rs_mesh_drop_undefined(rs_mesh_data *mesh, uint32_t *dropped);
+
+#endif
