@@ -17,13 +17,17 @@ typedef struct rs_reader {
 RS_PRINTF(2) void rs_warn(const rs_reader *reader, const char *format, ...);
 
 /* Maps a file that `reader`'s file refers to. Every reference goes through here. A relative one
- * starts from that file's folder. `path`, unless NULL, receives the file's path, to be freed. */
+ * starts from that file's folder. A Git LFS pointer or a web page in the file's place is a failure.
+ * `path`, unless NULL, receives the file's path, to be freed. */
 bool rs_reader_open(const rs_reader *reader, const char *reference, rs_bytes *file, char **path,
                     rs_error *err);
 
 /* Appends the model that `reader`'s file refers to, read by the reader that its name calls for. A
  * scene file is refused. */
 bool rs_reader_include(const rs_reader *reader, const char *reference);
+
+/* The text after the mark that some editors put first in UTF-8, if it is there. */
+rs_bytes rs_skip_byte_order_mark(rs_bytes text);
 
 bool rs_read_gltf(const rs_reader *reader); /* and GLB */
 bool rs_read_obj(const rs_reader *reader);

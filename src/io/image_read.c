@@ -1,0 +1,58 @@
+#include "io/image_read.h"
+
+#include <limits.h>
+#include <stb_image.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/parallel.h"
+
+/* From the header alone, so that a small file cannot make the decoder allocate gigabytes. */
+static bool check_size(rs_bytes encoded, rs_error *err) {
+    if (encoded.size == 0) return rs_fail(err, RS_ERR_FORMAT, "the image is empty");
+    if (encoded.size > INT_MAX)
+        return rs_fail(err, RS_ERR_LIMIT, "the image takes %zu bytes; the limit is 2 GiB",
+                       encoded.size);
+    int width = 0, height = 0; /* a BMP that starts at the top has a negative height */
+    if (!stbi_info_from_memory(encoded.data, (int)encoded.size, &width, &height, NULL))
+        return rs_fail(err, RS_ERR_FORMAT,
+                       "not a PNG, JPEG, TGA or BMP image of at most %d pixels a side",
+                       RS_MAX_IMAGE_SIZE);
+    if (llabs(width) > RS_MAX_IMAGE_SIZE || llabs(height) > RS_MAX_IMAGE_SIZE)
+        return rs_fail(err, RS_ERR_LIMIT, "the image is %lldx%lld; the limit is %d pixels a side",
+                       llabs(width), llabs(height), RS_MAX_IMAGE_SIZE);
+    return true;
+}
+
+static bool decoder_failed(rs_error *err) {
+    const char *reason = stbi_failure_reason(); /* this thread's */
+    if (reason && strcmp(reason, "Out of memory") == 0)
+        return rs_fail(err, RS_ERR_MEMORY, "out of memory while decoding the image");
+    return rs_fail(err, RS_ERR_FORMAT, "the image is damaged or truncated (%s)",
+                   reason && *reason ? reason : "no reason given");
+}
+
+static bool decode(rs_bytes encoded, bool linear, rs_image_data *image, rs_error *err) {
+    if (!check_size(encoded, err)) return false;
+    int width = 0, height = 0, channels = 0;
+    /* Asking for four channels widens grey and palette images, and narrows 16-bit ones. */
+    uint8_t *rgba =
+        stbi_load_from_memory(encoded.data, (int)encoded.size, &width, &height, &channels, 4);
+    if (!rgba) return decoder_failed(err);
+    const rs_image_desc desc = {
+        .width = (uint32_t)width, .height = (uint32_t)height, .rgba = rgba, .linear = linear};
+    const bool ok = rs_image_data_create(&desc, image, err);
+    stbi_image_free(rgba);
+    return ok;
+}
+
+static void run_job(void *jobs, size_t index) {
+    rs_image_job *job = (rs_image_job *)jobs + index;
+    job->error = (rs_error){0};
+    if (!decode(job->encoded, job->linear, &job->image, &job->error))
+        job->image = (rs_image_data){0};
+}
+
+void rs_decode_images(rs_image_job *jobs, size_t count) {
+    rs_parallel_for(0, count, run_job, jobs);
+}

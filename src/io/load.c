@@ -1,0 +1,169 @@
+/* From a path to a scene: finds the file, picks its reader and reports what went wrong. */
+#include "io/reader.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+typedef struct file_format {
+    const char *extension;
+    bool (*read)(const rs_reader *reader);
+    bool is_model; /* must hold geometry, and may be included by a scene file */
+} file_format;
+
+static const file_format formats[] = {
+    {".gltf", rs_read_gltf, true},
+    {".glb", rs_read_gltf, true},
+    {".obj", rs_read_obj, true},
+    {".json", rs_read_scene_file, false},
+};
+
+static const file_format *find_format(const char *path, rs_error *err) {
+    const char *extension = strrchr(path, '.');
+    char known[256] = "";
+    size_t used = 0;
+    for (size_t i = 0; i < RS_COUNT_OF(formats); i++) {
+        if (extension && strcasecmp(extension, formats[i].extension) == 0) return &formats[i];
+        used += (size_t)snprintf(known + used, sizeof known - used, "%s%s", i ? ", " : "",
+                                 formats[i].extension);
+    }
+    rs_error_set(err, RS_ERR_FORMAT, "unknown kind of file; the name must end in one of %s", known);
+    return NULL;
+}
+
+rs_bytes rs_skip_byte_order_mark(rs_bytes text) {
+    const bool marked = text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0;
+    return marked ? (rs_bytes){text.data + 3, text.size - 3} : text;
+}
+
+static bool first_words_are(rs_bytes file, const char *words) {
+    const rs_bytes text = rs_skip_byte_order_mark(file);
+    size_t at = 0;
+    while (at < text.size && isspace(text.data[at])) at++;
+    const size_t length = strlen(words);
+    return text.size - at >= length &&
+           strncasecmp((const char *)text.data + at, words, length) == 0;
+}
+
+/* What a download or a clone leaves under the name of the file that was wanted. */
+static const char *describe_stand_in(rs_bytes file) {
+    if (first_words_are(file, "version https://git-lfs"))
+        return "this is a Git LFS pointer, not the file itself; fetch it with `git lfs pull`";
+    if (first_words_are(file, "<!doctype html") || first_words_are(file, "<html"))
+        return "this is a saved HTML page, not the file itself; download the raw file";
+    return NULL;
+}
+
+static bool open_file(const char *path, rs_bytes *file, rs_error *err) {
+    if (!rs_file_map(path, file, err)) return false;
+    const char *stand_in = describe_stand_in(*file);
+    if (!stand_in) return true;
+    rs_file_unmap(file);
+    return rs_fail(err, RS_ERR_FORMAT, "%s: %s", path, stand_in);
+}
+
+static char *resolve_reference(const char *from, const char *reference, rs_error *err) {
+    const char *slash = strrchr(from, '/');
+    const size_t folder = slash && reference[0] != '/' ? (size_t)(slash + 1 - from) : 0;
+    const size_t size = folder + strlen(reference) + 1;
+    char *path = rs_alloc(size, 1, err);
+    if (path) (void)snprintf(path, size, "%.*s%s", (int)folder, from, reference);
+    return path;
+}
+
+bool rs_reader_open(const rs_reader *reader, const char *reference, rs_bytes *file, char **path,
+                    rs_error *err) {
+    *file = (rs_bytes){0};
+    if (path) *path = NULL;
+    char *resolved = resolve_reference(reader->path, reference, err);
+    const bool ok = resolved && open_file(resolved, file, err);
+    if (ok && path)
+        *path = resolved;
+    else
+        free(resolved);
+    return ok;
+}
+
+void rs_warn(const rs_reader *reader, const char *format, ...) {
+    if (!reader->options->on_warning) return;
+    rs_error warning; /* so that it is one clean line, as an error is */
+    char text[sizeof warning.message];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    rs_error_set(&warning, RS_OK, "%s", text);
+    rs_error_prefix(&warning, "%s", reader->path);
+    reader->options->on_warning(reader->options->user, warning.message);
+}
+
+static bool no_geometry(rs_error *err) {
+    return rs_fail(err, RS_ERR_FORMAT, "there is no geometry to draw: the file has no triangles");
+}
+
+static bool read_contents(const rs_reader *reader, bool models_only) {
+    const file_format *format = find_format(reader->path, reader->err);
+    if (!format) return false;
+    if (models_only && !format->is_model)
+        return rs_fail(reader->err, RS_ERR_FORMAT, "a scene file cannot be placed as a model");
+    if (reader->bytes.size == 0) return rs_fail(reader->err, RS_ERR_FORMAT, "the file is empty");
+
+    rs_scene *scene = reader->scene;
+    const char *outer_file = scene->current_file;
+    const size_t instances_before = scene->instances.count;
+    scene->current_file = rs_scene_keep_string(scene, reader->path, reader->err);
+    const bool ok = scene->current_file && format->read(reader);
+    scene->current_file = outer_file;
+    if (ok && format->is_model && scene->instances.count == instances_before)
+        return no_geometry(reader->err);
+    return ok;
+}
+
+/* Reads the file that `reader` holds, and unmaps it. */
+static bool read_and_close(rs_reader *reader, bool models_only) {
+    const bool ok = read_contents(reader, models_only);
+    rs_file_unmap(&reader->bytes);
+    return ok || rs_fail_in(reader->err, "%s", reader->path);
+}
+
+bool rs_reader_include(const rs_reader *reader, const char *reference) {
+    rs_reader inner = *reader;
+    char *path = NULL;
+    if (!rs_reader_open(reader, reference, &inner.bytes, &path, reader->err)) return false;
+    inner.path = path;
+    const bool ok = read_and_close(&inner, true);
+    free(path);
+    return ok;
+}
+
+static bool read_files(rs_reader *reader, const char *const *paths, size_t count) {
+    if (!paths || count == 0) return rs_fail(reader->err, RS_ERR_ARGUMENT, "no file was named");
+    for (size_t i = 0; i < count; i++) {
+        reader->path = paths[i];
+        if (!reader->path) return rs_fail(reader->err, RS_ERR_ARGUMENT, "a file's path is NULL");
+        if (!open_file(reader->path, &reader->bytes, reader->err) || !read_and_close(reader, false))
+            return false;
+    }
+    const bool ok = reader->scene->instances.count ? rs_scene_finish(reader->scene, reader->err)
+                                                   : no_geometry(reader->err);
+    return ok || rs_fail_in(reader->err, "%s", paths[0]);
+}
+
+rs_scene *rs_scene_load_many(const char *const *paths, size_t count, const rs_load_options *options,
+                             rs_error *err) {
+    static const rs_load_options default_options = {0};
+    rs_error unread;
+    rs_reader reader = {.options = options ? options : &default_options,
+                        .err = err ? err : &unread};
+    reader.scene = rs_scene_create(reader.err);
+    if (reader.scene && read_files(&reader, paths, count)) return reader.scene;
+    rs_scene_destroy(reader.scene);
+    return NULL;
+}
+
+rs_scene *rs_scene_load(const char *path, const rs_load_options *options, rs_error *err) {
+    return rs_scene_load_many(&path, 1, options, err);
+}
