@@ -2,7 +2,7 @@
 #ifndef RS_GEOMETRY_CLUSTER_H
 #define RS_GEOMETRY_CLUSTER_H
 
-#include <stdint.h>
+#include "shared.h"
 
 enum {
     RS_CLUSTER_VERTICES = 96,   /* three to a lane; a compact patch of 128 triangles has about 85 */
@@ -21,7 +21,7 @@ typedef struct rs_cluster {
 } rs_cluster;
 
 /* A box around some triangles, and a cone around their normals. */
-typedef struct __attribute__((aligned(16))) rs_node {
+typedef struct RS_ALIGNED rs_node {
     float center[3], extent[3];
     int16_t cone_axis[3];
     int16_t cone_sine; /* of the half angle; RS_CONE_ONE if no cone holds them */
@@ -35,5 +35,19 @@ typedef struct rs_cluster_tree {
     uint32_t levels;
     uint32_t level_start[RS_TREE_MAX_LEVELS + 1]; /* in `nodes`; the one after the top is the end */
 } rs_cluster_tree;
+
+RS_SHARED uint32_t rs_tree_level_size(const rs_cluster_tree *tree, uint32_t level) {
+    return tree->level_start[level + 1] - tree->level_start[level];
+}
+
+RS_SHARED const rs_node *rs_tree_node(const rs_cluster_tree *tree, uint32_t level, uint32_t index) {
+    return tree->nodes + tree->level_start[level] + index;
+}
+
+RS_SHARED uint32_t rs_tree_child_count(const rs_cluster_tree *tree, uint32_t level,
+                                       uint32_t index) {
+    const uint32_t left = rs_tree_level_size(tree, level - 1) - index * RS_TREE_FANOUT;
+    return left < RS_TREE_FANOUT ? left : (uint32_t)RS_TREE_FANOUT;
+}
 
 #endif

@@ -15,4 +15,7 @@ RS_PRINTF(2) void rs_error_prefix(rs_error *err, const char *format, ...);
 #define rs_fail(...) (rs_error_set(__VA_ARGS__), false)
 #define rs_fail_in(...) (rs_error_prefix(__VA_ARGS__), false)
 
+/* Whether a caller's pointer is there; if not, the error names the argument. */
+#define rs_given(pointer, err) ((pointer) || rs_fail(err, RS_ERR_ARGUMENT, #pointer " is NULL"))
+
 #endif

@@ -47,9 +47,15 @@ struct rs_scene {
     const char *current_file;     /* recorded in each instance that is added */
     rs_material default_material; /* made when an instance first needs it */
 
-    /* How a renderer tells what changed. An address would not do: it can be used again. */
+    /* How a renderer tells what changed. An address can be used again, so `identity` adds the time
+     * of creation. */
     uint64_t identity, content_revision, transform_revision;
 };
+
+static inline const rs_mesh_data *rs_mesh_of(const rs_scene *scene,
+                                             const rs_instance_data *instance) {
+    return &scene->meshes.items[instance->mesh.id - 1];
+}
 
 /* A copy of `text` that lasts as long as the scene. NULL gives "". */
 const char *rs_scene_keep_string(rs_scene *scene, const char *text, rs_error *err);
@@ -61,6 +67,8 @@ void rs_mesh_data_free(rs_mesh_data *mesh); /* accepts a zeroed value */
 
 /* Copies an image and makes its mip levels. It needs no scene, so it can run on any thread. */
 bool rs_image_data_create(const rs_image_desc *desc, rs_image_data *image, rs_error *err);
+
+size_t rs_image_data_bytes(const rs_image_data *image); /* of all its levels */
 
 /* Takes over the texels, even on failure, and zeroes `image`. */
 rs_image rs_scene_adopt_image(rs_scene *scene, rs_image_data *image, rs_error *err);

@@ -1,0 +1,38 @@
+/* A view's defaults and checks. */
+#include "scene/camera.h"
+
+static bool check_choice(const char *name, unsigned value, unsigned last, rs_error *err) {
+    return value <= last ||
+           rs_fail(err, RS_ERR_ARGUMENT, "%s is %u; the choices end at %u", name, value, last);
+}
+
+static bool check_factor(const char *name, float value, rs_error *err) {
+    return (value > 0 && isfinite(value)) ||
+           rs_fail(err, RS_ERR_ARGUMENT, "%s is %g; use a positive number", name, value);
+}
+
+bool rs_view_resolve(rs_view *view, rs_error *err) {
+    if (!rs_given(view, err)) return false;
+    if (view->width == 0) view->width = 1920;
+    if (view->height == 0) view->height = 1080;
+    if (view->samples == 0) view->samples = 4;
+    if (view->outputs == 0) view->outputs = RS_OUTPUT_COLOR;
+    if (view->exposure == 0) view->exposure = 1;
+    if (view->lighting_intensity == 0) view->lighting_intensity = 1;
+
+    if (view->width > RS_MAX_IMAGE_SIZE || view->height > RS_MAX_IMAGE_SIZE)
+        return rs_fail(err, RS_ERR_LIMIT, "the size is %ux%u; the limit is %d pixels a side",
+                       view->width, view->height, RS_MAX_IMAGE_SIZE);
+    if (view->samples != 1 && view->samples != 4 && view->samples != 8)
+        return rs_fail(err, RS_ERR_ARGUMENT, "samples is %u; use 1, 4 or 8", view->samples);
+    return check_choice("outputs", view->outputs, 2 * RS_OUTPUT_IDS - 1, err) &&
+           check_choice("pass", view->pass, RS_PASS_VISIBILITY, err) &&
+           check_choice("shading", view->shading, RS_SHADING_UNLIT, err) &&
+           check_choice("cull", view->cull, RS_CULL_NONE, err) &&
+           check_choice("tonemap", view->tonemap, RS_TONEMAP_NONE, err) &&
+           check_choice("lighting", view->lighting, RS_LIGHTING_NONE, err) &&
+           check_choice("background", view->background, RS_BACKGROUND_TRANSPARENT, err) &&
+           check_factor("exposure", view->exposure, err) &&
+           check_factor("lighting_intensity", view->lighting_intensity, err) &&
+           rs_camera_resolve(&view->camera, err);
+}

@@ -1,0 +1,112 @@
+/* Each side of the exact box is a branch-and-bound search of the cluster trees, so a field of a
+ * hundred billion triangles is measured by visiting a few thousand. */
+#include "scene/bounds.h"
+
+#include <float.h>
+
+/* How far one instance goes along one signed world axis. */
+typedef struct probe {
+    const rs_cluster_tree *tree;
+    double direction[3], offset; /* in the mesh's space */
+} probe;
+
+static probe probe_instance(const rs_scene *scene, size_t index, int axis, double sign) {
+    const rs_instance_data *instance = &scene->instances.items[index];
+    const double *row = &instance->transform.m[axis];
+    return (probe){&rs_mesh_of(scene, instance)->tree,
+                   {sign * row[0], sign * row[4], sign * row[8]},
+                   sign * row[12]};
+}
+
+/* With a positive `margin` no vertex of the node is farther. With a negative one, a node that only
+ * ties with the best so far, as all those of a floor do, is not worth opening. */
+static double node_reach(const probe *along, uint32_t level, uint32_t index, double margin) {
+    const rs_node *node = rs_tree_node(along->tree, level, index);
+    double reach = along->offset;
+    for (int i = 0; i < 3; i++) {
+        const double size = fabs((double)node->center[i]) + node->extent[i];
+        reach += along->direction[i] * node->center[i] +
+                 fabs(along->direction[i]) * (node->extent[i] + margin * FLT_EPSILON * size);
+    }
+    return reach;
+}
+
+static double root_reach(const probe *along) {
+    return node_reach(along, along->tree->levels - 1, 0, 0);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the tree
+static void search(const probe *along, uint32_t level, uint32_t index, double *farthest) {
+    if (node_reach(along, level, index, -2) <= *farthest) return;
+    if (level == 0) {
+        const rs_cluster *cluster = &along->tree->clusters[index];
+        for (int i = 0; i < RS_CLUSTER_VERTICES; i++) {
+            const rs_dvec3 vertex = {cluster->x[i], cluster->y[i], cluster->z[i]};
+            const double reach = along->offset + rs_ddot(rs_dvec3_load(along->direction), vertex);
+            if (reach > *farthest) *farthest = reach;
+        }
+        return;
+    }
+    const uint32_t first = index * RS_TREE_FANOUT;
+    const uint32_t end = first + rs_tree_child_count(along->tree, level, index);
+    uint32_t likeliest = first;
+    for (uint32_t child = first + 1; child < end; child++)
+        if (node_reach(along, level - 1, child, 0) > node_reach(along, level - 1, likeliest, 0))
+            likeliest = child;
+    search(along, level - 1, likeliest, farthest);
+    for (uint32_t child = first; child < end; child++)
+        if (child != likeliest) search(along, level - 1, child, farthest);
+}
+
+static double scene_reach(const rs_scene *scene, int axis, double sign, bool exact) {
+    const size_t count = scene->instances.count;
+    size_t likeliest = 0;
+    double loose = -INFINITY, farthest = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        const probe along = probe_instance(scene, i, axis, sign);
+        const double reach = root_reach(&along);
+        if (reach > loose) loose = reach, likeliest = i;
+    }
+    if (!exact) return loose;
+    for (size_t i = 0; i < count; i++) {
+        const probe along = probe_instance(scene, (likeliest + i) % count, axis, sign);
+        search(&along, along.tree->levels - 1, 0, &farthest);
+    }
+    return farthest;
+}
+
+static rs_box measure(const rs_scene *scene, bool exact) {
+    rs_box box = {{0}, {0}};
+    for (int axis = 0; axis < 3 && scene->instances.count; axis++) {
+        box.low[axis] = 0 - scene_reach(scene, axis, -1, exact); /* never minus zero */
+        box.high[axis] = scene_reach(scene, axis, 1, exact);
+    }
+    return box;
+}
+
+rs_box rs_scene_bounds(const rs_scene *scene) {
+    return measure(scene, true);
+}
+
+rs_box rs_scene_loose_bounds(const rs_scene *scene) {
+    return measure(scene, false);
+}
+
+rs_scene_info rs_scene_describe(const rs_scene *scene) {
+    rs_scene_info info = {.meshes = (uint32_t)scene->meshes.count,
+                          .instances = (uint32_t)scene->instances.count,
+                          .materials = (uint32_t)scene->materials.count,
+                          .images = (uint32_t)scene->images.count,
+                          .lights = (uint32_t)scene->lights.count,
+                          .cameras = (uint32_t)scene->cameras.count};
+    for (size_t i = 0; i < scene->instances.count; i++)
+        info.triangles += rs_mesh_of(scene, &scene->instances.items[i])->triangle_count;
+    for (size_t i = 0; i < scene->meshes.count; i++) {
+        info.unique_triangles += scene->meshes.items[i].triangle_count;
+        info.vertices += scene->meshes.items[i].vertex_count;
+    }
+    const rs_box box = rs_scene_bounds(scene);
+    rs_dvec3_store(info.bounds_min, rs_dvec3_load(box.low));
+    rs_dvec3_store(info.bounds_max, rs_dvec3_load(box.high));
+    return info;
+}

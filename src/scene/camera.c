@@ -1,0 +1,105 @@
+#include "scene/camera.h"
+
+#include <float.h>
+
+#include "scene/bounds.h"
+
+static const double FRAMING_MARGIN = 1.06;
+
+static double length_of(const double v[3]) {
+    return rs_dlength(rs_dvec3_load(v));
+}
+
+static void fill_defaults(rs_camera *camera) {
+    if (length_of(camera->up) == 0) camera->up[1] = 1;
+    if (camera->fov_degrees == 0) camera->fov_degrees = 45;
+}
+
+static bool check_distance(const char *name, double value, rs_error *err) {
+    return (value >= 0 && value <= FLT_MAX) ||
+           rs_fail(err, RS_ERR_ARGUMENT, "the camera's %s is %g; use a positive number", name,
+                   value);
+}
+
+bool rs_camera_is_placed(const rs_camera *camera) {
+    return length_of(camera->eye) != 0 || length_of(camera->target) != 0;
+}
+
+bool rs_camera_resolve(rs_camera *camera, rs_error *err) {
+    fill_defaults(camera);
+    if (!(length_of(camera->eye) + length_of(camera->target) + length_of(camera->up) <= FLT_MAX))
+        return rs_fail(err, RS_ERR_ARGUMENT, "the camera's eye, target or up is not finite");
+    if (rs_camera_is_placed(camera) &&
+        rs_dlength(rs_dsub(rs_dvec3_load(camera->target), rs_dvec3_load(camera->eye))) == 0)
+        return rs_fail(err, RS_ERR_ARGUMENT, "the camera's eye and target are the same point");
+    if (!(camera->fov_degrees > 0 && camera->fov_degrees < 180))
+        return rs_fail(err, RS_ERR_ARGUMENT,
+                       "the camera's fov is %g; use degrees between 0 and 180",
+                       camera->fov_degrees);
+    if (!check_distance("ortho height", camera->ortho_height, err) ||
+        !check_distance("near distance", camera->near_distance, err) ||
+        !check_distance("far distance", camera->far_distance, err))
+        return false;
+    if (camera->far_distance > 0 && camera->far_distance <= camera->near_distance)
+        return rs_fail(err, RS_ERR_ARGUMENT,
+                       "the camera's far distance, %g, is not beyond near, %g",
+                       camera->far_distance, camera->near_distance);
+    return true;
+}
+
+static rs_camera_axes axes_towards(rs_dvec3 direction, const double up[3]) {
+    const rs_dvec3 forward = rs_dnormalize(direction);
+    rs_dvec3 right = rs_dcross(forward, rs_dnormalize(rs_dvec3_load(up)));
+    if (rs_dlength(right) < 1e-9) /* looking along `up`: from above, -Z is at the top */
+        right = rs_dcross(forward, fabs(forward.y) > 0.5 ? (rs_dvec3){0, 0, forward.y}
+                                                         : (rs_dvec3){0, 1, 0});
+    right = rs_dnormalize(right);
+    return (rs_camera_axes){right, rs_dcross(right, forward), forward};
+}
+
+rs_camera_axes rs_camera_axes_of(const rs_camera *camera) {
+    return axes_towards(rs_dsub(rs_dvec3_load(camera->target), rs_dvec3_load(camera->eye)),
+                        camera->up);
+}
+
+void rs_camera_frame(rs_camera *camera, const rs_scene *scene, double aspect, double azimuth,
+                     double elevation) {
+    rs_camera lens = *camera;
+    fill_defaults(&lens);
+    const double around = rs_radians(azimuth), above = rs_radians(elevation);
+    const rs_dvec3 back = {sin(around) * cos(above), sin(above), cos(around) * cos(above)};
+    const rs_camera_axes axes = axes_towards(rs_dscale(back, -1), lens.up);
+    const double slope = tan(rs_radians(lens.fov_degrees) / 2) / FRAMING_MARGIN;
+
+    const rs_box box = rs_scene_bounds(scene);
+    const rs_dvec3 center = rs_box_center(&box);
+    double distance = rs_box_diagonal(&box) > 0 ? rs_box_diagonal(&box) * 0.55 : 1;
+    for (int i = 0; i < 8; i++) {
+        const rs_dvec3 corner = rs_dsub(rs_box_corner(&box, i), center);
+        const double off_axis =
+            fmax(fabs(rs_ddot(corner, axes.up)), fabs(rs_ddot(corner, axes.right)) / aspect);
+        distance =
+            fmax(distance, rs_ddot(corner, back) + fmax(off_axis / slope, lens.near_distance));
+    }
+    rs_dvec3_store(camera->target, center);
+    rs_dvec3_store(camera->eye, rs_dadd(center, rs_dscale(back, distance)));
+}
+
+bool rs_scene_add_camera(rs_scene *scene, const rs_camera *camera, const char *name,
+                         rs_error *err) {
+    rs_camera resolved = *camera;
+    if (!rs_camera_resolve(&resolved, err)) return false;
+    const rs_camera_data data = {*camera, rs_scene_keep_string(scene, name, err)};
+    return data.name && RS_LIST_PUSH(&scene->cameras, data, err);
+}
+
+bool rs_scene_camera(const rs_scene *scene, uint32_t index, rs_camera *camera, const char **name,
+                     rs_error *err) {
+    if (!rs_given(scene, err) || !rs_given(camera, err)) return false;
+    if (index >= scene->cameras.count)
+        return rs_fail(err, RS_ERR_ARGUMENT, "there is no camera %u: the scene has %zu", index,
+                       scene->cameras.count);
+    *camera = scene->cameras.items[index].camera;
+    if (name) *name = scene->cameras.items[index].name;
+    return true;
+}

@@ -1,0 +1,20 @@
+/* Cameras: their defaults, checks and axes. */
+#ifndef RS_SCENE_CAMERA_H
+#define RS_SCENE_CAMERA_H
+
+#include "scene/scene.h"
+
+typedef struct rs_camera_axes {
+    rs_dvec3 right, up, forward;
+} rs_camera_axes;
+
+/* Fills in the fixed defaults and checks every field. */
+bool rs_camera_resolve(rs_camera *camera, rs_error *err);
+
+/* Whether it has been given a place, rather than left to frame the scene. */
+bool rs_camera_is_placed(const rs_camera *camera);
+
+/* Of a placed and resolved camera. */
+rs_camera_axes rs_camera_axes_of(const rs_camera *camera);
+
+#endif

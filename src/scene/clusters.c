@@ -1,0 +1,249 @@
+/* A Morton sort cuts a mesh into chunks, one for each task. Within a chunk, median splits along
+ * the longest axis give full clusters with tight boxes, which runs of the curve do not. */
+#include "scene/clusters.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/parallel.h"
+#include "scene/spatial_order.h"
+
+enum {
+    CHUNK_TRIANGLES = 256 * RS_CLUSTER_TRIANGLES, /* their items fit a core's L2 cache */
+    WELD_BITS = 9,                                /* a table that stays under a fifth full */
+    GROUP_TRIANGLES = RS_TREE_FANOUT * RS_CLUSTER_TRIANGLES
+};
+
+typedef struct item {
+    float centroid[3];
+    uint32_t triangle;
+} item;
+
+/* What the first pass decides for a triangle, so that the second only has to copy. */
+typedef struct member {
+    uint8_t corners[3];
+    bool ends_cluster;
+} member;
+
+typedef struct builder {
+    const rs_mesh_data *mesh;
+    uint32_t *order;          /* triangle numbers */
+    member *members;          /* in that order */
+    uint32_t *chunk_clusters; /* how many each chunk has, and then where its first one is */
+    rs_cluster *clusters;
+    rs_node *nodes;
+    atomic_bool out_of_memory;
+} builder;
+
+/* Numbers the distinct positions of some triangles; false if there are too many for a cluster.
+ * Going by position, not index, also fills the clusters of flat-shaded and unindexed meshes. */
+static bool weld(const rs_mesh_data *mesh, const item *items, uint32_t count, member *members) {
+    uint8_t table[1 << WELD_BITS] = {0}; /* vertex numbers plus one */
+    uint32_t vertices[RS_CLUSTER_VERTICES][3], vertex_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        for (int corner = 0; corner < 3; corner++) {
+            uint32_t bits[3];
+            memcpy(bits, rs_corner_position(mesh, items[i].triangle, corner), sizeof bits);
+            const uint64_t mixed = bits[0] * 0x9E3779B97F4A7C15U + bits[1] * 0xC2B2AE3D27D4EB4FU +
+                                   bits[2] * 0x165667B19E3779F9U;
+            size_t slot = mixed >> (64 - WELD_BITS);
+            while (table[slot] && memcmp(vertices[table[slot] - 1], bits, sizeof bits) != 0)
+                slot = (slot + 1) % sizeof table;
+            if (!table[slot]) {
+                if (vertex_count == RS_CLUSTER_VERTICES) return false;
+                memcpy(vertices[vertex_count++], bits, sizeof bits);
+                table[slot] = (uint8_t)vertex_count;
+            }
+            members[i].corners[corner] = (uint8_t)(table[slot] - 1);
+        }
+        members[i].ends_cluster = i + 1 == count;
+    }
+    return true;
+}
+
+static int longest_axis(const item *items, uint32_t count) {
+    float low[3], high[3];
+    for (int axis = 0; axis < 3; axis++) low[axis] = high[axis] = items[0].centroid[axis];
+    for (uint32_t i = 1; i < count; i++)
+        for (int axis = 0; axis < 3; axis++) {
+            const float value = items[i].centroid[axis];
+            low[axis] = value < low[axis] ? value : low[axis];
+            high[axis] = value > high[axis] ? value : high[axis];
+        }
+    int longest = 0;
+    for (int axis = 1; axis < 3; axis++)
+        if (high[axis] - low[axis] > high[longest] - low[longest]) longest = axis;
+    return longest;
+}
+
+/* Moves the items under `limit` to the front, with no branch to mispredict, and counts them. */
+static uint32_t partition(item *items, uint32_t count, int axis, float limit) {
+    uint32_t under = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const item next = items[i];
+        items[i] = items[under];
+        items[under] = next;
+        under += next.centroid[axis] < limit;
+    }
+    return under;
+}
+
+/* Quickselect: leaves the `first` least items before the others. */
+static void select_least(item *items, uint32_t count, uint32_t first, int axis) {
+    while (first > 0 && first < count) {
+        const float pivot = items[(first + count / 2) / 2].centroid[axis];
+        uint32_t under = partition(items, count, axis, pivot);
+        if (under == 0) { /* the pivot is the least: set its equals aside */
+            under = partition(items, count, axis, nextafterf(pivot, INFINITY));
+            if (first <= under) return;
+        }
+        if (first < under) {
+            count = under;
+        } else {
+            items += under;
+            count -= under;
+            first -= under;
+        }
+    }
+}
+
+/* Near the middle, but so that clusters and the tree's nodes come out full. */
+static uint32_t split_point(uint32_t count) {
+    const uint32_t unit = count > GROUP_TRIANGLES        ? GROUP_TRIANGLES
+                          : count > RS_CLUSTER_TRIANGLES ? RS_CLUSTER_TRIANGLES
+                                                         : 1;
+    return (count + unit - 1) / unit / 2 * unit;
+}
+
+/* Orders items into clusters, and returns how many. It recurses at most a dozen deep. */
+// NOLINTNEXTLINE(misc-no-recursion)
+static uint32_t split(const rs_mesh_data *mesh, item *items, uint32_t count, member *members) {
+    if (count <= RS_CLUSTER_TRIANGLES && weld(mesh, items, count, members)) return 1;
+    const uint32_t first = split_point(count);
+    select_least(items, count, first, longest_axis(items, count));
+    return split(mesh, items, first, members) +
+           split(mesh, items + first, count - first, members + first);
+}
+
+static uint32_t chunk_size(const builder *build, size_t chunk) {
+    const size_t left = build->mesh->triangle_count - chunk * CHUNK_TRIANGLES;
+    return left < CHUNK_TRIANGLES ? (uint32_t)left : CHUNK_TRIANGLES;
+}
+
+static void plan_chunk(void *context, size_t chunk) {
+    builder *build = context;
+    const uint32_t count = chunk_size(build, chunk);
+    uint32_t *order = build->order + chunk * CHUNK_TRIANGLES;
+    item *items = rs_alloc(count, sizeof *items, NULL);
+    if (!items) {
+        build->out_of_memory = true;
+        return;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        items[i].triangle = order[i];
+        rs_triangle_centroid(build->mesh, order[i], items[i].centroid);
+    }
+    build->chunk_clusters[chunk] =
+        split(build->mesh, items, count, build->members + chunk * CHUNK_TRIANGLES);
+    for (uint32_t i = 0; i < count; i++) order[i] = items[i].triangle;
+    free(items);
+}
+
+static void set_vertex(rs_cluster *cluster, int vertex, const float position[3]) {
+    cluster->x[vertex] = position[0];
+    cluster->y[vertex] = position[1];
+    cluster->z[vertex] = position[2];
+}
+
+/* Fills a zeroed cluster with the triangles from `first` on, and returns how many it took. */
+static uint32_t fill_cluster(const builder *build, size_t first, rs_cluster *cluster) {
+    for (int vertex = 0; vertex < RS_CLUSTER_VERTICES; vertex++)
+        set_vertex(cluster, vertex, rs_corner_position(build->mesh, build->order[first], 0));
+    for (uint32_t i = 0;; i++) {
+        const member *next = &build->members[first + i];
+        cluster->triangles[i] = build->order[first + i];
+        for (int corner = 0; corner < 3; corner++) {
+            cluster->corners[corner][i] = next->corners[corner];
+            set_vertex(cluster, next->corners[corner],
+                       rs_corner_position(build->mesh, cluster->triangles[i], corner));
+        }
+        if (next->ends_cluster) return i + 1;
+    }
+}
+
+static void fill_chunk(void *context, size_t chunk) {
+    const builder *build = context;
+    uint32_t index = build->chunk_clusters[chunk];
+    for (uint32_t done = 0; done < chunk_size(build, chunk); index++) {
+        rs_cluster *cluster = &build->clusters[index];
+        const uint32_t count = fill_cluster(build, chunk * CHUNK_TRIANGLES + done, cluster);
+        build->nodes[index] = rs_cluster_node(cluster, count);
+        done += count;
+    }
+}
+
+static rs_cluster_tree lay_out_levels(uint32_t cluster_count) {
+    rs_cluster_tree tree = {.levels = 1, .level_start = {0, cluster_count}};
+    uint32_t count = cluster_count;
+    do {
+        count = (count + RS_TREE_FANOUT - 1) / RS_TREE_FANOUT;
+        tree.level_start[tree.levels + 1] = tree.level_start[tree.levels] + count;
+        tree.levels++;
+    } while (count > 1);
+    return tree;
+}
+
+static void fill_upper_levels(const rs_cluster_tree *tree, rs_node *nodes) {
+    for (uint32_t level = 1; level < tree->levels; level++)
+        for (uint32_t i = 0; i < rs_tree_level_size(tree, level); i++)
+            nodes[tree->level_start[level] + i] =
+                rs_parent_node(rs_tree_node(tree, level - 1, i * RS_TREE_FANOUT),
+                               rs_tree_child_count(tree, level, i));
+}
+
+static bool build_tree(builder *build, size_t chunks, uint32_t threads, rs_cluster_tree *tree,
+                       rs_error *err) {
+    if (chunks == 1) {
+        for (uint32_t i = 0; i < build->mesh->triangle_count; i++) build->order[i] = i;
+    } else if (!rs_spatial_order(build->mesh, threads, build->order, err)) {
+        return false;
+    }
+    rs_parallel_for(threads, chunks, plan_chunk, build);
+    if (build->out_of_memory) return rs_fail(err, RS_ERR_MEMORY, "out of memory for clusters");
+
+    uint32_t total = 0;
+    for (size_t chunk = 0; chunk < chunks; chunk++) {
+        const uint32_t count = build->chunk_clusters[chunk];
+        build->chunk_clusters[chunk] = total;
+        total += count;
+    }
+    *tree = lay_out_levels(total);
+    tree->clusters = build->clusters = rs_alloc(total, sizeof(rs_cluster), err);
+    tree->nodes = build->nodes = rs_alloc(tree->level_start[tree->levels], sizeof(rs_node), err);
+    if (!build->clusters || !build->nodes) return false;
+    rs_parallel_for(threads, chunks, fill_chunk, build);
+    fill_upper_levels(tree, build->nodes);
+    return true;
+}
+
+bool rs_cluster_tree_build(rs_mesh_data *mesh, uint32_t threads, rs_error *err) {
+    const size_t chunks = ((size_t)mesh->triangle_count + CHUNK_TRIANGLES - 1) / CHUNK_TRIANGLES;
+    builder build = {.mesh = mesh,
+                     .order = rs_alloc(mesh->triangle_count, sizeof(uint32_t), err),
+                     .members = rs_alloc(mesh->triangle_count, sizeof(member), err),
+                     .chunk_clusters = rs_alloc(chunks, sizeof(uint32_t), err)};
+    const bool ok = build.order && build.members && build.chunk_clusters &&
+                    build_tree(&build, chunks, threads, &mesh->tree, err);
+    if (!ok) rs_cluster_tree_free(&mesh->tree);
+    free(build.order);
+    free(build.members);
+    free(build.chunk_clusters);
+    return ok;
+}
+
+void rs_cluster_tree_free(rs_cluster_tree *tree) {
+    free((void *)tree->clusters);
+    free((void *)tree->nodes);
+    *tree = (rs_cluster_tree){0};
+}

@@ -1,0 +1,15 @@
+/* Builds the clusters of a mesh, and the tree over them. */
+#ifndef RS_SCENE_CLUSTERS_H
+#define RS_SCENE_CLUSTERS_H
+
+#include "scene/scene.h"
+
+/* Fills mesh->tree. The result is the same on any number of threads (0 is all cores). */
+bool rs_cluster_tree_build(rs_mesh_data *mesh, uint32_t threads, rs_error *err);
+void rs_cluster_tree_free(rs_cluster_tree *tree);
+
+/* The node of a cluster's first `triangle_count` triangles, and the node over `count` others. */
+rs_node rs_cluster_node(const rs_cluster *cluster, uint32_t triangle_count);
+rs_node rs_parent_node(const rs_node *children, uint32_t count);
+
+#endif

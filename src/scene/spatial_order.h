@@ -1,0 +1,22 @@
+/* Triangles in an order that keeps neighbours together. */
+#ifndef RS_SCENE_SPATIAL_ORDER_H
+#define RS_SCENE_SPATIAL_ORDER_H
+
+#include "scene/scene.h"
+
+/* Fills `order` with the mesh's triangle numbers along a Morton curve. */
+bool rs_spatial_order(const rs_mesh_data *mesh, uint32_t threads, uint32_t *order, rs_error *err);
+
+static inline const float *rs_corner_position(const rs_mesh_data *mesh, uint32_t triangle,
+                                              int corner) {
+    return mesh->positions + (size_t)3 * mesh->indices[(size_t)3 * triangle + (size_t)corner];
+}
+
+static inline void rs_triangle_centroid(const rs_mesh_data *mesh, uint32_t triangle, float out[3]) {
+    const float *a = rs_corner_position(mesh, triangle, 0);
+    const float *b = rs_corner_position(mesh, triangle, 1);
+    const float *c = rs_corner_position(mesh, triangle, 2);
+    for (int i = 0; i < 3; i++) out[i] = (float)(((double)a[i] + b[i] + c[i]) * (1.0 / 3));
+}
+
+#endif
