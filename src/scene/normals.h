@@ -14,9 +14,20 @@ enum { RS_DEFAULT_CREASE_DEGREES = 40 };
  * for rs_mesh_data_free. */
 bool rs_mesh_generate_normals(rs_mesh_data *mesh, float crease_degrees, rs_error *err);
 
-/* The same with a smoothing group for each triangle: a normal is shared only within a group, and
- * group 0 is flat. Without `groups`, every triangle is in group 1. */
-bool rs_mesh_generate_grouped_normals(rs_mesh_data *mesh, float crease_degrees,
-                                      const uint32_t *groups, rs_error *err);
+/* Smoothing groups. Faces share normals only within one, and in any but these two at any angle. */
+#define RS_GROUP_FLAT 0U
+#define RS_GROUP_BY_ANGLE UINT32_MAX
+
+/* Normals with indices of their own. Both arrays are released with free(). */
+typedef struct rs_corner_normals {
+    float *normals; /* 3 floats each, of unit length */
+    uint32_t count;
+    uint32_t *indices; /* 3 to a triangle */
+} rs_corner_normals;
+
+/* The normals that rs_mesh_generate_normals gives, without changing the mesh. `groups` has a
+ * smoothing group for each triangle; NULL puts them all in RS_GROUP_BY_ANGLE. */
+bool rs_find_corner_normals(const rs_mesh_data *mesh, float crease_degrees, const uint32_t *groups,
+                            rs_corner_normals *result, rs_error *err);
 
 #endif
