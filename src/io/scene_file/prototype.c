@@ -1,0 +1,91 @@
+#include "io/scene_file/prototype.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static rs_prototype *find(rs_prototypes *prototypes, const json_t *index, const char *key) {
+    const json_t *found = json_object_get(index, key);
+    return found ? &prototypes->list.items[json_integer_value(found)] : NULL;
+}
+
+static rs_prototype *append(rs_prototypes *prototypes, json_t **index, const char *key) {
+    rs_error *err = prototypes->reader->err;
+    if (!*index) *index = json_object();
+    const size_t at = prototypes->list.count;
+    const bool ok = RS_LIST_PUSH(&prototypes->list, (rs_prototype){0}, err) &&
+                    rs_remember(*index, key, at, err);
+    return ok ? &prototypes->list.items[at] : NULL;
+}
+
+/* Reads the model into the scene, then takes back all that has a place in it. */
+static bool read_model(const rs_reader *reader, const char *reference, rs_prototype *model) {
+    rs_scene *scene = reader->scene;
+    const size_t instances = scene->instances.count, lights = scene->lights.count;
+    const size_t cameras = scene->cameras.count;
+    if (!rs_reader_include(reader, reference)) return false;
+    model->part_count = scene->instances.count - instances;
+    model->light_count = scene->lights.count - lights;
+    scene->instances.count = instances;
+    scene->lights.count = lights;
+    scene->cameras.count = cameras;
+    model->parts = rs_duplicate(scene->instances.items + instances, model->part_count,
+                                sizeof *model->parts, reader->err);
+    if (!model->parts || model->light_count == 0) return model->parts;
+    model->lights = rs_duplicate(scene->lights.items + lights, model->light_count,
+                                 sizeof *model->lights, reader->err);
+    return model->lights;
+}
+
+rs_prototype *rs_prototype_of_model(rs_prototypes *prototypes, const char *reference) {
+    rs_prototype *model = find(prototypes, prototypes->models, reference);
+    if (model) return model;
+    model = append(prototypes, &prototypes->models, reference);
+    return model && read_model(prototypes->reader, reference, model) ? model : NULL;
+}
+
+static bool make_shape(const rs_reader *reader, const rs_shape_desc *desc, rs_prototype *shape) {
+    rs_mesh_data mesh;
+    if (!rs_shape_create(desc, &mesh, reader->err)) return false;
+    const rs_instance_data part = {.mesh = rs_scene_adopt_mesh(reader->scene, &mesh, reader->err),
+                                   .transform = RS_IDENTITY,
+                                   .name = "",
+                                   .file = reader->scene->current_file};
+    if (!part.mesh.id) return false;
+    shape->part_count = 1;
+    shape->parts = rs_duplicate(&part, 1, sizeof part, reader->err);
+    return shape->parts;
+}
+
+rs_prototype *rs_prototype_of_shape(rs_prototypes *prototypes, const rs_shape_desc *shape) {
+    char key[64];
+    (void)snprintf(key, sizeof key, "%u %u %a", shape->shape, shape->segments, shape->thickness);
+    rs_prototype *made = find(prototypes, prototypes->shapes, key);
+    if (made) return made;
+    made = append(prototypes, &prototypes->shapes, key);
+    return made && make_shape(prototypes->reader, shape, made) ? made : NULL;
+}
+
+void rs_prototypes_free(rs_prototypes *prototypes) {
+    for (size_t i = 0; i < prototypes->list.count; i++) {
+        free(prototypes->list.items[i].parts);
+        free(prototypes->list.items[i].lights);
+    }
+    free(prototypes->list.items);
+    json_decref(prototypes->models);
+    json_decref(prototypes->shapes);
+}
+
+void rs_prototype_measure(rs_prototype *prototype, const rs_scene *scene) {
+    if (prototype->measured) return;
+    prototype->measured = true;
+    prototype->bounds = RS_EMPTY_BOX;
+    for (size_t i = 0; i < prototype->part_count; i++) {
+        const rs_instance_data *part = &prototype->parts[i];
+        const rs_mesh_data *mesh = rs_mesh_of(scene, part);
+        for (size_t corner = 0; corner < 3 * (size_t)mesh->triangle_count; corner++) {
+            const float *p = mesh->positions + 3 * (size_t)mesh->indices[corner];
+            rs_box_add(&prototype->bounds,
+                       rs_transform_point(&part->transform, (rs_dvec3){p[0], p[1], p[2]}));
+        }
+    }
+}

@@ -1,0 +1,33 @@
+/* Models and shapes, each read or made once however often it is placed. */
+#ifndef RS_IO_SCENE_FILE_PROTOTYPE_H
+#define RS_IO_SCENE_FILE_PROTOTYPE_H
+
+#include "io/scene_file/sections.h"
+#include "scene/bounds.h"
+#include "scene/shapes.h"
+
+/* Its meshes and materials are in the scene; its instances and lights wait here to be copied. */
+typedef struct rs_prototype {
+    rs_instance_data *parts; /* a shape's one part has no material */
+    rs_light_desc *lights;
+    size_t part_count, light_count;
+    bool measured;
+    rs_box bounds;
+} rs_prototype;
+
+/* Starts zeroed but for `reader`. */
+typedef struct rs_prototypes {
+    const rs_reader *reader;
+    RS_LIST(rs_prototype) list;
+    json_t *models, *shapes; /* indices into the list */
+} rs_prototypes;
+
+/* The result lasts until the next call of either. */
+rs_prototype *rs_prototype_of_model(rs_prototypes *prototypes, const char *reference);
+rs_prototype *rs_prototype_of_shape(rs_prototypes *prototypes, const rs_shape_desc *shape);
+void rs_prototypes_free(rs_prototypes *prototypes);
+
+/* Sets `bounds` to those of the vertices that its triangles use. */
+void rs_prototype_measure(rs_prototype *prototype, const rs_scene *scene);
+
+#endif

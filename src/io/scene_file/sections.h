@@ -1,0 +1,23 @@
+/* The sections of a scene file, which docs/scene-format.md describes. Any may be left out. */
+#ifndef RS_IO_SCENE_FILE_SECTIONS_H
+#define RS_IO_SCENE_FILE_SECTIONS_H
+
+#include "io/reader.h"
+#include "io/scene_file/fields.h"
+
+/* "render", "environment" and "cameras" of the file's root. */
+bool rs_read_view_sections(rs_scene *scene, const rs_json *root);
+
+bool rs_read_lights_section(rs_scene *scene, const rs_json *lights);
+
+/* `handles` is a JSON object that maps each material's name to its handle's id. */
+bool rs_read_materials_section(const rs_reader *reader, const rs_json *materials, json_t *handles);
+bool rs_read_objects_section(const rs_reader *reader, const rs_json *objects, json_t *handles);
+
+/* Jansson's objects serve as dictionaries. They fail only for want of memory. */
+static inline bool rs_remember(json_t *dictionary, const char *key, size_t number, rs_error *err) {
+    return json_object_set_new_nocheck(dictionary, key, json_integer((json_int_t)number)) == 0 ||
+           rs_fail(err, RS_ERR_MEMORY, "out of memory");
+}
+
+#endif

@@ -1,0 +1,148 @@
+/* Render settings, the environment and cameras. They change only what the file mentions, so that
+ * several scene files can be loaded together. */
+#include "io/scene_file/sections.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool read_size(const rs_json *node, rs_view *view) {
+    if (!node->json) return true;
+    const char *text = json_string_value(node->json);
+    char *end = NULL;
+    const long width = text ? strtol(text, &end, 10) : 0;
+    const long height = end && *end == 'x' ? strtol(end + 1, &end, 10) : 0;
+    if (width < 1 || height < 1 || *end)
+        return rs_json_fail(node, "expected a string such as \"1920x1080\"");
+    if (width > RS_MAX_IMAGE_SIZE || height > RS_MAX_IMAGE_SIZE)
+        return rs_json_fail(node, "a side must be at most %d, not %ld", RS_MAX_IMAGE_SIZE,
+                            width > height ? width : height);
+    view->width = (uint32_t)width;
+    view->height = (uint32_t)height;
+    return true;
+}
+
+static bool read_samples(const rs_field *field, const rs_json *node) {
+    if (!rs_read_integers(field, node)) return false;
+    const uint32_t samples = *field->to.integers;
+    return samples == 1 || samples == 4 || samples == 8 ||
+           rs_json_fail(node, "must be 1, 4 or 8, not %u", samples);
+}
+
+static bool read_background(const rs_json *node, rs_view *view) {
+    if (!node->json) return true;
+    const char *text = json_string_value(node->json);
+    if (text && strcmp(text, "transparent") == 0)
+        view->background = RS_BACKGROUND_TRANSPARENT;
+    else if (rs_parse_hex_color(text, view->background_color))
+        view->background = RS_BACKGROUND_COLOR;
+    else
+        return rs_json_fail(node, "expected \"#RRGGBB\" or \"transparent\"");
+    return true;
+}
+
+static bool read_render(const rs_json *node, rs_view *view) {
+    static const char *const shadings[] = {[RS_SHADING_PBR] = "pbr", [RS_SHADING_UNLIT] = "unlit"};
+    static const char *const culls[] = {
+        [RS_CULL_AUTO] = "auto", [RS_CULL_BACK] = "back", [RS_CULL_NONE] = "none"};
+    static const char *const tonemaps[] = {
+        [RS_TONEMAP_NEUTRAL] = "neutral", [RS_TONEMAP_ACES] = "aces", [RS_TONEMAP_NONE] = "none"};
+    const rs_field fields[] = {
+        RS_NESTED("size"),
+        {"samples", read_samples, {.integers = &view->samples}, .range = RS_BETWEEN(0, UINT32_MAX)},
+        RS_WORD("shading", &view->shading, shadings),
+        RS_WORD("cull", &view->cull, culls),
+        RS_WORD("tonemap", &view->tonemap, tonemaps),
+        RS_FLOAT("exposure", &view->exposure, RS_POSITIVE),
+        RS_NESTED("background"),
+        RS_NESTED("camera"),
+    };
+    const rs_json size = rs_json_member(node, "size");
+    const rs_json background = rs_json_member(node, "background");
+    return rs_read_fields(node, fields, RS_COUNT_OF(fields)) && read_size(&size, view) &&
+           read_background(&background, view);
+}
+
+static bool read_environment(const rs_json *node, rs_view *view) {
+    static const char *const sources[] = {
+        [RS_LIGHTING_STUDIO] = "studio", [RS_LIGHTING_NONE] = "none"};
+    const rs_field fields[] = {
+        RS_WORD("source", &view->lighting, sources),
+        RS_FLOAT("intensity", &view->lighting_intensity, RS_NOT_NEGATIVE),
+    };
+    if (!rs_read_fields(node, fields, RS_COUNT_OF(fields))) return false;
+    /* In a view, zero would stand for the default of 1. */
+    if (rs_json_has(node, "intensity") && view->lighting_intensity == 0)
+        view->lighting = RS_LIGHTING_NONE;
+    return true;
+}
+
+typedef struct orbit {
+    double distance, azimuth, elevation;
+} orbit;
+
+static bool place_camera(const rs_json *node, orbit around, rs_camera *camera) {
+    if (rs_json_has(node, "distance")) {
+        const double azimuth = rs_radians(around.azimuth), elevation = rs_radians(around.elevation);
+        const rs_dvec3 away = {sin(azimuth) * cos(elevation), sin(elevation),
+                               cos(azimuth) * cos(elevation)};
+        rs_dvec3_store(camera->eye,
+                       rs_dadd(rs_dvec3_load(camera->target), rs_dscale(away, around.distance)));
+        return rs_json_forbid(node, "eye", "with \"distance\"");
+    }
+    if (!rs_json_forbid(node, "azimuth", "without \"distance\"") ||
+        !rs_json_forbid(node, "elevation", "without \"distance\""))
+        return false;
+    if (!rs_json_has(node, "eye"))
+        return rs_json_forbid(node, "target", "without \"eye\" or \"distance\"");
+    return rs_dlength(rs_dsub(rs_dvec3_load(camera->eye), rs_dvec3_load(camera->target))) > 0 ||
+           rs_json_fail(node, "\"eye\" and \"target\" are the same point");
+}
+
+static bool read_camera(const rs_json *node, rs_camera *camera) {
+    *camera = (rs_camera){0};
+    orbit around = {0, RS_DEFAULT_AZIMUTH, RS_DEFAULT_ELEVATION};
+    const rs_field fields[] = {
+        RS_DOUBLES("eye", camera->eye, RS_ANY),
+        RS_DOUBLES("target", camera->target, RS_ANY),
+        RS_DOUBLES("up", camera->up, RS_ANY),
+        RS_DOUBLE("distance", &around.distance, RS_POSITIVE),
+        RS_DOUBLE("azimuth", &around.azimuth, RS_ANY),
+        RS_DOUBLE("elevation", &around.elevation, RS_BETWEEN(-90, 90)),
+        RS_DOUBLE("fov", &camera->fov_degrees, RS_INSIDE(0, 180)),
+        RS_DOUBLE("ortho", &camera->ortho_height, RS_POSITIVE),
+        RS_DOUBLE("near", &camera->near_distance, RS_POSITIVE),
+        RS_DOUBLE("far", &camera->far_distance, RS_POSITIVE),
+    };
+    if (!rs_read_fields(node, fields, RS_COUNT_OF(fields))) return false;
+    if (rs_json_has(node, "ortho") && !rs_json_forbid(node, "fov", "with \"ortho\"")) return false;
+    if (rs_json_has(node, "up") && rs_dlength(rs_dvec3_load(camera->up)) == 0)
+        return rs_json_fail(node, "\"up\" has no length");
+    if (rs_json_has(node, "far") && camera->far_distance <= camera->near_distance)
+        return rs_json_fail(node, "\"far\" must be beyond \"near\"");
+    return place_camera(node, around, camera);
+}
+
+static bool add_camera(void *scene, const rs_json *node) {
+    rs_camera camera;
+    return read_camera(node, &camera) &&
+           (rs_scene_add_camera(scene, &camera, node->key, node->err) || rs_json_fail_in(node));
+}
+
+static bool choose_camera(const rs_json *cameras, const rs_json *choice, rs_view *view) {
+    if (choice->json && !rs_look_up(choice, cameras->json, "camera")) return false;
+    const char *name = choice->json ? json_string_value(choice->json)
+                                    : json_object_iter_key(json_object_iter(cameras->json));
+    if (!name) return true;
+    const rs_json chosen = rs_json_member(cameras, name);
+    return read_camera(&chosen, &view->camera);
+}
+
+bool rs_read_view_sections(rs_scene *scene, const rs_json *root) {
+    const rs_json render = rs_json_member(root, "render");
+    const rs_json environment = rs_json_member(root, "environment");
+    const rs_json cameras = rs_json_member(root, "cameras");
+    const rs_json choice = rs_json_member(&render, "camera");
+    return read_render(&render, &scene->view) && read_environment(&environment, &scene->view) &&
+           rs_read_members(&cameras, add_camera, scene) &&
+           choose_camera(&cameras, &choice, &scene->view);
+}
