@@ -1,0 +1,87 @@
+#include "app/destinations.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "app/text.h"
+
+bool is_standard_output(const char *path) {
+    return strcmp(path, "-") == 0;
+}
+
+/* With its final slash, or "." for a bare name. */
+static const char *folder_of(const char *path, char folder[PATH_MAX]) {
+    const int length = (int)(basename(path) - path);
+    (void)snprintf(folder, PATH_MAX, "%.*s", length, path);
+    return length ? folder : ".";
+}
+
+static bool same_inode(const char *a, const char *b, struct stat *status) {
+    struct stat other;
+    return stat(a, status) == 0 && stat(b, &other) == 0 && status->st_dev == other.st_dev &&
+           status->st_ino == other.st_ino;
+}
+
+/* Whether writing one would spoil the other. Any number of outputs may share /dev/null. */
+static bool same_file(const char *a, const char *b) {
+    struct stat status;
+    if (same_inode(a, b, &status)) return !S_ISCHR(status.st_mode);
+    char folder_a[PATH_MAX], folder_b[PATH_MAX];
+    return strcmp(basename(a), basename(b)) == 0 &&
+           same_inode(folder_of(a, folder_a), folder_of(b, folder_b), &status);
+}
+
+/* A name may have no extension, as /dev/null has none, or a long one, as mktemp's have. */
+static bool check_extension(const destination *output) {
+    const char *dot = strrchr(basename(output->path), '.');
+    if (!dot || !dot[1] || strlen(dot) > strlen(".jpeg") || strcasecmp(dot, output->extension) == 0)
+        return true;
+    return fail("%s writes %s files, but %s is named as %s", output->flag, output->extension,
+                output->path, dot);
+}
+
+bool destinations_check_usage(const destination *list, size_t count, const options *opts) {
+    for (const destination *output = list; output < list + count; output++) {
+        if (!output->path) continue;
+        for (size_t i = 0; i < opts->file_count; i++)
+            if (same_file(output->path, opts->files[i]))
+                return fail("%s would overwrite the input %s", output->flag, opts->files[i]);
+        for (const destination *earlier = list; earlier < output; earlier++)
+            if (earlier->path && same_file(output->path, earlier->path))
+                return fail("%s and %s both write to %s", earlier->flag, output->flag,
+                            output->path);
+        if (!check_extension(output)) return false;
+        if (output->binary && is_standard_output(output->path) && isatty(STDOUT_FILENO))
+            return fail("%s - would write binary data to a terminal; redirect it", output->flag);
+    }
+    return true;
+}
+
+/* An errno value, or 0. */
+static int why_unwritable(const char *path) {
+    struct stat status;
+    if (stat(path, &status) == 0) {
+        if (S_ISDIR(status.st_mode)) return EISDIR;
+        if (access(path, W_OK) != 0) return errno;
+        if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) return 0;
+    } else if (errno != ENOENT) {
+        return errno;
+    }
+    /* Even an existing file is replaced by a new one, which its folder must allow. */
+    char folder[PATH_MAX];
+    return access(folder_of(path, folder), W_OK | X_OK) == 0 ? 0 : errno;
+}
+
+bool destinations_check_access(const destination *list, size_t count) {
+    for (const destination *output = list; output < list + count; output++) {
+        if (!output->path || is_standard_output(output->path)) continue;
+        const int cause = why_unwritable(output->path);
+        if (cause) return fail("cannot write %s: %s", output->path, strerror(cause));
+    }
+    return true;
+}

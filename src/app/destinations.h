@@ -1,0 +1,22 @@
+/* Checks on the paths that a command will write, made before it does any work. */
+#ifndef RASTRUM_APP_DESTINATIONS_H
+#define RASTRUM_APP_DESTINATIONS_H
+
+#include "app/options.h"
+
+typedef struct destination {
+    const char *flag;
+    const char *path;      /* NULL if it was not asked for */
+    const char *extension; /* of the format that is written */
+    bool binary;
+} destination;
+
+bool is_standard_output(const char *path);
+
+/* Reports a name that promises another format, or that is an input or another destination. */
+bool destinations_check_usage(const destination *list, size_t count, const options *opts);
+
+/* Reports a path that cannot be written. It creates and changes nothing. */
+bool destinations_check_access(const destination *list, size_t count);
+
+#endif

@@ -1,0 +1,128 @@
+/* rastrum info: what the files hold. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "app/commands.h"
+#include "app/setup.h"
+#include "app/text.h"
+
+static void print_counts(const rs_scene_info *info, bool as_json) {
+    const struct {
+        const char *key, *label;
+        uint64_t value;
+    } counts[] = {{"triangles", "triangles", info->triangles},
+                  {"unique_triangles", "unique triangles", info->unique_triangles},
+                  {"vertices", "vertices", info->vertices},
+                  {"meshes", "meshes", info->meshes},
+                  {"instances", "instances", info->instances},
+                  {"materials", "materials", info->materials},
+                  {"images", "images", info->images},
+                  {"lights", "lights", info->lights},
+                  {"cameras", "cameras", info->cameras}};
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
+        if (as_json)
+            printf("  \"%s\": %" PRIu64 ",\n", counts[i].key, counts[i].value);
+        else
+            printf("%-18s%" PRIu64 "\n", counts[i].label, counts[i].value);
+    }
+}
+
+static void print_cell(const char *name) {
+    putchar('\t');
+    print_name(name);
+}
+
+static void print_text(const rs_scene *scene, bool with_instances) {
+    const rs_scene_info info = rs_scene_describe(scene);
+    const double *low = info.bounds_min, *high = info.bounds_max;
+    print_counts(&info, false);
+    printf("%-18s%.9g,%.9g,%.9g to %.9g,%.9g,%.9g\n", "bounds", low[0], low[1], low[2], high[0],
+           high[1], high[2]);
+
+    rs_camera camera;
+    const char *name;
+    if (info.cameras) puts("\ncamera\tname");
+    for (uint32_t i = 0; rs_scene_camera(scene, i, &camera, &name, NULL); i++) {
+        printf("%u", i);
+        print_cell(name);
+        putchar('\n');
+    }
+
+    if (!with_instances) return;
+    rs_instance_info instance;
+    puts("\nid\ttriangles\tfile\tname\tmaterial");
+    for (uint32_t i = 0; rs_scene_instance(scene, i, &instance, NULL); i++) {
+        printf("%u\t%u", i, instance.triangles);
+        print_cell(instance.file);
+        print_cell(instance.name);
+        print_cell(instance.material);
+        putchar('\n');
+    }
+}
+
+/* Takes over `value`. The JSON is printed piece by piece, as there can be millions of instances. */
+static bool print_value(const char *before, json_t *value) {
+    char *text = json_dumps(value, JSON_ENCODE_ANY);
+    json_decref(value);
+    if (!text) return fail("cannot make JSON: memory is exhausted or a number is not finite");
+    printf("%s%s", before, text);
+    free(text);
+    return true;
+}
+
+static bool print_json_cameras(const rs_scene *scene) {
+    rs_camera camera;
+    const char *name;
+    printf(",\n  \"camera_names\": [");
+    for (uint32_t i = 0; rs_scene_camera(scene, i, &camera, &name, NULL); i++)
+        if (!print_value(i ? ", " : "", name_to_json(name))) return false;
+    putchar(']');
+    return true;
+}
+
+static bool print_json_instances(const rs_scene *scene) {
+    rs_instance_info instance;
+    printf(",\n  \"instance_list\": [");
+    for (uint32_t i = 0; rs_scene_instance(scene, i, &instance, NULL); i++) {
+        json_t *row =
+            json_pack("{sI sI so so so}", "id", (json_int_t)i, "triangles",
+                      (json_int_t)instance.triangles, "file", name_to_json(instance.file), "name",
+                      name_to_json(instance.name), "material", name_to_json(instance.material));
+        if (!print_value(i ? ",\n    " : "\n    ", row)) return false;
+    }
+    printf("\n  ]");
+    return true;
+}
+
+static bool print_json(const rs_scene *scene, bool with_instances) {
+    const rs_scene_info info = rs_scene_describe(scene);
+    const double *low = info.bounds_min, *high = info.bounds_max;
+    puts("{");
+    print_counts(&info, true);
+    json_t *bounds = json_pack("{s[fff] s[fff]}", "min", low[0], low[1], low[2], "max", high[0],
+                               high[1], high[2]);
+    if (!print_value("  \"bounds\": ", bounds) || !print_json_cameras(scene)) return false;
+    if (with_instances && !print_json_instances(scene)) return false;
+    puts("\n}");
+    return true;
+}
+
+static bool run(const options *opts) {
+    rs_scene *scene = load_scene(opts);
+    if (!scene) return false;
+    bool ok = true;
+    if (opts->given[FLAG_JSON])
+        ok = print_json(scene, opts->given[FLAG_INSTANCES]);
+    else
+        print_text(scene, opts->given[FLAG_INSTANCES]);
+    rs_scene_destroy(scene);
+    return ok;
+}
+
+const command info_command = {.name = "info",
+                              .arguments = "FILE...",
+                              .summary = "what the files hold",
+                              .takes_files = true,
+                              .groups = GROUP(INFO),
+                              .run = run};

@@ -1,0 +1,200 @@
+#include "app/options.h"
+
+#include <getopt.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "app/text.h"
+
+typedef struct flag {
+    flag_group group;
+    const char *name;
+    const char *value;      /* as --help shows it; NULL for a switch, which sets only `given` */
+    const value_type *type; /* or CHOICE: `value` lists an enum's members in order */
+    size_t offset;          /* in options */
+    const char *help;
+} flag;
+
+#define CHOICE NULL
+#define AT(field) offsetof(options, field)
+
+enum { DEFAULT_FRAMES = 100 };
+
+static const flag flags[FLAG_COUNT] = {
+    [FLAG_OUTPUT] = {GROUP_OUTPUTS, "output", "OUT.png", &text_type, AT(color_path),
+                     "the picture; - is standard output"},
+    [FLAG_DEPTH] = {GROUP_OUTPUTS, "depth", "F.npy", &text_type, AT(depth_path),
+                    "float32 HxW: distance along the view axis"},
+    [FLAG_NORMALS] = {GROUP_OUTPUTS, "normals", "F.npy", &text_type, AT(normals_path),
+                      "float32 HxWx3: normals in world space"},
+    [FLAG_IDS] = {GROUP_OUTPUTS, "ids", "F.npy", &text_type, AT(ids_path),
+                  "int32 HxWx2: instance and triangle"},
+
+    [FLAG_FRAMES] = {GROUP_PROFILE, "frames", "N", &count_type, AT(frames), "frames to time (100)"},
+    [FLAG_PASS] = {GROUP_PROFILE, "pass", "full|visibility", CHOICE, AT(pass),
+                   "all stages, or geometry and raster (full)"},
+    [FLAG_JSON_FILE] = {GROUP_PROFILE, "json", "FILE", &text_type, AT(json_path),
+                        "write the times as JSON; - is standard output"},
+
+    [FLAG_JSON] = {GROUP_INFO, "json", .help = "print JSON"},
+    [FLAG_INSTANCES] = {GROUP_INFO, "instances", .help = "list each id's file, node and material"},
+
+    [FLAG_CAMERA] = {GROUP_CAMERA, "camera", "INDEX|NAME", &text_type, AT(camera_name),
+                     "a camera of the file"},
+    [FLAG_EYE] = {GROUP_CAMERA, "eye", "X,Y,Z", &point_type, AT(camera.eye),
+                  "where the camera stands"},
+    [FLAG_TARGET] = {GROUP_CAMERA, "target", "X,Y,Z", &point_type, AT(camera.target),
+                     "what it looks at (the scene's centre)"},
+    [FLAG_UP] = {GROUP_CAMERA, "up", "X,Y,Z", &direction_type, AT(camera.up),
+                 "the picture's upward direction (0,1,0)"},
+    [FLAG_AZIMUTH] = {GROUP_CAMERA, "azimuth", "DEGREES", &azimuth_type, AT(azimuth),
+                      "frame the scene from +Z towards +X (25)"},
+    [FLAG_ELEVATION] = {GROUP_CAMERA, "elevation", "DEGREES", &elevation_type, AT(elevation),
+                        "frame the scene from above (15)"},
+    [FLAG_FOV] = {GROUP_CAMERA, "fov", "DEGREES", &fov_type, AT(camera.fov_degrees),
+                  "vertical field of view (45)"},
+    [FLAG_ORTHO] = {GROUP_CAMERA, "ortho", "HEIGHT", &positive_type, AT(camera.ortho_height),
+                    "orthographic, this high in scene units"},
+    [FLAG_NEAR] = {GROUP_CAMERA, "near", "D", &positive_type, AT(camera.near_distance),
+                   "the near plane (automatic)"},
+    [FLAG_FAR] = {GROUP_CAMERA, "far", "D", &positive_type, AT(camera.far_distance),
+                  "the far plane (none)"},
+
+    [FLAG_SIZE] = {GROUP_PICTURE, "size", "WxH", &size_type, AT(size), "pixels (1920x1080)"},
+    [FLAG_SAMPLES] = {GROUP_PICTURE, "samples", "1|4|8", &sample_type, AT(samples),
+                      "samples to a pixel (4)"},
+    [FLAG_SHADING] = {GROUP_PICTURE, "shading", "pbr|unlit", CHOICE, AT(shading),
+                      "lit materials, or their base colour (pbr)"},
+    [FLAG_ENV] = {GROUP_PICTURE, "env", "studio|none", CHOICE, AT(lighting),
+                  "the light around the scene (studio)"},
+    [FLAG_BACKGROUND] = {GROUP_PICTURE, "background", "COLOUR", &background_type, AT(background),
+                         "'#RRGGBB' or transparent (dark grey)"},
+    [FLAG_TONEMAP] = {GROUP_PICTURE, "tonemap", "neutral|aces|none", CHOICE, AT(tonemap),
+                      "tone mapping (neutral)"},
+    [FLAG_EXPOSURE] = {GROUP_PICTURE, "exposure", "X", &positive_type, AT(exposure),
+                       "multiplies light before tone mapping (1)"},
+    [FLAG_CULL] = {GROUP_PICTURE, "cull", "auto|back|none", CHOICE, AT(cull),
+                   "faces to drop (auto: as the material says)"},
+
+    [FLAG_BACKEND] = {GROUP_DEVICE, "backend", "auto|cuda|cpu", CHOICE, AT(backend),
+                      "what draws (auto: a GPU if there is one)"},
+    [FLAG_DEVICE] = {GROUP_DEVICE, "device", "N", &index_type, AT(device), "which GPU (0)"},
+    [FLAG_THREADS] = {GROUP_DEVICE, "threads", "N", &count_type, AT(threads),
+                      "threads of the CPU back end (one a core)"},
+};
+
+static const char *const group_titles[GROUP_COUNT] = {
+    [GROUP_OUTPUTS] = "Outputs of render", [GROUP_PROFILE] = "Flags of profile",
+    [GROUP_INFO] = "Flags of info",        [GROUP_CAMERA] = "Camera",
+    [GROUP_PICTURE] = "Picture",           [GROUP_DEVICE] = "Device"};
+
+/* Pairs of flags that decide the same thing. */
+static const flag_id conflicts[][2] = {{FLAG_FOV, FLAG_ORTHO},
+                                       {FLAG_EYE, FLAG_AZIMUTH},
+                                       {FLAG_EYE, FLAG_ELEVATION},
+                                       {FLAG_CAMERA, FLAG_AZIMUTH},
+                                       {FLAG_CAMERA, FLAG_ELEVATION}};
+
+/* What getopt_long returns. A long flag gives FIRST_FLAG plus its id. */
+enum { FILE_ARGUMENT = 1, MISSING_VALUE = ':', FIRST_FLAG = 256 };
+
+static bool in_groups(flag_id id, unsigned groups) {
+    return groups >> flags[id].group & 1;
+}
+
+/* `list` is zeroed, and has room for every flag, --help and the terminator. */
+static void list_long_flags(unsigned groups, struct option *list) {
+    for (flag_id id = 0; id < FLAG_COUNT; id++)
+        if (in_groups(id, groups))
+            *list++ = (struct option){.name = flags[id].name,
+                                      .has_arg = flags[id].value ? required_argument : no_argument,
+                                      .val = FIRST_FLAG + (int)id};
+    *list = (struct option){.name = "help", .val = 'h'};
+}
+
+static bool spells(const char *typed, flag_id id) {
+    const size_t length = strlen(flags[id].name);
+    return strcspn(typed, "=") == length + 2 && strncmp(typed, "--", 2) == 0 &&
+           strncmp(typed + 2, flags[id].name, length) == 0;
+}
+
+static bool refuse_flag(const char *typed, const char *command, unsigned groups) {
+    bool of_another_command = strncmp(typed, "-o", 2) == 0;
+    for (flag_id id = 0; id < FLAG_COUNT; id++) {
+        if (!spells(typed, id)) continue;
+        if (in_groups(id, groups)) return fail("--%s takes no value", flags[id].name);
+        of_another_command = true;
+    }
+    return fail("%s %s; see 'rastrum %s --help'", typed,
+                of_another_command ? "does not apply to this command" : "is an unknown flag",
+                command);
+}
+
+static bool set_flag(options *opts, flag_id id, const char *text) {
+    const flag *entry = &flags[id];
+    opts->given[id] = true;
+    if (!entry->value) return true;
+    if (strncmp(text, "--", 2) == 0)
+        return fail("--%s needs a value before %s: %s", entry->name, text, entry->value);
+    void *field = (char *)opts + entry->offset;
+    if (entry->type ? entry->type->parse(text, field) : parse_choice(text, entry->value, field))
+        return true;
+    return fail("--%s cannot be '%s'; use %s", entry->name, text,
+                entry->type ? entry->type->expected : entry->value);
+}
+
+/* An abbreviation, which getopt_long accepts, is refused: a later flag could make it ambiguous. */
+static bool take_flag(options *opts, int code, const char *typed, const char *command,
+                      unsigned groups) {
+    const int which = code == MISSING_VALUE ? optopt : code;
+    const flag_id id = which >= FIRST_FLAG ? (flag_id)(which - FIRST_FLAG) : FLAG_OUTPUT;
+    const bool known = which == 'o' ? in_groups(id, groups) : code != '?' && spells(typed, id);
+    if (!known) return refuse_flag(typed, command, groups);
+    if (code == MISSING_VALUE) return fail("%s needs a value: %s", typed, flags[id].value);
+    return set_flag(opts, id, optarg);
+}
+
+static bool check_conflicts(const options *opts) {
+    for (size_t i = 0; i < sizeof conflicts / sizeof *conflicts; i++)
+        if (opts->given[conflicts[i][0]] && opts->given[conflicts[i][1]])
+            return fail("--%s and --%s cannot be used together", flags[conflicts[i][0]].name,
+                        flags[conflicts[i][1]].name);
+    return true;
+}
+
+bool options_parse(int argc, char **argv, unsigned groups, options *opts) {
+    struct option long_flags[FLAG_COUNT + 2] = {0};
+    list_long_flags(groups, long_flags);
+    char **files = argv + 1; /* gathered over arguments that were already read */
+    *opts = (options){.files = (const char *const *)files,
+                      .frames = DEFAULT_FRAMES,
+                      .azimuth = RS_DEFAULT_AZIMUTH,
+                      .elevation = RS_DEFAULT_ELEVATION};
+
+    while (!opts->help) {
+        const char *typed = argv[optind];
+        const int code = getopt_long(argc, argv, "-:ho:", long_flags, NULL);
+        if (code == -1) break;
+        if (code == FILE_ARGUMENT)
+            files[opts->file_count++] = optarg;
+        else if (code == 'h')
+            opts->help = true;
+        else if (!take_flag(opts, code, typed, argv[0], groups))
+            return false;
+    }
+    while (optind < argc) files[opts->file_count++] = argv[optind++]; /* those after "--" */
+    return opts->help || check_conflicts(opts);
+}
+
+void options_print_help(unsigned groups) {
+    for (flag_id id = 0; id < FLAG_COUNT; id++) {
+        if (!in_groups(id, groups)) continue;
+        const flag *entry = &flags[id];
+        if (id == 0 || entry->group != flags[id - 1].group)
+            printf("\n%s:\n", group_titles[entry->group]);
+        char usage[64];
+        (void)snprintf(usage, sizeof usage, "%s--%s %s", id == FLAG_OUTPUT ? "-o, " : "",
+                       entry->name, entry->value ? entry->value : "");
+        printf("  %-29s%s\n", usage, entry->help);
+    }
+}

@@ -1,0 +1,79 @@
+/* The command line, parsed. */
+#ifndef RASTRUM_APP_OPTIONS_H
+#define RASTRUM_APP_OPTIONS_H
+
+#include "app/values.h"
+
+/* In the order of --help. */
+typedef enum flag_id {
+    FLAG_OUTPUT,
+    FLAG_DEPTH,
+    FLAG_NORMALS,
+    FLAG_IDS,
+    FLAG_FRAMES,
+    FLAG_PASS,
+    FLAG_JSON_FILE,
+    FLAG_JSON,
+    FLAG_INSTANCES,
+    FLAG_CAMERA,
+    FLAG_EYE,
+    FLAG_TARGET,
+    FLAG_UP,
+    FLAG_AZIMUTH,
+    FLAG_ELEVATION,
+    FLAG_FOV,
+    FLAG_ORTHO,
+    FLAG_NEAR,
+    FLAG_FAR,
+    FLAG_SIZE,
+    FLAG_SAMPLES,
+    FLAG_SHADING,
+    FLAG_ENV,
+    FLAG_BACKGROUND,
+    FLAG_TONEMAP,
+    FLAG_EXPOSURE,
+    FLAG_CULL,
+    FLAG_BACKEND,
+    FLAG_DEVICE,
+    FLAG_THREADS,
+    FLAG_COUNT
+} flag_id;
+
+/* A command takes whole groups of flags. A set of groups has the bit GROUP(name) for each. */
+typedef enum flag_group {
+    GROUP_OUTPUTS,
+    GROUP_PROFILE,
+    GROUP_INFO,
+    GROUP_CAMERA,
+    GROUP_PICTURE,
+    GROUP_DEVICE,
+    GROUP_COUNT
+} flag_group;
+
+#define GROUP(name) (1U << GROUP_##name)
+#define DRAWING_GROUPS (GROUP(CAMERA) | GROUP(PICTURE) | GROUP(DEVICE))
+
+typedef struct options {
+    const char *const *files;
+    size_t file_count;
+    bool help;
+    bool given[FLAG_COUNT];
+
+    const char *color_path, *depth_path, *normals_path, *ids_path, *json_path;
+    uint32_t frames;
+    const char *camera_name;
+    rs_camera camera;
+    double azimuth, elevation, exposure;
+    uint32_t size[2], samples;
+    background_value background;
+    uint32_t pass, shading, lighting, tonemap, cull, backend; /* values of rastrum.h's enums */
+    uint32_t device, threads;
+} options;
+
+/* Parses the arguments of the command argv[0], which takes the flags of `groups`. Reports wrong
+ * usage. It reorders `argv`, and `opts` points into it. */
+bool options_parse(int argc, char **argv, unsigned groups, options *opts);
+
+void options_print_help(unsigned groups);
+
+#endif

@@ -1,0 +1,102 @@
+#include "app/settings.h"
+
+#include <string.h>
+
+#include "app/text.h"
+
+static bool same_point(const double a[3], const double b[3]) {
+    return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
+}
+
+static bool is_placed(const rs_camera *camera) {
+    const double origin[3] = {0};
+    return !same_point(camera->eye, origin) || !same_point(camera->target, origin);
+}
+
+static bool resolve(rs_view *view) {
+    rs_error err;
+    return rs_view_resolve(view, &err) || fail("%s", err.message);
+}
+
+static void override_picture(const options *opts, rs_view *view) {
+    if (opts->given[FLAG_SIZE]) {
+        view->width = opts->size[0];
+        view->height = opts->size[1];
+    }
+    if (opts->given[FLAG_BACKGROUND]) {
+        view->background = opts->background.kind;
+        memcpy(view->background_color, opts->background.color, sizeof view->background_color);
+    }
+    if (opts->given[FLAG_SAMPLES]) view->samples = opts->samples;
+    if (opts->given[FLAG_SHADING]) view->shading = (rs_shading)opts->shading;
+    if (opts->given[FLAG_ENV]) view->lighting = (rs_lighting)opts->lighting;
+    if (opts->given[FLAG_TONEMAP]) view->tonemap = (rs_tonemap)opts->tonemap;
+    if (opts->given[FLAG_EXPOSURE]) view->exposure = (float)opts->exposure;
+    if (opts->given[FLAG_CULL]) view->cull = (rs_cull)opts->cull;
+}
+
+static void override_lens(const options *opts, rs_camera *camera) {
+    const rs_camera *flags = &opts->camera;
+    if (opts->given[FLAG_FOV]) {
+        camera->fov_degrees = flags->fov_degrees;
+        camera->ortho_height = 0;
+    }
+    if (opts->given[FLAG_ORTHO]) camera->ortho_height = flags->ortho_height;
+    if (opts->given[FLAG_NEAR]) camera->near_distance = flags->near_distance;
+    if (opts->given[FLAG_FAR]) camera->far_distance = flags->far_distance;
+    if (opts->given[FLAG_UP]) memcpy(camera->up, flags->up, sizeof camera->up);
+}
+
+static bool override_place(const options *opts, rs_camera *camera) {
+    if (opts->given[FLAG_EYE]) memcpy(camera->eye, opts->camera.eye, sizeof camera->eye);
+    if (opts->given[FLAG_TARGET])
+        memcpy(camera->target, opts->camera.target, sizeof camera->target);
+    return !same_point(camera->eye, camera->target) ||
+           fail("the camera's eye and target are both at %g,%g,%g; move --eye or --target",
+                camera->eye[0], camera->eye[1], camera->eye[2]);
+}
+
+/* With --target, the eye moves along with it, so that the angles hold. */
+static void frame_scene(const options *opts, const rs_scene *scene, double aspect,
+                        rs_camera *camera) {
+    rs_camera_frame(camera, scene, aspect, opts->azimuth, opts->elevation);
+    if (!opts->given[FLAG_TARGET]) return;
+    for (int i = 0; i < 3; i++) camera->eye[i] += opts->camera.target[i] - camera->target[i];
+}
+
+/* A number is an index where there is such a camera, and otherwise a name. */
+static bool find_camera(const rs_scene *scene, const char *wanted, rs_camera *camera) {
+    uint32_t index;
+    if (index_type.parse(wanted, &index) && rs_scene_camera(scene, index, camera, NULL, NULL))
+        return true;
+    const char *name;
+    for (index = 0; rs_scene_camera(scene, index, camera, &name, NULL); index++)
+        if (strcmp(name, wanted) == 0) return true;
+    if (index == 0) return fail("there is no camera '%s': the scene has no cameras", wanted);
+    return fail("there is no camera '%s': the scene has %u, from 0, which 'rastrum info' lists",
+                wanted, index);
+}
+
+bool settings_check(const options *opts) {
+    rs_view view = {0};
+    override_picture(opts, &view);
+    override_lens(opts, &view.camera);
+    if (opts->given[FLAG_EYE] && opts->given[FLAG_TARGET] && !override_place(opts, &view.camera))
+        return false;
+    return resolve(&view);
+}
+
+bool settings_to_view(const options *opts, const rs_scene *scene, rs_view *view) {
+    *view = rs_scene_view(scene);
+    rs_camera *camera = &view->camera;
+    if (opts->camera_name && !find_camera(scene, opts->camera_name, camera)) return false;
+    override_picture(opts, view);
+    override_lens(opts, camera);
+
+    /* Framing needs the size, before the camera is whole enough to be checked. */
+    rs_view sized = {.width = view->width, .height = view->height};
+    if (!resolve(&sized)) return false;
+    if (!is_placed(camera) || opts->given[FLAG_AZIMUTH] || opts->given[FLAG_ELEVATION])
+        frame_scene(opts, scene, (double)sized.width / sized.height, camera);
+    return override_place(opts, camera) && resolve(view);
+}

@@ -1,0 +1,13 @@
+/* The view of a frame: what the scene file asks for, overridden by the flags. */
+#ifndef RASTRUM_APP_SETTINGS_H
+#define RASTRUM_APP_SETTINGS_H
+
+#include "app/options.h"
+
+/* Reports flags that could make no view of any scene. */
+bool settings_check(const options *opts);
+
+/* Makes a resolved view, or reports why not. */
+bool settings_to_view(const options *opts, const rs_scene *scene, rs_view *view);
+
+#endif

@@ -1,0 +1,20 @@
+/* What the program prints. Names come from files, so they may hold any bytes. */
+#ifndef RASTRUM_APP_TEXT_H
+#define RASTRUM_APP_TEXT_H
+
+#include <jansson.h>
+#include <stdbool.h>
+
+/* Writes "rastrum: MESSAGE" to standard error, as one line. */
+__attribute__((format(printf, 1, 2))) void say(const char *format, ...);
+
+/* The same as an expression that is false, for `return fail(...)`. */
+#define fail(...) (say(__VA_ARGS__), false)
+
+/* Prints a name, with '?' for each control character. */
+void print_name(const char *name);
+
+/* A JSON string, with U+FFFD for each byte that is not UTF-8. NULL if memory is exhausted. */
+json_t *name_to_json(const char *name);
+
+#endif

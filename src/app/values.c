@@ -1,0 +1,128 @@
+#include "app/values.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* The readers advance `text` past what they take. */
+
+static bool read_whole(const char **text, uint32_t low, uint32_t high, uint32_t *value) {
+    if (!isdigit((unsigned char)**text)) return false;
+    char *end;
+    const unsigned long long number = strtoull(*text, &end, 10);
+    *text = end;
+    *value = (uint32_t)number;
+    return number >= low && number <= high;
+}
+
+static bool read_real(const char **text, double *value) {
+    char *end;
+    *value = strtod(*text, &end);
+    if (end == *text) return false;
+    *text = end + strspn(end, " ");
+    return isfinite(*value);
+}
+
+static bool read_separator(const char **text, char separator) {
+    if (tolower((unsigned char)**text) != separator) return false;
+    ++*text;
+    return true;
+}
+
+static bool parse_real(const char *text, double low, double high, double *value) {
+    return read_real(&text, value) && !*text && *value >= low && *value <= high;
+}
+
+static bool parse_text(const char *text, void *value) {
+    *(const char **)value = text;
+    return *text != '\0';
+}
+
+static bool parse_index(const char *text, void *value) {
+    return read_whole(&text, 0, UINT32_MAX, value) && !*text;
+}
+
+static bool parse_count(const char *text, void *value) {
+    return read_whole(&text, 1, 1000000, value) && !*text;
+}
+
+static bool parse_samples(const char *text, void *value) {
+    uint32_t *samples = value;
+    return parse_index(text, samples) && (*samples == 1 || *samples == 4 || *samples == 8);
+}
+
+static bool parse_size(const char *text, void *value) {
+    uint32_t *size = value;
+    return read_whole(&text, 1, RS_MAX_IMAGE_SIZE, &size[0]) && read_separator(&text, 'x') &&
+           read_whole(&text, 1, RS_MAX_IMAGE_SIZE, &size[1]) && !*text;
+}
+
+/* The range keeps it above zero and finite as a float too. */
+static bool parse_positive(const char *text, void *value) {
+    return parse_real(text, 1e-30, 1e30, value);
+}
+
+static bool parse_fov(const char *text, void *value) {
+    return parse_positive(text, value) && *(double *)value < 180;
+}
+
+static bool parse_azimuth(const char *text, void *value) {
+    return parse_real(text, -INFINITY, INFINITY, value);
+}
+
+static bool parse_elevation(const char *text, void *value) {
+    return parse_real(text, -90, 90, value);
+}
+
+static bool parse_point(const char *text, void *value) {
+    double *point = value;
+    return read_real(&text, &point[0]) && read_separator(&text, ',') &&
+           read_real(&text, &point[1]) && read_separator(&text, ',') &&
+           read_real(&text, &point[2]) && !*text;
+}
+
+static bool parse_direction(const char *text, void *value) {
+    double *direction = value;
+    return parse_point(text, direction) &&
+           (direction[0] != 0 || direction[1] != 0 || direction[2] != 0);
+}
+
+static bool parse_background(const char *text, void *value) {
+    background_value *background = value;
+    if (strcasecmp(text, "transparent") == 0) {
+        *background = (background_value){.kind = RS_BACKGROUND_TRANSPARENT};
+        return true;
+    }
+    (void)read_separator(&text, '#'); /* optional, because a shell takes it for a comment */
+    if (strspn(text, "0123456789abcdefABCDEF") != 6 || text[6]) return false;
+    const unsigned long rgb = strtoul(text, NULL, 16);
+    *background = (background_value){RS_BACKGROUND_COLOR,
+                                     {(uint8_t)(rgb >> 16), (uint8_t)(rgb >> 8), (uint8_t)rgb}};
+    return true;
+}
+
+bool parse_choice(const char *text, const char *choices, uint32_t *index) {
+    for (*index = 0;; ++*index) {
+        const size_t length = strcspn(choices, "|");
+        if (strlen(text) == length && strncasecmp(text, choices, length) == 0) return true;
+        if (!choices[length]) return false;
+        choices += length + 1;
+    }
+}
+
+_Static_assert(RS_MAX_IMAGE_SIZE == 16384, "size_type states the limit");
+
+const value_type text_type = {parse_text, "a name that is not empty"};
+const value_type index_type = {parse_index, "a whole number from 0"};
+const value_type count_type = {parse_count, "a whole number from 1 to 1000000"};
+const value_type sample_type = {parse_samples, "1, 4 or 8"};
+const value_type size_type = {parse_size, "WxH, such as 1280x720, with sides from 1 to 16384"};
+const value_type positive_type = {parse_positive, "a positive number, from 1e-30 to 1e30"};
+const value_type fov_type = {parse_fov, "degrees above 0 and below 180"};
+const value_type azimuth_type = {parse_azimuth, "a number of degrees"};
+const value_type elevation_type = {parse_elevation, "degrees from -90 to 90"};
+const value_type point_type = {parse_point, "three numbers, such as 0,1.5,-4"};
+const value_type direction_type = {parse_direction, "three numbers that are not all zero"};
+const value_type background_type = {parse_background, "'#RRGGBB' or transparent"};

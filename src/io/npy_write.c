@@ -1,0 +1,30 @@
+/* Version 1.0 of the format: a signature, the length of a Python dictionary, that dictionary padded
+ * with spaces to a multiple of 64 bytes, and the values. */
+#include "io/npy_write.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "io/output_file.h"
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the header says little-endian");
+
+enum { PREFIX_SIZE = 10, TEXT_SIZE = 128 - PREFIX_SIZE, VALUE_SIZE = 4 };
+
+bool rs_write_npy(const char *path, const void *values, rs_npy_type type, uint32_t width,
+                  uint32_t height, uint32_t channels, rs_error *err) {
+    const uint8_t prefix[PREFIX_SIZE] = {0x93, 'N', 'U', 'M', 'P', 'Y', 1, 0, TEXT_SIZE, 0};
+
+    char last_axis[16] = "", text[TEXT_SIZE];
+    if (channels > 1) (void)snprintf(last_axis, sizeof last_axis, ", %u", channels);
+    const int length = snprintf(text, sizeof text,
+                                "{'descr': '%s', 'fortran_order': False, 'shape': (%u, %u%s), }",
+                                type == RS_NPY_INT32 ? "<i4" : "<f4", height, width, last_axis);
+    memset(text + length, ' ', sizeof text - (size_t)length);
+    text[TEXT_SIZE - 1] = '\n';
+
+    const rs_bytes parts[] = {{prefix, sizeof prefix},
+                              {(const uint8_t *)text, sizeof text},
+                              {values, (size_t)width * height * channels * VALUE_SIZE}};
+    return rs_write_file(path, parts, 3, err);
+}

@@ -1,0 +1,32 @@
+/* A frame's outputs to files. */
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "io/npy_write.h"
+#include "io/png_write.h"
+
+static bool write_output(const char *path, rs_output output, const void *pixels, uint32_t width,
+                         uint32_t height, rs_error *err) {
+    switch (output) {
+    case RS_OUTPUT_COLOR: return rs_write_png(path, pixels, width, height, err);
+    case RS_OUTPUT_DEPTH: return rs_write_npy(path, pixels, RS_NPY_FLOAT32, width, height, 1, err);
+    case RS_OUTPUT_NORMALS:
+        return rs_write_npy(path, pixels, RS_NPY_FLOAT32, width, height, 3, err);
+    case RS_OUTPUT_IDS: return rs_write_npy(path, pixels, RS_NPY_INT32, width, height, 2, err);
+    }
+    return rs_fail(err, RS_ERR_ARGUMENT, "%d is not one rs_output", (int)output);
+}
+
+bool rs_renderer_save(rs_renderer *renderer, rs_output output, const char *path, rs_error *err) {
+    if (!path || !*path) return rs_fail(err, RS_ERR_ARGUMENT, "the path to save to is empty");
+    rs_buffer buffer;
+    if (!rs_renderer_output(renderer, output, &buffer, err)) return false;
+    if (!buffer.on_device)
+        return write_output(path, output, buffer.data, buffer.width, buffer.height, err);
+
+    void *copy = rs_alloc(buffer.bytes, 1, err);
+    const bool ok = copy && rs_renderer_read(renderer, output, copy, buffer.bytes, err) &&
+                    write_output(path, output, copy, buffer.width, buffer.height, err);
+    free(copy);
+    return ok;
+}
