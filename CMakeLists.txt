@@ -45,8 +45,22 @@ target_include_directories(rastrum PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR
                                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set_target_properties(rastrum PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
                                          PUBLIC_HEADER src/rastrum.h)
+# Hidden visibility does not reach static libraries, such as the CUDA runtime; the script does.
+set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+target_link_options(rastrum PRIVATE LINKER:--version-script=${exports} LINKER:--as-needed)
+set_target_properties(rastrum PROPERTIES LINK_DEPENDS ${exports})
+
+file(GLOB_RECURSE app_sources CONFIGURE_DEPENDS src/app/*.c)
+add_executable(rastrum_app ${app_sources})
+target_link_libraries(rastrum_app PRIVATE rastrum PkgConfig::JANSSON m)
+set_target_properties(rastrum_app PROPERTIES OUTPUT_NAME rastrum)
+
+include(cmake/Install.cmake)
 
 if(RASTRUM_TESTS)
     enable_testing()
     add_subdirectory(tests)
+endif()
+if(RASTRUM_BENCH)
+    add_subdirectory(bench)
 endif()

@@ -1,4 +1,8 @@
-pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
+if(NOT CMOCKA_FOUND)
+    message(STATUS "cmocka was not found: this build has no tests")
+    return()
+endif()
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
@@ -12,5 +16,19 @@ foreach(source ${test_sources})
     add_executable(${name} ${source})
     target_link_libraries(${name} PRIVATE test_support)
     add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77
+                         ENVIRONMENT RASTRUM_PROGRAM=$<TARGET_FILE:rastrum_app>)
+    if(name MATCHES "^test_cli")
+        add_dependencies(${name} rastrum_app)
+    endif()
 endforeach()
+
+# A sanitized library links only into programs that are sanitized too.
+if(PROJECT_IS_TOP_LEVEL AND NOT RASTRUM_SANITIZE)
+    foreach(source prefix TGZ DEB)
+        add_test(NAME install_${source}
+                 COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check.sh ${PROJECT_BINARY_DIR} ${source})
+        set_tests_properties(install_${source} PROPERTIES SKIP_RETURN_CODE 77
+                             RESOURCE_LOCK install_manifest)
+    endforeach()
+endif()

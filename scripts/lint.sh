@@ -1,0 +1,61 @@
+#!/usr/bin/env bash
+# Checks the format of all code, and lints it. Installs the tools that are missing.
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+source "$(dirname "$(realpath "$0")")/common.sh"
+cd "$root"
+
+# The project's files that match the patterns, committed or not.
+list_files() {
+    local file
+    git ls-files -z --cached --others --exclude-standard -- "$@" | while read -r -d '' file; do
+        [[ ! -f $file ]] || printf '%s\0' "$file"
+    done
+}
+
+check_format() {
+    list_files '*.c' '*.h' '*.cpp' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
+}
+
+# clang 14 cannot parse CUDA 13, so the .cu files are left to nvcc's warnings. The maths that they
+# call is in headers, which are linted through the CPU back end.
+lint_c() {
+    local patterns=('*.c')
+    if ! builds_cuda; then
+        say "src/cuda is not linted: this build has no CUDA toolkit"
+        patterns+=(':!src/cuda')
+    fi
+    list_files "${patterns[@]}" | xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet -p "$build" 2>&1 |
+        sed '/ generated\.$/d' # counts of what system headers would have raised
+}
+
+lint_shell() {
+    list_files '*.sh' .ci/run | xargs -0 shellcheck --external-sources
+}
+
+lint_python() {
+    local files tools=$build/lint-venv/bin
+    mapfile -d '' files < <(list_files '*.py')
+    ((${#files[@]})) || return 0
+    if [[ ! -x $tools/mypy ]]; then
+        say "installing ruff and mypy into ${tools%/bin}"
+        python3 -m venv "${tools%/bin}" &&
+            "$tools/pip" install --quiet ruff==0.14.0 mypy==1.18.2 numpy || return 1
+    fi
+    "$tools/ruff" format --no-cache --check "${files[@]}" &&
+        "$tools/ruff" check --no-cache "${files[@]}" &&
+        "$tools/mypy" --strict --cache-dir "$build/mypy-cache" "${files[@]}"
+}
+
+install_test_packages
+install_packages git clang-format clang-tidy shellcheck python3-venv
+configure --log-level=WARNING -DRASTRUM_TESTS=ON -DRASTRUM_BENCH=ON
+
+failed=()
+for check in check_format lint_shell lint_python lint_c; do
+    "$check" || failed+=("$check")
+done
+if ((${#failed[@]})); then
+    say "failed: ${failed[*]}"
+    exit 1
+fi

@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds the program if it is out of date, and runs it:
+#     scripts/run.sh render scenes/materials.json -o out.png
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+source "$(dirname "$(realpath "$0")")/common.sh"
+
+# Hides the lines that a build prints even when it has nothing to do.
+hide_idle_lines() {
+    sed -uE '/Re-checking globbed|no work to do|Built target/d'
+}
+
+install_build_packages
+mkdir -p "$build"
+{
+    flock 9 # copies of this script that start together take turns
+    configure_once
+    compile --target rastrum_app | hide_idle_lines >&2
+} 9<"$build"
+say_if_cpu_only
+exec "$build/rastrum" "$@"
