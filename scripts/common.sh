@@ -46,7 +46,7 @@ configure() {
 }
 
 configure_once() {
-    [[ -f $build/build.ninja || -f $build/Makefile ]] || configure
+    [[ -f $build/build.ninja || -f $build/Makefile ]] || configure --log-level=STATUS
 }
 
 compile() {

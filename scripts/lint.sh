@@ -40,7 +40,7 @@ lint_python() {
     if [[ ! -x $tools/mypy ]]; then
         say "installing ruff and mypy into ${tools%/bin}"
         python3 -m venv "${tools%/bin}" &&
-            "$tools/pip" install --quiet ruff==0.14.0 mypy==1.18.2 numpy || return 1
+            "$tools/pip" install --quiet ruff==0.14.0 mypy==1.18.2 numpy pillow || return 1
     fi
     "$tools/ruff" format --no-cache --check "${files[@]}" &&
         "$tools/ruff" check --no-cache "${files[@]}" &&

@@ -7,6 +7,6 @@ source "$(dirname "$(realpath "$0")")/common.sh"
 
 install_test_packages
 configure -DRASTRUM_TESTS=ON -DRASTRUM_BENCH=ON "$@"
-compile >&2
+compile --target all >&2
 say_if_cpu_only
 ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure --no-tests=error

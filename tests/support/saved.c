@@ -1,0 +1,85 @@
+#include "support/saved.h"
+
+#include <dirent.h>
+#include <stb_image.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+
+char *read_saved(const char *name, size_t *size) {
+    rs_error err;
+    rs_bytes file;
+    assert_ok(rs_file_map(scratch_path(name), &file, &err), &err);
+    char *text = calloc(file.size + 1, 1);
+    assert_non_null(text);
+    memcpy(text, file.data, file.size);
+    if (size) *size = file.size;
+    rs_file_unmap(&file);
+    return text;
+}
+
+void assert_saved_text(const char *name, const char *expected) {
+    char *text = read_saved(name, NULL);
+    assert_string_equal(text, expected);
+    free(text);
+}
+
+static uint32_t big_endian(const uint8_t *bytes) {
+    return (uint32_t)bytes[0] << 24 | bytes[1] << 16 | bytes[2] << 8 | bytes[3];
+}
+
+/* As the PNG specification defines it; stb_image does not check it. */
+static uint32_t checksum(const uint8_t *bytes, size_t size) {
+    uint32_t crc = UINT32_MAX;
+    for (size_t i = 0; i < size; i++) {
+        crc ^= bytes[i];
+        for (int bit = 0; bit < 8; bit++) crc = crc >> 1 ^ (crc & 1 ? 0xEDB88320 : 0);
+    }
+    return ~crc;
+}
+
+uint8_t *read_saved_png(const char *name, int width, int height) {
+    size_t size;
+    uint8_t *png = (uint8_t *)read_saved(name, &size);
+    for (size_t chunk = 8; chunk != size;) {
+        assert_true(chunk + 12 <= size);
+        const size_t length = big_endian(png + chunk);
+        assert_true(chunk + 12 + length <= size);
+        assert_int_equal(big_endian(png + chunk + 8 + length),
+                         checksum(png + chunk + 4, 4 + length));
+        chunk += 12 + length;
+    }
+    int shape[3] = {0};
+    uint8_t *rgba = stbi_load_from_memory(png, (int)size, &shape[0], &shape[1], &shape[2], 4);
+    free(png);
+    assert_non_null(rgba);
+    assert_int_equal(shape[0], width);
+    assert_int_equal(shape[1], height);
+    return rgba;
+}
+
+void *read_saved_npy(const char *name, const char *type, const char *shape, size_t count) {
+    size_t size;
+    char *npy = read_saved(name, &size);
+    assert_true(size > 10);
+    assert_memory_equal(npy, "\x93NUMPY\x01\x00", 8);
+    const size_t start = 10 + (uint8_t)npy[8] + 256 * (uint8_t)npy[9];
+    assert_int_equal(start % 64, 0);
+    assert_int_equal(size, start + 4 * count);
+    assert_int_equal(npy[start - 1], '\n');
+    npy[start - 1] = '\0';
+    assert_contains(npy + 10, type);
+    assert_contains(npy + 10, shape);
+    assert_contains(npy + 10, "'fortran_order': False");
+    return memmove(npy, npy + start, 4 * count);
+}
+
+int count_saved(const char *folder) {
+    struct dirent **entries;
+    const int count = scandir(scratch_path(folder), &entries, NULL, NULL);
+    assert_true(count >= 2);
+    for (int i = 0; i < count; i++) free(entries[i]);
+    free(entries);
+    return count - 2; /* without . and .. */
+}

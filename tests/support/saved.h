@@ -1,0 +1,22 @@
+/* Reads back files of the scratch folder. What is returned is released with free(). */
+#ifndef RS_TESTS_SAVED_H
+#define RS_TESTS_SAVED_H
+
+#include "support/test.h"
+
+/* The whole file, terminated. `size` may be NULL. */
+char *read_saved(const char *name, size_t *size);
+
+void assert_saved_text(const char *name, const char *expected);
+
+/* Checks the size and every chunk's checksum, and returns RGBA pixels. */
+uint8_t *read_saved_png(const char *name, int width, int height);
+
+/* Checks the header against `type` and `shape`, such as "<f4" and "(4, 8)", and returns the
+ * `count` four-byte values. */
+void *read_saved_npy(const char *name, const char *type, const char *shape, size_t count);
+
+/* The entries of a folder, hidden ones too. */
+int count_saved(const char *folder);
+
+#endif
