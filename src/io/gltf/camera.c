@@ -1,0 +1,80 @@
+/* Cameras, where the scene's nodes put them. */
+#include <stdlib.h>
+
+#include "io/gltf/property.h"
+
+typedef struct placed_camera {
+    rs_gltf_item camera;
+    const rs_gltf_node *node;
+} placed_camera;
+
+/* The image's own shape decides the width, so "aspectRatio" and "xmag" are not read. */
+static bool read_lens(const rs_gltf *gltf, const json_t *json, rs_camera *camera) {
+    static const char *const types[] = {"perspective", "orthographic", NULL};
+    size_t type = 0;
+    const json_t *lens = NULL;
+    double size = 0;
+    if (!rs_gltf_require(gltf, json, "type") || !rs_gltf_choice(gltf, json, "type", types, &type) ||
+        !rs_gltf_object(gltf, json, types[type], &lens) ||
+        !rs_gltf_doubles(gltf, lens, type == 0 ? "yfov" : "ymag", &size, 1) ||
+        !rs_gltf_doubles(gltf, lens, "znear", &camera->near_distance, 1) ||
+        !rs_gltf_doubles(gltf, lens, "zfar", &camera->far_distance, 1))
+        return false;
+    if (type == 0)
+        camera->fov_degrees = size / rs_radians(1);
+    else
+        camera->ortho_height = 2 * fabs(size);
+    return true;
+}
+
+static const char *find_fault(const rs_camera *camera, rs_dvec3 forward, rs_dvec3 up) {
+    if (camera->ortho_height == 0 && (camera->fov_degrees <= 0 || camera->fov_degrees >= 180))
+        return "it needs a yfov between 0 and pi radians, or a ymag other than 0";
+    if (camera->near_distance < 0) return "its znear is negative";
+    if (camera->far_distance != 0 && camera->far_distance <= camera->near_distance)
+        return "its zfar is not beyond its znear";
+    return rs_dlength(rs_dcross(forward, up)) > 0 ? NULL : "its node is scaled to nothing";
+}
+
+/* A camera that can show nothing is no reason to refuse the model. */
+static bool add_camera(const rs_gltf *gltf, placed_camera placed) {
+    rs_camera camera = {0};
+    const char *name = placed.node->name;
+    if (!read_lens(gltf, placed.camera.json, &camera) ||
+        !rs_gltf_string(gltf, placed.camera.json, "name", &name))
+        return false;
+
+    const double *m = placed.node->world.m;
+    const rs_dvec3 eye = rs_dvec3_load(m + 12), up = rs_dnormalize(rs_dvec3_load(m + 4));
+    const rs_dvec3 forward = rs_dscale(rs_dnormalize(rs_dvec3_load(m + 8)), -1);
+    rs_dvec3_store(camera.eye, eye);
+    rs_dvec3_store(camera.target, rs_dadd(eye, forward));
+    rs_dvec3_store(camera.up, up);
+
+    const char *fault = find_fault(&camera, forward, up);
+    if (fault) rs_warn(gltf->reader, "cameras[%zu] is left out: %s", placed.camera.index, fault);
+    return fault || rs_scene_add_camera(gltf->scene, &camera, name, gltf->err) ||
+           rs_gltf_fail_in(gltf, placed.camera.json, NULL);
+}
+
+static int compare_file_order(const void *left, const void *right) {
+    const placed_camera *a = left, *b = right;
+    if (a->camera.index != b->camera.index) return a->camera.index < b->camera.index ? -1 : 1;
+    return (a->node > b->node) - (a->node < b->node);
+}
+
+bool rs_gltf_add_cameras(rs_gltf *gltf) {
+    RS_LIST(placed_camera) cameras = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < gltf->nodes.count; i++) {
+        placed_camera placed = {.node = &gltf->nodes.items[i]};
+        ok = rs_gltf_follow(gltf, placed.node->item.json, "camera", "cameras", &placed.camera) &&
+             (!placed.camera.json || RS_LIST_PUSH(&cameras, placed, gltf->err));
+    }
+    /* Users count cameras as the file lists them, not as the nodes happen to. */
+    if (cameras.items)
+        qsort(cameras.items, cameras.count, sizeof *cameras.items, compare_file_order);
+    for (size_t i = 0; ok && i < cameras.count; i++) ok = add_camera(gltf, cameras.items[i]);
+    free(cameras.items);
+    return ok;
+}

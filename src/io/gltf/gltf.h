@@ -1,0 +1,136 @@
+/* The parts of the glTF reader, and the state that they share.
+ *
+ * Reading starts at the scene's nodes and follows references, so what the scene does not use is
+ * never opened or decoded. gltf.c has the order of the steps. */
+#ifndef RS_IO_GLTF_GLTF_H
+#define RS_IO_GLTF_GLTF_H
+
+#include <jansson.h>
+
+#include "io/image_read.h"
+#include "io/reader.h"
+
+/* An element of one of the file's lists. `json` is NULL when an optional reference is absent. */
+typedef struct rs_gltf_item {
+    const json_t *json;
+    size_t index;
+} rs_gltf_item;
+
+/* The bytes of a buffer or an image, and whatever must be released with them. */
+typedef struct rs_gltf_blob {
+    rs_bytes bytes; /* `data` is NULL until it is opened */
+    uint8_t *allocation;
+    rs_bytes mapping;
+} rs_gltf_blob;
+
+typedef struct rs_gltf_image {
+    rs_gltf_blob blob;
+    uint32_t jobs[2]; /* its sRGB and its linear decoding, counted from 1 in `image_jobs` */
+    bool unusable;    /* and the user has been told */
+} rs_gltf_image;
+
+typedef struct rs_gltf_material {
+    rs_material_desc desc; /* until rs_gltf_add_materials, its image ids count `image_jobs` */
+    rs_material handle;
+} rs_gltf_material;
+
+typedef struct rs_gltf_primitive {
+    rs_mesh mesh;
+    size_t material; /* in `used_materials` */
+} rs_gltf_primitive;
+
+typedef struct rs_gltf_mesh {
+    bool was_read;
+    size_t first, count; /* in `primitives` */
+} rs_gltf_mesh;
+
+typedef struct rs_gltf_node {
+    rs_gltf_item item;
+    const char *name;
+    rs_transform world;
+} rs_gltf_node;
+
+typedef struct rs_gltf {
+    const rs_reader *reader;
+    rs_scene *scene;
+    rs_error *err;
+    json_t *root;
+    rs_bytes binary_chunk; /* of a GLB; `data` is NULL without one */
+    uint32_t notices_given;
+
+    /* One for each element of the file's list of that name, filled on first use. */
+    rs_gltf_blob *buffers;
+    rs_gltf_image *images;
+    rs_gltf_mesh *meshes;
+    size_t *materials; /* counted from 1 in `used_materials`; an extra last one is the default */
+
+    RS_LIST(rs_gltf_node) nodes; /* the scene's, depth first */
+    RS_LIST(rs_gltf_primitive) primitives;
+    RS_LIST(rs_gltf_material) used_materials;
+    RS_LIST(rs_image_job) image_jobs;
+    rs_image *decoded; /* for each of `image_jobs`; none where it failed */
+} rs_gltf;
+
+/* ---- support.c: what rastrum can and cannot draw -------------------------------------------- */
+
+typedef enum rs_gltf_notice {
+    RS_GLTF_BLEND,
+    RS_GLTF_POINTS_AND_LINES,
+    RS_GLTF_SKINS,
+    RS_GLTF_MORPHS,
+    RS_GLTF_THIRD_UV_SET,
+    RS_GLTF_NO_SOURCE,
+    RS_GLTF_NO_POSITIONS,
+    RS_GLTF_SPARE_CORNERS
+} rs_gltf_notice;
+
+/* Warns, the first time only. */
+void rs_gltf_notify(rs_gltf *gltf, rs_gltf_notice notice);
+
+/* Checks the file's version and its extensions. */
+bool rs_gltf_check_support(const rs_gltf *gltf);
+
+/* ---- container.c, uri.c, buffer.c: bytes ---------------------------------------------------- */
+
+/* Sets `root` and `binary_chunk`. The content tells GLB from text, whatever the file's name. */
+bool rs_gltf_parse(rs_gltf *gltf);
+
+/* Decodes a data URI, or maps the file that any other names. */
+bool rs_gltf_open_uri(const rs_reader *reader, const char *uri, rs_gltf_blob *blob, rs_error *err);
+void rs_gltf_blob_free(rs_gltf_blob *blob); /* accepts a zeroed value */
+
+typedef struct rs_gltf_view {
+    rs_bytes bytes;
+    uint64_t stride; /* 0 is tightly packed */
+} rs_gltf_view;
+
+/* The buffer view that `owner` must name as its "bufferView". */
+bool rs_gltf_open_view(rs_gltf *gltf, const json_t *owner, rs_gltf_view *view);
+
+/* ---- texture.c, material.c ------------------------------------------------------------------ */
+
+/* Reads the texture that `owner` may hold under `key`, and queues its image for decoding. */
+bool rs_gltf_read_texture(rs_gltf *gltf, const json_t *owner, const char *key, bool linear,
+                          rs_texture *texture);
+
+/* Decodes the queued images, adds them to the scene and fills `decoded`. */
+bool rs_gltf_add_images(rs_gltf *gltf);
+
+/* Reads a primitive's material unless that was done, and gives its place in `used_materials`. */
+bool rs_gltf_use_material(rs_gltf *gltf, const json_t *primitive, size_t *place);
+bool rs_gltf_add_materials(rs_gltf *gltf);
+
+/* ---- mesh.c, node.c, instance.c, camera.c, light.c ------------------------------------------ */
+
+/* Adds a mesh's primitives to the scene unless that was done, and fills its entry in `meshes`. */
+bool rs_gltf_use_mesh(rs_gltf *gltf, rs_gltf_item mesh);
+
+/* Fills `nodes`. The steps below work from that list. */
+bool rs_gltf_walk_nodes(rs_gltf *gltf);
+
+bool rs_gltf_add_meshes(rs_gltf *gltf);
+bool rs_gltf_add_instances(rs_gltf *gltf);
+bool rs_gltf_add_cameras(rs_gltf *gltf);
+bool rs_gltf_add_lights(rs_gltf *gltf);
+
+#endif

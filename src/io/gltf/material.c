@@ -1,0 +1,105 @@
+/* Materials: a function for each group of properties, and so for each extension. */
+#include <float.h>
+
+#include "io/gltf/property.h"
+
+/* Reads factors and holds them within 0 and `greatest`, which exporters overstep. */
+static bool read_factors(const rs_gltf *gltf, const json_t *owner, const char *key, float *factors,
+                         size_t count, float greatest) {
+    if (!rs_gltf_floats(gltf, owner, key, factors, count)) return false;
+    for (size_t i = 0; i < count; i++) factors[i] = fminf(fmaxf(factors[i], 0), greatest);
+    return true;
+}
+
+static bool read_slot(rs_gltf *gltf, const json_t *owner, const char *key, rs_slot slot,
+                      rs_material_desc *desc) {
+    const bool is_color = slot == RS_SLOT_BASE_COLOR || slot == RS_SLOT_EMISSIVE;
+    if (desc->unlit && slot != RS_SLOT_BASE_COLOR) return true; /* not worth decoding */
+    return rs_gltf_read_texture(gltf, owner, key, !is_color, &desc->textures[slot]);
+}
+
+static bool read_unlit(const rs_gltf *gltf, const json_t *material, rs_material_desc *desc) {
+    const json_t *unlit = NULL;
+    const bool ok = rs_gltf_extension(gltf, material, "KHR_materials_unlit", &unlit);
+    desc->unlit = unlit != NULL;
+    return ok;
+}
+
+static bool read_metallic_roughness(rs_gltf *gltf, const json_t *material, rs_material_desc *desc) {
+    const json_t *pbr = NULL;
+    return rs_gltf_object(gltf, material, "pbrMetallicRoughness", &pbr) &&
+           read_factors(gltf, pbr, "baseColorFactor", desc->base_color, 4, 1) &&
+           read_factors(gltf, pbr, "metallicFactor", &desc->metallic, 1, 1) &&
+           read_factors(gltf, pbr, "roughnessFactor", &desc->roughness, 1, 1) &&
+           read_slot(gltf, pbr, "baseColorTexture", RS_SLOT_BASE_COLOR, desc) &&
+           read_slot(gltf, pbr, "metallicRoughnessTexture", RS_SLOT_METALLIC_ROUGHNESS, desc);
+}
+
+static bool read_detail(rs_gltf *gltf, const json_t *material, rs_material_desc *desc) {
+    return read_slot(gltf, material, "normalTexture", RS_SLOT_NORMAL, desc) &&
+           rs_gltf_floats(gltf, rs_gltf_get(material, "normalTexture"), "scale",
+                          &desc->normal_scale, 1) &&
+           read_slot(gltf, material, "occlusionTexture", RS_SLOT_OCCLUSION, desc) &&
+           read_factors(gltf, rs_gltf_get(material, "occlusionTexture"), "strength",
+                        &desc->occlusion_strength, 1, 1);
+}
+
+static bool read_emission(rs_gltf *gltf, const json_t *material, rs_material_desc *desc) {
+    return read_factors(gltf, material, "emissiveFactor", desc->emissive, 3, FLT_MAX) &&
+           read_slot(gltf, material, "emissiveTexture", RS_SLOT_EMISSIVE, desc);
+}
+
+static bool read_coverage(rs_gltf *gltf, const json_t *material, rs_material_desc *desc) {
+    enum { OPAQUE, MASK, BLEND };
+    static const char *const modes[] = {"OPAQUE", "MASK", "BLEND", NULL};
+    size_t mode = OPAQUE;
+    if (!rs_gltf_flag(gltf, material, "doubleSided", &desc->two_sided) ||
+        !rs_gltf_choice(gltf, material, "alphaMode", modes, &mode))
+        return false;
+    desc->alpha_mode = mode == OPAQUE ? RS_ALPHA_OPAQUE : RS_ALPHA_MASK;
+    if (mode == BLEND) rs_gltf_notify(gltf, RS_GLTF_BLEND);
+    return mode != MASK ||
+           read_factors(gltf, material, "alphaCutoff", &desc->alpha_cutoff, 1, FLT_MAX);
+}
+
+/* NULL gives the specification's default material, which is rough white metal. */
+static bool read_material(rs_gltf *gltf, const json_t *material, rs_material_desc *desc) {
+    *desc = (rs_material_desc){.base_color = {1, 1, 1, 1},
+                               .metallic = 1,
+                               .roughness = 1,
+                               .normal_scale = 1,
+                               .occlusion_strength = 1,
+                               .alpha_cutoff = 0.5F};
+    return rs_gltf_string(gltf, material, "name", &desc->name) &&
+           read_unlit(gltf, material, desc) && read_metallic_roughness(gltf, material, desc) &&
+           read_detail(gltf, material, desc) && read_emission(gltf, material, desc) &&
+           read_coverage(gltf, material, desc);
+}
+
+bool rs_gltf_use_material(rs_gltf *gltf, const json_t *primitive, size_t *place) {
+    rs_gltf_item item;
+    if (!rs_gltf_follow(gltf, primitive, "material", "materials", &item)) return false;
+    if (!item.json) item.index = json_array_size(rs_gltf_list(gltf, "materials"));
+    if (!gltf->materials[item.index]) {
+        rs_gltf_material material = {0};
+        if (!read_material(gltf, item.json, &material.desc) ||
+            !RS_LIST_PUSH(&gltf->used_materials, material, gltf->err))
+            return false;
+        gltf->materials[item.index] = gltf->used_materials.count;
+    }
+    *place = gltf->materials[item.index] - 1;
+    return true;
+}
+
+bool rs_gltf_add_materials(rs_gltf *gltf) {
+    for (size_t i = 0; i < gltf->used_materials.count; i++) {
+        rs_gltf_material *material = &gltf->used_materials.items[i];
+        for (int slot = 0; slot < RS_SLOT_CAPACITY; slot++) {
+            rs_image *image = &material->desc.textures[slot].image;
+            if (image->id) *image = gltf->decoded[image->id - 1];
+        }
+        material->handle = rs_scene_add_material(gltf->scene, &material->desc, gltf->err);
+        if (!material->handle.id) return false;
+    }
+    return true;
+}

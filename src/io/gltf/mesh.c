@@ -1,0 +1,153 @@
+/* Meshes: each primitive becomes one rs_mesh, with the attributes that its triangles use. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "io/gltf/accessor.h"
+#include "io/gltf/property.h"
+#include "scene/repair.h"
+
+enum { MODE_TRIANGLES = 4, MODE_STRIP = 5, MODE_FAN = 6 }; /* points and lines come before */
+
+/* A primitive, while it is read. */
+typedef struct primitive {
+    const json_t *json, *attributes;
+    uint64_t mode;
+    rs_gltf_accessor positions, indices;
+    uint32_t first_vertex; /* the element of each attribute that is vertex 0 of `data` */
+    rs_mesh_data data;
+} primitive;
+
+static bool open_primitive(rs_gltf *gltf, primitive *part) {
+    part->mode = MODE_TRIANGLES;
+    if (!rs_gltf_whole(gltf, part->json, "mode", &part->mode) ||
+        !rs_gltf_object(gltf, part->json, "attributes", &part->attributes))
+        return false;
+    if (part->mode > MODE_FAN)
+        return rs_gltf_fail(gltf, part->json, "mode", "%" PRIu64 " is no mode; they are 0 to 6",
+                            part->mode);
+    return rs_gltf_open_accessor(gltf, part->attributes, "POSITION", (rs_gltf_shape){3, 3, 0},
+                                 &part->positions) &&
+           rs_gltf_open_accessor(gltf, part->json, "indices", (rs_gltf_shape){1, 1, 0},
+                                 &part->indices);
+}
+
+/* Sets the triangle count, which stays 0 if there is nothing that rastrum can draw. */
+static bool count_triangles(rs_gltf *gltf, primitive *part) {
+    if (part->mode < MODE_TRIANGLES || !part->positions.json) {
+        rs_gltf_notify(gltf,
+                       part->positions.json ? RS_GLTF_POINTS_AND_LINES : RS_GLTF_NO_POSITIONS);
+        return true;
+    }
+    const uint32_t corners = part->indices.json ? part->indices.count : part->positions.count;
+    const bool separate = part->mode == MODE_TRIANGLES || corners < 3;
+    if (separate && corners % 3) rs_gltf_notify(gltf, RS_GLTF_SPARE_CORNERS);
+    part->data.triangle_count = separate ? corners / 3 : corners - 2;
+    if (part->data.triangle_count <= RS_MAX_TRIANGLES) return true;
+    rs_error_set(gltf->err, RS_ERR_LIMIT, "%u triangles are past the limit of %d in a mesh",
+                 part->data.triangle_count, RS_MAX_TRIANGLES);
+    return rs_gltf_fail_in(gltf, part->json, NULL);
+}
+
+/* Where a corner of a triangle is in the primitive's sequence (glTF 2.0, 3.7.2.1). */
+static uint32_t place_of_corner(uint64_t mode, uint32_t triangle, uint32_t corner) {
+    if (mode == MODE_TRIANGLES) return 3 * triangle + corner;
+    if (mode == MODE_FAN) return corner == 2 ? 0 : triangle + 1 + corner;
+    return triangle + (triangle % 2 && corner ? 3 - corner : corner); /* keeps the winding */
+}
+
+static bool read_triangles(const rs_gltf *gltf, primitive *part) {
+    rs_mesh_data *data = &part->data;
+    if (part->indices.json && part->mode == MODE_TRIANGLES)
+        return rs_gltf_read_indices(gltf, &part->indices, &data->indices);
+
+    uint32_t *sequence = NULL;
+    if (part->indices.json && !rs_gltf_read_indices(gltf, &part->indices, &sequence)) return false;
+    data->indices = rs_alloc(data->triangle_count, 3 * sizeof *data->indices, gltf->err);
+    for (uint32_t triangle = 0; data->indices && triangle < data->triangle_count; triangle++) {
+        for (uint32_t corner = 0; corner < 3; corner++) {
+            const uint32_t place = place_of_corner(part->mode, triangle, corner);
+            data->indices[3 * triangle + corner] = sequence ? sequence[place] : place;
+        }
+    }
+    free(sequence);
+    return data->indices != NULL;
+}
+
+/* Keeps only the range of vertices that the indices span, since some exporters give all the
+ * primitives of a model one large array. */
+static bool find_vertex_range(const rs_gltf *gltf, primitive *part) {
+    uint32_t *indices = part->data.indices;
+    const size_t count = 3 * (size_t)part->data.triangle_count;
+    uint32_t least = UINT32_MAX, greatest = 0;
+    for (size_t i = 0; i < count; i++) {
+        least = indices[i] < least ? indices[i] : least;
+        greatest = indices[i] > greatest ? indices[i] : greatest;
+    }
+    if (greatest >= part->positions.count)
+        return rs_gltf_fail(gltf, part->json, "indices",
+                            "index %u is out of range: POSITION has %u vertices", greatest,
+                            part->positions.count);
+    for (size_t i = 0; least > 0 && i < count; i++) indices[i] -= least;
+    part->first_vertex = least;
+    part->data.vertex_count = greatest - least + 1;
+    return true;
+}
+
+static bool read_attribute(rs_gltf *gltf, const primitive *part, const char *name,
+                           uint32_t min_width, uint32_t width, float **floats) {
+    const rs_gltf_shape shape = {min_width, width, part->positions.count};
+    rs_gltf_accessor accessor;
+    return rs_gltf_open_accessor(gltf, part->attributes, name, shape, &accessor) &&
+           rs_gltf_read_floats(&accessor, part->first_vertex, part->data.vertex_count, width,
+                               floats, gltf->err);
+}
+
+static bool read_vertices(rs_gltf *gltf, primitive *part) {
+    rs_mesh_data *data = &part->data;
+    /* Without normals a primitive is shaded flat, and its tangents must be ignored. */
+    return read_attribute(gltf, part, "POSITION", 3, 3, &data->positions) &&
+           read_attribute(gltf, part, "NORMAL", 3, 3, &data->normals) &&
+           (!data->normals || read_attribute(gltf, part, "TANGENT", 4, 4, &data->tangents)) &&
+           read_attribute(gltf, part, "TEXCOORD_0", 2, 2, &data->uvs[0]) &&
+           read_attribute(gltf, part, "TEXCOORD_1", 2, 2, &data->uvs[1]) &&
+           read_attribute(gltf, part, "COLOR_0", 3, 4, &data->colors);
+}
+
+/* Adds the triangles that it does not count in `dropped`. The caller frees the data. */
+static bool add_primitive(rs_gltf *gltf, primitive *part, uint32_t *dropped) {
+    if (!open_primitive(gltf, part) || !count_triangles(gltf, part)) return false;
+    if (part->data.triangle_count == 0) return true;
+    if (!read_triangles(gltf, part) || !find_vertex_range(gltf, part) || !read_vertices(gltf, part))
+        return false;
+    if (!rs_mesh_drop_undefined(&part->data, dropped)) return true;
+    if (json_array_size(rs_gltf_get(part->json, "targets"))) rs_gltf_notify(gltf, RS_GLTF_MORPHS);
+
+    rs_gltf_primitive added = {.mesh = rs_scene_adopt_mesh(gltf->scene, &part->data, gltf->err)};
+    if (!added.mesh.id) return rs_gltf_fail_in(gltf, part->json, NULL);
+    return rs_gltf_use_material(gltf, part->json, &added.material) &&
+           RS_LIST_PUSH(&gltf->primitives, added, gltf->err);
+}
+
+bool rs_gltf_use_mesh(rs_gltf *gltf, rs_gltf_item mesh) {
+    if (gltf->meshes[mesh.index].was_read) return true;
+    const json_t *primitives = NULL;
+    if (!rs_gltf_array(gltf, mesh.json, "primitives", &primitives)) return false;
+
+    const size_t first = gltf->primitives.count;
+    for (size_t i = 0; i < json_array_size(primitives); i++) {
+        rs_gltf_item item;
+        if (!rs_gltf_element(gltf, primitives, i, &item)) return false;
+        primitive part = {.json = item.json};
+        uint32_t dropped = 0;
+        const bool ok = add_primitive(gltf, &part, &dropped);
+        rs_mesh_data_free(&part.data);
+        if (!ok) return false;
+        if (dropped)
+            rs_warn(gltf->reader,
+                    "meshes[%zu].primitives[%zu]: dropped %u triangle%s with a non-finite vertex "
+                    "(NaN or infinity)",
+                    mesh.index, i, dropped, dropped == 1 ? "" : "s");
+    }
+    gltf->meshes[mesh.index] = (rs_gltf_mesh){true, first, gltf->primitives.count - first};
+    return true;
+}

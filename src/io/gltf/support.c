@@ -1,0 +1,69 @@
+/* What rastrum reads of glTF, and what it says about the rest. */
+#include <string.h>
+
+#include "io/gltf/property.h"
+
+static const char *const extensions[] = {
+    "EXT_mesh_gpu_instancing", "KHR_lights_punctual",   "KHR_materials_unlit",
+    "KHR_mesh_quantization",   "KHR_texture_transform",
+};
+
+static const char *const notices[] = {
+    [RS_GLTF_BLEND] = "alphaMode BLEND is not supported; it is drawn as MASK with a cutoff of 0.5",
+    [RS_GLTF_POINTS_AND_LINES] = "points and lines are not supported, and are left out",
+    [RS_GLTF_SKINS] = "skins are not supported; skinned meshes are drawn unposed",
+    [RS_GLTF_MORPHS] = "morph targets are not supported; their meshes are drawn unposed",
+    [RS_GLTF_THIRD_UV_SET] = "textures that use a set beyond TEXCOORD_1 are left out",
+    [RS_GLTF_NO_SOURCE] = "textures that have no \"source\" image are left out",
+    [RS_GLTF_NO_POSITIONS] = "primitives that have no POSITION are left out",
+    [RS_GLTF_SPARE_CORNERS] = "a primitive ends with an incomplete triangle, which is left out",
+};
+
+void rs_gltf_notify(rs_gltf *gltf, rs_gltf_notice notice) {
+    if (!(gltf->notices_given >> notice & 1)) rs_warn(gltf->reader, "%s", notices[notice]);
+    gltf->notices_given |= 1U << notice;
+}
+
+static bool check_version(const rs_gltf *gltf) {
+    const json_t *asset = rs_gltf_get(gltf->root, "asset");
+    /* Version 1.0 has objects where 2.0 has arrays, and need not state a version. */
+    const char *version = json_is_object(rs_gltf_list(gltf, "meshes")) ? "1.0" : NULL;
+    if (!version && !rs_gltf_string(gltf, asset, "version", &version)) return false;
+    if (!version)
+        return rs_fail(gltf->err, RS_ERR_FORMAT, "not a glTF file: it has no asset.version");
+    if (strcmp(version, "2") != 0 && strncmp(version, "2.", 2) != 0)
+        return rs_fail(gltf->err, RS_ERR_FORMAT,
+                       "this is glTF %s, and only 2.0 is supported; export it again as glTF 2.0",
+                       version);
+    const char *needed = "2.0";
+    if (!rs_gltf_string(gltf, asset, "minVersion", &needed)) return false;
+    return strcmp(needed, "2.0") == 0 ||
+           rs_gltf_fail(gltf, asset, "minVersion", "glTF %s is needed, and only 2.0 is supported",
+                        needed);
+}
+
+static bool is_supported(const char *extension) {
+    for (size_t i = 0; i < RS_COUNT_OF(extensions); i++)
+        if (strcmp(extension, extensions[i]) == 0) return true;
+    return false;
+}
+
+static bool check_extensions(const rs_gltf *gltf, const char *key, bool required) {
+    const json_t *names = NULL;
+    if (!rs_gltf_array(gltf, gltf->root, key, &names)) return false;
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        if (!name) return rs_gltf_fail(gltf, names, NULL, "element %zu is not a string", i);
+        if (is_supported(name)) continue;
+        if (required)
+            return rs_fail(gltf->err, RS_ERR_FORMAT,
+                           "the file requires the extension %s, which is not supported", name);
+        rs_warn(gltf->reader, "the extension %s is not supported, and is ignored", name);
+    }
+    return true;
+}
+
+bool rs_gltf_check_support(const rs_gltf *gltf) {
+    return check_version(gltf) && check_extensions(gltf, "extensionsRequired", true) &&
+           check_extensions(gltf, "extensionsUsed", false);
+}

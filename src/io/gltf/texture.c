@@ -1,0 +1,134 @@
+/* Textures, their samplers and transforms, and the images behind them. */
+#include <float.h>
+#include <inttypes.h>
+
+#include "io/gltf/property.h"
+
+enum { NEAREST = 9728, LINEAR = 9729, CLAMP = 33071, MIRROR = 33648, REPEAT = 10497 };
+
+static bool read_wrap(const rs_gltf *gltf, const json_t *sampler, const char *key, rs_wrap *wrap) {
+    uint64_t code = REPEAT;
+    if (!rs_gltf_whole(gltf, sampler, key, &code)) return false;
+    switch (code) {
+    case REPEAT: *wrap = RS_WRAP_REPEAT; return true;
+    case CLAMP: *wrap = RS_WRAP_CLAMP; return true;
+    case MIRROR: *wrap = RS_WRAP_MIRROR; return true;
+    default:
+        return rs_gltf_fail(gltf, sampler, key, "expected %d, %d or %d, found %" PRIu64, REPEAT,
+                            CLAMP, MIRROR, code);
+    }
+}
+
+static bool read_sampler(const rs_gltf *gltf, const json_t *owner, rs_texture *texture) {
+    rs_gltf_item sampler;
+    uint64_t magnify = 0, minify = 0;
+    const bool ok = rs_gltf_follow(gltf, owner, "sampler", "samplers", &sampler) &&
+                    read_wrap(gltf, sampler.json, "wrapS", &texture->wrap_u) &&
+                    read_wrap(gltf, sampler.json, "wrapT", &texture->wrap_v) &&
+                    rs_gltf_whole(gltf, sampler.json, "magFilter", &magnify) &&
+                    rs_gltf_whole(gltf, sampler.json, "minFilter", &minify);
+    texture->nearest = magnify == NEAREST;
+    texture->no_mipmaps = minify == NEAREST || minify == LINEAR;
+    return ok;
+}
+
+/* KHR_texture_transform: scale, turn counter-clockwise as the image is seen (v runs down), move. */
+static bool read_transform(const rs_gltf *gltf, const json_t *extension, float transform[6]) {
+    float scale[2] = {1, 1}, angle = 0;
+    if (!rs_gltf_floats(gltf, extension, "offset", transform + 4, 2) ||
+        !rs_gltf_floats(gltf, extension, "rotation", &angle, 1) ||
+        !rs_gltf_floats(gltf, extension, "scale", scale, 2))
+        return false;
+    transform[0] = cosf(angle) * scale[0];
+    transform[1] = -sinf(angle) * scale[0];
+    transform[2] = sinf(angle) * scale[1];
+    transform[3] = cosf(angle) * scale[1];
+    if (scale[0] == 0 && scale[1] == 0) transform[0] = FLT_MIN; /* all zero means the identity */
+    return true;
+}
+
+/* An image that cannot be used is a warning. Running out of memory is still a failure. */
+static bool do_without(const rs_gltf *gltf, size_t index, const rs_error *why) {
+    if (why->status == RS_ERR_MEMORY)
+        return rs_fail(gltf->err, why->status, "images[%zu]: %s", index, why->message);
+    rs_gltf_image *image = &gltf->images[index];
+    if (image->unusable) return true;
+    image->unusable = true;
+    const json_t *json = json_array_get(rs_gltf_list(gltf, "images"), index);
+    const char *file = image->blob.mapping.data ? json_string_value(rs_gltf_get(json, "uri")) : "";
+    rs_warn(gltf->reader, "images[%zu]: %s%s%s; drawing without this texture", index, file,
+            *file ? ": " : "", why->message);
+    return true;
+}
+
+static bool open_image(rs_gltf *gltf, rs_gltf_item item) {
+    rs_gltf_blob *blob = &gltf->images[item.index].blob;
+    const char *uri = NULL;
+    if (!rs_gltf_string(gltf, item.json, "uri", &uri)) return false;
+    if (rs_gltf_get(item.json, "bufferView")) {
+        rs_gltf_view view;
+        if (!rs_gltf_open_view(gltf, item.json, &view)) return false;
+        blob->bytes = view.bytes;
+        return true;
+    }
+    rs_error why = {RS_ERR_FORMAT, "there is no \"uri\" and no \"bufferView\""};
+    return (uri && rs_gltf_open_uri(gltf->reader, uri, blob, &why)) ||
+           do_without(gltf, item.index, &why);
+}
+
+/* Gives the number of the image's job for this colour space, or 0 if it cannot be opened. */
+static bool queue_image(rs_gltf *gltf, rs_gltf_item item, bool linear, uint32_t *job) {
+    rs_gltf_image *image = &gltf->images[item.index];
+    if (!image->unusable && !image->blob.bytes.data && !open_image(gltf, item)) return false;
+    if (!image->unusable && !image->jobs[linear]) {
+        const rs_image_job added = {.encoded = image->blob.bytes, .linear = linear};
+        if (!RS_LIST_PUSH(&gltf->image_jobs, added, gltf->err)) return false;
+        image->jobs[linear] = (uint32_t)gltf->image_jobs.count;
+    }
+    *job = image->jobs[linear];
+    return true;
+}
+
+bool rs_gltf_read_texture(rs_gltf *gltf, const json_t *owner, const char *key, bool linear,
+                          rs_texture *texture) {
+    const json_t *use = NULL, *transform = NULL;
+    if (!rs_gltf_object(gltf, owner, key, &use)) return false;
+    if (!use) return true;
+
+    rs_gltf_item item, source;
+    uint64_t uv_set = 0;
+    if (!rs_gltf_require(gltf, use, "index") ||
+        !rs_gltf_follow(gltf, use, "index", "textures", &item) ||
+        !rs_gltf_follow(gltf, item.json, "source", "images", &source) ||
+        !read_sampler(gltf, item.json, texture) || !rs_gltf_whole(gltf, use, "texCoord", &uv_set) ||
+        !rs_gltf_extension(gltf, use, "KHR_texture_transform", &transform) ||
+        !rs_gltf_whole(gltf, transform, "texCoord", &uv_set) ||
+        !read_transform(gltf, transform, texture->transform))
+        return false;
+    if (!source.json || uv_set > 1) {
+        rs_gltf_notify(gltf, source.json ? RS_GLTF_THIRD_UV_SET : RS_GLTF_NO_SOURCE);
+        return true;
+    }
+    texture->uv_set = (uint32_t)uv_set;
+    return queue_image(gltf, source, linear, &texture->image.id);
+}
+
+static bool add_image(rs_gltf *gltf, size_t index, size_t job_index) {
+    rs_image_job *job = &gltf->image_jobs.items[job_index];
+    if (job->error.status != RS_OK) return do_without(gltf, index, &job->error);
+    gltf->decoded[job_index] = rs_scene_adopt_image(gltf->scene, &job->image, gltf->err);
+    return gltf->decoded[job_index].id != 0;
+}
+
+bool rs_gltf_add_images(rs_gltf *gltf) {
+    gltf->decoded = rs_alloc(gltf->image_jobs.count, sizeof *gltf->decoded, gltf->err);
+    if (!gltf->decoded) return false;
+    rs_decode_images(gltf->image_jobs.items, gltf->image_jobs.count);
+    for (size_t i = 0; i < json_array_size(rs_gltf_list(gltf, "images")); i++) {
+        for (int linear = 0; linear < 2; linear++) {
+            const uint32_t job = gltf->images[i].jobs[linear];
+            if (job && !add_image(gltf, i, job - 1)) return false;
+        }
+    }
+    return true;
+}
