@@ -75,8 +75,9 @@ static bool locate_elements(rs_gltf *gltf, const json_t *owner, uint32_t count, 
                             "its elements take %zu bytes, but its view's byteStride is %zu", size,
                             elements->stride);
     if (count == 0) return true;
-    if (offset + size > view.bytes.size ||
-        count - 1 > (view.bytes.size - offset - size) / elements->stride)
+    size_t last = 0; /* from the first element to the last */
+    if (__builtin_mul_overflow(count - 1, elements->stride, &last) || last > view.bytes.size ||
+        offset + last + size > view.bytes.size)
         return rs_gltf_fail(gltf, owner, NULL,
                             "%u elements, %zu bytes apart from byte %" PRIu64
                             ", do not fit its view of %zu bytes",

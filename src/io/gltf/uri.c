@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "io/gltf/gltf.h"
+#include "io/path.h"
 
 /* Decodes %XX and returns the size. Any other percent sign stays, as in a bare "100%.png". */
 static size_t decode_percents(const char *text, uint8_t *out) {
@@ -70,9 +71,8 @@ static bool open_reference(const rs_reader *reader, const char *uri, rs_gltf_blo
     char *name = rs_alloc(strlen(uri) + 1, 1, err);
     if (!name) return false;
     const size_t length = decode_percents(uri, (uint8_t *)name);
-    for (char *at = name; (at = strchr(at, '\\'));) *at = '/'; /* from exporters on Windows */
     const bool ok = length == strlen(name)
-                        ? rs_reader_open(reader, name, &blob->mapping, NULL, err)
+                        ? rs_reader_search(reader, name, &blob->mapping, NULL, err)
                         : rs_fail(err, RS_ERR_FORMAT, "%s is no file name: it holds %%00", uri);
     blob->bytes = blob->mapping;
     free(name);
