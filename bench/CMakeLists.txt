@@ -1,0 +1,13 @@
+find_package(OpenGL QUIET COMPONENTS OpenGL EGL)
+if(TARGET OpenGL::OpenGL AND TARGET OpenGL::EGL)
+    add_library(gl_peer STATIC gl_peer.c gl_context.c)
+    target_link_libraries(gl_peer PRIVATE OpenGL::OpenGL OpenGL::EGL)
+else()
+    message(STATUS "EGL was not found: the benchmark has no peer, and the llvmpipe test skips")
+    add_library(gl_peer STATIC gl_absent.c)
+endif()
+target_link_libraries(gl_peer PUBLIC rastrum_core)
+
+add_executable(rastrum-bench main.c measure.c workloads.c)
+target_link_libraries(rastrum-bench PRIVATE gl_peer)
+set_target_properties(rastrum-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

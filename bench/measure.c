@@ -1,0 +1,111 @@
+#include "measure.h"
+
+#include <stdlib.h>
+
+#include "base/clock.h"
+
+enum {
+    WARM_UP_MS = 100,      /* for an idle GPU's clocks to rise */
+    TIME_BUDGET_MS = 1500, /* past this, MIN_FRAMES are enough */
+    MIN_FRAMES = 3
+};
+
+/* Draws one frame, and gives the times that it measures: always the same number of them. */
+typedef bool draw_function(void *context, double times[MAX_KERNELS], rs_error *err);
+
+static int compare_doubles(const void *a, const void *b) {
+    const double left = *(const double *)a, right = *(const double *)b;
+    return (left > right) - (left < right);
+}
+
+static double median(double *values, uint32_t count) {
+    qsort(values, count, sizeof *values, compare_doubles);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+static bool warm_up(draw_function *draw, void *context, rs_error *err) {
+    double ignored[MAX_KERNELS];
+    if (!draw(context, ignored, err)) return false; /* this one uploads and compiles */
+    for (const double end = rs_clock_ms() + WARM_UP_MS; rs_clock_ms() < end;)
+        if (!draw(context, ignored, err)) return false;
+    return true;
+}
+
+/* The medians of the first `count` times that `draw` gives. */
+static bool measure(draw_function *draw, void *context, uint32_t frames, double *medians,
+                    uint32_t count, rs_error *err) {
+    double(*series)[MAX_FRAMES] = rs_alloc(count, sizeof *series, err);
+    bool ok = series && warm_up(draw, context, err);
+    const double end = rs_clock_ms() + TIME_BUDGET_MS;
+    uint32_t drawn = 0;
+    for (; ok && drawn < frames && (drawn < MIN_FRAMES || rs_clock_ms() < end); drawn++) {
+        double times[MAX_KERNELS] = {0};
+        ok = draw(context, times, err);
+        for (uint32_t i = 0; i < count; i++) series[i][drawn] = times[i];
+    }
+    for (uint32_t i = 0; ok && i < count; i++) medians[i] = median(series[i], drawn);
+    free(series);
+    return ok;
+}
+
+static bool draw_frame(void *context, double times[MAX_KERNELS], rs_error *err) {
+    const frame_job *job = context;
+    if (!rs_render(job->renderer, job->scene, &job->view, err)) return false;
+    const rs_frame_report report = rs_renderer_report(job->renderer);
+    if (!job->view.time_kernels) times[0] = report.frame_ms;
+    for (uint32_t i = 0; i < report.kernel_count && i < MAX_KERNELS; i++)
+        times[i] = report.kernels[i].ms;
+    return true;
+}
+
+static bool draw_peer(void *context, double times[MAX_KERNELS], rs_error *err) {
+    return gl_peer_draw(context, times, err);
+}
+
+bool measure_rastrum(const frame_job *job, double *median_ms, rs_error *err) {
+    frame_job whole = *job;
+    return measure(draw_frame, &whole, job->frames, median_ms, 1, err);
+}
+
+bool measure_kernels(const frame_job *job, kernel_medians *medians, rs_error *err) {
+    frame_job timed = *job;
+    timed.view.time_kernels = true;
+    if (!measure(draw_frame, &timed, job->frames, medians->ms, MAX_KERNELS, err)) return false;
+    const rs_frame_report report = rs_renderer_report(job->renderer);
+    if (report.kernel_count > MAX_KERNELS)
+        return rs_fail(err, RS_ERR_LIMIT, "a frame has more than %d kernels", MAX_KERNELS);
+    medians->count = report.kernel_count;
+    for (uint32_t i = 0; i < medians->count; i++) medians->names[i] = report.kernels[i].name;
+    return true;
+}
+
+static bool compare_ids(const frame_job *job, gl_peer *peer, disagreement *differs, rs_error *err) {
+    rs_view view = job->view;
+    view.pass = RS_PASS_FULL;
+    view.outputs = RS_OUTPUT_IDS;
+    const size_t pixels = (size_t)view.width * view.height;
+    int32_t(*ours)[2] = rs_alloc(2 * pixels, sizeof *ours, err);
+    if (!ours) return false;
+    int32_t(*theirs)[2] = ours + pixels;
+
+    const bool ok =
+        rs_render(job->renderer, job->scene, &view, err) &&
+        rs_renderer_read(job->renderer, RS_OUTPUT_IDS, ours, pixels * sizeof *ours, err) &&
+        gl_peer_read(peer, (int32_t *)theirs, NULL, err);
+    *differs = (disagreement){0};
+    for (size_t i = 0; i < pixels; i++) {
+        if ((ours[i][0] < 0) != (theirs[i][0] < 0))
+            differs->coverage++;
+        else if (ours[i][0] != theirs[i][0] || ours[i][1] != theirs[i][1])
+            differs->triangle++;
+    }
+    free(ours);
+    return ok;
+}
+
+bool measure_peer(const frame_job *job, gl_peer *peer, double *median_ms, disagreement *differs,
+                  rs_error *err) {
+    return gl_peer_load(peer, job->scene, &job->view, err) &&
+           measure(draw_peer, peer, job->frames, median_ms, 1, err) &&
+           compare_ids(job, peer, differs, err);
+}

@@ -1,0 +1,35 @@
+/* Median frame times, and how two rasterizers' pictures differ. */
+#ifndef RS_BENCH_MEASURE_H
+#define RS_BENCH_MEASURE_H
+
+#include "gl_peer.h"
+
+enum { MAX_FRAMES = 1000, MAX_KERNELS = 64 };
+
+typedef struct frame_job {
+    rs_renderer *renderer;
+    const rs_scene *scene;
+    rs_view view;
+    uint32_t frames; /* to time after warming up; fewer if they are slow */
+} frame_job;
+
+typedef struct kernel_medians {
+    uint32_t count;
+    const char *names[MAX_KERNELS];
+    double ms[MAX_KERNELS];
+} kernel_medians;
+
+/* Counts of pixels. */
+typedef struct disagreement {
+    size_t coverage; /* that only one of the two covers */
+    size_t triangle; /* that both cover, with different triangles */
+} disagreement;
+
+bool measure_rastrum(const frame_job *job, double *median_ms, rs_error *err);
+bool measure_kernels(const frame_job *job, kernel_medians *medians, rs_error *err);
+
+/* Loads the job into the peer, times it there, and compares the ids with rastrum's. */
+bool measure_peer(const frame_job *job, gl_peer *peer, double *median_ms, disagreement *differs,
+                  rs_error *err);
+
+#endif

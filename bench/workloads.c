@@ -1,0 +1,138 @@
+#include "workloads.h"
+
+#include <stdlib.h>
+
+#include "scene/shapes.h"
+
+enum { WIDTH = 1920, HEIGHT = 1080, FOV_DEGREES = 45 };
+
+static const double BUNNY_SCALE = 10;
+static const double GRID_ELEVATION = 0.5; /* radians */
+static const double GOLDEN_ANGLE = 2.399963229728653;
+
+static void look_from(rs_view *view, double distance, double elevation) {
+    rs_dvec3_store(view->camera.eye,
+                   (rs_dvec3){0, distance * sin(elevation), distance * cos(elevation)});
+}
+
+static bool place(rs_scene *scene, rs_mesh mesh, rs_error *err) {
+    return mesh.id && rs_scene_add_instance(scene, &(rs_instance_desc){.mesh = mesh}, err);
+}
+
+/* Spreads the scene's one instance over a square grid on the ground, turning each copy further. */
+static bool spread(rs_scene *scene, uint32_t side, double spacing, double turn, rs_error *err) {
+    const rs_instance_data original = scene->instances.items[0];
+    const double middle = (side - 1) / 2.0;
+    for (uint32_t i = 0; i < side * side; i++) {
+        const uint32_t row = i / side, column = i % side;
+        const double position[3] = {(column - middle) * spacing, 0, (row - middle) * spacing};
+        const double rotation[4] = {0, sin(i * turn / 2), 0, cos(i * turn / 2)};
+        const rs_transform cell = rs_transform_compose(position, rotation, (double[3]){1, 1, 1});
+        const rs_transform placed = rs_transform_multiply(&cell, &original.transform);
+        const rs_instance_desc copy = {.mesh = original.mesh, .material = original.material};
+        if (i > 0 && !rs_scene_add_instance(scene, &copy, err)) return false;
+        if (!rs_scene_set_transform(scene, i, placed.m, err)) return false;
+    }
+    return true;
+}
+
+static bool build_bunny(const workload *self, rs_scene *scene, rs_view *view, rs_error *err) {
+    const rs_scene_info info = rs_scene_describe(scene);
+    if (info.instances != 1)
+        return rs_fail(err, RS_ERR_FORMAT, "%s needs a model of one part, not of %u", self->name,
+                       info.instances);
+    rs_transform centred = RS_IDENTITY;
+    for (size_t axis = 0; axis < 3; axis++) {
+        centred.m[5 * axis] = BUNNY_SCALE;
+        centred.m[12 + axis] = -BUNNY_SCALE * (info.bounds_min[axis] + info.bounds_max[axis]) / 2;
+    }
+    look_from(view, 2.6, 0);
+    return rs_scene_set_transform(scene, 0, centred.m, err);
+}
+
+static bool build_crowd(const workload *self, rs_scene *scene, rs_view *view, rs_error *err) {
+    if (!build_bunny(self, scene, view, err)) return false;
+    look_from(view, 52, GRID_ELEVATION);
+    return spread(scene, 32, 1.8, GOLDEN_ANGLE, err);
+}
+
+static bool build_dense(const workload *self, rs_scene *scene, rs_view *view, rs_error *err) {
+    rs_mesh_data sphere = {0};
+    look_from(view, 3, 0);
+    return rs_shape_dense_sphere(self->detail, &sphere, err) &&
+           place(scene, rs_scene_adopt_mesh(scene, &sphere, err), err) &&
+           rs_scene_finish(scene, err);
+}
+
+static bool build_field(const workload *self, rs_scene *scene, rs_view *view, rs_error *err) {
+    if (!build_dense(self, scene, view, err)) return false;
+    look_from(view, 900, GRID_ELEVATION);
+    return spread(scene, 320, 2.2, 0, err);
+}
+
+/* Equilateral triangles that face the camera, 2 to 4 away from it, centred anywhere on screen. */
+static bool build_confetti(const workload *self, rs_scene *scene, rs_view *view, rs_error *err) {
+    const double eye_z = 3;
+    float *positions = rs_alloc(self->detail, sizeof(float[9]), err);
+    if (!positions) return false;
+
+    unsigned short seed[3] = {1, 2, 3};
+    float *next = positions;
+    for (uint32_t i = 0; i < self->detail; i++) {
+        const double x = (erand48(seed) - 0.5) * WIDTH;
+        const double y = (erand48(seed) - 0.5) * HEIGHT;
+        const double distance = 2 + 2 * erand48(seed);
+        const double start = 2 * M_PI * erand48(seed);
+        const double pixel = 2 * distance * tan(rs_radians(FOV_DEGREES) / 2) / HEIGHT;
+        for (int corner = 0; corner < 3; corner++) {
+            const double angle = start + corner * 2 * M_PI / 3;
+            *next++ = (float)(pixel * (x + self->radius * cos(angle)));
+            *next++ = (float)(pixel * (y + self->radius * sin(angle)));
+            *next++ = (float)(eye_z - distance);
+        }
+    }
+    const rs_mesh_desc confetti = {
+        .vertex_count = 3 * self->detail, .triangle_count = self->detail, .positions = positions};
+    const rs_mesh mesh = rs_scene_add_mesh(scene, &confetti, err);
+    free(positions);
+    look_from(view, eye_z, 0);
+    return place(scene, mesh, err);
+}
+
+static bool build_sponza(const workload *self, rs_scene *scene, rs_view *view, rs_error *err) {
+    (void)self, (void)scene, (void)err;
+    view->camera = (rs_camera){.eye = {7.5, 1.6, -0.3}, .target = {0, 2.6, 0}, .fov_degrees = 60};
+    view->pass = RS_PASS_FULL;
+    view->samples = 4;
+    view->cull = RS_CULL_AUTO;
+    return true;
+}
+
+const workload WORKLOADS[] = {
+    {"bunny", 0.07, .model = MODEL_BUNNY, .build = build_bunny},
+    {"dense-1m", 0.08, .build = build_dense, .detail = 287},
+    {"dense-16m", 0.28, .build = build_dense, .detail = 1148},
+    {"dense-100m", 1.3, .build = build_dense, .detail = 2884},
+    {"crowd", 0.9, .model = MODEL_BUNNY, .build = build_crowd},
+    {"confetti-5", 0.7, .build = build_confetti, .detail = 1000000, .radius = 5},
+    {"confetti-20", 0.17, .build = build_confetti, .detail = 100000, .radius = 20},
+    {"confetti-200", 0.13, .build = build_confetti, .detail = 4000, .radius = 200},
+    {"sponza", 2, .model = MODEL_SPONZA, .without_peer = true, .build = build_sponza},
+    {"field-100b", 6, .only_when_named = true, .without_peer = true, .build = build_field,
+     .detail = 287},
+};
+const size_t WORKLOAD_COUNT = RS_COUNT_OF(WORKLOADS);
+
+rs_scene *workload_create(const workload *work, const char *model_path, rs_view *view,
+                          rs_error *err) {
+    *view = (rs_view){.camera.fov_degrees = FOV_DEGREES,
+                      .width = WIDTH,
+                      .height = HEIGHT,
+                      .samples = 1,
+                      .pass = RS_PASS_VISIBILITY,
+                      .cull = RS_CULL_BACK};
+    rs_scene *scene = work->model ? rs_scene_load(model_path, NULL, err) : rs_scene_create(err);
+    if (scene && work->build(work, scene, view, err) && rs_view_resolve(view, err)) return scene;
+    rs_scene_destroy(scene);
+    return NULL;
+}

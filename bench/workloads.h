@@ -1,0 +1,29 @@
+/* The scenes that the benchmark draws. */
+#ifndef RS_BENCH_WORKLOADS_H
+#define RS_BENCH_WORKLOADS_H
+
+#include "scene/scene.h"
+
+typedef enum model_file { MODEL_NONE, MODEL_BUNNY, MODEL_SPONZA, MODEL_COUNT } model_file;
+
+typedef struct workload workload;
+struct workload {
+    const char *name;
+    double target_ms; /* on an H100 */
+    model_file model;
+    bool only_when_named, without_peer;
+
+    /* Completes `scene`, which holds the model or nothing, and changes what differs in `view`. */
+    bool (*build)(const workload *self, rs_scene *scene, rs_view *view, rs_error *err);
+    uint32_t detail; /* a sphere's cells along a cube's edge, or the pieces of confetti */
+    double radius;   /* of confetti, in pixels */
+};
+
+extern const workload WORKLOADS[];
+extern const size_t WORKLOAD_COUNT;
+
+/* `model_path` is read only if the workload has a model. The view comes back resolved. */
+rs_scene *workload_create(const workload *work, const char *model_path, rs_view *view,
+                          rs_error *err);
+
+#endif
