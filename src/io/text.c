@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "base/memory.h"
+#include "io/reader.h"
 
 /* More digits than this holds do not change a double. */
 #define DIGITS_LIMIT UINT64_C(100000000000000000)
@@ -29,11 +29,11 @@ char *rs_text_copy(rs_text text, rs_error *err) {
 }
 
 bool rs_text_open(rs_bytes file, rs_text *text, rs_error *err) {
+    file = rs_skip_byte_order_mark(file);
     *text = (rs_text){(const char *)file.data, (const char *)file.data + file.size};
     if (memchr(file.data, 0, file.size < 16 ? file.size : 16))
         return rs_fail(err, RS_ERR_FORMAT,
                        "the file is binary or UTF-16; it must be text, saved as UTF-8");
-    if (starts_with_any_case(*text, "\xEF\xBB\xBF")) text->at += 3;
     return true;
 }
 
