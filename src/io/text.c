@@ -70,12 +70,6 @@ bool rs_text_wraps(rs_text text) {
     return text.at == text.end || *text.at == '\r' || *text.at == '\n';
 }
 
-rs_text rs_text_trim(rs_text text) {
-    rs_text_skip_blanks(&text);
-    while (text.at < text.end && (unsigned char)text.end[-1] <= ' ') text.end--;
-    return text;
-}
-
 static bool at_digit(rs_text text) {
     return text.at < text.end && (unsigned)(*text.at - '0') < 10;
 }

@@ -68,8 +68,6 @@ static inline rs_text rs_text_word(rs_text *text) {
     return (rs_text){start, text->at};
 }
 
-rs_text rs_text_trim(rs_text text);
-
 /* Reads the next word as a number, to within a few units of a double's last place, or fails and
  * stops before the word. The decimal mark is a point or a comma. Infinity and NaN are read as C
  * libraries print them: "inf", "-nan(ind)", "1.#QNAN". */

@@ -1,0 +1,152 @@
+#include "scene/polygon.h"
+#include "support/test.h"
+
+static void add_point(rs_polygon *polygon, double x, double y) {
+    assert_true(RS_LIST_PUSH(&polygon->points, ((rs_dvec3){x, y, 0}), NULL));
+}
+
+static void triangulate(rs_polygon *polygon) {
+    rs_error err;
+    assert_ok(rs_polygon_triangulate(polygon, &err), &err);
+    assert_int_equal(polygon->triangles.count, 3 * (polygon->points.count - 2));
+}
+
+/* Triangles that all face the polygon's way and add up to its area cover it exactly once. */
+static void assert_covers(rs_polygon *polygon) {
+    const rs_dvec3 *points = polygon->points.items;
+    rs_dvec3 area = {0};
+    for (size_t i = 0; i < polygon->points.count; i++)
+        area = rs_dadd(area, rs_dcross(points[i], points[(i + 1) % polygon->points.count]));
+    triangulate(polygon);
+    double sum = 0;
+    for (size_t i = 0; i < polygon->triangles.count; i += 3) {
+        const uint32_t *t = polygon->triangles.items + i;
+        sum += rs_dlength(
+            rs_dcross(rs_dsub(points[t[1]], points[t[0]]), rs_dsub(points[t[2]], points[t[0]])));
+    }
+    assert_near(sum, rs_dlength(area), 1e-9 * sum);
+}
+
+static void a_convex_polygon_is_a_fan_from_its_first_corner(void **state) {
+    (void)state;
+    rs_polygon polygon = {0};
+    for (int i = 0; i < 5; i++) add_point(&polygon, cos(i), sin(i));
+    triangulate(&polygon);
+    const uint32_t fan[] = {0, 1, 2, 0, 2, 3, 0, 3, 4};
+    assert_memory_equal(polygon.triangles.items, fan, sizeof fan);
+    rs_polygon_free(&polygon);
+}
+
+static void stars_in_any_plane_are_covered_once(void **state) {
+    (void)state;
+    uint64_t seed = 2;
+    rs_polygon polygon = {0};
+    for (int round = 0; round < 300; round++) {
+        const int count = round ? 4 + round % 60 : 5000;
+        const double turn[4] = {random_between(&seed, -1, 1), random_between(&seed, -1, 1),
+                                random_between(&seed, -1, 1), random_between(&seed, -1, 1)};
+        const rs_transform tilt =
+            rs_transform_compose((double[]){1, 2, 3}, turn, (double[]){1, 1, 1});
+        polygon.points.count = 0;
+        for (int i = 0; i < count; i++) {
+            const double radius = random_between(&seed, 0.1, 1), angle = 2 * M_PI * i / count;
+            add_point(&polygon, radius * cos(angle), radius * sin(angle));
+            polygon.points.items[i] = rs_transform_point(&tilt, polygon.points.items[i]);
+        }
+        assert_covers(&polygon);
+    }
+    rs_polygon_free(&polygon);
+}
+
+static void holes_repeats_and_straight_corners_are_covered_from_any_start(void **state) {
+    (void)state;
+    static const int outlines[][12][2] = {
+        {{0, 0},
+         {1, 1},
+         {1, 2},
+         {2, 2},
+         {2, 1},
+         {1, 1},
+         {0, 0},
+         {3, 0},
+         {3, 1},
+         {3, 3},
+         {1, 3},
+         {0, 3}},
+        {{0, 0},
+         {1, 0},
+         {2, 0},
+         {2, 0},
+         {2, 1},
+         {1, 1},
+         {1, 1},
+         {1, 2},
+         {0, 2},
+         {0, 1},
+         {0, 0},
+         {0, 0}},
+        {{1, 0},
+         {2, 0},
+         {2, 1},
+         {3, 1},
+         {3, 2},
+         {2, 2},
+         {2, 3},
+         {1, 3},
+         {1, 2},
+         {0, 2},
+         {0, 1},
+         {1, 1}},
+    };
+    rs_polygon polygon = {0};
+    for (size_t shape = 0; shape < RS_COUNT_OF(outlines); shape++) {
+        for (int start = 0; start < 24; start++) {
+            polygon.points.count = 0;
+            for (int i = 0; i < 12; i++) {
+                const int *point = outlines[shape][(start + (start < 12 ? i : -i)) % 12];
+                add_point(&polygon, point[0], point[1]);
+            }
+            assert_covers(&polygon);
+        }
+    }
+    rs_polygon_free(&polygon);
+}
+
+static void a_spiral_with_few_ears_is_covered_once(void **state) {
+    (void)state;
+    enum { SIDE = 500 };
+    rs_polygon polygon = {0};
+    for (int i = 0; i < 2 * SIDE; i++) {
+        const double angle = 0.1 * (i < SIDE ? i : 2 * SIDE - 1 - i);
+        const double radius = angle + (i < SIDE ? 3 : 1);
+        add_point(&polygon, radius * cos(angle), radius * sin(angle));
+    }
+    assert_covers(&polygon);
+    rs_polygon_free(&polygon);
+}
+
+static void a_tangle_still_gives_its_count_of_triangles(void **state) {
+    (void)state;
+    uint64_t seed = 3;
+    rs_polygon polygon = {0};
+    for (int round = 0; round < 500; round++) {
+        polygon.points.count = 0;
+        for (int i = 0; i < 3 + round % 40; i++)
+            add_point(&polygon, random_bits(&seed) % (1 + round % 7), random_bits(&seed) % 5);
+        triangulate(&polygon);
+        for (size_t i = 0; i < polygon.triangles.count; i++)
+            assert_true(polygon.triangles.items[i] < polygon.points.count);
+    }
+    rs_polygon_free(&polygon);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_convex_polygon_is_a_fan_from_its_first_corner),
+        cmocka_unit_test(stars_in_any_plane_are_covered_once),
+        cmocka_unit_test(holes_repeats_and_straight_corners_are_covered_from_any_start),
+        cmocka_unit_test(a_spiral_with_few_ears_is_covered_once),
+        cmocka_unit_test(a_tangle_still_gives_its_count_of_triangles),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
