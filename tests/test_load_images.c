@@ -1,0 +1,96 @@
+/* Decoding the image formats that textures come in. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/image_read.h"
+#include "support/test.h"
+
+#define STB_IMAGE_WRITE_STATIC
+#define STB_IMAGE_WRITE_IMPLEMENTATION
+#include <stb_image_write.h>
+
+enum { WIDTH = 8, HEIGHT = 16 };
+enum { PNG, JPEG, TGA, BMP, FORMAT_COUNT };
+
+typedef struct encoded_image {
+    uint8_t bytes[2048];
+    size_t size;
+} encoded_image;
+
+/* The top half, then the bottom: each fills one of JPEG's blocks. */
+static const uint8_t colors[2][4] = {{200, 100, 50, 255}, {10, 60, 240, 255}};
+
+/* That picture from libjpeg, since stb's JPEG writer does not pass UBSan. */
+static const uint8_t jpeg[] = {
+    255, 216, 255, 219, 0,  67, 0,   1,   1,   1,   1,   1,   1,   1,   1,   1,   1,  1, 1, 1,  1,
+    1,   1,   1,   1,   1,  1,  1,   1,   1,   1,   1,   1,   1,   1,   1,   1,   1,  1, 1, 1,  1,
+    1,   1,   1,   1,   1,  1,  1,   1,   1,   1,   1,   1,   1,   1,   1,   1,   1,  1, 1, 1,  1,
+    1,   1,   1,   1,   1,  1,  1,   1,   255, 192, 0,   17,  8,   0,   16,  0,   8,  3, 1, 17, 0,
+    2,   17,  0,   3,   17, 0,  255, 196, 0,   21,  0,   1,   1,   0,   0,   0,   0,  0, 0, 0,  0,
+    0,   0,   0,   0,   0,  0,  6,   9,   255, 196, 0,   20,  16,  1,   0,   0,   0,  0, 0, 0,  0,
+    0,   0,   0,   0,   0,  0,  0,   0,   0,   255, 196, 0,   22,  1,   1,   1,   1,  0, 0, 0,  0,
+    0,   0,   0,   0,   0,  0,  0,   0,   0,   9,   10,  11,  255, 196, 0,   20,  17, 1, 0, 0,  0,
+    0,   0,   0,   0,   0,  0,  0,   0,   0,   0,   0,   0,   0,   255, 218, 0,   12, 3, 1, 0,  2,
+    17,  3,   17,  0,   63, 0,  62,  43,  205, 130, 23,  180, 96,  72,  123, 255, 217};
+
+static void append(void *context, void *data, int size) {
+    encoded_image *image = context;
+    assert_true(image->size + (size_t)size <= sizeof image->bytes);
+    memcpy(image->bytes + image->size, data, (size_t)size);
+    image->size += (size_t)size;
+}
+
+static encoded_image encode(int format) {
+    uint8_t rgb[WIDTH * HEIGHT][3];
+    for (int i = 0; i < WIDTH * HEIGHT; i++) memcpy(rgb[i], colors[i >= WIDTH * HEIGHT / 2], 3);
+    encoded_image image = {0};
+    if (format == PNG) stbi_write_png_to_func(append, &image, WIDTH, HEIGHT, 3, rgb, 0);
+    if (format == JPEG) append(&image, (void *)jpeg, sizeof jpeg);
+    if (format == TGA) stbi_write_tga_to_func(append, &image, WIDTH, HEIGHT, 3, rgb);
+    if (format == BMP) stbi_write_bmp_to_func(append, &image, WIDTH, HEIGHT, 3, rgb);
+    return image;
+}
+
+static void every_format_gives_opaque_rgba_from_the_top(void **state) {
+    (void)state;
+    encoded_image files[FORMAT_COUNT];
+    rs_image_job jobs[FORMAT_COUNT];
+    for (int i = 0; i < FORMAT_COUNT; i++) {
+        files[i] = encode(i);
+        jobs[i] = (rs_image_job){.encoded = {files[i].bytes, files[i].size}};
+    }
+    rs_decode_images(jobs, FORMAT_COUNT);
+    for (int i = 0; i < FORMAT_COUNT; i++) {
+        assert_ok(jobs[i].error.status == RS_OK, &jobs[i].error);
+        assert_int_equal(jobs[i].image.width, WIDTH);
+        assert_int_equal(jobs[i].image.height, HEIGHT);
+        for (int at = 0; at < WIDTH * HEIGHT * 4; at++)
+            assert_near(jobs[i].image.texels[at], colors[at >= WIDTH * HEIGHT * 2][at % 4],
+                        i == JPEG ? 2 : 0);
+        free(jobs[i].image.texels);
+    }
+}
+
+static void an_image_cut_at_any_length_is_never_read_past_its_end(void **state) {
+    (void)state;
+    for (int format = 0; format < FORMAT_COUNT; format++) {
+        const encoded_image file = encode(format);
+        for (size_t cut = 0; cut < file.size; cut++) {
+            uint8_t *start = rs_duplicate(file.bytes, cut, 1, NULL); /* for ASan to guard */
+            rs_image_job job = {.encoded = {start, cut}};
+            rs_decode_images(&job, 1);
+            assert_int_equal(job.error.status == RS_OK, job.image.texels != NULL);
+            if (cut < 16) assert_int_equal(job.error.status, RS_ERR_FORMAT);
+            free(job.image.texels);
+            free(start);
+        }
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_format_gives_opaque_rgba_from_the_top),
+        cmocka_unit_test(an_image_cut_at_any_length_is_never_read_past_its_end),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
