@@ -6,6 +6,7 @@ else()
     message(STATUS "EGL was not found: the benchmark has no peer, and the llvmpipe test skips")
     add_library(gl_peer STATIC gl_absent.c)
 endif()
+target_include_directories(gl_peer INTERFACE .)
 target_link_libraries(gl_peer PUBLIC rastrum_core)
 
 add_executable(rastrum-bench main.c measure.c workloads.c)

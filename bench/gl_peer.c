@@ -200,7 +200,7 @@ static bool load_instances(gl_peer *peer, const rs_scene *scene, const rs_camera
     uint64_t next_id = 1;
     for (size_t i = 0; i < scene->instances.count; i++) {
         const rs_instance_data *source = &scene->instances.items[i];
-        const rs_mesh_data *mesh = &scene->meshes.items[source->mesh.id - 1];
+        const rs_mesh_data *mesh = rs_mesh_of(scene, source);
         const bool mirrored = is_mirrored(&source->transform);
         const bool continues = i > 0 && source[-1].mesh.id == source->mesh.id &&
                                is_mirrored(&source[-1].transform) == mirrored;

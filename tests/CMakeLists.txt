@@ -22,6 +22,7 @@ foreach(source ${test_sources})
         add_dependencies(${name} rastrum_app)
     endif()
 endforeach()
+add_subdirectory(pipeline)
 
 # A sanitized library links only into programs that are sanitized too.
 if(PROJECT_IS_TOP_LEVEL AND NOT RASTRUM_SANITIZE)

@@ -1,0 +1,90 @@
+/* The back ends give identical ids and depth, and colour within 40 dB. */
+#include <glob.h>
+
+#include "groups.h"
+#include "random_scene.h"
+
+static double peak_signal_to_noise(const frame *a, const frame *b) {
+    double squares = 0;
+    for (size_t p = 0; p < a->pixels; p++)
+        for (int c = 0; c < 3; c++) squares += pow(a->color[p][c] - b->color[p][c], 2);
+    return 10 * log10(255.0 * 255 * 3 * (double)a->pixels / squares);
+}
+
+static void check_back_ends(const char *name, const rs_scene *scene, rs_view view) {
+    view.outputs = ALL_OUTPUTS;
+    const frame cuda = draw(scene, view);
+    const frame cpu =
+        draw_with(new_renderer((rs_renderer_desc){.backend = RS_BACKEND_CPU}), scene, view);
+    const double decibels = peak_signal_to_noise(&cuda, &cpu);
+    print_message("%s, %ux%u, %u samples: %.1f dB\n", name, view.width, view.height, view.samples,
+                  decibels);
+    assert_true(covered_pixels(&cpu) > cpu.pixels / 20);
+    assert_same_geometry(&cuda, &cpu);
+    for (size_t p = 0; p < cpu.pixels; p++) assert_int_equal(cuda.color[p][3], cpu.color[p][3]);
+    assert_true(decibels >= 40);
+}
+
+static void back_ends_agree_on_random_scenes(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < 9; seed++) {
+        rs_view view = busy_view(seed);
+        if (seed % 2) view.background = RS_BACKGROUND_TRANSPARENT;
+        check_back_ends("random", busy_scene(seed), view);
+    }
+}
+
+/* Most clusters are smaller than a pixel, so the culling tree decides what is drawn. */
+static void back_ends_agree_on_distant_dense_meshes(void **state) {
+    (void)state;
+    uint64_t seed = 1;
+    rs_scene *scene = new_scene();
+    const rs_mesh sphere = add_dense_sphere(scene, 110); /* three levels of nodes */
+    for (int i = 0; i < 6; i++)
+        place(scene, sphere, rs_default_material(),
+              after(moved(i * i - 1, 0, -4.0 * i * i), random_rotation(&seed)));
+    rs_view view = plain_view(61, 45);
+    view.lighting = RS_LIGHTING_STUDIO;
+    check_back_ends("dense", scene, view);
+}
+
+static rs_view small_view(rs_view view) {
+    view.width = 321;
+    view.height = 181;
+    view.samples = 4;
+    return view;
+}
+
+static void back_ends_agree_on_the_example_scenes(void **state) {
+    glob_t found;
+    assert_int_equal(glob("scenes/*.json", 0, NULL, &found), 0);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        const rs_scene *scene = load_scene(found.gl_pathv[i]);
+        check_back_ends(found.gl_pathv[i], scene, small_view(rs_scene_view(scene)));
+        release_test_objects(state);
+    }
+    globfree(&found);
+}
+
+static void back_ends_agree_on_sponza(void **state) {
+    (void)state;
+    const rs_view view = {.camera = {{7.5, 1.6, -0.3}, {0, 2.6, 0}, .fov_degrees = 60}};
+    check_back_ends("Sponza", load_scene(corpus_path("gltf/Sponza.glb")), small_view(view));
+}
+
+static void back_ends_agree_on_the_damaged_helmet(void **state) {
+    (void)state;
+    check_back_ends("DamagedHelmet", load_scene(corpus_path("gltf/DamagedHelmet.glb")),
+                    small_view((rs_view){0}));
+}
+
+int test_cuda_equals_cpu(void) {
+    const struct CMUnitTest tests[] = {
+        PIPELINE_TEST(back_ends_agree_on_random_scenes),
+        PIPELINE_TEST(back_ends_agree_on_distant_dense_meshes),
+        PIPELINE_TEST(back_ends_agree_on_the_example_scenes),
+        PIPELINE_TEST(back_ends_agree_on_sponza),
+        PIPELINE_TEST(back_ends_agree_on_the_damaged_helmet),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,17 @@
+/* Each runs the tests of the file that it is named for, and returns how many failed. */
+#ifndef RS_TESTS_GROUPS_H
+#define RS_TESTS_GROUPS_H
+
+int test_coverage(void);
+int test_projection(void);
+int test_faces(void);
+int test_masks(void);
+int test_textures(void);
+int test_lighting(void);
+int test_color(void);
+int test_outputs(void);
+int test_renderer(void);
+int test_arguments(void);
+int test_cuda_equals_cpu(void);
+
+#endif

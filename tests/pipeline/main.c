@@ -1,0 +1,17 @@
+/* The pipeline's tests. The build makes one program of them for each TEST_BACKEND. */
+#include "groups.h"
+#include "harness.h"
+
+static int run_groups(void) {
+    static int (*const groups[])(void) = {test_coverage, test_projection, test_faces, test_masks,
+                                          test_textures, test_lighting,   test_color, test_outputs,
+                                          test_renderer, test_arguments};
+    int failures = 0;
+    for (size_t i = 0; i < RS_COUNT_OF(groups); i++) failures += groups[i]();
+    if (backend_under_test() == RS_BACKEND_CUDA) failures += test_cuda_equals_cpu();
+    return failures;
+}
+
+int main(int argc, char **argv) {
+    return run_on_backend(TEST_BACKEND, run_groups, argc, argv);
+}

@@ -1,0 +1,58 @@
+/* Programs built against one release run with the next, so these numbers never change. */
+#include "support/test.h"
+
+/* A field that is taken from `reserved` gets a line of its own. */
+#define assert_layout(type, size, field, offset)                                                   \
+    (assert_int_equal(sizeof(type), size), assert_int_equal(offsetof(type, field), offset))
+
+static void public_structs_keep_their_sizes_and_their_fields_stay_put(void **state) {
+    (void)state;
+    if (sizeof(void *) != 8) skip();
+    assert_layout(rs_error, 1024, message, 4);
+    assert_layout(rs_load_options, 128, user, 8);
+    assert_layout(rs_image, 4, id, 0);
+    assert_layout(rs_material, 4, id, 0);
+    assert_layout(rs_mesh, 4, id, 0);
+    assert_layout(rs_image_desc, 64, linear, 16);
+    assert_layout(rs_texture, 64, no_mipmaps, 41);
+    assert_layout(rs_material_desc, 1856, textures, 64);
+    assert_layout(rs_mesh_desc, 192, colors, 56);
+    assert_layout(rs_instance_desc, 192, name, 136);
+    assert_layout(rs_light_desc, 128, outer_degrees, 72);
+    assert_layout(rs_camera, 192, far_distance, 96);
+    assert_layout(rs_view, 440, time_kernels, 243);
+    assert_layout(rs_scene_info, 192, bounds_max, 72);
+    assert_layout(rs_instance_info, 224, transform, 32);
+    assert_layout(rs_device_info, 344, memory_bytes, 272);
+    assert_layout(rs_renderer_desc, 128, memory_limit, 16);
+    assert_layout(rs_renderer_info, 488, uploads, 384);
+    assert_layout(rs_buffer, 64, on_device, 24);
+    assert_layout(rs_kernel_time, 32, ms, 12);
+    assert_layout(rs_frame_report, 384, kernel_count, 16);
+}
+
+static void public_enums_keep_their_values(void **state) {
+    (void)state;
+    assert_int_equal(RS_ERR_CANCELLED, 7);
+    assert_int_equal(RS_WRAP_MIRROR, 2);
+    assert_int_equal(RS_SLOT_EMISSIVE, 4);
+    assert_int_equal(RS_ALPHA_MASK, 1);
+    assert_int_equal(RS_LIGHT_SPOT, 2);
+    assert_int_equal(RS_OUTPUT_IDS, 8);
+    assert_int_equal(RS_PASS_VISIBILITY, 1);
+    assert_int_equal(RS_SHADING_UNLIT, 1);
+    assert_int_equal(RS_CULL_NONE, 2);
+    assert_int_equal(RS_TONEMAP_NONE, 2);
+    assert_int_equal(RS_LIGHTING_NONE, 1);
+    assert_int_equal(RS_BACKGROUND_TRANSPARENT, 2);
+    assert_int_equal(RS_BACKEND_CPU, 2);
+    assert_int_equal(RS_STAGE_ROP, 3);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(public_structs_keep_their_sizes_and_their_fields_stay_put),
+        cmocka_unit_test(public_enums_keep_their_values),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
