@@ -3,11 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static rs_prototype *find(rs_prototypes *prototypes, const json_t *index, const char *key) {
-    const json_t *found = json_object_get(index, key);
-    return found ? &prototypes->list.items[json_integer_value(found)] : NULL;
-}
-
 static rs_prototype *append(rs_prototypes *prototypes, json_t **index, const char *key) {
     rs_error *err = prototypes->reader->err;
     if (!*index) *index = json_object();
@@ -37,9 +32,9 @@ static bool read_model(const rs_reader *reader, const char *reference, rs_protot
 }
 
 rs_prototype *rs_prototype_of_model(rs_prototypes *prototypes, const char *reference) {
-    rs_prototype *model = find(prototypes, prototypes->models, reference);
-    if (model) return model;
-    model = append(prototypes, &prototypes->models, reference);
+    const json_t *known = json_object_get(prototypes->models, reference);
+    if (known) return &prototypes->list.items[json_integer_value(known)];
+    rs_prototype *model = append(prototypes, &prototypes->models, reference);
     return model && read_model(prototypes->reader, reference, model) ? model : NULL;
 }
 
@@ -59,9 +54,9 @@ static bool make_shape(const rs_reader *reader, const rs_shape_desc *desc, rs_pr
 rs_prototype *rs_prototype_of_shape(rs_prototypes *prototypes, const rs_shape_desc *shape) {
     char key[64];
     (void)snprintf(key, sizeof key, "%u %u %a", shape->shape, shape->segments, shape->thickness);
-    rs_prototype *made = find(prototypes, prototypes->shapes, key);
-    if (made) return made;
-    made = append(prototypes, &prototypes->shapes, key);
+    const json_t *known = json_object_get(prototypes->shapes, key);
+    if (known) return &prototypes->list.items[json_integer_value(known)];
+    rs_prototype *made = append(prototypes, &prototypes->shapes, key);
     return made && make_shape(prototypes->reader, shape, made) ? made : NULL;
 }
 
