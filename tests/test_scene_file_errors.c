@@ -36,6 +36,8 @@ static rs_status refused_object(const char *keys, const char *message) {
 static void syntax_errors_give_the_line_and_column(void **state) {
     (void)state;
     refused("\r\n'objects': [1,]", "line 2, column 15");
+    refused("'objects': [],\n", "remove the comma before it");
+    refused("// a note\n'objects': []", "JSON has no comments");
     refused("\n\n'version': 1", "line 3, column 9: invalid JSON: duplicate object key");
 }
 

@@ -2,7 +2,19 @@
 #include "io/scene_file/sections.h"
 #include "io/text.h"
 
+#include <ctype.h>
+
 enum { FORMAT_VERSION = 1 };
+
+/* The two slips of those who type JSON by hand. `stop` is just past the token that was refused. */
+static const char *syntax_hint(const char *start, const char *stop) {
+    if (stop == start) return "";
+    const char last = *--stop;
+    if (last == '/' || last == '#') return "; JSON has no comments, so use a \"comment\" key";
+    while (stop > start && isspace((unsigned char)stop[-1])) stop--;
+    const bool after_comma = stop > start && stop[-1] == ',';
+    return after_comma && (last == '}' || last == ']') ? "; remove the comma before it" : "";
+}
 
 static json_t *parse(const rs_reader *reader) {
     rs_text text;
@@ -11,8 +23,9 @@ static json_t *parse(const rs_reader *reader) {
     json_t *json = json_loadb(text.at, rs_text_size(text),
                               JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &error);
     if (!json)
-        rs_error_set(reader->err, RS_ERR_FORMAT, "line %d, column %d: invalid JSON: %s", error.line,
-                     error.column, error.text);
+        rs_error_set(reader->err, RS_ERR_FORMAT, "line %d, column %d: invalid JSON: %s%s",
+                     error.line, error.column, error.text,
+                     syntax_hint(text.at, text.at + (error.position > 0 ? error.position : 0)));
     return json;
 }
 
