@@ -67,7 +67,7 @@ static void aces_takes_greys_steadily_from_black_to_white(void **state) {
     (void)state;
     rs_dvec3 greys[SWATCHES * SWATCHES];
     for (size_t i = 0; i < RS_COUNT_OF(greys); i++)
-        greys[i] = rs_dscale((rs_dvec3){1, 1, 1}, pow(i / (RS_COUNT_OF(greys) - 1.0), 5));
+        greys[i] = rs_dscale((rs_dvec3){1, 1, 1}, pow(i / (SWATCHES * SWATCHES - 1.0), 5));
     const frame image = draw_swatches(greys, RS_TONEMAP_ACES, 32);
     assert_int_equal(image.color[0][1], 0);
     assert_true(image.color[image.pixels - 1][1] >= 253);

@@ -50,8 +50,9 @@ static void edges_through_pixel_centres_give_exactly_the_same_pixels(void **stat
     for (int t = 0; t < COUNT; t++) {
         const double distance = 4 - 2.0 * t / COUNT;
         const rs_dvec3 centre = random_point(&seed, 1);
+        const int reach = reaches[3 * t / COUNT];
         for (int k = 0; k < 3; k++) {
-            const rs_dvec3 offset = random_point(&seed, reaches[3 * t / COUNT]);
+            const rs_dvec3 offset = random_point(&seed, reach);
             float *corner = corners[3 * t + k];
             corner[0] = (float)(round(centre.x * (WIDTH - 60) + offset.x) * distance / HEIGHT);
             corner[1] = (float)(round(centre.y * (HEIGHT - 60) + offset.y) * distance / HEIGHT);
