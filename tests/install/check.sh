@@ -11,6 +11,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 prefix=$scratch/moved
+mkdir staged
 
 if [[ $source == DEB ]] && ! command -v dpkg-shlibdeps; then
     echo "skipped: there are no Debian packaging tools"
@@ -18,14 +19,14 @@ if [[ $source == DEB ]] && ! command -v dpkg-shlibdeps; then
 fi
 [[ $source == prefix ]] || cpack --config "$build/CPackConfig.cmake" -G "$source" -B "$scratch"
 case $source in
-prefix) cmake --install "$build" --prefix "$scratch/first" && mv first "$prefix" ;;
-TGZ) mkdir "$prefix" && tar -xf ./*.tar.gz -C "$prefix" --strip-components 1 ;;
+prefix) cmake --install "$build" --prefix "$scratch/staged/tree" ;;
+TGZ) tar -xf ./*.tar.gz -C staged ;;
 DEB)
     [[ $(dpkg-deb --field ./*.deb Depends) == *libjansson* ]]
-    dpkg-deb --extract ./*.deb first
-    mv first/usr "$prefix"
+    dpkg-deb --extract ./*.deb staged
     ;;
 esac
+mv staged/* "$prefix"
 
 # The program finds its own library, which exports the functions of rastrum.h and nothing else.
 [[ $(ldd "$prefix/bin/rastrum") == *"=> $prefix/"* ]]
