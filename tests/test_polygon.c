@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "scene/polygon.h"
 #include "support/test.h"
 
@@ -112,6 +114,37 @@ static void holes_repeats_and_straight_corners_are_covered_from_any_start(void *
     rs_polygon_free(&polygon);
 }
 
+/* Pushes an edge of a counter-clockwise outline outwards around a free cell of a grid. */
+static void grow(rs_polygon *polygon, size_t edge, bool taken[8][8]) {
+    const size_t count = polygon->points.count;
+    const rs_dvec3 a = polygon->points.items[edge], b = polygon->points.items[(edge + 1) % count];
+    const rs_dvec3 out = {b.y - a.y, a.x - b.x, 0};
+    const int x = (int)fmin(a.x, b.x + out.x), y = (int)fmin(a.y, b.y + out.y);
+    if (x < 0 || y < 0 || x >= 8 || y >= 8 || taken[x][y]) return;
+    taken[x][y] = true;
+    add_point(polygon, 0, 0);
+    add_point(polygon, 0, 0);
+    rs_dvec3 *after = polygon->points.items + edge + 1;
+    memmove(after + 2, after, (count - edge - 1) * sizeof *after);
+    after[0] = rs_dadd(a, out);
+    after[1] = rs_dadd(b, out);
+}
+
+static void outlines_that_touch_themselves_are_covered_once(void **state) {
+    (void)state;
+    uint64_t seed = 4;
+    rs_polygon polygon = {0};
+    for (int round = 0; round < 500; round++) {
+        bool taken[8][8] = {[3][3] = true};
+        polygon.points.count = 0;
+        for (int i = 0; i < 4; i++) add_point(&polygon, 3 + (i == 1 || i == 2), 3 + (i >= 2));
+        for (int i = 0; i < 60; i++)
+            grow(&polygon, random_bits(&seed) % polygon.points.count, taken);
+        assert_covers(&polygon);
+    }
+    rs_polygon_free(&polygon);
+}
+
 static void a_spiral_with_few_ears_is_covered_once(void **state) {
     (void)state;
     enum { SIDE = 500 };
@@ -145,6 +178,7 @@ int main(void) {
         cmocka_unit_test(a_convex_polygon_is_a_fan_from_its_first_corner),
         cmocka_unit_test(stars_in_any_plane_are_covered_once),
         cmocka_unit_test(holes_repeats_and_straight_corners_are_covered_from_any_start),
+        cmocka_unit_test(outlines_that_touch_themselves_are_covered_once),
         cmocka_unit_test(a_spiral_with_few_ears_is_covered_once),
         cmocka_unit_test(a_tangle_still_gives_its_count_of_triangles),
     };

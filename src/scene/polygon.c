@@ -61,7 +61,7 @@ static void find_notches(rs_polygon *polygon) {
     const corner *corners = polygon->corners.items;
     polygon->notches.count = 0;
     for (uint32_t i = 0; i < polygon->points.count; i++)
-        if (!is_convex(corners, i))
+        if (!corners[i].clipped && !is_convex(corners, i))
             polygon->notches.items[polygon->notches.count++] = (notch){corners[i].x, i};
     if (polygon->notches.count > 1)
         qsort(polygon->notches.items, polygon->notches.count, sizeof(notch), compare_notches);
@@ -79,10 +79,16 @@ static size_t first_notch_from(const rs_polygon *polygon, double x) {
     return low;
 }
 
+/* A repeated corner, or the tip of a spike or a slit. */
+static bool covers_nothing(const rs_polygon *polygon, uint32_t tip) {
+    const corner *corners = polygon->corners.items;
+    const corner *b = &corners[tip], *a = &corners[b->previous], *c = &corners[b->next];
+    return coincide(a, b) || coincide(b, c) || coincide(a, c);
+}
+
 static bool is_ear(const rs_polygon *polygon, uint32_t tip) {
     const corner *corners = polygon->corners.items;
     const corner *b = &corners[tip], *a = &corners[b->previous], *c = &corners[b->next];
-    if (coincide(a, b) || coincide(b, c) || coincide(a, c)) return true; /* it covers nothing */
     if (turn(a, b, c) <= 0) return false;
 
     const notch *notches = polygon->notches.items;
@@ -126,14 +132,23 @@ static void clip(rs_polygon *polygon, uint32_t tip) {
 }
 
 /* Neighbours of a clipped ear go to the back of the queue, which keeps triangles short. */
-static void clip_ears(rs_polygon *polygon) {
+static void clip_all(rs_polygon *polygon, bool (*can_go)(const rs_polygon *, uint32_t)) {
     const corner *corners = polygon->corners.items;
     polygon->queue.count = 0;
     for (uint32_t i = 0; i < polygon->points.count; i++)
         if (!corners[i].clipped) enqueue(polygon, i);
     for (size_t i = 0; i < polygon->queue.count && corners_left(polygon) > 3; i++) {
         const uint32_t tip = polygon->queue.items[i];
-        if (corners[tip].queued_at == i && is_ear(polygon, tip)) clip(polygon, tip);
+        if (corners[tip].queued_at == i && can_go(polygon, tip)) clip(polygon, tip);
+    }
+}
+
+static void clip_ears(rs_polygon *polygon) {
+    find_notches(polygon);
+    for (int i = 0; i < MAX_ROUNDS && polygon->notches.count && corners_left(polygon) > 3; i++) {
+        clip_all(polygon, covers_nothing);
+        find_notches(polygon); /* closing a slit can make one */
+        clip_all(polygon, is_ear);
     }
 }
 
@@ -153,11 +168,7 @@ bool rs_polygon_triangulate(rs_polygon *polygon, rs_error *err) {
         !RS_LIST_RESERVE(&polygon->queue, 3 * count, err))
         return false;
     polygon->triangles.count = 0;
-    if (flatten(polygon->points.items, (uint32_t)count, polygon->corners.items)) {
-        find_notches(polygon);
-        for (int i = 0; i < MAX_ROUNDS && polygon->notches.count && corners_left(polygon) > 3; i++)
-            clip_ears(polygon);
-    }
+    if (flatten(polygon->points.items, (uint32_t)count, polygon->corners.items)) clip_ears(polygon);
     fan_the_rest(polygon);
     return true;
 }
