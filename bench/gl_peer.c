@@ -4,6 +4,7 @@
 #include <GL/glcorearb.h>
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "gl_context.h"
 
 /* Reversed float depth is as precise with any near plane, so it only has to be near enough. */
@@ -25,6 +26,7 @@ typedef struct gl_batch {
 } gl_batch;
 
 struct gl_peer {
+    gl_driver driver;
     gl_context context;
     GLuint vertex_array, framebuffer, timer;
     GLuint id_target, depth_target, instance_buffer;
@@ -111,7 +113,9 @@ static bool set_up(gl_peer *peer, rs_error *err) {
 
 gl_peer *gl_peer_open(gl_driver driver, rs_error *err) {
     gl_peer *peer = rs_alloc(1, sizeof *peer, err);
-    if (peer && gl_context_open(&peer->context, driver, err) && set_up(peer, err)) return peer;
+    if (!peer) return NULL;
+    peer->driver = driver;
+    if (gl_context_open(&peer->context, driver, err) && set_up(peer, err)) return peer;
     gl_peer_close(peer);
     return NULL;
 }
@@ -243,6 +247,7 @@ bool gl_peer_load(gl_peer *peer, const rs_scene *scene, const rs_view *view, rs_
 bool gl_peer_draw(gl_peer *peer, double *ms, rs_error *err) {
     const GLuint no_id[4] = {0};
     const GLfloat farthest = 0;
+    const double start = rs_clock_ms();
     glBeginQuery(GL_TIME_ELAPSED, peer->timer);
     glClearBufferuiv(GL_COLOR, 0, no_id);
     glClearBufferfv(GL_DEPTH, 0, &farthest);
@@ -255,9 +260,11 @@ bool gl_peer_draw(gl_peer *peer, double *ms, rs_error *err) {
                                             batch->instance_count, batch->first_instance);
     }
     glEndQuery(GL_TIME_ELAPSED);
+    glFinish();
     GLuint64 nanoseconds = 0;
     glGetQueryObjectui64v(peer->timer, GL_QUERY_RESULT, &nanoseconds);
-    *ms = (double)nanoseconds / 1e6;
+    /* llvmpipe's timer queries miss most of its work. */
+    *ms = peer->driver == GL_PEER_MESA ? rs_clock_ms() - start : (double)nanoseconds / 1e6;
     return check_gl("draw", err);
 }
 

@@ -18,7 +18,8 @@ const char *gl_peer_name(const gl_peer *peer);
  * Materials are ignored: back faces are culled unless the view says RS_CULL_NONE. */
 bool gl_peer_load(gl_peer *peer, const rs_scene *scene, const rs_view *view, rs_error *err);
 
-/* Clears, draws one sample to a pixel, and waits. `ms` is the device's time. */
+/* Clears, draws one sample to a pixel, and waits. `ms` is the GPU's time, or the clock's with Mesa.
+ */
 bool gl_peer_draw(gl_peer *peer, double *ms, rs_error *err);
 
 /* The last frame, laid out as RS_OUTPUT_IDS and RS_OUTPUT_DEPTH. `depth` may be NULL. */

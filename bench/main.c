@@ -165,7 +165,11 @@ static void print_row(const workload *work, const result *row, bool on_gpu) {
                row->differs.coverage, row->differs.triangle);
     else
         printf("%9s %7s %6s %7s", "-", "-", "-", "-");
-    printf(" %9.1f %6.2f\n", row->bytes_per_triangle, row->load_seconds);
+    if (on_gpu)
+        printf(" %9.1f", row->bytes_per_triangle);
+    else
+        printf(" %9s", "-"); /* the CPU reads the scene where it lies */
+    printf(" %6.2f\n", row->load_seconds);
 
     for (uint32_t i = 0; i < row->kernels.count; i++)
         printf("  %s %.3f", row->kernels.names[i], row->kernels.ms[i]);
