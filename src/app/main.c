@@ -25,8 +25,9 @@ static void print_help(void) {
 }
 
 static void print_command_help(const command *chosen) {
-    printf("Usage: rastrum %s %s%s\n\nGives %s.\n", chosen->name, chosen->arguments,
-           chosen->groups ? " [FLAG...]" : "", chosen->summary);
+    printf("Usage: rastrum %s", chosen->name);
+    if (chosen->takes_files) printf(" %s [FLAG...]", chosen->arguments);
+    printf("\n\nGives %s.\n", chosen->summary);
     options_print_help(chosen->groups);
 }
 
