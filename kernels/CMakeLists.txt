@@ -1,0 +1,13 @@
+# Kernels that decide ids and depth must round as the CPU does. Those that only make colour need not.
+set(exact geometry/begin.cu geometry/cull.cu geometry/clusters.cu geometry/clip.cu
+          raster/medium.cu raster/bin.cu raster/tiles.cu shade/attributes.cu)
+set(approximate shade/shade.cu rop/resolve.cu)
+set_source_files_properties(${exact} PROPERTIES COMPILE_OPTIONS --fmad=false)
+set_source_files_properties(${approximate} PROPERTIES COMPILE_OPTIONS --use_fast_math)
+
+add_library(rastrum_kernels OBJECT ${exact} ${approximate})
+target_include_directories(rastrum_kernels PRIVATE .)
+target_compile_options(rastrum_kernels PRIVATE -lineinfo -Xcompiler=-Wall,-Wextra)
+if(RASTRUM_WERROR)
+    target_compile_options(rastrum_kernels PRIVATE --Werror=all-warnings -Xcompiler=-Werror)
+endif()

@@ -1,0 +1,168 @@
+/* All that the stages know of a frame. Every kernel takes this one struct, by value. */
+#ifndef RS_FRAME_H
+#define RS_FRAME_H
+
+#include "tables.h"
+
+enum {
+    /* Screen coordinates are integers, in 1/256 pixel from the image's top-left corner. */
+    RS_SUBPIXEL_BITS = 8,
+    RS_PIXEL = 1 << RS_SUBPIXEL_BITS,
+    /* Triangles are clipped this far from the image's centre, which is twice the largest image's
+     * half width. Differences of coordinates so stay under 2^23, and are exact as floats. */
+    RS_GUARD_BAND = (1 << 22) - RS_PIXEL,
+    RS_TILE_BITS = 5,
+    RS_TILE = 1 << RS_TILE_BITS,
+    RS_MAX_SAMPLES = 8
+};
+
+/* The visibility kernels run once for each layer that the scene has, each time as a variant of
+ * their own. Opaque geometry goes first, so that hidden samples need no alpha test. */
+typedef enum rs_layer { RS_LAYER_OPAQUE, RS_LAYER_MASKED, RS_LAYER_COUNT } rs_layer;
+
+typedef enum rs_queue {
+    RS_QUEUE_MEDIUM, /* triangles that a warp draws */
+    RS_QUEUE_LARGE,  /* triangles that are binned to tiles */
+    RS_QUEUE_HUGE,   /* triangles that every tile looks at, as binning would cost more */
+    RS_QUEUE_CLIP,
+    RS_QUEUE_CLUSTERS,
+    RS_QUEUE_COUNT
+} rs_queue;
+
+/* A length counts on past its queue's capacity, which tells the host how much to grow it. */
+typedef struct rs_counters {
+    uint64_t lengths[RS_LAYER_COUNT][RS_QUEUE_COUNT];
+    uint64_t longest_bin; /* of those that overflowed */
+} rs_counters;
+
+/* An instance as this frame's camera sees it. Its vertices project to (x, y, d): x and y are
+ * screen coordinates from the image's centre, times w. In perspective w is d, and otherwise 1.
+ * The near plane is d = 1. */
+typedef struct RS_ALIGNED rs_placement {
+    rs_vec4 x, y, d;
+    uint64_t first_id;
+    bool mirrored, two_sided, masked;
+    float slack_d;  /* a bound on the rounding error of d */
+    rs_vec4 eye;    /* in the mesh's space; w is 0 for an eye at infinity */
+    rs_vec3 origin; /* in the world, from the eye */
+    float slack_xy;
+} rs_placement;
+
+/* A cluster that survived culling, or one of its triangles that must be clipped. */
+typedef struct RS_ALIGNED rs_cluster_ref {
+    const rs_cluster *cluster;
+    uint32_t instance, slot;
+} rs_cluster_ref;
+
+/* Depth over a triangle, from its first vertex, which is its farthest. Greater is nearer. */
+typedef struct RS_ALIGNED rs_depth_plane {
+    float farthest, nearest, per_x, per_y;
+} rs_depth_plane;
+
+/* Snapped, and clockwise on the screen. */
+typedef struct RS_ALIGNED rs_triangle {
+    int32_t x[3], y[3];
+    uint64_t tag; /* its keys, less their depth */
+    rs_depth_plane plane;
+} rs_triangle;
+
+typedef struct rs_projection {
+    double eye[3];
+    double to_x[3], to_y[3], to_d[3], d_at_eye; /* from the world, relative to the eye */
+    rs_vec3 backward;
+    float far_d;
+    float distance_per_d, distance_at_zero;
+    bool perspective;
+} rs_projection;
+
+typedef enum rs_faces { RS_FACES_AS_MATERIAL, RS_FACES_FRONT, RS_FACES_BOTH } rs_faces;
+typedef enum rs_look { RS_LOOK_PBR, RS_LOOK_UNLIT } rs_look;
+typedef enum rs_curve { RS_CURVE_NEUTRAL, RS_CURVE_ACES, RS_CURVE_NONE } rs_curve;
+
+/* The light that leaves one triangle through some samples of one pixel. */
+typedef struct RS_ALIGNED rs_fragment {
+    rs_vec3 light;
+    uint16_t samples, later_samples; /* masks: its own, and those of the pixel's next fragments */
+} rs_fragment;
+
+typedef struct rs_frame {
+    rs_scene_tables scene;
+    rs_projection camera;
+    int32_t width, height, tiles_x, tiles_y;
+    int32_t samples, sample_bits;
+    uint32_t pattern_x, pattern_y; /* a nibble to a sample, in 1/16 pixel */
+    rs_faces faces;
+
+    /* A key is depth, then a bit for facing the camera, then an id. The greatest wins. */
+    uint32_t depth_mask; /* clears the low bits of depth that ids have taken */
+    uint64_t empty_key;  /* the far plane's depth, and no id */
+
+    rs_look look;
+    float ambient;
+    rs_vec3 key_light, towards_key_light;
+    rs_curve curve;
+    float exposure;
+    rs_vec4 background; /* sRGB, and an alpha of 0 or 1 */
+
+    rs_counters *counters;
+    rs_placement *placements;
+    rs_vec4 *light_positions; /* from the eye */
+    uint32_t capacities[RS_QUEUE_COUNT];
+    rs_triangle *triangles[RS_QUEUE_HUGE + 1];
+    rs_cluster_ref *to_clip, *clusters[RS_LAYER_COUNT];
+    uint32_t bin_capacity;
+    uint32_t *bin_lengths; /* [layer][tile] */
+    uint32_t *bins;        /* [tile][bin_capacity]: places in the large queue */
+
+    /* One whole image for each sample, so that rasterizing a sample is rasterizing an image. */
+    uint64_t *keys;
+    rs_fragment *fragments; /* likewise; most pixels use only the first */
+
+    /* Outputs; NULL when not wanted. The last three need a frame of one sample. */
+    uint32_t *color;
+    float *depth;
+    rs_vec3 *normals;
+    int32_t *ids;
+} rs_frame;
+
+RS_SHARED size_t rs_pixel_count(const rs_frame *frame) {
+    return (size_t)frame->width * (size_t)frame->height;
+}
+
+/* 8 planes of 16384^2 fit 32 bits, unsigned. */
+RS_SHARED uint32_t rs_sample_index(const rs_frame *frame, int32_t x, int32_t y, int32_t sample) {
+    return (uint32_t)(sample * frame->height + y) * (uint32_t)frame->width + (uint32_t)x;
+}
+
+/* Where a sample lies in its pixel. */
+RS_SHARED int32_t rs_sample_x(const rs_frame *frame, int32_t sample) {
+    return (int32_t)(frame->pattern_x >> 4 * sample & 15) * (RS_PIXEL / 16);
+}
+
+RS_SHARED int32_t rs_sample_y(const rs_frame *frame, int32_t sample) {
+    return (int32_t)(frame->pattern_y >> 4 * sample & 15) * (RS_PIXEL / 16);
+}
+
+RS_SHARED int32_t rs_center_x(const rs_frame *frame) {
+    return frame->width * (RS_PIXEL / 2);
+}
+
+RS_SHARED int32_t rs_center_y(const rs_frame *frame) {
+    return frame->height * (RS_PIXEL / 2);
+}
+
+/* 0 where nothing was drawn. */
+RS_SHARED uint64_t rs_key_id(const rs_frame *frame, uint64_t key) {
+    return key & (((uint64_t)1 << frame->scene.id_bits) - 1);
+}
+
+RS_SHARED bool rs_key_is_front(const rs_frame *frame, uint64_t key) {
+    return (key >> frame->scene.id_bits & 1) != 0;
+}
+
+/* Depth is in (0, 1], where a float's bits sort as it does and the top two are clear. */
+RS_SHARED uint64_t rs_key(const rs_frame *frame, float depth, uint64_t tag) {
+    return (uint64_t)((rs_float_bits(depth) & frame->depth_mask) << 2) << 32 | tag;
+}
+
+#endif

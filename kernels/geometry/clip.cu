@@ -1,0 +1,18 @@
+/* A thread to each triangle that must be clipped. They are few, and their doubles and polygons
+ * would cost the cluster kernel half its occupancy. */
+#include "geometry/clip.h"
+#include "kernel.cuh"
+
+enum { THREADS = 128 };
+
+template <rs_layer LAYER>
+static __global__ void __launch_bounds__(THREADS) clip_kernel(RS_FRAME frame) {
+    rs_follow_previous_kernel();
+    const uint32_t length = rs_queue_length(&frame, LAYER, RS_QUEUE_CLIP);
+    for (uint32_t i = rs_thread_in_grid(); i < length; i += rs_threads_in_grid())
+        rs_clip(&frame, LAYER, frame.to_clip[i]);
+}
+
+rs_launch rs_clip_launch(rs_layer layer) {
+    return {RS_FOR_LAYER(clip_kernel, layer), THREADS, {}};
+}

@@ -1,0 +1,88 @@
+/* Whether a node of a cluster tree can add to the picture. */
+#ifndef RS_GEOMETRY_CULL_H
+#define RS_GEOMETRY_CULL_H
+
+#include "geometry/lattice.h"
+
+/* What becomes of a node or a triangle. */
+typedef enum rs_fate {
+    RS_FATE_KEPT,
+    RS_FATE_OUTSIDE,
+    RS_FATE_FACES_AWAY,
+    RS_FATE_NO_SAMPLE
+} rs_fate;
+
+/* Every normal of the cone points away from the eye at every point of the box. */
+RS_SHARED bool rs_faces_away(const rs_node *node, rs_vec3 center, rs_vec3 extent, rs_vec4 eye) {
+    const rs_vec3 axis = rs_v3(node->cone_axis[0], node->cone_axis[1], node->cone_axis[2]);
+    const rs_vec3 sight = rs_sub(rs_scale(center, eye.w), rs_xyz(eye));
+    const float least_along = rs_dot(axis, sight) - eye.w * rs_dot(rs_abs(axis), extent);
+    const float longest = rs_length(sight) + eye.w * rs_length(extent);
+    /* A length whose square underflowed would pass anything. */
+    return node->cone_sine < RS_CONE_ONE && longest > 1e-18F &&
+           least_along > (float)node->cone_sine * longest;
+}
+
+/* How far `row - slope * w` strays from its value at a box's centre. */
+RS_SHARED float rs_spread(rs_vec4 row, float slope, rs_vec4 w, rs_vec3 extent) {
+    return rs_dot(rs_abs(rs_add_scaled(rs_xyz(row), rs_xyz(w), -slope)), extent);
+}
+
+/* A box as one screen axis sees it. */
+typedef struct rs_box_view {
+    rs_vec3 center, extent;
+    rs_vec4 w_row;
+    float w, nearest_w, slack, slack_w;
+} rs_box_view;
+
+/* For a box that crosses the near plane, and so has no projection. */
+RS_SHARED bool rs_beyond_sides(const rs_box_view *box, rs_vec4 row, int32_t half_size) {
+    const float side = (float)half_size, at_center = rs_affine(row, box->center);
+    const float limit = fmaf(side, box->w + box->slack_w, box->slack);
+    return at_center - rs_spread(row, side, box->w_row, box->extent) > limit ||
+           -at_center - rs_spread(row, -side, box->w_row, box->extent) > limit;
+}
+
+RS_SHARED rs_fate rs_projected_fate(const rs_frame *frame, const rs_box_view *box, rs_vec4 row,
+                                    int32_t half_size) {
+    const float middle = rs_affine(row, box->center) / box->w;
+    const float error = fmaf(fabsf(middle), box->slack_w, box->slack);
+    /* Snapping moves a vertex by half a unit, and the conversions below round inwards. */
+    const float radius =
+        (rs_spread(row, middle, box->w_row, box->extent) + error) / box->nearest_w + 2;
+    const float side = (float)half_size;
+    if (middle - radius > side || middle + radius < -side) return RS_FATE_OUTSIDE;
+    const int32_t low = (int32_t)rs_max(middle - radius, -side) + half_size;
+    const int32_t high = (int32_t)rs_min(middle + radius, side) + half_size;
+    return rs_lattice_line(frame, low) == rs_lattice_line(frame, high) ? RS_FATE_NO_SAMPLE
+                                                                       : RS_FATE_KEPT;
+}
+
+RS_SHARED rs_fate rs_node_fate(const rs_frame *frame, const rs_placement *placement,
+                               const rs_node *node) {
+    const bool perspective = frame->camera.perspective;
+    rs_box_view box;
+    box.center = rs_v3(node->center[0], node->center[1], node->center[2]);
+    box.extent = rs_v3(node->extent[0], node->extent[1], node->extent[2]);
+    const float d = rs_affine(placement->d, box.center);
+    const float d_radius = rs_dot(rs_abs(rs_xyz(placement->d)), box.extent) + placement->slack_d;
+    if (d + d_radius < 1 || d - d_radius > frame->camera.far_d) return RS_FATE_OUTSIDE;
+    if (!placement->two_sided && rs_faces_away(node, box.center, box.extent, placement->eye))
+        return RS_FATE_FACES_AWAY;
+
+    box.w_row = perspective ? placement->d : rs_v4(0, 0, 0, 1);
+    box.w = perspective ? d : 1;
+    box.nearest_w = perspective ? d - d_radius : 1;
+    box.slack = placement->slack_xy;
+    box.slack_w = perspective ? placement->slack_d : 0;
+    if (box.nearest_w < 1) {
+        const bool outside = rs_beyond_sides(&box, placement->x, rs_center_x(frame)) ||
+                             rs_beyond_sides(&box, placement->y, rs_center_y(frame));
+        return outside ? RS_FATE_OUTSIDE : RS_FATE_KEPT;
+    }
+    const rs_fate across = rs_projected_fate(frame, &box, placement->x, rs_center_x(frame));
+    const rs_fate down = rs_projected_fate(frame, &box, placement->y, rs_center_y(frame));
+    return across == RS_FATE_KEPT || down == RS_FATE_OUTSIDE ? down : across;
+}
+
+#endif

@@ -1,0 +1,63 @@
+/* Vertices, from a mesh's space to the screen. */
+#ifndef RS_GEOMETRY_PROJECT_H
+#define RS_GEOMETRY_PROJECT_H
+
+#include "geometry/lattice.h"
+
+typedef struct RS_ALIGNED rs_vertex {
+    int32_t x, y;
+    float depth;
+    int32_t inside; /* the near plane and the guard band; if not, the rest means nothing */
+} rs_vertex;
+
+/* (x, y, d), as rs_placement describes them. */
+RS_SHARED rs_vec3 rs_project(const rs_placement *placement, rs_vec3 position) {
+    return rs_v3(rs_affine(placement->x, position), rs_affine(placement->y, position),
+                 rs_affine(placement->d, position));
+}
+
+RS_SHARED rs_vec3 rs_cluster_position(const rs_cluster *cluster, int vertex) {
+    return rs_v3(cluster->x[vertex], cluster->y[vertex], cluster->z[vertex]);
+}
+
+/* value * scale, rounded once to the nearest integer, if that is within 2^22. Adding 1.5 * 2^23
+ * leaves the integer in the float's low bits, where a conversion would be a slow instruction. */
+RS_SHARED int32_t rs_snap(float value, float scale, int32_t center) {
+    const float magic = 0x1.8p23F;
+    return (int32_t)(rs_float_bits(fmaf(value, scale, magic)) -
+                     (rs_float_bits(magic) - (uint32_t)center));
+}
+
+/* 1 at the near plane and towards 0 with distance: 1 / d in perspective, and otherwise linear. */
+RS_SHARED float rs_depth_of(bool perspective, float d) {
+    return perspective ? 1 / d : rs_max(2 - d, 0);
+}
+
+RS_SHARED rs_vertex rs_snap_vertex(const rs_frame *frame, rs_vec3 projected) {
+    const bool perspective = frame->camera.perspective;
+    rs_vertex vertex;
+    vertex.depth = rs_depth_of(perspective, projected.z);
+    const float inverse_w = perspective ? vertex.depth : 1;
+    vertex.x = rs_snap(projected.x, inverse_w, rs_center_x(frame));
+    vertex.y = rs_snap(projected.y, inverse_w, rs_center_y(frame));
+    vertex.inside = (projected.z >= 1) & (fabsf(projected.x * inverse_w) <= RS_GUARD_BAND) &
+                    (fabsf(projected.y * inverse_w) <= RS_GUARD_BAND);
+    return vertex;
+}
+
+/* Most triangles of a dense mesh miss every sample, and three words tell so: each vertex's lattice
+ * column and row, in 16 bits apiece. `fits` is cleared for a vertex that those cannot describe. */
+RS_SHARED uint32_t rs_vertex_cell(const rs_frame *frame, const rs_vertex *vertex, bool *fits) {
+    const uint32_t bias = 1 << 14; /* room to the left of the image, and above it */
+    const uint32_t column = (uint32_t)rs_lattice_line(frame, vertex->x) + bias;
+    const uint32_t row = (uint32_t)rs_lattice_line(frame, vertex->y) + bias;
+    *fits &= vertex->inside & ((column | row) <= 0xFFFF);
+    return row << 16 | column;
+}
+
+RS_SHARED bool rs_cells_may_hold_sample(uint32_t a, uint32_t b, uint32_t c) {
+    const uint32_t differences = (a ^ b) | (a ^ c);
+    return (differences > 0xFFFF) & ((differences & 0xFFFF) != 0);
+}
+
+#endif

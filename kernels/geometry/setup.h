@@ -1,0 +1,129 @@
+/* Three snapped vertices to a triangle: its facing, size class and depth plane. */
+#ifndef RS_GEOMETRY_SETUP_H
+#define RS_GEOMETRY_SETUP_H
+
+#include "atomics.h"
+#include "geometry/cull.h"
+#include "geometry/project.h"
+
+#ifndef RS_TUNE_TINY
+#define RS_TUNE_TINY 32
+#endif
+#ifndef RS_TUNE_MEDIUM
+#define RS_TUNE_MEDIUM 256
+#endif
+
+enum {
+    RS_TINY_SAMPLES = RS_TUNE_TINY,    /* in the box of a triangle that one thread draws */
+    RS_MEDIUM_PIXELS = RS_TUNE_MEDIUM, /* in the box of one that a warp draws */
+    RS_HUGE_SHARE = 8                  /* a huge one's box covers over 1/8 of the image */
+};
+
+typedef enum rs_size {
+    RS_SIZE_MEDIUM = RS_QUEUE_MEDIUM,
+    RS_SIZE_LARGE = RS_QUEUE_LARGE,
+    RS_SIZE_HUGE = RS_QUEUE_HUGE,
+    RS_SIZE_TINY
+} rs_size;
+
+typedef struct rs_rect {
+    int32_t left, top, right, bottom; /* the last two are excluded */
+} rs_rect;
+
+RS_SHARED rs_rect rs_rect_within(rs_rect rect, int32_t width, int32_t height) {
+    const rs_rect within = {rs_imax(rect.left, 0), rs_imax(rect.top, 0), rs_imin(rect.right, width),
+                            rs_imin(rect.bottom, height)};
+    return within;
+}
+
+RS_SHARED bool rs_rect_is_empty(rs_rect rect) {
+    return rect.left >= rect.right || rect.top >= rect.bottom;
+}
+
+RS_SHARED int64_t rs_rect_area(rs_rect rect) {
+    return (int64_t)(rect.right - rect.left) * (rect.bottom - rect.top);
+}
+
+RS_SHARED rs_rect rs_rect_around(const int32_t x[3], const int32_t y[3]) {
+    const rs_rect box = {rs_imin(rs_imin(x[0], x[1]), x[2]), rs_imin(rs_imin(y[0], y[1]), y[2]),
+                         rs_imax(rs_imax(x[0], x[1]), x[2]), rs_imax(rs_imax(y[0], y[1]), y[2])};
+    return box;
+}
+
+/* Tiny and medium triangles go by their whole box, not the part in view, so that their edge
+ * functions fit 32 bits. */
+RS_SHARED rs_fate rs_classify(const rs_frame *frame, rs_rect box, rs_size *size) {
+    const int32_t bits = frame->sample_bits;
+    const rs_rect lines = {rs_lattice_line(frame, box.left), rs_lattice_line(frame, box.top),
+                           rs_lattice_line(frame, box.right), rs_lattice_line(frame, box.bottom)};
+    const rs_rect in_view = rs_rect_within(lines, frame->width << bits, frame->height << bits);
+    if (rs_rect_is_empty(in_view))
+        return rs_rect_is_empty(lines) ? RS_FATE_NO_SAMPLE : RS_FATE_OUTSIDE;
+
+    const int64_t crossings = rs_rect_area(lines); /* samples^2 to a pixel */
+    if (crossings <= RS_TINY_SAMPLES << bits) {
+        *size = RS_SIZE_TINY;
+    } else if (crossings <= RS_MEDIUM_PIXELS << 2 * bits) {
+        *size = RS_SIZE_MEDIUM;
+    } else {
+        const int64_t pixels = rs_rect_area(in_view) >> 2 * bits;
+        *size =
+            pixels * RS_HUGE_SHARE > (int64_t)rs_pixel_count(frame) ? RS_SIZE_HUGE : RS_SIZE_LARGE;
+    }
+    return RS_FATE_KEPT;
+}
+
+/* Takes clockwise vertices, and starts from the farthest: the first of two that tie. Any order of
+ * the same three thus gives the same plane, to the bit, and the plane is most exact in the
+ * distance, where depths lie closest. */
+RS_SHARED void rs_set_vertices(rs_triangle *triangle, rs_vertex a, rs_vertex b, rs_vertex c,
+                               int64_t twice_area) {
+    const bool from_b = b.depth < a.depth && b.depth <= c.depth;
+    const bool from_c = c.depth < b.depth && c.depth <= a.depth;
+    const rs_vertex first = from_b ? b : from_c ? c : a;
+    const rs_vertex second = from_b ? c : from_c ? a : b;
+    const rs_vertex third = from_b ? a : from_c ? b : c;
+    triangle->x[0] = first.x, triangle->x[1] = second.x, triangle->x[2] = third.x;
+    triangle->y[0] = first.y, triangle->y[1] = second.y, triangle->y[2] = third.y;
+
+    const float inverse_area = 1 / (float)twice_area;
+    const float rise1 = (second.depth - first.depth) * inverse_area;
+    const float rise2 = (third.depth - first.depth) * inverse_area;
+    rs_depth_plane *plane = &triangle->plane;
+    plane->farthest = first.depth;
+    plane->nearest = rs_max(second.depth, third.depth);
+    plane->per_x = fmaf(rise1, (float)(third.y - first.y), rise2 * (float)(first.y - second.y));
+    plane->per_y = fmaf(rise2, (float)(second.x - first.x), rise1 * (float)(first.x - third.x));
+}
+
+/* `reversed` says that the front is the side from which a, b, c run clockwise. */
+RS_SHARED rs_fate rs_set_up(const rs_frame *frame, rs_vertex a, rs_vertex b, rs_vertex c,
+                            bool reversed, bool two_sided, uint64_t id, rs_triangle *triangle,
+                            rs_size *size) {
+    const int64_t twice_area =
+        (int64_t)(b.x - a.x) * (c.y - a.y) - (int64_t)(b.y - a.y) * (c.x - a.x);
+    if (twice_area == 0) return RS_FATE_NO_SAMPLE;
+    const bool clockwise = twice_area > 0, front = clockwise == reversed;
+    if (!front && !two_sided) return RS_FATE_FACES_AWAY;
+
+    const int32_t x[3] = {a.x, b.x, c.x}, y[3] = {a.y, b.y, c.y};
+    const rs_fate fate = rs_classify(frame, rs_rect_around(x, y), size);
+    if (fate != RS_FATE_KEPT) return fate;
+    rs_set_vertices(triangle, a, clockwise ? b : c, clockwise ? c : b,
+                    clockwise ? twice_area : -twice_area);
+    triangle->tag = (uint64_t)front << frame->scene.id_bits | id;
+    return RS_FATE_KEPT;
+}
+
+RS_SHARED void rs_queue_triangle(const rs_frame *frame, rs_layer layer, rs_size size,
+                                 const rs_triangle *triangle) {
+    /* One branch to a queue: the lanes that claim places together must agree on the queue. */
+    RS_UNROLL
+    for (int queue = RS_QUEUE_MEDIUM; queue <= RS_QUEUE_HUGE; queue++) {
+        uint32_t place;
+        if ((int)size == queue && rs_queue_claim(frame, layer, (rs_queue)queue, &place))
+            frame->triangles[queue][place] = *triangle;
+    }
+}
+
+#endif

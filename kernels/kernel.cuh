@@ -1,0 +1,72 @@
+/* What every kernel shares: its signature, its place in the grid, and warp operations. */
+#ifndef RS_KERNEL_CUH
+#define RS_KERNEL_CUH
+
+#include "atomics.h"
+#include "launch.h"
+
+/* The frame stays in the constant bank even though its address is taken. */
+#define RS_FRAME const __grid_constant__ rs_frame
+
+#define RS_FOR_LAYER(kernel, layer)                                                                \
+    ((layer) == RS_LAYER_OPAQUE ? (const void *)kernel<RS_LAYER_OPAQUE>                            \
+                                : (const void *)kernel<RS_LAYER_MASKED>)
+
+#define RS_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+
+enum : unsigned { RS_WARP = 32, RS_ALL_LANES = 0xFFFFFFFF };
+
+static inline uint32_t rs_blocks_for(size_t items, uint32_t items_per_block) {
+    return items ? (uint32_t)((items + items_per_block - 1) / items_per_block) : 1;
+}
+
+/* Every kernel starts with this. From Hopper on, a kernel is launched while the one before it still
+ * runs, and waits here, which hides the gap between them. */
+RS_SHARED void rs_follow_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+    cudaGridDependencySynchronize();
+    cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
+
+RS_SHARED uint32_t rs_lane() {
+    return threadIdx.x % RS_WARP;
+}
+
+RS_SHARED uint32_t rs_thread_in_grid() {
+    return blockIdx.x * blockDim.x + threadIdx.x;
+}
+
+RS_SHARED uint32_t rs_threads_in_grid() {
+    return gridDim.x * blockDim.x;
+}
+
+/* Consecutive warps are in different blocks, so a short queue spreads over all multiprocessors. */
+RS_SHARED uint32_t rs_warp_in_grid() {
+    return threadIdx.x / RS_WARP * gridDim.x + blockIdx.x;
+}
+
+RS_SHARED uint32_t rs_warps_in_grid() {
+    return rs_threads_in_grid() / RS_WARP;
+}
+
+/* How many of `lanes` are below this one. */
+RS_SHARED uint32_t rs_rank_among(uint32_t lanes) {
+    return __popc(lanes & ((1U << rs_lane()) - 1));
+}
+
+RS_SHARED uint32_t rs_warp_max(uint32_t value) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_max_sync(RS_ALL_LANES, value);
+#else
+    for (int distance = 16; distance > 0; distance /= 2)
+        value = max(value, __shfl_xor_sync(RS_ALL_LANES, value, distance));
+    return value;
+#endif
+}
+
+RS_SHARED uint32_t rs_warp_min(uint32_t value) {
+    return ~rs_warp_max(~value);
+}
+
+#endif

@@ -1,0 +1,36 @@
+/* Tiny and medium triangles, drawn straight into the keys with atomics. */
+#ifndef RS_RASTER_SMALL_H
+#define RS_RASTER_SMALL_H
+
+#include "raster/mask.h"
+#include "raster/patch.h"
+
+/* One sample of a patch that starts at pixel (left, top). */
+RS_SHARED void rs_draw_sample(const rs_frame *frame, rs_layer layer, const rs_patch *patch,
+                              const rs_mask *mask, int32_t left, int32_t top, int32_t sample,
+                              int32_t column, int32_t row) {
+    if (!rs_patch_covers(patch, column, row)) return;
+    const int32_t x = left + column, y = top + row;
+    const uint64_t key = rs_patch_key(frame, patch, column, row);
+    uint64_t *slot = &frame->keys[rs_sample_index(frame, x, y, sample)];
+    if (layer == RS_LAYER_MASKED && key <= rs_peek(slot)) return;
+    if (rs_mask_keeps(frame, layer, mask, x, y, sample)) rs_raise(slot, key);
+}
+
+/* A whole triangle, by one thread. */
+RS_SHARED void rs_draw_small(const rs_frame *frame, rs_layer layer, const rs_triangle *triangle) {
+    rs_mask mask;
+    rs_mask_load(frame, layer, triangle->tag, &mask);
+    for (int32_t sample = 0; sample < frame->samples; sample++) {
+        const rs_rect box = rs_sample_box(frame, triangle, sample);
+        if (rs_rect_is_empty(box)) continue;
+        const rs_patch patch = rs_patch_at(frame, triangle, box.left, box.top, sample, true);
+        /* One loop, not two, so that lanes with boxes of different shapes keep in step. */
+        for (int32_t column = 0, row = 0; row < box.bottom - box.top;) {
+            rs_draw_sample(frame, layer, &patch, &mask, box.left, box.top, sample, column, row);
+            if (++column == box.right - box.left) column = 0, row++;
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,139 @@
+/* A block to each tile at each sample position, with the tile's keys in registers.
+ *
+ * The threads set up a batch of triangles, one apiece. Each warp owns 16x8 pixels: its lanes test
+ * a triangle each against that part, and it draws those that touch it, nearest first, until the
+ * rest are behind all that it has drawn. */
+#include "kernel.cuh"
+#include "raster/mask.h"
+#include "raster/patch.h"
+
+enum {
+    ROWS_PER_LANE = 4,
+    PART_WIDTH = 16,
+    PART_HEIGHT = ROWS_PER_LANE * RS_WARP / PART_WIDTH,
+    THREADS = RS_TILE * RS_TILE / ROWS_PER_LANE
+};
+
+/* A tile's triangles: the huge ones, and then those of its bin. */
+struct tile_list {
+    const uint32_t *bin; /* NULL if it overflowed: then all large triangles are on the list */
+    uint32_t huge, length;
+};
+
+/* A lane's pixels: a short column. */
+struct strip {
+    int32_t column, row; /* in the tile */
+    int32_t x, y, sample;
+    uint64_t keys[ROWS_PER_LANE];
+};
+
+template <rs_layer LAYER>
+RS_SHARED tile_list list_of_tile(const rs_frame *frame) {
+    const uint32_t tile = blockIdx.y * frame->tiles_x + blockIdx.x;
+    const uint32_t binned = frame->bin_lengths[LAYER * frame->tiles_x * frame->tiles_y + tile];
+    const uint32_t huge = rs_queue_length(frame, LAYER, RS_QUEUE_HUGE);
+    if (binned <= frame->bin_capacity)
+        return {frame->bins + tile * frame->bin_capacity, huge, huge + binned};
+    if (threadIdx.x == 0) rs_raise(&frame->counters->longest_bin, binned);
+    return {NULL, huge, huge + rs_queue_length(frame, LAYER, RS_QUEUE_LARGE)};
+}
+
+RS_SHARED rs_triangle list_entry(const rs_frame *frame, const tile_list *list, uint32_t index) {
+    if (index < list->huge) return frame->triangles[RS_QUEUE_HUGE][index];
+    index -= list->huge;
+    return frame->triangles[RS_QUEUE_LARGE][list->bin ? list->bin[index] : index];
+}
+
+RS_SHARED bool in_image(const rs_frame *frame, const strip *own, int row) {
+    return own->x < frame->width && own->y + row < frame->height;
+}
+
+RS_SHARED uint64_t *key_in_image(const rs_frame *frame, const strip *own, int row) {
+    return &frame->keys[rs_sample_index(frame, own->x, own->y + row, own->sample)];
+}
+
+RS_SHARED strip load_strip(const rs_frame *frame, rs_rect part) {
+    strip own;
+    own.column = part.left + rs_lane() % PART_WIDTH;
+    own.row = part.top + rs_lane() / PART_WIDTH * ROWS_PER_LANE;
+    own.x = blockIdx.x * RS_TILE + own.column;
+    own.y = blockIdx.y * RS_TILE + own.row;
+    own.sample = blockIdx.z;
+    RS_UNROLL
+    for (int i = 0; i < ROWS_PER_LANE; i++) /* beyond the image, nothing can win */
+        own.keys[i] = in_image(frame, &own, i) ? *key_in_image(frame, &own, i) : UINT64_MAX;
+    return own;
+}
+
+/* The upper half of the warp's least key. */
+RS_SHARED uint32_t farthest_depth(const strip *own) {
+    uint32_t least = UINT32_MAX;
+    RS_UNROLL
+    for (int i = 0; i < ROWS_PER_LANE; i++) least = min(least, (uint32_t)(own->keys[i] >> 32));
+    return rs_warp_min(least);
+}
+
+template <rs_layer LAYER>
+RS_SHARED void draw(const rs_frame *frame, const rs_patch patch, const rs_mask *mask, strip *own) {
+    RS_UNROLL
+    for (int i = 0; i < ROWS_PER_LANE; i++) {
+        const uint64_t key = rs_patch_key(frame, &patch, own->column, own->row + i);
+        if (rs_patch_covers(&patch, own->column, own->row + i) & (key > own->keys[i]) &&
+            rs_mask_keeps(frame, LAYER, mask, own->x, own->y + i, own->sample))
+            own->keys[i] = key;
+    }
+}
+
+/* Up to a warp's worth of triangles. */
+template <rs_layer LAYER>
+RS_SHARED void draw_group(const rs_frame *frame, const rs_patch *patches, const rs_mask *masks,
+                          uint32_t count, rs_rect part, strip *own) {
+    uint32_t nearest = 0; /* plus one, so that 0 is a triangle that is done with */
+    if (rs_lane() < count) {
+        const rs_patch patch = patches[rs_lane()];
+        if (rs_patch_may_cover(&patch, part))
+            nearest = (uint32_t)(rs_patch_best_key(frame, &patch, part) >> 32) + 1;
+    }
+    for (uint32_t best; (best = rs_warp_max(nearest)) > farthest_depth(own);) {
+        const uint32_t chosen = rs_lowest_bit(__ballot_sync(RS_ALL_LANES, nearest == best));
+        if (rs_lane() == chosen) nearest = 0;
+        draw<LAYER>(frame, patches[chosen], &masks[LAYER == RS_LAYER_MASKED ? chosen : 0], own);
+    }
+}
+
+template <rs_layer LAYER>
+static __global__ void __launch_bounds__(THREADS) tiles_kernel(RS_FRAME frame) {
+    __shared__ rs_patch patches[THREADS];
+    __shared__ rs_mask masks[LAYER == RS_LAYER_MASKED ? THREADS : 1];
+    rs_follow_previous_kernel();
+    const tile_list list = list_of_tile<LAYER>(&frame);
+    if (list.length == 0) return;
+
+    const int32_t warp = threadIdx.x / RS_WARP, across = RS_TILE / PART_WIDTH;
+    const int32_t left = warp % across * PART_WIDTH, top = warp / across * PART_HEIGHT;
+    const rs_rect part = {left, top, left + PART_WIDTH, top + PART_HEIGHT};
+    strip own = load_strip(&frame, part);
+    for (uint32_t first = 0; first < list.length; first += THREADS) {
+        const uint32_t count = min(list.length - first, (uint32_t)THREADS);
+        if (first > 0) __syncthreads();
+        if (threadIdx.x < count) {
+            const rs_triangle triangle = list_entry(&frame, &list, first + threadIdx.x);
+            patches[threadIdx.x] = rs_patch_at(&frame, &triangle, blockIdx.x * RS_TILE,
+                                               blockIdx.y * RS_TILE, own.sample, false);
+            rs_mask_load(&frame, LAYER, triangle.tag, &masks[threadIdx.x % RS_LENGTH(masks)]);
+        }
+        __syncthreads();
+        for (uint32_t i = 0; i < count; i += RS_WARP)
+            draw_group<LAYER>(&frame, &patches[i], &masks[i % RS_LENGTH(masks)], count - i, part,
+                              &own);
+    }
+    RS_UNROLL
+    for (int i = 0; i < ROWS_PER_LANE; i++)
+        if (in_image(&frame, &own, i)) *key_in_image(&frame, &own, i) = own.keys[i];
+}
+
+rs_launch rs_tiles_launch(const rs_frame *frame, rs_layer layer) {
+    return {RS_FOR_LAYER(tiles_kernel, layer),
+            THREADS,
+            {(uint32_t)frame->tiles_x, (uint32_t)frame->tiles_y, (uint32_t)frame->samples}};
+}

@@ -1,0 +1,74 @@
+/* A pixel's samples, grouped by triangle into fragments, each of which is shaded once. */
+#ifndef RS_SHADE_FRAGMENT_H
+#define RS_SHADE_FRAGMENT_H
+
+#include "shade/light.h"
+
+/* Zero stands for a sample where nothing was drawn, and for one that the frame does not have. */
+typedef struct rs_pixel_ids {
+    uint64_t ids[RS_MAX_SAMPLES];
+    uint32_t covered; /* a mask */
+} rs_pixel_ids;
+
+RS_SHARED rs_pixel_ids rs_load_pixel_ids(const rs_frame *frame, int32_t x, int32_t y) {
+    rs_pixel_ids pixel;
+    pixel.covered = 0;
+    RS_UNROLL
+    for (int32_t i = 0; i < RS_MAX_SAMPLES; i++)
+        pixel.ids[i] =
+            i < frame->samples ? rs_key_id(frame, frame->keys[rs_sample_index(frame, x, y, i)]) : 0;
+    RS_UNROLL
+    for (int32_t i = 0; i < RS_MAX_SAMPLES; i++)
+        pixel.covered |= (uint32_t)(pixel.ids[i] != 0) << i;
+    return pixel;
+}
+
+/* Removes from `covered` the samples that share a triangle with its first, and returns them. */
+RS_SHARED uint32_t rs_take_fragment(rs_pixel_ids *pixel) {
+    uint64_t id = 0;
+    uint32_t samples = 0;
+    RS_UNROLL
+    for (int32_t i = 0; i < RS_MAX_SAMPLES; i++) {
+        if (!(pixel->covered >> i & 1)) continue;
+        if (id == 0) id = pixel->ids[i];
+        samples |= (uint32_t)(pixel->ids[i] == id) << i;
+    }
+    pixel->covered &= ~samples;
+    return samples;
+}
+
+/* At the centroid of its samples. That is the pixel's centre for a whole pixel, and never off the
+ * triangle, where attributes would have to be extrapolated. */
+RS_SHARED rs_hit rs_fragment_hit(const rs_frame *frame, uint64_t key, int32_t x, int32_t y,
+                                 uint32_t samples) {
+    int32_t sum_x = 0, sum_y = 0;
+    for (uint32_t left = samples; left; left &= left - 1) {
+        sum_x += rs_sample_x(frame, rs_lowest_bit(left));
+        sum_y += rs_sample_y(frame, rs_lowest_bit(left));
+    }
+    const float share = 1 / (float)rs_bit_count(samples);
+    return rs_hit_at(frame, key, x * RS_PIXEL + (int32_t)fmaf((float)sum_x, share, 0.5F),
+                     y * RS_PIXEL + (int32_t)fmaf((float)sum_y, share, 0.5F));
+}
+
+RS_SHARED rs_vec3 rs_shade_hit(const rs_frame *frame, const rs_hit *hit) {
+    const rs_uv uv = rs_hit_uv(hit, 0);
+    const rs_vec3 base_color = rs_xyz(rs_base_color(hit, uv));
+    if (frame->look == RS_LOOK_UNLIT || hit->source.instance->material->unlit) return base_color;
+    const rs_surface surface = rs_surface_at(frame, hit, uv, base_color);
+    return rs_light_surface(frame, &surface);
+}
+
+/* Writes a pixel's fragment number `place`. With no samples, it marks the pixel as empty. */
+RS_SHARED void rs_shade_fragment(const rs_frame *frame, int32_t x, int32_t y, int32_t place,
+                                 uint32_t samples, uint32_t later_samples) {
+    rs_fragment fragment = {{0, 0, 0}, (uint16_t)samples, (uint16_t)later_samples};
+    if (samples) {
+        const uint64_t key = frame->keys[rs_sample_index(frame, x, y, rs_lowest_bit(samples))];
+        const rs_hit hit = rs_fragment_hit(frame, key, x, y, samples);
+        fragment.light = rs_shade_hit(frame, &hit);
+    }
+    frame->fragments[rs_sample_index(frame, x, y, place)] = fragment;
+}
+
+#endif

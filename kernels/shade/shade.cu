@@ -1,0 +1,49 @@
+/* A block shades a patch of pixels. A pixel on an edge has several fragments, and a loop over them
+ * would hold up its whole warp. So each thread shades its pixel's first, and the block then shares
+ * out the others. */
+#include "kernel.cuh"
+#include "shade/fragment.h"
+
+#ifndef RS_TUNE_SHADE_BLOCKS
+#define RS_TUNE_SHADE_BLOCKS 6
+#endif
+
+/* A warp has 8x4 pixels, and so mostly one material. */
+enum { WIDTH = 8, HEIGHT = 16, THREADS = WIDTH * HEIGHT };
+
+struct __align__(4) shade_job {
+    uint8_t thread, place, samples, later_samples;
+};
+
+static __global__ void __launch_bounds__(THREADS, RS_TUNE_SHADE_BLOCKS)
+    shade_kernel(RS_FRAME frame) {
+    __shared__ shade_job jobs[THREADS * RS_MAX_SAMPLES];
+    __shared__ uint32_t job_count;
+    rs_follow_previous_kernel();
+    if (threadIdx.x == 0) job_count = THREADS;
+    __syncthreads();
+
+    const int32_t left = blockIdx.x * WIDTH, top = blockIdx.y * HEIGHT;
+    rs_pixel_ids pixel =
+        rs_load_pixel_ids(&frame, min(left + (int32_t)threadIdx.x % WIDTH, frame.width - 1),
+                          min(top + (int32_t)threadIdx.x / WIDTH, frame.height - 1));
+    for (uint8_t place = 0; place == 0 || pixel.covered; place++) {
+        const uint8_t samples = rs_take_fragment(&pixel);
+        jobs[place == 0 ? threadIdx.x : atomicAdd(&job_count, 1)] = {
+            (uint8_t)threadIdx.x, place, samples, (uint8_t)pixel.covered};
+    }
+    __syncthreads();
+
+    for (uint32_t i = threadIdx.x; i < job_count; i += THREADS) {
+        const shade_job job = jobs[i];
+        const int32_t x = left + job.thread % WIDTH, y = top + job.thread / WIDTH;
+        if (x < frame.width && y < frame.height)
+            rs_shade_fragment(&frame, x, y, job.place, job.samples, job.later_samples);
+    }
+}
+
+rs_launch rs_shade_launch(const rs_frame *frame) {
+    return {(const void *)shade_kernel,
+            THREADS,
+            {rs_blocks_for(frame->width, WIDTH), rs_blocks_for(frame->height, HEIGHT), 1}};
+}

@@ -1,0 +1,98 @@
+/* The CPU back end: the kernels' steps in the kernels' order, each as a loop on all threads. */
+#include <stdlib.h>
+
+#include "atomics.h"
+#include "base/clock.h"
+#include "base/parallel.h"
+#include "cpu/steps.h"
+#include "render/backend.h"
+
+typedef struct schedule {
+    rs_cpu_run run;
+    uint32_t threads;
+    rs_timing *timing; /* NULL unless steps are timed */
+} schedule;
+
+static void step(schedule *plan, const char *name, rs_stage stage, rs_task *task, size_t items,
+                 size_t items_per_task) {
+    const double start = rs_clock_ms();
+    plan->run.items = items;
+    rs_parallel_for(plan->threads, (items + items_per_task - 1) / items_per_task, task, &plan->run);
+    if (plan->timing)
+        plan->timing->kernels[plan->timing->kernel_count++] =
+            (rs_kernel_time){.name = name, .stage = stage, .ms = (float)(rs_clock_ms() - start)};
+}
+
+static void draw_layer(schedule *plan, rs_layer layer) {
+    const rs_frame *frame = plan->run.frame;
+    const bool masked = layer == RS_LAYER_MASKED;
+    plan->run.layer = layer;
+    step(plan, masked ? "masked clusters" : "clusters", RS_STAGE_GEOMETRY, rs_cpu_clusters,
+         rs_queue_length(frame, layer, RS_QUEUE_CLUSTERS), RS_CPU_BATCH);
+    step(plan, masked ? "masked clip" : "clip", RS_STAGE_GEOMETRY, rs_cpu_clip,
+         rs_queue_length(frame, layer, RS_QUEUE_CLIP), RS_CPU_BATCH);
+    step(plan, masked ? "masked medium" : "medium", RS_STAGE_RASTER, rs_cpu_medium,
+         rs_queue_length(frame, layer, RS_QUEUE_MEDIUM), RS_CPU_BATCH);
+    step(plan, masked ? "masked tiles" : "tiles", RS_STAGE_RASTER, rs_cpu_tile_row,
+         (size_t)frame->tiles_y, 1);
+}
+
+static bool run(rs_device *device, const rs_frame *frame, bool time_kernels, rs_timing *timing,
+                rs_counters *counters, rs_error *err) {
+    (void)err;
+    const double start = rs_clock_ms();
+    const rs_scene_tables *scene = &frame->scene;
+    const size_t rows = (size_t)frame->height;
+    schedule plan = {{.frame = frame}, device->info.processors, time_kernels ? timing : NULL};
+    *frame->counters = (rs_counters){0};
+    step(&plan, "clear", RS_STAGE_GEOMETRY, rs_cpu_clear_row, rows * (size_t)frame->samples, 1);
+    step(&plan, "place", RS_STAGE_GEOMETRY, rs_cpu_place,
+         scene->instance_count > scene->light_count ? scene->instance_count : scene->light_count,
+         RS_CPU_BATCH);
+    step(&plan, "cull", RS_STAGE_GEOMETRY, rs_cpu_cull, scene->seed_count, 1);
+    draw_layer(&plan, RS_LAYER_OPAQUE);
+    if (scene->has_masks) draw_layer(&plan, RS_LAYER_MASKED);
+    if (frame->depth || frame->normals || frame->ids)
+        step(&plan, "attributes", RS_STAGE_SHADE, rs_cpu_attribute_row, rows, 1);
+    if (frame->color) {
+        step(&plan, "shade", RS_STAGE_SHADE, rs_cpu_shade_row, rows, 1);
+        step(&plan, "resolve", RS_STAGE_ROP, rs_cpu_resolve_row, rows, 1);
+    }
+    *counters = *frame->counters;
+    timing->frame_ms += rs_clock_ms() - start;
+    return true;
+}
+
+static void *allocate(rs_device *device, size_t bytes, rs_error *err) {
+    (void)device;
+    return rs_alloc(bytes, 1, err);
+}
+
+static void release(rs_device *device, void *memory) {
+    (void)device;
+    free(memory);
+}
+
+static bool copy(rs_device *device, void *to, const void *from, size_t bytes, rs_error *err) {
+    (void)device, (void)err;
+    memcpy(to, from, bytes);
+    return true;
+}
+
+static void destroy(rs_device *device) {
+    free(device);
+}
+
+rs_device *rs_cpu_open(uint32_t threads, rs_error *err) {
+    const rs_device device = {
+        .backend = RS_BACKEND_CPU,
+        .info = {.name = "CPU", .processors = threads ? threads : rs_core_count()},
+        .reads_host_memory = true,
+        .allocate = allocate,
+        .release = release,
+        .write = copy,
+        .read = copy,
+        .run = run,
+        .destroy = destroy};
+    return rs_duplicate(&device, 1, sizeof device, err);
+}

@@ -1,0 +1,92 @@
+/* The geometry stage on the CPU. */
+#include "cpu/steps.h"
+#include "geometry/assemble.h"
+#include "geometry/clip.h"
+#include "geometry/place.h"
+
+void rs_cpu_clear_row(void *run, size_t row) {
+    const rs_frame *frame = ((const rs_cpu_run *)run)->frame;
+    const uint64_t empty = frame->empty_key;
+    uint64_t *keys = frame->keys + row * (size_t)frame->width;
+    for (int32_t x = 0; x < frame->width; x++) keys[x] = empty;
+}
+
+void rs_cpu_place(void *run, size_t batch) {
+    const rs_frame *frame = ((const rs_cpu_run *)run)->frame;
+    for (size_t i = batch * RS_CPU_BATCH; i < rs_cpu_batch_end(run, batch); i++) {
+        if (i < frame->scene.instance_count) rs_place_instance(frame, (uint32_t)i);
+        if (i < frame->scene.light_count) rs_place_light(frame, (uint32_t)i);
+    }
+}
+
+/* Which of a node's children are kept, as a mask. */
+RS_CPU_HOT static uint32_t cull_children(const rs_frame *frame, const rs_seed *seed, uint32_t level,
+                                         uint32_t index) {
+    const rs_node *children = rs_tree_node(seed->tree, level - 1, index * RS_TREE_FANOUT);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < rs_tree_child_count(seed->tree, level, index); i++)
+        if (rs_node_fate(frame, &frame->placements[seed->instance], &children[i]) == RS_FATE_KEPT)
+            kept |= 1U << i;
+    return kept;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the tree
+static void descend(const rs_frame *frame, const rs_seed *seed, uint32_t level, uint32_t index) {
+    const rs_layer layer =
+        frame->placements[seed->instance].masked ? RS_LAYER_MASKED : RS_LAYER_OPAQUE;
+    for (uint32_t kept = cull_children(frame, seed, level, index); kept; kept &= kept - 1) {
+        const uint32_t child = index * RS_TREE_FANOUT + (uint32_t)rs_lowest_bit(kept);
+        uint32_t place;
+        if (level > 1) {
+            descend(frame, seed, level - 1, child);
+        } else if (rs_queue_claim(frame, layer, RS_QUEUE_CLUSTERS, &place)) {
+            frame->clusters[layer][place] =
+                (rs_cluster_ref){&seed->tree->clusters[child], seed->instance, 0};
+        }
+    }
+}
+
+void rs_cpu_cull(void *run, size_t seed) {
+    const rs_frame *frame = ((const rs_cpu_run *)run)->frame;
+    const rs_seed *top = &frame->scene.seeds[seed];
+    descend(frame, top, top->level, top->index);
+}
+
+RS_SHARED void draw_cluster(const rs_frame *frame, rs_layer layer, rs_cluster_ref ref) {
+    const rs_placement placement = frame->placements[ref.instance];
+    const rs_cluster *cluster = ref.cluster;
+    rs_vertex vertices[RS_CLUSTER_VERTICES];
+    uint32_t cells[RS_CLUSTER_VERTICES];
+    bool cells_fit = true;
+    for (int i = 0; i < RS_CLUSTER_VERTICES; i++) {
+        vertices[i] =
+            rs_snap_vertex(frame, rs_project(&placement, rs_cluster_position(cluster, i)));
+        cells[i] = rs_vertex_cell(frame, &vertices[i], &cells_fit);
+    }
+    for (ref.slot = 0; ref.slot < RS_CLUSTER_TRIANGLES; ref.slot++)
+        if (!cells_fit || rs_cells_may_hold_sample(cells[cluster->corners[0][ref.slot]],
+                                                   cells[cluster->corners[1][ref.slot]],
+                                                   cells[cluster->corners[2][ref.slot]]))
+            rs_assemble(frame, layer, &placement, ref, vertices);
+}
+
+RS_CPU_HOT static void draw_clusters(const rs_cpu_run *run, size_t batch) {
+    const rs_frame frame = *run->frame; /* a copy, which writes to the keys cannot alias */
+    for (size_t i = batch * RS_CPU_BATCH; i < rs_cpu_batch_end(run, batch); i++) {
+        if (run->layer == RS_LAYER_OPAQUE) {
+            draw_cluster(&frame, RS_LAYER_OPAQUE, frame.clusters[RS_LAYER_OPAQUE][i]);
+        } else {
+            draw_cluster(&frame, RS_LAYER_MASKED, frame.clusters[RS_LAYER_MASKED][i]);
+        }
+    }
+}
+
+void rs_cpu_clusters(void *run, size_t batch) {
+    draw_clusters(run, batch);
+}
+
+void rs_cpu_clip(void *run, size_t batch) {
+    const rs_cpu_run *step = run;
+    for (size_t i = batch * RS_CPU_BATCH; i < rs_cpu_batch_end(run, batch); i++)
+        rs_clip(step->frame, step->layer, step->frame->to_clip[i]);
+}

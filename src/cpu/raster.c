@@ -1,0 +1,75 @@
+/* The raster stage on the CPU. A thread owns a row of tiles, so large triangles need neither bins
+ * nor atomics. */
+#include "cpu/steps.h"
+#include "raster/small.h"
+
+RS_CPU_HOT static void draw_medium(const rs_cpu_run *run, size_t batch) {
+    const rs_frame frame = *run->frame; /* a copy, which writes to the keys cannot alias */
+    for (size_t i = batch * RS_CPU_BATCH; i < rs_cpu_batch_end(run, batch); i++) {
+        const rs_triangle *triangle = &frame.triangles[RS_QUEUE_MEDIUM][i];
+        if (run->layer == RS_LAYER_OPAQUE) {
+            rs_draw_small(&frame, RS_LAYER_OPAQUE, triangle);
+        } else {
+            rs_draw_small(&frame, RS_LAYER_MASKED, triangle);
+        }
+    }
+}
+
+void rs_cpu_medium(void *run, size_t batch) {
+    draw_medium(run, batch);
+}
+
+/* `block` is the part of one tile that is in the triangle's box. */
+RS_SHARED void draw_block(const rs_frame *frame, rs_layer layer, const rs_triangle *triangle,
+                          const rs_mask *mask, rs_rect block, int32_t sample) {
+    const rs_patch patch = rs_patch_at(frame, triangle, block.left, block.top, sample, false);
+    const int32_t width = block.right - block.left;
+    for (int32_t row = 0; row < block.bottom - block.top; row++) {
+        if (!rs_patch_may_cover(&patch, (rs_rect){0, row, width, row + 1})) continue;
+        uint64_t *keys = &frame->keys[rs_sample_index(frame, block.left, block.top + row, sample)];
+        for (int32_t column = 0; column < width; column++) {
+            if (!rs_patch_covers(&patch, column, row)) continue;
+            const uint64_t key = rs_patch_key(frame, &patch, column, row);
+            if (key > keys[column] &&
+                rs_mask_keeps(frame, layer, mask, block.left + column, block.top + row, sample))
+                keys[column] = key;
+        }
+    }
+}
+
+RS_SHARED void draw_in_row(const rs_frame *frame, rs_layer layer, const rs_triangle *triangle,
+                           int32_t tile_y) {
+    const rs_rect tiles = rs_tile_box(frame, triangle);
+    if (tile_y < tiles.top || tile_y >= tiles.bottom) return;
+    rs_mask mask;
+    rs_mask_load(frame, layer, triangle->tag, &mask);
+    for (int32_t tile_x = tiles.left; tile_x < tiles.right; tile_x++) {
+        if (!rs_may_cover_tile(triangle, tile_x, tile_y)) continue;
+        for (int32_t sample = 0; sample < frame->samples; sample++) {
+            const rs_rect box = rs_sample_box(frame, triangle, sample);
+            const rs_rect block = {rs_imax(box.left, tile_x * RS_TILE),
+                                   rs_imax(box.top, tile_y * RS_TILE),
+                                   rs_imin(box.right, (tile_x + 1) * RS_TILE),
+                                   rs_imin(box.bottom, (tile_y + 1) * RS_TILE)};
+            if (!rs_rect_is_empty(block)) draw_block(frame, layer, triangle, &mask, block, sample);
+        }
+    }
+}
+
+RS_CPU_HOT static void draw_tile_row(const rs_cpu_run *run, int32_t tile_y) {
+    const rs_frame frame = *run->frame;
+    for (rs_queue queue = RS_QUEUE_LARGE; queue <= RS_QUEUE_HUGE; queue++) {
+        const uint32_t length = rs_queue_length(&frame, run->layer, queue);
+        for (uint32_t i = 0; i < length; i++) {
+            if (run->layer == RS_LAYER_OPAQUE) {
+                draw_in_row(&frame, RS_LAYER_OPAQUE, &frame.triangles[queue][i], tile_y);
+            } else {
+                draw_in_row(&frame, RS_LAYER_MASKED, &frame.triangles[queue][i], tile_y);
+            }
+        }
+    }
+}
+
+void rs_cpu_tile_row(void *run, size_t tile_y) {
+    draw_tile_row(run, (int32_t)tile_y);
+}

@@ -1,0 +1,39 @@
+/* The CPU's counterparts of the kernels. Each is a task for rs_parallel_for, over an rs_cpu_run. */
+#ifndef RS_CPU_STEPS_H
+#define RS_CPU_STEPS_H
+
+#include "frame.h"
+
+/* The stage maths says fmaf, which is a slow call without the instruction. The loader picks the
+ * copy that the processor can run; both give the same bits. */
+#ifdef __x86_64__
+#define RS_CPU_HOT __attribute__((target_clones("fma", "default")))
+#else
+#define RS_CPU_HOT
+#endif
+
+enum { RS_CPU_BATCH = 64 }; /* instances, clusters or small triangles to a task */
+
+typedef struct rs_cpu_run {
+    const rs_frame *frame;
+    rs_layer layer;
+    size_t items; /* that the current step has, in all */
+} rs_cpu_run;
+
+static inline size_t rs_cpu_batch_end(const rs_cpu_run *run, size_t batch) {
+    const size_t end = (batch + 1) * RS_CPU_BATCH;
+    return end < run->items ? end : run->items;
+}
+
+void rs_cpu_clear_row(void *run, size_t row); /* of the keys, in all their planes */
+void rs_cpu_place(void *run, size_t batch);
+void rs_cpu_cull(void *run, size_t seed);
+void rs_cpu_clusters(void *run, size_t batch);
+void rs_cpu_clip(void *run, size_t batch);
+void rs_cpu_medium(void *run, size_t batch);
+void rs_cpu_tile_row(void *run, size_t tile_y);
+void rs_cpu_shade_row(void *run, size_t y);
+void rs_cpu_attribute_row(void *run, size_t y);
+void rs_cpu_resolve_row(void *run, size_t y);
+
+#endif

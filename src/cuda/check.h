@@ -1,0 +1,22 @@
+/* CUDA's statuses as rastrum's errors. */
+#ifndef RS_CUDA_CHECK_H
+#define RS_CUDA_CHECK_H
+
+#include <cuda_runtime_api.h>
+
+#include "base/error.h"
+
+/* `action` completes "cannot ...". */
+static inline bool rs_cuda(cudaError_t status, const char *action, rs_error *err) {
+    if (status == cudaSuccess) return true;
+    if (status == cudaErrorMemoryAllocation)
+        return rs_fail(err, RS_ERR_MEMORY, "out of device memory: cannot %s", action);
+    return rs_fail(err, RS_ERR_DEVICE, "CUDA cannot %s: %s", action, cudaGetErrorString(status));
+}
+
+/* For releasing things: that fails only after a fault which an earlier call has reported. */
+static inline void rs_cuda_release(cudaError_t status) {
+    (void)status;
+}
+
+#endif

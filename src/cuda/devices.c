@@ -1,0 +1,41 @@
+/* The GPUs that there are, or why there are none. */
+#include <stdio.h>
+
+#include "cuda/check.h"
+
+uint32_t rs_device_count(rs_error *why_none) {
+    int count = 0, driver = 0;
+    const cudaError_t status = cudaGetDeviceCount(&count);
+    if (status == cudaSuccess && count > 0) return (uint32_t)count;
+
+    /* With no driver at all, CUDA's own message blames the driver's version. */
+    if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) {
+        rs_error_set(why_none, RS_ERR_DEVICE, "no NVIDIA driver is installed");
+    } else if (status == cudaErrorInsufficientDriver) {
+        rs_error_set(why_none, RS_ERR_DEVICE,
+                     "the NVIDIA driver supports CUDA %d.%d, and this build needs CUDA %d",
+                     driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000);
+    } else if (status == cudaSuccess || status == cudaErrorNoDevice) {
+        rs_error_set(why_none, RS_ERR_DEVICE, "no CUDA device is visible");
+    } else {
+        (void)rs_cuda(status, "start", why_none);
+    }
+    return 0;
+}
+
+bool rs_device_describe(uint32_t device, rs_device_info *info, rs_error *err) {
+    const uint32_t count = rs_device_count(err);
+    if (count == 0 || !rs_given(info, err)) return false;
+    if (device >= count)
+        return rs_fail(err, RS_ERR_ARGUMENT, "there is no CUDA device %u: the last is %u", device,
+                       count - 1);
+    struct cudaDeviceProp properties;
+    if (!rs_cuda(cudaGetDeviceProperties(&properties, (int)device), "describe the device", err))
+        return false;
+    *info = (rs_device_info){.compute_major = (uint32_t)properties.major,
+                             .compute_minor = (uint32_t)properties.minor,
+                             .processors = (uint32_t)properties.multiProcessorCount,
+                             .memory_bytes = properties.totalGlobalMem};
+    (void)snprintf(info->name, sizeof info->name, "%s", properties.name);
+    return true;
+}

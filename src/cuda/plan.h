@@ -1,0 +1,24 @@
+/* The kernels of a frame, in order. */
+#ifndef RS_CUDA_PLAN_H
+#define RS_CUDA_PLAN_H
+
+#include "launch.h"
+#include "render/backend.h"
+
+enum { RS_MAX_STEPS = RS_MAX_KERNELS / 2 };
+
+typedef struct rs_step {
+    const char *name;
+    rs_stage stage;
+    rs_launch launch;
+} rs_step;
+
+typedef struct rs_plan {
+    rs_step steps[RS_MAX_STEPS];
+    uint32_t count;
+} rs_plan;
+
+rs_plan rs_plan_frame(const rs_frame *frame);
+bool rs_plans_match(const rs_plan *a, const rs_plan *b);
+
+#endif

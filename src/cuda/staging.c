@@ -1,0 +1,61 @@
+#include "cuda/staging.h"
+
+#include <string.h>
+
+enum {
+    BUFFER_BYTES = 2 << 20, /* enough to hide a copy's overhead; locking more slows the start */
+    MAX_PADDING = 128
+};
+
+bool rs_staging_create(rs_staging *staging, cudaStream_t stream, rs_error *err) {
+    *staging = (rs_staging){.stream = stream};
+    bool ok = rs_cuda(cudaMallocHost((void **)&staging->memory, (size_t)2 * BUFFER_BYTES),
+                      "lock host memory", err);
+    for (int i = 0; i < 2 && ok; i++)
+        ok = rs_cuda(cudaEventCreateWithFlags(&staging->copied[i], cudaEventDisableTiming),
+                     "create an event", err);
+    return ok;
+}
+
+void rs_staging_destroy(rs_staging *staging) {
+    for (int i = 0; i < 2; i++)
+        if (staging->copied[i]) rs_cuda_release(cudaEventDestroy(staging->copied[i]));
+    if (staging->memory) rs_cuda_release(cudaFreeHost(staging->memory));
+}
+
+static uint8_t *current_buffer(const rs_staging *staging) {
+    return staging->memory + (size_t)staging->current * BUFFER_BYTES;
+}
+
+bool rs_staging_flush(rs_staging *staging, rs_error *err) {
+    if (staging->waiting == 0) return true;
+    const uint8_t *buffer = current_buffer(staging);
+    const size_t bytes = staging->waiting;
+    cudaEvent_t copied = staging->copied[staging->current];
+    staging->waiting = 0;
+    staging->current ^= 1;
+    return rs_cuda(cudaMemcpyAsync(staging->destination, buffer, bytes, cudaMemcpyHostToDevice,
+                                   staging->stream),
+                   "upload", err) &&
+           rs_cuda(cudaEventRecord(copied, staging->stream), "upload", err) &&
+           rs_cuda(cudaEventSynchronize(staging->copied[staging->current]), "upload", err);
+}
+
+bool rs_staging_write(rs_staging *staging, void *to, const void *from, size_t bytes,
+                      rs_error *err) {
+    for (size_t done = 0; done < bytes;) {
+        uint8_t *next = (uint8_t *)to + done;
+        size_t offset = (uintptr_t)next - (uintptr_t)staging->destination;
+        if (staging->waiting == 0 || offset - staging->waiting >= MAX_PADDING ||
+            offset >= BUFFER_BYTES) {
+            if (!rs_staging_flush(staging, err)) return false;
+            staging->destination = next;
+            offset = 0;
+        }
+        const size_t room = BUFFER_BYTES - offset, part = bytes - done < room ? bytes - done : room;
+        memcpy(current_buffer(staging) + offset, (const uint8_t *)from + done, part);
+        staging->waiting = offset + part;
+        done += part;
+    }
+    return true;
+}

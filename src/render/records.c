@@ -1,0 +1,64 @@
+#include "render/records.h"
+
+RS_SAME_CHOICE(RS_ADDRESS_CLAMP, RS_WRAP_CLAMP);
+RS_SAME_CHOICE(RS_ADDRESS_MIRROR, RS_WRAP_MIRROR);
+RS_SAME_CHOICE(RS_MAP_EMISSIVE, RS_SLOT_EMISSIVE);
+
+static rs_vec3 load3(const float v[3]) {
+    return rs_v3(v[0], v[1], v[2]);
+}
+
+rs_texture_record rs_texture_record_of(const rs_texture *texture, const rs_image_data *image) {
+    const float *t = texture->transform;
+    rs_texture_record record = {.to_u = {t[0], t[2], t[4], (float)image->width},
+                                .to_v = {t[1], t[3], t[5], (float)image->height},
+                                .uv_set = (uint8_t)texture->uv_set,
+                                .levels = (uint8_t)(texture->no_mipmaps ? 1 : image->levels),
+                                .address_u = (uint8_t)texture->wrap_u,
+                                .address_v = (uint8_t)texture->wrap_v,
+                                .nearest = texture->nearest,
+                                .linear = image->linear};
+    for (uint32_t level = 0; level < image->levels; level++)
+        record.level_start[level] = rs_mip_offset(image->width, image->height, level);
+    return record;
+}
+
+rs_material_record rs_material_record_of(const rs_material_desc *material) {
+    return (rs_material_record){.base_color =
+                                    rs_extend(load3(material->base_color), material->base_color[3]),
+                                .emissive = load3(material->emissive),
+                                .alpha_cutoff = material->alpha_cutoff,
+                                .metallic = material->metallic,
+                                .roughness = material->roughness,
+                                .normal_scale = material->normal_scale,
+                                .occlusion_strength = material->occlusion_strength,
+                                .two_sided = material->two_sided,
+                                .masked = material->alpha_mode == RS_ALPHA_MASK,
+                                .unlit = material->unlit};
+}
+
+rs_instance_record rs_instance_record_of(const rs_instance_data *instance, uint64_t first_id) {
+    rs_instance_record record = {.first_id = first_id};
+    for (size_t i = 0; i < 3; i++) {
+        record.axes[i] = rs_narrow(rs_dvec3_load(&instance->transform.m[4 * i]));
+        record.origin[i] = instance->transform.m[12 + i];
+    }
+    return record;
+}
+
+rs_light_record rs_light_record_of(const rs_light_desc *light) {
+    rs_light_record record = {.color = load3(light->color),
+                              .inverse_range = light->range > 0 ? 1 / light->range : 0,
+                              .direction =
+                                  rs_narrow(rs_dnormalize(rs_dvec3_load(light->direction))),
+                              .directional = light->type == RS_LIGHT_DIRECTIONAL,
+                              .cone_offset = 1};
+    memcpy(record.position, light->position, sizeof record.position);
+    if (light->type == RS_LIGHT_SPOT) {
+        const double outer = cos(rs_radians(light->outer_degrees));
+        const double scale = 1 / fmax(cos(rs_radians(light->inner_degrees)) - outer, 0.001);
+        record.cone_scale = (float)scale;
+        record.cone_offset = (float)(-outer * scale);
+    }
+    return record;
+}

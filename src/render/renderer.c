@@ -1,0 +1,169 @@
+/* The renderer: a back end, the scene that it holds, and the last frame. */
+#include <stdlib.h>
+
+#include "render/frame_setup.h"
+#include "render/workspace.h"
+#include "scene/camera.h"
+
+struct rs_renderer {
+    rs_heap heap;
+    rs_resident resident;
+    rs_workspace workspace;
+    rs_frame frame; /* the last, or zero if that failed */
+    rs_timing timing;
+    rs_error why_cpu;
+};
+
+static rs_device *open_device(const rs_renderer_desc *desc, rs_error *why_cpu, rs_error *err) {
+    if ((unsigned)desc->backend > RS_BACKEND_CPU) {
+        rs_error_set(err, RS_ERR_ARGUMENT, "backend is not an rs_backend");
+        return NULL;
+    }
+    if (desc->backend == RS_BACKEND_CUDA) return rs_cuda_open(desc->device, err);
+    if (desc->backend == RS_BACKEND_AUTO) {
+        rs_device *gpu = rs_cuda_open(desc->device, why_cpu);
+        if (gpu) return gpu;
+        if (why_cpu->status == RS_ERR_ARGUMENT) { /* there are GPUs, but not the one asked for */
+            if (err) *err = *why_cpu;
+            return NULL;
+        }
+    }
+    return rs_cpu_open(desc->threads, err);
+}
+
+rs_renderer *rs_renderer_create(const rs_renderer_desc *desc, rs_error *err) {
+    const rs_renderer_desc wanted = desc ? *desc : (rs_renderer_desc){0};
+    rs_renderer *renderer = rs_alloc(1, sizeof *renderer, err);
+    if (!renderer) return NULL;
+    renderer->heap.limit = wanted.memory_limit;
+    renderer->workspace.first_capacity = wanted.queue_capacity;
+    renderer->heap.device = open_device(&wanted, &renderer->why_cpu, err);
+    if (renderer->heap.device) return renderer;
+    free(renderer);
+    return NULL;
+}
+
+void rs_renderer_destroy(rs_renderer *renderer) {
+    if (!renderer) return;
+    rs_resident_release(&renderer->resident, &renderer->heap);
+    rs_pool_release(&renderer->workspace.pool, &renderer->heap);
+    renderer->heap.device->destroy(renderer->heap.device);
+    free(renderer);
+}
+
+rs_renderer_info rs_renderer_describe(const rs_renderer *renderer) {
+    const rs_resident *resident = &renderer->resident;
+    return (rs_renderer_info){.backend = renderer->heap.device->backend,
+                              .device = renderer->heap.device->info,
+                              .why_cpu =
+                                  renderer->why_cpu.status ? renderer->why_cpu.message : NULL,
+                              .scene_bytes = resident->pool.capacity + resident->image_bytes,
+                              .frame_bytes = renderer->workspace.pool.capacity,
+                              .allocations = renderer->heap.allocations,
+                              .uploads = resident->uploads};
+}
+
+bool rs_renderer_upload(rs_renderer *renderer, const rs_scene *scene, rs_error *err) {
+    return rs_given(renderer, err) && rs_given(scene, err) &&
+           rs_resident_update(&renderer->resident, &renderer->heap, scene, err);
+}
+
+static bool run(rs_renderer *renderer, const rs_frame *frame, const rs_view *view, bool *overflowed,
+                rs_error *err) {
+    rs_device *device = renderer->heap.device;
+    rs_counters counters;
+    return device->run(device, frame, view->time_kernels, &renderer->timing, &counters, err) &&
+           rs_workspace_learn(&renderer->workspace, frame, &counters, overflowed, err);
+}
+
+/* Depth, normals and ids are taken at pixel centres, where the 4 and 8 sample patterns have no
+ * sample. Beside such colour, they get a run of their own. */
+static bool draw(rs_renderer *renderer, const rs_frame *frame, const rs_view *view,
+                 bool *overflowed, rs_error *err) {
+    if (frame->samples == 1 || !(frame->depth || frame->normals || frame->ids))
+        return run(renderer, frame, view, overflowed, err);
+    rs_frame color = *frame, centers = *frame;
+    color.depth = NULL;
+    color.normals = NULL;
+    color.ids = NULL;
+    centers.color = NULL;
+    rs_frame_set_samples(&centers, 1);
+    return run(renderer, &color, view, overflowed, err) &&
+           run(renderer, &centers, view, overflowed, err);
+}
+
+bool rs_render(rs_renderer *renderer, const rs_scene *scene, const rs_view *view, rs_error *err) {
+    if (!rs_given(renderer, err)) return false;
+    renderer->frame = (rs_frame){0};
+    rs_view resolved = view ? *view : (rs_view){0};
+    if (!rs_view_resolve(&resolved, err) || !rs_renderer_upload(renderer, scene, err)) return false;
+    if (!rs_camera_is_placed(&resolved.camera))
+        rs_camera_frame(&resolved.camera, scene, (double)resolved.width / resolved.height,
+                        RS_DEFAULT_AZIMUTH, RS_DEFAULT_ELEVATION);
+    if (resolved.pass == RS_PASS_VISIBILITY) {
+        resolved.outputs = 0;
+    } else if (!(resolved.outputs & RS_OUTPUT_COLOR)) {
+        resolved.samples = 1;
+    }
+
+    rs_frame frame;
+    rs_frame_set_up(&frame, &renderer->resident, &resolved);
+    for (bool overflowed = true; overflowed;) {
+        overflowed = false;
+        renderer->timing.frame_ms = 0;
+        renderer->timing.kernel_count = 0;
+        if (!rs_workspace_attach(&renderer->workspace, &renderer->heap, &renderer->resident,
+                                 resolved.outputs, &frame, err) ||
+            !draw(renderer, &frame, &resolved, &overflowed, err))
+            return false;
+    }
+    renderer->frame = frame;
+    return true;
+}
+
+bool rs_renderer_output(const rs_renderer *renderer, rs_output output, rs_buffer *buffer,
+                        rs_error *err) {
+    if (!rs_given(renderer, err) || !rs_given(buffer, err)) return false;
+    const rs_frame *frame = &renderer->frame;
+    const struct {
+        rs_output output;
+        const char *name;
+        const void *data;
+        size_t pixel_bytes;
+    } outputs[] = {{RS_OUTPUT_COLOR, "colour", frame->color, sizeof *frame->color},
+                   {RS_OUTPUT_DEPTH, "depth", frame->depth, sizeof *frame->depth},
+                   {RS_OUTPUT_NORMALS, "normals", frame->normals, sizeof *frame->normals},
+                   {RS_OUTPUT_IDS, "ids", frame->ids, 2 * sizeof *frame->ids}};
+    for (size_t i = 0; i < RS_COUNT_OF(outputs); i++) {
+        if (outputs[i].output != output) continue;
+        if (!outputs[i].data)
+            return rs_fail(err, RS_ERR_ARGUMENT,
+                           "the last frame has no %s; ask for it in rs_view.outputs",
+                           outputs[i].name);
+        *buffer = (rs_buffer){.data = outputs[i].data,
+                              .bytes = rs_pixel_count(frame) * outputs[i].pixel_bytes,
+                              .width = (uint32_t)frame->width,
+                              .height = (uint32_t)frame->height,
+                              .on_device = !renderer->heap.device->reads_host_memory};
+        return true;
+    }
+    return rs_fail(err, RS_ERR_ARGUMENT, "output is %u; use one rs_output", (unsigned)output);
+}
+
+bool rs_renderer_read(rs_renderer *renderer, rs_output output, void *destination, size_t bytes,
+                      rs_error *err) {
+    rs_buffer buffer;
+    if (!rs_renderer_output(renderer, output, &buffer, err) || !rs_given(destination, err))
+        return false;
+    if (bytes < buffer.bytes)
+        return rs_fail(err, RS_ERR_ARGUMENT, "the output has %zu bytes, and the destination %zu",
+                       buffer.bytes, bytes);
+    rs_device *device = renderer->heap.device;
+    return device->read(device, destination, buffer.data, buffer.bytes, err);
+}
+
+rs_frame_report rs_renderer_report(const rs_renderer *renderer) {
+    return (rs_frame_report){.frame_ms = renderer->timing.frame_ms,
+                             .kernels = renderer->timing.kernels,
+                             .kernel_count = renderer->timing.kernel_count};
+}

@@ -1,0 +1,21 @@
+/* Stands in for src/cuda in a build that has no CUDA. */
+#include "render/backend.h"
+
+#ifndef RS_WITH_CUDA
+
+uint32_t rs_device_count(rs_error *why_none) {
+    rs_error_set(why_none, RS_ERR_DEVICE, "this build of rastrum has no CUDA back end");
+    return 0;
+}
+
+bool rs_device_describe(uint32_t device, rs_device_info *info, rs_error *err) {
+    (void)device, (void)info;
+    return rs_device_count(err) > 0;
+}
+
+rs_device *rs_cuda_open(uint32_t index, rs_error *err) {
+    (void)index, (void)rs_device_count(err);
+    return NULL;
+}
+
+#endif

@@ -1,0 +1,100 @@
+#include "render/workspace.h"
+
+enum {
+    MAX_QUEUE_LENGTH = 1 << 28,
+    FIRST_TRIANGLES = 1 << 17,
+    FIRST_CLUSTERS = 1 << 20,
+    FIRST_BIN = 256,
+    /* A tile whose bin overflows reads the whole large queue instead. That is slower but right,
+     * so bins need not grow without bound. */
+    MAX_BIN_ENTRIES = 1 << 27
+};
+
+static uint32_t larger(uint32_t a, uint32_t b) {
+    return a > b ? a : b;
+}
+
+static uint32_t at_most(uint64_t value, uint32_t limit) {
+    return value < limit ? (uint32_t)value : limit;
+}
+
+static void choose_capacities(const rs_workspace *space, const rs_resident *resident,
+                              rs_frame *frame) {
+    for (int queue = 0; queue < RS_QUEUE_COUNT; queue++) {
+        uint32_t first = queue == RS_QUEUE_CLUSTERS
+                             ? at_most(resident->clusters, FIRST_CLUSTERS)
+                             : at_most(resident->clusters * RS_CLUSTER_TRIANGLES, FIRST_TRIANGLES);
+        if (space->first_capacity) first = at_most(space->first_capacity, MAX_QUEUE_LENGTH);
+        frame->capacities[queue] = larger(first, space->capacities[queue]);
+    }
+    const uint32_t first = space->first_capacity ? space->first_capacity : FIRST_BIN;
+    frame->bin_capacity = at_most(larger(first, space->bin_capacity),
+                                  MAX_BIN_ENTRIES / (uint32_t)(frame->tiles_x * frame->tiles_y));
+}
+
+#define TAKE(array, count) ((array) = rs_pool_take(pool, count, sizeof *(array)))
+
+static void lay_out(rs_pool *pool, bool bins_tiles, uint32_t outputs, rs_frame *frame) {
+    const size_t pixels = rs_pixel_count(frame), samples = pixels * (size_t)frame->samples;
+    const size_t tiles = (size_t)frame->tiles_x * (size_t)frame->tiles_y;
+    pool->used = 0;
+    TAKE(frame->keys, samples + 1); /* they are cleared in pairs */
+    if (outputs & RS_OUTPUT_COLOR) {
+        TAKE(frame->fragments, samples);
+        TAKE(frame->color, pixels);
+    }
+    if (outputs & RS_OUTPUT_DEPTH) TAKE(frame->depth, pixels);
+    if (outputs & RS_OUTPUT_NORMALS) TAKE(frame->normals, pixels);
+    if (outputs & RS_OUTPUT_IDS) TAKE(frame->ids, 2 * pixels);
+
+    TAKE(frame->counters, 1);
+    TAKE(frame->placements, frame->scene.instance_count);
+    TAKE(frame->light_positions, frame->scene.light_count);
+    for (int queue = RS_QUEUE_MEDIUM; queue <= RS_QUEUE_HUGE; queue++)
+        TAKE(frame->triangles[queue], frame->capacities[queue]);
+    TAKE(frame->to_clip, frame->capacities[RS_QUEUE_CLIP]);
+    TAKE(frame->clusters[RS_LAYER_OPAQUE], frame->capacities[RS_QUEUE_CLUSTERS]);
+    if (frame->scene.has_masks)
+        TAKE(frame->clusters[RS_LAYER_MASKED], frame->capacities[RS_QUEUE_CLUSTERS]);
+    if (bins_tiles) {
+        TAKE(frame->bin_lengths, RS_LAYER_COUNT * tiles);
+        TAKE(frame->bins, tiles * frame->bin_capacity);
+    }
+}
+
+bool rs_workspace_attach(rs_workspace *space, rs_heap *heap, const rs_resident *resident,
+                         uint32_t outputs, rs_frame *frame, rs_error *err) {
+    const bool bins_tiles = heap->device->backend == RS_BACKEND_CUDA;
+    choose_capacities(space, resident, frame);
+    lay_out(&space->pool, bins_tiles, outputs, frame);
+    if (!rs_pool_fit(&space->pool, heap, err)) {
+        /* What this frame called for must not weigh on a smaller one. */
+        *space = (rs_workspace){.pool = space->pool, .first_capacity = space->first_capacity};
+        return rs_fail_in(err, "cannot hold a frame of %dx%d with %d sample%s", frame->width,
+                          frame->height, frame->samples, frame->samples == 1 ? "" : "s");
+    }
+    lay_out(&space->pool, bins_tiles, outputs, frame);
+    return true;
+}
+
+/* With room to spare, so that a moving camera does not grow a queue every frame. */
+static uint32_t roomy(uint64_t length) {
+    return at_most(length + length / 2, MAX_QUEUE_LENGTH);
+}
+
+bool rs_workspace_learn(rs_workspace *space, const rs_frame *frame, const rs_counters *counters,
+                        bool *overflowed, rs_error *err) {
+    for (int layer = 0; layer < RS_LAYER_COUNT; layer++)
+        for (int queue = 0; queue < RS_QUEUE_COUNT; queue++) {
+            const uint64_t length = counters->lengths[layer][queue];
+            if (length <= frame->capacities[queue]) continue;
+            if (length > MAX_QUEUE_LENGTH)
+                return rs_fail(
+                    err, RS_ERR_LIMIT, "%.3g %s are in view; the limit is %d", (double)length,
+                    queue == RS_QUEUE_CLUSTERS ? "clusters" : "queued triangles", MAX_QUEUE_LENGTH);
+            space->capacities[queue] = larger(space->capacities[queue], roomy(length));
+            *overflowed = true;
+        }
+    space->bin_capacity = larger(space->bin_capacity, roomy(counters->longest_bin));
+    return true;
+}

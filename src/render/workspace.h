@@ -1,0 +1,21 @@
+/* A frame's memory: its queues, its keys and fragments, and its outputs. */
+#ifndef RS_RENDER_WORKSPACE_H
+#define RS_RENDER_WORKSPACE_H
+
+#include "render/upload.h"
+
+typedef struct rs_workspace {
+    rs_pool pool;
+    uint32_t first_capacity;                           /* of every queue, if the user chose it */
+    uint32_t capacities[RS_QUEUE_COUNT], bin_capacity; /* that frames have called for */
+} rs_workspace;
+
+/* Points a frame at its buffers, with those for `outputs` (rs_output bits). */
+bool rs_workspace_attach(rs_workspace *space, rs_heap *heap, const rs_resident *resident,
+                         uint32_t outputs, rs_frame *frame, rs_error *err);
+
+/* Notes what a run called for. Sets `overflowed` if it lost work, and so must be done again. */
+bool rs_workspace_learn(rs_workspace *space, const rs_frame *frame, const rs_counters *counters,
+                        bool *overflowed, rs_error *err);
+
+#endif
