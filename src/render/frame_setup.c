@@ -54,7 +54,6 @@ static rs_projection project(const rs_view *view, const rs_box *bounds, rs_camer
         scale = view->height * (RS_PIXEL / 2.0) / tan(rs_radians(camera->fov_degrees) / 2) / unit;
     } else {
         near = fmax(near, nearest);
-        if (camera->far_distance > 0) farthest = fmin(farthest, 2 * camera->far_distance);
         unit = farthest > near ? farthest - near : camera->ortho_height;
         scale = view->height * (double)RS_PIXEL / camera->ortho_height;
     }

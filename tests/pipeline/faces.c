@@ -98,6 +98,28 @@ static void a_field_of_instances_shows_each_under_its_own_id(void **state) {
         assert_int_equal(image.ids[p].instance, (p / SIZE + margin) * SIDE + p % SIZE + margin);
 }
 
+/* Ids then take bits from the key's depth. All the spheres are out of view. */
+static void ids_and_depth_hold_past_2_to_the_33_triangles(void **state) {
+    (void)state;
+    enum { SPHERES = 1 << 15 };
+    rs_scene *scene = new_scene();
+    rs_instance_desc unseen = {.mesh = add_dense_sphere(scene, 148)};
+    memcpy(unseen.transform, moved(0, 0, 9).m, sizeof unseen.transform);
+    rs_error err;
+    for (int i = 0; i < SPHERES; i++) assert_ok(rs_scene_add_instance(scene, &unseen, &err), &err);
+    assert_true(rs_scene_describe(scene).triangles > 1ULL << 33);
+    const rs_mesh mesh = add_mesh(scene, square());
+    place(scene, mesh, unlit(0, 1, 0), after(moved(0, 0, 0.001), scaled(3, 3, 1)));
+    place(scene, mesh, unlit(1, 0, 0), scaled(3, 3, 1));
+    const frame image = draw(scene, plain_view(8, 8));
+    for (size_t p = 0; p < image.pixels; p++) {
+        assert_int_equal(image.ids[p].instance, SPHERES);
+        assert_int_equal(image.ids[p].triangle, p / 8 + p % 8 >= 7);
+        assert_near(image.depth[p], 3.999, 1e-5);
+        assert_color(&image, p, (rs_dvec3){0, 1, 0}, 0.5);
+    }
+}
+
 /* Clusters reorder triangles; ids must not show it. */
 static void ids_number_triangles_in_the_order_given(void **state) {
     (void)state;
@@ -187,6 +209,7 @@ int test_faces(void) {
         PIPELINE_TEST(an_instance_flattened_along_its_normal_still_shows),
         PIPELINE_TEST(stretched_and_mirrored_instances_lose_no_visible_face),
         PIPELINE_TEST(a_field_of_instances_shows_each_under_its_own_id),
+        PIPELINE_TEST(ids_and_depth_hold_past_2_to_the_33_triangles),
         PIPELINE_TEST(ids_number_triangles_in_the_order_given),
         PIPELINE_TEST(of_equal_faces_the_later_wins),
         PIPELINE_TEST(of_coincident_faces_the_one_turned_to_the_camera_wins),

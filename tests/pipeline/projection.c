@@ -94,6 +94,22 @@ static void orthographic_views_have_parallel_rays_and_clip_too(void **state) {
     check_triangles(9, 60, 1, 0.7, view);
 }
 
+static void the_far_plane_cuts_a_floor_that_runs_far_beyond_it(void **state) {
+    (void)state;
+    rs_scene *scene = new_scene();
+    const rs_mesh mesh = add_mesh(scene, square());
+    place(scene, mesh, unlit(1, 1, 1), after(scaled(100, 1, 100), GROUND));
+    place(scene, mesh, unlit(1, 1, 1), RS_IDENTITY);
+    for (int orthographic = 0; orthographic < 2; orthographic++) {
+        rs_view view = plain_view(WIDTH, HEIGHT);
+        view.camera.eye[1] = 2;
+        view.camera.ortho_height = orthographic ? 3 : 0;
+        view.camera.far_distance = 6;
+        const frame image = draw_and_check_by_rays(scene, view);
+        assert_true(pixels_of_instance(&image, 0) > 0 && pixels_of_instance(&image, 1) > 0);
+    }
+}
+
 static void a_flat_scene_has_depth_in_an_orthographic_view(void **state) {
     (void)state;
     const frame image = draw_and_check_by_rays(scene_of(square(), unlit(1, 1, 1)), square_view(16));
@@ -215,6 +231,7 @@ int test_projection(void) {
         PIPELINE_TEST(triangles_far_past_the_guard_band_keep_their_edges),
         PIPELINE_TEST(a_wide_floor_reaches_from_the_feet_to_the_horizon),
         PIPELINE_TEST(orthographic_views_have_parallel_rays_and_clip_too),
+        PIPELINE_TEST(the_far_plane_cuts_a_floor_that_runs_far_beyond_it),
         PIPELINE_TEST(a_flat_scene_has_depth_in_an_orthographic_view),
         PIPELINE_TEST(thin_images_work),
         PIPELINE_TEST(a_scene_far_from_the_origin_keeps_its_precision),
