@@ -12,9 +12,11 @@
 #ifdef __CUDACC__
 #define RS_SHARED static __device__ __forceinline__
 #define RS_UNROLL _Pragma("unroll")
+#define RS_ROLLED _Pragma("unroll 1")
 #else
 #define RS_SHARED static inline __attribute__((always_inline))
 #define RS_UNROLL
+#define RS_ROLLED
 #endif
 
 #define RS_ALIGNED __attribute__((aligned(16))) /* so that a GPU loads 16 bytes at a time */

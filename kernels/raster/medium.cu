@@ -27,7 +27,7 @@ RS_SHARED prepared prepare(const rs_frame *frame, const rs_triangle *triangle, i
 
 template <rs_layer LAYER>
 RS_SHARED void draw(const rs_frame *frame, const prepared job, const rs_mask *mask) {
-#pragma unroll 1
+    RS_ROLLED
     for (int32_t i = rs_lane(); i < job.pixels; i += RS_WARP) {
         const int32_t row = __umulhi(2 * i, job.reciprocal);
         rs_draw_sample(frame, LAYER, &job.patch, mask, job.left, job.top, job.sample,

@@ -13,5 +13,5 @@ static __global__ void __launch_bounds__(THREADS) resolve_kernel(RS_FRAME frame)
 rs_launch rs_resolve_launch(const rs_frame *frame) {
     return {(const void *)resolve_kernel,
             THREADS,
-            {rs_blocks_for(rs_pixel_count(frame), THREADS), 1, 1}};
+            {rs_blocks_for(frame->width * frame->height, THREADS), 1, 1}};
 }

@@ -13,5 +13,5 @@ static __global__ void __launch_bounds__(THREADS) attributes_kernel(RS_FRAME fra
 rs_launch rs_attributes_launch(const rs_frame *frame) {
     return {(const void *)attributes_kernel,
             THREADS,
-            {rs_blocks_for(rs_pixel_count(frame), THREADS), 1, 1}};
+            {rs_blocks_for(frame->width * frame->height, THREADS), 1, 1}};
 }

@@ -128,6 +128,7 @@ RS_SHARED rs_vec4 rs_filter(const rs_texture_record *texture, rs_vec2 at, float 
 RS_SHARED float rs_sample_alpha(const rs_texture_record *texture, rs_uv uv) {
     const rs_footprint footprint = rs_footprint_of(texture, uv);
     float sum = 0;
+    RS_ROLLED
     for (int32_t tap = 0; tap < footprint.taps; tap++)
         sum += rs_filter(texture, rs_footprint_tap(&footprint, tap), footprint.level, 3).w;
     return sum / (float)footprint.taps;
@@ -147,6 +148,7 @@ RS_SHARED rs_vec4 rs_sample(const rs_texture_record *texture, rs_uv uv) {
     const rs_footprint footprint = rs_footprint_of(texture, uv);
     const float share = 1 / (float)footprint.taps;
     rs_vec4 sum = rs_v4(0, 0, 0, 0);
+    RS_ROLLED
     for (int32_t tap = 0; tap < footprint.taps; tap++)
         sum = rs_add_scaled4(
             sum, rs_fetch(texture, rs_footprint_tap(&footprint, tap), footprint.level), share);
