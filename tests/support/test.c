@@ -66,7 +66,8 @@ const char *scratch_path(const char *name) {
 
 const char *scratch_file(const char *name, const void *data, size_t size) {
     char *path = (char *)scratch_path(name);
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+    for (char *slash = path; *slash; slash++) {
+        if (*slash != '/') continue;
         *slash = '\0';
         mkdir(path, 0700); /* if this matters, fopen fails below */
         *slash = '/';
