@@ -50,6 +50,5 @@ void gl_context_close(gl_context *gl) {
     if (!gl->display) return;
     eglMakeCurrent(gl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
     if (gl->context) eglDestroyContext(gl->display, gl->context);
-    eglTerminate(gl->display);
-    eglReleaseThread();
+    /* No eglTerminate: it unloads Mesa's driver, whose caches would then count as leaks. */
 }
