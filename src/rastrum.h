@@ -63,7 +63,10 @@ typedef struct rs_load_options {
     /* Told of what was wrong but did not stop the load. Called on the loading thread. */
     void (*on_warning)(void *user, const char *message);
     void *user;
-    uint64_t reserved[14];
+    /* Told, on the loading thread, how far the load is, from 0 to 1 and never backwards. Returning
+     * false cancels it. */
+    bool (*on_progress)(void *user, double fraction);
+    uint64_t reserved[13];
 } rs_load_options;
 
 /* Reads a model (.gltf, .glb, .obj) or a scene file (.json). */
@@ -183,6 +186,10 @@ RS_API bool rs_scene_add_light(rs_scene *scene, const rs_light_desc *desc, rs_er
 RS_API bool rs_scene_set_transform(rs_scene *scene, uint32_t instance, const double transform[16],
                                    rs_error *err);
 
+/* Moves the whole scene: its instances, lights and cameras. The transform is a rotation and a
+ * translation, such as the quarter turn that stands a Z-up model upright. */
+RS_API bool rs_scene_move(rs_scene *scene, const double transform[16], rs_error *err);
+
 /* ---- Cameras and views ---------------------------------------------------------------------- */
 
 typedef struct rs_camera {
@@ -215,7 +222,17 @@ typedef enum rs_pass {
     RS_PASS_VISIBILITY /* geometry and raster alone, for timing them; there are no outputs */
 } rs_pass;
 
-typedef enum rs_shading { RS_SHADING_PBR, RS_SHADING_UNLIT } rs_shading;
+/* All but the first two show values as they are, with no exposure or tone mapping. */
+typedef enum rs_shading {
+    RS_SHADING_PBR,
+    RS_SHADING_UNLIT,
+    RS_SHADING_NORMALS,   /* (n + 1) / 2 in world space, with normal maps */
+    RS_SHADING_DEPTH,     /* white at the scene's nearest point to black at its farthest */
+    RS_SHADING_IDS,       /* a hue for each instance, and a shade of it for each triangle */
+    RS_SHADING_WIREFRAME, /* the edges of visible triangles, over plain clay */
+    RS_SHADING_OVERDRAW   /* how many triangles cover each sample: blue for 1 to white for 32 */
+} rs_shading;
+
 typedef enum rs_cull { RS_CULL_AUTO, RS_CULL_BACK, RS_CULL_NONE } rs_cull;
 typedef enum rs_tonemap { RS_TONEMAP_NEUTRAL, RS_TONEMAP_ACES, RS_TONEMAP_NONE } rs_tonemap;
 typedef enum rs_lighting { RS_LIGHTING_STUDIO, RS_LIGHTING_NONE } rs_lighting;
@@ -242,7 +259,8 @@ typedef struct rs_view {
     rs_background background;
     uint8_t background_color[3]; /* sRGB, for RS_BACKGROUND_COLOR */
     bool time_kernels;           /* fill in rs_frame_report.kernels, at some cost in time */
-    uint64_t reserved[24];
+    bool count_work;             /* fill in rs_frame_report.work, likewise */
+    uint64_t reserved[23];
 } rs_view;
 
 /* Replaces each zero that stands for a fixed default by that default, and checks every field. */
@@ -273,6 +291,9 @@ RS_API bool rs_scene_instance(const rs_scene *scene, uint32_t index, rs_instance
 /* A camera of the scene's files. `name`, unless NULL, receives its name, which may be empty. */
 RS_API bool rs_scene_camera(const rs_scene *scene, uint32_t index, rs_camera *camera,
                             const char **name, rs_error *err);
+
+/* The files that were read for the scene, buffers and textures too; NULL past the last. */
+RS_API const char *rs_scene_file(const rs_scene *scene, uint32_t index);
 
 /* The camera and settings that a scene file asks for, with zero for all that it leaves open. */
 RS_API rs_view rs_scene_view(const rs_scene *scene);
@@ -312,7 +333,8 @@ typedef struct rs_renderer_info {
     const char *why_cpu; /* why auto took the CPU, else NULL; lasts as long as the renderer */
     uint64_t scene_bytes, frame_bytes; /* the back end's memory, now */
     uint64_t allocations, uploads;     /* of back end memory and of geometry, ever */
-    uint64_t reserved[12];
+    uint64_t peak_bytes;               /* the most that it has held at once */
+    uint64_t reserved[11];
 } rs_renderer_info;
 
 RS_API rs_renderer *rs_renderer_create(const rs_renderer_desc *desc, rs_error *err);
@@ -343,10 +365,20 @@ RS_API bool rs_renderer_output(const rs_renderer *renderer, rs_output output, rs
 RS_API bool rs_renderer_read(rs_renderer *renderer, rs_output output, void *destination,
                              size_t bytes, rs_error *err);
 
+/* Starts to copy the last frame's colour to the host, and returns at once. The next frame can be
+ * drawn while it travels. */
+RS_API bool rs_renderer_start_copy(rs_renderer *renderer, rs_error *err);
+
+/* Waits for that copy. Its pixels are in page-locked memory, and last until the next is started. */
+RS_API bool rs_renderer_finish_copy(rs_renderer *renderer, rs_buffer *pixels, rs_error *err);
+
 /* Writes colour as PNG, and the other outputs as NumPy's .npy. The file appears whole or not at
  * all, and a failure leaves an existing one as it was. The path "-" is standard output. */
 RS_API bool rs_renderer_save(rs_renderer *renderer, rs_output output, const char *path,
                              rs_error *err);
+
+/* Writes any bytes in the same way. */
+RS_API bool rs_save_bytes(const void *data, size_t bytes, const char *path, rs_error *err);
 
 /* ---- Timing --------------------------------------------------------------------------------- */
 
@@ -365,12 +397,34 @@ typedef struct rs_kernel_time {
     uint64_t reserved[2];
 } rs_kernel_time;
 
+/* Of those submitted, each is culled for one cause, the first that applies, or is kept. */
+typedef struct rs_tally {
+    uint64_t submitted;
+    uint64_t outside;     /* of the view */
+    uint64_t facing_away; /* and one-sided */
+    uint64_t no_sample;   /* too small or thin to hold one */
+    uint64_t kept;
+    uint64_t reserved[3];
+} rs_tally;
+
+typedef struct rs_work {
+    rs_tally clusters;
+    rs_tally triangles; /* those of culled clusters count under the cluster's cause */
+    /* The kept triangles: drawn by a thread, by a warp or by tiles, or cut at the near plane or
+     * the guard band first. */
+    uint64_t tiny, medium, large, clipped;
+    uint64_t pixels_shaded;    /* that some triangle covers */
+    uint64_t fragments_shaded; /* one for each triangle that is visible in each pixel */
+    uint64_t reserved[10];
+} rs_work;
+
 typedef struct rs_frame_report {
     double frame_ms; /* on the device, without upload or read-back */
     /* With rs_view.time_kernels: every kernel, in order. They last until the next frame. */
     const rs_kernel_time *kernels;
     uint32_t kernel_count;
-    uint64_t reserved[45];
+    rs_work work; /* with rs_view.count_work; of the colour, where that has a run of its own */
+    uint64_t reserved[13];
 } rs_frame_report;
 
 RS_API rs_frame_report rs_renderer_report(const rs_renderer *renderer); /* of the last frame */
