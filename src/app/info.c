@@ -124,5 +124,5 @@ const command info_command = {.name = "info",
                               .arguments = "FILE...",
                               .summary = "what the files hold",
                               .takes_files = true,
-                              .groups = GROUP(INFO),
+                              .groups = GROUP(INFO) | GROUP(LOADING),
                               .run = run};

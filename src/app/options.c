@@ -18,7 +18,7 @@ typedef struct flag {
 #define CHOICE NULL
 #define AT(field) offsetof(options, field)
 
-enum { DEFAULT_FRAMES = 100 };
+enum { DEFAULT_FRAMES = 100, USAGE_WIDTH = 29 };
 
 static const flag flags[FLAG_COUNT] = {
     [FLAG_OUTPUT] = {GROUP_OUTPUTS, "output", "OUT.png", &text_type, AT(color_path),
@@ -30,14 +30,32 @@ static const flag flags[FLAG_COUNT] = {
     [FLAG_IDS] = {GROUP_OUTPUTS, "ids", "F.npy", &text_type, AT(ids_path),
                   "int32 HxWx2: instance and triangle"},
 
-    [FLAG_FRAMES] = {GROUP_PROFILE, "frames", "N", &count_type, AT(frames), "frames to time (100)"},
+    [FLAG_FRAMES] = {GROUP_TIMING, "frames", "N", &count_type, AT(frames),
+                     "stop after N frames (profile: 100)"},
+    [FLAG_ORBIT] = {GROUP_TIMING, "orbit", .help = "circle the camera around its target"},
+    [FLAG_JSON_FILE] = {GROUP_TIMING, "json", "FILE", &text_type, AT(json_path),
+                        "write the times as JSON; - is standard output"},
+
+    [FLAG_SECONDS] = {GROUP_PROFILE, "seconds", "S", &duration_type, AT(seconds),
+                      "time frames for this long, in place of --frames"},
+    [FLAG_INTERVAL] = {GROUP_PROFILE, "interval", "SECONDS", &duration_type, AT(interval),
+                       "split the run into snapshots this long"},
     [FLAG_PASS] = {GROUP_PROFILE, "pass", "full|visibility", CHOICE, AT(pass),
                    "all stages, or geometry and raster (full)"},
-    [FLAG_JSON_FILE] = {GROUP_PROFILE, "json", "FILE", &text_type, AT(json_path),
-                        "write the times as JSON; - is standard output"},
+    [FLAG_CSV] = {GROUP_PROFILE, "csv", "FILE", &text_type, AT(csv_path),
+                  "write a row for each frame"},
+    [FLAG_TRACE] = {GROUP_PROFILE, "trace", "FILE", &text_type, AT(trace_path),
+                    "write a trace for Chrome or Perfetto"},
+    [FLAG_PLOT] = {GROUP_PROFILE, "plot", "FILE.svg", &text_type, AT(plot_path),
+                   "plot frame times, stacked by stage"},
+    [FLAG_BASELINE] = {GROUP_PROFILE, "baseline", "OLD.json", &text_type, AT(baseline_path),
+                       "show the change since an earlier --json"},
 
     [FLAG_JSON] = {GROUP_INFO, "json", .help = "print JSON"},
     [FLAG_INSTANCES] = {GROUP_INFO, "instances", .help = "list each id's file, node and material"},
+
+    [FLAG_MODEL_UP] = {GROUP_LOADING, "model-up", "y|z", CHOICE, AT(model_up),
+                       "the files' upward axis; z is turned to y (y)"},
 
     [FLAG_CAMERA] = {GROUP_CAMERA, "camera", "INDEX|NAME", &text_type, AT(camera_name),
                      "a camera of the file"},
@@ -60,11 +78,12 @@ static const flag flags[FLAG_COUNT] = {
     [FLAG_FAR] = {GROUP_CAMERA, "far", "D", &positive_type, AT(camera.far_distance),
                   "the far plane (none)"},
 
-    [FLAG_SIZE] = {GROUP_PICTURE, "size", "WxH", &size_type, AT(size), "pixels (1920x1080)"},
+    [FLAG_SIZE] = {GROUP_PICTURE, "size", "WxH", &size_type, AT(size),
+                   "pixels (1920x1080; view: 1280x720)"},
     [FLAG_SAMPLES] = {GROUP_PICTURE, "samples", "1|4|8", &sample_type, AT(samples),
                       "samples to a pixel (4)"},
-    [FLAG_SHADING] = {GROUP_PICTURE, "shading", "pbr|unlit", CHOICE, AT(shading),
-                      "lit materials, or their base colour (pbr)"},
+    [FLAG_SHADING] = {GROUP_PICTURE, "shading", "pbr|unlit|normals|depth|ids|wireframe|overdraw",
+                      CHOICE, AT(shading), "lit materials, or a diagnostic picture (pbr)"},
     [FLAG_ENV] = {GROUP_PICTURE, "env", "studio|none", CHOICE, AT(lighting),
                   "the light around the scene (studio)"},
     [FLAG_BACKGROUND] = {GROUP_PICTURE, "background", "COLOUR", &background_type, AT(background),
@@ -84,16 +103,15 @@ static const flag flags[FLAG_COUNT] = {
 };
 
 static const char *const group_titles[GROUP_COUNT] = {
-    [GROUP_OUTPUTS] = "Outputs of render", [GROUP_PROFILE] = "Flags of profile",
-    [GROUP_INFO] = "Flags of info",        [GROUP_CAMERA] = "Camera",
+    [GROUP_OUTPUTS] = "Outputs of render", [GROUP_TIMING] = "Flags of view and profile",
+    [GROUP_PROFILE] = "Flags of profile",  [GROUP_INFO] = "Flags of info",
+    [GROUP_LOADING] = "Loading",           [GROUP_CAMERA] = "Camera",
     [GROUP_PICTURE] = "Picture",           [GROUP_DEVICE] = "Device"};
 
 /* Pairs of flags that decide the same thing. */
-static const flag_id conflicts[][2] = {{FLAG_FOV, FLAG_ORTHO},
-                                       {FLAG_EYE, FLAG_AZIMUTH},
-                                       {FLAG_EYE, FLAG_ELEVATION},
-                                       {FLAG_CAMERA, FLAG_AZIMUTH},
-                                       {FLAG_CAMERA, FLAG_ELEVATION}};
+static const flag_id conflicts[][2] = {{FLAG_FRAMES, FLAG_SECONDS}, {FLAG_FOV, FLAG_ORTHO},
+                                       {FLAG_EYE, FLAG_AZIMUTH},    {FLAG_EYE, FLAG_ELEVATION},
+                                       {FLAG_CAMERA, FLAG_AZIMUTH}, {FLAG_CAMERA, FLAG_ELEVATION}};
 
 /* What getopt_long returns. A long flag gives FIRST_FLAG plus its id. */
 enum { FILE_ARGUMENT = 1, MISSING_VALUE = ':', FIRST_FLAG = 256 };
@@ -195,6 +213,8 @@ void options_print_help(unsigned groups) {
         char usage[64];
         (void)snprintf(usage, sizeof usage, "%s--%s %s", id == FLAG_OUTPUT ? "-o, " : "",
                        entry->name, entry->value ? entry->value : "");
-        printf("  %-29s%s\n", usage, entry->help);
+        const bool fits = strlen(usage) < USAGE_WIDTH;
+        if (!fits) printf("  %s\n", usage);
+        printf("  %-*s%s\n", USAGE_WIDTH, fits ? usage : "", entry->help);
     }
 }

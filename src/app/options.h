@@ -11,10 +11,18 @@ typedef enum flag_id {
     FLAG_NORMALS,
     FLAG_IDS,
     FLAG_FRAMES,
-    FLAG_PASS,
+    FLAG_ORBIT,
     FLAG_JSON_FILE,
+    FLAG_SECONDS,
+    FLAG_INTERVAL,
+    FLAG_PASS,
+    FLAG_CSV,
+    FLAG_TRACE,
+    FLAG_PLOT,
+    FLAG_BASELINE,
     FLAG_JSON,
     FLAG_INSTANCES,
+    FLAG_MODEL_UP,
     FLAG_CAMERA,
     FLAG_EYE,
     FLAG_TARGET,
@@ -42,8 +50,10 @@ typedef enum flag_id {
 /* A command takes whole groups of flags. A set of groups has the bit GROUP(name) for each. */
 typedef enum flag_group {
     GROUP_OUTPUTS,
+    GROUP_TIMING,
     GROUP_PROFILE,
     GROUP_INFO,
+    GROUP_LOADING,
     GROUP_CAMERA,
     GROUP_PICTURE,
     GROUP_DEVICE,
@@ -51,7 +61,10 @@ typedef enum flag_group {
 } flag_group;
 
 #define GROUP(name) (1U << GROUP_##name)
-#define DRAWING_GROUPS (GROUP(CAMERA) | GROUP(PICTURE) | GROUP(DEVICE))
+#define DRAWING_GROUPS (GROUP(LOADING) | GROUP(CAMERA) | GROUP(PICTURE) | GROUP(DEVICE))
+#define VIEW_GROUPS (GROUP(TIMING) | DRAWING_GROUPS)
+
+typedef enum up_axis { UP_AXIS_Y, UP_AXIS_Z } up_axis;
 
 typedef struct options {
     const char *const *files;
@@ -60,7 +73,10 @@ typedef struct options {
     bool given[FLAG_COUNT];
 
     const char *color_path, *depth_path, *normals_path, *ids_path, *json_path;
+    const char *csv_path, *trace_path, *plot_path, *baseline_path;
     uint32_t frames;
+    double seconds, interval;
+    uint32_t model_up; /* an up_axis */
     const char *camera_name;
     rs_camera camera;
     double azimuth, elevation, exposure;

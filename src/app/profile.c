@@ -178,6 +178,6 @@ const command profile_command = {.name = "profile",
                                  .arguments = "FILE...",
                                  .summary = "frame times by stage",
                                  .takes_files = true,
-                                 .groups = GROUP(PROFILE) | DRAWING_GROUPS,
+                                 .groups = GROUP(TIMING) | GROUP(PROFILE) | DRAWING_GROUPS,
                                  .check_usage = check_usage,
                                  .run = run};

@@ -4,6 +4,8 @@
 
 #include "app/text.h"
 
+enum { WINDOW_WIDTH = 1280, WINDOW_HEIGHT = 720 };
+
 static bool same_point(const double a[3], const double b[3]) {
     return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
 }
@@ -86,8 +88,7 @@ bool settings_check(const options *opts) {
     return resolve(&view);
 }
 
-bool settings_to_view(const options *opts, const rs_scene *scene, rs_view *view) {
-    *view = rs_scene_view(scene);
+static bool apply_flags(const options *opts, const rs_scene *scene, rs_view *view) {
     rs_camera *camera = &view->camera;
     if (opts->camera_name && !find_camera(scene, opts->camera_name, camera)) return false;
     override_picture(opts, view);
@@ -99,4 +100,16 @@ bool settings_to_view(const options *opts, const rs_scene *scene, rs_view *view)
     if (!is_placed(camera) || opts->given[FLAG_AZIMUTH] || opts->given[FLAG_ELEVATION])
         frame_scene(opts, scene, (double)sized.width / sized.height, camera);
     return override_place(opts, camera) && resolve(view);
+}
+
+bool settings_to_view(const options *opts, const rs_scene *scene, rs_view *view) {
+    *view = rs_scene_view(scene);
+    return apply_flags(opts, scene, view);
+}
+
+bool settings_to_window_view(const options *opts, const rs_scene *scene, rs_view *view) {
+    *view = rs_scene_view(scene);
+    if (!view->width) view->width = WINDOW_WIDTH;
+    if (!view->height) view->height = WINDOW_HEIGHT;
+    return apply_flags(opts, scene, view);
 }

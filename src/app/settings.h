@@ -10,4 +10,7 @@ bool settings_check(const options *opts);
 /* Makes a resolved view, or reports why not. */
 bool settings_to_view(const options *opts, const rs_scene *scene, rs_view *view);
 
+/* The same for a window, which is 1280x720 unless a flag or the scene file says otherwise. */
+bool settings_to_window_view(const options *opts, const rs_scene *scene, rs_view *view);
+
 #endif

@@ -1,5 +1,6 @@
 #include "app/setup.h"
 
+#include "app/clock.h"
 #include "app/settings.h"
 #include "app/text.h"
 
@@ -8,15 +9,30 @@ static void say_warning(void *user, const char *message) {
     say("warning: %s", message);
 }
 
+bool change_up_axis(rs_scene *scene, up_axis from, up_axis to, rs_error *err) {
+    if (from == to) return true;
+    const double sine = to == UP_AXIS_Z ? -1 : 1; /* about +X; -90 degrees takes +Z to +Y */
+    const double turn[16] = {[0] = 1, [6] = sine, [9] = -sine, [15] = 1};
+    return rs_scene_move(scene, turn, err);
+}
+
+rs_scene *load_upright(const char *const *files, size_t count, up_axis up,
+                       const rs_load_options *loading, rs_error *err) {
+    rs_scene *scene = rs_scene_load_many(files, count, loading, err);
+    if (scene && change_up_axis(scene, UP_AXIS_Y, up, err)) return scene;
+    rs_scene_destroy(scene);
+    return NULL;
+}
+
 rs_scene *load_scene(const options *opts) {
     rs_error err;
-    rs_scene *scene = rs_scene_load_many(opts->files, opts->file_count,
-                                         &(rs_load_options){.on_warning = say_warning}, &err);
+    rs_scene *scene = load_upright(opts->files, opts->file_count, (up_axis)opts->model_up,
+                                   &(rs_load_options){.on_warning = say_warning}, &err);
     if (!scene) say("%s", err.message);
     return scene;
 }
 
-static rs_renderer *create_renderer(const options *opts) {
+rs_renderer *create_renderer(const options *opts) {
     const rs_renderer_desc desc = {
         .backend = (rs_backend)opts->backend, .device = opts->device, .threads = opts->threads};
     rs_error err;
@@ -25,15 +41,20 @@ static rs_renderer *create_renderer(const options *opts) {
     return renderer;
 }
 
+void say_why_cpu(const rs_renderer *renderer) {
+    const char *why_cpu = rs_renderer_describe(renderer).why_cpu;
+    if (why_cpu) say("rendering on the CPU: %s", why_cpu);
+}
+
 bool setup_open(const options *opts, setup *job) {
     /* The renderer comes first, so that a missing GPU does not wait for a long load. */
     *job = (setup){.renderer = create_renderer(opts)};
     if (!job->renderer) return false;
+    const double start_ms = clock_ms();
     job->scene = load_scene(opts);
+    job->load_ms = clock_ms() - start_ms;
     if (!job->scene || !settings_to_view(opts, job->scene, &job->view)) return false;
-
-    const char *why_cpu = rs_renderer_describe(job->renderer).why_cpu;
-    if (why_cpu) say("rendering on the CPU: %s", why_cpu);
+    say_why_cpu(job->renderer);
     return true;
 }
 

@@ -8,9 +8,21 @@ typedef struct setup {
     rs_scene *scene;
     rs_renderer *renderer;
     rs_view view;
+    double load_ms;
 } setup;
 
+/* Loads the files and stands them upright. It prints nothing, and any thread may call it. */
+rs_scene *load_upright(const char *const *files, size_t count, up_axis up,
+                       const rs_load_options *loading, rs_error *err);
+
+/* The quarter turn that takes a scene from being shown with one axis up to the other. */
+bool change_up_axis(rs_scene *scene, up_axis from, up_axis to, rs_error *err);
+
 rs_scene *load_scene(const options *opts);
+rs_renderer *create_renderer(const options *opts);
+
+/* Says why the CPU draws, if the user left the choice open. */
+void say_why_cpu(const rs_renderer *renderer);
 
 /* Call setup_close afterwards, whether this succeeds or not. */
 bool setup_open(const options *opts, setup *job);

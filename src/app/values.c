@@ -68,6 +68,10 @@ static bool parse_fov(const char *text, void *value) {
     return parse_positive(text, value) && *(double *)value < 180;
 }
 
+static bool parse_duration(const char *text, void *value) {
+    return parse_real(text, 0.001, 1000000, value);
+}
+
 static bool parse_azimuth(const char *text, void *value) {
     return parse_real(text, -INFINITY, INFINITY, value);
 }
@@ -121,6 +125,7 @@ const value_type sample_type = {parse_samples, "1, 4 or 8"};
 const value_type size_type = {parse_size, "WxH, such as 1280x720, with sides from 1 to 16384"};
 const value_type positive_type = {parse_positive, "a positive number, from 1e-30 to 1e30"};
 const value_type fov_type = {parse_fov, "degrees above 0 and below 180"};
+const value_type duration_type = {parse_duration, "a number of seconds from 0.001 to 1000000"};
 const value_type azimuth_type = {parse_azimuth, "a number of degrees"};
 const value_type elevation_type = {parse_elevation, "degrees from -90 to 90"};
 const value_type point_type = {parse_point, "three numbers, such as 0,1.5,-4"};

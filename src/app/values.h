@@ -18,6 +18,7 @@ extern const value_type text_type;                           /* const char * */
 extern const value_type index_type, count_type, sample_type; /* uint32_t */
 extern const value_type size_type;                           /* uint32_t[2] */
 extern const value_type positive_type, fov_type;             /* double */
+extern const value_type duration_type;                       /* double, in seconds */
 extern const value_type azimuth_type, elevation_type;        /* double */
 extern const value_type point_type, direction_type;          /* double[3] */
 extern const value_type background_type;                     /* background_value */

@@ -1,8 +1,9 @@
-/* A frame's outputs to files. */
+/* A frame's outputs, or any bytes, to files. */
 #include <stdlib.h>
 
 #include "base/memory.h"
 #include "io/npy_write.h"
+#include "io/output_file.h"
 #include "io/png_write.h"
 
 static bool write_output(const char *path, rs_output output, const void *pixels, uint32_t width,
@@ -17,8 +18,12 @@ static bool write_output(const char *path, rs_output output, const void *pixels,
     return rs_fail(err, RS_ERR_ARGUMENT, "%d is not one rs_output", (int)output);
 }
 
+static bool check_path(const char *path, rs_error *err) {
+    return (path && *path) || rs_fail(err, RS_ERR_ARGUMENT, "the path to save to is empty");
+}
+
 bool rs_renderer_save(rs_renderer *renderer, rs_output output, const char *path, rs_error *err) {
-    if (!path || !*path) return rs_fail(err, RS_ERR_ARGUMENT, "the path to save to is empty");
+    if (!check_path(path, err)) return false;
     rs_buffer buffer;
     if (!rs_renderer_output(renderer, output, &buffer, err)) return false;
     if (!buffer.on_device)
@@ -29,4 +34,9 @@ bool rs_renderer_save(rs_renderer *renderer, rs_output output, const char *path,
                     write_output(path, output, copy, buffer.width, buffer.height, err);
     free(copy);
     return ok;
+}
+
+bool rs_save_bytes(const void *data, size_t bytes, const char *path, rs_error *err) {
+    if (!check_path(path, err) || (bytes && !rs_given(data, err))) return false;
+    return rs_write_file(path, &(rs_bytes){data, bytes}, bytes ? 1 : 0, err);
 }
