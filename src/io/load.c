@@ -2,6 +2,8 @@
 #include "io/reader.h"
 
 #include <ctype.h>
+#include <jansson.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -57,12 +59,24 @@ static const char *describe_stand_in(rs_bytes file) {
     return NULL;
 }
 
-static bool open_file(const char *path, rs_bytes *file, rs_error *err) {
+/* Lists a file for rs_scene_file, under the first of the spellings that lead to it. */
+static bool list_file(const rs_reader *reader, const char *path, rs_error *err) {
+    char real[PATH_MAX];
+    const char *key = realpath(path, real) ? real : path;
+    if (json_object_get(reader->known_files, key)) return true;
+    if (json_object_set_new_nocheck(reader->known_files, key, json_true()) != 0)
+        return rs_fail(err, RS_ERR_MEMORY, "out of memory for the list of files");
+    const char *kept = rs_scene_keep_string(reader->scene, path, err);
+    return kept && RS_LIST_PUSH(&reader->scene->files, kept, err);
+}
+
+static bool open_file(const rs_reader *reader, const char *path, rs_bytes *file, rs_error *err) {
     if (!rs_file_map(path, file, err)) return false;
     const char *stand_in = describe_stand_in(*file);
-    if (!stand_in) return true;
-    rs_file_unmap(file);
-    return rs_fail(err, RS_ERR_FORMAT, "%s: %s", path, stand_in);
+    const bool ok = stand_in ? rs_fail(err, RS_ERR_FORMAT, "%s: %s", path, stand_in)
+                             : list_file(reader, path, err);
+    if (!ok) rs_file_unmap(file);
+    return ok;
 }
 
 static char *resolve_reference(const char *from, const char *reference, rs_error *err) {
@@ -79,7 +93,7 @@ bool rs_reader_open(const rs_reader *reader, const char *reference, rs_bytes *fi
     *file = (rs_bytes){0};
     if (path) *path = NULL;
     char *resolved = resolve_reference(reader->path, reference, err);
-    const bool ok = resolved && open_file(resolved, file, err);
+    const bool ok = resolved && open_file(reader, resolved, file, err);
     if (ok && path)
         *path = resolved;
     else
@@ -144,7 +158,8 @@ static bool read_files(rs_reader *reader, const char *const *paths, size_t count
     for (size_t i = 0; i < count; i++) {
         reader->path = paths[i];
         if (!reader->path) return rs_fail(reader->err, RS_ERR_ARGUMENT, "a file's path is NULL");
-        if (!open_file(reader->path, &reader->bytes, reader->err) || !read_and_close(reader, false))
+        if (!open_file(reader, reader->path, &reader->bytes, reader->err) ||
+            !read_and_close(reader, false))
             return false;
     }
     const bool ok = reader->scene->instances.count ? rs_scene_finish(reader->scene, reader->err)
@@ -157,9 +172,12 @@ rs_scene *rs_scene_load_many(const char *const *paths, size_t count, const rs_lo
     static const rs_load_options default_options = {0};
     rs_error unread;
     rs_reader reader = {.options = options ? options : &default_options,
+                        .known_files = json_object(),
                         .err = err ? err : &unread};
     reader.scene = rs_scene_create(reader.err);
-    if (reader.scene && read_files(&reader, paths, count)) return reader.scene;
+    const bool ok = reader.scene && read_files(&reader, paths, count);
+    json_decref(reader.known_files);
+    if (ok) return reader.scene;
     rs_scene_destroy(reader.scene);
     return NULL;
 }

@@ -8,6 +8,7 @@
 typedef struct rs_reader {
     rs_scene *scene; /* appended to, and discarded after a failure, so nothing is undone */
     const rs_load_options *options; /* never NULL */
+    struct json_t *known_files;     /* the real paths of the scene's files, as keys */
     const char *path;
     rs_bytes bytes; /* the whole file */
     rs_error *err;  /* never NULL; the path is put before a reader's message */

@@ -47,10 +47,14 @@ bool rs_camera_resolve(rs_camera *camera, rs_error *err) {
     return true;
 }
 
+static bool looks_along(rs_dvec3 direction, const double up[3]) {
+    return rs_dlength(rs_dcross(rs_dnormalize(direction), rs_dnormalize(rs_dvec3_load(up)))) < 1e-9;
+}
+
 static rs_camera_axes axes_towards(rs_dvec3 direction, const double up[3]) {
     const rs_dvec3 forward = rs_dnormalize(direction);
     rs_dvec3 right = rs_dcross(forward, rs_dnormalize(rs_dvec3_load(up)));
-    if (rs_dlength(right) < 1e-9) /* looking along `up`: from above, -Z is at the top */
+    if (looks_along(direction, up)) /* from above, -Z is at the top */
         right = rs_dcross(forward, fabs(forward.y) > 0.5 ? (rs_dvec3){0, 0, forward.y}
                                                          : (rs_dvec3){0, 1, 0});
     right = rs_dnormalize(right);
@@ -60,6 +64,12 @@ static rs_camera_axes axes_towards(rs_dvec3 direction, const double up[3]) {
 rs_camera_axes rs_camera_axes_of(const rs_camera *camera) {
     return axes_towards(rs_dsub(rs_dvec3_load(camera->target), rs_dvec3_load(camera->eye)),
                         camera->up);
+}
+
+void rs_camera_settle_up(rs_camera *camera) {
+    if (length_of(camera->up) == 0) camera->up[1] = 1;
+    const rs_camera_axes axes = rs_camera_axes_of(camera);
+    if (looks_along(axes.forward, camera->up)) rs_dvec3_store(camera->up, axes.up);
 }
 
 void rs_camera_frame(rs_camera *camera, const rs_scene *scene, double aspect, double azimuth,

@@ -14,6 +14,9 @@ bool rs_camera_resolve(rs_camera *camera, rs_error *err);
 /* Whether it has been given a place, rather than left to frame the scene. */
 bool rs_camera_is_placed(const rs_camera *camera);
 
+/* Spells out the `up` of a placed camera that leaves it open or looks along it. */
+void rs_camera_settle_up(rs_camera *camera);
+
 /* Of a placed and resolved camera. */
 rs_camera_axes rs_camera_axes_of(const rs_camera *camera);
 

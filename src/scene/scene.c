@@ -27,6 +27,7 @@ void rs_scene_destroy(rs_scene *scene) {
     free(scene->instances.items);
     free(scene->lights.items);
     free(scene->cameras.items);
+    free(scene->files.items);
     free(scene->strings.items);
     free(scene);
 }
@@ -100,7 +101,7 @@ rs_material rs_scene_add_material(rs_scene *scene, const rs_material_desc *desc,
 
 /* ---- Instances ---- */
 
-static bool resolve_transform(const double matrix[16], rs_transform *transform, rs_error *err) {
+bool rs_resolve_transform(const double matrix[16], rs_transform *transform, rs_error *err) {
     bool zero = true;
     for (int i = 0; i < 16; i++) {
         if (!(fabs(matrix[i]) <= FLT_MAX))
@@ -136,7 +137,7 @@ bool rs_scene_add_instance(rs_scene *scene, const rs_instance_desc *desc, rs_err
         return rs_fail(err, RS_ERR_LIMIT, "the limit is %d instances", RS_MAX_INSTANCES);
 
     rs_instance_data instance = {.mesh = desc->mesh, .file = scene->current_file};
-    if (!resolve_transform(desc->transform, &instance.transform, err)) return false;
+    if (!rs_resolve_transform(desc->transform, &instance.transform, err)) return false;
     instance.material = desc->material.id ? desc->material : default_material(scene, err);
     if (!instance.material.id) return false;
     instance.name = rs_scene_keep_string(scene, desc->name, err);
@@ -156,7 +157,7 @@ bool rs_scene_set_transform(rs_scene *scene, uint32_t instance, const double tra
                             rs_error *err) {
     rs_transform resolved;
     if (!has_instance(scene, instance, err) || !rs_given(transform, err) ||
-        !resolve_transform(transform, &resolved, err))
+        !rs_resolve_transform(transform, &resolved, err))
         return false;
     scene->instances.items[instance].transform = resolved;
     scene->transform_revision++;
@@ -195,6 +196,10 @@ bool rs_scene_add_light(rs_scene *scene, const rs_light_desc *desc, rs_error *er
     if (!RS_LIST_PUSH(&scene->lights, light, err)) return false;
     scene->content_revision++;
     return true;
+}
+
+const char *rs_scene_file(const rs_scene *scene, uint32_t index) {
+    return index < scene->files.count ? scene->files.items[index] : NULL;
 }
 
 rs_view rs_scene_view(const rs_scene *scene) {

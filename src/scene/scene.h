@@ -42,6 +42,7 @@ struct rs_scene {
     RS_LIST(rs_instance_data) instances;
     RS_LIST(rs_light_desc) lights;
     RS_LIST(rs_camera_data) cameras;
+    RS_LIST(const char *) files; /* that were read */
     RS_LIST(char *) strings;
     rs_view view;                 /* what a scene file asks for */
     const char *current_file;     /* recorded in each instance that is added */
@@ -59,6 +60,9 @@ static inline const rs_mesh_data *rs_mesh_of(const rs_scene *scene,
 
 /* A copy of `text` that lasts as long as the scene. NULL gives "". */
 const char *rs_scene_keep_string(rs_scene *scene, const char *text, rs_error *err);
+
+/* Checks a caller's matrix, of which all zero is the identity. */
+bool rs_resolve_transform(const double matrix[16], rs_transform *transform, rs_error *err);
 
 /* Takes over the arrays, even on failure, and zeroes `mesh`. Checks that indices are in range and
  * positions finite. A mesh has at least one triangle. */

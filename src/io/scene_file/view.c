@@ -41,7 +41,11 @@ static bool read_background(const rs_json *node, rs_view *view) {
 }
 
 static bool read_render(const rs_json *node, rs_view *view) {
-    static const char *const shadings[] = {[RS_SHADING_PBR] = "pbr", [RS_SHADING_UNLIT] = "unlit"};
+    static const char *const shadings[] = {
+        [RS_SHADING_PBR] = "pbr",          [RS_SHADING_UNLIT] = "unlit",
+        [RS_SHADING_NORMALS] = "normals",  [RS_SHADING_DEPTH] = "depth",
+        [RS_SHADING_IDS] = "ids",          [RS_SHADING_WIREFRAME] = "wireframe",
+        [RS_SHADING_OVERDRAW] = "overdraw"};
     static const char *const culls[] = {
         [RS_CULL_AUTO] = "auto", [RS_CULL_BACK] = "back", [RS_CULL_NONE] = "none"};
     static const char *const tonemaps[] = {
