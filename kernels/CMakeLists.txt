@@ -1,7 +1,7 @@
 # Kernels that decide ids and depth must round as the CPU does. Those that only make colour need not.
-set(exact geometry/begin.cu geometry/cull.cu geometry/clusters.cu geometry/clip.cu
-          raster/medium.cu raster/bin.cu raster/tiles.cu shade/attributes.cu)
+file(GLOB_RECURSE exact RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.cu)
 set(approximate shade/shade.cu rop/resolve.cu)
+list(REMOVE_ITEM exact ${approximate})
 set_source_files_properties(${exact} PROPERTIES COMPILE_OPTIONS --fmad=false)
 set_source_files_properties(${approximate} PROPERTIES COMPILE_OPTIONS --use_fast_math)
 

@@ -24,6 +24,10 @@ RS_SHARED void rs_raise(uint64_t *slot, uint64_t value) {
     atomicMax((unsigned long long *)slot, value);
 }
 
+RS_SHARED void rs_accumulate(uint64_t *sum, uint64_t amount) {
+    atomicAdd((unsigned long long *)sum, amount);
+}
+
 #else
 
 // NOLINTBEGIN(readability-non-const-parameter): the builtins write through them
@@ -40,6 +44,10 @@ RS_SHARED void rs_raise(uint64_t *slot, uint64_t value) {
     while (seen < value && !__atomic_compare_exchange_n(slot, &seen, value, true, __ATOMIC_RELAXED,
                                                         __ATOMIC_RELAXED)) {
     }
+}
+
+RS_SHARED void rs_accumulate(uint64_t *sum, uint64_t amount) {
+    __atomic_fetch_add(sum, amount, __ATOMIC_RELAXED);
 }
 // NOLINTEND(readability-non-const-parameter)
 

@@ -76,7 +76,15 @@ typedef struct rs_projection {
 } rs_projection;
 
 typedef enum rs_faces { RS_FACES_AS_MATERIAL, RS_FACES_FRONT, RS_FACES_BOTH } rs_faces;
-typedef enum rs_look { RS_LOOK_PBR, RS_LOOK_UNLIT } rs_look;
+typedef enum rs_look {
+    RS_LOOK_PBR,
+    RS_LOOK_UNLIT,
+    RS_LOOK_NORMALS,
+    RS_LOOK_DEPTH,
+    RS_LOOK_IDS,
+    RS_LOOK_WIREFRAME,
+    RS_LOOK_OVERDRAW
+} rs_look;
 typedef enum rs_curve { RS_CURVE_NEUTRAL, RS_CURVE_ACES, RS_CURVE_NONE } rs_curve;
 
 /* The light that leaves one triangle through some samples of one pixel. */
@@ -95,9 +103,10 @@ typedef struct rs_frame {
 
     /* A key is depth, then a bit for facing the camera, then an id. The greatest wins. */
     uint32_t depth_mask; /* clears the low bits of depth that ids have taken */
-    uint64_t empty_key;  /* the far plane's depth, and no id */
+    uint64_t far_key;    /* the far plane's depth, and no id */
 
     rs_look look;
+    float nearest_distance, farthest_distance; /* of the scene's box, for RS_LOOK_DEPTH */
     float ambient;
     rs_vec3 key_light, towards_key_light;
     rs_curve curve;
@@ -105,6 +114,7 @@ typedef struct rs_frame {
     rs_vec4 background; /* sRGB, and an alpha of 0 or 1 */
 
     rs_counters *counters;
+    struct rs_census *census;
     rs_placement *placements;
     rs_vec4 *light_positions; /* from the eye */
     uint32_t capacities[RS_QUEUE_COUNT];
@@ -125,6 +135,11 @@ typedef struct rs_frame {
     int32_t *ids;
 } rs_frame;
 
+/* To show overdraw, everything goes to the masked layer, where keys then count hits instead. */
+RS_SHARED bool rs_counts_hits(const rs_frame *frame, rs_layer layer) {
+    return layer == RS_LAYER_MASKED && frame->look == RS_LOOK_OVERDRAW;
+}
+
 RS_SHARED size_t rs_pixel_count(const rs_frame *frame) {
     return (size_t)frame->width * (size_t)frame->height;
 }
@@ -132,6 +147,11 @@ RS_SHARED size_t rs_pixel_count(const rs_frame *frame) {
 /* 8 planes of 16384^2 fit 32 bits, unsigned. */
 RS_SHARED uint32_t rs_sample_index(const rs_frame *frame, int32_t x, int32_t y, int32_t sample) {
     return (uint32_t)(sample * frame->height + y) * (uint32_t)frame->width + (uint32_t)x;
+}
+
+/* What keys are cleared to. */
+RS_SHARED uint64_t rs_empty_key(const rs_frame *frame) {
+    return frame->look == RS_LOOK_OVERDRAW ? 0 : frame->far_key;
 }
 
 /* Where a sample lies in its pixel. */

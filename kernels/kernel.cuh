@@ -20,15 +20,6 @@ static inline uint32_t rs_blocks_for(size_t items, uint32_t items_per_block) {
     return items ? (uint32_t)((items + items_per_block - 1) / items_per_block) : 1;
 }
 
-/* Every kernel starts with this. From Hopper on, a kernel is launched while the one before it still
- * runs, and waits here, which hides the gap between them. */
-RS_SHARED void rs_follow_previous_kernel() {
-#if __CUDA_ARCH__ >= 900
-    cudaGridDependencySynchronize();
-    cudaTriggerProgrammaticLaunchCompletion();
-#endif
-}
-
 RS_SHARED uint32_t rs_lane() {
     return threadIdx.x % RS_WARP;
 }

@@ -391,7 +391,7 @@ typedef enum rs_stage {
 } rs_stage;
 
 typedef struct rs_kernel_time {
-    const char *name; /* static; a frame may run a kernel more than once */
+    const char *name; /* static; one that ran several times has their sum */
     rs_stage stage;
     float ms;
     uint64_t reserved[2];

@@ -5,7 +5,6 @@
 enum { THREADS = 256 };
 
 static __global__ void __launch_bounds__(THREADS) begin_kernel(RS_FRAME frame) {
-    rs_follow_previous_kernel();
     const uint32_t first = rs_thread_in_grid(), stride = rs_threads_in_grid();
     if (first < sizeof(rs_counters) / sizeof(uint64_t)) ((uint64_t *)frame.counters)[first] = 0;
     for (uint32_t i = first; i < RS_LAYER_COUNT * frame.tiles_x * frame.tiles_y; i += stride)
@@ -14,9 +13,10 @@ static __global__ void __launch_bounds__(THREADS) begin_kernel(RS_FRAME frame) {
         rs_place_instance(&frame, i);
     for (uint32_t i = first; i < frame.scene.light_count; i += stride) rs_place_light(&frame, i);
 
+    const uint64_t empty = rs_empty_key(&frame);
     const uint32_t pairs = (uint32_t)((rs_pixel_count(&frame) * frame.samples + 1) / 2);
     for (uint32_t i = first; i < pairs; i += stride)
-        ((ulonglong2 *)frame.keys)[i] = make_ulonglong2(frame.empty_key, frame.empty_key);
+        ((ulonglong2 *)frame.keys)[i] = make_ulonglong2(empty, empty);
 }
 
 rs_launch rs_begin_launch(void) {

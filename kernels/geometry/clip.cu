@@ -7,7 +7,6 @@ enum { THREADS = 128 };
 
 template <rs_layer LAYER>
 static __global__ void __launch_bounds__(THREADS) clip_kernel(RS_FRAME frame) {
-    rs_follow_previous_kernel();
     const uint32_t length = rs_queue_length(&frame, LAYER, RS_QUEUE_CLIP);
     for (uint32_t i = rs_thread_in_grid(); i < length; i += rs_threads_in_grid())
         rs_clip(&frame, LAYER, frame.to_clip[i]);

@@ -7,8 +7,9 @@
 enum {
     RS_CLUSTER_VERTICES = 96,   /* three to a lane; a compact patch of 128 triangles has about 85 */
     RS_CLUSTER_TRIANGLES = 128, /* four to a lane */
-    RS_TREE_FANOUT = 32,        /* a child to a lane */
-    RS_TREE_MAX_LEVELS = 7,     /* 32^6 clusters is more than RS_MAX_TRIANGLES can fill */
+    RS_TREE_FANOUT_BITS = 5,
+    RS_TREE_FANOUT = 1 << RS_TREE_FANOUT_BITS, /* a child to a lane */
+    RS_TREE_MAX_LEVELS = 7, /* 32^6 clusters is more than RS_MAX_TRIANGLES can fill */
     RS_CONE_ONE = 32767
 };
 
@@ -32,6 +33,7 @@ typedef struct RS_ALIGNED rs_node {
 typedef struct rs_cluster_tree {
     const rs_cluster *clusters;
     const rs_node *nodes;
+    const uint32_t *triangles_before; /* each cluster, and then in all */
     uint32_t levels;
     uint32_t level_start[RS_TREE_MAX_LEVELS + 1]; /* in `nodes`; the one after the top is the end */
 } rs_cluster_tree;

@@ -3,12 +3,9 @@
 #include "geometry/assemble.h"
 #include "kernel.cuh"
 
-#ifndef RS_TUNE_CLUSTER_BLOCKS
-#define RS_TUNE_CLUSTER_BLOCKS 8
-#endif
-
 enum {
     THREADS = 128,
+    RESIDENT_BLOCKS = 8, /* 64 registers; with 10 it spills, and is a tenth slower */
     VERTICES_PER_LANE = RS_CLUSTER_VERTICES / RS_WARP,
     TRIANGLES_PER_LANE = RS_CLUSTER_TRIANGLES / RS_WARP
 };
@@ -76,11 +73,9 @@ RS_SHARED void draw_cluster(const rs_frame *frame, rs_cluster_ref ref, warp_scra
 }
 
 template <rs_layer LAYER>
-static __global__ void __launch_bounds__(THREADS,
-                                         LAYER == RS_LAYER_OPAQUE ? RS_TUNE_CLUSTER_BLOCKS : 4)
+static __global__ void __launch_bounds__(THREADS, LAYER == RS_LAYER_OPAQUE ? RESIDENT_BLOCKS : 4)
     clusters_kernel(RS_FRAME frame) {
     __shared__ warp_scratch scratch[THREADS / RS_WARP];
-    rs_follow_previous_kernel();
     const uint32_t length = rs_queue_length(&frame, LAYER, RS_QUEUE_CLUSTERS);
     uint32_t place = rs_warp_in_grid();
     if (place >= length) return;

@@ -36,7 +36,6 @@ RS_SHARED void walk(const rs_frame *frame, const rs_seed seed) {
 }
 
 static __global__ void __launch_bounds__(THREADS) cull_kernel(RS_FRAME frame) {
-    rs_follow_previous_kernel();
     const uint32_t seed = rs_thread_in_grid() / RS_WARP;
     if (seed < frame.scene.seed_count) walk(&frame, frame.scene.seeds[seed]);
 }

@@ -9,7 +9,8 @@ typedef enum rs_fate {
     RS_FATE_KEPT,
     RS_FATE_OUTSIDE,
     RS_FATE_FACES_AWAY,
-    RS_FATE_NO_SAMPLE
+    RS_FATE_NO_SAMPLE,
+    RS_FATE_COUNT
 } rs_fate;
 
 /* Every normal of the cone points away from the eye at every point of the box. */

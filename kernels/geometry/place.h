@@ -62,7 +62,7 @@ RS_SHARED void rs_place_instance(const rs_frame *frame, uint32_t index) {
     placement.d = rs_compose_row(camera->to_d, axes, origin, camera->d_at_eye);
     placement.origin = rs_v3((float)origin[0], (float)origin[1], (float)origin[2]);
     placement.first_id = instance->first_id;
-    placement.masked = instance->material->masked;
+    placement.masked = instance->material->masked || frame->look == RS_LOOK_OVERDRAW;
     placement.two_sided = frame->faces == RS_FACES_AS_MATERIAL ? instance->material->two_sided
                                                                : frame->faces == RS_FACES_BOTH;
     rs_place_eye(camera, axes, origin, &placement);

@@ -6,17 +6,13 @@
 #include "geometry/cull.h"
 #include "geometry/project.h"
 
-#ifndef RS_TUNE_TINY
-#define RS_TUNE_TINY 32
-#endif
-#ifndef RS_TUNE_MEDIUM
-#define RS_TUNE_MEDIUM 256
-#endif
-
 enum {
-    RS_TINY_SAMPLES = RS_TUNE_TINY,    /* in the box of a triangle that one thread draws */
-    RS_MEDIUM_PIXELS = RS_TUNE_MEDIUM, /* in the box of one that a warp draws */
-    RS_HUGE_SHARE = 8                  /* a huge one's box covers over 1/8 of the image */
+    /* In the box of a triangle that one thread draws. More holds up the other lanes: on an H200 the
+     * bunny takes 0.031 ms with 8, and 0.043 ms with 32. */
+    RS_TINY_SAMPLES = 8,
+    /* In the box of one that a warp draws. Beyond this, tiles win by needing no atomics. */
+    RS_MEDIUM_PIXELS = 256,
+    RS_HUGE_SHARE = 8 /* a huge one's box covers over 1/8 of the image */
 };
 
 typedef enum rs_size {

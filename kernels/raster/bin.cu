@@ -20,7 +20,6 @@ RS_SHARED void bin_triangle(const rs_frame *frame, uint32_t place, uint32_t lane
 
 template <rs_layer LAYER>
 static __global__ void __launch_bounds__(THREADS) bin_kernel(RS_FRAME frame) {
-    rs_follow_previous_kernel();
     const uint32_t length = rs_queue_length(&frame, LAYER, RS_QUEUE_LARGE);
     /* Where there are very many, most touch only a few tiles. */
     const uint32_t lanes = length <= 4 * rs_warps_in_grid() ? RS_WARP : 8;

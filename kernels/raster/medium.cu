@@ -40,18 +40,16 @@ template <rs_layer LAYER>
 static __global__ void __launch_bounds__(THREADS) medium_kernel(RS_FRAME frame) {
     __shared__ prepared jobs[THREADS];
     __shared__ rs_mask masks[LAYER == RS_LAYER_MASKED ? THREADS : 1];
-    rs_follow_previous_kernel();
     const uint32_t total = rs_queue_length(&frame, LAYER, RS_QUEUE_MEDIUM) << frame.sample_bits;
-    /* Smaller batches share a short queue among more warps. */
-    const uint32_t batch = min(total / rs_warps_in_grid() + 1, RS_WARP);
-    const uint32_t lane = rs_lane(), first_of_warp = threadIdx.x - lane;
-    for (uint32_t first = rs_warp_in_grid() * batch; first < total;
-         first += rs_warps_in_grid() * batch) {
-        const uint32_t count = min(batch, total - first);
-        if (lane < count) {
+    const uint32_t lane = rs_lane(), first_of_warp = threadIdx.x - lane, warps = rs_warps_in_grid();
+    /* Neighbours in the queue cost alike, so they are dealt to different warps. */
+    for (uint32_t first = rs_warp_in_grid(); first < total; first += RS_WARP * warps) {
+        const uint32_t item = first + lane * warps;
+        const uint32_t count = __popc(__ballot_sync(RS_ALL_LANES, item < total));
+        if (item < total) {
             const rs_triangle triangle =
-                frame.triangles[RS_QUEUE_MEDIUM][(first + lane) >> frame.sample_bits];
-            jobs[threadIdx.x] = prepare(&frame, &triangle, (first + lane) & (frame.samples - 1));
+                frame.triangles[RS_QUEUE_MEDIUM][item >> frame.sample_bits];
+            jobs[threadIdx.x] = prepare(&frame, &triangle, item & (frame.samples - 1));
             rs_mask_load(&frame, LAYER, triangle.tag, &masks[threadIdx.x % RS_LENGTH(masks)]);
         }
         __syncwarp();

@@ -13,8 +13,27 @@ RS_SHARED void rs_draw_sample(const rs_frame *frame, rs_layer layer, const rs_pa
     const int32_t x = left + column, y = top + row;
     const uint64_t key = rs_patch_key(frame, patch, column, row);
     uint64_t *slot = &frame->keys[rs_sample_index(frame, x, y, sample)];
-    if (layer == RS_LAYER_MASKED && key <= rs_peek(slot)) return;
-    if (rs_mask_keeps(frame, layer, mask, x, y, sample)) rs_raise(slot, key);
+    if (rs_counts_hits(frame, layer)) {
+        rs_accumulate(slot, 1);
+    } else if (layer == RS_LAYER_OPAQUE ||
+               (key > rs_peek(slot) && rs_mask_keeps(frame, mask, x, y, sample))) {
+        rs_raise(slot, key);
+    }
+}
+
+/* The same for a key that this thread alone writes. */
+RS_SHARED void rs_draw_own_sample(const rs_frame *frame, rs_layer layer, const rs_patch *patch,
+                                  const rs_mask *mask, int32_t left, int32_t top, int32_t sample,
+                                  int32_t column, int32_t row, uint64_t *own) {
+    const bool covered = rs_patch_covers(patch, column, row);
+    const uint64_t key = rs_patch_key(frame, patch, column, row);
+    if (rs_counts_hits(frame, layer)) {
+        *own += covered && *own != UINT64_MAX;
+    } else if (covered & (key > *own) &&
+               (layer == RS_LAYER_OPAQUE ||
+                rs_mask_keeps(frame, mask, left + column, top + row, sample))) {
+        *own = key;
+    }
 }
 
 /* A whole triangle, by one thread. */

@@ -4,8 +4,7 @@
  * a triangle each against that part, and it draws those that touch it, nearest first, until the
  * rest are behind all that it has drawn. */
 #include "kernel.cuh"
-#include "raster/mask.h"
-#include "raster/patch.h"
+#include "raster/small.h"
 
 enum {
     ROWS_PER_LANE = 4,
@@ -76,12 +75,9 @@ RS_SHARED uint32_t farthest_depth(const strip *own) {
 template <rs_layer LAYER>
 RS_SHARED void draw(const rs_frame *frame, const rs_patch patch, const rs_mask *mask, strip *own) {
     RS_UNROLL
-    for (int i = 0; i < ROWS_PER_LANE; i++) {
-        const uint64_t key = rs_patch_key(frame, &patch, own->column, own->row + i);
-        if (rs_patch_covers(&patch, own->column, own->row + i) & (key > own->keys[i]) &&
-            rs_mask_keeps(frame, LAYER, mask, own->x, own->y + i, own->sample))
-            own->keys[i] = key;
-    }
+    for (int i = 0; i < ROWS_PER_LANE; i++)
+        rs_draw_own_sample(frame, LAYER, &patch, mask, blockIdx.x * RS_TILE, blockIdx.y * RS_TILE,
+                           own->sample, own->column, own->row + i, &own->keys[i]);
 }
 
 /* Up to a warp's worth of triangles. */
@@ -105,7 +101,6 @@ template <rs_layer LAYER>
 static __global__ void __launch_bounds__(THREADS) tiles_kernel(RS_FRAME frame) {
     __shared__ rs_patch patches[THREADS];
     __shared__ rs_mask masks[LAYER == RS_LAYER_MASKED ? THREADS : 1];
-    rs_follow_previous_kernel();
     const tile_list list = list_of_tile<LAYER>(&frame);
     if (list.length == 0) return;
 

@@ -5,7 +5,6 @@
 enum { THREADS = 256 };
 
 static __global__ void __launch_bounds__(THREADS) resolve_kernel(RS_FRAME frame) {
-    rs_follow_previous_kernel();
     const uint32_t pixel = rs_thread_in_grid(), width = frame.width;
     if (pixel < rs_pixel_count(&frame)) rs_resolve_pixel(&frame, pixel % width, pixel / width);
 }

@@ -16,8 +16,7 @@ RS_SHARED void rs_write_attributes(const rs_frame *frame, int32_t x, int32_t y) 
         instance = (int32_t)hit.source.instance_index;
         triangle = (int32_t)hit.source.triangle;
         /* From the triangle, not the key, whose depth was snapped and may have lost bits to ids. */
-        const float d = rs_max(rs_affine(hit.source.placement->d, rs_hit_position(&hit)), 1);
-        distance = fmaf(d, frame->camera.distance_per_d, frame->camera.distance_at_zero);
+        distance = rs_hit_distance(frame, &hit);
         if (frame->normals) normal = rs_scale(rs_front_normal(&hit), hit.front ? 1.0F : -1.0F);
     }
     if (frame->depth) frame->depth[pixel] = distance;

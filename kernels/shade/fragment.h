@@ -1,41 +1,10 @@
-/* A pixel's samples, grouped by triangle into fragments, each of which is shaded once. */
+/* Shading, done once for each triangle that shows in a pixel. */
 #ifndef RS_SHADE_FRAGMENT_H
 #define RS_SHADE_FRAGMENT_H
 
+#include "shade/inspect.h"
 #include "shade/light.h"
-
-/* Zero stands for a sample where nothing was drawn, and for one that the frame does not have. */
-typedef struct rs_pixel_ids {
-    uint64_t ids[RS_MAX_SAMPLES];
-    uint32_t covered; /* a mask */
-} rs_pixel_ids;
-
-RS_SHARED rs_pixel_ids rs_load_pixel_ids(const rs_frame *frame, int32_t x, int32_t y) {
-    rs_pixel_ids pixel;
-    pixel.covered = 0;
-    RS_UNROLL
-    for (int32_t i = 0; i < RS_MAX_SAMPLES; i++)
-        pixel.ids[i] =
-            i < frame->samples ? rs_key_id(frame, frame->keys[rs_sample_index(frame, x, y, i)]) : 0;
-    RS_UNROLL
-    for (int32_t i = 0; i < RS_MAX_SAMPLES; i++)
-        pixel.covered |= (uint32_t)(pixel.ids[i] != 0) << i;
-    return pixel;
-}
-
-/* Removes from `covered` the samples that share a triangle with its first, and returns them. */
-RS_SHARED uint32_t rs_take_fragment(rs_pixel_ids *pixel) {
-    uint64_t id = 0;
-    uint32_t samples = 0;
-    RS_UNROLL
-    for (int32_t i = 0; i < RS_MAX_SAMPLES; i++) {
-        if (!(pixel->covered >> i & 1)) continue;
-        if (id == 0) id = pixel->ids[i];
-        samples |= (uint32_t)(pixel->ids[i] == id) << i;
-    }
-    pixel->covered &= ~samples;
-    return samples;
-}
+#include "shade/pixel_ids.h"
 
 /* At the centroid of its samples. That is the pixel's centre for a whole pixel, and never off the
  * triangle, where attributes would have to be extrapolated. */
@@ -59,14 +28,19 @@ RS_SHARED rs_vec3 rs_shade_hit(const rs_frame *frame, const rs_hit *hit) {
     return rs_light_surface(frame, &surface);
 }
 
-/* Writes a pixel's fragment number `place`. With no samples, it marks the pixel as empty. */
-RS_SHARED void rs_shade_fragment(const rs_frame *frame, int32_t x, int32_t y, int32_t place,
-                                 uint32_t samples, uint32_t later_samples) {
+/* Writes a pixel's fragment number `place`. With no samples, it marks the pixel as empty.
+ * `inspects` is rs_inspects(frame), passed as a constant so that pictures do not pay for it. */
+RS_SHARED void rs_shade_fragment(const rs_frame *frame, bool inspects, int32_t x, int32_t y,
+                                 int32_t place, uint32_t samples, uint32_t later_samples) {
     rs_fragment fragment = {{0, 0, 0}, (uint16_t)samples, (uint16_t)later_samples};
     if (samples) {
         const uint64_t key = frame->keys[rs_sample_index(frame, x, y, rs_lowest_bit(samples))];
-        const rs_hit hit = rs_fragment_hit(frame, key, x, y, samples);
-        fragment.light = rs_shade_hit(frame, &hit);
+        if (inspects && frame->look == RS_LOOK_OVERDRAW) {
+            fragment.light = rs_overdraw_color(key);
+        } else {
+            const rs_hit hit = rs_fragment_hit(frame, key, x, y, samples);
+            fragment.light = inspects ? rs_inspect_hit(frame, &hit) : rs_shade_hit(frame, &hit);
+        }
     }
     frame->fragments[rs_sample_index(frame, x, y, place)] = fragment;
 }

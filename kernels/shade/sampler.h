@@ -36,14 +36,14 @@ RS_SHARED float rs_texels_spanned(const rs_texture_record *texture, rs_vec2 step
     return rs_clamp(sqrtf(fmaf(u, u, v * v)), 1, 1e6F); /* the upper bound stops infinities */
 }
 
-RS_SHARED rs_footprint rs_footprint_of(const rs_texture_record *texture, rs_uv uv) {
+RS_SHARED rs_footprint rs_footprint_of(const rs_texture_record *texture, rs_uv uv,
+                                       float most_taps) {
     const rs_vec2 per_x = rs_transform_uv(texture, uv.per_x, 0);
     const rs_vec2 per_y = rs_transform_uv(texture, uv.per_y, 0);
     const float span_x = rs_texels_spanned(texture, per_x),
                 span_y = rs_texels_spanned(texture, per_y);
     const float major = rs_max(span_x, span_y);
-    const float ratio =
-        texture->levels > 1 ? rs_min(major / rs_min(span_x, span_y), RS_MAX_ANISOTROPY) : 1;
+    const float ratio = texture->levels > 1 ? rs_min(major / rs_min(span_x, span_y), most_taps) : 1;
 
     rs_footprint footprint;
     footprint.first = rs_transform_uv(texture, uv.at, 1);
@@ -65,9 +65,9 @@ RS_SHARED rs_footprint rs_footprint_of(const rs_texture_record *texture, rs_uv u
     return footprint;
 }
 
-RS_SHARED rs_vec2 rs_footprint_tap(const rs_footprint *footprint, int32_t tap) {
-    return rs_v2(fmaf(footprint->step.x, (float)tap, footprint->first.x),
-                 fmaf(footprint->step.y, (float)tap, footprint->first.y));
+RS_SHARED rs_vec2 rs_footprint_tap(const rs_footprint *footprint, float tap) {
+    return rs_v2(fmaf(footprint->step.x, tap, footprint->first.x),
+                 fmaf(footprint->step.y, tap, footprint->first.y));
 }
 
 /* The two texels around a coordinate, along one axis. */
@@ -125,13 +125,12 @@ RS_SHARED rs_vec4 rs_filter(const rs_texture_record *texture, rs_vec2 at, float 
     return rs_v4(value[0], value[1], value[2], value[3]);
 }
 
+/* One tap, at the level that four would use. Averaging more would not smooth a cut-out, which is
+ * made by a threshold; testing at every sample does. */
 RS_SHARED float rs_sample_alpha(const rs_texture_record *texture, rs_uv uv) {
-    const rs_footprint footprint = rs_footprint_of(texture, uv);
-    float sum = 0;
-    RS_ROLLED
-    for (int32_t tap = 0; tap < footprint.taps; tap++)
-        sum += rs_filter(texture, rs_footprint_tap(&footprint, tap), footprint.level, 3).w;
-    return sum / (float)footprint.taps;
+    const rs_footprint footprint = rs_footprint_of(texture, uv, 4);
+    const rs_vec2 middle = rs_footprint_tap(&footprint, 0.5F * (float)(footprint.taps - 1));
+    return rs_filter(texture, middle, footprint.level, 3).w;
 }
 
 RS_SHARED rs_vec4 rs_fetch(const rs_texture_record *texture, rs_vec2 at, float level) {
@@ -145,13 +144,14 @@ RS_SHARED rs_vec4 rs_fetch(const rs_texture_record *texture, rs_vec2 at, float l
 
 /* Linear RGBA. */
 RS_SHARED rs_vec4 rs_sample(const rs_texture_record *texture, rs_uv uv) {
-    const rs_footprint footprint = rs_footprint_of(texture, uv);
+    const rs_footprint footprint = rs_footprint_of(texture, uv, RS_MAX_ANISOTROPY);
     const float share = 1 / (float)footprint.taps;
     rs_vec4 sum = rs_v4(0, 0, 0, 0);
     RS_ROLLED
     for (int32_t tap = 0; tap < footprint.taps; tap++)
         sum = rs_add_scaled4(
-            sum, rs_fetch(texture, rs_footprint_tap(&footprint, tap), footprint.level), share);
+            sum, rs_fetch(texture, rs_footprint_tap(&footprint, (float)tap), footprint.level),
+            share);
     return sum;
 }
 

@@ -4,22 +4,19 @@
 #include "kernel.cuh"
 #include "shade/fragment.h"
 
-#ifndef RS_TUNE_SHADE_BLOCKS
-#define RS_TUNE_SHADE_BLOCKS 6
-#endif
-
 /* A warp has 8x4 pixels, and so mostly one material. */
 enum { WIDTH = 8, HEIGHT = 16, THREADS = WIDTH * HEIGHT };
+
+enum { RESIDENT_BLOCKS = 6 }; /* it waits on chains of loads, so warps are worth some spills */
 
 struct __align__(4) shade_job {
     uint8_t thread, place, samples, later_samples;
 };
 
-static __global__ void __launch_bounds__(THREADS, RS_TUNE_SHADE_BLOCKS)
-    shade_kernel(RS_FRAME frame) {
+template <bool INSPECTS>
+static __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS) shade_kernel(RS_FRAME frame) {
     __shared__ shade_job jobs[THREADS * RS_MAX_SAMPLES];
     __shared__ uint32_t job_count;
-    rs_follow_previous_kernel();
     if (threadIdx.x == 0) job_count = THREADS;
     __syncthreads();
 
@@ -38,12 +35,13 @@ static __global__ void __launch_bounds__(THREADS, RS_TUNE_SHADE_BLOCKS)
         const shade_job job = jobs[i];
         const int32_t x = left + job.thread % WIDTH, y = top + job.thread / WIDTH;
         if (x < frame.width && y < frame.height)
-            rs_shade_fragment(&frame, x, y, job.place, job.samples, job.later_samples);
+            rs_shade_fragment(&frame, INSPECTS, x, y, job.place, job.samples, job.later_samples);
     }
 }
 
 rs_launch rs_shade_launch(const rs_frame *frame) {
-    return {(const void *)shade_kernel,
+    return {frame->look > RS_LOOK_UNLIT ? (const void *)shade_kernel<true>
+                                        : (const void *)shade_kernel<false>,
             THREADS,
             {rs_blocks_for(frame->width, WIDTH), rs_blocks_for(frame->height, HEIGHT), 1}};
 }

@@ -32,6 +32,12 @@ RS_SHARED rs_vec3 rs_hit_position(const rs_hit *hit) { /* in the mesh's space */
     return rs_combine(corners[0], corners[1], corners[2], hit->weights.at);
 }
 
+/* Along the view axis. */
+RS_SHARED float rs_hit_distance(const rs_frame *frame, const rs_hit *hit) {
+    const float d = rs_max(rs_affine(hit->source.placement->d, rs_hit_position(hit)), 1);
+    return fmaf(d, frame->camera.distance_per_d, frame->camera.distance_at_zero);
+}
+
 RS_SHARED rs_vec3 rs_to_world(const rs_source *source, rs_vec3 direction) {
     const rs_vec3 *axes = source->instance->axes;
     return rs_combine(axes[0], axes[1], axes[2], direction);

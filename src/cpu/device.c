@@ -7,10 +7,17 @@
 #include "cpu/steps.h"
 #include "render/backend.h"
 
+enum { TASKS_PER_THREAD = 32 }; /* of a job, so that items of unequal cost even out */
+
+typedef struct cpu {
+    rs_device base;
+    RS_LIST(uint8_t) copy;
+} cpu;
+
 typedef struct schedule {
     rs_cpu_run run;
     uint32_t threads;
-    rs_timing *timing; /* NULL unless steps are timed */
+    rs_timing *timing;
 } schedule;
 
 static void step(schedule *plan, const char *name, rs_stage stage, rs_task *task, size_t items,
@@ -18,9 +25,7 @@ static void step(schedule *plan, const char *name, rs_stage stage, rs_task *task
     const double start = rs_clock_ms();
     plan->run.items = items;
     rs_parallel_for(plan->threads, (items + items_per_task - 1) / items_per_task, task, &plan->run);
-    if (plan->timing)
-        plan->timing->kernels[plan->timing->kernel_count++] =
-            (rs_kernel_time){.name = name, .stage = stage, .ms = (float)(rs_clock_ms() - start)};
+    rs_timing_add(plan->timing, name, stage, rs_clock_ms() - start);
 }
 
 static void draw_layer(schedule *plan, rs_layer layer) {
@@ -37,13 +42,13 @@ static void draw_layer(schedule *plan, rs_layer layer) {
          (size_t)frame->tiles_y, 1);
 }
 
-static bool run(rs_device *device, const rs_frame *frame, bool time_kernels, rs_timing *timing,
-                rs_counters *counters, rs_error *err) {
+static bool run(rs_device *device, const rs_frame *frame, rs_timing *timing, rs_counters *counters,
+                rs_error *err) {
     (void)err;
     const double start = rs_clock_ms();
     const rs_scene_tables *scene = &frame->scene;
     const size_t rows = (size_t)frame->height;
-    schedule plan = {{.frame = frame}, device->info.processors, time_kernels ? timing : NULL};
+    schedule plan = {{.frame = frame}, device->info.processors, timing};
     *frame->counters = (rs_counters){0};
     step(&plan, "clear", RS_STAGE_GEOMETRY, rs_cpu_clear_row, rows * (size_t)frame->samples, 1);
     step(&plan, "place", RS_STAGE_GEOMETRY, rs_cpu_place,
@@ -63,6 +68,46 @@ static bool run(rs_device *device, const rs_frame *frame, bool time_kernels, rs_
     return true;
 }
 
+typedef struct job_loop {
+    const rs_job *job;
+    const void *arguments;
+    uint32_t count, per_task;
+} job_loop;
+
+static void run_items(void *context, size_t task) {
+    const job_loop *loop = context;
+    const uint32_t first = (uint32_t)task * loop->per_task, left = loop->count - first;
+    loop->job->on_cpu(loop->arguments, first,
+                      first + (left < loop->per_task ? left : loop->per_task));
+}
+
+static bool dispatch(rs_device *device, const rs_job *job, const void *arguments, uint32_t count,
+                     rs_stage stage, rs_timing *timing, rs_error *err) {
+    (void)err;
+    const double start = rs_clock_ms();
+    const uint32_t threads = device->info.processors;
+    job_loop loop = {job, arguments, count, count / threads / TASKS_PER_THREAD + RS_CPU_BATCH};
+    rs_parallel_for(threads, ((size_t)count + loop.per_task - 1) / loop.per_task, run_items, &loop);
+    if (timing) {
+        const double ms = rs_clock_ms() - start;
+        timing->frame_ms += ms;
+        rs_timing_add(timing, job->name, stage, ms);
+    }
+    return true;
+}
+
+static bool start_copy(rs_device *device, const void *from, size_t bytes, rs_error *err) {
+    cpu *self = (cpu *)device;
+    if (!RS_LIST_RESERVE(&self->copy, bytes, err)) return false;
+    memcpy(self->copy.items, from, bytes);
+    return true;
+}
+
+static const void *finish_copy(rs_device *device, rs_error *err) {
+    (void)err;
+    return ((cpu *)device)->copy.items;
+}
+
 static void *allocate(rs_device *device, size_t bytes, rs_error *err) {
     (void)device;
     return rs_alloc(bytes, 1, err);
@@ -80,6 +125,7 @@ static bool copy(rs_device *device, void *to, const void *from, size_t bytes, rs
 }
 
 static void destroy(rs_device *device) {
+    free(((cpu *)device)->copy.items);
     free(device);
 }
 
@@ -93,6 +139,9 @@ rs_device *rs_cpu_open(uint32_t threads, rs_error *err) {
         .write = copy,
         .read = copy,
         .run = run,
+        .dispatch = dispatch,
+        .start_copy = start_copy,
+        .finish_copy = finish_copy,
         .destroy = destroy};
-    return rs_duplicate(&device, 1, sizeof device, err);
+    return rs_duplicate(&(cpu){.base = device}, 1, sizeof(cpu), err);
 }

@@ -6,7 +6,7 @@
 
 void rs_cpu_clear_row(void *run, size_t row) {
     const rs_frame *frame = ((const rs_cpu_run *)run)->frame;
-    const uint64_t empty = frame->empty_key;
+    const uint64_t empty = rs_empty_key(frame);
     uint64_t *keys = frame->keys + row * (size_t)frame->width;
     for (int32_t x = 0; x < frame->width; x++) keys[x] = empty;
 }

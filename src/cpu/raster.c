@@ -27,13 +27,9 @@ RS_SHARED void draw_block(const rs_frame *frame, rs_layer layer, const rs_triang
     for (int32_t row = 0; row < block.bottom - block.top; row++) {
         if (!rs_patch_may_cover(&patch, (rs_rect){0, row, width, row + 1})) continue;
         uint64_t *keys = &frame->keys[rs_sample_index(frame, block.left, block.top + row, sample)];
-        for (int32_t column = 0; column < width; column++) {
-            if (!rs_patch_covers(&patch, column, row)) continue;
-            const uint64_t key = rs_patch_key(frame, &patch, column, row);
-            if (key > keys[column] &&
-                rs_mask_keeps(frame, layer, mask, block.left + column, block.top + row, sample))
-                keys[column] = key;
-        }
+        for (int32_t column = 0; column < width; column++)
+            rs_draw_own_sample(frame, layer, &patch, mask, block.left, block.top, sample, column,
+                               row, &keys[column]);
     }
 }
 

@@ -3,14 +3,7 @@
 #define RS_CPU_STEPS_H
 
 #include "frame.h"
-
-/* The stage maths says fmaf, which is a slow call without the instruction. The loader picks the
- * copy that the processor can run; both give the same bits. */
-#ifdef __x86_64__
-#define RS_CPU_HOT __attribute__((target_clones("fma", "default")))
-#else
-#define RS_CPU_HOT
-#endif
+#include "job.h"
 
 enum { RS_CPU_BATCH = 64 }; /* instances, clusters or small triangles to a task */
 

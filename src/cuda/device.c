@@ -1,18 +1,22 @@
 /* The CUDA back end. */
+#include <nvtx3/nvToolsExt.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "cuda/copy_out.h"
 #include "cuda/graph.h"
 #include "cuda/staging.h"
+#include "cuda/stopwatch.h"
 #include "cuda/textures.h"
 
-enum { GRAPHS = 4 }; /* the colour run and the run at pixel centres, each timed or not */
+enum { GRAPHS = 8 }; /* one for each kind of run that frames are made of */
 
 typedef struct gpu {
     rs_device base;
     int index;
     cudaStream_t stream;
-    cudaEvent_t started, finished;
+    rs_stopwatch watch;
+    rs_copy_out copy;
     rs_counters *counters; /* page-locked */
     rs_staging staging;
     rs_textures textures;
@@ -50,7 +54,7 @@ static bool write_memory(rs_device *device, void *to, const void *from, size_t b
 static bool read_memory(rs_device *device, void *to, const void *from, size_t bytes,
                         rs_error *err) {
     gpu *self = (gpu *)device;
-    return enter(self, err) &&
+    return enter(self, err) && rs_staging_flush(&self->staging, err) &&
            rs_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, self->stream),
                    "read back", err) &&
            rs_cuda(cudaStreamSynchronize(self->stream), "finish the frame", err);
@@ -73,30 +77,78 @@ static void drop_images(rs_device *device) {
     rs_textures_clear(&self->textures);
 }
 
-static rs_graph *graph_for(gpu *self, const rs_frame *frame, bool timed, rs_error *err) {
+static rs_graph *graph_for(gpu *self, const rs_frame *frame, rs_error *err) {
     const rs_plan plan = rs_plan_frame(frame);
     for (rs_graph *graph = self->graphs; graph < self->graphs + GRAPHS; graph++)
-        if (graph->exec && graph->timed == timed && rs_plans_match(&graph->plan, &plan))
+        if (graph->exec && rs_plans_match(&graph->plan, &plan))
             return rs_graph_set_frame(graph, frame, err) ? graph : NULL;
     rs_graph *oldest = &self->graphs[self->graphs_built++ % GRAPHS];
-    return rs_graph_build(oldest, &plan, frame, timed, &self->base.info, err) ? oldest : NULL;
+    return rs_graph_build(oldest, &plan, frame, &self->base.info, err) ? oldest : NULL;
 }
 
-static bool run(rs_device *device, const rs_frame *frame, bool time_kernels, rs_timing *timing,
-                rs_counters *counters, rs_error *err) {
+static bool replay(gpu *self, const rs_frame *frame, rs_error *err) {
+    const rs_graph *graph = graph_for(self, frame, err);
+    return graph && rs_stopwatch_start(&self->watch, err) &&
+           rs_cuda(cudaGraphLaunch(graph->exec, self->stream), "launch the frame", err) &&
+           rs_stopwatch_lap(&self->watch, NULL, RS_STAGE_GEOMETRY, err);
+}
+
+/* A graph cannot be timed or named in parts, so the profiler's frames do without. */
+static bool launch_one_by_one(gpu *self, const rs_frame *frame, rs_error *err) {
+    static const char *const stage_names[RS_STAGE_COUNT] = {"geometry", "raster", "shade", "rop"};
+    const rs_plan plan = rs_plan_frame(frame);
+    dim3 grids[RS_MAX_STEPS];
+    bool ok = true;
+    for (uint32_t i = 0; i < plan.count && ok; i++)
+        ok = rs_size_grid(&plan.steps[i].launch, &self->base.info, &grids[i], err);
+    ok = ok && rs_stopwatch_start(&self->watch, err);
+    for (uint32_t i = 0; i < plan.count && ok; i++) {
+        const rs_step *step = &plan.steps[i];
+        void *argument = (void *)frame;
+        nvtxRangePushA(stage_names[step->stage]);
+        ok = rs_cuda(cudaLaunchKernel(step->launch.kernel, grids[i],
+                                      (dim3){step->launch.threads, 1, 1}, &argument, 0,
+                                      self->stream),
+                     "launch a kernel", err) &&
+             rs_stopwatch_lap(&self->watch, step->name, step->stage, err);
+        nvtxRangePop();
+    }
+    return ok;
+}
+
+static bool run(rs_device *device, const rs_frame *frame, rs_timing *timing, rs_counters *counters,
+                rs_error *err) {
     gpu *self = (gpu *)device;
-    if (!enter(self, err) || !rs_staging_flush(&self->staging, err)) return false;
-    const rs_graph *graph = graph_for(self, frame, time_kernels, err);
-    float ms = 0;
-    if (!graph || !rs_cuda(cudaEventRecord(self->started, self->stream), "time the frame", err) ||
-        !rs_cuda(cudaGraphLaunch(graph->exec, self->stream), "launch the frame", err) ||
-        !rs_cuda(cudaEventRecord(self->finished, self->stream), "time the frame", err) ||
-        !read_memory(device, self->counters, frame->counters, sizeof *counters, err) ||
-        !rs_cuda(cudaEventElapsedTime(&ms, self->started, self->finished), "time the frame", err))
+    if (!enter(self, err) || !rs_staging_flush(&self->staging, err) ||
+        !(timing->by_kernel ? launch_one_by_one : replay)(self, frame, err) ||
+        !read_memory(device, self->counters, frame->counters, sizeof *counters, err))
         return false;
     *counters = *self->counters;
-    timing->frame_ms += ms;
-    return !time_kernels || rs_graph_read_times(graph, timing, err);
+    return rs_stopwatch_read(&self->watch, timing, err);
+}
+
+static bool dispatch(rs_device *device, const rs_job *job, const void *arguments, uint32_t count,
+                     rs_stage stage, rs_timing *timing, rs_error *err) {
+    if (count == 0) return true;
+    gpu *self = (gpu *)device;
+    void *parameters[] = {(void *)arguments, &count};
+    const dim3 grid = {(count - 1) / RS_JOB_THREADS + 1, 1, 1}, block = {RS_JOB_THREADS, 1, 1};
+    return enter(self, err) && rs_staging_flush(&self->staging, err) &&
+           (!timing || rs_stopwatch_start(&self->watch, err)) &&
+           rs_cuda(cudaLaunchKernel(job->on_gpu(), grid, block, parameters, 0, self->stream),
+                   "launch a kernel", err) &&
+           (!timing || (rs_stopwatch_lap(&self->watch, job->name, stage, err) &&
+                        rs_stopwatch_read(&self->watch, timing, err)));
+}
+
+static bool start_copy(rs_device *device, const void *from, size_t bytes, rs_error *err) {
+    gpu *self = (gpu *)device;
+    return enter(self, err) && rs_copy_out_start(&self->copy, self->stream, from, bytes, err);
+}
+
+static const void *finish_copy(rs_device *device, rs_error *err) {
+    gpu *self = (gpu *)device;
+    return enter(self, err) ? rs_copy_out_finish(&self->copy, err) : NULL;
 }
 
 static void destroy(rs_device *device) {
@@ -105,8 +157,8 @@ static void destroy(rs_device *device) {
     for (int i = 0; i < GRAPHS; i++) rs_graph_destroy(&self->graphs[i]);
     rs_staging_destroy(&self->staging);
     if (self->counters) rs_cuda_release(cudaFreeHost(self->counters));
-    if (self->started) rs_cuda_release(cudaEventDestroy(self->started));
-    if (self->finished) rs_cuda_release(cudaEventDestroy(self->finished));
+    rs_stopwatch_destroy(&self->watch);
+    rs_copy_out_destroy(&self->copy);
     if (self->stream) rs_cuda_release(cudaStreamDestroy(self->stream));
     free(self);
 }
@@ -118,8 +170,7 @@ static bool start(gpu *self, rs_error *err) {
                    err) &&
            rs_cuda(cudaStreamCreateWithFlags(&self->stream, cudaStreamNonBlocking),
                    "create a stream", err) &&
-           rs_cuda(cudaEventCreate(&self->started), "create an event", err) &&
-           rs_cuda(cudaEventCreate(&self->finished), "create an event", err) &&
+           rs_stopwatch_create(&self->watch, self->stream, err) &&
            rs_cuda(cudaMallocHost((void **)&self->counters, sizeof *self->counters),
                    "lock host memory", err) &&
            rs_staging_create(&self->staging, self->stream, err);
@@ -140,6 +191,9 @@ rs_device *rs_cuda_open(uint32_t index, rs_error *err) {
                              .bind_texture = bind_texture,
                              .drop_images = drop_images,
                              .run = run,
+                             .dispatch = dispatch,
+                             .start_copy = start_copy,
+                             .finish_copy = finish_copy,
                              .destroy = destroy};
     if (start(self, err)) return &self->base;
     destroy(&self->base);

@@ -9,21 +9,19 @@ typedef struct rs_graph {
     rs_plan plan;
     rs_frame frame; /* the argument that its kernels have now */
     void *argument; /* its address, as CUDA takes it */
-    bool timed;     /* it records marks[i] before step i, and one more at the end */
+
     cudaGraph_t graph;
     cudaGraphExec_t exec; /* NULL until it is built */
     cudaGraphNode_t nodes[RS_MAX_STEPS];
     struct cudaKernelNodeParams params[RS_MAX_STEPS];
-    cudaEvent_t marks[RS_MAX_STEPS + 1];
+
 } rs_graph;
 
 /* Replaces what `graph` held, which may be nothing. */
-bool rs_graph_build(rs_graph *graph, const rs_plan *plan, const rs_frame *frame, bool timed,
+bool rs_graph_build(rs_graph *graph, const rs_plan *plan, const rs_frame *frame,
                     const rs_device_info *device, rs_error *err);
 bool rs_graph_set_frame(rs_graph *graph, const rs_frame *frame, rs_error *err);
 
-/* Appends the kernels' times, after a timed graph has finished. */
-bool rs_graph_read_times(const rs_graph *graph, rs_timing *timing, rs_error *err);
 void rs_graph_destroy(rs_graph *graph);
 
 #endif

@@ -38,3 +38,14 @@ bool rs_plans_match(const rs_plan *a, const rs_plan *b) {
     }
     return match;
 }
+
+bool rs_size_grid(const rs_launch *launch, const rs_device_info *device, dim3 *grid,
+                  rs_error *err) {
+    *grid = (dim3){launch->blocks[0], launch->blocks[1], launch->blocks[2]};
+    if (grid->x) return true;
+    int resident = 0;
+    const cudaError_t status = cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+        &resident, launch->kernel, (int)launch->threads, 0);
+    *grid = (dim3){(unsigned)resident * device->processors, 1, 1};
+    return rs_cuda(status, "load a kernel", err);
+}

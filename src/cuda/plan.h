@@ -2,10 +2,11 @@
 #ifndef RS_CUDA_PLAN_H
 #define RS_CUDA_PLAN_H
 
+#include "cuda/check.h"
 #include "launch.h"
 #include "render/backend.h"
 
-enum { RS_MAX_STEPS = RS_MAX_KERNELS / 2 };
+enum { RS_MAX_STEPS = 24 };
 
 typedef struct rs_step {
     const char *name;
@@ -19,6 +20,10 @@ typedef struct rs_plan {
 } rs_plan;
 
 rs_plan rs_plan_frame(const rs_frame *frame);
+
+/* Gives a kernel that drains a queue as many blocks as the device runs at once. */
+bool rs_size_grid(const rs_launch *launch, const rs_device_info *device, dim3 *grid, rs_error *err);
+
 bool rs_plans_match(const rs_plan *a, const rs_plan *b);
 
 #endif

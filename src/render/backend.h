@@ -3,15 +3,9 @@
 #define RS_RENDER_BACKEND_H
 
 #include "frame.h"
+#include "job.h"
+#include "render/timing.h"
 #include "scene/scene.h"
-
-enum { RS_MAX_KERNELS = 48 }; /* in a frame, which may be two runs */
-
-typedef struct rs_timing {
-    double frame_ms;
-    uint32_t kernel_count;
-    rs_kernel_time kernels[RS_MAX_KERNELS];
-} rs_timing;
 
 typedef struct rs_device rs_device;
 
@@ -37,8 +31,17 @@ struct rs_device {
 
     /* Runs visibility and then the stages for the frame's outputs, and waits. Adds to `timing`,
      * and copies the frame's counters to the host. */
-    bool (*run)(rs_device *device, const rs_frame *frame, bool time_kernels, rs_timing *timing,
-                rs_counters *counters, rs_error *err);
+    bool (*run)(rs_device *device, const rs_frame *frame, rs_timing *timing, rs_counters *counters,
+                rs_error *err);
+
+    /* Runs a job on items 0 to count - 1, before whatever is asked for next. With `timing` it
+     * waits, and the job counts as a kernel of the frame, in `stage`. */
+    bool (*dispatch)(rs_device *device, const rs_job *job, const void *arguments, uint32_t count,
+                     rs_stage stage, rs_timing *timing, rs_error *err);
+
+    /* A read that goes on beside later runs, into memory that the back end keeps until the next. */
+    bool (*start_copy)(rs_device *device, const void *from, size_t bytes, rs_error *err);
+    const void *(*finish_copy)(rs_device *device, rs_error *err);
 
     void (*destroy)(rs_device *device);
 };

@@ -6,7 +6,7 @@
 
 RS_SAME_CHOICE(RS_FACES_FRONT, RS_CULL_BACK);
 RS_SAME_CHOICE(RS_FACES_BOTH, RS_CULL_NONE);
-RS_SAME_CHOICE(RS_LOOK_UNLIT, RS_SHADING_UNLIT);
+RS_SAME_CHOICE(RS_LOOK_OVERDRAW, RS_SHADING_OVERDRAW);
 RS_SAME_CHOICE(RS_CURVE_ACES, RS_TONEMAP_ACES);
 RS_SAME_CHOICE(RS_CURVE_NONE, RS_TONEMAP_NONE);
 
@@ -18,7 +18,7 @@ void rs_frame_set_samples(rs_frame *frame, uint32_t samples) {
     frame->pattern_y = samples == 8 ? 0x1F7D39B5 : samples == 4 ? 0xEA62 : 0x8;
 }
 
-/* Distances along the view axis between which the scene lies, with room for a flat one. */
+/* Distances along the view axis between which the scene lies. */
 static void find_range(const rs_box *bounds, rs_dvec3 eye, rs_dvec3 forward, double *nearest,
                        double *farthest) {
     *nearest = INFINITY;
@@ -28,9 +28,6 @@ static void find_range(const rs_box *bounds, rs_dvec3 eye, rs_dvec3 forward, dou
         *nearest = fmin(*nearest, distance);
         *farthest = fmax(*farthest, distance);
     }
-    const double padding = 0.01 * rs_box_diagonal(bounds) + 1e-5 * fabs(*farthest);
-    *nearest -= padding;
-    *farthest += padding;
 }
 
 static rs_projection project(const rs_view *view, const rs_box *bounds, rs_camera_axes axes) {
@@ -44,6 +41,10 @@ static rs_projection project(const rs_view *view, const rs_box *bounds, rs_camer
 
     double nearest, farthest, scale, unit;
     find_range(bounds, eye, axes.forward, &nearest, &farthest);
+    const double padding =
+        0.01 * rs_box_diagonal(bounds) + 1e-5 * fabs(farthest); /* for a flat one */
+    nearest -= padding;
+    farthest += padding;
     double near = camera->near_distance;
     if (projection.perspective) {
         /* Reversed float depth loses nothing to a close near plane. */
@@ -88,10 +89,24 @@ static rs_vec4 background_of(const rs_view *view) {
     return rs_extend(rs_scale(rs_v3(color[0], color[1], color[2]), 1.0F / 255), 1);
 }
 
+static void set_look(rs_frame *frame, const rs_view *view, const rs_box *bounds, rs_dvec3 forward) {
+    frame->look = (rs_look)view->shading;
+    const bool picture = frame->look <= RS_LOOK_UNLIT;
+    frame->curve = picture ? (rs_curve)view->tonemap : RS_CURVE_NONE;
+    frame->exposure = picture ? view->exposure : 1;
+    frame->background = background_of(view);
+
+    double nearest, farthest;
+    find_range(bounds, rs_dvec3_load(view->camera.eye), forward, &nearest, &farthest);
+    frame->nearest_distance = (float)fmax(nearest, 0);
+    frame->farthest_distance = (float)farthest;
+}
+
 void rs_frame_set_up(rs_frame *frame, const rs_resident *resident, const rs_view *view) {
     const rs_camera_axes axes = rs_camera_axes_of(&view->camera);
     memset(frame, 0, sizeof *frame);
     frame->scene = resident->tables;
+    frame->scene.has_masks |= view->shading == RS_SHADING_OVERDRAW;
     frame->camera = project(view, &resident->bounds, axes);
     frame->width = (int32_t)view->width;
     frame->height = (int32_t)view->height;
@@ -102,11 +117,8 @@ void rs_frame_set_up(rs_frame *frame, const rs_resident *resident, const rs_view
 
     frame->depth_mask = UINT32_MAX << (frame->scene.id_bits - 33);
     const float far_depth = rs_depth_of(frame->camera.perspective, rs_max(frame->camera.far_d, 1));
-    frame->empty_key = rs_key(frame, far_depth, 0);
+    frame->far_key = rs_key(frame, far_depth, 0);
 
-    frame->look = (rs_look)view->shading;
     set_lighting(frame, view, axes);
-    frame->curve = (rs_curve)view->tonemap;
-    frame->exposure = view->exposure;
-    frame->background = background_of(view);
+    set_look(frame, view, &resident->bounds, axes.forward);
 }

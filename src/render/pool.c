@@ -18,6 +18,7 @@ bool rs_heap_charge(rs_heap *heap, uint64_t bytes, rs_error *err) {
                        (double)bytes / 1e6, (double)heap->limit / 1e6);
     heap->in_use += bytes;
     heap->allocations++;
+    if (heap->in_use > heap->peak) heap->peak = heap->in_use;
     return true;
 }
 

@@ -9,7 +9,7 @@
 typedef struct rs_heap {
     rs_device *device;
     uint64_t limit; /* 0 is none */
-    uint64_t in_use, allocations;
+    uint64_t in_use, peak, allocations;
 } rs_heap;
 
 /* Lay things out twice: once to measure, and, after rs_pool_fit, again to get addresses. */

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "render/frame_setup.h"
+#include "render/work.h"
 #include "render/workspace.h"
 #include "scene/camera.h"
 
@@ -11,6 +12,8 @@ struct rs_renderer {
     rs_workspace workspace;
     rs_frame frame; /* the last, or zero if that failed */
     rs_timing timing;
+    rs_work work;
+    rs_buffer copy; /* what the copy that was started last will give */
     rs_error why_cpu;
 };
 
@@ -60,7 +63,8 @@ rs_renderer_info rs_renderer_describe(const rs_renderer *renderer) {
                               .scene_bytes = resident->pool.capacity + resident->image_bytes,
                               .frame_bytes = renderer->workspace.pool.capacity,
                               .allocations = renderer->heap.allocations,
-                              .uploads = resident->uploads};
+                              .uploads = resident->uploads,
+                              .peak_bytes = renderer->heap.peak};
 }
 
 bool rs_renderer_upload(rs_renderer *renderer, const rs_scene *scene, rs_error *err) {
@@ -68,28 +72,32 @@ bool rs_renderer_upload(rs_renderer *renderer, const rs_scene *scene, rs_error *
            rs_resident_update(&renderer->resident, &renderer->heap, scene, err);
 }
 
-static bool run(rs_renderer *renderer, const rs_frame *frame, const rs_view *view, bool *overflowed,
+static bool run(rs_renderer *renderer, const rs_frame *frame, bool count_work, bool *overflowed,
                 rs_error *err) {
     rs_device *device = renderer->heap.device;
     rs_counters counters;
-    return device->run(device, frame, view->time_kernels, &renderer->timing, &counters, err) &&
-           rs_workspace_learn(&renderer->workspace, frame, &counters, overflowed, err);
+    return device->run(device, frame, &renderer->timing, &counters, err) &&
+           rs_workspace_learn(&renderer->workspace, frame, &counters, overflowed, err) &&
+           (!count_work || *overflowed ||
+            rs_count_work(device, frame, &counters, &renderer->work, err));
 }
 
 /* Depth, normals and ids are taken at pixel centres, where the 4 and 8 sample patterns have no
- * sample. Beside such colour, they get a run of their own. */
+ * sample. Beside such colour, or overdraw, which keeps no ids, they get a run of their own. */
 static bool draw(rs_renderer *renderer, const rs_frame *frame, const rs_view *view,
                  bool *overflowed, rs_error *err) {
-    if (frame->samples == 1 || !(frame->depth || frame->normals || frame->ids))
-        return run(renderer, frame, view, overflowed, err);
+    const bool keys_serve = frame->samples == 1 && frame->look != RS_LOOK_OVERDRAW;
+    if (keys_serve || !(frame->depth || frame->normals || frame->ids))
+        return run(renderer, frame, view->count_work, overflowed, err);
     rs_frame color = *frame, centers = *frame;
     color.depth = NULL;
     color.normals = NULL;
     color.ids = NULL;
     centers.color = NULL;
+    centers.look = RS_LOOK_PBR;
     rs_frame_set_samples(&centers, 1);
-    return run(renderer, &color, view, overflowed, err) &&
-           run(renderer, &centers, view, overflowed, err);
+    return run(renderer, &color, view->count_work, overflowed, err) &&
+           run(renderer, &centers, false, overflowed, err);
 }
 
 bool rs_render(rs_renderer *renderer, const rs_scene *scene, const rs_view *view, rs_error *err) {
@@ -104,14 +112,15 @@ bool rs_render(rs_renderer *renderer, const rs_scene *scene, const rs_view *view
         resolved.outputs = 0;
     } else if (!(resolved.outputs & RS_OUTPUT_COLOR)) {
         resolved.samples = 1;
+        resolved.shading = RS_SHADING_PBR;
     }
 
     rs_frame frame;
     rs_frame_set_up(&frame, &renderer->resident, &resolved);
     for (bool overflowed = true; overflowed;) {
         overflowed = false;
-        renderer->timing.frame_ms = 0;
-        renderer->timing.kernel_count = 0;
+        renderer->timing = (rs_timing){.by_kernel = resolved.time_kernels};
+        renderer->work = (rs_work){0};
         if (!rs_workspace_attach(&renderer->workspace, &renderer->heap, &renderer->resident,
                                  resolved.outputs, &frame, err) ||
             !draw(renderer, &frame, &resolved, &overflowed, err))
@@ -162,8 +171,28 @@ bool rs_renderer_read(rs_renderer *renderer, rs_output output, void *destination
     return device->read(device, destination, buffer.data, buffer.bytes, err);
 }
 
+bool rs_renderer_start_copy(rs_renderer *renderer, rs_error *err) {
+    rs_buffer color;
+    if (!rs_renderer_output(renderer, RS_OUTPUT_COLOR, &color, err)) return false;
+    rs_device *device = renderer->heap.device;
+    renderer->copy = (rs_buffer){0};
+    if (!device->start_copy(device, color.data, color.bytes, err)) return false;
+    renderer->copy =
+        (rs_buffer){.bytes = color.bytes, .width = color.width, .height = color.height};
+    return true;
+}
+
+bool rs_renderer_finish_copy(rs_renderer *renderer, rs_buffer *pixels, rs_error *err) {
+    if (!rs_given(renderer, err) || !rs_given(pixels, err)) return false;
+    if (renderer->copy.bytes == 0) return rs_fail(err, RS_ERR_ARGUMENT, "no copy was started");
+    *pixels = renderer->copy;
+    pixels->data = renderer->heap.device->finish_copy(renderer->heap.device, err);
+    return pixels->data != NULL;
+}
+
 rs_frame_report rs_renderer_report(const rs_renderer *renderer) {
     return (rs_frame_report){.frame_ms = renderer->timing.frame_ms,
                              .kernels = renderer->timing.kernels,
-                             .kernel_count = renderer->timing.kernel_count};
+                             .kernel_count = renderer->timing.kernel_count,
+                             .work = renderer->work};
 }

@@ -67,6 +67,8 @@ static void send_meshes(walk *up) {
             share(up, tree->clusters, rs_tree_level_size(tree, 0), sizeof(rs_cluster));
         record->tree.nodes =
             share(up, tree->nodes, tree->level_start[tree->levels], sizeof(rs_node));
+        record->tree.triangles_before =
+            share(up, tree->triangles_before, rs_tree_level_size(tree, 0) + 1, sizeof(uint32_t));
         record->indices = share(up, mesh->indices, mesh->triangle_count, 3 * sizeof(uint32_t));
         record->positions = share(up, mesh->positions, mesh->vertex_count, sizeof(rs_vec3));
         record->normals = share(up, mesh->normals, mesh->vertex_count, sizeof(rs_vec3));
@@ -113,14 +115,18 @@ static void send_materials(walk *up) {
     up->resident->materials = send_table(up, records, count, sizeof *records);
 }
 
+static void store_lights(walk *up) {
+    for (size_t i = 0; i < up->scene->lights.count; i++) {
+        const rs_light_record record = rs_light_record_of(&up->scene->lights.items[i]);
+        store(up, up->resident->tables.lights, i, &record, sizeof record);
+    }
+}
+
 static void send_lights(walk *up) {
     rs_scene_tables *tables = &up->resident->tables;
     tables->light_count = (uint32_t)up->scene->lights.count;
     tables->lights = reserve(up, tables->light_count, sizeof *tables->lights);
-    for (uint32_t i = 0; i < tables->light_count; i++) {
-        const rs_light_record record = rs_light_record_of(&up->scene->lights.items[i]);
-        store(up, tables->lights, i, &record, sizeof record);
-    }
+    store_lights(up);
 }
 
 static void store_instances(walk *up) {
@@ -250,6 +256,7 @@ bool rs_resident_update(rs_resident *resident, rs_heap *heap, const rs_scene *sc
         resident->content_revision != scene->content_revision) {
         up.ok = send_scene(&up, heap);
     } else if (resident->transform_revision != scene->transform_revision) {
+        store_lights(&up);
         store_instances(&up);
     } else {
         return true;

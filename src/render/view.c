@@ -27,7 +27,7 @@ bool rs_view_resolve(rs_view *view, rs_error *err) {
         return rs_fail(err, RS_ERR_ARGUMENT, "samples is %u; use 1, 4 or 8", view->samples);
     return check_choice("outputs", view->outputs, 2 * RS_OUTPUT_IDS - 1, err) &&
            check_choice("pass", view->pass, RS_PASS_VISIBILITY, err) &&
-           check_choice("shading", view->shading, RS_SHADING_UNLIT, err) &&
+           check_choice("shading", view->shading, RS_SHADING_OVERDRAW, err) &&
            check_choice("cull", view->cull, RS_CULL_NONE, err) &&
            check_choice("tonemap", view->tonemap, RS_TONEMAP_NONE, err) &&
            check_choice("lighting", view->lighting, RS_LIGHTING_NONE, err) &&

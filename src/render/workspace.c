@@ -1,5 +1,7 @@
 #include "render/workspace.h"
 
+#include "census.h"
+
 enum {
     MAX_QUEUE_LENGTH = 1 << 28,
     FIRST_TRIANGLES = 1 << 17,
@@ -48,6 +50,7 @@ static void lay_out(rs_pool *pool, bool bins_tiles, uint32_t outputs, rs_frame *
     if (outputs & RS_OUTPUT_IDS) TAKE(frame->ids, 2 * pixels);
 
     TAKE(frame->counters, 1);
+    TAKE(frame->census, 1);
     TAKE(frame->placements, frame->scene.instance_count);
     TAKE(frame->light_positions, frame->scene.light_count);
     for (int queue = RS_QUEUE_MEDIUM; queue <= RS_QUEUE_HUGE; queue++)

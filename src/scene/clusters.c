@@ -33,6 +33,7 @@ typedef struct builder {
     uint32_t *chunk_clusters; /* how many each chunk has, and then where its first one is */
     rs_cluster *clusters;
     rs_node *nodes;
+    uint32_t *triangles_before;
     atomic_bool out_of_memory;
 } builder;
 
@@ -180,6 +181,7 @@ static void fill_chunk(void *context, size_t chunk) {
         const uint32_t count = fill_cluster(build, chunk * CHUNK_TRIANGLES + done, cluster);
         build->nodes[index] = rs_cluster_node(cluster, count);
         done += count;
+        build->triangles_before[index + 1] = (uint32_t)chunk * CHUNK_TRIANGLES + done;
     }
 }
 
@@ -221,7 +223,8 @@ static bool build_tree(builder *build, size_t chunks, uint32_t threads, rs_clust
     *tree = lay_out_levels(total);
     tree->clusters = build->clusters = rs_alloc(total, sizeof(rs_cluster), err);
     tree->nodes = build->nodes = rs_alloc(tree->level_start[tree->levels], sizeof(rs_node), err);
-    if (!build->clusters || !build->nodes) return false;
+    tree->triangles_before = build->triangles_before = rs_alloc(total + 1, sizeof(uint32_t), err);
+    if (!build->clusters || !build->nodes || !build->triangles_before) return false;
     rs_parallel_for(threads, chunks, fill_chunk, build);
     fill_upper_levels(tree, build->nodes);
     return true;
@@ -245,5 +248,6 @@ bool rs_cluster_tree_build(rs_mesh_data *mesh, uint32_t threads, rs_error *err) 
 void rs_cluster_tree_free(rs_cluster_tree *tree) {
     free((void *)tree->clusters);
     free((void *)tree->nodes);
+    free((void *)tree->triangles_before);
     *tree = (rs_cluster_tree){0};
 }

@@ -1,0 +1,1 @@
+#include "census_jobs.h"

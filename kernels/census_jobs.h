@@ -1,0 +1,6 @@
+#include "census.h"
+#include "job.h"
+
+RS_JOB(count_seed, rs_frame)
+RS_JOB(count_cluster, rs_frame)
+RS_JOB(count_row, rs_frame)

@@ -1,0 +1,65 @@
+/* The looks that show a frame's data instead of a picture. */
+#ifndef RS_SHADE_INSPECT_H
+#define RS_SHADE_INSPECT_H
+
+#include "shade/surface.h"
+
+RS_SHARED bool rs_inspects(const rs_frame *frame) {
+    return frame->look > RS_LOOK_UNLIT;
+}
+
+/* The light that the ROP encodes as these display values. */
+RS_SHARED rs_vec3 rs_shown_as(rs_vec3 values) {
+    return rs_v3(rs_srgb_decode(values.x), rs_srgb_decode(values.y), rs_srgb_decode(values.z));
+}
+
+/* Red, green and blue at 0, 1/3 and 2/3. */
+RS_SHARED rs_vec3 rs_hue(float turns) {
+    const float sixths = 6 * (turns - floorf(turns));
+    return rs_clamp3(rs_v3(fabsf(sixths - 3) - 1, 2 - fabsf(sixths - 2), 2 - fabsf(sixths - 4)), 0,
+                     1);
+}
+
+/* Each doubling is a step: blue, cyan, green, yellow, red, and white from 32. */
+RS_SHARED rs_vec3 rs_overdraw_color(uint64_t hits) {
+    const float doublings = rs_log2((float)hits);
+    return rs_shown_as(
+        rs_mix3(rs_hue((4 - rs_min(doublings, 4)) / 6), rs_splat(1), rs_saturate(doublings - 4)));
+}
+
+/* Steps of the golden ratio keep neighbouring numbers far apart in [0, 1). */
+RS_SHARED float rs_scatter(uint32_t number) {
+    return (float)(number * 0x9E3779B9U >> 8) * 0x1p-24F;
+}
+
+RS_SHARED rs_vec3 rs_id_color(const rs_source *source) {
+    const rs_vec3 hue = rs_mix3(rs_splat(1), rs_hue(rs_scatter(source->instance_index)), 0.7F);
+    return rs_scale(hue, rs_mix(1, 0.5F, rs_scatter(source->triangle)));
+}
+
+RS_SHARED rs_vec3 rs_wireframe_color(const rs_frame *frame, const rs_hit *hit) {
+    const rs_weights *weights = &hit->weights;
+    const rs_vec3 slopes =
+        rs_add(rs_mul(weights->per_x, weights->per_x), rs_mul(weights->per_y, weights->per_y));
+    const float pixels_from_edge =
+        rs_smallest(rs_v3(weights->at.x / sqrtf(slopes.x), weights->at.y / sqrtf(slopes.y),
+                          weights->at.z / sqrtf(slopes.z)));
+    const float clay =
+        rs_mix(0.55F, 0.9F, fabsf(rs_dot(rs_front_normal(hit), frame->camera.backward)));
+    return rs_splat(clay * rs_mix(0.15F, 1, rs_saturate(pixels_from_edge)));
+}
+
+RS_SHARED rs_vec3 rs_inspect_hit(const rs_frame *frame, const rs_hit *hit) {
+    if (frame->look == RS_LOOK_NORMALS)
+        return rs_shown_as(
+            rs_add_scaled(rs_splat(0.5F), rs_shading_normal(hit, rs_hit_uv(hit, 0)), 0.5F));
+    if (frame->look == RS_LOOK_IDS) return rs_shown_as(rs_id_color(&hit->source));
+    if (frame->look == RS_LOOK_WIREFRAME) return rs_shown_as(rs_wireframe_color(frame, hit));
+    /* A scene with no depth to speak of is all nearest. */
+    const float range = rs_max(frame->farthest_distance - frame->nearest_distance,
+                               1e-3F * frame->farthest_distance);
+    return rs_shown_as(
+        rs_splat(1 - rs_saturate((rs_hit_distance(frame, hit) - frame->nearest_distance) / range)));
+}
+
+#endif
