@@ -45,12 +45,25 @@ static bool check_extension(const destination *output) {
                 output->path, dot);
 }
 
+bool destinations_spare_input(const destination *list, size_t count, const char *input) {
+    for (const destination *output = list; output < list + count; output++)
+        if (output->path && same_file(output->path, input))
+            return fail("%s would overwrite the input %s", output->flag, input);
+    return true;
+}
+
+bool destinations_spare_scene(const destination *list, size_t count, const rs_scene *scene) {
+    const char *input;
+    for (uint32_t i = 0; (input = rs_scene_file(scene, i)); i++)
+        if (!destinations_spare_input(list, count, input)) return false;
+    return true;
+}
+
 bool destinations_check_usage(const destination *list, size_t count, const options *opts) {
     for (const destination *output = list; output < list + count; output++) {
         if (!output->path) continue;
         for (size_t i = 0; i < opts->file_count; i++)
-            if (same_file(output->path, opts->files[i]))
-                return fail("%s would overwrite the input %s", output->flag, opts->files[i]);
+            if (!destinations_spare_input(output, 1, opts->files[i])) return false;
         for (const destination *earlier = list; earlier < output; earlier++)
             if (earlier->path && same_file(output->path, earlier->path))
                 return fail("%s and %s both write to %s", earlier->flag, output->flag,

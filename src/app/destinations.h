@@ -16,6 +16,10 @@ bool is_standard_output(const char *path);
 /* Reports a name that promises another format, or that is an input or another destination. */
 bool destinations_check_usage(const destination *list, size_t count, const options *opts);
 
+/* Report a destination that is `input`, or any file that was read for the scene. */
+bool destinations_spare_input(const destination *list, size_t count, const char *input);
+bool destinations_spare_scene(const destination *list, size_t count, const rs_scene *scene);
+
 /* Reports a path that cannot be written. It creates and changes nothing. */
 bool destinations_check_access(const destination *list, size_t count);
 

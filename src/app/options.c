@@ -204,6 +204,13 @@ bool options_parse(int argc, char **argv, unsigned groups, options *opts) {
     return opts->help || check_conflicts(opts);
 }
 
+const char *options_choice_name(flag_id id, uint32_t index, size_t *length) {
+    const char *name = flags[id].value;
+    for (; index > 0 && strchr(name, '|'); index--) name += strcspn(name, "|") + 1;
+    *length = strcspn(name, "|");
+    return name;
+}
+
 void options_print_help(unsigned groups) {
     for (flag_id id = 0; id < FLAG_COUNT; id++) {
         if (!in_groups(id, groups)) continue;

@@ -90,6 +90,9 @@ typedef struct options {
  * usage. It reorders `argv`, and `opts` points into it. */
 bool options_parse(int argc, char **argv, unsigned groups, options *opts);
 
+/* The word, `length` bytes long, that selects the value `index` of a flag such as --shading. */
+const char *options_choice_name(flag_id id, uint32_t index, size_t *length);
+
 void options_print_help(unsigned groups);
 
 #endif

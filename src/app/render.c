@@ -43,7 +43,8 @@ static bool run(const options *opts) {
     if (!destinations_check_access(list, OUTPUT_COUNT)) return false;
 
     setup job;
-    const bool ready = setup_open(opts, &job);
+    const bool ready =
+        setup_open(opts, &job) && destinations_spare_scene(list, OUTPUT_COUNT, job.scene);
     job.view.outputs = wanted;
     const bool ok = ready && setup_draw(&job) && save_outputs(job.renderer, list);
     setup_close(&job);

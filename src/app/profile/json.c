@@ -1,0 +1,138 @@
+/* The report for scripts, and for --baseline. Each builder returns NULL if memory is exhausted. */
+#include "app/profile/counters.h"
+#include "app/profile/reports.h"
+#include "app/text.h"
+
+/* These two take over both arguments, so a failure anywhere ends in NULL and leaks nothing. */
+static json_t *append(json_t *array, json_t *item) {
+    if (json_array_append_new(array, item) == 0) return array;
+    json_decref(array);
+    return NULL;
+}
+
+static json_t *merge(json_t *object, json_t *more) {
+    if (json_object_update_new(object, more) == 0) return object;
+    json_decref(object);
+    return NULL;
+}
+
+static json_t *choice_to_json(flag_id id, uint32_t index) {
+    size_t length;
+    const char *name = options_choice_name(id, index, &length);
+    return json_stringn(name, length);
+}
+
+static json_t *camera_to_json(const rs_camera *camera) {
+    const double *eye = camera->eye, *target = camera->target, *up = camera->up;
+    const bool orthographic = camera->ortho_height > 0;
+    /* clang-format off */
+    return json_pack("{s[fff] s[fff] s[fff] sf}",
+        "eye", eye[0], eye[1], eye[2],
+        "target", target[0], target[1], target[2],
+        "up", up[0], up[1], up[2],
+        orthographic ? "ortho" : "fov", orthographic ? camera->ortho_height : camera->fov_degrees);
+    /* clang-format on */
+}
+
+json_t *conditions_to_json(const record *run) {
+    const rs_view *view = &run->view;
+    /* clang-format off */
+    return json_pack("{so so si sI si si si so so so so so so sb}",
+        "backend", choice_to_json(FLAG_BACKEND, run->renderer.backend),
+        "device", name_to_json(run->renderer.device.name),
+        "processors", (int)run->renderer.device.processors,
+        "triangles", (json_int_t)run->triangles,
+        "width", (int)view->width,
+        "height", (int)view->height,
+        "samples", (int)view->samples,
+        "pass", choice_to_json(FLAG_PASS, view->pass),
+        "shading", choice_to_json(FLAG_SHADING, view->shading),
+        "env", choice_to_json(FLAG_ENV, view->lighting),
+        "cull", choice_to_json(FLAG_CULL, view->cull),
+        "model_up", choice_to_json(FLAG_MODEL_UP, run->opts->model_up),
+        "camera", camera_to_json(&view->camera),
+        "orbit", run->opts->given[FLAG_ORBIT]);
+    /* clang-format on */
+}
+
+static json_t *files_to_json(const options *opts) {
+    json_t *files = json_array();
+    for (size_t i = 0; i < opts->file_count; i++)
+        files = append(files, name_to_json(opts->files[i]));
+    return files;
+}
+
+static json_t *span_to_json(const span *frames) {
+    json_t *stages = json_array();
+    for (int stage = 0; stage < RS_STAGE_COUNT; stage++)
+        stages = append(stages, json_pack("{ss sf}", "name", stage_names[stage], "median_ms",
+                                          frames->stage_ms[stage]));
+    const summary *ms = &frames->frame_ms;
+    /* clang-format off */
+    return json_pack("{sI s{sf sf sf sf} sf so}",
+        "frames", (json_int_t)frames->count,
+        "frame_ms", "median", ms->median, "p95", ms->p95, "p99", ms->p99, "max", ms->max,
+        "share_within_60fps", ms->within_budget,
+        "stages", stages);
+    /* clang-format on */
+}
+
+static json_t *kernels_to_json(const record *run) {
+    json_t *kernels = json_array();
+    for (const kernel_row *row = run->kernels; row < run->kernels + run->kernel_count; row++)
+        kernels = append(kernels, json_pack("{ss ss sf}", "name", row->name, "stage",
+                                            stage_names[row->stage], "median_ms", row->median_ms));
+    return kernels;
+}
+
+static json_t *counters_to_json(const rs_work *work) {
+    json_t *groups = json_object();
+    for (const counter *each = counters; groups && each->key; each++) {
+        json_t *entry =
+            json_pack("{s{sI}}", each->group, each->key, (json_int_t)counter_value(each, work));
+        if (json_object_update_recursive(groups, entry) != 0) {
+            json_decref(groups);
+            groups = NULL;
+        }
+        json_decref(entry);
+    }
+    return groups;
+}
+
+static json_t *snapshots_to_json(const record *run) {
+    json_t *snapshots = json_array();
+    for (size_t i = 0; i < run->snapshot_count; i++) {
+        const span *each = &run->snapshots[i];
+        snapshots = append(snapshots, merge(json_pack("{sf}", "start_s", each->start_ms / 1e3),
+                                            span_to_json(each)));
+    }
+    return snapshots;
+}
+
+static json_t *details_to_json(const record *run) {
+    const bool read_back = run->view.pass == RS_PASS_FULL;
+    /* clang-format off */
+    return json_pack("{so so sf sf so s{sI sI} so sb}",
+        "kernels", kernels_to_json(run),
+        "counters", counters_to_json(&run->work),
+        "load_ms", run->load_ms,
+        "upload_ms", run->upload_ms,
+        "read_back_ms", read_back ? json_real(run->read_back_ms) : json_null(),
+        "peak_bytes", "device", (json_int_t)run->renderer.peak_bytes,
+                      "host", (json_int_t)run->host_peak_bytes,
+        "snapshots", snapshots_to_json(run),
+        "interrupted", run->interrupted);
+    /* clang-format on */
+}
+
+bool write_json(FILE *out, const record *run) {
+    json_t *document = json_pack("{so}", "files", files_to_json(run->opts));
+    document = merge(document, conditions_to_json(run));
+    document = merge(document, span_to_json(&run->whole));
+    document = merge(document, details_to_json(run));
+    const bool ok =
+        json_dumpf(document, out, JSON_INDENT(2) | JSON_REAL_PRECISION(JSON_DIGITS)) == 0;
+    json_decref(document);
+    emit(out, "\n");
+    return ok;
+}
