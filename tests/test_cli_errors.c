@@ -1,4 +1,5 @@
 /* Wrong usage, bad input and unwritable output: one message, the right status, and no damage. */
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -40,6 +41,7 @@ static void bad_values_are_refused_before_loading(void **state) {
         {"--exposure", "0", "-1", "1e-60", "1e60"},
         {"--background", "red", "#12345", "#1234567", "#12345g"},
         {"--shading", "pb", "pbr|unlit"},
+        {"--model-up", "x", "-z"},
         {"--env", "sunny"},
         {"--tonemap", "filmic"},
         {"--cull", "front"},
@@ -88,6 +90,10 @@ static void wrong_usage_names_the_cause(void **state) {
         {"devices --json", "--json does not apply"},
         {"profile a.obj --depth x.npy", "--depth does not apply"},
         {"profile a.obj --frames 0", "--frames"},
+        {"profile a.obj --frames 3 --seconds 1", "--frames and --seconds"},
+        {"profile a.obj --interval 0", "number of seconds"},
+        {"profile a.obj --plot x.png", "writes .svg"},
+        {"profile a.obj --json x.json --trace x.json", "both write"},
         {"profile a.obj --pass shade", "full|visibility"},
         {"profile a.obj --json", "--json needs a value"}};
     for (size_t i = 0; i < RS_COUNT_OF(cases); i++)
@@ -100,6 +106,21 @@ static void input_is_never_overwritten(void **state) {
     assert_refused(run_rastrum("render triangle.obj -o alias.png"), USAGE, "overwrite the input");
     assert_refused(run_rastrum("profile triangle.obj --json ./triangle.obj"), USAGE, "overwrite");
     assert_saved_text("triangle.obj", triangle_obj);
+}
+
+static void file_that_an_input_names_is_never_overwritten(void **state) {
+    (void)state;
+    const char material[] = "newmtl paint\nmap_Kd paint.png\n";
+    scratch_text("paints", material);
+    scratch_text("painted.obj",
+                 "mtllib paints\nusemtl paint\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n");
+    assert_status(run_rastrum("render triangle.obj --size 3x2 -o paint.png"), 0);
+    const outcome texture = run_rastrum("render painted.obj --backend cpu --size 4x4 -o paint.png");
+    assert_refused(texture, FAILED, "overwrite the input");
+    free(read_saved_png("paint.png", 3, 2));
+    assert_refused(run_rastrum("profile painted.obj --backend cpu --csv paints"), FAILED,
+                   "overwrite the input");
+    assert_saved_text("paints", material);
 }
 
 static void bad_input_is_named_and_damages_no_output(void **state) {
@@ -167,6 +188,7 @@ int main(void) {
         cmocka_unit_test(bad_values_are_refused_before_loading),
         cmocka_unit_test(wrong_usage_names_the_cause),
         cmocka_unit_test(input_is_never_overwritten),
+        cmocka_unit_test(file_that_an_input_names_is_never_overwritten),
         cmocka_unit_test(bad_input_is_named_and_damages_no_output),
         cmocka_unit_test(missing_camera_or_gpu_fails),
         cmocka_unit_test(unwritable_output_is_found_before_loading),

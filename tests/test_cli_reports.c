@@ -40,6 +40,13 @@ static void info_sums_its_files(void **state) {
     assert_contains(text.out, "\n1\t1\tfar.obj\t");
 }
 
+static void z_up_model_is_stood_upright_only_when_asked(void **state) {
+    (void)state;
+    scratch_text("tower.obj", "v 1 2 3\nv 4 2 3\nv 1 5 30\nf 1 2 3\n");
+    assert_contains(run_rastrum("info tower.obj --model-up y").out, " 1,2,3 to 4,5,30\n");
+    assert_contains(run_rastrum("info tower.obj --model-up z").out, " 1,3,-5 to 4,30,-2\n");
+}
+
 static void any_bytes_in_a_name_stay_text(void **state) {
     (void)state;
     const char *name = "caf\xE9-\xE2\x9D\xA4-\"\t\xE2\x9D.obj";
@@ -122,6 +129,7 @@ static void version_is_that_of_the_library(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(info_sums_its_files),
+        cmocka_unit_test(z_up_model_is_stood_upright_only_when_asked),
         cmocka_unit_test(any_bytes_in_a_name_stay_text),
         cmocka_unit_test(profile_times_the_stages_of_its_pass),
         cmocka_unit_test(devices_lists_gpus_or_says_why_there_are_none),

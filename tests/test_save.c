@@ -184,6 +184,20 @@ static void saving_needs_a_frame_with_that_output(void **state) {
     rs_scene_destroy(scene);
 }
 
+static void any_bytes_can_be_saved_even_none(void **state) {
+    (void)state;
+    rs_error err;
+    const char *path = scratch_path("bytes");
+    assert_ok(rs_save_bytes("text and more", 4, path, &err), &err);
+    assert_false(rs_save_bytes(NULL, 1, path, &err));
+    assert_int_equal(err.status, RS_ERR_ARGUMENT);
+    assert_false(rs_save_bytes("a", 1, NULL, NULL));
+    assert_false(rs_save_bytes("a", 1, "", NULL));
+    assert_saved_text("bytes", "text");
+    assert_ok(rs_save_bytes(NULL, 0, path, &err), &err);
+    assert_saved_text("bytes", "");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(png_holds_the_pixels_it_was_given),
@@ -197,6 +211,7 @@ int main(void) {
         cmocka_unit_test(pipes_and_open_files_are_written_in_place),
         cmocka_unit_test(devices_are_written_to_and_report_their_errors),
         cmocka_unit_test(saving_needs_a_frame_with_that_output),
+        cmocka_unit_test(any_bytes_can_be_saved_even_none),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

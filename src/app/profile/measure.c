@@ -183,6 +183,7 @@ bool measure(setup *job, record *run, void (*on_snapshot)(const record *run)) {
 
     (void)signal(SIGINT, request_stop);
     (void)signal(SIGTERM, request_stop);
+    (void)signal(SIGPIPE, request_stop); /* Ctrl+C also ends whatever reads the snapshots */
     if (!warm_up(job, run) || !run_rounds(job, run, on_snapshot)) return false;
     if (run->interrupted) say("interrupted after %zu frames", run->frame_count);
     if (run->frame_count == MAX_FRAMES) say("stopped at the limit of %d frames", MAX_FRAMES);

@@ -143,7 +143,7 @@ static void draw_legend_row(FILE *out, int row, int indent, const char *label, d
                             const char *unit) {
     const int y = TOP + row * LEGEND_ROW + 10;
     emit(out, "<text x='%d' y='%d'>%s</text>\n", LEGEND + indent, y, label);
-    const int decimals = value >= 100 ? 0 : value >= 10 ? 1 : value >= 1 ? 2 : 3;
+    const int decimals = value >= 100 || value == 0 ? 0 : value >= 10 ? 1 : value >= 1 ? 2 : 3;
     emit(out, "<text x='%d' y='%d' text-anchor='end' fill='" INK "'>%.*f%s</text>\n",
          WIDTH - MARGIN, y, decimals, value, unit);
 }
@@ -152,6 +152,8 @@ static void draw_legend(const chart *plot) {
     FILE *out = plot->out;
     const span *whole = &plot->run->whole;
     const int indent = 20;
+    emit(out, "<text x='%d' y='%d' text-anchor='end' font-size='11'>median</text>\n",
+         WIDTH - MARGIN, TOP - 12);
     int row = 0;
     emit(out, "<path d='M%d %dh12' stroke='" INK "' stroke-width='2'/>\n", LEGEND, TOP + 6);
     draw_legend_row(out, row++, indent, "frame", whole->frame_ms.median, " ms");
