@@ -3,6 +3,7 @@ project(rastrum VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "A software rasterizer that runs as CUDA kernels, or on the CPU")
 
 option(RASTRUM_CUDA "Build the CUDA back end if nvcc is found" ON)
+option(RASTRUM_VIEWER "Build the viewer if SDL2 is found" ON)
 option(RASTRUM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(RASTRUM_BENCH "Build the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(RASTRUM_WERROR "Treat warnings as errors" OFF)
@@ -51,10 +52,12 @@ target_link_options(rastrum PRIVATE LINKER:--version-script=${exports} LINKER:--
 set_target_properties(rastrum PROPERTIES LINK_DEPENDS ${exports})
 
 file(GLOB_RECURSE app_sources CONFIGURE_DEPENDS src/app/*.c)
+list(FILTER app_sources EXCLUDE REGEX /src/app/viewer/)
 add_executable(rastrum_app ${app_sources})
 target_link_libraries(rastrum_app PRIVATE rastrum PkgConfig::JANSSON m)
 set_target_properties(rastrum_app PROPERTIES OUTPUT_NAME rastrum)
 
+include(cmake/Viewer.cmake)
 include(cmake/Install.cmake)
 
 if(RASTRUM_TESTS)

@@ -13,6 +13,7 @@ install(TARGETS rastrum EXPORT rastrum)
 # Scenes name their assets as ../assets/NAME, so the two folders stay side by side.
 install(DIRECTORY scenes assets DESTINATION ${CMAKE_INSTALL_DATADIR}/rastrum)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 relative_path(pc_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})

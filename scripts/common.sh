@@ -28,7 +28,8 @@ install_packages() {
     fi
 }
 
-build_packages=(build-essential cmake ninja-build libjansson-dev libdeflate-dev libstb-dev)
+build_packages=(build-essential cmake ninja-build libjansson-dev libdeflate-dev libstb-dev
+    libsdl2-dev)
 command -v pkg-config >/dev/null || build_packages+=(pkg-config) # either of two packages has it
 
 install_build_packages() {
@@ -36,7 +37,7 @@ install_build_packages() {
 }
 
 install_test_packages() {
-    install_packages "${build_packages[@]}" libcmocka-dev file \
+    install_packages "${build_packages[@]}" libcmocka-dev file xvfb xdotool \
         libegl-dev libgl-dev libopengl-dev libegl-mesa0 libgl1-mesa-dri
 }
 

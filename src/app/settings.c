@@ -4,8 +4,6 @@
 
 #include "app/text.h"
 
-enum { WINDOW_WIDTH = 1280, WINDOW_HEIGHT = 720 };
-
 static bool same_point(const double a[3], const double b[3]) {
     return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
 }

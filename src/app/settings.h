@@ -4,6 +4,8 @@
 
 #include "app/options.h"
 
+enum { WINDOW_WIDTH = 1280, WINDOW_HEIGHT = 720 };
+
 /* Reports flags that could make no view of any scene. */
 bool settings_check(const options *opts);
 

@@ -4,7 +4,7 @@
 #include "app/settings.h"
 #include "app/text.h"
 
-static void say_warning(void *user, const char *message) {
+void say_warning(void *user, const char *message) {
     (void)user;
     say("warning: %s", message);
 }

@@ -11,6 +11,8 @@ typedef struct setup {
     double load_ms;
 } setup;
 
+void say_warning(void *user, const char *message); /* for rs_load_options.on_warning */
+
 /* Loads the files and stands them upright. It prints nothing, and any thread may call it. */
 rs_scene *load_upright(const char *const *files, size_t count, up_axis up,
                        const rs_load_options *loading, rs_error *err);

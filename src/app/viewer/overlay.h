@@ -1,0 +1,26 @@
+/* What is written over the picture: figures, help, progress and messages. */
+#ifndef RASTRUM_VIEWER_OVERLAY_H
+#define RASTRUM_VIEWER_OVERLAY_H
+
+#include "app/viewer/canvas.h"
+#include "app/viewer/picture.h"
+
+enum { OVERLAY_HISTORY = 126, OVERLAY_MESSAGE_SIZE = 1100 };
+
+typedef struct overlay {
+    bool show_figures, show_help;
+    char device[256], mode[128];
+    char notice[OVERLAY_MESSAGE_SIZE], error[OVERLAY_MESSAGE_SIZE]; /* shown unless empty */
+    const char *loading;                                            /* a name, or NULL */
+    int percent;
+
+    uint64_t frame_count;
+    double work_ms[OVERLAY_HISTORY], shown_at[OVERLAY_HISTORY]; /* rings */
+    frame_facts last, detailed;
+    bool at_rest;
+} overlay;
+
+void overlay_add_frame(overlay *self, const frame_facts *facts, double work_ms, double now);
+void overlay_draw(const overlay *self, const canvas *surface);
+
+#endif
