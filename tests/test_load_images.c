@@ -59,7 +59,7 @@ static void every_format_gives_opaque_rgba_from_the_top(void **state) {
         files[i] = encode(i);
         jobs[i] = (rs_image_job){.encoded = {files[i].bytes, files[i].size}};
     }
-    rs_decode_images(jobs, FORMAT_COUNT);
+    assert_true(rs_decode_images(jobs, FORMAT_COUNT, RS_NO_PROGRESS, NULL));
     for (int i = 0; i < FORMAT_COUNT; i++) {
         assert_ok(jobs[i].error.status == RS_OK, &jobs[i].error);
         assert_int_equal(jobs[i].image.width, WIDTH);
@@ -78,7 +78,7 @@ static void an_image_cut_at_any_length_is_never_read_past_its_end(void **state) 
         for (size_t cut = 0; cut < file.size; cut++) {
             uint8_t *start = rs_duplicate(file.bytes, cut, 1, NULL); /* for ASan to guard */
             rs_image_job job = {.encoded = {start, cut}};
-            rs_decode_images(&job, 1);
+            assert_true(rs_decode_images(&job, 1, RS_NO_PROGRESS, NULL));
             assert_int_equal(job.error.status == RS_OK, job.image.texels != NULL);
             if (cut < 16) assert_int_equal(job.error.status, RS_ERR_FORMAT);
             free(job.image.texels);

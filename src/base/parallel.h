@@ -2,8 +2,7 @@
 #ifndef RS_BASE_PARALLEL_H
 #define RS_BASE_PARALLEL_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "base/progress.h"
 
 typedef void rs_task(void *context, size_t index);
 
@@ -14,5 +13,10 @@ uint32_t rs_core_count(void);
  * is one for each core). It cannot fail: the caller does the work of threads that will not start.
  * Indices are handed out one at a time, so a task should be worth some microseconds. */
 void rs_parallel_for(uint32_t threads, size_t count, rs_task *task, void *context);
+
+/* The same as a step of loading: it spends `progress` task by task, and fails, with some tasks not
+ * run, if the load is cancelled. */
+bool rs_parallel_step(uint32_t threads, size_t count, rs_task *task, void *context,
+                      rs_progress progress, rs_error *err);
 
 #endif

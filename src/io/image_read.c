@@ -46,13 +46,37 @@ static bool decode(rs_bytes encoded, bool linear, rs_image_data *image, rs_error
     return ok;
 }
 
-static void run_job(void *jobs, size_t index) {
-    rs_image_job *job = (rs_image_job *)jobs + index;
+static double cost_of(const rs_image_job *job) {
+    const double per_texel = 20;
+    int width = 0, height = 0;
+    if (job->encoded.size == 0 || job->encoded.size > INT_MAX ||
+        !stbi_info_from_memory(job->encoded.data, (int)job->encoded.size, &width, &height, NULL))
+        return 0;
+    return per_texel * fabs((double)width * height);
+}
+
+double rs_images_cost(const rs_image_job *jobs, size_t count) {
+    double cost = 0;
+    for (size_t i = 0; i < count; i++) cost += cost_of(&jobs[i]);
+    return cost;
+}
+
+typedef struct batch {
+    rs_image_job *jobs;
+    rs_progress progress;
+    double cost;
+} batch;
+
+static void run_job(void *context, size_t index) {
+    const batch *all = context;
+    rs_image_job *job = &all->jobs[index];
     job->error = (rs_error){0};
     if (!decode(job->encoded, job->linear, &job->image, &job->error))
         job->image = (rs_image_data){0};
+    (void)rs_progress_spend(rs_progress_part(all->progress, cost_of(job), all->cost), NULL);
 }
 
-void rs_decode_images(rs_image_job *jobs, size_t count) {
-    rs_parallel_for(0, count, run_job, jobs);
+bool rs_decode_images(rs_image_job *jobs, size_t count, rs_progress progress, rs_error *err) {
+    batch all = {jobs, progress, rs_images_cost(jobs, count)};
+    return rs_parallel_step(0, count, run_job, &all, rs_percent(progress, 0), err);
 }

@@ -12,7 +12,11 @@ typedef struct rs_image_job {
     rs_error error;      /* why it failed, else RS_OK */
 } rs_image_job;
 
-/* Decodes images and makes their mip levels, on all cores. */
-void rs_decode_images(rs_image_job *jobs, size_t count);
+/* Rough nanoseconds that decoding takes on one core, from the images' headers. */
+double rs_images_cost(const rs_image_job *jobs, size_t count);
+
+/* Decodes images and makes their mip levels, on all cores. It fails only if it is cancelled, and
+ * even then the caller frees what was decoded. */
+bool rs_decode_images(rs_image_job *jobs, size_t count, rs_progress progress, rs_error *err);
 
 #endif

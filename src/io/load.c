@@ -9,18 +9,20 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 typedef struct file_format {
     const char *extension;
     bool (*read)(const rs_reader *reader);
-    bool is_model; /* must hold geometry, and may be included by a scene file */
+    bool is_model;                    /* must hold geometry, and may be included by a scene file */
+    double byte_cost, reference_cost; /* rough nanoseconds for a byte, and for the files it names */
 } file_format;
 
 static const file_format formats[] = {
-    {".gltf", rs_read_gltf, true},
-    {".glb", rs_read_gltf, true},
-    {".obj", rs_read_obj, true},
-    {".json", rs_read_scene_file, false},
+    {".gltf", rs_read_gltf, true, 5, 2e8},
+    {".glb", rs_read_gltf, true, 10, 0},
+    {".obj", rs_read_obj, true, 8, 0},
+    {".json", rs_read_scene_file, false, 50, 2e8},
 };
 
 static const file_format *find_format(const char *path, rs_error *err) {
@@ -101,6 +103,20 @@ bool rs_reader_open(const rs_reader *reader, const char *reference, rs_bytes *fi
     return ok;
 }
 
+static double cost_of_file(const char *path) {
+    const file_format *format = path ? find_format(path, NULL) : NULL;
+    struct stat status;
+    if (!format || stat(path, &status) != 0) return 0;
+    return format->byte_cost * (double)status.st_size + format->reference_cost;
+}
+
+double rs_reader_cost(const rs_reader *reader, const char *reference) {
+    char *path = resolve_reference(reader->path, reference, NULL);
+    const double cost = cost_of_file(path);
+    free(path);
+    return cost;
+}
+
 void rs_warn(const rs_reader *reader, const char *format, ...) {
     if (!reader->options->on_warning) return;
     rs_error warning; /* so that it is one clean line, as an error is */
@@ -153,18 +169,30 @@ bool rs_reader_include(const rs_reader *reader, const char *reference) {
     return ok;
 }
 
+static bool finish(const rs_reader *reader) {
+    if (reader->scene->instances.count == 0) return no_geometry(reader->err);
+    return rs_scene_build_clusters(reader->scene, rs_progress_rest(reader->progress),
+                                   reader->err) &&
+           rs_progress_end(reader->progress, reader->err);
+}
+
 static bool read_files(rs_reader *reader, const char *const *paths, size_t count) {
     if (!paths || count == 0) return rs_fail(reader->err, RS_ERR_ARGUMENT, "no file was named");
+    const rs_progress whole = reader->progress;
+    if (!rs_progress_spend(rs_percent(whole, 0), reader->err)) return false;
+    double cost = 0;
+    for (size_t i = 0; i < count; i++) cost += cost_of_file(paths[i]);
+
     for (size_t i = 0; i < count; i++) {
         reader->path = paths[i];
         if (!reader->path) return rs_fail(reader->err, RS_ERR_ARGUMENT, "a file's path is NULL");
+        reader->progress = rs_progress_part(whole, cost_of_file(paths[i]), cost);
+
         if (!open_file(reader, reader->path, &reader->bytes, reader->err) ||
             !read_and_close(reader, false))
             return false;
     }
-    const bool ok = reader->scene->instances.count ? rs_scene_finish(reader->scene, reader->err)
-                                                   : no_geometry(reader->err);
-    return ok || rs_fail_in(reader->err, "%s", paths[0]);
+    return finish(reader) || rs_fail_in(reader->err, "%s", paths[0]);
 }
 
 rs_scene *rs_scene_load_many(const char *const *paths, size_t count, const rs_load_options *options,
@@ -174,6 +202,8 @@ rs_scene *rs_scene_load_many(const char *const *paths, size_t count, const rs_lo
     rs_reader reader = {.options = options ? options : &default_options,
                         .known_files = json_object(),
                         .err = err ? err : &unread};
+    rs_meter meter;
+    reader.progress = rs_progress_begin(&meter, reader.options->on_progress, reader.options->user);
     reader.scene = rs_scene_create(reader.err);
     const bool ok = reader.scene && read_files(&reader, paths, count);
     json_decref(reader.known_files);

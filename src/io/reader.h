@@ -12,6 +12,8 @@ typedef struct rs_reader {
     const char *path;
     rs_bytes bytes; /* the whole file */
     rs_error *err;  /* never NULL; the path is put before a reader's message */
+    /* This file's share of the load. What a reader does not spend goes to building clusters. */
+    rs_progress progress;
 } rs_reader;
 
 /* Passes "PATH: message" to the user's callback. For the loading thread only. */
@@ -26,6 +28,9 @@ bool rs_reader_open(const rs_reader *reader, const char *reference, rs_bytes *fi
 /* Appends the model that `reader`'s file refers to, read by the reader that its name calls for. A
  * scene file is refused. */
 bool rs_reader_include(const rs_reader *reader, const char *reference);
+
+/* Rough nanoseconds on one core that the file referred to will take, clusters included. */
+double rs_reader_cost(const rs_reader *reader, const char *reference);
 
 /* The text after the mark that some editors put first in UTF-8, if it is there. */
 rs_bytes rs_skip_byte_order_mark(rs_bytes text);

@@ -12,6 +12,7 @@
 enum {
     CHUNK_TRIANGLES = 256 * RS_CLUSTER_TRIANGLES, /* their items fit a core's L2 cache */
     WELD_BITS = 9,                                /* a table that stays under a fifth full */
+    PARENTS_PER_TASK = 256,
     GROUP_TRIANGLES = RS_TREE_FANOUT * RS_CLUSTER_TRIANGLES
 };
 
@@ -196,22 +197,38 @@ static rs_cluster_tree lay_out_levels(uint32_t cluster_count) {
     return tree;
 }
 
-static void fill_upper_levels(const rs_cluster_tree *tree, rs_node *nodes) {
+typedef struct level_job {
+    const rs_cluster_tree *tree;
+    rs_node *nodes;
+    uint32_t level;
+} level_job;
+
+static void fill_parents(void *context, size_t block) {
+    const level_job *job = context;
+    const rs_cluster_tree *tree = job->tree;
+    const uint32_t first = (uint32_t)block * PARENTS_PER_TASK, level = job->level;
+    for (uint32_t i = first; i < first + PARENTS_PER_TASK && i < rs_tree_level_size(tree, level);
+         i++)
+        job->nodes[tree->level_start[level] + i] = rs_parent_node(
+            rs_tree_node(tree, level - 1, i * RS_TREE_FANOUT), rs_tree_child_count(tree, level, i));
+}
+
+static void fill_upper_levels(const builder *build, const rs_cluster_tree *tree, uint32_t threads) {
     for (uint32_t level = 1; level < tree->levels; level++)
-        for (uint32_t i = 0; i < rs_tree_level_size(tree, level); i++)
-            nodes[tree->level_start[level] + i] =
-                rs_parent_node(rs_tree_node(tree, level - 1, i * RS_TREE_FANOUT),
-                               rs_tree_child_count(tree, level, i));
+        rs_parallel_for(threads, (rs_tree_level_size(tree, level) - 1) / PARENTS_PER_TASK + 1,
+                        fill_parents, &(level_job){tree, build->nodes, level});
 }
 
 static bool build_tree(builder *build, size_t chunks, uint32_t threads, rs_cluster_tree *tree,
-                       rs_error *err) {
+                       rs_progress progress, rs_error *err) {
+    const rs_progress sorting = rs_percent(progress, chunks == 1 ? 0 : 25);
+    const rs_progress planning = rs_percent(progress, chunks == 1 ? 80 : 55);
     if (chunks == 1) {
         for (uint32_t i = 0; i < build->mesh->triangle_count; i++) build->order[i] = i;
-    } else if (!rs_spatial_order(build->mesh, threads, build->order, err)) {
+    } else if (!rs_spatial_order(build->mesh, threads, build->order, sorting, err)) {
         return false;
     }
-    rs_parallel_for(threads, chunks, plan_chunk, build);
+    if (!rs_parallel_step(threads, chunks, plan_chunk, build, planning, err)) return false;
     if (build->out_of_memory) return rs_fail(err, RS_ERR_MEMORY, "out of memory for clusters");
 
     uint32_t total = 0;
@@ -225,19 +242,21 @@ static bool build_tree(builder *build, size_t chunks, uint32_t threads, rs_clust
     tree->nodes = build->nodes = rs_alloc(tree->level_start[tree->levels], sizeof(rs_node), err);
     tree->triangles_before = build->triangles_before = rs_alloc(total + 1, sizeof(uint32_t), err);
     if (!build->clusters || !build->nodes || !build->triangles_before) return false;
-    rs_parallel_for(threads, chunks, fill_chunk, build);
-    fill_upper_levels(tree, build->nodes);
+    if (!rs_parallel_step(threads, chunks, fill_chunk, build, rs_percent(progress, 20), err))
+        return false;
+    fill_upper_levels(build, tree, threads);
     return true;
 }
 
-bool rs_cluster_tree_build(rs_mesh_data *mesh, uint32_t threads, rs_error *err) {
+bool rs_cluster_tree_build(rs_mesh_data *mesh, uint32_t threads, rs_progress progress,
+                           rs_error *err) {
     const size_t chunks = ((size_t)mesh->triangle_count + CHUNK_TRIANGLES - 1) / CHUNK_TRIANGLES;
     builder build = {.mesh = mesh,
                      .order = rs_alloc(mesh->triangle_count, sizeof(uint32_t), err),
                      .members = rs_alloc(mesh->triangle_count, sizeof(member), err),
                      .chunk_clusters = rs_alloc(chunks, sizeof(uint32_t), err)};
     const bool ok = build.order && build.members && build.chunk_clusters &&
-                    build_tree(&build, chunks, threads, &mesh->tree, err);
+                    build_tree(&build, chunks, threads, &mesh->tree, progress, err);
     if (!ok) rs_cluster_tree_free(&mesh->tree);
     free(build.order);
     free(build.members);

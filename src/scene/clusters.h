@@ -4,8 +4,11 @@
 
 #include "scene/scene.h"
 
+enum { RS_CLUSTER_COST = 100 }; /* rough nanoseconds for a triangle, on one core */
+
 /* Fills mesh->tree. The result is the same on any number of threads (0 is all cores). */
-bool rs_cluster_tree_build(rs_mesh_data *mesh, uint32_t threads, rs_error *err);
+bool rs_cluster_tree_build(rs_mesh_data *mesh, uint32_t threads, rs_progress progress,
+                           rs_error *err);
 void rs_cluster_tree_free(rs_cluster_tree *tree);
 
 /* The node of a cluster's first `triangle_count` triangles, and the node over `count` others. */

@@ -298,11 +298,14 @@ static void merge_block(void *context, size_t index) {
         s->result.indices[s->fans[i]] += b->first_normal;
 }
 
-static bool smooth(smoother *s, rs_error *err) {
-    if (!weld(s, err)) return false;
+static bool smooth(smoother *s, rs_progress progress, rs_error *err) {
+    if (!weld(s, err) || !rs_progress_spend(rs_percent(progress, 15), err)) return false;
     gather_fans(s);
-    rs_parallel_for(0, (s->mesh->triangle_count + (size_t)BLOCK - 1) / BLOCK, measure_faces, s);
-    rs_parallel_for(0, s->block_count, smooth_block, s);
+    const size_t face_blocks = (s->mesh->triangle_count + (size_t)BLOCK - 1) / BLOCK;
+    if (!rs_progress_spend(rs_percent(progress, 15), err) ||
+        !rs_parallel_step(0, face_blocks, measure_faces, s, rs_percent(progress, 25), err) ||
+        !rs_parallel_step(0, s->block_count, smooth_block, s, rs_percent(progress, 40), err))
+        return false;
     for (size_t i = 0; i < s->block_count; i++) {
         if (s->blocks[i].failed)
             return rs_fail(err, RS_ERR_MEMORY, "out of memory while generating normals");
@@ -311,12 +314,11 @@ static bool smooth(smoother *s, rs_error *err) {
     }
     s->result.normals = rs_alloc(s->result.count, sizeof(normal), err);
     if (!s->result.normals) return false;
-    rs_parallel_for(0, s->block_count, merge_block, s);
-    return true;
+    return rs_parallel_step(0, s->block_count, merge_block, s, rs_percent(progress, 5), err);
 }
 
 bool rs_find_corner_normals(const rs_mesh_data *mesh, float crease_degrees, const uint32_t *groups,
-                            rs_corner_normals *result, rs_error *err) {
+                            rs_corner_normals *result, rs_progress progress, rs_error *err) {
     const size_t vertices = mesh->vertex_count, triangles = mesh->triangle_count;
     const size_t block_count = (vertices + BLOCK - 1) / BLOCK;
     smoother s = {.mesh = mesh,
@@ -332,7 +334,7 @@ bool rs_find_corner_normals(const rs_mesh_data *mesh, float crease_degrees, cons
                   .block_count = block_count,
                   .result.indices = rs_alloc(triangles, 3 * sizeof(uint32_t), err)};
     const bool ok = s.faces && s.welded && s.fan_starts && s.fans && s.blocks && s.result.indices &&
-                    smooth(&s, err);
+                    smooth(&s, progress, err);
     for (size_t i = 0; s.blocks && i < block_count; i++) free(s.blocks[i].normals.items);
     free(s.blocks);
     free(s.fans);

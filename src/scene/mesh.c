@@ -1,6 +1,7 @@
 /* A scene's meshes. */
 #include "scene/clusters.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 #include "base/parallel.h"
@@ -29,8 +30,31 @@ static bool check_counts(uint32_t triangle_count, const float *positions, rs_err
     return true;
 }
 
+typedef struct inspection {
+    const rs_mesh_data *mesh;
+    size_t slices;
+    atomic_bool faulty;
+} inspection;
+
+/* With no early exit, so that the loops take vectors. */
+static void inspect_slice(void *context, size_t slice) {
+    inspection *job = context;
+    const rs_mesh_data *mesh = job->mesh;
+    const size_t corners = (size_t)mesh->triangle_count * 3,
+                 floats = (size_t)mesh->vertex_count * 3;
+    unsigned faults = 0;
+    for (size_t i = corners * slice / job->slices; i < corners * (slice + 1) / job->slices; i++)
+        faults |= mesh->indices[i] >= mesh->vertex_count;
+    for (size_t i = floats * slice / job->slices; i < floats * (slice + 1) / job->slices; i++)
+        faults |= !(fabsf(mesh->positions[i]) <= FLT_MAX);
+    if (faults) job->faulty = true;
+}
+
 static bool check_mesh(const rs_mesh_data *mesh, rs_error *err) {
     if (!check_counts(mesh->triangle_count, mesh->positions, err)) return false;
+    inspection job = {.mesh = mesh, .slices = mesh->triangle_count / LARGE_MESH_TRIANGLES + 1};
+    rs_parallel_for(0, job.slices, inspect_slice, &job);
+    if (!job.faulty) return true;
     for (size_t i = 0; i < (size_t)mesh->triangle_count * 3; i++)
         if (mesh->indices[i] >= mesh->vertex_count)
             return rs_fail(err, RS_ERR_ARGUMENT,
@@ -82,24 +106,38 @@ rs_mesh rs_scene_add_mesh(rs_scene *scene, const rs_mesh_desc *desc, rs_error *e
         return (rs_mesh){0};
     }
     const rs_mesh handle = rs_scene_adopt_mesh(scene, &mesh, err);
-    if (!handle.id || rs_cluster_tree_build(&scene->meshes.items[handle.id - 1], 0, err))
+    if (!handle.id ||
+        rs_cluster_tree_build(&scene->meshes.items[handle.id - 1], 0, RS_NO_PROGRESS, err))
         return handle;
     rs_mesh_data_free(&scene->meshes.items[--scene->meshes.count]);
     return (rs_mesh){0};
 }
 
-static void build_small_mesh(void *meshes, size_t index) {
-    rs_mesh_data *mesh = (rs_mesh_data *)meshes + index;
-    /* One that fails is tried again with the large ones, where its error is reported. */
-    if (!mesh->tree.levels && mesh->triangle_count < LARGE_MESH_TRIANGLES)
-        (void)rs_cluster_tree_build(mesh, 1, NULL);
+typedef struct clustering {
+    rs_mesh_data *meshes;
+    rs_progress per_triangle;
+} clustering;
+
+static bool build_mesh(const clustering *job, size_t index, uint32_t threads, rs_error *err) {
+    rs_mesh_data *mesh = &job->meshes[index];
+    const rs_progress progress = rs_progress_part(job->per_triangle, mesh->triangle_count, 1);
+    return mesh->tree.levels || rs_cluster_tree_build(mesh, threads, progress, err);
 }
 
-bool rs_scene_finish(rs_scene *scene, rs_error *err) {
-    rs_parallel_for(0, scene->meshes.count, build_small_mesh, scene->meshes.items);
-    for (size_t i = 0; i < scene->meshes.count; i++) {
-        rs_mesh_data *mesh = &scene->meshes.items[i];
-        if (!mesh->tree.levels && !rs_cluster_tree_build(mesh, 0, err)) return false;
-    }
-    return true;
+static void build_small_mesh(void *context, size_t index) {
+    const clustering *job = context;
+    /* One that fails is tried again with the large ones, where its error is reported. */
+    if (job->meshes[index].triangle_count < LARGE_MESH_TRIANGLES)
+        (void)build_mesh(job, index, 1, NULL);
+}
+
+bool rs_scene_build_clusters(rs_scene *scene, rs_progress progress, rs_error *err) {
+    const size_t count = scene->meshes.count;
+    double triangles = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!scene->meshes.items[i].tree.levels) triangles += scene->meshes.items[i].triangle_count;
+    clustering job = {scene->meshes.items, rs_progress_part(progress, 1, triangles)};
+    bool ok = rs_parallel_step(0, count, build_small_mesh, &job, rs_percent(progress, 0), err);
+    for (size_t i = 0; ok && i < count; i++) ok = build_mesh(&job, i, 0, err);
+    return ok;
 }

@@ -83,7 +83,8 @@ static bool store_normals(rs_mesh_data *mesh, const vertex_list *vertices, const
 
 bool rs_mesh_generate_normals(rs_mesh_data *mesh, float crease_degrees, rs_error *err) {
     rs_corner_normals corners;
-    if (!rs_find_corner_normals(mesh, crease_degrees, NULL, &corners, err)) return false;
+    if (!rs_find_corner_normals(mesh, crease_degrees, NULL, &corners, RS_NO_PROGRESS, err))
+        return false;
     vertex_list vertices = {0};
     const bool ok = split_vertices(mesh, corners.indices, &vertices, err) &&
                     extend_attributes(mesh, &vertices, err) &&

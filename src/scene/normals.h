@@ -28,6 +28,6 @@ typedef struct rs_corner_normals {
 /* The normals that rs_mesh_generate_normals gives, without changing the mesh. `groups` has a
  * smoothing group for each triangle; NULL puts them all in RS_GROUP_BY_ANGLE. */
 bool rs_find_corner_normals(const rs_mesh_data *mesh, float crease_degrees, const uint32_t *groups,
-                            rs_corner_normals *result, rs_error *err);
+                            rs_corner_normals *result, rs_progress progress, rs_error *err);
 
 #endif

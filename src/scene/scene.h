@@ -3,6 +3,7 @@
 #define RS_SCENE_SCENE_H
 
 #include "base/memory.h"
+#include "base/progress.h"
 #include "geometry/cluster.h"
 #include "scene/transform.h"
 
@@ -80,6 +81,10 @@ rs_image rs_scene_adopt_image(rs_scene *scene, rs_image_data *image, rs_error *e
 bool rs_scene_add_camera(rs_scene *scene, const rs_camera *camera, const char *name, rs_error *err);
 
 /* Builds, on all cores, the clusters of the meshes that were adopted since the last call. */
-bool rs_scene_finish(rs_scene *scene, rs_error *err);
+bool rs_scene_build_clusters(rs_scene *scene, rs_progress progress, rs_error *err);
+
+static inline bool rs_scene_finish(rs_scene *scene, rs_error *err) {
+    return rs_scene_build_clusters(scene, RS_NO_PROGRESS, err);
+}
 
 #endif

@@ -62,13 +62,9 @@ typedef struct lattice_point {
 
 /* Faces 0 to 5 are -X, +X, -Y, +Y, -Z and +Z. From outside, j turns left from i. */
 static lattice_point face_point(uint32_t n, uint32_t face, uint32_t i, uint32_t j) {
-    const uint32_t axis = face / 2;
-    const bool positive = face % 2;
-    lattice_point point = {{0}};
-    point.at[axis] = positive ? n : 0;
-    point.at[(axis + 1) % 3] = positive ? i : n - i;
-    point.at[(axis + 2) % 3] = j;
-    return point;
+    const uint32_t level = face % 2 ? n : 0, across = face % 2 ? i : n - i;
+    if (face < 2) return (lattice_point){{level, across, j}};
+    return face < 4 ? (lattice_point){{j, level, across}} : (lattice_point){{across, j, level}};
 }
 
 /* Vertices are shared across seams: the -Z face, the +Z face, then a ring for each z between. */
@@ -87,13 +83,31 @@ static bool face_owns(uint32_t n, uint32_t face, lattice_point point) {
     return true;
 }
 
-static vertex dense_vertex(uint32_t n, lattice_point point) {
-    const double height = 0.04, half = n / 2.0;
-    const rs_dvec3 rate = {17, 19, 23};
+static const rs_dvec3 BUMP_RATES = {17, 19, 23};
+
+/* A direction, and the bumps' waves along each axis there. */
+typedef struct waves {
+    rs_dvec3 direction, sines, cosines;
+} waves;
+
+static waves waves_at(uint32_t n, lattice_point point) {
+    const double half = n / 2.0;
     const rs_dvec3 d =
         rs_dnormalize((rs_dvec3){point.at[0] - half, point.at[1] - half, point.at[2] - half});
-    const rs_dvec3 s = {sin(rate.x * d.x), sin(rate.y * d.y), sin(rate.z * d.z)};
-    const rs_dvec3 c = {cos(rate.x * d.x), cos(rate.y * d.y), cos(rate.z * d.z)};
+    const rs_dvec3 phase = {BUMP_RATES.x * d.x, BUMP_RATES.y * d.y, BUMP_RATES.z * d.z};
+    return (waves){
+        d, {sin(phase.x), sin(phase.y), sin(phase.z)}, {cos(phase.x), cos(phase.y), cos(phase.z)}};
+}
+
+/* From i to n - i on a face, which saves half of the sines. */
+static rs_dvec3 mirrored(uint32_t face, rs_dvec3 v) {
+    if (face < 2) return (rs_dvec3){v.x, -v.y, v.z};
+    return face < 4 ? (rs_dvec3){v.x, v.y, -v.z} : (rs_dvec3){-v.x, v.y, v.z};
+}
+
+static vertex dense_vertex(const waves *at) {
+    const double height = 0.04;
+    const rs_dvec3 rate = BUMP_RATES, d = at->direction, s = at->sines, c = at->cosines;
     const double radius = 1 + height * s.x * s.y * s.z;
     const rs_dvec3 slope = {height * rate.x * c.x * s.y * s.z, height * rate.y * s.x * c.y * s.z,
                             height * rate.z * s.x * s.y * c.z};
@@ -102,31 +116,48 @@ static vertex dense_vertex(uint32_t n, lattice_point point) {
                     .normal = rs_dsub(rs_dscale(d, radius + rs_ddot(slope, d)), slope)};
 }
 
+static void store_dense_vertex(const dense_job *job, uint32_t face, lattice_point point,
+                               const waves *at) {
+    if (face_owns(job->n, face, point))
+        store_vertex(job->mesh, lattice_index(job->n, point), dense_vertex(at));
+}
+
 static void fill_dense_row(void *context, size_t index) {
     const dense_job *job = context;
     const uint32_t n = job->n, face = (uint32_t)(index / (n + 1)), j = (uint32_t)(index % (n + 1));
-    for (uint32_t i = 0; i <= n; i++) {
-        const lattice_point point = face_point(n, face, i, j);
-        if (face_owns(n, face, point))
-            store_vertex(job->mesh, lattice_index(n, point), dense_vertex(n, point));
+    for (uint32_t i = 0; 2 * i <= n; i++) {
+        const waves here = waves_at(n, face_point(n, face, i, j));
+        const waves there = {mirrored(face, here.direction), mirrored(face, here.sines),
+                             here.cosines};
+        store_dense_vertex(job, face, face_point(n, face, i, j), &here);
+        if (2 * i < n) store_dense_vertex(job, face, face_point(n, face, n - i, j), &there);
     }
     if (j == n) return;
     uint32_t *out = job->mesh->indices + ((size_t)face * n + j) * n * 6;
-    for (uint32_t i = 0; i < n; i++) {
-        const uint32_t a = lattice_index(n, face_point(n, face, i, j));
-        const uint32_t b = lattice_index(n, face_point(n, face, i + 1, j));
-        const uint32_t c = lattice_index(n, face_point(n, face, i + 1, j + 1));
-        const uint32_t d = lattice_index(n, face_point(n, face, i, j + 1));
+    uint32_t a = lattice_index(n, face_point(n, face, 0, j));
+    uint32_t d = lattice_index(n, face_point(n, face, 0, j + 1));
+    for (uint32_t i = 1; i <= n; i++) {
+        const uint32_t b = lattice_index(n, face_point(n, face, i, j));
+        const uint32_t c = lattice_index(n, face_point(n, face, i, j + 1));
         out = store_triangle(store_triangle(out, a, b, c), a, c, d);
+        a = b;
+        d = c;
     }
 }
 
-bool rs_shape_dense_sphere(uint32_t n, rs_mesh_data *mesh, rs_error *err) {
+static bool make_dense_sphere(uint32_t n, rs_mesh_data *mesh, rs_progress progress, rs_error *err) {
     *mesh = (rs_mesh_data){0};
     if (n == 0) return rs_fail(err, RS_ERR_ARGUMENT, "a bumpy sphere needs at least 1 segment");
     if (!allocate(mesh, 6.0 * n * n + 2, 12.0 * n * n, false, err)) return false;
-    rs_parallel_for(0, 6 * ((size_t)n + 1), fill_dense_row, &(dense_job){mesh, n});
-    return true;
+    if (rs_parallel_step(0, 6 * ((size_t)n + 1), fill_dense_row, &(dense_job){mesh, n}, progress,
+                         err))
+        return true;
+    rs_mesh_data_free(mesh);
+    return false;
+}
+
+bool rs_shape_dense_sphere(uint32_t n, rs_mesh_data *mesh, rs_error *err) {
+    return make_dense_sphere(n, mesh, RS_NO_PROGRESS, err);
 }
 
 /* ---- Shapes made of patches ----------------------------------------------------------------- */
@@ -255,7 +286,8 @@ static double patch_triangles(const patch *p) {
     return (double)p->columns * (double)(2 * p->rows - p->pointed_top - p->pointed_bottom);
 }
 
-static void fill_patch(const patch *p, rs_mesh_data *mesh, uint32_t first_vertex, uint32_t *out) {
+static bool fill_patch(const patch *p, rs_mesh_data *mesh, uint32_t first_vertex, uint32_t *out,
+                       rs_progress progress, rs_error *err) {
     const uint32_t stride = (uint32_t)p->columns + 1;
     for (uint32_t j = 0; j <= p->rows; j++) {
         for (uint32_t i = 0; i <= p->columns; i++) {
@@ -266,30 +298,37 @@ static void fill_patch(const patch *p, rs_mesh_data *mesh, uint32_t first_vertex
             if (!p->pointed_bottom || j + 1 < p->rows)
                 out = store_triangle(out, at, below, below + 1);
         }
+        if (!rs_progress_spend(rs_progress_part(progress, stride, mesh->vertex_count), err))
+            return false;
     }
+    return true;
 }
 
-static bool join_patches(const patch *patches, size_t count, rs_mesh_data *mesh, rs_error *err) {
+static bool join_patches(const patch *patches, size_t count, rs_mesh_data *mesh,
+                         rs_progress progress, rs_error *err) {
     double vertices[MAX_PATCHES + 1] = {0}, triangles[MAX_PATCHES + 1] = {0}; /* before each */
     for (size_t i = 0; i < count; i++) {
         vertices[i + 1] = vertices[i] + patch_vertices(&patches[i]);
         triangles[i + 1] = triangles[i] + patch_triangles(&patches[i]);
     }
     if (!allocate(mesh, vertices[count], triangles[count], true, err)) return false;
-    for (size_t i = 0; i < count; i++)
-        fill_patch(&patches[i], mesh, (uint32_t)vertices[i],
-                   mesh->indices + 3 * (size_t)triangles[i]);
-    return true;
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = fill_patch(&patches[i], mesh, (uint32_t)vertices[i],
+                        mesh->indices + 3 * (size_t)triangles[i], progress, err);
+    if (!ok) rs_mesh_data_free(mesh);
+    return ok;
 }
 
 bool rs_shape_create(const rs_shape_desc *desc, rs_mesh_data *mesh, rs_error *err) {
     *mesh = (rs_mesh_data){0};
     const bool flat = desc->shape == RS_SHAPE_PLANE || desc->shape == RS_SHAPE_BOX;
     const uint32_t usual = flat ? 1 : 64, n = desc->segments ? desc->segments : usual;
-    if (desc->shape == RS_SHAPE_BUMPY_SPHERE) return rs_shape_dense_sphere(n, mesh, err);
+    if (desc->shape == RS_SHAPE_BUMPY_SPHERE)
+        return make_dense_sphere(n, mesh, desc->progress, err);
     if (!flat && n < 3)
         return rs_fail(err, RS_ERR_ARGUMENT, "a round shape needs at least 3 segments, not %u", n);
     patch patches[MAX_PATCHES];
     const size_t count = flat ? plan_flat(desc->shape, n, patches) : plan_round(desc, n, patches);
-    return join_patches(patches, count, mesh, err);
+    return join_patches(patches, count, mesh, desc->progress, err);
 }

@@ -20,6 +20,8 @@ typedef struct rs_shape_desc {
     rs_shape shape;
     uint32_t segments; /* along a side (1) or around a circle (64; at least 3) */
     double thickness;  /* the radius of a torus's tube (0.25) or a knot's (0.16) */
+    rs_progress progress;
+
 } rs_shape_desc;
 
 /* Both fill `mesh` for rs_scene_adopt_mesh, and leave it zeroed on failure. */

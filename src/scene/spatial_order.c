@@ -2,6 +2,7 @@
 #include "scene/spatial_order.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/parallel.h"
 
@@ -28,15 +29,17 @@ static uint32_t slice_start(uint32_t count, size_t index) {
 static void bound_slice(void *context, size_t index) {
     const sorter *sort = context;
     const rs_mesh_data *mesh = sort->mesh;
-    slice *part = &sort->slices[index];
-    for (int axis = 0; axis < 3; axis++) part->low[axis] = part->high[axis] = mesh->positions[axis];
+    float low[3], high[3];
+    for (int axis = 0; axis < 3; axis++) low[axis] = high[axis] = mesh->positions[axis];
     const size_t end = slice_start(mesh->vertex_count, index + 1);
     for (size_t i = slice_start(mesh->vertex_count, index); i < end; i++)
         for (int axis = 0; axis < 3; axis++) {
             const float value = mesh->positions[3 * i + (size_t)axis];
-            if (value < part->low[axis]) part->low[axis] = value;
-            if (value > part->high[axis]) part->high[axis] = value;
+            low[axis] = value < low[axis] ? value : low[axis];
+            high[axis] = value > high[axis] ? value : high[axis];
         }
+    memcpy(sort->slices[index].low, low, sizeof low);
+    memcpy(sort->slices[index].high, high, sizeof high);
 }
 
 static void fit_grid(sorter *sort) {
@@ -72,7 +75,6 @@ static void encode_slice(void *context, size_t index) {
             code |= spread((uint32_t)((centroid[axis] - sort->low[axis]) * sort->cells_per_unit))
                     << axis;
         sort->codes[i] = code;
-        sort->triangles[i] = i;
     }
 }
 
@@ -96,13 +98,14 @@ static void counts_to_cursors(slice *slices) {
 }
 
 static void scatter_slice(void *context, size_t index) {
-    const sorter *sort = context;
-    uint32_t *cursors = sort->slices[index].cursors;
-    const uint32_t end = slice_start(sort->mesh->triangle_count, index + 1);
-    for (uint32_t i = slice_start(sort->mesh->triangle_count, index); i < end; i++) {
-        const uint32_t to = cursors[sort->codes[i] >> sort->shift & (DIGITS - 1)]++;
-        sort->next_codes[to] = sort->codes[i];
-        sort->next_triangles[to] = sort->triangles[i];
+    const sorter sort = *(const sorter *)context; /* a copy, which the stores cannot alias */
+    uint32_t *cursors = sort.slices[index].cursors;
+    const bool last_pass = sort.shift == (PASSES - 1) * DIGIT_BITS;
+    const uint32_t end = slice_start(sort.mesh->triangle_count, index + 1);
+    for (uint32_t i = slice_start(sort.mesh->triangle_count, index); i < end; i++) {
+        const uint32_t code = sort.codes[i], to = cursors[code >> sort.shift & (DIGITS - 1)]++;
+        if (!last_pass) sort.next_codes[to] = code;
+        sort.next_triangles[to] = sort.shift ? sort.triangles[i] : i;
     }
 }
 
@@ -112,11 +115,31 @@ static void swap(uint32_t **a, uint32_t **b) {
     *b = held;
 }
 
-bool rs_spatial_order(const rs_mesh_data *mesh, uint32_t threads, uint32_t *order, rs_error *err) {
+static bool sort_triangles(sorter *sort, uint32_t threads, rs_progress progress, rs_error *err) {
+    if (!rs_parallel_step(threads, SLICES, bound_slice, sort, rs_percent(progress, 6), err))
+        return false;
+    fit_grid(sort);
+    if (!rs_parallel_step(threads, SLICES, encode_slice, sort, rs_percent(progress, 34), err))
+        return false;
+    const rs_progress pass = rs_percent(progress, 60.0 / PASSES);
+    for (; sort->shift < PASSES * DIGIT_BITS; sort->shift += DIGIT_BITS) {
+        if (!rs_parallel_step(threads, SLICES, count_slice, sort, rs_percent(pass, 20), err))
+            return false;
+        counts_to_cursors(sort->slices);
+        if (!rs_parallel_step(threads, SLICES, scatter_slice, sort, rs_percent(pass, 80), err))
+            return false;
+        swap(&sort->codes, &sort->next_codes);
+        swap(&sort->triangles, &sort->next_triangles);
+    }
+    return true;
+}
+
+bool rs_spatial_order(const rs_mesh_data *mesh, uint32_t threads, uint32_t *order,
+                      rs_progress progress, rs_error *err) {
     const size_t count = mesh->triangle_count;
     uint32_t *scratch = rs_alloc(count, 3 * sizeof *scratch, err);
     slice *slices = rs_alloc(SLICES, sizeof *slices, err);
-    const bool ok = scratch && slices;
+    bool ok = scratch && slices;
     if (ok) {
         _Static_assert(PASSES % 2 == 1, "the last pass must write to `order`");
         sorter sort = {.mesh = mesh,
@@ -125,16 +148,7 @@ bool rs_spatial_order(const rs_mesh_data *mesh, uint32_t threads, uint32_t *orde
                        .triangles = scratch + count,
                        .next_codes = scratch + 2 * count};
         sort.next_triangles = order;
-        rs_parallel_for(threads, SLICES, bound_slice, &sort);
-        fit_grid(&sort);
-        rs_parallel_for(threads, SLICES, encode_slice, &sort);
-        for (; sort.shift < PASSES * DIGIT_BITS; sort.shift += DIGIT_BITS) {
-            rs_parallel_for(threads, SLICES, count_slice, &sort);
-            counts_to_cursors(slices);
-            rs_parallel_for(threads, SLICES, scatter_slice, &sort);
-            swap(&sort.codes, &sort.next_codes);
-            swap(&sort.triangles, &sort.next_triangles);
-        }
+        ok = sort_triangles(&sort, threads, progress, err);
     }
     free(slices);
     free(scratch);

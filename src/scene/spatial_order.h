@@ -5,7 +5,8 @@
 #include "scene/scene.h"
 
 /* Fills `order` with the mesh's triangle numbers along a Morton curve. */
-bool rs_spatial_order(const rs_mesh_data *mesh, uint32_t threads, uint32_t *order, rs_error *err);
+bool rs_spatial_order(const rs_mesh_data *mesh, uint32_t threads, uint32_t *order,
+                      rs_progress progress, rs_error *err);
 
 static inline const float *rs_corner_position(const rs_mesh_data *mesh, uint32_t triangle,
                                               int corner) {

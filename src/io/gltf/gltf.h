@@ -50,6 +50,9 @@ typedef struct rs_gltf_node {
     rs_transform world;
 } rs_gltf_node;
 
+/* Of a file's progress. Images and clusters share the rest. */
+enum { RS_GLTF_MESHES_PERCENT = 12 };
+
 typedef struct rs_gltf {
     const rs_reader *reader;
     rs_scene *scene;
@@ -57,6 +60,7 @@ typedef struct rs_gltf {
     json_t *root;
     rs_bytes binary_chunk; /* of a GLB; `data` is NULL without one */
     uint32_t notices_given;
+    uint64_t triangles; /* of the meshes read so far */
 
     /* One for each element of the file's list of that name, filled on first use. */
     rs_gltf_blob *buffers;

@@ -15,6 +15,8 @@ typedef struct primitive {
     rs_gltf_accessor positions, indices;
     uint32_t first_vertex; /* the element of each attribute that is vertex 0 of `data` */
     rs_mesh_data data;
+    rs_progress progress;
+
 } primitive;
 
 static bool open_primitive(rs_gltf *gltf, primitive *part) {
@@ -117,8 +119,12 @@ static bool read_vertices(rs_gltf *gltf, primitive *part) {
 static bool add_primitive(rs_gltf *gltf, primitive *part, uint32_t *dropped) {
     if (!open_primitive(gltf, part) || !count_triangles(gltf, part)) return false;
     if (part->data.triangle_count == 0) return true;
-    if (!read_triangles(gltf, part) || !find_vertex_range(gltf, part) || !read_vertices(gltf, part))
+    const rs_progress half = rs_percent(part->progress, 50);
+    if (!read_triangles(gltf, part) || !find_vertex_range(gltf, part) ||
+        !rs_progress_spend(half, gltf->err) || !read_vertices(gltf, part) ||
+        !rs_progress_spend(half, gltf->err))
         return false;
+    gltf->triangles += part->data.triangle_count;
     if (!rs_mesh_drop_undefined(&part->data, dropped)) return true;
     if (json_array_size(rs_gltf_get(part->json, "targets"))) rs_gltf_notify(gltf, RS_GLTF_MORPHS);
 
@@ -133,11 +139,15 @@ bool rs_gltf_use_mesh(rs_gltf *gltf, rs_gltf_item mesh) {
     const json_t *primitives = NULL;
     if (!rs_gltf_array(gltf, mesh.json, "primitives", &primitives)) return false;
 
+    const size_t shares =
+        json_array_size(rs_gltf_list(gltf, "meshes")) * json_array_size(primitives);
+    const rs_progress progress = rs_progress_part(
+        rs_percent(gltf->reader->progress, RS_GLTF_MESHES_PERCENT), 1, (double)shares);
     const size_t first = gltf->primitives.count;
     for (size_t i = 0; i < json_array_size(primitives); i++) {
         rs_gltf_item item;
         if (!rs_gltf_element(gltf, primitives, i, &item)) return false;
-        primitive part = {.json = item.json};
+        primitive part = {.json = item.json, .progress = progress};
         uint32_t dropped = 0;
         const bool ok = add_primitive(gltf, &part, &dropped);
         rs_mesh_data_free(&part.data);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "io/gltf/property.h"
+#include "scene/clusters.h"
 
 enum { NEAREST = 9728, LINEAR = 9729, CLAMP = 33071, MIRROR = 33648, REPEAT = 10497 };
 
@@ -123,7 +124,12 @@ static bool add_image(rs_gltf *gltf, size_t index, size_t job_index) {
 bool rs_gltf_add_images(rs_gltf *gltf) {
     gltf->decoded = rs_alloc(gltf->image_jobs.count, sizeof *gltf->decoded, gltf->err);
     if (!gltf->decoded) return false;
-    rs_decode_images(gltf->image_jobs.items, gltf->image_jobs.count);
+    const double cost = rs_images_cost(gltf->image_jobs.items, gltf->image_jobs.count);
+    const rs_progress progress =
+        rs_progress_part(rs_percent(gltf->reader->progress, 100 - RS_GLTF_MESHES_PERCENT), cost,
+                         cost + (double)gltf->triangles * RS_CLUSTER_COST);
+    if (!rs_decode_images(gltf->image_jobs.items, gltf->image_jobs.count, progress, gltf->err))
+        return false;
     for (size_t i = 0; i < json_array_size(rs_gltf_list(gltf, "images")); i++) {
         for (int linear = 0; linear < 2; linear++) {
             const uint32_t job = gltf->images[i].jobs[linear];

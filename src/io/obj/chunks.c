@@ -13,9 +13,11 @@ static void run_task(void *context, size_t index) {
     if (loop->task(loop->model, chunk)) chunk->error.status = RS_OK;
 }
 
-bool rs_obj_for_each_chunk(rs_obj_model *model,
+bool rs_obj_for_each_chunk(rs_obj_model *model, double percent,
                            bool (*task)(const rs_obj_model *model, rs_obj_chunk *chunk)) {
-    rs_parallel_for(0, model->chunk_count, run_task, &(chunk_loop){model, task});
+    if (!rs_parallel_step(0, model->chunk_count, run_task, &(chunk_loop){model, task},
+                          rs_percent(model->reader->progress, percent), model->reader->err))
+        return false;
     for (size_t i = 0; i < model->chunk_count; i++) {
         const rs_obj_chunk *chunk = &model->chunks[i];
         if (chunk->error.status == RS_OK) continue;

@@ -78,7 +78,12 @@ static void inspect(void *context, size_t index) {
 }
 
 static bool decode(rs_mtl_images *images) {
-    rs_decode_images(images->jobs.items, images->jobs.count);
+    const rs_reader *reader = images->reader;
+    const double cost = rs_images_cost(images->jobs.items, images->jobs.count);
+    const rs_progress progress = rs_progress_part(rs_percent(reader->progress, RS_OBJ_REST_PERCENT),
+                                                  cost, cost + images->cluster_cost);
+    if (!rs_decode_images(images->jobs.items, images->jobs.count, progress, reader->err))
+        return false;
     for (size_t i = 0; i < images->jobs.count; i++) {
         rs_error *cause = &images->jobs.items[i].error;
         rs_mtl_source *source = &images->sources.items[i];

@@ -26,9 +26,11 @@ typedef struct rs_mtl_source {
     bool adopted; /* the scene owns its texels */
 } rs_mtl_source;
 
-/* Starts zeroed but for `reader`. */
+/* Starts zeroed but for `reader` and `cluster_cost`. */
 typedef struct rs_mtl_images {
     const rs_reader *reader;
+    double cluster_cost; /* of the work that comes after the images */
+
     RS_LIST(rs_image_job) jobs;
     RS_LIST(rs_mtl_source) sources; /* one for each job */
     RS_LIST(rs_image) textures;     /* one for each recipe */

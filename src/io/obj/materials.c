@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "io/obj/images.h"
+#include "scene/clusters.h"
 
 enum { ALPHA = 3 };
 
@@ -177,7 +178,9 @@ static bool add_materials(converter *c, const rs_mtl_set *set, rs_material *hand
 
 bool rs_obj_add_materials(const rs_obj_model *model, rs_material *handles) {
     rs_mtl_set set = {0};
-    converter c = {.model = model, .images.reader = model->reader};
+    converter c = {.model = model,
+                   .images.reader = model->reader,
+                   .images.cluster_cost = (double)model->triangle_count * RS_CLUSTER_COST};
     const bool ok = rs_mtl_read(model, &set) && rs_mtl_images_load(&c.images, &set) &&
                     add_materials(&c, &set, handles);
     rs_mtl_images_free(&c.images);

@@ -8,7 +8,7 @@
 #include "shade/color.h"
 
 enum {
-    BLOCK = 1 << 15,  /* vertices to a task */
+    BLOCK = 1 << 15,  /* vertices to a task, and triangles to a step of progress */
     MAX_SEARCHED = 32 /* bounds the search at the tip of a cone; past it a vertex is repeated */
 };
 
@@ -57,6 +57,20 @@ static bool find_vertex(builder *b, rs_obj_corner corner, uint32_t *index) {
     return true;
 }
 
+static bool index_run(builder *b, rs_obj_run run, uint32_t *index) {
+    const rs_progress all = rs_percent(b->model->reader->progress, RS_OBJ_MESHES_PERCENT);
+    for (size_t done = 0; done < run.count; done += BLOCK) {
+        const size_t first = run.first + done,
+                     count = run.count - done < BLOCK ? run.count - done : BLOCK;
+        for (size_t i = 3 * first; i < 3 * (first + count); i++)
+            if (!find_vertex(b, corner_at(b->model, i), index++)) return false;
+        if (!rs_progress_spend(rs_progress_part(all, (double)count, b->model->triangle_count),
+                               NULL))
+            return false;
+    }
+    return true;
+}
+
 static bool index_part(builder *b, const rs_obj_part *part) {
     const size_t corners = 3 * (size_t)b->mesh->triangle_count;
     size_t buckets = 1;
@@ -67,8 +81,8 @@ static bool index_part(builder *b, const rs_obj_part *part) {
     if (!b->buckets || !index || !RS_LIST_RESERVE(&b->vertices, corners / 4, NULL)) return false;
     for (uint32_t i = part->first_run; i != RS_OBJ_NONE; i = b->model->runs.items[i].next) {
         const rs_obj_run run = b->model->runs.items[i];
-        for (size_t j = 3 * (size_t)run.first; j < 3 * ((size_t)run.first + run.count); j++)
-            if (!find_vertex(b, corner_at(b->model, j), index++)) return false;
+        if (!index_run(b, run, index)) return false;
+        index += 3 * (size_t)run.count;
     }
     return true;
 }
@@ -130,7 +144,9 @@ static void build_part(void *context, size_t index) {
 
 bool rs_obj_build_meshes(rs_obj_model *model) {
     part_loop loop = {.model = model};
-    rs_parallel_for(0, model->parts.count, build_part, &loop);
+    if (!rs_parallel_step(0, model->parts.count, build_part, &loop,
+                          rs_percent(model->reader->progress, 0), model->reader->err))
+        return false;
     return !atomic_load(&loop.failed) ||
            rs_fail(model->reader->err, RS_ERR_MEMORY, "out of memory while building meshes");
 }

@@ -24,8 +24,9 @@ static bool generate(const rs_obj_model *model, rs_corner_normals *generated) {
                                 .triangle_count = model->triangle_count,
                                 .indices = model->indices[RS_OBJ_POSITION],
                                 .positions = model->positions};
-    const bool ok = rs_find_corner_normals(&whole, RS_DEFAULT_CREASE_DEGREES, groups, generated,
-                                           model->reader->err);
+    const bool ok = rs_find_corner_normals(
+        &whole, RS_DEFAULT_CREASE_DEGREES, groups, generated,
+        rs_percent(model->reader->progress, RS_OBJ_NORMALS_PERCENT), model->reader->err);
     free(groups);
     return ok;
 }

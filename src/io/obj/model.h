@@ -7,6 +7,16 @@
 
 #define RS_OBJ_NONE UINT32_MAX
 
+/* The percentages of a file's progress that its steps take. Images and clusters share the rest. */
+enum {
+    RS_OBJ_COUNT_PERCENT = 4,
+    RS_OBJ_PARSE_PERCENT = 24,
+    RS_OBJ_TRIANGLE_PASS_PERCENT = 2, /* each of three */
+    RS_OBJ_NORMALS_PERCENT = 20,
+    RS_OBJ_MESHES_PERCENT = 12,
+    RS_OBJ_REST_PERCENT = 34
+};
+
 /* The lists that a face's corner indexes, in the order of "f 1/2/3". */
 enum { RS_OBJ_POSITION, RS_OBJ_UV, RS_OBJ_NORMAL, RS_OBJ_LISTS };
 
@@ -107,8 +117,9 @@ bool rs_obj_find_parts(rs_obj_model *model);
 bool rs_obj_complete_normals(rs_obj_model *model);
 bool rs_obj_build_meshes(rs_obj_model *model);
 
-/* Runs `task` on every chunk, on all cores, and reports the error that comes first in the file. */
-bool rs_obj_for_each_chunk(rs_obj_model *model,
+/* Runs `task` on every chunk, on all cores, and reports the error that comes first in the file.
+ * It spends `percent` of the file's progress. */
+bool rs_obj_for_each_chunk(rs_obj_model *model, double percent,
                            bool (*task)(const rs_obj_model *model, rs_obj_chunk *chunk));
 
 #endif

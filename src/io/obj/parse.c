@@ -305,8 +305,9 @@ static void warn_of_skips(const rs_obj_model *model) {
 
 bool rs_obj_parse(rs_obj_model *model) {
     if (!rs_text_open(model->reader->bytes, &model->text, model->reader->err) ||
-        !split_into_chunks(model) || !rs_obj_for_each_chunk(model, count_vertices) ||
-        !allocate_lists(model) || !rs_obj_for_each_chunk(model, parse_chunk))
+        !split_into_chunks(model) ||
+        !rs_obj_for_each_chunk(model, RS_OBJ_COUNT_PERCENT, count_vertices) ||
+        !allocate_lists(model) || !rs_obj_for_each_chunk(model, RS_OBJ_PARSE_PERCENT, parse_chunk))
         return false;
     settle_colors(model);
     warn_of_skips(model);

@@ -162,10 +162,13 @@ static bool allocate_triangles(rs_obj_model *model) {
 }
 
 bool rs_obj_triangulate(rs_obj_model *model) {
-    if (!rs_obj_for_each_chunk(model, measure_chunk) || !number_triangles(model)) return false;
+    if (!rs_obj_for_each_chunk(model, RS_OBJ_TRIANGLE_PASS_PERCENT, measure_chunk) ||
+        !number_triangles(model))
+        return false;
     choose_origin(model);
-    if (!allocate_triangles(model) || !rs_obj_for_each_chunk(model, convert_positions) ||
-        !rs_obj_for_each_chunk(model, triangulate_chunk))
+    if (!allocate_triangles(model) ||
+        !rs_obj_for_each_chunk(model, RS_OBJ_TRIANGLE_PASS_PERCENT, convert_positions) ||
+        !rs_obj_for_each_chunk(model, RS_OBJ_TRIANGLE_PASS_PERCENT, triangulate_chunk))
         return false;
     free(model->exact_positions);
     model->exact_positions = NULL;

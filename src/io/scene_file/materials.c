@@ -168,9 +168,12 @@ static bool read_material(void *context, const rs_json *node) {
     return RS_LIST_PUSH(&set->materials, material, node->err);
 }
 
-static bool add_images(material_set *set) {
+static bool add_images(material_set *set, rs_budget *budget) {
     rs_error *err = set->reader->err;
-    rs_decode_images(set->jobs.items, set->jobs.count);
+    budget->images_cost = rs_images_cost(set->jobs.items, set->jobs.count);
+    if (!rs_decode_images(set->jobs.items, set->jobs.count,
+                          rs_budget_share(budget, set->reader, budget->images_cost), err))
+        return false;
     for (size_t i = 0; i < set->jobs.count; i++) {
         rs_image_job *job = &set->jobs.items[i];
         image_use *use = &set->uses.items[i];
@@ -200,9 +203,10 @@ static bool add_materials(material_set *set, json_t *handles) {
     return true;
 }
 
-bool rs_read_materials_section(const rs_reader *reader, const rs_json *materials, json_t *handles) {
+bool rs_read_materials_section(const rs_reader *reader, const rs_json *materials, json_t *handles,
+                               rs_budget *budget) {
     material_set set = {.reader = reader, .job_of_file = {json_object(), json_object()}};
-    const bool ok = rs_read_members(materials, read_material, &set) && add_images(&set) &&
+    const bool ok = rs_read_members(materials, read_material, &set) && add_images(&set, budget) &&
                     add_materials(&set, handles);
     for (size_t i = 0; i < set.jobs.count; i++) {
         rs_file_unmap(&set.jobs.items[i].encoded);

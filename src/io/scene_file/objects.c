@@ -1,4 +1,5 @@
 /* Objects: a model or a shape, and where its copies go. */
+#include "io/scene_file/cost.h"
 #include "io/scene_file/grid.h"
 #include "io/scene_file/prototype.h"
 
@@ -14,10 +15,13 @@ typedef struct object {
     double fit;
     rs_transform placement;
     rs_grid grid;
+    rs_progress progress; /* for its model or shape, unless an earlier object had the same */
+
 } object;
 
 typedef struct object_reader {
     rs_prototypes prototypes;
+    const rs_budget *budget;
     json_t *material_handles;
     RS_LIST(rs_material) materials; /* of the object that was read last */
     double fewest_instances;        /* that the objects checked so far will make */
@@ -164,8 +168,9 @@ static bool make_room(rs_scene *scene, const rs_prototype *prototype, double cop
 
 static bool add_copies(object_reader *r, const object *o, rs_error *err) {
     rs_scene *scene = r->prototypes.reader->scene;
-    rs_prototype *prototype = o->model ? rs_prototype_of_model(&r->prototypes, o->model)
-                                       : rs_prototype_of_shape(&r->prototypes, &o->shape);
+    rs_prototype *prototype = o->model
+                                  ? rs_prototype_of_model(&r->prototypes, o->model, o->progress)
+                                  : rs_prototype_of_shape(&r->prototypes, &o->shape);
     if (!prototype || !make_room(scene, prototype, o->grid.copies, err)) return false;
     const char *usual_name = o->model ? "" : shape_names[o->shape.shape];
     const char *name = rs_scene_keep_string(scene, o->name ? o->name : usual_name, err);
@@ -186,12 +191,18 @@ static bool add_copies(object_reader *r, const object *o, rs_error *err) {
 
 static bool add_object(void *context, const rs_json *node) {
     object o;
-    return read_object(context, node, &o) &&
-           (add_copies(context, &o, node->err) || rs_json_fail_in(node));
+    object_reader *r = context;
+    const rs_reader *reader = r->prototypes.reader;
+    if (!read_object(r, node, &o)) return false;
+    o.progress = rs_budget_share(r->budget, reader, rs_object_cost(reader, node->json));
+    o.shape.progress = rs_percent(o.progress, RS_SHAPE_PERCENT);
+    return add_copies(r, &o, node->err) || rs_json_fail_in(node);
 }
 
-bool rs_read_objects_section(const rs_reader *reader, const rs_json *objects, json_t *handles) {
+bool rs_read_objects_section(const rs_reader *reader, const rs_json *objects, json_t *handles,
+                             const rs_budget *budget) {
     object_reader r = {.prototypes.reader = reader,
+                       .budget = budget,
                        .material_handles = handles,
                        .fewest_instances = (double)reader->scene->instances.count};
     /* A slip in the last object is reported before the first large model is read. */

@@ -31,11 +31,14 @@ static bool read_model(const rs_reader *reader, const char *reference, rs_protot
     return model->lights;
 }
 
-rs_prototype *rs_prototype_of_model(rs_prototypes *prototypes, const char *reference) {
+rs_prototype *rs_prototype_of_model(rs_prototypes *prototypes, const char *reference,
+                                    rs_progress progress) {
     const json_t *known = json_object_get(prototypes->models, reference);
     if (known) return &prototypes->list.items[json_integer_value(known)];
     rs_prototype *model = append(prototypes, &prototypes->models, reference);
-    return model && read_model(prototypes->reader, reference, model) ? model : NULL;
+    rs_reader reader = *prototypes->reader;
+    reader.progress = progress;
+    return model && read_model(&reader, reference, model) ? model : NULL;
 }
 
 static bool make_shape(const rs_reader *reader, const rs_shape_desc *desc, rs_prototype *shape) {

@@ -23,7 +23,8 @@ typedef struct rs_prototypes {
 } rs_prototypes;
 
 /* The result lasts until the next call of either. */
-rs_prototype *rs_prototype_of_model(rs_prototypes *prototypes, const char *reference);
+rs_prototype *rs_prototype_of_model(rs_prototypes *prototypes, const char *reference,
+                                    rs_progress progress);
 rs_prototype *rs_prototype_of_shape(rs_prototypes *prototypes, const rs_shape_desc *shape);
 void rs_prototypes_free(rs_prototypes *prototypes);
 

@@ -1,5 +1,5 @@
 /* The scene file as a whole: its syntax, its version and the order of its sections. */
-#include "io/scene_file/sections.h"
+#include "io/scene_file/cost.h"
 #include "io/text.h"
 
 #include <ctype.h>
@@ -52,11 +52,12 @@ static bool read_sections(const rs_reader *reader, const rs_json *root) {
     const rs_json lights = rs_json_member(root, "lights");
     const rs_json materials = rs_json_member(root, "materials");
     const rs_json objects = rs_json_member(root, "objects");
+    rs_budget budget = {.objects_cost = rs_objects_cost(reader, objects.json)};
     json_t *handles = json_object();
     const bool ok = rs_read_view_sections(reader->scene, root) &&
                     rs_read_lights_section(reader->scene, &lights) &&
-                    rs_read_materials_section(reader, &materials, handles) &&
-                    rs_read_objects_section(reader, &objects, handles);
+                    rs_read_materials_section(reader, &materials, handles, &budget) &&
+                    rs_read_objects_section(reader, &objects, handles, &budget);
     json_decref(handles);
     return ok;
 }

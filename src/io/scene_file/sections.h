@@ -10,9 +10,22 @@ bool rs_read_view_sections(rs_scene *scene, const rs_json *root);
 
 bool rs_read_lights_section(rs_scene *scene, const rs_json *lights);
 
-/* `handles` is a JSON object that maps each material's name to its handle's id. */
-bool rs_read_materials_section(const rs_reader *reader, const rs_json *materials, json_t *handles);
-bool rs_read_objects_section(const rs_reader *reader, const rs_json *objects, json_t *handles);
+/* A scene file's progress, which its images and objects divide by their costs. */
+typedef struct rs_budget {
+    double objects_cost, images_cost;
+} rs_budget;
+
+static inline rs_progress rs_budget_share(const rs_budget *budget, const rs_reader *reader,
+                                          double cost) {
+    return rs_progress_part(reader->progress, cost, budget->objects_cost + budget->images_cost);
+}
+
+/* `handles` is a JSON object that maps each material's name to its handle's id. The materials
+ * fill in the budget's `images_cost`. */
+bool rs_read_materials_section(const rs_reader *reader, const rs_json *materials, json_t *handles,
+                               rs_budget *budget);
+bool rs_read_objects_section(const rs_reader *reader, const rs_json *objects, json_t *handles,
+                             const rs_budget *budget);
 
 /* Jansson's objects serve as dictionaries. They fail only for want of memory. */
 static inline bool rs_remember(json_t *dictionary, const char *key, size_t number, rs_error *err) {
