@@ -10,6 +10,7 @@ static void public_structs_keep_their_sizes_and_their_fields_stay_put(void **sta
     if (sizeof(void *) != 8) skip();
     assert_layout(rs_error, 1024, message, 4);
     assert_layout(rs_load_options, 128, user, 8);
+    assert_layout(rs_load_options, 128, on_progress, 16);
     assert_layout(rs_image, 4, id, 0);
     assert_layout(rs_material, 4, id, 0);
     assert_layout(rs_mesh, 4, id, 0);
@@ -20,15 +21,19 @@ static void public_structs_keep_their_sizes_and_their_fields_stay_put(void **sta
     assert_layout(rs_instance_desc, 192, name, 136);
     assert_layout(rs_light_desc, 128, outer_degrees, 72);
     assert_layout(rs_camera, 192, far_distance, 96);
-    assert_layout(rs_view, 440, time_kernels, 243);
+    assert_layout(rs_view, 432, time_kernels, 243);
+    assert_layout(rs_view, 432, count_work, 244);
     assert_layout(rs_scene_info, 192, bounds_max, 72);
     assert_layout(rs_instance_info, 224, transform, 32);
     assert_layout(rs_device_info, 344, memory_bytes, 272);
     assert_layout(rs_renderer_desc, 128, memory_limit, 16);
     assert_layout(rs_renderer_info, 488, uploads, 384);
+    assert_layout(rs_renderer_info, 488, peak_bytes, 392);
     assert_layout(rs_buffer, 64, on_device, 24);
     assert_layout(rs_kernel_time, 32, ms, 12);
-    assert_layout(rs_frame_report, 384, kernel_count, 16);
+    assert_layout(rs_tally, 64, kept, 32);
+    assert_layout(rs_work, 256, fragments_shaded, 168);
+    assert_layout(rs_frame_report, 384, work, 24);
 }
 
 static void public_enums_keep_their_values(void **state) {
@@ -41,6 +46,7 @@ static void public_enums_keep_their_values(void **state) {
     assert_int_equal(RS_OUTPUT_IDS, 8);
     assert_int_equal(RS_PASS_VISIBILITY, 1);
     assert_int_equal(RS_SHADING_UNLIT, 1);
+    assert_int_equal(RS_SHADING_OVERDRAW, 6);
     assert_int_equal(RS_CULL_NONE, 2);
     assert_int_equal(RS_TONEMAP_NONE, 2);
     assert_int_equal(RS_LIGHTING_NONE, 1);

@@ -66,11 +66,28 @@ static void a_warning_is_one_line_that_names_its_file(void **state) {
     rs_scene_destroy(result.scene);
 }
 
+static void each_file_that_was_read_is_listed_once(void **state) {
+    (void)state;
+    const char *const files[] = {
+        scratch_text(
+            "list.json",
+            "{\"version\": 1, \"objects\": [{\"model\": \"a.obj\"}, {\"model\": \"./a.obj\"}]}"),
+        scratch_text("a.obj", "mtllib a.mtl\nusemtl red\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"),
+        scratch_text("a.mtl", "newmtl red\nKd 1 0 0\nmap_Kd missing.png\n")};
+    rs_error err;
+    rs_scene *scene = rs_scene_load_many(files, 2, NULL, &err);
+    assert_ok(scene, &err);
+    for (uint32_t i = 0; i < 3; i++) assert_string_equal(rs_scene_file(scene, i), files[i]);
+    assert_null(rs_scene_file(scene, 3));
+    rs_scene_destroy(scene);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(files_of_any_letter_case_join_one_scene_in_order),
         cmocka_unit_test(a_scene_file_without_geometry_needs_a_model_beside_it),
         cmocka_unit_test(what_stands_in_a_files_place_is_named),
+        cmocka_unit_test(each_file_that_was_read_is_listed_once),
         cmocka_unit_test(missing_arguments_are_errors),
         cmocka_unit_test(a_warning_is_one_line_that_names_its_file),
     };

@@ -5,7 +5,7 @@
 static rs_mesh_data create(rs_shape shape, uint32_t segments) {
     rs_error err;
     rs_mesh_data mesh;
-    assert_ok(rs_shape_create(&(rs_shape_desc){shape, segments, 0}, &mesh, &err), &err);
+    assert_ok(rs_shape_create(&(rs_shape_desc){shape, .segments = segments}, &mesh, &err), &err);
     return mesh;
 }
 
@@ -117,13 +117,13 @@ static void too_many_or_too_few_segments_are_refused(void **state) {
     rs_error err;
     rs_mesh_data mesh;
     for (rs_shape shape = RS_SHAPE_PLANE; shape <= RS_SHAPE_BUMPY_SPHERE; shape++) {
-        assert_false(rs_shape_create(&(rs_shape_desc){shape, UINT32_MAX, 0}, &mesh, &err));
+        assert_false(rs_shape_create(&(rs_shape_desc){shape, .segments = UINT32_MAX}, &mesh, &err));
         assert_int_equal(err.status, RS_ERR_LIMIT);
         assert_null(mesh.positions);
     }
     assert_false(rs_shape_dense_sphere(9460, &mesh, &err)); /* the first with 12 n^2 > 2^30 */
     assert_false(rs_shape_dense_sphere(0, &mesh, &err));
-    assert_false(rs_shape_create(&(rs_shape_desc){RS_SHAPE_SPHERE, 2, 0}, &mesh, &err));
+    assert_false(rs_shape_create(&(rs_shape_desc){RS_SHAPE_SPHERE, .segments = 2}, &mesh, &err));
     assert_contains(err.message, "at least 3 segments");
 }
 

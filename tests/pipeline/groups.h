@@ -12,6 +12,9 @@ int test_color(void);
 int test_outputs(void);
 int test_renderer(void);
 int test_arguments(void);
+int test_inspection(void);
+int test_work(void);
+int test_sequences(void);
 int test_cuda_equals_cpu(void);
 
 #endif

@@ -3,11 +3,9 @@
 
 #include "groups.h"
 #include "ray_cast.h"
+#include "scene/bounds.h"
 
 enum { SIZE = 32 }; /* of the frames */
-
-/* Texture units blend with 8-bit weights, which shows most in dark sRGB values. */
-static const double FILTER_TOLERANCE = 2;
 
 static rs_image_desc random_image(uint32_t width, uint32_t height, bool linear, uint64_t seed) {
     uint8_t *bytes = test_array(width * height, 4);
@@ -53,30 +51,50 @@ static rs_dvec3 texel(const rs_image_desc *image, const rs_texture *sampler, lon
     return rs_dvec3_load(linear);
 }
 
+/* A filtered colour, and the least and greatest of the texels that went into it. */
+typedef struct blend {
+    double value[3];
+    rs_box texels;
+} blend;
+
 /* The full-size image at (u, v), before the sampler's transform. */
-static rs_dvec3 magnified(const rs_image_desc *image, const rs_texture *sampler, double u,
-                          double v) {
+static blend magnified(const rs_image_desc *image, const rs_texture *sampler, double u, double v) {
     const float *t = sampler->transform;
-    const double x = (t[0] * u + t[2] * v + t[4]) * image->width;
-    const double y = (t[1] * u + t[3] * v + t[5]) * image->height;
-    if (sampler->nearest) return texel(image, sampler, lround(floor(x)), lround(floor(y)));
+    double x = (t[0] * u + t[2] * v + t[4]) * image->width;
+    double y = (t[1] * u + t[3] * v + t[5]) * image->height;
+    if (sampler->nearest) x = floor(x) + 0.5, y = floor(y) + 0.5;
     const double left = floor(x - 0.5), top = floor(y - 0.5);
+    blend result = {.texels = RS_EMPTY_BOX};
     rs_dvec3 sum = {0};
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; i < (sampler->nearest ? 1 : 4); i++) {
         const double column = left + (i & 1), row = top + (i >> 1);
         const double weight = (1 - fabs(x - 0.5 - column)) * (1 - fabs(y - 0.5 - row));
-        sum = rs_dadd(sum, rs_dscale(texel(image, sampler, lround(column), lround(row)), weight));
+        const rs_dvec3 color = texel(image, sampler, lround(column), lround(row));
+        sum = rs_dadd(sum, rs_dscale(color, weight));
+        rs_box_add(&result.texels, color);
     }
-    return sum;
+    rs_dvec3_store(result.value, sum);
+    return result;
 }
 
-static void check_magnified(rs_image_desc image, rs_texture sampler, double tolerance) {
+/* Texture units blend with 8-bit weights. One that is 1/256 off, on each of two axes, moves the
+ * light by that share of the texels' range. A code either way is for decoding and rounding. */
+static void assert_blend(const uint8_t *pixel, blend wanted) {
+    const double weight_error = backend_under_test() == RS_BACKEND_CUDA ? 1.0 / 256 : 0;
+    for (int c = 0; c < 3; c++) {
+        const double error = 2 * weight_error * (wanted.texels.high[c] - wanted.texels.low[c]);
+        const double least = srgb_encode(wanted.value[c] - error);
+        const double most = srgb_encode(wanted.value[c] + error);
+        assert_near(pixel[c], (least + most) / 2, (most - least) / 2 + 1);
+    }
+}
+
+static void check_magnified(rs_image_desc image, rs_texture sampler) {
     const frame drawn = draw_textured(image, sampler);
     for (size_t y = 0; y < SIZE; y++)
         for (size_t x = 0; x < SIZE; x++)
-            assert_color(&drawn, y * SIZE + x,
-                         magnified(&image, &sampler, (x + 0.5) / SIZE, (y + 0.5) / SIZE),
-                         tolerance);
+            assert_blend(drawn.color[y * SIZE + x],
+                         magnified(&image, &sampler, (x + 0.5) / SIZE, (y + 0.5) / SIZE));
 }
 
 static void an_image_at_its_own_size_comes_back_unchanged(void **state) {
@@ -94,26 +112,25 @@ static void each_axis_wraps_by_its_own_mode(void **state) {
                                     .wrap_v = (rs_wrap)((i + 1) % 3),
                                     .transform = {4, 0, 0, 4, -2, -2},
                                     .nearest = i >= 3};
-        check_magnified(random_image(4, 2, false, i), sampler, FILTER_TOLERANCE);
+        check_magnified(random_image(4, 2, false, i), sampler);
     }
 }
 
 static void a_texture_transform_moves_turns_and_shears(void **state) {
     (void)state;
     const rs_texture sampler = {.transform = {0.9F, -0.5F, 0.3F, 1.2F, 0.15F, -0.4F}};
-    check_magnified(random_image(5, 3, false, 2), sampler, FILTER_TOLERANCE);
+    check_magnified(random_image(5, 3, false, 2), sampler);
 }
 
 static void a_linear_image_is_not_decoded(void **state) {
     (void)state;
-    check_magnified(random_image(3, 3, true, 3), (rs_texture){.transform = {1, 0, 0, 1}},
-                    FILTER_TOLERANCE);
+    check_magnified(random_image(3, 3, true, 3), (rs_texture){.transform = {1, 0, 0, 1}});
 }
 
 /* Filtering the bytes would give 128 half way, where light gives 188. */
 static void srgb_is_decoded_before_filtering(void **state) {
     (void)state;
-    check_magnified(stripes(2, 1), (rs_texture){.transform = {1, 0, 0, 1}}, FILTER_TOLERANCE);
+    check_magnified(stripes(2, 1), (rs_texture){.transform = {1, 0, 0, 1}});
     const frame far = draw_textured(stripes(2, 1), (rs_texture){.transform = {999, 0, 0, 999}});
     for (size_t p = 0; p < far.pixels; p++) assert_color(&far, p, (rs_dvec3){0.5, 0.5, 0.5}, 1.5);
 }
@@ -141,7 +158,7 @@ static void texture_coordinates_are_perspective_correct(void **state) {
     for (size_t p = 0; p < drawn.pixels; p++) {
         if (drawn.ids[p].instance < 0) continue;
         const plane_hit hit = hit_plane(ray_of_pixel(&view, p), &plane);
-        assert_color(&drawn, p, magnified(&image, &sampler, hit.weights[2], hit.weights[1]), 3);
+        assert_blend(drawn.color[p], magnified(&image, &sampler, hit.weights[2], hit.weights[1]));
     }
 }
 
