@@ -341,7 +341,10 @@ bool rs_find_corner_normals(const rs_mesh_data *mesh, float crease_degrees, cons
     free(s.fan_starts);
     free(s.welded);
     free(s.faces);
-    if (!ok) free(s.result.indices);
+        if (!ok) {
+        free(s.result.indices);
+        free(s.result.normals);
+    }
     *result = ok ? s.result : (rs_corner_normals){0};
     return ok;
 }
