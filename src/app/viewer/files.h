@@ -7,8 +7,8 @@
 void files_open_dropped(viewer *self);
 void files_reload(viewer *self);
 
-/* The camera that the flags and the scene file ask for has these planes. Others borrow them, since
- * no flag can take a plane away. */
+/* Returns to the near and far planes of the flags and the scene file. Those of a file's camera suit
+ * that place alone. */
 void files_reset_planes(viewer *self);
 
 /* Returns when to call it again. */

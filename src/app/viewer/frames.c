@@ -120,7 +120,7 @@ static void present_frame(viewer *self, const frame_facts *facts) {
     if (first && facts->model_number == self->model_number) announce_model(self, facts);
     if (self->loader.device.backend == RS_BACKEND_CPU)
         self->coarseness = pacing_coarseness(facts->coarseness, facts->render_ms);
-    if (self->opts.json_path && !record_add(&self->record, facts, self->present_ms, self->shown_at))
+    if (self->opts.json_path && !meter_add(&self->meter, facts, self->present_ms, self->shown_at))
         self->failed = true;
     if (self->opts.given[FLAG_FRAMES] && figures->frame_count >= self->opts.frames)
         self->done = true;

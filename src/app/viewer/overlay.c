@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "app/viewer/pacing.h"
+#include "app/profile/statistics.h"
 
 enum { MARGIN = 12, PADDING = 12, GAP = 8, LINE = FONT_HEIGHT };
 enum { COLUMNS = 28, INNER = COLUMNS * FONT_WIDTH, GRAPH_HEIGHT = 44 };
@@ -84,12 +84,12 @@ static int draw_graph(const overlay *self, const canvas *surface, int x, int y) 
     canvas_box(surface, x, y, INNER, GRAPH_HEIGHT, WELL);
     for (int age = 0; age < (int)MIN(self->frame_count, OVERLAY_HISTORY); age++) {
         const double ms = self->work_ms[slot_of(self, (uint64_t)age)];
-        const int height = (int)MIN(GRAPH_HEIGHT, 1 + ms / BUDGET_MS * GRAPH_HEIGHT / 2);
+        const int height = (int)MIN(GRAPH_HEIGHT, 1 + ms / FRAME_BUDGET_MS * GRAPH_HEIGHT / 2);
         canvas_box(surface, x + INNER - bar * (age + 1), y + GRAPH_HEIGHT - height, bar, height,
-                   ms <= BUDGET_MS ? IN_TIME : LATE);
+                   ms <= FRAME_BUDGET_MS ? IN_TIME : LATE);
     }
     canvas_box(surface, x, y + GRAPH_HEIGHT / 2, INNER, 1, BRIGHT);
-    canvas_text(surface, x + 2, y + 3, BRIGHT, "%.1f ms", BUDGET_MS);
+    canvas_text(surface, x + 2, y + 3, BRIGHT, "%.1f ms", FRAME_BUDGET_MS);
     return y + GRAPH_HEIGHT + GAP;
 }
 

@@ -4,7 +4,7 @@
 
 enum { COARSEST = 8 };
 
-static const double DRAFT_MS = 2 * BUDGET_MS;
+static const double DRAFT_MS = 1000.0 / 30;
 
 bool pacing_take_turn(double *due, double now, double period) {
     if (now < *due) return false;

@@ -5,8 +5,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define BUDGET_MS (1000.0 / 60)
-
 /* Whether a frame is due. If so `*due` moves on, with no drift, and no rush after a stall. */
 bool pacing_take_turn(double *due, double now, double period);
 

@@ -73,7 +73,7 @@ static bool start(viewer *self, const options *opts) {
                                        .device = opts->device,
                                        .threads = opts->threads},
                      .overlay.show_figures = true,
-                     .record.early_frame =
+                     .meter.early_frame =
                          counted && opts->frames < 2 * EARLY_FRAME ? opts->frames / 2 : EARLY_FRAME,
                      .turning = opts->given[FLAG_ORBIT],
                      .needs_present = true};
@@ -90,7 +90,7 @@ static void stop(viewer *self) {
     painter_stop(self->painter);
     window_close(self->window);
     path_list_free(&self->dropped);
-    record_free(&self->record);
+    meter_free(&self->meter);
     free(self->picture.pixels);
 }
 
@@ -101,7 +101,7 @@ bool viewer_run(const options *opts) {
     ok = ok && !self.failed;
     if (ok && opts->json_path) {
         const rs_view view = viewer_view(&self);
-        ok = record_save(&self.record, self.overlay.device, &view, opts->json_path);
+        ok = meter_save(&self.meter, self.overlay.device, &view, opts->json_path);
     }
     stop(&self);
     return ok;

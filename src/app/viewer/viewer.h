@@ -4,9 +4,9 @@
 
 #include "app/viewer/controls.h"
 #include "app/viewer/loader.h"
+#include "app/viewer/meter.h"
 #include "app/viewer/overlay.h"
 #include "app/viewer/painter.h"
-#include "app/viewer/record.h"
 #include "app/viewer/watch.h"
 #include "app/viewer/window.h"
 
@@ -17,7 +17,7 @@ typedef struct viewer {
     painter *painter;
     loader loader;
     overlay overlay;
-    record record;
+    meter meter;
     bool done, failed;
 
     model *model; /* NULL until the first load ends; the painter owns it */

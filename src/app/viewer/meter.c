@@ -1,13 +1,12 @@
-#include "app/viewer/record.h"
+#include "app/viewer/meter.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "app/profile/statistics.h"
 #include "app/text.h"
-#include "app/viewer/pacing.h"
 
 /* The second figure of statm, or 0 where there is none. */
 static uint64_t resident_bytes(void) {
@@ -19,7 +18,7 @@ static uint64_t resident_bytes(void) {
     return figure ? strtoull(figure, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
 }
 
-static bool grow(record *self) {
+static bool grow(meter *self) {
     self->capacity = 2 * self->capacity + 1024;
     for (int part = 0; part < PARTS; part++) {
         double *grown = reallocarray(self->ms[part], self->capacity, sizeof *grown);
@@ -29,7 +28,7 @@ static bool grow(record *self) {
     return true;
 }
 
-bool record_add(record *self, const frame_facts *facts, double present_ms, double now) {
+bool meter_add(meter *self, const frame_facts *facts, double present_ms, double now) {
     if (self->count == self->capacity && !grow(self)) return false;
     const double ms[PARTS] = {facts->render_ms + facts->copy_ms + present_ms, facts->render_ms,
                               facts->copy_ms, present_ms};
@@ -43,22 +42,9 @@ bool record_add(record *self, const frame_facts *facts, double present_ms, doubl
     return true;
 }
 
-static int compare(const void *a, const void *b) {
-    const double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
-static double percentile(const double *sorted, size_t count, double share) {
-    return sorted[(size_t)ceil(share * (double)count) - 1];
-}
-
-static json_t *times_to_json(record *self, record_part part) {
-    double *ms = self->ms[part];
-    const size_t count = self->count;
-    qsort(ms, count, sizeof *ms, compare);
-    return json_pack("{sfsfsfsf}", "median", percentile(ms, count, 0.5), "p95",
-                     percentile(ms, count, 0.95), "p99", percentile(ms, count, 0.99), "max",
-                     ms[count - 1]);
+static json_t *times_to_json(summary ms) {
+    return json_pack("{sfsfsfsf}", "median", ms.median, "p95", ms.p95, "p99", ms.p99, "max",
+                     ms.max);
 }
 
 static json_t *memory_to_json(memory_use use) {
@@ -66,19 +52,19 @@ static json_t *memory_to_json(memory_use use) {
                      (json_int_t)use.host_bytes, "device_bytes", (json_int_t)use.device_bytes);
 }
 
-bool record_save(record *self, const char *device, const rs_view *view, const char *path) {
+bool meter_save(meter *self, const char *device, const rs_view *view, const char *path) {
     if (self->count == 0) return fail("no frame was shown, so %s is not written", path);
     self->end.host_bytes = resident_bytes();
-    size_t in_time = 0;
-    for (size_t i = 0; i < self->count; i++) in_time += self->ms[PART_WORK][i] <= BUDGET_MS;
+    summary ms[PARTS];
+    for (int part = 0; part < PARTS; part++) ms[part] = summarize(self->ms[part], self->count);
     const double count = (double)self->count, seconds = (self->last_at - self->first_at) / 1000;
     json_t *root = json_pack(
         "{so si si si sI sI sf sf so so so so s{soso}}", "device", name_to_json(device), "width",
         (int)view->width, "height", (int)view->height, "samples", (int)view->samples, "frames",
         (json_int_t)self->count, "draft_frames", (json_int_t)self->drafts, "fps",
-        seconds > 0 ? (count - 1) / seconds : 0, "within_16_7_ms", (double)in_time / count,
-        "work_ms", times_to_json(self, PART_WORK), "render_ms", times_to_json(self, PART_RENDER),
-        "copy_ms", times_to_json(self, PART_COPY), "present_ms", times_to_json(self, PART_PRESENT),
+        seconds > 0 ? (count - 1) / seconds : 0, "share_within_60fps", ms[PART_WORK].within_budget,
+        "work_ms", times_to_json(ms[PART_WORK]), "render_ms", times_to_json(ms[PART_RENDER]),
+        "copy_ms", times_to_json(ms[PART_COPY]), "present_ms", times_to_json(ms[PART_PRESENT]),
         "memory", "early", memory_to_json(self->early), "end", memory_to_json(self->end));
     char *text = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
     json_decref(root);
@@ -91,6 +77,6 @@ bool record_save(record *self, const char *device, const rs_view *view, const ch
     return saved || fail("%s", err.message);
 }
 
-void record_free(record *self) {
+void meter_free(meter *self) {
     for (int part = 0; part < PARTS; part++) free(self->ms[part]);
 }
