@@ -2,6 +2,9 @@
 #ifndef RS_FRAME_H
 #define RS_FRAME_H
 
+#include "shade/backdrop_tables.h"
+#include "shade/environment_tables.h"
+#include "shade/shadow_tables.h"
 #include "tables.h"
 
 enum {
@@ -16,16 +19,14 @@ enum {
     RS_MAX_SAMPLES = 8
 };
 
-/* The visibility kernels run once for each layer that the scene has, each time as a variant of
- * their own. Opaque geometry goes first, so that hidden samples need no alpha test. */
-typedef enum rs_layer { RS_LAYER_OPAQUE, RS_LAYER_MASKED, RS_LAYER_COUNT } rs_layer;
-
 typedef enum rs_queue {
     RS_QUEUE_MEDIUM, /* triangles that a warp draws */
     RS_QUEUE_LARGE,  /* triangles that are binned to tiles */
     RS_QUEUE_HUGE,   /* triangles that every tile looks at, as binning would cost more */
     RS_QUEUE_CLIP,
     RS_QUEUE_CLUSTERS,
+    RS_QUEUE_STROKES, /* clusters of points and lines */
+    RS_QUEUE_VEILS,   /* of the blended layer alone */
     RS_QUEUE_COUNT
 } rs_queue;
 
@@ -41,7 +42,9 @@ typedef struct rs_counters {
 typedef struct RS_ALIGNED rs_placement {
     rs_vec4 x, y, d;
     uint64_t first_id;
-    bool mirrored, two_sided, masked;
+    bool mirrored, two_sided;
+    uint8_t layer; /* RS_LAYER_COUNT if it is left out */
+    uint8_t primitive;
     float slack_d;  /* a bound on the rounding error of d */
     rs_vec4 eye;    /* in the mesh's space; w is 0 for an eye at infinity */
     rs_vec3 origin; /* in the world, from the eye */
@@ -69,7 +72,9 @@ typedef struct RS_ALIGNED rs_triangle {
 typedef struct rs_projection {
     double eye[3];
     double to_x[3], to_y[3], to_d[3], d_at_eye; /* from the world, relative to the eye */
+    rs_vec4 screen_x, screen_y, screen_d;       /* the same in floats, as rs_placement has them */
     rs_vec3 backward;
+    rs_vec3 ray_per_x, ray_per_y; /* a ray's change from -backward, over a unit of the screen */
     float far_d;
     float distance_per_d, distance_at_zero;
     bool perspective;
@@ -87,11 +92,22 @@ typedef enum rs_look {
 } rs_look;
 typedef enum rs_curve { RS_CURVE_NEUTRAL, RS_CURVE_ACES, RS_CURVE_NONE } rs_curve;
 
+/* Which code a shading kernel holds, so that plain materials do not pay for the others. */
+typedef enum rs_shader { RS_SHADER_PLAIN, RS_SHADER_EXTENDED, RS_SHADER_INSPECT } rs_shader;
+
 /* The light that leaves one triangle through some samples of one pixel. */
 typedef struct RS_ALIGNED rs_fragment {
     rs_vec3 light;
     uint16_t samples, later_samples; /* masks: its own, and those of the pixel's next fragments */
 } rs_fragment;
+
+/* The part of a blended triangle that shows in one pixel. A pixel's veils form a list. */
+typedef struct RS_ALIGNED rs_veil {
+    uint32_t pixel;
+    uint32_t triangle; /* its queue in the top two bits, and its place there */
+    uint32_t samples;  /* a mask */
+    uint32_t next;     /* its place plus one, or 0 */
+} rs_veil;
 
 typedef struct rs_frame {
     rs_scene_tables scene;
@@ -100,6 +116,9 @@ typedef struct rs_frame {
     int32_t samples, sample_bits;
     uint32_t pattern_x, pattern_y; /* a nibble to a sample, in 1/16 pixel */
     rs_faces faces;
+    float point_size, line_width;
+    bool blends;             /* if not, blended materials are masks that keep alpha >= 0.5 */
+    bool hides_transmissive; /* as the backdrop does */
 
     /* A key is depth, then a bit for facing the camera, then an id. The greatest wins. */
     uint32_t depth_mask; /* clears the low bits of depth that ids have taken */
@@ -107,11 +126,13 @@ typedef struct rs_frame {
 
     rs_look look;
     float nearest_distance, farthest_distance; /* of the scene's box, for RS_LOOK_DEPTH */
-    float ambient;
-    rs_vec3 key_light, towards_key_light;
+    rs_environment_tables environment;
+    rs_shadow_tables shadows;
+    rs_backdrop_tables backdrop;
     rs_curve curve;
     float exposure;
-    rs_vec4 background; /* sRGB, and an alpha of 0 or 1 */
+    rs_vec4 background;     /* sRGB, and an alpha of 0 or 1 */
+    bool shows_environment; /* instead of that */
 
     rs_counters *counters;
     struct rs_census *census;
@@ -119,7 +140,7 @@ typedef struct rs_frame {
     rs_vec4 *light_positions; /* from the eye */
     uint32_t capacities[RS_QUEUE_COUNT];
     rs_triangle *triangles[RS_QUEUE_HUGE + 1];
-    rs_cluster_ref *to_clip, *clusters[RS_LAYER_COUNT];
+    rs_cluster_ref *to_clip, *clusters[RS_LAYER_COUNT], *strokes[RS_LAYER_COUNT];
     uint32_t bin_capacity;
     uint32_t *bin_lengths; /* [layer][tile] */
     uint32_t *bins;        /* [tile][bin_capacity]: places in the large queue */
@@ -128,8 +149,13 @@ typedef struct rs_frame {
     uint64_t *keys;
     rs_fragment *fragments; /* likewise; most pixels use only the first */
 
+    uint32_t *first_veils; /* of each pixel, as rs_veil.next */
+    rs_veil *veils;
+    rs_vec4 *veil_colors; /* light, and straight alpha */
+
     /* Outputs; NULL when not wanted. The last three need a frame of one sample. */
     uint32_t *color;
+    rs_vec4 *radiance; /* the samples' mean light before exposure, times alpha, and alpha */
     float *depth;
     rs_vec3 *normals;
     int32_t *ids;
@@ -140,7 +166,30 @@ RS_SHARED bool rs_counts_hits(const rs_frame *frame, rs_layer layer) {
     return layer == RS_LAYER_MASKED && frame->look == RS_LOOK_OVERDRAW;
 }
 
-RS_SHARED size_t rs_pixel_count(const rs_frame *frame) {
+/* Where this frame draws what a material puts in `layer`. */
+RS_EVERYWHERE rs_layer rs_drawn_layer(const rs_frame *frame, rs_layer layer) {
+    const bool masked =
+        frame->look == RS_LOOK_OVERDRAW || (layer == RS_LAYER_BLENDED && !frame->blends);
+    return masked ? RS_LAYER_MASKED : layer;
+}
+
+/* Whether any of a mask of the scene's layers is drawn in `layer`. */
+RS_EVERYWHERE bool rs_draws_in(const rs_frame *frame, uint32_t layers, rs_layer layer) {
+    for (int own = 0; own < RS_LAYER_COUNT; own++)
+        if (layers >> own & 1 && rs_drawn_layer(frame, (rs_layer)own) == layer) return true;
+    return false;
+}
+
+RS_EVERYWHERE rs_shader rs_shader_of(const rs_frame *frame) {
+    if (frame->look > RS_LOOK_UNLIT) return RS_SHADER_INSPECT;
+    return frame->scene.has_extended ? RS_SHADER_EXTENDED : RS_SHADER_PLAIN;
+}
+
+RS_EVERYWHERE bool rs_has_color(const rs_frame *frame) {
+    return frame->color || frame->radiance;
+}
+
+RS_EVERYWHERE size_t rs_pixel_count(const rs_frame *frame) {
     return (size_t)frame->width * (size_t)frame->height;
 }
 

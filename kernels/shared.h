@@ -11,10 +11,12 @@
 /* Always inlined, so that a constant argument selects a variant as a template's would. */
 #ifdef __CUDACC__
 #define RS_SHARED static __device__ __forceinline__
+#define RS_EVERYWHERE static __host__ __device__ __forceinline__ /* launchers call it too */
 #define RS_UNROLL _Pragma("unroll")
 #define RS_ROLLED _Pragma("unroll 1")
 #else
 #define RS_SHARED static inline __attribute__((always_inline))
+#define RS_EVERYWHERE RS_SHARED
 #define RS_UNROLL
 #define RS_ROLLED
 #endif

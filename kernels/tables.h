@@ -3,8 +3,24 @@
 #define RS_TABLES_H
 
 #include "geometry/cluster.h"
-#include "shade/mip.h"
-#include "vector.h"
+#include "shade/material_record.h"
+
+/* The visibility kernels run once for each layer that the scene has, each time as a variant of
+ * their own. Opaque geometry goes first, so that what it hides needs no more work. */
+typedef enum rs_layer {
+    RS_LAYER_OPAQUE,
+    RS_LAYER_MASKED,
+    RS_LAYER_BLENDED,
+    RS_LAYER_COUNT
+} rs_layer;
+
+/* A line is stored as the triangle (a, b, b) and a point as (a, a, a). Together they are strokes.
+ */
+typedef enum rs_primitive {
+    RS_PRIMITIVE_TRIANGLE,
+    RS_PRIMITIVE_LINE,
+    RS_PRIMITIVE_POINT
+} rs_primitive;
 
 /* Attributes that a mesh lacks are NULL. */
 typedef struct RS_ALIGNED rs_mesh_record {
@@ -15,41 +31,13 @@ typedef struct RS_ALIGNED rs_mesh_record {
     rs_cluster_tree tree;
 } rs_mesh_record;
 
-typedef enum rs_address { RS_ADDRESS_REPEAT, RS_ADDRESS_CLAMP, RS_ADDRESS_MIRROR } rs_address;
-
-typedef struct RS_ALIGNED rs_texture_record {
-    rs_vec4 to_u, to_v; /* rows of the transform of (u, v, 1); w is that axis's size in texels */
-    uint64_t object;    /* for the texture units */
-    uint8_t uv_set, levels, address_u, address_v;
-    bool nearest, linear;
-    const uint32_t *texels; /* for the software sampler; a GPU has those of alpha masks alone */
-    uint32_t level_start[RS_MAX_MIP_LEVELS];
-} rs_texture_record;
-
-typedef enum rs_map {
-    RS_MAP_BASE_COLOR,
-    RS_MAP_METALLIC_ROUGHNESS,
-    RS_MAP_NORMAL,
-    RS_MAP_OCCLUSION,
-    RS_MAP_EMISSIVE,
-    RS_MAP_COUNT
-} rs_map;
-
-typedef struct RS_ALIGNED rs_material_record {
-    rs_vec4 base_color;
-    rs_vec3 emissive;
-    float alpha_cutoff;
-    float metallic, roughness, normal_scale, occlusion_strength;
-    const rs_texture_record *maps[RS_MAP_COUNT]; /* or NULL */
-    bool two_sided, masked, unlit;
-} rs_material_record;
-
 typedef struct RS_ALIGNED rs_instance_record {
     const rs_mesh_record *mesh;
     const rs_material_record *material;
     uint64_t first_id; /* of its triangles. Ids run through the scene in file order, from 1 */
     double origin[3];
     rs_vec3 axes[3]; /* the columns of its transform */
+    uint8_t layer, primitive;
 } rs_instance_record;
 
 typedef struct RS_ALIGNED rs_light_record {
@@ -75,8 +63,9 @@ typedef struct rs_scene_tables {
     const uint32_t *id_index; /* entry i is the instance that has id i << id_index_shift */
     uint32_t instance_count, light_count, seed_count;
     uint32_t id_index_shift;
-    uint32_t id_bits; /* at least 33 */
-    bool has_masks;
+    uint32_t id_bits;              /* at least 33 */
+    uint8_t layers, stroke_layers; /* masks of those that have anything, and that have strokes */
+    bool has_extended, has_transmission; /* among its instances' materials */
 } rs_scene_tables;
 
 RS_SHARED uint32_t rs_instance_with_id(const rs_scene_tables *scene, uint64_t id) {

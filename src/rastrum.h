@@ -52,7 +52,8 @@ enum {
     RS_MAX_IMAGE_SIZE = 16384,  /* pixels a side, of an output or a texture */
     RS_MAX_INSTANCES = 1 << 24, /* in a scene */
     RS_MAX_TRIANGLES = 1 << 30, /* in a mesh */
-    RS_MAX_LIGHTS = 4096        /* in a scene */
+    RS_MAX_LIGHTS = 4096,       /* in a scene */
+    RS_MAX_STROKE = 256         /* pixels across a point or a line */
 };
 
 /* ---- Loading a scene ------------------------------------------------------------------------ */
@@ -66,7 +67,8 @@ typedef struct rs_load_options {
     /* Told, on the loading thread, how far the load is, from 0 to 1 and never backwards. Returning
      * false cancels it. */
     bool (*on_progress)(void *user, double fraction);
-    uint64_t reserved[13];
+    const char *variant; /* of KHR_materials_variants, by name; the file's own materials */
+    uint64_t reserved[12];
 } rs_load_options;
 
 /* Reads a model (.gltf, .glb, .obj) or a scene file (.json). */
@@ -118,10 +120,20 @@ typedef enum rs_slot {
     RS_SLOT_NORMAL,
     RS_SLOT_OCCLUSION, /* in red */
     RS_SLOT_EMISSIVE,
+    RS_SLOT_SPECULAR, /* in alpha */
+    RS_SLOT_SPECULAR_COLOR,
+    RS_SLOT_CLEARCOAT,           /* in red */
+    RS_SLOT_CLEARCOAT_ROUGHNESS, /* in green */
+    RS_SLOT_CLEARCOAT_NORMAL,
+    RS_SLOT_SHEEN_COLOR,
+    RS_SLOT_SHEEN_ROUGHNESS,     /* in alpha */
+    RS_SLOT_TRANSMISSION,        /* in red */
+    RS_SLOT_THICKNESS,           /* in green */
+    RS_SLOT_SPECULAR_GLOSSINESS, /* sRGB colour, and glossiness in alpha */
     RS_SLOT_CAPACITY = 24
 } rs_slot;
 
-typedef enum rs_alpha_mode { RS_ALPHA_OPAQUE, RS_ALPHA_MASK } rs_alpha_mode;
+typedef enum rs_alpha_mode { RS_ALPHA_OPAQUE, RS_ALPHA_MASK, RS_ALPHA_BLEND } rs_alpha_mode;
 
 /* glTF's metallic-roughness material. Zero is no default here: every number counts as it stands,
  * so start from rs_default_material(). */
@@ -135,22 +147,39 @@ typedef struct rs_material_desc {
     float alpha_cutoff; /* a mask keeps alpha >= this */
     bool two_sided, unlit;
     rs_texture textures[RS_SLOT_CAPACITY];
-    uint64_t reserved[32];
+
+    /* glTF's KHR_materials extensions of the same names. */
+    float ior;
+    float specular, specular_color[3];
+    float clearcoat, clearcoat_roughness, clearcoat_normal_scale;
+    float sheen_color[3], sheen_roughness;
+    float transmission;
+    float thickness, attenuation_color[3], attenuation_distance; /* a distance of 0 is infinite */
+    /* pbrSpecularGlossiness: base_color is then the diffuse colour, specular_color the reflectance
+     * head-on and 1 - roughness the glossiness; metallic, ior and specular are not used. */
+    bool specular_glossiness;
+    uint64_t reserved[22];
 } rs_material_desc;
 
 /* One-sided, opaque, light grey plastic. */
 RS_API rs_material_desc rs_default_material(void);
 
+/* Points and lines are drawn a fixed number of pixels wide, and unlit unless they have normals.
+ * Where this header counts or numbers a mesh's triangles, theirs are meant too. */
+typedef enum rs_topology { RS_TRIANGLES, RS_LINES, RS_POINTS } rs_topology;
+
 /* Triangles, counter-clockwise from the front. The arrays hold so many floats to a vertex. */
 typedef struct rs_mesh_desc {
     uint32_t vertex_count, triangle_count;
-    const uint32_t *indices; /* 3 to a triangle; NULL takes the vertices in order */
-    const float *positions;  /* 3, finite */
-    const float *normals;    /* 3; NULL shades flat */
-    const float *tangents;   /* 4, as in glTF; NULL derives them from the texture coordinates */
-    const float *uvs[2];     /* 2, or NULL; (0, 0) is an image's top-left corner */
-    const float *colors;     /* 4, or NULL; linear RGBA that multiplies the base colour */
-    uint64_t reserved[16];
+    const uint32_t
+        *indices; /* 3 to a triangle, 2 to a line, 1 to a point; NULL takes the vertices in order */
+    const float *positions; /* 3, finite */
+    const float *normals;   /* 3; NULL shades flat */
+    const float *tangents;  /* 4, as in glTF; NULL derives them from the texture coordinates */
+    const float *uvs[2];    /* 2, or NULL; (0, 0) is an image's top-left corner */
+    const float *colors;    /* 4, or NULL; linear RGBA that multiplies the base colour */
+    rs_topology topology;
+    uint64_t reserved[15];
 } rs_mesh_desc;
 
 /* One placement of a mesh. Instances are numbered from 0 in the order they are added. */
@@ -189,6 +218,37 @@ RS_API bool rs_scene_set_transform(rs_scene *scene, uint32_t instance, const dou
 /* Moves the whole scene: its instances, lights and cameras. The transform is a rotation and a
  * translation, such as the quarter turn that stands a Z-up model upright. */
 RS_API bool rs_scene_move(rs_scene *scene, const double transform[16], rs_error *err);
+
+/* ---- Animation ------------------------------------------------------------------------------ */
+
+typedef struct rs_animation_info {
+    const char *name; /* never NULL, and lasts as long as the scene */
+    double seconds;   /* the time of its last key */
+    uint64_t reserved[6];
+} rs_animation_info;
+
+RS_API bool rs_scene_animation(const rs_scene *scene, uint32_t index, rs_animation_info *info,
+                               rs_error *err);
+
+#define RS_REST_POSE UINT32_MAX
+
+/* Poses the scene as an animation has it at a time, or at rest, as it is after loading. Outside its
+ * keys an animation holds still. The next frame deforms meshes on the device, with no upload. */
+RS_API bool rs_scene_animate(rs_scene *scene, uint32_t animation, double seconds, rs_error *err);
+
+/* ---- Environments --------------------------------------------------------------------------- */
+
+/* Light from all around, as an equirectangular image. A direction is at u = 0.5 + atan2(z, x) / 2
+ * pi, and v runs from 0 at +Y to 1 at -Y. It never changes, so any renderers and threads may share
+ * it. */
+typedef struct rs_environment rs_environment;
+
+RS_API rs_environment *rs_environment_load(const char *path, rs_error *err); /* Radiance .hdr */
+
+/* From 3 floats of linear light to a pixel, top row first. */
+RS_API rs_environment *rs_environment_create(uint32_t width, uint32_t height, const float *rgb,
+                                             rs_error *err);
+RS_API void rs_environment_destroy(rs_environment *environment); /* accepts NULL */
 
 /* ---- Cameras and views ---------------------------------------------------------------------- */
 
@@ -240,7 +300,8 @@ typedef enum rs_lighting { RS_LIGHTING_STUDIO, RS_LIGHTING_NONE } rs_lighting;
 typedef enum rs_background {
     RS_BACKGROUND_DEFAULT, /* dark grey */
     RS_BACKGROUND_COLOR,
-    RS_BACKGROUND_TRANSPARENT
+    RS_BACKGROUND_TRANSPARENT,
+    RS_BACKGROUND_ENVIRONMENT
 } rs_background;
 
 /* Everything about a frame but the scene. */
@@ -257,10 +318,14 @@ typedef struct rs_view {
     rs_lighting lighting;     /* the light that surrounds the scene, beside its own lights */
     float lighting_intensity; /* multiplies that light; 1 */
     rs_background background;
-    uint8_t background_color[3]; /* sRGB, for RS_BACKGROUND_COLOR */
-    bool time_kernels;           /* fill in rs_frame_report.kernels, at some cost in time */
-    bool count_work;             /* fill in rs_frame_report.work, likewise */
-    uint64_t reserved[23];
+    uint8_t background_color[3];       /* sRGB, for RS_BACKGROUND_COLOR */
+    bool time_kernels;                 /* fill in rs_frame_report.kernels, at some cost in time */
+    bool count_work;                   /* fill in rs_frame_report.work, likewise */
+    bool shadows;                      /* from the scene's lights */
+    const rs_environment *environment; /* unless NULL, it takes the place of `lighting` */
+    float environment_degrees;         /* turns either, counter-clockwise about +Y */
+    float point_size, line_width;      /* in pixels, up to RS_MAX_STROKE; 1 */
+    uint64_t reserved[20];
 } rs_view;
 
 /* Replaces each zero that stands for a fixed default by that default, and checks every field. */
@@ -273,7 +338,9 @@ typedef struct rs_scene_info {
     uint64_t unique_triangles, vertices; /* as stored */
     uint32_t meshes, instances, materials, images, lights, cameras;
     double bounds_min[3], bounds_max[3]; /* zero for an empty scene */
-    uint64_t reserved[12];
+    uint64_t lines, points; /* as drawn; `triangles` and `unique_triangles` leave them out */
+    uint32_t animations, variants;
+    uint64_t reserved[9];
 } rs_scene_info;
 
 /* Its strings are never NULL, and last as long as the scene. */
@@ -291,6 +358,9 @@ RS_API bool rs_scene_instance(const rs_scene *scene, uint32_t index, rs_instance
 /* A camera of the scene's files. `name`, unless NULL, receives its name, which may be empty. */
 RS_API bool rs_scene_camera(const rs_scene *scene, uint32_t index, rs_camera *camera,
                             const char **name, rs_error *err);
+
+/* The names of the material variants that its files offer; NULL past the last. */
+RS_API const char *rs_scene_variant(const rs_scene *scene, uint32_t index);
 
 /* The files that were read for the scene, buffers and textures too; NULL past the last. */
 RS_API const char *rs_scene_file(const rs_scene *scene, uint32_t index);

@@ -7,7 +7,7 @@ enum { THREADS = 128 };
 
 RS_SHARED void walk(const rs_frame *frame, const rs_seed seed) {
     const rs_placement placement = frame->placements[seed.instance];
-    const rs_layer layer = placement.masked ? RS_LAYER_MASKED : RS_LAYER_OPAQUE;
+    if (placement.layer == RS_LAYER_COUNT) return;
     const uint32_t lane = rs_lane();
     uint32_t level = seed.level, index = seed.index;
     uint32_t unvisited = 0; /* the stack: lane n has the children still to visit at level n */
@@ -18,10 +18,10 @@ RS_SHARED void walk(const rs_frame *frame, const rs_seed seed) {
             const rs_node node = *rs_tree_node(seed.tree, level - 1, child);
             kept = rs_node_fate(frame, &placement, &node) == RS_FATE_KEPT;
         }
-        uint32_t children = __ballot_sync(RS_ALL_LANES, kept), place;
+        uint32_t children = __ballot_sync(RS_ALL_LANES, kept);
         if (level == 1) {
-            if (kept && rs_queue_claim(frame, layer, RS_QUEUE_CLUSTERS, &place))
-                frame->clusters[layer][place] = {seed.tree->clusters + child, seed.instance, 0};
+            if (kept)
+                rs_queue_cluster(frame, &placement, seed.tree->clusters + child, seed.instance);
             children = 0;
         }
         while (!children) {

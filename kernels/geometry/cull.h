@@ -2,6 +2,7 @@
 #ifndef RS_GEOMETRY_CULL_H
 #define RS_GEOMETRY_CULL_H
 
+#include "atomics.h"
 #include "geometry/lattice.h"
 
 /* What becomes of a node or a triangle. */
@@ -84,6 +85,16 @@ RS_SHARED rs_fate rs_node_fate(const rs_frame *frame, const rs_placement *placem
     const rs_fate across = rs_projected_fate(frame, &box, placement->x, rs_center_x(frame));
     const rs_fate down = rs_projected_fate(frame, &box, placement->y, rs_center_y(frame));
     return across == RS_FATE_KEPT || down == RS_FATE_OUTSIDE ? down : across;
+}
+
+RS_SHARED void rs_queue_cluster(const rs_frame *frame, const rs_placement *placement,
+                                const rs_cluster *cluster, uint32_t instance) {
+    const rs_layer layer = (rs_layer)placement->layer;
+    const bool strokes = placement->primitive != RS_PRIMITIVE_TRIANGLE;
+    const rs_cluster_ref ref = {cluster, instance, 0};
+    uint32_t place;
+    if (rs_queue_claim(frame, layer, strokes ? RS_QUEUE_STROKES : RS_QUEUE_CLUSTERS, &place))
+        (strokes ? frame->strokes : frame->clusters)[layer][place] = ref;
 }
 
 #endif

@@ -62,9 +62,13 @@ RS_SHARED void rs_place_instance(const rs_frame *frame, uint32_t index) {
     placement.d = rs_compose_row(camera->to_d, axes, origin, camera->d_at_eye);
     placement.origin = rs_v3((float)origin[0], (float)origin[1], (float)origin[2]);
     placement.first_id = instance->first_id;
-    placement.masked = instance->material->masked || frame->look == RS_LOOK_OVERDRAW;
+    placement.primitive = instance->primitive;
+    placement.layer = (uint8_t)(frame->hides_transmissive && instance->material->transmits
+                                    ? RS_LAYER_COUNT
+                                    : rs_drawn_layer(frame, (rs_layer)instance->layer));
     placement.two_sided = frame->faces == RS_FACES_AS_MATERIAL ? instance->material->two_sided
                                                                : frame->faces == RS_FACES_BOTH;
+    placement.two_sided |= instance->primitive != RS_PRIMITIVE_TRIANGLE;
     rs_place_eye(camera, axes, origin, &placement);
 
     const rs_cluster_tree *tree = &instance->mesh->tree;

@@ -16,14 +16,18 @@ RS_SHARED uint32_t rs_to_byte(float value) {
 }
 
 RS_SHARED void rs_resolve_pixel(const rs_frame *frame, int32_t x, int32_t y) {
-    rs_vec4 sum = rs_v4(0, 0, 0, 0);
+    rs_vec4 sum = rs_v4(0, 0, 0, 0), radiance = sum;
     for (int32_t place = 0;; place++) {
         const rs_fragment fragment = frame->fragments[rs_sample_index(frame, x, y, place)];
         if (fragment.samples)
             sum = rs_add_scaled4(sum, rs_extend(rs_display_color(frame, fragment.light), 1),
                                  (float)rs_bit_count(fragment.samples));
+        radiance = rs_add_scaled4(radiance, rs_extend(fragment.light, 1),
+                                  (float)rs_bit_count(fragment.samples) / (float)frame->samples);
         if (!fragment.later_samples) break;
     }
+    if (frame->radiance) frame->radiance[rs_sample_index(frame, x, y, 0)] = radiance;
+    if (!frame->color) return;
     const float samples = (float)frame->samples;
     sum = rs_add_scaled4(sum, frame->background, (samples - sum.w) * frame->background.w);
     const rs_vec3 straight = rs_scale(rs_xyz(sum), sum.w > 0 ? 1 / sum.w : 0);

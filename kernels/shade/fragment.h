@@ -20,26 +20,20 @@ RS_SHARED rs_hit rs_fragment_hit(const rs_frame *frame, uint64_t key, int32_t x,
                      y * RS_PIXEL + (int32_t)fmaf((float)sum_y, share, 0.5F));
 }
 
-RS_SHARED rs_vec3 rs_shade_hit(const rs_frame *frame, const rs_hit *hit) {
-    const rs_uv uv = rs_hit_uv(hit, 0);
-    const rs_vec3 base_color = rs_xyz(rs_base_color(hit, uv));
-    if (frame->look == RS_LOOK_UNLIT || hit->source.instance->material->unlit) return base_color;
-    const rs_surface surface = rs_surface_at(frame, hit, uv, base_color);
-    return rs_light_surface(frame, &surface);
-}
-
 /* Writes a pixel's fragment number `place`. With no samples, it marks the pixel as empty.
- * `inspects` is rs_inspects(frame), passed as a constant so that pictures do not pay for it. */
-RS_SHARED void rs_shade_fragment(const rs_frame *frame, bool inspects, int32_t x, int32_t y,
+ * `shader` is rs_shader_of(frame), as a constant. */
+RS_SHARED void rs_shade_fragment(const rs_frame *frame, rs_shader shader, int32_t x, int32_t y,
                                  int32_t place, uint32_t samples, uint32_t later_samples) {
     rs_fragment fragment = {{0, 0, 0}, (uint16_t)samples, (uint16_t)later_samples};
     if (samples) {
         const uint64_t key = frame->keys[rs_sample_index(frame, x, y, rs_lowest_bit(samples))];
-        if (inspects && frame->look == RS_LOOK_OVERDRAW) {
+        if (shader == RS_SHADER_INSPECT && frame->look == RS_LOOK_OVERDRAW) {
             fragment.light = rs_overdraw_color(key);
         } else {
             const rs_hit hit = rs_fragment_hit(frame, key, x, y, samples);
-            fragment.light = inspects ? rs_inspect_hit(frame, &hit) : rs_shade_hit(frame, &hit);
+            fragment.light = shader == RS_SHADER_INSPECT
+                                 ? rs_inspect_hit(frame, &hit)
+                                 : rs_xyz(rs_shade_hit(frame, shader, &hit));
         }
     }
     frame->fragments[rs_sample_index(frame, x, y, place)] = fragment;

@@ -4,10 +4,6 @@
 
 #include "shade/surface.h"
 
-RS_SHARED bool rs_inspects(const rs_frame *frame) {
-    return frame->look > RS_LOOK_UNLIT;
-}
-
 /* The light that the ROP encodes as these display values. */
 RS_SHARED rs_vec3 rs_shown_as(rs_vec3 values) {
     return rs_v3(rs_srgb_decode(values.x), rs_srgb_decode(values.y), rs_srgb_decode(values.z));

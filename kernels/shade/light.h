@@ -3,6 +3,8 @@
 #define RS_SHADE_LIGHT_H
 
 #include "shade/brdf.h"
+#include "shade/environment.h"
+#include "shade/shadow.h"
 
 /* KHR_lights_punctual. */
 RS_SHARED rs_vec3 rs_punctual(const rs_frame *frame, const rs_surface *surface, uint32_t index) {
@@ -39,14 +41,24 @@ RS_SHARED rs_vec3 rs_ambient(const rs_surface *surface) {
 }
 
 RS_SHARED rs_vec3 rs_light_surface(const rs_frame *frame, const rs_surface *surface) {
-    rs_vec3 light =
-        rs_add_scaled(surface->emissive, rs_ambient(surface), frame->ambient * surface->occlusion);
-    if (frame->key_light.x > 0)
-        light = rs_add(
-            light, rs_mul(rs_reflect_light(surface, frame->towards_key_light), frame->key_light));
+    rs_vec3 light = rs_add_scaled(surface->emissive, rs_ambient(surface), surface->occlusion);
+
     for (uint32_t i = 0; i < frame->scene.light_count; i++)
         light = rs_add(light, rs_punctual(frame, surface, i));
     return light;
+}
+
+/* The light that leaves a hit, and its alpha. `shader` is a constant: plain or extended. */
+RS_SHARED rs_vec4 rs_shade_hit(const rs_frame *frame, rs_shader shader, const rs_hit *hit) {
+    (void)shader;
+    const rs_uv uv = rs_hit_uv(hit, 0);
+    const rs_vec4 base_color = rs_base_color(hit, uv);
+    const bool bare_stroke =
+        hit->source.instance->primitive != RS_PRIMITIVE_TRIANGLE && !hit->source.mesh->normals;
+    if (frame->look == RS_LOOK_UNLIT || hit->source.instance->material->unlit || bare_stroke)
+        return base_color;
+    const rs_surface surface = rs_surface_at(frame, hit, uv, rs_xyz(base_color));
+    return rs_extend(rs_light_surface(frame, &surface), base_color.w);
 }
 
 #endif

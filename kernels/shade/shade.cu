@@ -13,8 +13,10 @@ struct __align__(4) shade_job {
     uint8_t thread, place, samples, later_samples;
 };
 
-template <bool INSPECTS>
-static __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS) shade_kernel(RS_FRAME frame) {
+template <rs_shader SHADER>
+static __global__ void __launch_bounds__(THREADS,
+                                         SHADER == RS_SHADER_EXTENDED ? 4 : RESIDENT_BLOCKS)
+    shade_kernel(RS_FRAME frame) {
     __shared__ shade_job jobs[THREADS * RS_MAX_SAMPLES];
     __shared__ uint32_t job_count;
     if (threadIdx.x == 0) job_count = THREADS;
@@ -35,13 +37,15 @@ static __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS) shade_kernel(
         const shade_job job = jobs[i];
         const int32_t x = left + job.thread % WIDTH, y = top + job.thread / WIDTH;
         if (x < frame.width && y < frame.height)
-            rs_shade_fragment(&frame, INSPECTS, x, y, job.place, job.samples, job.later_samples);
+            rs_shade_fragment(&frame, SHADER, x, y, job.place, job.samples, job.later_samples);
     }
 }
 
 rs_launch rs_shade_launch(const rs_frame *frame) {
-    return {frame->look > RS_LOOK_UNLIT ? (const void *)shade_kernel<true>
-                                        : (const void *)shade_kernel<false>,
+    const void *const kernels[] = {(const void *)shade_kernel<RS_SHADER_PLAIN>,
+                                   (const void *)shade_kernel<RS_SHADER_EXTENDED>,
+                                   (const void *)shade_kernel<RS_SHADER_INSPECT>};
+    return {kernels[rs_shader_of(frame)],
             THREADS,
             {rs_blocks_for(frame->width, WIDTH), rs_blocks_for(frame->height, HEIGHT), 1}};
 }

@@ -56,10 +56,10 @@ static bool run(rs_device *device, const rs_frame *frame, rs_timing *timing, rs_
          RS_CPU_BATCH);
     step(&plan, "cull", RS_STAGE_GEOMETRY, rs_cpu_cull, scene->seed_count, 1);
     draw_layer(&plan, RS_LAYER_OPAQUE);
-    if (scene->has_masks) draw_layer(&plan, RS_LAYER_MASKED);
+    if (rs_draws_in(frame, scene->layers, RS_LAYER_MASKED)) draw_layer(&plan, RS_LAYER_MASKED);
     if (frame->depth || frame->normals || frame->ids)
         step(&plan, "attributes", RS_STAGE_SHADE, rs_cpu_attribute_row, rows, 1);
-    if (frame->color) {
+    if (rs_has_color(frame)) {
         step(&plan, "shade", RS_STAGE_SHADE, rs_cpu_shade_row, rows, 1);
         step(&plan, "resolve", RS_STAGE_ROP, rs_cpu_resolve_row, rows, 1);
     }

@@ -32,16 +32,14 @@ RS_CPU_HOT static uint32_t cull_children(const rs_frame *frame, const rs_seed *s
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the tree
 static void descend(const rs_frame *frame, const rs_seed *seed, uint32_t level, uint32_t index) {
-    const rs_layer layer =
-        frame->placements[seed->instance].masked ? RS_LAYER_MASKED : RS_LAYER_OPAQUE;
+
     for (uint32_t kept = cull_children(frame, seed, level, index); kept; kept &= kept - 1) {
         const uint32_t child = index * RS_TREE_FANOUT + (uint32_t)rs_lowest_bit(kept);
-        uint32_t place;
         if (level > 1) {
             descend(frame, seed, level - 1, child);
-        } else if (rs_queue_claim(frame, layer, RS_QUEUE_CLUSTERS, &place)) {
-            frame->clusters[layer][place] =
-                (rs_cluster_ref){&seed->tree->clusters[child], seed->instance, 0};
+        } else {
+            rs_queue_cluster(frame, &frame->placements[seed->instance],
+                             &seed->tree->clusters[child], seed->instance);
         }
     }
 }
@@ -49,7 +47,8 @@ static void descend(const rs_frame *frame, const rs_seed *seed, uint32_t level, 
 void rs_cpu_cull(void *run, size_t seed) {
     const rs_frame *frame = ((const rs_cpu_run *)run)->frame;
     const rs_seed *top = &frame->scene.seeds[seed];
-    descend(frame, top, top->level, top->index);
+    if (frame->placements[top->instance].layer != RS_LAYER_COUNT)
+        descend(frame, top, top->level, top->index);
 }
 
 RS_SHARED void draw_cluster(const rs_frame *frame, rs_layer layer, rs_cluster_ref ref) {

@@ -19,10 +19,11 @@ rs_plan rs_plan_frame(const rs_frame *frame) {
     add(&plan, "begin", RS_STAGE_GEOMETRY, rs_begin_launch());
     add(&plan, "cull", RS_STAGE_GEOMETRY, rs_cull_launch(frame));
     add_layer(&plan, frame, RS_LAYER_OPAQUE);
-    if (frame->scene.has_masks) add_layer(&plan, frame, RS_LAYER_MASKED);
+    if (rs_draws_in(frame, frame->scene.layers, RS_LAYER_MASKED))
+        add_layer(&plan, frame, RS_LAYER_MASKED);
     if (frame->depth || frame->normals || frame->ids)
         add(&plan, "attributes", RS_STAGE_SHADE, rs_attributes_launch(frame));
-    if (frame->color) {
+    if (rs_has_color(frame)) {
         add(&plan, "shade", RS_STAGE_SHADE, rs_shade_launch(frame));
         add(&plan, "resolve", RS_STAGE_ROP, rs_resolve_launch(frame));
     }

@@ -3,9 +3,8 @@
 #include <string.h>
 
 enum {
-    BUFFER_BYTES = 2 << 20, /* enough to hide a copy's overhead; locking more slows the start */
-    MAX_PADDING = 128
-};
+    BUFFER_BYTES = 2 << 20
+}; /* enough to hide a copy's overhead; locking more slows the start */
 
 bool rs_staging_create(rs_staging *staging, cudaStream_t stream, rs_error *err) {
     *staging = (rs_staging){.stream = stream};
@@ -46,8 +45,7 @@ bool rs_staging_write(rs_staging *staging, void *to, const void *from, size_t by
     for (size_t done = 0; done < bytes;) {
         uint8_t *next = (uint8_t *)to + done;
         size_t offset = (uintptr_t)next - (uintptr_t)staging->destination;
-        if (staging->waiting == 0 || offset - staging->waiting >= MAX_PADDING ||
-            offset >= BUFFER_BYTES) {
+        if (staging->waiting == 0 || offset != staging->waiting || offset >= BUFFER_BYTES) {
             if (!rs_staging_flush(staging, err)) return false;
             staging->destination = next;
             offset = 0;

@@ -18,8 +18,7 @@ struct rs_device {
     void *(*allocate)(rs_device *device, size_t bytes, rs_error *err);
     void (*release)(rs_device *device, void *memory);
 
-    /* A write has taken its source on return, and lands before the next run. It may clobber the
-     * padding, under 128 bytes, between its destination and the end of the write before it. */
+    /* A write has taken its source on return, and lands before the next run. */
     bool (*write)(rs_device *device, void *to, const void *from, size_t bytes, rs_error *err);
     bool (*read)(rs_device *device, void *to, const void *from, size_t bytes, rs_error *err);
 

@@ -62,23 +62,19 @@ static rs_projection project(const rs_view *view, const rs_box *bounds, rs_camer
     rs_dvec3_store(projection.to_y, rs_dscale(axes.up, -scale));
     rs_dvec3_store(projection.to_d, rs_dscale(axes.forward, 1 / unit));
     projection.d_at_eye = 1 - near / unit;
+    projection.screen_x = rs_extend(rs_narrow(rs_dvec3_load(projection.to_x)), 0);
+    projection.screen_y = rs_extend(rs_narrow(rs_dvec3_load(projection.to_y)), 0);
+    projection.screen_d =
+        rs_extend(rs_narrow(rs_dvec3_load(projection.to_d)), (float)projection.d_at_eye);
+    const double slope = projection.perspective ? 1 / (scale * unit) : 0;
+    projection.ray_per_x = rs_narrow(rs_dscale(axes.right, slope));
+    projection.ray_per_y = rs_narrow(rs_dscale(axes.up, -slope));
     projection.distance_per_d = (float)unit;
     projection.distance_at_zero = (float)(near - unit);
     projection.far_d = camera->far_distance > 0
                            ? (float)(camera->far_distance / unit + projection.d_at_eye)
                            : INFINITY;
     return projection;
-}
-
-static void set_lighting(rs_frame *frame, const rs_view *view, rs_camera_axes axes) {
-    if (view->lighting == RS_LIGHTING_NONE) return;
-    frame->ambient = view->lighting_intensity;
-    if (frame->scene.light_count > 0) return;
-    /* From over the viewer's left shoulder, so that every side of a model is lit. */
-    const rs_dvec3 towards = rs_dadd(rs_dscale(axes.right, -0.45), rs_dscale(axes.up, 0.65));
-    frame->towards_key_light =
-        rs_narrow(rs_dnormalize(rs_dadd(towards, rs_dscale(axes.forward, -0.6))));
-    frame->key_light = rs_scale(rs_v3(1.9F, 1.83F, 1.72F), view->lighting_intensity);
 }
 
 static rs_vec4 background_of(const rs_view *view) {
@@ -95,6 +91,8 @@ static void set_look(rs_frame *frame, const rs_view *view, const rs_box *bounds,
     frame->curve = picture ? (rs_curve)view->tonemap : RS_CURVE_NONE;
     frame->exposure = picture ? view->exposure : 1;
     frame->background = background_of(view);
+    frame->shows_environment = picture && view->background == RS_BACKGROUND_ENVIRONMENT;
+    frame->blends = picture;
 
     double nearest, farthest;
     find_range(bounds, rs_dvec3_load(view->camera.eye), forward, &nearest, &farthest);
@@ -106,7 +104,7 @@ void rs_frame_set_up(rs_frame *frame, const rs_resident *resident, const rs_view
     const rs_camera_axes axes = rs_camera_axes_of(&view->camera);
     memset(frame, 0, sizeof *frame);
     frame->scene = resident->tables;
-    frame->scene.has_masks |= view->shading == RS_SHADING_OVERDRAW;
+
     frame->camera = project(view, &resident->bounds, axes);
     frame->width = (int32_t)view->width;
     frame->height = (int32_t)view->height;
@@ -114,11 +112,12 @@ void rs_frame_set_up(rs_frame *frame, const rs_resident *resident, const rs_view
     frame->tiles_y = (frame->height + RS_TILE - 1) / RS_TILE;
     rs_frame_set_samples(frame, view->samples);
     frame->faces = (rs_faces)view->cull;
+    frame->point_size = view->point_size;
+    frame->line_width = view->line_width;
 
     frame->depth_mask = UINT32_MAX << (frame->scene.id_bits - 33);
     const float far_depth = rs_depth_of(frame->camera.perspective, rs_max(frame->camera.far_d, 1));
     frame->far_key = rs_key(frame, far_depth, 0);
 
-    set_lighting(frame, view, axes);
     set_look(frame, view, &resident->bounds, axes.forward);
 }

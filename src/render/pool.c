@@ -3,8 +3,8 @@
 void *rs_pool_take(rs_pool *pool, size_t count, size_t item_size) {
     size_t bytes, start;
     if (__builtin_mul_overflow(count, item_size, &bytes)) bytes = SIZE_MAX;
-    /* Long arrays start on a cache line of the GPU; short ones are packed. */
-    const size_t alignment = bytes >= 1024 ? 128 : 16;
+    /* Long arrays start on a cache line; short ones are packed. */
+    const size_t alignment = bytes >= 1024 ? RS_POOL_ALIGNMENT : 16;
     if (__builtin_add_overflow(pool->used, alignment - 1, &start)) start = SIZE_MAX;
     start &= ~(alignment - 1);
     if (__builtin_add_overflow(start, bytes, &pool->used)) pool->used = SIZE_MAX;

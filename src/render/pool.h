@@ -8,9 +8,12 @@
 /* A back end, and the account of its memory. */
 typedef struct rs_heap {
     rs_device *device;
-    uint64_t limit; /* 0 is none */
+    uint64_t limit;          /* 0 is none */
+    uint32_t queue_capacity; /* that all queues start with, if the user chose it */
     uint64_t in_use, peak, allocations;
 } rs_heap;
+
+enum { RS_POOL_ALIGNMENT = 128 }; /* a GPU's cache line */
 
 /* Lay things out twice: once to measure, and, after rs_pool_fit, again to get addresses. */
 typedef struct rs_pool {

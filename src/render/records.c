@@ -24,17 +24,17 @@ rs_texture_record rs_texture_record_of(const rs_texture *texture, const rs_image
 }
 
 rs_material_record rs_material_record_of(const rs_material_desc *material) {
-    return (rs_material_record){.base_color =
-                                    rs_extend(load3(material->base_color), material->base_color[3]),
-                                .emissive = load3(material->emissive),
-                                .alpha_cutoff = material->alpha_cutoff,
-                                .metallic = material->metallic,
-                                .roughness = material->roughness,
-                                .normal_scale = material->normal_scale,
-                                .occlusion_strength = material->occlusion_strength,
-                                .two_sided = material->two_sided,
-                                .masked = material->alpha_mode == RS_ALPHA_MASK,
-                                .unlit = material->unlit};
+    return (rs_material_record){
+        .base_color = rs_extend(load3(material->base_color), material->base_color[3]),
+        .emissive = load3(material->emissive),
+        .alpha_cutoff = material->alpha_mode == RS_ALPHA_BLEND ? 0.5F : material->alpha_cutoff,
+        .metallic = material->metallic,
+        .roughness = material->roughness,
+        .normal_scale = material->normal_scale,
+        .occlusion_strength = material->occlusion_strength,
+        .two_sided = material->two_sided,
+
+        .unlit = material->unlit};
 }
 
 rs_instance_record rs_instance_record_of(const rs_instance_data *instance, uint64_t first_id) {

@@ -1,17 +1,21 @@
 /* The renderer: a back end, the scene that it holds, and the last frame. */
 #include <stdlib.h>
 
+#include "render/backdrop.h"
 #include "render/frame_setup.h"
-#include "render/work.h"
-#include "render/workspace.h"
+#include "render/lighting.h"
+#include "render/pose.h"
+#include "render/shadows.h"
 #include "scene/camera.h"
 
 struct rs_renderer {
-    rs_heap heap;
-    rs_resident resident;
-    rs_workspace workspace;
-    rs_frame frame; /* the last, or zero if that failed */
-    rs_timing timing;
+    rs_context context;
+    rs_poses poses;
+    rs_lighting_cache lighting;
+    rs_shadows shadows;
+    rs_backdrop backdrop;
+    rs_workspace picture, centers;
+    rs_frame frame; /* the last, with the outputs of all its runs, or zero if it failed */
     rs_work work;
     rs_buffer copy; /* what the copy that was started last will give */
     rs_error why_cpu;
@@ -38,66 +42,89 @@ rs_renderer *rs_renderer_create(const rs_renderer_desc *desc, rs_error *err) {
     const rs_renderer_desc wanted = desc ? *desc : (rs_renderer_desc){0};
     rs_renderer *renderer = rs_alloc(1, sizeof *renderer, err);
     if (!renderer) return NULL;
-    renderer->heap.limit = wanted.memory_limit;
-    renderer->workspace.first_capacity = wanted.queue_capacity;
-    renderer->heap.device = open_device(&wanted, &renderer->why_cpu, err);
-    if (renderer->heap.device) return renderer;
+    renderer->context.heap.limit = wanted.memory_limit;
+    renderer->context.heap.queue_capacity = wanted.queue_capacity;
+    renderer->context.heap.device = open_device(&wanted, &renderer->why_cpu, err);
+    if (renderer->context.heap.device) return renderer;
     free(renderer);
     return NULL;
 }
 
 void rs_renderer_destroy(rs_renderer *renderer) {
     if (!renderer) return;
-    rs_resident_release(&renderer->resident, &renderer->heap);
-    rs_pool_release(&renderer->workspace.pool, &renderer->heap);
-    renderer->heap.device->destroy(renderer->heap.device);
+    rs_resident_release(&renderer->context.resident, &renderer->context.heap);
+    rs_poses_release(&renderer->poses, &renderer->context.heap);
+    rs_lighting_release(&renderer->lighting, &renderer->context.heap);
+    rs_shadows_release(&renderer->shadows, &renderer->context.heap);
+    rs_backdrop_release(&renderer->backdrop, &renderer->context.heap);
+    rs_pool_release(&renderer->picture.pool, &renderer->context.heap);
+    rs_pool_release(&renderer->centers.pool, &renderer->context.heap);
+    renderer->context.heap.device->destroy(renderer->context.heap.device);
     free(renderer);
 }
 
 rs_renderer_info rs_renderer_describe(const rs_renderer *renderer) {
-    const rs_resident *resident = &renderer->resident;
-    return (rs_renderer_info){.backend = renderer->heap.device->backend,
-                              .device = renderer->heap.device->info,
+    const rs_resident *resident = &renderer->context.resident;
+    const uint64_t scene_bytes = resident->pool.capacity + resident->image_bytes;
+    return (rs_renderer_info){.backend = renderer->context.heap.device->backend,
+                              .device = renderer->context.heap.device->info,
                               .why_cpu =
                                   renderer->why_cpu.status ? renderer->why_cpu.message : NULL,
-                              .scene_bytes = resident->pool.capacity + resident->image_bytes,
-                              .frame_bytes = renderer->workspace.pool.capacity,
-                              .allocations = renderer->heap.allocations,
+                              .scene_bytes = scene_bytes,
+                              .frame_bytes = renderer->context.heap.in_use - scene_bytes,
+                              .allocations = renderer->context.heap.allocations,
                               .uploads = resident->uploads,
-                              .peak_bytes = renderer->heap.peak};
+                              .peak_bytes = renderer->context.heap.peak};
 }
 
 bool rs_renderer_upload(rs_renderer *renderer, const rs_scene *scene, rs_error *err) {
     return rs_given(renderer, err) && rs_given(scene, err) &&
-           rs_resident_update(&renderer->resident, &renderer->heap, scene, err);
+           rs_resident_update(&renderer->context.resident, &renderer->context.heap, scene, err);
 }
 
-static bool run(rs_renderer *renderer, const rs_frame *frame, bool count_work, bool *overflowed,
-                rs_error *err) {
-    rs_device *device = renderer->heap.device;
-    rs_counters counters;
-    return device->run(device, frame, &renderer->timing, &counters, err) &&
-           rs_workspace_learn(&renderer->workspace, frame, &counters, overflowed, err) &&
-           (!count_work || *overflowed ||
-            rs_count_work(device, frame, &counters, &renderer->work, err));
+/* Prepares what shading reads beside the scene. */
+static bool light(rs_renderer *renderer, const rs_scene *scene, const rs_view *view,
+                  rs_frame *frame, rs_error *err) {
+    rs_context *context = &renderer->context;
+    const bool lit = frame->look == RS_LOOK_PBR;
+    return (!(lit || frame->shows_environment) ||
+            rs_lighting_update(&renderer->lighting, context, view, frame, err)) &&
+           (!(lit && view->shadows) ||
+            rs_shadows_update(&renderer->shadows, context, scene, view, frame, err)) &&
+           (!(lit && frame->scene.has_transmission) ||
+            rs_backdrop_update(&renderer->backdrop, context, view, frame, err));
 }
 
-/* Depth, normals and ids are taken at pixel centres, where the 4 and 8 sample patterns have no
- * sample. Beside such colour, or overdraw, which keeps no ids, they get a run of their own. */
-static bool draw(rs_renderer *renderer, const rs_frame *frame, const rs_view *view,
-                 bool *overflowed, rs_error *err) {
-    const bool keys_serve = frame->samples == 1 && frame->look != RS_LOOK_OVERDRAW;
-    if (keys_serve || !(frame->depth || frame->normals || frame->ids))
-        return run(renderer, frame, view->count_work, overflowed, err);
-    rs_frame color = *frame, centers = *frame;
-    color.depth = NULL;
-    color.normals = NULL;
-    color.ids = NULL;
-    centers.color = NULL;
+/* Depth, normals and ids are taken at pixel centres, and never blended. Where the picture's keys
+ * are not that, they get a run of their own. */
+static bool draw(rs_renderer *renderer, const rs_scene *scene, const rs_view *view, rs_frame *frame,
+                 rs_error *err) {
+    rs_context *context = &renderer->context;
+    rs_work *work = view->count_work ? &renderer->work : NULL;
+    if (view->pass == RS_PASS_VISIBILITY)
+        return rs_run_frame(context, &renderer->picture, 0, frame, work, err);
+
+    rs_frame centers = *frame;
+    uint32_t left = view->outputs;
+    if (left & RS_OUTPUT_COLOR) {
+        const bool keys_serve = frame->samples == 1 && frame->look != RS_LOOK_OVERDRAW &&
+                                !rs_draws_in(frame, frame->scene.layers, RS_LAYER_BLENDED);
+        const uint32_t outputs = keys_serve ? left : RS_OUTPUT_COLOR;
+        if (!light(renderer, scene, view, frame, err) ||
+            !rs_run_frame(context, &renderer->picture, outputs, frame, work, err))
+            return false;
+        left &= ~outputs;
+        work = NULL;
+    }
+    if (!left) return true;
     centers.look = RS_LOOK_PBR;
+    centers.blends = false;
     rs_frame_set_samples(&centers, 1);
-    return run(renderer, &color, view->count_work, overflowed, err) &&
-           run(renderer, &centers, false, overflowed, err);
+    if (!rs_run_frame(context, &renderer->centers, left, &centers, work, err)) return false;
+    frame->depth = centers.depth;
+    frame->normals = centers.normals;
+    frame->ids = centers.ids;
+    return true;
 }
 
 bool rs_render(rs_renderer *renderer, const rs_scene *scene, const rs_view *view, rs_error *err) {
@@ -108,24 +135,13 @@ bool rs_render(rs_renderer *renderer, const rs_scene *scene, const rs_view *view
     if (!rs_camera_is_placed(&resolved.camera))
         rs_camera_frame(&resolved.camera, scene, (double)resolved.width / resolved.height,
                         RS_DEFAULT_AZIMUTH, RS_DEFAULT_ELEVATION);
-    if (resolved.pass == RS_PASS_VISIBILITY) {
-        resolved.outputs = 0;
-    } else if (!(resolved.outputs & RS_OUTPUT_COLOR)) {
-        resolved.samples = 1;
-        resolved.shading = RS_SHADING_PBR;
-    }
 
+    renderer->context.timing = (rs_timing){.by_kernel = resolved.time_kernels};
+    renderer->work = (rs_work){0};
+    if (!rs_poses_update(&renderer->poses, &renderer->context, scene, err)) return false;
     rs_frame frame;
-    rs_frame_set_up(&frame, &renderer->resident, &resolved);
-    for (bool overflowed = true; overflowed;) {
-        overflowed = false;
-        renderer->timing = (rs_timing){.by_kernel = resolved.time_kernels};
-        renderer->work = (rs_work){0};
-        if (!rs_workspace_attach(&renderer->workspace, &renderer->heap, &renderer->resident,
-                                 resolved.outputs, &frame, err) ||
-            !draw(renderer, &frame, &resolved, &overflowed, err))
-            return false;
-    }
+    rs_frame_set_up(&frame, &renderer->context.resident, &resolved);
+    if (!draw(renderer, scene, &resolved, &frame, err)) return false;
     renderer->frame = frame;
     return true;
 }
@@ -153,7 +169,7 @@ bool rs_renderer_output(const rs_renderer *renderer, rs_output output, rs_buffer
                               .bytes = rs_pixel_count(frame) * outputs[i].pixel_bytes,
                               .width = (uint32_t)frame->width,
                               .height = (uint32_t)frame->height,
-                              .on_device = !renderer->heap.device->reads_host_memory};
+                              .on_device = !renderer->context.heap.device->reads_host_memory};
         return true;
     }
     return rs_fail(err, RS_ERR_ARGUMENT, "output is %u; use one rs_output", (unsigned)output);
@@ -167,14 +183,14 @@ bool rs_renderer_read(rs_renderer *renderer, rs_output output, void *destination
     if (bytes < buffer.bytes)
         return rs_fail(err, RS_ERR_ARGUMENT, "the output has %zu bytes, and the destination %zu",
                        buffer.bytes, bytes);
-    rs_device *device = renderer->heap.device;
+    rs_device *device = renderer->context.heap.device;
     return device->read(device, destination, buffer.data, buffer.bytes, err);
 }
 
 bool rs_renderer_start_copy(rs_renderer *renderer, rs_error *err) {
     rs_buffer color;
     if (!rs_renderer_output(renderer, RS_OUTPUT_COLOR, &color, err)) return false;
-    rs_device *device = renderer->heap.device;
+    rs_device *device = renderer->context.heap.device;
     renderer->copy = (rs_buffer){0};
     if (!device->start_copy(device, color.data, color.bytes, err)) return false;
     renderer->copy =
@@ -186,13 +202,13 @@ bool rs_renderer_finish_copy(rs_renderer *renderer, rs_buffer *pixels, rs_error 
     if (!rs_given(renderer, err) || !rs_given(pixels, err)) return false;
     if (renderer->copy.bytes == 0) return rs_fail(err, RS_ERR_ARGUMENT, "no copy was started");
     *pixels = renderer->copy;
-    pixels->data = renderer->heap.device->finish_copy(renderer->heap.device, err);
+    pixels->data = renderer->context.heap.device->finish_copy(renderer->context.heap.device, err);
     return pixels->data != NULL;
 }
 
 rs_frame_report rs_renderer_report(const rs_renderer *renderer) {
-    return (rs_frame_report){.frame_ms = renderer->timing.frame_ms,
-                             .kernels = renderer->timing.kernels,
-                             .kernel_count = renderer->timing.kernel_count,
+    return (rs_frame_report){.frame_ms = renderer->context.timing.frame_ms,
+                             .kernels = renderer->context.timing.kernels,
+                             .kernel_count = renderer->context.timing.kernel_count,
                              .work = renderer->work};
 }

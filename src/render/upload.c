@@ -21,15 +21,21 @@ typedef struct walk {
     rs_error *err;
 } walk;
 
-static void *reserve(walk *up, size_t count, size_t item_size) {
-    return rs_pool_take(&up->resident->pool, count, item_size);
-}
-
 /* Sets entry `index` of a reserved table. */
 static void store(walk *up, const void *table, size_t index, const void *item, size_t size) {
     if (up->writing && up->ok)
         up->ok =
             up->device->write(up->device, (uint8_t *)table + index * size, item, size, up->err);
+}
+
+static void *reserve(walk *up, size_t count, size_t item_size) {
+    rs_pool *pool = &up->resident->pool;
+    const size_t end = pool->used;
+    uint8_t *memory = rs_pool_take(pool, count, item_size);
+    /* Writing the padding too lets the back end merge its neighbours into one copy. */
+    static const uint8_t zeros[RS_POOL_ALIGNMENT] = {0};
+    if (up->writing) store(up, pool->memory + end, 0, zeros, (size_t)(memory - pool->memory) - end);
+    return memory;
 }
 
 /* One of the scene's own arrays, where the back end can read it. */
@@ -107,9 +113,9 @@ static void send_materials(walk *up) {
         const rs_material_desc *material = &up->scene->materials.items[i];
         records[i] = rs_material_record_of(material);
         for (int map = 0; map < RS_MAP_COUNT; map++)
-            records[i].maps[map] =
-                send_texture(up, &material->textures[map],
-                             records[i].masked && map == RS_MAP_BASE_COLOR, texels);
+            records[i].maps[map] = send_texture(
+                up, &material->textures[map],
+                material->alpha_mode != RS_ALPHA_OPAQUE && map == RS_MAP_BASE_COLOR, texels);
     }
     free((void *)texels);
     up->resident->materials = send_table(up, records, count, sizeof *records);
@@ -129,6 +135,12 @@ static void send_lights(walk *up) {
     store_lights(up);
 }
 
+static rs_layer layer_of(const walk *up, const rs_instance_data *instance) {
+    return up->scene->materials.items[instance->material.id - 1].alpha_mode == RS_ALPHA_OPAQUE
+               ? RS_LAYER_OPAQUE
+               : RS_LAYER_MASKED;
+}
+
 static void store_instances(walk *up) {
     rs_resident *resident = up->resident;
     uint64_t id = 1;
@@ -137,6 +149,7 @@ static void store_instances(walk *up) {
         rs_instance_record record = rs_instance_record_of(instance, id);
         record.mesh = &resident->meshes[instance->mesh.id - 1];
         record.material = &resident->materials[instance->material.id - 1];
+        record.layer = (uint8_t)layer_of(up, instance);
         store(up, resident->tables.instances, i, &record, sizeof record);
         id += rs_mesh_of(up->scene, instance)->triangle_count;
     }
@@ -204,7 +217,10 @@ static void send_instances(walk *up) {
     uint64_t last_id = 0;
     for (size_t i = 0; i < scene->instances.count; i++) {
         const uint32_t material = scene->instances.items[i].material.id - 1;
-        tables->has_masks |= scene->materials.items[material].alpha_mode == RS_ALPHA_MASK;
+        const rs_material_record record = rs_material_record_of(&scene->materials.items[material]);
+        tables->has_extended |= record.extended;
+        tables->has_transmission |= record.transmits;
+        tables->layers |= (uint8_t)(1 << layer_of(up, &scene->instances.items[i]));
         last_id += mesh_at(scene, i)->triangle_count;
     }
     for (tables->id_bits = MIN_ID_BITS; last_id >> tables->id_bits;) tables->id_bits++;
@@ -265,6 +281,7 @@ bool rs_resident_update(rs_resident *resident, rs_heap *heap, const rs_scene *sc
         rs_resident_release(resident, heap);
         return rs_fail_in(err, "cannot upload the scene");
     }
+    resident->changes++;
     resident->bounds = rs_scene_loose_bounds(scene);
     resident->scene = scene;
     resident->identity = scene->identity;
@@ -277,5 +294,5 @@ void rs_resident_release(rs_resident *resident, rs_heap *heap) {
     if (heap->device->drop_images) heap->device->drop_images(heap->device);
     heap->in_use -= resident->image_bytes;
     rs_pool_release(&resident->pool, heap);
-    *resident = (rs_resident){.uploads = resident->uploads};
+    *resident = (rs_resident){.uploads = resident->uploads, .changes = resident->changes};
 }

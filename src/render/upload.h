@@ -7,9 +7,9 @@
 
 typedef struct rs_resident {
     rs_scene_tables tables;
-    rs_box bounds;     /* loose */
-    uint64_t clusters; /* as drawn */
-    uint64_t uploads;
+    rs_box bounds;             /* loose */
+    uint64_t clusters;         /* as drawn */
+    uint64_t uploads, changes; /* ever: whole uploads, and updates of any kind */
 
     rs_pool pool;
     uint64_t image_bytes; /* that the texture units hold */

@@ -20,6 +20,14 @@ bool rs_view_resolve(rs_view *view, rs_error *err) {
     if (view->exposure == 0) view->exposure = 1;
     if (view->lighting_intensity == 0) view->lighting_intensity = 1;
 
+    if (view->point_size == 0) view->point_size = 1;
+    if (view->line_width == 0) view->line_width = 1;
+
+    if (view->point_size > RS_MAX_STROKE || view->line_width > RS_MAX_STROKE)
+        return rs_fail(err, RS_ERR_LIMIT, "the limit for point size and line width is %d pixels",
+                       RS_MAX_STROKE);
+    if (!isfinite(view->environment_degrees))
+        return rs_fail(err, RS_ERR_ARGUMENT, "environment_degrees is not finite");
     if (view->width > RS_MAX_IMAGE_SIZE || view->height > RS_MAX_IMAGE_SIZE)
         return rs_fail(err, RS_ERR_LIMIT, "the size is %ux%u; the limit is %d pixels a side",
                        view->width, view->height, RS_MAX_IMAGE_SIZE);
@@ -31,8 +39,10 @@ bool rs_view_resolve(rs_view *view, rs_error *err) {
            check_choice("cull", view->cull, RS_CULL_NONE, err) &&
            check_choice("tonemap", view->tonemap, RS_TONEMAP_NONE, err) &&
            check_choice("lighting", view->lighting, RS_LIGHTING_NONE, err) &&
-           check_choice("background", view->background, RS_BACKGROUND_TRANSPARENT, err) &&
+           check_choice("background", view->background, RS_BACKGROUND_ENVIRONMENT, err) &&
            check_factor("exposure", view->exposure, err) &&
            check_factor("lighting_intensity", view->lighting_intensity, err) &&
+           check_factor("point_size", view->point_size, err) &&
+           check_factor("line_width", view->line_width, err) &&
            rs_camera_resolve(&view->camera, err);
 }

@@ -20,16 +20,17 @@ static uint32_t at_most(uint64_t value, uint32_t limit) {
     return value < limit ? (uint32_t)value : limit;
 }
 
-static void choose_capacities(const rs_workspace *space, const rs_resident *resident,
-                              rs_frame *frame) {
+static void choose_capacities(const rs_workspace *space, const rs_heap *heap,
+                              const rs_resident *resident, rs_frame *frame) {
     for (int queue = 0; queue < RS_QUEUE_COUNT; queue++) {
-        uint32_t first = queue == RS_QUEUE_CLUSTERS
+        uint32_t first = queue == RS_QUEUE_VEILS ? (uint32_t)rs_pixel_count(frame)
+                         : queue >= RS_QUEUE_CLUSTERS
                              ? at_most(resident->clusters, FIRST_CLUSTERS)
                              : at_most(resident->clusters * RS_CLUSTER_TRIANGLES, FIRST_TRIANGLES);
-        if (space->first_capacity) first = at_most(space->first_capacity, MAX_QUEUE_LENGTH);
+        if (heap->queue_capacity) first = at_most(heap->queue_capacity, MAX_QUEUE_LENGTH);
         frame->capacities[queue] = larger(first, space->capacities[queue]);
     }
-    const uint32_t first = space->first_capacity ? space->first_capacity : FIRST_BIN;
+    const uint32_t first = heap->queue_capacity ? heap->queue_capacity : FIRST_BIN;
     frame->bin_capacity = at_most(larger(first, space->bin_capacity),
                                   MAX_BIN_ENTRIES / (uint32_t)(frame->tiles_x * frame->tiles_y));
 }
@@ -41,10 +42,9 @@ static void lay_out(rs_pool *pool, bool bins_tiles, uint32_t outputs, rs_frame *
     const size_t tiles = (size_t)frame->tiles_x * (size_t)frame->tiles_y;
     pool->used = 0;
     TAKE(frame->keys, samples + 1); /* they are cleared in pairs */
-    if (outputs & RS_OUTPUT_COLOR) {
-        TAKE(frame->fragments, samples);
-        TAKE(frame->color, pixels);
-    }
+    if (outputs & (RS_OUTPUT_COLOR | RS_OUTPUT_RADIANCE)) TAKE(frame->fragments, samples);
+    if (outputs & RS_OUTPUT_COLOR) TAKE(frame->color, pixels);
+    if (outputs & RS_OUTPUT_RADIANCE) TAKE(frame->radiance, pixels);
     if (outputs & RS_OUTPUT_DEPTH) TAKE(frame->depth, pixels);
     if (outputs & RS_OUTPUT_NORMALS) TAKE(frame->normals, pixels);
     if (outputs & RS_OUTPUT_IDS) TAKE(frame->ids, 2 * pixels);
@@ -56,9 +56,17 @@ static void lay_out(rs_pool *pool, bool bins_tiles, uint32_t outputs, rs_frame *
     for (int queue = RS_QUEUE_MEDIUM; queue <= RS_QUEUE_HUGE; queue++)
         TAKE(frame->triangles[queue], frame->capacities[queue]);
     TAKE(frame->to_clip, frame->capacities[RS_QUEUE_CLIP]);
-    TAKE(frame->clusters[RS_LAYER_OPAQUE], frame->capacities[RS_QUEUE_CLUSTERS]);
-    if (frame->scene.has_masks)
-        TAKE(frame->clusters[RS_LAYER_MASKED], frame->capacities[RS_QUEUE_CLUSTERS]);
+    for (rs_layer layer = 0; layer < RS_LAYER_COUNT; layer++) {
+        if (rs_draws_in(frame, frame->scene.layers, layer))
+            TAKE(frame->clusters[layer], frame->capacities[RS_QUEUE_CLUSTERS]);
+        if (rs_draws_in(frame, frame->scene.stroke_layers, layer))
+            TAKE(frame->strokes[layer], frame->capacities[RS_QUEUE_STROKES]);
+    }
+    if (rs_draws_in(frame, frame->scene.layers, RS_LAYER_BLENDED)) {
+        TAKE(frame->first_veils, pixels);
+        TAKE(frame->veils, frame->capacities[RS_QUEUE_VEILS]);
+        TAKE(frame->veil_colors, frame->capacities[RS_QUEUE_VEILS]);
+    }
     if (bins_tiles) {
         TAKE(frame->bin_lengths, RS_LAYER_COUNT * tiles);
         TAKE(frame->bins, tiles * frame->bin_capacity);
@@ -68,11 +76,11 @@ static void lay_out(rs_pool *pool, bool bins_tiles, uint32_t outputs, rs_frame *
 bool rs_workspace_attach(rs_workspace *space, rs_heap *heap, const rs_resident *resident,
                          uint32_t outputs, rs_frame *frame, rs_error *err) {
     const bool bins_tiles = heap->device->backend == RS_BACKEND_CUDA;
-    choose_capacities(space, resident, frame);
+    choose_capacities(space, heap, resident, frame);
     lay_out(&space->pool, bins_tiles, outputs, frame);
     if (!rs_pool_fit(&space->pool, heap, err)) {
         /* What this frame called for must not weigh on a smaller one. */
-        *space = (rs_workspace){.pool = space->pool, .first_capacity = space->first_capacity};
+        *space = (rs_workspace){.pool = space->pool};
         return rs_fail_in(err, "cannot hold a frame of %dx%d with %d sample%s", frame->width,
                           frame->height, frame->samples, frame->samples == 1 ? "" : "s");
     }

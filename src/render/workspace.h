@@ -4,9 +4,12 @@
 
 #include "render/upload.h"
 
+enum { RS_OUTPUT_RADIANCE = 1 << 16 }; /* beside the public outputs: rs_frame.radiance */
+
+/* It starts zeroed, and ends with rs_pool_release. */
 typedef struct rs_workspace {
     rs_pool pool;
-    uint32_t first_capacity;                           /* of every queue, if the user chose it */
+
     uint32_t capacities[RS_QUEUE_COUNT], bin_capacity; /* that frames have called for */
 } rs_workspace;
 

@@ -84,6 +84,10 @@ bool rs_image_data_create(const rs_image_desc *desc, rs_image_data *image, rs_er
     if (!made.texels) return false;
     memcpy(made.texels, desc->rgba, (size_t)width * height * 4);
 
+    uint8_t alphas = 255;
+    for (size_t i = 0; i < (size_t)width * height; i++) alphas &= made.texels[4 * i + 3];
+    made.opaque = alphas == 255;
+
     transfer curve;
     transfer_init(&curve, desc->linear);
     for (uint32_t level = 0; level + 1 < made.levels; level++)

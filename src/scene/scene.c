@@ -1,4 +1,4 @@
-/* A scene's life, and its materials, instances and lights. */
+/* A scene's life, and its instances and lights. */
 #include "scene/scene.h"
 
 #include <float.h>
@@ -28,6 +28,7 @@ void rs_scene_destroy(rs_scene *scene) {
     free(scene->lights.items);
     free(scene->cameras.items);
     free(scene->files.items);
+    free((void *)scene->variants.items);
     free(scene->strings.items);
     free(scene);
 }
@@ -42,61 +43,6 @@ const char *rs_scene_keep_string(rs_scene *scene, const char *text, rs_error *er
     if (copy && RS_LIST_PUSH(&scene->strings, copy, err)) return copy;
     free(copy);
     return NULL;
-}
-
-static bool all_finite(const float *values, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (!isfinite(values[i])) return false;
-    return true;
-}
-
-/* ---- Materials ---- */
-
-rs_material_desc rs_default_material(void) {
-    return (rs_material_desc){.base_color = {0.7F, 0.7F, 0.7F, 1},
-                              .roughness = 0.5F,
-                              .normal_scale = 1,
-                              .occlusion_strength = 1,
-                              .alpha_cutoff = 0.5F};
-}
-
-static bool resolve_texture(const rs_scene *scene, rs_texture *texture, rs_error *err) {
-    if (texture->image.id > scene->images.count)
-        return rs_fail(err, RS_ERR_ARGUMENT, "image %u is not of this scene", texture->image.id);
-    if (texture->uv_set > 1)
-        return rs_fail(err, RS_ERR_ARGUMENT, "uv_set is %u; use 0 or 1", texture->uv_set);
-    if ((unsigned)texture->wrap_u > RS_WRAP_MIRROR || (unsigned)texture->wrap_v > RS_WRAP_MIRROR)
-        return rs_fail(err, RS_ERR_ARGUMENT, "wrap_u or wrap_v is not an rs_wrap");
-    if (!all_finite(texture->transform, 6))
-        return rs_fail(err, RS_ERR_ARGUMENT, "its transform is not finite");
-    bool zero = true;
-    for (int i = 0; i < 6; i++) zero = zero && texture->transform[i] == 0;
-    if (zero) texture->transform[0] = texture->transform[3] = 1;
-    return true;
-}
-
-static bool resolve_material(rs_scene *scene, rs_material_desc *material, rs_error *err) {
-    const float factors[] = {material->metallic, material->roughness, material->normal_scale,
-                             material->occlusion_strength, material->alpha_cutoff};
-    if (!all_finite(material->base_color, 4) || !all_finite(material->emissive, 3) ||
-        !all_finite(factors, RS_COUNT_OF(factors)))
-        return rs_fail(err, RS_ERR_ARGUMENT, "a material has a factor that is not finite");
-    if ((unsigned)material->alpha_mode > RS_ALPHA_MASK)
-        return rs_fail(err, RS_ERR_ARGUMENT, "alpha_mode is not an rs_alpha_mode");
-    for (int slot = 0; slot < RS_SLOT_CAPACITY; slot++)
-        if (!resolve_texture(scene, &material->textures[slot], err))
-            return rs_fail_in(err, "the texture in slot %d", slot);
-    material->name = rs_scene_keep_string(scene, material->name, err);
-    return material->name != NULL;
-}
-
-rs_material rs_scene_add_material(rs_scene *scene, const rs_material_desc *desc, rs_error *err) {
-    if (!rs_given(scene, err) || !rs_given(desc, err)) return (rs_material){0};
-    rs_material_desc material = *desc;
-    if (!resolve_material(scene, &material, err) || !RS_LIST_PUSH(&scene->materials, material, err))
-        return (rs_material){0};
-    scene->content_revision++;
-    return (rs_material){(uint32_t)scene->materials.count};
 }
 
 /* ---- Instances ---- */
@@ -186,7 +132,7 @@ bool rs_scene_add_light(rs_scene *scene, const rs_light_desc *desc, rs_error *er
     const double aim = rs_dlength(rs_dvec3_load(light.direction));
     if ((unsigned)light.type > RS_LIGHT_SPOT)
         return rs_fail(err, RS_ERR_ARGUMENT, "a light's type is not an rs_light_type");
-    if (!all_finite(light.color, 3) || !(reach <= FLT_MAX) || !isfinite(aim) ||
+    if (!rs_all_finite(light.color, 3) || !(reach <= FLT_MAX) || !isfinite(aim) ||
         !(light.range >= 0) || !isfinite(light.inner_degrees + light.outer_degrees))
         return rs_fail(err, RS_ERR_ARGUMENT, "a light has a negative range or a non-finite number");
     if (light.type != RS_LIGHT_POINT && aim == 0)

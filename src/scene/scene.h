@@ -10,6 +10,7 @@
 /* The arrays of rs_mesh_desc, owned. `indices` is never NULL. */
 typedef struct rs_mesh_data {
     uint32_t vertex_count, triangle_count;
+    rs_topology topology; /* a line is stored as the triangle (a, b, b), and a point as (a, a, a) */
     uint32_t *indices;
     float *positions, *normals, *tangents, *uvs[2], *colors;
     rs_cluster_tree tree; /* zero until rs_scene_finish */
@@ -19,6 +20,7 @@ typedef struct rs_mesh_data {
 typedef struct rs_image_data {
     uint32_t width, height, levels;
     bool linear;
+    bool opaque; /* every alpha is 255 */
     uint8_t *texels;
 } rs_image_data;
 
@@ -43,7 +45,8 @@ struct rs_scene {
     RS_LIST(rs_instance_data) instances;
     RS_LIST(rs_light_desc) lights;
     RS_LIST(rs_camera_data) cameras;
-    RS_LIST(const char *) files; /* that were read */
+    RS_LIST(const char *) files;    /* that were read */
+    RS_LIST(const char *) variants; /* of materials, that the files offer */
     RS_LIST(char *) strings;
     rs_view view;                 /* what a scene file asks for */
     const char *current_file;     /* recorded in each instance that is added */
@@ -57,6 +60,12 @@ struct rs_scene {
 static inline const rs_mesh_data *rs_mesh_of(const rs_scene *scene,
                                              const rs_instance_data *instance) {
     return &scene->meshes.items[instance->mesh.id - 1];
+}
+
+static inline bool rs_all_finite(const float *values, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (!isfinite(values[i])) return false;
+    return true;
 }
 
 /* A copy of `text` that lasts as long as the scene. NULL gives "". */

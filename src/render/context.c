@@ -1,0 +1,19 @@
+#include "render/context.h"
+
+#include "render/work.h"
+
+bool rs_run_frame(rs_context *context, rs_workspace *space, uint32_t outputs, rs_frame *frame,
+                  rs_work *work, rs_error *err) {
+    rs_device *device = context->heap.device;
+    const rs_timing before = context->timing;
+    rs_counters counters;
+    for (bool overflowed = true; overflowed;) {
+        overflowed = false;
+        context->timing = before;
+        if (!rs_workspace_attach(space, &context->heap, &context->resident, outputs, frame, err) ||
+            !device->run(device, frame, &context->timing, &counters, err) ||
+            !rs_workspace_learn(space, frame, &counters, &overflowed, err))
+            return false;
+    }
+    return !work || rs_count_work(device, frame, &counters, work, err);
+}

@@ -1,0 +1,49 @@
+/* A scene's materials. */
+#include "scene/scene.h"
+
+rs_material_desc rs_default_material(void) {
+    return (rs_material_desc){.base_color = {0.7F, 0.7F, 0.7F, 1},
+                              .roughness = 0.5F,
+                              .normal_scale = 1,
+                              .occlusion_strength = 1,
+                              .alpha_cutoff = 0.5F};
+}
+
+static bool resolve_texture(const rs_scene *scene, rs_texture *texture, rs_error *err) {
+    if (texture->image.id > scene->images.count)
+        return rs_fail(err, RS_ERR_ARGUMENT, "image %u is not of this scene", texture->image.id);
+    if (texture->uv_set > 1)
+        return rs_fail(err, RS_ERR_ARGUMENT, "uv_set is %u; use 0 or 1", texture->uv_set);
+    if ((unsigned)texture->wrap_u > RS_WRAP_MIRROR || (unsigned)texture->wrap_v > RS_WRAP_MIRROR)
+        return rs_fail(err, RS_ERR_ARGUMENT, "wrap_u or wrap_v is not an rs_wrap");
+    if (!rs_all_finite(texture->transform, 6))
+        return rs_fail(err, RS_ERR_ARGUMENT, "its transform is not finite");
+    bool zero = true;
+    for (int i = 0; i < 6; i++) zero = zero && texture->transform[i] == 0;
+    if (zero) texture->transform[0] = texture->transform[3] = 1;
+    return true;
+}
+
+static bool resolve_material(rs_scene *scene, rs_material_desc *material, rs_error *err) {
+    const float factors[] = {material->metallic, material->roughness, material->normal_scale,
+                             material->occlusion_strength, material->alpha_cutoff};
+    if (!rs_all_finite(material->base_color, 4) || !rs_all_finite(material->emissive, 3) ||
+        !rs_all_finite(factors, RS_COUNT_OF(factors)))
+        return rs_fail(err, RS_ERR_ARGUMENT, "a material has a factor that is not finite");
+    if ((unsigned)material->alpha_mode > RS_ALPHA_BLEND)
+        return rs_fail(err, RS_ERR_ARGUMENT, "alpha_mode is not an rs_alpha_mode");
+    for (int slot = 0; slot < RS_SLOT_CAPACITY; slot++)
+        if (!resolve_texture(scene, &material->textures[slot], err))
+            return rs_fail_in(err, "the texture in slot %d", slot);
+    material->name = rs_scene_keep_string(scene, material->name, err);
+    return material->name != NULL;
+}
+
+rs_material rs_scene_add_material(rs_scene *scene, const rs_material_desc *desc, rs_error *err) {
+    if (!rs_given(scene, err) || !rs_given(desc, err)) return (rs_material){0};
+    rs_material_desc material = *desc;
+    if (!resolve_material(scene, &material, err) || !RS_LIST_PUSH(&scene->materials, material, err))
+        return (rs_material){0};
+    scene->content_revision++;
+    return (rs_material){(uint32_t)scene->materials.count};
+}
