@@ -3,6 +3,11 @@
 
 #include "frame.h"
 
+RS_SHARED bool rs_casts_shadows(const rs_frame *frame) {
+    (void)frame;
+    return false;
+}
+
 /* The share of a light that reaches a point, which is given from the eye. `face_normal` is the
  * flat triangle's, of unit length, on either side. */
 RS_SHARED float rs_light_reaching(const rs_frame *frame, uint32_t light, rs_vec3 position,
