@@ -11,7 +11,7 @@
 
 enum {
     CHUNK_TRIANGLES = 256 * RS_CLUSTER_TRIANGLES, /* their items fit a core's L2 cache */
-    WELD_BITS = 9,                                /* a table that stays under a fifth full */
+    WELD_BITS = 11,                               /* so sparse that probes seldom collide */
     PARENTS_PER_TASK = 256,
     GROUP_TRIANGLES = RS_TREE_FANOUT * RS_CLUSTER_TRIANGLES
 };
@@ -43,10 +43,16 @@ typedef struct builder {
 static bool weld(const rs_mesh_data *mesh, const item *items, uint32_t count, member *members) {
     uint8_t table[1 << WELD_BITS] = {0}; /* vertex numbers plus one */
     uint32_t vertices[RS_CLUSTER_VERTICES][3], vertex_count = 0;
+    /* Gathered first, so that the loads need not wait behind the search's branches. */
+    uint32_t corners[RS_CLUSTER_TRIANGLES][3][3];
+    for (uint32_t i = 0; i < count; i++)
+        for (int corner = 0; corner < 3; corner++)
+            memcpy(corners[i][corner], rs_corner_position(mesh, items[i].triangle, corner),
+                   sizeof corners[i][corner]);
     for (uint32_t i = 0; i < count; i++) {
         for (int corner = 0; corner < 3; corner++) {
             uint32_t bits[3];
-            memcpy(bits, rs_corner_position(mesh, items[i].triangle, corner), sizeof bits);
+            memcpy(bits, corners[i][corner], sizeof bits);
             const uint64_t mixed = bits[0] * 0x9E3779B97F4A7C15U + bits[1] * 0xC2B2AE3D27D4EB4FU +
                                    bits[2] * 0x165667B19E3779F9U;
             size_t slot = mixed >> (64 - WELD_BITS);
