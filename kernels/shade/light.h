@@ -24,27 +24,40 @@ RS_SHARED rs_vec3 rs_punctual(const rs_frame *frame, const rs_surface *surface, 
     return rs_mul(rs_reflect_light(surface, to_light), rs_scale(light->color, strength));
 }
 
-/* A bright sky over a dim floor. `blur` widens the horizon, up to 1 for diffuse light. */
-RS_SHARED float rs_sky(float height, float blur) {
-    return rs_mix(0.18F, 0.85F, rs_saturate(0.5F + 0.5F * height / rs_max(blur, 0.03F)));
+/* What a GGX lobe reflects of white light over all its bounces (Fdez-Aguera, 2019). */
+RS_SHARED float rs_all_bounces(rs_vec3 albedos, float f0) {
+    const float once = fmaf(f0, albedos.x, albedos.y), lost = 1 - albedos.x - albedos.y;
+    const float again = lost * rs_mix(f0, 1, 1.0F / 21);
+    return once / (1 - again);
 }
 
-RS_SHARED rs_vec3 rs_ambient(const rs_surface *surface) {
-    const float n_v = rs_view_cosine(surface), roughness = surface->roughness;
-    const float mirror_height = 2 * n_v * surface->normal.y - surface->to_eye.y;
-    const float grazing = rs_grazing(n_v) * (1 - roughness);
-    const rs_vec3 specular = rs_mix3(rs_reflectance(surface), rs_splat(1), grazing);
-    const float diffuse = (1 - surface->metallic) * (1 - rs_mix(RS_DIELECTRIC_F0, 1, grazing));
-    const float lobe_height = rs_mix(mirror_height, surface->normal.y, roughness * roughness);
-    return rs_add_scaled(rs_scale(specular, rs_sky(lobe_height, roughness)), surface->base_color,
-                         diffuse * rs_sky(surface->normal.y, 1));
+RS_SHARED rs_vec3 rs_ambient(const rs_frame *frame, const rs_surface *surface) {
+    const float n_v = rs_view_cosine(surface);
+    const rs_vec3 albedos = rs_lobe_albedos(frame, n_v, surface->roughness);
+    const rs_vec3 color = surface->base_color;
+    const rs_vec3 metal = rs_v3(rs_all_bounces(albedos, color.x), rs_all_bounces(albedos, color.y),
+                                rs_all_bounces(albedos, color.z));
+    const float gloss = rs_all_bounces(albedos, RS_DIELECTRIC_F0);
+    const rs_vec3 mirror = rs_normalize_or(
+        rs_sub(rs_scale(surface->normal, 2 * n_v), surface->to_eye), surface->normal);
+    return rs_add_scaled(rs_mul(rs_environment_specular(frame, mirror, surface->roughness),
+                                rs_mix3(rs_splat(gloss), metal, surface->metallic)),
+                         rs_mul(rs_environment_diffuse(frame, surface->normal), color),
+                         (1 - surface->metallic) * (1 - gloss));
 }
 
-RS_SHARED rs_vec3 rs_light_surface(const rs_frame *frame, const rs_surface *surface) {
-    rs_vec3 light = rs_add_scaled(surface->emissive, rs_ambient(surface), surface->occlusion);
-
+RS_SHARED rs_vec3 rs_light_surface(const rs_frame *frame, const rs_hit *hit,
+                                   const rs_surface *surface) {
+    rs_vec3 light =
+        rs_add_scaled(surface->emissive, rs_ambient(frame, surface), surface->occlusion);
+    const rs_vec3 *corners = hit->source.positions;
+    const rs_vec3 face = rs_normalize_or(
+        rs_cross(rs_rescale(rs_to_world(&hit->source, rs_sub(corners[1], corners[0]))),
+                 rs_rescale(rs_to_world(&hit->source, rs_sub(corners[2], corners[0])))),
+        surface->normal);
     for (uint32_t i = 0; i < frame->scene.light_count; i++)
-        light = rs_add(light, rs_punctual(frame, surface, i));
+        light = rs_add_scaled(light, rs_punctual(frame, surface, i),
+                              rs_light_reaching(frame, i, surface->position, face));
     return light;
 }
 
@@ -58,7 +71,7 @@ RS_SHARED rs_vec4 rs_shade_hit(const rs_frame *frame, rs_shader shader, const rs
     if (frame->look == RS_LOOK_UNLIT || hit->source.instance->material->unlit || bare_stroke)
         return base_color;
     const rs_surface surface = rs_surface_at(frame, hit, uv, rs_xyz(base_color));
-    return rs_extend(rs_light_surface(frame, &surface), base_color.w);
+    return rs_extend(rs_light_surface(frame, hit, &surface), base_color.w);
 }
 
 #endif

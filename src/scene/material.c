@@ -6,7 +6,12 @@ rs_material_desc rs_default_material(void) {
                               .roughness = 0.5F,
                               .normal_scale = 1,
                               .occlusion_strength = 1,
-                              .alpha_cutoff = 0.5F};
+                              .alpha_cutoff = 0.5F,
+                              .ior = 1.5F,
+                              .specular = 1,
+                              .specular_color = {1, 1, 1},
+                              .clearcoat_normal_scale = 1,
+                              .attenuation_color = {1, 1, 1}};
 }
 
 static bool resolve_texture(const rs_scene *scene, rs_texture *texture, rs_error *err) {

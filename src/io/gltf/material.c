@@ -50,15 +50,13 @@ static bool read_emission(rs_gltf *gltf, const json_t *material, rs_material_des
 }
 
 static bool read_coverage(rs_gltf *gltf, const json_t *material, rs_material_desc *desc) {
-    enum { OPAQUE, MASK, BLEND };
-    static const char *const modes[] = {"OPAQUE", "MASK", "BLEND", NULL};
-    size_t mode = OPAQUE;
+    static const char *const modes[] = {"OPAQUE", "MASK", "BLEND", NULL}; /* as rs_alpha_mode */
+    size_t mode = RS_ALPHA_OPAQUE;
     if (!rs_gltf_flag(gltf, material, "doubleSided", &desc->two_sided) ||
         !rs_gltf_choice(gltf, material, "alphaMode", modes, &mode))
         return false;
-    desc->alpha_mode = mode == OPAQUE ? RS_ALPHA_OPAQUE : RS_ALPHA_MASK;
-    if (mode == BLEND) rs_gltf_notify(gltf, RS_GLTF_BLEND);
-    return mode != MASK ||
+    desc->alpha_mode = (rs_alpha_mode)mode;
+    return mode != RS_ALPHA_MASK ||
            read_factors(gltf, material, "alphaCutoff", &desc->alpha_cutoff, 1, FLT_MAX);
 }
 

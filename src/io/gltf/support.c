@@ -9,7 +9,6 @@ static const char *const extensions[] = {
 };
 
 static const char *const notices[] = {
-    [RS_GLTF_BLEND] = "alphaMode BLEND is not supported; it is drawn as MASK with a cutoff of 0.5",
     [RS_GLTF_POINTS_AND_LINES] = "points and lines are not supported, and are left out",
     [RS_GLTF_SKINS] = "skins are not supported; skinned meshes are drawn unposed",
     [RS_GLTF_MORPHS] = "morph targets are not supported; their meshes are drawn unposed",
