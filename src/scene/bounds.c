@@ -98,12 +98,19 @@ rs_scene_info rs_scene_describe(const rs_scene *scene) {
                           .materials = (uint32_t)scene->materials.count,
                           .images = (uint32_t)scene->images.count,
                           .lights = (uint32_t)scene->lights.count,
-                          .cameras = (uint32_t)scene->cameras.count};
-    for (size_t i = 0; i < scene->instances.count; i++)
-        info.triangles += rs_mesh_of(scene, &scene->instances.items[i])->triangle_count;
+                          .cameras = (uint32_t)scene->cameras.count,
+                          .animations = (uint32_t)scene->animations.count,
+                          .variants = (uint32_t)scene->variants.count};
+    uint64_t *const drawn[] = {
+        [RS_TRIANGLES] = &info.triangles, [RS_LINES] = &info.lines, [RS_POINTS] = &info.points};
+    for (size_t i = 0; i < scene->instances.count; i++) {
+        const rs_mesh_data *mesh = rs_mesh_of(scene, &scene->instances.items[i]);
+        *drawn[mesh->topology] += mesh->triangle_count;
+    }
     for (size_t i = 0; i < scene->meshes.count; i++) {
-        info.unique_triangles += scene->meshes.items[i].triangle_count;
-        info.vertices += scene->meshes.items[i].vertex_count;
+        const rs_mesh_data *mesh = &scene->meshes.items[i];
+        if (mesh->topology == RS_TRIANGLES) info.unique_triangles += mesh->triangle_count;
+        info.vertices += mesh->vertex_count;
     }
     const rs_box box = rs_scene_bounds(scene);
     rs_dvec3_store(info.bounds_min, rs_dvec3_load(box.low));

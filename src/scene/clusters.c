@@ -10,10 +10,11 @@
 #include "scene/spatial_order.h"
 
 enum {
-    CHUNK_TRIANGLES = 256 * RS_CLUSTER_TRIANGLES, /* their items fit a core's L2 cache */
-    WELD_BITS = 11,                               /* so sparse that probes seldom collide */
+    CHUNK_CLUSTERS = 256, /* their items fit a core's L2 cache */
+    WELD_BITS = 11,       /* so sparse that probes seldom collide */
     PARENTS_PER_TASK = 256,
-    GROUP_TRIANGLES = RS_TREE_FANOUT * RS_CLUSTER_TRIANGLES
+    CLUSTER_LINES =
+        90 /* as a few strips they fit a cluster's vertices, and apart half of them do */
 };
 
 typedef struct item {
@@ -29,6 +30,7 @@ typedef struct member {
 
 typedef struct builder {
     const rs_mesh_data *mesh;
+    uint32_t chunk_triangles;
     uint32_t *order;          /* triangle numbers */
     member *members;          /* in that order */
     uint32_t *chunk_clusters; /* how many each chunk has, and then where its first one is */
@@ -37,6 +39,17 @@ typedef struct builder {
     uint32_t *triangles_before;
     atomic_bool out_of_memory;
 } builder;
+
+/* How many primitives make a full cluster. */
+static uint32_t capacity_of(const rs_mesh_data *mesh) {
+    if (mesh->topology == RS_TRIANGLES) return RS_CLUSTER_TRIANGLES;
+    return mesh->topology == RS_LINES ? CLUSTER_LINES : RS_CLUSTER_VERTICES;
+}
+
+/* Point i of a cluster is its vertex i, even where two coincide. */
+static void number_points(uint32_t count, member *members) {
+    for (uint8_t i = 0; i < count; i++) members[i] = (member){{i, i, i}, i + 1U == count};
+}
 
 /* Numbers the distinct positions of some triangles; false if there are too many for a cluster.
  * Going by position, not index, also fills the clusters of flat-shaded and unindexed meshes. */
@@ -117,32 +130,36 @@ static void select_least(item *items, uint32_t count, uint32_t first, int axis) 
 }
 
 /* Near the middle, but so that clusters and the tree's nodes come out full. */
-static uint32_t split_point(uint32_t count) {
-    const uint32_t unit = count > GROUP_TRIANGLES        ? GROUP_TRIANGLES
-                          : count > RS_CLUSTER_TRIANGLES ? RS_CLUSTER_TRIANGLES
-                                                         : 1;
+static uint32_t split_point(uint32_t count, uint32_t capacity) {
+    const uint32_t group = RS_TREE_FANOUT * capacity;
+    const uint32_t unit = count > group ? group : count > capacity ? capacity : 1;
     return (count + unit - 1) / unit / 2 * unit;
 }
 
 /* Orders items into clusters, and returns how many. It recurses at most a dozen deep. */
 // NOLINTNEXTLINE(misc-no-recursion)
 static uint32_t split(const rs_mesh_data *mesh, item *items, uint32_t count, member *members) {
-    if (count <= RS_CLUSTER_TRIANGLES && weld(mesh, items, count, members)) return 1;
-    const uint32_t first = split_point(count);
+    const uint32_t capacity = capacity_of(mesh);
+    if (count <= capacity && mesh->topology == RS_POINTS) {
+        number_points(count, members);
+        return 1;
+    }
+    if (count <= capacity && weld(mesh, items, count, members)) return 1;
+    const uint32_t first = split_point(count, capacity);
     select_least(items, count, first, longest_axis(items, count));
     return split(mesh, items, first, members) +
            split(mesh, items + first, count - first, members + first);
 }
 
 static uint32_t chunk_size(const builder *build, size_t chunk) {
-    const size_t left = build->mesh->triangle_count - chunk * CHUNK_TRIANGLES;
-    return left < CHUNK_TRIANGLES ? (uint32_t)left : CHUNK_TRIANGLES;
+    const size_t left = build->mesh->triangle_count - chunk * build->chunk_triangles;
+    return left < build->chunk_triangles ? (uint32_t)left : build->chunk_triangles;
 }
 
 static void plan_chunk(void *context, size_t chunk) {
     builder *build = context;
     const uint32_t count = chunk_size(build, chunk);
-    uint32_t *order = build->order + chunk * CHUNK_TRIANGLES;
+    uint32_t *order = build->order + chunk * build->chunk_triangles;
     item *items = rs_alloc(count, sizeof *items, NULL);
     if (!items) {
         build->out_of_memory = true;
@@ -153,7 +170,7 @@ static void plan_chunk(void *context, size_t chunk) {
         rs_triangle_centroid(build->mesh, order[i], items[i].centroid);
     }
     build->chunk_clusters[chunk] =
-        split(build->mesh, items, count, build->members + chunk * CHUNK_TRIANGLES);
+        split(build->mesh, items, count, build->members + chunk * build->chunk_triangles);
     for (uint32_t i = 0; i < count; i++) order[i] = items[i].triangle;
     free(items);
 }
@@ -185,10 +202,10 @@ static void fill_chunk(void *context, size_t chunk) {
     uint32_t index = build->chunk_clusters[chunk];
     for (uint32_t done = 0; done < chunk_size(build, chunk); index++) {
         rs_cluster *cluster = &build->clusters[index];
-        const uint32_t count = fill_cluster(build, chunk * CHUNK_TRIANGLES + done, cluster);
+        const uint32_t count = fill_cluster(build, chunk * build->chunk_triangles + done, cluster);
         build->nodes[index] = rs_cluster_node(cluster, count);
         done += count;
-        build->triangles_before[index + 1] = (uint32_t)chunk * CHUNK_TRIANGLES + done;
+        build->triangles_before[index + 1] = (uint32_t)chunk * build->chunk_triangles + done;
     }
 }
 
@@ -256,8 +273,10 @@ static bool build_tree(builder *build, size_t chunks, uint32_t threads, rs_clust
 
 bool rs_cluster_tree_build(rs_mesh_data *mesh, uint32_t threads, rs_progress progress,
                            rs_error *err) {
-    const size_t chunks = ((size_t)mesh->triangle_count + CHUNK_TRIANGLES - 1) / CHUNK_TRIANGLES;
+    const uint32_t chunk_triangles = CHUNK_CLUSTERS * capacity_of(mesh);
+    const size_t chunks = ((size_t)mesh->triangle_count + chunk_triangles - 1) / chunk_triangles;
     builder build = {.mesh = mesh,
+                     .chunk_triangles = chunk_triangles,
                      .order = rs_alloc(mesh->triangle_count, sizeof(uint32_t), err),
                      .members = rs_alloc(mesh->triangle_count, sizeof(member), err),
                      .chunk_clusters = rs_alloc(chunks, sizeof(uint32_t), err)};

@@ -83,13 +83,20 @@ static bool copy_attribute(float **copy, const float *values, const rs_mesh_desc
 }
 
 static bool copy_mesh(const rs_mesh_desc *desc, rs_mesh_data *mesh, rs_error *err) {
-    *mesh =
-        (rs_mesh_data){.vertex_count = desc->vertex_count, .triangle_count = desc->triangle_count};
+    *mesh = (rs_mesh_data){.vertex_count = desc->vertex_count,
+                           .triangle_count = desc->triangle_count,
+                           .topology = desc->topology};
+    if ((unsigned)desc->topology > RS_POINTS)
+        return rs_fail(err, RS_ERR_ARGUMENT, "a mesh's topology is not an rs_topology");
     if (!check_counts(desc->triangle_count, desc->positions, err)) return false;
-    const uint32_t corners = desc->triangle_count * 3;
-    mesh->indices = rs_alloc(corners, sizeof *mesh->indices, err);
+    mesh->indices = rs_alloc(desc->triangle_count, 3 * sizeof *mesh->indices, err);
     if (!mesh->indices) return false;
-    for (uint32_t i = 0; i < corners; i++) mesh->indices[i] = desc->indices ? desc->indices[i] : i;
+    const uint32_t corners = rs_corners_of(desc->topology);
+    for (uint32_t i = 0; i < desc->triangle_count; i++)
+        for (uint32_t corner = 0; corner < 3; corner++) {
+            const uint32_t place = corners * i + (corner < corners ? corner : corners - 1);
+            mesh->indices[3 * i + corner] = desc->indices ? desc->indices[place] : place;
+        }
     return copy_attribute(&mesh->positions, desc->positions, desc, 3, err) &&
            copy_attribute(&mesh->normals, desc->normals, desc, 3, err) &&
            copy_attribute(&mesh->tangents, desc->tangents, desc, 4, err) &&

@@ -30,6 +30,8 @@ void rs_scene_destroy(rs_scene *scene) {
     free(scene->files.items);
     free((void *)scene->variants.items);
     free(scene->strings.items);
+    free(scene->animations.items);
+    rs_environment_destroy(scene->environment);
     free(scene);
 }
 

@@ -48,7 +48,9 @@ struct rs_scene {
     RS_LIST(const char *) files;    /* that were read */
     RS_LIST(const char *) variants; /* of materials, that the files offer */
     RS_LIST(char *) strings;
+    RS_LIST(rs_animation_info) animations;
     rs_view view;                 /* what a scene file asks for */
+    rs_environment *environment;  /* that `view` may point to; owned */
     const char *current_file;     /* recorded in each instance that is added */
     rs_material default_material; /* made when an instance first needs it */
 
@@ -60,6 +62,11 @@ struct rs_scene {
 static inline const rs_mesh_data *rs_mesh_of(const rs_scene *scene,
                                              const rs_instance_data *instance) {
     return &scene->meshes.items[instance->mesh.id - 1];
+}
+
+/* How many of the three stored corners are the primitive's own. The rest repeat the last. */
+static inline uint32_t rs_corners_of(rs_topology topology) {
+    return 3 - (uint32_t)topology;
 }
 
 static inline bool rs_all_finite(const float *values, size_t count) {

@@ -78,7 +78,6 @@ typedef struct rs_gltf {
 /* ---- support.c: what rastrum can and cannot draw -------------------------------------------- */
 
 typedef enum rs_gltf_notice {
-    RS_GLTF_POINTS_AND_LINES,
     RS_GLTF_SKINS,
     RS_GLTF_MORPHS,
     RS_GLTF_THIRD_UV_SET,

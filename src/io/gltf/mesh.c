@@ -6,7 +6,15 @@
 #include "io/gltf/property.h"
 #include "scene/repair.h"
 
-enum { MODE_TRIANGLES = 4, MODE_STRIP = 5, MODE_FAN = 6 }; /* points and lines come before */
+enum {
+    MODE_POINTS,
+    MODE_LINES,
+    MODE_LINE_LOOP,
+    MODE_LINE_STRIP,
+    MODE_TRIANGLES,
+    MODE_STRIP,
+    MODE_FAN
+};
 
 /* A primitive, while it is read. */
 typedef struct primitive {
@@ -16,7 +24,6 @@ typedef struct primitive {
     uint32_t first_vertex; /* the element of each attribute that is vertex 0 of `data` */
     rs_mesh_data data;
     rs_progress progress;
-
 } primitive;
 
 static bool open_primitive(rs_gltf *gltf, primitive *part) {
@@ -33,17 +40,25 @@ static bool open_primitive(rs_gltf *gltf, primitive *part) {
                                  &part->indices);
 }
 
-/* Sets the triangle count, which stays 0 if there is nothing that rastrum can draw. */
+static uint32_t sequence_length(const primitive *part) {
+    return part->indices.json ? part->indices.count : part->positions.count;
+}
+
+/* Sets the topology and the triangle count, which stays 0 if there is nothing that rastrum can
+ * draw. */
 static bool count_triangles(rs_gltf *gltf, primitive *part) {
-    if (part->mode < MODE_TRIANGLES || !part->positions.json) {
-        rs_gltf_notify(gltf,
-                       part->positions.json ? RS_GLTF_POINTS_AND_LINES : RS_GLTF_NO_POSITIONS);
+    if (!part->positions.json) {
+        rs_gltf_notify(gltf, RS_GLTF_NO_POSITIONS);
         return true;
     }
-    const uint32_t corners = part->indices.json ? part->indices.count : part->positions.count;
-    const bool separate = part->mode == MODE_TRIANGLES || corners < 3;
-    if (separate && corners % 3) rs_gltf_notify(gltf, RS_GLTF_SPARE_CORNERS);
-    part->data.triangle_count = separate ? corners / 3 : corners - 2;
+    if (part->mode < MODE_TRIANGLES)
+        part->data.topology = part->mode == MODE_POINTS ? RS_POINTS : RS_LINES;
+    const uint32_t length = sequence_length(part), corners = rs_corners_of(part->data.topology);
+    const bool separate =
+        part->mode <= MODE_LINES || part->mode == MODE_TRIANGLES || length < corners;
+    if (separate && length % corners) rs_gltf_notify(gltf, RS_GLTF_SPARE_CORNERS);
+    part->data.triangle_count =
+        separate ? length / corners : length - (corners - 1) + (part->mode == MODE_LINE_LOOP);
     if (part->data.triangle_count <= RS_MAX_TRIANGLES) return true;
     rs_error_set(gltf->err, RS_ERR_LIMIT, "%u triangles are past the limit of %d in a mesh",
                  part->data.triangle_count, RS_MAX_TRIANGLES);
@@ -51,10 +66,17 @@ static bool count_triangles(rs_gltf *gltf, primitive *part) {
 }
 
 /* Where a corner of a triangle is in the primitive's sequence (glTF 2.0, 3.7.2.1). */
-static uint32_t place_of_corner(uint64_t mode, uint32_t triangle, uint32_t corner) {
-    if (mode == MODE_TRIANGLES) return 3 * triangle + corner;
-    if (mode == MODE_FAN) return corner == 2 ? 0 : triangle + 1 + corner;
-    return triangle + (triangle % 2 && corner ? 3 - corner : corner); /* keeps the winding */
+static uint32_t place_of_corner(const primitive *part, uint32_t triangle, uint32_t corner) {
+    switch (part->mode) {
+    case MODE_POINTS: return triangle;
+    case MODE_LINES: return 2 * triangle + (corner > 0);
+    case MODE_LINE_LOOP:
+    case MODE_LINE_STRIP: return (triangle + (corner > 0)) % sequence_length(part);
+    case MODE_TRIANGLES: return 3 * triangle + corner;
+    case MODE_FAN: return corner == 2 ? 0 : triangle + 1 + corner;
+    default:
+        return triangle + (triangle % 2 && corner ? 3 - corner : corner); /* keeps the winding */
+    }
 }
 
 static bool read_triangles(const rs_gltf *gltf, primitive *part) {
@@ -67,7 +89,7 @@ static bool read_triangles(const rs_gltf *gltf, primitive *part) {
     data->indices = rs_alloc(data->triangle_count, 3 * sizeof *data->indices, gltf->err);
     for (uint32_t triangle = 0; data->indices && triangle < data->triangle_count; triangle++) {
         for (uint32_t corner = 0; corner < 3; corner++) {
-            const uint32_t place = place_of_corner(part->mode, triangle, corner);
+            const uint32_t place = place_of_corner(part, triangle, corner);
             data->indices[3 * triangle + corner] = sequence ? sequence[place] : place;
         }
     }

@@ -9,13 +9,13 @@ static const char *const extensions[] = {
 };
 
 static const char *const notices[] = {
-    [RS_GLTF_POINTS_AND_LINES] = "points and lines are not supported, and are left out",
     [RS_GLTF_SKINS] = "skins are not supported; skinned meshes are drawn unposed",
     [RS_GLTF_MORPHS] = "morph targets are not supported; their meshes are drawn unposed",
     [RS_GLTF_THIRD_UV_SET] = "textures that use a set beyond TEXCOORD_1 are left out",
     [RS_GLTF_NO_SOURCE] = "textures that have no \"source\" image are left out",
     [RS_GLTF_NO_POSITIONS] = "primitives that have no POSITION are left out",
-    [RS_GLTF_SPARE_CORNERS] = "a primitive ends with an incomplete triangle, which is left out",
+    [RS_GLTF_SPARE_CORNERS] =
+        "a primitive ends with an incomplete triangle or line, which is left out",
 };
 
 void rs_gltf_notify(rs_gltf *gltf, rs_gltf_notice notice) {
