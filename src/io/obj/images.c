@@ -167,7 +167,7 @@ static void paint_row(void *context, size_t y) {
 }
 
 static rs_image paint(const rs_mtl_images *images, rs_mtl_recipe recipe) {
-    const rs_image_data white = {1, 1, 1, false, (uint8_t[]){255, 255, 255, 255}};
+    const rs_image_data white = {1, 1, 1, false, true, (uint8_t[]){255, 255, 255, 255}};
     canvas c = {.recipe = recipe};
     for (int i = 0; i < 2; i++) {
         const uint32_t source = recipe.sources[i];
