@@ -75,7 +75,8 @@ static void take_camera(viewer *self) {
 static bool show(viewer *self, model *loaded) {
     if (self->model) forget_placement(self);
     rs_view settings;
-    if (!settings_to_window_view(&self->opts, loaded->scene, &settings)) return false;
+    if (!settings_to_window_view(&self->opts, loaded->scene, self->environment, &settings))
+        return false;
     self->settings = settings;
     if (!self->model) greet(self, loaded);
     if (!loaded->reloaded) take_camera(self);

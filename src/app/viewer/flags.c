@@ -39,7 +39,7 @@ static void print_given(const options *opts) {
     static const char *const lightings[] = {"studio", "none"};
     static const char *const tonemaps[] = {"neutral", "aces", "none"};
     static const char *const culls[] = {"auto", "back", "none"};
-    if (opts->given[FLAG_ENV]) printf(" --env %s", lightings[opts->lighting]);
+    if (opts->given[FLAG_ENV]) printf(" --env %s", lightings[opts->environment.lighting]);
     if (opts->given[FLAG_TONEMAP]) printf(" --tonemap %s", tonemaps[opts->tonemap]);
     if (opts->given[FLAG_CULL]) printf(" --cull %s", culls[opts->cull]);
     if (opts->given[FLAG_EXPOSURE]) print_number(" --exposure ", opts->exposure);

@@ -1,6 +1,7 @@
 /* The main loop, which sleeps until an event comes or something is due. */
 #include "app/viewer/viewer.h"
 
+#include <malloc.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -8,12 +9,13 @@
 
 #include "app/clock.h"
 #include "app/settings.h"
+#include "app/setup.h"
 #include "app/text.h"
 #include "app/viewer/files.h"
 #include "app/viewer/frames.h"
 #include "app/viewer/input.h"
 
-enum { NOTICE_MS = 3000, EARLY_FRAME = 100 };
+enum { NOTICE_MS = 3000, EARLY_FRAME = 100, LARGE_BLOCK = 1 << 20 };
 
 rs_view viewer_view(const viewer *self) {
     rs_view view = self->settings;
@@ -67,16 +69,18 @@ static void serve(viewer *self) {
 static bool start(viewer *self, const options *opts) {
     const bool sized = opts->given[FLAG_SIZE], counted = opts->given[FLAG_FRAMES];
     *self = (viewer){.opts = *opts,
-                     .window = window_open(sized ? opts->size[0] : WINDOW_WIDTH,
-                                           sized ? opts->size[1] : WINDOW_HEIGHT),
                      .loader.device = {.backend = (rs_backend)opts->backend,
                                        .device = opts->device,
                                        .threads = opts->threads},
+                     .loader.variant = opts->variant,
                      .overlay.show_figures = true,
                      .meter.early_frame =
                          counted && opts->frames < 2 * EARLY_FRAME ? opts->frames / 2 : EARLY_FRAME,
                      .turning = opts->given[FLAG_ORBIT],
                      .needs_present = true};
+    if (!load_environment(opts, &self->environment)) return false;
+    self->window =
+        window_open(sized ? opts->size[0] : WINDOW_WIDTH, sized ? opts->size[1] : WINDOW_HEIGHT);
     if (!self->window) return false;
     self->shape = window_measure(self->window);
     self->painter = painter_start();
@@ -88,6 +92,7 @@ static void stop(viewer *self) {
     if (self->window) window_hide(self->window); /* the threads may need a moment */
     loader_stop(&self->loader);
     painter_stop(self->painter);
+    rs_environment_destroy(self->environment);
     window_close(self->window);
     path_list_free(&self->dropped);
     meter_free(&self->meter);
@@ -95,6 +100,8 @@ static void stop(viewer *self) {
 }
 
 bool viewer_run(const options *opts) {
+    /* Left to raise this threshold by itself, glibc keeps much of every model that is freed. */
+    (void)mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
     viewer self;
     bool ok = start(&self, opts);
     if (ok) serve(&self);

@@ -25,7 +25,8 @@ typedef struct viewer {
     watch watch;
     path_list dropped;
 
-    rs_view settings; /* but for the camera and the size */
+    rs_environment *environment; /* of --env, or NULL */
+    rs_view settings;            /* but for the camera and the size */
     controls controls;
     uint32_t next_camera; /* of the file's */
     bool flying, turning;

@@ -49,11 +49,11 @@ window *window_open(uint32_t width, uint32_t height) {
     return NULL;
 }
 
+/* The window itself is left to the program's exit. SDL wakes its own wait with messages over a
+ * second X connection, and one that reaches a destroyed window makes Xlib exit with status 1. */
 void window_close(window *self) {
     if (!self) return;
     SDL_FreeSurface(self->standin);
-    if (self->handle) SDL_DestroyWindow(self->handle);
-    SDL_Quit();
     free(self);
 }
 
