@@ -3,9 +3,30 @@
 
 #include "vector.h"
 
-/* All zero when there is none. */
+enum {
+    RS_ENVIRONMENT_LEVELS = 5, /* at even steps of roughness, from 0 to 1 */
+    RS_LOBE_TABLE_SIZE = 32
+};
+
+/* An equirectangular image, top row first. */
+typedef struct rs_panorama {
+    rs_vec3 *pixels;
+    int32_t width, height;
+} rs_panorama;
+
+/* Light at the vertices of an octahedron whose edges are cut into `steps`, unfolded to a square of
+ * 2 * steps + 1 texels with +Y in the middle. */
+typedef struct rs_octahedron {
+    rs_vec4 *texels;
+    int32_t steps;
+} rs_octahedron;
+
+/* With no environment, all but `lobes` is zero. */
 typedef struct rs_environment_tables {
-    const rs_vec4 *texels;
+    rs_vec4 *lobes; /* [roughness][square root of n_v] */
+    rs_panorama image;
+    rs_octahedron levels[RS_ENVIRONMENT_LEVELS];
+    float intensity, turn_cosine, turn_sine;
 } rs_environment_tables;
 
 #endif

@@ -1,11 +1,138 @@
 #include "render/lighting.h"
 
+#include "scene/environment.h"
+#include "shade/environment_jobs.h"
+
+enum { FEWEST_MIRROR_STEPS = 32, MOST_MIRROR_STEPS = 512 };
+
+/* How finely the blurred levels are made. */
+typedef struct fineness {
+    int32_t steps[RS_ENVIRONMENT_LEVELS - 1];
+    float patch_angle; /* the most that a patch may measure, over its distance from the lobe */
+} fineness;
+
+/* An image may hold a sun. The studio has nothing small and bright, and must be ready at once. */
+static const fineness FOR_IMAGES = {{128, 48, 32, 48}, 0.25F};
+static const fineness FOR_STUDIO = {{32, 16, 12, 16}, 0.45F};
+
+static bool run(rs_device *device, const rs_job *job, const void *arguments, uint32_t count,
+                rs_error *err) {
+    return device->dispatch(device, job, arguments, count, RS_STAGE_SHADE, NULL, err);
+}
+
+static bool prepare_lobes(rs_lighting_cache *self, rs_heap *heap, rs_error *err) {
+    const uint32_t count = RS_LOBE_TABLE_SIZE * RS_LOBE_TABLE_SIZE;
+    self->lobe_pool.used = 0;
+    rs_pool_take(&self->lobe_pool, count, sizeof(rs_vec4));
+    if (!rs_pool_fit(&self->lobe_pool, heap, err)) return false;
+    const rs_environment_tables tables = {
+        .lobes = rs_pool_take(&self->lobe_pool, count, sizeof(rs_vec4))};
+    if (!run(heap->device, &rs_integrate_lobes_job, &tables, count, err)) return false;
+    self->lobes = tables.lobes;
+    return true;
+}
+
+static uint32_t patch_count(int32_t depth) {
+    return (uint32_t)RS_ROOT_PATCHES << 2 * depth;
+}
+
+static size_t pixel_count(const rs_panorama *image) {
+    return (size_t)image->width * (size_t)image->height;
+}
+
+static void lay_out(rs_pool *pool, const fineness *fine, rs_environment_tables *tables,
+                    rs_filter_pass *pass) {
+    pool->used = 0;
+    tables->image.pixels = rs_pool_take(pool, pixel_count(&tables->image), sizeof(rs_vec3));
+    const int32_t mirror_steps =
+        rs_imin(rs_imax((tables->image.width + 1) / 2, FEWEST_MIRROR_STEPS), MOST_MIRROR_STEPS);
+    for (int level = 0; level < RS_ENVIRONMENT_LEVELS; level++) {
+        rs_octahedron *map = &tables->levels[level];
+        map->steps = level ? fine->steps[level - 1] : mirror_steps;
+        map->texels = rs_pool_take(pool, rs_octahedron_texels(map), sizeof *map->texels);
+    }
+    pass->image = tables->image;
+    for (int32_t depth = 0; depth < RS_PATCH_DEPTHS; depth++)
+        pass->patches[depth] = rs_pool_take(pool, patch_count(depth), sizeof(rs_sky_patch));
+}
+
+static bool build_patches(rs_device *device, rs_filter_pass *pass, rs_error *err) {
+    for (pass->depth = RS_PATCH_DEPTHS - 1; pass->depth >= 0; pass->depth--) {
+        const bool smallest = pass->depth == RS_PATCH_DEPTHS - 1;
+        if (!run(device, smallest ? &rs_gather_patch_job : &rs_merge_patches_job, pass,
+                 patch_count(pass->depth), err))
+            return false;
+    }
+    return true;
+}
+
+/* A lobe is smooth over the hypotenuse of its own width and the distance from its axis. */
+static void choose_lobe(rs_filter_pass *pass, float roughness, float patch_angle) {
+    const float alpha = roughness * roughness, width = rs_min(2 * alpha, 1);
+    pass->alpha_squared = alpha * alpha;
+    for (int depth = 0; depth < RS_PATCH_DEPTHS; depth++) {
+        const float size = RS_PI / (float)(RS_ROOT_ROWS << depth), reach = size / patch_angle;
+        const bool splits = depth < RS_PATCH_DEPTHS - 1 && reach > width;
+        pass->split_cosines[depth] = splits ? 1 - (reach * reach - width * width) / 2 : INFINITY;
+    }
+}
+
+static bool prepare_maps(rs_lighting_cache *self, rs_heap *heap, const rs_environment *environment,
+                         rs_error *err) {
+    rs_device *device = heap->device;
+    const fineness *fine = environment ? &FOR_IMAGES : &FOR_STUDIO;
+    rs_environment_tables tables = {
+        .image = {.width = environment ? (int32_t)environment->width : RS_STUDIO_WIDTH,
+                  .height = environment ? (int32_t)environment->height : RS_STUDIO_HEIGHT}};
+    rs_filter_pass pass = {0};
+    self->tables = (rs_environment_tables){0};
+    lay_out(&self->pool, fine, &tables, &pass);
+    if (!rs_pool_fit(&self->pool, heap, err)) return false;
+    lay_out(&self->pool, fine, &tables, &pass);
+
+    const size_t pixels = pixel_count(&tables.image);
+    const bool has_image =
+        environment ? device->write(device, tables.image.pixels, environment->rgb,
+                                    pixels * sizeof(rs_vec3), err)
+                    : run(device, &rs_paint_studio_job, &tables.image, (uint32_t)pixels, err);
+    if (!has_image || !build_patches(device, &pass, err)) return false;
+    for (int level = 0; level < RS_ENVIRONMENT_LEVELS; level++) {
+        pass.target = tables.levels[level];
+        choose_lobe(&pass, (float)level / (RS_ENVIRONMENT_LEVELS - 1), fine->patch_angle);
+        if (!run(device, level ? &rs_blur_texel_job : &rs_mirror_texel_job, &pass,
+                 rs_octahedron_texels(&pass.target), err))
+            return false;
+    }
+    self->tables = tables;
+    self->environment = environment;
+    self->identity = environment ? environment->identity : 0;
+    return true;
+}
+
+static bool holds(const rs_lighting_cache *self, const rs_environment *environment) {
+    return self->tables.image.pixels && self->environment == environment &&
+           (!environment || self->identity == environment->identity);
+}
+
 bool rs_lighting_update(rs_lighting_cache *self, rs_context *context, const rs_view *view,
                         rs_frame *frame, rs_error *err) {
-    (void)self, (void)context, (void)view, (void)frame, (void)err;
+    if (!self->lobes && !prepare_lobes(self, &context->heap, err)) return false;
+    if (view->environment || view->lighting == RS_LIGHTING_STUDIO) {
+        if (!holds(self, view->environment) &&
+            !prepare_maps(self, &context->heap, view->environment, err))
+            return false;
+        const float turn = fmodf(view->environment_degrees, 360) * (RS_PI / 180);
+        frame->environment = self->tables;
+        frame->environment.intensity = view->lighting_intensity;
+        frame->environment.turn_cosine = cosf(turn);
+        frame->environment.turn_sine = sinf(turn);
+    }
+    frame->environment.lobes = self->lobes;
     return true;
 }
 
 void rs_lighting_release(rs_lighting_cache *self, rs_heap *heap) {
+    rs_pool_release(&self->lobe_pool, heap);
     rs_pool_release(&self->pool, heap);
+    *self = (rs_lighting_cache){0};
 }

@@ -1,0 +1,1 @@
+#include "shade/environment_jobs.h"
