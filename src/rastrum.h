@@ -53,6 +53,7 @@ enum {
     RS_MAX_INSTANCES = 1 << 24, /* in a scene */
     RS_MAX_TRIANGLES = 1 << 30, /* in a mesh */
     RS_MAX_LIGHTS = 4096,       /* in a scene */
+    RS_MAX_SHADOW_LIGHTS = 256, /* in a scene that is drawn with shadows */
     RS_MAX_STROKE = 256         /* pixels across a point or a line */
 };
 

@@ -3,9 +3,25 @@
 
 #include "vector.h"
 
-/* All zero when there is none. */
+/* What a light sees through one window. Its rows take a point, given from the eye, to the light's
+ * space without scaling it: x to the right, y down and z forward. The window lies in the plane of
+ * (x, y) / w, where w is z in perspective and otherwise 1. */
+typedef struct RS_ALIGNED rs_shadow_map {
+    rs_vec4 x, y, z;
+    float texels_per_unit;    /* of that plane */
+    float center_x, center_y; /* of the map, in texels from the plane's origin */
+    float fade;               /* the weight that it gains with each texel from its edge */
+    float half_width, half_height;
+    float d_per_z, d_at_zero; /* d is as in rs_placement */
+    const float *depths;      /* as in keys: greater is nearer */
+    float slack;              /* a bound on how far rounding moves a point */
+    bool perspective;
+} rs_shadow_map;
+
+/* All zero when there are no shadows. */
 typedef struct rs_shadow_tables {
-    const rs_vec4 *texels;
+    const rs_shadow_map *maps;  /* each light's, finest first */
+    const uint32_t *first_maps; /* for each light, and one more */
 } rs_shadow_tables;
 
 #endif

@@ -1,0 +1,1 @@
+#include "shade/shadow_jobs.h"
