@@ -64,6 +64,8 @@ bool destinations_check_usage(const destination *list, size_t count, const optio
         if (!output->path) continue;
         for (size_t i = 0; i < opts->file_count; i++)
             if (!destinations_spare_input(output, 1, opts->files[i])) return false;
+        const char *environment = opts->environment.path;
+        if (environment && !destinations_spare_input(output, 1, environment)) return false;
         for (const destination *earlier = list; earlier < output; earlier++)
             if (earlier->path && same_file(output->path, earlier->path))
                 return fail("%s and %s both write to %s", earlier->flag, output->flag,

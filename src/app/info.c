@@ -12,6 +12,8 @@ static void print_counts(const rs_scene_info *info, bool as_json) {
         const char *key, *label;
         uint64_t value;
     } counts[] = {{"triangles", "triangles", info->triangles},
+                  {"lines", "lines", info->lines},
+                  {"points", "points", info->points},
                   {"unique_triangles", "unique triangles", info->unique_triangles},
                   {"vertices", "vertices", info->vertices},
                   {"meshes", "meshes", info->meshes},
@@ -19,7 +21,9 @@ static void print_counts(const rs_scene_info *info, bool as_json) {
                   {"materials", "materials", info->materials},
                   {"images", "images", info->images},
                   {"lights", "lights", info->lights},
-                  {"cameras", "cameras", info->cameras}};
+                  {"cameras", "cameras", info->cameras},
+                  {"animations", "animations", info->animations},
+                  {"variants", "variants", info->variants}};
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
         if (as_json)
             printf("  \"%s\": %" PRIu64 ",\n", counts[i].key, counts[i].value);
@@ -33,6 +37,25 @@ static void print_cell(const char *name) {
     print_name(name);
 }
 
+/* What --camera, --animation and --variant can name. */
+static void print_choices(const rs_scene *scene, const rs_scene_info *info) {
+    rs_camera camera;
+    const char *name;
+    if (info->cameras) puts("\ncamera\tname");
+    for (uint32_t i = 0; rs_scene_camera(scene, i, &camera, &name, NULL); i++) {
+        printf("%u", i);
+        print_cell(name);
+        putchar('\n');
+    }
+    rs_animation_info animation;
+    if (info->animations) puts("\nanimation\tseconds\tname");
+    for (uint32_t i = 0; rs_scene_animation(scene, i, &animation, NULL); i++) {
+        printf("%u\t%g", i, animation.seconds);
+        print_cell(animation.name);
+        putchar('\n');
+    }
+}
+
 static void print_text(const rs_scene *scene, bool with_instances) {
     const rs_scene_info info = rs_scene_describe(scene);
     const double *low = info.bounds_min, *high = info.bounds_max;
@@ -40,14 +63,7 @@ static void print_text(const rs_scene *scene, bool with_instances) {
     printf("%-18s%.9g,%.9g,%.9g to %.9g,%.9g,%.9g\n", "bounds", low[0], low[1], low[2], high[0],
            high[1], high[2]);
 
-    rs_camera camera;
-    const char *name;
-    if (info.cameras) puts("\ncamera\tname");
-    for (uint32_t i = 0; rs_scene_camera(scene, i, &camera, &name, NULL); i++) {
-        printf("%u", i);
-        print_cell(name);
-        putchar('\n');
-    }
+    print_choices(scene, &info);
 
     if (!with_instances) return;
     rs_instance_info instance;
@@ -81,6 +97,18 @@ static bool print_json_cameras(const rs_scene *scene) {
     return true;
 }
 
+static bool print_json_animations(const rs_scene *scene) {
+    rs_animation_info animation;
+    printf(",\n  \"animation_list\": [");
+    for (uint32_t i = 0; rs_scene_animation(scene, i, &animation, NULL); i++) {
+        json_t *row = json_pack("{so sf}", "name", name_to_json(animation.name), "seconds",
+                                animation.seconds);
+        if (!print_value(i ? ", " : "", row)) return false;
+    }
+    putchar(']');
+    return true;
+}
+
 static bool print_json_instances(const rs_scene *scene) {
     rs_instance_info instance;
     printf(",\n  \"instance_list\": [");
@@ -102,7 +130,9 @@ static bool print_json(const rs_scene *scene, bool with_instances) {
     print_counts(&info, true);
     json_t *bounds = json_pack("{s[fff] s[fff]}", "min", low[0], low[1], low[2], "max", high[0],
                                high[1], high[2]);
-    if (!print_value("  \"bounds\": ", bounds) || !print_json_cameras(scene)) return false;
+    if (!print_value("  \"bounds\": ", bounds) || !print_json_cameras(scene) ||
+        !print_json_animations(scene))
+        return false;
     if (with_instances && !print_json_instances(scene)) return false;
     puts("\n}");
     return true;

@@ -18,7 +18,7 @@ typedef struct flag {
 #define CHOICE NULL
 #define AT(field) offsetof(options, field)
 
-enum { DEFAULT_FRAMES = 100, USAGE_WIDTH = 29 };
+enum { DEFAULT_FRAMES = 100, DEFAULT_FPS = 30, USAGE_WIDTH = 29 };
 
 static const flag flags[FLAG_COUNT] = {
     [FLAG_OUTPUT] = {GROUP_OUTPUTS, "output", "OUT.png", &text_type, AT(color_path),
@@ -29,10 +29,15 @@ static const flag flags[FLAG_COUNT] = {
                       "float32 HxWx3: normals in world space"},
     [FLAG_IDS] = {GROUP_OUTPUTS, "ids", "F.npy", &text_type, AT(ids_path),
                   "int32 HxWx2: instance and triangle"},
+    [FLAG_IMAGES] = {GROUP_OUTPUTS, "frames", "N", &count_type, AT(images),
+                     "N frames of animation, to names with {frame:04}"},
+    [FLAG_FPS] = {GROUP_OUTPUTS, "fps", "F", &rate_type, AT(fps),
+                  "frames to a second (30); alone, all of them"},
 
     [FLAG_FRAMES] = {GROUP_TIMING, "frames", "N", &count_type, AT(frames),
                      "stop after N frames (profile: 100)"},
     [FLAG_ORBIT] = {GROUP_TIMING, "orbit", .help = "circle the camera around its target"},
+    [FLAG_PLAY] = {GROUP_TIMING, "play", .help = "play the animation, over and over"},
     [FLAG_JSON_FILE] = {GROUP_TIMING, "json", "FILE", &text_type, AT(json_path),
                         "write the times as JSON; - is standard output"},
 
@@ -56,6 +61,13 @@ static const flag flags[FLAG_COUNT] = {
 
     [FLAG_MODEL_UP] = {GROUP_LOADING, "model-up", "y|z", CHOICE, AT(model_up),
                        "the files' upward axis; z is turned to y (y)"},
+    [FLAG_VARIANT] = {GROUP_LOADING, "variant", "NAME", &text_type, AT(variant),
+                      "a material variant of the files"},
+
+    [FLAG_ANIMATION] = {GROUP_ANIMATION, "animation", "INDEX|NAME", &text_type, AT(animation_name),
+                        "an animation of the files (0)"},
+    [FLAG_TIME] = {GROUP_ANIMATION, "time", "SECONDS", &time_type, AT(time),
+                   "pose the scene at this time (the rest pose)"},
 
     [FLAG_CAMERA] = {GROUP_CAMERA, "camera", "INDEX|NAME", &text_type, AT(camera_name),
                      "a camera of the file"},
@@ -84,16 +96,27 @@ static const flag flags[FLAG_COUNT] = {
                       "samples to a pixel (4)"},
     [FLAG_SHADING] = {GROUP_PICTURE, "shading", "pbr|unlit|normals|depth|ids|wireframe|overdraw",
                       CHOICE, AT(shading), "lit materials, or a diagnostic picture (pbr)"},
-    [FLAG_ENV] = {GROUP_PICTURE, "env", "studio|none", CHOICE, AT(lighting),
+    [FLAG_ENV] = {GROUP_PICTURE, "env", "FILE.hdr|studio|none", &environment_type, AT(environment),
                   "the light around the scene (studio)"},
+    [FLAG_ENV_ROTATION] = {GROUP_PICTURE, "env-rotation", "DEGREES", &azimuth_type,
+                           AT(environment_degrees), "turns it counter-clockwise about +Y (0)"},
+    [FLAG_ENV_INTENSITY] = {GROUP_PICTURE, "env-intensity", "X", &positive_type,
+                            AT(environment_intensity), "multiplies it (1)"},
+    [FLAG_SHADOWS] = {GROUP_PICTURE, "shadows", .help = "the scene's lights cast shadows"},
+    [FLAG_NO_SHADOWS] = {GROUP_PICTURE, "no-shadows",
+                         .help = "they do not, whatever a scene file says"},
     [FLAG_BACKGROUND] = {GROUP_PICTURE, "background", "COLOUR", &background_type, AT(background),
-                         "'#RRGGBB' or transparent (dark grey)"},
+                         "'#RRGGBB', transparent or env (dark grey)"},
     [FLAG_TONEMAP] = {GROUP_PICTURE, "tonemap", "neutral|aces|none", CHOICE, AT(tonemap),
                       "tone mapping (neutral)"},
     [FLAG_EXPOSURE] = {GROUP_PICTURE, "exposure", "X", &positive_type, AT(exposure),
                        "multiplies light before tone mapping (1)"},
     [FLAG_CULL] = {GROUP_PICTURE, "cull", "auto|back|none", CHOICE, AT(cull),
                    "faces to drop (auto: as the material says)"},
+    [FLAG_POINT_SIZE] = {GROUP_PICTURE, "point-size", "PIXELS", &stroke_type, AT(point_size),
+                         "how wide points are drawn (1)"},
+    [FLAG_LINE_WIDTH] = {GROUP_PICTURE, "line-width", "PIXELS", &stroke_type, AT(line_width),
+                         "how wide lines are drawn (1)"},
 
     [FLAG_BACKEND] = {GROUP_DEVICE, "backend", "auto|cuda|cpu", CHOICE, AT(backend),
                       "what draws (auto: a GPU if there is one)"},
@@ -102,11 +125,15 @@ static const flag flags[FLAG_COUNT] = {
                       "threads of the CPU back end (one a core)"},
 };
 
-static const char *const group_titles[GROUP_COUNT] = {
-    [GROUP_OUTPUTS] = "Outputs of render", [GROUP_TIMING] = "Flags of view and profile",
-    [GROUP_PROFILE] = "Flags of profile",  [GROUP_INFO] = "Flags of info",
-    [GROUP_LOADING] = "Loading",           [GROUP_CAMERA] = "Camera",
-    [GROUP_PICTURE] = "Picture",           [GROUP_DEVICE] = "Device"};
+static const char *const group_titles[GROUP_COUNT] = {[GROUP_OUTPUTS] = "Outputs of render",
+                                                      [GROUP_TIMING] = "Flags of view and profile",
+                                                      [GROUP_PROFILE] = "Flags of profile",
+                                                      [GROUP_INFO] = "Flags of info",
+                                                      [GROUP_LOADING] = "Loading",
+                                                      [GROUP_ANIMATION] = "Animation",
+                                                      [GROUP_CAMERA] = "Camera",
+                                                      [GROUP_PICTURE] = "Picture",
+                                                      [GROUP_DEVICE] = "Device"};
 
 /* Pairs of flags that decide the same thing. */
 static const flag_id conflicts[][2] = {{FLAG_FRAMES, FLAG_SECONDS}, {FLAG_FOV, FLAG_ORTHO},
@@ -151,6 +178,8 @@ static bool refuse_flag(const char *typed, const char *command, unsigned groups)
 static bool set_flag(options *opts, flag_id id, const char *text) {
     const flag *entry = &flags[id];
     opts->given[id] = true;
+    if (id == FLAG_SHADOWS) opts->given[FLAG_NO_SHADOWS] = false; /* the last of the two wins */
+    if (id == FLAG_NO_SHADOWS) opts->given[FLAG_SHADOWS] = false;
     if (!entry->value) return true;
     if (strncmp(text, "--", 2) == 0)
         return fail("--%s needs a value before %s: %s", entry->name, text, entry->value);
@@ -186,6 +215,7 @@ bool options_parse(int argc, char **argv, unsigned groups, options *opts) {
     char **files = argv + 1; /* gathered over arguments that were already read */
     *opts = (options){.files = (const char *const *)files,
                       .frames = DEFAULT_FRAMES,
+                      .fps = DEFAULT_FPS,
                       .azimuth = RS_DEFAULT_AZIMUTH,
                       .elevation = RS_DEFAULT_ELEVATION};
 

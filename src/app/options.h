@@ -10,8 +10,11 @@ typedef enum flag_id {
     FLAG_DEPTH,
     FLAG_NORMALS,
     FLAG_IDS,
+    FLAG_IMAGES,
+    FLAG_FPS,
     FLAG_FRAMES,
     FLAG_ORBIT,
+    FLAG_PLAY,
     FLAG_JSON_FILE,
     FLAG_SECONDS,
     FLAG_INTERVAL,
@@ -23,6 +26,9 @@ typedef enum flag_id {
     FLAG_JSON,
     FLAG_INSTANCES,
     FLAG_MODEL_UP,
+    FLAG_VARIANT,
+    FLAG_ANIMATION,
+    FLAG_TIME,
     FLAG_CAMERA,
     FLAG_EYE,
     FLAG_TARGET,
@@ -37,10 +43,16 @@ typedef enum flag_id {
     FLAG_SAMPLES,
     FLAG_SHADING,
     FLAG_ENV,
+    FLAG_ENV_ROTATION,
+    FLAG_ENV_INTENSITY,
+    FLAG_SHADOWS,
+    FLAG_NO_SHADOWS,
     FLAG_BACKGROUND,
     FLAG_TONEMAP,
     FLAG_EXPOSURE,
     FLAG_CULL,
+    FLAG_POINT_SIZE,
+    FLAG_LINE_WIDTH,
     FLAG_BACKEND,
     FLAG_DEVICE,
     FLAG_THREADS,
@@ -54,6 +66,7 @@ typedef enum flag_group {
     GROUP_PROFILE,
     GROUP_INFO,
     GROUP_LOADING,
+    GROUP_ANIMATION,
     GROUP_CAMERA,
     GROUP_PICTURE,
     GROUP_DEVICE,
@@ -61,7 +74,8 @@ typedef enum flag_group {
 } flag_group;
 
 #define GROUP(name) (1U << GROUP_##name)
-#define DRAWING_GROUPS (GROUP(LOADING) | GROUP(CAMERA) | GROUP(PICTURE) | GROUP(DEVICE))
+#define DRAWING_GROUPS                                                                             \
+    (GROUP(LOADING) | GROUP(ANIMATION) | GROUP(CAMERA) | GROUP(PICTURE) | GROUP(DEVICE))
 #define VIEW_GROUPS (GROUP(TIMING) | DRAWING_GROUPS)
 
 typedef enum up_axis { UP_AXIS_Y, UP_AXIS_Z } up_axis;
@@ -74,15 +88,17 @@ typedef struct options {
 
     const char *color_path, *depth_path, *normals_path, *ids_path, *json_path;
     const char *csv_path, *trace_path, *plot_path, *baseline_path;
-    uint32_t frames;
-    double seconds, interval;
+    uint32_t frames, images;
+    double seconds, interval, fps, time;
     uint32_t model_up; /* an up_axis */
-    const char *camera_name;
+    const char *variant, *animation_name, *camera_name;
     rs_camera camera;
-    double azimuth, elevation, exposure;
+    double azimuth, elevation, exposure, point_size, line_width;
+    environment_value environment;
+    double environment_degrees, environment_intensity;
     uint32_t size[2], samples;
     background_value background;
-    uint32_t pass, shading, lighting, tonemap, cull, backend; /* values of rastrum.h's enums */
+    uint32_t pass, shading, tonemap, cull, backend; /* values of rastrum.h's enums */
     uint32_t device, threads;
 } options;
 

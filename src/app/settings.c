@@ -1,5 +1,6 @@
 #include "app/settings.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "app/text.h"
@@ -29,10 +30,24 @@ static void override_picture(const options *opts, rs_view *view) {
     }
     if (opts->given[FLAG_SAMPLES]) view->samples = opts->samples;
     if (opts->given[FLAG_SHADING]) view->shading = (rs_shading)opts->shading;
-    if (opts->given[FLAG_ENV]) view->lighting = (rs_lighting)opts->lighting;
     if (opts->given[FLAG_TONEMAP]) view->tonemap = (rs_tonemap)opts->tonemap;
     if (opts->given[FLAG_EXPOSURE]) view->exposure = (float)opts->exposure;
     if (opts->given[FLAG_CULL]) view->cull = (rs_cull)opts->cull;
+    if (opts->given[FLAG_POINT_SIZE]) view->point_size = (float)opts->point_size;
+    if (opts->given[FLAG_LINE_WIDTH]) view->line_width = (float)opts->line_width;
+}
+
+static void override_light(const options *opts, const rs_environment *environment, rs_view *view) {
+    if (opts->given[FLAG_ENV]) {
+        view->lighting = opts->environment.lighting;
+        view->environment = environment;
+    }
+    if (opts->given[FLAG_ENV_ROTATION])
+        view->environment_degrees = (float)fmod(opts->environment_degrees, 360);
+    if (opts->given[FLAG_ENV_INTENSITY])
+        view->lighting_intensity = (float)opts->environment_intensity;
+    if (opts->given[FLAG_SHADOWS]) view->shadows = true;
+    if (opts->given[FLAG_NO_SHADOWS]) view->shadows = false;
 }
 
 static void override_lens(const options *opts, rs_camera *camera) {
@@ -100,13 +115,17 @@ static bool apply_flags(const options *opts, const rs_scene *scene, rs_view *vie
     return override_place(opts, camera) && resolve(view);
 }
 
-bool settings_to_view(const options *opts, const rs_scene *scene, rs_view *view) {
+bool settings_to_view(const options *opts, const rs_scene *scene, const rs_environment *environment,
+                      rs_view *view) {
     *view = rs_scene_view(scene);
+    override_light(opts, environment, view);
     return apply_flags(opts, scene, view);
 }
 
-bool settings_to_window_view(const options *opts, const rs_scene *scene, rs_view *view) {
+bool settings_to_window_view(const options *opts, const rs_scene *scene,
+                             const rs_environment *environment, rs_view *view) {
     *view = rs_scene_view(scene);
+    override_light(opts, environment, view);
     if (!view->width) view->width = WINDOW_WIDTH;
     if (!view->height) view->height = WINDOW_HEIGHT;
     return apply_flags(opts, scene, view);

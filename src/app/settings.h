@@ -9,10 +9,12 @@ enum { WINDOW_WIDTH = 1280, WINDOW_HEIGHT = 720 };
 /* Reports flags that could make no view of any scene. */
 bool settings_check(const options *opts);
 
-/* Makes a resolved view, or reports why not. */
-bool settings_to_view(const options *opts, const rs_scene *scene, rs_view *view);
+/* Makes a resolved view, or reports why not. `environment` is what load_environment gave. */
+bool settings_to_view(const options *opts, const rs_scene *scene, const rs_environment *environment,
+                      rs_view *view);
 
 /* The same for a window, which is 1280x720 unless a flag or the scene file says otherwise. */
-bool settings_to_window_view(const options *opts, const rs_scene *scene, rs_view *view);
+bool settings_to_window_view(const options *opts, const rs_scene *scene,
+                             const rs_environment *environment, rs_view *view);
 
 #endif

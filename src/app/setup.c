@@ -24,10 +24,18 @@ rs_scene *load_upright(const char *const *files, size_t count, up_axis up,
     return NULL;
 }
 
+bool load_environment(const options *opts, rs_environment **environment) {
+    rs_error err;
+    const char *path = opts->environment.path;
+    *environment = path ? rs_environment_load(path, &err) : NULL;
+    return !path || *environment || fail("%s", err.message);
+}
+
 rs_scene *load_scene(const options *opts) {
     rs_error err;
-    rs_scene *scene = load_upright(opts->files, opts->file_count, (up_axis)opts->model_up,
-                                   &(rs_load_options){.on_warning = say_warning}, &err);
+    rs_scene *scene =
+        load_upright(opts->files, opts->file_count, (up_axis)opts->model_up,
+                     &(rs_load_options){.on_warning = say_warning, .variant = opts->variant}, &err);
     if (!scene) say("%s", err.message);
     return scene;
 }
@@ -47,13 +55,16 @@ void say_why_cpu(const rs_renderer *renderer) {
 }
 
 bool setup_open(const options *opts, setup *job) {
-    /* The renderer comes first, so that a missing GPU does not wait for a long load. */
+    /* The scene comes last, so that a missing GPU or environment does not wait for a long load. */
     *job = (setup){.renderer = create_renderer(opts)};
-    if (!job->renderer) return false;
+    if (!job->renderer || !load_environment(opts, &job->environment)) return false;
     const double start_ms = clock_ms();
     job->scene = load_scene(opts);
     job->load_ms = clock_ms() - start_ms;
-    if (!job->scene || !settings_to_view(opts, job->scene, &job->view)) return false;
+    if (!job->scene || !moment_from_flags(opts, job->scene, &job->start) ||
+        !settings_to_view(opts, job->scene, job->environment, &job->view) ||
+        !setup_pose(job, job->start.seconds))
+        return false;
     say_why_cpu(job->renderer);
     return true;
 }
@@ -61,7 +72,15 @@ bool setup_open(const options *opts, setup *job) {
 void setup_close(setup *job) {
     rs_renderer_destroy(job->renderer);
     rs_scene_destroy(job->scene);
+    rs_environment_destroy(job->environment);
     *job = (setup){0};
+}
+
+bool setup_pose(setup *job, double seconds) {
+    rs_error err;
+    return job->start.animation == RS_REST_POSE ||
+           rs_scene_animate(job->scene, job->start.animation, seconds, &err) ||
+           fail("%s", err.message);
 }
 
 bool setup_draw(setup *job) {

@@ -2,12 +2,14 @@
 #ifndef RASTRUM_APP_SETUP_H
 #define RASTRUM_APP_SETUP_H
 
-#include "app/options.h"
+#include "app/moment.h"
 
 typedef struct setup {
     rs_scene *scene;
+    rs_environment *environment;
     rs_renderer *renderer;
     rs_view view;
+    moment start; /* as the flags ask */
     double load_ms;
 } setup;
 
@@ -20,6 +22,9 @@ rs_scene *load_upright(const char *const *files, size_t count, up_axis up,
 /* The quarter turn that takes a scene from being shown with one axis up to the other. */
 bool change_up_axis(rs_scene *scene, up_axis from, up_axis to, rs_error *err);
 
+/* Reads the file that --env names. With no such file it succeeds, and gives NULL. */
+bool load_environment(const options *opts, rs_environment **environment);
+
 rs_scene *load_scene(const options *opts);
 rs_renderer *create_renderer(const options *opts);
 
@@ -30,6 +35,7 @@ void say_why_cpu(const rs_renderer *renderer);
 bool setup_open(const options *opts, setup *job);
 void setup_close(setup *job);
 
+bool setup_pose(setup *job, double seconds); /* of the animation in job->start */
 bool setup_draw(setup *job);
 
 #endif

@@ -72,6 +72,14 @@ static bool parse_duration(const char *text, void *value) {
     return parse_real(text, 0.001, 1000000, value);
 }
 
+static bool parse_time(const char *text, void *value) {
+    return parse_real(text, 0, INFINITY, value);
+}
+
+static bool parse_stroke(const char *text, void *value) {
+    return parse_real(text, 1e-30, RS_MAX_STROKE, value);
+}
+
 static bool parse_azimuth(const char *text, void *value) {
     return parse_real(text, -INFINITY, INFINITY, value);
 }
@@ -99,12 +107,28 @@ static bool parse_background(const char *text, void *value) {
         *background = (background_value){.kind = RS_BACKGROUND_TRANSPARENT};
         return true;
     }
+    if (strcasecmp(text, "env") == 0) {
+        *background = (background_value){.kind = RS_BACKGROUND_ENVIRONMENT};
+        return true;
+    }
     (void)read_separator(&text, '#'); /* optional, because a shell takes it for a comment */
     if (strspn(text, "0123456789abcdefABCDEF") != 6 || text[6]) return false;
     const unsigned long rgb = strtoul(text, NULL, 16);
     *background = (background_value){RS_BACKGROUND_COLOR,
                                      {(uint8_t)(rgb >> 16), (uint8_t)(rgb >> 8), (uint8_t)rgb}};
     return true;
+}
+
+static bool parse_environment(const char *text, void *value) {
+    environment_value *environment = value;
+    uint32_t lighting;
+    if (parse_choice(text, "studio|none", &lighting)) {
+        *environment = (environment_value){.lighting = (rs_lighting)lighting};
+        return true;
+    }
+    /* A bare word is more likely a misspelt choice than a file. */
+    *environment = (environment_value){.path = text};
+    return strpbrk(text, "./") != NULL;
 }
 
 bool parse_choice(const char *text, const char *choices, uint32_t *index) {
@@ -117,6 +141,7 @@ bool parse_choice(const char *text, const char *choices, uint32_t *index) {
 }
 
 _Static_assert(RS_MAX_IMAGE_SIZE == 16384, "size_type states the limit");
+_Static_assert(RS_MAX_STROKE == 256, "stroke_type states the limit");
 
 const value_type text_type = {parse_text, "a name that is not empty"};
 const value_type index_type = {parse_index, "a whole number from 0"};
@@ -126,8 +151,12 @@ const value_type size_type = {parse_size, "WxH, such as 1280x720, with sides fro
 const value_type positive_type = {parse_positive, "a positive number, from 1e-30 to 1e30"};
 const value_type fov_type = {parse_fov, "degrees above 0 and below 180"};
 const value_type duration_type = {parse_duration, "a number of seconds from 0.001 to 1000000"};
+const value_type time_type = {parse_time, "a number of seconds from 0"};
+const value_type rate_type = {parse_duration, "a number of frames from 0.001 to 1000000"};
+const value_type stroke_type = {parse_stroke, "a number of pixels above 0, up to 256"};
 const value_type azimuth_type = {parse_azimuth, "a number of degrees"};
 const value_type elevation_type = {parse_elevation, "degrees from -90 to 90"};
 const value_type point_type = {parse_point, "three numbers, such as 0,1.5,-4"};
 const value_type direction_type = {parse_direction, "three numbers that are not all zero"};
-const value_type background_type = {parse_background, "'#RRGGBB' or transparent"};
+const value_type background_type = {parse_background, "'#RRGGBB', transparent or env"};
+const value_type environment_type = {parse_environment, "FILE.hdr, studio or none"};

@@ -18,6 +18,7 @@ enum {
     ROUND_MS = 1000,
     ROUND_BREAKDOWNS = 100,
     OPEN_ORBIT_FRAMES = 360, /* to a turn, when the number of frames is not known */
+    PLAY_FPS = 60,
     COUNTED_CAMERAS = 8,
     READ_BACKS = 5
 };
@@ -42,6 +43,8 @@ static bool draw(setup *job, const record *run, size_t frame, rs_frame_report *r
     if (run->opts->given[FLAG_ORBIT])
         job->view.camera =
             orbit_camera(run->view.camera, (double)(frame % period) / (double)period);
+    const moment now = moment_advance(job->start, job->scene, (double)frame / PLAY_FPS);
+    if (run->opts->given[FLAG_PLAY] && !setup_pose(job, now.seconds)) return false;
     if (!setup_draw(job)) return false;
     *report = rs_renderer_report(job->renderer);
     return true;
@@ -153,7 +156,8 @@ static bool time_read_back(setup *job, record *run) {
 
 static bool count_work(setup *job, record *run) {
     const size_t seen = at_most(run->frame_count, frames_to_a_turn(run->opts));
-    const size_t cameras = run->opts->given[FLAG_ORBIT] ? at_most(seen, COUNTED_CAMERAS) : 1;
+    const bool moving = run->opts->given[FLAG_ORBIT] || run->opts->given[FLAG_PLAY];
+    const size_t cameras = moving ? at_most(seen, COUNTED_CAMERAS) : 1;
     rs_work works[COUNTED_CAMERAS];
     job->view.count_work = true;
     for (size_t i = 0; i < cameras; i++) {
