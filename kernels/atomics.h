@@ -28,6 +28,10 @@ RS_SHARED void rs_accumulate(uint64_t *sum, uint64_t amount) {
     atomicAdd((unsigned long long *)sum, amount);
 }
 
+RS_SHARED uint32_t rs_exchange(uint32_t *slot, uint32_t value) {
+    return atomicExch(slot, value);
+}
+
 #else
 
 // NOLINTBEGIN(readability-non-const-parameter): the builtins write through them
@@ -48,6 +52,10 @@ RS_SHARED void rs_raise(uint64_t *slot, uint64_t value) {
 
 RS_SHARED void rs_accumulate(uint64_t *sum, uint64_t amount) {
     __atomic_fetch_add(sum, amount, __ATOMIC_RELAXED);
+}
+
+RS_SHARED uint32_t rs_exchange(uint32_t *slot, uint32_t value) {
+    return __atomic_exchange_n(slot, value, __ATOMIC_RELAXED);
 }
 // NOLINTEND(readability-non-const-parameter)
 

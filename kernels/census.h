@@ -19,7 +19,8 @@ RS_SHARED void rs_census_add(const rs_frame *frame, const rs_census *part) {
     }
 }
 
-/* The clusters of one seed, and the triangles of those that are culled. */
+/* The clusters of one seed, and the triangles of those that are culled. Points and lines go with
+ * their cluster, and count as tiny. */
 RS_SHARED void rs_count_seed(const rs_frame *frame, uint32_t item) {
     const rs_seed seed = frame->scene.seeds[item];
     const rs_cluster_tree *tree = seed.tree;
@@ -37,8 +38,10 @@ RS_SHARED void rs_count_seed(const rs_frame *frame, uint32_t item) {
         }
         const uint64_t next = first + ((uint64_t)1 << bits), end = next < total ? next : total;
         part.clusters[fate] += end - first;
-        if (fate != RS_FATE_KEPT)
-            part.triangles[fate] += tree->triangles_before[end] - tree->triangles_before[first];
+        const uint32_t held = tree->triangles_before[end] - tree->triangles_before[first];
+        const bool strokes = frame->placements[seed.instance].primitive != RS_PRIMITIVE_TRIANGLE;
+        if (fate != RS_FATE_KEPT || strokes) part.triangles[fate] += held;
+        if (fate == RS_FATE_KEPT && strokes) part.sizes[RS_SIZE_TINY] += held;
         first = next;
         while (level < seed.level && (first >> RS_TREE_FANOUT_BITS * level) % RS_TREE_FANOUT == 0)
             level++;
@@ -60,9 +63,7 @@ RS_SHARED void rs_count_cluster(const rs_frame *frame, uint32_t item) {
     for (uint32_t slot = 0; slot < before[1] - before[0]; slot++) {
         rs_vertex v[3];
         for (int i = 0; i < 3; i++)
-            v[i] = rs_snap_vertex(
-                frame, rs_project(placement,
-                                  rs_cluster_position(ref.cluster, ref.cluster->corners[i][slot])));
+            v[i] = rs_snap_vertex(frame, rs_project_corner(placement, ref.cluster, slot, i));
         rs_triangle triangle;
         rs_size size = RS_SIZE_TINY;
         const bool whole = v[0].inside && v[1].inside && v[2].inside;

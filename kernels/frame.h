@@ -51,7 +51,8 @@ typedef struct RS_ALIGNED rs_placement {
     float slack_xy;
 } rs_placement;
 
-/* A cluster that survived culling, or one of its triangles that must be clipped. */
+/* A cluster that survived culling, with the number of its slots that are in use if it has strokes;
+ * or one slot whose triangle must be clipped. */
 typedef struct RS_ALIGNED rs_cluster_ref {
     const rs_cluster *cluster;
     uint32_t instance, slot;
@@ -103,7 +104,7 @@ typedef struct RS_ALIGNED rs_fragment {
 
 /* The part of a blended triangle that shows in one pixel. A pixel's veils form a list. */
 typedef struct RS_ALIGNED rs_veil {
-    uint32_t pixel;
+    uint32_t pixel;    /* y, then x, in 16 bits each */
     uint32_t triangle; /* its queue in the top two bits, and its place there */
     uint32_t samples;  /* a mask */
     uint32_t next;     /* its place plus one, or 0 */
@@ -116,7 +117,7 @@ typedef struct rs_frame {
     int32_t samples, sample_bits;
     uint32_t pattern_x, pattern_y; /* a nibble to a sample, in 1/16 pixel */
     rs_faces faces;
-    float point_size, line_width;
+    int32_t point_reach, line_reach; /* half their widths */
     bool blends;             /* if not, blended materials are masks that keep alpha >= 0.5 */
     bool hides_transmissive; /* as the backdrop does */
 
@@ -134,14 +135,17 @@ typedef struct rs_frame {
     rs_vec4 background;     /* sRGB, and an alpha of 0 or 1 */
     bool shows_environment; /* instead of that */
 
+    uint32_t capacities[RS_QUEUE_COUNT], bin_capacity;
+
+    /* From here on, all are buffers. */
     rs_counters *counters;
     struct rs_census *census;
     rs_placement *placements;
     rs_vec4 *light_positions; /* from the eye */
-    uint32_t capacities[RS_QUEUE_COUNT];
+
     rs_triangle *triangles[RS_QUEUE_HUGE + 1];
     rs_cluster_ref *to_clip, *clusters[RS_LAYER_COUNT], *strokes[RS_LAYER_COUNT];
-    uint32_t bin_capacity;
+
     uint32_t *bin_lengths; /* [layer][tile] */
     uint32_t *bins;        /* [tile][bin_capacity]: places in the large queue */
 
@@ -151,7 +155,7 @@ typedef struct rs_frame {
 
     uint32_t *first_veils; /* of each pixel, as rs_veil.next */
     rs_veil *veils;
-    rs_vec4 *veil_colors; /* light, and straight alpha */
+    rs_vec4 *veil_colors; /* light times alpha, and alpha */
 
     /* Outputs; NULL when not wanted. The last three need a frame of one sample. */
     uint32_t *color;
@@ -193,6 +197,10 @@ RS_EVERYWHERE size_t rs_pixel_count(const rs_frame *frame) {
     return (size_t)frame->width * (size_t)frame->height;
 }
 
+RS_SHARED bool rs_in_image(const rs_frame *frame, int32_t x, int32_t y) {
+    return x < frame->width && y < frame->height;
+}
+
 /* 8 planes of 16384^2 fit 32 bits, unsigned. */
 RS_SHARED uint32_t rs_sample_index(const rs_frame *frame, int32_t x, int32_t y, int32_t sample) {
     return (uint32_t)(sample * frame->height + y) * (uint32_t)frame->width + (uint32_t)x;
@@ -227,6 +235,10 @@ RS_SHARED uint64_t rs_key_id(const rs_frame *frame, uint64_t key) {
 
 RS_SHARED bool rs_key_is_front(const rs_frame *frame, uint64_t key) {
     return (key >> frame->scene.id_bits & 1) != 0;
+}
+
+RS_SHARED uint64_t rs_tag(const rs_frame *frame, bool front, uint64_t id) {
+    return (uint64_t)front << frame->scene.id_bits | id;
 }
 
 /* Depth is in (0, 1], where a float's bits sort as it does and the top two are clear. */

@@ -8,9 +8,13 @@
 /* The frame stays in the constant bank even though its address is taken. */
 #define RS_FRAME const __grid_constant__ rs_frame
 
-#define RS_FOR_LAYER(kernel, layer)                                                                \
+/* The variant of a kernel for a layer: among those that write keys, or among all. */
+#define RS_FOR_KEYED_LAYER(kernel, layer)                                                          \
     ((layer) == RS_LAYER_OPAQUE ? (const void *)kernel<RS_LAYER_OPAQUE>                            \
                                 : (const void *)kernel<RS_LAYER_MASKED>)
+#define RS_FOR_LAYER(kernel, layer)                                                                \
+    ((layer) == RS_LAYER_BLENDED ? (const void *)kernel<RS_LAYER_BLENDED>                          \
+                                 : RS_FOR_KEYED_LAYER(kernel, layer))
 
 #define RS_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -18,6 +22,10 @@ enum : unsigned { RS_WARP = 32, RS_ALL_LANES = 0xFFFFFFFF };
 
 static inline uint32_t rs_blocks_for(size_t items, uint32_t items_per_block) {
     return items ? (uint32_t)((items + items_per_block - 1) / items_per_block) : 1;
+}
+
+RS_SHARED void rs_prefetch(const void *address) {
+    asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
 }
 
 RS_SHARED uint32_t rs_lane() {

@@ -19,13 +19,18 @@ typedef struct rs_launch {
 rs_launch rs_begin_launch(void);
 rs_launch rs_cull_launch(const rs_frame *frame);
 rs_launch rs_clusters_launch(rs_layer layer);
+rs_launch rs_strokes_launch(rs_layer layer);
 rs_launch rs_clip_launch(rs_layer layer);
 rs_launch rs_medium_launch(rs_layer layer);
 rs_launch rs_bin_launch(rs_layer layer);
 rs_launch rs_tiles_launch(const rs_frame *frame, rs_layer layer);
+rs_launch rs_medium_veils_launch(void);
+rs_launch rs_tile_veils_launch(const rs_frame *frame);
 rs_launch rs_attributes_launch(const rs_frame *frame);
 rs_launch rs_shade_launch(const rs_frame *frame);
+rs_launch rs_shade_veils_launch(const rs_frame *frame);
 rs_launch rs_resolve_launch(const rs_frame *frame);
+rs_launch rs_blend_launch(const rs_frame *frame);
 
 #ifdef __cplusplus
 }

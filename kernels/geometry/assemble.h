@@ -4,6 +4,16 @@
 
 #include "raster/small.h"
 
+/* A veil refers to its triangle's place in a queue, so blended triangles are all queued. */
+RS_SHARED void rs_send_triangle(const rs_frame *frame, rs_layer layer, rs_size size,
+                                const rs_triangle *triangle) {
+    if (size == RS_SIZE_TINY && layer != RS_LAYER_BLENDED) {
+        rs_draw_small(frame, layer, triangle);
+    } else {
+        rs_queue_triangle(frame, layer, size, triangle);
+    }
+}
+
 /* `vertices` are the cluster's, snapped, and `ref.slot` is the triangle. */
 RS_SHARED void rs_assemble(const rs_frame *frame, rs_layer layer, const rs_placement *placement,
                            rs_cluster_ref ref, const rs_vertex *vertices) {
@@ -24,11 +34,7 @@ RS_SHARED void rs_assemble(const rs_frame *frame, rs_layer layer, const rs_place
     if (rs_set_up(frame, a, b, c, placement->mirrored, placement->two_sided, id, &triangle,
                   &size) != RS_FATE_KEPT)
         return;
-    if (size == RS_SIZE_TINY) {
-        rs_draw_small(frame, layer, &triangle);
-    } else {
-        rs_queue_triangle(frame, layer, size, &triangle);
-    }
+    rs_send_triangle(frame, layer, size, &triangle);
 }
 
 #endif

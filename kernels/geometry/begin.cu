@@ -13,6 +13,8 @@ static __global__ void __launch_bounds__(THREADS) begin_kernel(RS_FRAME frame) {
         rs_place_instance(&frame, i);
     for (uint32_t i = first; i < frame.scene.light_count; i += stride) rs_place_light(&frame, i);
 
+    for (uint32_t i = first; frame.first_veils && i < rs_pixel_count(&frame); i += stride)
+        frame.first_veils[i] = 0;
     const uint64_t empty = rs_empty_key(&frame);
     const uint32_t pairs = (uint32_t)((rs_pixel_count(&frame) * frame.samples + 1) / 2);
     for (uint32_t i = first; i < pairs; i += stride)

@@ -74,9 +74,7 @@ RS_SHARED void rs_clip(const rs_frame *frame, rs_layer layer, rs_cluster_ref ref
     const rs_placement *placement = &frame->placements[ref.instance];
     rs_vec3 corners[3];
     RS_UNROLL
-    for (int i = 0; i < 3; i++)
-        corners[i] = rs_project(
-            placement, rs_cluster_position(ref.cluster, ref.cluster->corners[i][ref.slot]));
+    for (int i = 0; i < 3; i++) corners[i] = rs_project_corner(placement, ref.cluster, ref.slot, i);
     bool reversed = placement->mirrored;
     rs_order_pair(&corners[0], &corners[1], &reversed);
     rs_order_pair(&corners[1], &corners[2], &reversed);
@@ -101,7 +99,7 @@ RS_SHARED void rs_clip(const rs_frame *frame, rs_layer layer, rs_cluster_ref ref
         if (rs_set_up(frame, rs_snap_clipped(frame, polygon[0]),
                       rs_snap_clipped(frame, polygon[i - 1]), rs_snap_clipped(frame, polygon[i]),
                       reversed, placement->two_sided, id, &piece, &size) == RS_FATE_KEPT)
-            rs_queue_triangle(frame, layer, size == RS_SIZE_TINY ? RS_SIZE_MEDIUM : size, &piece);
+            rs_queue_triangle(frame, layer, size, &piece);
     }
 }
 

@@ -73,7 +73,7 @@ RS_SHARED void draw_cluster(const rs_frame *frame, rs_cluster_ref ref, warp_scra
 }
 
 template <rs_layer LAYER>
-static __global__ void __launch_bounds__(THREADS, LAYER == RS_LAYER_OPAQUE ? RESIDENT_BLOCKS : 4)
+static __global__ void __launch_bounds__(THREADS, LAYER == RS_LAYER_MASKED ? 4 : RESIDENT_BLOCKS)
     clusters_kernel(RS_FRAME frame) {
     __shared__ warp_scratch scratch[THREADS / RS_WARP];
     const uint32_t length = rs_queue_length(&frame, LAYER, RS_QUEUE_CLUSTERS);

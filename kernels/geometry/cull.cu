@@ -20,8 +20,7 @@ RS_SHARED void walk(const rs_frame *frame, const rs_seed seed) {
         }
         uint32_t children = __ballot_sync(RS_ALL_LANES, kept);
         if (level == 1) {
-            if (kept)
-                rs_queue_cluster(frame, &placement, seed.tree->clusters + child, seed.instance);
+            if (kept) rs_queue_cluster(frame, &placement, &seed, child);
             children = 0;
         }
         while (!children) {

@@ -35,11 +35,12 @@ typedef struct rs_box_view {
     rs_vec3 center, extent;
     rs_vec4 w_row;
     float w, nearest_w, slack, slack_w;
+    float reach; /* of a stroke, beyond its vertices */
 } rs_box_view;
 
 /* For a box that crosses the near plane, and so has no projection. */
 RS_SHARED bool rs_beyond_sides(const rs_box_view *box, rs_vec4 row, int32_t half_size) {
-    const float side = (float)half_size, at_center = rs_affine(row, box->center);
+    const float side = (float)half_size + box->reach, at_center = rs_affine(row, box->center);
     const float limit = fmaf(side, box->w + box->slack_w, box->slack);
     return at_center - rs_spread(row, side, box->w_row, box->extent) > limit ||
            -at_center - rs_spread(row, -side, box->w_row, box->extent) > limit;
@@ -51,7 +52,7 @@ RS_SHARED rs_fate rs_projected_fate(const rs_frame *frame, const rs_box_view *bo
     const float error = fmaf(fabsf(middle), box->slack_w, box->slack);
     /* Snapping moves a vertex by half a unit, and the conversions below round inwards. */
     const float radius =
-        (rs_spread(row, middle, box->w_row, box->extent) + error) / box->nearest_w + 2;
+        (rs_spread(row, middle, box->w_row, box->extent) + error) / box->nearest_w + box->reach + 2;
     const float side = (float)half_size;
     if (middle - radius > side || middle + radius < -side) return RS_FATE_OUTSIDE;
     const int32_t low = (int32_t)rs_max(middle - radius, -side) + half_size;
@@ -76,6 +77,9 @@ RS_SHARED rs_fate rs_node_fate(const rs_frame *frame, const rs_placement *placem
     box.w = perspective ? d : 1;
     box.nearest_w = perspective ? d - d_radius : 1;
     box.slack = placement->slack_xy;
+    box.reach = placement->primitive == RS_PRIMITIVE_TRIANGLE
+                    ? 0
+                    : (float)rs_imax(frame->point_reach, frame->line_reach);
     box.slack_w = perspective ? placement->slack_d : 0;
     if (box.nearest_w < 1) {
         const bool outside = rs_beyond_sides(&box, placement->x, rs_center_x(frame)) ||
@@ -88,10 +92,12 @@ RS_SHARED rs_fate rs_node_fate(const rs_frame *frame, const rs_placement *placem
 }
 
 RS_SHARED void rs_queue_cluster(const rs_frame *frame, const rs_placement *placement,
-                                const rs_cluster *cluster, uint32_t instance) {
+                                const rs_seed *seed, uint32_t index) {
     const rs_layer layer = (rs_layer)placement->layer;
     const bool strokes = placement->primitive != RS_PRIMITIVE_TRIANGLE;
-    const rs_cluster_ref ref = {cluster, instance, 0};
+    const uint32_t *before = seed->tree->triangles_before + index;
+    const rs_cluster_ref ref = {seed->tree->clusters + index, seed->instance,
+                                strokes ? before[1] - before[0] : 0};
     uint32_t place;
     if (rs_queue_claim(frame, layer, strokes ? RS_QUEUE_STROKES : RS_QUEUE_CLUSTERS, &place))
         (strokes ? frame->strokes : frame->clusters)[layer][place] = ref;

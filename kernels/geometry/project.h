@@ -20,6 +20,11 @@ RS_SHARED rs_vec3 rs_cluster_position(const rs_cluster *cluster, int vertex) {
     return rs_v3(cluster->x[vertex], cluster->y[vertex], cluster->z[vertex]);
 }
 
+RS_SHARED rs_vec3 rs_project_corner(const rs_placement *placement, const rs_cluster *cluster,
+                                    uint32_t slot, int corner) {
+    return rs_project(placement, rs_cluster_position(cluster, cluster->corners[corner][slot]));
+}
+
 /* value * scale, rounded once to the nearest integer, if that is within 2^22. Adding 1.5 * 2^23
  * leaves the integer in the float's low bits, where a conversion would be a slow instruction. */
 RS_SHARED int32_t rs_snap(float value, float scale, int32_t center) {

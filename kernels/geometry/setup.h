@@ -5,6 +5,7 @@
 #include "atomics.h"
 #include "geometry/cull.h"
 #include "geometry/project.h"
+#include "rect.h"
 
 enum {
     /* In the box of a triangle that one thread draws. More holds up the other lanes: on an H200 the
@@ -21,30 +22,6 @@ typedef enum rs_size {
     RS_SIZE_HUGE = RS_QUEUE_HUGE,
     RS_SIZE_TINY
 } rs_size;
-
-typedef struct rs_rect {
-    int32_t left, top, right, bottom; /* the last two are excluded */
-} rs_rect;
-
-RS_SHARED rs_rect rs_rect_within(rs_rect rect, int32_t width, int32_t height) {
-    const rs_rect within = {rs_imax(rect.left, 0), rs_imax(rect.top, 0), rs_imin(rect.right, width),
-                            rs_imin(rect.bottom, height)};
-    return within;
-}
-
-RS_SHARED bool rs_rect_is_empty(rs_rect rect) {
-    return rect.left >= rect.right || rect.top >= rect.bottom;
-}
-
-RS_SHARED int64_t rs_rect_area(rs_rect rect) {
-    return (int64_t)(rect.right - rect.left) * (rect.bottom - rect.top);
-}
-
-RS_SHARED rs_rect rs_rect_around(const int32_t x[3], const int32_t y[3]) {
-    const rs_rect box = {rs_imin(rs_imin(x[0], x[1]), x[2]), rs_imin(rs_imin(y[0], y[1]), y[2]),
-                         rs_imax(rs_imax(x[0], x[1]), x[2]), rs_imax(rs_imax(y[0], y[1]), y[2])};
-    return box;
-}
 
 /* Tiny and medium triangles go by their whole box, not the part in view, so that their edge
  * functions fit 32 bits. */
@@ -107,12 +84,13 @@ RS_SHARED rs_fate rs_set_up(const rs_frame *frame, rs_vertex a, rs_vertex b, rs_
     if (fate != RS_FATE_KEPT) return fate;
     rs_set_vertices(triangle, a, clockwise ? b : c, clockwise ? c : b,
                     clockwise ? twice_area : -twice_area);
-    triangle->tag = (uint64_t)front << frame->scene.id_bits | id;
+    triangle->tag = rs_tag(frame, front, id);
     return RS_FATE_KEPT;
 }
 
 RS_SHARED void rs_queue_triangle(const rs_frame *frame, rs_layer layer, rs_size size,
                                  const rs_triangle *triangle) {
+    if (size == RS_SIZE_TINY) size = RS_SIZE_MEDIUM;
     /* One branch to a queue: the lanes that claim places together must agree on the queue. */
     RS_UNROLL
     for (int queue = RS_QUEUE_MEDIUM; queue <= RS_QUEUE_HUGE; queue++) {

@@ -12,7 +12,7 @@ RS_SHARED void bin_triangle(const rs_frame *frame, uint32_t place, uint32_t lane
     uint32_t *lengths = frame->bin_lengths + LAYER * frame->tiles_x * frame->tiles_y;
     for (uint32_t i = lane; i < tiles; i += lanes) {
         const int32_t x = box.left + i % width, y = box.top + i / width;
-        if (!rs_may_cover_tile(&triangle, x, y)) continue;
+        if (!rs_may_cover(&triangle, rs_tile_rect(x, y))) continue;
         const uint32_t tile = y * frame->tiles_x + x, entry = atomicAdd(&lengths[tile], 1);
         if (entry < frame->bin_capacity) frame->bins[tile * frame->bin_capacity + entry] = place;
     }

@@ -14,9 +14,9 @@ typedef struct rs_mask {
     const rs_texture_record *texture; /* or NULL */
 } rs_mask;
 
-/* Opaque geometry has no mask, and the compiler drops every use of this one. */
+/* Other layers have no mask, and the compiler drops every use of this one. */
 RS_SHARED void rs_mask_load(const rs_frame *frame, rs_layer layer, uint64_t tag, rs_mask *mask) {
-    if (layer == RS_LAYER_OPAQUE) return;
+    if (layer != RS_LAYER_MASKED) return;
     const rs_source source = rs_source_of(frame, tag);
     const rs_material_record *material = source.instance->material;
     const rs_vec4 *colors = source.mesh->colors;

@@ -59,5 +59,5 @@ static __global__ void __launch_bounds__(THREADS) medium_kernel(RS_FRAME frame) 
 }
 
 rs_launch rs_medium_launch(rs_layer layer) {
-    return {RS_FOR_LAYER(medium_kernel, layer), THREADS, {}};
+    return {RS_FOR_KEYED_LAYER(medium_kernel, layer), THREADS, {}};
 }

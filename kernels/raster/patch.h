@@ -61,15 +61,18 @@ RS_SHARED bool rs_patch_covers(const rs_patch *patch, int32_t column, int32_t ro
             rs_patch_edge(patch, 2, column, row)) >= 0;
 }
 
-/* The offsets are whole numbers under 2^24, so they are the same floats from any block. The clamp
- * holds a sliver's steep plane to its vertices' depths. */
+/* The offsets from the first vertex are whole numbers under 2^24, and so exact however they were
+ * reached. The clamp holds a sliver's steep plane to its vertices' depths. */
+RS_SHARED float rs_depth_at(const rs_depth_plane *plane, float offset_x, float offset_y) {
+    const float depth = fmaf(plane->per_y, offset_y, fmaf(plane->per_x, offset_x, plane->farthest));
+    return rs_clamp(depth, plane->farthest, plane->nearest);
+}
+
 RS_SHARED uint64_t rs_patch_key(const rs_frame *frame, const rs_patch *patch, int32_t column,
                                 int32_t row) {
-    const rs_depth_plane *plane = &patch->plane;
-    const float x = fmaf((float)column, RS_PIXEL, patch->offset_x);
-    const float y = fmaf((float)row, RS_PIXEL, patch->offset_y);
-    const float depth = fmaf(plane->per_y, y, fmaf(plane->per_x, x, plane->farthest));
-    return rs_key(frame, rs_clamp(depth, plane->farthest, plane->nearest), patch->tag);
+    const float depth = rs_depth_at(&patch->plane, fmaf((float)column, RS_PIXEL, patch->offset_x),
+                                    fmaf((float)row, RS_PIXEL, patch->offset_y));
+    return rs_key(frame, depth, patch->tag);
 }
 
 /* False if some edge has the whole of `part`, of the block, outside it. */
@@ -88,10 +91,8 @@ RS_SHARED uint64_t rs_patch_best_key(const rs_frame *frame, const rs_patch *patc
                         patch->plane.per_y > 0 ? part.bottom - 1 : part.top);
 }
 
-/* The pixels of the image whose given sample is in a triangle's box. */
-RS_SHARED rs_rect rs_sample_box(const rs_frame *frame, const rs_triangle *triangle,
-                                int32_t sample) {
-    const rs_rect box = rs_rect_around(triangle->x, triangle->y);
+/* The pixels of the image whose given sample is in a box. */
+RS_SHARED rs_rect rs_samples_within(const rs_frame *frame, rs_rect box, int32_t sample) {
     const int32_t round_x = RS_PIXEL - 1 - rs_sample_x(frame, sample);
     const int32_t round_y = RS_PIXEL - 1 - rs_sample_y(frame, sample);
     const rs_rect pixels = {
@@ -100,26 +101,46 @@ RS_SHARED rs_rect rs_sample_box(const rs_frame *frame, const rs_triangle *triang
     return rs_rect_within(pixels, frame->width, frame->height);
 }
 
-/* The tiles of the image that a triangle's box touches. */
-RS_SHARED rs_rect rs_tile_box(const rs_frame *frame, const rs_triangle *triangle) {
-    const int bits = RS_SUBPIXEL_BITS + RS_TILE_BITS;
-    const rs_rect box = rs_rect_around(triangle->x, triangle->y);
-    const rs_rect tiles = {box.left >> bits, box.top >> bits, ((box.right - 1) >> bits) + 1,
-                           ((box.bottom - 1) >> bits) + 1};
-    return rs_rect_within(tiles, frame->tiles_x, frame->tiles_y);
+RS_SHARED rs_rect rs_sample_box(const rs_frame *frame, const rs_triangle *triangle,
+                                int32_t sample) {
+    return rs_samples_within(frame, rs_rect_around(triangle->x, triangle->y), sample);
 }
 
-/* False if some edge has the whole of a tile outside it. */
-RS_SHARED bool rs_may_cover_tile(const rs_triangle *triangle, int32_t tile_x, int32_t tile_y) {
-    const int32_t size = RS_TILE * RS_PIXEL;
+/* The squares, 2^bits units wide, that a triangle's box touches. */
+RS_SHARED rs_rect rs_squares_touched(const rs_triangle *triangle, int bits) {
+    const rs_rect box = rs_rect_around(triangle->x, triangle->y);
+    const rs_rect squares = {box.left >> bits, box.top >> bits, ((box.right - 1) >> bits) + 1,
+                             ((box.bottom - 1) >> bits) + 1};
+    return squares;
+}
+
+RS_SHARED rs_rect rs_pixel_box(const rs_frame *frame, const rs_triangle *triangle) {
+    return rs_rect_within(rs_squares_touched(triangle, RS_SUBPIXEL_BITS), frame->width,
+                          frame->height);
+}
+
+RS_SHARED rs_rect rs_tile_box(const rs_frame *frame, const rs_triangle *triangle) {
+    return rs_rect_within(rs_squares_touched(triangle, RS_SUBPIXEL_BITS + RS_TILE_BITS),
+                          frame->tiles_x, frame->tiles_y);
+}
+
+/* False if some edge has the whole of these pixels outside it. */
+RS_SHARED bool rs_may_cover(const rs_triangle *triangle, rs_rect pixels) {
     int64_t signs = 0;
     RS_UNROLL
     for (int i = 0; i < 3; i++) {
         const int next = (i + 1) % 3;
-        signs |= rs_edge_at(triangle, i, (tile_x + (triangle->y[next] < triangle->y[i])) * size,
-                            (tile_y + (triangle->x[next] > triangle->x[i])) * size);
+        signs |= rs_edge_at(
+            triangle, i,
+            (triangle->y[next] < triangle->y[i] ? pixels.right : pixels.left) * RS_PIXEL,
+            (triangle->x[next] > triangle->x[i] ? pixels.bottom : pixels.top) * RS_PIXEL);
     }
     return signs >= 0;
+}
+
+RS_SHARED rs_rect rs_tile_rect(int32_t tile_x, int32_t tile_y) {
+    const rs_rect first = {0, 0, RS_TILE, RS_TILE};
+    return rs_rect_moved(first, tile_x * RS_TILE, tile_y * RS_TILE);
 }
 
 #endif

@@ -15,7 +15,7 @@ RS_SHARED void rs_draw_sample(const rs_frame *frame, rs_layer layer, const rs_pa
     uint64_t *slot = &frame->keys[rs_sample_index(frame, x, y, sample)];
     if (rs_counts_hits(frame, layer)) {
         rs_accumulate(slot, 1);
-    } else if (layer == RS_LAYER_OPAQUE ||
+    } else if (layer != RS_LAYER_MASKED ||
                (key > rs_peek(slot) && rs_mask_keeps(frame, mask, x, y, sample))) {
         rs_raise(slot, key);
     }
@@ -30,7 +30,7 @@ RS_SHARED void rs_draw_own_sample(const rs_frame *frame, rs_layer layer, const r
     if (rs_counts_hits(frame, layer)) {
         *own += covered && *own != UINT64_MAX;
     } else if (covered & (key > *own) &&
-               (layer == RS_LAYER_OPAQUE ||
+               (layer != RS_LAYER_MASKED ||
                 rs_mask_keeps(frame, mask, left + column, top + row, sample))) {
         *own = key;
     }

@@ -3,49 +3,17 @@
  * The threads set up a batch of triangles, one apiece. Each warp owns 16x8 pixels: its lanes test
  * a triangle each against that part, and it draws those that touch it, nearest first, until the
  * rest are behind all that it has drawn. */
-#include "kernel.cuh"
 #include "raster/small.h"
+#include "raster/tile_list.cuh"
 
-enum {
-    ROWS_PER_LANE = 4,
-    PART_WIDTH = 16,
-    PART_HEIGHT = ROWS_PER_LANE * RS_WARP / PART_WIDTH,
-    THREADS = RS_TILE * RS_TILE / ROWS_PER_LANE
-};
-
-/* A tile's triangles: the huge ones, and then those of its bin. */
-struct tile_list {
-    const uint32_t *bin; /* NULL if it overflowed: then all large triangles are on the list */
-    uint32_t huge, length;
-};
+enum { THREADS = RS_TILE_THREADS };
 
 /* A lane's pixels: a short column. */
 struct strip {
     int32_t column, row; /* in the tile */
     int32_t x, y, sample;
-    uint64_t keys[ROWS_PER_LANE];
+    uint64_t keys[RS_ROWS_PER_LANE];
 };
-
-template <rs_layer LAYER>
-RS_SHARED tile_list list_of_tile(const rs_frame *frame) {
-    const uint32_t tile = blockIdx.y * frame->tiles_x + blockIdx.x;
-    const uint32_t binned = frame->bin_lengths[LAYER * frame->tiles_x * frame->tiles_y + tile];
-    const uint32_t huge = rs_queue_length(frame, LAYER, RS_QUEUE_HUGE);
-    if (binned <= frame->bin_capacity)
-        return {frame->bins + tile * frame->bin_capacity, huge, huge + binned};
-    if (threadIdx.x == 0) rs_raise(&frame->counters->longest_bin, binned);
-    return {NULL, huge, huge + rs_queue_length(frame, LAYER, RS_QUEUE_LARGE)};
-}
-
-RS_SHARED rs_triangle list_entry(const rs_frame *frame, const tile_list *list, uint32_t index) {
-    if (index < list->huge) return frame->triangles[RS_QUEUE_HUGE][index];
-    index -= list->huge;
-    return frame->triangles[RS_QUEUE_LARGE][list->bin ? list->bin[index] : index];
-}
-
-RS_SHARED bool in_image(const rs_frame *frame, const strip *own, int row) {
-    return own->x < frame->width && own->y + row < frame->height;
-}
 
 RS_SHARED uint64_t *key_in_image(const rs_frame *frame, const strip *own, int row) {
     return &frame->keys[rs_sample_index(frame, own->x, own->y + row, own->sample)];
@@ -53,14 +21,15 @@ RS_SHARED uint64_t *key_in_image(const rs_frame *frame, const strip *own, int ro
 
 RS_SHARED strip load_strip(const rs_frame *frame, rs_rect part) {
     strip own;
-    own.column = part.left + rs_lane() % PART_WIDTH;
-    own.row = part.top + rs_lane() / PART_WIDTH * ROWS_PER_LANE;
+    own.column = rs_column_of_lane(part);
+    own.row = rs_row_of_lane(part);
     own.x = blockIdx.x * RS_TILE + own.column;
     own.y = blockIdx.y * RS_TILE + own.row;
     own.sample = blockIdx.z;
     RS_UNROLL
-    for (int i = 0; i < ROWS_PER_LANE; i++) /* beyond the image, nothing can win */
-        own.keys[i] = in_image(frame, &own, i) ? *key_in_image(frame, &own, i) : UINT64_MAX;
+    for (int i = 0; i < RS_ROWS_PER_LANE; i++) /* beyond the image, nothing can win */
+        own.keys[i] =
+            rs_in_image(frame, own.x, own.y + i) ? *key_in_image(frame, &own, i) : UINT64_MAX;
     return own;
 }
 
@@ -68,14 +37,14 @@ RS_SHARED strip load_strip(const rs_frame *frame, rs_rect part) {
 RS_SHARED uint32_t farthest_depth(const strip *own) {
     uint32_t least = UINT32_MAX;
     RS_UNROLL
-    for (int i = 0; i < ROWS_PER_LANE; i++) least = min(least, (uint32_t)(own->keys[i] >> 32));
+    for (int i = 0; i < RS_ROWS_PER_LANE; i++) least = min(least, (uint32_t)(own->keys[i] >> 32));
     return rs_warp_min(least);
 }
 
 template <rs_layer LAYER>
 RS_SHARED void draw(const rs_frame *frame, const rs_patch patch, const rs_mask *mask, strip *own) {
     RS_UNROLL
-    for (int i = 0; i < ROWS_PER_LANE; i++)
+    for (int i = 0; i < RS_ROWS_PER_LANE; i++)
         rs_draw_own_sample(frame, LAYER, &patch, mask, blockIdx.x * RS_TILE, blockIdx.y * RS_TILE,
                            own->sample, own->column, own->row + i, &own->keys[i]);
 }
@@ -101,18 +70,17 @@ template <rs_layer LAYER>
 static __global__ void __launch_bounds__(THREADS) tiles_kernel(RS_FRAME frame) {
     __shared__ rs_patch patches[THREADS];
     __shared__ rs_mask masks[LAYER == RS_LAYER_MASKED ? THREADS : 1];
-    const tile_list list = list_of_tile<LAYER>(&frame);
+    const rs_tile_list list = rs_list_of_tile(&frame, LAYER);
     if (list.length == 0) return;
 
-    const int32_t warp = threadIdx.x / RS_WARP, across = RS_TILE / PART_WIDTH;
-    const int32_t left = warp % across * PART_WIDTH, top = warp / across * PART_HEIGHT;
-    const rs_rect part = {left, top, left + PART_WIDTH, top + PART_HEIGHT};
+    const rs_rect part = rs_part_of_warp();
     strip own = load_strip(&frame, part);
     for (uint32_t first = 0; first < list.length; first += THREADS) {
         const uint32_t count = min(list.length - first, (uint32_t)THREADS);
         if (first > 0) __syncthreads();
         if (threadIdx.x < count) {
-            const rs_triangle triangle = list_entry(&frame, &list, first + threadIdx.x);
+            const rs_triangle triangle =
+                *rs_named_triangle(&frame, rs_name_on_list(&list, first + threadIdx.x));
             patches[threadIdx.x] = rs_patch_at(&frame, &triangle, blockIdx.x * RS_TILE,
                                                blockIdx.y * RS_TILE, own.sample, false);
             rs_mask_load(&frame, LAYER, triangle.tag, &masks[threadIdx.x % RS_LENGTH(masks)]);
@@ -123,12 +91,12 @@ static __global__ void __launch_bounds__(THREADS) tiles_kernel(RS_FRAME frame) {
                               &own);
     }
     RS_UNROLL
-    for (int i = 0; i < ROWS_PER_LANE; i++)
-        if (in_image(&frame, &own, i)) *key_in_image(&frame, &own, i) = own.keys[i];
+    for (int i = 0; i < RS_ROWS_PER_LANE; i++)
+        if (rs_in_image(&frame, own.x, own.y + i)) *key_in_image(&frame, &own, i) = own.keys[i];
 }
 
 rs_launch rs_tiles_launch(const rs_frame *frame, rs_layer layer) {
-    return {RS_FOR_LAYER(tiles_kernel, layer),
+    return {RS_FOR_KEYED_LAYER(tiles_kernel, layer),
             THREADS,
             {(uint32_t)frame->tiles_x, (uint32_t)frame->tiles_y, (uint32_t)frame->samples}};
 }

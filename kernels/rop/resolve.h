@@ -1,39 +1,94 @@
-/* A pixel's fragments to its bytes. Samples are averaged after tone mapping and encoding, so that
- * a very bright surface still has a smooth edge. */
+/* A pixel's samples to its bytes. They are averaged after tone mapping and encoding, so that a very
+ * bright surface still has a smooth edge. */
 #ifndef RS_ROP_RESOLVE_H
 #define RS_ROP_RESOLVE_H
 
 #include "rop/tonemap.h"
 #include "shade/color.h"
+#include "shade/environment.h"
 
-RS_SHARED rs_vec3 rs_display_color(const rs_frame *frame, rs_vec3 light) {
-    const rs_vec3 mapped = rs_apply_curve(frame->curve, rs_scale(light, frame->exposure));
-    return rs_v3(rs_srgb_encode(mapped.x), rs_srgb_encode(mapped.y), rs_srgb_encode(mapped.z));
+/* Over the samples so far, each times its alpha; and their alphas. */
+typedef struct rs_pixel_sum {
+    rs_vec4 display, radiance;
+} rs_pixel_sum;
+
+RS_SHARED rs_vec3 rs_encode(rs_vec3 light) {
+    return rs_v3(rs_srgb_encode(light.x), rs_srgb_encode(light.y), rs_srgb_encode(light.z));
+}
+
+RS_SHARED rs_vec3 rs_tone_map(const rs_frame *frame, rs_vec3 light) {
+    return rs_apply_curve(frame->curve, rs_scale(light, frame->exposure));
+}
+
+RS_SHARED rs_vec3 rs_environment_behind(const rs_frame *frame, int32_t x, int32_t y) {
+    const rs_projection *camera = &frame->camera;
+    const rs_vec3 along = rs_v3((float)(x * RS_PIXEL + RS_PIXEL / 2 - rs_center_x(frame)),
+                                (float)(y * RS_PIXEL + RS_PIXEL / 2 - rs_center_y(frame)), -1);
+    const rs_vec3 ray = rs_combine(camera->ray_per_x, camera->ray_per_y, camera->backward, along);
+    return rs_environment_background(frame, rs_normalize_or(ray, camera->backward));
+}
+
+RS_SHARED void rs_add_opaque(const rs_frame *frame, rs_pixel_sum *sum, rs_vec3 light,
+                             float samples) {
+    sum->radiance = rs_add_scaled4(sum->radiance, rs_extend(light, 1), samples);
+    sum->display =
+        rs_add_scaled4(sum->display, rs_extend(rs_encode(rs_tone_map(frame, light)), 1), samples);
+}
+
+/* Samples where the background shows, through `front`: light times alpha, and alpha. The
+ * environment is light like any other; a colour goes behind what has been tone mapped. */
+RS_SHARED void rs_add_open(const rs_frame *frame, rs_pixel_sum *sum, int32_t x, int32_t y,
+                           rs_vec4 front, float samples) {
+    sum->radiance = rs_add_scaled4(sum->radiance, front, samples);
+    rs_vec4 shown = frame->background;
+    if (frame->shows_environment) {
+        const rs_vec3 light =
+            rs_add_scaled(rs_xyz(front), rs_environment_behind(frame, x, y), 1 - front.w);
+        shown = rs_extend(rs_encode(rs_tone_map(frame, light)), 1);
+    } else if (front.w > 0) {
+        const rs_vec3 mapped = rs_tone_map(frame, rs_scale(rs_xyz(front), 1 / front.w));
+        const rs_vec3 behind =
+            rs_v3(rs_srgb_decode(shown.x), rs_srgb_decode(shown.y), rs_srgb_decode(shown.z));
+        shown = shown.w > 0 ? rs_extend(rs_encode(rs_mix3(behind, mapped, front.w)), 1)
+                            : rs_extend(rs_scale(rs_encode(mapped), front.w), front.w);
+    }
+    sum->display = rs_add_scaled4(sum->display, shown, samples);
 }
 
 RS_SHARED uint32_t rs_to_byte(float value) {
-    return (uint32_t)fmaf(value, 255, 0.5F);
+    return (uint32_t)fmaf(rs_min(value, 1), 255, 0.5F);
 }
 
+RS_SHARED void rs_store_pixel(const rs_frame *frame, int32_t x, int32_t y,
+                              const rs_pixel_sum *sum) {
+    const uint32_t pixel = rs_sample_index(frame, x, y, 0);
+    const float share = 1 / (float)frame->samples, alpha = sum->display.w;
+    if (frame->radiance)
+        frame->radiance[pixel] = rs_add_scaled4(rs_v4(0, 0, 0, 0), sum->radiance, share);
+    if (!frame->color) return;
+    const rs_vec3 straight = rs_scale(rs_xyz(sum->display), alpha > 0 ? 1 / alpha : 0);
+    frame->color[pixel] = rs_to_byte(straight.x) | rs_to_byte(straight.y) << 8 |
+                          rs_to_byte(straight.z) << 16 | rs_to_byte(alpha * share) << 24;
+}
+
+RS_SHARED uint32_t rs_first_veil(const rs_frame *frame, int32_t x, int32_t y) {
+    return frame->first_veils ? frame->first_veils[rs_sample_index(frame, x, y, 0)] : 0;
+}
+
+/* Pixels with veils are left to rs_blend_pixel. */
 RS_SHARED void rs_resolve_pixel(const rs_frame *frame, int32_t x, int32_t y) {
-    rs_vec4 sum = rs_v4(0, 0, 0, 0), radiance = sum;
+    if (rs_first_veil(frame, x, y)) return;
+    rs_pixel_sum sum = {{0, 0, 0, 0}, {0, 0, 0, 0}};
+    int32_t open = frame->samples;
     for (int32_t place = 0;; place++) {
         const rs_fragment fragment = frame->fragments[rs_sample_index(frame, x, y, place)];
-        if (fragment.samples)
-            sum = rs_add_scaled4(sum, rs_extend(rs_display_color(frame, fragment.light), 1),
-                                 (float)rs_bit_count(fragment.samples));
-        radiance = rs_add_scaled4(radiance, rs_extend(fragment.light, 1),
-                                  (float)rs_bit_count(fragment.samples) / (float)frame->samples);
+        const int32_t count = rs_bit_count(fragment.samples);
+        if (count) rs_add_opaque(frame, &sum, fragment.light, (float)count);
+        open -= count;
         if (!fragment.later_samples) break;
     }
-    if (frame->radiance) frame->radiance[rs_sample_index(frame, x, y, 0)] = radiance;
-    if (!frame->color) return;
-    const float samples = (float)frame->samples;
-    sum = rs_add_scaled4(sum, frame->background, (samples - sum.w) * frame->background.w);
-    const rs_vec3 straight = rs_scale(rs_xyz(sum), sum.w > 0 ? 1 / sum.w : 0);
-    frame->color[rs_sample_index(frame, x, y, 0)] =
-        rs_to_byte(straight.x) | rs_to_byte(straight.y) << 8 | rs_to_byte(straight.z) << 16 |
-        rs_to_byte(sum.w / samples) << 24;
+    if (open) rs_add_open(frame, &sum, x, y, rs_v4(0, 0, 0, 0), (float)open);
+    rs_store_pixel(frame, x, y, &sum);
 }
 
 #endif

@@ -17,7 +17,11 @@ RS_SHARED void rs_write_attributes(const rs_frame *frame, int32_t x, int32_t y) 
         triangle = (int32_t)hit.source.triangle;
         /* From the triangle, not the key, whose depth was snapped and may have lost bits to ids. */
         distance = rs_hit_distance(frame, &hit);
-        if (frame->normals) normal = rs_scale(rs_front_normal(&hit), hit.front ? 1.0F : -1.0F);
+        const bool bare_stroke =
+            hit.source.placement->primitive != RS_PRIMITIVE_TRIANGLE && !hit.source.mesh->normals;
+        if (frame->normals)
+            normal = bare_stroke ? frame->camera.backward
+                                 : rs_scale(rs_front_normal(&hit), hit.front ? 1.0F : -1.0F);
     }
     if (frame->depth) frame->depth[pixel] = distance;
     if (frame->normals) frame->normals[pixel] = normal;

@@ -2,6 +2,7 @@
 #ifndef RS_SHADE_FRAGMENT_H
 #define RS_SHADE_FRAGMENT_H
 
+#include "raster/veil.h"
 #include "shade/inspect.h"
 #include "shade/light.h"
 #include "shade/pixel_ids.h"
@@ -37,6 +38,18 @@ RS_SHARED void rs_shade_fragment(const rs_frame *frame, rs_shader shader, int32_
         }
     }
     frame->fragments[rs_sample_index(frame, x, y, place)] = fragment;
+}
+
+RS_SHARED void rs_shade_veil(const rs_frame *frame, rs_shader shader, uint32_t place) {
+    const rs_veil veil = frame->veils[place];
+    const rs_hit hit =
+        rs_fragment_hit(frame, rs_named_triangle(frame, veil.triangle)->tag,
+                        (int32_t)(veil.pixel & 0xFFFF), (int32_t)(veil.pixel >> 16), veil.samples);
+    const rs_vec4 color = rs_shade_hit(frame, shader, &hit);
+    const float alpha = rs_saturate(color.w);
+    /* Held finite, or a clear veil could still spoil what is behind it. */
+    frame->veil_colors[place] =
+        rs_extend(rs_scale(rs_clamp3(rs_xyz(color), 0, 1e30F), alpha), alpha);
 }
 
 #endif

@@ -19,6 +19,7 @@ typedef struct rs_source {
 /* Each holds one coordinate of all three vertices. */
 typedef struct rs_basis {
     rs_vec3 x, y, w;
+    rs_primitive primitive;
 } rs_basis;
 
 typedef struct rs_weights {
@@ -46,14 +47,30 @@ RS_SHARED rs_source rs_source_of(const rs_frame *frame, uint64_t key) {
     return source;
 }
 
+/* A line gets a third vertex at infinity, square to it on the screen, whose weight is then dropped:
+ * attributes vary along the line alone. */
+RS_SHARED void rs_complete_line(rs_basis *basis) {
+    const rs_vec3 across = rs_rescale(rs_v3(basis->y.x * basis->w.y - basis->y.y * basis->w.x,
+                                            basis->x.y * basis->w.x - basis->x.x * basis->w.y, 0));
+    basis->x.z = across.x;
+    basis->y.z = across.y;
+    basis->w.z = 0;
+}
+
+RS_SHARED rs_vec3 rs_own_corners(const rs_basis *basis, rs_vec3 weights) {
+    if (basis->primitive != RS_PRIMITIVE_TRIANGLE) weights.z = 0;
+    return weights;
+}
+
 RS_SHARED rs_basis rs_basis_of(const rs_frame *frame, const rs_source *source) {
     const rs_vec3 a = rs_project(source->placement, source->positions[0]);
     const rs_vec3 b = rs_project(source->placement, source->positions[1]);
     const rs_vec3 c = rs_project(source->placement, source->positions[2]);
     const rs_vec3 w = frame->camera.perspective ? rs_v3(a.z, b.z, c.z) : rs_splat(1);
     const float scale = 1 / rs_largest(rs_abs(w)); /* so that products of three stay in range */
-    const rs_basis basis = {rs_scale(rs_v3(a.x, b.x, c.x), scale),
-                            rs_scale(rs_v3(a.y, b.y, c.y), scale), rs_scale(w, scale)};
+    rs_basis basis = {rs_scale(rs_v3(a.x, b.x, c.x), scale), rs_scale(rs_v3(a.y, b.y, c.y), scale),
+                      rs_scale(w, scale), (rs_primitive)source->placement->primitive};
+    if (basis.primitive == RS_PRIMITIVE_LINE) rs_complete_line(&basis);
     return basis;
 }
 
@@ -63,11 +80,13 @@ RS_SHARED rs_weights rs_weights_at(const rs_frame *frame, const rs_basis *basis,
     /* Taken relative to the point, so that a tiny triangle's area does not cancel away. */
     const rs_vec3 dx = rs_add_scaled(basis->x, basis->w, (float)(rs_center_x(frame) - x));
     const rs_vec3 dy = rs_add_scaled(basis->y, basis->w, (float)(rs_center_y(frame) - y));
-    const rs_vec3 areas = rs_cross(dx, dy), ones = rs_splat(1);
+    const rs_vec3 areas = rs_own_corners(basis, rs_cross(dx, dy)), ones = rs_splat(1);
     const float inverse = 1 / rs_dot(areas, ones);
     const rs_vec3 raw = rs_scale(areas, inverse);
-    const rs_vec3 along_x = rs_scale(rs_cross(dy, basis->w), inverse * RS_PIXEL);
-    const rs_vec3 along_y = rs_scale(rs_cross(basis->w, dx), inverse * RS_PIXEL);
+    const rs_vec3 along_x =
+        rs_scale(rs_own_corners(basis, rs_cross(dy, basis->w)), inverse * RS_PIXEL);
+    const rs_vec3 along_y =
+        rs_scale(rs_own_corners(basis, rs_cross(basis->w, dx)), inverse * RS_PIXEL);
 
     /* The bounds also turn the NaN of a triangle seen edge-on into equal weights. */
     const rs_vec3 inside = rs_clamp3(raw, 1e-30F, 1e30F);
@@ -75,6 +94,8 @@ RS_SHARED rs_weights rs_weights_at(const rs_frame *frame, const rs_basis *basis,
     weights.at = rs_scale(inside, 1 / rs_dot(inside, ones));
     weights.per_x = rs_add_scaled(along_x, raw, -rs_dot(along_x, ones));
     weights.per_y = rs_add_scaled(along_y, raw, -rs_dot(along_y, ones));
+    if (basis->primitive == RS_PRIMITIVE_POINT)
+        weights.at = rs_v3(1, 0, 0), weights.per_x = weights.per_y = rs_splat(0);
     return weights;
 }
 

@@ -28,18 +28,23 @@ static void step(schedule *plan, const char *name, rs_stage stage, rs_task *task
     rs_timing_add(plan->timing, name, stage, rs_clock_ms() - start);
 }
 
+static void drain(schedule *plan, const char *name, rs_stage stage, rs_task *task, rs_queue queue) {
+    step(plan, name, stage, task, rs_queue_length(plan->run.frame, plan->run.layer, queue),
+         RS_CPU_BATCH);
+}
+
 static void draw_layer(schedule *plan, rs_layer layer) {
     const rs_frame *frame = plan->run.frame;
-    const bool masked = layer == RS_LAYER_MASKED;
     plan->run.layer = layer;
-    step(plan, masked ? "masked clusters" : "clusters", RS_STAGE_GEOMETRY, rs_cpu_clusters,
-         rs_queue_length(frame, layer, RS_QUEUE_CLUSTERS), RS_CPU_BATCH);
-    step(plan, masked ? "masked clip" : "clip", RS_STAGE_GEOMETRY, rs_cpu_clip,
-         rs_queue_length(frame, layer, RS_QUEUE_CLIP), RS_CPU_BATCH);
-    step(plan, masked ? "masked medium" : "medium", RS_STAGE_RASTER, rs_cpu_medium,
-         rs_queue_length(frame, layer, RS_QUEUE_MEDIUM), RS_CPU_BATCH);
-    step(plan, masked ? "masked tiles" : "tiles", RS_STAGE_RASTER, rs_cpu_tile_row,
-         (size_t)frame->tiles_y, 1);
+    drain(plan, RS_NAME_IN(layer, "clusters"), RS_STAGE_GEOMETRY, rs_cpu_clusters,
+          RS_QUEUE_CLUSTERS);
+    if (rs_draws_in(frame, frame->scene.stroke_layers, layer))
+        drain(plan, RS_NAME_IN(layer, "strokes"), RS_STAGE_GEOMETRY, rs_cpu_strokes,
+              RS_QUEUE_STROKES);
+    drain(plan, RS_NAME_IN(layer, "clip"), RS_STAGE_GEOMETRY, rs_cpu_clip, RS_QUEUE_CLIP);
+    drain(plan, RS_NAME_IN(layer, "medium"), RS_STAGE_RASTER, rs_cpu_medium, RS_QUEUE_MEDIUM);
+    step(plan, RS_NAME_IN(layer, "tiles"), RS_STAGE_RASTER, rs_cpu_tile_row, (size_t)frame->tiles_y,
+         1);
 }
 
 static bool run(rs_device *device, const rs_frame *frame, rs_timing *timing, rs_counters *counters,
@@ -55,12 +60,14 @@ static bool run(rs_device *device, const rs_frame *frame, rs_timing *timing, rs_
          scene->instance_count > scene->light_count ? scene->instance_count : scene->light_count,
          RS_CPU_BATCH);
     step(&plan, "cull", RS_STAGE_GEOMETRY, rs_cpu_cull, scene->seed_count, 1);
-    draw_layer(&plan, RS_LAYER_OPAQUE);
-    if (rs_draws_in(frame, scene->layers, RS_LAYER_MASKED)) draw_layer(&plan, RS_LAYER_MASKED);
+    for (rs_layer layer = 0; layer < RS_LAYER_COUNT; layer++)
+        if (rs_draws_in(frame, scene->layers, layer)) draw_layer(&plan, layer);
     if (frame->depth || frame->normals || frame->ids)
         step(&plan, "attributes", RS_STAGE_SHADE, rs_cpu_attribute_row, rows, 1);
     if (rs_has_color(frame)) {
         step(&plan, "shade", RS_STAGE_SHADE, rs_cpu_shade_row, rows, 1);
+        if (frame->veils)
+            drain(&plan, "blended shade", RS_STAGE_SHADE, rs_cpu_shade_veils, RS_QUEUE_VEILS);
         step(&plan, "resolve", RS_STAGE_ROP, rs_cpu_resolve_row, rows, 1);
     }
     *counters = *frame->counters;

@@ -1,14 +1,16 @@
 /* The geometry stage on the CPU. */
 #include "cpu/steps.h"
-#include "geometry/assemble.h"
-#include "geometry/clip.h"
 #include "geometry/place.h"
+#include "geometry/stroke.h"
 
 void rs_cpu_clear_row(void *run, size_t row) {
     const rs_frame *frame = ((const rs_cpu_run *)run)->frame;
     const uint64_t empty = rs_empty_key(frame);
     uint64_t *keys = frame->keys + row * (size_t)frame->width;
     for (int32_t x = 0; x < frame->width; x++) keys[x] = empty;
+    if (frame->first_veils && row < (size_t)frame->height)
+        memset(frame->first_veils + row * (size_t)frame->width, 0,
+               (size_t)frame->width * sizeof(uint32_t));
 }
 
 void rs_cpu_place(void *run, size_t batch) {
@@ -38,8 +40,7 @@ static void descend(const rs_frame *frame, const rs_seed *seed, uint32_t level, 
         if (level > 1) {
             descend(frame, seed, level - 1, child);
         } else {
-            rs_queue_cluster(frame, &frame->placements[seed->instance],
-                             &seed->tree->clusters[child], seed->instance);
+            rs_queue_cluster(frame, &frame->placements[seed->instance], seed, child);
         }
     }
 }
@@ -71,17 +72,26 @@ RS_SHARED void draw_cluster(const rs_frame *frame, rs_layer layer, rs_cluster_re
 
 RS_CPU_HOT static void draw_clusters(const rs_cpu_run *run, size_t batch) {
     const rs_frame frame = *run->frame; /* a copy, which writes to the keys cannot alias */
-    for (size_t i = batch * RS_CPU_BATCH; i < rs_cpu_batch_end(run, batch); i++) {
-        if (run->layer == RS_LAYER_OPAQUE) {
-            draw_cluster(&frame, RS_LAYER_OPAQUE, frame.clusters[RS_LAYER_OPAQUE][i]);
-        } else {
-            draw_cluster(&frame, RS_LAYER_MASKED, frame.clusters[RS_LAYER_MASKED][i]);
-        }
-    }
+    for (size_t i = batch * RS_CPU_BATCH; i < rs_cpu_batch_end(run, batch); i++)
+        RS_CALL_IN_LAYER(draw_cluster, &frame, run->layer, frame.clusters[run->layer][i]);
 }
 
 void rs_cpu_clusters(void *run, size_t batch) {
     draw_clusters(run, batch);
+}
+
+RS_CPU_HOT static void draw_strokes(const rs_cpu_run *run, size_t batch) {
+    const rs_frame frame = *run->frame;
+    for (size_t i = batch * RS_CPU_BATCH; i < rs_cpu_batch_end(run, batch); i++) {
+        const rs_cluster_ref ref = frame.strokes[run->layer][i];
+        for (uint32_t slot = 0; slot < ref.slot; slot++)
+            RS_CALL_IN_LAYER(rs_draw_stroke, &frame, run->layer, &frame.placements[ref.instance],
+                             ref.cluster, slot);
+    }
+}
+
+void rs_cpu_strokes(void *run, size_t batch) {
+    draw_strokes(run, batch);
 }
 
 void rs_cpu_clip(void *run, size_t batch) {

@@ -1,6 +1,6 @@
 /* The shade and ROP stages on the CPU, a row at a time. */
 #include "cpu/steps.h"
-#include "rop/resolve.h"
+#include "rop/blend.h"
 #include "shade/attributes.h"
 #include "shade/fragment.h"
 
@@ -19,7 +19,20 @@ RS_CPU_HOT static void attribute_row(const rs_frame *frame, int32_t y) {
 }
 
 RS_CPU_HOT static void resolve_row(const rs_frame *frame, int32_t y) {
-    for (int32_t x = 0; x < frame->width; x++) rs_resolve_pixel(frame, x, y);
+    uint64_t ranks[RS_WINDOW];
+    for (int32_t x = 0; x < frame->width; x++) {
+        rs_resolve_pixel(frame, x, y);
+        rs_blend_pixel(frame, (rs_window){ranks, 1}, x, y);
+    }
+}
+
+RS_CPU_HOT static void shade_veils(const rs_cpu_run *run, size_t batch) {
+    for (size_t i = batch * RS_CPU_BATCH; i < rs_cpu_batch_end(run, batch); i++)
+        rs_shade_veil(run->frame, rs_shader_of(run->frame), (uint32_t)i);
+}
+
+void rs_cpu_shade_veils(void *run, size_t batch) {
+    shade_veils(run, batch);
 }
 
 void rs_cpu_shade_row(void *run, size_t y) {

@@ -2,6 +2,16 @@
  * nor atomics. */
 #include "cpu/steps.h"
 #include "raster/small.h"
+#include "raster/veil.h"
+
+RS_SHARED void draw_veils(const rs_frame *frame, uint32_t name, rs_rect pixels) {
+    const rs_triangle triangle = *rs_named_triangle(frame, name);
+    const rs_rect box = rs_rect_overlap(rs_pixel_box(frame, &triangle), pixels);
+    for (int32_t y = box.top; y < box.bottom; y++) {
+        if (!rs_may_cover(&triangle, (rs_rect){box.left, y, box.right, y + 1})) continue;
+        for (int32_t x = box.left; x < box.right; x++) rs_draw_veil(frame, &triangle, name, x, y);
+    }
+}
 
 RS_CPU_HOT static void draw_medium(const rs_cpu_run *run, size_t batch) {
     const rs_frame frame = *run->frame; /* a copy, which writes to the keys cannot alias */
@@ -9,8 +19,11 @@ RS_CPU_HOT static void draw_medium(const rs_cpu_run *run, size_t batch) {
         const rs_triangle *triangle = &frame.triangles[RS_QUEUE_MEDIUM][i];
         if (run->layer == RS_LAYER_OPAQUE) {
             rs_draw_small(&frame, RS_LAYER_OPAQUE, triangle);
-        } else {
+        } else if (run->layer == RS_LAYER_MASKED) {
             rs_draw_small(&frame, RS_LAYER_MASKED, triangle);
+        } else {
+            draw_veils(&frame, rs_triangle_name(RS_QUEUE_MEDIUM, (uint32_t)i),
+                       (rs_rect){0, 0, frame.width, frame.height});
         }
     }
 }
@@ -33,20 +46,21 @@ RS_SHARED void draw_block(const rs_frame *frame, rs_layer layer, const rs_triang
     }
 }
 
-RS_SHARED void draw_in_row(const rs_frame *frame, rs_layer layer, const rs_triangle *triangle,
-                           int32_t tile_y) {
+RS_SHARED void draw_in_row(const rs_frame *frame, rs_layer layer, uint32_t name, int32_t tile_y) {
+    const rs_triangle *triangle = rs_named_triangle(frame, name);
     const rs_rect tiles = rs_tile_box(frame, triangle);
     if (tile_y < tiles.top || tile_y >= tiles.bottom) return;
     rs_mask mask;
     rs_mask_load(frame, layer, triangle->tag, &mask);
     for (int32_t tile_x = tiles.left; tile_x < tiles.right; tile_x++) {
-        if (!rs_may_cover_tile(triangle, tile_x, tile_y)) continue;
+        const rs_rect tile = rs_tile_rect(tile_x, tile_y);
+        if (!rs_may_cover(triangle, tile)) continue;
+        if (layer == RS_LAYER_BLENDED) {
+            draw_veils(frame, name, tile);
+            continue;
+        }
         for (int32_t sample = 0; sample < frame->samples; sample++) {
-            const rs_rect box = rs_sample_box(frame, triangle, sample);
-            const rs_rect block = {rs_imax(box.left, tile_x * RS_TILE),
-                                   rs_imax(box.top, tile_y * RS_TILE),
-                                   rs_imin(box.right, (tile_x + 1) * RS_TILE),
-                                   rs_imin(box.bottom, (tile_y + 1) * RS_TILE)};
+            const rs_rect block = rs_rect_overlap(rs_sample_box(frame, triangle, sample), tile);
             if (!rs_rect_is_empty(block)) draw_block(frame, layer, triangle, &mask, block, sample);
         }
     }
@@ -56,13 +70,8 @@ RS_CPU_HOT static void draw_tile_row(const rs_cpu_run *run, int32_t tile_y) {
     const rs_frame frame = *run->frame;
     for (rs_queue queue = RS_QUEUE_LARGE; queue <= RS_QUEUE_HUGE; queue++) {
         const uint32_t length = rs_queue_length(&frame, run->layer, queue);
-        for (uint32_t i = 0; i < length; i++) {
-            if (run->layer == RS_LAYER_OPAQUE) {
-                draw_in_row(&frame, RS_LAYER_OPAQUE, &frame.triangles[queue][i], tile_y);
-            } else {
-                draw_in_row(&frame, RS_LAYER_MASKED, &frame.triangles[queue][i], tile_y);
-            }
-        }
+        for (uint32_t i = 0; i < length; i++)
+            RS_CALL_IN_LAYER(draw_in_row, &frame, run->layer, rs_triangle_name(queue, i), tile_y);
     }
 }
 

@@ -5,6 +5,12 @@
 #include "frame.h"
 #include "job.h"
 
+/* Calls function(frame, layer, ...) with the layer as a constant, which selects its variant. */
+#define RS_CALL_IN_LAYER(function, frame, layer, ...)                                              \
+    ((layer) == RS_LAYER_OPAQUE   ? function(frame, RS_LAYER_OPAQUE, __VA_ARGS__)                  \
+     : (layer) == RS_LAYER_MASKED ? function(frame, RS_LAYER_MASKED, __VA_ARGS__)                  \
+                                  : function(frame, RS_LAYER_BLENDED, __VA_ARGS__))
+
 enum { RS_CPU_BATCH = 64 }; /* instances, clusters or small triangles to a task */
 
 typedef struct rs_cpu_run {
@@ -22,10 +28,12 @@ void rs_cpu_clear_row(void *run, size_t row); /* of the keys, in all their plane
 void rs_cpu_place(void *run, size_t batch);
 void rs_cpu_cull(void *run, size_t seed);
 void rs_cpu_clusters(void *run, size_t batch);
+void rs_cpu_strokes(void *run, size_t batch);
 void rs_cpu_clip(void *run, size_t batch);
 void rs_cpu_medium(void *run, size_t batch);
 void rs_cpu_tile_row(void *run, size_t tile_y);
 void rs_cpu_shade_row(void *run, size_t y);
+void rs_cpu_shade_veils(void *run, size_t batch);
 void rs_cpu_attribute_row(void *run, size_t y);
 void rs_cpu_resolve_row(void *run, size_t y);
 

@@ -5,27 +5,31 @@ static void add(rs_plan *plan, const char *name, rs_stage stage, rs_launch launc
 }
 
 static void add_layer(rs_plan *plan, const rs_frame *frame, rs_layer layer) {
-    const bool masked = layer == RS_LAYER_MASKED;
-    add(plan, masked ? "masked clusters" : "clusters", RS_STAGE_GEOMETRY,
-        rs_clusters_launch(layer));
-    add(plan, masked ? "masked clip" : "clip", RS_STAGE_GEOMETRY, rs_clip_launch(layer));
-    add(plan, masked ? "masked medium" : "medium", RS_STAGE_RASTER, rs_medium_launch(layer));
-    add(plan, masked ? "masked bin" : "bin", RS_STAGE_RASTER, rs_bin_launch(layer));
-    add(plan, masked ? "masked tiles" : "tiles", RS_STAGE_RASTER, rs_tiles_launch(frame, layer));
+    const bool blended = layer == RS_LAYER_BLENDED;
+    add(plan, RS_NAME_IN(layer, "clusters"), RS_STAGE_GEOMETRY, rs_clusters_launch(layer));
+    if (rs_draws_in(frame, frame->scene.stroke_layers, layer))
+        add(plan, RS_NAME_IN(layer, "strokes"), RS_STAGE_GEOMETRY, rs_strokes_launch(layer));
+    add(plan, RS_NAME_IN(layer, "clip"), RS_STAGE_GEOMETRY, rs_clip_launch(layer));
+    add(plan, RS_NAME_IN(layer, "medium"), RS_STAGE_RASTER,
+        blended ? rs_medium_veils_launch() : rs_medium_launch(layer));
+    add(plan, RS_NAME_IN(layer, "bin"), RS_STAGE_RASTER, rs_bin_launch(layer));
+    add(plan, RS_NAME_IN(layer, "tiles"), RS_STAGE_RASTER,
+        blended ? rs_tile_veils_launch(frame) : rs_tiles_launch(frame, layer));
 }
 
 rs_plan rs_plan_frame(const rs_frame *frame) {
     rs_plan plan = {0};
     add(&plan, "begin", RS_STAGE_GEOMETRY, rs_begin_launch());
     add(&plan, "cull", RS_STAGE_GEOMETRY, rs_cull_launch(frame));
-    add_layer(&plan, frame, RS_LAYER_OPAQUE);
-    if (rs_draws_in(frame, frame->scene.layers, RS_LAYER_MASKED))
-        add_layer(&plan, frame, RS_LAYER_MASKED);
+    for (rs_layer layer = 0; layer < RS_LAYER_COUNT; layer++)
+        if (rs_draws_in(frame, frame->scene.layers, layer)) add_layer(&plan, frame, layer);
     if (frame->depth || frame->normals || frame->ids)
         add(&plan, "attributes", RS_STAGE_SHADE, rs_attributes_launch(frame));
     if (rs_has_color(frame)) {
         add(&plan, "shade", RS_STAGE_SHADE, rs_shade_launch(frame));
+        if (frame->veils) add(&plan, "blended shade", RS_STAGE_SHADE, rs_shade_veils_launch(frame));
         add(&plan, "resolve", RS_STAGE_ROP, rs_resolve_launch(frame));
+        if (frame->veils) add(&plan, "blend", RS_STAGE_ROP, rs_blend_launch(frame));
     }
     return plan;
 }

@@ -6,7 +6,7 @@
 #include "launch.h"
 #include "render/backend.h"
 
-enum { RS_MAX_STEPS = 24 };
+enum { RS_MAX_STEPS = 32 };
 
 typedef struct rs_step {
     const char *name;

@@ -112,8 +112,8 @@ void rs_frame_set_up(rs_frame *frame, const rs_resident *resident, const rs_view
     frame->tiles_y = (frame->height + RS_TILE - 1) / RS_TILE;
     rs_frame_set_samples(frame, view->samples);
     frame->faces = (rs_faces)view->cull;
-    frame->point_size = view->point_size;
-    frame->line_width = view->line_width;
+    frame->point_reach = (int32_t)lrintf(view->point_size * RS_PIXEL / 2);
+    frame->line_reach = (int32_t)lrintf(view->line_width * RS_PIXEL / 2);
 
     frame->depth_mask = UINT32_MAX << (frame->scene.id_bits - 33);
     const float far_depth = rs_depth_of(frame->camera.perspective, rs_max(frame->camera.far_d, 1));

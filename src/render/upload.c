@@ -2,7 +2,11 @@
 
 #include <stdlib.h>
 
+#include "render/layers.h"
 #include "render/records.h"
+
+RS_SAME_CHOICE(RS_PRIMITIVE_LINE, RS_LINES);
+RS_SAME_CHOICE(RS_PRIMITIVE_POINT, RS_POINTS);
 
 enum {
     /* Seeds start as low in the trees as this many allows: several for every warp of a large GPU,
@@ -135,12 +139,6 @@ static void send_lights(walk *up) {
     store_lights(up);
 }
 
-static rs_layer layer_of(const walk *up, const rs_instance_data *instance) {
-    return up->scene->materials.items[instance->material.id - 1].alpha_mode == RS_ALPHA_OPAQUE
-               ? RS_LAYER_OPAQUE
-               : RS_LAYER_MASKED;
-}
-
 static void store_instances(walk *up) {
     rs_resident *resident = up->resident;
     uint64_t id = 1;
@@ -149,7 +147,8 @@ static void store_instances(walk *up) {
         rs_instance_record record = rs_instance_record_of(instance, id);
         record.mesh = &resident->meshes[instance->mesh.id - 1];
         record.material = &resident->materials[instance->material.id - 1];
-        record.layer = (uint8_t)layer_of(up, instance);
+        record.layer = resident->layers[i];
+        record.primitive = (uint8_t)rs_mesh_of(up->scene, instance)->topology;
         store(up, resident->tables.instances, i, &record, sizeof record);
         id += rs_mesh_of(up->scene, instance)->triangle_count;
     }
@@ -220,7 +219,9 @@ static void send_instances(walk *up) {
         const rs_material_record record = rs_material_record_of(&scene->materials.items[material]);
         tables->has_extended |= record.extended;
         tables->has_transmission |= record.transmits;
-        tables->layers |= (uint8_t)(1 << layer_of(up, &scene->instances.items[i]));
+        const uint8_t layer_bit = (uint8_t)(1 << up->resident->layers[i]);
+        tables->layers |= layer_bit;
+        if (mesh_at(scene, i)->topology != RS_TRIANGLES) tables->stroke_layers |= layer_bit;
         last_id += mesh_at(scene, i)->triangle_count;
     }
     for (tables->id_bits = MIN_ID_BITS; last_id >> tables->id_bits;) tables->id_bits++;
@@ -257,7 +258,9 @@ static bool send_scene(walk *up, rs_heap *heap) {
     rs_resident *resident = up->resident;
     rs_resident_release(resident, heap);
     up->writing = false;
-    if (!send_tables(up) || !rs_pool_fit(&resident->pool, heap, up->err)) return false;
+    resident->layers = rs_choose_layers(up->scene, up->err);
+    if (!resident->layers || !send_tables(up) || !rs_pool_fit(&resident->pool, heap, up->err))
+        return false;
     up->writing = true;
     if (!send_images(up, heap) || !send_tables(up)) return false;
     resident->clusters = count_nodes(up->scene, 0);
@@ -292,6 +295,7 @@ bool rs_resident_update(rs_resident *resident, rs_heap *heap, const rs_scene *sc
 
 void rs_resident_release(rs_resident *resident, rs_heap *heap) {
     if (heap->device->drop_images) heap->device->drop_images(heap->device);
+    free(resident->layers);
     heap->in_use -= resident->image_bytes;
     rs_pool_release(&resident->pool, heap);
     *resident = (rs_resident){.uploads = resident->uploads, .changes = resident->changes};

@@ -13,6 +13,7 @@ typedef struct rs_resident {
 
     rs_pool pool;
     uint64_t image_bytes; /* that the texture units hold */
+    uint8_t *layers;      /* of each instance, on the host */
     rs_mesh_record *meshes;
     rs_material_record *materials;
 

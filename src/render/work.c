@@ -35,6 +35,7 @@ bool rs_count_work(rs_device *device, const rs_frame *frame, const rs_counters *
                       .large = census.sizes[RS_SIZE_LARGE] + census.sizes[RS_SIZE_HUGE],
                       .clipped = census.clipped,
                       .pixels_shaded = census.pixels,
-                      .fragments_shaded = census.fragments};
+                      .fragments_shaded =
+                          census.fragments + counters->lengths[RS_LAYER_BLENDED][RS_QUEUE_VEILS]};
     return true;
 }

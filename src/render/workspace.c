@@ -3,7 +3,8 @@
 #include "census.h"
 
 enum {
-    MAX_QUEUE_LENGTH = 1 << 28,
+    MAX_QUEUE_LENGTH = 1 << 28, /* times the samples, it fits 32 bits */
+    MAX_VEILS = INT32_MAX,
     FIRST_TRIANGLES = 1 << 17,
     FIRST_CLUSTERS = 1 << 20,
     FIRST_BIN = 256,
@@ -41,6 +42,8 @@ static void lay_out(rs_pool *pool, bool bins_tiles, uint32_t outputs, rs_frame *
     const size_t pixels = rs_pixel_count(frame), samples = pixels * (size_t)frame->samples;
     const size_t tiles = (size_t)frame->tiles_x * (size_t)frame->tiles_y;
     pool->used = 0;
+    /* The frame may be a copy of another, and a buffer that it does not get must read as absent. */
+    memset(&frame->counters, 0, sizeof *frame - offsetof(rs_frame, counters));
     TAKE(frame->keys, samples + 1); /* they are cleared in pairs */
     if (outputs & (RS_OUTPUT_COLOR | RS_OUTPUT_RADIANCE)) TAKE(frame->fragments, samples);
     if (outputs & RS_OUTPUT_COLOR) TAKE(frame->color, pixels);
@@ -89,8 +92,8 @@ bool rs_workspace_attach(rs_workspace *space, rs_heap *heap, const rs_resident *
 }
 
 /* With room to spare, so that a moving camera does not grow a queue every frame. */
-static uint32_t roomy(uint64_t length) {
-    return at_most(length + length / 2, MAX_QUEUE_LENGTH);
+static uint32_t roomy(uint64_t length, uint32_t limit) {
+    return at_most(length + length / 2, limit);
 }
 
 bool rs_workspace_learn(rs_workspace *space, const rs_frame *frame, const rs_counters *counters,
@@ -99,13 +102,18 @@ bool rs_workspace_learn(rs_workspace *space, const rs_frame *frame, const rs_cou
         for (int queue = 0; queue < RS_QUEUE_COUNT; queue++) {
             const uint64_t length = counters->lengths[layer][queue];
             if (length <= frame->capacities[queue]) continue;
-            if (length > MAX_QUEUE_LENGTH)
-                return rs_fail(
-                    err, RS_ERR_LIMIT, "%.3g %s are in view; the limit is %d", (double)length,
-                    queue == RS_QUEUE_CLUSTERS ? "clusters" : "queued triangles", MAX_QUEUE_LENGTH);
-            space->capacities[queue] = larger(space->capacities[queue], roomy(length));
+            const uint32_t limit = queue == RS_QUEUE_VEILS ? MAX_VEILS : MAX_QUEUE_LENGTH;
+            if (length > limit)
+                return rs_fail(err, RS_ERR_LIMIT, "%.3g %s are in view; the limit is %u",
+                               (double)length,
+                               queue == RS_QUEUE_VEILS      ? "blended fragments"
+                               : queue >= RS_QUEUE_CLUSTERS ? "clusters"
+                                                            : "queued triangles",
+                               limit);
+            space->capacities[queue] = larger(space->capacities[queue], roomy(length, limit));
             *overflowed = true;
         }
-    space->bin_capacity = larger(space->bin_capacity, roomy(counters->longest_bin));
+    space->bin_capacity =
+        larger(space->bin_capacity, roomy(counters->longest_bin, MAX_BIN_ENTRIES));
     return true;
 }
