@@ -9,6 +9,6 @@ endif()
 target_include_directories(gl_peer INTERFACE .)
 target_link_libraries(gl_peer PUBLIC rastrum_core)
 
-add_executable(rastrum-bench main.c measure.c workloads.c)
+add_executable(rastrum-bench main.c measure.c scan.c workloads.c)
 target_link_libraries(rastrum-bench PRIVATE gl_peer)
 set_target_properties(rastrum-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -11,6 +11,7 @@
 enum {
     EXIT_USAGE = 2,
     DEFAULT_FRAMES = 21,
+    ENVIRONMENT_TARGET_MS = 30, /* for 1024x512 on an H100 */
     /* Of 2 million. The two round vertices differently, which moves a few silhouette pixels. */
     COVERAGE_TOLERANCE = 100
 };
@@ -18,15 +19,15 @@ enum {
 static const char *const MODEL_FLAGS[MODEL_COUNT] = {"", "--bunny", "--sponza"};
 
 typedef struct options {
-    const char *model_paths[MODEL_COUNT];
+    const char *model_paths[MODEL_COUNT], *environment_path;
     rs_renderer_desc renderer;
     uint32_t frames;
-    bool no_peer, kernels, help;
+    bool no_peer, kernels, orbit, help;
     uint32_t named; /* a bit for each workload */
 } options;
 
 typedef struct result {
-    rs_scene_info scene;
+    uint64_t primitives; /* triangles, lines and points, as drawn */
     double load_seconds, ms, bytes_per_triangle;
     double peer_ms; /* 0 without the peer */
     disagreement differs;
@@ -38,9 +39,11 @@ static void print_help(void) {
            "Times rastrum and OpenGL at 1920x1080, and checks that they cover the same pixels.\n\n"
            "  --bunny FILE             stanford-bunny.obj, for bunny and crowd\n"
            "  --sponza FILE            Sponza.glb, which is shaded with 4 samples\n"
+           "  --env FILE.hdr           also time how long this environment takes to prepare\n"
            "  --backend auto|cuda|cpu  OpenGL is NVIDIA's beside cuda, and Mesa's beside cpu\n"
            "  --frames N               frames in a median, or fewer if they are slow (%d)\n"
            "  --kernels                also print the median milliseconds of each kernel\n"
+           "  --orbit                  circle the unshaded workloads, and leave OpenGL out\n"
            "  --no-peer                leave OpenGL out\n\nWorkloads:\n",
            DEFAULT_FRAMES);
     for (size_t i = 0; i < WORKLOAD_COUNT; i++)
@@ -81,6 +84,7 @@ static bool parse_options(int argc, char **argv, options *chosen, rs_error *err)
         {"bunny", required_argument, NULL, 'b'},   {"sponza", required_argument, NULL, 's'},
         {"backend", required_argument, NULL, 'e'}, {"frames", required_argument, NULL, 'f'},
         {"kernels", no_argument, NULL, 'k'},       {"no-peer", no_argument, NULL, 'n'},
+        {"env", required_argument, NULL, 'v'},     {"orbit", no_argument, NULL, 'o'},
         {"help", no_argument, NULL, 'h'},          {0}};
     bool ok = true;
     for (int flag; ok && (flag = getopt_long(argc, argv, "h", flags, NULL)) != -1;) {
@@ -91,6 +95,8 @@ static bool parse_options(int argc, char **argv, options *chosen, rs_error *err)
         case 'f': ok = parse_frames(optarg, &chosen->frames, err); break;
         case 'k': chosen->kernels = true; break;
         case 'n': chosen->no_peer = true; break;
+        case 'v': chosen->environment_path = optarg; break;
+        case 'o': chosen->orbit = chosen->no_peer = true; break;
         case 'h': chosen->help = true; break;
         default: ok = rs_fail(err, RS_ERR_ARGUMENT, "--help lists the options");
         }
@@ -126,19 +132,21 @@ static gl_peer *open_peer(rs_backend backend) {
 static bool run_workload(const workload *work, const options *chosen, gl_peer *peer, result *out,
                          rs_error *err) {
     const double start = rs_clock_ms();
-    frame_job job = {.frames = chosen->frames};
+    frame_job job = {.frames = chosen->frames, .restless = work->restless};
     rs_scene *scene = workload_create(work, chosen->model_paths[work->model], &job.view, err);
     if (!scene) return false;
     job.scene = scene;
+    job.orbit = chosen->orbit && job.view.pass == RS_PASS_VISIBILITY;
     job.renderer = rs_renderer_create(&chosen->renderer, err);
     bool ok = job.renderer && rs_renderer_upload(job.renderer, scene, err);
     out->load_seconds = (rs_clock_ms() - start) / 1e3;
 
     ok = ok && measure_rastrum(&job, &out->ms, err);
     if (ok) {
-        out->scene = rs_scene_describe(scene);
+        const rs_scene_info info = rs_scene_describe(scene);
+        out->primitives = info.triangles + info.lines + info.points;
         out->bytes_per_triangle = (double)rs_renderer_describe(job.renderer).scene_bytes /
-                                  (double)out->scene.unique_triangles;
+                                  (double)(info.unique_triangles + info.lines + info.points);
     }
     if (ok && chosen->kernels) ok = measure_kernels(&job, &out->kernels, err);
     if (ok && peer && !work->without_peer)
@@ -152,14 +160,18 @@ static void print_heading(void) {
     printf("\nTimes are median milliseconds; the target is an H100's. 'cover' counts the pixels "
            "that only\none of the two draws, and 'id' those where they draw different triangles.\n"
            "\n%-12s %12s %9s %12s %9s %7s %6s %7s %9s %6s\n",
-           "workload", "triangles", "rastrum", "target", "OpenGL", "ratio", "cover", "id",
+           "workload", "primitives", "rastrum", "target", "OpenGL", "ratio", "cover", "id",
            "bytes/tri", "load s");
 }
 
+static const char *verdict(double ms, double target_ms, bool on_gpu) {
+    if (!on_gpu) return "";
+    return ms <= target_ms ? "met" : "missed";
+}
+
 static void print_row(const workload *work, const result *row, bool on_gpu) {
-    const char *verdict = row->ms <= work->target_ms ? "met" : "missed";
-    printf("%-12s %12llu %9.3f %5.2f %-6s ", work->name, (unsigned long long)row->scene.triangles,
-           row->ms, work->target_ms, on_gpu ? verdict : "");
+    printf("%-12s %12llu %9.3f %5.2f %-6s ", work->name, (unsigned long long)row->primitives,
+           row->ms, work->target_ms, verdict(row->ms, work->target_ms, on_gpu));
     if (row->peer_ms > 0)
         printf("%9.3f %6.1fx %6zu %7zu", row->peer_ms, row->peer_ms / row->ms,
                row->differs.coverage, row->differs.triangle);
@@ -184,11 +196,23 @@ static bool report_workload(const workload *work, const options *chosen, gl_peer
     result row = {0};
     rs_error err;
     bool ok = run_workload(work, chosen, peer, &row, &err);
-    if (row.scene.triangles) print_row(work, &row, chosen->renderer.backend == RS_BACKEND_CUDA);
+    if (row.primitives) print_row(work, &row, chosen->renderer.backend == RS_BACKEND_CUDA);
     if (ok && row.differs.coverage > COVERAGE_TOLERANCE)
         ok = rs_fail(&err, RS_ERR_LIMIT, "coverage differs from OpenGL's in more than %d pixels",
                      COVERAGE_TOLERANCE);
     if (!ok) printf("%-12s FAILED: %s\n", work->name, err.message);
+    return ok;
+}
+
+static bool report_environment(const options *chosen) {
+    double ms = 0;
+    rs_error err;
+    const bool ok = measure_environment(&chosen->renderer, chosen->environment_path, &ms, &err);
+    if (ok)
+        printf("%-12s %12s %9.3f %5d %s\n", "environment", "-", ms, ENVIRONMENT_TARGET_MS,
+               verdict(ms, ENVIRONMENT_TARGET_MS, chosen->renderer.backend == RS_BACKEND_CUDA));
+    else
+        printf("%-12s FAILED: %s\n", "environment", err.message);
     return ok;
 }
 
@@ -215,6 +239,7 @@ int main(int argc, char **argv) {
         const bool wanted = chosen.named ? chosen.named >> i & 1 : !WORKLOADS[i].only_when_named;
         if (wanted && !report_workload(&WORKLOADS[i], &chosen, peer)) ok = false;
     }
+    if (chosen.environment_path && !report_environment(&chosen)) ok = false;
     gl_peer_close(peer);
     return ok && !ferror(stdout) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -2,13 +2,20 @@
 
 #include <stdlib.h>
 
+#include "app/profile/orbit.h"
 #include "base/clock.h"
 
 enum {
     WARM_UP_MS = 100,      /* for an idle GPU's clocks to rise */
     TIME_BUDGET_MS = 1500, /* past this, MIN_FRAMES are enough */
-    MIN_FRAMES = 3
+    MIN_FRAMES = 3,
+    ENVIRONMENT_TRIALS = 5
 };
+
+static const double TREMOR = 1e-4; /* scene units */
+
+/* Of a turn: the golden angle, so that however few the frames, they see all sides. */
+static const double ORBIT_STEP = 0.381966;
 
 /* Draws one frame, and gives the times that it measures: always the same number of them. */
 typedef bool draw_function(void *context, double times[MAX_KERNELS], rs_error *err);
@@ -48,9 +55,19 @@ static bool measure(draw_function *draw, void *context, uint32_t frames, double 
     return ok;
 }
 
+static bool tremble(const frame_job *job, rs_error *err) {
+    rs_transform moved = job->scene->instances.items[0].transform;
+    moved.m[12] += job->drawn % 2 ? -TREMOR : TREMOR;
+    return rs_scene_set_transform(job->scene, 0, moved.m, err);
+}
+
 static bool draw_frame(void *context, double times[MAX_KERNELS], rs_error *err) {
-    const frame_job *job = context;
-    if (!rs_render(job->renderer, job->scene, &job->view, err)) return false;
+    frame_job *job = context;
+    rs_view view = job->view;
+    if (job->orbit) view.camera = orbit_camera(view.camera, job->drawn * ORBIT_STEP);
+    if (job->restless && !tremble(job, err)) return false;
+    if (!rs_render(job->renderer, job->scene, &view, err)) return false;
+    job->drawn++;
     const rs_frame_report report = rs_renderer_report(job->renderer);
     if (!job->view.time_kernels) times[0] = report.frame_ms;
     for (uint32_t i = 0; i < report.kernel_count && i < MAX_KERNELS; i++)
@@ -77,6 +94,43 @@ bool measure_kernels(const frame_job *job, kernel_medians *medians, rs_error *er
     medians->count = report.kernel_count;
     for (uint32_t i = 0; i < medians->count; i++) medians->names[i] = report.kernels[i].name;
     return true;
+}
+
+static bool clock_frame(const frame_job *job, double *ms, rs_error *err) {
+    const double start = rs_clock_ms();
+    const bool ok = rs_render(job->renderer, job->scene, &job->view, err);
+    *ms = rs_clock_ms() - start;
+    return ok;
+}
+
+static bool clock_environment(frame_job job, const char *path, double *ms, rs_error *err) {
+    rs_environment *fresh = rs_environment_load(path, err);
+    job.view.environment = fresh;
+    double first = 0, second = 0;
+    const bool ok = fresh && clock_frame(&job, &first, err) && clock_frame(&job, &second, err);
+    rs_environment_destroy(fresh);
+    *ms = first - second;
+    return ok;
+}
+
+bool measure_environment(const rs_renderer_desc *desc, const char *path, double *median_ms,
+                         rs_error *err) {
+    static const float positions[] = {0, 0, 0, 1, 0, 0, 0, 1, 0};
+    const rs_mesh_desc lit = {3, 1, .positions = positions};
+    frame_job job = {.scene = rs_scene_create(err), .view = {.width = 16, .height = 16}};
+    if (!job.scene) return false;
+    const rs_instance_desc instance = {.mesh = rs_scene_add_mesh(job.scene, &lit, err)};
+    if (instance.mesh.id && rs_scene_add_instance(job.scene, &instance, err))
+        job.renderer = rs_renderer_create(desc, err);
+
+    double trials[ENVIRONMENT_TRIALS];
+    bool ok = job.renderer != NULL;
+    for (int i = 0; ok && i < ENVIRONMENT_TRIALS; i++)
+        ok = clock_environment(job, path, &trials[i], err);
+    if (ok) *median_ms = median(trials, ENVIRONMENT_TRIALS);
+    rs_renderer_destroy(job.renderer);
+    rs_scene_destroy(job.scene);
+    return ok;
 }
 
 static bool compare_ids(const frame_job *job, gl_peer *peer, disagreement *differs, rs_error *err) {

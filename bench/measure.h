@@ -8,9 +8,12 @@ enum { MAX_FRAMES = 1000, MAX_KERNELS = 64 };
 
 typedef struct frame_job {
     rs_renderer *renderer;
-    const rs_scene *scene;
+    rs_scene *scene;
     rs_view view;
     uint32_t frames; /* to time after warming up; fewer if they are slow */
+    bool restless;   /* the first instance trembles */
+    bool orbit;      /* the eye goes around the target */
+    uint32_t drawn;  /* so far */
 } frame_job;
 
 typedef struct kernel_medians {
@@ -27,6 +30,10 @@ typedef struct disagreement {
 
 bool measure_rastrum(const frame_job *job, double *median_ms, rs_error *err);
 bool measure_kernels(const frame_job *job, kernel_medians *medians, rs_error *err);
+
+/* By the clock: how much longer a tiny frame takes when its environment is new to the renderer. */
+bool measure_environment(const rs_renderer_desc *desc, const char *path, double *median_ms,
+                         rs_error *err);
 
 /* Loads the job into the peer, times it there, and compares the ids with rastrum's. */
 bool measure_peer(const frame_job *job, gl_peer *peer, double *median_ms, disagreement *differs,

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "scan.h"
 #include "scene/shapes.h"
 
 enum { WIDTH = 1920, HEIGHT = 1080, FOV_DEGREES = 45 };
@@ -108,6 +109,50 @@ static bool build_sponza(const workload *self, rs_scene *scene, rs_view *view, r
     return true;
 }
 
+/* The sun is high enough to reach the courtyard's floor. */
+static bool build_sponza_sun(const workload *self, rs_scene *scene, rs_view *view, rs_error *err) {
+    const rs_light_desc sun = {RS_LIGHT_DIRECTIONAL, {5, 4.6F, 4}, .direction = {-0.3, -1, 0.15}};
+    view->shadows = true;
+    return build_sponza(self, scene, view, err) && rs_scene_add_light(scene, &sun, err);
+}
+
+static bool add_layer(rs_scene *scene, rs_mesh sheet, double z, unsigned short seed[3],
+                      rs_error *err) {
+    rs_material_desc tint = rs_default_material();
+    for (int i = 0; i < 3; i++) tint.base_color[i] = (float)erand48(seed);
+    tint.base_color[3] = 0.05F; /* so faint that even the farthest layer shows */
+    tint.alpha_mode = RS_ALPHA_BLEND;
+    tint.unlit = true;
+    const rs_instance_desc layer = {sheet, rs_scene_add_material(scene, &tint, err),
+                                    .transform = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, z, 1}};
+    return layer.material.id && rs_scene_add_instance(scene, &layer, err);
+}
+
+/* Sheets that each fill the screen, 2 to 4 away from the camera, at random. */
+static bool build_layers(const workload *self, rs_scene *scene, rs_view *view, rs_error *err) {
+    static const uint32_t indices[] = {0, 1, 2, 0, 2, 3};
+    static const float positions[] = {-3, -2, 0, 3, -2, 0, 3, 2, 0, -3, 2, 0};
+    const rs_mesh_desc desc = {4, 2, indices, .positions = positions};
+    const rs_mesh sheet = rs_scene_add_mesh(scene, &desc, err);
+    unsigned short seed[3] = {1, 2, 3};
+    bool ok = sheet.id;
+    for (uint32_t i = 0; ok && i < self->detail; i++)
+        ok = add_layer(scene, sheet, 2 * erand48(seed) - 1, seed, err);
+    look_from(view, 3, 0);
+    view->pass = RS_PASS_FULL;
+    view->samples = 4;
+    return ok;
+}
+
+/* From where nearly all of it is in view, so that culling cannot do the work. */
+static bool build_points(const workload *self, rs_scene *scene, rs_view *view, rs_error *err) {
+    look_from(view, 2.6, 0.9);
+    view->camera.eye[1] -= 0.25;
+    view->camera.target[1] = -0.25;
+    view->pass = RS_PASS_FULL;
+    return place(scene, scan_create(scene, self->detail, err), err) && rs_scene_finish(scene, err);
+}
+
 const workload WORKLOADS[] = {
     {"bunny", 0.07, .model = MODEL_BUNNY, .build = build_bunny},
     {"dense-1m", 0.08, .build = build_dense, .detail = 287},
@@ -118,6 +163,10 @@ const workload WORKLOADS[] = {
     {"confetti-20", 0.17, .build = build_confetti, .detail = 100000, .radius = 20},
     {"confetti-200", 0.13, .build = build_confetti, .detail = 4000, .radius = 200},
     {"sponza", 2, .model = MODEL_SPONZA, .without_peer = true, .build = build_sponza},
+    {"sponza-sun", 1.5, .model = MODEL_SPONZA, .without_peer = true, .restless = true,
+     .build = build_sponza_sun},
+    {"layers-64", 8, .without_peer = true, .build = build_layers, .detail = 64},
+    {"points-100m", 3, .without_peer = true, .build = build_points, .detail = 100000000},
     {"field-100b", 6, .only_when_named = true, .without_peer = true, .build = build_field,
      .detail = 287},
 };

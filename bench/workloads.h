@@ -12,11 +12,13 @@ struct workload {
     double target_ms; /* on an H100 */
     model_file model;
     bool only_when_named, without_peer;
+    bool restless; /* an instance moves before each frame, so that no shadow can be kept */
 
     /* Completes `scene`, which holds the model or nothing, and changes what differs in `view`. */
     bool (*build)(const workload *self, rs_scene *scene, rs_view *view, rs_error *err);
-    uint32_t detail; /* a sphere's cells along a cube's edge, or the pieces of confetti */
-    double radius;   /* of confetti, in pixels */
+    uint32_t
+        detail;    /* a sphere's cells along a cube's edge, or how many pieces, layers or points */
+    double radius; /* of confetti, in pixels */
 };
 
 extern const workload WORKLOADS[];
