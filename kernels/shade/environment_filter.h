@@ -29,7 +29,8 @@ typedef struct rs_filter_pass {
 
     rs_octahedron target;
     float alpha_squared;
-    float split_cosines[RS_PATCH_DEPTHS]; /* a patch that is nearer gives way to its children */
+    /* A patch gives way to its children if it is this near the lobe's axis, or its horizon. */
+    float axis_cosines[RS_PATCH_DEPTHS], horizon_sines[RS_PATCH_DEPTHS];
 } rs_filter_pass;
 
 /* Sums of patches, whose means are not yet divided out. */
@@ -109,14 +110,16 @@ RS_SHARED void rs_blur_texel(const rs_filter_pass *pass, uint32_t item) {
     for (uint32_t depth = 0, index = 0; depth > 0 || index < RS_ROOT_PATCHES;) {
         const rs_sky_patch *patch = &pass->patches[depth][index];
         const float cosine = rs_dot(axis, patch->center);
-        if (cosine > pass->split_cosines[depth]) {
+        if (cosine > pass->axis_cosines[depth] || fabsf(cosine) < pass->horizon_sines[depth]) {
             depth++;
             index *= 4;
             continue;
         }
-        const float weight = rs_lobe_weight(pass->alpha_squared, rs_dot(axis, patch->source));
-        light = rs_add_scaled(light, patch->power, weight);
-        area = fmaf(patch->area, rs_lobe_weight(pass->alpha_squared, cosine), area);
+        if (cosine > -0.2F) { /* else all of it is under the horizon */
+            const float weight = rs_lobe_weight(pass->alpha_squared, rs_dot(axis, patch->source));
+            light = rs_add_scaled(light, patch->power, weight);
+            area = fmaf(patch->area, rs_lobe_weight(pass->alpha_squared, cosine), area);
+        }
         for (index++; depth > 0 && index % 4 == 0; depth--) index /= 4;
     }
     pass->target.texels[item] = rs_extend(rs_scale(light, 1 / area), 0);

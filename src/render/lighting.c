@@ -9,11 +9,12 @@ enum { FEWEST_MIRROR_STEPS = 32, MOST_MIRROR_STEPS = 512 };
 typedef struct fineness {
     int32_t steps[RS_ENVIRONMENT_LEVELS - 1];
     float patch_angle; /* the most that a patch may measure, over its distance from the lobe */
+    int horizon_depth; /* of the patches along the horizon, where the cosine has a corner */
 } fineness;
 
 /* An image may hold a sun. The studio has nothing small and bright, and must be ready at once. */
-static const fineness FOR_IMAGES = {{128, 48, 32, 48}, 0.25F};
-static const fineness FOR_STUDIO = {{32, 16, 12, 16}, 0.45F};
+static const fineness FOR_IMAGES = {{112, 48, 40, 56}, 0.27F, 2};
+static const fineness FOR_STUDIO = {{32, 16, 12, 16}, 0.45F, 1};
 
 static bool run(rs_device *device, const rs_job *job, const void *arguments, uint32_t count,
                 rs_error *err) {
@@ -67,13 +68,16 @@ static bool build_patches(rs_device *device, rs_filter_pass *pass, rs_error *err
 }
 
 /* A lobe is smooth over the hypotenuse of its own width and the distance from its axis. */
-static void choose_lobe(rs_filter_pass *pass, float roughness, float patch_angle) {
+static void choose_lobe(rs_filter_pass *pass, float roughness, const fineness *fine) {
     const float alpha = roughness * roughness, width = rs_min(2 * alpha, 1);
     pass->alpha_squared = alpha * alpha;
     for (int depth = 0; depth < RS_PATCH_DEPTHS; depth++) {
-        const float size = RS_PI / (float)(RS_ROOT_ROWS << depth), reach = size / patch_angle;
+        const float size = RS_PI / (float)(RS_ROOT_ROWS << depth), reach = size / fine->patch_angle;
         const bool splits = depth < RS_PATCH_DEPTHS - 1 && reach > width;
-        pass->split_cosines[depth] = splits ? 1 - (reach * reach - width * width) / 2 : INFINITY;
+        pass->axis_cosines[depth] = splits ? 1 - (reach * reach - width * width) / 2 : INFINITY;
+        const bool reaches_horizon = roughness > 0.3F;
+        pass->horizon_sines[depth] =
+            reaches_horizon && depth < fine->horizon_depth ? 0.6F * size : 0;
     }
 }
 
@@ -98,7 +102,7 @@ static bool prepare_maps(rs_lighting_cache *self, rs_heap *heap, const rs_enviro
     if (!has_image || !build_patches(device, &pass, err)) return false;
     for (int level = 0; level < RS_ENVIRONMENT_LEVELS; level++) {
         pass.target = tables.levels[level];
-        choose_lobe(&pass, (float)level / (RS_ENVIRONMENT_LEVELS - 1), fine->patch_angle);
+        choose_lobe(&pass, (float)level / (RS_ENVIRONMENT_LEVELS - 1), fine);
         if (!run(device, level ? &rs_blur_texel_job : &rs_mirror_texel_job, &pass,
                  rs_octahedron_texels(&pass.target), err))
             return false;

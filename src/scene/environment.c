@@ -9,8 +9,9 @@
 rs_environment *rs_environment_blank(uint32_t width, uint32_t height, rs_error *err) {
     if (!width || !height || width > RS_MAX_ENVIRONMENT_WIDTH ||
         height > RS_MAX_ENVIRONMENT_HEIGHT) {
-        rs_error_set(err, RS_ERR_ARGUMENT, "the environment is %ux%u pixels; use 1x1 to %dx%d",
-                     width, height, RS_MAX_ENVIRONMENT_WIDTH, RS_MAX_ENVIRONMENT_HEIGHT);
+        rs_error_set(err, width && height ? RS_ERR_LIMIT : RS_ERR_ARGUMENT,
+                     "the environment is %ux%u pixels; use 1x1 to %dx%d", width, height,
+                     RS_MAX_ENVIRONMENT_WIDTH, RS_MAX_ENVIRONMENT_HEIGHT);
         return NULL;
     }
     rs_environment *environment =
