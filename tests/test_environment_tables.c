@@ -1,0 +1,229 @@
+/* What shading reads of an environment, against direct integration in doubles. */
+#include <stdlib.h>
+
+#include "render/lighting.h"
+#include "scene/environment.h"
+#include "shade/environment.h"
+#include "support/test.h"
+
+enum { DIRECTIONS = 100 };
+
+typedef struct fixture {
+    rs_context context;
+    rs_lighting_cache cache;
+    rs_environment *sky;
+    rs_frame frame;
+} fixture;
+
+static int open_fixture(void **state) {
+    static fixture shared;
+    shared = (fixture){.context.heap.device = rs_cpu_open(0, NULL)};
+    *state = &shared;
+    return !shared.context.heap.device;
+}
+
+static int close_fixture(void **state) {
+    fixture *self = *state;
+    rs_lighting_release(&self->cache, &self->context.heap);
+    rs_environment_destroy(self->sky);
+    self->context.heap.device->destroy(self->context.heap.device);
+    return 0;
+}
+
+static const rs_frame *prepare(fixture *self, rs_lighting lighting) {
+    rs_error err;
+    const rs_view view = {.lighting = lighting, .environment = self->sky, .lighting_intensity = 1};
+    assert_ok(rs_lighting_update(&self->cache, &self->context, &view, &self->frame, &err), &err);
+    return &self->frame;
+}
+
+static rs_vec3 direction_at(double u, double v) {
+    const double around = 2 * M_PI * (u - 0.5), level = sin(M_PI * v);
+    return rs_v3((float)(cos(around) * level), (float)cos(M_PI * v), (float)(sin(around) * level));
+}
+
+/* Evenly over the sphere, along a Fibonacci spiral. */
+static rs_vec3 spread_direction(int index) {
+    return direction_at(index * 0.381966, acos(1 - (2 * index + 1.0) / DIRECTIONS) / M_PI);
+}
+
+static double ggx(double n_h_squared, double roughness) {
+    const double alpha2 = pow(roughness, 4), root = n_h_squared * (alpha2 - 1) + 1;
+    return alpha2 / (M_PI * root * root);
+}
+
+/* The mean of green over every pixel, weighted by GGX and the cosine. */
+static double integrate(const rs_panorama *image, const rs_vec3 *directions, rs_vec3 axis,
+                        double roughness) {
+    double light = 0, total = 0;
+    for (int32_t y = 0; y < image->height; y++) {
+        const double area = sin(M_PI * (y + 0.5) / image->height);
+        for (int32_t i = y * image->width; i < (y + 1) * image->width; i++) {
+            const double cosine = rs_dot(axis, directions[i]);
+            if (cosine <= 0) continue;
+            const double weight = ggx((1 + cosine) / 2, roughness) * cosine * area;
+            light += weight * image->pixels[i].y;
+            total += weight;
+        }
+    }
+    return light / total;
+}
+
+static void check_levels(const rs_frame *frame, const char *name, double tolerance) {
+    const rs_panorama *image = &frame->environment.image;
+    rs_vec3 *directions = test_calloc((size_t)image->width * image->height, sizeof *directions);
+    for (int32_t y = 0; y < image->height; y++)
+        for (int32_t x = 0; x < image->width; x++)
+            directions[y * image->width + x] =
+                direction_at((x + 0.5) / image->width, (y + 0.5) / image->height);
+    for (int level = 1; level <= 4; level++) {
+        const float roughness = (float)level / 4;
+        double squares = 0, worst = 0;
+        for (int i = 0; i < DIRECTIONS; i++) {
+            const rs_vec3 axis = spread_direction(i);
+            const double expected = integrate(image, directions, axis, roughness);
+            const double ratio = rs_environment_specular(frame, axis, roughness).y / expected;
+            assert_near(ratio, 1, tolerance);
+            if (level == 4)
+                assert_near(rs_environment_diffuse(frame, axis).y / expected, 1, tolerance);
+            squares += (ratio - 1) * (ratio - 1);
+            worst = fmax(worst, fabs(ratio - 1));
+        }
+        print_message("%s, roughness %.2f: %.2f%% rms, %.2f%% at worst\n", name, roughness,
+                      100 * sqrt(squares / DIRECTIONS), 100 * worst);
+    }
+    test_free(directions);
+}
+
+static void the_studio_is_blurred_as_direct_integration_has_it(void **state) {
+    check_levels(prepare(*state, RS_LIGHTING_STUDIO), "studio", 0.03);
+}
+
+static void photographs_are_blurred_as_direct_integration_has_it(void **state) {
+    static const char *const names[] = {"env/studio_small_09_512.hdr", "env/rooitou_park_1k.hdr"};
+    fixture *self = *state;
+    for (size_t i = 0; i < RS_COUNT_OF(names); i++) {
+        rs_error err;
+        const char *path = corpus_path(names[i]);
+        rs_environment_destroy(self->sky);
+        self->sky = rs_environment_load(path, &err);
+        assert_ok(self->sky, &err);
+        check_levels(prepare(self, RS_LIGHTING_NONE), names[i], 0.04);
+    }
+}
+
+/* The image's size divides nothing evenly, so patches share the pixel. */
+static void one_pixel_of_sun_lights_by_the_cosine_and_leaves_the_far_side_black(void **state) {
+    enum { WIDTH = 700, HEIGHT = 333, COLUMN = 421, ROW = 130, SUN = 69120 };
+    fixture *self = *state;
+    self->sky = rs_environment_blank(WIDTH, HEIGHT, NULL);
+    assert_non_null(self->sky);
+    self->sky->rgb[(size_t)3 * (ROW * WIDTH + COLUMN)] = SUN;
+    const rs_frame *frame = prepare(self, RS_LIGHTING_NONE);
+    const rs_vec3 sun = direction_at((COLUMN + 0.5) / WIDTH, (ROW + 0.5) / HEIGHT);
+    const double peak = SUN * 2 * M_PI / WIDTH / HEIGHT * sin(M_PI * (ROW + 0.5) / HEIGHT);
+    for (int i = 0; i < DIRECTIONS; i++) {
+        const rs_vec3 normal = spread_direction(i), light = rs_environment_diffuse(frame, normal);
+        const double cosine = rs_dot(normal, sun);
+        assert_near(light.x, peak * fmax(cosine, 0), cosine < -0.05 ? 0 : 0.01 * peak);
+        assert_near(light.y, 0, 0);
+    }
+}
+
+/* Light that is linear in the direction stays so, and a Lambertian surface keeps 2/3 of its slope.
+ */
+static void a_gradient_has_no_seam_at_any_edge_or_pole(void **state) {
+    enum { WIDTH = 128, HEIGHT = 64 };
+    fixture *self = *state;
+    self->sky = rs_environment_blank(WIDTH, HEIGHT, NULL);
+    assert_non_null(self->sky);
+    for (size_t y = 0; y < HEIGHT; y++) {
+        for (size_t x = 0; x < WIDTH; x++) {
+            const rs_vec3 light = rs_add(
+                direction_at(((double)x + 0.5) / WIDTH, ((double)y + 0.5) / HEIGHT), rs_splat(1));
+            memcpy(&self->sky->rgb[3 * (y * WIDTH + x)], &light, sizeof light);
+        }
+    }
+    const rs_frame *frame = prepare(self, RS_LIGHTING_NONE);
+    for (int y = 0; y <= 60; y++) {
+        for (int x = 0; x <= 120; x++) {
+            const rs_vec3 d = direction_at(x / 120.0, y / 60.0), sharp = rs_add(d, rs_splat(1));
+            const rs_vec3 soft = rs_add_scaled(rs_splat(1), d, 2.0F / 3);
+            const double half_pixel = y % 60 ? 0.002 : 0.026; /* no row is on a pole */
+            assert_near(rs_length(rs_sub(rs_environment_background(frame, d), sharp)), 0,
+                        half_pixel);
+            assert_near(rs_length(rs_sub(rs_environment_specular(frame, d, 0), sharp)), 0,
+                        half_pixel);
+            assert_near(rs_length(rs_sub(rs_environment_diffuse(frame, d), soft)), 0, 0.005);
+        }
+    }
+}
+
+static void a_direction_that_is_not_one_still_gives_finite_light(void **state) {
+    const rs_frame *frame = prepare(*state, RS_LIGHTING_STUDIO);
+    const float values[] = {0, NAN, INFINITY, -INFINITY};
+    for (size_t i = 0; i < RS_COUNT_OF(values); i++) {
+        const rs_vec3 direction = rs_splat(values[i]);
+        assert_true(isfinite(rs_environment_diffuse(frame, direction).x));
+        assert_true(isfinite(rs_environment_specular(frame, direction, values[i]).x));
+        assert_true(isfinite(rs_environment_background(frame, direction).x));
+        assert_true(isfinite(rs_lobe_albedos(frame, values[i], values[i]).x));
+    }
+}
+
+/* The BRDFs times the cosine, over a fine grid of the light's directions. */
+static void integrate_lobes(double n_v, double roughness, double albedos[3]) {
+    enum { STEPS = 300 };
+    const double alpha = roughness * roughness, a2 = alpha * alpha;
+    const rs_vec3 eye = rs_v3((float)sqrt(1 - n_v * n_v), (float)n_v, 0);
+    for (int y = 0; y < STEPS; y++) {
+        for (int x = 0; x < STEPS; x++) {
+            const double v = (y + 0.5) / STEPS / 2, n_l = cos(M_PI * v);
+            const rs_vec3 half =
+                rs_normalize_or(rs_add(eye, direction_at((x + 0.5) / STEPS / 2, v)), eye);
+            const double weight = n_l * sin(M_PI * v) * M_PI * M_PI / STEPS / STEPS;
+            const double n_h2 = half.y * half.y, grazing = pow(1 - rs_dot(eye, half), 5);
+            const double gloss =
+                ggx(n_h2, roughness) * 0.5 /
+                (n_v * sqrt(a2 + (1 - a2) * n_l * n_l) + n_l * sqrt(a2 + (1 - a2) * n_v * n_v));
+            const double charlie =
+                (2 + 1 / alpha) * pow(fmax(1 - n_h2, 0), 0.5 / alpha) / (2 * M_PI);
+            albedos[0] += weight * gloss * (1 - grazing);
+            albedos[1] += weight * gloss * grazing;
+            albedos[2] += weight * charlie / (4 * (n_l + n_v - n_l * n_v));
+        }
+    }
+}
+
+static void the_lobes_reflect_what_their_brdfs_integrate_to(void **state) {
+    const rs_frame *frame = prepare(*state, RS_LIGHTING_NONE);
+    assert_near(rs_environment_diffuse(frame, rs_v3(0, 1, 0)).x, 0, 0);
+    uint64_t seed = 4;
+    for (int i = 0; i < 20; i++) {
+        const float n_v = (float)random_between(&seed, 0.1, 1);
+        const float roughness = (float)random_between(&seed, 0.25, 1);
+        double expected[3] = {0};
+        integrate_lobes(n_v, roughness, expected);
+        const rs_vec3 albedos = rs_lobe_albedos(frame, n_v, roughness);
+        assert_near(albedos.x, expected[0], 0.005);
+        assert_near(albedos.y, expected[1], 0.005);
+        assert_near(albedos.z, expected[2], 0.005);
+        const rs_vec3 mirror = rs_lobe_albedos(frame, n_v, 0);
+        assert_near(mirror.y, pow(1 - n_v, 5), 0.002);
+        assert_near(mirror.x + mirror.y, 1, 0.001);
+    }
+}
+
+#define TABLE_TEST(function) cmocka_unit_test_setup_teardown(function, open_fixture, close_fixture)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TABLE_TEST(the_studio_is_blurred_as_direct_integration_has_it),
+        TABLE_TEST(photographs_are_blurred_as_direct_integration_has_it),
+        TABLE_TEST(one_pixel_of_sun_lights_by_the_cosine_and_leaves_the_far_side_black),
+        TABLE_TEST(a_gradient_has_no_seam_at_any_edge_or_pole),
+        TABLE_TEST(a_direction_that_is_not_one_still_gives_finite_light),
+        TABLE_TEST(the_lobes_reflect_what_their_brdfs_integrate_to),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
