@@ -7,9 +7,10 @@
 
 enum { RS_SHADOW_REACH = 2 }; /* of the filter, in texels */
 
-#define RS_SHADOW_LIFT 0.5F      /* texels off the surface, for one that bends under the filter */
-#define RS_SHADOW_STEEPEST 64.0F /* texels of depth to a texel; a surface seen edge-on has no end  \
-                                  */
+#define RS_SHADOW_LIFT 0.5F /* texels off the surface, for one that bends under the filter */
+#define RS_SHADOW_STEEPEST                                                                         \
+    64.0F /* texels of depth to a texel; a surface seen edge-on has no end                         \
+           */
 
 RS_SHARED bool rs_casts_shadows(const rs_frame *frame) {
     return frame->shadows.maps != NULL;
