@@ -10,13 +10,9 @@ typedef struct point {
     int64_t x, y; /* y points down */
 } point;
 
-/* Vulkan's standard sample locations. */
 static point sample_offset(uint32_t samples, uint32_t index) {
-    static const point four[] = {{6, 2}, {14, 6}, {2, 10}, {10, 14}};
-    static const point eight[] = {{9, 5},  {7, 11}, {13, 9},  {5, 3},
-                                  {3, 13}, {1, 7},  {11, 15}, {15, 1}};
-    const point at = samples == 1 ? (point){8, 8} : samples == 4 ? four[index] : eight[index];
-    return (point){at.x * UNIT / 16, at.y * UNIT / 16};
+    const screen_point at = sample_position(samples, index);
+    return (point){lround(at.x * UNIT), lround(at.y * UNIT)};
 }
 
 static int64_t side_of(point a, point b, point p) {
@@ -53,8 +49,7 @@ static frame draw_on_screen(const point *corners, uint32_t count, uint32_t sampl
         positions[i][0] = (float)corners[i].x / UNIT - WIDTH / 2.0F;
         positions[i][1] = HEIGHT / 2.0F - (float)corners[i].y / UNIT;
     }
-    rs_view view = plain_view(WIDTH, HEIGHT);
-    view.camera.ortho_height = HEIGHT;
+    rs_view view = pixel_view(WIDTH, HEIGHT);
     view.samples = samples;
     view.outputs = samples == 1 ? ALL_OUTPUTS : RS_OUTPUT_COLOR;
     return draw(scene_of(loose_triangles((float *)positions, count), two_sided()), view);

@@ -4,24 +4,32 @@
 #include "groups.h"
 #include "random_scene.h"
 
-static double peak_signal_to_noise(const frame *a, const frame *b) {
+static double peak_signal_to_noise(const frame *a, const frame *b, int first, int channels) {
     double squares = 0;
     for (size_t p = 0; p < a->pixels; p++)
-        for (int c = 0; c < 3; c++) squares += pow(a->color[p][c] - b->color[p][c], 2);
-    return 10 * log10(255.0 * 255 * 3 * (double)a->pixels / squares);
+        for (int c = first; c < first + channels; c++)
+            squares += pow(a->color[p][c] - b->color[p][c], 2);
+    return 10 * log10(255.0 * 255 * channels * (double)a->pixels / squares);
 }
 
+static bool has_blending(const rs_scene *scene) {
+    for (size_t i = 0; i < scene->materials.count; i++)
+        if (scene->materials.items[i].alpha_mode == RS_ALPHA_BLEND) return true;
+    return false;
+}
+
+/* Coverage is exact, but a blended surface's alpha is filtered like its colour. */
 static void check_back_ends(const char *name, const rs_scene *scene, rs_view view) {
     view.outputs = ALL_OUTPUTS;
     const frame cuda = draw(scene, view);
     const frame cpu =
         draw_with(new_renderer((rs_renderer_desc){.backend = RS_BACKEND_CPU}), scene, view);
-    const double decibels = peak_signal_to_noise(&cuda, &cpu);
+    const double decibels = peak_signal_to_noise(&cuda, &cpu, 0, 3);
     print_message("%s, %ux%u, %u samples: %.1f dB\n", name, view.width, view.height, view.samples,
                   decibels);
     assert_true(covered_pixels(&cpu) > cpu.pixels / 20);
     assert_same_geometry(&cuda, &cpu);
-    for (size_t p = 0; p < cpu.pixels; p++) assert_int_equal(cuda.color[p][3], cpu.color[p][3]);
+    assert_true(peak_signal_to_noise(&cuda, &cpu, 3, 1) >= (has_blending(scene) ? 40 : INFINITY));
     assert_true(decibels >= 40);
 }
 
@@ -31,6 +39,16 @@ static void back_ends_agree_on_random_scenes(void **state) {
         rs_view view = busy_view(seed);
         if (seed % 2) view.background = RS_BACKGROUND_TRANSPARENT;
         check_back_ends("random", busy_scene(seed), view);
+    }
+}
+
+static void back_ends_agree_on_blending_points_and_lines(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < 9; seed++) {
+        rs_view view = mixed_view(seed);
+        if (seed % 2) view.background = RS_BACKGROUND_TRANSPARENT;
+        if (seed % 4 == 2) view.background = RS_BACKGROUND_ENVIRONMENT;
+        check_back_ends("mixed", mixed_scene(seed), view);
     }
 }
 
@@ -81,6 +99,7 @@ static void back_ends_agree_on_the_damaged_helmet(void **state) {
 int test_cuda_equals_cpu(void) {
     const struct CMUnitTest tests[] = {
         PIPELINE_TEST(back_ends_agree_on_random_scenes),
+        PIPELINE_TEST(back_ends_agree_on_blending_points_and_lines),
         PIPELINE_TEST(back_ends_agree_on_distant_dense_meshes),
         PIPELINE_TEST(back_ends_agree_on_the_example_scenes),
         PIPELINE_TEST(back_ends_agree_on_sponza),

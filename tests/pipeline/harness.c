@@ -121,6 +121,14 @@ rs_mesh_desc loose_triangles(const float *positions, uint32_t count) {
     return (rs_mesh_desc){3 * count, count, .positions = positions};
 }
 
+rs_mesh_desc loose_lines(const float *positions, uint32_t count) {
+    return (rs_mesh_desc){2 * count, count, .positions = positions, .topology = RS_LINES};
+}
+
+rs_mesh_desc loose_points(const float *positions, uint32_t count) {
+    return (rs_mesh_desc){count, count, .positions = positions, .topology = RS_POINTS};
+}
+
 rs_material_desc unlit(float red, float green, float blue) {
     rs_material_desc material = rs_default_material();
     memcpy(material.base_color, (float[4]){red, green, blue, 1}, sizeof material.base_color);
@@ -132,6 +140,26 @@ rs_material_desc two_sided(void) {
     rs_material_desc material = unlit(1, 1, 1);
     material.two_sided = true;
     return material;
+}
+
+rs_material_desc blended(float red, float green, float blue, float alpha) {
+    rs_material_desc material = unlit(red, green, blue);
+    material.base_color[3] = alpha;
+    material.alpha_mode = RS_ALPHA_BLEND;
+    material.two_sided = true;
+    return material;
+}
+
+rs_texture alpha_ramp(rs_scene *scene) {
+    static const uint8_t texels[] = {255, 255, 255, 0, 255, 255, 255, 255};
+    rs_texture texture = add_texture(scene, (rs_image_desc){2, 1, .rgba = texels});
+    texture.wrap_u = texture.wrap_v = RS_WRAP_CLAMP;
+    texture.no_mipmaps = true;
+    return texture;
+}
+
+double ramp_at(double u) {
+    return fmin(fmax(2 * u - 0.5, 0), 1);
 }
 
 rs_transform moved(double x, double y, double z) {
@@ -173,6 +201,21 @@ rs_view square_view(uint32_t size) {
     rs_view view = plain_view(size, size);
     view.camera.ortho_height = 2;
     return view;
+}
+
+rs_view pixel_view(uint32_t width, uint32_t height) {
+    rs_view view = plain_view(width, height);
+    view.camera.ortho_height = height;
+    return view;
+}
+
+screen_point sample_position(uint32_t samples, uint32_t index) {
+    static const screen_point four[] = {{6, 2}, {14, 6}, {2, 10}, {10, 14}};
+    static const screen_point eight[] = {{9, 5},  {7, 11}, {13, 9},  {5, 3},
+                                         {3, 13}, {1, 7},  {11, 15}, {15, 1}};
+    if (samples == 1) return (screen_point){0.5, 0.5};
+    const screen_point at = samples == 4 ? four[index] : eight[index];
+    return (screen_point){at.x / 16, at.y / 16};
 }
 
 rs_renderer *new_renderer(rs_renderer_desc desc) {

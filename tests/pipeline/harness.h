@@ -31,9 +31,16 @@ rs_scene *scene_of(rs_mesh_desc mesh, rs_material_desc material);
  * top-right, bottom-left and bottom-right corners. */
 rs_mesh_desc square(void);
 rs_mesh_desc loose_triangles(const float *positions, uint32_t count);
+rs_mesh_desc loose_lines(const float *positions, uint32_t count);
+rs_mesh_desc loose_points(const float *positions, uint32_t count);
 
 rs_material_desc unlit(float red, float green, float blue);
-rs_material_desc two_sided(void); /* unlit white */
+rs_material_desc two_sided(void);                                          /* unlit white */
+rs_material_desc blended(float red, float green, float blue, float alpha); /* unlit, two-sided */
+
+/* White, with alpha rising from 0 at u = 1/4 to 1 at u = 3/4. */
+rs_texture alpha_ramp(rs_scene *scene);
+double ramp_at(double u);
 
 rs_transform moved(double x, double y, double z);
 rs_transform scaled(double x, double y, double z);
@@ -46,6 +53,13 @@ rs_dvec3 random_point(uint64_t *seed, double reach); /* in a cube around the ori
 enum { ALL_OUTPUTS = RS_OUTPUT_COLOR | RS_OUTPUT_DEPTH | RS_OUTPUT_NORMALS | RS_OUTPUT_IDS };
 
 static const uint32_t SAMPLE_COUNTS[] = {1, 4, 8};
+
+typedef struct screen_point {
+    double x, y; /* pixels, with y down */
+} screen_point;
+
+/* Vulkan's standard sample locations, from a pixel's top-left corner. */
+screen_point sample_position(uint32_t samples, uint32_t index);
 
 typedef struct pixel_id {
     int32_t instance, triangle;
@@ -67,6 +81,7 @@ rs_view plain_view(uint32_t width, uint32_t height);
 
 /* The same, but orthographic, so that square() fills it exactly. */
 rs_view square_view(uint32_t size);
+rs_view pixel_view(uint32_t width, uint32_t height); /* likewise, with one unit to a pixel */
 
 rs_renderer *new_renderer(rs_renderer_desc desc); /* `auto` is the back end under test */
 frame draw_with(rs_renderer *renderer, const rs_scene *scene, rs_view view);

@@ -10,19 +10,6 @@ static rs_material_desc masked(float alpha, float cutoff) {
     return material;
 }
 
-/* White, with alpha rising from 0 at u = 1/4 to 1 at u = 3/4. */
-static rs_texture alpha_ramp(rs_scene *scene) {
-    static const uint8_t texels[] = {255, 255, 255, 0, 255, 255, 255, 255};
-    rs_texture texture = add_texture(scene, (rs_image_desc){2, 1, .rgba = texels});
-    texture.wrap_u = texture.wrap_v = RS_WRAP_CLAMP;
-    texture.no_mipmaps = true;
-    return texture;
-}
-
-static double ramp_at(double u) {
-    return fmin(fmax(2 * u - 0.5, 0), 1);
-}
-
 static size_t pixels_kept(rs_material_desc material) {
     const frame image = draw(scene_of(square(), material), square_view(4));
     for (size_t p = 0; p < image.pixels; p++)

@@ -44,7 +44,7 @@ static rs_texture random_texture(rs_scene *scene, uint64_t *seed, rs_slot slot) 
     return texture;
 }
 
-static rs_material_desc random_material(rs_scene *scene, uint64_t *seed, bool masked) {
+static rs_material_desc random_material(rs_scene *scene, uint64_t *seed, rs_alpha_mode mode) {
     rs_material_desc material = rs_default_material();
     for (int i = 0; i < 3; i++) {
         material.base_color[i] = (float)random_between(seed, 0.2, 1);
@@ -54,7 +54,7 @@ static rs_material_desc random_material(rs_scene *scene, uint64_t *seed, bool ma
     material.roughness = (float)random_between(seed, 0.5, 1);
     material.two_sided = random_bits(seed) % 2;
     material.unlit = random_bits(seed) % 6 == 0;
-    material.alpha_mode = masked ? RS_ALPHA_MASK : RS_ALPHA_OPAQUE;
+    material.alpha_mode = mode;
     material.alpha_cutoff = 0.45F;
     for (rs_slot slot = RS_SLOT_BASE_COLOR; slot <= RS_SLOT_EMISSIVE; slot++)
         if (slot == RS_SLOT_BASE_COLOR || random_bits(seed) % 2)
@@ -73,22 +73,31 @@ static void add_random_lights(rs_scene *scene, uint64_t *seed) {
     }
 }
 
+static const struct {
+    uint32_t count;
+    double size;
+} SIZE_CLASSES[] = {{600, 0.06}, {150, 0.25}, {12, 1.2}, {2, 5}};
+
+static rs_mesh_desc random_mesh(uint64_t *seed, size_t size_class) {
+    rs_mesh_desc desc =
+        random_triangles(seed, SIZE_CLASSES[size_class].count, 2.5, SIZE_CLASSES[size_class].size);
+    desc.uvs[0] = random_floats(seed, 2 * desc.vertex_count, -0.5, 1.5);
+    desc.uvs[1] = random_floats(seed, 2 * desc.vertex_count, 0, 1);
+    desc.colors = random_floats(seed, 4 * desc.vertex_count, 0.7, 1);
+    return desc;
+}
+
+static void place_at_random(rs_scene *scene, uint64_t *seed, rs_mesh mesh, rs_alpha_mode mode) {
+    const rs_material_desc material = random_material(scene, seed, mode);
+    place(scene, mesh, material, random_rotation(seed));
+}
+
 rs_scene *busy_scene(uint64_t seed) {
-    static const struct {
-        uint32_t count;
-        double size;
-    } classes[] = {{600, 0.06}, {150, 0.25}, {12, 1.2}, {2, 5}};
     rs_scene *scene = new_scene();
-    for (size_t i = 0; i < RS_COUNT_OF(classes); i++) {
-        rs_mesh_desc desc = random_triangles(&seed, classes[i].count, 2.5, classes[i].size);
-        desc.uvs[0] = random_floats(&seed, 2 * desc.vertex_count, -0.5, 1.5);
-        desc.uvs[1] = random_floats(&seed, 2 * desc.vertex_count, 0, 1);
-        desc.colors = random_floats(&seed, 4 * desc.vertex_count, 0.7, 1);
-        const rs_mesh mesh = add_mesh(scene, desc);
-        for (int masked = 0; masked < 2; masked++) {
-            const rs_material_desc material = random_material(scene, &seed, masked);
-            place(scene, mesh, material, random_rotation(&seed));
-        }
+    for (size_t i = 0; i < RS_COUNT_OF(SIZE_CLASSES); i++) {
+        const rs_mesh mesh = add_mesh(scene, random_mesh(&seed, i));
+        place_at_random(scene, &seed, mesh, RS_ALPHA_OPAQUE);
+        place_at_random(scene, &seed, mesh, RS_ALPHA_MASK);
     }
     const rs_mesh sphere = add_dense_sphere(scene, 12);
     for (int i = 0; i < 4; i++) {
@@ -110,5 +119,30 @@ rs_view busy_view(uint64_t seed) {
     if (seed % 4 == 3) view.camera.ortho_height = 4;
     if (seed % 5 == 4) view.camera.far_distance = 4;
     rs_dvec3_store(view.camera.eye, rs_dscale(rs_dnormalize(random_point(&seed, 1)), 2.5));
+    return view;
+}
+
+rs_scene *mixed_scene(uint64_t seed) {
+    rs_scene *scene = busy_scene(seed);
+    seed = ~seed;
+    for (size_t i = 0; i < RS_COUNT_OF(SIZE_CLASSES); i++) {
+        rs_mesh_desc desc = random_mesh(&seed, i);
+        place_at_random(scene, &seed, add_mesh(scene, desc), RS_ALPHA_BLEND);
+        desc.triangle_count = desc.triangle_count / 4 + 2;
+        if (i % 2) desc.normals = random_floats(&seed, 3 * desc.vertex_count, -1, 1);
+        for (desc.topology = RS_LINES; desc.topology <= RS_POINTS; desc.topology++) {
+            const rs_mesh mesh = add_mesh(scene, desc);
+            for (rs_alpha_mode mode = RS_ALPHA_OPAQUE; mode <= RS_ALPHA_BLEND; mode++)
+                place_at_random(scene, &seed, mesh, mode);
+        }
+    }
+    return scene;
+}
+
+rs_view mixed_view(uint64_t seed) {
+    static const float strokes[] = {1, 2.5F, 7, 1.25F};
+    rs_view view = busy_view(seed);
+    view.point_size = strokes[seed % 4];
+    view.line_width = strokes[seed / 2 % 4];
     return view;
 }

@@ -15,4 +15,9 @@ rs_scene *busy_scene(uint64_t seed);
  * chooses the samples, the projection and the far plane. */
 rs_view busy_view(uint64_t seed);
 
+/* The same, with blended triangles, and with points and lines that are opaque, masked and blended.
+ */
+rs_scene *mixed_scene(uint64_t seed);
+rs_view mixed_view(uint64_t seed);
+
 #endif
