@@ -144,7 +144,7 @@ static bool build_layers(const workload *self, rs_scene *scene, rs_view *view, r
     return ok;
 }
 
-/* From where nearly all of it is in view, so that culling cannot do the work. */
+/* From where all of it is in view, over half the image, so that culling cannot do the work. */
 static bool build_points(const workload *self, rs_scene *scene, rs_view *view, rs_error *err) {
     look_from(view, 2.6, 0.9);
     view->camera.eye[1] -= 0.25;

@@ -123,7 +123,7 @@ static void points_are_numbered_and_coloured_through_their_indices(void **state)
     const rs_mesh_desc desc = {3, 4, indices, positions, .colors = colors, .topology = RS_POINTS};
     place(scene, add_mesh(scene, desc), unlit(0.5F, 0.5F, 0.5F), RS_IDENTITY);
     const frame image = draw(scene, pixel_view(3, 1));
-    for (size_t p = 0; p < image.pixels; p++) {
+    for (size_t p = 0; p < RS_COUNT_OF(wanted); p++) {
         assert_int_equal(image.ids[p].instance, 1);
         assert_int_equal(image.ids[p].triangle, wanted[p]);
         assert_color(&image, p, rs_dscale((rs_dvec3){p == 0, p == 1, p == 2}, 0.5), 0.5);
