@@ -3,9 +3,10 @@
 
 #include "vector.h"
 
-/* All zero when there is none. */
+/* Linear light in mip levels, from the frame's size down to 1x1. All zero when there is none. */
 typedef struct rs_backdrop_tables {
-    const rs_vec4 *texels;
+    rs_vec4 *texels;
+    uint32_t levels;
 } rs_backdrop_tables;
 
 #endif

@@ -3,9 +3,8 @@
 #ifndef RS_SHADE_BRDF_H
 #define RS_SHADE_BRDF_H
 
+#include "shade/environment.h"
 #include "shade/surface.h"
-
-#define RS_DIELECTRIC_F0 0.04F
 
 /* The floor keeps a mirror's highlight from a punctual light finite. */
 RS_SHARED float rs_alpha_of(float roughness) {
@@ -32,27 +31,79 @@ RS_SHARED float rs_grazing(float cosine) {
 }
 
 /* Not zero, by which terms divide; a bent normal may even face away. */
-RS_SHARED float rs_view_cosine(const rs_surface *surface) {
-    return rs_clamp(rs_dot(surface->normal, surface->to_eye), 1e-4F, 1);
+RS_SHARED float rs_view_cosine(rs_vec3 n, rs_vec3 v) {
+    return rs_clamp(rs_dot(n, v), 1e-4F, 1);
 }
 
-RS_SHARED rs_vec3 rs_reflectance(const rs_surface *surface) {
-    return rs_mix3(rs_splat(RS_DIELECTRIC_F0), surface->base_color, surface->metallic);
+RS_SHARED rs_vec3 rs_mirror(rs_vec3 n, rs_vec3 v) {
+    return rs_sub(rs_scale(n, 2 * rs_dot(n, v)), v);
 }
 
-/* The BRDF times n.l. */
-RS_SHARED rs_vec3 rs_reflect_light(const rs_surface *surface, rs_vec3 l) {
-    const float n_l = rs_min(rs_dot(surface->normal, l), 1);
+/* A rough mirror's BRDF times n.l. */
+RS_SHARED float rs_gloss(rs_vec3 n, rs_vec3 v, rs_vec3 l, float alpha) {
+    const float n_l = rs_saturate(rs_dot(n, l));
+    const rs_vec3 h = rs_normalize_or(rs_add(v, l), n);
+    return rs_distribution(rs_saturate(rs_dot(n, h)), alpha) *
+           rs_visibility(rs_view_cosine(n, v), n_l, alpha) * n_l;
+}
+
+/* How a surface divides light between its mirror and its body, which has the base colour. */
+typedef struct rs_split {
+    rs_vec3 mirror;
+    float body;
+} rs_split;
+
+/* From what a dielectric and a metal would reflect. By its largest channel, so that a tinted
+ * mirror does not give the body the opposite tint. */
+RS_SHARED rs_split rs_split_between(const rs_surface *surface, rs_vec3 dielectric, rs_vec3 metal) {
+    const rs_split split = {rs_mix3(dielectric, metal, surface->metallic),
+                            (1 - surface->metallic) * (1 - rs_largest(dielectric))};
+    return split;
+}
+
+RS_SHARED rs_split rs_split_ray(const rs_surface *surface, rs_vec3 l) {
+    const float v_h = sqrtf(rs_saturate(fmaf(rs_dot(surface->to_eye, l), 0.5F, 0.5F)));
+    const float grazing = rs_grazing(v_h);
+    return rs_split_between(surface,
+                            rs_scale(rs_mix3(surface->f0, rs_splat(1), grazing), surface->specular),
+                            rs_mix3(surface->base_color, rs_splat(1), grazing));
+}
+
+/* What a GGX lobe reflects of white light over all its bounces (Fdez-Aguera, 2019). */
+RS_SHARED float rs_all_bounces(rs_vec3 albedos, float f0, float weight) {
+    const float once = weight * fmaf(f0, albedos.x, albedos.y), lost = 1 - albedos.x - albedos.y;
+    const float mean_fresnel = weight * rs_saturate(rs_mix(f0, 1, 1.0F / 21));
+    return once / (1 - lost * mean_fresnel);
+}
+
+RS_SHARED rs_vec3 rs_all_bounces3(rs_vec3 albedos, rs_vec3 f0, float weight) {
+    return rs_v3(rs_all_bounces(albedos, f0.x, weight), rs_all_bounces(albedos, f0.y, weight),
+                 rs_all_bounces(albedos, f0.z, weight));
+}
+
+/* The BRDF times n.l. `diffuse` is the share of the body's light that comes back out. */
+RS_SHARED rs_vec3 rs_reflect_ray(const rs_surface *surface, rs_vec3 l, float diffuse) {
+    const float n_l = rs_dot(surface->normal, l);
     if (n_l <= 0) return rs_splat(0);
-    const rs_vec3 h = rs_normalize_or(rs_add(surface->to_eye, l), surface->normal);
-    const float alpha = rs_alpha_of(surface->roughness);
-    const float grazing = rs_grazing(rs_saturate(rs_dot(surface->to_eye, h)));
-    const float specular = rs_distribution(rs_saturate(rs_dot(surface->normal, h)), alpha) *
-                           rs_visibility(rs_view_cosine(surface), n_l, alpha);
-    const float diffuse =
-        (1 - surface->metallic) * (1 - rs_mix(RS_DIELECTRIC_F0, 1, grazing)) * (1 / RS_PI);
-    const rs_vec3 fresnel = rs_mix3(rs_reflectance(surface), rs_splat(1), grazing);
-    return rs_add_scaled(rs_scale(surface->base_color, diffuse * n_l), fresnel, specular * n_l);
+    const rs_split split = rs_split_ray(surface, l);
+    const float gloss =
+        rs_gloss(surface->normal, surface->to_eye, l, rs_alpha_of(surface->roughness));
+    return rs_add_scaled(rs_scale(split.mirror, gloss), surface->base_color,
+                         split.body * diffuse * n_l * (1 / RS_PI));
+}
+
+/* The environment's light, by the split sum (Karis, 2013). `body_light` is what a white body would
+ * send to the eye. */
+RS_SHARED rs_vec3 rs_reflect_environment(const rs_frame *frame, const rs_surface *surface,
+                                         rs_vec3 body_light) {
+    const rs_vec3 n = surface->normal, v = surface->to_eye;
+    const rs_vec3 albedos = rs_lobe_albedos(frame, rs_view_cosine(n, v), surface->roughness);
+    const rs_split split =
+        rs_split_between(surface, rs_all_bounces3(albedos, surface->f0, surface->specular),
+                         rs_all_bounces3(albedos, surface->base_color, 1));
+    const rs_vec3 mirrored = rs_environment_specular(frame, rs_mirror(n, v), surface->roughness);
+    return rs_add_scaled(rs_mul(mirrored, split.mirror), rs_mul(body_light, surface->base_color),
+                         split.body);
 }
 
 #endif

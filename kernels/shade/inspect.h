@@ -45,10 +45,15 @@ RS_SHARED rs_vec3 rs_wireframe_color(const rs_frame *frame, const rs_hit *hit) {
     return rs_splat(clay * rs_mix(0.15F, 1, rs_saturate(pixels_from_edge)));
 }
 
+RS_SHARED rs_vec3 rs_normal_color(const rs_hit *hit) {
+    const rs_map_reader maps = rs_maps_at(RS_SHADER_INSPECT, hit);
+    const rs_vec3 normal =
+        rs_shading_normal(hit, &maps, RS_MAP_NORMAL, maps.material->normal_scale);
+    return rs_add_scaled(rs_splat(0.5F), normal, 0.5F);
+}
+
 RS_SHARED rs_vec3 rs_inspect_hit(const rs_frame *frame, const rs_hit *hit) {
-    if (frame->look == RS_LOOK_NORMALS)
-        return rs_shown_as(
-            rs_add_scaled(rs_splat(0.5F), rs_shading_normal(hit, rs_hit_uv(hit, 0)), 0.5F));
+    if (frame->look == RS_LOOK_NORMALS) return rs_shown_as(rs_normal_color(hit));
     if (frame->look == RS_LOOK_IDS) return rs_shown_as(rs_id_color(&hit->source));
     if (frame->look == RS_LOOK_WIREFRAME) return rs_shown_as(rs_wireframe_color(frame, hit));
     /* A scene with no depth to speak of is all nearest. */

@@ -143,16 +143,21 @@ RS_SHARED rs_vec4 rs_fetch(const rs_texture_record *texture, rs_vec2 at, float l
 }
 
 /* Linear RGBA. */
-RS_SHARED rs_vec4 rs_sample(const rs_texture_record *texture, rs_uv uv) {
-    const rs_footprint footprint = rs_footprint_of(texture, uv, RS_MAX_ANISOTROPY);
-    const float share = 1 / (float)footprint.taps;
+RS_SHARED rs_vec4 rs_sample_footprint(const rs_texture_record *texture,
+                                      const rs_footprint *footprint) {
+    const float share = 1 / (float)footprint->taps;
     rs_vec4 sum = rs_v4(0, 0, 0, 0);
     RS_ROLLED
-    for (int32_t tap = 0; tap < footprint.taps; tap++)
+    for (int32_t tap = 0; tap < footprint->taps; tap++)
         sum = rs_add_scaled4(
-            sum, rs_fetch(texture, rs_footprint_tap(&footprint, (float)tap), footprint.level),
+            sum, rs_fetch(texture, rs_footprint_tap(footprint, (float)tap), footprint->level),
             share);
     return sum;
+}
+
+RS_SHARED rs_vec4 rs_sample(const rs_texture_record *texture, rs_uv uv) {
+    const rs_footprint footprint = rs_footprint_of(texture, uv, RS_MAX_ANISOTROPY);
+    return rs_sample_footprint(texture, &footprint);
 }
 
 #endif

@@ -2,7 +2,8 @@
 #ifndef RS_SHADE_SURFACE_H
 #define RS_SHADE_SURFACE_H
 
-#include "shade/sampler.h"
+#include "shade/maps.h"
+#include "shade/shadow.h"
 
 /* Where on which triangle. */
 typedef struct rs_hit {
@@ -14,8 +15,11 @@ typedef struct rs_hit {
 typedef struct rs_surface {
     rs_vec3 position; /* from the eye */
     rs_vec3 normal, to_eye;
+    rs_vec3 face_normal; /* only where lights cast shadows */
     rs_vec3 base_color, emissive;
-    float metallic, roughness, occlusion;
+    float alpha, metallic, roughness, occlusion;
+    rs_vec3 f0; /* as rs_finish has them */
+    float specular;
 } rs_surface;
 
 RS_SHARED rs_hit rs_hit_at(const rs_frame *frame, uint64_t key, int32_t x, int32_t y) {
@@ -43,13 +47,27 @@ RS_SHARED rs_vec3 rs_to_world(const rs_source *source, rs_vec3 direction) {
     return rs_combine(axes[0], axes[1], axes[2], direction);
 }
 
+/* Whether an interpolated attribute is of use: not zero, infinite or NaN. */
+RS_SHARED bool rs_has_direction(rs_vec3 v) {
+    const float squared = rs_dot(v, v);
+    return squared > 1e-12F && squared < 1e30F;
+}
+
+/* The flat triangle's, on either side. */
+RS_SHARED rs_vec3 rs_face_normal(const rs_source *source) {
+    const rs_vec3 *corners = source->positions;
+    const rs_vec3 first = rs_rescale(rs_to_world(source, rs_sub(corners[1], corners[0])));
+    const rs_vec3 second = rs_rescale(rs_to_world(source, rs_sub(corners[2], corners[0])));
+    return rs_normalize_or(rs_cross(first, second), rs_v3(0, 1, 0));
+}
+
 /* Of the front side: interpolated, or flat where the mesh's normals are missing or cancel. */
 RS_SHARED rs_vec3 rs_front_normal(const rs_hit *hit) {
     const rs_source *source = &hit->source;
     rs_vec3 local = rs_splat(0);
     if (source->mesh->normals)
         local = rs_interpolate3(source->mesh->normals, source, hit->weights.at);
-    if (!(rs_dot(local, local) > 1e-12F))
+    if (!rs_has_direction(local))
         local = rs_cross(rs_rescale(rs_sub(source->positions[1], source->positions[0])),
                          rs_rescale(rs_sub(source->positions[2], source->positions[0])));
 
@@ -66,8 +84,10 @@ RS_SHARED rs_vec3 rs_front_normal(const rs_hit *hit) {
 /* Where u grows, with the bitangent's side in w, as glTF stores tangents. */
 RS_SHARED rs_vec4 rs_tangent_of(const rs_hit *hit, int uv_set) {
     const rs_source *source = &hit->source;
-    if (source->mesh->tangents && source->mesh->normals)
-        return rs_interpolate4(source->mesh->tangents, source, hit->weights.at);
+    if (source->mesh->tangents && source->mesh->normals) {
+        const rs_vec4 given = rs_interpolate4(source->mesh->tangents, source, hit->weights.at);
+        if (rs_has_direction(rs_xyz(given))) return given;
+    }
     rs_vec2 uvs[3];
     rs_load_uvs(source, uv_set, uvs);
     const rs_vec3 first = rs_sub(source->positions[1], source->positions[0]);
@@ -77,67 +97,98 @@ RS_SHARED rs_vec4 rs_tangent_of(const rs_hit *hit, int uv_set) {
     return rs_extend(rs_scale(along_u, turn), -turn); /* v runs down the image, and a map's +Y up */
 }
 
+/* The axes of a normal map, on the side that is seen. */
+typedef struct rs_tangent_space {
+    rs_vec3 normal, tangent; /* the tangent is zero where there is none */
+    float side;              /* the bitangent over normal x tangent */
+} rs_tangent_space;
+
+/* Without the map there is only a normal. */
+RS_SHARED rs_tangent_space rs_tangent_space_of(const rs_hit *hit, rs_map map) {
+    const rs_texture_record *texture = hit->source.instance->material->maps[map];
+    const float facing = hit->front ? 1.0F : -1.0F;
+    rs_tangent_space space = {rs_scale(rs_front_normal(hit), facing), {0, 0, 0}, 0};
+    if (!texture) return space;
+    const rs_vec4 stored = rs_tangent_of(hit, texture->uv_set);
+    const rs_vec3 along_u = rs_scale(rs_rescale(rs_to_world(&hit->source, rs_xyz(stored))), facing);
+    space.tangent = rs_normalize_or(
+        rs_add_scaled(along_u, space.normal, -rs_dot(along_u, space.normal)), rs_splat(0));
+    space.side = (stored.w < 0) != hit->source.placement->mirrored ? -facing : facing;
+    return space;
+}
+
+/* A texel that points into the surface, as black does, would put out every light. */
+RS_SHARED rs_vec3 rs_bend_normal(const rs_tangent_space *space, rs_vec4 texel, float scale) {
+    const rs_vec3 bend =
+        rs_v3(fmaf(texel.x, 2, -1) * scale, fmaf(texel.y, 2, -1) * scale * space->side,
+              fabsf(fmaf(texel.z, 2, -1)));
+    return rs_normalize_or(
+        rs_combine(space->tangent, rs_cross(space->normal, space->tangent), space->normal, bend),
+        space->normal);
+}
+
 RS_SHARED rs_uv rs_hit_uv(const rs_hit *hit, int set) {
     rs_vec2 uvs[3];
     rs_load_uvs(&hit->source, set, uvs);
     return rs_interpolate_uv(uvs, &hit->weights);
 }
 
-/* `first_set` is rs_hit_uv(hit, 0), which nearly every map reads. A missing map is white. */
-RS_SHARED rs_vec4 rs_read_map(const rs_hit *hit, rs_uv first_set, rs_map map) {
-    const rs_texture_record *texture = hit->source.instance->material->maps[map];
-    if (!texture) return rs_v4(1, 1, 1, 1);
-    return rs_sample(texture, texture->uv_set == 0 ? first_set : rs_hit_uv(hit, 1));
+/* The plain shader has one UV set, and so can forget the hit before it reads any map. */
+RS_SHARED rs_map_reader rs_maps_at(rs_shader shader, const rs_hit *hit) {
+    const rs_footprint none = {{0, 0}, {0, 0}, 0, 1};
+    const rs_uv uv = rs_hit_uv(hit, 0);
+    rs_map_reader reader = {hit->source.instance->material, uv, uv, none};
+    if (shader != RS_SHADER_PLAIN && reader.material->extended)
+        reader.second_set = rs_hit_uv(hit, 1);
+    return reader;
 }
 
-RS_SHARED rs_vec3 rs_bend_normal(const rs_hit *hit, rs_vec3 normal, rs_vec3 texel, float scale,
-                                 int uv_set) {
-    const rs_vec4 stored = rs_tangent_of(hit, uv_set);
-    const rs_vec3 along_u = rs_rescale(rs_to_world(&hit->source, rs_xyz(stored)));
-    const rs_vec3 tangent =
-        rs_normalize_or(rs_add_scaled(along_u, normal, -rs_dot(along_u, normal)), rs_splat(0));
-    const float side = (stored.w < 0) != hit->source.placement->mirrored ? -1.0F : 1.0F;
-    const rs_vec3 bend =
-        rs_mul(rs_add_scaled(rs_splat(-1), texel, 2), rs_v3(scale, scale * side, 1));
-    return rs_normalize_or(rs_combine(tangent, rs_cross(normal, tangent), normal, bend), normal);
+/* Of the side that is seen, bent by the normal map or by the coat's. */
+RS_SHARED rs_vec3 rs_shading_normal(const rs_hit *hit, const rs_map_reader *maps, rs_map map,
+                                    float scale) {
+    const rs_tangent_space space = rs_tangent_space_of(hit, map);
+    if (!maps->material->maps[map]) return space.normal;
+    return rs_bend_normal(&space, rs_read_map(maps, map), scale);
 }
 
-/* Of the side that is seen, with the normal map. */
-RS_SHARED rs_vec3 rs_shading_normal(const rs_hit *hit, rs_uv uv) {
-    const rs_material_record *material = hit->source.instance->material;
-    rs_vec3 normal = rs_front_normal(hit);
-    if (material->maps[RS_MAP_NORMAL])
-        normal = rs_bend_normal(hit, normal, rs_xyz(rs_read_map(hit, uv, RS_MAP_NORMAL)),
-                                material->normal_scale, material->maps[RS_MAP_NORMAL]->uv_set);
-    return hit->front ? normal : rs_scale(normal, -1);
-}
-
-RS_SHARED rs_vec4 rs_base_color(const rs_hit *hit, rs_uv uv) {
+/* The base colour, but for its map. */
+RS_SHARED rs_vec4 rs_tint_of(const rs_hit *hit) {
     const rs_source *source = &hit->source;
-    const rs_vec4 color =
-        rs_mul4(source->instance->material->base_color, rs_read_map(hit, uv, RS_MAP_BASE_COLOR));
-    if (!source->mesh->colors) return color;
-    return rs_mul4(color, rs_interpolate4(source->mesh->colors, source, hit->weights.at));
+    const rs_vec4 factor = source->instance->material->base_color;
+    if (!source->mesh->colors) return factor;
+    return rs_mul4(factor, rs_interpolate4(source->mesh->colors, source, hit->weights.at));
 }
 
-RS_SHARED rs_surface rs_surface_at(const rs_frame *frame, const rs_hit *hit, rs_uv uv,
-                                   rs_vec3 base_color) {
-    const rs_material_record *material = hit->source.instance->material;
-    const rs_vec3 backward = frame->camera.backward;
+/* With the core of glTF alone. All that needs the triangle comes first, to free its registers. */
+RS_SHARED rs_surface rs_surface_at(const rs_frame *frame, const rs_hit *hit, rs_map_reader *maps) {
+    const rs_material_record *material = maps->material;
     rs_surface surface;
     surface.position =
         rs_add(hit->source.placement->origin, rs_to_world(&hit->source, rs_hit_position(hit)));
+    surface.face_normal = rs_casts_shadows(frame) ? rs_face_normal(&hit->source) : rs_splat(0);
+    const rs_tangent_space space = rs_tangent_space_of(hit, RS_MAP_NORMAL);
+
+    const rs_vec4 tint = rs_tint_of(hit);
+    const rs_vec4 color = rs_mul4(tint, rs_next_map(maps, RS_MAP_BASE_COLOR));
+    surface.base_color = rs_xyz(color);
+    surface.alpha = color.w;
+    const rs_vec4 packed = rs_next_map(maps, RS_MAP_METALLIC_ROUGHNESS);
+    surface.metallic = rs_saturate(material->metallic * packed.z);
+    surface.roughness = rs_saturate(material->roughness * packed.y);
+    surface.normal = space.normal;
+    if (material->maps[RS_MAP_NORMAL])
+        surface.normal =
+            rs_bend_normal(&space, rs_next_map(maps, RS_MAP_NORMAL), material->normal_scale);
+    const float open = material->packs_occlusion ? packed.x : rs_next_map(maps, RS_MAP_OCCLUSION).x;
+    surface.occlusion = rs_mix(1, open, material->occlusion_strength);
+    surface.emissive = rs_mul(material->emissive, rs_xyz(rs_next_map(maps, RS_MAP_EMISSIVE)));
+    surface.f0 = rs_splat(RS_DIELECTRIC_F0);
+    surface.specular = 1;
+
+    const rs_vec3 backward = frame->camera.backward;
     surface.to_eye = frame->camera.perspective
                          ? rs_normalize_or(rs_scale(surface.position, -1), backward)
                          : backward;
-    surface.normal = rs_shading_normal(hit, uv);
-    surface.base_color = base_color;
-    surface.emissive = rs_mul(material->emissive, rs_xyz(rs_read_map(hit, uv, RS_MAP_EMISSIVE)));
-    const rs_vec4 packed = rs_read_map(hit, uv, RS_MAP_METALLIC_ROUGHNESS);
-    surface.metallic = rs_saturate(material->metallic * packed.z);
-    surface.roughness = rs_saturate(material->roughness * packed.y);
-    surface.occlusion =
-        rs_mix(1, rs_read_map(hit, uv, RS_MAP_OCCLUSION).x, material->occlusion_strength);
     return surface;
 }
 

@@ -2,11 +2,6 @@
 
 RS_SAME_CHOICE(RS_ADDRESS_CLAMP, RS_WRAP_CLAMP);
 RS_SAME_CHOICE(RS_ADDRESS_MIRROR, RS_WRAP_MIRROR);
-RS_SAME_CHOICE(RS_MAP_EMISSIVE, RS_SLOT_EMISSIVE);
-
-static rs_vec3 load3(const float v[3]) {
-    return rs_v3(v[0], v[1], v[2]);
-}
 
 rs_texture_record rs_texture_record_of(const rs_texture *texture, const rs_image_data *image) {
     const float *t = texture->transform;
@@ -23,20 +18,6 @@ rs_texture_record rs_texture_record_of(const rs_texture *texture, const rs_image
     return record;
 }
 
-rs_material_record rs_material_record_of(const rs_material_desc *material) {
-    return (rs_material_record){
-        .base_color = rs_extend(load3(material->base_color), material->base_color[3]),
-        .emissive = load3(material->emissive),
-        .alpha_cutoff = material->alpha_mode == RS_ALPHA_BLEND ? 0.5F : material->alpha_cutoff,
-        .metallic = material->metallic,
-        .roughness = material->roughness,
-        .normal_scale = material->normal_scale,
-        .occlusion_strength = material->occlusion_strength,
-        .two_sided = material->two_sided,
-
-        .unlit = material->unlit};
-}
-
 rs_instance_record rs_instance_record_of(const rs_instance_data *instance, uint64_t first_id) {
     rs_instance_record record = {.first_id = first_id};
     for (size_t i = 0; i < 3; i++) {
@@ -47,7 +28,7 @@ rs_instance_record rs_instance_record_of(const rs_instance_data *instance, uint6
 }
 
 rs_light_record rs_light_record_of(const rs_light_desc *light) {
-    rs_light_record record = {.color = load3(light->color),
+    rs_light_record record = {.color = rs_load3(light->color),
                               .inverse_range = light->range > 0 ? 1 / light->range : 0,
                               .direction =
                                   rs_narrow(rs_dnormalize(rs_dvec3_load(light->direction))),

@@ -1,4 +1,7 @@
 /* A scene's materials. */
+#include <stdio.h>
+#include <string.h>
+
 #include "scene/scene.h"
 
 rs_material_desc rs_default_material(void) {
@@ -29,11 +32,28 @@ static bool resolve_texture(const rs_scene *scene, rs_texture *texture, rs_error
     return true;
 }
 
+static bool has_finite_factors(const rs_material_desc *material) {
+    const float factors[] = {material->metallic,
+                             material->roughness,
+                             material->normal_scale,
+                             material->occlusion_strength,
+                             material->alpha_cutoff,
+                             material->ior,
+                             material->specular,
+                             material->clearcoat,
+                             material->clearcoat_roughness,
+                             material->clearcoat_normal_scale,
+                             material->sheen_roughness,
+                             material->transmission,
+                             material->thickness,
+                             material->attenuation_distance};
+    return rs_all_finite(factors, RS_COUNT_OF(factors)) && rs_all_finite(material->base_color, 4) &&
+           rs_all_finite(material->emissive, 3) && rs_all_finite(material->specular_color, 3) &&
+           rs_all_finite(material->sheen_color, 3) && rs_all_finite(material->attenuation_color, 3);
+}
+
 static bool resolve_material(rs_scene *scene, rs_material_desc *material, rs_error *err) {
-    const float factors[] = {material->metallic, material->roughness, material->normal_scale,
-                             material->occlusion_strength, material->alpha_cutoff};
-    if (!rs_all_finite(material->base_color, 4) || !rs_all_finite(material->emissive, 3) ||
-        !rs_all_finite(factors, RS_COUNT_OF(factors)))
+    if (!has_finite_factors(material))
         return rs_fail(err, RS_ERR_ARGUMENT, "a material has a factor that is not finite");
     if ((unsigned)material->alpha_mode > RS_ALPHA_BLEND)
         return rs_fail(err, RS_ERR_ARGUMENT, "alpha_mode is not an rs_alpha_mode");
@@ -51,4 +71,23 @@ rs_material rs_scene_add_material(rs_scene *scene, const rs_material_desc *desc,
         return (rs_material){0};
     scene->content_revision++;
     return (rs_material){(uint32_t)scene->materials.count};
+}
+
+const char *rs_scene_variant(const rs_scene *scene, uint32_t index) {
+    return index < scene->variants.count ? scene->variants.items[index] : NULL;
+}
+
+bool rs_scene_check_variant(const rs_scene *scene, const char *name, rs_error *err) {
+    if (!name) return true;
+    char known[sizeof err->message] = "";
+    size_t used = 0;
+    for (size_t i = 0; i < scene->variants.count; i++) {
+        const char *variant = scene->variants.items[i];
+        if (strcmp(variant, name) == 0) return true;
+        if (used < sizeof known)
+            used += (size_t)snprintf(known + used, sizeof known - used, "%s\"%s\"", i ? ", " : "",
+                                     variant);
+    }
+    return rs_fail(err, RS_ERR_ARGUMENT, "there is no variant \"%s\"; the scene has %s", name,
+                   used ? known : "none");
 }

@@ -11,11 +11,17 @@ static bool read_factors(const rs_gltf *gltf, const json_t *owner, const char *k
     return true;
 }
 
+/* Alpha is linear in either kind of image, and a map in alpha mostly shares a colour map's. */
+static bool holds_srgb(rs_slot slot) {
+    return slot == RS_SLOT_BASE_COLOR || slot == RS_SLOT_EMISSIVE || slot == RS_SLOT_SPECULAR ||
+           slot == RS_SLOT_SPECULAR_COLOR || slot == RS_SLOT_SHEEN_COLOR ||
+           slot == RS_SLOT_SHEEN_ROUGHNESS || slot == RS_SLOT_SPECULAR_GLOSSINESS;
+}
+
 static bool read_slot(rs_gltf *gltf, const json_t *owner, const char *key, rs_slot slot,
                       rs_material_desc *desc) {
-    const bool is_color = slot == RS_SLOT_BASE_COLOR || slot == RS_SLOT_EMISSIVE;
     if (desc->unlit && slot != RS_SLOT_BASE_COLOR) return true; /* not worth decoding */
-    return rs_gltf_read_texture(gltf, owner, key, !is_color, &desc->textures[slot]);
+    return rs_gltf_read_texture(gltf, owner, key, !holds_srgb(slot), &desc->textures[slot]);
 }
 
 static bool read_unlit(const rs_gltf *gltf, const json_t *material, rs_material_desc *desc) {
@@ -35,6 +41,82 @@ static bool read_metallic_roughness(rs_gltf *gltf, const json_t *material, rs_ma
            read_slot(gltf, pbr, "metallicRoughnessTexture", RS_SLOT_METALLIC_ROUGHNESS, desc);
 }
 
+static bool read_specular_glossiness(rs_gltf *gltf, const json_t *pbr, rs_material_desc *desc) {
+    float glossiness = 1;
+    const bool ok =
+        read_factors(gltf, pbr, "diffuseFactor", desc->base_color, 4, 1) &&
+        read_factors(gltf, pbr, "specularFactor", desc->specular_color, 3, 1) &&
+        read_factors(gltf, pbr, "glossinessFactor", &glossiness, 1, 1) &&
+        read_slot(gltf, pbr, "diffuseTexture", RS_SLOT_BASE_COLOR, desc) &&
+        read_slot(gltf, pbr, "specularGlossinessTexture", RS_SLOT_SPECULAR_GLOSSINESS, desc);
+    desc->specular_glossiness = true;
+    desc->roughness = 1 - glossiness;
+    return ok;
+}
+
+static bool read_ior(const rs_gltf *gltf, const json_t *material, rs_material_desc *desc) {
+    const json_t *ior = NULL;
+    return rs_gltf_extension(gltf, material, "KHR_materials_ior", &ior) &&
+           read_factors(gltf, ior, "ior", &desc->ior, 1, FLT_MAX);
+}
+
+static bool read_specular(rs_gltf *gltf, const json_t *material, rs_material_desc *desc) {
+    const json_t *specular = NULL;
+    return rs_gltf_extension(gltf, material, "KHR_materials_specular", &specular) &&
+           read_factors(gltf, specular, "specularFactor", &desc->specular, 1, 1) &&
+           read_factors(gltf, specular, "specularColorFactor", desc->specular_color, 3, FLT_MAX) &&
+           read_slot(gltf, specular, "specularTexture", RS_SLOT_SPECULAR, desc) &&
+           read_slot(gltf, specular, "specularColorTexture", RS_SLOT_SPECULAR_COLOR, desc);
+}
+
+/* Beside the older model, the newer one is only a fallback. */
+static bool read_base(rs_gltf *gltf, const json_t *material, rs_material_desc *desc) {
+    const json_t *older = NULL;
+    if (!rs_gltf_extension(gltf, material, "KHR_materials_pbrSpecularGlossiness", &older))
+        return false;
+    if (older) return read_specular_glossiness(gltf, older, desc);
+    return read_metallic_roughness(gltf, material, desc) && read_ior(gltf, material, desc) &&
+           read_specular(gltf, material, desc);
+}
+
+static bool read_clearcoat(rs_gltf *gltf, const json_t *material, rs_material_desc *desc) {
+    const json_t *coat = NULL;
+    return rs_gltf_extension(gltf, material, "KHR_materials_clearcoat", &coat) &&
+           read_factors(gltf, coat, "clearcoatFactor", &desc->clearcoat, 1, 1) &&
+           read_factors(gltf, coat, "clearcoatRoughnessFactor", &desc->clearcoat_roughness, 1, 1) &&
+           read_slot(gltf, coat, "clearcoatTexture", RS_SLOT_CLEARCOAT, desc) &&
+           read_slot(gltf, coat, "clearcoatRoughnessTexture", RS_SLOT_CLEARCOAT_ROUGHNESS, desc) &&
+           read_slot(gltf, coat, "clearcoatNormalTexture", RS_SLOT_CLEARCOAT_NORMAL, desc) &&
+           rs_gltf_floats(gltf, rs_gltf_get(coat, "clearcoatNormalTexture"), "scale",
+                          &desc->clearcoat_normal_scale, 1);
+}
+
+static bool read_sheen(rs_gltf *gltf, const json_t *material, rs_material_desc *desc) {
+    const json_t *sheen = NULL;
+    return rs_gltf_extension(gltf, material, "KHR_materials_sheen", &sheen) &&
+           read_factors(gltf, sheen, "sheenColorFactor", desc->sheen_color, 3, 1) &&
+           read_factors(gltf, sheen, "sheenRoughnessFactor", &desc->sheen_roughness, 1, 1) &&
+           read_slot(gltf, sheen, "sheenColorTexture", RS_SLOT_SHEEN_COLOR, desc) &&
+           read_slot(gltf, sheen, "sheenRoughnessTexture", RS_SLOT_SHEEN_ROUGHNESS, desc);
+}
+
+static bool read_transmission(rs_gltf *gltf, const json_t *material, rs_material_desc *desc) {
+    const json_t *glass = NULL;
+    return rs_gltf_extension(gltf, material, "KHR_materials_transmission", &glass) &&
+           read_factors(gltf, glass, "transmissionFactor", &desc->transmission, 1, 1) &&
+           read_slot(gltf, glass, "transmissionTexture", RS_SLOT_TRANSMISSION, desc);
+}
+
+static bool read_volume(rs_gltf *gltf, const json_t *material, rs_material_desc *desc) {
+    const json_t *volume = NULL;
+    return rs_gltf_extension(gltf, material, "KHR_materials_volume", &volume) &&
+           read_factors(gltf, volume, "thicknessFactor", &desc->thickness, 1, FLT_MAX) &&
+           read_factors(gltf, volume, "attenuationColor", desc->attenuation_color, 3, 1) &&
+           read_factors(gltf, volume, "attenuationDistance", &desc->attenuation_distance, 1,
+                        FLT_MAX) &&
+           read_slot(gltf, volume, "thicknessTexture", RS_SLOT_THICKNESS, desc);
+}
+
 static bool read_detail(rs_gltf *gltf, const json_t *material, rs_material_desc *desc) {
     return read_slot(gltf, material, "normalTexture", RS_SLOT_NORMAL, desc) &&
            rs_gltf_floats(gltf, rs_gltf_get(material, "normalTexture"), "scale",
@@ -45,8 +127,15 @@ static bool read_detail(rs_gltf *gltf, const json_t *material, rs_material_desc 
 }
 
 static bool read_emission(rs_gltf *gltf, const json_t *material, rs_material_desc *desc) {
-    return read_factors(gltf, material, "emissiveFactor", desc->emissive, 3, FLT_MAX) &&
-           read_slot(gltf, material, "emissiveTexture", RS_SLOT_EMISSIVE, desc);
+    const json_t *extension = NULL;
+    float strength = 1;
+    const bool ok =
+        read_factors(gltf, material, "emissiveFactor", desc->emissive, 3, FLT_MAX) &&
+        read_slot(gltf, material, "emissiveTexture", RS_SLOT_EMISSIVE, desc) &&
+        rs_gltf_extension(gltf, material, "KHR_materials_emissive_strength", &extension) &&
+        read_factors(gltf, extension, "emissiveStrength", &strength, 1, FLT_MAX);
+    for (int c = 0; c < 3; c++) desc->emissive[c] = fminf(desc->emissive[c] * strength, FLT_MAX);
+    return ok;
 }
 
 static bool read_coverage(rs_gltf *gltf, const json_t *material, rs_material_desc *desc) {
@@ -62,21 +151,20 @@ static bool read_coverage(rs_gltf *gltf, const json_t *material, rs_material_des
 
 /* NULL gives the specification's default material, which is rough white metal. */
 static bool read_material(rs_gltf *gltf, const json_t *material, rs_material_desc *desc) {
-    *desc = (rs_material_desc){.base_color = {1, 1, 1, 1},
-                               .metallic = 1,
-                               .roughness = 1,
-                               .normal_scale = 1,
-                               .occlusion_strength = 1,
-                               .alpha_cutoff = 0.5F};
+    *desc = rs_default_material();
+    for (int c = 0; c < 3; c++) desc->base_color[c] = 1;
+    desc->metallic = desc->roughness = 1;
     return rs_gltf_string(gltf, material, "name", &desc->name) &&
-           read_unlit(gltf, material, desc) && read_metallic_roughness(gltf, material, desc) &&
+           read_unlit(gltf, material, desc) && read_base(gltf, material, desc) &&
            read_detail(gltf, material, desc) && read_emission(gltf, material, desc) &&
+           read_clearcoat(gltf, material, desc) && read_sheen(gltf, material, desc) &&
+           read_transmission(gltf, material, desc) && read_volume(gltf, material, desc) &&
            read_coverage(gltf, material, desc);
 }
 
 bool rs_gltf_use_material(rs_gltf *gltf, const json_t *primitive, size_t *place) {
     rs_gltf_item item;
-    if (!rs_gltf_follow(gltf, primitive, "material", "materials", &item)) return false;
+    if (!rs_gltf_choose_material(gltf, primitive, &item)) return false;
     if (!item.json) item.index = json_array_size(rs_gltf_list(gltf, "materials"));
     if (!gltf->materials[item.index]) {
         rs_gltf_material material = {0};

@@ -4,13 +4,19 @@
 #include "io/gltf/property.h"
 
 static const char *const extensions[] = {
-    "EXT_mesh_gpu_instancing", "KHR_lights_punctual",   "KHR_materials_unlit",
-    "KHR_mesh_quantization",   "KHR_texture_transform",
+    "EXT_mesh_gpu_instancing",    "KHR_lights_punctual",
+    "KHR_materials_clearcoat",    "KHR_materials_emissive_strength",
+    "KHR_materials_ior",          "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_sheen",        "KHR_materials_specular",
+    "KHR_materials_transmission", "KHR_materials_unlit",
+    "KHR_materials_variants",     "KHR_materials_volume",
+    "KHR_mesh_quantization",      "KHR_texture_transform",
 };
 
 static const char *const notices[] = {
-    [RS_GLTF_SKINS] = "skins are not supported; skinned meshes are drawn unposed",
-    [RS_GLTF_MORPHS] = "morph targets are not supported; their meshes are drawn unposed",
+    [RS_GLTF_BAD_KEYS] = "channels whose keys are missing, unordered or not finite are left out",
+    [RS_GLTF_BAD_BIND] = "inverse bind matrices that are not finite are taken as the identity",
+    [RS_GLTF_ANIMATED_MATRIX] = "channels that animate a node with a \"matrix\" are left out",
     [RS_GLTF_THIRD_UV_SET] = "textures that use a set beyond TEXCOORD_1 are left out",
     [RS_GLTF_NO_SOURCE] = "textures that have no \"source\" image are left out",
     [RS_GLTF_NO_POSITIONS] = "primitives that have no POSITION are left out",

@@ -1,0 +1,1 @@
+#include "shade/backdrop_jobs.h"
