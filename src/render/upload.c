@@ -115,7 +115,7 @@ static void send_materials(walk *up) {
     rs_material_record *records = host_table(up, count, sizeof *records);
     for (size_t i = 0; i < count && records; i++) {
         const rs_material_desc *material = &up->scene->materials.items[i];
-        records[i] = rs_material_record_of(material);
+        records[i] = rs_material_record_of(up->scene, material);
         for (int map = 0; map < RS_MAP_COUNT; map++)
             records[i].maps[map] = send_texture(
                 up, &material->textures[map],
@@ -216,7 +216,8 @@ static void send_instances(walk *up) {
     uint64_t last_id = 0;
     for (size_t i = 0; i < scene->instances.count; i++) {
         const uint32_t material = scene->instances.items[i].material.id - 1;
-        const rs_material_record record = rs_material_record_of(&scene->materials.items[material]);
+        const rs_material_record record =
+            rs_material_record_of(scene, &scene->materials.items[material]);
         tables->has_extended |= record.extended;
         tables->has_transmission |= record.transmits;
         const uint8_t layer_bit = (uint8_t)(1 << up->resident->layers[i]);
