@@ -212,7 +212,8 @@ RS_API rs_mesh rs_scene_add_mesh(rs_scene *scene, const rs_mesh_desc *desc, rs_e
 RS_API bool rs_scene_add_instance(rs_scene *scene, const rs_instance_desc *desc, rs_error *err);
 RS_API bool rs_scene_add_light(rs_scene *scene, const rs_light_desc *desc, rs_error *err);
 
-/* Moves an instance. The next frame sends transforms to the device, but no geometry. */
+/* Moves an instance, which from then on follows no animated node. The next frame sends transforms
+ * to the device, but no geometry. */
 RS_API bool rs_scene_set_transform(rs_scene *scene, uint32_t instance, const double transform[16],
                                    rs_error *err);
 

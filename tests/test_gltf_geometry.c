@@ -160,16 +160,44 @@ static void faces_with_undefined_vertices_are_dropped_with_a_warning(void **stat
     rs_scene_destroy(result.scene);
 }
 
+static void points_and_lines_of_every_mode_are_stored_as_triangles(void **state) {
+    (void)state;
+    static const uint8_t sequence[] = {2, 0, 1, 0};
+    static const uint32_t expected[4][12] = {{2, 2, 2, 0, 0, 0, 1, 1, 1, 0, 0, 0},
+                                             {2, 0, 0, 1, 0, 0},
+                                             {2, 0, 0, 0, 1, 1, 1, 0, 0, 0, 2, 2},
+                                             {2, 0, 0, 0, 1, 1, 1, 0, 0}};
+    static const uint32_t counts[4] = {4, 2, 4, 3};
+    rs_scene *scene = load_clean_gltf(
+        "'accessors':[" TRIANGLE_ACCESSOR
+        ",{'bufferView':1,'componentType':5121,'type':'SCALAR','count':4}],"
+        "'meshes':[{'primitives':[{'attributes':{'POSITION':0},'indices':1,'mode':0},"
+        "{'attributes':{'POSITION':0},'indices':1,'mode':1},"
+        "{'attributes':{'POSITION':0},'indices':1,'mode':2},"
+        "{'attributes':{'POSITION':0},'indices':1,'mode':3}]}]",
+        sequence, sizeof sequence);
+    for (size_t mode = 0; mode < 4; mode++) {
+        const rs_mesh_data *mesh = &scene->meshes.items[mode];
+        assert_int_equal(mesh->triangle_count, counts[mode]);
+        assert_memory_equal(mesh->indices, expected[mode], counts[mode] * sizeof(uint32_t[3]));
+    }
+    const rs_scene_info info = rs_scene_describe(scene);
+    assert_int_equal(info.points, 4);
+    assert_int_equal(info.lines, 9);
+    assert_int_equal(info.triangles + info.unique_triangles, 0);
+    rs_scene_destroy(scene);
+}
+
 static void each_thing_that_is_not_drawn_is_one_warning(void **state) {
     (void)state;
     const load_result result = load_with_warnings(
         write_gltf("'extensionsUsed':['KHR_materials_unlit','ACME_sparkle'],"
-                   "'nodes':[{'mesh':0,'skin':0},{'mesh':0,'skin':0}],'meshes':[{'primitives':["
-                   "{'attributes':{'POSITION':0},'mode':0},{'attributes':{'POSITION':0},'mode':3},"
-                   "{'attributes':{}},{'attributes':{'POSITION':0},'targets':[{'POSITION':0}]}]}]",
+                   "'nodes':[{'mesh':0},{'mesh':0}],'meshes':[{'primitives':["
+                   "{'attributes':{'POSITION':0},'mode':1},{'attributes':{'POSITION':0},'mode':1},"
+                   "{'attributes':{}},{'attributes':{'POSITION':0}}]}]",
                    NULL, 0));
     assert_ok(result.scene, &result.err);
-    const char *const parts[] = {"ACME_sparkle", "points and lines", "POSITION", "skin", "morph"};
+    const char *const parts[] = {"ACME_sparkle", "incomplete", "POSITION"};
     for (size_t i = 0; i < RS_COUNT_OF(parts); i++) assert_contains(result.warnings, parts[i]);
     assert_int_equal(result.warning_count, RS_COUNT_OF(parts));
     assert_int_equal(rs_scene_describe(result.scene).triangles, 2);
@@ -186,6 +214,7 @@ int main(void) {
         cmocka_unit_test(colours_gain_alpha_and_tangents_need_normals),
         cmocka_unit_test(arrays_of_several_blocks_arrive_whole),
         cmocka_unit_test(faces_with_undefined_vertices_are_dropped_with_a_warning),
+        cmocka_unit_test(points_and_lines_of_every_mode_are_stored_as_triangles),
         cmocka_unit_test(each_thing_that_is_not_drawn_is_one_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -66,6 +66,16 @@ rs_camera_axes rs_camera_axes_of(const rs_camera *camera) {
                         camera->up);
 }
 
+bool rs_camera_mount(rs_camera *camera, const rs_transform *node) {
+    const rs_dvec3 eye = rs_dvec3_load(node->m + 12), forward = rs_transform_forward(node);
+    const rs_dvec3 up = rs_dnormalize(rs_dvec3_load(node->m + 4));
+    const bool faces = rs_dlength(rs_dcross(forward, up)) > 0;
+    rs_dvec3_store(camera->eye, eye);
+    rs_dvec3_store(camera->target, rs_dadd(eye, faces ? forward : (rs_dvec3){0, 0, -1}));
+    rs_dvec3_store(camera->up, faces ? up : (rs_dvec3){0, 1, 0});
+    return faces;
+}
+
 void rs_camera_settle_up(rs_camera *camera) {
     if (length_of(camera->up) == 0) camera->up[1] = 1;
     const rs_camera_axes axes = rs_camera_axes_of(camera);

@@ -17,6 +17,10 @@ bool rs_camera_is_placed(const rs_camera *camera);
 /* Spells out the `up` of a placed camera that leaves it open or looks along it. */
 void rs_camera_settle_up(rs_camera *camera);
 
+/* Sets the eye, target and up to those of a node. If that is scaled to nothing, the result is false
+ * and the camera faces as an unturned one does. */
+bool rs_camera_mount(rs_camera *camera, const rs_transform *node);
+
 /* Of a placed and resolved camera. */
 rs_camera_axes rs_camera_axes_of(const rs_camera *camera);
 

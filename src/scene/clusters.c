@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/parallel.h"
+#include "geometry/fit.h"
 #include "scene/spatial_order.h"
 
 enum {
@@ -51,8 +52,16 @@ static void number_points(uint32_t count, member *members) {
     for (uint8_t i = 0; i < count; i++) members[i] = (member){{i, i, i}, i + 1U == count};
 }
 
-/* Numbers the distinct positions of some triangles; false if there are too many for a cluster.
- * Going by position, not index, also fills the clusters of flat-shaded and unindexed meshes. */
+/* What tells one vertex from another. Going by position also fills the clusters of flat-shaded and
+ * unindexed meshes, but vertices that coincide at rest may part as a mesh deforms. */
+static void identify(const rs_mesh_data *mesh, uint32_t triangle, int corner, uint32_t key[3]) {
+    if (mesh->deformer)
+        key[0] = key[1] = key[2] = mesh->indices[(size_t)3 * triangle + (size_t)corner];
+    else
+        memcpy(key, rs_corner_position(mesh, triangle, corner), 3 * sizeof *key);
+}
+
+/* Numbers the distinct vertices of some triangles; false if there are too many for a cluster. */
 static bool weld(const rs_mesh_data *mesh, const item *items, uint32_t count, member *members) {
     uint8_t table[1 << WELD_BITS] = {0}; /* vertex numbers plus one */
     uint32_t vertices[RS_CLUSTER_VERTICES][3], vertex_count = 0;
@@ -60,8 +69,7 @@ static bool weld(const rs_mesh_data *mesh, const item *items, uint32_t count, me
     uint32_t corners[RS_CLUSTER_TRIANGLES][3][3];
     for (uint32_t i = 0; i < count; i++)
         for (int corner = 0; corner < 3; corner++)
-            memcpy(corners[i][corner], rs_corner_position(mesh, items[i].triangle, corner),
-                   sizeof corners[i][corner]);
+            identify(mesh, items[i].triangle, corner, corners[i][corner]);
     for (uint32_t i = 0; i < count; i++) {
         for (int corner = 0; corner < 3; corner++) {
             uint32_t bits[3];

@@ -11,8 +11,4 @@ bool rs_cluster_tree_build(rs_mesh_data *mesh, uint32_t threads, rs_progress pro
                            rs_error *err);
 void rs_cluster_tree_free(rs_cluster_tree *tree);
 
-/* The node of a cluster's first `triangle_count` triangles, and the node over `count` others. */
-rs_node rs_cluster_node(const rs_cluster *cluster, uint32_t triangle_count);
-rs_node rs_parent_node(const rs_node *children, uint32_t count);
-
 #endif

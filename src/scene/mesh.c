@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/parallel.h"
+#include "scene/deformer.h"
 
 /* Meshes under this size get a thread each, and larger ones all threads in turn. */
 enum { LARGE_MESH_TRIANGLES = 1 << 18 };
@@ -17,6 +18,7 @@ void rs_mesh_data_free(rs_mesh_data *mesh) {
     free(mesh->uvs[0]);
     free(mesh->uvs[1]);
     free(mesh->colors);
+    rs_deformer_free(mesh->deformer);
     rs_cluster_tree_free(&mesh->tree);
     *mesh = (rs_mesh_data){0};
 }

@@ -48,6 +48,10 @@ bool rs_scene_move(rs_scene *scene, const double transform[16], rs_error *err) {
     for (size_t i = 0; i < scene->cameras.count; i++)
         move_camera(&motion, &scene->cameras.items[i].camera);
     move_camera(&motion, &scene->view.camera);
+    for (size_t i = 0; i < scene->rig.bindings.count; i++) {
+        rs_transform *outer = &scene->rig.bindings.items[i].outer;
+        *outer = rs_transform_multiply(&motion, outer);
+    }
     scene->transform_revision++;
     return true;
 }

@@ -30,7 +30,7 @@ void rs_scene_destroy(rs_scene *scene) {
     free(scene->files.items);
     free((void *)scene->variants.items);
     free(scene->strings.items);
-    free(scene->animations.items);
+    rs_rig_free(&scene->rig);
     rs_environment_destroy(scene->environment);
     free(scene);
 }
@@ -108,6 +108,7 @@ bool rs_scene_set_transform(rs_scene *scene, uint32_t instance, const double tra
         !rs_resolve_transform(transform, &resolved, err))
         return false;
     scene->instances.items[instance].transform = resolved;
+    scene->instances.items[instance].placed_by_caller = true;
     scene->transform_revision++;
     return true;
 }

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/progress.h"
 #include "geometry/cluster.h"
-#include "scene/transform.h"
+#include "scene/rig.h"
 
 /* The arrays of rs_mesh_desc, owned. `indices` is never NULL. */
 typedef struct rs_mesh_data {
@@ -13,7 +13,8 @@ typedef struct rs_mesh_data {
     rs_topology topology; /* a line is stored as the triangle (a, b, b), and a point as (a, a, a) */
     uint32_t *indices;
     float *positions, *normals, *tangents, *uvs[2], *colors;
-    rs_cluster_tree tree; /* zero until rs_scene_finish */
+    struct rs_deformer *deformer; /* owned; NULL unless a skin or morph targets move its vertices */
+    rs_cluster_tree tree;         /* zero until rs_scene_finish */
 } rs_mesh_data;
 
 /* RGBA8 mip levels, largest first, one after another, down to 1x1. */
@@ -29,6 +30,7 @@ typedef struct rs_instance_data {
     rs_mesh mesh;
     rs_material material; /* never zero */
     rs_transform transform;
+    bool placed_by_caller; /* so animations leave its transform alone */
     const char *name, *file;
 } rs_instance_data;
 
@@ -48,7 +50,7 @@ struct rs_scene {
     RS_LIST(const char *) files;    /* that were read */
     RS_LIST(const char *) variants; /* of materials, that the files offer */
     RS_LIST(char *) strings;
-    RS_LIST(rs_animation_info) animations;
+    rs_rig rig;
     rs_view view;                 /* what a scene file asks for */
     rs_environment *environment;  /* that `view` may point to; owned */
     const char *current_file;     /* recorded in each instance that is added */
@@ -94,7 +96,13 @@ size_t rs_image_data_bytes(const rs_image_data *image); /* of all its levels */
 /* Takes over the texels, even on failure, and zeroes `image`. */
 rs_image rs_scene_adopt_image(rs_scene *scene, rs_image_data *image, rs_error *err);
 
+/* Fails, with the names that there are, unless `name` is NULL or one of the scene's variants. */
+bool rs_scene_check_variant(const rs_scene *scene, const char *name, rs_error *err);
+
 bool rs_scene_add_camera(rs_scene *scene, const rs_camera *camera, const char *name, rs_error *err);
+
+/* Evaluates the rig, and moves all that follows it. */
+void rs_scene_pose(rs_scene *scene);
 
 /* Builds, on all cores, the clusters of the meshes that were adopted since the last call. */
 bool rs_scene_build_clusters(rs_scene *scene, rs_progress progress, rs_error *err);

@@ -69,4 +69,9 @@ rs_transform rs_transform_compose(const double translation[3], const double rota
 rs_dvec3 rs_transform_point(const rs_transform *transform, rs_dvec3 point);
 rs_dvec3 rs_transform_direction(const rs_transform *transform, rs_dvec3 direction);
 
+/* Where it turns -Z, along which cameras look and lights shine: of unit length, or zero. */
+static inline rs_dvec3 rs_transform_forward(const rs_transform *transform) {
+    return rs_dscale(rs_dnormalize(rs_dvec3_load(transform->m + 8)), -1);
+}
+
 #endif

@@ -51,7 +51,7 @@ static bool read_count(const rs_gltf *gltf, const json_t *owner, uint32_t *count
 
 static bool read_width(const rs_gltf *gltf, const json_t *owner, rs_gltf_shape shape,
                        uint32_t *width) {
-    const char *names[] = {"SCALAR", "VEC2", "VEC3", "VEC4", NULL};
+    const char *names[17] = {"SCALAR", "VEC2", "VEC3", "VEC4", [15] = "MAT4"};
     names[shape.max_width] = NULL;
     size_t choice = 0;
     const bool ok = rs_gltf_require(gltf, owner, "type") &&

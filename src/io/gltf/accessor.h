@@ -31,9 +31,11 @@ typedef struct rs_gltf_accessor {
 
 /* What a use demands of an accessor. */
 typedef struct rs_gltf_shape {
-    uint32_t min_width, max_width; /* components to an element, from 1 to 4 */
+    uint32_t min_width, max_width; /* components to an element, from 1 to 4, or 16 */
     uint32_t count;                /* 0 is any */
 } rs_gltf_shape;
+
+#define RS_GLTF_MATRICES ((rs_gltf_shape){16, 16, 0})
 
 /* Opens the accessor that `owner` may name under `key`. */
 bool rs_gltf_open_accessor(rs_gltf *gltf, const json_t *owner, const char *key, rs_gltf_shape shape,

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "io/gltf/property.h"
+#include "scene/camera.h"
 
 typedef struct placed_camera {
     rs_gltf_item camera;
@@ -27,13 +28,13 @@ static bool read_lens(const rs_gltf *gltf, const json_t *json, rs_camera *camera
     return true;
 }
 
-static const char *find_fault(const rs_camera *camera, rs_dvec3 forward, rs_dvec3 up) {
+static const char *find_fault(const rs_camera *camera, bool faces) {
     if (camera->ortho_height == 0 && (camera->fov_degrees <= 0 || camera->fov_degrees >= 180))
         return "it needs a yfov between 0 and pi radians, or a ymag other than 0";
     if (camera->near_distance < 0) return "its znear is negative";
     if (camera->far_distance != 0 && camera->far_distance <= camera->near_distance)
         return "its zfar is not beyond its znear";
-    return rs_dlength(rs_dcross(forward, up)) > 0 ? NULL : "its node is scaled to nothing";
+    return faces ? NULL : "its node is scaled to nothing";
 }
 
 /* A camera that can show nothing is no reason to refuse the model. */
@@ -44,17 +45,15 @@ static bool add_camera(const rs_gltf *gltf, placed_camera placed) {
         !rs_gltf_string(gltf, placed.camera.json, "name", &name))
         return false;
 
-    const double *m = placed.node->world.m;
-    const rs_dvec3 eye = rs_dvec3_load(m + 12), up = rs_dnormalize(rs_dvec3_load(m + 4));
-    const rs_dvec3 forward = rs_dscale(rs_dnormalize(rs_dvec3_load(m + 8)), -1);
-    rs_dvec3_store(camera.eye, eye);
-    rs_dvec3_store(camera.target, rs_dadd(eye, forward));
-    rs_dvec3_store(camera.up, up);
-
-    const char *fault = find_fault(&camera, forward, up);
-    if (fault) rs_warn(gltf->reader, "cameras[%zu] is left out: %s", placed.camera.index, fault);
-    return fault || rs_scene_add_camera(gltf->scene, &camera, name, gltf->err) ||
-           rs_gltf_fail_in(gltf, placed.camera.json, NULL);
+    const char *fault = find_fault(&camera, rs_camera_mount(&camera, &placed.node->world));
+    if (fault) {
+        rs_warn(gltf->reader, "cameras[%zu] is left out: %s", placed.camera.index, fault);
+        return true;
+    }
+    if (!rs_scene_add_camera(gltf->scene, &camera, name, gltf->err))
+        return rs_gltf_fail_in(gltf, placed.camera.json, NULL);
+    return rs_gltf_bind(gltf, placed.node, RS_FOLLOWER_CAMERA, gltf->scene->cameras.count - 1,
+                        &RS_IDENTITY);
 }
 
 static int compare_file_order(const void *left, const void *right) {

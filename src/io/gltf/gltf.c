@@ -12,7 +12,10 @@ static bool allocate_tables(rs_gltf *gltf) {
     gltf->images = rs_alloc(count_of(gltf, "images"), sizeof *gltf->images, gltf->err);
     gltf->meshes = rs_alloc(count_of(gltf, "meshes"), sizeof *gltf->meshes, gltf->err);
     gltf->materials = rs_alloc(count_of(gltf, "materials") + 1, sizeof *gltf->materials, gltf->err);
-    return gltf->buffers && gltf->images && gltf->meshes && gltf->materials;
+    gltf->roles = rs_alloc(count_of(gltf, "nodes"), sizeof *gltf->roles, gltf->err);
+    gltf->skins = rs_alloc(count_of(gltf, "skins"), sizeof *gltf->skins, gltf->err);
+    return gltf->roles && gltf->skins && gltf->buffers && gltf->images && gltf->meshes &&
+           gltf->materials;
 }
 
 static void release(rs_gltf *gltf) {
@@ -25,6 +28,8 @@ static void release(rs_gltf *gltf) {
     free(gltf->buffers);
     free(gltf->images);
     free(gltf->meshes);
+    free(gltf->roles);
+    free(gltf->skins);
     free(gltf->materials);
     free(gltf->nodes.items);
     free(gltf->primitives.items);
@@ -37,11 +42,13 @@ static void release(rs_gltf *gltf) {
 bool rs_read_gltf(const rs_reader *reader) {
     rs_gltf gltf = {.reader = reader, .scene = reader->scene, .err = reader->err};
     /* Meshes ask for materials, and those for images, which are then decoded all at once. */
-    const bool ok = rs_gltf_parse(&gltf) && rs_gltf_check_support(&gltf) &&
-                    allocate_tables(&gltf) && rs_gltf_walk_nodes(&gltf) &&
-                    rs_gltf_add_meshes(&gltf) && rs_gltf_add_images(&gltf) &&
-                    rs_gltf_add_materials(&gltf) && rs_gltf_add_instances(&gltf) &&
-                    rs_gltf_add_cameras(&gltf) && rs_gltf_add_lights(&gltf);
+    const bool ok =
+        rs_gltf_parse(&gltf) && rs_gltf_check_support(&gltf) && allocate_tables(&gltf) &&
+        rs_gltf_add_variants(&gltf) && rs_gltf_walk_nodes(&gltf) && rs_gltf_add_weights(&gltf) &&
+        rs_gltf_add_animations(&gltf) && rs_gltf_add_meshes(&gltf) && rs_gltf_add_images(&gltf) &&
+        rs_gltf_add_materials(&gltf) && rs_gltf_add_instances(&gltf) &&
+        rs_gltf_add_cameras(&gltf) && rs_gltf_add_lights(&gltf);
+    if (ok) rs_scene_pose(gltf.scene);
     release(&gltf);
     return ok;
 }

@@ -37,12 +37,22 @@ typedef struct rs_gltf_material {
 typedef struct rs_gltf_primitive {
     rs_mesh mesh;
     size_t material; /* in `used_materials` */
+    bool skinned;
 } rs_gltf_primitive;
 
 typedef struct rs_gltf_mesh {
-    bool was_read;
+    bool was_read, shared;
     size_t first, count; /* in `primitives` */
+    size_t skin;         /* that it was read with, counted from 1 in the scene's rig */
 } rs_gltf_mesh;
+
+/* What a node has become in the scene. */
+typedef struct rs_gltf_role {
+    rs_gltf_mesh mesh;
+    size_t rig_node; /* counted from 1; files with no skins or animations need none */
+    size_t first_weight, weight_count;
+    bool has_own_weights; /* stated or animated, so that it cannot share its mesh */
+} rs_gltf_role;
 
 typedef struct rs_gltf_node {
     rs_gltf_item item;
@@ -66,7 +76,9 @@ typedef struct rs_gltf {
     rs_gltf_blob *buffers;
     rs_gltf_image *images;
     rs_gltf_mesh *meshes;
-    size_t *materials; /* counted from 1 in `used_materials`; an extra last one is the default */
+    rs_gltf_role *roles; /* of nodes */
+    size_t *skins;       /* counted from 1 in the scene's rig */
+    size_t *materials;   /* counted from 1 in `used_materials`; an extra last one is the default */
 
     RS_LIST(rs_gltf_node) nodes; /* the scene's, depth first */
     RS_LIST(rs_gltf_primitive) primitives;
@@ -78,8 +90,9 @@ typedef struct rs_gltf {
 /* ---- support.c: what rastrum can and cannot draw -------------------------------------------- */
 
 typedef enum rs_gltf_notice {
-    RS_GLTF_SKINS,
-    RS_GLTF_MORPHS,
+    RS_GLTF_BAD_KEYS,
+    RS_GLTF_BAD_BIND,
+    RS_GLTF_ANIMATED_MATRIX,
     RS_GLTF_THIRD_UV_SET,
     RS_GLTF_NO_SOURCE,
     RS_GLTF_NO_POSITIONS,
@@ -109,7 +122,7 @@ typedef struct rs_gltf_view {
 /* The buffer view that `owner` must name as its "bufferView". */
 bool rs_gltf_open_view(rs_gltf *gltf, const json_t *owner, rs_gltf_view *view);
 
-/* ---- texture.c, material.c ------------------------------------------------------------------ */
+/* ---- texture.c, material.c, variant.c ------------------------------------------------------- */
 
 /* Reads the texture that `owner` may hold under `key`, and queues its image for decoding. */
 bool rs_gltf_read_texture(rs_gltf *gltf, const json_t *owner, const char *key, bool linear,
@@ -122,17 +135,35 @@ bool rs_gltf_add_images(rs_gltf *gltf);
 bool rs_gltf_use_material(rs_gltf *gltf, const json_t *primitive, size_t *place);
 bool rs_gltf_add_materials(rs_gltf *gltf);
 
+/* Adds the names of the file's variants to the scene's. */
+bool rs_gltf_add_variants(const rs_gltf *gltf);
+
+/* The material that a primitive has in the variant that was asked for, or else its own. */
+bool rs_gltf_choose_material(const rs_gltf *gltf, const json_t *primitive, rs_gltf_item *material);
+
 /* ---- mesh.c, node.c, instance.c, camera.c, light.c ------------------------------------------ */
 
-/* Adds a mesh's primitives to the scene unless that was done, and fills its entry in `meshes`. */
-bool rs_gltf_use_mesh(rs_gltf *gltf, rs_gltf_item mesh);
+/* Fills the `mesh` of a node's role, adding primitives to the scene unless some can be shared. */
+bool rs_gltf_use_mesh(rs_gltf *gltf, rs_gltf_item node, rs_gltf_item mesh);
 
-/* Fills `nodes`. The steps below work from that list. */
+/* Fills `nodes`, and adds the rig's. The steps below work from that list. */
 bool rs_gltf_walk_nodes(rs_gltf *gltf);
 
 bool rs_gltf_add_meshes(rs_gltf *gltf);
 bool rs_gltf_add_instances(rs_gltf *gltf);
 bool rs_gltf_add_cameras(rs_gltf *gltf);
 bool rs_gltf_add_lights(rs_gltf *gltf);
+
+/* ---- morph.c, skin.c, animation.c: the rig -------------------------------------------------- */
+
+bool rs_gltf_add_weights(rs_gltf *gltf);
+bool rs_gltf_add_animations(rs_gltf *gltf);
+
+/* Reads a node's skin unless that was done, and gives its place in the rig from 1, or 0. */
+bool rs_gltf_use_skin(rs_gltf *gltf, const json_t *node, size_t *skin);
+
+/* Makes something of the scene follow a node, if that ever moves, or the node's skin. */
+bool rs_gltf_bind(const rs_gltf *gltf, const rs_gltf_node *node, rs_follower follower, size_t index,
+                  const rs_transform *inner);
 
 #endif

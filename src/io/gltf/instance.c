@@ -4,7 +4,7 @@
 #include "io/gltf/accessor.h"
 #include "io/gltf/property.h"
 
-enum { TRANSLATION, ROTATION, SCALE, CHANNEL_COUNT };
+enum { CHANNEL_COUNT = RS_SCALE + 1 };
 
 typedef struct placement {
     const rs_gltf_node *node;
@@ -24,7 +24,7 @@ static bool open_placement(rs_gltf *gltf, const rs_gltf_node *node, placement *p
 
     uint32_t count = 0;
     for (int i = 0; attributes && i < CHANNEL_COUNT; i++) {
-        const uint32_t width = i == ROTATION ? 4 : 3;
+        const uint32_t width = i == RS_ROTATION ? 4 : 3;
         rs_gltf_accessor *channel = &place->channels[i];
         if (!rs_gltf_open_accessor(gltf, attributes, names[i], (rs_gltf_shape){width, width, count},
                                    channel))
@@ -36,6 +36,10 @@ static bool open_placement(rs_gltf *gltf, const rs_gltf_node *node, placement *p
     return true;
 }
 
+static const rs_gltf_mesh *mesh_of(const rs_gltf *gltf, const placement *place) {
+    return &gltf->roles[place->node->item.index].mesh;
+}
+
 /* Also counts the instances, so that too many are refused before any is made. */
 bool rs_gltf_add_meshes(rs_gltf *gltf) {
     uint64_t instances = gltf->scene->instances.count;
@@ -44,9 +48,8 @@ bool rs_gltf_add_meshes(rs_gltf *gltf) {
         placement place;
         if (!open_placement(gltf, &gltf->nodes.items[i], &place)) return false;
         if (!place.mesh.json) continue;
-        if (!rs_gltf_use_mesh(gltf, place.mesh)) return false;
-        if (rs_gltf_get(node, "skin")) rs_gltf_notify(gltf, RS_GLTF_SKINS);
-        instances += (uint64_t)place.copies * gltf->meshes[place.mesh.index].count;
+        if (!rs_gltf_use_mesh(gltf, place.node->item, place.mesh)) return false;
+        instances += (uint64_t)place.copies * mesh_of(gltf, &place)->count;
         if (instances <= RS_MAX_INSTANCES) continue;
         rs_error_set(gltf->err, RS_ERR_LIMIT, "the scene is past the limit of %d instances",
                      RS_MAX_INSTANCES);
@@ -55,26 +58,31 @@ bool rs_gltf_add_meshes(rs_gltf *gltf) {
     return true;
 }
 
-static bool add_copy(rs_gltf *gltf, const placement *place, const rs_transform *world) {
-    const rs_gltf_mesh *mesh = &gltf->meshes[place->mesh.index];
+static bool add_copy(rs_gltf *gltf, const placement *place, const rs_transform *local) {
+    const rs_gltf_mesh *mesh = mesh_of(gltf, place);
+    const rs_transform world = rs_transform_multiply(&place->node->world, local);
     rs_instance_desc desc = {.name = place->node->name};
-    for (int i = 0; i < 16; i++) desc.transform[i] = world->m[i];
+    for (int i = 0; i < 16; i++) desc.transform[i] = world.m[i];
     for (size_t i = 0; i < mesh->count; i++) {
         const rs_gltf_primitive *primitive = &gltf->primitives.items[mesh->first + i];
         desc.mesh = primitive->mesh;
         desc.material = gltf->used_materials.items[primitive->material].handle;
         if (!rs_scene_add_instance(gltf->scene, &desc, gltf->err))
             return rs_gltf_fail_in(gltf, place->node->item.json, NULL);
+        if (!rs_gltf_bind(gltf, place->node,
+                          primitive->skinned ? RS_FOLLOWER_SKINNED : RS_FOLLOWER_INSTANCE,
+                          gltf->scene->instances.count - 1, local))
+            return false;
     }
     return true;
 }
 
 /* Each channel has four floats to a copy, or is NULL. */
 static rs_transform transform_of_copy(float *const channels[CHANNEL_COUNT], size_t copy) {
-    double values[CHANNEL_COUNT][4] = {[ROTATION] = {0, 0, 0, 1}, [SCALE] = {1, 1, 1}};
+    rs_trs trs = RS_IDENTITY_TRS;
     for (int i = 0; i < CHANNEL_COUNT; i++)
-        for (int c = 0; channels[i] && c < 4; c++) values[i][c] = channels[i][4 * copy + c];
-    return rs_transform_compose(values[TRANSLATION], values[ROTATION], values[SCALE]);
+        for (int c = 0; channels[i] && c < 4; c++) trs.values[i][c] = channels[i][4 * copy + c];
+    return rs_transform_of_trs(&trs);
 }
 
 static bool add_copies(rs_gltf *gltf, const placement *place) {
@@ -84,8 +92,7 @@ static bool add_copies(rs_gltf *gltf, const placement *place) {
         ok = rs_gltf_read_floats(&place->channels[i], 0, place->copies, 4, &channels[i], gltf->err);
     for (uint32_t copy = 0; ok && copy < place->copies; copy++) {
         const rs_transform local = transform_of_copy(channels, copy);
-        const rs_transform world = rs_transform_multiply(&place->node->world, &local);
-        ok = add_copy(gltf, place, &world);
+        ok = add_copy(gltf, place, &local);
     }
     for (int i = 0; i < CHANNEL_COUNT; i++) free(channels[i]);
     return ok;
@@ -95,7 +102,7 @@ bool rs_gltf_add_instances(rs_gltf *gltf) {
     for (size_t i = 0; i < gltf->nodes.count; i++) {
         placement place;
         if (!open_placement(gltf, &gltf->nodes.items[i], &place)) return false;
-        const bool drawn = place.mesh.json && gltf->meshes[place.mesh.index].count;
+        const bool drawn = place.mesh.json && mesh_of(gltf, &place)->count;
         if (drawn && !add_copies(gltf, &place)) return false;
     }
     return true;

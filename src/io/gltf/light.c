@@ -42,15 +42,16 @@ static bool add_light(const rs_gltf *gltf, const rs_gltf_node *node) {
 
     rs_light_desc light = {0};
     if (!read_light(gltf, item.json, &light)) return false;
-    const rs_dvec3 direction = rs_dscale(rs_dnormalize(rs_dvec3_load(node->world.m + 8)), -1);
+    const rs_dvec3 direction = rs_transform_forward(&node->world);
     rs_dvec3_store(light.direction, direction);
     rs_dvec3_store(light.position, rs_dvec3_load(node->world.m + 12));
 
     const bool aims_nowhere = light.type != RS_LIGHT_POINT && rs_dlength(direction) == 0;
     const bool is_shut = light.type == RS_LIGHT_SPOT && light.outer_degrees == 0;
     if (aims_nowhere || is_shut) return true; /* it lights nothing */
-    return rs_scene_add_light(gltf->scene, &light, gltf->err) ||
-           rs_gltf_fail_in(gltf, item.json, NULL);
+    if (!rs_scene_add_light(gltf->scene, &light, gltf->err))
+        return rs_gltf_fail_in(gltf, item.json, NULL);
+    return rs_gltf_bind(gltf, node, RS_FOLLOWER_LIGHT, gltf->scene->lights.count - 1, &RS_IDENTITY);
 }
 
 bool rs_gltf_add_lights(rs_gltf *gltf) {

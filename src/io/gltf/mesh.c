@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "io/gltf/accessor.h"
+#include "io/gltf/deform.h"
 #include "io/gltf/property.h"
 #include "scene/repair.h"
 
@@ -21,7 +21,8 @@ typedef struct primitive {
     const json_t *json, *attributes;
     uint64_t mode;
     rs_gltf_accessor positions, indices;
-    uint32_t first_vertex; /* the element of each attribute that is vertex 0 of `data` */
+    rs_gltf_vertices vertices;
+    const rs_gltf_role *role; /* of the node that it is read for */
     rs_mesh_data data;
     rs_progress progress;
 } primitive;
@@ -112,18 +113,25 @@ static bool find_vertex_range(const rs_gltf *gltf, primitive *part) {
                             "index %u is out of range: POSITION has %u vertices", greatest,
                             part->positions.count);
     for (size_t i = 0; least > 0 && i < count; i++) indices[i] -= least;
-    part->first_vertex = least;
     part->data.vertex_count = greatest - least + 1;
+    part->vertices =
+        (rs_gltf_vertices){part->json, least, part->data.vertex_count, part->positions.count};
     return true;
+}
+
+bool rs_gltf_read_attribute(rs_gltf *gltf, const rs_gltf_vertices *vertices, const json_t *owner,
+                            const char *name, uint32_t min_width, uint32_t width, float **floats) {
+    const rs_gltf_shape shape = {min_width, width, vertices->stored};
+    rs_gltf_accessor accessor;
+    return rs_gltf_open_accessor(gltf, owner, name, shape, &accessor) &&
+           rs_gltf_read_floats(&accessor, vertices->first, vertices->count, width, floats,
+                               gltf->err);
 }
 
 static bool read_attribute(rs_gltf *gltf, const primitive *part, const char *name,
                            uint32_t min_width, uint32_t width, float **floats) {
-    const rs_gltf_shape shape = {min_width, width, part->positions.count};
-    rs_gltf_accessor accessor;
-    return rs_gltf_open_accessor(gltf, part->attributes, name, shape, &accessor) &&
-           rs_gltf_read_floats(&accessor, part->first_vertex, part->data.vertex_count, width,
-                               floats, gltf->err);
+    return rs_gltf_read_attribute(gltf, &part->vertices, part->attributes, name, min_width, width,
+                                  floats);
 }
 
 static bool read_vertices(rs_gltf *gltf, primitive *part) {
@@ -137,6 +145,25 @@ static bool read_vertices(rs_gltf *gltf, primitive *part) {
            read_attribute(gltf, part, "COLOR_0", 3, 4, &data->colors);
 }
 
+/* Leaves the mesh without a deformer if nothing can move its vertices. */
+static bool read_deformer(rs_gltf *gltf, primitive *part) {
+    const rs_gltf_role *role = part->role;
+    if (!role->mesh.skin && !role->weight_count) return true;
+    rs_deformer *deformer = part->data.deformer = rs_alloc(1, sizeof *deformer, gltf->err);
+    if (!deformer ||
+        !rs_gltf_read_targets(gltf, &part->vertices, role->first_weight, &part->data) ||
+        (role->mesh.skin &&
+         !rs_gltf_read_influences(gltf, &part->vertices,
+                                  &gltf->scene->rig.skins.items[role->mesh.skin - 1], deformer)))
+        return false;
+    bool moves = deformer->joint_count > 0;
+    for (int i = 0; i < RS_MORPH_COUNT; i++) moves = moves || deformer->shape.morphs[i].starts;
+    if (moves) return rs_deformer_measure(&part->data, gltf->err);
+    rs_deformer_free(deformer);
+    part->data.deformer = NULL;
+    return true;
+}
+
 /* Adds the triangles that it does not count in `dropped`. The caller frees the data. */
 static bool add_primitive(rs_gltf *gltf, primitive *part, uint32_t *dropped) {
     if (!open_primitive(gltf, part) || !count_triangles(gltf, part)) return false;
@@ -148,28 +175,29 @@ static bool add_primitive(rs_gltf *gltf, primitive *part, uint32_t *dropped) {
         return false;
     gltf->triangles += part->data.triangle_count;
     if (!rs_mesh_drop_undefined(&part->data, dropped)) return true;
-    if (json_array_size(rs_gltf_get(part->json, "targets"))) rs_gltf_notify(gltf, RS_GLTF_MORPHS);
+    if (!read_deformer(gltf, part)) return false;
 
-    rs_gltf_primitive added = {.mesh = rs_scene_adopt_mesh(gltf->scene, &part->data, gltf->err)};
+    rs_gltf_primitive added = {.skinned = part->data.deformer && part->data.deformer->joint_count};
+    added.mesh = rs_scene_adopt_mesh(gltf->scene, &part->data, gltf->err);
     if (!added.mesh.id) return rs_gltf_fail_in(gltf, part->json, NULL);
     return rs_gltf_use_material(gltf, part->json, &added.material) &&
            RS_LIST_PUSH(&gltf->primitives, added, gltf->err);
 }
 
-bool rs_gltf_use_mesh(rs_gltf *gltf, rs_gltf_item mesh) {
-    if (gltf->meshes[mesh.index].was_read) return true;
+static bool read_mesh(rs_gltf *gltf, rs_gltf_item mesh, rs_gltf_role *role) {
     const json_t *primitives = NULL;
     if (!rs_gltf_array(gltf, mesh.json, "primitives", &primitives)) return false;
 
     const size_t shares =
         json_array_size(rs_gltf_list(gltf, "meshes")) * json_array_size(primitives);
-    const rs_progress progress = rs_progress_part(
-        rs_percent(gltf->reader->progress, RS_GLTF_MESHES_PERCENT), 1, (double)shares);
+    const rs_progress progress =
+        rs_progress_part(rs_percent(gltf->reader->progress, RS_GLTF_MESHES_PERCENT),
+                         !gltf->meshes[mesh.index].was_read, (double)shares);
     const size_t first = gltf->primitives.count;
     for (size_t i = 0; i < json_array_size(primitives); i++) {
         rs_gltf_item item;
         if (!rs_gltf_element(gltf, primitives, i, &item)) return false;
-        primitive part = {.json = item.json, .progress = progress};
+        primitive part = {.json = item.json, .role = role, .progress = progress};
         uint32_t dropped = 0;
         const bool ok = add_primitive(gltf, &part, &dropped);
         rs_mesh_data_free(&part.data);
@@ -180,6 +208,23 @@ bool rs_gltf_use_mesh(rs_gltf *gltf, rs_gltf_item mesh) {
                     "(NaN or infinity)",
                     mesh.index, i, dropped, dropped == 1 ? "" : "s");
     }
-    gltf->meshes[mesh.index] = (rs_gltf_mesh){true, first, gltf->primitives.count - first};
+    role->mesh.first = first;
+    role->mesh.count = gltf->primitives.count - first;
+    return true;
+}
+
+/* A mesh of the scene has one pose, so nodes share it only if they deform it alike. */
+bool rs_gltf_use_mesh(rs_gltf *gltf, rs_gltf_item node, rs_gltf_item mesh) {
+    rs_gltf_role *role = &gltf->roles[node.index];
+    rs_gltf_mesh *known = &gltf->meshes[mesh.index];
+    if (!rs_gltf_use_skin(gltf, node.json, &role->mesh.skin)) return false;
+    if (known->shared && known->skin == role->mesh.skin && !role->has_own_weights) {
+        role->mesh = *known;
+        return true;
+    }
+    if (!read_mesh(gltf, mesh, role)) return false;
+    *known = role->mesh;
+    known->was_read = true;
+    known->shared = !role->has_own_weights;
     return true;
 }

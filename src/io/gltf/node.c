@@ -15,6 +15,8 @@ typedef struct hierarchy {
     rs_gltf *gltf;
     node_links *links;
     size_t count;
+    bool rigged;                   /* the file has skins or animations */
+    bool offstage;                 /* the nodes being walked are not of the scene */
     RS_LIST(rs_gltf_node) waiting; /* a stack; each has its parent's transform */
 } hierarchy;
 
@@ -65,26 +67,36 @@ static bool read_matrix(const rs_gltf *gltf, const json_t *node, rs_transform *l
     return true;
 }
 
-static bool read_transform(const rs_gltf *gltf, const json_t *node, rs_transform *local) {
-    if (rs_gltf_get(node, "matrix")) return read_matrix(gltf, node, local);
-    double translation[3] = {0, 0, 0}, rotation[4] = {0, 0, 0, 1}, scale[3] = {1, 1, 1};
-    if (!rs_gltf_doubles(gltf, node, "translation", translation, 3) ||
-        !rs_gltf_doubles(gltf, node, "rotation", rotation, 4) ||
-        !rs_gltf_doubles(gltf, node, "scale", scale, 3))
+static bool read_transform(const rs_gltf *gltf, const json_t *node, rs_rig_node *local) {
+    local->rest = RS_IDENTITY_TRS;
+    local->has_matrix = rs_gltf_get(node, "matrix") != NULL;
+    if (local->has_matrix) return read_matrix(gltf, node, &local->matrix);
+    if (!rs_gltf_doubles(gltf, node, "translation", local->rest.values[RS_TRANSLATION], 3) ||
+        !rs_gltf_doubles(gltf, node, "rotation", local->rest.values[RS_ROTATION], 4) ||
+        !rs_gltf_doubles(gltf, node, "scale", local->rest.values[RS_SCALE], 3))
         return false;
-    *local = rs_transform_compose(translation, rotation, scale);
+    local->matrix = rs_transform_of_trs(&local->rest);
     return true;
+}
+
+static bool add_to_rig(const hierarchy *tree, size_t index, rs_rig_node node) {
+    const rs_gltf *gltf = tree->gltf;
+    const node_links *links = &tree->links[index];
+    node.parent = links->has_parent ? gltf->roles[links->parent].rig_node : 0;
+    gltf->roles[index].rig_node = gltf->scene->rig.nodes.count + 1;
+    return RS_LIST_PUSH(&gltf->scene->rig.nodes, node, gltf->err);
 }
 
 /* Lists the node on top of the stack, and stacks its children with the first on top. */
 static bool visit_next(hierarchy *tree) {
     rs_gltf *gltf = tree->gltf;
     rs_gltf_node node = tree->waiting.items[--tree->waiting.count];
-    rs_transform local = RS_IDENTITY;
+    rs_rig_node local = {0};
     if (!read_transform(gltf, node.item.json, &local) ||
-        !rs_gltf_string(gltf, node.item.json, "name", &node.name))
+        !rs_gltf_string(gltf, node.item.json, "name", &node.name) ||
+        (tree->rigged && !add_to_rig(tree, node.item.index, local)))
         return false;
-    node.world = rs_transform_multiply(&node.world, &local);
+    node.world = rs_transform_multiply(&node.world, &local.matrix);
 
     const json_t *children = tree->links[node.item.index].children;
     for (size_t i = json_array_size(children); i-- > 0;) {
@@ -93,7 +105,7 @@ static bool visit_next(hierarchy *tree) {
             !RS_LIST_PUSH(&tree->waiting, child, gltf->err))
             return false;
     }
-    return RS_LIST_PUSH(&gltf->nodes, node, gltf->err);
+    return tree->offstage || RS_LIST_PUSH(&gltf->nodes, node, gltf->err);
 }
 
 static bool walk_from(hierarchy *tree, size_t root) {
@@ -123,6 +135,12 @@ static bool walk_scene(hierarchy *tree, const json_t *scene) {
     return true;
 }
 
+static bool walk_all_roots(hierarchy *tree) {
+    for (size_t i = 0; i < tree->count; i++)
+        if (!tree->links[i].has_parent && !walk_from(tree, i)) return false;
+    return true;
+}
+
 /* The scene that the file names, else its first, else every node. */
 static bool walk_default_scene(hierarchy *tree) {
     const rs_gltf *gltf = tree->gltf;
@@ -133,21 +151,22 @@ static bool walk_default_scene(hierarchy *tree) {
         return false;
     if (!scene.json && json_array_size(scenes) && !rs_gltf_element(gltf, scenes, 0, &scene))
         return false;
-    if (scene.json) return walk_scene(tree, scene.json);
-
-    for (size_t i = 0; i < tree->count; i++)
-        if (!tree->links[i].has_parent && !walk_from(tree, i)) return false;
-    return true;
+    return scene.json ? walk_scene(tree, scene.json) : walk_all_roots(tree);
 }
 
 bool rs_gltf_walk_nodes(rs_gltf *gltf) {
     const json_t *nodes = NULL;
     if (!rs_gltf_array(gltf, gltf->root, "nodes", &nodes)) return false;
-    hierarchy tree = {.gltf = gltf, .count = json_array_size(nodes)};
+    const bool has_skins = json_array_size(rs_gltf_list(gltf, "skins")) > 0;
+    hierarchy tree = {.gltf = gltf,
+                      .count = json_array_size(nodes),
+                      .rigged = has_skins || json_array_size(rs_gltf_list(gltf, "animations"))};
     tree.links = rs_alloc(tree.count, sizeof *tree.links, gltf->err);
     bool ok = tree.links != NULL;
     for (size_t i = 0; ok && i < tree.count; i++) ok = link_children(&tree, i);
     ok = ok && check_for_cycles(&tree) && walk_default_scene(&tree);
+    tree.offstage = true; /* some exporters leave the skeleton out of the scene */
+    ok = ok && (!has_skins || walk_all_roots(&tree));
     free(tree.links);
     free(tree.waiting.items);
     return ok;

@@ -182,7 +182,8 @@ static bool add_copies(object_reader *r, const object *o, rs_error *err) {
         rs_material material = {0};
         if (r->materials.count)
             material = r->materials.items[rs_grid_pick(&o->grid, copy, r->materials.count)];
-        if (!add_parts(scene, prototype, &where, material, name, err) ||
+        if (!rs_prototype_bind(prototype, scene, &where, err) ||
+            !add_parts(scene, prototype, &where, material, name, err) ||
             !add_lights(scene, prototype, &where, err))
             return false;
     }

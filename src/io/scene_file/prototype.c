@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "scene/deformer.h"
+
 static rs_prototype *append(rs_prototypes *prototypes, json_t **index, const char *key) {
     rs_error *err = prototypes->reader->err;
     if (!*index) *index = json_object();
@@ -12,17 +14,47 @@ static rs_prototype *append(rs_prototypes *prototypes, json_t **index, const cha
     return ok ? &prototypes->list.items[at] : NULL;
 }
 
+static size_t followers_in(const rs_scene *scene, const rs_binding *binding) {
+    return binding->follower == RS_FOLLOWER_LIGHT ? scene->lights.count : scene->instances.count;
+}
+
+/* Takes back the bindings from `first` on, once their followers have been. */
+static bool take_bindings(rs_scene *scene, size_t first, rs_prototype *model, rs_error *err) {
+    const size_t end = scene->rig.bindings.count;
+    scene->rig.bindings.count = first;
+    model->bindings = rs_alloc(end - first, sizeof *model->bindings, err);
+    for (size_t i = first; model->bindings && i < end; i++) {
+        rs_binding binding = scene->rig.bindings.items[i];
+        if (binding.follower == RS_FOLLOWER_CAMERA) continue;
+        binding.index -= followers_in(scene, &binding);
+        model->bindings[model->binding_count++] = binding;
+    }
+    return model->bindings;
+}
+
+bool rs_prototype_bind(const rs_prototype *prototype, rs_scene *scene, const rs_transform *where,
+                       rs_error *err) {
+    for (size_t i = 0; i < prototype->binding_count; i++) {
+        rs_binding binding = prototype->bindings[i];
+        binding.index += followers_in(scene, &binding);
+        binding.outer = *where;
+        if (!RS_LIST_PUSH(&scene->rig.bindings, binding, err)) return false;
+    }
+    return true;
+}
+
 /* Reads the model into the scene, then takes back all that has a place in it. */
 static bool read_model(const rs_reader *reader, const char *reference, rs_prototype *model) {
     rs_scene *scene = reader->scene;
     const size_t instances = scene->instances.count, lights = scene->lights.count;
-    const size_t cameras = scene->cameras.count;
+    const size_t cameras = scene->cameras.count, bindings = scene->rig.bindings.count;
     if (!rs_reader_include(reader, reference)) return false;
     model->part_count = scene->instances.count - instances;
     model->light_count = scene->lights.count - lights;
     scene->instances.count = instances;
     scene->lights.count = lights;
     scene->cameras.count = cameras;
+    if (!take_bindings(scene, bindings, model, reader->err)) return false;
     model->parts = rs_duplicate(scene->instances.items + instances, model->part_count,
                                 sizeof *model->parts, reader->err);
     if (!model->parts || model->light_count == 0) return model->parts;
@@ -67,6 +99,7 @@ void rs_prototypes_free(rs_prototypes *prototypes) {
     for (size_t i = 0; i < prototypes->list.count; i++) {
         free(prototypes->list.items[i].parts);
         free(prototypes->list.items[i].lights);
+        free(prototypes->list.items[i].bindings);
     }
     free(prototypes->list.items);
     json_decref(prototypes->models);
@@ -81,9 +114,8 @@ void rs_prototype_measure(rs_prototype *prototype, const rs_scene *scene) {
         const rs_instance_data *part = &prototype->parts[i];
         const rs_mesh_data *mesh = rs_mesh_of(scene, part);
         for (size_t corner = 0; corner < 3 * (size_t)mesh->triangle_count; corner++) {
-            const float *p = mesh->positions + 3 * (size_t)mesh->indices[corner];
-            rs_box_add(&prototype->bounds,
-                       rs_transform_point(&part->transform, (rs_dvec3){p[0], p[1], p[2]}));
+            const rs_dvec3 vertex = rs_posed_position(scene, mesh, mesh->indices[corner]);
+            rs_box_add(&prototype->bounds, rs_transform_point(&part->transform, vertex));
         }
     }
 }

@@ -10,7 +10,8 @@
 typedef struct rs_prototype {
     rs_instance_data *parts; /* a shape's one part has no material */
     rs_light_desc *lights;
-    size_t part_count, light_count;
+    rs_binding *bindings; /* their indices count within `parts` and `lights` */
+    size_t part_count, light_count, binding_count;
     bool measured;
     rs_box bounds;
 } rs_prototype;
@@ -28,7 +29,11 @@ rs_prototype *rs_prototype_of_model(rs_prototypes *prototypes, const char *refer
 rs_prototype *rs_prototype_of_shape(rs_prototypes *prototypes, const rs_shape_desc *shape);
 void rs_prototypes_free(rs_prototypes *prototypes);
 
-/* Sets `bounds` to those of the vertices that its triangles use. */
+/* Makes the next copy of its parts and lights, placed at `where`, follow its animations. */
+bool rs_prototype_bind(const rs_prototype *prototype, rs_scene *scene, const rs_transform *where,
+                       rs_error *err);
+
+/* Sets `bounds` to those of the vertices that its triangles use, in the rest pose. */
 void rs_prototype_measure(rs_prototype *prototype, const rs_scene *scene);
 
 #endif

@@ -1,0 +1,1 @@
+#include "geometry/pose_jobs.h"

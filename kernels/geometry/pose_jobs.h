@@ -1,0 +1,99 @@
+/* Poses all of a scene's deforming meshes at once: their vertices, then their clusters, and then
+ * their trees, level by level. */
+#ifndef RS_GEOMETRY_POSE_JOBS_H
+#define RS_GEOMETRY_POSE_JOBS_H
+
+#include "geometry/deform.h"
+#include "geometry/fit.h"
+#include "job.h"
+
+/* The things that jobs number through all meshes: the nodes of each level, and vertices. */
+enum { RS_POSE_VERTICES = RS_TREE_MAX_LEVELS, RS_POSE_SERIES };
+
+typedef struct rs_posed_mesh {
+    rs_deformation shape;
+    const rs_vec3 *rest_positions, *rest_normals;
+    const rs_vec4 *rest_tangents;
+    const uint32_t *sources; /* the mesh's vertex for each vertex of each cluster */
+
+    rs_vec3 *positions, *normals; /* those that the mesh lacks are NULL */
+    rs_vec4 *tangents;
+    rs_cluster *clusters;
+    rs_node *nodes;
+    rs_cluster_tree tree; /* of those */
+
+    uint32_t first[RS_POSE_SERIES];
+} rs_posed_mesh;
+
+typedef struct rs_pose_pass {
+    const rs_posed_mesh *meshes;
+    uint32_t mesh_count;
+    uint32_t level; /* that rs_fit_parent fills */
+    rs_pose pose;
+} rs_pose_pass;
+
+/* Finds the mesh that has an item of a series, and makes `item` count within it. */
+RS_SHARED const rs_posed_mesh *rs_mesh_with(const rs_pose_pass *pass, uint32_t series,
+                                            uint32_t *item) {
+    uint32_t low = 0, high = pass->mesh_count - 1;
+    while (low < high) {
+        const uint32_t middle = (low + high + 1) / 2;
+        if (pass->meshes[middle].first[series] <= *item) {
+            low = middle;
+        } else {
+            high = middle - 1;
+        }
+    }
+    *item -= pass->meshes[low].first[series];
+    return &pass->meshes[low];
+}
+
+RS_SHARED void rs_pose_vertex(const rs_pose_pass *pass, uint32_t vertex) {
+    const rs_posed_mesh *mesh = rs_mesh_with(pass, RS_POSE_VERTICES, &vertex);
+    const rs_deformation *shape = &mesh->shape;
+    const rs_joint skin = rs_blend_joints(shape, pass->pose, vertex);
+    mesh->positions[vertex] =
+        rs_skin_position(&skin, rs_morph(shape, pass->pose, RS_MORPH_POSITION, vertex,
+                                         mesh->rest_positions[vertex]));
+    if (!mesh->normals) return;
+    const rs_turn turn = rs_turn_of(&skin);
+    mesh->normals[vertex] = rs_skin_normal(
+        &turn, rs_morph(shape, pass->pose, RS_MORPH_NORMAL, vertex, mesh->rest_normals[vertex]));
+    if (!mesh->tangents) return;
+    const rs_vec4 tangent = mesh->rest_tangents[vertex];
+    mesh->tangents[vertex] = rs_skin_tangent(
+        &turn, rs_morph(shape, pass->pose, RS_MORPH_TANGENT, vertex, rs_xyz(tangent)), tangent.w);
+}
+
+/* An item is one vertex of one cluster. */
+RS_SHARED void rs_pose_cluster(const rs_pose_pass *pass, uint32_t item) {
+    const uint32_t slot = item % RS_CLUSTER_VERTICES;
+    uint32_t index = item / RS_CLUSTER_VERTICES;
+    const rs_posed_mesh *mesh = rs_mesh_with(pass, 0, &index);
+    const rs_vec3 position = mesh->positions[mesh->sources[index * RS_CLUSTER_VERTICES + slot]];
+    rs_cluster *cluster = &mesh->clusters[index];
+    cluster->x[slot] = position.x;
+    cluster->y[slot] = position.y;
+    cluster->z[slot] = position.z;
+}
+
+RS_SHARED void rs_fit_cluster(const rs_pose_pass *pass, uint32_t index) {
+    const rs_posed_mesh *mesh = rs_mesh_with(pass, 0, &index);
+    const uint32_t *before = &mesh->tree.triangles_before[index];
+    mesh->nodes[index] = rs_cluster_node(&mesh->clusters[index], before[1] - before[0]);
+}
+
+RS_SHARED void rs_fit_parent(const rs_pose_pass *pass, uint32_t index) {
+    const rs_posed_mesh *mesh = rs_mesh_with(pass, pass->level, &index);
+    const rs_cluster_tree *tree = &mesh->tree;
+    mesh->nodes[tree->level_start[pass->level] + index] =
+        rs_parent_node(rs_tree_node(tree, pass->level - 1, index * RS_TREE_FANOUT),
+                       rs_tree_child_count(tree, pass->level, index));
+}
+
+RS_JOB(pose_vertex, rs_pose_pass)
+RS_JOB(pose_cluster, rs_pose_pass)
+RS_JOB(fit_cluster, rs_pose_pass)
+RS_JOB(fit_parent, rs_pose_pass)
+
+#endif
