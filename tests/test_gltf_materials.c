@@ -1,6 +1,7 @@
 /* glTF's materials, textures and images. */
 #include <stdio.h>
 
+#include "render/records.h"
 #include "support/gltf_fixture.h"
 
 /* 1x2 pixels of 16-bit grey and alpha: (0x4040, 0xffff) above (0xc0c0, 0x8080). */
@@ -48,15 +49,163 @@ static void factors_and_flags_are_read(void **state) {
     rs_scene_destroy(scene);
 }
 
-static void blending_becomes_a_mask_at_one_half(void **state) {
+static void blending_is_read_without_a_warning(void **state) {
     (void)state;
-    const load_result result = load_with_warnings(
-        write_gltf(WITH_MATERIAL("'alphaMode':'BLEND','alphaCutoff':0.9"), NULL, 0));
-    assert_ok(result.scene, &result.err);
-    assert_contains(result.warnings, "BLEND");
-    assert_int_equal(first_material(result.scene)->alpha_mode, RS_ALPHA_MASK);
-    assert_near(first_material(result.scene)->alpha_cutoff, 0.5, 0);
-    rs_scene_destroy(result.scene);
+    rs_scene *scene = load_clean_gltf(WITH_MATERIAL("'alphaMode':'BLEND'"), NULL, 0);
+    assert_int_equal(first_material(scene)->alpha_mode, RS_ALPHA_BLEND);
+    rs_scene_destroy(scene);
+}
+
+#define EXTENSION(name, properties) "'KHR_materials_" name "':{" properties "}"
+#define EXTENDED(extensions) WITH_MATERIAL("'extensions':{" extensions "}")
+#define MOVED(key)                                                                                 \
+    "'" key "':{'index':0,'texCoord':1,'scale':3,"                                                 \
+    "'extensions':{'KHR_texture_transform':{'offset':[5,7]}}}"
+
+static void empty_extensions_have_their_defaults_and_may_be_required(void **state) {
+    (void)state;
+    static const char *const names[] = {
+        "clearcoat", "emissive_strength",    "ior", "sheen", "specular", "transmission", "variants",
+        "volume",    "pbrSpecularGlossiness"};
+    for (size_t i = 0; i < RS_COUNT_OF(names); i++) {
+        char json[512];
+        (void)snprintf(json, sizeof json,
+                       "'extensionsRequired':['KHR_materials_%s']," EXTENDED(EXTENSION("%s", "")),
+                       names[i], names[i]);
+        rs_scene *scene = load_clean_gltf(json, NULL, 0);
+        const rs_material_desc *material = first_material(scene);
+        assert_near(material->ior, 1.5, 0);
+        assert_near(material->specular, 1, 0);
+        assert_floats(material->specular_color, (float[]){1, 1, 1}, 3);
+        assert_floats(material->attenuation_color, (float[]){1, 1, 1}, 3);
+        assert_floats(material->sheen_color, (float[]){0, 0, 0}, 3);
+        assert_near(material->clearcoat + material->transmission + material->thickness, 0, 0);
+        assert_near(material->roughness, material->specular_glossiness ? 0 : 1, 0);
+        const bool changes_the_look = i == RS_COUNT_OF(names) - 1;
+        assert_int_equal(rs_material_record_of(scene, material).extended, changes_the_look);
+        rs_scene_destroy(scene);
+    }
+}
+
+static void the_extensions_factors_are_read(void **state) {
+    (void)state;
+    rs_scene *scene = load_clean_gltf(
+        WITH_MATERIAL(
+            "'emissiveFactor':[1,0.5,0],'extensions':{"
+            "'KHR_materials_emissive_strength':{'emissiveStrength':8},"
+            "'KHR_materials_ior':{'ior':2.4},"
+            "'KHR_materials_specular':{'specularFactor':0.5,'specularColorFactor':[3,2,1]},"
+            "'KHR_materials_clearcoat':{'clearcoatFactor':7,'clearcoatRoughnessFactor':0.2},"
+            "'KHR_materials_sheen':{'sheenColorFactor':[0.1,0.2,0.3],'sheenRoughnessFactor':0.4},"
+            "'KHR_materials_transmission':{'transmissionFactor':0.9},"
+            "'KHR_materials_volume':{'thicknessFactor':12,'attenuationDistance':30,"
+            "'attenuationColor':[0.6,0.7,0.8]}}"),
+        NULL, 0);
+    const rs_material_desc *m = first_material(scene);
+    assert_floats(m->emissive, (float[]){8, 4, 0}, 3);
+    assert_floats(m->specular_color, (float[]){3, 2, 1}, 3);
+    assert_floats(m->sheen_color, (float[]){0.1F, 0.2F, 0.3F}, 3);
+    assert_floats(m->attenuation_color, (float[]){0.6F, 0.7F, 0.8F}, 3);
+    assert_floats((float[]){m->ior, m->specular, m->clearcoat, m->clearcoat_roughness,
+                            m->sheen_roughness, m->transmission, m->thickness,
+                            m->attenuation_distance},
+                  (float[]){2.4F, 0.5F, 1, 0.2F, 0.4F, 0.9F, 12, 30}, 8);
+    rs_scene_destroy(scene);
+    assert_load_fails(write_gltf(EXTENDED(EXTENSION("ior", "'ior':'glass'")), NULL, 0),
+                      "materials[0].extensions.KHR_materials_ior.ior");
+}
+
+static void each_extensions_texture_has_a_slot_a_transform_and_a_uv_set(void **state) {
+    (void)state;
+    static const struct {
+        const char *extension, *key;
+        rs_slot slot;
+        bool is_color;
+    } cases[] = {
+        {"specular", "specularTexture", RS_SLOT_SPECULAR, true}, /* alpha is linear even so */
+        {"specular", "specularColorTexture", RS_SLOT_SPECULAR_COLOR, true},
+        {"clearcoat", "clearcoatTexture", RS_SLOT_CLEARCOAT, false},
+        {"clearcoat", "clearcoatRoughnessTexture", RS_SLOT_CLEARCOAT_ROUGHNESS, false},
+        {"clearcoat", "clearcoatNormalTexture", RS_SLOT_CLEARCOAT_NORMAL, false},
+        {"sheen", "sheenColorTexture", RS_SLOT_SHEEN_COLOR, true},
+        {"sheen", "sheenRoughnessTexture", RS_SLOT_SHEEN_ROUGHNESS, true},
+        {"transmission", "transmissionTexture", RS_SLOT_TRANSMISSION, false},
+        {"volume", "thicknessTexture", RS_SLOT_THICKNESS, false},
+        {"pbrSpecularGlossiness", "diffuseTexture", RS_SLOT_BASE_COLOR, true},
+        {"pbrSpecularGlossiness", "specularGlossinessTexture", RS_SLOT_SPECULAR_GLOSSINESS, true}};
+    for (size_t i = 0; i < RS_COUNT_OF(cases); i++) {
+        char json[1024];
+        (void)snprintf(json, sizeof json, EXTENDED(EXTENSION("%s", MOVED("%s"))) ONE_TEXTURE,
+                       cases[i].extension, cases[i].key);
+        rs_scene *scene = load_clean_gltf(json, NULL, 0);
+        const rs_material_desc *material = first_material(scene);
+        for (rs_slot slot = 0; slot < RS_SLOT_CAPACITY; slot++)
+            assert_int_equal(material->textures[slot].image.id, slot == cases[i].slot);
+        assert_floats(material->textures[cases[i].slot].transform, (float[]){1, 0, 0, 1, 5, 7}, 6);
+        assert_int_equal(material->textures[cases[i].slot].uv_set, 1);
+        assert_int_equal(scene->images.items[0].linear, !cases[i].is_color);
+        assert_near(material->clearcoat_normal_scale,
+                    cases[i].slot == RS_SLOT_CLEARCOAT_NORMAL ? 3 : 1, 0);
+        rs_scene_destroy(scene);
+    }
+}
+
+static void specular_glossiness_replaces_its_fallback(void **state) {
+    (void)state;
+    rs_scene *scene = load_clean_gltf(
+        WITH_MATERIAL("'pbrMetallicRoughness':{'baseColorTexture':{'index':0}},'extensions':{"
+                      "'KHR_materials_pbrSpecularGlossiness':{'diffuseFactor':[0.1,0.2,0.3,0.4],"
+                      "'specularFactor':[0.5,0.6,0.7],'glossinessFactor':0.75}}") ONE_TEXTURE,
+        NULL, 0);
+    const rs_material_desc *material = first_material(scene);
+    assert_true(material->specular_glossiness);
+    assert_floats(material->base_color, (float[]){0.1F, 0.2F, 0.3F, 0.4F}, 4);
+    assert_floats(material->specular_color, (float[]){0.5F, 0.6F, 0.7F}, 3);
+    assert_near(material->roughness, 0.25, 0);
+    assert_int_equal(scene->images.count, 0);
+    rs_scene_destroy(scene);
+}
+
+#define WITH_VARIANTS(mappings)                                                                    \
+    ONE_PRIMITIVE("'attributes':{'POSITION':0},'material':0,'extensions':{"                        \
+                  "'KHR_materials_variants':{'mappings':[" mappings "]}}")                         \
+    ",'materials':[{'name':'own'},{'name':'oak'},{'name':'ash'}],'extensions':{"                   \
+    "'KHR_materials_variants':{'variants':[{'name':'A'},{'name':'B'},{'name':'C'},{'name':'D'}]}}"
+
+static void a_variant_picks_its_mapped_material_or_else_the_primitives_own(void **state) {
+    (void)state;
+    const char *path = write_gltf(
+        WITH_VARIANTS("{'material':1,'variants':[1]},{'material':2,'variants':[3,0]}"), NULL, 0);
+    const char *const cases[][2] = {{NULL, "own"}, {"A", "ash"}, {"B", "oak"}, {"C", "own"}};
+    for (size_t i = 0; i < RS_COUNT_OF(cases); i++) {
+        rs_error err;
+        rs_scene *scene = rs_scene_load_many((const char *[]){path, path}, 2,
+                                             &(rs_load_options){.variant = cases[i][0]}, &err);
+        assert_ok(scene, &err);
+        assert_string_equal(first_material(scene)->name, cases[i][1]);
+        assert_int_equal(rs_scene_describe(scene).variants, 4); /* each name once */
+        assert_string_equal(rs_scene_variant(scene, 3), "D");
+        assert_null(rs_scene_variant(scene, 4));
+        rs_scene_destroy(scene);
+    }
+}
+
+static void assert_variant_fails(const char *properties, const char *name, const char *part) {
+    rs_error err;
+    assert_null(
+        rs_scene_load(write_gltf(properties, NULL, 0), &(rs_load_options){.variant = name}, &err));
+    assert_contains(err.message, part);
+}
+
+static void an_unknown_variant_is_an_error_that_lists_the_known(void **state) {
+    (void)state;
+    assert_variant_fails(WITH_VARIANTS(""), "E",
+                         "no variant \"E\"; the scene has \"A\", \"B\", \"C\", \"D\"");
+    assert_variant_fails("", "A", "the scene has none");
+    assert_variant_fails(WITH_VARIANTS("{'material':1,'variants':[4]}"), "A",
+                         "mappings[0].variants");
+    assert_variant_fails(WITH_VARIANTS("{'material':3,'variants':[0]}"), "A",
+                         "mappings[0].material");
 }
 
 static void a_used_image_is_decoded_once_for_each_colour_space(void **state) {
@@ -152,7 +301,14 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_default_material_is_rough_white_metal),
         cmocka_unit_test(factors_and_flags_are_read),
-        cmocka_unit_test(blending_becomes_a_mask_at_one_half),
+        cmocka_unit_test(blending_is_read_without_a_warning),
+        cmocka_unit_test(empty_extensions_have_their_defaults_and_may_be_required),
+        cmocka_unit_test(the_extensions_factors_are_read),
+        cmocka_unit_test(each_extensions_texture_has_a_slot_a_transform_and_a_uv_set),
+        cmocka_unit_test(specular_glossiness_replaces_its_fallback),
+        cmocka_unit_test(a_variant_picks_its_mapped_material_or_else_the_primitives_own),
+        cmocka_unit_test(an_unknown_variant_is_an_error_that_lists_the_known),
+
         cmocka_unit_test(a_used_image_is_decoded_once_for_each_colour_space),
         cmocka_unit_test(samplers_apply_to_an_image_in_a_buffer),
         cmocka_unit_test(a_texture_transform_scales_then_turns_then_moves),

@@ -3,7 +3,8 @@
 #define RS_SHADE_BACKDROP_JOBS_H
 
 #include "job.h"
-#include "shade/environment.h"
+#include "rop/resolve.h"
+#include "shade/mip.h"
 
 typedef struct rs_backdrop_fill {
     rs_frame frame; /* with its radiance drawn, and the backdrop to fill */
@@ -15,15 +16,9 @@ RS_SHARED void rs_fill_backdrop(const rs_backdrop_fill *fill, uint32_t pixel) {
     const rs_frame *frame = &fill->frame;
     const rs_vec4 drawn = frame->radiance[pixel];
     rs_vec3 behind = fill->background;
-    if (frame->shows_environment && drawn.w < 1) {
-        const rs_projection *camera = &frame->camera;
-        const int32_t x = (int32_t)pixel % frame->width, y = (int32_t)pixel / frame->width;
-        const rs_vec3 ray =
-            rs_combine(camera->ray_per_x, camera->ray_per_y, camera->backward,
-                       rs_v3((float)(x * RS_PIXEL + RS_PIXEL / 2 - rs_center_x(frame)),
-                             (float)(y * RS_PIXEL + RS_PIXEL / 2 - rs_center_y(frame)), -1));
-        behind = rs_environment_background(frame, rs_normalize_or(ray, camera->backward));
-    }
+    if (frame->shows_environment && drawn.w < 1)
+        behind = rs_environment_behind(frame, (int32_t)pixel % frame->width,
+                                       (int32_t)pixel / frame->width);
     /* One infinity would spread through every level. */
     const rs_vec3 light = rs_clamp3(rs_add_scaled(rs_xyz(drawn), behind, 1 - drawn.w), 0, 1e9F);
     frame->backdrop.texels[pixel] = rs_extend(light, 1);

@@ -99,28 +99,14 @@ RS_SHARED rs_layers rs_apply_finish(const rs_hit *hit, const rs_map_reader *maps
     return layers;
 }
 
-/* Estevez and Kulla's fit (2017) to the shadowing among fibres. */
-RS_SHARED float rs_fibre_curve(float cosine, float alpha) {
-    const float t = (1 - alpha) * (1 - alpha);
-    const float bend = rs_mix(3.82987F, 3.32435F, t) * powf(cosine, rs_mix(0.19823F, 0.16801F, t));
-    return rs_mix(21.5473F, 25.3245F, t) / (1 + bend) + rs_mix(-1.97760F, -1.27393F, t) * cosine +
-           rs_mix(-4.32054F, -4.85967F, t);
-}
-
-RS_SHARED float rs_fibre_shadowing(float cosine, float alpha) {
-    return expf(cosine < 0.5F
-                    ? rs_fibre_curve(cosine, alpha)
-                    : 2 * rs_fibre_curve(0.5F, alpha) - rs_fibre_curve(1 - cosine, alpha));
-}
-
-/* A white sheen's BRDF times n.l. */
+/* A white sheen's BRDF times n.l: Estevez and Kulla's distribution (2017), with Ashikhmin's
+ * visibility, as rs_lobe_albedos integrates it. */
 RS_SHARED float rs_sheen(rs_vec3 n, rs_vec3 v, rs_vec3 l, float alpha) {
-    const float n_v = rs_view_cosine(n, v), n_l = rs_view_cosine(n, l);
+    const float n_v = rs_view_cosine(n, v), n_l = rs_saturate(rs_dot(n, l));
     const float n_h = rs_dot(n, rs_normalize_or(rs_add(v, l), n));
     const float fibres =
         (2 + 1 / alpha) * powf(rs_max(1 - n_h * n_h, 1e-12F), 0.5F / alpha) * (0.5F / RS_PI);
-    const float shadowing = 1 + rs_fibre_shadowing(n_v, alpha) + rs_fibre_shadowing(n_l, alpha);
-    return fibres * rs_min(1 / (4 * n_v * n_l * shadowing), 1) * n_l;
+    return fibres * n_l / (4 * (n_l + n_v - n_l * n_v));
 }
 
 /* What a white sheen reflects of the light from one side. */
@@ -147,7 +133,7 @@ RS_SHARED rs_vec3 rs_layers_under_ray(const rs_frame *frame, const rs_surface *s
     if (sheen > 0) {
         const float taken = rs_max(rs_sheen_albedo(frame, layers, rs_view_cosine(n, v)),
                                    rs_sheen_albedo(frame, layers, rs_saturate(fabsf(n_l))));
-        const float fibres = n_l > 0 ? rs_sheen(n, v, l, rs_alpha_of(layers->sheen_roughness)) : 0;
+        const float fibres = rs_sheen(n, v, l, rs_alpha_of(layers->sheen_roughness));
         light = rs_add_scaled(rs_scale(light, 1 - sheen * taken), layers->sheen_color, fibres);
     }
     if (layers->coat == 0) return light;
