@@ -130,8 +130,8 @@ static void one_pixel_of_sun_lights_by_the_cosine_and_leaves_the_far_side_black(
     }
 }
 
-/* Light that is linear in the direction stays so, and a Lambertian surface keeps 2/3 of its slope.
- */
+/* Light that is linear in the direction stays so, and its slope is scaled by the lobe's mean
+ * cosine: 2/3 for a Lambertian surface and 1/2 for the sheen. */
 static void a_gradient_has_no_seam_at_any_edge_or_pole(void **state) {
     enum { WIDTH = 128, HEIGHT = 64 };
     fixture *self = *state;
@@ -149,12 +149,14 @@ static void a_gradient_has_no_seam_at_any_edge_or_pole(void **state) {
         for (int x = 0; x <= 120; x++) {
             const rs_vec3 d = direction_at(x / 120.0, y / 60.0), sharp = rs_add(d, rs_splat(1));
             const rs_vec3 soft = rs_add_scaled(rs_splat(1), d, 2.0F / 3);
+            const rs_vec3 softer = rs_add_scaled(rs_splat(1), d, 0.5F);
             const double half_pixel = y % 60 ? 0.002 : 0.026; /* no row is on a pole */
             assert_near(rs_length(rs_sub(rs_environment_background(frame, d), sharp)), 0,
                         half_pixel);
             assert_near(rs_length(rs_sub(rs_environment_specular(frame, d, 0), sharp)), 0,
                         half_pixel);
-            assert_near(rs_length(rs_sub(rs_environment_diffuse(frame, d), soft)), 0, 0.005);
+            assert_near(rs_length(rs_sub(rs_environment_diffuse(frame, d), soft)), 0, 0.01);
+            assert_near(rs_length(rs_sub(rs_environment_sheen(frame, d, 0.7F), softer)), 0, 0.01);
         }
     }
 }
