@@ -47,7 +47,6 @@ static void every_spelling_gives_the_same_triangle(void **state) {
 static void what_is_left_out_gets_one_warning(void **state) {
     (void)state;
     static const char *const cases[][2] = {
-        {OBJ_TRIANGLE "l 1 2\np 3\nf 1 2\nf 1 2 3\n", "line 4: \"l 1 2\": points and lines"},
         {OBJ_TRIANGLE "cstype bezier\nsurf 0 1 0 1 1 2 3\nend\nf 1 2 3\n", "free-form"},
         {"My model\nby me\n" OBJ_TRIANGLE "f 1 2 3\n", "line 1: \"My model\""},
         {OBJ_TRIANGLE "f 1/1/1 2/2/2 3/3/3\n", "the file has none"},
@@ -60,6 +59,41 @@ static void what_is_left_out_gets_one_warning(void **state) {
         assert_contains(load.last_warning.message, cases[i][1]);
         assert_unit_triangle(load);
     }
+}
+
+static void assert_stroke(const rs_mesh_data *mesh, size_t number, double from_x, double to_x) {
+    for (size_t i = 0; i < 3; i++)
+        assert_near(obj_corner(mesh, mesh->positions, 3, 3 * number + i)[0], i ? to_x : from_x, 0);
+}
+
+static void lines_and_points_are_instances_of_their_own(void **state) {
+    (void)state;
+    const obj_load load =
+        obj_expect("v 1 0 0\nv 2 1 0\nv 3 0 0\nl 1 2 -1\nf 1 2 3\np 3 1\nf 3 1\nl 2\n", 0);
+    assert_int_equal(load.scene->instances.count, 3);
+    const rs_mesh_data *lines = obj_mesh(load, 0), *points = obj_mesh(load, 2);
+    assert_true(lines->topology == RS_LINES && lines->triangle_count == 3 && !lines->normals);
+    assert_stroke(lines, 0, 1, 2);
+    assert_stroke(lines, 1, 2, 3);
+    assert_stroke(lines, 2, 3, 1);
+    assert_xyz(obj_mesh(load, 1)->normals, 0, 0, -1);
+    assert_true(points->topology == RS_POINTS && points->triangle_count == 3 && !points->normals);
+    assert_stroke(points, 0, 3, 3);
+    assert_stroke(points, 1, 1, 1);
+    assert_stroke(points, 2, 2, 2);
+}
+
+static void vertices_alone_are_a_point_cloud(void **state) {
+    (void)state;
+    obj_load load = obj_expect("vn 0 2 0\nv 1 0 0 1 0 0\nvn 1 0 0\nv 2 0 0 0 1 0\n", 1);
+    assert_contains(load.last_warning.message, "drawn as points");
+    const rs_mesh_data *cloud = obj_mesh(load, 0);
+    assert_true(cloud->topology == RS_POINTS && cloud->triangle_count == 2);
+    assert_stroke(cloud, 1, 2, 2);
+    assert_xyz(obj_corner(cloud, cloud->normals, 3, 0), 0, 1, 0);
+    assert_xyz(obj_corner(cloud, cloud->colors, 4, 3), 0, 1, 0);
+    load = obj_expect(OBJ_TRIANGLE "vn 0 0 1\n", 1);
+    assert_null(obj_mesh(load, 0)->normals);
 }
 
 static void errors_give_the_line_the_value_and_the_cause(void **state) {
@@ -76,7 +110,8 @@ static void errors_give_the_line_the_value_and_the_cause(void **state) {
         {"\r\rv 1,2,3\r", "line 3: \"1,2,3\"", "spaces"},
         {"v 1 2", "line 1: \"v 1 2\"", "cut off"},
         {"# empty\no shed\n", "no geometry", "nothing selected"},
-        {OBJ_TRIANGLE, "3 vertices but no faces", "points"},
+        {OBJ_TRIANGLE "curv 0 1 1 2 3\n", "3 vertices but no faces", "curves"},
+        {OBJ_TRIANGLE "l 1 4\n", "line 4", "only 3 \"v\""},
         {"v nan 0 0\nf 1 1 1\n", "no geometry", "NaN"},
     };
     for (size_t i = 0; i < RS_COUNT_OF(cases); i++) {
@@ -277,6 +312,8 @@ int main(void) {
         cmocka_unit_test(vertex_colours_are_srgb_in_either_range),
         cmocka_unit_test(map_coordinates_keep_their_millimetres),
         cmocka_unit_test(normals_are_right_at_any_scale),
+        cmocka_unit_test(lines_and_points_are_instances_of_their_own),
+        cmocka_unit_test(vertices_alone_are_a_point_cloud),
         cmocka_unit_test(a_long_file_reads_as_one),
         cmocka_unit_test(a_face_past_the_limit_is_refused),
         cmocka_unit_test(a_file_cut_anywhere_loads_its_start_or_says_why_not),

@@ -64,9 +64,9 @@ static void d_wins_over_tr_and_tr_1_is_opaque(void **state) {
                  {"Tr 0.25", 0.75F}, {"d 0.25", 0.25F},  {"d -halo 0.5", 0.5F}};
     for (size_t i = 0; i < RS_COUNT_OF(cases); i++) {
         const bool transparent = cases[i].alpha < 1;
-        const rs_material_desc *m = material(cases[i].statements, transparent);
+        const rs_material_desc *m = material(cases[i].statements, 0);
         assert_near(m->base_color[3], cases[i].alpha, 0);
-        assert_int_equal(m->alpha_mode, transparent ? RS_ALPHA_MASK : RS_ALPHA_OPAQUE);
+        assert_int_equal(m->alpha_mode, transparent ? RS_ALPHA_BLEND : RS_ALPHA_OPAQUE);
     }
 }
 
@@ -124,16 +124,16 @@ static void an_opacity_map_becomes_the_colour_maps_alpha(void **state) {
     obj_load load = load_material("map_Kd solid.tga\nd 0\nmap_d grey.tga", 0);
     assert_texel(load, RS_SLOT_BASE_COLOR, 0, 0x00102030);
     assert_texel(load, RS_SLOT_BASE_COLOR, 1, 0xFF102030);
-    assert_int_equal(obj_material(load, 0)->alpha_mode, RS_ALPHA_MASK);
+    assert_int_equal(obj_material(load, 0)->alpha_mode, RS_ALPHA_BLEND);
     assert_near(obj_material(load, 0)->base_color[3], 1, 0);
 
     load = load_material("map_Kd cutout.tga\nmap_d cutout.tga", 0);
     assert_texel(load, RS_SLOT_BASE_COLOR, 1, 0x00102030);
-    assert_int_equal(obj_material(load, 0)->alpha_mode, RS_ALPHA_MASK);
+    assert_int_equal(obj_material(load, 0)->alpha_mode, RS_ALPHA_BLEND);
 
     assert_texel(load_material("map_d cutout.tga", 0), RS_SLOT_BASE_COLOR, 1, 0x00FFFFFF);
     assert_int_equal(material("map_Kd solid.tga\nmap_d solid.tga", 0)->alpha_mode, RS_ALPHA_OPAQUE);
-    assert_contains(load_material("map_d smoke.tga", 1).last_warning.message, "blending");
+    assert_int_equal(material("map_d smoke.tga", 0)->alpha_mode, RS_ALPHA_BLEND);
 }
 
 static void a_bump_map_is_heights_if_grey_and_else_normals(void **state) {

@@ -109,13 +109,6 @@ bool rs_mtl_images_load(rs_mtl_images *images, const rs_mtl_set *set) {
     return true;
 }
 
-bool rs_mtl_is_translucent(const rs_image_data *image, uint32_t channel) {
-    size_t between = 0;
-    for (size_t i = 0; i < texel_count(image); i++)
-        between += image->texels[4 * i + channel] > 16 && image->texels[4 * i + channel] < 240;
-    return between > texel_count(image) / 4;
-}
-
 /* ---- Making textures ------------------------------------------------------------------------ */
 
 typedef struct canvas {

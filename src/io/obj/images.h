@@ -44,9 +44,6 @@ bool rs_mtl_images_load(rs_mtl_images *images, const rs_mtl_set *set);
 /* Adds a texture to the scene, unless the same recipe made it before. Zero on failure. */
 rs_image rs_mtl_images_make(rs_mtl_images *images, rs_mtl_recipe recipe);
 
-/* Whether much of a channel lies between clear and solid, as in smoke rather than leaves. */
-bool rs_mtl_is_translucent(const rs_image_data *image, uint32_t channel);
-
 void rs_mtl_images_free(rs_mtl_images *images);
 
 #endif

@@ -9,7 +9,6 @@ enum { ALPHA = 3 };
 typedef struct converter {
     const rs_obj_model *model;
     rs_mtl_images images;
-    bool warned_of_blending;
 } converter;
 
 static float given_or(float value, float otherwise) {
@@ -60,15 +59,6 @@ static void convert_color(const float given[3], const rs_mtl_map *map, float col
     }
 }
 
-static void warn_of_blending(converter *c, const char *name) {
-    if (c->warned_of_blending) return;
-    c->warned_of_blending = true;
-    rs_warn(c->model->reader,
-            "material \"%s\" is transparent, but there is no blending: surfaces are drawn solid "
-            "where their opacity is 0.5 or more, and left out elsewhere",
-            name);
-}
-
 /* Scanning tools write "Tr 1" for opaque, and others "d 0" beside the map that replaces it. */
 static float opacity_of(const rs_mtl *mtl) {
     const float opacity =
@@ -82,10 +72,7 @@ static bool convert_base_color(converter *c, const rs_mtl *mtl, rs_material_desc
     convert_color(mtl->diffuse, diffuse, desc->base_color);
     for (int i = 0; i < 3; i++) desc->base_color[i] = saturate(desc->base_color[i]);
     desc->base_color[ALPHA] = opacity_of(mtl);
-    if (desc->base_color[ALPHA] < 1) {
-        desc->alpha_mode = RS_ALPHA_MASK;
-        warn_of_blending(c, desc->name);
-    }
+    if (desc->base_color[ALPHA] < 1) desc->alpha_mode = RS_ALPHA_BLEND;
     if (!is_loaded(opacity))
         return !is_loaded(diffuse) || set_texture(c, texture, diffuse, as_it_is(diffuse));
 
@@ -93,10 +80,7 @@ static bool convert_base_color(converter *c, const rs_mtl *mtl, rs_material_desc
     const bool same = opacity->source == diffuse->source;
     const bool has_alpha = c->images.sources.items[opacity->source].has_alpha;
     const uint32_t channel = channel_of(opacity, same || has_alpha ? ALPHA : 1);
-    if (has_alpha || channel != ALPHA) desc->alpha_mode = RS_ALPHA_MASK;
-    if (!c->warned_of_blending &&
-        rs_mtl_is_translucent(&c->images.jobs.items[opacity->source].image, channel))
-        warn_of_blending(c, desc->name);
+    if (has_alpha || channel != ALPHA) desc->alpha_mode = RS_ALPHA_BLEND;
     const rs_mtl_recipe merged = {
         RS_MTL_WITH_OPACITY, {diffuse->source, opacity->source}, {0, channel}};
     return set_texture(c, texture, is_loaded(diffuse) ? diffuse : opacity,

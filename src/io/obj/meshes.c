@@ -23,13 +23,14 @@ typedef struct builder {
     RS_LIST(vertex) vertices;
     uint32_t *buckets; /* by position, which follows the file's own locality; counted from 1 */
     size_t bucket_mask;
-    bool has_uvs, has_colors;
+    bool has_normals, has_uvs, has_colors;
 } builder;
 
-static rs_obj_corner corner_at(const rs_obj_model *model, size_t i) {
+static rs_obj_corner corner_at(const builder *b, size_t i) {
+    const rs_obj_model *model = b->model;
     const uint32_t *uvs = model->indices[RS_OBJ_UV];
     return (rs_obj_corner){{model->indices[RS_OBJ_POSITION][i], uvs ? uvs[i] : RS_OBJ_NONE,
-                            model->indices[RS_OBJ_NORMAL][i]}};
+                            b->has_normals ? model->indices[RS_OBJ_NORMAL][i] : RS_OBJ_NONE}};
 }
 
 static const float *color_of(const rs_obj_model *model, rs_obj_corner corner) {
@@ -63,7 +64,7 @@ static bool index_run(builder *b, rs_obj_run run, uint32_t *index) {
         const size_t first = run.first + done,
                      count = run.count - done < BLOCK ? run.count - done : BLOCK;
         for (size_t i = 3 * first; i < 3 * (first + count); i++)
-            if (!find_vertex(b, corner_at(b->model, i), index++)) return false;
+            if (!find_vertex(b, corner_at(b, i), index++)) return false;
         if (!rs_progress_spend(rs_progress_part(all, (double)count, b->model->triangle_count),
                                NULL))
             return false;
@@ -91,10 +92,10 @@ static bool allocate_attributes(const builder *b) {
     rs_mesh_data *mesh = b->mesh;
     const size_t count = mesh->vertex_count = (uint32_t)b->vertices.count;
     mesh->positions = rs_alloc(count, 3 * sizeof(float), NULL);
-    mesh->normals = rs_alloc(count, 3 * sizeof(float), NULL);
+    mesh->normals = b->has_normals ? rs_alloc(count, 3 * sizeof(float), NULL) : NULL;
     mesh->uvs[0] = b->has_uvs ? rs_alloc(count, 2 * sizeof(float), NULL) : NULL;
     mesh->colors = b->has_colors ? rs_alloc(count, 4 * sizeof(float), NULL) : NULL;
-    return mesh->positions && mesh->normals && (mesh->uvs[0] || !b->has_uvs) &&
+    return mesh->positions && (mesh->normals || !b->has_normals) && (mesh->uvs[0] || !b->has_uvs) &&
            (mesh->colors || !b->has_colors);
 }
 
@@ -115,7 +116,8 @@ static void fill_block(void *context, size_t block) {
     for (size_t i = block * BLOCK; i < (block + 1) * BLOCK && i < b->vertices.count; i++) {
         const rs_obj_corner corner = b->vertices.items[i].corner;
         copy_item(mesh->positions, i, model->positions, corner.index[RS_OBJ_POSITION], 3);
-        copy_item(mesh->normals, i, model->normals, corner.index[RS_OBJ_NORMAL], 3);
+        if (mesh->normals)
+            copy_item(mesh->normals, i, model->normals, corner.index[RS_OBJ_NORMAL], 3);
         if (mesh->uvs[0]) copy_item(mesh->uvs[0], i, model->uvs, corner.index[RS_OBJ_UV], 2);
         if (mesh->colors)
             convert_color(color_of(model, corner), model->color_scale, mesh->colors + 4 * i);
@@ -130,7 +132,10 @@ typedef struct part_loop {
 static void build_part(void *context, size_t index) {
     part_loop *loop = context;
     rs_obj_part *part = &loop->model->parts.items[index];
-    builder b = {.model = loop->model, .mesh = &part->mesh};
+    builder b = {.model = loop->model,
+                 .mesh = &part->mesh,
+                 .has_normals =
+                     part->mesh.topology == RS_TRIANGLES || loop->model->points_have_normals};
     if (index_part(&b, part) && allocate_attributes(&b)) {
         /* A part that is most of the file takes all cores, which the others leave idle. */
         const bool dominant = part->mesh.triangle_count > loop->model->triangle_count / 2;

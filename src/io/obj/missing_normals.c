@@ -46,11 +46,19 @@ static bool restore_given(const rs_obj_model *model, rs_corner_normals *generate
     return true;
 }
 
+/* Points and lines need none. */
+static bool has_all_normals(const rs_obj_model *model) {
+    for (size_t i = 0; i < model->runs.count; i++) {
+        const rs_obj_run run = model->runs.items[i];
+        if (run.topology != RS_TRIANGLES) continue;
+        for (size_t corner = 0; corner < 3 * (size_t)run.count; corner++)
+            if (lacks_normal(model, 3 * (size_t)run.first + corner)) return false;
+    }
+    return true;
+}
+
 bool rs_obj_complete_normals(rs_obj_model *model) {
-    const size_t corners = 3 * (size_t)model->triangle_count;
-    size_t complete = 0;
-    while (complete < corners && !lacks_normal(model, complete)) complete++;
-    if (complete == corners) return true;
+    if (has_all_normals(model)) return true;
 
     rs_corner_normals generated;
     if (!generate(model, &generated)) return false;

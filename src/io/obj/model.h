@@ -29,25 +29,27 @@ typedef enum rs_obj_keyword {
     RS_OBJ_GROUP,
     RS_OBJ_MATERIAL,
     RS_OBJ_SMOOTHING,
-    RS_OBJ_LIBRARY
+    RS_OBJ_LIBRARY,
+    RS_OBJ_TOPOLOGY /* no statement, but a change between "f", "l" and "p" */
 } rs_obj_keyword;
 
 /* A statement that applies to the faces after it. */
 typedef struct rs_obj_setting {
     rs_obj_keyword keyword;
     rs_text name;
+    rs_topology topology;
     uint32_t face, triangle; /* how many of its chunk's come before it */
 } rs_obj_setting;
 
 /* What is passed over, with one warning for each kind. */
 typedef enum rs_obj_skip {
-    RS_OBJ_SKIP_LINES,
     RS_OBJ_SKIP_CURVES,
     RS_OBJ_SKIP_UNKNOWN,
     RS_OBJ_SKIP_INDICES,
     RS_OBJ_SKIPS
 } rs_obj_skip;
 
+/* A line is a face (a, b, b) and a point a face (a, a, a), as in the scene. */
 typedef struct rs_obj_face {
     uint32_t corners : 31;
     uint32_t dropped : 1;
@@ -74,10 +76,11 @@ typedef struct rs_obj_chunk {
 /* Consecutive triangles with the same settings. */
 typedef struct rs_obj_run {
     uint32_t first, count, smoothing;
+    rs_topology topology;
     uint32_t next; /* the next run of its part, or none */
 } rs_obj_run;
 
-/* The triangles of one object that have one material. */
+/* The triangles, the lines or the points of one object that have one material. */
 typedef struct rs_obj_part {
     rs_text name;
     uint32_t material; /* an index of `materials` */
@@ -96,6 +99,7 @@ typedef struct rs_obj_model {
     float *uvs, *normals; /* with v = 0 at an image's top; of unit length, or zero */
     float *colors;        /* as written, then 1 if given, else 0; NULL if none is */
     float color_scale;
+    bool points_have_normals;
 
     /* From rs_obj_triangulate, which frees the exact positions and the chunks' faces. */
     double origin[3];
@@ -110,6 +114,12 @@ typedef struct rs_obj_model {
     rs_names material_numbers;
     RS_LIST(rs_text) libraries;
 } rs_obj_model;
+
+/* Just past the last position that a chunk holds. */
+static inline size_t rs_obj_positions_end(const rs_obj_model *model, const rs_obj_chunk *chunk) {
+    const bool last = chunk == &model->chunks[model->chunk_count - 1];
+    return last ? model->counts[RS_OBJ_POSITION] : chunk[1].first[RS_OBJ_POSITION];
+}
 
 bool rs_obj_parse(rs_obj_model *model);
 bool rs_obj_triangulate(rs_obj_model *model);

@@ -16,6 +16,7 @@ typedef struct parser {
     rs_obj_chunk *chunk;
     rs_error *err;
     size_t seen[RS_OBJ_LISTS]; /* in the whole file so far */
+    rs_topology topology;      /* of the chunk's last face */
     rs_text statement;         /* all of it */
     rs_text rest;              /* what is not read yet */
 } parser;
@@ -127,43 +128,74 @@ static bool resolve_index(const parser *p, int list, int64_t written, uint32_t *
     return true;
 }
 
-static bool parse_corner(parser *p) {
+static bool parse_corner(parser *p, rs_obj_corner *corner) {
     rs_text start = p->rest;
-    rs_obj_corner corner = {{RS_OBJ_NONE, RS_OBJ_NONE, RS_OBJ_NONE}};
+    *corner = (rs_obj_corner){{RS_OBJ_NONE, RS_OBJ_NONE, RS_OBJ_NONE}};
     p->chunk->error_at = start.at;
     for (int list = 0; list < RS_OBJ_LISTS; list++) {
         int64_t written;
         if (rs_text_integer(&p->rest, &written) &&
-            !resolve_index(p, list, written, &corner.index[list]))
+            !resolve_index(p, list, written, &corner->index[list]))
             return false;
         if (!rs_text_take(&p->rest, '/')) break;
     }
-    if (corner.index[RS_OBJ_POSITION] != RS_OBJ_NONE &&
+    if (corner->index[RS_OBJ_POSITION] != RS_OBJ_NONE &&
         (rs_text_at_blank(p->rest) || *p->rest.at == '#'))
-        return RS_LIST_PUSH(&p->chunk->corners, corner, p->err);
+        return true;
     const rs_text word = rs_text_word(&start);
     return rs_fail(p->err, RS_ERR_FORMAT, "\"%.*s\" is not a face's corner; %s",
                    RS_TEXT_QUOTE(word), likely(p, "write 1, 1/2, 1//3 or 1/2/3"));
 }
 
+/* Of the last `corners` corners. */
+static bool add_face(parser *p, rs_topology topology, size_t corners) {
+    rs_obj_chunk *chunk = p->chunk;
+    if (chunk->faces.count == 0 || topology != p->topology) {
+        const rs_obj_setting change = {
+            .keyword = RS_OBJ_TOPOLOGY, .topology = topology, .face = (uint32_t)chunk->faces.count};
+        if (!RS_LIST_PUSH(&chunk->settings, change, p->err)) return false;
+        p->topology = topology;
+    }
+    return RS_LIST_PUSH(&chunk->faces, (rs_obj_face){.corners = (uint32_t)corners}, p->err);
+}
+
+static bool add_stroke(parser *p, rs_topology topology, rs_obj_corner from, rs_obj_corner to) {
+    for (int i = 0; i < 3; i++)
+        if (!RS_LIST_PUSH(&p->chunk->corners, i ? to : from, p->err)) return false;
+    return add_face(p, topology, 3);
+}
+
+/* Points, or a chain of lines. */
+static bool parse_strokes(parser *p, rs_topology topology) {
+    rs_obj_corner last = {0}, corner;
+    for (bool first = true; rs_obj_has_more(&p->rest); first = false, last = corner) {
+        if (!parse_corner(p, &corner)) return false;
+        const bool is_point = topology == RS_POINTS || (first && !rs_obj_has_more(&p->rest));
+        if (is_point && !add_stroke(p, RS_POINTS, corner, corner)) return false;
+        if (!is_point && !first && !add_stroke(p, RS_LINES, last, corner)) return false;
+    }
+    return true;
+}
+
 static bool parse_face(parser *p) {
+    const rs_text written = p->rest;
     const size_t first = p->chunk->corners.count;
     size_t count = 0;
-    for (; rs_obj_has_more(&p->rest); count++) {
+    for (rs_obj_corner corner; rs_obj_has_more(&p->rest); count++) {
         if (count == RS_MAX_POLYGON_CORNERS)
             return rs_fail(p->err, RS_ERR_LIMIT,
                            "a face has more than %d corners; export it as triangles",
                            RS_MAX_POLYGON_CORNERS);
-        if (!parse_corner(p)) return false;
+        if (!parse_corner(p, &corner) || !RS_LIST_PUSH(&p->chunk->corners, corner, p->err))
+            return false;
     }
-    if (count >= 3)
-        return RS_LIST_PUSH(&p->chunk->faces, (rs_obj_face){.corners = (uint32_t)count}, p->err);
+    if (count >= 3) return add_face(p, RS_TRIANGLES, count);
     if (ends_the_file(p))
         return rs_fail(p->err, RS_ERR_FORMAT, "\"%.*s\" has fewer than 3 corners; %s",
                        RS_TEXT_QUOTE(p->statement), likely(p, ""));
     p->chunk->corners.count = first;
-    skip(p, RS_OBJ_SKIP_LINES); /* how some exporters write loose edges */
-    return true;
+    p->rest = written;
+    return parse_strokes(p, RS_LINES); /* how some exporters write loose edges */
 }
 
 /* ---- Statements ----------------------------------------------------------------------------- */
@@ -192,9 +224,9 @@ static bool parse_other(parser *p, rs_text keyword) {
             .face = (uint32_t)p->chunk->faces.count};
         return RS_LIST_PUSH(&p->chunk->settings, setting, p->err);
     }
-    if (is_among(keyword, "l p"))
-        skip(p, RS_OBJ_SKIP_LINES);
-    else if (is_among(keyword, "curv curv2 surf"))
+    if (rs_text_is(keyword, "l")) return parse_strokes(p, RS_LINES);
+    if (rs_text_is(keyword, "p")) return parse_strokes(p, RS_POINTS);
+    if (is_among(keyword, "curv curv2 surf"))
         skip(p, RS_OBJ_SKIP_CURVES);
     else if (!is_among(keyword, "vp cstype deg bmat step parm trim hole scrv sp end con mg bevel "
                                 "c_interp d_interp lod maplib usemap shadow_obj trace_obj ctech "
@@ -287,7 +319,6 @@ static void settle_colors(rs_obj_model *model) {
 
 static void warn_of_skips(const rs_obj_model *model) {
     static const char *const reasons[RS_OBJ_SKIPS] = {
-        [RS_OBJ_SKIP_LINES] = "points and lines are not drawn",
         [RS_OBJ_SKIP_CURVES] = "free-form curves and surfaces are not drawn; export polygons",
         [RS_OBJ_SKIP_UNKNOWN] = "lines that are not OBJ statements are ignored",
         [RS_OBJ_SKIP_INDICES] = "indices of \"vt\" or \"vn\" are ignored, as the file has none"};
@@ -303,6 +334,32 @@ static void warn_of_skips(const rs_obj_model *model) {
     }
 }
 
+/* The vertices of curves are control points, which are not meant to be seen. */
+static bool has_vertices_alone(const rs_obj_model *model) {
+    for (size_t i = 0; i < model->chunk_count; i++)
+        if (model->chunks[i].faces.count || model->chunks[i].skipped[RS_OBJ_SKIP_CURVES].at)
+            return false;
+    return model->counts[RS_OBJ_POSITION] > 0;
+}
+
+static bool add_vertices_as_points(const rs_obj_model *model, rs_obj_chunk *chunk) {
+    parser p = {.model = model, .chunk = chunk, .err = &chunk->error};
+    const size_t end = rs_obj_positions_end(model, chunk);
+    for (uint32_t i = (uint32_t)chunk->first[RS_OBJ_POSITION]; i < end; i++) {
+        const rs_obj_corner corner = {
+            {i, RS_OBJ_NONE, model->points_have_normals ? i : RS_OBJ_NONE}};
+        if (!add_stroke(&p, RS_POINTS, corner, corner)) return false;
+    }
+    return true;
+}
+
+static bool make_point_cloud(rs_obj_model *model) {
+    rs_warn(model->reader, "there are no faces, so the vertices are drawn as points; if this is "
+                           "no point cloud, the file was cut off");
+    model->points_have_normals = model->counts[RS_OBJ_NORMAL] == model->counts[RS_OBJ_POSITION];
+    return rs_obj_for_each_chunk(model, 0, add_vertices_as_points);
+}
+
 bool rs_obj_parse(rs_obj_model *model) {
     if (!rs_text_open(model->reader->bytes, &model->text, model->reader->err) ||
         !split_into_chunks(model) ||
@@ -311,5 +368,5 @@ bool rs_obj_parse(rs_obj_model *model) {
         return false;
     settle_colors(model);
     warn_of_skips(model);
-    return true;
+    return !has_vertices_alone(model) || make_point_cloud(model);
 }

@@ -8,6 +8,7 @@ typedef struct sorter {
     rs_obj_keyword naming; /* the statement that names objects */
     rs_text object, material;
     uint32_t smoothing;
+    rs_topology topology;
     uint32_t object_number, material_number; /* none until a face needs them */
     uint32_t sorted;                         /* triangles so far */
     rs_names objects, parts;
@@ -39,6 +40,8 @@ static bool apply(sorter *s, const rs_obj_setting *setting) {
         s->material_number = RS_OBJ_NONE;
     } else if (setting->keyword == RS_OBJ_SMOOTHING) {
         s->smoothing = smoothing_group(setting->name);
+    } else if (setting->keyword == RS_OBJ_TOPOLOGY) {
+        s->topology = setting->topology;
     } else if (setting->keyword == RS_OBJ_LIBRARY) {
         return RS_LIST_PUSH(&s->model->libraries, setting->name, s->err);
     }
@@ -58,11 +61,13 @@ static rs_obj_part *current_part(sorter *s) {
     if (s->material_number == model->materials.count &&
         !RS_LIST_PUSH(&model->materials, s->material, s->err))
         return NULL;
-    const uint32_t key[2] = {s->object_number, s->material_number};
+    const uint32_t key[3] = {s->object_number, s->material_number, s->topology};
     uint32_t number;
     if (!rs_names_number(&s->parts, key, sizeof key, &number, s->err)) return NULL;
-    const rs_obj_part part = {
-        .name = s->object, .material = s->material_number, .first_run = RS_OBJ_NONE};
+    const rs_obj_part part = {.name = s->object,
+                              .material = s->material_number,
+                              .first_run = RS_OBJ_NONE,
+                              .mesh.topology = s->topology};
     if (number == model->parts.count && !RS_LIST_PUSH(&model->parts, part, s->err)) return NULL;
     return &model->parts.items[number];
 }
@@ -71,7 +76,7 @@ static rs_obj_part *current_part(sorter *s) {
 static bool sort_up_to(sorter *s, uint32_t end) {
     if (end == s->sorted) return true;
     rs_obj_part *part = current_part(s);
-    const rs_obj_run run = {s->sorted, end - s->sorted, s->smoothing, RS_OBJ_NONE};
+    const rs_obj_run run = {s->sorted, end - s->sorted, s->smoothing, s->topology, RS_OBJ_NONE};
     const uint32_t number = (uint32_t)s->model->runs.count;
     if (!part || !RS_LIST_PUSH(&s->model->runs, run, s->err)) return false;
     if (part->first_run == RS_OBJ_NONE)

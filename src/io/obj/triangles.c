@@ -56,7 +56,7 @@ static bool no_triangles(const rs_obj_model *model, size_t dropped) {
     if (model->counts[RS_OBJ_POSITION])
         return rs_fail(err, RS_ERR_FORMAT,
                        "there is no geometry to draw: the file has %zu vertices but no faces; it "
-                       "holds only points, lines or curves, or was cut off",
+                       "holds only curves or free-form surfaces, so export polygons",
                        model->counts[RS_OBJ_POSITION]);
     return rs_fail(err, RS_ERR_FORMAT,
                    "there is no geometry to draw: the file has no vertices or faces; the export "
@@ -99,8 +99,7 @@ static void choose_origin(rs_obj_model *model) {
 }
 
 static bool convert_positions(const rs_obj_model *model, rs_obj_chunk *chunk) {
-    const bool last = chunk == &model->chunks[model->chunk_count - 1];
-    const size_t end = last ? model->counts[RS_OBJ_POSITION] : chunk[1].first[RS_OBJ_POSITION];
+    const size_t end = rs_obj_positions_end(model, chunk);
     for (size_t i = chunk->first[RS_OBJ_POSITION]; i < end; i++) {
         const double *exact = model->exact_positions + 3 * i;
         if (!is_defined(exact)) continue;
