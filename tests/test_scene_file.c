@@ -178,6 +178,64 @@ static void every_shipped_scene_loads_with_a_valid_view(void **state) {
     globfree(&found);
 }
 
+static void layered_materials_have_their_factors_or_those_of_gltf(void **state) {
+    (void)state;
+    rs_scene *scene = load_text(
+        "{\"version\": 1, \"objects\": [{\"shape\": \"box\"}], \"materials\": {\"plain\": {},"
+        " \"all\": {\"alpha_mode\": \"blend\", \"ior\": 2, \"specular\": 0.1,"
+        " \"specular_color\": [2, 1, 0], \"clearcoat\": 0.2, \"clearcoat_roughness\": 0.3,"
+        " \"clearcoat_normal_scale\": 3, \"sheen_color\": \"#00ff00\", \"sheen_roughness\": 0.4,"
+        " \"transmission\": 0.5, \"thickness\": 4, \"attenuation_color\": [0, 0.5, 1],"
+        " \"attenuation_distance\": 5}}}");
+    const rs_material_desc *plain = &scene->materials.items[0], *all = plain + 1;
+    assert_true(plain->ior == 1.5F && plain->specular == 1 && plain->clearcoat == 0 &&
+                plain->transmission == 0 && plain->attenuation_distance == 0);
+    assert_numbers(plain->specular_color, 1, 1, 1);
+    assert_numbers(plain->attenuation_color, 1, 1, 1);
+    assert_int_equal(all->alpha_mode, RS_ALPHA_BLEND);
+    const float factors[] = {all->ior,
+                             all->specular,
+                             all->clearcoat,
+                             all->clearcoat_roughness,
+                             all->clearcoat_normal_scale,
+                             all->sheen_roughness,
+                             all->transmission,
+                             all->thickness,
+                             all->attenuation_distance};
+    assert_numbers(factors, 2, 0.1, 0.2, 0.3, 3, 0.4, 0.5, 4, 5);
+    assert_numbers(all->specular_color, 2, 1, 0);
+    assert_numbers(all->sheen_color, 0, 1, 0);
+    assert_numbers(all->attenuation_color, 0, 0.5, 1);
+    rs_scene_destroy(scene);
+}
+
+static void a_layers_texture_turns_it_on_and_only_colours_are_srgb(void **state) {
+    (void)state;
+    const uint8_t white_tga[] = {0, 0, 2, [12] = 1, [14] = 1, [16] = 24, [18] = 255, 255, 255};
+    scratch_file("w.tga", white_tga, sizeof white_tga);
+    rs_scene *scene = load_text("{\"version\": 1, \"objects\": [{\"shape\": \"box\"}], "
+                                "\"materials\": {\"m\": {\"textures\": {"
+                                "\"specular\": \"w.tga\", "
+                                "\"specular_color\": \"w.tga\", "
+                                "\"clearcoat\": \"w.tga\", "
+                                "\"clearcoat_roughness\": \"w.tga\", "
+                                "\"clearcoat_normal\": \"w.tga\", "
+                                "\"sheen_color\": \"w.tga\", "
+                                "\"sheen_roughness\": \"w.tga\", "
+                                "\"transmission\": \"w.tga\", "
+                                "\"thickness\": \"w.tga\"}}}}");
+    const rs_material_desc *m = &scene->materials.items[0];
+    const float factors[] = {m->clearcoat,       m->clearcoat_roughness, m->sheen_color[2],
+                             m->sheen_roughness, m->transmission,        m->thickness};
+    assert_numbers(factors, 1, 1, 1, 1, 1, 1);
+    for (int slot = RS_SLOT_SPECULAR; slot <= RS_SLOT_THICKNESS; slot++) {
+        assert_int_not_equal(m->textures[slot].image.id, 0);
+        assert_int_equal(scene->images.items[m->textures[slot].image.id - 1].linear,
+                         slot != RS_SLOT_SPECULAR_COLOR && slot != RS_SLOT_SHEEN_COLOR);
+    }
+    rs_scene_destroy(scene);
+}
+
 static void a_grid_is_centred_runs_along_x_first_and_shares_its_mesh(void **state) {
     (void)state;
     rs_scene *scene =
@@ -254,6 +312,8 @@ int main(void) {
         version_1_test(a_model_is_read_once_then_anchored_and_fitted),
         version_1_test(a_seed_gives_the_documented_variation),
         cmocka_unit_test(every_shipped_scene_loads_with_a_valid_view),
+        cmocka_unit_test(layered_materials_have_their_factors_or_those_of_gltf),
+        cmocka_unit_test(a_layers_texture_turns_it_on_and_only_colours_are_srgb),
         cmocka_unit_test(a_grid_is_centred_runs_along_x_first_and_shares_its_mesh),
         cmocka_unit_test(a_models_lights_go_with_each_copy_and_its_cameras_stay_out),
         cmocka_unit_test(a_byte_order_mark_crlf_and_whole_reals_are_accepted),

@@ -55,7 +55,7 @@ static void a_misspelling_is_answered_with_the_nearest_name(void **state) {
     refused("'object': []", "unknown key 'object'; did you mean 'objects'?");
     refused("'materials': {'a': {'baseColour': '#000000'}}",
             "materials.a: unknown key 'baseColour'; did you mean 'base_color'?");
-    refused("'environment': {'zzz': 1}", "use one of 'source', 'intensity'");
+    refused("'environment': {'zzz': 1}", "use one of 'source', 'file', 'rotation', 'intensity'");
     refused("'render': {'camera': 'top'}", "render.camera: unknown camera 'top'; the file defines");
     refused_object("'shape': 'shpere'", "objects[1].shape: unknown value 'shpere'; did you mean");
     refused_object("'shape': 'box', 'material': ['gold', 'glod']",

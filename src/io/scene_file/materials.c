@@ -10,7 +10,16 @@ static const char *const slot_keys[] = {[RS_SLOT_BASE_COLOR] = "base_color",
                                         [RS_SLOT_METALLIC_ROUGHNESS] = "metallic_roughness",
                                         [RS_SLOT_NORMAL] = "normal",
                                         [RS_SLOT_OCCLUSION] = "occlusion",
-                                        [RS_SLOT_EMISSIVE] = "emissive"};
+                                        [RS_SLOT_EMISSIVE] = "emissive",
+                                        [RS_SLOT_SPECULAR] = "specular",
+                                        [RS_SLOT_SPECULAR_COLOR] = "specular_color",
+                                        [RS_SLOT_CLEARCOAT] = "clearcoat",
+                                        [RS_SLOT_CLEARCOAT_ROUGHNESS] = "clearcoat_roughness",
+                                        [RS_SLOT_CLEARCOAT_NORMAL] = "clearcoat_normal",
+                                        [RS_SLOT_SHEEN_COLOR] = "sheen_color",
+                                        [RS_SLOT_SHEEN_ROUGHNESS] = "sheen_roughness",
+                                        [RS_SLOT_TRANSMISSION] = "transmission",
+                                        [RS_SLOT_THICKNESS] = "thickness"};
 enum { SLOT_COUNT = RS_COUNT_OF(slot_keys) };
 
 /* Where an image is first named. */
@@ -106,7 +115,8 @@ static bool read_texture(material_set *set, const rs_json *node, sampling how, r
         if (!use.file) return rs_json_fail(node, "expected a path, or an object with a \"file\"");
     }
     material->textures[slot] = texture_of(&how);
-    const bool linear = slot != RS_SLOT_BASE_COLOR && slot != RS_SLOT_EMISSIVE;
+    const bool linear = slot != RS_SLOT_BASE_COLOR && slot != RS_SLOT_EMISSIVE &&
+                        slot != RS_SLOT_SPECULAR_COLOR && slot != RS_SLOT_SHEEN_COLOR;
     return request_image(set, use, linear, &material->textures[slot].image) ||
            rs_json_fail_in(node);
 }
@@ -128,21 +138,23 @@ static void let_textures_through(rs_material_desc *material) {
     for (int i = 0; i < 3; i++) {
         if (material->textures[RS_SLOT_BASE_COLOR].image.id) material->base_color[i] = 1;
         if (material->textures[RS_SLOT_EMISSIVE].image.id) material->emissive[i] = 1;
+        if (material->textures[RS_SLOT_SHEEN_COLOR].image.id) material->sheen_color[i] = 1;
     }
     if (material->textures[RS_SLOT_METALLIC_ROUGHNESS].image.id)
         material->metallic = material->roughness = 1;
+    if (material->textures[RS_SLOT_CLEARCOAT].image.id) material->clearcoat = 1;
+    if (material->textures[RS_SLOT_CLEARCOAT_ROUGHNESS].image.id) material->clearcoat_roughness = 1;
+    if (material->textures[RS_SLOT_SHEEN_ROUGHNESS].image.id) material->sheen_roughness = 1;
+    if (material->textures[RS_SLOT_TRANSMISSION].image.id) material->transmission = 1;
+    if (material->textures[RS_SLOT_THICKNESS].image.id) material->thickness = 1;
 }
 
 static bool read_material(void *context, const rs_json *node) {
-    static const char *const modes[] = {[RS_ALPHA_OPAQUE] = "opaque", [RS_ALPHA_MASK] = "mask"};
+    static const char *const modes[] = {
+        [RS_ALPHA_OPAQUE] = "opaque", [RS_ALPHA_MASK] = "mask", [RS_ALPHA_BLEND] = "blend"};
     material_set *set = context;
-    /* The format fixes these for good, whatever becomes of rs_default_material(). */
-    rs_material_desc material = {.name = node->key,
-                                 .base_color = {0.7F, 0.7F, 0.7F, 1},
-                                 .roughness = 0.5F,
-                                 .normal_scale = 1,
-                                 .occlusion_strength = 1,
-                                 .alpha_cutoff = 0.5F};
+    rs_material_desc material = rs_default_material();
+    material.name = node->key;
     float emissive_strength = 1;
     const rs_range unit = RS_BETWEEN(0, 1);
     const rs_field fields[] = {
@@ -158,6 +170,18 @@ static bool read_material(void *context, const rs_json *node) {
         RS_FLOAT("alpha_cutoff", &material.alpha_cutoff, unit),
         RS_FLAG("two_sided", &material.two_sided),
         RS_FLAG("unlit", &material.unlit),
+        RS_FLOAT("ior", &material.ior, RS_BETWEEN(1, RS_HUGE)),
+        RS_FLOAT("specular", &material.specular, unit),
+        RS_COLOR("specular_color", material.specular_color, RS_NOT_NEGATIVE),
+        RS_FLOAT("clearcoat", &material.clearcoat, unit),
+        RS_FLOAT("clearcoat_roughness", &material.clearcoat_roughness, unit),
+        RS_FLOAT("clearcoat_normal_scale", &material.clearcoat_normal_scale, RS_ANY),
+        RS_COLOR("sheen_color", material.sheen_color, unit),
+        RS_FLOAT("sheen_roughness", &material.sheen_roughness, unit),
+        RS_FLOAT("transmission", &material.transmission, unit),
+        RS_FLOAT("thickness", &material.thickness, RS_NOT_NEGATIVE),
+        RS_COLOR("attenuation_color", material.attenuation_color, unit),
+        RS_FLOAT("attenuation_distance", &material.attenuation_distance, RS_POSITIVE),
         RS_NESTED("textures"),
     };
     const rs_json textures = rs_json_member(node, "textures");

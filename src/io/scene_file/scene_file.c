@@ -54,7 +54,7 @@ static bool read_sections(const rs_reader *reader, const rs_json *root) {
     const rs_json objects = rs_json_member(root, "objects");
     rs_budget budget = {.objects_cost = rs_objects_cost(reader, objects.json)};
     json_t *handles = json_object();
-    const bool ok = rs_read_view_sections(reader->scene, root) &&
+    const bool ok = rs_read_view_sections(reader, root) &&
                     rs_read_lights_section(reader->scene, &lights) &&
                     rs_read_materials_section(reader, &materials, handles, &budget) &&
                     rs_read_objects_section(reader, &objects, handles, &budget);

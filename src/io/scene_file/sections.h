@@ -6,7 +6,7 @@
 #include "io/scene_file/fields.h"
 
 /* "render", "environment" and "cameras" of the file's root. */
-bool rs_read_view_sections(rs_scene *scene, const rs_json *root);
+bool rs_read_view_sections(const rs_reader *reader, const rs_json *root);
 
 bool rs_read_lights_section(rs_scene *scene, const rs_json *lights);
 

@@ -33,10 +33,12 @@ static bool read_background(const rs_json *node, rs_view *view) {
     const char *text = json_string_value(node->json);
     if (text && strcmp(text, "transparent") == 0)
         view->background = RS_BACKGROUND_TRANSPARENT;
+    else if (text && strcmp(text, "env") == 0)
+        view->background = RS_BACKGROUND_ENVIRONMENT;
     else if (rs_parse_hex_color(text, view->background_color))
         view->background = RS_BACKGROUND_COLOR;
     else
-        return rs_json_fail(node, "expected \"#RRGGBB\" or \"transparent\"");
+        return rs_json_fail(node, "expected \"#RRGGBB\", \"transparent\" or \"env\"");
     return true;
 }
 
@@ -50,6 +52,7 @@ static bool read_render(const rs_json *node, rs_view *view) {
         [RS_CULL_AUTO] = "auto", [RS_CULL_BACK] = "back", [RS_CULL_NONE] = "none"};
     static const char *const tonemaps[] = {
         [RS_TONEMAP_NEUTRAL] = "neutral", [RS_TONEMAP_ACES] = "aces", [RS_TONEMAP_NONE] = "none"};
+    const rs_range stroke = RS_BETWEEN(1e-3, RS_MAX_STROKE);
     const rs_field fields[] = {
         RS_NESTED("size"),
         {"samples", read_samples, {.integers = &view->samples}, .range = RS_BETWEEN(0, UINT32_MAX)},
@@ -57,6 +60,9 @@ static bool read_render(const rs_json *node, rs_view *view) {
         RS_WORD("cull", &view->cull, culls),
         RS_WORD("tonemap", &view->tonemap, tonemaps),
         RS_FLOAT("exposure", &view->exposure, RS_POSITIVE),
+        RS_FLAG("shadows", &view->shadows),
+        RS_FLOAT("point_size", &view->point_size, stroke),
+        RS_FLOAT("line_width", &view->line_width, stroke),
         RS_NESTED("background"),
         RS_NESTED("camera"),
     };
@@ -66,17 +72,41 @@ static bool read_render(const rs_json *node, rs_view *view) {
            read_background(&background, view);
 }
 
-static bool read_environment(const rs_json *node, rs_view *view) {
+/* Takes over `environment`, which may be NULL. */
+static void set_environment(rs_scene *scene, rs_environment *environment) {
+    rs_environment_destroy(scene->environment);
+    scene->view.environment = scene->environment = environment;
+}
+
+static bool load_environment(const rs_reader *reader, const char *reference) {
+    rs_bytes file;
+    char *path;
+    if (!rs_reader_open(reader, reference, &file, &path, reader->err)) return false;
+    rs_file_unmap(&file);
+    set_environment(reader->scene, rs_environment_load(path, reader->err));
+    free(path);
+    return reader->scene->environment;
+}
+
+static bool read_environment(const rs_reader *reader, const rs_json *node) {
+    rs_view *view = &reader->scene->view;
+    const char *file = NULL;
     static const char *const sources[] = {
         [RS_LIGHTING_STUDIO] = "studio", [RS_LIGHTING_NONE] = "none"};
     const rs_field fields[] = {
         RS_WORD("source", &view->lighting, sources),
+        RS_TEXT("file", &file),
+        RS_FLOAT("rotation", &view->environment_degrees, RS_ANY),
         RS_FLOAT("intensity", &view->lighting_intensity, RS_NOT_NEGATIVE),
     };
     if (!rs_read_fields(node, fields, RS_COUNT_OF(fields))) return false;
+    if (file && !rs_json_forbid(node, "source", "with \"file\"")) return false;
+    const rs_json place = rs_json_member(node, "file");
+    if (file && !load_environment(reader, file)) return rs_json_fail_in(&place);
     /* In a view, zero would stand for the default of 1. */
-    if (rs_json_has(node, "intensity") && view->lighting_intensity == 0)
-        view->lighting = RS_LIGHTING_NONE;
+    const bool dark = rs_json_has(node, "intensity") && view->lighting_intensity == 0;
+    if (dark) view->lighting = RS_LIGHTING_NONE;
+    if (dark || rs_json_has(node, "source")) set_environment(reader->scene, NULL);
     return true;
 }
 
@@ -141,12 +171,13 @@ static bool choose_camera(const rs_json *cameras, const rs_json *choice, rs_view
     return read_camera(&chosen, &view->camera);
 }
 
-bool rs_read_view_sections(rs_scene *scene, const rs_json *root) {
+bool rs_read_view_sections(const rs_reader *reader, const rs_json *root) {
+    rs_scene *scene = reader->scene;
     const rs_json render = rs_json_member(root, "render");
     const rs_json environment = rs_json_member(root, "environment");
     const rs_json cameras = rs_json_member(root, "cameras");
     const rs_json choice = rs_json_member(&render, "camera");
-    return read_render(&render, &scene->view) && read_environment(&environment, &scene->view) &&
+    return read_render(&render, &scene->view) && read_environment(reader, &environment) &&
            rs_read_members(&cameras, add_camera, scene) &&
            choose_camera(&cameras, &choice, &scene->view);
 }
