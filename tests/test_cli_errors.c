@@ -72,7 +72,7 @@ static void wrong_usage_names_the_cause(void **state) {
         {"render a.obj -o x.png --sise 4x4", "--sise is an unknown flag"},
         {"render a.obj -o x.png --siz 4x4", "--siz is an unknown flag"},
         {"render a.obj -o x.png -q", "-q is an unknown flag"},
-        {"render a.obj -o x.png --frames 3", "--frames does not apply"},
+        {"render a.obj -o x.png --seconds 3", "--seconds does not apply"},
         {"render a.obj -o x.png --fov 30 --ortho 2", "--fov and --ortho"},
         {"render a.obj -o x.png --eye 1,2,3 --azimuth 2", "--eye and --azimuth"},
         {"render a.obj -o x.png --camera 0 --elevation 2", "--camera and --elevation"},

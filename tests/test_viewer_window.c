@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "support/desktop.h"
+#include "support/moving_model.h"
 #include "support/process.h"
 #include "support/saved.h"
 
@@ -23,6 +24,7 @@ static int write_model(void **state) {
     (void)state;
     scratch_text("model.obj", PYRAMID("0 0 1"));
     scratch_text("model.mtl", "newmtl paint\nKd 0.9 0.3 0.1\n");
+    write_moving_model();
     return 0;
 }
 
@@ -194,9 +196,64 @@ static void a_file_that_no_longer_loads_leaves_the_old_scene(void **state) {
     quit();
 }
 
+static void assert_screenshot_has_flags(const char *file, const char *flags) {
+    await_messages("saved rastrum-", 1);
+    assert_status(run_rastrum("render %s -o expected.png %s", file, flags), 0);
+    uint8_t *saved = read_saved_png("rastrum-0001.png", WIDTH, HEIGHT);
+    uint8_t *expected = read_saved_png("expected.png", WIDTH, HEIGHT);
+    assert_memory_equal(saved, expected, 4 * WIDTH * HEIGHT);
+    free(saved);
+    free(expected);
+}
+
+static void keys_and_the_time_bar_choose_a_moment_that_the_flags_repeat(void **state) {
+    (void)state;
+    (void)unlink(scratch_path("rastrum-0001.png"));
+    (void)open_viewer("moving.gltf " SIZE " --env-rotation 40");
+    assert_null(strstr(ask_for_flags(), "--time"));
+    xdotool("key Right Right Right Right Left");
+    assert_contains(ask_for_flags(), "--animation 0 --time 0.1 ");
+    xdotool("key n mousemove 100 275 mousedown 1 mousemove 200 100 mouseup 1 key l b F12");
+    const char *flags = ask_for_flags();
+    assert_contains(flags, "--animation 1 --time 0.5 --env-rotation 40 --shadows --background env");
+    assert_screenshot_has_flags("moving.gltf", flags);
+    xdotool("key n");
+    assert_null(strstr(ask_for_flags(), "--time"));
+    quit();
+}
+
+static double printed_time(void) {
+    const char *flag = strstr(ask_for_flags(), "--time ");
+    assert_non_null(flag);
+    return strtod(flag + strlen("--time "), NULL);
+}
+
+static void space_plays_and_pauses(void **state) {
+    (void)state;
+    (void)open_viewer("moving.gltf " SIZE " --time 0 --variant jo's");
+    assert_contains(ask_for_flags(), "--variant 'jo'\\''s'");
+    xdotool("key space");
+    for (int tries = 0; printed_time() == 0;) pause_or_fail(&tries, "play");
+    xdotool("key space");
+    const double paused = printed_time();
+    xdotool("sleep 0.1");
+    assert_near(printed_time(), paused, 0);
+    quit();
+}
+
+static void the_report_spares_the_files_of_the_scene(void **state) {
+    (void)state;
+    (void)open_viewer("model.obj --size 64x48"); /* which starts the desktop */
+    quit();
+    scratch_text("named.obj", "mtllib paint.json\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    scratch_text("paint.json", "newmtl paint\n");
+    assert_refused(run_rastrum("view named.obj --frames 1 --json paint.json"), 1, "overwrite");
+    assert_saved_text("paint.json", "newmtl paint\n");
+}
+
 static void an_unchanged_view_draws_no_more_frames(void **state) {
     (void)state;
-    const pid_t viewer = open_viewer("model.obj " SIZE " --json still.json");
+    const pid_t viewer = open_viewer("model.obj moving.gltf --time 0.5 " SIZE " --json still.json");
     xdotool("key h sleep 0.5 key h");
     assert_int_equal(kill(viewer, SIGINT), 0);
     assert_int_equal(await_viewer(), 0);
@@ -255,6 +312,9 @@ int main(void) {
         WINDOW_TEST(digits_choose_the_shading),
         WINDOW_TEST(any_changed_file_reloads_and_keeps_the_camera),
         WINDOW_TEST(a_file_that_no_longer_loads_leaves_the_old_scene),
+        WINDOW_TEST(keys_and_the_time_bar_choose_a_moment_that_the_flags_repeat),
+        WINDOW_TEST(space_plays_and_pauses),
+        WINDOW_TEST(the_report_spares_the_files_of_the_scene),
         WINDOW_TEST(an_unchanged_view_draws_no_more_frames),
         WINDOW_TEST(frames_are_counted_paced_and_measured),
         WINDOW_TEST(a_first_file_that_does_not_load_is_a_failure)};

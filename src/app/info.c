@@ -54,6 +54,11 @@ static void print_choices(const rs_scene *scene, const rs_scene_info *info) {
         print_cell(animation.name);
         putchar('\n');
     }
+    if (info->variants) puts("\nvariant");
+    for (uint32_t i = 0; (name = rs_scene_variant(scene, i)); i++) {
+        print_name(name);
+        putchar('\n');
+    }
 }
 
 static void print_text(const rs_scene *scene, bool with_instances) {
@@ -109,6 +114,15 @@ static bool print_json_animations(const rs_scene *scene) {
     return true;
 }
 
+static bool print_json_variants(const rs_scene *scene) {
+    const char *name;
+    printf(",\n  \"variant_names\": [");
+    for (uint32_t i = 0; (name = rs_scene_variant(scene, i)); i++)
+        if (!print_value(i ? ", " : "", name_to_json(name))) return false;
+    putchar(']');
+    return true;
+}
+
 static bool print_json_instances(const rs_scene *scene) {
     rs_instance_info instance;
     printf(",\n  \"instance_list\": [");
@@ -131,7 +145,7 @@ static bool print_json(const rs_scene *scene, bool with_instances) {
     json_t *bounds = json_pack("{s[fff] s[fff]}", "min", low[0], low[1], low[2], "max", high[0],
                                high[1], high[2]);
     if (!print_value("  \"bounds\": ", bounds) || !print_json_cameras(scene) ||
-        !print_json_animations(scene))
+        !print_json_animations(scene) || !print_json_variants(scene))
         return false;
     if (with_instances && !print_json_instances(scene)) return false;
     puts("\n}");

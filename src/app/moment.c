@@ -40,3 +40,41 @@ moment moment_advance(moment at, const rs_scene *scene, double seconds) {
     const double duration = moment_duration(at, scene);
     return (moment){at.animation, duration > 0 ? fmod(at.seconds + seconds, duration) : 0};
 }
+
+static bool find_reach(moment at, rs_scene *scene, double low[3], double high[3], rs_error *err) {
+    enum { STEPS = 24 };
+    const double duration = moment_duration(at, scene);
+    for (int step = 0; step <= STEPS; step++) {
+        if (!rs_scene_animate(scene, at.animation, duration * step / STEPS, err)) return false;
+        const rs_scene_info info = rs_scene_describe(scene);
+        for (int i = 0; i < 3; i++) {
+            low[i] = step ? fmin(low[i], info.bounds_min[i]) : info.bounds_min[i];
+            high[i] = step ? fmax(high[i], info.bounds_max[i]) : info.bounds_max[i];
+        }
+    }
+    return rs_scene_animate(scene, RS_REST_POSE, 0, err);
+}
+
+static bool add_corners(rs_scene *scene, const double low[3], const double high[3], rs_error *err) {
+    float corners[6] = {0};
+    rs_instance_desc instance = {.transform = {[0] = 1, [5] = 1, [10] = 1, [15] = 1}};
+    for (int i = 0; i < 3; i++) {
+        instance.transform[12 + i] = low[i];
+        corners[3 + i] = (float)(high[i] - low[i]);
+    }
+    const rs_mesh_desc mesh = {
+        .vertex_count = 2, .triangle_count = 2, .positions = corners, .topology = RS_POINTS};
+    instance.mesh = rs_scene_add_mesh(scene, &mesh, err);
+    return instance.mesh.id && rs_scene_add_instance(scene, &instance, err);
+}
+
+rs_scene *moment_extent(moment at, rs_scene *scene) {
+    rs_error err;
+    double low[3], high[3];
+    rs_scene *extent = rs_scene_create(&err);
+    if (extent && find_reach(at, scene, low, high, &err) && add_corners(extent, low, high, &err))
+        return extent;
+    rs_scene_destroy(extent);
+    say("%s", err.message);
+    return NULL;
+}

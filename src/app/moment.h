@@ -18,4 +18,8 @@ double moment_duration(moment at, const rs_scene *scene);
 /* So much later, in an animation that starts again when it ends. */
 moment moment_advance(moment at, const rs_scene *scene, double seconds);
 
+/* A scene of two points that span the bounds of the whole animation, so that one camera can frame
+ * all of it. Leaves `scene` at rest, and reports a failure. */
+rs_scene *moment_extent(moment at, rs_scene *scene);
+
 #endif

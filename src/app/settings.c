@@ -72,11 +72,15 @@ static bool override_place(const options *opts, rs_camera *camera) {
 }
 
 /* With --target, the eye moves along with it, so that the angles hold. */
-static void frame_scene(const options *opts, const rs_scene *scene, double aspect,
+static bool frame_scene(const options *opts, rs_scene *scene, moment start, double aspect,
                         rs_camera *camera) {
-    rs_camera_frame(camera, scene, aspect, opts->azimuth, opts->elevation);
-    if (!opts->given[FLAG_TARGET]) return;
+    rs_scene *framed = start.animation == RS_REST_POSE ? scene : moment_extent(start, scene);
+    if (!framed) return false;
+    rs_camera_frame(camera, framed, aspect, opts->azimuth, opts->elevation);
+    if (framed != scene) rs_scene_destroy(framed);
+    if (!opts->given[FLAG_TARGET]) return true;
     for (int i = 0; i < 3; i++) camera->eye[i] += opts->camera.target[i] - camera->target[i];
+    return true;
 }
 
 /* A number is an index where there is such a camera, and otherwise a name. */
@@ -101,7 +105,7 @@ bool settings_check(const options *opts) {
     return resolve(&view);
 }
 
-static bool apply_flags(const options *opts, const rs_scene *scene, rs_view *view) {
+static bool apply_flags(const options *opts, rs_scene *scene, moment start, rs_view *view) {
     rs_camera *camera = &view->camera;
     if (opts->camera_name && !find_camera(scene, opts->camera_name, camera)) return false;
     override_picture(opts, view);
@@ -110,23 +114,26 @@ static bool apply_flags(const options *opts, const rs_scene *scene, rs_view *vie
     /* Framing needs the size, before the camera is whole enough to be checked. */
     rs_view sized = {.width = view->width, .height = view->height};
     if (!resolve(&sized)) return false;
-    if (!is_placed(camera) || opts->given[FLAG_AZIMUTH] || opts->given[FLAG_ELEVATION])
-        frame_scene(opts, scene, (double)sized.width / sized.height, camera);
+    const bool placed_by_flags = opts->given[FLAG_EYE] && opts->given[FLAG_TARGET];
+    const bool by_angles = opts->given[FLAG_AZIMUTH] || opts->given[FLAG_ELEVATION];
+    if ((by_angles || (!is_placed(camera) && !placed_by_flags)) &&
+        !frame_scene(opts, scene, start, (double)sized.width / sized.height, camera))
+        return false;
     return override_place(opts, camera) && resolve(view);
 }
 
-bool settings_to_view(const options *opts, const rs_scene *scene, const rs_environment *environment,
-                      rs_view *view) {
+bool settings_to_view(const options *opts, rs_scene *scene, moment start,
+                      const rs_environment *environment, rs_view *view) {
     *view = rs_scene_view(scene);
     override_light(opts, environment, view);
-    return apply_flags(opts, scene, view);
+    return apply_flags(opts, scene, start, view);
 }
 
-bool settings_to_window_view(const options *opts, const rs_scene *scene,
+bool settings_to_window_view(const options *opts, rs_scene *scene, moment start,
                              const rs_environment *environment, rs_view *view) {
     *view = rs_scene_view(scene);
     override_light(opts, environment, view);
     if (!view->width) view->width = WINDOW_WIDTH;
     if (!view->height) view->height = WINDOW_HEIGHT;
-    return apply_flags(opts, scene, view);
+    return apply_flags(opts, scene, start, view);
 }

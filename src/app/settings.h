@@ -2,19 +2,20 @@
 #ifndef RASTRUM_APP_SETTINGS_H
 #define RASTRUM_APP_SETTINGS_H
 
-#include "app/options.h"
+#include "app/moment.h"
 
 enum { WINDOW_WIDTH = 1280, WINDOW_HEIGHT = 720 };
 
 /* Reports flags that could make no view of any scene. */
 bool settings_check(const options *opts);
 
-/* Makes a resolved view, or reports why not. `environment` is what load_environment gave. */
-bool settings_to_view(const options *opts, const rs_scene *scene, const rs_environment *environment,
-                      rs_view *view);
+/* Makes a resolved view, or reports why not. `environment` is what load_environment gave. The
+ * scene is at rest, before and after; framing takes in all of the animation of `start`. */
+bool settings_to_view(const options *opts, rs_scene *scene, moment start,
+                      const rs_environment *environment, rs_view *view);
 
 /* The same for a window, which is 1280x720 unless a flag or the scene file says otherwise. */
-bool settings_to_window_view(const options *opts, const rs_scene *scene,
+bool settings_to_window_view(const options *opts, rs_scene *scene, moment start,
                              const rs_environment *environment, rs_view *view);
 
 #endif

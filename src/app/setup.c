@@ -62,7 +62,7 @@ bool setup_open(const options *opts, setup *job) {
     job->scene = load_scene(opts);
     job->load_ms = clock_ms() - start_ms;
     if (!job->scene || !moment_from_flags(opts, job->scene, &job->start) ||
-        !settings_to_view(opts, job->scene, job->environment, &job->view) ||
+        !settings_to_view(opts, job->scene, job->start, job->environment, &job->view) ||
         !setup_pose(job, job->start.seconds))
         return false;
     say_why_cpu(job->renderer);

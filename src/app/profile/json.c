@@ -34,10 +34,16 @@ static json_t *camera_to_json(const rs_camera *camera) {
     /* clang-format on */
 }
 
+static json_t *environment_to_json(const record *run) {
+    const char *path = run->opts->environment.path;
+    if (run->view.environment) return name_to_json(path ? path : "scene");
+    return json_string(run->view.lighting == RS_LIGHTING_STUDIO ? "studio" : "none");
+}
+
 json_t *conditions_to_json(const record *run) {
     const rs_view *view = &run->view;
     /* clang-format off */
-    return json_pack("{so so si sI si si si so so so so so so sb}",
+    return json_pack("{so so si sI si si si so so so sb sf sf so so so sb sb}",
         "backend", choice_to_json(FLAG_BACKEND, run->renderer.backend),
         "device", name_to_json(run->renderer.device.name),
         "processors", (int)run->renderer.device.processors,
@@ -47,11 +53,15 @@ json_t *conditions_to_json(const record *run) {
         "samples", (int)view->samples,
         "pass", choice_to_json(FLAG_PASS, view->pass),
         "shading", choice_to_json(FLAG_SHADING, view->shading),
-        "env", choice_to_json(FLAG_ENV, view->lighting),
+        "env", environment_to_json(run),
+        "shadows", view->shadows,
+        "point_size", view->point_size,
+        "line_width", view->line_width,
         "cull", choice_to_json(FLAG_CULL, view->cull),
         "model_up", choice_to_json(FLAG_MODEL_UP, run->opts->model_up),
         "camera", camera_to_json(&view->camera),
-        "orbit", run->opts->given[FLAG_ORBIT]);
+        "orbit", run->opts->given[FLAG_ORBIT],
+        "play", run->opts->given[FLAG_PLAY]);
     /* clang-format on */
 }
 

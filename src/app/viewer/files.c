@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "app/clock.h"
+#include "app/destinations.h"
 #include "app/settings.h"
 #include "app/setup.h"
 
@@ -12,7 +13,8 @@ enum { PROGRESS_INTERVAL_MS = 50 };
 
 static void start_load(viewer *self, const path_list *paths, bool reloaded) {
     if (!loader_start(&self->loader, (const char *const *)paths->items, paths->count,
-                      (up_axis)self->opts.model_up, reloaded))
+                      (up_axis)self->opts.model_up, reloaded ? self->model->variant : NULL,
+                      reloaded))
         self->failed = true;
 }
 
@@ -36,9 +38,9 @@ void files_reset_planes(viewer *self) {
 /* The flags placed the first camera. Later files are framed afresh, in the window as it is then. */
 static void forget_placement(viewer *self) {
     options *opts = &self->opts;
-    const flag_id spent[] = {FLAG_EYE, FLAG_TARGET, FLAG_ORTHO};
+    const flag_id spent[] = {FLAG_EYE, FLAG_TARGET, FLAG_ORTHO, FLAG_TIME, FLAG_PLAY};
     for (size_t i = 0; i < sizeof spent / sizeof *spent; i++) opts->given[spent[i]] = false;
-    opts->camera_name = NULL;
+    opts->camera_name = opts->animation_name = NULL;
     opts->given[FLAG_SIZE] = true;
     opts->size[0] = self->shape.width;
     opts->size[1] = self->shape.height;
@@ -72,19 +74,32 @@ static void take_camera(viewer *self) {
     self->next_camera = 0;
 }
 
+static void take_moment(viewer *self, moment start) {
+    self->moment = start;
+    self->playing = self->opts.given[FLAG_PLAY] && start.animation != RS_REST_POSE;
+    self->scrubbing = false;
+}
+
 static bool show(viewer *self, model *loaded) {
     if (self->model) forget_placement(self);
+    const destination report = {.flag = "--json", .path = self->opts.json_path};
     rs_view settings;
-    if (!settings_to_window_view(&self->opts, loaded->scene, self->environment, &settings))
+    moment start;
+    if (!destinations_spare_scene(&report, 1, loaded->scene) ||
+        !moment_from_flags(&self->opts, loaded->scene, &start) ||
+        !settings_to_window_view(&self->opts, loaded->scene, start, self->environment, &settings))
         return false;
     self->settings = settings;
     if (!self->model) greet(self, loaded);
     if (!loaded->reloaded) take_camera(self);
+    if (!loaded->reloaded || self->moment.animation >= rs_scene_describe(loaded->scene).animations)
+        take_moment(self, start);
     self->controls.scene_size = size_of(loaded->scene);
     self->overlay.error[0] = '\0';
     self->needs_frame = true;
     window_set_title(self->window, basename(loaded->paths.items[0]));
     watch_start(&self->watch, loaded->scene, loaded->load_began);
+    self->overlay.time_bar.shown = rs_scene_describe(loaded->scene).animations > 0;
     self->model = loaded;
     self->model_number = painter_set_model(self->painter, loaded);
     return true;

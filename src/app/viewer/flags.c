@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 const char *shading_name(rs_shading shading) {
     static const char *const names[] = {"pbr", "unlit",     "normals", "depth",
@@ -23,6 +24,19 @@ static void print_point(const char *before, const double point[3]) {
     for (int i = 0; i < 3; i++) print_number(i ? "," : before, point[i]);
 }
 
+/* As one word for a shell. */
+static void print_word(const char *before, const char *text) {
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/";
+    if (!text[strspn(text, plain)]) {
+        printf("%s%s", before, text);
+        return;
+    }
+    printf("%s'", before);
+    for (; *text; text++) printf("%c%s", *text, *text == '\'' ? "\\''" : "");
+    putchar('\'');
+}
+
 static void print_camera(const rs_camera *camera) {
     print_point("--eye ", camera->eye);
     print_point(" --target ", camera->target);
@@ -35,25 +49,44 @@ static void print_camera(const rs_camera *camera) {
     if (camera->far_distance > 0) print_number(" --far ", camera->far_distance);
 }
 
-static void print_given(const options *opts) {
+static void print_light(const options *opts) {
     static const char *const lightings[] = {"studio", "none"};
+    const environment_value *source = &opts->environment;
+    if (opts->given[FLAG_ENV])
+        print_word(" --env ", source->path ? source->path : lightings[source->lighting]);
+    if (opts->given[FLAG_ENV_ROTATION]) print_number(" --env-rotation ", opts->environment_degrees);
+    if (opts->given[FLAG_ENV_INTENSITY])
+        print_number(" --env-intensity ", opts->environment_intensity);
+    if (opts->given[FLAG_SHADOWS]) printf(" --shadows");
+    if (opts->given[FLAG_NO_SHADOWS]) printf(" --no-shadows");
+}
+
+static void print_given(const options *opts) {
     static const char *const tonemaps[] = {"neutral", "aces", "none"};
     static const char *const culls[] = {"auto", "back", "none"};
-    if (opts->given[FLAG_ENV]) printf(" --env %s", lightings[opts->environment.lighting]);
+    if (opts->variant) print_word(" --variant ", opts->variant);
+    if (opts->given[FLAG_POINT_SIZE]) print_number(" --point-size ", opts->point_size);
+    if (opts->given[FLAG_LINE_WIDTH]) print_number(" --line-width ", opts->line_width);
     if (opts->given[FLAG_TONEMAP]) printf(" --tonemap %s", tonemaps[opts->tonemap]);
     if (opts->given[FLAG_CULL]) printf(" --cull %s", culls[opts->cull]);
     if (opts->given[FLAG_EXPOSURE]) print_number(" --exposure ", opts->exposure);
     const uint8_t *color = opts->background.color;
     if (opts->background.kind == RS_BACKGROUND_TRANSPARENT) printf(" --background transparent");
+    if (opts->background.kind == RS_BACKGROUND_ENVIRONMENT) printf(" --background env");
     if (opts->background.kind == RS_BACKGROUND_COLOR)
         printf(" --background %02X%02X%02X", color[0], color[1], color[2]);
 }
 
-void print_flags(const rs_view *view, const options *opts) {
+void print_flags(const rs_view *view, moment at, const options *opts) {
     print_camera(&view->camera);
     printf(" --model-up %s --size %ux%u --samples %u --shading %s",
            opts->model_up == UP_AXIS_Z ? "z" : "y", view->width, view->height, view->samples,
            shading_name(view->shading));
+    if (at.animation != RS_REST_POSE) {
+        printf(" --animation %u", at.animation);
+        print_number(" --time ", at.seconds);
+    }
+    print_light(opts);
     print_given(opts);
     putchar('\n');
     (void)fflush(stdout); /* a failure shows when the program ends */

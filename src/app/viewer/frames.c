@@ -11,12 +11,13 @@
 #include "app/viewer/flags.h"
 #include "app/viewer/input.h"
 #include "app/viewer/pacing.h"
+#include "app/viewer/playback.h"
 
 enum {
     REFINE_AFTER_MS = 150,
     REST_AFTER_MS = 500,
     DETAILS_INTERVAL_MS = 250, /* timing kernels and counting triangles slow a frame down */
-    SOON_MS = 5
+    SOON_MS = 2
 };
 
 static void finish_errand(viewer *self, const errand *task) {
@@ -74,7 +75,8 @@ static void ask_for_frame(viewer *self, double now) {
 
 static double pace_frames(viewer *self, double now) {
     if (!self->model || !self->shape.visible) return INFINITY;
-    if (!stand_upright(self)) return now + SOON_MS;
+    if (!stand_upright(self) || !playback_pose(self)) return now + SOON_MS;
+    if (self->needs_screenshot) viewer_save_screenshot(self);
     const bool endless = self->opts.given[FLAG_FRAMES] || input_keeps_moving(self);
     if (!endless && !self->needs_frame) {
         if (!self->provisional) return INFINITY;
@@ -92,11 +94,13 @@ static void present(viewer *self) {
         self->shape.height, view->samples, shading_name(view->shading),
         self->controls.camera.ortho_height > 0 ? " ortho" : "", self->flying ? " fly" : "");
     self->needs_present = false;
+    playback_describe(self, &self->overlay.time_bar);
     canvas surface;
     if (!window_begin(self->window, &self->picture, &surface)) {
         self->failed = true;
         return;
     }
+    self->overlay.scale = surface.font->scale;
     overlay_draw(&self->overlay, &surface);
     window_present(self->window);
 }

@@ -6,6 +6,7 @@
 #include "app/clock.h"
 #include "app/viewer/files.h"
 #include "app/viewer/keys.h"
+#include "app/viewer/playback.h"
 
 static const double ORBIT_DEGREES_PER_HEIGHT = 180, LOOK_DEGREES_PER_HEIGHT = 100;
 static const double TURN_DEGREES_PER_SECOND = 30, FAST = 4;
@@ -20,7 +21,7 @@ static bool shift_is_down(void) {
 }
 
 bool input_keeps_moving(const viewer *self) {
-    return self->model && (self->turning || self->held_keys);
+    return self->model && (self->turning || self->held_keys || (self->playing && !self->scrubbing));
 }
 
 static void move_with_time(viewer *self, double now) {
@@ -28,6 +29,7 @@ static void move_with_time(viewer *self, double now) {
     self->advanced_at = now;
     if (!input_keeps_moving(self) || !self->picture.pixels) return;
     if (self->turning) controls_orbit(&self->controls, TURN_DEGREES_PER_SECOND * seconds, 0);
+    playback_advance(self, seconds);
     double heading[3] = {0};
     for (int i = 0; i < FLIGHT_KEYS; i++)
         if (self->held_keys >> i & 1) heading[i / 2] += i % 2 ? -1 : 1;
@@ -42,7 +44,8 @@ static void on_key(viewer *self, const SDL_KeyboardEvent *key) {
         self->held_keys = down ? self->held_keys | 1U << i : self->held_keys & ~(1U << i);
         return;
     }
-    if (down && !key->repeat) keys_press(self, &key->keysym);
+    const bool steps = key->keysym.sym == SDLK_LEFT || key->keysym.sym == SDLK_RIGHT;
+    if (down && (steps || !key->repeat)) keys_press(self, &key->keysym);
 }
 
 static void on_drag(viewer *self, const SDL_MouseMotionEvent *motion) {
@@ -83,6 +86,26 @@ static void on_click(viewer *self, const SDL_MouseButtonEvent *click) {
                                           .y = (uint32_t)y});
 }
 
+static void scrub_to(viewer *self, int x) {
+    playback_seek(
+        self, overlay_time_at(&self->overlay, self->shape.width, x * self->shape.pixels_per_unit));
+}
+
+/* True if the time bar took the event. A drag that starts on it stays with it. */
+static bool on_time_bar(viewer *self, const SDL_Event *event) {
+    if (event->type == SDL_MOUSEBUTTONDOWN && event->button.button == SDL_BUTTON_LEFT) {
+        self->scrubbing = overlay_is_on_time_bar(&self->overlay, self->shape.height,
+                                                 event->button.y * self->shape.pixels_per_unit);
+        if (self->scrubbing) scrub_to(self, event->button.x);
+        return self->scrubbing;
+    }
+    if (event->type == SDL_MOUSEBUTTONUP && event->button.button == SDL_BUTTON_LEFT)
+        self->scrubbing = false;
+    if (event->type != SDL_MOUSEMOTION || !self->scrubbing) return false;
+    scrub_to(self, event->motion.x);
+    return true;
+}
+
 static void on_drop(viewer *self, char *path) {
     if (!path_list_add(&self->dropped, path)) self->failed = true;
     SDL_free(path);
@@ -103,7 +126,7 @@ static void on_event(viewer *self, const SDL_Event *event) {
         break;
     default: break;
     }
-    if (!self->model) return;
+    if (!self->model || on_time_bar(self, event)) return;
     if (event->type == SDL_MOUSEMOTION) on_drag(self, &event->motion);
     if (event->type == SDL_MOUSEWHEEL) on_wheel(self, &event->wheel);
     if (event->type == SDL_MOUSEBUTTONDOWN) on_click(self, &event->button);

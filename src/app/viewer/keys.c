@@ -1,7 +1,10 @@
 #include "app/viewer/keys.h"
 
+#include <string.h>
+
 #include "app/viewer/files.h"
 #include "app/viewer/flags.h"
+#include "app/viewer/playback.h"
 
 static void frame_scene(viewer *self) {
     files_reset_planes(self);
@@ -77,12 +80,47 @@ static void print_view(viewer *self) {
     const rs_view view = viewer_view(self);
     options shown = self->opts;
     shown.model_up = self->model->up;
-    print_flags(&view, &shown);
+    shown.variant = self->model->variant;
+    print_flags(&view, self->moment, &shown);
     viewer_notice(self, "the view's flags are on standard output");
 }
 
-static void save_screenshot(viewer *self) {
-    painter_send(self->painter, &(errand){.kind = ERRAND_SCREENSHOT, .view = viewer_view(self)});
+static void toggle_shadows(viewer *self) {
+    const bool on = self->settings.shadows = !self->settings.shadows;
+    self->opts.given[FLAG_SHADOWS] = on;
+    self->opts.given[FLAG_NO_SHADOWS] = !on;
+    self->needs_frame = true;
+    const bool has_lights = rs_scene_describe(self->model->scene).lights > 0;
+    viewer_notice(self, "shadows: %s%s", on ? "on" : "off",
+                  on && !has_lights ? ", but the scene has no lights to cast them" : "");
+}
+
+/* The colour of the flags, else that of the scene file, else grey. */
+static background_value plain_background(const viewer *self) {
+    if (self->plain_background.kind == RS_BACKGROUND_COLOR) return self->plain_background;
+    const rs_view own = rs_scene_view(self->model->scene);
+    const uint8_t *color = own.background_color;
+    if (own.background == RS_BACKGROUND_DEFAULT || own.background == RS_BACKGROUND_COLOR)
+        return (background_value){own.background, {color[0], color[1], color[2]}};
+    return (background_value){RS_BACKGROUND_COLOR, {0x30, 0x30, 0x30}};
+}
+
+static void cycle_background(viewer *self) {
+    background_value next = {.kind = RS_BACKGROUND_ENVIRONMENT};
+    const char *name = "environment";
+    if (self->settings.background == RS_BACKGROUND_ENVIRONMENT) {
+        next.kind = RS_BACKGROUND_TRANSPARENT;
+        name = "transparent";
+    } else if (self->settings.background == RS_BACKGROUND_TRANSPARENT) {
+        next = plain_background(self);
+        name = "plain";
+    }
+    self->opts.given[FLAG_BACKGROUND] = next.kind != RS_BACKGROUND_DEFAULT;
+    self->opts.background = next;
+    self->settings.background = next.kind;
+    memcpy(self->settings.background_color, next.color, sizeof next.color);
+    self->needs_frame = true;
+    viewer_notice(self, "background: %s", name);
 }
 
 static void press_in_scene(viewer *self, const SDL_Keysym *key) {
@@ -107,7 +145,14 @@ static void press_in_scene(viewer *self, const SDL_Keysym *key) {
     case SDLK_u: toggle_up_axis(self); break;
     case SDLK_r: files_reload(self); break;
     case SDLK_p: print_view(self); break;
-    case SDLK_F12: save_screenshot(self); break;
+    case SDLK_F12: viewer_save_screenshot(self); break;
+    case SDLK_l: toggle_shadows(self); break;
+    case SDLK_b: cycle_background(self); break;
+    case SDLK_SPACE: playback_toggle(self); break;
+    case SDLK_n: playback_choose_next(self, opposite); break;
+    case SDLK_LEFT: playback_step(self, opposite ? -10 : -1); break;
+    case SDLK_RIGHT: playback_step(self, opposite ? 10 : 1); break;
+    case SDLK_HOME: playback_seek(self, 0); break;
     default: break;
     }
 }

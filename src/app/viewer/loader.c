@@ -20,7 +20,7 @@ static bool load(loader *self, model *item) {
     const rs_load_options loading = {.on_warning = say_warning,
                                      .on_progress = note_progress,
                                      .user = self,
-                                     .variant = self->variant};
+                                     .variant = item->variant};
     item->load_began = watch_clock();
     item->scene = load_upright((const char *const *)item->paths.items, item->paths.count, item->up,
                                &loading, &self->err);
@@ -51,10 +51,11 @@ static bool start_next(loader *self) {
     return fail("cannot start a thread: %s", strerror(cause));
 }
 
-bool loader_start(loader *self, const char *const *paths, size_t count, up_axis up, bool reloaded) {
+bool loader_start(loader *self, const char *const *paths, size_t count, up_axis up,
+                  const char *variant, bool reloaded) {
     model *item = calloc(1, sizeof *item);
     if (!item) return fail("out of memory");
-    *item = (model){.up = up, .reloaded = reloaded};
+    *item = (model){.up = up, .variant = variant, .posed = {RS_REST_POSE, 0}, .reloaded = reloaded};
     if (!path_list_copy(&item->paths, paths, count)) {
         model_destroy(item);
         return false;

@@ -9,7 +9,6 @@
 
 typedef struct loader {
     rs_renderer_desc device;
-    const char *variant;
     model *loading, *next; /* `next` waits for a cancelled load to end */
     pthread_t thread;
     atomic_int percent; /* 100 while uploading */
@@ -18,7 +17,8 @@ typedef struct loader {
 } loader;
 
 /* Cancels any earlier load. Reports a failure to start. */
-bool loader_start(loader *self, const char *const *paths, size_t count, up_axis up, bool reloaded);
+bool loader_start(loader *self, const char *const *paths, size_t count, up_axis up,
+                  const char *variant, bool reloaded);
 void loader_cancel(loader *self);
 
 /* Whether a load has just ended. Then `*loaded` is the caller's, or is NULL and `err` says why. */

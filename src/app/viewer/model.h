@@ -4,7 +4,7 @@
 
 #include <time.h>
 
-#include "app/options.h"
+#include "app/moment.h"
 
 typedef struct path_list {
     char **items;
@@ -18,6 +18,8 @@ void path_list_free(path_list *list);
 typedef struct model {
     path_list paths;
     up_axis up;
+    const char *variant; /* or NULL */
+    moment posed;
     bool reloaded; /* it takes the place of the same files */
     struct timespec load_began;
     rs_scene *scene;

@@ -8,6 +8,7 @@
 
 enum { MARGIN = 12, PADDING = 12, GAP = 8, LINE = FONT_HEIGHT };
 enum { COLUMNS = 28, INNER = COLUMNS * FONT_WIDTH, GRAPH_HEIGHT = 44 };
+enum { TIME_BAR_HEIGHT = LINE + 3 * GAP, TRACK_LEFT = MARGIN + PADDING };
 
 static const uint32_t PANEL = 0xDC101216, ERROR_PANEL = 0xEE7A1F24, WELL = 0x18FFFFFF;
 static const uint32_t BRIGHT = 0xFFF2F4F7, DIM = 0xFFA0A8B4, ACCENT = 0xFF6CB8FF;
@@ -22,7 +23,7 @@ static const struct {
 /* A row with no keys is a heading. */
 static const struct {
     const char *keys, *action;
-} help[][13] = {{{NULL, "Camera"},
+} help[][18] = {{{NULL, "Camera"},
                  {"Drag", "orbit"},
                  {"Shift+drag", "pan (or middle drag)"},
                  {"Wheel", "zoom"},
@@ -34,16 +35,23 @@ static const struct {
                  {"T", "turn by itself"},
                  {"G", "fly; drag to look"},
                  {"W A S D Q E", "move; Shift is fast"},
-                 {"P", "print as flags"}},
+                 {"P", "print as flags"},
+                 {NULL, "Animation"},
+                 {"Space", "play or pause"},
+                 {"Left Right", "step; Home rewinds"},
+                 {"N", "the next animation"},
+                 {"Drag the bar", "scrub"}},
                 {{NULL, "Picture and window"},
                  {"1 2 3", "pbr, unlit, normals"},
                  {"4 5", "depth, ids"},
                  {"6 7", "wireframe, overdraw"},
                  {"M", "1, 4 or 8 samples"},
+                 {"L", "shadows"},
+                 {"B", "background"},
                  {"U", "Y or Z up"},
                  {"R", "reload"},
                  {"Backspace", "cancel a load"},
-                 {"Tab", "figures"},
+                 {"Tab", "figures and time bar"},
                  {"F11", "full screen"},
                  {"F12", "save a screenshot"},
                  {"H", "this help"},
@@ -153,8 +161,8 @@ static void draw_help(const canvas *surface) {
         for (int row = 0; row < ROWS; row++) {
             const int x = left + INSET + column * COLUMN, y = top + INSET + row * ROW;
             const char *keys = help[column][row].keys, *action = help[column][row].action;
-            canvas_text(surface, x, keys ? y : y - GAP / 2, keys ? BRIGHT : ACCENT, "%s",
-                        keys ? keys : action);
+            if (!action) break;
+            canvas_text(surface, x, y, keys ? BRIGHT : ACCENT, "%s", keys ? keys : action);
             if (keys) canvas_text(surface, x + KEYS, y, DIM, "%s", action);
         }
 }
@@ -184,12 +192,41 @@ static int draw_progress(const overlay *self, const canvas *surface, int bottom)
     return draw_message(surface, bottom, PANEL, text);
 }
 
+static bool shows_time_bar(const overlay *self) {
+    return self->time_bar.shown && self->show_figures && !self->show_help && self->scale > 0;
+}
+
+static int draw_time_bar(const time_bar *bar, const canvas *surface, int bottom) {
+    const int top = bottom - TIME_BAR_HEIGHT, width = MAX(1, width_of(surface) - 2 * TRACK_LEFT);
+    const int text_y = top + GAP / 2, track_y = bottom - GAP - 5,
+              done = (int)(width * bar->fraction);
+    const int clock_x = width - (int)strlen(bar->clock) * FONT_WIDTH;
+    canvas_box(surface, MARGIN, top, width + 2 * PADDING, TIME_BAR_HEIGHT, PANEL);
+    canvas_text(surface, TRACK_LEFT, text_y, BRIGHT, "%.*s", MAX(0, clock_x / FONT_WIDTH - 1),
+                bar->name);
+    canvas_text(surface, TRACK_LEFT + clock_x, text_y, DIM, "%s", bar->clock);
+    canvas_box(surface, TRACK_LEFT, track_y, width, 4, WELL);
+    canvas_box(surface, TRACK_LEFT, track_y, done, 4, ACCENT);
+    canvas_box(surface, TRACK_LEFT + done - 2, track_y - 4, 4, 12, BRIGHT);
+    return top - GAP;
+}
+
+bool overlay_is_on_time_bar(const overlay *self, uint32_t height, double y) {
+    return shows_time_bar(self) && height - y <= (MARGIN + TIME_BAR_HEIGHT) * self->scale;
+}
+
+double overlay_time_at(const overlay *self, uint32_t width, double x) {
+    const double left = TRACK_LEFT * self->scale;
+    return MIN(1, MAX(0, (x - left) / MAX(1, width - 2 * left)));
+}
+
 void overlay_draw(const overlay *self, const canvas *surface) {
     if (self->show_help)
         draw_help(surface);
     else if (self->show_figures && self->frame_count)
         draw_figures(self, surface);
     int bottom = height_of(surface) - MARGIN;
+    if (shows_time_bar(self)) bottom = draw_time_bar(&self->time_bar, surface, bottom);
     if (self->loading) bottom = draw_progress(self, surface, bottom);
     bottom = draw_message(surface, bottom, ERROR_PANEL, self->error);
     (void)draw_message(surface, bottom, PANEL, self->notice);

@@ -14,6 +14,7 @@
 #include "app/viewer/files.h"
 #include "app/viewer/frames.h"
 #include "app/viewer/input.h"
+#include "app/viewer/playback.h"
 
 enum { NOTICE_MS = 3000, EARLY_FRAME = 100, LARGE_BLOCK = 1 << 20 };
 
@@ -32,6 +33,12 @@ double viewer_aspect(const viewer *self) {
 void viewer_camera_moved(viewer *self) {
     self->needs_frame = true;
     self->moved_at = clock_ms();
+}
+
+void viewer_save_screenshot(viewer *self) {
+    self->needs_screenshot = !playback_pose(self);
+    if (self->needs_screenshot) return;
+    painter_send(self->painter, &(errand){.kind = ERRAND_SCREENSHOT, .view = viewer_view(self)});
 }
 
 void viewer_notice(viewer *self, const char *format, ...) {
@@ -72,7 +79,7 @@ static bool start(viewer *self, const options *opts) {
                      .loader.device = {.backend = (rs_backend)opts->backend,
                                        .device = opts->device,
                                        .threads = opts->threads},
-                     .loader.variant = opts->variant,
+                     .plain_background = opts->background,
                      .overlay.show_figures = true,
                      .meter.early_frame =
                          counted && opts->frames < 2 * EARLY_FRAME ? opts->frames / 2 : EARLY_FRAME,
@@ -85,7 +92,7 @@ static bool start(viewer *self, const options *opts) {
     self->shape = window_measure(self->window);
     self->painter = painter_start();
     return self->painter && loader_start(&self->loader, opts->files, opts->file_count,
-                                         (up_axis)opts->model_up, false);
+                                         (up_axis)opts->model_up, opts->variant, false);
 }
 
 static void stop(viewer *self) {

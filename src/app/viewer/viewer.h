@@ -25,15 +25,19 @@ typedef struct viewer {
     watch watch;
     path_list dropped;
 
-    rs_environment *environment; /* of --env, or NULL */
-    rs_view settings;            /* but for the camera and the size */
+    rs_environment *environment;       /* of --env, or NULL */
+    rs_view settings;                  /* but for the camera and the size */
+    background_value plain_background; /* of --background, for B to come back to */
     controls controls;
     uint32_t next_camera; /* of the file's */
     bool flying, turning;
     unsigned held_keys; /* a bit for each key of flight */
 
+    moment moment;
+    bool playing, scrubbing;
+
     picture picture;
-    bool needs_frame, needs_present;
+    bool needs_frame, needs_present, needs_screenshot;
     bool provisional;    /* the last frame asked for was a draft, or lacked the overlay's details */
     uint32_t coarseness; /* for the next draft */
     double advanced_at, moved_at, shown_at, present_ms;
@@ -46,6 +50,7 @@ bool viewer_run(const options *opts);
 rs_view viewer_view(const viewer *self);
 double viewer_aspect(const viewer *self);
 void viewer_camera_moved(viewer *self);
+void viewer_save_screenshot(viewer *self); /* now, or once the scene can be posed */
 
 /* A notice shows for a few seconds. An error shows until the next load, and is reported too. */
 __attribute__((format(printf, 2, 3))) void viewer_notice(viewer *self, const char *format, ...);
