@@ -12,6 +12,8 @@ int test_points(void);
 int test_lines(void);
 int test_textures(void);
 int test_lighting(void);
+int test_materials(void);
+int test_transmission(void);
 int test_environment(void);
 int test_shadows(void);
 int test_color(void);
@@ -21,6 +23,7 @@ int test_arguments(void);
 int test_inspection(void);
 int test_work(void);
 int test_sequences(void);
+int test_poses(void);
 int test_cuda_equals_cpu(void);
 
 #endif

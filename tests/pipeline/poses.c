@@ -1,0 +1,189 @@
+/* Meshes that deform on the device, against rigid ones that are built in the same shape. */
+#include "groups.h"
+#include "harness.h"
+#include "support/gltf_arrays.h"
+
+enum { SIDE = 49, VERTICES = SIDE * SIDE, TRIANGLES = 2 * (SIDE - 1) * (SIDE - 1) }; /* 3 levels */
+enum { TURN, BULGE, STRETCH }; /* the sheet's animations */
+
+static const float DISTANCE = 64;
+
+static rs_dvec3 on_sheet(size_t vertex) {
+    const size_t column = vertex % SIDE, row = vertex / SIDE;
+    return (rs_dvec3){((double)column - 24) / 32, ((double)row - 24) / 32, 0};
+}
+
+static double bulge(rs_dvec3 point) {
+    return point.x * point.y;
+}
+
+static uint32_t *sheet_indices(void) {
+    static const uint32_t corners[6] = {0, 1, SIDE, SIDE, 1, SIDE + 1};
+    uint32_t *indices = test_array(TRIANGLES, 3 * sizeof *indices);
+    for (uint32_t i = 0; i < 3 * TRIANGLES; i++)
+        indices[i] = i / 6 / (SIDE - 1) * SIDE + i / 6 % (SIDE - 1) + corners[i % 6];
+    return indices;
+}
+
+/* A one-sided sheet at the origin that faces +Z, after a rigid triangle and a small deforming one.
+ * Its one joint rests far to the side, turned away, and comes back in animation TURN. */
+static rs_scene *load_sheet(void) {
+    rs_vec3 *vectors = test_array(VERTICES, sizeof(rs_vec3[3]));
+    rs_vec4 *weights = test_array(VERTICES, sizeof *weights);
+    for (size_t i = 0; i < VERTICES; i++) {
+        const rs_dvec3 p = on_sheet(i);
+        vectors[i] = rs_v3(DISTANCE - (float)p.x, (float)p.y, 0);
+        vectors[VERTICES + i] = rs_v3(-0.6F, 0, -0.8F);
+        vectors[(size_t)2 * VERTICES + i].z = (float)-bulge(p);
+        weights[i].x = 1;
+    }
+    gltf_arrays arrays = {0};
+    for (size_t i = 0; i < 3; i++)
+        add_array(&arrays, GLTF_FLOATS, 3, vectors + i * VERTICES, VERTICES * sizeof *vectors);
+    add_array(&arrays, GLTF_BYTES, 4, test_array(VERTICES, 4), (size_t)VERTICES * 4);
+    add_array(&arrays, GLTF_FLOATS, 4, weights, VERTICES * sizeof *weights);
+    add_array(&arrays, GLTF_INTS, 1, sheet_indices(), TRIANGLES * sizeof(uint32_t[3]));
+    ADD_FLOATS(&arrays, 1, 0, 1);
+    ADD_FLOATS(&arrays, 4, 0, 0, 0, 1, 0, 1, 0, 0);
+    ADD_FLOATS(&arrays, 1, 0, 1);
+    ADD_FLOATS(&arrays, 3, 1, 1, 1, -2, 1, 1);
+    ADD_FLOATS(&arrays, 16, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, -DISTANCE, 0, 0, 1);
+    return load_scene(write_with_arrays(
+        &arrays,
+        "'nodes':[{'mesh':0,'translation':[0,99,0]},{'mesh':1,'translation':[0,99,0]},"
+        "{'mesh':2,'skin':0},{'children':[4]},{}],'skins':[{'joints':[4],'inverseBindMatrices':11}]"
+        ","
+        "'meshes':[{'primitives':[{'attributes':{'POSITION':0}}]},"
+        "{'primitives':[{'attributes':{'POSITION':0},'targets':[{'POSITION':0}]}]},"
+        "{'primitives':[{'attributes':{'POSITION':1,'NORMAL':2,'JOINTS_0':4,'WEIGHTS_0':5},"
+        "'indices':6,'targets':[{'POSITION':3}]}]}],"
+        "'animations':[" ANIMATION(
+            4, rotation, LINEAR, 7,
+            8) ","
+               "{'channels':[{'sampler':0,'target':{'node':4,'path':'rotation'}},"
+               "{'sampler':1,'target':{'node':2,'path':'weights'}}],"
+               "'samplers':[{'input':7,'output':8},{'input':7,'output':9}]},"
+               "{'channels':[{'sampler':0,'target':{'node':4,'path':'rotation'}},"
+               "{'sampler':1,'target':{'node':3,'path':'scale'}}],"
+               "'samplers':[{'input':7,'output':8},{'input':7,'output':10}]}]"));
+}
+
+static rs_view sheet_view(void) {
+    rs_view view = plain_view(96, 96);
+    view.camera.eye[0] = 0.7;
+    view.camera.near_distance = 1;
+    return view;
+}
+
+static void assert_shows_sheet(const frame *image, double height) {
+    rs_vec3 *positions = test_array(VERTICES, sizeof *positions);
+    for (size_t i = 0; i < VERTICES; i++) {
+        const rs_dvec3 p = on_sheet(i);
+        positions[i] = rs_v3((float)p.x, (float)p.y, (float)(height * bulge(p)));
+    }
+    const rs_mesh_desc mesh = {VERTICES, TRIANGLES, sheet_indices(), .positions = &positions->x};
+    const frame rigid = draw(scene_of(mesh, unlit(1, 1, 1)), sheet_view());
+    assert_true(covered_pixels(&rigid) > 1500);
+    for (size_t i = 0; i < rigid.pixels; i++) {
+        assert_int_equal(image->ids[i].triangle, rigid.ids[i].triangle);
+        assert_near(image->depth[i], rigid.depth[i], 1e-4);
+    }
+}
+
+static void culling_follows_a_mesh_that_leaves_its_box_and_turns_around(void **state) {
+    (void)state;
+    rs_scene *scene = load_sheet();
+    rs_renderer *renderer = new_renderer((rs_renderer_desc){0});
+    rs_view view = sheet_view();
+    view.count_work = true;
+    frame image = draw_with(renderer, scene, view);
+    assert_int_equal(covered_pixels(&image), 0);
+    const rs_tally clusters = rs_renderer_report(renderer).work.clusters;
+    assert_int_equal(clusters.facing_away, clusters.submitted - 2); /* so the cones are tight */
+
+    for (uint32_t animation = TURN; animation <= BULGE; animation++) {
+        animate(scene, animation, 1);
+        image = draw_with(renderer, scene, view);
+        assert_shows_sheet(&image, animation == BULGE);
+    }
+    assert_int_equal(rs_renderer_describe(renderer).uploads, 1);
+}
+
+static void normals_turn_with_the_surface_even_in_a_mirror(void **state) {
+    (void)state;
+    rs_scene *scene = load_sheet();
+    const struct {
+        uint32_t animation;
+        rs_dvec3 normal;
+    } cases[] = {{TURN, {0.6, 0, 0.8}}, {STRETCH, rs_dnormalize((rs_dvec3){0.6 / -2, 0, 0.8})}};
+    for (size_t i = 0; i < RS_COUNT_OF(cases); i++) {
+        animate(scene, cases[i].animation, 1);
+        const frame image = draw(scene, sheet_view());
+        const float *n = image.normals[48 * 96 + 48];
+        assert_near(rs_dlength(rs_dsub((rs_dvec3){n[0], n[1], n[2]}, cases[i].normal)), 0, 1e-4);
+    }
+}
+
+static bool has_posed(const rs_renderer *renderer) {
+    const rs_frame_report report = rs_renderer_report(renderer);
+    for (uint32_t i = 0; i < report.kernel_count; i++)
+        if (strcmp(report.kernels[i].name, "pose_vertex") == 0) return true;
+    return false;
+}
+
+static void meshes_deform_only_after_a_new_pose_or_upload(void **state) {
+    (void)state;
+    rs_scene *scene = load_sheet();
+    rs_renderer *renderer = new_renderer((rs_renderer_desc){0});
+    rs_view view = sheet_view();
+    view.time_kernels = true;
+    animate(scene, BULGE, 1);
+    const frame first = draw_with(renderer, scene, view);
+    assert_true(has_posed(renderer));
+    animate(scene, BULGE, 7);
+    draw_with(renderer, scene, view);
+    assert_false(has_posed(renderer));
+
+    draw_with(renderer, scene_of(square(), two_sided()), view);
+    const frame again = draw_with(renderer, scene, view);
+    assert_same_frame(&first, &again);
+}
+
+static void vertices_that_coincide_at_rest_can_part(void **state) {
+    (void)state;
+    gltf_arrays arrays = {0};
+    ADD_FLOATS(&arrays, 3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
+    ADD_FLOATS(&arrays, 3, -1, -1, 0, 1, -1, 0, 1, 1, 0, -1, -1, 0, 1, 1, 0, -1, 1, 0);
+    ADD_FLOATS(&arrays, 3, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1);
+    ADD_FLOATS(&arrays, 3, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0);
+    const rs_scene *scene = load_scene(write_with_arrays(
+        &arrays,
+        "'nodes':[{'mesh':0,'weights':[1]}]," ONE_PRIMITIVE(
+            "'attributes':{'POSITION':1,'NORMAL':3},'targets':[{'POSITION':2,'NORMAL':4}]")));
+    const frame image = draw(scene, square_view(16));
+    assert_int_equal(covered_pixels(&image), image.pixels);
+    assert_near(image.normals[0][1], sqrt(0.5), 1e-5);
+}
+
+static void poses_have_the_same_bits_on_both_back_ends(void **state) {
+    (void)state;
+    rs_scene *scene = load_sheet();
+    rs_renderer *cpu = new_renderer((rs_renderer_desc){.backend = RS_BACKEND_CPU, .threads = 1});
+    for (uint32_t animation = TURN; animation <= STRETCH; animation++) {
+        animate(scene, animation, 0.83);
+        const frame tested = draw(scene, sheet_view()), other = draw_with(cpu, scene, sheet_view());
+        assert_true(covered_pixels(&other) > 500);
+        assert_same_geometry(&tested, &other);
+    }
+}
+
+int test_poses(void) {
+    const struct CMUnitTest tests[] = {
+        PIPELINE_TEST(culling_follows_a_mesh_that_leaves_its_box_and_turns_around),
+        PIPELINE_TEST(normals_turn_with_the_surface_even_in_a_mirror),
+        PIPELINE_TEST(meshes_deform_only_after_a_new_pose_or_upload),
+        PIPELINE_TEST(vertices_that_coincide_at_rest_can_part),
+        PIPELINE_TEST(poses_have_the_same_bits_on_both_back_ends),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
