@@ -49,7 +49,10 @@ static uint32_t capacity_of(const rs_mesh_data *mesh) {
 
 /* Point i of a cluster is its vertex i, even where two coincide. */
 static void number_points(uint32_t count, member *members) {
-    for (uint8_t i = 0; i < count; i++) members[i] = (member){{i, i, i}, i + 1U == count};
+    for (uint32_t i = 0; i < count; i++) {
+        const uint8_t slot = (uint8_t)i;
+        members[i] = (member){{slot, slot, slot}, i + 1 == count};
+    }
 }
 
 /* What tells one vertex from another. Going by position also fills the clusters of flat-shaded and
