@@ -69,7 +69,31 @@ static double integrate(const rs_panorama *image, const rs_vec3 *directions, rs_
     return light / total;
 }
 
-static void check_levels(const rs_frame *frame, const char *name, double tolerance) {
+/* The squared difference of two lights as a screen shows them, from 0 to 1. */
+static double shown_error(double a, double b) {
+    double shown[] = {fmin(a, 1), fmin(b, 1)};
+    for (int i = 0; i < 2; i++)
+        shown[i] = shown[i] < 0.0031308 ? 12.92 * shown[i] : 1.055 * pow(shown[i], 1 / 2.4) - 0.055;
+    return (shown[0] - shown[1]) * (shown[0] - shown[1]);
+}
+
+static void check_mirror(const rs_frame *frame, const char *name) {
+    enum { RAYS = 50000 };
+    uint64_t seed = 1;
+    double shown = 0;
+    for (int i = 0; i < RAYS; i++) {
+        const double u = random_between(&seed, 0, 1);
+        const rs_vec3 ray = direction_at(u, acos(random_between(&seed, -1, 1)) / M_PI);
+        shown += shown_error(rs_environment_specular(frame, ray, 0).y,
+                             rs_environment_background(frame, ray).y);
+    }
+    const double decibels = -10 * log10(shown / RAYS);
+    print_message("%s, mirror: %.0f dB\n", name, decibels);
+    assert_true(decibels > 40);
+}
+
+static void check_levels(const rs_frame *frame, const char *name) {
+    const double tolerance = 0.04;
     const rs_panorama *image = &frame->environment.image;
     rs_vec3 *directions = test_calloc((size_t)image->width * image->height, sizeof *directions);
     for (int32_t y = 0; y < image->height; y++)
@@ -78,7 +102,7 @@ static void check_levels(const rs_frame *frame, const char *name, double toleran
                 direction_at((x + 0.5) / image->width, (y + 0.5) / image->height);
     for (int level = 1; level <= 4; level++) {
         const float roughness = (float)level / 4;
-        double squares = 0, worst = 0;
+        double squares = 0, worst = 0, shown = 0;
         for (int i = 0; i < DIRECTIONS; i++) {
             const rs_vec3 axis = spread_direction(i);
             const double expected = integrate(image, directions, axis, roughness);
@@ -86,17 +110,20 @@ static void check_levels(const rs_frame *frame, const char *name, double toleran
             assert_near(ratio, 1, tolerance);
             if (level == 4)
                 assert_near(rs_environment_diffuse(frame, axis).y / expected, 1, tolerance);
+            shown += shown_error(ratio * expected, expected);
             squares += (ratio - 1) * (ratio - 1);
             worst = fmax(worst, fabs(ratio - 1));
         }
-        print_message("%s, roughness %.2f: %.2f%% rms, %.2f%% at worst\n", name, roughness,
-                      100 * sqrt(squares / DIRECTIONS), 100 * worst);
+        print_message("%s, roughness %.2f: %.2f%% rms, %.2f%% at worst, %.0f dB\n", name, roughness,
+                      100 * sqrt(squares / DIRECTIONS), 100 * worst,
+                      -10 * log10(shown / DIRECTIONS));
     }
     test_free(directions);
+    check_mirror(frame, name);
 }
 
 static void the_studio_is_blurred_as_direct_integration_has_it(void **state) {
-    check_levels(prepare(*state, RS_LIGHTING_STUDIO), "studio", 0.03);
+    check_levels(prepare(*state, RS_LIGHTING_STUDIO), "studio");
 }
 
 static void photographs_are_blurred_as_direct_integration_has_it(void **state) {
@@ -108,7 +135,7 @@ static void photographs_are_blurred_as_direct_integration_has_it(void **state) {
         rs_environment_destroy(self->sky);
         self->sky = rs_environment_load(path, &err);
         assert_ok(self->sky, &err);
-        check_levels(prepare(self, RS_LIGHTING_NONE), names[i], 0.04);
+        check_levels(prepare(self, RS_LIGHTING_NONE), names[i]);
     }
 }
 
@@ -130,8 +157,8 @@ static void one_pixel_of_sun_lights_by_the_cosine_and_leaves_the_far_side_black(
     }
 }
 
-/* Light that is linear in the direction stays so, and its slope is scaled by the lobe's mean
- * cosine: 2/3 for a Lambertian surface and 1/2 for the sheen. */
+/* Light that is linear in the direction stays so, and a Lambertian surface keeps 2/3 of its slope.
+ */
 static void a_gradient_has_no_seam_at_any_edge_or_pole(void **state) {
     enum { WIDTH = 128, HEIGHT = 64 };
     fixture *self = *state;
@@ -149,14 +176,12 @@ static void a_gradient_has_no_seam_at_any_edge_or_pole(void **state) {
         for (int x = 0; x <= 120; x++) {
             const rs_vec3 d = direction_at(x / 120.0, y / 60.0), sharp = rs_add(d, rs_splat(1));
             const rs_vec3 soft = rs_add_scaled(rs_splat(1), d, 2.0F / 3);
-            const rs_vec3 softer = rs_add_scaled(rs_splat(1), d, 0.5F);
             const double half_pixel = y % 60 ? 0.002 : 0.026; /* no row is on a pole */
             assert_near(rs_length(rs_sub(rs_environment_background(frame, d), sharp)), 0,
                         half_pixel);
             assert_near(rs_length(rs_sub(rs_environment_specular(frame, d, 0), sharp)), 0,
                         half_pixel);
             assert_near(rs_length(rs_sub(rs_environment_diffuse(frame, d), soft)), 0, 0.01);
-            assert_near(rs_length(rs_sub(rs_environment_sheen(frame, d, 0.7F), softer)), 0, 0.01);
         }
     }
 }

@@ -15,18 +15,14 @@ RS_SHARED rs_vec3 rs_into_environment(const rs_environment_tables *tables, rs_ve
                  fmaf(direction.z, tables->turn_cosine, direction.x * tables->turn_sine));
 }
 
-RS_SHARED rs_vec3 rs_environment_map(const rs_environment_tables *tables, const rs_octahedron *map,
-                                     rs_vec3 direction) {
-    if (tables->intensity == 0) return rs_splat(0);
-    const rs_octant_point point = rs_octant_point_of(rs_into_environment(tables, direction));
-    return rs_scale(rs_octahedron_at(map, point), tables->intensity);
-}
-
 /* Irradiance over pi: what a white Lambertian surface reflects. At roughness 1 GGX is uniform,
  * which leaves the cosine, so the last level is this too. */
 RS_SHARED rs_vec3 rs_environment_diffuse(const rs_frame *frame, rs_vec3 normal) {
     const rs_environment_tables *tables = &frame->environment;
-    return rs_environment_map(tables, &tables->levels[RS_ENVIRONMENT_LEVELS - 1], normal);
+    if (tables->intensity == 0) return rs_splat(0);
+    const rs_octant_point point = rs_octant_point_of(rs_into_environment(tables, normal));
+    return rs_scale(rs_octahedron_at(&tables->levels[RS_ENVIRONMENT_LEVELS - 1], point),
+                    tables->intensity);
 }
 
 /* The mean light under a GGX lobe around a direction. */
@@ -43,10 +39,10 @@ RS_SHARED rs_vec3 rs_environment_specular(const rs_frame *frame, rs_vec3 directi
         rs_octahedron_at(&tables->levels[level + 1], point), rougher);
 }
 
-/* The same under the sheen's lobe, which is so wide that one table serves every roughness. */
+/* The same under the sheen's lobe, which is about as wide as the cosine's at any roughness. */
 RS_SHARED rs_vec3 rs_environment_sheen(const rs_frame *frame, rs_vec3 direction, float roughness) {
     (void)roughness;
-    return rs_environment_map(&frame->environment, &frame->environment.sheen, direction);
+    return rs_environment_diffuse(frame, direction);
 }
 
 /* The light from one direction, at the image's own resolution. */

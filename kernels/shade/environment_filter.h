@@ -28,7 +28,6 @@ typedef struct rs_filter_pass {
     int32_t depth;                          /* that is being built */
 
     rs_octahedron target;
-    bool sheen; /* or GGX */
     float alpha_squared;
     /* A patch gives way to its children if it is this near the lobe's axis, or its horizon. */
     float axis_cosines[RS_PATCH_DEPTHS], horizon_sines[RS_PATCH_DEPTHS];
@@ -98,11 +97,9 @@ RS_SHARED void rs_merge_patches(const rs_filter_pass *pass, uint32_t item) {
     pass->patches[pass->depth][item] = rs_sky_patch_finish(sum);
 }
 
-/* The distribution times the cosine, up to a factor, for an eye on the normal and light at `cosine`
- * to it. The sheen's is Charlie's with an alpha of 1/2. */
-RS_SHARED float rs_lobe_weight(const rs_filter_pass *pass, float cosine) {
-    if (pass->sheen) return rs_max(cosine * (1 - cosine), 0);
-    const float spread = fmaf(pass->alpha_squared - 1, cosine, pass->alpha_squared + 1);
+/* GGX times the cosine, up to a factor, for an eye on the normal and light at `cosine` to it. */
+RS_SHARED float rs_lobe_weight(float alpha_squared, float cosine) {
+    const float spread = fmaf(alpha_squared - 1, cosine, alpha_squared + 1);
     return rs_max(cosine, 0) / (spread * spread);
 }
 
@@ -119,9 +116,9 @@ RS_SHARED void rs_blur_texel(const rs_filter_pass *pass, uint32_t item) {
             continue;
         }
         if (cosine > -0.2F) { /* else all of it is under the horizon */
-            const float weight = rs_lobe_weight(pass, rs_dot(axis, patch->source));
+            const float weight = rs_lobe_weight(pass->alpha_squared, rs_dot(axis, patch->source));
             light = rs_add_scaled(light, patch->power, weight);
-            area = fmaf(patch->area, rs_lobe_weight(pass, cosine), area);
+            area = fmaf(patch->area, rs_lobe_weight(pass->alpha_squared, cosine), area);
         }
         for (index++; depth > 0 && index % 4 == 0; depth--) index /= 4;
     }

@@ -25,7 +25,7 @@ typedef struct rs_octahedron {
 typedef struct rs_environment_tables {
     rs_vec4 *lobes; /* [roughness][square root of n_v] */
     rs_panorama image;
-    rs_octahedron levels[RS_ENVIRONMENT_LEVELS], sheen;
+    rs_octahedron levels[RS_ENVIRONMENT_LEVELS];
     float intensity, turn_cosine, turn_sine;
 } rs_environment_tables;
 

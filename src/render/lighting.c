@@ -7,14 +7,14 @@ enum { FEWEST_MIRROR_STEPS = 32, MOST_MIRROR_STEPS = 512 };
 
 /* How finely the blurred levels are made. */
 typedef struct fineness {
-    int32_t steps[RS_ENVIRONMENT_LEVELS - 1], sheen_steps;
+    int32_t steps[RS_ENVIRONMENT_LEVELS - 1];
     float patch_angle; /* the most that a patch may measure, over its distance from the lobe */
     int horizon_depth; /* of the patches along the horizon, where the cosine has a corner */
 } fineness;
 
 /* An image may hold a sun. The studio has nothing small and bright, and must be ready at once. */
-static const fineness FOR_IMAGES = {{112, 48, 40, 56}, 32, 0.27F, 2};
-static const fineness FOR_STUDIO = {{32, 20, 12, 16}, 10, 0.38F, 1};
+static const fineness FOR_IMAGES = {{112, 48, 40, 56}, 0.27F, 2};
+static const fineness FOR_STUDIO = {{32, 16, 12, 16}, 0.45F, 1};
 
 static bool run(rs_device *device, const rs_job *job, const void *arguments, uint32_t count,
                 rs_error *err) {
@@ -41,22 +41,17 @@ static size_t pixel_count(const rs_panorama *image) {
     return (size_t)image->width * (size_t)image->height;
 }
 
-static rs_octahedron take_octahedron(rs_pool *pool, int32_t steps) {
-    rs_octahedron map = {.steps = steps};
-    map.texels = rs_pool_take(pool, rs_octahedron_texels(&map), sizeof *map.texels);
-    return map;
-}
-
 static void lay_out(rs_pool *pool, const fineness *fine, rs_environment_tables *tables,
                     rs_filter_pass *pass) {
     pool->used = 0;
     tables->image.pixels = rs_pool_take(pool, pixel_count(&tables->image), sizeof(rs_vec3));
     const int32_t mirror_steps =
         rs_imin(rs_imax((tables->image.width + 1) / 2, FEWEST_MIRROR_STEPS), MOST_MIRROR_STEPS);
-    for (int level = 0; level < RS_ENVIRONMENT_LEVELS; level++)
-        tables->levels[level] =
-            take_octahedron(pool, level ? fine->steps[level - 1] : mirror_steps);
-    tables->sheen = take_octahedron(pool, fine->sheen_steps);
+    for (int level = 0; level < RS_ENVIRONMENT_LEVELS; level++) {
+        rs_octahedron *map = &tables->levels[level];
+        map->steps = level ? fine->steps[level - 1] : mirror_steps;
+        map->texels = rs_pool_take(pool, rs_octahedron_texels(map), sizeof *map->texels);
+    }
     pass->image = tables->image;
     for (int32_t depth = 0; depth < RS_PATCH_DEPTHS; depth++)
         pass->patches[depth] = rs_pool_take(pool, patch_count(depth), sizeof(rs_sky_patch));
@@ -86,23 +81,6 @@ static void choose_lobe(rs_filter_pass *pass, float roughness, const fineness *f
     }
 }
 
-static bool fill(rs_device *device, const rs_job *job, rs_filter_pass *pass, rs_octahedron map,
-                 rs_error *err) {
-    pass->target = map;
-    return run(device, job, pass, rs_octahedron_texels(&map), err);
-}
-
-static bool filter(rs_device *device, rs_filter_pass *pass, const fineness *fine,
-                   const rs_environment_tables *tables, rs_error *err) {
-    if (!fill(device, &rs_mirror_texel_job, pass, tables->levels[0], err)) return false;
-    for (int level = 1; level < RS_ENVIRONMENT_LEVELS; level++) {
-        choose_lobe(pass, (float)level / (RS_ENVIRONMENT_LEVELS - 1), fine);
-        if (!fill(device, &rs_blur_texel_job, pass, tables->levels[level], err)) return false;
-    }
-    pass->sheen = true; /* with the patches of the widest lobe */
-    return fill(device, &rs_blur_texel_job, pass, tables->sheen, err);
-}
-
 static bool prepare_maps(rs_lighting_cache *self, rs_heap *heap, const rs_environment *environment,
                          rs_error *err) {
     rs_device *device = heap->device;
@@ -121,9 +99,14 @@ static bool prepare_maps(rs_lighting_cache *self, rs_heap *heap, const rs_enviro
         environment ? device->write(device, tables.image.pixels, environment->rgb,
                                     pixels * sizeof(rs_vec3), err)
                     : run(device, &rs_paint_studio_job, &tables.image, (uint32_t)pixels, err);
-    if (!has_image || !build_patches(device, &pass, err) ||
-        !filter(device, &pass, fine, &tables, err))
-        return false;
+    if (!has_image || !build_patches(device, &pass, err)) return false;
+    for (int level = 0; level < RS_ENVIRONMENT_LEVELS; level++) {
+        pass.target = tables.levels[level];
+        choose_lobe(&pass, (float)level / (RS_ENVIRONMENT_LEVELS - 1), fine);
+        if (!run(device, level ? &rs_blur_texel_job : &rs_mirror_texel_job, &pass,
+                 rs_octahedron_texels(&pass.target), err))
+            return false;
+    }
     self->tables = tables;
     self->environment = environment;
     self->identity = environment ? environment->identity : 0;
