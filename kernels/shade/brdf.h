@@ -69,16 +69,25 @@ RS_SHARED rs_split rs_split_ray(const rs_surface *surface, rs_vec3 l) {
                             rs_mix3(surface->base_color, rs_splat(1), grazing));
 }
 
-/* What a GGX lobe reflects of white light over all its bounces (Fdez-Aguera, 2019). */
-RS_SHARED float rs_all_bounces(rs_vec3 albedos, float f0, float weight) {
-    const float once = weight * fmaf(f0, albedos.x, albedos.y), lost = 1 - albedos.x - albedos.y;
+/* A GGX lobe under white light. */
+typedef struct rs_lobe {
+    rs_vec3 albedos;
+    float smoothness, grazing;
+} rs_lobe;
+
+/* What it reflects over all its bounces (Fdez-Aguera, 2019). As there, and in the Khronos viewer,
+ * a smooth surface's f0 rises towards its rim, on top of the Fresnel term in the albedos. */
+RS_SHARED float rs_all_bounces(const rs_lobe *lobe, float f0, float weight) {
+    const float raised = fmaf(rs_max(lobe->smoothness - f0, 0), lobe->grazing, f0);
+    const float once = weight * fmaf(raised, lobe->albedos.x, lobe->albedos.y);
+    const float lost = 1 - lobe->albedos.x - lobe->albedos.y;
     const float mean_fresnel = weight * rs_saturate(rs_mix(f0, 1, 1.0F / 21));
     return once / (1 - lost * mean_fresnel);
 }
 
-RS_SHARED rs_vec3 rs_all_bounces3(rs_vec3 albedos, rs_vec3 f0, float weight) {
-    return rs_v3(rs_all_bounces(albedos, f0.x, weight), rs_all_bounces(albedos, f0.y, weight),
-                 rs_all_bounces(albedos, f0.z, weight));
+RS_SHARED rs_vec3 rs_all_bounces3(const rs_lobe *lobe, rs_vec3 f0, float weight) {
+    return rs_v3(rs_all_bounces(lobe, f0.x, weight), rs_all_bounces(lobe, f0.y, weight),
+                 rs_all_bounces(lobe, f0.z, weight));
 }
 
 /* The BRDF times n.l. `diffuse` is the share of the body's light that comes back out. */
@@ -97,10 +106,12 @@ RS_SHARED rs_vec3 rs_reflect_ray(const rs_surface *surface, rs_vec3 l, float dif
 RS_SHARED rs_vec3 rs_reflect_environment(const rs_frame *frame, const rs_surface *surface,
                                          rs_vec3 body_light) {
     const rs_vec3 n = surface->normal, v = surface->to_eye;
-    const rs_vec3 albedos = rs_lobe_albedos(frame, rs_view_cosine(n, v), surface->roughness);
+    const float n_v = rs_view_cosine(n, v);
+    const rs_lobe lobe = {rs_lobe_albedos(frame, n_v, surface->roughness), 1 - surface->roughness,
+                          rs_grazing(n_v)};
     const rs_split split =
-        rs_split_between(surface, rs_all_bounces3(albedos, surface->f0, surface->specular),
-                         rs_all_bounces3(albedos, surface->base_color, 1));
+        rs_split_between(surface, rs_all_bounces3(&lobe, surface->f0, surface->specular),
+                         rs_all_bounces3(&lobe, surface->base_color, 1));
     const rs_vec3 mirrored = rs_environment_specular(frame, rs_mirror(n, v), surface->roughness);
     return rs_add_scaled(rs_mul(mirrored, split.mirror), rs_mul(body_light, surface->base_color),
                          split.body);
