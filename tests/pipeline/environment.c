@@ -222,8 +222,9 @@ static void a_sun_lights_alike_on_the_cpu_with_one_thread(void **state) {
         for (int step = 0; step <= 5; step++) {
             const rs_scene *ball = white_ball(0.7F, (float)step / 5, 1);
             const frame expected = draw_with(cpu, ball, view), image = draw(ball, view);
-            for (size_t i = 0; i < (size_t)4 * PIXELS; i++)
-                assert_near(image.color[i / 4][i % 4], expected.color[i / 4][i % 4], tolerance);
+            for (size_t i = 0; i < PIXELS; i++)
+                for (int c = 0; c < 4; c++)
+                    assert_near(image.color[i][c], expected.color[i][c], tolerance);
         }
     }
     rs_environment_destroy(sky);
