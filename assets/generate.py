@@ -148,6 +148,14 @@ def hammered() -> None:
     save_normals("hammered", 1100 * nearest)
 
 
+def save_radiance(name: str, light: Field) -> None:
+    """Flat RGBE: three mantissas and a shared exponent to a pixel."""
+    _, exponent = np.frexp(light.max(axis=2, keepdims=True))
+    pixels = np.dstack([np.ldexp(light, 8 - exponent), exponent + 128]).astype(np.uint8)
+    header = f"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y {len(light)} +X {light.shape[1]}\n"
+    (FOLDER / f"{name}.hdr").write_bytes(header.encode() + pixels.tobytes())
+
+
 def shade() -> None:
     """The soft shade under a round object: white at the edges, to blend into a plain floor."""
     radius = 2 * np.hypot(U - 0.5, V - 0.5)
@@ -156,11 +164,14 @@ def shade() -> None:
 
 
 def sky() -> None:
-    """Dusk, for the inside of a sphere: the horizon is half way down."""
+    """Dusk, as a texture and as an environment: the horizon is half way down."""
     heights = [0.0, 0.38, 0.44, 0.475, 0.5]
     stops = np.array([rgb(c) for c in (0x1B2A55, 0x4C6A9F, 0xB99BB0, 0xF7B98E, 0xFFE0A8)])
     color = np.dstack([np.interp(V, heights, channel) for channel in stops.T])
     save("sky", color, palette=False)
+    light = np.where(V[:, :1, None] < 0.52, color[:, :1] ** 2.2, rgb(0x23281C) ** 2.2)
+    light = light * (1 + 5 * step(0.42, 0.25, V[:, :1, None]))  # fill light, from above the view
+    save_radiance("dusk", np.repeat(light, 16, axis=1))
 
 
 if __name__ == "__main__":

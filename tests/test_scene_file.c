@@ -166,7 +166,7 @@ static void every_shipped_scene_loads_with_a_valid_view(void **state) {
     (void)state;
     glob_t found;
     assert_int_equal(glob("scenes/*.json", 0, NULL, &found), 0);
-    assert_true(found.gl_pathc >= 4);
+    assert_true(found.gl_pathc >= 5);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         rs_error err;
         rs_scene *scene = load(found.gl_pathv[i]);

@@ -51,7 +51,7 @@ static const struct {
                  {"U", "Y or Z up"},
                  {"R", "reload"},
                  {"Backspace", "cancel a load"},
-                 {"Tab", "figures and time bar"},
+                 {"Tab", "figures, time bar"},
                  {"F11", "full screen"},
                  {"F12", "save a screenshot"},
                  {"H", "this help"},
