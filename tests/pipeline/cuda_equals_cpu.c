@@ -96,12 +96,24 @@ static void back_ends_agree_on_the_damaged_helmet(void **state) {
                     small_view((rs_view){0}));
 }
 
+static void back_ends_agree_on_material_extensions(void **state) {
+    static const char *const models[] = {"gltf/ClearCoatTest.glb", "gltf/SheenChair.glb",
+                                         "gltf/SpecularTest.glb", "gltf/AttenuationTest.glb",
+                                         "gltf/TransmissionRoughnessTest.glb"};
+    for (size_t i = 0; i < RS_COUNT_OF(models); i++) {
+        const rs_view view = {.width = 161, .height = 161};
+        check_back_ends(models[i], load_scene(corpus_path(models[i])), view);
+        release_test_objects(state);
+    }
+}
+
 int test_cuda_equals_cpu(void) {
     const struct CMUnitTest tests[] = {
         PIPELINE_TEST(back_ends_agree_on_random_scenes),
         PIPELINE_TEST(back_ends_agree_on_blending_points_and_lines),
         PIPELINE_TEST(back_ends_agree_on_distant_dense_meshes),
         PIPELINE_TEST(back_ends_agree_on_the_example_scenes),
+        PIPELINE_TEST(back_ends_agree_on_material_extensions),
         PIPELINE_TEST(back_ends_agree_on_sponza),
         PIPELINE_TEST(back_ends_agree_on_the_damaged_helmet),
     };

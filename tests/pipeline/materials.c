@@ -1,0 +1,317 @@
+/* glTF's material extensions, against the formulas of their specifications. */
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "groups.h"
+#include "harness.h"
+
+static const double TOLERANCE = 1.5; /* steps of a byte */
+static const rs_dvec3 NORMAL = {0, 0, 1};
+
+/* Unit vectors to the eye and to the light. */
+typedef struct angles {
+    rs_dvec3 v, l;
+} angles;
+
+/* Head-on, across the highlight, grazing, and back towards the light. */
+static angles angles_of(size_t index) {
+    static const angles all[] = {{{0, 0, 1}, {0.2, 0.1, 1}},
+                                 {{1, 0, 1}, {-1, 0.4, 1}},
+                                 {{3, 0, 1}, {-2, 1.5, 1}},
+                                 {{2, 0, 1}, {2, 1, 1}}};
+    return (angles){rs_dnormalize(all[index].v), rs_dnormalize(all[index].l)};
+}
+enum { ANGLES = 4 };
+
+static double mix(double a, double b, double t) {
+    return a + (b - a) * t;
+}
+
+static double schlick(double f0, double cosine) {
+    return mix(f0, 1, pow(1 - cosine, 5));
+}
+
+static rs_dvec3 halfway(angles at) {
+    return rs_dnormalize(rs_dadd(at.v, at.l));
+}
+
+/* Appendix B's specular BRDF, times the cosine at the light. */
+static double microfacets(angles at, rs_dvec3 n, double roughness) {
+    const double a2 = pow(roughness, 4), nh = rs_ddot(n, halfway(at));
+    const double nl = rs_ddot(n, at.l), nv = rs_ddot(n, at.v);
+    return nl * a2 / (M_PI * pow(mix(1, a2, nh * nh), 2)) * 0.5 /
+           (nv * sqrt(mix(nl * nl, 1, a2)) + nl * sqrt(mix(nv * nv, 1, a2)));
+}
+
+/* KHR_materials_specular's fresnel_mix. */
+static void dielectric(angles at, const rs_material_desc *material, const double f0[3],
+                       double weight, double light[3]) {
+    const double vh = rs_ddot(at.v, halfway(at));
+    const double body = 1 - weight * schlick(fmax(fmax(f0[0], f0[1]), f0[2]), vh);
+    for (int c = 0; c < 3; c++)
+        light[c] = body * material->base_color[c] / M_PI * at.l.z +
+                   weight * schlick(f0[c], vh) * microfacets(at, NORMAL, material->roughness);
+}
+
+/* The middle of a square, under a white light of 1 lux. */
+static frame draw_middle(rs_scene *scene, angles at) {
+    add_light(scene, (rs_light_desc){RS_LIGHT_DIRECTIONAL, .color = {1, 1, 1},
+                                     .direction = {-at.l.x, -at.l.y, -at.l.z}});
+    rs_view view = square_view(1);
+    rs_dvec3_store(view.camera.eye, rs_dscale(at.v, 4));
+    view.camera.ortho_height = 0.1;
+    return draw(scene, view);
+}
+
+static void check_light(rs_scene *scene, angles at, const double light[3]) {
+    const frame image = draw_middle(scene, at);
+    assert_color(&image, 0, rs_dvec3_load(light), TOLERANCE);
+}
+
+static rs_material_desc clay(void) {
+    rs_material_desc material = rs_default_material();
+    memcpy(material.base_color, (float[]){0.6F, 0.3F, 0.1F}, 3 * sizeof(float));
+    material.roughness = 0.6F;
+    return material;
+}
+
+static rs_texture one_texel(rs_scene *scene, const uint8_t texel[4]) {
+    return add_texture(scene, (rs_image_desc){1, 1, texel, .linear = true});
+}
+
+static void ior_and_specular_set_a_dielectrics_reflectance(void **state) {
+    (void)state;
+    static const float cases[][5] = {/* ior, specular, its colour */
+                                     {2.4F, 1, 1, 1, 1},
+                                     {1, 1, 1, 1, 1},
+                                     {1.5F, 0, 1, 1, 1},
+                                     {1.5F, 0.5F, 40, 8, 0},
+                                     {0, 1, 0.2F, 0.4F, 0.6F}};
+    for (size_t i = 0; i < RS_COUNT_OF(cases) * ANGLES; i++) {
+        const float *row = cases[i / ANGLES];
+        rs_material_desc material = clay();
+        material.ior = row[0];
+        material.specular = row[1];
+        memcpy(material.specular_color, row + 2, 3 * sizeof(float));
+        double f0[3], light[3];
+        for (int c = 0; c < 3; c++)
+            f0[c] = fmin(pow((row[0] - 1) / (row[0] + 1), 2) * row[2 + c], 1);
+        dielectric(angles_of(i % ANGLES), &material, f0, row[1], light);
+        check_light(scene_of(square(), material), angles_of(i % ANGLES), light);
+    }
+}
+
+static void specular_glossiness_reflects_its_colour_and_diffuses_the_rest(void **state) {
+    (void)state;
+    for (size_t i = 0; i < ANGLES; i++) {
+        rs_scene *scene = new_scene();
+        rs_material_desc material = clay();
+        material.specular_glossiness = true;
+        material.metallic = 1; /* which is not used */
+        material.roughness = 0.5F;
+        material.specular_color[0] = 0.5F;
+        material.textures[RS_SLOT_SPECULAR_GLOSSINESS] =
+            one_texel(scene, (uint8_t[]){51, 102, 153, 204});
+        place(scene, add_mesh(scene, square()), material, RS_IDENTITY);
+        material.roughness = 1 - 0.5F * 0.8F;
+        double light[3];
+        dielectric(angles_of(i), &material, (double[]){0.1, 0.4, 0.6}, 1, light);
+        check_light(scene, angles_of(i), light);
+    }
+}
+
+static void a_coat_with_its_own_normal_covers_the_material_and_its_glow(void **state) {
+    (void)state;
+    for (size_t i = 0; i < (size_t)2 * ANGLES; i++) {
+        const angles at = angles_of(i % ANGLES);
+        rs_scene *scene = new_scene();
+        rs_material_desc material = clay();
+        material.emissive[2] = 0.4F;
+        material.clearcoat = 0.8F;
+        material.clearcoat_roughness = 0.4F;
+        material.clearcoat_normal_scale = 0.5F;
+        rs_dvec3 normal = NORMAL;
+        if (i >= ANGLES) {
+            material.textures[RS_SLOT_CLEARCOAT_NORMAL] =
+                one_texel(scene, (uint8_t[]){102, 204, 255, 255});
+            normal = rs_dnormalize((rs_dvec3){-0.1, 0.3, 1});
+        }
+        place(scene, add_mesh(scene, square()), material, RS_IDENTITY);
+        double light[3];
+        dielectric(at, &material, (double[]){0.04, 0.04, 0.04}, 1, light);
+        for (int c = 0; c < 3; c++)
+            light[c] = mix(light[c] + material.emissive[c], microfacets(at, normal, 0.4),
+                           0.8 * schlick(0.04, rs_ddot(normal, at.v)));
+        check_light(scene, at, light);
+    }
+}
+
+static void sheen_on_black_is_the_charlie_lobe(void **state) {
+    (void)state;
+    for (size_t i = 0; i < (size_t)2 * ANGLES; i++) {
+        const angles at = angles_of(i % ANGLES);
+        rs_material_desc material = rs_default_material();
+        memset(material.base_color, 0, 3 * sizeof(float));
+        material.specular = 0;
+        material.sheen_color[0] = 1;
+        material.sheen_color[1] = 0.5F;
+        material.sheen_roughness = i < ANGLES ? 0.5F : 0.9F;
+        const double power = 1 / pow(material.sheen_roughness, 2);
+        const double sheen = (2 + power) * pow(sin(acos(halfway(at).z)), power) / (2 * M_PI) /
+                             (4 * (at.l.z + at.v.z - at.l.z * at.v.z)) * at.l.z;
+        check_light(scene_of(square(), material), at, (double[]){sheen, sheen / 2, 0});
+    }
+}
+
+static rs_material_desc every_layer(void) {
+    rs_material_desc material = clay();
+    material.ior = 2.5F;
+    material.metallic = material.emissive[1] = 0.2F;
+    material.clearcoat = material.clearcoat_roughness = material.sheen_roughness = 0.9F;
+    material.transmission = 0.5F;
+    material.thickness = material.attenuation_distance = 1;
+    for (int c = 0; c < 3; c++) material.sheen_color[c] = material.attenuation_color[c] = 0.4F;
+    return material;
+}
+
+static void white_layers_vanish_in_a_white_furnace(void **state) {
+    (void)state;
+    rs_error err;
+    rs_environment *furnace = rs_environment_create(1, 1, (float[]){0.5F, 0.5F, 0.5F}, &err);
+    assert_ok(furnace, &err);
+    rs_material_desc material = every_layer();
+    material.emissive[1] = material.attenuation_distance = 0;
+    for (int c = 0; c < 3; c++) material.base_color[c] = material.sheen_color[c] = 1;
+    rs_scene *scene = new_scene();
+    place(scene, add_dense_sphere(scene, 8), material, RS_IDENTITY);
+    rs_view view = square_view(19);
+    view.environment = furnace;
+    view.background = RS_BACKGROUND_ENVIRONMENT;
+    const frame image = draw(scene, view);
+    rs_environment_destroy(furnace);
+    assert_true(covered_pixels(&image) > image.pixels / 8);
+    for (size_t p = 0; p < image.pixels; p++)
+        assert_color(&image, p, (rs_dvec3){0.5, 0.5, 0.5}, TOLERANCE);
+}
+
+/* A ball's worth of normals on a square, under a sun and the studio. */
+static frame draw_cushion(rs_scene *scene, rs_material_desc material, rs_mesh_desc mesh) {
+    static const float normals[] = {-3, 3, 1, 3, 3, 1, -3, -3, 1, 3, -3, 1};
+    if (mesh.normals == square().normals) mesh.normals = normals;
+    place(scene, add_mesh(scene, mesh), material, RS_IDENTITY);
+    add_light(scene,
+              (rs_light_desc){RS_LIGHT_DIRECTIONAL, .color = {1, 1, 1}, .direction = {1, 0, -1}});
+    rs_view view = square_view(8);
+    view.lighting = RS_LIGHTING_STUDIO;
+    return draw(scene, view);
+}
+
+static int difference(const frame *a, const frame *b) {
+    int greatest = 0;
+    for (size_t p = 0; p < a->pixels; p++)
+        for (int c = 0; c < 3; c++)
+            greatest = rs_imax(greatest, abs(a->color[p][c] - b->color[p][c]));
+    return greatest;
+}
+
+static void each_map_multiplies_its_factor_by_its_own_channel(void **state) {
+    (void)state;
+    static const struct {
+        rs_slot slot;
+        int channel;
+        size_t factor;
+    } maps[] = {{RS_SLOT_SPECULAR, 3, offsetof(rs_material_desc, specular)},
+                {RS_SLOT_SPECULAR_COLOR, 0, offsetof(rs_material_desc, specular_color)},
+                {RS_SLOT_CLEARCOAT, 0, offsetof(rs_material_desc, clearcoat)},
+                {RS_SLOT_CLEARCOAT_ROUGHNESS, 1, offsetof(rs_material_desc, clearcoat_roughness)},
+                {RS_SLOT_SHEEN_COLOR, 0, offsetof(rs_material_desc, sheen_color)},
+                {RS_SLOT_SHEEN_ROUGHNESS, 3, offsetof(rs_material_desc, sheen_roughness)},
+                {RS_SLOT_TRANSMISSION, 0, offsetof(rs_material_desc, transmission)},
+                {RS_SLOT_THICKNESS, 1, offsetof(rs_material_desc, thickness)}};
+    const frame untouched = draw_cushion(new_scene(), every_layer(), square());
+    for (size_t i = 0; i < RS_COUNT_OF(maps); i++) {
+        rs_scene *scene = new_scene();
+        rs_material_desc mapped = every_layer(), weakened = every_layer();
+        uint8_t texel[] = {255, 255, 255, 255};
+        texel[maps[i].channel] = 51;
+        mapped.textures[maps[i].slot] = one_texel(scene, texel);
+        *(float *)((char *)&weakened + maps[i].factor) *= 0.2F;
+        const frame by_map = draw_cushion(scene, mapped, square());
+        const frame by_factor = draw_cushion(new_scene(), weakened, square());
+        assert_in_range(difference(&by_map, &by_factor), 0, 1);
+        assert_in_range(difference(&by_map, &untouched), 3, 255);
+    }
+}
+
+/* Every slot has a strip of four texels, and reads its first. `slot` reads the last: in the first
+ * UV set by its transform alone, or else by its transform and the second set together. */
+static frame draw_with_strips(rs_material_desc material, int slot, uint32_t uv_set, float offset) {
+    static const uint8_t strip[] = {200, 220, 250, 255, 200, 220, 250, 255,
+                                    200, 220, 250, 255, 40,  60,  140, 50};
+    static const float first[] = {0.1F, 0, 0.11F, 0, 0.1F, 1, 0.11F, 1};
+    static const float second[] = {0.35F, 0, 0.36F, 0, 0.35F, 1, 0.36F, 1};
+    rs_scene *scene = new_scene();
+    rs_texture texture = add_texture(scene, (rs_image_desc){4, 1, strip, .linear = true});
+    texture.nearest = true;
+    for (int i = 0; i <= RS_SLOT_SPECULAR_GLOSSINESS; i++) material.textures[i] = texture;
+    material.textures[slot].uv_set = uv_set;
+    memcpy(material.textures[slot].transform, (float[]){1, 0, 0, 1, offset, 0}, 6 * sizeof(float));
+    rs_mesh_desc mesh = square();
+    mesh.uvs[0] = first;
+    mesh.uvs[1] = second;
+    return draw_cushion(scene, material, mesh);
+}
+
+static void every_slot_has_its_own_transform_and_uv_set(void **state) {
+    (void)state;
+    const frame unmoved = draw_with_strips(every_layer(), 0, 0, 0);
+    for (int slot = 0; slot <= RS_SLOT_SPECULAR_GLOSSINESS; slot++) {
+        const frame by_first = draw_with_strips(every_layer(), slot, 0, 0.75F);
+        const frame by_second = draw_with_strips(every_layer(), slot, 1, 0.5F);
+        assert_in_range(difference(&by_first, &by_second), 0, 1);
+        assert_in_range(difference(&by_first, &unmoved), 2, 255);
+    }
+}
+
+static void a_plain_material_looks_the_same_beside_an_extended_one(void **state) {
+    (void)state;
+    rs_scene *scene = new_scene();
+    place(scene, add_mesh(scene, square()), every_layer(), moved(9, 0, 0));
+    const frame beside = draw_cushion(scene, clay(), square());
+    const frame alone = draw_cushion(new_scene(), clay(), square());
+    assert_in_range(difference(&beside, &alone), 0, 1);
+}
+
+static void degenerate_attributes_leave_no_black_speck(void **state) {
+    (void)state;
+    static const float values[] = {0, NAN, INFINITY, 1e30F, 1e-30F};
+    static const uint8_t texels[][4] = {{180, 90, 220, 255}, {0, 0, 0, 255}, {128, 128, 128, 255}};
+    for (size_t i = 0; i < RS_COUNT_OF(values) * 6; i++) {
+        float broken[16];
+        for (size_t k = 0; k < RS_COUNT_OF(broken); k++) broken[k] = values[i / 6];
+        rs_mesh_desc mesh = square();
+        *(const float **[]){&mesh.normals, &mesh.tangents, &mesh.uvs[0]}[i % 3] = broken;
+        rs_scene *scene = new_scene();
+        rs_material_desc material = i % 2 ? every_layer() : clay();
+        material.textures[RS_SLOT_NORMAL] = material.textures[RS_SLOT_CLEARCOAT_NORMAL] =
+            one_texel(scene, texels[i / 2 % 3]);
+        const frame image = draw_cushion(scene, material, mesh);
+        for (size_t p = 0; p < image.pixels; p++) assert_in_range(image.color[p][0], 20, 255);
+    }
+}
+
+int test_materials(void) {
+    const struct CMUnitTest tests[] = {
+        PIPELINE_TEST(ior_and_specular_set_a_dielectrics_reflectance),
+        PIPELINE_TEST(specular_glossiness_reflects_its_colour_and_diffuses_the_rest),
+        PIPELINE_TEST(a_coat_with_its_own_normal_covers_the_material_and_its_glow),
+        PIPELINE_TEST(sheen_on_black_is_the_charlie_lobe),
+        PIPELINE_TEST(white_layers_vanish_in_a_white_furnace),
+        PIPELINE_TEST(each_map_multiplies_its_factor_by_its_own_channel),
+        PIPELINE_TEST(every_slot_has_its_own_transform_and_uv_set),
+        PIPELINE_TEST(a_plain_material_looks_the_same_beside_an_extended_one),
+        PIPELINE_TEST(degenerate_attributes_leave_no_black_speck),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
