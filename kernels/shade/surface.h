@@ -71,12 +71,14 @@ RS_SHARED rs_vec3 rs_front_normal(const rs_hit *hit) {
         local = rs_cross(rs_rescale(rs_sub(source->positions[1], source->positions[0])),
                          rs_rescale(rs_sub(source->positions[2], source->positions[0])));
 
-    /* The cofactors are the inverse transpose times the determinant, and exist when it is zero. */
+    /* The cofactors v x w, w x u and u x v are the inverse transpose times the determinant, and
+     * exist when it is zero. */
     const rs_vec3 *axes = source->instance->axes;
     const float scale = 1 / rs_max(rs_largest(rs_add(rs_abs(axes[0]), rs_abs(axes[1]))), 1e-36F);
     const rs_vec3 u = rs_scale(axes[0], scale), v = rs_scale(axes[1], scale),
                   w = rs_scale(axes[2], scale);
-    const rs_vec3 world = rs_combine(rs_cross(v, w), rs_cross(w, u), rs_cross(u, v), local);
+    const rs_vec3 world = rs_add_scaled(
+        rs_cross(w, rs_add_scaled(rs_scale(u, local.y), v, -local.x)), rs_cross(u, v), local.z);
     return rs_normalize_or(source->placement->mirrored ? rs_scale(world, -1) : world,
                            rs_v3(0, 1, 0));
 }
@@ -165,9 +167,9 @@ RS_SHARED rs_surface rs_surface_at(const rs_frame *frame, const rs_hit *hit, rs_
     rs_surface surface;
     surface.position =
         rs_add(hit->source.placement->origin, rs_to_world(&hit->source, rs_hit_position(hit)));
-    surface.face_normal = rs_casts_shadows(frame) ? rs_face_normal(&hit->source) : rs_splat(0);
     const rs_tangent_space space = rs_tangent_space_of(hit, RS_MAP_NORMAL);
 
+    surface.face_normal = rs_casts_shadows(frame) ? rs_face_normal(&hit->source) : rs_splat(0);
     const rs_vec4 tint = rs_tint_of(hit);
     const rs_vec4 color = rs_mul4(tint, rs_next_map(maps, RS_MAP_BASE_COLOR));
     surface.base_color = rs_xyz(color);

@@ -68,9 +68,9 @@ static void a_volume_absorbs_by_beers_law_over_its_scaled_thickness(void **state
 
 /* How much of the middle row is white, in the square's units. */
 static double lit_width(const frame *image) {
+    const size_t row = (size_t)(image->height / 2) * image->width;
     double sum = 0;
-    for (uint32_t x = 0; x < image->width; x++)
-        sum += srgb_decode(image->color[image->height / 2 * image->width + x][0]);
+    for (uint32_t x = 0; x < image->width; x++) sum += srgb_decode(image->color[row + x][0]);
     return 2 * sum / image->width;
 }
 

@@ -50,7 +50,7 @@ bool rs_gltf_add_variants(const rs_gltf *gltf) {
 }
 
 /* Whether a primitive's mapping lists the variant that was asked for. */
-static bool applies(const rs_gltf *gltf, const json_t *mapping, bool *listed) {
+static bool applies(const rs_gltf *gltf, const json_t *mapping, const char *wanted, bool *listed) {
     const json_t *variants = NULL, *indices = NULL;
     if (!find_list(gltf, gltf->root, "variants", &variants) ||
         !rs_gltf_array(gltf, mapping, "variants", &indices))
@@ -64,19 +64,20 @@ static bool applies(const rs_gltf *gltf, const json_t *mapping, bool *listed) {
                                 json_array_size(variants));
         const char *name = NULL;
         if (!read_name(gltf, variants, (size_t)index, &name)) return false;
-        *listed = strcmp(name, gltf->reader->options->variant) == 0;
+        *listed = strcmp(name, wanted) == 0;
     }
     return true;
 }
 
 bool rs_gltf_choose_material(const rs_gltf *gltf, const json_t *primitive, rs_gltf_item *material) {
     const json_t *mappings = NULL, *owner = primitive;
-    if (gltf->reader->options->variant && !find_list(gltf, primitive, "mappings", &mappings))
-        return false;
+    const char *wanted = gltf->reader->options->variant;
+    if (wanted && !find_list(gltf, primitive, "mappings", &mappings)) return false;
     bool listed = false;
-    for (size_t i = 0; i < json_array_size(mappings) && !listed; i++) {
+    for (size_t i = 0; wanted && i < json_array_size(mappings) && !listed; i++) {
         rs_gltf_item mapping;
-        if (!rs_gltf_element(gltf, mappings, i, &mapping) || !applies(gltf, mapping.json, &listed))
+        if (!rs_gltf_element(gltf, mappings, i, &mapping) ||
+            !applies(gltf, mapping.json, wanted, &listed))
             return false;
         if (listed) owner = mapping.json;
     }
