@@ -6,6 +6,10 @@
 #include "geometry/setup.h"
 #include "shade/pixel_ids.h"
 
+/* Triangles and pixels are dealt out among this many items: enough to fill a GPU, and few enough
+ * that adding up their counts is quick. */
+enum { RS_CENSUS_ITEMS = 1 << 16 };
+
 typedef struct rs_census {
     uint64_t clusters[RS_FATE_COUNT], triangles[RS_FATE_COUNT];
     uint64_t sizes[RS_SIZE_TINY + 1], clipped;
@@ -49,39 +53,41 @@ RS_SHARED void rs_count_seed(const rs_frame *frame, uint32_t item) {
     rs_census_add(frame, &part);
 }
 
-/* The triangles of one cluster that was kept. Items run through each layer's queue in turn. */
-RS_SHARED void rs_count_cluster(const rs_frame *frame, uint32_t item) {
-    int layer = 0;
-    while (item >= rs_queue_length(frame, (rs_layer)layer, RS_QUEUE_CLUSTERS))
-        item -= rs_queue_length(frame, (rs_layer)layer++, RS_QUEUE_CLUSTERS);
-    const rs_cluster_ref ref = frame->clusters[layer][item];
+/* One slot of a cluster that was kept. */
+RS_SHARED void rs_count_slot(const rs_frame *frame, rs_cluster_ref ref, uint32_t slot,
+                             rs_census *part) {
     const rs_placement *placement = &frame->placements[ref.instance];
     const rs_cluster_tree *tree = &frame->scene.instances[ref.instance].mesh->tree;
     const uint32_t *before = tree->triangles_before + (ref.cluster - tree->clusters);
-    rs_census part;
-    memset(&part, 0, sizeof part);
-    for (uint32_t slot = 0; slot < before[1] - before[0]; slot++) {
-        rs_vertex v[3];
-        for (int i = 0; i < 3; i++)
-            v[i] = rs_snap_vertex(frame, rs_project_corner(placement, ref.cluster, slot, i));
-        rs_triangle triangle;
-        rs_size size = RS_SIZE_TINY;
-        const bool whole = v[0].inside && v[1].inside && v[2].inside;
-        const rs_fate fate = whole ? rs_set_up(frame, v[0], v[1], v[2], placement->mirrored,
-                                               placement->two_sided, 0, &triangle, &size)
-                                   : RS_FATE_KEPT;
-        part.triangles[fate]++;
-        if (fate == RS_FATE_KEPT) ++*(whole ? &part.sizes[size] : &part.clipped);
-    }
-    rs_census_add(frame, &part);
+    if (slot >= before[1] - before[0]) return;
+    rs_vertex v[3];
+    RS_UNROLL
+    for (int i = 0; i < 3; i++)
+        v[i] = rs_snap_vertex(frame, rs_project_corner(placement, ref.cluster, slot, i));
+    rs_triangle triangle;
+    rs_size size = RS_SIZE_TINY;
+    const bool whole = v[0].inside && v[1].inside && v[2].inside;
+    const rs_fate fate = whole ? rs_set_up(frame, v[0], v[1], v[2], placement->mirrored,
+                                           placement->two_sided, 0, &triangle, &size)
+                               : RS_FATE_KEPT;
+    part->triangles[fate]++;
+    if (fate == RS_FATE_KEPT) ++*(whole ? &part->sizes[size] : &part->clipped);
 }
 
-RS_SHARED void rs_count_row(const rs_frame *frame, uint32_t y) {
+RS_SHARED void rs_count_share(const rs_frame *frame, uint32_t item) {
     rs_census part;
     memset(&part, 0, sizeof part);
-    for (int32_t x = 0; x < frame->width; x++) {
-        rs_pixel_ids pixel = rs_load_pixel_ids(frame, x, (int32_t)y);
-        part.pixels += pixel.covered != 0;
+    for (int layer = 0; layer < RS_LAYER_COUNT; layer++) {
+        const uint32_t length = rs_queue_length(frame, (rs_layer)layer, RS_QUEUE_CLUSTERS);
+        for (uint32_t place = item / RS_CLUSTER_TRIANGLES; place < length;
+             place += RS_CENSUS_ITEMS / RS_CLUSTER_TRIANGLES)
+            rs_count_slot(frame, frame->clusters[layer][place], item % RS_CLUSTER_TRIANGLES, &part);
+    }
+    for (uint32_t i = item; rs_has_color(frame) && i < rs_pixel_count(frame);
+         i += RS_CENSUS_ITEMS) {
+        rs_pixel_ids pixel =
+            rs_load_pixel_ids(frame, (int32_t)i % frame->width, (int32_t)i / frame->width);
+        part.pixels += pixel.covered || (frame->first_veils && frame->first_veils[i]);
         while (rs_take_fragment(&pixel)) part.fragments++;
     }
     rs_census_add(frame, &part);

@@ -2,5 +2,4 @@
 #include "job.h"
 
 RS_JOB(count_seed, rs_frame)
-RS_JOB(count_cluster, rs_frame)
-RS_JOB(count_row, rs_frame)
+RS_JOB(count_share, rs_frame)

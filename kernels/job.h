@@ -23,14 +23,6 @@ enum { RS_JOB_THREADS = 128 };
 
 #else
 
-/* The stage maths says fmaf, which is a slow call without the instruction. The loader picks the
- * copy that the processor can run; both give the same bits. */
-#ifdef __x86_64__
-#define RS_CPU_HOT __attribute__((target_clones("fma", "default")))
-#else
-#define RS_CPU_HOT
-#endif
-
 typedef struct rs_job {
     const char *name;
     void (*on_cpu)(const void *arguments, uint32_t first, uint32_t end);

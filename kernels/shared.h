@@ -12,13 +12,24 @@
 #ifdef __CUDACC__
 #define RS_SHARED static __device__ __forceinline__
 #define RS_EVERYWHERE static __host__ __device__ __forceinline__ /* launchers call it too */
+#define RS_BULKY RS_SHARED
 #define RS_UNROLL _Pragma("unroll")
 #define RS_ROLLED _Pragma("unroll 1")
 #else
 #define RS_SHARED static inline __attribute__((always_inline))
 #define RS_EVERYWHERE RS_SHARED
+/* A large function with many callers is a call on the CPU, where copies only slow the build. */
+#define RS_BULKY RS_CPU_HOT __attribute__((noinline, unused)) static
 #define RS_UNROLL
 #define RS_ROLLED
+#endif
+
+/* The stage maths says fmaf, which is a slow call without the instruction. The loader picks the
+ * copy that the processor can run; both give the same bits. */
+#ifdef __x86_64__
+#define RS_CPU_HOT __attribute__((target_clones("fma", "default")))
+#else
+#define RS_CPU_HOT
 #endif
 
 #define RS_ALIGNED __attribute__((aligned(16))) /* so that a GPU loads 16 bytes at a time */

@@ -31,8 +31,8 @@ RS_SHARED void rs_mask_load(const rs_frame *frame, rs_layer layer, uint64_t tag,
     rs_load_uvs(&source, mask->texture ? mask->texture->uv_set : 0, mask->uvs);
 }
 
-RS_SHARED bool rs_mask_keeps(const rs_frame *frame, const rs_mask *mask, int32_t x, int32_t y,
-                             int32_t sample) {
+RS_BULKY bool rs_mask_keeps(const rs_frame *frame, const rs_mask *mask, int32_t x, int32_t y,
+                            int32_t sample) {
 
     const rs_weights weights =
         rs_weights_at(frame, &mask->basis, x * RS_PIXEL + rs_sample_x(frame, sample),

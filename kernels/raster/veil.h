@@ -25,13 +25,20 @@ RS_SHARED uint64_t rs_triangle_key(const rs_frame *frame, const rs_triangle *tri
 /* The samples of a pixel where a triangle shows, as a mask. */
 RS_SHARED uint32_t rs_visible_samples(const rs_frame *frame, const rs_triangle *triangle, int32_t x,
                                       int32_t y) {
+    int64_t edges[3];
+    RS_UNROLL
+    for (int i = 0; i < 3; i++) edges[i] = rs_edge_at(triangle, i, x * RS_PIXEL, y * RS_PIXEL);
     uint32_t samples = 0;
     for (int32_t i = 0; i < frame->samples; i++) {
-        const int32_t at_x = x * RS_PIXEL + rs_sample_x(frame, i),
-                      at_y = y * RS_PIXEL + rs_sample_y(frame, i);
-        const int64_t signs = rs_edge_at(triangle, 0, at_x, at_y) |
-                              rs_edge_at(triangle, 1, at_x, at_y) |
-                              rs_edge_at(triangle, 2, at_x, at_y);
+        const int32_t dx = rs_sample_x(frame, i), dy = rs_sample_y(frame, i);
+        const int32_t at_x = x * RS_PIXEL + dx, at_y = y * RS_PIXEL + dy;
+        int64_t signs = 0;
+        RS_UNROLL
+        for (int from = 0; from < 3; from++) {
+            const int to = (from + 1) % 3;
+            signs |= edges[from] + (int64_t)(triangle->x[to] - triangle->x[from]) * dy +
+                     (int64_t)(triangle->y[from] - triangle->y[to]) * dx;
+        }
         const bool in_front = rs_triangle_key(frame, triangle, at_x, at_y) >
                               frame->keys[rs_sample_index(frame, x, y, i)];
         samples |= (uint32_t)((signs >= 0) & in_front) << i;

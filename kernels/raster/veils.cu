@@ -42,7 +42,40 @@ RS_SHARED void draw_part(const rs_frame *frame, uint32_t name, int32_t x, int32_
     }
 }
 
+/* Puts a batch of the list in `names`, farthest first at the tile's centre. Veils then mostly come
+ * off their lists nearest first, and the ROP need not sort them. */
+RS_SHARED void sort_batch(const rs_frame *frame, const rs_tile_list *list, uint32_t first,
+                          uint32_t count, uint32_t *names) {
+    __shared__ uint64_t ranks[RS_TILE_THREADS];
+    uint32_t name = 0, farther = 0;
+    __syncthreads();
+    if (threadIdx.x < count) {
+        name = rs_name_on_list(list, first + threadIdx.x);
+        const uint64_t key = rs_triangle_key(frame, rs_named_triangle(frame, name),
+                                             (2 * blockIdx.x + 1) * RS_TILE * RS_PIXEL / 2,
+                                             (2 * blockIdx.y + 1) * RS_TILE * RS_PIXEL / 2);
+        ranks[threadIdx.x] = key >> 32 << 32 | threadIdx.x;
+    }
+    __syncthreads();
+    if (threadIdx.x < count) {
+        for (uint32_t i = 0; i < count; i++) farther += ranks[i] < ranks[threadIdx.x];
+        names[farther] = name;
+    }
+    __syncthreads();
+}
+
+/* Up to a warp's worth of triangles. */
+RS_SHARED void draw_group(const rs_frame *frame, const uint32_t *names, uint32_t count,
+                          rs_rect part, uint32_t firsts[RS_ROWS_PER_LANE]) {
+    const bool touches =
+        rs_lane() < count && rs_may_cover(rs_named_triangle(frame, names[rs_lane()]), part);
+    for (uint32_t lanes = __ballot_sync(RS_ALL_LANES, touches); lanes; lanes &= lanes - 1)
+        draw_part(frame, names[rs_lowest_bit(lanes)], rs_column_of_lane(part), rs_row_of_lane(part),
+                  firsts);
+}
+
 static __global__ void __launch_bounds__(RS_TILE_THREADS) tile_veils_kernel(RS_FRAME frame) {
+    __shared__ uint32_t names[RS_TILE_THREADS];
     const rs_tile_list list = rs_list_of_tile(&frame, RS_LAYER_BLENDED);
     if (list.length == 0) return;
     const rs_rect part =
@@ -55,12 +88,11 @@ static __global__ void __launch_bounds__(RS_TILE_THREADS) tile_veils_kernel(RS_F
                         ? frame.first_veils[rs_sample_index(&frame, x, y + i, 0)]
                         : 0;
 
-    for (uint32_t first = 0; first < list.length; first += RS_WARP) {
-        const bool listed = first + rs_lane() < list.length;
-        const uint32_t name = listed ? rs_name_on_list(&list, first + rs_lane()) : 0;
-        const bool touches = listed && rs_may_cover(rs_named_triangle(&frame, name), part);
-        for (uint32_t lanes = __ballot_sync(RS_ALL_LANES, touches); lanes; lanes &= lanes - 1)
-            draw_part(&frame, __shfl_sync(RS_ALL_LANES, name, rs_lowest_bit(lanes)), x, y, firsts);
+    for (uint32_t first = 0; first < list.length; first += RS_TILE_THREADS) {
+        const uint32_t count = min(list.length - first, (uint32_t)RS_TILE_THREADS);
+        sort_batch(&frame, &list, first, count, names);
+        for (uint32_t i = 0; i < count; i += RS_WARP)
+            draw_group(&frame, &names[i], count - i, part, firsts);
     }
     RS_UNROLL
     for (int i = 0; i < RS_ROWS_PER_LANE; i++)

@@ -1,7 +1,8 @@
 /* A pixel's veils, blended front to back in linear light, in exact depth order at every sample.
  *
- * They are sorted once, by depth at the pixel's centre, and each sample checks that order against
- * its own keys. Only where surfaces cross within the pixel does a sample sort for itself. */
+ * Every sample checks the order that it is given against its own keys. The first order tried is the
+ * list's own, which is right for large layers; the next is by depth at the pixel's centre. Only
+ * where surfaces cross within the pixel does a sample sort for itself. */
 #ifndef RS_ROP_BLEND_H
 #define RS_ROP_BLEND_H
 
@@ -10,6 +11,7 @@
 
 /* Veils are sorted this many at a time, nearest first, so there may be any number. */
 enum { RS_WINDOW = 32 };
+enum { RS_ALL_SAMPLES = (1 << RS_MAX_SAMPLES) - 1 };
 
 /* Room for RS_WINDOW ranks. A rank is the upper half of a veil's key, and then its place. */
 typedef struct rs_window {
@@ -72,16 +74,32 @@ RS_SHARED void rs_blend_veil(const rs_frame *frame, rs_blended *blended, uint32_
     }
 }
 
-/* Blends some samples afresh, in the order of depth at one position in the pixel. */
-RS_SHARED void rs_blend_samples(const rs_frame *frame, rs_window window, rs_blended *blended,
-                                int32_t x, int32_t y, uint32_t samples, int32_t offset_x,
-                                int32_t offset_y) {
+RS_SHARED void rs_start_afresh(rs_blended *blended, uint32_t samples) {
+    blended->out_of_order &= ~samples;
     RS_UNROLL
     for (int32_t i = 0; i < RS_MAX_SAMPLES; i++) {
         if (!(samples >> i & 1)) continue;
         blended->fronts[i] = rs_v4(0, 0, 0, 0);
         blended->last_keys[i] = UINT64_MAX;
     }
+}
+
+/* Gives up at the first veil that is out of order. */
+RS_SHARED bool rs_blend_as_listed(const rs_frame *frame, rs_blended *blended, int32_t x,
+                                  int32_t y) {
+    blended->out_of_order = 0;
+    rs_start_afresh(blended, RS_ALL_SAMPLES);
+    for (uint32_t link = rs_first_veil(frame, x, y); link && !blended->out_of_order;
+         link = frame->veils[link - 1].next)
+        rs_blend_veil(frame, blended, link - 1, x, y, RS_ALL_SAMPLES);
+    return !blended->out_of_order;
+}
+
+/* Blends some samples in the order of depth at one position in the pixel. */
+RS_SHARED void rs_blend_samples(const rs_frame *frame, rs_window window, rs_blended *blended,
+                                int32_t x, int32_t y, uint32_t samples, int32_t offset_x,
+                                int32_t offset_y) {
+    rs_start_afresh(blended, samples);
     uint64_t last = UINT64_MAX;
     for (bool more = true; more;) {
         const uint32_t count =
@@ -107,11 +125,12 @@ RS_SHARED rs_fragment rs_fragment_behind(const rs_frame *frame, int32_t x, int32
 RS_SHARED void rs_blend_pixel(const rs_frame *frame, rs_window window, int32_t x, int32_t y) {
     if (!rs_first_veil(frame, x, y)) return;
     rs_blended blended;
-    blended.out_of_order = 0;
     /* Turn -1 is all samples together. */
-    for (int32_t turn = -1; turn < frame->samples; turn++) {
+    for (int32_t turn = rs_blend_as_listed(frame, &blended, x, y) ? 0 : -1; turn < frame->samples;
+         turn++) {
         if (turn >= 0 && !(blended.out_of_order >> turn & 1)) continue;
-        rs_blend_samples(frame, window, &blended, x, y, turn < 0 ? 0xFFU : 1U << turn,
+        rs_blend_samples(frame, window, &blended, x, y,
+                         turn < 0 ? (uint32_t)RS_ALL_SAMPLES : 1U << turn,
                          turn < 0 ? RS_PIXEL / 2 : rs_sample_x(frame, turn),
                          turn < 0 ? RS_PIXEL / 2 : rs_sample_y(frame, turn));
     }

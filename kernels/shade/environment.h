@@ -26,8 +26,8 @@ RS_SHARED rs_vec3 rs_environment_diffuse(const rs_frame *frame, rs_vec3 normal) 
 }
 
 /* The mean light under a GGX lobe around a direction. */
-RS_SHARED rs_vec3 rs_environment_specular(const rs_frame *frame, rs_vec3 direction,
-                                          float roughness) {
+RS_BULKY rs_vec3 rs_environment_specular(const rs_frame *frame, rs_vec3 direction,
+                                         float roughness) {
     const rs_environment_tables *tables = &frame->environment;
     if (tables->intensity == 0) return rs_splat(0);
     const rs_octant_point point = rs_octant_point_of(rs_into_environment(tables, direction));
@@ -46,7 +46,7 @@ RS_SHARED rs_vec3 rs_environment_sheen(const rs_frame *frame, rs_vec3 direction,
 }
 
 /* The light from one direction, at the image's own resolution. */
-RS_SHARED rs_vec3 rs_environment_background(const rs_frame *frame, rs_vec3 direction) {
+RS_BULKY rs_vec3 rs_environment_background(const rs_frame *frame, rs_vec3 direction) {
     const rs_environment_tables *tables = &frame->environment;
     if (tables->intensity == 0) return rs_splat(0);
     return rs_scale(rs_panorama_at(&tables->image, rs_into_environment(tables, direction)),

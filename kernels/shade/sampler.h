@@ -143,8 +143,8 @@ RS_SHARED rs_vec4 rs_fetch(const rs_texture_record *texture, rs_vec2 at, float l
 }
 
 /* Linear RGBA. */
-RS_SHARED rs_vec4 rs_sample_footprint(const rs_texture_record *texture,
-                                      const rs_footprint *footprint) {
+RS_BULKY rs_vec4 rs_sample_footprint(const rs_texture_record *texture,
+                                     const rs_footprint *footprint) {
     const float share = 1 / (float)footprint->taps;
     rs_vec4 sum = rs_v4(0, 0, 0, 0);
     RS_ROLLED
@@ -155,7 +155,7 @@ RS_SHARED rs_vec4 rs_sample_footprint(const rs_texture_record *texture,
     return sum;
 }
 
-RS_SHARED rs_vec4 rs_sample(const rs_texture_record *texture, rs_uv uv) {
+RS_BULKY rs_vec4 rs_sample(const rs_texture_record *texture, rs_uv uv) {
     const rs_footprint footprint = rs_footprint_of(texture, uv, RS_MAX_ANISOTROPY);
     return rs_sample_footprint(texture, &footprint);
 }

@@ -90,8 +90,8 @@ RS_SHARED float rs_shadow_look_up(const rs_shadow_map *map, rs_vec3 position, rs
  *
  * Each map takes its weight of what the maps before it have left, which blends fine maps into
  * coarse ones, and a point light's faces into each other. */
-RS_SHARED float rs_light_reaching(const rs_frame *frame, uint32_t light, rs_vec3 position,
-                                  rs_vec3 face_normal) {
+RS_BULKY float rs_light_reaching(const rs_frame *frame, uint32_t light, rs_vec3 position,
+                                 rs_vec3 face_normal) {
     if (!rs_casts_shadows(frame)) return 1;
     const float facing = frame->camera.perspective ? -rs_dot(face_normal, position)
                                                    : rs_dot(face_normal, frame->camera.backward);

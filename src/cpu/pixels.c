@@ -5,11 +5,12 @@
 #include "shade/fragment.h"
 
 RS_CPU_HOT static void shade_row(const rs_frame *frame, int32_t y) {
+    const rs_shader shader = rs_shader_of(frame);
     for (int32_t x = 0; x < frame->width; x++) {
         rs_pixel_ids pixel = rs_load_pixel_ids(frame, x, y);
         for (int32_t place = 0; place == 0 || pixel.covered; place++) {
             const uint32_t samples = rs_take_fragment(&pixel);
-            rs_shade_fragment(frame, rs_shader_of(frame), x, y, place, samples, pixel.covered);
+            rs_shade_fragment(frame, shader, x, y, place, samples, pixel.covered);
         }
     }
 }

@@ -18,14 +18,11 @@ static bool count(rs_device *device, const rs_job *job, const rs_frame *frame, u
 
 bool rs_count_work(rs_device *device, const rs_frame *frame, const rs_counters *counters,
                    rs_work *work, rs_error *err) {
-    uint32_t clusters = 0;
-    for (int layer = 0; layer < RS_LAYER_COUNT; layer++)
-        clusters += (uint32_t)counters->lengths[layer][RS_QUEUE_CLUSTERS];
+
     rs_census census = {0};
     if (!device->write(device, frame->census, &census, sizeof census, err) ||
         !count(device, &rs_count_seed_job, frame, frame->scene.seed_count, err) ||
-        !count(device, &rs_count_cluster_job, frame, clusters, err) ||
-        !count(device, &rs_count_row_job, frame, frame->color ? (uint32_t)frame->height : 0, err) ||
+        !count(device, &rs_count_share_job, frame, RS_CENSUS_ITEMS, err) ||
         !device->read(device, &census, frame->census, sizeof census, err))
         return false;
     *work = (rs_work){.clusters = tally_of(census.clusters),

@@ -21,6 +21,10 @@ static uint32_t at_most(uint64_t value, uint32_t limit) {
     return value < limit ? (uint32_t)value : limit;
 }
 
+static uint32_t largest_bin(const rs_frame *frame) {
+    return MAX_BIN_ENTRIES / (uint32_t)(frame->tiles_x * frame->tiles_y);
+}
+
 static void choose_capacities(const rs_workspace *space, const rs_heap *heap,
                               const rs_resident *resident, rs_frame *frame) {
     for (int queue = 0; queue < RS_QUEUE_COUNT; queue++) {
@@ -32,8 +36,7 @@ static void choose_capacities(const rs_workspace *space, const rs_heap *heap,
         frame->capacities[queue] = larger(first, space->capacities[queue]);
     }
     const uint32_t first = heap->queue_capacity ? heap->queue_capacity : FIRST_BIN;
-    frame->bin_capacity = at_most(larger(first, space->bin_capacity),
-                                  MAX_BIN_ENTRIES / (uint32_t)(frame->tiles_x * frame->tiles_y));
+    frame->bin_capacity = at_most(larger(first, space->bin_capacity), largest_bin(frame));
 }
 
 #define TAKE(array, count) ((array) = rs_pool_take(pool, count, sizeof *(array)))
@@ -113,6 +116,8 @@ bool rs_workspace_learn(rs_workspace *space, const rs_frame *frame, const rs_cou
             space->capacities[queue] = larger(space->capacities[queue], roomy(length, limit));
             *overflowed = true;
         }
+    /* Nothing was lost, but growing now keeps the allocation out of the frames that follow. */
+    *overflowed |= counters->longest_bin && frame->bin_capacity < largest_bin(frame);
     space->bin_capacity =
         larger(space->bin_capacity, roomy(counters->longest_bin, MAX_BIN_ENTRIES));
     return true;

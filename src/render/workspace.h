@@ -17,7 +17,7 @@ typedef struct rs_workspace {
 bool rs_workspace_attach(rs_workspace *space, rs_heap *heap, const rs_resident *resident,
                          uint32_t outputs, rs_frame *frame, rs_error *err);
 
-/* Notes what a run called for. Sets `overflowed` if it lost work, and so must be done again. */
+/* Notes what a run called for. Sets `overflowed` if it must be done again with more room. */
 bool rs_workspace_learn(rs_workspace *space, const rs_frame *frame, const rs_counters *counters,
                         bool *overflowed, rs_error *err);
 
