@@ -2,9 +2,15 @@
 
 #include <string.h>
 
+#include "base/parallel.h"
+
 enum {
     BUFFER_BYTES = 2 << 20
 }; /* enough to hide a copy's overhead; locking more slows the start */
+
+/* One core fills buffers at a few GB/s, a tenth of what the bus takes, so long writes are shared.
+ */
+enum { SHARED_BYTES = 64 << 20, SHARES = 8 };
 
 bool rs_staging_create(rs_staging *staging, cudaStream_t stream, rs_error *err) {
     *staging = (rs_staging){.stream = stream};
@@ -40,8 +46,8 @@ bool rs_staging_flush(rs_staging *staging, rs_error *err) {
            rs_cuda(cudaEventSynchronize(staging->copied[staging->current]), "upload", err);
 }
 
-bool rs_staging_write(rs_staging *staging, void *to, const void *from, size_t bytes,
-                      rs_error *err) {
+static bool write_in_turn(rs_staging *staging, void *to, const void *from, size_t bytes,
+                          rs_error *err) {
     for (size_t done = 0; done < bytes;) {
         uint8_t *next = (uint8_t *)to + done;
         size_t offset = (uintptr_t)next - (uintptr_t)staging->destination;
@@ -55,5 +61,41 @@ bool rs_staging_write(rs_staging *staging, void *to, const void *from, size_t by
         staging->waiting = offset + part;
         done += part;
     }
+    return true;
+}
+
+typedef struct shared_write {
+    int device;
+    cudaStream_t stream;
+    uint8_t *to;
+    const uint8_t *from;
+    size_t bytes;
+    rs_error errors[SHARES];
+} shared_write;
+
+static void write_share(void *context, size_t share) {
+    shared_write *write = context;
+    const size_t first = write->bytes * share / SHARES, end = write->bytes * (share + 1) / SHARES;
+    rs_error *err = &write->errors[share];
+    rs_staging own = {0};
+    if (rs_cuda(cudaSetDevice(write->device), "use the device", err) &&
+        rs_staging_create(&own, write->stream, err) &&
+        write_in_turn(&own, write->to + first, write->from + first, end - first, err))
+        (void)rs_staging_flush(&own, err);
+    (void)rs_cuda(cudaStreamSynchronize(write->stream), "upload", err);
+    rs_staging_destroy(&own);
+}
+
+bool rs_staging_write(rs_staging *staging, void *to, const void *from, size_t bytes,
+                      rs_error *err) {
+    if (bytes < SHARED_BYTES) return write_in_turn(staging, to, from, bytes, err);
+    shared_write write = {.stream = staging->stream, .to = to, .from = from, .bytes = bytes};
+    if (!rs_staging_flush(staging, err) ||
+        !rs_cuda(cudaGetDevice(&write.device), "use the device", err))
+        return false;
+    rs_parallel_for(0, SHARES, write_share, &write);
+    for (int i = 0; i < SHARES; i++)
+        if (write.errors[i].status != RS_OK)
+            return rs_fail(err, write.errors[i].status, "%s", write.errors[i].message);
     return true;
 }
