@@ -19,7 +19,7 @@
 #define RS_SHARED static inline __attribute__((always_inline))
 #define RS_EVERYWHERE RS_SHARED
 /* A large function with many callers is a call on the CPU, where copies only slow the build. */
-#define RS_BULKY RS_CPU_HOT __attribute__((noinline, unused)) static
+#define RS_BULKY RS_CPU_HOT static inline
 #define RS_UNROLL
 #define RS_ROLLED
 #endif

@@ -22,8 +22,9 @@ RS_SHARED rs_vec3 rs_tone_map(const rs_frame *frame, rs_vec3 light) {
 
 RS_SHARED rs_vec3 rs_environment_behind(const rs_frame *frame, int32_t x, int32_t y) {
     const rs_projection *camera = &frame->camera;
-    const rs_vec3 along = rs_v3((float)(x * RS_PIXEL + RS_PIXEL / 2 - rs_center_x(frame)),
-                                (float)(y * RS_PIXEL + RS_PIXEL / 2 - rs_center_y(frame)), -1);
+    const int32_t across = x * RS_PIXEL + RS_PIXEL / 2 - rs_center_x(frame);
+    const int32_t down = y * RS_PIXEL + RS_PIXEL / 2 - rs_center_y(frame);
+    const rs_vec3 along = rs_v3((float)across, (float)down, -1);
     const rs_vec3 ray = rs_combine(camera->ray_per_x, camera->ray_per_y, camera->backward, along);
     return rs_environment_background(frame, rs_normalize_or(ray, camera->backward));
 }
