@@ -69,7 +69,10 @@ typedef struct rs_load_options {
      * false cancels it. */
     bool (*on_progress)(void *user, double fraction);
     const char *variant; /* of KHR_materials_variants, by name; the file's own materials */
-    uint64_t reserved[12];
+    /* For files from strangers: a reference that is absolute, or that leaves the folder of the file
+     * named in the call, fails the load. */
+    bool confine;
+    uint64_t reserved[11];
 } rs_load_options;
 
 /* Reads a model (.gltf, .glb, .obj) or a scene file (.json). */

@@ -12,6 +12,7 @@ static void public_structs_keep_their_sizes_and_their_fields_stay_put(void **sta
     assert_layout(rs_load_options, 128, user, 8);
     assert_layout(rs_load_options, 128, on_progress, 16);
     assert_layout(rs_load_options, 128, variant, 24);
+    assert_layout(rs_load_options, 128, confine, 32);
     assert_layout(rs_image, 4, id, 0);
     assert_layout(rs_material, 4, id, 0);
     assert_layout(rs_mesh, 4, id, 0);

@@ -1,4 +1,4 @@
-/* Input files, mapped into memory. */
+/* Input files, in memory. */
 #ifndef RS_BASE_FILE_H
 #define RS_BASE_FILE_H
 
@@ -9,7 +9,8 @@ typedef struct rs_bytes {
     size_t size;
 } rs_bytes;
 
-/* Maps a regular file; a folder, device or pipe is refused. The message names the path. */
+/* Maps a regular file, or copies it if it is small; a folder, device or pipe is refused unopened.
+ * The message names the path. */
 bool rs_file_map(const char *path, rs_bytes *file, rs_error *err);
 void rs_file_unmap(rs_bytes *file); /* accepts a zeroed value */
 

@@ -11,6 +11,8 @@
 #include <strings.h>
 #include <sys/stat.h>
 
+#include "io/fence.h"
+
 typedef struct file_format {
     const char *extension;
     bool (*read)(const rs_reader *reader);
@@ -81,9 +83,23 @@ static bool open_file(const rs_reader *reader, const char *path, rs_bytes *file,
     return ok;
 }
 
+static size_t folder_length(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? (size_t)(slash + 1 - path) : 0;
+}
+
+static bool is_url(const char *reference) {
+    size_t scheme = 0;
+    while (isalnum((unsigned char)reference[scheme])) scheme++;
+    return scheme > 1 && strncmp(reference + scheme, "://", 3) == 0; /* one letter is a drive */
+}
+
+static bool is_allowed(const rs_reader *reader, const char *reference, const char *path) {
+    return !reader->fence || (reference[0] != '/' && rs_fence_allows(reader->fence, path));
+}
+
 static char *resolve_reference(const char *from, const char *reference, rs_error *err) {
-    const char *slash = strrchr(from, '/');
-    const size_t folder = slash && reference[0] != '/' ? (size_t)(slash + 1 - from) : 0;
+    const size_t folder = reference[0] == '/' ? 0 : folder_length(from);
     const size_t size = folder + strlen(reference) + 1;
     char *path = rs_alloc(size, 1, err);
     if (path) (void)snprintf(path, size, "%.*s%s", (int)folder, from, reference);
@@ -94,8 +110,14 @@ bool rs_reader_open(const rs_reader *reader, const char *reference, rs_bytes *fi
                     rs_error *err) {
     *file = (rs_bytes){0};
     if (path) *path = NULL;
+    if (is_url(reference))
+        return rs_fail(err, RS_ERR_IO, "cannot read %s: only local files are opened, not URLs",
+                       reference);
     char *resolved = resolve_reference(reader->path, reference, err);
-    const bool ok = resolved && open_file(reader, resolved, file, err);
+    if (!resolved) return false;
+    const bool ok = is_allowed(reader, reference, resolved)
+                        ? open_file(reader, resolved, file, err)
+                        : rs_fence_refuse(reader->fence, reference, err);
     if (ok && path)
         *path = resolved;
     else
@@ -112,13 +134,13 @@ static double cost_of_file(const char *path) {
 
 double rs_reader_cost(const rs_reader *reader, const char *reference) {
     char *path = resolve_reference(reader->path, reference, NULL);
-    const double cost = cost_of_file(path);
+    const double cost = path && is_allowed(reader, reference, path) ? cost_of_file(path) : 0;
     free(path);
     return cost;
 }
 
 void rs_warn(const rs_reader *reader, const char *format, ...) {
-    if (!reader->options->on_warning) return;
+    if (!reader->options->on_warning || rs_fence_has_refused(reader->fence)) return;
     rs_error warning; /* so that it is one clean line, as an error is */
     char text[sizeof warning.message];
     va_list arguments;
@@ -147,6 +169,8 @@ static bool read_contents(const rs_reader *reader, bool models_only) {
     scene->current_file = rs_scene_keep_string(scene, reader->path, reader->err);
     const bool ok = scene->current_file && format->read(reader);
     scene->current_file = outer_file;
+    if (ok && rs_fence_has_refused(reader->fence))
+        return rs_fail(reader->err, RS_ERR_IO, "%s", reader->fence->refusal.message);
     if (ok && format->is_model && scene->instances.count == instances_before)
         return no_geometry(reader->err);
     return ok;
@@ -188,7 +212,7 @@ static bool read_files(rs_reader *reader, const char *const *paths, size_t count
         reader->path = paths[i];
         if (!reader->path) return rs_fail(reader->err, RS_ERR_ARGUMENT, "a file's path is NULL");
         reader->progress = rs_progress_part(whole, cost_of_file(paths[i]), cost);
-
+        if (reader->fence) reader->fence->folder_length = folder_length(reader->path);
         if (!open_file(reader, reader->path, &reader->bytes, reader->err) ||
             !read_and_close(reader, false))
             return false;
@@ -203,6 +227,8 @@ rs_scene *rs_scene_load_many(const char *const *paths, size_t count, const rs_lo
     rs_reader reader = {.options = options ? options : &default_options,
                         .known_files = json_object(),
                         .err = err ? err : &unread};
+    rs_fence fence = {0};
+    if (reader.options->confine) reader.fence = &fence;
     rs_meter meter;
     reader.progress = rs_progress_begin(&meter, reader.options->on_progress, reader.options->user);
     reader.scene = rs_scene_create(reader.err);

@@ -9,6 +9,7 @@ typedef struct rs_reader {
     rs_scene *scene; /* appended to, and discarded after a failure, so nothing is undone */
     const rs_load_options *options; /* never NULL */
     struct json_t *known_files;     /* the real paths of the scene's files, as keys */
+    struct rs_fence *fence;         /* NULL unless references are confined */
     const char *path;
     rs_bytes bytes; /* the whole file */
     rs_error *err;  /* never NULL; the path is put before a reader's message */
@@ -20,8 +21,9 @@ typedef struct rs_reader {
 RS_PRINTF(2) void rs_warn(const rs_reader *reader, const char *format, ...);
 
 /* Maps a file that `reader`'s file refers to. Every reference goes through here. A relative one
- * starts from that file's folder. A Git LFS pointer or a web page in the file's place is a failure.
- * `path`, unless NULL, receives the file's path, to be freed. */
+ * starts from that file's folder. A URL is a failure, and so is a Git LFS pointer or a web page in
+ * the file's place. `path`, unless NULL, receives the file's path, to be freed. `err` is not NULL.
+ */
 bool rs_reader_open(const rs_reader *reader, const char *reference, rs_bytes *file, char **path,
                     rs_error *err);
 
