@@ -9,6 +9,8 @@ add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC rastrum_core PkgConfig::CMOCKA)
 
+set(wrap_allocator LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
+
 # Each test_NAME.c is a program, run from the project's root.
 file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
 if(NOT TARGET rastrum_viewer)
@@ -25,9 +27,12 @@ foreach(source ${test_sources})
         add_dependencies(${name} rastrum_app)
     elseif(name MATCHES "^test_viewer")
         target_link_libraries(${name} PRIVATE rastrum_viewer rastrum_core)
+    elseif(name STREQUAL test_out_of_memory)
+        target_link_options(${name} PRIVATE ${wrap_allocator})
     endif()
 endforeach()
 add_subdirectory(pipeline)
+add_subdirectory(fuzz)
 
 # A sanitized library links only into programs that are sanitized too.
 if(PROJECT_IS_TOP_LEVEL AND NOT RASTRUM_SANITIZE)

@@ -1,0 +1,75 @@
+/* A libFuzzer target for the reader that RASTRUM_FUZZ_FILE's extension calls for. Each input is
+ * written to that file, beside the samples that it may refer to. RASTRUM_FUZZ_MODEL, if set, is a
+ * model that refers to the file, and is loaded in its place. scripts/fuzz.sh sets all this up. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "support/allocator.h"
+#include "support/invariants.h"
+
+/* A few valid bytes can ask for a billion triangles. Such inputs run out of memory, quickly. */
+enum { MAX_BLOCK_BYTES = 2 << 20 };
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void require(bool ok, const char *problem) {
+    if (ok) return;
+    (void)fprintf(stderr, "%s\n", problem);
+    abort();
+}
+
+static void check_message(void *user, const char *message) {
+    (void)user;
+    require(*message && !strchr(message, '\n'), "a message is not one line");
+}
+
+static bool check_progress(void *user, double fraction) {
+    double *last = user;
+    require(fraction >= *last && fraction <= 1, "progress goes backwards or past the end");
+    *last = fraction;
+    return true;
+}
+
+static bool load_environment(const char *path, rs_error *err) {
+    rs_environment *environment = rs_environment_load(path, err);
+    const bool loaded = environment;
+    rs_environment_destroy(environment);
+    return loaded;
+}
+
+static bool load_scene(const char *path, rs_error *err) {
+    double progress = 0;
+    const rs_load_options options = {.on_warning = check_message,
+                                     .on_progress = check_progress,
+                                     .user = &progress,
+                                     .confine = true};
+    rs_scene *scene = rs_scene_load(path, &options, err);
+    if (!scene) return false;
+    const rs_scene_info info = rs_scene_describe(scene);
+    if (info.animations) (void)rs_scene_animate(scene, info.animations - 1, 0.5, NULL);
+    const char *flaw = find_flaw(scene);
+    require(!flaw, flaw);
+    rs_camera camera = {0};
+    rs_camera_frame(&camera, scene, 1, RS_DEFAULT_AZIMUTH, RS_DEFAULT_ELEVATION);
+    rs_scene_destroy(scene);
+    return true;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    const char *path = getenv("RASTRUM_FUZZ_FILE"), *model = getenv("RASTRUM_FUZZ_MODEL");
+    require(path && strchr(path, '.'), "RASTRUM_FUZZ_FILE must name a file with an extension");
+    (void)remove(path); /* some file systems flush a file that is overwritten */
+    FILE *file = fopen(path, "wb");
+    require(file && fwrite(data, 1, size, file) == size && fclose(file) == 0, "cannot write");
+
+    limit_allocations(MAX_BLOCK_BYTES);
+    rs_error err = {0};
+    const bool loaded = strcmp(strrchr(path, '.'), ".hdr") == 0
+                            ? load_environment(path, &err)
+                            : load_scene(model && *model ? model : path, &err);
+    if (loaded) return 0;
+    require(err.status != RS_OK, "a failure has no status");
+    check_message(NULL, err.message);
+    return 0;
+}

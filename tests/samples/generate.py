@@ -1,0 +1,185 @@
+#!/usr/bin/env python3
+"""Writes the samples that are not text, or that hold offsets into one that is not."""
+
+import base64
+import json
+import struct
+import zlib
+from pathlib import Path
+from typing import Any
+
+HERE = Path(__file__).parent
+CORNERS = [(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)]
+COMPONENTS = {"b": 5120, "B": 5121, "h": 5122, "H": 5123, "I": 5125, "f": 5126}
+TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
+Json = dict[str, Any]
+
+
+def png() -> bytes:
+    def chunk(body: bytes) -> bytes:
+        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
+
+    rows = bytes([0, 255, 0, 0, 255, 0, 255, 0, 255, 0, 0, 0, 255, 255, 99, 99, 99, 128])
+    header = b"IHDR" + struct.pack(">IIBBBBB", 2, 2, 8, 6, 0, 0, 0)
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        map(chunk, [header, b"IDAT" + zlib.compress(rows), b"IEND"])
+    )
+
+
+def hdr() -> bytes:
+    """A row in each encoding: by channel, with repeated pixels, and plain."""
+    by_channel = bytes([2, 2, 0, 8, 8, *range(90, 98), 136, 80, 132, 70, 132, 60, 136, 129])
+    repeated = bytes([200, 100, 50, 128, 1, 1, 1, 7])
+    plain = bytes([40, 50, 60, 127] * 8)
+    return b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 3 +X 8\n" + by_channel + repeated + plain
+
+
+def ply(order: str, name: str) -> bytes:
+    header = (
+        f"ply\nformat binary_{name}_endian 1.0\ncomment TextureFile dots.png\nelement vertex 4\n"
+        "property float x\nproperty double y\nproperty short z\nproperty uchar red\n"
+        "property uchar green\nproperty uchar blue\nelement face 2\n"
+        "property list uchar int vertex_indices\nproperty list uchar float texcoord\nend_header\n"
+    )
+    vertices = b"".join(struct.pack(order + "fdh3B", *at, 9, 99, 199) for at in CORNERS)
+    faces = [struct.pack(order + "B3iB6f", 3, 0, i, i + 1, 6, 0, 0, 1, 0, 1, 1) for i in (1, 2)]
+    return header.encode() + vertices + b"".join(faces)
+
+
+def stl() -> bytes:
+    facets = [(0, 0, 1, *CORNERS[0], *CORNERS[i], *CORNERS[i + 1], 0x801F) for i in (1, 2)]
+    return struct.pack("<80sI", b"square", 2) + b"".join(struct.pack("<12fH", *f) for f in facets)
+
+
+class Arrays:
+    """A glTF buffer, with its views and accessors."""
+
+    def __init__(self) -> None:
+        self.data = b""
+        self.views: list[Json] = []
+        self.accessors: list[Json] = []
+
+    def view(self, data: bytes) -> int:
+        self.views.append({"buffer": 0, "byteOffset": len(self.data), "byteLength": len(data)})
+        self.data += data + bytes(-len(data) % 4)
+        return len(self.views) - 1
+
+    def add(self, code: str, width: int, values: list[int], **more: object) -> int:
+        view = self.view(struct.pack(f"<{len(values)}{code}", *values))
+        layout = {"componentType": COMPONENTS[code], "type": TYPES[width]}
+        self.accessors.append({"bufferView": view, "count": len(values) // width} | layout | more)
+        return len(self.accessors) - 1
+
+    def square(self) -> int:
+        return self.add("f", 3, [x for at in CORNERS for x in at], min=[0] * 3, max=[1, 1, 0])
+
+    def model(self, buffer: Json, parts: Json) -> bytes:
+        arrays = {"bufferViews": self.views, "accessors": self.accessors}
+        whole = {"asset": {"version": "2.0"}, "buffers": [{"byteLength": len(self.data)} | buffer]}
+        return json.dumps(whole | arrays | parts, separators=(",", ":")).encode()
+
+
+def textured_glb() -> bytes:
+    arrays = Arrays()
+    attributes = {
+        "POSITION": arrays.square(),
+        "NORMAL": arrays.add("f", 3, [0, 0, 1] * 4),
+        "TEXCOORD_0": arrays.add("H", 2, [0, 0, 60000, 0, 60000, 60000, 0, 60000], normalized=True),
+    }
+    indices = arrays.add("B", 1, [0, 1, 2, 0, 2, 3])
+    texture = {"index": 0, "extensions": {"KHR_texture_transform": {"scale": [2, 2]}}}
+    material = {
+        "pbrMetallicRoughness": {"baseColorTexture": texture, "metallicFactor": 0},
+        "normalTexture": {"index": 1, "scale": 0.5},
+        "alphaMode": "MASK",
+        "extensions": {"KHR_materials_clearcoat": {"clearcoatFactor": 1}},
+    }
+    parts = {
+        "nodes": [{"mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": attributes, "indices": indices, "material": 0}]}],
+        "materials": [material],
+        "textures": [{"source": 0, "sampler": 0}, {"source": 1}],
+        "samplers": [{"wrapS": 33071, "magFilter": 9728}],
+        "images": [{"bufferView": arrays.view(png())}, {"uri": "dots.png"}],
+    }
+    text = arrays.model({}, parts)
+    text += b" " * (-len(text) % 4)
+    body = struct.pack("<I4s", len(text), b"JSON") + text
+    body += struct.pack("<I4s", len(arrays.data), b"BIN") + arrays.data
+    return struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body
+
+
+def skinned_gltf() -> tuple[bytes, bytes]:
+    arrays = Arrays()
+    attributes = {
+        "POSITION": arrays.square(),
+        "JOINTS_0": arrays.add("B", 4, [0, 1, 0, 0] * 4),
+        "WEIGHTS_0": arrays.add("B", 4, [128, 127, 0, 0] * 4, normalized=True),
+    }
+    changed = {"bufferView": arrays.view(b"\2"), "componentType": 5121}
+    values = {"bufferView": arrays.view(struct.pack("<3f", 0, 0, 1))}
+    target = arrays.add("f", 3, [0] * 12, sparse={"count": 1, "indices": changed, "values": values})
+    binds = arrays.add("f", 16, [int(i % 5 == 0) for i in range(16)] * 2)
+    times = arrays.add("f", 1, [0, 1], min=[0], max=[1])
+    samplers = [
+        {"input": times, "output": arrays.add("f", 4, [0, 0, 0, 1, 0, 0, 1, 0])},
+        {"input": times, "output": arrays.add("f", 1, [0, 1, 0] * 2), "interpolation": "CUBICSPLINE"},
+    ]
+    channels = [
+        {"sampler": 0, "target": {"node": 2, "path": "rotation"}},
+        {"sampler": 1, "target": {"node": 0, "path": "weights"}},
+    ]
+    primitive = {"attributes": attributes, "mode": 6, "targets": [{"POSITION": target}]}
+    parts = {
+        "nodes": [{"mesh": 0, "skin": 0}, {"children": [2]}, {"translation": [0, 1, 0]}],
+        "meshes": [{"primitives": [primitive], "weights": [0.5]}],
+        "skins": [{"joints": [1, 2], "inverseBindMatrices": binds}],
+        "animations": [{"name": "turn", "samplers": samplers, "channels": channels}],
+    }
+    return arrays.model({"uri": "skinned.bin"}, parts), arrays.data
+
+
+def instanced_gltf() -> bytes:
+    arrays = Arrays()
+    attributes = {"POSITION": arrays.square()}
+    places = {"attributes": {"TRANSLATION": arrays.add("f", 3, [0, 0, 0, 2, 0, 0])}}
+    variants = {"KHR_materials_variants": {"mappings": [{"material": 0, "variants": [0]}]}}
+    strip = {"attributes": attributes, "mode": 5, "extensions": variants}
+    nodes = [
+        {"mesh": 0, "scale": [1, 2, 1], "extensions": {"EXT_mesh_gpu_instancing": places}},
+        {"camera": 0, "children": [0], "extensions": {"KHR_lights_punctual": {"light": 0}}},
+    ]
+    parts = {
+        "scene": 0,
+        "scenes": [{"nodes": [1]}],
+        "nodes": nodes,
+        "meshes": [{"primitives": [strip, {"attributes": attributes, "mode": 2}]}],
+        "materials": [{"extensions": {"KHR_materials_unlit": {}}}],
+        "cameras": [{"type": "perspective", "perspective": {"yfov": 1, "znear": 0.1}}],
+        "extensions": {
+            "KHR_lights_punctual": {"lights": [{"type": "spot", "spot": {}, "range": 9}]},
+            "KHR_materials_variants": {"variants": [{"name": "plain"}]},
+        },
+    }
+    return arrays.model({"uri": "data:;base64," + base64.b64encode(arrays.data).decode()}, parts)
+
+
+def main() -> None:
+    skinned, skinned_data = skinned_gltf()
+    files = {
+        "dots.png": png(),
+        "rows.hdr": hdr(),
+        "little.ply": ply("<", "little"),
+        "big.ply": ply(">", "big"),
+        "binary.stl": stl(),
+        "textured.glb": textured_glb(),
+        "skinned.gltf": skinned,
+        "skinned.bin": skinned_data,
+        "instanced.gltf": instanced_gltf(),
+    }
+    for name, data in files.items():
+        (HERE / name).write_bytes(data)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,48 @@
+#include "support/invariants.h"
+
+#include "scene/scene.h"
+
+/* Touches an array's end, so that ASan reports one that is too short. */
+static void touch_last(const float *values, size_t count) {
+    if (values) (void)((const volatile float *)values)[count - 1];
+}
+
+static const char *flaw_of_mesh(const rs_mesh_data *mesh) {
+    const size_t vertices = mesh->vertex_count;
+    if (mesh->triangle_count == 0) return "a mesh is empty";
+    for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i++)
+        if (mesh->indices[i] >= vertices) return "an index is past the last vertex";
+    if (!rs_all_finite(mesh->positions, 3 * vertices)) return "a position is not finite";
+    touch_last(mesh->normals, 3 * vertices);
+    touch_last(mesh->tangents, 4 * vertices);
+    touch_last(mesh->uvs[0], 2 * vertices);
+    touch_last(mesh->uvs[1], 2 * vertices);
+    touch_last(mesh->colors, 4 * vertices);
+    return NULL;
+}
+
+static const char *flaw_of_material(const rs_scene *scene, const rs_material_desc *material) {
+    for (size_t slot = 0; slot < RS_SLOT_CAPACITY; slot++) {
+        const rs_texture *texture = &material->textures[slot];
+        if (texture->image.id > scene->images.count) return "a texture has no image";
+        if (texture->image.id && texture->uv_set > 1) return "a texture has no coordinates";
+    }
+    return NULL;
+}
+
+static const char *flaw_of_instance(const rs_scene *scene, const rs_instance_data *instance) {
+    if (instance->mesh.id - 1 >= scene->meshes.count) return "an instance has no mesh";
+    if (instance->material.id - 1 >= scene->materials.count) return "an instance has no material";
+    return instance->name && instance->file ? NULL : "an instance has no name";
+}
+
+const char *find_flaw(const rs_scene *scene) {
+    const char *flaw = NULL;
+    for (size_t i = 0; !flaw && i < scene->meshes.count; i++)
+        flaw = flaw_of_mesh(&scene->meshes.items[i]);
+    for (size_t i = 0; !flaw && i < scene->materials.count; i++)
+        flaw = flaw_of_material(scene, &scene->materials.items[i]);
+    for (size_t i = 0; !flaw && i < scene->instances.count; i++)
+        flaw = flaw_of_instance(scene, &scene->instances.items[i]);
+    return flaw;
+}
