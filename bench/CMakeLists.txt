@@ -11,4 +11,9 @@ target_link_libraries(gl_peer PUBLIC rastrum_core)
 
 add_executable(rastrum-bench main.c measure.c scan.c workloads.c)
 target_link_libraries(rastrum-bench PRIVATE gl_peer)
-set_target_properties(rastrum-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_executable(rastrum-bench-load load/main.c load/inputs.c load/jobs.c)
+target_link_libraries(rastrum-bench-load PRIVATE rastrum_core ${CMAKE_DL_LIBS})
+
+set_target_properties(rastrum-bench rastrum-bench-load
+                      PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
