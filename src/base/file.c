@@ -76,3 +76,9 @@ void rs_file_unmap(rs_bytes *file) {
         free((void *)file->data);
     *file = (rs_bytes){0};
 }
+
+void rs_file_release(rs_bytes part, size_t offset, size_t size) {
+    if (part.size <= MAX_COPIED_BYTES) return; /* it may be a copy, whose bytes would be lost */
+    const size_t into_page = (uintptr_t)(part.data + offset) % (size_t)sysconf(_SC_PAGESIZE);
+    (void)madvise((void *)(part.data + offset - into_page), into_page + size, MADV_DONTNEED);
+}

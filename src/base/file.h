@@ -14,4 +14,8 @@ typedef struct rs_bytes {
 bool rs_file_map(const char *path, rs_bytes *file, rs_error *err);
 void rs_file_unmap(rs_bytes *file); /* accepts a zeroed value */
 
+/* Gives back the memory of `size` bytes from `offset` in `part`, which is a file or some of one.
+ * They can still be read. */
+void rs_file_release(rs_bytes part, size_t offset, size_t size);
+
 #endif
