@@ -70,6 +70,11 @@ typedef struct RS_ALIGNED rs_triangle {
     rs_depth_plane plane;
 } rs_triangle;
 
+/* Of one tile's bin. Atomics on the same 32 bytes wait for each other, so tiles share none. */
+typedef struct rs_bin_lengths {
+    uint32_t of_layer[8];
+} rs_bin_lengths;
+
 typedef struct rs_projection {
     double eye[3];
     double to_x[3], to_y[3], to_d[3], d_at_eye; /* from the world, relative to the eye */
@@ -117,6 +122,7 @@ typedef struct rs_frame {
     int32_t samples, sample_bits;
     uint32_t pattern_x, pattern_y; /* a nibble to a sample, in 1/16 pixel */
     rs_faces faces;
+    int32_t tiny_samples;            /* in the box of a triangle that one thread draws */
     int32_t point_reach, line_reach; /* half their widths */
     bool blends;             /* if not, blended materials are masks that keep alpha >= 0.5 */
     bool hides_transmissive; /* as the backdrop does */
@@ -146,8 +152,8 @@ typedef struct rs_frame {
     rs_triangle *triangles[RS_QUEUE_HUGE + 1];
     rs_cluster_ref *to_clip, *clusters[RS_LAYER_COUNT], *strokes[RS_LAYER_COUNT];
 
-    uint32_t *bin_lengths; /* [layer][tile] */
-    uint32_t *bins;        /* [tile][bin_capacity]: places in the large queue */
+    rs_bin_lengths *bin_lengths; /* [tile] */
+    uint32_t *bins;              /* [tile][bin_capacity]: places in the large queue */
 
     /* One whole image for each sample, so that rasterizing a sample is rasterizing an image. */
     uint64_t *keys;

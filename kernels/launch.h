@@ -22,7 +22,6 @@ rs_launch rs_clusters_launch(rs_layer layer);
 rs_launch rs_strokes_launch(rs_layer layer);
 rs_launch rs_clip_launch(rs_layer layer);
 rs_launch rs_medium_launch(rs_layer layer);
-rs_launch rs_bin_launch(rs_layer layer);
 rs_launch rs_tiles_launch(const rs_frame *frame, rs_layer layer);
 rs_launch rs_medium_veils_launch(void);
 rs_launch rs_tile_veils_launch(const rs_frame *frame);

@@ -7,8 +7,8 @@ enum { THREADS = 256 };
 static __global__ void __launch_bounds__(THREADS) begin_kernel(RS_FRAME frame) {
     const uint32_t first = rs_thread_in_grid(), stride = rs_threads_in_grid();
     if (first < sizeof(rs_counters) / sizeof(uint64_t)) ((uint64_t *)frame.counters)[first] = 0;
-    for (uint32_t i = first; i < RS_LAYER_COUNT * frame.tiles_x * frame.tiles_y; i += stride)
-        frame.bin_lengths[i] = 0;
+    for (uint32_t i = first; i < frame.tiles_x * frame.tiles_y; i += stride)
+        frame.bin_lengths[i] = {};
     for (uint32_t i = first; i < frame.scene.instance_count; i += stride)
         rs_place_instance(&frame, i);
     for (uint32_t i = first; i < frame.scene.light_count; i += stride) rs_place_light(&frame, i);

@@ -34,6 +34,11 @@ RS_SHARED bool snap_vertices(const rs_frame *frame, const rs_placement *placemen
     return __all_sync(RS_ALL_LANES, cells_fit);
 }
 
+/* One instruction, where a shift and a mask are two. */
+RS_SHARED uint32_t byte_of(uint32_t word, int index) {
+    return __byte_perm(word, 0, 0x4440 + index);
+}
+
 /* `corners` has a byte for each of this lane's triangles. Returns the number of survivors. */
 RS_SHARED uint32_t sift_triangles(const uint32_t corners[3], bool cells_fit,
                                   warp_scratch *scratch) {
@@ -41,9 +46,9 @@ RS_SHARED uint32_t sift_triangles(const uint32_t corners[3], bool cells_fit,
     RS_UNROLL
     for (int i = 0; i < TRIANGLES_PER_LANE; i++) {
         const bool survives =
-            !cells_fit | rs_cells_may_hold_sample(scratch->cells[corners[0] >> 8 * i & 255],
-                                                  scratch->cells[corners[1] >> 8 * i & 255],
-                                                  scratch->cells[corners[2] >> 8 * i & 255]);
+            !cells_fit | rs_cells_may_hold_sample(scratch->cells[byte_of(corners[0], i)],
+                                                  scratch->cells[byte_of(corners[1], i)],
+                                                  scratch->cells[byte_of(corners[2], i)]);
         const uint32_t lanes = __ballot_sync(RS_ALL_LANES, survives);
         if (survives)
             scratch->survivors[count + rs_rank_among(lanes)] = rs_lane() * TRIANGLES_PER_LANE + i;

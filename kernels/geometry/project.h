@@ -33,9 +33,21 @@ RS_SHARED int32_t rs_snap(float value, float scale, int32_t center) {
                      (rs_float_bits(magic) - (uint32_t)center));
 }
 
+/* 1 / value, correctly rounded, for a value from 1 to 2^125. CUDA's own division takes the same
+ * steps there, but first branches on the range, which the vertex loop cannot afford. */
+RS_SHARED float rs_reciprocal(float value) {
+#ifdef __CUDACC__
+    float guess;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(guess) : "f"(value));
+    return fmaf(guess, fmaf(-value, guess, 1), guess);
+#else
+    return 1 / value;
+#endif
+}
+
 /* 1 at the near plane and towards 0 with distance: 1 / d in perspective, and otherwise linear. */
 RS_SHARED float rs_depth_of(bool perspective, float d) {
-    return perspective ? 1 / d : rs_max(2 - d, 0);
+    return perspective ? rs_reciprocal(rs_min(d, 0x1p125F)) : rs_max(2 - d, 0);
 }
 
 RS_SHARED rs_vertex rs_snap_vertex(const rs_frame *frame, rs_vec3 projected) {
@@ -53,11 +65,13 @@ RS_SHARED rs_vertex rs_snap_vertex(const rs_frame *frame, rs_vec3 projected) {
 /* Most triangles of a dense mesh miss every sample, and three words tell so: each vertex's lattice
  * column and row, in 16 bits apiece. `fits` is cleared for a vertex that those cannot describe. */
 RS_SHARED uint32_t rs_vertex_cell(const rs_frame *frame, const rs_vertex *vertex, bool *fits) {
-    const uint32_t bias = 1 << 14; /* room to the left of the image, and above it */
-    const uint32_t column = (uint32_t)rs_lattice_line(frame, vertex->x) + bias;
-    const uint32_t row = (uint32_t)rs_lattice_line(frame, vertex->y) + bias;
+    const uint32_t margin =
+        (uint32_t)RS_PIXEL << 14 >> frame->sample_bits; /* left of the image, and above */
+    const uint32_t column =
+        (uint32_t)rs_lattice_line(frame, (int32_t)((uint32_t)vertex->x + margin));
+    const uint32_t row = (uint32_t)rs_lattice_line(frame, (int32_t)((uint32_t)vertex->y + margin));
     *fits &= vertex->inside & ((column | row) <= 0xFFFF);
-    return row << 16 | column;
+    return (row << 16) + column;
 }
 
 RS_SHARED bool rs_cells_may_hold_sample(uint32_t a, uint32_t b, uint32_t c) {

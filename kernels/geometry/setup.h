@@ -8,10 +8,8 @@
 #include "rect.h"
 
 enum {
-    /* In the box of a triangle that one thread draws. More holds up the other lanes: on an H200 the
-     * bunny takes 0.031 ms with 8, and 0.043 ms with 32. */
-    RS_TINY_SAMPLES = 8,
-    /* In the box of one that a warp draws. Beyond this, tiles win by needing no atomics. */
+
+    /* In the box of a triangle that a warp draws. Beyond this, tiles win by needing no atomics. */
     RS_MEDIUM_PIXELS = 256,
     RS_HUGE_SHARE = 8 /* a huge one's box covers over 1/8 of the image */
 };
@@ -34,7 +32,7 @@ RS_SHARED rs_fate rs_classify(const rs_frame *frame, rs_rect box, rs_size *size)
         return rs_rect_is_empty(lines) ? RS_FATE_NO_SAMPLE : RS_FATE_OUTSIDE;
 
     const int64_t crossings = rs_rect_area(lines); /* samples^2 to a pixel */
-    if (crossings <= RS_TINY_SAMPLES << bits) {
+    if (crossings <= frame->tiny_samples << bits) {
         *size = RS_SIZE_TINY;
     } else if (crossings <= RS_MEDIUM_PIXELS << 2 * bits) {
         *size = RS_SIZE_MEDIUM;

@@ -1,7 +1,7 @@
 /* A warp to each medium triangle, at each sample position. The lanes first set up a batch, one
  * apiece, and then draw them in turn. Neighbouring lanes take neighbouring pixels, so their atomics
  * share memory transactions. */
-#include "kernel.cuh"
+#include "raster/bin.cuh"
 #include "raster/small.h"
 
 enum { THREADS = 128 };
@@ -40,6 +40,7 @@ template <rs_layer LAYER>
 static __global__ void __launch_bounds__(THREADS) medium_kernel(RS_FRAME frame) {
     __shared__ prepared jobs[THREADS];
     __shared__ rs_mask masks[LAYER == RS_LAYER_MASKED ? THREADS : 1];
+    rs_bin_large_triangles<LAYER>(&frame);
     const uint32_t total = rs_queue_length(&frame, LAYER, RS_QUEUE_MEDIUM) << frame.sample_bits;
     const uint32_t lane = rs_lane(), first_of_warp = threadIdx.x - lane, warps = rs_warps_in_grid();
     /* Neighbours in the queue cost alike, so they are dealt to different warps. */

@@ -20,7 +20,7 @@ struct rs_tile_list {
 
 RS_SHARED rs_tile_list rs_list_of_tile(const rs_frame *frame, rs_layer layer) {
     const uint32_t tile = blockIdx.y * frame->tiles_x + blockIdx.x;
-    const uint32_t binned = frame->bin_lengths[layer * frame->tiles_x * frame->tiles_y + tile];
+    const uint32_t binned = frame->bin_lengths[tile].of_layer[layer];
     const uint32_t huge = rs_queue_length(frame, layer, RS_QUEUE_HUGE);
     if (binned <= frame->bin_capacity)
         return {frame->bins + tile * frame->bin_capacity, huge, huge + binned};

@@ -1,9 +1,11 @@
 /* The blended layer's medium and tile kernels. They take all the samples of a pixel together. */
+#include "raster/bin.cuh"
 #include "raster/tile_list.cuh"
 
 enum { MEDIUM_THREADS = 128 };
 
 static __global__ void __launch_bounds__(MEDIUM_THREADS) medium_veils_kernel(RS_FRAME frame) {
+    rs_bin_large_triangles<RS_LAYER_BLENDED>(&frame);
     const uint32_t length = rs_queue_length(&frame, RS_LAYER_BLENDED, RS_QUEUE_MEDIUM);
     for (uint32_t place = rs_warp_in_grid(); place < length; place += rs_warps_in_grid()) {
         const rs_triangle triangle = frame.triangles[RS_QUEUE_MEDIUM][place];

@@ -47,6 +47,26 @@ static void draw_layer(schedule *plan, rs_layer layer) {
          1);
 }
 
+/* Such a run will be done again, and shading it would be seconds lost. */
+static bool overflowed(const rs_frame *frame) {
+    for (int layer = 0; layer < RS_LAYER_COUNT; layer++)
+        for (int queue = 0; queue < RS_QUEUE_COUNT; queue++)
+            if (frame->counters->lengths[layer][queue] > frame->capacities[queue]) return true;
+    return false;
+}
+
+static void write_outputs(schedule *plan) {
+    const rs_frame *frame = plan->run.frame;
+    const size_t rows = (size_t)frame->height;
+    if (frame->depth || frame->normals || frame->ids)
+        step(plan, "attributes", RS_STAGE_SHADE, rs_cpu_attribute_row, rows, 1);
+    if (!rs_has_color(frame)) return;
+    step(plan, "shade", RS_STAGE_SHADE, rs_cpu_shade_row, rows, 1);
+    if (frame->veils)
+        drain(plan, "blended shade", RS_STAGE_SHADE, rs_cpu_shade_veils, RS_QUEUE_VEILS);
+    step(plan, "resolve", RS_STAGE_ROP, rs_cpu_resolve_row, rows, 1);
+}
+
 static bool run(rs_device *device, const rs_frame *frame, rs_timing *timing, rs_counters *counters,
                 rs_error *err) {
     (void)err;
@@ -62,14 +82,7 @@ static bool run(rs_device *device, const rs_frame *frame, rs_timing *timing, rs_
     step(&plan, "cull", RS_STAGE_GEOMETRY, rs_cpu_cull, scene->seed_count, 1);
     for (rs_layer layer = 0; layer < RS_LAYER_COUNT; layer++)
         if (rs_draws_in(frame, scene->layers, layer)) draw_layer(&plan, layer);
-    if (frame->depth || frame->normals || frame->ids)
-        step(&plan, "attributes", RS_STAGE_SHADE, rs_cpu_attribute_row, rows, 1);
-    if (rs_has_color(frame)) {
-        step(&plan, "shade", RS_STAGE_SHADE, rs_cpu_shade_row, rows, 1);
-        if (frame->veils)
-            drain(&plan, "blended shade", RS_STAGE_SHADE, rs_cpu_shade_veils, RS_QUEUE_VEILS);
-        step(&plan, "resolve", RS_STAGE_ROP, rs_cpu_resolve_row, rows, 1);
-    }
+    if (!overflowed(frame)) write_outputs(&plan);
     *counters = *frame->counters;
     timing->frame_ms += rs_clock_ms() - start;
     return true;

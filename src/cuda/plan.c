@@ -12,7 +12,6 @@ static void add_layer(rs_plan *plan, const rs_frame *frame, rs_layer layer) {
     add(plan, RS_NAME_IN(layer, "clip"), RS_STAGE_GEOMETRY, rs_clip_launch(layer));
     add(plan, RS_NAME_IN(layer, "medium"), RS_STAGE_RASTER,
         blended ? rs_medium_veils_launch() : rs_medium_launch(layer));
-    add(plan, RS_NAME_IN(layer, "bin"), RS_STAGE_RASTER, rs_bin_launch(layer));
     add(plan, RS_NAME_IN(layer, "tiles"), RS_STAGE_RASTER,
         blended ? rs_tile_veils_launch(frame) : rs_tiles_launch(frame, layer));
 }

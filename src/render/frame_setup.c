@@ -100,6 +100,13 @@ static void set_look(rs_frame *frame, const rs_view *view, const rs_box *bounds,
     frame->farthest_distance = (float)farthest;
 }
 
+/* A thread that draws a long triangle holds up its warp. With enough clusters to fill a GPU that
+ * is hidden, and is cheaper than a queue, unless it has alpha to test. On an H100, 8 against 32
+ * gives 0.033 against 0.040 ms for the bunny, and the reverse for a million triangles. */
+static int32_t tiny_samples(const rs_resident *resident) {
+    return resident->clusters >= 4096 && resident->tables.layers == 1 << RS_LAYER_OPAQUE ? 32 : 8;
+}
+
 void rs_frame_set_up(rs_frame *frame, const rs_resident *resident, const rs_view *view) {
     const rs_camera_axes axes = rs_camera_axes_of(&view->camera);
     memset(frame, 0, sizeof *frame);
@@ -112,6 +119,7 @@ void rs_frame_set_up(rs_frame *frame, const rs_resident *resident, const rs_view
     frame->tiles_y = (frame->height + RS_TILE - 1) / RS_TILE;
     rs_frame_set_samples(frame, view->samples);
     frame->faces = (rs_faces)view->cull;
+    frame->tiny_samples = tiny_samples(resident);
     frame->point_reach = (int32_t)lrintf(view->point_size * RS_PIXEL / 2);
     frame->line_reach = (int32_t)lrintf(view->line_width * RS_PIXEL / 2);
 

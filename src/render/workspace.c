@@ -74,7 +74,7 @@ static void lay_out(rs_pool *pool, bool bins_tiles, uint32_t outputs, rs_frame *
         TAKE(frame->veil_colors, frame->capacities[RS_QUEUE_VEILS]);
     }
     if (bins_tiles) {
-        TAKE(frame->bin_lengths, RS_LAYER_COUNT * tiles);
+        TAKE(frame->bin_lengths, tiles);
         TAKE(frame->bins, tiles * frame->bin_capacity);
     }
 }

@@ -1,32 +1,35 @@
-/* Enters each large triangle in the bins of the tiles that it touches, a lane to a tile. */
+/* Enters each large triangle in the bins of the tiles that it touches, a lane to a tile. It is
+ * the first part of the medium kernels: a launch of its own would be a tenth of a small frame. */
+#ifndef RS_RASTER_BIN_CUH
+#define RS_RASTER_BIN_CUH
+
 #include "kernel.cuh"
 #include "raster/patch.h"
 
-enum { THREADS = 256 };
-
 template <rs_layer LAYER>
-RS_SHARED void bin_triangle(const rs_frame *frame, uint32_t place, uint32_t lane, uint32_t lanes) {
+RS_SHARED void rs_bin_triangle(const rs_frame *frame, uint32_t place, uint32_t lane,
+                               uint32_t lanes) {
     const rs_triangle triangle = frame->triangles[RS_QUEUE_LARGE][place];
     const rs_rect box = rs_tile_box(frame, &triangle);
     const uint32_t width = box.right - box.left, tiles = (uint32_t)rs_rect_area(box);
-    uint32_t *lengths = frame->bin_lengths + LAYER * frame->tiles_x * frame->tiles_y;
+
     for (uint32_t i = lane; i < tiles; i += lanes) {
         const int32_t x = box.left + i % width, y = box.top + i / width;
         if (!rs_may_cover(&triangle, rs_tile_rect(x, y))) continue;
-        const uint32_t tile = y * frame->tiles_x + x, entry = atomicAdd(&lengths[tile], 1);
+        const uint32_t tile = y * frame->tiles_x + x,
+                       entry = atomicAdd(&frame->bin_lengths[tile].of_layer[LAYER], 1);
         if (entry < frame->bin_capacity) frame->bins[tile * frame->bin_capacity + entry] = place;
     }
 }
 
 template <rs_layer LAYER>
-static __global__ void __launch_bounds__(THREADS) bin_kernel(RS_FRAME frame) {
-    const uint32_t length = rs_queue_length(&frame, LAYER, RS_QUEUE_LARGE);
+RS_SHARED void rs_bin_large_triangles(const rs_frame *frame) {
+    const uint32_t length = rs_queue_length(frame, LAYER, RS_QUEUE_LARGE);
     /* Where there are very many, most touch only a few tiles. */
     const uint32_t lanes = length <= 4 * rs_warps_in_grid() ? RS_WARP : 8;
     for (uint32_t i = rs_thread_in_grid() / lanes; i < length; i += rs_threads_in_grid() / lanes)
-        bin_triangle<LAYER>(&frame, i, threadIdx.x % lanes, lanes);
+        rs_bin_triangle<LAYER>(frame, i, threadIdx.x % lanes, lanes);
+    __syncwarp();
 }
 
-rs_launch rs_bin_launch(rs_layer layer) {
-    return {RS_FOR_LAYER(bin_kernel, layer), THREADS, {}};
-}
+#endif
