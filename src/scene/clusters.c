@@ -8,20 +8,21 @@
 
 #include "base/parallel.h"
 #include "geometry/fit.h"
+#include "scene/cluster_fit.h"
+#include "scene/median_split.h"
 #include "scene/spatial_order.h"
 
 enum {
     CHUNK_CLUSTERS = 256, /* their items fit a core's L2 cache */
-    WELD_BITS = 11,       /* so sparse that probes seldom collide */
+    WELD_BITS = 12,       /* so sparse that vertices seldom collide */
     PARENTS_PER_TASK = 256,
-    CLUSTER_LINES =
-        90 /* as a few strips they fit a cluster's vertices, and apart half of them do */
+    CLUSTER_CORNERS = 3 * RS_CLUSTER_TRIANGLES,
+    LOOKAHEAD = 48, /* triangles */
+    /* As a few strips they fit a cluster's vertices, and apart half of them do. */
+    CLUSTER_LINES = 90
 };
 
-typedef struct item {
-    float centroid[3];
-    uint32_t triangle;
-} item;
+_Static_assert(RS_MAX_SPLIT_POINTS / RS_CLUSTER_TRIANGLES >= CHUNK_CLUSTERS, "a chunk is split");
 
 /* What the first pass decides for a triangle, so that the second only has to copy. */
 typedef struct member {
@@ -41,6 +42,23 @@ typedef struct builder {
     atomic_bool out_of_memory;
 } builder;
 
+/* A copy of a triangle, so that a chunk's work stays in the cache. */
+typedef struct primitive {
+    uint32_t number, vertices[3];
+} primitive;
+
+/* One chunk as it is cut up. Its items are numbered by their place in `primitives`. */
+typedef struct plan {
+    const rs_mesh_data *mesh;
+    primitive *primitives;
+    rs_splitter splitter;
+} plan;
+
+typedef struct displaced {
+    uint16_t corners[RS_CLUSTER_VERTICES + 3];
+    uint32_t count;
+} displaced;
+
 /* How many primitives make a full cluster. */
 static uint32_t capacity_of(const rs_mesh_data *mesh) {
     if (mesh->topology == RS_TRIANGLES) return RS_CLUSTER_TRIANGLES;
@@ -55,89 +73,71 @@ static void number_points(uint32_t count, member *members) {
     }
 }
 
-/* What tells one vertex from another. Going by position also fills the clusters of flat-shaded and
- * unindexed meshes, but vertices that coincide at rest may part as a mesh deforms. */
-static void identify(const rs_mesh_data *mesh, uint32_t triangle, int corner, uint32_t key[3]) {
-    if (mesh->deformer)
-        key[0] = key[1] = key[2] = mesh->indices[(size_t)3 * triangle + (size_t)corner];
-    else
-        memcpy(key, rs_corner_position(mesh, triangle, corner), 3 * sizeof *key);
+static uint32_t slot_of(uint64_t key) {
+    return (uint32_t)(key * 0x9E3779B97F4A7C15U >> (64 - WELD_BITS));
 }
 
-/* Numbers the distinct vertices of some triangles; false if there are too many for a cluster. */
-static bool weld(const rs_mesh_data *mesh, const item *items, uint32_t count, member *members) {
-    uint8_t table[1 << WELD_BITS] = {0}; /* vertex numbers plus one */
-    uint32_t vertices[RS_CLUSTER_VERTICES][3], vertex_count = 0;
-    /* Gathered first, so that the loads need not wait behind the search's branches. */
-    uint32_t corners[RS_CLUSTER_TRIANGLES][3][3];
-    for (uint32_t i = 0; i < count; i++)
-        for (int corner = 0; corner < 3; corner++)
-            identify(mesh, items[i].triangle, corner, corners[i][corner]);
-    for (uint32_t i = 0; i < count; i++) {
-        for (int corner = 0; corner < 3; corner++) {
-            uint32_t bits[3];
-            memcpy(bits, corners[i][corner], sizeof bits);
-            const uint64_t mixed = bits[0] * 0x9E3779B97F4A7C15U + bits[1] * 0xC2B2AE3D27D4EB4FU +
-                                   bits[2] * 0x165667B19E3779F9U;
-            size_t slot = mixed >> (64 - WELD_BITS);
-            while (table[slot] && memcmp(vertices[table[slot] - 1], bits, sizeof bits) != 0)
-                slot = (slot + 1) % sizeof table;
-            if (!table[slot]) {
-                if (vertex_count == RS_CLUSTER_VERTICES) return false;
-                memcpy(vertices[vertex_count++], bits, sizeof bits);
-                table[slot] = (uint8_t)vertex_count;
-            }
-            members[i].corners[corner] = (uint8_t)(table[slot] - 1);
+/* Whether corners `a` and `b` have the same key, which is `width` words. */
+static inline bool same_key(const uint32_t *keys, size_t width, size_t a, size_t b) {
+    uint32_t difference = 0;
+    for (size_t word = 0; word < width; word++)
+        difference |= keys[a * width + word] ^ keys[b * width + word];
+    return !difference;
+}
+
+/* The first corner that is like `corner`, among those whose slot another vertex holds. */
+static uint32_t find_displaced(const uint32_t *keys, size_t width, uint32_t corner,
+                               displaced *list) {
+    for (uint32_t i = 0; i < list->count; i++)
+        if (same_key(keys, width, list->corners[i], corner)) return list->corners[i];
+    list->corners[list->count++] = (uint16_t)corner;
+    return corner;
+}
+
+/* Numbers the distinct keys of some triangles' corners; false if there are too many for a cluster.
+ * Whether a key is new takes no branch. */
+__attribute__((always_inline)) static inline bool number_keys(const uint32_t *keys, size_t width,
+                                                              uint32_t count, member *members) {
+    uint16_t slots[CLUSTER_CORNERS], first_in_slot[1 << WELD_BITS];
+    for (uint32_t i = 3 * count; i-- > 0;) {
+        uint64_t mixed = 0;
+        for (size_t word = 0; word < width; word++)
+            mixed = mixed * 0xC2B2AE3D27D4EB4FU + keys[i * width + word];
+        slots[i] = (uint16_t)slot_of(mixed);
+        first_in_slot[slots[i]] = (uint16_t)i;
+    }
+    displaced others = {0};
+    uint8_t numbers[CLUSTER_CORNERS];
+    uint32_t known = 0;
+    for (uint32_t i = 0; i < count && known <= RS_CLUSTER_VERTICES; i++) {
+#pragma GCC unroll 3
+        for (uint32_t corner = 0; corner < 3; corner++) {
+            const uint32_t at = 3 * i + corner;
+            uint32_t first = first_in_slot[slots[at]];
+            if (!same_key(keys, width, first, at)) first = find_displaced(keys, width, at, &others);
+            numbers[at] = (uint8_t)known;
+            known += first == at;
+            members[i].corners[corner] = numbers[first];
         }
         members[i].ends_cluster = i + 1 == count;
     }
-    return true;
+    return known <= RS_CLUSTER_VERTICES;
 }
 
-static int longest_axis(const item *items, uint32_t count) {
-    float low[3], high[3];
-    for (int axis = 0; axis < 3; axis++) low[axis] = high[axis] = items[0].centroid[axis];
-    for (uint32_t i = 1; i < count; i++)
-        for (int axis = 0; axis < 3; axis++) {
-            const float value = items[i].centroid[axis];
-            low[axis] = value < low[axis] ? value : low[axis];
-            high[axis] = value > high[axis] ? value : high[axis];
-        }
-    int longest = 0;
-    for (int axis = 1; axis < 3; axis++)
-        if (high[axis] - low[axis] > high[longest] - low[longest]) longest = axis;
-    return longest;
-}
-
-/* Moves the items under `limit` to the front, with no branch to mispredict, and counts them. */
-static uint32_t partition(item *items, uint32_t count, int axis, float limit) {
-    uint32_t under = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        const item next = items[i];
-        items[i] = items[under];
-        items[under] = next;
-        under += next.centroid[axis] < limit;
-    }
-    return under;
-}
-
-/* Quickselect: leaves the `first` least items before the others. */
-static void select_least(item *items, uint32_t count, uint32_t first, int axis) {
-    while (first > 0 && first < count) {
-        const float pivot = items[(first + count / 2) / 2].centroid[axis];
-        uint32_t under = partition(items, count, axis, pivot);
-        if (under == 0) { /* the pivot is the least: set its equals aside */
-            under = partition(items, count, axis, nextafterf(pivot, INFINITY));
-            if (first <= under) return;
-        }
-        if (first < under) {
-            count = under;
-        } else {
-            items += under;
-            count -= under;
-            first -= under;
-        }
-    }
+/* Going by index is quicker. Going by position also fills the clusters of flat-shaded and unindexed
+ * meshes, but vertices that coincide at rest may part as a mesh deforms. */
+static bool weld(const plan *chunk, const rs_split_item *items, uint32_t count, member *members) {
+    const rs_mesh_data *mesh = chunk->mesh;
+    uint32_t vertices[CLUSTER_CORNERS], positions[3 * CLUSTER_CORNERS];
+    for (size_t i = 0; i < count; i++)
+        memcpy(vertices + 3 * i, chunk->primitives[rs_split_number(items[i])].vertices,
+               sizeof(uint32_t[3]));
+    const bool mostly_shared = mesh->vertex_count <= mesh->triangle_count;
+    if ((mostly_shared || mesh->deformer) && number_keys(vertices, 1, count, members)) return true;
+    if (mesh->deformer) return false;
+    for (size_t i = 0; i < 3 * (size_t)count; i++)
+        memcpy(positions + 3 * i, mesh->positions + 3 * (size_t)vertices[i], sizeof(float[3]));
+    return number_keys(positions, 3, count, members);
 }
 
 /* Near the middle, but so that clusters and the tree's nodes come out full. */
@@ -149,17 +149,17 @@ static uint32_t split_point(uint32_t count, uint32_t capacity) {
 
 /* Orders items into clusters, and returns how many. It recurses at most a dozen deep. */
 // NOLINTNEXTLINE(misc-no-recursion)
-static uint32_t split(const rs_mesh_data *mesh, item *items, uint32_t count, member *members) {
-    const uint32_t capacity = capacity_of(mesh);
-    if (count <= capacity && mesh->topology == RS_POINTS) {
+static uint32_t split(const plan *chunk, rs_split_item *items, uint32_t count, member *members) {
+    const uint32_t capacity = capacity_of(chunk->mesh);
+    if (count <= capacity && chunk->mesh->topology == RS_POINTS) {
         number_points(count, members);
         return 1;
     }
-    if (count <= capacity && weld(mesh, items, count, members)) return 1;
+    if (count <= capacity && weld(chunk, items, count, members)) return 1;
     const uint32_t first = split_point(count, capacity);
-    select_least(items, count, first, longest_axis(items, count));
-    return split(mesh, items, first, members) +
-           split(mesh, items + first, count - first, members + first);
+    rs_median_split(&chunk->splitter, items, count, first);
+    return split(chunk, items, first, members) +
+           split(chunk, items + first, count - first, members + first);
 }
 
 static uint32_t chunk_size(const builder *build, size_t chunk) {
@@ -167,45 +167,75 @@ static uint32_t chunk_size(const builder *build, size_t chunk) {
     return left < build->chunk_triangles ? (uint32_t)left : build->chunk_triangles;
 }
 
-static void plan_chunk(void *context, size_t chunk) {
+static void gather(const plan *chunk, const uint32_t *order, uint32_t count) {
+    const uint32_t *indices = chunk->mesh->indices;
+    const float *positions = chunk->mesh->positions;
+    primitive *primitives = chunk->primitives;
+    for (uint32_t i = 0; i < count; i++) {
+        if (i + LOOKAHEAD < count) __builtin_prefetch(indices + 3 * (size_t)order[i + LOOKAHEAD]);
+        primitives[i].number = order[i];
+        memcpy(primitives[i].vertices, indices + 3 * (size_t)order[i], sizeof(uint32_t[3]));
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (i + LOOKAHEAD < count)
+            __builtin_prefetch(positions + 3 * (size_t)primitives[i + LOOKAHEAD].vertices[2]);
+        const float *a = positions + 3 * (size_t)primitives[i].vertices[0];
+        const float *b = positions + 3 * (size_t)primitives[i].vertices[1];
+        const float *c = positions + 3 * (size_t)primitives[i].vertices[2];
+        float centroid[4] = {0}; /* three quarters of it, which cannot overflow */
+        for (int axis = 0; axis < 3; axis++) centroid[axis] = a[axis] / 4 + b[axis] / 4 + c[axis] / 4;
+        memcpy(chunk->splitter.points[i], centroid, sizeof centroid);
+    }
+}
+
+static void plan_chunk(void *context, size_t index) {
     builder *build = context;
-    const uint32_t count = chunk_size(build, chunk);
-    uint32_t *order = build->order + chunk * build->chunk_triangles;
-    item *items = rs_alloc(count, sizeof *items, NULL);
+    const size_t count = chunk_size(build, index), first = index * build->chunk_triangles;
+    /* One block, which the allocator hands to the thread's next chunk without a page fault. */
+    rs_split_item *items =
+        rs_alloc(count, 2 * sizeof *items + sizeof(float[4]) + sizeof(primitive), NULL);
     if (!items) {
         build->out_of_memory = true;
         return;
     }
-    for (uint32_t i = 0; i < count; i++) {
-        items[i].triangle = order[i];
-        rs_triangle_centroid(build->mesh, order[i], items[i].centroid);
-    }
-    build->chunk_clusters[chunk] =
-        split(build->mesh, items, count, build->members + chunk * build->chunk_triangles);
-    for (uint32_t i = 0; i < count; i++) order[i] = items[i].triangle;
+    const rs_splitter splitter = {(void *)(items + 2 * count), items + count};
+    const plan chunk = {build->mesh, (void *)(splitter.points + count), splitter};
+    uint32_t *order = build->order + first;
+    gather(&chunk, order, (uint32_t)count);
+    for (uint32_t i = 0; i < count; i++) items[i] = rs_split_item_of(i);
+    build->chunk_clusters[index] = split(&chunk, items, (uint32_t)count, build->members + first);
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = chunk.primitives[rs_split_number(items[i])].number;
     free(items);
-}
-
-static void set_vertex(rs_cluster *cluster, int vertex, const float position[3]) {
-    cluster->x[vertex] = position[0];
-    cluster->y[vertex] = position[1];
-    cluster->z[vertex] = position[2];
 }
 
 /* Fills a zeroed cluster with the triangles from `first` on, and returns how many it took. */
 static uint32_t fill_cluster(const builder *build, size_t first, rs_cluster *cluster) {
-    for (int vertex = 0; vertex < RS_CLUSTER_VERTICES; vertex++)
-        set_vertex(cluster, vertex, rs_corner_position(build->mesh, build->order[first], 0));
-    for (uint32_t i = 0;; i++) {
-        const member *next = &build->members[first + i];
-        cluster->triangles[i] = build->order[first + i];
-        for (int corner = 0; corner < 3; corner++) {
-            cluster->corners[corner][i] = next->corners[corner];
-            set_vertex(cluster, next->corners[corner],
-                       rs_corner_position(build->mesh, cluster->triangles[i], corner));
+    const uint32_t *indices = build->mesh->indices, *order = build->order + first;
+    const member *members = build->members + first;
+    const size_t left = build->mesh->triangle_count - first;
+    uint32_t sources[RS_CLUSTER_VERTICES], count = 0;
+    for (int i = 0; i < RS_CLUSTER_VERTICES; i++) sources[i] = indices[3 * (size_t)order[0]];
+    for (bool ended = false; !ended; count++) {
+        if (count + RS_CLUSTER_TRIANGLES < left)
+            __builtin_prefetch(indices + 3 * (size_t)order[count + RS_CLUSTER_TRIANGLES]);
+        const member next = members[count];
+        const size_t triangle = cluster->triangles[count] = order[count];
+        uint32_t vertices[3];
+        memcpy(vertices, indices + 3 * triangle, sizeof vertices);
+        for (size_t corner = 0; corner < 3; corner++) {
+            cluster->corners[corner][count] = next.corners[corner];
+            sources[next.corners[corner]] = vertices[corner];
         }
-        if (next->ends_cluster) return i + 1;
+        ended = next.ends_cluster;
     }
+    for (int i = 0; i < RS_CLUSTER_VERTICES; i++) {
+        const float *position = build->mesh->positions + 3 * (size_t)sources[i];
+        cluster->x[i] = position[0];
+        cluster->y[i] = position[1];
+        cluster->z[i] = position[2];
+    }
+    return count;
 }
 
 static void fill_chunk(void *context, size_t chunk) {
@@ -214,7 +244,7 @@ static void fill_chunk(void *context, size_t chunk) {
     for (uint32_t done = 0; done < chunk_size(build, chunk); index++) {
         rs_cluster *cluster = &build->clusters[index];
         const uint32_t count = fill_cluster(build, chunk * build->chunk_triangles + done, cluster);
-        build->nodes[index] = rs_cluster_node(cluster, count);
+        build->nodes[index] = rs_fit_cluster(cluster, count);
         done += count;
         build->triangles_before[index + 1] = (uint32_t)chunk * build->chunk_triangles + done;
     }

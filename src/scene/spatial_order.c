@@ -6,8 +6,15 @@
 
 #include "base/parallel.h"
 
-/* A code has ten bits an axis, and is sorted in three passes of ten bits. */
-enum { DIGIT_BITS = 10, DIGITS = 1 << DIGIT_BITS, PASSES = 3, SLICES = 64 };
+/* A code has ten bits an axis, and is sorted in two passes. Neighbours in a file are mostly
+ * neighbours in space, so few of a pass's many cursors are in use at a time. */
+enum {
+    CELLS = 1 << 10,
+    DIGIT_BITS = 15,
+    DIGITS = 1 << DIGIT_BITS,
+    MAX_SLICES = 64,
+    SLICE_TRIANGLES = 1 << 16 /* at least, to outweigh the slice's cursors */
+};
 
 typedef struct slice {
     float low[3], high[3];
@@ -16,14 +23,17 @@ typedef struct slice {
 
 typedef struct sorter {
     const rs_mesh_data *mesh;
-    slice *slices;
+    slice *slices; /* and one more, for their totals */
+    uint32_t slice_count;
     double low[3], cells_per_unit;
-    uint32_t *codes, *triangles, *next_codes, *next_triangles;
-    int shift;
+    uint32_t spread[CELLS];
+    uint32_t *order;       /* holds the codes until the last pass */
+    uint32_t *triangles;   /* sorted by the low digit */
+    uint16_t *high_digits; /* of those */
 } sorter;
 
-static uint32_t slice_start(uint32_t count, size_t index) {
-    return (uint32_t)((uint64_t)count * index / SLICES);
+static uint32_t slice_start(const sorter *sort, uint32_t count, size_t index) {
+    return (uint32_t)((uint64_t)count * index / sort->slice_count);
 }
 
 static void bound_slice(void *context, size_t index) {
@@ -31,8 +41,8 @@ static void bound_slice(void *context, size_t index) {
     const rs_mesh_data *mesh = sort->mesh;
     float low[3], high[3];
     for (int axis = 0; axis < 3; axis++) low[axis] = high[axis] = mesh->positions[axis];
-    const size_t end = slice_start(mesh->vertex_count, index + 1);
-    for (size_t i = slice_start(mesh->vertex_count, index); i < end; i++)
+    const size_t end = slice_start(sort, mesh->vertex_count, index + 1);
+    for (size_t i = slice_start(sort, mesh->vertex_count, index); i < end; i++)
         for (int axis = 0; axis < 3; axis++) {
             const float value = mesh->positions[3 * i + (size_t)axis];
             low[axis] = value < low[axis] ? value : low[axis];
@@ -46,14 +56,14 @@ static void fit_grid(sorter *sort) {
     double size = 0;
     for (int axis = 0; axis < 3; axis++) {
         double low = INFINITY, high = -INFINITY;
-        for (int i = 0; i < SLICES; i++) {
+        for (uint32_t i = 0; i < sort->slice_count; i++) {
             low = fmin(low, sort->slices[i].low[axis]);
             high = fmax(high, sort->slices[i].high[axis]);
         }
         sort->low[axis] = low;
         size = fmax(size, high - low);
     }
-    sort->cells_per_unit = size > 0 ? (DIGITS - 0.5) / size : 0;
+    sort->cells_per_unit = size > 0 ? (CELLS - 0.5) / size : 0;
 }
 
 /* Puts two zeros between each of ten bits. */
@@ -66,91 +76,93 @@ static uint32_t spread(uint32_t bits) {
 
 static void encode_slice(void *context, size_t index) {
     const sorter *sort = context;
-    const uint32_t end = slice_start(sort->mesh->triangle_count, index + 1);
-    for (uint32_t i = slice_start(sort->mesh->triangle_count, index); i < end; i++) {
-        float centroid[3];
-        rs_triangle_centroid(sort->mesh, i, centroid);
-        uint32_t code = 0;
-        for (int axis = 0; axis < 3; axis++)
-            code |= spread((uint32_t)((centroid[axis] - sort->low[axis]) * sort->cells_per_unit))
-                    << axis;
-        sort->codes[i] = code;
-    }
-}
-
-static void count_slice(void *context, size_t index) {
-    const sorter *sort = context;
+    const rs_mesh_data *mesh = sort->mesh;
     uint32_t *counts = sort->slices[index].cursors;
-    for (int digit = 0; digit < DIGITS; digit++) counts[digit] = 0;
-    const uint32_t end = slice_start(sort->mesh->triangle_count, index + 1);
-    for (uint32_t i = slice_start(sort->mesh->triangle_count, index); i < end; i++)
-        counts[sort->codes[i] >> sort->shift & (DIGITS - 1)]++;
-}
-
-static void counts_to_cursors(slice *slices) {
-    uint32_t total = 0;
-    for (int digit = 0; digit < DIGITS; digit++)
-        for (int i = 0; i < SLICES; i++) {
-            const uint32_t count = slices[i].cursors[digit];
-            slices[i].cursors[digit] = total;
-            total += count;
+    const uint32_t end = slice_start(sort, mesh->triangle_count, index + 1);
+    for (uint32_t i = slice_start(sort, mesh->triangle_count, index); i < end; i++) {
+        const float *a = rs_corner_position(mesh, i, 0), *b = rs_corner_position(mesh, i, 1),
+                    *c = rs_corner_position(mesh, i, 2);
+        uint32_t code = 0;
+        for (int axis = 0; axis < 3; axis++) {
+            const double thrice = (double)a[axis] + b[axis] + c[axis] - 3 * sort->low[axis];
+            code |= sort->spread[(int)(thrice * (sort->cells_per_unit / 3))] << axis;
         }
-}
-
-static void scatter_slice(void *context, size_t index) {
-    const sorter sort = *(const sorter *)context; /* a copy, which the stores cannot alias */
-    uint32_t *cursors = sort.slices[index].cursors;
-    const bool last_pass = sort.shift == (PASSES - 1) * DIGIT_BITS;
-    const uint32_t end = slice_start(sort.mesh->triangle_count, index + 1);
-    for (uint32_t i = slice_start(sort.mesh->triangle_count, index); i < end; i++) {
-        const uint32_t code = sort.codes[i], to = cursors[code >> sort.shift & (DIGITS - 1)]++;
-        if (!last_pass) sort.next_codes[to] = code;
-        sort.next_triangles[to] = sort.shift ? sort.triangles[i] : i;
+        sort->order[i] = code;
+        counts[code % DIGITS]++;
     }
 }
 
-static void swap(uint32_t **a, uint32_t **b) {
-    uint32_t *held = *a;
-    *a = *b;
-    *b = held;
+/* It goes along the slices' rows, since a walk down a column would miss the cache at each step. */
+static void counts_to_cursors(const sorter *sort) {
+    uint32_t *next = sort->slices[sort->slice_count].cursors, total = 0;
+    memset(next, 0, DIGITS * sizeof *next);
+    for (uint32_t i = 0; i < sort->slice_count; i++)
+        for (int digit = 0; digit < DIGITS; digit++) next[digit] += sort->slices[i].cursors[digit];
+    for (int digit = 0; digit < DIGITS; digit++) {
+        total += next[digit];
+        next[digit] = total;
+    }
+    for (uint32_t i = sort->slice_count; i-- > 0;)
+        for (int digit = 0; digit < DIGITS; digit++)
+            sort->slices[i].cursors[digit] = next[digit] -= sort->slices[i].cursors[digit];
+}
+
+static void scatter_by_low_digit(void *context, size_t index) {
+    const sorter *sort = context;
+    uint32_t *cursors = sort->slices[index].cursors;
+    const uint32_t end = slice_start(sort, sort->mesh->triangle_count, index + 1);
+    for (uint32_t i = slice_start(sort, sort->mesh->triangle_count, index); i < end; i++) {
+        const uint32_t code = sort->order[i], to = cursors[code % DIGITS]++;
+        sort->triangles[to] = i;
+        sort->high_digits[to] = (uint16_t)(code / DIGITS);
+    }
+}
+
+static void count_high_digits(void *context, size_t index) {
+    const sorter *sort = context;
+    uint32_t *counts = memset(sort->slices[index].cursors, 0, DIGITS * sizeof *counts);
+    const uint32_t end = slice_start(sort, sort->mesh->triangle_count, index + 1);
+    for (uint32_t i = slice_start(sort, sort->mesh->triangle_count, index); i < end; i++)
+        counts[sort->high_digits[i]]++;
+}
+
+static void scatter_by_high_digit(void *context, size_t index) {
+    const sorter *sort = context;
+    uint32_t *cursors = sort->slices[index].cursors;
+    const uint32_t end = slice_start(sort, sort->mesh->triangle_count, index + 1);
+    for (uint32_t i = slice_start(sort, sort->mesh->triangle_count, index); i < end; i++)
+        sort->order[cursors[sort->high_digits[i]]++] = sort->triangles[i];
 }
 
 static bool sort_triangles(sorter *sort, uint32_t threads, rs_progress progress, rs_error *err) {
-    if (!rs_parallel_step(threads, SLICES, bound_slice, sort, rs_percent(progress, 6), err))
+    const size_t count = sort->slice_count;
+    if (!rs_parallel_step(threads, count, bound_slice, sort, rs_percent(progress, 5), err))
         return false;
     fit_grid(sort);
-    if (!rs_parallel_step(threads, SLICES, encode_slice, sort, rs_percent(progress, 34), err))
+    for (uint32_t i = 0; i < CELLS; i++) sort->spread[i] = spread(i);
+    if (!rs_parallel_step(threads, count, encode_slice, sort, rs_percent(progress, 40), err))
         return false;
-    const rs_progress pass = rs_percent(progress, 60.0 / PASSES);
-    for (; sort->shift < PASSES * DIGIT_BITS; sort->shift += DIGIT_BITS) {
-        if (!rs_parallel_step(threads, SLICES, count_slice, sort, rs_percent(pass, 20), err))
-            return false;
-        counts_to_cursors(sort->slices);
-        if (!rs_parallel_step(threads, SLICES, scatter_slice, sort, rs_percent(pass, 80), err))
-            return false;
-        swap(&sort->codes, &sort->next_codes);
-        swap(&sort->triangles, &sort->next_triangles);
-    }
-    return true;
+    counts_to_cursors(sort);
+    const rs_progress scatter = rs_percent(progress, 25);
+    if (!rs_parallel_step(threads, count, scatter_by_low_digit, sort, scatter, err) ||
+        !rs_parallel_step(threads, count, count_high_digits, sort, rs_percent(progress, 5), err))
+        return false;
+    counts_to_cursors(sort);
+    return rs_parallel_step(threads, count, scatter_by_high_digit, sort, scatter, err);
 }
 
 bool rs_spatial_order(const rs_mesh_data *mesh, uint32_t threads, uint32_t *order,
                       rs_progress progress, rs_error *err) {
-    const size_t count = mesh->triangle_count;
-    uint32_t *scratch = rs_alloc(count, 3 * sizeof *scratch, err);
-    slice *slices = rs_alloc(SLICES, sizeof *slices, err);
-    bool ok = scratch && slices;
-    if (ok) {
-        _Static_assert(PASSES % 2 == 1, "the last pass must write to `order`");
-        sorter sort = {.mesh = mesh,
-                       .slices = slices,
-                       .codes = scratch,
-                       .triangles = scratch + count,
-                       .next_codes = scratch + 2 * count};
-        sort.next_triangles = order;
-        ok = sort_triangles(&sort, threads, progress, err);
-    }
-    free(slices);
-    free(scratch);
+    const uint32_t count = mesh->triangle_count, wanted = count / SLICE_TRIANGLES + 1;
+    sorter sort = {.mesh = mesh, .slice_count = wanted < MAX_SLICES ? wanted : MAX_SLICES};
+    sort.order = order;
+    sort.slices = rs_alloc(sort.slice_count + 1, sizeof *sort.slices, err);
+    sort.triangles = rs_alloc(count, sizeof *sort.triangles, err);
+    sort.high_digits = rs_alloc(count, sizeof *sort.high_digits, err);
+    const bool ok = sort.slices && sort.triangles && sort.high_digits &&
+                    sort_triangles(&sort, threads, progress, err);
+    free(sort.slices);
+    free(sort.triangles);
+    free(sort.high_digits);
     return ok;
 }

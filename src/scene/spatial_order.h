@@ -13,11 +13,4 @@ static inline const float *rs_corner_position(const rs_mesh_data *mesh, uint32_t
     return mesh->positions + (size_t)3 * mesh->indices[(size_t)3 * triangle + (size_t)corner];
 }
 
-static inline void rs_triangle_centroid(const rs_mesh_data *mesh, uint32_t triangle, float out[3]) {
-    const float *a = rs_corner_position(mesh, triangle, 0);
-    const float *b = rs_corner_position(mesh, triangle, 1);
-    const float *c = rs_corner_position(mesh, triangle, 2);
-    for (int i = 0; i < 3; i++) out[i] = (float)(((double)a[i] + b[i] + c[i]) * (1.0 / 3));
-}
-
 #endif
