@@ -4,6 +4,8 @@ project(rastrum VERSION 0.1.0 LANGUAGES C
 
 option(RASTRUM_CUDA "Build the CUDA back end if nvcc is found" ON)
 option(RASTRUM_VIEWER "Build the viewer if SDL2 is found" ON)
+option(RASTRUM_DRACO "Read Draco meshes if Draco is found" ON)
+option(RASTRUM_ASSIMP "Read FBX, COLLADA and others if Assimp is found" ON)
 option(RASTRUM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(RASTRUM_BENCH "Build the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(RASTRUM_WERROR "Treat warnings as errors" OFF)
@@ -30,6 +32,7 @@ target_include_directories(rastrum_core PUBLIC src kernels)
 target_include_directories(rastrum_core SYSTEM PUBLIC ${STB_INCLUDE_DIR})
 target_compile_definitions(rastrum_core PRIVATE RS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(rastrum_core PUBLIC Threads::Threads PkgConfig::JANSSON PkgConfig::DEFLATE m)
+include(cmake/Codecs.cmake)
 
 if(CMAKE_CUDA_COMPILER AND RASTRUM_CUDA)
     add_subdirectory(kernels)

@@ -26,6 +26,8 @@ static const struct {
     {"gltf/BoxInterleaved.glb", 12},
     {"gltf/Cameras.gltf", 2},
     {"gltf/Fox.glb", 576},
+    {"gltf/Fox-meshopt.glb", 576},
+    {"gltf/WaterBottle-webp.glb", 4510},
     {"gltf/CesiumMan.glb", 4672},
     {"gltf/MorphStressTest.glb", 2412},
     {"gltf/AnimatedMorphCube-Quantized/AnimatedMorphCube.gltf", 12},

@@ -158,14 +158,17 @@ static void an_error_gives_the_place_and_the_value(void **state) {
 static void too_many_instances_are_refused_before_any_is_made(void **state) {
     (void)state;
     char json[4096] = "'accessors':[" TRIANGLE_ACCESSOR
-                      ",{'componentType':5126,'type':'VEC3','count':1000000}],'nodes':[{}";
+                      ",{'bufferView':1,'componentType':5120,'type':'VEC3','count':1000000}],"
+                      "'nodes':[{}";
+    static int8_t places[3 * 1000000];
     size_t used = strlen(json);
     for (int i = 0; i < 17; i++)
         used += (size_t)snprintf(json + used, sizeof json - used,
                                  ",{'mesh':0,'extensions':{'EXT_mesh_gpu_instancing':"
                                  "{'attributes':{'TRANSLATION':1}}}}");
     json[used] = ']';
-    assert_load_fails(write_gltf(json, NULL, 0), "nodes[17]: the scene is past the limit");
+    assert_load_fails(write_gltf(json, places, sizeof places),
+                      "nodes[17]: the scene is past the limit");
 }
 
 int main(void) {

@@ -1,16 +1,17 @@
 /* Decoding the image formats that textures come in. */
 #include <stdlib.h>
 #include <string.h>
+#include <webp/encode.h>
 
 #include "io/image_read.h"
-#include "support/test.h"
+#include "support/gltf_fixture.h"
 
 #define STB_IMAGE_WRITE_STATIC
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #include <stb_image_write.h>
 
 enum { WIDTH = 8, HEIGHT = 16 };
-enum { PNG, JPEG, TGA, BMP, FORMAT_COUNT };
+enum { PNG, JPEG, TGA, PLAIN_TGA, BMP, WEBP, FORMAT_COUNT };
 
 typedef struct encoded_image {
     uint8_t bytes[2048];
@@ -46,8 +47,16 @@ static encoded_image encode(int format) {
     encoded_image image = {0};
     if (format == PNG) stbi_write_png_to_func(append, &image, WIDTH, HEIGHT, 3, rgb, 0);
     if (format == JPEG) append(&image, (void *)jpeg, sizeof jpeg);
-    if (format == TGA) stbi_write_tga_to_func(append, &image, WIDTH, HEIGHT, 3, rgb);
+    stbi_write_tga_with_rle = format == TGA;
+    if (format == TGA || format == PLAIN_TGA)
+        stbi_write_tga_to_func(append, &image, WIDTH, HEIGHT, 3, rgb);
     if (format == BMP) stbi_write_bmp_to_func(append, &image, WIDTH, HEIGHT, 3, rgb);
+    if (format == WEBP) {
+        uint8_t *bytes = NULL;
+        const size_t size = WebPEncodeLosslessRGB(rgb[0], WIDTH, HEIGHT, 3 * WIDTH, &bytes);
+        append(&image, bytes, (int)size);
+        WebPFree(bytes);
+    }
     return image;
 }
 
@@ -71,7 +80,7 @@ static void every_format_gives_opaque_rgba_from_the_top(void **state) {
     }
 }
 
-static void an_image_cut_at_any_length_is_never_read_past_its_end(void **state) {
+static void an_image_cut_at_any_length_is_refused(void **state) {
     (void)state;
     for (int format = 0; format < FORMAT_COUNT; format++) {
         const encoded_image file = encode(format);
@@ -80,17 +89,65 @@ static void an_image_cut_at_any_length_is_never_read_past_its_end(void **state) 
             rs_image_job job = {.encoded = {start, cut}};
             assert_true(rs_decode_images(&job, 1, RS_NO_PROGRESS, NULL));
             assert_int_equal(job.error.status == RS_OK, job.image.texels != NULL);
-            if (cut < 16) assert_int_equal(job.error.status, RS_ERR_FORMAT);
+            const bool has_trailer = format == PNG || format == JPEG || format == WEBP;
+            if (cut < 16 || cut + (has_trailer ? 4 : 0) < file.size)
+                assert_int_equal(job.error.status, RS_ERR_FORMAT);
             free(job.image.texels);
             free(start);
         }
     }
 }
 
+static void assert_one_texel(const uint8_t *png, size_t size, const char *rgba) {
+    rs_image_job job = {.encoded = {png, size}};
+    assert_true(rs_decode_images(&job, 1, RS_NO_PROGRESS, NULL));
+    assert_ok(job.error.status == RS_OK, &job.error);
+    assert_memory_equal(job.image.texels, rgba, 4);
+    free(job.image.texels);
+}
+
+static void grey_and_16_bit_images_become_8_bit_rgba(void **state) {
+    (void)state;
+    static const uint8_t grey_and_alpha[] = {
+        137, 80,  78, 71,  13,  10, 26, 10,  0,   0,  0,   13,  73,  72,  68, 82, 0,
+        0,   0,   1,  0,   0,   0,  1,  8,   4,   0,  0,   0,   181, 28,  12, 2,  0,
+        0,   0,   11, 73,  68,  65, 84, 120, 156, 99, 112, 104, 0,   0,   1,  3,  0,
+        193, 212, 33, 224, 250, 0,  0,  0,   0,   73, 69,  78,  68,  174, 66, 96, 130};
+    static const uint8_t grey_16[] = {
+        137, 80, 78, 71,  13,  10, 26, 10,  0,   0,  0,   13, 73,  72,  68, 82,  0,
+        0,   0,  1,  0,   0,   0,  1,  16,  0,   0,  0,   0,  106, 238, 71, 22,  0,
+        0,   0,  11, 73,  68,  65, 84, 120, 156, 99, 104, 40, 0,   0,   1,  115, 0,
+        241, 77, 92, 231, 225, 0,  0,  0,   0,   73, 69,  78, 68,  174, 66, 96,  130};
+    static const uint8_t rgb_16[] = {
+        137, 80,  78, 71, 13,  10,  26,  10, 0,  0,  0,   13,  73,  72,  68,  82, 0,  0,
+        0,   1,   0,  0,  0,   1,   16,  2,  0,  0,  0,   192, 231, 143, 157, 0,  0,  0,
+        15,  73,  68, 65, 84,  120, 156, 99, 16, 80, 104, 40,  248, 240, 0,   0,  7,  23,
+        2,   241, 48, 75, 155, 53,  0,   0,  0,  0,  73,  69,  78,  68,  174, 66, 96, 130};
+    assert_one_texel(grey_and_alpha, sizeof grey_and_alpha, "\x40\x40\x40\x80");
+    assert_one_texel(grey_16, sizeof grey_16, "\x80\x80\x80\xff");
+    assert_one_texel(rgb_16, sizeof rgb_16, "\x10\x80\xf0\xff");
+}
+
+static void a_gltf_texture_takes_its_webp_source_before_the_fallback(void **state) {
+    (void)state;
+    const encoded_image file = encode(WEBP);
+    rs_scene *scene = load_clean_gltf(
+        WITH_MATERIAL(
+            "'emissiveTexture':{'index':0}") ",'extensionsRequired':['EXT_texture_webp'],'images':["
+                                             "{'uri':'absent.png'},"
+                                             "{'bufferView':1}],'textures':[{'source':0,'"
+                                             "extensions':{'EXT_texture_webp':{'source':1}}}]",
+        file.bytes, file.size);
+    assert_memory_equal(scene->images.items[0].texels, colors[0], 4);
+    rs_scene_destroy(scene);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_format_gives_opaque_rgba_from_the_top),
-        cmocka_unit_test(an_image_cut_at_any_length_is_never_read_past_its_end),
+        cmocka_unit_test(an_image_cut_at_any_length_is_refused),
+        cmocka_unit_test(grey_and_16_bit_images_become_8_bit_rgba),
+        cmocka_unit_test(a_gltf_texture_takes_its_webp_source_before_the_fallback),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

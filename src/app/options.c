@@ -63,6 +63,8 @@ static const flag flags[FLAG_COUNT] = {
                        "the files' upward axis; z is turned to y (y)"},
     [FLAG_VARIANT] = {GROUP_LOADING, "variant", "NAME", &text_type, AT(variant),
                       "a material variant of the files"},
+    [FLAG_CONFINE] = {GROUP_LOADING, "confine",
+                      .help = "refuse references outside a file's folder"},
 
     [FLAG_ANIMATION] = {GROUP_ANIMATION, "animation", "INDEX|NAME", &text_type, AT(animation_name),
                         "an animation of the files (0)"},

@@ -27,6 +27,7 @@ typedef enum flag_id {
     FLAG_INSTANCES,
     FLAG_MODEL_UP,
     FLAG_VARIANT,
+    FLAG_CONFINE,
     FLAG_ANIMATION,
     FLAG_TIME,
     FLAG_CAMERA,

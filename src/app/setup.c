@@ -1,13 +1,9 @@
 #include "app/setup.h"
 
 #include "app/clock.h"
+#include "app/loading.h"
 #include "app/settings.h"
 #include "app/text.h"
-
-void say_warning(void *user, const char *message) {
-    (void)user;
-    say("warning: %s", message);
-}
 
 bool change_up_axis(rs_scene *scene, up_axis from, up_axis to, rs_error *err) {
     if (from == to) return true;
@@ -18,7 +14,7 @@ bool change_up_axis(rs_scene *scene, up_axis from, up_axis to, rs_error *err) {
 
 rs_scene *load_upright(const char *const *files, size_t count, up_axis up,
                        const rs_load_options *loading, rs_error *err) {
-    rs_scene *scene = rs_scene_load_many(files, count, loading, err);
+    rs_scene *scene = load_files(files, count, loading, err);
     if (scene && change_up_axis(scene, UP_AXIS_Y, up, err)) return scene;
     rs_scene_destroy(scene);
     return NULL;
@@ -27,15 +23,15 @@ rs_scene *load_upright(const char *const *files, size_t count, up_axis up,
 bool load_environment(const options *opts, rs_environment **environment) {
     rs_error err;
     const char *path = opts->environment.path;
-    *environment = path ? rs_environment_load(path, &err) : NULL;
+    *environment = path ? load_environment_file(path, &err) : NULL;
     return !path || *environment || fail("%s", err.message);
 }
 
 rs_scene *load_scene(const options *opts) {
     rs_error err;
-    rs_scene *scene =
-        load_upright(opts->files, opts->file_count, (up_axis)opts->model_up,
-                     &(rs_load_options){.on_warning = say_warning, .variant = opts->variant}, &err);
+    rs_scene *scene = load_upright(
+        opts->files, opts->file_count, (up_axis)opts->model_up,
+        &(rs_load_options){.variant = opts->variant, .confine = opts->given[FLAG_CONFINE]}, &err);
     if (!scene) say("%s", err.message);
     return scene;
 }

@@ -13,9 +13,7 @@ typedef struct setup {
     double load_ms;
 } setup;
 
-void say_warning(void *user, const char *message); /* for rs_load_options.on_warning */
-
-/* Loads the files and stands them upright. It prints nothing, and any thread may call it. */
+/* Loads the files and stands them upright. A failure is left to the caller to report. */
 rs_scene *load_upright(const char *const *files, size_t count, up_axis up,
                        const rs_load_options *loading, rs_error *err);
 

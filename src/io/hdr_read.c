@@ -1,10 +1,11 @@
 /* Radiance pictures (Ward, Real Pixels, 1991). stb_image reads them too, but takes a file that is
  * cut off for a whole one, or never returns from it. */
+#include "io/hdr_read.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/memory.h"
 #include "scene/environment.h"
 
@@ -20,7 +21,7 @@ typedef struct reader {
 typedef uint8_t rgbe[4];
 
 static bool cut_off(const reader *self) {
-    return rs_fail(self->err, RS_ERR_FORMAT, "the file is cut off");
+    return rs_fail(self->err, RS_ERR_FORMAT, "the file is cut off; download or copy it again");
 }
 
 static bool overrun(const reader *self) {
@@ -123,31 +124,36 @@ static void decode(const rgbe pixel, float *rgb) {
     for (int i = 0; i < 3; i++) rgb[i] = fminf((float)pixel[i] * unit, RS_MAX_RADIANCE);
 }
 
-static bool read_rows(reader *self, float *rgb) {
-    rgbe *row = rs_alloc(self->width, sizeof *row, self->err);
+/* With no `rgb`, it only checks them. */
+static bool read_rows(reader self, float *rgb) {
+    rgbe *row = rs_alloc(self.width, sizeof *row, self.err);
     bool ok = row != NULL;
-    for (size_t y = 0; ok && y < self->height; y++) {
-        ok = read_row(self, row);
-        const size_t first = (self->bottom_up ? self->height - 1 - y : y) * self->width;
-        for (size_t x = 0; ok && x < self->width; x++)
-            decode(row[self->right_to_left ? self->width - 1 - x : x], &rgb[3 * (first + x)]);
+    for (size_t y = 0; ok && y < self.height; y++) {
+        ok = read_row(&self, row) || rs_fail_in(self.err, "row %zu of %u", y + 1, self.height);
+        const size_t first = (self.bottom_up ? self.height - 1 - y : y) * self.width;
+        for (size_t x = 0; ok && rgb && x < self.width; x++)
+            decode(row[self.right_to_left ? self.width - 1 - x : x], &rgb[3 * (first + x)]);
     }
     free(row);
     return ok;
 }
 
-rs_environment *rs_environment_load(const char *path, rs_error *err) {
-    rs_bytes file = {0};
-    if (!rs_given(path, err) || !rs_file_map(path, &file, err)) return NULL;
-    reader self = {
-        .next = file.data, .end = file.size ? file.data + file.size : file.data, .err = err};
-    rs_environment *environment =
-        read_header(&self) ? rs_environment_blank(self.width, self.height, err) : NULL;
-    if (!environment || !read_rows(&self, environment->rgb)) {
-        rs_error_prefix(err, "%s", path);
-        rs_environment_destroy(environment);
-        environment = NULL;
-    }
-    rs_file_unmap(&file);
-    return environment;
+/* Photographs take about three bytes a pixel. A file with under one must show that it holds what
+ * its header promises before the memory is spent. */
+static bool holds_its_rows(const reader *self) {
+    if (self->width > RS_MAX_ENVIRONMENT_WIDTH || self->height > RS_MAX_ENVIRONMENT_HEIGHT)
+        return true; /* it is refused for its size */
+    return (size_t)(self->end - self->next) >= (size_t)self->width * self->height ||
+           read_rows(*self, NULL);
+}
+
+rs_environment *rs_read_hdr(rs_bytes file, const char *path, rs_error *err) {
+    reader self = {.next = file.data, .end = file.data + file.size, .err = err};
+    rs_environment *environment = read_header(&self) && holds_its_rows(&self)
+                                      ? rs_environment_blank(self.width, self.height, err)
+                                      : NULL;
+    if (environment && read_rows(self, environment->rgb)) return environment;
+    rs_error_prefix(err, "%s", path);
+    rs_environment_destroy(environment);
+    return NULL;
 }

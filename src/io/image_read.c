@@ -4,8 +4,22 @@
 #include <stb_image.h>
 #include <stdlib.h>
 #include <string.h>
+#include <webp/decode.h>
 
 #include "base/parallel.h"
+#include "io/image_cut.h"
+
+static bool is_webp(rs_bytes encoded) {
+    return encoded.size >= 12 && memcmp(encoded.data, "RIFF", 4) == 0 &&
+           memcmp(encoded.data + 8, "WEBP", 4) == 0;
+}
+
+static bool read_header(rs_bytes encoded, int *width, int *height) {
+    if (encoded.size == 0 || encoded.size > INT_MAX) return false;
+    return is_webp(encoded)
+               ? WebPGetInfo(encoded.data, encoded.size, width, height)
+               : stbi_info_from_memory(encoded.data, (int)encoded.size, width, height, NULL);
+}
 
 /* From the header alone, so that a small file cannot make the decoder allocate gigabytes. */
 static bool check_size(rs_bytes encoded, rs_error *err) {
@@ -14,14 +28,17 @@ static bool check_size(rs_bytes encoded, rs_error *err) {
         return rs_fail(err, RS_ERR_LIMIT, "the image takes %zu bytes; the limit is 2 GiB",
                        encoded.size);
     int width = 0, height = 0; /* a BMP that starts at the top has a negative height */
-    if (!stbi_info_from_memory(encoded.data, (int)encoded.size, &width, &height, NULL))
+    if (!read_header(encoded, &width, &height))
         return rs_fail(err, RS_ERR_FORMAT,
-                       "not a PNG, JPEG, TGA or BMP image of at most %d pixels a side",
+                       "not a PNG, JPEG, WebP, TGA or BMP image of at most %d pixels a side",
                        RS_MAX_IMAGE_SIZE);
     if (llabs(width) > RS_MAX_IMAGE_SIZE || llabs(height) > RS_MAX_IMAGE_SIZE)
         return rs_fail(err, RS_ERR_LIMIT, "the image is %lldx%lld; the limit is %d pixels a side",
                        llabs(width), llabs(height), RS_MAX_IMAGE_SIZE);
-    return true;
+    return !rs_image_is_cut(encoded, abs(width), abs(height)) ||
+           rs_fail(err, RS_ERR_FORMAT,
+                   "the image is truncated: %zu bytes cannot hold its %dx%d pixels", encoded.size,
+                   abs(width), abs(height));
 }
 
 static bool decoder_failed(rs_error *err) {
@@ -32,8 +49,29 @@ static bool decoder_failed(rs_error *err) {
                    reason && *reason ? reason : "no reason given");
 }
 
+static bool decode_webp(rs_bytes encoded, bool linear, rs_image_data *image, rs_error *err) {
+    WebPDecoderConfig config;
+    if (!WebPInitDecoderConfig(&config))
+        return rs_fail(err, RS_ERR_FORMAT, "libwebp is not the version that rastrum was built for");
+    config.output.colorspace = MODE_RGBA;
+    const VP8StatusCode status = WebPDecode(encoded.data, encoded.size, &config);
+    if (status == VP8_STATUS_OUT_OF_MEMORY)
+        return rs_fail(err, RS_ERR_MEMORY, "out of memory while decoding the image");
+    if (status != VP8_STATUS_OK)
+        return rs_fail(err, RS_ERR_FORMAT, "the WebP image is %s",
+                       config.input.has_animation ? "animated" : "damaged or truncated");
+    const rs_image_desc desc = {.width = (uint32_t)config.output.width,
+                                .height = (uint32_t)config.output.height,
+                                .rgba = config.output.u.RGBA.rgba,
+                                .linear = linear};
+    const bool ok = rs_image_data_create(&desc, image, err);
+    WebPFreeDecBuffer(&config.output);
+    return ok;
+}
+
 static bool decode(rs_bytes encoded, bool linear, rs_image_data *image, rs_error *err) {
     if (!check_size(encoded, err)) return false;
+    if (is_webp(encoded)) return decode_webp(encoded, linear, image, err);
     int width = 0, height = 0, channels = 0;
     /* Asking for four channels widens grey and palette images, and narrows 16-bit ones. */
     uint8_t *rgba =
@@ -49,9 +87,7 @@ static bool decode(rs_bytes encoded, bool linear, rs_image_data *image, rs_error
 static double cost_of(const rs_image_job *job) {
     const double per_texel = 20;
     int width = 0, height = 0;
-    if (job->encoded.size == 0 || job->encoded.size > INT_MAX ||
-        !stbi_info_from_memory(job->encoded.data, (int)job->encoded.size, &width, &height, NULL))
-        return 0;
+    if (!read_header(job->encoded, &width, &height)) return 0;
     return per_texel * fabs((double)width * height);
 }
 

@@ -6,7 +6,7 @@
 #include "scene/scene.h"
 
 typedef struct rs_image_job {
-    rs_bytes encoded; /* PNG, JPEG, TGA or BMP */
+    rs_bytes encoded; /* PNG, JPEG, WebP, TGA or BMP */
     bool linear;
     rs_image_data image; /* the result, for rs_scene_adopt_image; zero on failure */
     rs_error error;      /* why it failed, else RS_OK */

@@ -12,6 +12,7 @@
 #include <sys/stat.h>
 
 #include "io/fence.h"
+#include "io/hdr_read.h"
 
 typedef struct file_format {
     const char *extension;
@@ -21,10 +22,18 @@ typedef struct file_format {
 } file_format;
 
 static const file_format formats[] = {
-    {".gltf", rs_read_gltf, true, 5, 2e8},
-    {".glb", rs_read_gltf, true, 10, 0},
-    {".obj", rs_read_obj, true, 8, 0},
-    {".json", rs_read_scene_file, false, 50, 2e8},
+    {".gltf", rs_read_gltf, true, 5, 2e8},       {".glb", rs_read_gltf, true, 10, 0},
+    {".obj", rs_read_obj, true, 8, 0},           {".json", rs_read_scene_file, false, 50, 2e8},
+    {".fbx", rs_read_with_assimp, true, 200, 0}, {".dae", rs_read_with_assimp, true, 50, 0},
+    {".zae", rs_read_with_assimp, true, 200, 0}, {".3mf", rs_read_with_assimp, true, 200, 0},
+    {".amf", rs_read_with_assimp, true, 50, 0},  {".off", rs_read_with_assimp, true, 50, 0},
+    {".3ds", rs_read_with_assimp, true, 50, 0},  {".dxf", rs_read_with_assimp, true, 50, 0},
+    {".x3d", rs_read_with_assimp, true, 50, 0},  {".lwo", rs_read_with_assimp, true, 50, 0},
+    {".x", rs_read_with_assimp, true, 50, 0},    {".ac", rs_read_with_assimp, true, 50, 0},
+    {".ase", rs_read_with_assimp, true, 50, 0},  {".b3d", rs_read_with_assimp, true, 50, 0},
+    {".md2", rs_read_with_assimp, true, 50, 0},  {".md3", rs_read_with_assimp, true, 50, 0},
+    {".ms3d", rs_read_with_assimp, true, 50, 0}, {".smd", rs_read_with_assimp, true, 50, 0},
+    {".pmx", rs_read_with_assimp, true, 50, 0},  {".ifc", rs_read_with_assimp, true, 50, 0},
 };
 
 static const file_format *find_format(const char *path, rs_error *err) {
@@ -74,13 +83,18 @@ static bool list_file(const rs_reader *reader, const char *path, rs_error *err) 
     return kept && RS_LIST_PUSH(&reader->scene->files, kept, err);
 }
 
-static bool open_file(const rs_reader *reader, const char *path, rs_bytes *file, rs_error *err) {
+static bool map_genuine_file(const char *path, rs_bytes *file, rs_error *err) {
     if (!rs_file_map(path, file, err)) return false;
     const char *stand_in = describe_stand_in(*file);
-    const bool ok = stand_in ? rs_fail(err, RS_ERR_FORMAT, "%s: %s", path, stand_in)
-                             : list_file(reader, path, err);
-    if (!ok) rs_file_unmap(file);
-    return ok;
+    if (!stand_in) return true;
+    rs_file_unmap(file);
+    return rs_fail(err, RS_ERR_FORMAT, "%s: %s", path, stand_in);
+}
+
+static bool open_file(const rs_reader *reader, const char *path, rs_bytes *file, rs_error *err) {
+    if (map_genuine_file(path, file, err) && list_file(reader, path, err)) return true;
+    rs_file_unmap(file);
+    return false;
 }
 
 static size_t folder_length(const char *path) {
@@ -241,4 +255,12 @@ rs_scene *rs_scene_load_many(const char *const *paths, size_t count, const rs_lo
 
 rs_scene *rs_scene_load(const char *path, const rs_load_options *options, rs_error *err) {
     return rs_scene_load_many(&path, 1, options, err);
+}
+
+rs_environment *rs_environment_load(const char *path, rs_error *err) {
+    rs_bytes file;
+    if (!rs_given(path, err) || !map_genuine_file(path, &file, err)) return NULL;
+    rs_environment *environment = rs_read_hdr(file, path, err);
+    rs_file_unmap(&file);
+    return environment;
 }

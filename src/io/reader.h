@@ -39,6 +39,9 @@ rs_bytes rs_skip_byte_order_mark(rs_bytes text);
 
 bool rs_read_gltf(const rs_reader *reader); /* and GLB */
 bool rs_read_obj(const rs_reader *reader);
+bool rs_read_ply(const rs_reader *reader);
+bool rs_read_stl(const rs_reader *reader);
+bool rs_read_with_assimp(const rs_reader *reader);
 bool rs_read_scene_file(const rs_reader *reader);
 
 #endif

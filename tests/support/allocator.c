@@ -1,5 +1,6 @@
 #include "support/allocator.h"
 
+#include <errno.h>
 #include <jansson.h>
 #include <stdatomic.h>
 #include <stdint.h>
@@ -18,7 +19,9 @@ static size_t largest = SIZE_MAX;
 static atomic_long countdown = -1, live_blocks;
 
 static bool grant(size_t count, size_t size) {
-    return atomic_fetch_sub(&countdown, 1) != 0 && (size == 0 || count <= largest / size);
+    if (atomic_fetch_sub(&countdown, 1) != 0 && (size == 0 || count <= largest / size)) return true;
+    errno = ENOMEM;
+    return false;
 }
 
 static void *counted(void *block) {

@@ -6,7 +6,7 @@
 #include "io/gltf/property.h"
 
 /* No bytes of the file vouch for the count of an accessor that is only zeros. */
-enum { MAX_UNSTORED_ELEMENTS = 1 << 20 };
+enum { MAX_UNSTORED_ELEMENTS = 1 << 22 };
 
 size_t rs_gltf_component_size(uint64_t component) {
     switch (component) {
@@ -83,6 +83,7 @@ static bool locate_elements(rs_gltf *gltf, const json_t *owner, uint32_t count, 
                             ", do not fit its view of %zu bytes",
                             count, elements->stride, offset, view.bytes.size);
     elements->data = view.bytes.data + offset;
+    elements->mapped = view.mapped;
     return true;
 }
 
@@ -109,16 +110,17 @@ static bool open_sparse(rs_gltf *gltf, const json_t *sparse, rs_gltf_accessor *a
     return true;
 }
 
-static bool check_count(const rs_gltf *gltf, const rs_gltf_accessor *accessor, uint32_t wanted) {
+static bool check_count(rs_gltf *gltf, const rs_gltf_accessor *accessor, uint32_t wanted) {
     if (wanted)
         return accessor->count == wanted ||
                rs_gltf_fail(gltf, accessor->json, "count",
                             "it is %u, but the attributes beside it have %u elements",
                             accessor->count, wanted);
-    if (accessor->elements.data ||
-        accessor->count <= (uint64_t)accessor->sparse_count + MAX_UNSTORED_ELEMENTS)
-        return true;
-    rs_error_set(gltf->err, RS_ERR_LIMIT, "%u is past the limit of %d without a bufferView",
+    if (accessor->elements.data || accessor->count <= accessor->sparse_count) return true;
+    gltf->unstored += accessor->count - accessor->sparse_count;
+    if (gltf->unstored <= MAX_UNSTORED_ELEMENTS) return true;
+    rs_error_set(gltf->err, RS_ERR_LIMIT,
+                 "%u takes the file past the limit of %d elements without a bufferView",
                  accessor->count, MAX_UNSTORED_ELEMENTS);
     return rs_gltf_fail_in(gltf, accessor->json, "count");
 }
@@ -135,7 +137,8 @@ bool rs_gltf_open_accessor(rs_gltf *gltf, const json_t *owner, const char *key, 
            read_width(gltf, json, shape, &accessor->width) &&
            read_count(gltf, json, &accessor->count) &&
            rs_gltf_flag(gltf, json, "normalized", &accessor->normalized) &&
-           (!rs_gltf_get(json, "bufferView") ||
+           rs_gltf_use_draco(gltf, owner, key, accessor) &&
+           (accessor->elements.data || !rs_gltf_get(json, "bufferView") ||
             locate_elements(gltf, json, accessor->count, accessor->width, &accessor->elements)) &&
            rs_gltf_object(gltf, json, "sparse", &sparse) &&
            (!sparse || open_sparse(gltf, sparse, accessor)) &&

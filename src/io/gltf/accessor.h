@@ -18,6 +18,7 @@ typedef struct rs_gltf_elements {
     const uint8_t *data; /* NULL is all zeros */
     size_t stride;
     rs_gltf_component component;
+    bool mapped; /* from a file, so its pages may be given back once they are read */
 } rs_gltf_elements;
 
 typedef struct rs_gltf_accessor {
@@ -40,6 +41,10 @@ typedef struct rs_gltf_shape {
 /* Opens the accessor that `owner` may name under `key`. */
 bool rs_gltf_open_accessor(rs_gltf *gltf, const json_t *owner, const char *key, rs_gltf_shape shape,
                            rs_gltf_accessor *accessor);
+
+/* Gives the accessor its elements and their count, if the open Draco primitive holds them. */
+bool rs_gltf_use_draco(const rs_gltf *gltf, const json_t *owner, const char *key,
+                       rs_gltf_accessor *accessor);
 
 /* Allocates `count` elements from `first` on, as `width` floats each. Components that the accessor
  * lacks are 1. Gives NULL, and succeeds, if there is no accessor. */

@@ -28,26 +28,40 @@ static bool open_buffer(rs_gltf *gltf, rs_gltf_item buffer, rs_gltf_blob *blob) 
     return true;
 }
 
-bool rs_gltf_open_view(rs_gltf *gltf, const json_t *owner, rs_gltf_view *view) {
-    rs_gltf_item item, buffer;
+bool rs_gltf_open_range(rs_gltf *gltf, const json_t *owner, rs_gltf_view *view) {
+    rs_gltf_item buffer;
     uint64_t offset = 0, length = 0;
-    *view = (rs_gltf_view){0};
-    if (!rs_gltf_require(gltf, owner, "bufferView") ||
-        !rs_gltf_follow(gltf, owner, "bufferView", "bufferViews", &item) ||
-        !rs_gltf_require(gltf, item.json, "buffer") ||
-        !rs_gltf_follow(gltf, item.json, "buffer", "buffers", &buffer) ||
-        !rs_gltf_require(gltf, item.json, "byteLength") ||
-        !rs_gltf_whole(gltf, item.json, "byteLength", &length) ||
-        !rs_gltf_whole(gltf, item.json, "byteOffset", &offset) ||
-        !rs_gltf_whole(gltf, item.json, "byteStride", &view->stride))
+    if (!rs_gltf_require(gltf, owner, "buffer") ||
+        !rs_gltf_follow(gltf, owner, "buffer", "buffers", &buffer) ||
+        !rs_gltf_require(gltf, owner, "byteLength") ||
+        !rs_gltf_whole(gltf, owner, "byteLength", &length) ||
+        !rs_gltf_whole(gltf, owner, "byteOffset", &offset))
         return false;
 
     rs_gltf_blob *blob = &gltf->buffers[buffer.index];
     if (!blob->bytes.data && !open_buffer(gltf, buffer, blob)) return false;
     if (offset + length > blob->bytes.size)
-        return rs_gltf_fail(gltf, item.json, NULL,
+        return rs_gltf_fail(gltf, owner, NULL,
                             "it ends at byte %" PRIu64 ", but buffers[%zu] has %zu bytes",
                             offset + length, buffer.index, blob->bytes.size);
     view->bytes = (rs_bytes){blob->bytes.data + offset, length};
+    view->mapped = !blob->allocation;
+    return true;
+}
+
+bool rs_gltf_open_view(rs_gltf *gltf, const json_t *owner, rs_gltf_view *view) {
+    rs_gltf_item item;
+    const json_t *meshopt = NULL;
+    *view = (rs_gltf_view){0};
+    if (!rs_gltf_require(gltf, owner, "bufferView") ||
+        !rs_gltf_follow(gltf, owner, "bufferView", "bufferViews", &item) ||
+        !rs_gltf_whole(gltf, item.json, "byteStride", &view->stride) ||
+        !rs_gltf_extension(gltf, item.json, "EXT_meshopt_compression", &meshopt))
+        return false;
+    if (!meshopt) return rs_gltf_open_range(gltf, item.json, view);
+
+    rs_gltf_blob *decoded = &gltf->views[item.index];
+    if (!decoded->bytes.data && !rs_gltf_decode_meshopt(gltf, meshopt, decoded)) return false;
+    view->bytes = decoded->bytes;
     return true;
 }

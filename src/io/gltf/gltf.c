@@ -9,23 +9,27 @@ static size_t count_of(const rs_gltf *gltf, const char *list) {
 
 static bool allocate_tables(rs_gltf *gltf) {
     gltf->buffers = rs_alloc(count_of(gltf, "buffers"), sizeof *gltf->buffers, gltf->err);
+    gltf->views = rs_alloc(count_of(gltf, "bufferViews"), sizeof *gltf->views, gltf->err);
     gltf->images = rs_alloc(count_of(gltf, "images"), sizeof *gltf->images, gltf->err);
     gltf->meshes = rs_alloc(count_of(gltf, "meshes"), sizeof *gltf->meshes, gltf->err);
     gltf->materials = rs_alloc(count_of(gltf, "materials") + 1, sizeof *gltf->materials, gltf->err);
     gltf->roles = rs_alloc(count_of(gltf, "nodes"), sizeof *gltf->roles, gltf->err);
     gltf->skins = rs_alloc(count_of(gltf, "skins"), sizeof *gltf->skins, gltf->err);
-    return gltf->roles && gltf->skins && gltf->buffers && gltf->images && gltf->meshes &&
-           gltf->materials;
+    return gltf->roles && gltf->skins && gltf->buffers && gltf->views && gltf->images &&
+           gltf->meshes && gltf->materials;
 }
 
 static void release(rs_gltf *gltf) {
     for (size_t i = 0; gltf->buffers && i < count_of(gltf, "buffers"); i++)
         rs_gltf_blob_free(&gltf->buffers[i]);
+    for (size_t i = 0; gltf->views && i < count_of(gltf, "bufferViews"); i++)
+        rs_gltf_blob_free(&gltf->views[i]);
     for (size_t i = 0; gltf->images && i < count_of(gltf, "images"); i++)
         rs_gltf_blob_free(&gltf->images[i].blob);
     for (size_t i = 0; i < gltf->image_jobs.count; i++)
         free(gltf->image_jobs.items[i].image.texels);
     free(gltf->buffers);
+    free(gltf->views);
     free(gltf->images);
     free(gltf->meshes);
     free(gltf->roles);

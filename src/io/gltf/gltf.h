@@ -8,6 +8,7 @@
 #include <jansson.h>
 
 #include "io/image_read.h"
+#include "io/map_origin.h"
 #include "io/reader.h"
 
 /* An element of one of the file's lists. `json` is NULL when an optional reference is absent. */
@@ -37,7 +38,7 @@ typedef struct rs_gltf_material {
 typedef struct rs_gltf_primitive {
     rs_mesh mesh;
     size_t material; /* in `used_materials` */
-    bool skinned;
+    bool skinned, at_map_origin;
 } rs_gltf_primitive;
 
 typedef struct rs_gltf_mesh {
@@ -71,9 +72,13 @@ typedef struct rs_gltf {
     rs_bytes binary_chunk; /* of a GLB; `data` is NULL without one */
     uint32_t notices_given;
     uint64_t triangles; /* of the meshes read so far */
+    uint64_t unstored;  /* elements of the accessors opened so far that are only zeros */
+    rs_map_origin map_origin;
+    struct rs_gltf_draco *draco; /* of the primitive being read, if that is compressed */
 
     /* One for each element of the file's list of that name, filled on first use. */
     rs_gltf_blob *buffers;
+    rs_gltf_blob *views; /* only those that are compressed */
     rs_gltf_image *images;
     rs_gltf_mesh *meshes;
     rs_gltf_role *roles; /* of nodes */
@@ -105,7 +110,7 @@ void rs_gltf_notify(rs_gltf *gltf, rs_gltf_notice notice);
 /* Checks the file's version and its extensions. */
 bool rs_gltf_check_support(const rs_gltf *gltf);
 
-/* ---- container.c, uri.c, buffer.c: bytes ---------------------------------------------------- */
+/* ---- container.c, uri.c, buffer.c, meshopt.c, draco.c: bytes -------------------------------- */
 
 /* Sets `root` and `binary_chunk`. The content tells GLB from text, whatever the file's name. */
 bool rs_gltf_parse(rs_gltf *gltf);
@@ -117,10 +122,20 @@ void rs_gltf_blob_free(rs_gltf_blob *blob); /* accepts a zeroed value */
 typedef struct rs_gltf_view {
     rs_bytes bytes;
     uint64_t stride; /* 0 is tightly packed */
+    bool mapped;     /* from a file, rather than decoded */
 } rs_gltf_view;
 
 /* The buffer view that `owner` must name as its "bufferView". */
 bool rs_gltf_open_view(rs_gltf *gltf, const json_t *owner, rs_gltf_view *view);
+
+/* The bytes that `owner` names with its "buffer", "byteOffset" and "byteLength". */
+bool rs_gltf_open_range(rs_gltf *gltf, const json_t *owner, rs_gltf_view *view);
+
+bool rs_gltf_decode_meshopt(rs_gltf *gltf, const json_t *extension, rs_gltf_blob *blob);
+
+/* Sets `draco` if the primitive is compressed. It must be closed, even after a failure. */
+bool rs_gltf_open_draco(rs_gltf *gltf, const json_t *primitive);
+void rs_gltf_close_draco(rs_gltf *gltf);
 
 /* ---- texture.c, material.c, variant.c ------------------------------------------------------- */
 

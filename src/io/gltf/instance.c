@@ -1,5 +1,6 @@
 /* Nodes that place a mesh: once, or many times with EXT_mesh_gpu_instancing. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "io/gltf/accessor.h"
 #include "io/gltf/property.h"
@@ -55,23 +56,25 @@ bool rs_gltf_add_meshes(rs_gltf *gltf) {
                      RS_MAX_INSTANCES);
         return rs_gltf_fail_in(gltf, node, NULL);
     }
-    return true;
+    return RS_LIST_RESERVE(&gltf->scene->instances, instances, gltf->err);
 }
 
-static bool add_copy(rs_gltf *gltf, const placement *place, const rs_transform *local) {
+static bool add_copy(rs_gltf *gltf, const placement *place, const rs_transform *copy) {
     const rs_gltf_mesh *mesh = mesh_of(gltf, place);
-    const rs_transform world = rs_transform_multiply(&place->node->world, local);
     rs_instance_desc desc = {.name = place->node->name};
-    for (int i = 0; i < 16; i++) desc.transform[i] = world.m[i];
     for (size_t i = 0; i < mesh->count; i++) {
         const rs_gltf_primitive *primitive = &gltf->primitives.items[mesh->first + i];
+        const rs_transform local =
+            primitive->at_map_origin ? rs_from_map_origin(&gltf->map_origin, copy) : *copy;
+        const rs_transform world = rs_transform_multiply(&place->node->world, &local);
+        memcpy(desc.transform, world.m, sizeof world.m);
         desc.mesh = primitive->mesh;
         desc.material = gltf->used_materials.items[primitive->material].handle;
         if (!rs_scene_add_instance(gltf->scene, &desc, gltf->err))
             return rs_gltf_fail_in(gltf, place->node->item.json, NULL);
         if (!rs_gltf_bind(gltf, place->node,
                           primitive->skinned ? RS_FOLLOWER_SKINNED : RS_FOLLOWER_INSTANCE,
-                          gltf->scene->instances.count - 1, local))
+                          gltf->scene->instances.count - 1, &local))
             return false;
     }
     return true;

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/parallel.h"
 #include "io/gltf/deform.h"
 #include "io/gltf/property.h"
 #include "scene/repair.h"
@@ -16,11 +17,15 @@ enum {
     MODE_FAN
 };
 
+enum { BLOCK_SIZE = 1 << 18 }; /* triangles to a task */
+
 /* A primitive, while it is read. */
 typedef struct primitive {
     const json_t *json, *attributes;
     uint64_t mode;
     rs_gltf_accessor positions, indices;
+    uint32_t *sequence;               /* the indices as stored, where they are not triangles */
+    _Atomic uint32_t least, greatest; /* of the indices */
     rs_gltf_vertices vertices;
     const rs_gltf_role *role; /* of the node that it is read for */
     rs_mesh_data data;
@@ -35,7 +40,8 @@ static bool open_primitive(rs_gltf *gltf, primitive *part) {
     if (part->mode > MODE_FAN)
         return rs_gltf_fail(gltf, part->json, "mode", "%" PRIu64 " is no mode; they are 0 to 6",
                             part->mode);
-    return rs_gltf_open_accessor(gltf, part->attributes, "POSITION", (rs_gltf_shape){3, 3, 0},
+    return rs_gltf_open_draco(gltf, part->json) &&
+           rs_gltf_open_accessor(gltf, part->attributes, "POSITION", (rs_gltf_shape){3, 3, 0},
                                  &part->positions) &&
            rs_gltf_open_accessor(gltf, part->json, "indices", (rs_gltf_shape){1, 1, 0},
                                  &part->indices);
@@ -52,6 +58,8 @@ static bool count_triangles(rs_gltf *gltf, primitive *part) {
         rs_gltf_notify(gltf, RS_GLTF_NO_POSITIONS);
         return true;
     }
+    /* Draco gives separate triangles, whatever it was given. */
+    if (gltf->draco && part->indices.json && part->mode == MODE_STRIP) part->mode = MODE_TRIANGLES;
     if (part->mode < MODE_TRIANGLES)
         part->data.topology = part->mode == MODE_POINTS ? RS_POINTS : RS_LINES;
     const uint32_t length = sequence_length(part), corners = rs_corners_of(part->data.topology);
@@ -80,39 +88,74 @@ static uint32_t place_of_corner(const primitive *part, uint32_t triangle, uint32
     }
 }
 
+static void for_each_block(primitive *part, rs_task *task) {
+    rs_parallel_for(0, (part->data.triangle_count + BLOCK_SIZE - 1) / BLOCK_SIZE, task, part);
+}
+
+/* The first triangle of a block; of the one after the last, the count. */
+static size_t block_start(const primitive *part, size_t block) {
+    const size_t start = block * BLOCK_SIZE;
+    return start < part->data.triangle_count ? start : part->data.triangle_count;
+}
+
+static void assemble_block(void *context, size_t block) {
+    const primitive *part = context;
+    const size_t end = block_start(part, block + 1);
+    for (size_t triangle = block_start(part, block); triangle < end; triangle++) {
+        for (uint32_t corner = 0; corner < 3; corner++) {
+            const uint32_t place = place_of_corner(part, triangle, corner);
+            part->data.indices[3 * triangle + corner] =
+                part->sequence ? part->sequence[place] : place;
+        }
+    }
+}
+
 static bool read_triangles(const rs_gltf *gltf, primitive *part) {
     rs_mesh_data *data = &part->data;
     if (part->indices.json && part->mode == MODE_TRIANGLES)
         return rs_gltf_read_indices(gltf, &part->indices, &data->indices);
 
-    uint32_t *sequence = NULL;
-    if (part->indices.json && !rs_gltf_read_indices(gltf, &part->indices, &sequence)) return false;
+    if (part->indices.json && !rs_gltf_read_indices(gltf, &part->indices, &part->sequence))
+        return false;
     data->indices = rs_alloc(data->triangle_count, 3 * sizeof *data->indices, gltf->err);
-    for (uint32_t triangle = 0; data->indices && triangle < data->triangle_count; triangle++) {
-        for (uint32_t corner = 0; corner < 3; corner++) {
-            const uint32_t place = place_of_corner(part, triangle, corner);
-            data->indices[3 * triangle + corner] = sequence ? sequence[place] : place;
-        }
-    }
-    free(sequence);
+    if (data->indices) for_each_block(part, assemble_block);
+    free(part->sequence);
     return data->indices != NULL;
+}
+
+static void scan_block(void *context, size_t block) {
+    primitive *part = context;
+    const uint32_t *indices = part->data.indices;
+    const size_t end = 3 * block_start(part, block + 1);
+    uint32_t least = UINT32_MAX, greatest = 0;
+    for (size_t i = 3 * block_start(part, block); i < end; i++) {
+        least = indices[i] < least ? indices[i] : least;
+        greatest = indices[i] > greatest ? indices[i] : greatest;
+    }
+    for (uint32_t known = part->least; least < known;)
+        if (atomic_compare_exchange_weak(&part->least, &known, least)) break;
+    for (uint32_t known = part->greatest; greatest > known;)
+        if (atomic_compare_exchange_weak(&part->greatest, &known, greatest)) break;
+}
+
+static void renumber_block(void *context, size_t block) {
+    const primitive *part = context;
+    const uint32_t least = part->least;
+    const size_t end = 3 * block_start(part, block + 1);
+    for (size_t i = 3 * block_start(part, block); i < end; i++) part->data.indices[i] -= least;
 }
 
 /* Keeps only the range of vertices that the indices span, since some exporters give all the
  * primitives of a model one large array. */
 static bool find_vertex_range(const rs_gltf *gltf, primitive *part) {
-    uint32_t *indices = part->data.indices;
-    const size_t count = 3 * (size_t)part->data.triangle_count;
-    uint32_t least = UINT32_MAX, greatest = 0;
-    for (size_t i = 0; i < count; i++) {
-        least = indices[i] < least ? indices[i] : least;
-        greatest = indices[i] > greatest ? indices[i] : greatest;
-    }
+    part->least = UINT32_MAX;
+    for_each_block(part, scan_block);
+    const uint32_t least = part->least, greatest = part->greatest;
     if (greatest >= part->positions.count)
         return rs_gltf_fail(gltf, part->json, "indices",
                             "index %u is out of range: POSITION has %u vertices", greatest,
                             part->positions.count);
-    for (size_t i = 0; least > 0 && i < count; i++) indices[i] -= least;
+    if (least > 0) for_each_block(part, renumber_block);
     part->data.vertex_count = greatest - least + 1;
     part->vertices =
         (rs_gltf_vertices){part->json, least, part->data.vertex_count, part->positions.count};
@@ -175,9 +218,13 @@ static bool add_primitive(rs_gltf *gltf, primitive *part, uint32_t *dropped) {
         return false;
     gltf->triangles += part->data.triangle_count;
     if (!rs_mesh_drop_undefined(&part->data, dropped)) return true;
+    /* A skin has a space of its own. */
+    rs_gltf_primitive added = {.at_map_origin =
+                                   !part->role->mesh.skin &&
+                                   rs_move_to_map_origin(&gltf->map_origin, &part->data)};
     if (!read_deformer(gltf, part)) return false;
 
-    rs_gltf_primitive added = {.skinned = part->data.deformer && part->data.deformer->joint_count};
+    added.skinned = part->data.deformer && part->data.deformer->joint_count;
     added.mesh = rs_scene_adopt_mesh(gltf->scene, &part->data, gltf->err);
     if (!added.mesh.id) return rs_gltf_fail_in(gltf, part->json, NULL);
     return rs_gltf_use_material(gltf, part->json, &added.material) &&
@@ -200,6 +247,7 @@ static bool read_mesh(rs_gltf *gltf, rs_gltf_item mesh, rs_gltf_role *role) {
         primitive part = {.json = item.json, .role = role, .progress = progress};
         uint32_t dropped = 0;
         const bool ok = add_primitive(gltf, &part, &dropped);
+        rs_gltf_close_draco(gltf);
         rs_mesh_data_free(&part.data);
         if (!ok) return false;
         if (dropped)

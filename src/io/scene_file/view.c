@@ -1,5 +1,6 @@
 /* Render settings, the environment and cameras. They change only what the file mentions, so that
  * several scene files can be loaded together. */
+#include "io/hdr_read.h"
 #include "io/scene_file/sections.h"
 
 #include <stdlib.h>
@@ -82,8 +83,8 @@ static bool load_environment(const rs_reader *reader, const char *reference) {
     rs_bytes file;
     char *path;
     if (!rs_reader_open(reader, reference, &file, &path, reader->err)) return false;
+    set_environment(reader->scene, rs_read_hdr(file, path, reader->err));
     rs_file_unmap(&file);
-    set_environment(reader->scene, rs_environment_load(path, reader->err));
     free(path);
     return reader->scene->environment;
 }

@@ -1,0 +1,141 @@
+/* Assimp's meshes, whose faces have any number of corners. */
+#include <stdlib.h>
+
+#include "io/assimp/model.h"
+#include "scene/normals.h"
+#include "scene/polygon.h"
+#include "scene/repair.h"
+#include "shade/color.h"
+
+typedef RS_LIST(uint32_t) index_list;
+
+typedef struct converter {
+    rs_assimp_model *model;
+    rs_error *err;
+    const struct aiMesh *source;
+    index_list indices[RS_POINTS + 1]; /* three to a primitive, by rs_topology */
+    rs_polygon polygon;
+    size_t dropped;
+} converter;
+
+static bool add_polygon(converter *c, const struct aiFace *face) {
+    rs_polygon *polygon = &c->polygon;
+    polygon->points.count = 0;
+    for (size_t i = 0; i < face->mNumIndices; i++) {
+        const struct aiVector3D v = c->source->mVertices[face->mIndices[i]];
+        if (!isfinite(v.x) || !isfinite(v.y) || !isfinite(v.z)) {
+            c->dropped++;
+            return true;
+        }
+        if (!RS_LIST_PUSH(&polygon->points, ((rs_dvec3){v.x, v.y, v.z}), c->err)) return false;
+    }
+    if (!rs_polygon_triangulate(polygon, c->err)) return false;
+    for (size_t i = 0; i < polygon->triangles.count; i++)
+        if (!RS_LIST_PUSH(&c->indices[RS_TRIANGLES], face->mIndices[polygon->triangles.items[i]],
+                          c->err))
+            return false;
+    return true;
+}
+
+static bool add_face(converter *c, const struct aiFace *face) {
+    const uint32_t corners = face->mIndices ? face->mNumIndices : 0;
+    if (corners > RS_MAX_POLYGON_CORNERS)
+        return rs_fail(c->err, RS_ERR_LIMIT, "a face has %u corners; the limit is %d", corners,
+                       RS_MAX_POLYGON_CORNERS);
+    for (size_t i = 0; i < corners; i++)
+        if (face->mIndices[i] >= c->source->mNumVertices)
+            return rs_fail(c->err, RS_ERR_FORMAT, "index %u is out of range: it has %u vertices",
+                           face->mIndices[i], c->source->mNumVertices);
+    if (corners > 3) return add_polygon(c, face);
+    for (uint32_t i = 0; corners && i < 3; i++)
+        if (!RS_LIST_PUSH(&c->indices[3 - corners], face->mIndices[i < corners ? i : corners - 1],
+                          c->err))
+            return false;
+    return true;
+}
+
+/* Leaves `to` NULL if `from` is. */
+static bool copy_floats(const converter *c, const void *from, size_t width, float **to) {
+    if (from) *to = rs_duplicate(from, c->source->mNumVertices, width * sizeof **to, c->err);
+    return !from || *to;
+}
+
+static bool copy_uvs(const converter *c, const struct aiVector3D *from, float **to) {
+    if (!from) return true;
+    float *uvs = *to = rs_alloc(c->source->mNumVertices, 2 * sizeof **to, c->err);
+    for (size_t i = 0; uvs && i < c->source->mNumVertices; i++) {
+        uvs[2 * i] = from[i].x;
+        uvs[2 * i + 1] = 1 - from[i].y; /* Assimp's v points up */
+    }
+    return uvs != NULL;
+}
+
+static bool copy_vertices(const converter *c, rs_mesh_data *mesh) {
+    _Static_assert(sizeof(ai_real) == sizeof(float), "Assimp's vectors are copied as floats");
+    const struct aiMesh *source = c->source;
+    const bool lit = mesh->topology != RS_LINES; /* a line's normals are a face's, or undefined */
+    mesh->vertex_count = source->mNumVertices;
+    if (!copy_floats(c, source->mVertices, 3, &mesh->positions) ||
+        !copy_floats(c, lit ? source->mNormals : NULL, 3, &mesh->normals) ||
+        !copy_floats(c, source->mColors[0], 4, &mesh->colors) ||
+        !copy_uvs(c, source->mTextureCoords[0], &mesh->uvs[0]) ||
+        !copy_uvs(c, source->mTextureCoords[1], &mesh->uvs[1]))
+        return false;
+    for (size_t i = 0; mesh->colors && i < 4 * (size_t)mesh->vertex_count; i++) {
+        const float value = fminf(fmaxf(mesh->colors[i], 0), 1);
+        mesh->colors[i] = i % 4 == 3 ? value : rs_srgb_decode(value);
+    }
+    return true;
+}
+
+/* The caller frees the mesh. */
+static bool add_part(converter *c, rs_mesh_data *mesh, struct rs_assimp_part *part) {
+    if (!copy_vertices(c, mesh)) return false;
+    uint32_t dropped = 0;
+    const bool any_left = rs_mesh_drop_undefined(mesh, &dropped);
+    c->dropped += dropped;
+    if (!any_left) return true;
+    part->at_map_origin = rs_move_to_map_origin(&c->model->map_origin, mesh);
+    if (mesh->topology == RS_TRIANGLES && !mesh->normals &&
+        !rs_mesh_generate_normals(mesh, RS_DEFAULT_CREASE_DEGREES, c->err))
+        return false;
+    part->mesh = rs_scene_adopt_mesh(c->model->reader->scene, mesh, c->err);
+    return part->mesh.id != 0;
+}
+
+static bool add_mesh(converter *c, rs_assimp_mesh *result) {
+    if (!c->source->mVertices || !c->source->mFaces) return true;
+    for (size_t i = 0; i < c->source->mNumFaces; i++)
+        if (!add_face(c, &c->source->mFaces[i])) return false;
+    for (int topology = 0; topology <= RS_POINTS; topology++) {
+        index_list *indices = &c->indices[topology];
+        if (indices->count == 0) continue;
+        if (indices->count / 3 > RS_MAX_TRIANGLES)
+            return rs_fail(c->err, RS_ERR_LIMIT, "it is past the limit of %d triangles",
+                           RS_MAX_TRIANGLES);
+        rs_mesh_data mesh = {.topology = (rs_topology)topology,
+                             .triangle_count = (uint32_t)(indices->count / 3),
+                             .indices = indices->items};
+        *indices = (index_list){0};
+        const bool ok = add_part(c, &mesh, &result->parts[topology]);
+        rs_mesh_data_free(&mesh);
+        if (!ok) return false;
+    }
+    return true;
+}
+
+bool rs_assimp_add_meshes(rs_assimp_model *model) {
+    converter c = {.model = model, .err = model->reader->err};
+    bool ok = true;
+    for (size_t i = 0; ok && i < model->source->mNumMeshes; i++) {
+        c.source = model->source->mMeshes[i];
+        ok = add_mesh(&c, &model->meshes[i]) ||
+             rs_fail_in(c.err, "mesh %zu \"%s\"", i, rs_assimp_text(&c.source->mName));
+    }
+    if (ok && c.dropped)
+        rs_warn(model->reader, "dropped %zu face%s with a non-finite vertex (NaN or infinity)",
+                c.dropped, c.dropped == 1 ? "" : "s");
+    for (int topology = 0; topology <= RS_POINTS; topology++) free(c.indices[topology].items);
+    rs_polygon_free(&c.polygon);
+    return ok;
+}

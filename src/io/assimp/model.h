@@ -1,0 +1,53 @@
+/* The parts of the reader that converts what Assimp imports. Nothing in it is trusted. */
+#ifndef RS_IO_ASSIMP_MODEL_H
+#define RS_IO_ASSIMP_MODEL_H
+
+#include <assimp/cimport.h>
+#include <assimp/material.h>
+#include <assimp/scene.h>
+#include <string.h>
+
+#include "io/map_origin.h"
+#include "io/reader.h"
+
+/* The functions of the library, which is opened at run time. */
+typedef struct rs_assimp_api {
+    __typeof__(aiImportFileEx) *import;
+    __typeof__(aiReleaseImport) *release;
+    __typeof__(aiGetErrorString) *last_error;
+    __typeof__(aiGetMaterialFloatArray) *floats;
+    __typeof__(aiGetMaterialString) *string;
+    __typeof__(aiGetMaterialTexture) *texture;
+} rs_assimp_api;
+
+/* A mesh of Assimp's may mix triangles, lines and points, so it has a part for each rs_topology. */
+typedef struct rs_assimp_mesh {
+    struct rs_assimp_part {
+        rs_mesh mesh; /* none if there is nothing of the kind */
+        bool at_map_origin;
+    } parts[RS_POINTS + 1];
+    rs_material material;
+} rs_assimp_mesh;
+
+typedef struct rs_assimp_model {
+    const rs_reader *reader;
+    rs_assimp_api api;
+    const struct aiScene *source;
+    bool for_printing;      /* 3MF and AMF, in which +Z is up and a material's colour is sRGB */
+    rs_assimp_mesh *meshes; /* one for each of the source's */
+    rs_map_origin map_origin;
+} rs_assimp_model;
+
+/* Imports the reader's file and runs the steps below, in their order. */
+bool rs_assimp_import(const rs_reader *reader);
+
+bool rs_assimp_add_meshes(rs_assimp_model *model);
+bool rs_assimp_add_materials(const rs_assimp_model *model);
+bool rs_assimp_add_instances(const rs_assimp_model *model);
+
+/* Assimp's strings have a fixed size. This is "" for one that does not end within it. */
+static inline const char *rs_assimp_text(const struct aiString *string) {
+    return memchr(string->data, 0, sizeof string->data) ? string->data : "";
+}
+
+#endif

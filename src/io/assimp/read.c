@@ -1,0 +1,16 @@
+/* The formats that Assimp reads. The other files here are built only when it is installed. */
+#include "io/reader.h"
+
+#ifdef RS_ASSIMP_LIBRARY
+#include "io/assimp/model.h"
+#endif
+
+bool rs_read_with_assimp(const rs_reader *reader) {
+#ifdef RS_ASSIMP_LIBRARY
+    return rs_assimp_import(reader);
+#else
+    return rs_fail(reader->err, RS_ERR_FORMAT,
+                   "this format needs Assimp, and rastrum was built without it; install "
+                   "libassimp-dev and build it again");
+#endif
+}

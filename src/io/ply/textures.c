@@ -1,0 +1,54 @@
+#include "io/ply/textures.h"
+
+#include <stdlib.h>
+
+#include "io/image_read.h"
+#include "io/path.h"
+
+enum { MAX_TEXTURES = 1024 };
+
+/* An image that is missing or broken leaves the model bare. Other failures end the load. */
+static bool forgive(const rs_ply_file *file, size_t number, const rs_error *error) {
+    if (error->status == RS_ERR_MEMORY || error->status == RS_ERR_ARGUMENT) {
+        *file->reader->err = *error;
+        return false;
+    }
+    rs_warn(file->reader, "the texture \"%.*s\" is left out: %s",
+            RS_TEXT_QUOTE(file->texture_names.items[number]), error->message);
+    return true;
+}
+
+/* Leaves `encoded` zero if the file is forgiven. */
+static bool open_texture(const rs_ply_file *file, size_t number, rs_bytes *encoded) {
+    char *name = rs_text_copy(file->texture_names.items[number], file->reader->err);
+    rs_error error;
+    const bool ok = name && (rs_reader_search(file->reader, name, encoded, NULL, &error) ||
+                             forgive(file, number, &error));
+    free(name);
+    return ok;
+}
+
+bool rs_ply_load_textures(const rs_ply_file *file, rs_image *images, rs_progress progress) {
+    const rs_reader *reader = file->reader;
+    const size_t count = file->texture_names.count;
+    if (count > MAX_TEXTURES)
+        return rs_fail(reader->err, RS_ERR_LIMIT, "there are %zu textures; the limit is %d", count,
+                       MAX_TEXTURES);
+    rs_image_job *jobs = rs_alloc(count, sizeof *jobs, reader->err);
+    if (!jobs) return false;
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) ok = open_texture(file, i, &jobs[i].encoded);
+    ok = ok && rs_decode_images(jobs, count, progress, reader->err);
+    for (size_t i = 0; i < count; i++) {
+        if (ok && jobs[i].image.texels) {
+            images[i] = rs_scene_adopt_image(reader->scene, &jobs[i].image, reader->err);
+            ok = images[i].id;
+        } else if (ok && jobs[i].encoded.data) {
+            ok = forgive(file, i, &jobs[i].error);
+        }
+        free(jobs[i].image.texels);
+        rs_file_unmap(&jobs[i].encoded);
+    }
+    free(jobs);
+    return ok;
+}

@@ -1,0 +1,49 @@
+/* An STL file on its way to a scene. */
+#ifndef RS_IO_STL_MODEL_H
+#define RS_IO_STL_MODEL_H
+
+#include "io/raw_mesh.h"
+#include "io/welder.h"
+
+typedef struct rs_stl_solid {
+    rs_text name;
+    size_t first_triangle; /* within its chunk */
+} rs_stl_solid;
+
+/* Whole facets, which one thread reads. */
+typedef struct rs_stl_chunk {
+    rs_text source;
+    rs_welder welder; /* its keys are positions, as doubles */
+    RS_LIST(uint32_t) indices;
+    RS_LIST(rs_stl_solid) solids; /* that start in it */
+    bool closed;                  /* its last statement is "endsolid" */
+    size_t first_vertex, first_triangle;
+    rs_error error;
+    const char *error_at; /* within a text, or NULL */
+} rs_stl_chunk;
+
+typedef struct rs_stl_model {
+    const rs_reader *reader;
+    rs_text text; /* zero for a binary file */
+    RS_LIST(rs_stl_chunk) chunks;
+    RS_LIST(rs_raw_part) parts;
+    rs_raw_mesh raw;
+} rs_stl_model;
+
+static inline bool rs_stl_add_corner(rs_stl_chunk *chunk, rs_dvec3 position) {
+    rs_weld_key key;
+    memcpy(&key, &position, sizeof key);
+    uint32_t vertex;
+    return rs_weld(&chunk->welder, key, &vertex, &chunk->error) &&
+           RS_LIST_PUSH(&chunk->indices, vertex, &chunk->error);
+}
+
+bool rs_stl_is_binary(rs_bytes file);
+
+/* Each encoding divides the file into chunks, and then reads one. */
+bool rs_stl_split_binary(rs_stl_model *model);
+bool rs_stl_read_binary(rs_stl_chunk *chunk);
+bool rs_stl_split_text(rs_stl_model *model);
+bool rs_stl_read_text(const rs_stl_model *model, rs_stl_chunk *chunk);
+
+#endif

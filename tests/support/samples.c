@@ -1,0 +1,23 @@
+#include "support/samples.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+#include "base/memory.h"
+
+const sample samples[] = {
+    {"textured.glb", "textured.glb"}, {"instanced.gltf", "instanced.gltf"},
+    {"skinned.gltf", "skinned.gltf"}, {"skinned.bin", "skinned.gltf"},
+    {"parts.obj", "parts.obj"},       {"parts.mtl", "parts.obj"},
+    {"dots.png", "parts.obj"},        {"text.ply", "text.ply"},
+    {"little.ply", "little.ply"},     {"big.ply", "big.ply"},
+    {"text.stl", "text.stl"},         {"binary.stl", "binary.stl"},
+    {"scene.json", "scene.json"},     {"rows.hdr", "scene.json"},
+};
+const size_t sample_count = RS_COUNT_OF(samples);
+
+const char *sample_path(const char *name) {
+    static char path[PATH_MAX];
+    (void)snprintf(path, sizeof path, "tests/samples/%s", name);
+    return path;
+}
