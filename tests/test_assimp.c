@@ -1,0 +1,236 @@
+/* The formats that are read through Assimp. */
+#include <libdeflate.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "support/gltf_fixture.h"
+
+static rs_scene *load_clean(const char *path) {
+    const load_result result = load_with_warnings(path);
+    assert_ok(result.scene, &result.err);
+    assert_string_equal(result.warnings, "");
+    return result.scene;
+}
+
+/* The instance must have a vertex at this place in the world. */
+static void assert_has_vertex(const rs_scene *scene, size_t index, rs_dvec3 place) {
+    const rs_instance_data *instance = &scene->instances.items[index];
+    const rs_mesh_data *mesh = rs_mesh_of(scene, instance);
+    double nearest = INFINITY;
+    for (size_t i = 0; i < mesh->vertex_count; i++) {
+        const float *p = mesh->positions + 3 * i;
+        const rs_dvec3 at = rs_transform_point(&instance->transform, (rs_dvec3){p[0], p[1], p[2]});
+        nearest = fmin(nearest, rs_dlength(rs_dsub(at, place)));
+    }
+    assert_near(nearest, 0, 1e-5);
+}
+
+static const rs_material_desc *material_of(const rs_scene *scene, size_t instance) {
+    return &scene->materials.items[scene->instances.items[instance].material.id - 1];
+}
+
+/* ---- OFF ------------------------------------------------------------------------------------ */
+
+static void off_gives_polygons_lines_points_and_colours(void **state) {
+    (void)state;
+    rs_scene *scene = load_clean(scratch_text(
+        "mixed.OFF",
+        "COFF\n4 3 0\n0 0 0 0.5 0 1 1\n1 0 0 0.5 0 1 1\n1 1 0 0.5 0 1 1\n0 1 0 0.5 0 1 1\n"
+        "4 0 1 2 3\n2 0 2\n1 3\n"));
+    assert_int_equal(scene->instances.count, 3);
+    for (int topology = 0; topology <= RS_POINTS; topology++) {
+        const rs_mesh_data *mesh = &scene->meshes.items[topology];
+        assert_int_equal(mesh->topology, topology);
+        assert_int_equal(mesh->triangle_count, topology == RS_TRIANGLES ? 2 : 1);
+        assert_near(mesh->colors[0], 0.21404, 1e-4);
+    }
+    assert_floats(scene->meshes.items[0].normals, (float[]){0, 0, 1}, 3);
+    assert_floats(material_of(scene, 0)->base_color, (float[]){1, 1, 1, 1}, 4);
+    assert_true(material_of(scene, 0)->two_sided);
+    rs_scene_destroy(scene);
+}
+
+/* ---- COLLADA -------------------------------------------------------------------------------- */
+
+/* Two placements of a textured triangle, in centimetres with +Z up. */
+static const char *write_collada(const char *image) {
+    char text[4096];
+    (void)snprintf(
+        text, sizeof text,
+        "<?xml version='1.0'?><COLLADA version='%s'><asset><unit meter='0.01'/>"
+        "<up_axis>Z_UP</up_axis></asset><library_images><image id='i'><init_from>%s</init_from>"
+        "</image></library_images><library_effects><effect id='e'><profile_COMMON><technique "
+        "sid='t'><lambert><diffuse><texture texture='i' texcoord='UV0'/></diffuse></lambert>"
+        "</technique></profile_COMMON></effect></library_effects><library_materials>"
+        "<material id='m'><instance_effect url='#e'/></material></library_materials>"
+        "<library_geometries><geometry id='g'><mesh><source id='p'><float_array id='a' count='9'>"
+        "0 0 0 100 0 0 0 100 200</float_array><technique_common><accessor source='#a' count='3' "
+        "stride='3'><param name='X' type='float'/><param name='Y' type='float'/><param name='Z' "
+        "type='float'/></accessor></technique_common></source><source id='u'><float_array id='b' "
+        "count='2'>0.5 0.25</float_array><technique_common><accessor source='#b' count='1' "
+        "stride='2'><param name='S' type='float'/><param name='T' type='float'/></accessor>"
+        "</technique_common></source><vertices id='v'><input semantic='POSITION' source='#p'/>"
+        "</vertices><triangles count='1' material='s'><input semantic='VERTEX' source='#v' "
+        "offset='0'/><input semantic='TEXCOORD' source='#u' offset='1'/><p>0 0 1 0 2 0</p>"
+        "</triangles></mesh></geometry></library_geometries><library_nodes><node id='n'>"
+        "<instance_geometry url='#g'><bind_material><technique_common><instance_material "
+        "symbol='s' target='#m'/></technique_common></bind_material></instance_geometry></node>"
+        "</library_nodes><library_visual_scenes><visual_scene id='w'><node id='one'>"
+        "<instance_node url='#n'/></node><node id='two'><translate>500 0 0</translate>"
+        "<instance_node url='#n'/></node></visual_scene></library_visual_scenes><scene>"
+        "<instance_visual_scene url='#w'/></scene></COLLADA>",
+        *image == '<' ? "1.5.0" : "1.4.1", image);
+    static const uint8_t red_tga[] = {0, 0, 2, [12] = 1, 0, 1, 0, 24, 0, 0, 0, 255};
+    scratch_file("model/maps/red.tga", red_tga, sizeof red_tga);
+    scratch_file("outside.tga", red_tga, sizeof red_tga);
+    return scratch_text("model/two.dae", text);
+}
+
+static void collada_is_instanced_upright_in_metres_and_textured(void **state) {
+    (void)state;
+    rs_scene *scene = load_clean(write_collada("Maps/RED.tga"));
+    assert_int_equal(scene->meshes.count, 1);
+    assert_int_equal(scene->instances.count, 2);
+    assert_has_vertex(scene, 0, (rs_dvec3){0, 2, -1});
+    assert_has_vertex(scene, 1, (rs_dvec3){5, 2, -1});
+    assert_floats(scene->meshes.items[0].uvs[0], (float[]){0.5F, 0.75F}, 2);
+    assert_int_equal(material_of(scene, 0)->textures[RS_SLOT_BASE_COLOR].image.id, 1);
+    assert_memory_equal(scene->images.items[0].texels, "\xff\0\0\xff", 4);
+    rs_scene_destroy(scene);
+}
+
+static void an_embedded_texture_needs_no_file(void **state) {
+    (void)state;
+    rs_scene *scene = load_clean(
+        write_collada("<hex format='tga'>000002000000000000000000010001001800ff0000</hex>"));
+    assert_memory_equal(scene->images.items[0].texels, "\0\0\xff\xff", 4);
+    rs_scene_destroy(scene);
+}
+
+static void a_missing_texture_is_a_warning(void **state) {
+    (void)state;
+    const load_result result = load_with_warnings(write_collada("absent.png"));
+    assert_ok(result.scene, &result.err);
+    assert_int_equal(result.warning_count, 1);
+    assert_contains(result.warnings, "absent.png");
+    rs_scene_destroy(result.scene);
+}
+
+static void a_confined_model_gets_no_texture_from_outside(void **state) {
+    (void)state;
+    for (int confine = 0; confine < 2; confine++) {
+        const rs_load_options options = {.confine = confine};
+        rs_scene *scene = rs_scene_load(write_collada("../outside.tga"), &options, NULL);
+        assert_int_equal(scene ? scene->images.count : 0, !confine);
+        rs_scene_destroy(scene);
+    }
+}
+
+/* ---- FBX ------------------------------------------------------------------------------------ */
+
+static void fbx_follows_its_axes_and_its_unit(void **state) {
+    (void)state;
+    rs_scene *scene = load_clean(scratch_text(
+        "inches.fbx", "; FBX 7.4.0 project file\nFBXHeaderExtension: {\nFBXVersion: 7400\n}\n"
+                      "GlobalSettings: {\nProperties70: {\n"
+                      "P: \"UpAxis\", \"int\", \"Integer\", \"\",2\n"
+                      "P: \"FrontAxis\", \"int\", \"Integer\", \"\",1\n"
+                      "P: \"FrontAxisSign\", \"int\", \"Integer\", \"\",-1\n"
+                      "P: \"UnitScaleFactor\", \"double\", \"Number\", \"\",2.54\n}\n}\n"
+                      "Objects: {\nGeometry: 1, \"Geometry::g\", \"Mesh\" {\n"
+                      "Vertices: *9 {\na: 0,0,0,100,0,0,0,100,200\n}\n"
+                      "PolygonVertexIndex: *3 {\na: 0,1,-3\n}\n}\n"
+                      "Model: 2, \"Model::fin\", \"Mesh\" {\nVersion: 232\n}\n}\n"
+                      "Connections: {\nC: \"OO\",2,0\nC: \"OO\",1,2\n}\n"));
+    assert_string_equal(scene->instances.items[0].name, "fin");
+    assert_has_vertex(scene, 0, (rs_dvec3){0, 5.08, -2.54});
+    rs_scene_destroy(scene);
+}
+
+/* ---- 3MF ------------------------------------------------------------------------------------ */
+
+static void put(FILE *file, uint64_t value, size_t size) {
+    assert_int_equal(fwrite(&value, 1, size, file), size);
+}
+
+/* What a ZIP's local header and its directory both say of an uncompressed member. */
+static void put_member(FILE *file, const char *name, const char *text) {
+    put(file, 20, 6); /* version, flags and method */
+    put(file, 0, 4);
+    put(file, libdeflate_crc32(0, text, strlen(text)), 4);
+    put(file, strlen(text), 4);
+    put(file, strlen(text), 4);
+    put(file, strlen(name), 4); /* and no extra field */
+}
+
+static const char *write_zip(const char *name, const char *const members[2][2]) {
+    const char *path = scratch_path(name);
+    FILE *file = fopen(path, "wb");
+    assert_non_null(file);
+    long starts[3] = {0};
+    for (int i = 0; i < 2; i++) {
+        put(file, 0x04034b50, 4);
+        put_member(file, members[i][0], members[i][1]);
+        assert_true(fprintf(file, "%s%s", members[i][0], members[i][1]) > 0);
+        starts[i + 1] = ftell(file);
+    }
+    for (int i = 0; i < 2; i++) {
+        put(file, 0x02014b50, 6);
+        put_member(file, members[i][0], members[i][1]);
+        put(file, 0, 6);
+        put(file, 0, 4);
+        put(file, starts[i], 4);
+        assert_true(fputs(members[i][0], file) >= 0);
+    }
+    const long directory_size = ftell(file) - starts[2];
+    put(file, 0x06054b50, 8);
+    put(file, 2, 2);
+    put(file, 2, 2);
+    put(file, directory_size, 4);
+    put(file, starts[2], 6);
+    assert_int_equal(fclose(file), 0);
+    return path;
+}
+
+static void a_3mf_stands_on_its_build_plate_in_srgb_colours(void **state) {
+    (void)state;
+    static const char *const members[2][2] = {
+        {"_rels/.rels",
+         "<Relationships><Relationship Target='/3D/3dmodel.model' Id='r' Type='"
+         "http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel'/></Relationships>"},
+        {"3D/3dmodel.model",
+         "<model><resources><basematerials id='1'><base name='b' displaycolor='#8000FF'/>"
+         "</basematerials><object id='2' type='model' pid='1' pindex='0'><mesh><vertices>"
+         "<vertex x='0' y='0' z='0'/><vertex x='1' y='0' z='0'/><vertex x='0' y='1' z='2'/>"
+         "</vertices><triangles><triangle v1='0' v2='1' v3='2'/></triangles></mesh></object>"
+         "</resources><build><item objectid='2'/></build></model>"}};
+    rs_scene *scene = load_clean(write_zip("part.3mf", members));
+    assert_has_vertex(scene, 0, (rs_dvec3){0, 2, -1});
+    assert_near(material_of(scene, 0)->base_color[0], 0.21586, 1e-4);
+    rs_scene_destroy(scene);
+}
+
+static void a_file_of_another_kind_is_an_error(void **state) {
+    (void)state;
+    const char *const names[] = {"bad.fbx", "bad.dae", "bad.3mf", "bad.off"};
+    for (size_t i = 0; i < RS_COUNT_OF(names); i++)
+        assert_load_fails(scratch_text(names[i], "These are only words.\n"), "damaged");
+}
+
+int main(void) {
+    rs_error err = {0};
+    rs_scene_destroy(rs_scene_load(scratch_text("probe.off", "OFF\n"), NULL, &err));
+    if (strstr(err.message, "needs Assimp")) return TEST_SKIPPED;
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(off_gives_polygons_lines_points_and_colours),
+        cmocka_unit_test(collada_is_instanced_upright_in_metres_and_textured),
+        cmocka_unit_test(an_embedded_texture_needs_no_file),
+        cmocka_unit_test(a_missing_texture_is_a_warning),
+        cmocka_unit_test(a_confined_model_gets_no_texture_from_outside),
+        cmocka_unit_test(fbx_follows_its_axes_and_its_unit),
+        cmocka_unit_test(a_3mf_stands_on_its_build_plate_in_srgb_colours),
+        cmocka_unit_test(a_file_of_another_kind_is_an_error),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
