@@ -75,12 +75,17 @@ typedef struct rs_load_options {
     uint64_t reserved[11];
 } rs_load_options;
 
-/* Reads a model (.gltf, .glb, .obj) or a scene file (.json). */
+/* Reads a model or a scene file (.json), as its extension says in any letter case. A model is glTF
+ * (.gltf, .glb), OBJ, PLY or STL or, in a build with Assimp, FBX, COLLADA (.dae), 3MF, OFF or
+ * another that docs/formats.md lists. */
 RS_API rs_scene *rs_scene_load(const char *path, const rs_load_options *options, rs_error *err);
 
 /* Reads several files into one scene. */
 RS_API rs_scene *rs_scene_load_many(const char *const *paths, size_t count,
                                     const rs_load_options *options, rs_error *err);
+
+/* Whether the name ends in an extension that this build reads, .json included. Opens nothing. */
+RS_API bool rs_can_load(const char *path);
 
 RS_API void rs_scene_destroy(rs_scene *scene); /* accepts NULL */
 

@@ -44,8 +44,22 @@ static void what_stands_in_a_files_place_is_named(void **state) {
                       "Git LFS pointer");
     assert_load_fails(scratch_text("page.gltf", "\xef\xbb\xbf\n\n<!DOCTYPE html>"), "HTML page");
     assert_load_fails(scratch_text("page.obj", "<HTML lang=en>"), "HTML page");
-    assert_load_fails(scratch_text("model.txt", triangle_obj), ".gltf, .glb, .obj, .json");
+    assert_load_fails(scratch_text("model.txt", triangle_obj),
+                      ".gltf, .glb, .obj, .ply, .stl, .json");
     assert_load_fails(scratch_text("folder.obj/model", triangle_obj), "unknown kind of file");
+}
+
+static void a_name_tells_whether_this_build_can_load_it(void **state) {
+    (void)state;
+    const char *const known[] = {"a.gltf", "a.GLB", "v1.2/a.b.Obj", "a.ply", "a.STL", "a.json"};
+    const char *const unknown[] = {"", "obj", "a.", "a.mtl", "a.obj.bak", "a.obj/b", NULL};
+    for (size_t i = 0; i < RS_COUNT_OF(known); i++) assert_true(rs_can_load(known[i]));
+    for (size_t i = 0; i < RS_COUNT_OF(unknown); i++) assert_false(rs_can_load(unknown[i]));
+
+    const char *off = scratch_text("a.off", "OFF\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n");
+    rs_scene *scene = rs_scene_load(off, NULL, NULL);
+    assert_int_equal(rs_can_load(off), scene != NULL);
+    rs_scene_destroy(scene);
 }
 
 static void missing_arguments_are_errors(void **state) {
@@ -88,6 +102,7 @@ int main(void) {
         cmocka_unit_test(a_scene_file_without_geometry_needs_a_model_beside_it),
         cmocka_unit_test(what_stands_in_a_files_place_is_named),
         cmocka_unit_test(each_file_that_was_read_is_listed_once),
+        cmocka_unit_test(a_name_tells_whether_this_build_can_load_it),
         cmocka_unit_test(missing_arguments_are_errors),
         cmocka_unit_test(a_warning_is_one_line_that_names_its_file),
     };

@@ -23,7 +23,8 @@ typedef struct file_format {
 
 static const file_format formats[] = {
     {".gltf", rs_read_gltf, true, 5, 2e8},       {".glb", rs_read_gltf, true, 10, 0},
-    {".obj", rs_read_obj, true, 8, 0},           {".json", rs_read_scene_file, false, 50, 2e8},
+    {".obj", rs_read_obj, true, 8, 0},           {".ply", rs_read_ply, true, 12, 0},
+    {".stl", rs_read_stl, true, 8, 0},           {".json", rs_read_scene_file, false, 50, 2e8},
     {".fbx", rs_read_with_assimp, true, 200, 0}, {".dae", rs_read_with_assimp, true, 50, 0},
     {".zae", rs_read_with_assimp, true, 200, 0}, {".3mf", rs_read_with_assimp, true, 200, 0},
     {".amf", rs_read_with_assimp, true, 50, 0},  {".off", rs_read_with_assimp, true, 50, 0},
@@ -47,6 +48,11 @@ static const file_format *find_format(const char *path, rs_error *err) {
     }
     rs_error_set(err, RS_ERR_FORMAT, "unknown kind of file; the name must end in one of %s", known);
     return NULL;
+}
+
+bool rs_can_load(const char *path) {
+    const file_format *format = path ? find_format(path, NULL) : NULL;
+    return format && (format->read != rs_read_with_assimp || rs_built_with_assimp());
 }
 
 rs_bytes rs_skip_byte_order_mark(rs_bytes text) {

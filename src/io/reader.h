@@ -44,4 +44,6 @@ bool rs_read_stl(const rs_reader *reader);
 bool rs_read_with_assimp(const rs_reader *reader);
 bool rs_read_scene_file(const rs_reader *reader);
 
+bool rs_built_with_assimp(void);
+
 #endif

@@ -3,14 +3,22 @@
 
 #ifdef RS_ASSIMP_LIBRARY
 #include "io/assimp/model.h"
-#endif
+
+bool rs_built_with_assimp(void) {
+    return true;
+}
 
 bool rs_read_with_assimp(const rs_reader *reader) {
-#ifdef RS_ASSIMP_LIBRARY
     return rs_assimp_import(reader);
+}
 #else
+bool rs_built_with_assimp(void) {
+    return false;
+}
+
+bool rs_read_with_assimp(const rs_reader *reader) {
     return rs_fail(reader->err, RS_ERR_FORMAT,
                    "this format needs Assimp, and rastrum was built without it; install "
                    "libassimp-dev and build it again");
-#endif
 }
+#endif
