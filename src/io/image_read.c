@@ -1,5 +1,6 @@
 #include "io/image_read.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stb_image.h>
 #include <stdlib.h>
@@ -41,10 +42,12 @@ static bool check_size(rs_bytes encoded, rs_error *err) {
                    abs(width), abs(height));
 }
 
+static bool out_of_memory(rs_error *err) {
+    return rs_fail(err, RS_ERR_MEMORY, "out of memory while decoding the image");
+}
+
 static bool decoder_failed(rs_error *err) {
     const char *reason = stbi_failure_reason(); /* this thread's */
-    if (reason && strcmp(reason, "Out of memory") == 0)
-        return rs_fail(err, RS_ERR_MEMORY, "out of memory while decoding the image");
     return rs_fail(err, RS_ERR_FORMAT, "the image is damaged or truncated (%s)",
                    reason && *reason ? reason : "no reason given");
 }
@@ -55,8 +58,7 @@ static bool decode_webp(rs_bytes encoded, bool linear, rs_image_data *image, rs_
         return rs_fail(err, RS_ERR_FORMAT, "libwebp is not the version that rastrum was built for");
     config.output.colorspace = MODE_RGBA;
     const VP8StatusCode status = WebPDecode(encoded.data, encoded.size, &config);
-    if (status == VP8_STATUS_OUT_OF_MEMORY)
-        return rs_fail(err, RS_ERR_MEMORY, "out of memory while decoding the image");
+    if (status == VP8_STATUS_OUT_OF_MEMORY) return out_of_memory(err);
     if (status != VP8_STATUS_OK)
         return rs_fail(err, RS_ERR_FORMAT, "the WebP image is %s",
                        config.input.has_animation ? "animated" : "damaged or truncated");
@@ -107,8 +109,11 @@ static void run_job(void *context, size_t index) {
     const batch *all = context;
     rs_image_job *job = &all->jobs[index];
     job->error = (rs_error){0};
-    if (!decode(job->encoded, job->linear, &job->image, &job->error))
+    errno = 0;
+    if (!decode(job->encoded, job->linear, &job->image, &job->error)) {
         job->image = (rs_image_data){0};
+        if (errno == ENOMEM) (void)out_of_memory(&job->error); /* stb may blame the file */
+    }
     (void)rs_progress_spend(rs_progress_part(all->progress, cost_of(job), all->cost), NULL);
 }
 

@@ -84,16 +84,18 @@ static cloud pose_cloud(const rs_scene *scene, const rs_mesh_data *mesh) {
     return posed;
 }
 
-/* `clouds` has one for each mesh, filled on first use. Without memory the loose box serves. */
+/* `clouds` has one for each mesh, filled on first use. Without memory, each corner is posed. */
 static void search_posed(const rs_scene *scene, const probe *along, cloud *clouds,
                          double *farthest) {
     if (root_reach(along) <= *farthest) return;
-    cloud *posed = clouds ? &clouds[along->mesh - scene->meshes.items] : NULL;
-    if (posed && !posed->points) *posed = pose_cloud(scene, along->mesh);
-    if (!posed || !posed->points) *farthest = root_reach(along);
-    for (size_t i = 0; posed && i < posed->count; i++) {
-        const double reach =
-            along->offset + rs_ddot(rs_dvec3_load(along->direction), posed->points[i]);
+    const rs_mesh_data *mesh = along->mesh;
+    cloud unkept = {0}, *posed = clouds ? &clouds[mesh - scene->meshes.items] : &unkept;
+    if (clouds && !posed->points) *posed = pose_cloud(scene, mesh);
+    const size_t count = posed->points ? posed->count : 3 * (size_t)mesh->triangle_count;
+    for (size_t i = 0; i < count; i++) {
+        const rs_dvec3 point =
+            posed->points ? posed->points[i] : rs_posed_position(scene, mesh, mesh->indices[i]);
+        const double reach = along->offset + rs_ddot(rs_dvec3_load(along->direction), point);
         if (reach > *farthest) *farthest = reach;
     }
 }

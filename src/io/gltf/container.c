@@ -1,8 +1,8 @@
 /* The file's outer layer: GLB's chunks, and JSON text. */
-#include <errno.h>
 #include <string.h>
 
 #include "io/gltf/gltf.h"
+#include "io/json.h"
 
 enum { HEADER_SIZE = 12, CHUNK_HEADER_SIZE = 8 };
 
@@ -57,8 +57,7 @@ static bool split_glb(rs_bytes file, rs_bytes *text, rs_bytes *binary, rs_error 
 
 static bool explain_syntax(rs_bytes text, const json_error_t *problem, rs_error *err) {
     const enum json_error_code code = json_error_code(problem);
-    if (errno == ENOMEM) /* Jansson is then silent, or blames the syntax */
-        return rs_fail(err, RS_ERR_MEMORY, "out of memory while parsing the JSON");
+    if (err->status == RS_ERR_MEMORY) return false;
     if (text.size >= 2 && text.data[0] >= 0xfe && text.data[1] >= 0xfe)
         return rs_fail(err, RS_ERR_FORMAT, "the text is UTF-16; save it as UTF-8");
     const char *cause = "not valid glTF JSON";
@@ -79,8 +78,6 @@ bool rs_gltf_parse(rs_gltf *gltf) {
     while (text.size && text.data[text.size - 1] == 0) text.size--; /* some pad with zeros */
     /* With these flags, a huge integer or a \u0000 in "extras" does not stop the file. */
     json_error_t problem = {0};
-    errno = 0;
-    gltf->root = json_loadb((const char *)text.data, text.size,
-                            JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &problem);
+    gltf->root = rs_json_parse(text, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &problem, gltf->err);
     return gltf->root || explain_syntax(text, &problem, gltf->err);
 }

@@ -31,10 +31,11 @@ static bool open_source(const rs_mtl_images *images, const char *library, const 
     rs_mtl_source *source = &images->sources.items[images->jobs.count - 1];
     rs_reader from_library = *images->reader;
     from_library.path = library;
-    rs_error cause, ignored;
-    return rs_reader_search(&from_library, file, &job->encoded, &source->name, &cause) ||
-           rs_reader_search(images->reader, file, &job->encoded, &source->name, &ignored) ||
-           do_without(images, source, &cause);
+    rs_error cause, second;
+    if (rs_reader_search(&from_library, file, &job->encoded, &source->name, &cause)) return true;
+    if (cause.status == RS_ERR_MEMORY) return do_without(images, source, &cause);
+    return rs_reader_search(images->reader, file, &job->encoded, &source->name, &second) ||
+           do_without(images, source, second.status == RS_ERR_MEMORY ? &second : &cause);
 }
 
 static bool request(rs_mtl_images *images, const char *library, rs_mtl_map *map, bool linear) {

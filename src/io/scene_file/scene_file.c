@@ -1,9 +1,9 @@
 /* The scene file as a whole: its syntax, its version and the order of its sections. */
+#include "io/json.h"
 #include "io/scene_file/cost.h"
 #include "io/text.h"
 
 #include <ctype.h>
-#include <errno.h>
 
 enum { FORMAT_VERSION = 1 };
 
@@ -21,12 +21,10 @@ static json_t *parse(const rs_reader *reader) {
     rs_text text;
     if (!rs_text_open(reader->bytes, &text, reader->err)) return NULL;
     json_error_t error;
-    errno = 0;
-    json_t *json = json_loadb(text.at, rs_text_size(text),
-                              JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &error);
-    if (!json && errno == ENOMEM) /* Jansson is then silent, or blames the syntax */
-        rs_error_set(reader->err, RS_ERR_MEMORY, "out of memory while parsing the JSON");
-    else if (!json)
+    json_t *json =
+        rs_json_parse(rs_skip_byte_order_mark(reader->bytes),
+                      JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &error, reader->err);
+    if (!json && reader->err->status != RS_ERR_MEMORY)
         rs_error_set(reader->err, RS_ERR_FORMAT, "line %d, column %d: invalid JSON: %s%s",
                      error.line, error.column, error.text,
                      syntax_hint(text.at, text.at + (error.position > 0 ? error.position : 0)));
