@@ -16,7 +16,11 @@
 #define RS_UNROLL _Pragma("unroll")
 #define RS_ROLLED _Pragma("unroll 1")
 #else
+#ifdef RS_SANITIZED /* where so many instrumented copies would take minutes to compile */
+#define RS_SHARED static inline
+#else
 #define RS_SHARED static inline __attribute__((always_inline))
+#endif
 #define RS_EVERYWHERE RS_SHARED
 /* A large function with many callers is a call on the CPU, where copies only slow the build. */
 #define RS_BULKY RS_CPU_HOT static inline
@@ -26,7 +30,7 @@
 
 /* The stage maths says fmaf, which is a slow call without the instruction. The loader picks the
  * copy that the processor can run; both give the same bits. */
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(RS_SANITIZED)
 #define RS_CPU_HOT __attribute__((target_clones("fma", "default")))
 #else
 #define RS_CPU_HOT
