@@ -23,8 +23,9 @@ fuzz() {
     write_dictionary "$format" >"$folder/words.dict"
     [[ $format != mtl ]] || model=$folder/files/parts.obj
     RASTRUM_FUZZ_FILE=$folder/files/parts.$format RASTRUM_FUZZ_MODEL=$model \
-        "$build/tests/fuzz/fuzz" "$folder/corpus" -dict="$folder/words.dict" -max_len=4096 \
-        -max_total_time="$seconds" -timeout=25 -artifact_prefix="$folder/" -print_final_stats=1
+        RASTRUM_FUZZ_WORDS=$folder/words.dict "$build/tests/fuzz/fuzz" "$folder/corpus" \
+        -dict="$folder/words.dict" -max_len=4096 -len_control=100 -max_total_time="$seconds" \
+        -timeout=25 -artifact_prefix="$folder/" -print_final_stats=1
 }
 
 usage() {
@@ -40,6 +41,6 @@ for format in "$@"; do [[ -v sources[$format] ]] || usage; done
 install_test_packages
 install_packages clang libclang-rt-dev
 configure --log-level=WARNING -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=RelWithDebInfo \
-    -DRASTRUM_SANITIZE=ON -DRASTRUM_CUDA=OFF
+    -DRASTRUM_SANITIZE=ON -DRASTRUM_CUDA=OFF -DRASTRUM_DRACO=OFF -DRASTRUM_ASSIMP=OFF
 compile --target fuzz
 for format in "$@"; do fuzz "$format"; done

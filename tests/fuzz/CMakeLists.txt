@@ -1,5 +1,5 @@
 # The target is always compiled, so that it cannot rot.
-add_library(fuzz_target OBJECT target.c)
+add_library(fuzz_target OBJECT target.c mutator.c)
 target_link_libraries(fuzz_target PRIVATE test_support)
 if(NOT CMAKE_C_COMPILER_ID STREQUAL Clang)
     return()
@@ -15,6 +15,7 @@ target_include_directories(fuzzed PUBLIC .. $<TARGET_PROPERTY:rastrum_core,INCLU
 get_target_property(libraries rastrum_core LINK_LIBRARIES)
 target_link_libraries(fuzzed PUBLIC ${libraries})
 
-add_executable(fuzz EXCLUDE_FROM_ALL target.c ../support/allocator.c ../support/invariants.c)
+add_executable(fuzz EXCLUDE_FROM_ALL target.c mutator.c ../support/allocator.c
+                                     ../support/invariants.c)
 target_link_libraries(fuzz PRIVATE fuzzed)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer ${wrap_allocator})

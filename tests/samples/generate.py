@@ -164,6 +164,42 @@ def instanced_gltf() -> bytes:
     return arrays.model({"uri": "data:;base64," + base64.b64encode(arrays.data).decode()}, parts)
 
 
+def packed_gltf() -> bytes:
+    """Quantized positions, meshopt's indices, and a material with many layers."""
+    arrays = Arrays()
+    attributes = {
+        "POSITION": arrays.add("h", 3, [0, 0, 0, 9, 0, 0, 9, 9, 0]),
+        "COLOR_0": arrays.add("B", 4, [200] * 12, normalized=True),
+        "TANGENT": arrays.add("b", 4, [127, 0, 0, 127] * 3, normalized=True),
+        "TEXCOORD_1": arrays.add("f", 2, [0, 0, 1, 0, 1, 1]),
+    }
+    indices = arrays.add("H", 1, [0, 0, 0])
+    view = arrays.views[-1]
+    arrays.view(bytes([0xD1, 0, 4, 4, 0, 0, 0, 0]))  # 0, 1, 2 as differences
+    stream = arrays.views.pop() | {"count": 3, "byteStride": 2, "mode": "INDICES"}
+    view["extensions"] = {"EXT_meshopt_compression": stream}
+    layers = {
+        "transmission": {"transmissionFactor": 1, "transmissionTexture": {"index": 0, "texCoord": 1}},
+        "volume": {"thicknessFactor": 1, "attenuationDistance": 2},
+        "sheen": {"sheenColorFactor": [1, 1, 1]},
+        "specular": {"specularFactor": 0.5},
+        "ior": {"ior": 1.4},
+        "emissive_strength": {"emissiveStrength": 2},
+    }
+    parts = {
+        "nodes": [{"mesh": 0, "camera": 0, "matrix": [int(i % 5 == 0) for i in range(16)]}],
+        "meshes": [{"primitives": [{"attributes": attributes, "indices": indices, "material": 0}]}],
+        "materials": [{"extensions": {f"KHR_materials_{k}": v for k, v in layers.items()}}],
+        "textures": [{"source": 0}],
+        "images": [{"uri": "dots%2Epng"}],
+        "cameras": [
+            {"type": "orthographic", "orthographic": {"xmag": 1, "ymag": 1, "znear": 0, "zfar": 9}}
+        ],
+        "extensionsRequired": ["EXT_meshopt_compression", "KHR_mesh_quantization"],
+    }
+    return arrays.model({"uri": "data:;base64," + base64.b64encode(arrays.data).decode()}, parts)
+
+
 def main() -> None:
     skinned, skinned_data = skinned_gltf()
     files = {
@@ -176,6 +212,7 @@ def main() -> None:
         "skinned.gltf": skinned,
         "skinned.bin": skinned_data,
         "instanced.gltf": instanced_gltf(),
+        "packed.gltf": packed_gltf(),
     }
     for name, data in files.items():
         (HERE / name).write_bytes(data)
