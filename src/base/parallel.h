@@ -4,6 +4,13 @@
 
 #include "base/progress.h"
 
+/* How much of a file goes to one task. A fuzzer's inputs are small, and must be split too. */
+#ifdef RS_FUZZED
+#define RS_CHUNK_SIZE(usual) ((usual) >> 12)
+#else
+#define RS_CHUNK_SIZE(usual) (usual)
+#endif
+
 typedef void rs_task(void *context, size_t index);
 
 /* The cores that this process may run on. */

@@ -1,6 +1,7 @@
 /* A libFuzzer target for the reader that RASTRUM_FUZZ_FILE's extension calls for. Each input is
  * written to that file, beside the samples that it may refer to. RASTRUM_FUZZ_MODEL, if set, is a
  * model that refers to the file, and is loaded in its place. scripts/fuzz.sh sets all this up. */
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,12 @@
 enum { MAX_BLOCK_BYTES = 2 << 20 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* Takes the place of pthread_create. Without threads a run is quicker, and can be repeated. */
+int refuse_thread(void) __asm__("__wrap_pthread_create");
+int refuse_thread(void) {
+    return EAGAIN;
+}
 
 static void require(bool ok, const char *problem) {
     if (ok) return;

@@ -3,11 +3,12 @@
 #include <float.h>
 #include <stdlib.h>
 
+#include "base/parallel.h"
 #include "io/obj/model.h"
 #include "io/obj/syntax.h"
 #include "scene/polygon.h"
 
-enum { CHUNK_BYTES = 1 << 18 };
+enum { CHUNK_BYTES = RS_CHUNK_SIZE(1 << 18) };
 
 static const char *const list_keywords[RS_OBJ_LISTS] = {"v", "vt", "vn"};
 

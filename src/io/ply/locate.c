@@ -5,7 +5,7 @@
 #include "base/parallel.h"
 #include "io/ply/records.h"
 
-enum { CHUNK_RECORDS = 1 << 15, CHUNK_BYTES = 1 << 18 };
+enum { CHUNK_RECORDS = RS_CHUNK_SIZE(1 << 15), CHUNK_BYTES = RS_CHUNK_SIZE(1 << 18) };
 
 static size_t least(size_t a, size_t b) {
     return a < b ? a : b;

@@ -2,9 +2,15 @@
  * spare bytes. */
 #include <endian.h>
 
+#include "base/parallel.h"
 #include "io/stl/model.h"
 
-enum { HEADER_BYTES = 84, FACET_BYTES = 50, NORMAL_BYTES = 12, CHUNK_FACETS = 1 << 14 };
+enum {
+    HEADER_BYTES = 84,
+    FACET_BYTES = 50,
+    NORMAL_BYTES = 12,
+    CHUNK_FACETS = RS_CHUNK_SIZE(1 << 14)
+};
 
 static uint32_t word_at(const void *bytes) {
     uint32_t word;

@@ -1,8 +1,9 @@
 /* Text STL: solids of facets, each a loop of vertices. Keywords match in any letter case. */
+#include "base/parallel.h"
 #include "io/stl/model.h"
 
 enum {
-    CHUNK_BYTES = 1 << 20,
+    CHUNK_BYTES = RS_CHUNK_SIZE(1 << 20),
     CORNER_BYTES = 60,    /* about, with its share of the facet */
     WORDS_BEFORE_LOOP = 5 /* "normal", three numbers and "outer" */
 };
