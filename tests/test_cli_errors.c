@@ -183,6 +183,19 @@ static void write_that_stops_halfway_keeps_the_old_image(void **state) {
     assert_outputs_untouched();
 }
 
+static void confine_refuses_what_is_otherwise_followed(void **state) {
+    (void)state;
+    scratch_text("upload/scene.json",
+                 "{\"version\":1,\"objects\":[{\"model\":\"../triangle.obj\"}]}");
+    assert_status(run_rastrum("info upload/scene.json"), 0);
+    const char *const commands[] = {"info", "profile --backend cpu",
+                                    "render --backend cpu -o out/kept.png"};
+    for (size_t i = 0; i < RS_COUNT_OF(commands); i++)
+        assert_refused(run_rastrum("%s upload/scene.json --confine", commands[i]), FAILED,
+                       "confined");
+    assert_outputs_untouched();
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bad_values_are_refused_before_loading),
@@ -190,6 +203,7 @@ int main(void) {
         cmocka_unit_test(input_is_never_overwritten),
         cmocka_unit_test(file_that_an_input_names_is_never_overwritten),
         cmocka_unit_test(bad_input_is_named_and_damages_no_output),
+        cmocka_unit_test(confine_refuses_what_is_otherwise_followed),
         cmocka_unit_test(missing_camera_or_gpu_fails),
         cmocka_unit_test(unwritable_output_is_found_before_loading),
         cmocka_unit_test(full_disk_is_a_failure),

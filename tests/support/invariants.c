@@ -1,13 +1,41 @@
 #include "support/invariants.h"
 
-#include "scene/scene.h"
+#include "scene/deformer.h"
 
 /* Touches an array's end, so that ASan reports one that is too short. */
 static void touch_last(const float *values, size_t count) {
     if (values) (void)((const volatile float *)values)[count - 1];
 }
 
-static const char *flaw_of_mesh(const rs_mesh_data *mesh) {
+static const char *flaw_of_clusters(const rs_mesh_data *mesh) {
+    const rs_cluster_tree *tree = &mesh->tree;
+    for (uint32_t i = 0; i < rs_tree_level_size(tree, 0); i++) {
+        const rs_cluster *cluster = &tree->clusters[i];
+        const uint32_t count = tree->triangles_before[i + 1] - tree->triangles_before[i];
+        if (count > RS_CLUSTER_TRIANGLES) return "a cluster is overfull";
+        for (uint32_t j = 0; j < count; j++)
+            if (cluster->triangles[j] >= mesh->triangle_count)
+                return "a cluster has a stray triangle";
+        for (int j = 0; j < 3 * RS_CLUSTER_TRIANGLES; j++)
+            if (cluster->corners[j % 3][j / 3] >= RS_CLUSTER_VERTICES)
+                return "a cluster has a stray corner";
+    }
+    return NULL;
+}
+
+static const char *flaw_of_deformation(const rs_rig *rig, const rs_mesh_data *mesh) {
+    const rs_deformation *shape = &mesh->deformer->shape;
+    for (size_t i = 0; i < (size_t)shape->influence_count * mesh->vertex_count; i++)
+        if ((size_t)shape->first_joint + shape->influences[i].joint >= rig->joints.count)
+            return "a vertex follows no joint";
+    for (const rs_morphs *each = shape->morphs; each < shape->morphs + RS_MORPH_COUNT; each++)
+        for (size_t i = 0; each->starts && i < each->starts[mesh->vertex_count]; i++)
+            if ((size_t)shape->first_weight + each->displacements[i].target >= rig->weights.count)
+                return "a displacement has no weight";
+    return NULL;
+}
+
+static const char *flaw_of_mesh(const rs_scene *scene, const rs_mesh_data *mesh) {
     const size_t vertices = mesh->vertex_count;
     if (mesh->triangle_count == 0) return "a mesh is empty";
     for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i++)
@@ -18,7 +46,8 @@ static const char *flaw_of_mesh(const rs_mesh_data *mesh) {
     touch_last(mesh->uvs[0], 2 * vertices);
     touch_last(mesh->uvs[1], 2 * vertices);
     touch_last(mesh->colors, 4 * vertices);
-    return NULL;
+    const char *flaw = flaw_of_clusters(mesh);
+    return flaw || !mesh->deformer ? flaw : flaw_of_deformation(&scene->rig, mesh);
 }
 
 static const char *flaw_of_material(const rs_scene *scene, const rs_material_desc *material) {
@@ -39,7 +68,7 @@ static const char *flaw_of_instance(const rs_scene *scene, const rs_instance_dat
 const char *find_flaw(const rs_scene *scene) {
     const char *flaw = NULL;
     for (size_t i = 0; !flaw && i < scene->meshes.count; i++)
-        flaw = flaw_of_mesh(&scene->meshes.items[i]);
+        flaw = flaw_of_mesh(scene, &scene->meshes.items[i]);
     for (size_t i = 0; !flaw && i < scene->materials.count; i++)
         flaw = flaw_of_material(scene, &scene->materials.items[i]);
     for (size_t i = 0; !flaw && i < scene->instances.count; i++)
