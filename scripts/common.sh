@@ -37,7 +37,7 @@ install_build_packages() {
 }
 
 install_test_packages() {
-    install_packages "${build_packages[@]}" libcmocka-dev file xvfb xdotool \
+    install_packages "${build_packages[@]}" libcmocka-dev file locales xvfb xdotool \
         libegl-dev libgl-dev libopengl-dev libegl-mesa0 libgl1-mesa-dri
 }
 

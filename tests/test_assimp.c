@@ -51,6 +51,50 @@ static void off_gives_polygons_lines_points_and_colours(void **state) {
     rs_scene_destroy(scene);
 }
 
+static void only_vertices_that_are_the_same_are_joined(void **state) {
+    (void)state;
+    rs_scene *scene =
+        load_clean(scratch_text("tiny.off", "OFF\n6 2 0\n0 0 0\n1e-9 0 0\n1e-9 1e-9 0\n"
+                                            "0 0 0\n1e-9 1e-9 0\n0 1e-9 0\n3 0 1 2\n3 3 4 5\n"));
+    assert_int_equal(scene->meshes.items[0].vertex_count, 4);
+    assert_memory_equal(scene->meshes.items[0].indices, ((uint32_t[]){0, 1, 2, 0, 2, 3}),
+                        6 * sizeof(uint32_t));
+    rs_scene_destroy(scene);
+}
+
+static void what_assimp_changes_is_a_warning(void **state) {
+    (void)state;
+    const load_result result =
+        load_with_warnings(scratch_text("index.off", "OFF\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 7\n"));
+    assert_ok(result.scene, &result.err);
+    assert_int_equal(result.warning_count, 1);
+    assert_contains(result.warnings, "out of range");
+    rs_scene_destroy(result.scene);
+}
+
+/* ---- DirectX -------------------------------------------------------------------------------- */
+
+/* The bone is at y = 10, and was bound at y = 1. It holds two vertices; the third follows the mesh.
+ */
+static void a_skin_is_where_its_bones_hold_it(void **state) {
+    (void)state;
+#define MOVE(x, y) "1; 0; 0; 0; 0; 1; 0; 0; 0; 0; 1; 0; " x "; " y "; 0; 1;;"
+    rs_scene *scene = load_clean(scratch_text(
+        "skin.x",
+        "xof 0303txt 0032\nFrame root {\n"
+        "Frame bone { FrameTransformMatrix { " MOVE(
+            "0", "10") " } }\n"
+                       "Frame body { FrameTransformMatrix { " MOVE(
+                           "5", "0") " }\n"
+                                     "Mesh m { 3; 0;0;0;, 1;0;0;, 0;1;0;; 1; 3; 0, 1, 2;;\n"
+                                     "SkinWeights { \"bone\"; 2; 0, 1; 1, 1; " MOVE(
+                                         "0", "-1") " } } } }\n"));
+    assert_has_vertex(scene, 0, (rs_dvec3){0, 9, 0});
+    assert_has_vertex(scene, 0, (rs_dvec3){1, 9, 0});
+    assert_has_vertex(scene, 0, (rs_dvec3){5, 1, 0});
+    rs_scene_destroy(scene);
+}
+
 /* ---- COLLADA -------------------------------------------------------------------------------- */
 
 /* Two placements of a textured triangle, in centimetres with +Z up. */
@@ -58,7 +102,7 @@ static const char *write_collada(const char *image) {
     char text[4096];
     (void)snprintf(
         text, sizeof text,
-        "<?xml version='1.0'?><COLLADA version='%s'><asset><unit meter='0.01'/>"
+        "<?xml version='1.0'?><COLLADA version='1.4.1'><asset><unit meter='0.01'/>"
         "<up_axis>Z_UP</up_axis></asset><library_images><image id='i'><init_from>%s</init_from>"
         "</image></library_images><library_effects><effect id='e'><profile_COMMON><technique "
         "sid='t'><lambert><diffuse><texture texture='i' texcoord='UV0'/></diffuse></lambert>"
@@ -80,7 +124,7 @@ static const char *write_collada(const char *image) {
         "<instance_node url='#n'/></node><node id='two'><translate>500 0 0</translate>"
         "<instance_node url='#n'/></node></visual_scene></library_visual_scenes><scene>"
         "<instance_visual_scene url='#w'/></scene></COLLADA>",
-        *image == '<' ? "1.5.0" : "1.4.1", image);
+        image);
     static const uint8_t red_tga[] = {0, 0, 2, [12] = 1, 0, 1, 0, 24, 0, 0, 0, 255};
     scratch_file("model/maps/red.tga", red_tga, sizeof red_tga);
     scratch_file("outside.tga", red_tga, sizeof red_tga);
@@ -97,14 +141,6 @@ static void collada_is_instanced_upright_in_metres_and_textured(void **state) {
     assert_floats(scene->meshes.items[0].uvs[0], (float[]){0.5F, 0.75F}, 2);
     assert_int_equal(material_of(scene, 0)->textures[RS_SLOT_BASE_COLOR].image.id, 1);
     assert_memory_equal(scene->images.items[0].texels, "\xff\0\0\xff", 4);
-    rs_scene_destroy(scene);
-}
-
-static void an_embedded_texture_needs_no_file(void **state) {
-    (void)state;
-    rs_scene *scene = load_clean(
-        write_collada("<hex format='tga'>000002000000000000000000010001001800ff0000</hex>"));
-    assert_memory_equal(scene->images.items[0].texels, "\0\0\xff\xff", 4);
     rs_scene_destroy(scene);
 }
 
@@ -145,6 +181,29 @@ static void fbx_follows_its_axes_and_its_unit(void **state) {
                       "Connections: {\nC: \"OO\",2,0\nC: \"OO\",1,2\n}\n"));
     assert_string_equal(scene->instances.items[0].name, "fin");
     assert_has_vertex(scene, 0, (rs_dvec3){0, 5.08, -2.54});
+    rs_scene_destroy(scene);
+}
+
+static void an_embedded_texture_needs_no_file(void **state) {
+    (void)state;
+    rs_scene *scene = load_clean(scratch_text(
+        "blue.fbx",
+        "; FBX 7.4.0 project file\nFBXHeaderExtension: {\nFBXVersion: 7400\n}\n"
+        "Objects: {\nGeometry: 1, \"Geometry::g\", \"Mesh\" {\n"
+        "Vertices: *9 {\na: 0,0,0,1,0,0,0,1,0\n}\n"
+        "PolygonVertexIndex: *3 {\na: 0,1,-3\n}\n"
+        "LayerElementMaterial: 0 {\nMappingInformationType: \"AllSame\"\n"
+        "ReferenceInformationType: \"IndexToDirect\"\nMaterials: *1 {\na: 0\n}\n}\n"
+        "Layer: 0 {\nLayerElement: {\nType: \"LayerElementMaterial\"\nTypedIndex: 0\n}\n}\n}\n"
+        "Model: 2, \"Model::fin\", \"Mesh\" {\nVersion: 232\n}\n"
+        "Material: 3, \"Material::m\", \"\" {\nShadingModel: \"lambert\"\n}\n"
+        "Texture: 4, \"Texture::t\", \"\" {\nRelativeFilename: \"blue.tga\"\n}\n"
+        "Video: 5, \"Video::v\", \"Clip\" {\nRelativeFilename: \"blue.tga\"\n"
+        "Content: \"AAACAAAAAAAAAAAAAQABABgA/wAA\"\n}\n}\n"
+        "Connections: {\nC: \"OO\",2,0\nC: \"OO\",1,2\nC: \"OO\",3,2\n"
+        "C: \"OP\",4,3,\"DiffuseColor\"\nC: \"OO\",5,4\n}\n"));
+    assert_int_equal(material_of(scene, 0)->textures[RS_SLOT_BASE_COLOR].image.id, 1);
+    assert_memory_equal(scene->images.items[0].texels, "\0\0\xff\xff", 4);
     rs_scene_destroy(scene);
 }
 
@@ -224,6 +283,9 @@ int main(void) {
     if (strstr(err.message, "needs Assimp")) return TEST_SKIPPED;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(off_gives_polygons_lines_points_and_colours),
+        cmocka_unit_test(only_vertices_that_are_the_same_are_joined),
+        cmocka_unit_test(what_assimp_changes_is_a_warning),
+        cmocka_unit_test(a_skin_is_where_its_bones_hold_it),
         cmocka_unit_test(collada_is_instanced_upright_in_metres_and_textured),
         cmocka_unit_test(an_embedded_texture_needs_no_file),
         cmocka_unit_test(a_missing_texture_is_a_warning),

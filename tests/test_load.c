@@ -44,6 +44,12 @@ static void what_stands_in_a_files_place_is_named(void **state) {
                       "Git LFS pointer");
     assert_load_fails(scratch_text("page.gltf", "\xef\xbb\xbf\n\n<!DOCTYPE html>"), "HTML page");
     assert_load_fails(scratch_text("page.obj", "<HTML lang=en>"), "HTML page");
+    assert_load_fails(scratch_text("page.stl", "<!-- saved from a site -->\n<html>"), "HTML page");
+    assert_load_fails(scratch_text("gone.ply", "404: Not Found"), "server's error");
+    assert_load_fails(scratch_text("denied.obj", "<?xml version='1.0'?>\n<Error><Code>"),
+                      "server's error");
+    assert_load_fails(scratch_text("packed.ply", "\x1f\x8b\x08\x08"), "unpack it");
+    assert_load_fails(scratch_text("packed.glb", "PK\3\4"), "unpack it");
     assert_load_fails(scratch_text("model.txt", triangle_obj),
                       ".gltf, .glb, .obj, .ply, .stl, .json");
     assert_load_fails(scratch_text("folder.obj/model", triangle_obj), "unknown kind of file");

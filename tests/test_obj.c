@@ -289,9 +289,10 @@ static void corpus_models_have_their_published_counts(void **state) {
     static const struct {
         const char *name;
         uint32_t triangles, images;
-    } models[] = {{"meshes/stanford-bunny.obj", 69451, 0},
-                  {"meshes/spot.obj", 5856, 0},
-                  {"meshes/fuze/fuze.obj", 1000, 1}};
+    } models[] = {{"meshes/stanford-bunny.obj", 69451, 0}, {"meshes/spot.obj", 5856, 0},
+                  {"meshes/suzanne.ply", 968, 0},          {"meshes/reference.ply", 1610, 0},
+                  {"meshes/teapot.stl", 894, 0},           {"meshes/angle_block.STL", 704, 0},
+                  {"meshes/multibody.stl", 32, 0},         {"meshes/fuze/fuze.obj", 1000, 1}};
     for (size_t i = 0; i < RS_COUNT_OF(models); i++) {
         const obj_load load = obj_try_path(corpus_path(models[i].name));
         assert_ok(load.scene, &load.error);

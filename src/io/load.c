@@ -8,45 +8,43 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 #include "io/fence.h"
 #include "io/hdr_read.h"
+#include "io/stand_in.h"
+#include "io/text.h"
 
 typedef struct file_format {
-    const char *extension;
+    const char *extensions; /* with spaces between them */
     bool (*read)(const rs_reader *reader);
     bool is_model;                    /* must hold geometry, and may be included by a scene file */
     double byte_cost, reference_cost; /* rough nanoseconds for a byte, and for the files it names */
 } file_format;
 
 static const file_format formats[] = {
-    {".gltf", rs_read_gltf, true, 5, 2e8},       {".glb", rs_read_gltf, true, 10, 0},
-    {".obj", rs_read_obj, true, 8, 0},           {".ply", rs_read_ply, true, 12, 0},
-    {".stl", rs_read_stl, true, 8, 0},           {".json", rs_read_scene_file, false, 50, 2e8},
-    {".fbx", rs_read_with_assimp, true, 200, 0}, {".dae", rs_read_with_assimp, true, 50, 0},
-    {".zae", rs_read_with_assimp, true, 200, 0}, {".3mf", rs_read_with_assimp, true, 200, 0},
-    {".amf", rs_read_with_assimp, true, 50, 0},  {".off", rs_read_with_assimp, true, 50, 0},
-    {".3ds", rs_read_with_assimp, true, 50, 0},  {".dxf", rs_read_with_assimp, true, 50, 0},
-    {".x3d", rs_read_with_assimp, true, 50, 0},  {".lwo", rs_read_with_assimp, true, 50, 0},
-    {".x", rs_read_with_assimp, true, 50, 0},    {".ac", rs_read_with_assimp, true, 50, 0},
-    {".ase", rs_read_with_assimp, true, 50, 0},  {".b3d", rs_read_with_assimp, true, 50, 0},
-    {".md2", rs_read_with_assimp, true, 50, 0},  {".md3", rs_read_with_assimp, true, 50, 0},
-    {".ms3d", rs_read_with_assimp, true, 50, 0}, {".smd", rs_read_with_assimp, true, 50, 0},
-    {".pmx", rs_read_with_assimp, true, 50, 0},  {".ifc", rs_read_with_assimp, true, 50, 0},
+    {".gltf", rs_read_gltf, true, 5, 2e8},
+    {".glb", rs_read_gltf, true, 10, 0},
+    {".obj", rs_read_obj, true, 8, 0},
+    {".ply", rs_read_ply, true, 12, 0},
+    {".stl", rs_read_stl, true, 8, 0},
+    {".json", rs_read_scene_file, false, 50, 2e8},
+    {".fbx .3mf .zae .zgl .blend", rs_read_with_assimp, true, 200, 0},
+    {".dae .off .amf .3ds .ase .dxf .ifc .x3d .x .lwo .lxo .ac .ac3d .b3d .cob .iqm .md2 "
+     ".md3 .md5mesh .mdc .mdl .ms3d .nff .pmx .q3o .q3s .sib .smd .xgl",
+     rs_read_with_assimp, true, 50, 0},
 };
 
 static const file_format *find_format(const char *path, rs_error *err) {
     const char *extension = strrchr(path, '.');
-    char known[256] = "";
-    size_t used = 0;
-    for (size_t i = 0; i < RS_COUNT_OF(formats); i++) {
-        if (extension && strcasecmp(extension, formats[i].extension) == 0) return &formats[i];
-        used += (size_t)snprintf(known + used, sizeof known - used, "%s%s", i ? ", " : "",
-                                 formats[i].extension);
+    for (size_t i = 0; extension && i < RS_COUNT_OF(formats); i++) {
+        rs_text known = {formats[i].extensions, strchr(formats[i].extensions, 0)};
+        while (rs_text_skip_blanks(&known))
+            if (rs_text_is_any_case(rs_text_word(&known), extension)) return &formats[i];
     }
-    rs_error_set(err, RS_ERR_FORMAT, "unknown kind of file; the name must end in one of %s", known);
+    rs_error_set(err, RS_ERR_FORMAT,
+                 "unknown kind of file; the name must end in .gltf, .glb, .obj, .ply, .stl, .json "
+                 "or, for Assimp, an extension such as .fbx, .dae, .3mf or .off");
     return NULL;
 }
 
@@ -58,24 +56,6 @@ bool rs_can_load(const char *path) {
 rs_bytes rs_skip_byte_order_mark(rs_bytes text) {
     const bool marked = text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0;
     return marked ? (rs_bytes){text.data + 3, text.size - 3} : text;
-}
-
-static bool first_words_are(rs_bytes file, const char *words) {
-    const rs_bytes text = rs_skip_byte_order_mark(file);
-    size_t at = 0;
-    while (at < text.size && isspace(text.data[at])) at++;
-    const size_t length = strlen(words);
-    return text.size - at >= length &&
-           strncasecmp((const char *)text.data + at, words, length) == 0;
-}
-
-/* What a download or a clone leaves under the name of the file that was wanted. */
-static const char *describe_stand_in(rs_bytes file) {
-    if (first_words_are(file, "version https://git-lfs"))
-        return "this is a Git LFS pointer, not the file itself; fetch it with `git lfs pull`";
-    if (first_words_are(file, "<!doctype html") || first_words_are(file, "<html"))
-        return "this is a saved HTML page, not the file itself; download the raw file";
-    return NULL;
 }
 
 /* Lists a file for rs_scene_file, under the first of the spellings that lead to it. */
@@ -91,7 +71,7 @@ static bool list_file(const rs_reader *reader, const char *path, rs_error *err) 
 
 static bool map_genuine_file(const char *path, rs_bytes *file, rs_error *err) {
     if (!rs_file_map(path, file, err)) return false;
-    const char *stand_in = describe_stand_in(*file);
+    const char *stand_in = rs_describe_stand_in(*file);
     if (!stand_in) return true;
     rs_file_unmap(file);
     return rs_fail(err, RS_ERR_FORMAT, "%s: %s", path, stand_in);
@@ -173,7 +153,9 @@ void rs_warn(const rs_reader *reader, const char *format, ...) {
 }
 
 static bool no_geometry(rs_error *err) {
-    return rs_fail(err, RS_ERR_FORMAT, "there is no geometry to draw: the file has no triangles");
+    return rs_fail(err, RS_ERR_FORMAT,
+                   "there is no geometry to draw: the file places no triangles, lines or points; "
+                   "the export may have had nothing selected");
 }
 
 static bool read_contents(const rs_reader *reader, bool models_only) {
@@ -181,7 +163,12 @@ static bool read_contents(const rs_reader *reader, bool models_only) {
     if (!format) return false;
     if (models_only && !format->is_model)
         return rs_fail(reader->err, RS_ERR_FORMAT, "a scene file cannot be placed as a model");
-    if (reader->bytes.size == 0) return rs_fail(reader->err, RS_ERR_FORMAT, "the file is empty");
+    if (reader->bytes.size == 0)
+        return rs_fail(reader->err, RS_ERR_FORMAT,
+                       "the file is empty; its export or download may have failed");
+    if (format->read != rs_read_with_assimp && rs_is_archive(reader->bytes))
+        return rs_fail(reader->err, RS_ERR_FORMAT,
+                       "this is a ZIP or gzip archive, not the model itself; unpack it");
 
     rs_scene *scene = reader->scene;
     const char *outer_file = scene->current_file;

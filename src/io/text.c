@@ -11,14 +11,14 @@ static int lower(char character) {
     return character >= 'A' && character <= 'Z' ? character - 'A' + 'a' : character;
 }
 
-static bool starts_with_any_case(rs_text text, const char *word) {
+bool rs_text_starts_any_case(rs_text text, const char *word) {
     for (; *word; word++, text.at++)
         if (text.at == text.end || lower(*text.at) != lower(*word)) return false;
     return true;
 }
 
 bool rs_text_is_any_case(rs_text text, const char *word) {
-    return rs_text_size(text) == strlen(word) && starts_with_any_case(text, word);
+    return rs_text_size(text) == strlen(word) && rs_text_starts_any_case(text, word);
 }
 
 char *rs_text_copy(rs_text text, rs_error *err) {
@@ -139,13 +139,13 @@ static bool take_undefined(rs_text *text, double *value) {
     if (rs_text_at_blank(*text)) return false;
     const rs_text word = rs_text_word(text);
     if (rs_text_is_any_case(word, "inf") || rs_text_is_any_case(word, "infinity") ||
-        starts_with_any_case(word, "1.#INF")) {
+        rs_text_starts_any_case(word, "1.#INF")) {
         *value = INFINITY;
         return true;
     }
     *value = NAN;
-    return rs_text_is_any_case(word, "nan") || starts_with_any_case(word, "nan(") ||
-           starts_with_any_case(word, "1.#");
+    return rs_text_is_any_case(word, "nan") || rs_text_starts_any_case(word, "nan(") ||
+           rs_text_starts_any_case(word, "1.#");
 }
 
 bool rs_text_number(rs_text *text, double *value) {

@@ -24,6 +24,7 @@ static inline bool rs_text_is(rs_text text, const char *word) {
 
 /* The same, ignoring the case of ASCII letters. */
 bool rs_text_is_any_case(rs_text text, const char *word);
+bool rs_text_starts_any_case(rs_text text, const char *word);
 
 /* A terminated copy, to be freed. */
 char *rs_text_copy(rs_text text, rs_error *err);

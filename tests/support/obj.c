@@ -28,7 +28,11 @@ obj_load obj_try(const char *text) {
 }
 
 obj_load obj_expect(const char *text, int warnings) {
-    const obj_load load = obj_try(text);
+    return obj_expect_path(scratch_text("model.obj", text), warnings);
+}
+
+obj_load obj_expect_path(const char *path, int warnings) {
+    const obj_load load = obj_try_path(path);
     assert_ok(load.scene, &load.error);
     assert_ok(load.warnings == warnings, &load.last_warning);
     return load;

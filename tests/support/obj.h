@@ -1,4 +1,4 @@
-/* Loading the OBJ files that tests write. */
+/* Loading the OBJ, PLY and STL files that tests write. */
 #ifndef RS_TESTS_OBJ_H
 #define RS_TESTS_OBJ_H
 
@@ -19,6 +19,7 @@ obj_load obj_try(const char *text); /* saves it as model.obj */
 
 /* Fails the test unless the text loads with so many warnings. */
 obj_load obj_expect(const char *text, int warnings);
+obj_load obj_expect_path(const char *path, int warnings);
 
 const rs_mesh_data *obj_mesh(obj_load load, size_t instance);
 const rs_material_desc *obj_material(obj_load load, size_t instance);

@@ -12,6 +12,7 @@ typedef RS_LIST(uint32_t) index_list;
 typedef struct converter {
     rs_assimp_model *model;
     rs_error *err;
+    size_t index;
     const struct aiMesh *source;
     index_list indices[RS_POINTS + 1]; /* three to a primitive, by rs_topology */
     rs_polygon polygon;
@@ -90,7 +91,10 @@ static bool copy_vertices(const converter *c, rs_mesh_data *mesh) {
 
 /* The caller frees the mesh. */
 static bool add_part(converter *c, rs_mesh_data *mesh, struct rs_assimp_part *part) {
-    if (!copy_vertices(c, mesh)) return false;
+    if (!copy_vertices(c, mesh) ||
+        (c->model->meshes[c->index].posed && !rs_assimp_pose(c->model, c->index, mesh)) ||
+        !rs_assimp_weld(mesh, c->err))
+        return false;
     uint32_t dropped = 0;
     const bool any_left = rs_mesh_drop_undefined(mesh, &dropped);
     c->dropped += dropped;
@@ -104,7 +108,8 @@ static bool add_part(converter *c, rs_mesh_data *mesh, struct rs_assimp_part *pa
 }
 
 static bool add_mesh(converter *c, rs_assimp_mesh *result) {
-    if (!c->source->mVertices || !c->source->mFaces) return true;
+    if (!result->first_place || !c->source->mVertices || !c->source->mFaces) return true;
+    result->posed = c->source->mNumBones && c->source->mBones;
     for (size_t i = 0; i < c->source->mNumFaces; i++)
         if (!add_face(c, &c->source->mFaces[i])) return false;
     for (int topology = 0; topology <= RS_POINTS; topology++) {
@@ -128,6 +133,7 @@ bool rs_assimp_add_meshes(rs_assimp_model *model) {
     converter c = {.model = model, .err = model->reader->err};
     bool ok = true;
     for (size_t i = 0; ok && i < model->source->mNumMeshes; i++) {
+        c.index = i;
         c.source = model->source->mMeshes[i];
         ok = add_mesh(&c, &model->meshes[i]) ||
              rs_fail_in(c.err, "mesh %zu \"%s\"", i, rs_assimp_text(&c.source->mName));

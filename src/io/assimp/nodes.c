@@ -1,18 +1,8 @@
 /* Assimp's hierarchy, flattened into instances. */
+#include <jansson.h>
 #include <stdlib.h>
 
 #include "io/assimp/model.h"
-
-typedef struct placed_node {
-    const struct aiNode *node;
-    rs_transform world;
-} placed_node;
-
-static rs_transform transform_of(const struct aiNode *node) {
-    const struct aiMatrix4x4 *m = &node->mTransformation;
-    return (rs_transform){{m->a1, m->b1, m->c1, 0, m->a2, m->b2, m->c2, 0, m->a3, m->b3, m->c3, 0,
-                           m->a4, m->b4, m->c4, 1}};
-}
 
 static double setting(const struct aiScene *scene, const char *key, double otherwise) {
     const struct aiMetadata *all = scene->mMetaData;
@@ -49,49 +39,73 @@ static rs_transform root_transform(const rs_assimp_model *model) {
     static const rs_transform z_up = {{1, 0, 0, 0, 0, 0, -1, 0, 0, 1, 0, 0, 0, 0, 0, 1}};
     rs_transform fbx;
     if (fbx_transform(model->source, &fbx)) return fbx;
-    const rs_transform own = transform_of(model->source->mRootNode);
-    return model->for_printing ? rs_transform_multiply(&z_up, &own) : own;
+    const rs_transform own = rs_assimp_transform(&model->source->mRootNode->mTransformation);
+    return model->z_up ? rs_transform_multiply(&z_up, &own) : own;
 }
 
-static bool place_mesh(const rs_assimp_model *model, const placed_node *place, uint32_t index) {
+/* Notes where each mesh is first placed, and which node each name stands for. */
+static bool index_node(rs_assimp_model *model, size_t index) {
+    rs_error *err = model->reader->err;
+    const rs_assimp_node *node = &model->nodes.items[index];
+    const char *name = rs_assimp_text(&node->source->mName);
+    for (size_t i = 0; i < node->source->mNumMeshes; i++) {
+        const uint32_t mesh = node->source->mMeshes[i];
+        if (mesh >= model->source->mNumMeshes)
+            return rs_fail(err, RS_ERR_FORMAT, "node \"%s\": there is no mesh %u; the file has %u",
+                           name, mesh, model->source->mNumMeshes);
+        if (!model->meshes[mesh].first_place) model->meshes[mesh].first_place = &node->world;
+    }
+    return json_object_get(model->node_numbers, name) ||
+           json_object_set_new_nocheck(model->node_numbers, name,
+                                       json_integer((json_int_t)index + 1)) == 0 ||
+           rs_fail(err, RS_ERR_MEMORY, "out of memory for the names of nodes");
+}
+
+bool rs_assimp_list_nodes(rs_assimp_model *model) {
+    if (!model->source->mRootNode) return true;
+    rs_error *err = model->reader->err;
+    RS_LIST(rs_assimp_node) waiting = {0}; /* a stack, with the first child on top */
+    const rs_assimp_node root = {model->source->mRootNode, root_transform(model)};
+    bool ok = RS_LIST_PUSH(&waiting, root, err);
+    while (ok && waiting.count) {
+        const rs_assimp_node node = waiting.items[--waiting.count];
+        ok = RS_LIST_PUSH(&model->nodes, node, err);
+        for (size_t i = node.source->mNumChildren; ok && i-- > 0;) {
+            const struct aiNode *source = node.source->mChildren[i];
+            const rs_transform local = rs_assimp_transform(&source->mTransformation);
+            const rs_assimp_node child = {source, rs_transform_multiply(&node.world, &local)};
+            ok = RS_LIST_PUSH(&waiting, child, err);
+        }
+    }
+    free(waiting.items);
+    model->node_numbers = json_object();
+    for (size_t i = 0; ok && i < model->nodes.count; i++) ok = index_node(model, i);
+    return ok;
+}
+
+static bool place_mesh(const rs_assimp_model *model, const rs_assimp_node *node,
+                       const rs_assimp_mesh *mesh) {
     const rs_reader *reader = model->reader;
-    if (index >= model->source->mNumMeshes)
-        return rs_fail(reader->err, RS_ERR_FORMAT, "there is no mesh %u; the file has %u", index,
-                       model->source->mNumMeshes);
-    const rs_assimp_mesh *mesh = &model->meshes[index];
+    const rs_transform place = mesh->posed ? RS_IDENTITY : node->world;
     for (size_t i = 0; i < RS_COUNT_OF(mesh->parts); i++) {
         if (!mesh->parts[i].mesh.id) continue;
-        const rs_transform world = mesh->parts[i].at_map_origin
-                                       ? rs_from_map_origin(&model->map_origin, &place->world)
-                                       : place->world;
+        const rs_transform world =
+            mesh->parts[i].at_map_origin ? rs_from_map_origin(&model->map_origin, &place) : place;
         rs_instance_desc desc = {.mesh = mesh->parts[i].mesh,
                                  .material = mesh->material,
-                                 .name = rs_assimp_text(&place->node->mName)};
+                                 .name = rs_assimp_text(&node->source->mName)};
         memcpy(desc.transform, world.m, sizeof world.m);
-        if (!rs_scene_add_instance(reader->scene, &desc, reader->err)) return false;
+        if (!rs_scene_add_instance(reader->scene, &desc, reader->err))
+            return rs_fail_in(reader->err, "node \"%s\"", desc.name);
     }
     return true;
 }
 
 bool rs_assimp_add_instances(const rs_assimp_model *model) {
-    if (!model->source->mRootNode) return true;
-    rs_error *err = model->reader->err;
-    RS_LIST(placed_node) waiting = {0}; /* a stack, with the first child on top */
-    const placed_node root = {model->source->mRootNode, root_transform(model)};
-    bool ok = RS_LIST_PUSH(&waiting, root, err);
-    while (ok && waiting.count) {
-        const placed_node place = waiting.items[--waiting.count];
-        const struct aiNode *node = place.node;
-        for (size_t i = 0; ok && i < node->mNumMeshes; i++)
-            ok = place_mesh(model, &place, node->mMeshes[i]) ||
-                 rs_fail_in(err, "node \"%s\"", rs_assimp_text(&node->mName));
-        for (size_t i = node->mNumChildren; ok && i-- > 0;) {
-            const rs_transform local = transform_of(node->mChildren[i]);
-            const placed_node child = {node->mChildren[i],
-                                       rs_transform_multiply(&place.world, &local)};
-            ok = RS_LIST_PUSH(&waiting, child, err);
-        }
+    for (size_t i = 0; i < model->nodes.count; i++) {
+        const rs_assimp_node *node = &model->nodes.items[i];
+        for (size_t j = 0; j < node->source->mNumMeshes; j++)
+            if (!place_mesh(model, node, &model->meshes[node->source->mMeshes[j]])) return false;
     }
-    free(waiting.items);
-    return ok;
+    return true;
 }
