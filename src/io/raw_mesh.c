@@ -8,7 +8,7 @@
 #include "scene/repair.h"
 
 enum {
-    BLOCK = 1 << 16,        /* vertices to a task */
+    BLOCK = 1 << 16,         /* vertices to a task */
     ORIGIN_SAMPLES = 1 << 14 /* triangles; the origin need only be near the model */
 };
 

@@ -8,6 +8,7 @@
 
 #include "io/assimp/model.h"
 #include "io/path.h"
+#include "io/stand_in.h"
 
 /* ---- Files ---------------------------------------------------------------------------------- */
 
@@ -169,6 +170,10 @@ static bool convert(rs_assimp_model *model) {
 
 bool rs_assimp_import(const rs_reader *reader) {
     const char *extension = strrchr(reader->path, '.');
+    if (strcasecmp(extension, ".3mf") == 0 && !rs_is_archive(reader->bytes))
+        return rs_fail(reader->err, RS_ERR_FORMAT,
+                       "byte 0: a 3MF file is a ZIP archive, and this is none; it is damaged or of "
+                       "another kind");
     rs_assimp_model model = {.reader = reader,
                              .for_printing = strcasecmp(extension, ".3mf") == 0 ||
                                              strcasecmp(extension, ".amf") == 0};

@@ -157,7 +157,8 @@ static bool read_draft(converter *c, const struct aiMaterial *material, draft *t
 }
 
 static rs_texture decoded(const converter *c, rs_texture texture) {
-    if (texture.image.id) texture.image = c->sources.items[texture.image.id - 1].handle;
+    const uint32_t job = texture.image.id;
+    if (job && job <= c->sources.count) texture.image = c->sources.items[job - 1].handle;
     return texture;
 }
 

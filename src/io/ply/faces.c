@@ -92,11 +92,11 @@ static bool check_indices(const writer *w, const double *corners, size_t count) 
         const double index = corners[i];
         if (index >= 0 && index < vertices && index == (uint32_t)index) continue;
         if (w->job->strips && is_restart(index)) continue;
-        return rs_ply_reject(
-            w->cursor, RS_ERR_FORMAT, "uses index %.15g, but there are %u vertices; %s", index,
-            vertices,
-            index == vertices ? "PLY counts from 0, not 1"
-                              : "the file is damaged, or its header does not match its data");
+        return rs_ply_reject(w->cursor, RS_ERR_FORMAT,
+                             "uses index %.15g, but there are %u vertices; %s", index, vertices,
+                             index == vertices
+                                 ? "PLY counts from 0, not 1"
+                                 : "the file is damaged, or its header does not match its data");
     }
     return true;
 }

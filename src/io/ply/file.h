@@ -71,7 +71,7 @@ typedef struct rs_ply_element {
     size_t count;
     RS_LIST(rs_ply_property) properties;
     uint32_t by_role[RS_PLY_ROLES]; /* properties, counted from 1 */
-    size_t stride;                  /* if all records are binary and laid out as the first, else 0 */
+    size_t stride; /* if all records are binary and laid out as the first, else 0 */
     RS_LIST(rs_ply_chunk) chunks;
 } rs_ply_element;
 

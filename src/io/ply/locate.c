@@ -56,7 +56,8 @@ static void compare_chunk(void *context, size_t chunk) {
         const rs_ply_property *property = &job->element->properties.items[i];
         if (!property->length_type || has_one_length(job, property, chunk)) continue;
         size_t known = job->first_odd;
-        while (chunk < known && !atomic_compare_exchange_weak(&job->first_odd, &known, chunk)) {}
+        while (chunk < known && !atomic_compare_exchange_weak(&job->first_odd, &known, chunk)) {
+        }
     }
 }
 
@@ -66,7 +67,7 @@ static bool locate_alike(const rs_ply_file *file, rs_ply_element *element, rs_te
     rs_text second = *rest;
     if (!walk(file, element, &second, 0, 1, element->properties.items)) return false;
     const size_t stride = (size_t)(second.at - rest->at);
-    const size_t count = least(element->count, rs_text_size(*rest) / stride);
+    const size_t count = stride ? least(element->count, rs_text_size(*rest) / stride) : 0;
     const size_t chunks = (count + CHUNK_RECORDS - 1) / CHUNK_RECORDS;
     comparison job = {element, rest->at, stride, count, chunks};
     if (!rs_parallel_step(0, chunks, compare_chunk, &job, rs_percent(file->reader->progress, 0),

@@ -47,8 +47,7 @@ static bool find_drawn(const rs_ply_file *file, drawn_elements *drawn) {
 /* A texture replaces colours, which scanning tools bake from it or leave grey. */
 static bool add_parts(const rs_ply_file *file, rs_raw_mesh *raw) {
     const rs_reader *reader = file->reader;
-    const bool mapped =
-        raw->mesh.topology == RS_TRIANGLES && (raw->corner_uvs || raw->mesh.uvs[0]);
+    const bool mapped = raw->mesh.topology == RS_TRIANGLES && (raw->corner_uvs || raw->mesh.uvs[0]);
     const size_t textures = mapped ? file->texture_names.count : 0;
     const size_t count = raw->triangle_parts ? textures + 1 : 1;
     rs_image *images = rs_alloc(textures + 1, sizeof *images, reader->err);
@@ -95,9 +94,10 @@ static bool add_meshes(const rs_ply_file *file, drawn_elements drawn) {
 bool rs_read_ply(const rs_reader *reader) {
     rs_ply_file file = {.reader = reader};
     drawn_elements drawn;
-    const bool ok = rs_ply_read_header(&file) && find_drawn(&file, &drawn) &&
-                    rs_ply_locate(&file, rs_percent(reader->progress, RS_RAW_READ_PERCENT / 10.0)) &&
-                    add_meshes(&file, drawn);
+    const bool ok =
+        rs_ply_read_header(&file) && find_drawn(&file, &drawn) &&
+        rs_ply_locate(&file, rs_percent(reader->progress, RS_RAW_READ_PERCENT / 10.0)) &&
+        add_meshes(&file, drawn);
     for (size_t i = 0; i < file.elements.count; i++) {
         free(file.elements.items[i].properties.items);
         free(file.elements.items[i].chunks.items);

@@ -58,7 +58,8 @@ bool rs_ply_skip(rs_ply_cursor *cursor, size_t *corners, rs_ply_property *layout
 /* Fails with the place and number of the record last read. */
 RS_PRINTF(3) bool rs_ply_reject(rs_ply_cursor *cursor, rs_status status, const char *format, ...);
 
-/* Runs `task` with a cursor on each chunk, on all cores, and reports the first error in the file. */
+/* Runs `task` with a cursor on each chunk, on all cores, and reports the first error in the file.
+ */
 bool rs_ply_for_each_chunk(const rs_ply_file *file, const rs_ply_element *element,
                            bool (*task)(void *context, rs_ply_cursor *cursor), void *context,
                            rs_progress progress);
