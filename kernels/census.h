@@ -26,7 +26,7 @@ RS_SHARED void rs_census_add(const rs_frame *frame, const rs_census *part) {
 /* The clusters of one seed, and the triangles of those that are culled. Points and lines go with
  * their cluster, and count as tiny. */
 RS_SHARED void rs_count_seed(const rs_frame *frame, uint32_t item) {
-    const rs_seed seed = frame->scene.seeds[item];
+    const rs_seed seed = rs_nth_seed(frame, item);
     const rs_cluster_tree *tree = seed.tree;
     const uint64_t total = rs_tree_level_size(tree, 0);
     rs_census part;
@@ -56,8 +56,9 @@ RS_SHARED void rs_count_seed(const rs_frame *frame, uint32_t item) {
 /* One slot of a cluster that was kept. */
 RS_SHARED void rs_count_slot(const rs_frame *frame, rs_cluster_ref ref, uint32_t slot,
                              rs_census *part) {
-    const rs_placement *placement = &frame->placements[ref.instance];
-    const rs_cluster_tree *tree = &frame->scene.instances[ref.instance].mesh->tree;
+    const rs_placement *placement = &frame->placements[ref.placement];
+    const rs_cluster_tree *tree =
+        &frame->scene.instances[ref.placement % frame->scene.instance_count].mesh->tree;
     const uint32_t *before = tree->triangles_before + (ref.cluster - tree->clusters);
     if (slot >= before[1] - before[0]) return;
     rs_vertex v[3];
@@ -85,8 +86,7 @@ RS_SHARED void rs_count_share(const rs_frame *frame, uint32_t item) {
     }
     for (uint32_t i = item; rs_has_color(frame) && i < rs_pixel_count(frame);
          i += RS_CENSUS_ITEMS) {
-        rs_pixel_ids pixel =
-            rs_load_pixel_ids(frame, (int32_t)i % frame->width, (int32_t)i / frame->width);
+        rs_pixel_ids pixel = rs_load_pixel_ids(frame, rs_nth_pixel(frame, i));
         part.pixels += pixel.covered || (frame->first_veils && frame->first_veils[i]);
         while (rs_take_fragment(&pixel)) part.fragments++;
     }

@@ -36,12 +36,12 @@ typedef struct rs_counters {
     uint64_t longest_bin; /* of those that overflowed */
 } rs_counters;
 
-/* An instance as this frame's camera sees it. Its vertices project to (x, y, d): x and y are
+/* An instance as one view's camera sees it. Its vertices project to (x, y, d): x and y are
  * screen coordinates from the image's centre, times w. In perspective w is d, and otherwise 1.
  * The near plane is d = 1. */
 typedef struct RS_ALIGNED rs_placement {
     rs_vec4 x, y, d;
-    uint64_t first_id;
+    uint64_t first_id; /* with the view in its upper bits */
     bool mirrored, two_sided;
     uint8_t layer; /* RS_LAYER_COUNT if it is left out */
     uint8_t primitive;
@@ -55,7 +55,7 @@ typedef struct RS_ALIGNED rs_placement {
  * or one slot whose triangle must be clipped. */
 typedef struct RS_ALIGNED rs_cluster_ref {
     const rs_cluster *cluster;
-    uint32_t instance, slot;
+    uint32_t placement, slot;
 } rs_cluster_ref;
 
 /* Depth over a triangle, from its first vertex, which is its farthest. Greater is nearer. */
@@ -80,11 +80,18 @@ typedef struct rs_projection {
     double to_x[3], to_y[3], to_d[3], d_at_eye; /* from the world, relative to the eye */
     rs_vec4 screen_x, screen_y, screen_d;       /* the same in floats, as rs_placement has them */
     rs_vec3 backward;
-    rs_vec3 ray_per_x, ray_per_y; /* a ray's change from -backward, over a unit of the screen */
+    rs_vec3 ray, ray_per_x,
+        ray_per_y; /* through the image's centre, and over a unit of the screen */
     float far_d;
     float distance_per_d, distance_at_zero;
-    bool perspective;
+    float nearest_distance, farthest_distance; /* of the scene's box */
+    uint64_t far_key;                          /* the far plane's depth, and no id */
 } rs_projection;
+
+typedef struct rs_pixel {
+    int32_t x, y;
+    uint32_t view;
+} rs_pixel;
 
 typedef enum rs_faces { RS_FACES_AS_MATERIAL, RS_FACES_FRONT, RS_FACES_BOTH } rs_faces;
 typedef enum rs_look {
@@ -117,8 +124,13 @@ typedef struct RS_ALIGNED rs_veil {
 
 typedef struct rs_frame {
     rs_scene_tables scene;
-    rs_projection camera;
+    rs_projection camera; /* of the first view */
+    bool perspective;     /* as all of them are, or none */
+    uint32_t views;
+    /* Of what is drawn: each view's whole image, or some rows of one that is `whole_height` high.
+     */
     int32_t width, height, tiles_x, tiles_y;
+    int32_t whole_height, center_y; /* the latter is the whole image's, on the screen */
     int32_t samples, sample_bits;
     uint32_t pattern_x, pattern_y; /* a nibble to a sample, in 1/16 pixel */
     rs_faces faces;
@@ -129,10 +141,10 @@ typedef struct rs_frame {
 
     /* A key is depth, then a bit for facing the camera, then an id. The greatest wins. */
     uint32_t depth_mask; /* clears the low bits of depth that ids have taken */
-    uint64_t far_key;    /* the far plane's depth, and no id */
+    uint32_t view_shift; /* where the view's number starts in an id; 32 if there is only one */
+    uint64_t id_mask;    /* of the rest */
 
     rs_look look;
-    float nearest_distance, farthest_distance; /* of the scene's box, for RS_LOOK_DEPTH */
     rs_environment_tables environment;
     rs_shadow_tables shadows;
     rs_backdrop_tables backdrop;
@@ -143,32 +155,34 @@ typedef struct rs_frame {
 
     uint32_t capacities[RS_QUEUE_COUNT], bin_capacity;
 
-    /* From here on, all are buffers. */
+    /* Outputs; NULL when not wanted. The last four need a frame of one sample. */
+    uint32_t *color;
+    rs_vec4 *radiance; /* the samples' mean light before exposure, times alpha, and alpha */
+    float *depth;
+    rs_vec3 *normals, *albedo;
+    int32_t *ids;
+
+    /* From here on, all are the workspace's buffers. */
     rs_counters *counters;
+    rs_projection *cameras; /* if there are several */
     struct rs_census *census;
-    rs_placement *placements;
-    rs_vec4 *light_positions; /* from the eye */
+    rs_placement *placements; /* [view][instance] */
+    rs_vec4 *light_positions; /* [view][light], from the eye */
 
     rs_triangle *triangles[RS_QUEUE_HUGE + 1];
     rs_cluster_ref *to_clip, *clusters[RS_LAYER_COUNT], *strokes[RS_LAYER_COUNT];
 
-    rs_bin_lengths *bin_lengths; /* [tile] */
-    uint32_t *bins;              /* [tile][bin_capacity]: places in the large queue */
+    rs_bin_lengths *bin_lengths; /* [view][tile] */
+    uint32_t *bins;              /* [view][tile][bin_capacity]: places in the large queue */
 
-    /* One whole image for each sample, so that rasterizing a sample is rasterizing an image. */
+    /* One whole image for each sample of each view, so that rasterizing a sample is rasterizing an
+     * image. */
     uint64_t *keys;
     rs_fragment *fragments; /* likewise; most pixels use only the first */
 
     uint32_t *first_veils; /* of each pixel, as rs_veil.next */
     rs_veil *veils;
     rs_vec4 *veil_colors; /* light times alpha, and alpha */
-
-    /* Outputs; NULL when not wanted. The last three need a frame of one sample. */
-    uint32_t *color;
-    rs_vec4 *radiance; /* the samples' mean light before exposure, times alpha, and alpha */
-    float *depth;
-    rs_vec3 *normals;
-    int32_t *ids;
 } rs_frame;
 
 /* To show overdraw, everything goes to the masked layer, where keys then count hits instead. */
@@ -199,22 +213,59 @@ RS_EVERYWHERE bool rs_has_color(const rs_frame *frame) {
     return frame->color || frame->radiance;
 }
 
-RS_EVERYWHERE size_t rs_pixel_count(const rs_frame *frame) {
-    return (size_t)frame->width * (size_t)frame->height;
+RS_EVERYWHERE bool rs_has_attributes(const rs_frame *frame) {
+    return frame->depth || frame->normals || frame->albedo || frame->ids;
+}
+
+/* Of one view. */
+RS_EVERYWHERE uint32_t rs_image_area(const rs_frame *frame) {
+    return (uint32_t)frame->width * (uint32_t)frame->height;
+}
+
+/* Of all views. Their samples, too, fit 32 bits. */
+RS_EVERYWHERE uint32_t rs_pixel_count(const rs_frame *frame) {
+    return rs_image_area(frame) * frame->views;
+}
+
+RS_EVERYWHERE uint32_t rs_tile_count(const rs_frame *frame) {
+    return (uint32_t)(frame->tiles_x * frame->tiles_y) * frame->views;
+}
+
+RS_SHARED const rs_projection *rs_camera_of(const rs_frame *frame, uint32_t view) {
+    return view ? &frame->cameras[view] : &frame->camera;
+}
+
+RS_SHARED rs_pixel rs_pixel_at(uint32_t view, int32_t x, int32_t y) {
+    const rs_pixel pixel = {x, y, view};
+    return pixel;
+}
+
+RS_SHARED rs_pixel rs_nth_pixel(const rs_frame *frame, uint32_t index) {
+    const uint32_t row = index / (uint32_t)frame->width, view = row / (uint32_t)frame->height;
+    return rs_pixel_at(view, (int32_t)(index % (uint32_t)frame->width),
+                       (int32_t)(row % (uint32_t)frame->height));
 }
 
 RS_SHARED bool rs_in_image(const rs_frame *frame, int32_t x, int32_t y) {
     return x < frame->width && y < frame->height;
 }
 
-/* 8 planes of 16384^2 fit 32 bits, unsigned. */
-RS_SHARED uint32_t rs_sample_index(const rs_frame *frame, int32_t x, int32_t y, int32_t sample) {
-    return (uint32_t)(sample * frame->height + y) * (uint32_t)frame->width + (uint32_t)x;
+RS_SHARED uint32_t rs_index_in(const rs_frame *frame, uint32_t image, rs_pixel pixel) {
+    return (image * (uint32_t)frame->height + (uint32_t)pixel.y) * (uint32_t)frame->width +
+           (uint32_t)pixel.x;
+}
+
+RS_SHARED uint32_t rs_pixel_index(const rs_frame *frame, rs_pixel pixel) {
+    return rs_index_in(frame, pixel.view, pixel);
+}
+
+RS_SHARED uint32_t rs_sample_index(const rs_frame *frame, rs_pixel pixel, int32_t sample) {
+    return rs_index_in(frame, pixel.view * (uint32_t)frame->samples + (uint32_t)sample, pixel);
 }
 
 /* What keys are cleared to. */
-RS_SHARED uint64_t rs_empty_key(const rs_frame *frame) {
-    return frame->look == RS_LOOK_OVERDRAW ? 0 : frame->far_key;
+RS_SHARED uint64_t rs_empty_key(const rs_frame *frame, uint32_t view) {
+    return frame->look == RS_LOOK_OVERDRAW ? 0 : rs_camera_of(frame, view)->far_key;
 }
 
 /* Where a sample lies in its pixel. */
@@ -231,12 +282,17 @@ RS_SHARED int32_t rs_center_x(const rs_frame *frame) {
 }
 
 RS_SHARED int32_t rs_center_y(const rs_frame *frame) {
-    return frame->height * (RS_PIXEL / 2);
+    return frame->center_y;
 }
 
 /* 0 where nothing was drawn. */
 RS_SHARED uint64_t rs_key_id(const rs_frame *frame, uint64_t key) {
-    return key & (((uint64_t)1 << frame->scene.id_bits) - 1);
+    return key & frame->id_mask;
+}
+
+/* A triangle carries its view in its id, so that all views can share the queues. */
+RS_SHARED uint32_t rs_view_of(const rs_frame *frame, uint64_t key) {
+    return (uint32_t)((key & UINT32_MAX) >> frame->view_shift);
 }
 
 RS_SHARED bool rs_key_is_front(const rs_frame *frame, uint64_t key) {

@@ -61,6 +61,7 @@ typedef struct rs_scene_tables {
     const rs_light_record *lights;
     const rs_seed *seeds;
     const uint32_t *id_index; /* entry i is the instance that has id i << id_index_shift */
+    uint64_t last_id;
     uint32_t instance_count, light_count, seed_count;
     uint32_t id_index_shift;
     uint32_t id_bits;              /* at least 33 */

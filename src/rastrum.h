@@ -54,7 +54,8 @@ enum {
     RS_MAX_TRIANGLES = 1 << 30, /* in a mesh */
     RS_MAX_LIGHTS = 4096,       /* in a scene */
     RS_MAX_SHADOW_LIGHTS = 256, /* in a scene that is drawn with shadows */
-    RS_MAX_STROKE = 256         /* pixels across a point or a line */
+    RS_MAX_STROKE = 256,        /* pixels across a point or a line */
+    RS_MAX_VIEWS = 1 << 20      /* in one call */
 };
 
 /* ---- Loading a scene ------------------------------------------------------------------------ */
@@ -269,7 +270,11 @@ typedef struct rs_camera {
     double ortho_height;      /* above zero: orthographic, and the view's height in scene units */
     double near_distance;     /* automatic */
     double far_distance;      /* none */
-    uint64_t reserved[11];
+    /* Where the line from eye to target meets a perspective image: right of its centre and below
+     * it, as shares of the width and the height. */
+    double shift[2];
+    double stretch; /* the horizontal focal length over the vertical; 1 */
+    uint64_t reserved[8];
 } rs_camera;
 
 enum { RS_DEFAULT_AZIMUTH = 25, RS_DEFAULT_ELEVATION = 15 };
@@ -284,7 +289,10 @@ typedef enum rs_output {
     RS_OUTPUT_COLOR = 1,   /* 4 bytes a pixel: sRGB, and straight alpha */
     RS_OUTPUT_DEPTH = 2,   /* 1 float: distance along the view axis, 0 where empty */
     RS_OUTPUT_NORMALS = 4, /* 3 floats: world space, 0 where empty */
-    RS_OUTPUT_IDS = 8      /* 2 int32: the instance and its triangle, -1 where empty */
+    RS_OUTPUT_IDS = 8,     /* 2 int32: the instance and its triangle, -1 where empty */
+    /* 4 floats: light before exposure and tone mapping, times alpha, and alpha; no background */
+    RS_OUTPUT_LINEAR = 16,
+    RS_OUTPUT_ALBEDO = 32 /* 3 floats: the linear base colour, 0 where empty */
 } rs_output;
 
 typedef enum rs_pass {
@@ -404,7 +412,10 @@ typedef struct rs_renderer_desc {
     uint32_t threads;        /* of the CPU back end; one for each core */
     uint32_t queue_capacity; /* entries that work queues start with; they grow as frames need */
     uint64_t memory_limit;   /* bytes that the back end may allocate; unlimited */
-    uint64_t reserved[13];
+    /* Samples that are drawn at once, at about 24 bytes each. A larger image is drawn in tiles, and
+     * more views in several batches. As the memory allows, up to 2^26. */
+    uint32_t tile_samples;
+    uint64_t reserved[12];
 } rs_renderer_desc;
 
 typedef struct rs_renderer_info {
@@ -429,12 +440,18 @@ RS_API bool rs_renderer_upload(rs_renderer *renderer, const rs_scene *scene, rs_
 RS_API bool rs_render(rs_renderer *renderer, const rs_scene *scene, const rs_view *view,
                       rs_error *err);
 
-/* An output of the last frame, in tightly packed rows. */
+/* The same from each of `count` cameras, which take the place of the view's. They go through the
+ * kernels together, and each image equals that of its camera alone. */
+RS_API bool rs_render_views(rs_renderer *renderer, const rs_scene *scene, const rs_view *view,
+                            const rs_camera *cameras, uint32_t count, rs_error *err);
+
+/* An output of the last frame, in tightly packed rows, with one view's image after another's. */
 typedef struct rs_buffer {
     const void *data;
     size_t bytes;
     uint32_t width, height;
     bool on_device; /* `data` is a CUDA device pointer */
+    uint32_t views;
     uint64_t reserved[4];
 } rs_buffer;
 
@@ -444,6 +461,20 @@ RS_API bool rs_renderer_output(const rs_renderer *renderer, rs_output output, rs
 /* Copies an output to host memory, of which there are `bytes`. */
 RS_API bool rs_renderer_read(rs_renderer *renderer, rs_output output, void *destination,
                              size_t bytes, rs_error *err);
+
+/* A frame's outputs, apart from their renderer. They may outlive it, and any thread may use them.
+ */
+typedef struct rs_outputs rs_outputs;
+
+/* Takes the last frame's outputs away, with no copy. `spent` is NULL, or earlier ones, which are
+ * destroyed even on failure: the next frame gets their memory, once the GPU has finished all that
+ * any stream has asked of it. */
+RS_API rs_outputs *rs_renderer_take(rs_renderer *renderer, rs_outputs *spent, rs_error *err);
+RS_API bool rs_outputs_get(const rs_outputs *outputs, rs_output output, rs_buffer *buffer,
+                           rs_error *err);
+RS_API bool rs_outputs_read(const rs_outputs *outputs, rs_output output, void *destination,
+                            size_t bytes, rs_error *err);
+RS_API void rs_outputs_destroy(rs_outputs *outputs); /* accepts NULL; waits for the GPU likewise */
 
 /* Starts to copy the last frame's colour to the host, and returns at once. The next frame can be
  * drawn while it travels. */

@@ -38,6 +38,8 @@ static void public_structs_keep_their_sizes_and_their_fields_stay_put(void **sta
     assert_layout(rs_light_desc, 128, outer_degrees, 72);
     assert_layout(rs_animation_info, 64, seconds, 8);
     assert_layout(rs_camera, 192, far_distance, 96);
+    assert_layout(rs_camera, 192, shift, 104);
+    assert_layout(rs_camera, 192, stretch, 120);
     assert_layout(rs_view, 432, time_kernels, 243);
     assert_layout(rs_view, 432, count_work, 244);
     assert_layout(rs_view, 432, shadows, 245);
@@ -53,9 +55,11 @@ static void public_structs_keep_their_sizes_and_their_fields_stay_put(void **sta
     assert_layout(rs_instance_info, 224, transform, 32);
     assert_layout(rs_device_info, 344, memory_bytes, 272);
     assert_layout(rs_renderer_desc, 128, memory_limit, 16);
+    assert_layout(rs_renderer_desc, 128, tile_samples, 24);
     assert_layout(rs_renderer_info, 488, uploads, 384);
     assert_layout(rs_renderer_info, 488, peak_bytes, 392);
     assert_layout(rs_buffer, 64, on_device, 24);
+    assert_layout(rs_buffer, 64, views, 28);
     assert_layout(rs_kernel_time, 32, ms, 12);
     assert_layout(rs_tally, 64, kept, 32);
     assert_layout(rs_work, 256, fragments_shaded, 168);

@@ -64,14 +64,14 @@ RS_SHARED void rs_order_pair(rs_vec3 *a, rs_vec3 *b, bool *reversed) {
 /* The clamps take up rounding. A vertex that was never cut lands where its neighbours put it. */
 RS_SHARED rs_vertex rs_snap_clipped(const rs_frame *frame, rs_clip_vertex v) {
     const float d = rs_clamp((float)v.d, 1, 1e30F);
-    const float reach = (RS_GUARD_BAND + 4) * (frame->camera.perspective ? d : 1);
+    const float reach = (RS_GUARD_BAND + 4) * (frame->perspective ? d : 1);
     return rs_snap_vertex(
         frame, rs_v3(rs_clamp((float)v.x, -reach, reach), rs_clamp((float)v.y, -reach, reach), d));
 }
 
 /* Clips a triangle and queues the pieces, which keep its id. */
 RS_SHARED void rs_clip(const rs_frame *frame, rs_layer layer, rs_cluster_ref ref) {
-    const rs_placement *placement = &frame->placements[ref.instance];
+    const rs_placement *placement = &frame->placements[ref.placement];
     rs_vec3 corners[3];
     RS_UNROLL
     for (int i = 0; i < 3; i++) corners[i] = rs_project_corner(placement, ref.cluster, ref.slot, i);
@@ -88,7 +88,7 @@ RS_SHARED void rs_clip(const rs_frame *frame, rs_layer layer, rs_cluster_ref ref
     }
     int count = 3;
     for (int plane = 0; plane < RS_CLIP_PLANES; plane++)
-        count = rs_clip_to_plane(frame->camera.perspective, plane, polygons[plane % 2], count,
+        count = rs_clip_to_plane(frame->perspective, plane, polygons[plane % 2], count,
                                  polygons[(plane + 1) % 2]);
 
     const rs_clip_vertex *polygon = polygons[RS_CLIP_PLANES % 2];

@@ -61,7 +61,7 @@ RS_SHARED uint32_t sift_triangles(const uint32_t corners[3], bool cells_fit,
 template <rs_layer LAYER>
 RS_SHARED void draw_cluster(const rs_frame *frame, rs_cluster_ref ref, warp_scratch *scratch) {
     __builtin_assume(__isGlobal(ref.cluster));
-    const rs_placement placement = frame->placements[ref.instance];
+    const rs_placement placement = frame->placements[ref.placement];
     uint32_t corners[3];
     RS_UNROLL
     for (int i = 0; i < 3; i++) corners[i] = ((const uint32_t *)ref.cluster->corners[i])[rs_lane()];

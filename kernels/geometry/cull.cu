@@ -36,11 +36,11 @@ RS_SHARED void walk(const rs_frame *frame, const rs_seed seed) {
 
 static __global__ void __launch_bounds__(THREADS) cull_kernel(RS_FRAME frame) {
     const uint32_t seed = rs_thread_in_grid() / RS_WARP;
-    if (seed < frame.scene.seed_count) walk(&frame, frame.scene.seeds[seed]);
+    if (seed < frame.scene.seed_count * frame.views) walk(&frame, rs_nth_seed(&frame, seed));
 }
 
 rs_launch rs_cull_launch(const rs_frame *frame) {
     return {(const void *)cull_kernel,
             THREADS,
-            {rs_blocks_for(frame->scene.seed_count, THREADS / RS_WARP), 1, 1}};
+            {rs_blocks_for(frame->scene.seed_count * frame->views, THREADS / RS_WARP), 1, 1}};
 }

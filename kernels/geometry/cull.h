@@ -14,6 +14,13 @@ typedef enum rs_fate {
     RS_FATE_COUNT
 } rs_fate;
 
+/* Seeds are numbered through all views. The result's `instance` is its placement. */
+RS_SHARED rs_seed rs_nth_seed(const rs_frame *frame, uint32_t index) {
+    rs_seed seed = frame->scene.seeds[index % frame->scene.seed_count];
+    seed.instance += index / frame->scene.seed_count * frame->scene.instance_count;
+    return seed;
+}
+
 /* Every normal of the cone points away from the eye at every point of the box. */
 RS_SHARED bool rs_faces_away(const rs_node *node, rs_vec3 center, rs_vec3 extent, rs_vec4 eye) {
     const rs_vec3 axis = rs_v3(node->cone_axis[0], node->cone_axis[1], node->cone_axis[2]);
@@ -39,37 +46,44 @@ typedef struct rs_box_view {
 } rs_box_view;
 
 /* For a box that crosses the near plane, and so has no projection. */
-RS_SHARED bool rs_beyond_sides(const rs_box_view *box, rs_vec4 row, int32_t half_size) {
-    const float side = (float)half_size + box->reach, at_center = rs_affine(row, box->center);
-    const float limit = fmaf(side, box->w + box->slack_w, box->slack);
-    return at_center - rs_spread(row, side, box->w_row, box->extent) > limit ||
-           -at_center - rs_spread(row, -side, box->w_row, box->extent) > limit;
+RS_SHARED bool rs_beyond_side(const rs_box_view *box, rs_vec4 row, float outwards, int32_t side) {
+    const float slope = fmaf(outwards, box->reach, (float)side);
+    const float past = outwards * fmaf(-slope, box->w, rs_affine(row, box->center));
+    return past - rs_spread(row, slope, box->w_row, box->extent) >
+           fmaf(fabsf(slope), box->slack_w, box->slack);
+}
+
+RS_SHARED bool rs_beyond_sides(const rs_box_view *box, rs_vec4 row, int32_t center,
+                               int32_t pixels) {
+    return rs_beyond_side(box, row, -1, -center) ||
+           rs_beyond_side(box, row, 1, pixels * RS_PIXEL - center);
 }
 
 RS_SHARED rs_fate rs_projected_fate(const rs_frame *frame, const rs_box_view *box, rs_vec4 row,
-                                    int32_t half_size) {
+                                    int32_t center, int32_t pixels) {
     const float middle = rs_affine(row, box->center) / box->w;
     const float error = fmaf(fabsf(middle), box->slack_w, box->slack);
     /* Snapping moves a vertex by half a unit, and the conversions below round inwards. */
     const float radius =
         (rs_spread(row, middle, box->w_row, box->extent) + error) / box->nearest_w + box->reach + 2;
-    const float side = (float)half_size;
-    if (middle - radius > side || middle + radius < -side) return RS_FATE_OUTSIDE;
-    const int32_t low = (int32_t)rs_max(middle - radius, -side) + half_size;
-    const int32_t high = (int32_t)rs_min(middle + radius, side) + half_size;
+    const float start = (float)-center, end = (float)(pixels * RS_PIXEL - center);
+    if (middle - radius > end || middle + radius < start) return RS_FATE_OUTSIDE;
+    const int32_t low = (int32_t)rs_max(middle - radius, start) + center;
+    const int32_t high = (int32_t)rs_min(middle + radius, end) + center;
     return rs_lattice_line(frame, low) == rs_lattice_line(frame, high) ? RS_FATE_NO_SAMPLE
                                                                        : RS_FATE_KEPT;
 }
 
 RS_SHARED rs_fate rs_node_fate(const rs_frame *frame, const rs_placement *placement,
                                const rs_node *node) {
-    const bool perspective = frame->camera.perspective;
+    const bool perspective = frame->perspective;
     rs_box_view box;
     box.center = rs_v3(node->center[0], node->center[1], node->center[2]);
     box.extent = rs_v3(node->extent[0], node->extent[1], node->extent[2]);
     const float d = rs_affine(placement->d, box.center);
     const float d_radius = rs_dot(rs_abs(rs_xyz(placement->d)), box.extent) + placement->slack_d;
-    if (d + d_radius < 1 || d - d_radius > frame->camera.far_d) return RS_FATE_OUTSIDE;
+    const float far_d = rs_camera_of(frame, rs_view_of(frame, placement->first_id))->far_d;
+    if (d + d_radius < 1 || d - d_radius > far_d) return RS_FATE_OUTSIDE;
     if (!placement->two_sided && rs_faces_away(node, box.center, box.extent, placement->eye))
         return RS_FATE_FACES_AWAY;
 
@@ -82,12 +96,15 @@ RS_SHARED rs_fate rs_node_fate(const rs_frame *frame, const rs_placement *placem
                     : (float)rs_imax(frame->point_reach, frame->line_reach);
     box.slack_w = perspective ? placement->slack_d : 0;
     if (box.nearest_w < 1) {
-        const bool outside = rs_beyond_sides(&box, placement->x, rs_center_x(frame)) ||
-                             rs_beyond_sides(&box, placement->y, rs_center_y(frame));
+        const bool outside =
+            rs_beyond_sides(&box, placement->x, rs_center_x(frame), frame->width) ||
+            rs_beyond_sides(&box, placement->y, rs_center_y(frame), frame->height);
         return outside ? RS_FATE_OUTSIDE : RS_FATE_KEPT;
     }
-    const rs_fate across = rs_projected_fate(frame, &box, placement->x, rs_center_x(frame));
-    const rs_fate down = rs_projected_fate(frame, &box, placement->y, rs_center_y(frame));
+    const rs_fate across =
+        rs_projected_fate(frame, &box, placement->x, rs_center_x(frame), frame->width);
+    const rs_fate down =
+        rs_projected_fate(frame, &box, placement->y, rs_center_y(frame), frame->height);
     return across == RS_FATE_KEPT || down == RS_FATE_OUTSIDE ? down : across;
 }
 

@@ -25,8 +25,8 @@ RS_SHARED float rs_row_slack(rs_vec4 row, const rs_node *box) {
 
 /* Finds the eye in the mesh's space, and whether the transform mirrors. A flattened instance has
  * no such space: its eye is not finite, and no cone test passes with that. */
-RS_SHARED void rs_place_eye(const rs_projection *camera, double axes[3][3], const double origin[3],
-                            rs_placement *placement) {
+RS_SHARED void rs_place_eye(const rs_projection *camera, bool perspective, double axes[3][3],
+                            const double origin[3], rs_placement *placement) {
     const double backward[3] = {camera->backward.x, camera->backward.y, camera->backward.z};
     double eye[3], determinant = 0;
     RS_UNROLL
@@ -35,18 +35,19 @@ RS_SHARED void rs_place_eye(const rs_projection *camera, double axes[3][3], cons
         const double cofactor[3] = {u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2],
                                     u[0] * v[1] - u[1] * v[0]};
         if (i == 0) determinant = rs_dot_wide(cofactor, axes[0]);
-        eye[i] =
-            camera->perspective ? -rs_dot_wide(cofactor, origin) : rs_dot_wide(cofactor, backward);
+        eye[i] = perspective ? -rs_dot_wide(cofactor, origin) : rs_dot_wide(cofactor, backward);
     }
     const double inverse = 1 / determinant;
     placement->eye = rs_v4((float)(eye[0] * inverse), (float)(eye[1] * inverse),
-                           (float)(eye[2] * inverse), camera->perspective ? 1.0F : 0.0F);
+                           (float)(eye[2] * inverse), perspective ? 1.0F : 0.0F);
     placement->mirrored = determinant < 0;
 }
 
 RS_SHARED void rs_place_instance(const rs_frame *frame, uint32_t index) {
-    const rs_projection *camera = &frame->camera;
-    const rs_instance_record *instance = &frame->scene.instances[index];
+    const uint32_t view = index / frame->scene.instance_count;
+    const rs_projection *camera = rs_camera_of(frame, view);
+    const rs_instance_record *instance =
+        &frame->scene.instances[index % frame->scene.instance_count];
     double axes[3][3], origin[3];
     RS_UNROLL
     for (int i = 0; i < 3; i++) {
@@ -61,7 +62,7 @@ RS_SHARED void rs_place_instance(const rs_frame *frame, uint32_t index) {
     placement.y = rs_compose_row(camera->to_y, axes, origin, 0);
     placement.d = rs_compose_row(camera->to_d, axes, origin, camera->d_at_eye);
     placement.origin = rs_v3((float)origin[0], (float)origin[1], (float)origin[2]);
-    placement.first_id = instance->first_id;
+    placement.first_id = instance->first_id | (uint64_t)view << frame->view_shift;
     placement.primitive = instance->primitive;
     placement.layer = (uint8_t)(frame->hides_transmissive && instance->material->transmits
                                     ? RS_LAYER_COUNT
@@ -69,7 +70,7 @@ RS_SHARED void rs_place_instance(const rs_frame *frame, uint32_t index) {
     placement.two_sided = frame->faces == RS_FACES_AS_MATERIAL ? instance->material->two_sided
                                                                : frame->faces == RS_FACES_BOTH;
     placement.two_sided |= instance->primitive != RS_PRIMITIVE_TRIANGLE;
-    rs_place_eye(camera, axes, origin, &placement);
+    rs_place_eye(camera, frame->perspective, axes, origin, &placement);
 
     const rs_cluster_tree *tree = &instance->mesh->tree;
     const rs_node *root = rs_tree_node(tree, tree->levels - 1, 0);
@@ -79,7 +80,9 @@ RS_SHARED void rs_place_instance(const rs_frame *frame, uint32_t index) {
 }
 
 RS_SHARED void rs_place_light(const rs_frame *frame, uint32_t index) {
-    const double *position = frame->scene.lights[index].position, *eye = frame->camera.eye;
+    const uint32_t count = frame->scene.light_count;
+    const double *position = frame->scene.lights[index % count].position;
+    const double *eye = rs_camera_of(frame, index / count)->eye;
     frame->light_positions[index] =
         rs_v4((float)(position[0] - eye[0]), (float)(position[1] - eye[1]),
               (float)(position[2] - eye[2]), 1);

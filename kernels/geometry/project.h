@@ -51,7 +51,7 @@ RS_SHARED float rs_depth_of(bool perspective, float d) {
 }
 
 RS_SHARED rs_vertex rs_snap_vertex(const rs_frame *frame, rs_vec3 projected) {
-    const bool perspective = frame->camera.perspective;
+    const bool perspective = frame->perspective;
     rs_vertex vertex;
     vertex.depth = rs_depth_of(perspective, projected.z);
     const float inverse_w = perspective ? vertex.depth : 1;

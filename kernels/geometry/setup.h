@@ -11,7 +11,7 @@ enum {
 
     /* In the box of a triangle that a warp draws. Beyond this, tiles win by needing no atomics. */
     RS_MEDIUM_PIXELS = 256,
-    RS_HUGE_SHARE = 8 /* a huge one's box covers over 1/8 of the image */
+    RS_HUGE_SHARE = 8 /* a huge one's box covers over 1/8 of the only view */
 };
 
 typedef enum rs_size {
@@ -38,8 +38,8 @@ RS_SHARED rs_fate rs_classify(const rs_frame *frame, rs_rect box, rs_size *size)
         *size = RS_SIZE_MEDIUM;
     } else {
         const int64_t pixels = rs_rect_area(in_view) >> 2 * bits;
-        *size =
-            pixels * RS_HUGE_SHARE > (int64_t)rs_pixel_count(frame) ? RS_SIZE_HUGE : RS_SIZE_LARGE;
+        const bool huge = frame->views == 1 && pixels * RS_HUGE_SHARE > rs_image_area(frame);
+        *size = huge ? RS_SIZE_HUGE : RS_SIZE_LARGE;
     }
     return RS_FATE_KEPT;
 }

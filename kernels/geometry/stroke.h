@@ -42,7 +42,9 @@ RS_SHARED void rs_draw_point(const rs_frame *frame, rs_layer layer, rs_vertex ce
         const rs_rect box = rs_samples_within(frame, square, sample);
         for (int32_t y = box.top; y < box.bottom; y++)
             for (int32_t x = box.left; x < box.right; x++)
-                rs_raise(&frame->keys[rs_sample_index(frame, x, y, sample)], key);
+                rs_raise(&frame->keys[rs_sample_index(
+                             frame, rs_pixel_at(rs_view_of(frame, id), x, y), sample)],
+                         key);
     }
 }
 
@@ -52,8 +54,8 @@ RS_SHARED bool rs_clip_segment(const rs_frame *frame, rs_vec3 from, rs_vec3 to, 
     rs_clip_vertex first = {from.x, from.y, from.z}, second = {to.x, to.y, to.z};
     RS_ROLLED
     for (int plane = 0; plane < RS_CLIP_PLANES; plane++) {
-        const double at_first = rs_clip_distance(frame->camera.perspective, plane, first);
-        const double at_second = rs_clip_distance(frame->camera.perspective, plane, second);
+        const double at_first = rs_clip_distance(frame->perspective, plane, first);
+        const double at_second = rs_clip_distance(frame->perspective, plane, second);
         if (!(at_first >= 0 || at_second >= 0)) return false;
         if (at_first < 0) first = rs_cut(second, at_second, first, at_first);
         if (at_second < 0) second = rs_cut(first, at_first, second, at_second);

@@ -15,7 +15,7 @@ static __global__ void __launch_bounds__(THREADS, LAYER == RS_LAYER_MASKED ? 3 :
          */
         if (rs_lane() < sizeof(rs_cluster) / 128)
             rs_prefetch((const char *)ref.cluster + 128 * rs_lane());
-        const rs_placement placement = frame.placements[ref.instance];
+        const rs_placement placement = frame.placements[ref.placement];
         RS_ROLLED
         for (uint32_t slot = rs_lane(); slot < ref.slot; slot += RS_WARP)
             rs_draw_stroke(&frame, LAYER, &placement, ref.cluster, slot);

@@ -16,8 +16,8 @@ RS_SHARED void rs_bin_triangle(const rs_frame *frame, uint32_t place, uint32_t l
     for (uint32_t i = lane; i < tiles; i += lanes) {
         const int32_t x = box.left + i % width, y = box.top + i / width;
         if (!rs_may_cover(&triangle, rs_tile_rect(x, y))) continue;
-        const uint32_t tile = y * frame->tiles_x + x,
-                       entry = atomicAdd(&frame->bin_lengths[tile].of_layer[LAYER], 1);
+        const uint32_t tile = rs_tile_index(frame, rs_view_of(frame, triangle.tag), x, y);
+        const uint32_t entry = atomicAdd(&frame->bin_lengths[tile].of_layer[LAYER], 1);
         if (entry < frame->bin_capacity) frame->bins[tile * frame->bin_capacity + entry] = place;
     }
 }

@@ -138,6 +138,10 @@ RS_SHARED bool rs_may_cover(const rs_triangle *triangle, rs_rect pixels) {
     return signs >= 0;
 }
 
+RS_SHARED uint32_t rs_tile_index(const rs_frame *frame, uint32_t view, int32_t x, int32_t y) {
+    return (view * (uint32_t)frame->tiles_y + (uint32_t)y) * (uint32_t)frame->tiles_x + (uint32_t)x;
+}
+
 RS_SHARED rs_rect rs_tile_rect(int32_t tile_x, int32_t tile_y) {
     const rs_rect first = {0, 0, RS_TILE, RS_TILE};
     return rs_rect_moved(first, tile_x * RS_TILE, tile_y * RS_TILE);

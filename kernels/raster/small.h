@@ -10,13 +10,13 @@ RS_SHARED void rs_draw_sample(const rs_frame *frame, rs_layer layer, const rs_pa
                               const rs_mask *mask, int32_t left, int32_t top, int32_t sample,
                               int32_t column, int32_t row) {
     if (!rs_patch_covers(patch, column, row)) return;
-    const int32_t x = left + column, y = top + row;
+    const rs_pixel at = rs_pixel_at(rs_view_of(frame, patch->tag), left + column, top + row);
     const uint64_t key = rs_patch_key(frame, patch, column, row);
-    uint64_t *slot = &frame->keys[rs_sample_index(frame, x, y, sample)];
+    uint64_t *slot = &frame->keys[rs_sample_index(frame, at, sample)];
     if (rs_counts_hits(frame, layer)) {
         rs_accumulate(slot, 1);
     } else if (layer != RS_LAYER_MASKED ||
-               (key > rs_peek(slot) && rs_mask_keeps(frame, mask, x, y, sample))) {
+               (key > rs_peek(slot) && rs_mask_keeps(frame, mask, at.x, at.y, sample))) {
         rs_raise(slot, key);
     }
 }

@@ -14,12 +14,12 @@ enum {
 };
 
 struct rs_tile_list {
-    const uint32_t *bin; /* NULL if it overflowed: then all large triangles are on the list */
+    const uint32_t *bin; /* NULL if it overflowed: then it has all large triangles, of any view */
     uint32_t huge, length;
 };
 
-RS_SHARED rs_tile_list rs_list_of_tile(const rs_frame *frame, rs_layer layer) {
-    const uint32_t tile = blockIdx.y * frame->tiles_x + blockIdx.x;
+RS_SHARED rs_tile_list rs_list_of_tile(const rs_frame *frame, rs_layer layer, uint32_t view) {
+    const uint32_t tile = rs_tile_index(frame, view, blockIdx.x, blockIdx.y);
     const uint32_t binned = frame->bin_lengths[tile].of_layer[layer];
     const uint32_t huge = rs_queue_length(frame, layer, RS_QUEUE_HUGE);
     if (binned <= frame->bin_capacity)

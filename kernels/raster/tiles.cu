@@ -12,11 +12,12 @@ enum { THREADS = RS_TILE_THREADS };
 struct strip {
     int32_t column, row; /* in the tile */
     int32_t x, y, sample;
+    uint32_t view;
     uint64_t keys[RS_ROWS_PER_LANE];
 };
 
 RS_SHARED uint64_t *key_in_image(const rs_frame *frame, const strip *own, int row) {
-    return &frame->keys[rs_sample_index(frame, own->x, own->y + row, own->sample)];
+    return &frame->keys[rs_sample_index(frame, {own->x, own->y + row, own->view}, own->sample)];
 }
 
 RS_SHARED strip load_strip(const rs_frame *frame, rs_rect part) {
@@ -25,7 +26,8 @@ RS_SHARED strip load_strip(const rs_frame *frame, rs_rect part) {
     own.row = rs_row_of_lane(part);
     own.x = blockIdx.x * RS_TILE + own.column;
     own.y = blockIdx.y * RS_TILE + own.row;
-    own.sample = blockIdx.z;
+    own.sample = blockIdx.z & (frame->samples - 1);
+    own.view = blockIdx.z >> frame->sample_bits;
     RS_UNROLL
     for (int i = 0; i < RS_ROWS_PER_LANE; i++) /* beyond the image, nothing can win */
         own.keys[i] =
@@ -56,7 +58,7 @@ RS_SHARED void draw_group(const rs_frame *frame, const rs_patch *patches, const 
     uint32_t nearest = 0; /* plus one, so that 0 is a triangle that is done with */
     if (rs_lane() < count) {
         const rs_patch patch = patches[rs_lane()];
-        if (rs_patch_may_cover(&patch, part))
+        if (rs_patch_may_cover(&patch, part) && rs_view_of(frame, patch.tag) == own->view)
             nearest = (uint32_t)(rs_patch_best_key(frame, &patch, part) >> 32) + 1;
     }
     for (uint32_t best; (best = rs_warp_max(nearest)) > farthest_depth(own);) {
@@ -70,7 +72,7 @@ template <rs_layer LAYER>
 static __global__ void __launch_bounds__(THREADS) tiles_kernel(RS_FRAME frame) {
     __shared__ rs_patch patches[THREADS];
     __shared__ rs_mask masks[LAYER == RS_LAYER_MASKED ? THREADS : 1];
-    const rs_tile_list list = rs_list_of_tile(&frame, LAYER);
+    const rs_tile_list list = rs_list_of_tile(&frame, LAYER, blockIdx.z >> frame.sample_bits);
     if (list.length == 0) return;
 
     const rs_rect part = rs_part_of_warp();
@@ -98,5 +100,5 @@ static __global__ void __launch_bounds__(THREADS) tiles_kernel(RS_FRAME frame) {
 rs_launch rs_tiles_launch(const rs_frame *frame, rs_layer layer) {
     return {RS_FOR_KEYED_LAYER(tiles_kernel, layer),
             THREADS,
-            {(uint32_t)frame->tiles_x, (uint32_t)frame->tiles_y, (uint32_t)frame->samples}};
+            {(uint32_t)frame->tiles_x, (uint32_t)frame->tiles_y, frame->samples * frame->views}};
 }

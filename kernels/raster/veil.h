@@ -28,6 +28,7 @@ RS_SHARED uint32_t rs_visible_samples(const rs_frame *frame, const rs_triangle *
     int64_t edges[3];
     RS_UNROLL
     for (int i = 0; i < 3; i++) edges[i] = rs_edge_at(triangle, i, x * RS_PIXEL, y * RS_PIXEL);
+    const rs_pixel at = rs_pixel_at(rs_view_of(frame, triangle->tag), x, y);
     uint32_t samples = 0;
     for (int32_t i = 0; i < frame->samples; i++) {
         const int32_t dx = rs_sample_x(frame, i), dy = rs_sample_y(frame, i);
@@ -40,7 +41,7 @@ RS_SHARED uint32_t rs_visible_samples(const rs_frame *frame, const rs_triangle *
                      (int64_t)(triangle->y[from] - triangle->y[to]) * dx;
         }
         const bool in_front = rs_triangle_key(frame, triangle, at_x, at_y) >
-                              frame->keys[rs_sample_index(frame, x, y, i)];
+                              frame->keys[rs_sample_index(frame, at, i)];
         samples |= (uint32_t)((signs >= 0) & in_front) << i;
     }
     return samples;
@@ -55,7 +56,8 @@ RS_SHARED void rs_draw_veil(const rs_frame *frame, const rs_triangle *triangle, 
     rs_veil veil = {rs_pack_pixel(x, y), name, rs_visible_samples(frame, triangle, x, y), 0};
     uint32_t place;
     if (!veil.samples || !rs_queue_claim(frame, RS_LAYER_BLENDED, RS_QUEUE_VEILS, &place)) return;
-    veil.next = rs_exchange(&frame->first_veils[rs_sample_index(frame, x, y, 0)], place + 1);
+    const rs_pixel at = rs_pixel_at(rs_view_of(frame, triangle->tag), x, y);
+    veil.next = rs_exchange(&frame->first_veils[rs_pixel_index(frame, at)], place + 1);
     frame->veils[place] = veil;
 }
 

@@ -69,8 +69,9 @@ RS_SHARED void sort_batch(const rs_frame *frame, const rs_tile_list *list, uint3
 /* Up to a warp's worth of triangles. */
 RS_SHARED void draw_group(const rs_frame *frame, const uint32_t *names, uint32_t count,
                           rs_rect part, uint32_t firsts[RS_ROWS_PER_LANE]) {
+    const rs_triangle *own = rs_lane() < count ? rs_named_triangle(frame, names[rs_lane()]) : NULL;
     const bool touches =
-        rs_lane() < count && rs_may_cover(rs_named_triangle(frame, names[rs_lane()]), part);
+        own && rs_view_of(frame, own->tag) == blockIdx.z && rs_may_cover(own, part);
     for (uint32_t lanes = __ballot_sync(RS_ALL_LANES, touches); lanes; lanes &= lanes - 1)
         draw_part(frame, names[rs_lowest_bit(lanes)], rs_column_of_lane(part), rs_row_of_lane(part),
                   firsts);
@@ -78,7 +79,7 @@ RS_SHARED void draw_group(const rs_frame *frame, const uint32_t *names, uint32_t
 
 static __global__ void __launch_bounds__(RS_TILE_THREADS) tile_veils_kernel(RS_FRAME frame) {
     __shared__ uint32_t names[RS_TILE_THREADS];
-    const rs_tile_list list = rs_list_of_tile(&frame, RS_LAYER_BLENDED);
+    const rs_tile_list list = rs_list_of_tile(&frame, RS_LAYER_BLENDED, blockIdx.z);
     if (list.length == 0) return;
     const rs_rect part =
         rs_rect_moved(rs_part_of_warp(), blockIdx.x * RS_TILE, blockIdx.y * RS_TILE);
@@ -87,7 +88,7 @@ static __global__ void __launch_bounds__(RS_TILE_THREADS) tile_veils_kernel(RS_F
     RS_UNROLL
     for (int i = 0; i < RS_ROWS_PER_LANE; i++)
         firsts[i] = rs_in_image(&frame, x, y + i)
-                        ? frame.first_veils[rs_sample_index(&frame, x, y + i, 0)]
+                        ? frame.first_veils[rs_pixel_index(&frame, {x, y + i, blockIdx.z})]
                         : 0;
 
     for (uint32_t first = 0; first < list.length; first += RS_TILE_THREADS) {
@@ -99,7 +100,7 @@ static __global__ void __launch_bounds__(RS_TILE_THREADS) tile_veils_kernel(RS_F
     RS_UNROLL
     for (int i = 0; i < RS_ROWS_PER_LANE; i++)
         if (rs_in_image(&frame, x, y + i))
-            frame.first_veils[rs_sample_index(&frame, x, y + i, 0)] = firsts[i];
+            frame.first_veils[rs_pixel_index(&frame, {x, y + i, blockIdx.z})] = firsts[i];
 }
 
 rs_launch rs_medium_veils_launch(void) {
@@ -109,5 +110,5 @@ rs_launch rs_medium_veils_launch(void) {
 rs_launch rs_tile_veils_launch(const rs_frame *frame) {
     return {(const void *)tile_veils_kernel,
             RS_TILE_THREADS,
-            {(uint32_t)frame->tiles_x, (uint32_t)frame->tiles_y, 1}};
+            {(uint32_t)frame->tiles_x, (uint32_t)frame->tiles_y, frame->views}};
 }

@@ -58,16 +58,17 @@ RS_SHARED uint32_t rs_fill_window(const rs_frame *frame, rs_window window, uint3
     return count;
 }
 
-RS_SHARED void rs_blend_veil(const rs_frame *frame, rs_blended *blended, uint32_t place, int32_t x,
-                             int32_t y, uint32_t samples) {
+RS_SHARED void rs_blend_veil(const rs_frame *frame, rs_blended *blended, uint32_t place,
+                             rs_pixel at, uint32_t samples) {
     const rs_veil veil = frame->veils[place];
     const rs_vec4 color = frame->veil_colors[place];
     const rs_triangle triangle = *rs_named_triangle(frame, veil.triangle);
     RS_UNROLL
     for (int32_t i = 0; i < RS_MAX_SAMPLES; i++) {
         if (!((veil.samples & samples) >> i & 1)) continue;
-        const uint64_t key = rs_triangle_key(frame, &triangle, x * RS_PIXEL + rs_sample_x(frame, i),
-                                             y * RS_PIXEL + rs_sample_y(frame, i));
+        const uint64_t key =
+            rs_triangle_key(frame, &triangle, at.x * RS_PIXEL + rs_sample_x(frame, i),
+                            at.y * RS_PIXEL + rs_sample_y(frame, i));
         blended->out_of_order |= (uint32_t)(key > blended->last_keys[i]) << i;
         blended->last_keys[i] = key;
         blended->fronts[i] = rs_add_scaled4(blended->fronts[i], color, 1 - blended->fronts[i].w);
@@ -85,51 +86,48 @@ RS_SHARED void rs_start_afresh(rs_blended *blended, uint32_t samples) {
 }
 
 /* Gives up at the first veil that is out of order. */
-RS_SHARED bool rs_blend_as_listed(const rs_frame *frame, rs_blended *blended, int32_t x,
-                                  int32_t y) {
+RS_SHARED bool rs_blend_as_listed(const rs_frame *frame, rs_blended *blended, rs_pixel at) {
     blended->out_of_order = 0;
     rs_start_afresh(blended, RS_ALL_SAMPLES);
-    for (uint32_t link = rs_first_veil(frame, x, y); link && !blended->out_of_order;
+    for (uint32_t link = rs_first_veil(frame, at); link && !blended->out_of_order;
          link = frame->veils[link - 1].next)
-        rs_blend_veil(frame, blended, link - 1, x, y, RS_ALL_SAMPLES);
+        rs_blend_veil(frame, blended, link - 1, at, RS_ALL_SAMPLES);
     return !blended->out_of_order;
 }
 
 /* Blends some samples in the order of depth at one position in the pixel. */
 RS_SHARED void rs_blend_samples(const rs_frame *frame, rs_window window, rs_blended *blended,
-                                int32_t x, int32_t y, uint32_t samples, int32_t offset_x,
-                                int32_t offset_y) {
+                                rs_pixel at, uint32_t samples, int32_t offset_x, int32_t offset_y) {
     rs_start_afresh(blended, samples);
     uint64_t last = UINT64_MAX;
     for (bool more = true; more;) {
         const uint32_t count =
-            rs_fill_window(frame, window, rs_first_veil(frame, x, y), x * RS_PIXEL + offset_x,
-                           y * RS_PIXEL + offset_y, samples, last);
+            rs_fill_window(frame, window, rs_first_veil(frame, at), at.x * RS_PIXEL + offset_x,
+                           at.y * RS_PIXEL + offset_y, samples, last);
         for (uint32_t i = 0; i < count && i < RS_WINDOW; i++) {
             last = window.ranks[i * window.stride];
-            rs_blend_veil(frame, blended, (uint32_t)last, x, y, samples);
+            rs_blend_veil(frame, blended, (uint32_t)last, at, samples);
         }
         more = count > RS_WINDOW;
     }
 }
 
 /* The opaque fragment that has a sample, or else the pixel's last, which has not. */
-RS_SHARED rs_fragment rs_fragment_behind(const rs_frame *frame, int32_t x, int32_t y,
-                                         int32_t sample) {
+RS_SHARED rs_fragment rs_fragment_behind(const rs_frame *frame, rs_pixel at, int32_t sample) {
     for (int32_t place = 0;; place++) {
-        const rs_fragment fragment = frame->fragments[rs_sample_index(frame, x, y, place)];
+        const rs_fragment fragment = frame->fragments[rs_sample_index(frame, at, place)];
         if (!(fragment.later_samples >> sample & 1)) return fragment;
     }
 }
 
-RS_SHARED void rs_blend_pixel(const rs_frame *frame, rs_window window, int32_t x, int32_t y) {
-    if (!rs_first_veil(frame, x, y)) return;
+RS_SHARED void rs_blend_pixel(const rs_frame *frame, rs_window window, rs_pixel at) {
+    if (!rs_first_veil(frame, at)) return;
     rs_blended blended;
     /* Turn -1 is all samples together. */
-    for (int32_t turn = rs_blend_as_listed(frame, &blended, x, y) ? 0 : -1; turn < frame->samples;
+    for (int32_t turn = rs_blend_as_listed(frame, &blended, at) ? 0 : -1; turn < frame->samples;
          turn++) {
         if (turn >= 0 && !(blended.out_of_order >> turn & 1)) continue;
-        rs_blend_samples(frame, window, &blended, x, y,
+        rs_blend_samples(frame, window, &blended, at,
                          turn < 0 ? (uint32_t)RS_ALL_SAMPLES : 1U << turn,
                          turn < 0 ? RS_PIXEL / 2 : rs_sample_x(frame, turn),
                          turn < 0 ? RS_PIXEL / 2 : rs_sample_y(frame, turn));
@@ -140,14 +138,14 @@ RS_SHARED void rs_blend_pixel(const rs_frame *frame, rs_window window, int32_t x
     for (int32_t i = 0; i < RS_MAX_SAMPLES; i++) {
         if (i >= frame->samples) break;
         const rs_vec4 front = blended.fronts[i];
-        const rs_fragment behind = rs_fragment_behind(frame, x, y, i);
+        const rs_fragment behind = rs_fragment_behind(frame, at, i);
         if (behind.samples >> i & 1) {
             rs_add_opaque(frame, &sum, rs_add_scaled(rs_xyz(front), behind.light, 1 - front.w), 1);
         } else {
-            rs_add_open(frame, &sum, x, y, front, 1);
+            rs_add_open(frame, &sum, at, front, 1);
         }
     }
-    rs_store_pixel(frame, x, y, &sum);
+    rs_store_pixel(frame, at, &sum);
 }
 
 #endif

@@ -5,12 +5,12 @@
 enum { THREADS = 256 };
 
 static __global__ void __launch_bounds__(THREADS) resolve_kernel(RS_FRAME frame) {
-    const uint32_t pixel = rs_thread_in_grid(), width = frame.width;
-    if (pixel < rs_pixel_count(&frame)) rs_resolve_pixel(&frame, pixel % width, pixel / width);
+    const uint32_t pixel = rs_thread_in_grid();
+    if (pixel < rs_pixel_count(&frame)) rs_resolve_pixel(&frame, rs_nth_pixel(&frame, pixel));
 }
 
 rs_launch rs_resolve_launch(const rs_frame *frame) {
     return {(const void *)resolve_kernel,
             THREADS,
-            {rs_blocks_for(frame->width * frame->height, THREADS), 1, 1}};
+            {rs_blocks_for(rs_pixel_count(frame), THREADS), 1, 1}};
 }

@@ -20,12 +20,12 @@ RS_SHARED rs_vec3 rs_tone_map(const rs_frame *frame, rs_vec3 light) {
     return rs_apply_curve(frame->curve, rs_scale(light, frame->exposure));
 }
 
-RS_SHARED rs_vec3 rs_environment_behind(const rs_frame *frame, int32_t x, int32_t y) {
-    const rs_projection *camera = &frame->camera;
-    const int32_t across = x * RS_PIXEL + RS_PIXEL / 2 - rs_center_x(frame);
-    const int32_t down = y * RS_PIXEL + RS_PIXEL / 2 - rs_center_y(frame);
-    const rs_vec3 along = rs_v3((float)across, (float)down, -1);
-    const rs_vec3 ray = rs_combine(camera->ray_per_x, camera->ray_per_y, camera->backward, along);
+RS_SHARED rs_vec3 rs_environment_behind(const rs_frame *frame, rs_pixel at) {
+    const rs_projection *camera = rs_camera_of(frame, at.view);
+    const int32_t across = at.x * RS_PIXEL + RS_PIXEL / 2 - rs_center_x(frame);
+    const int32_t down = at.y * RS_PIXEL + RS_PIXEL / 2 - rs_center_y(frame);
+    const rs_vec3 along = rs_v3((float)across, (float)down, 1);
+    const rs_vec3 ray = rs_combine(camera->ray_per_x, camera->ray_per_y, camera->ray, along);
     return rs_environment_background(frame, rs_normalize_or(ray, camera->backward));
 }
 
@@ -38,13 +38,13 @@ RS_SHARED void rs_add_opaque(const rs_frame *frame, rs_pixel_sum *sum, rs_vec3 l
 
 /* Samples where the background shows, through `front`: light times alpha, and alpha. The
  * environment is light like any other; a colour goes behind what has been tone mapped. */
-RS_SHARED void rs_add_open(const rs_frame *frame, rs_pixel_sum *sum, int32_t x, int32_t y,
-                           rs_vec4 front, float samples) {
+RS_SHARED void rs_add_open(const rs_frame *frame, rs_pixel_sum *sum, rs_pixel at, rs_vec4 front,
+                           float samples) {
     sum->radiance = rs_add_scaled4(sum->radiance, front, samples);
     rs_vec4 shown = frame->background;
     if (frame->shows_environment) {
         const rs_vec3 light =
-            rs_add_scaled(rs_xyz(front), rs_environment_behind(frame, x, y), 1 - front.w);
+            rs_add_scaled(rs_xyz(front), rs_environment_behind(frame, at), 1 - front.w);
         shown = rs_extend(rs_encode(rs_tone_map(frame, light)), 1);
     } else if (front.w > 0) {
         const rs_vec3 mapped = rs_tone_map(frame, rs_scale(rs_xyz(front), 1 / front.w));
@@ -60,9 +60,8 @@ RS_SHARED uint32_t rs_to_byte(float value) {
     return (uint32_t)fmaf(rs_min(value, 1), 255, 0.5F);
 }
 
-RS_SHARED void rs_store_pixel(const rs_frame *frame, int32_t x, int32_t y,
-                              const rs_pixel_sum *sum) {
-    const uint32_t pixel = rs_sample_index(frame, x, y, 0);
+RS_SHARED void rs_store_pixel(const rs_frame *frame, rs_pixel at, const rs_pixel_sum *sum) {
+    const uint32_t pixel = rs_pixel_index(frame, at);
     const float share = 1 / (float)frame->samples, alpha = sum->display.w;
     if (frame->radiance)
         frame->radiance[pixel] = rs_add_scaled4(rs_v4(0, 0, 0, 0), sum->radiance, share);
@@ -72,24 +71,24 @@ RS_SHARED void rs_store_pixel(const rs_frame *frame, int32_t x, int32_t y,
                           rs_to_byte(straight.z) << 16 | rs_to_byte(alpha * share) << 24;
 }
 
-RS_SHARED uint32_t rs_first_veil(const rs_frame *frame, int32_t x, int32_t y) {
-    return frame->first_veils ? frame->first_veils[rs_sample_index(frame, x, y, 0)] : 0;
+RS_SHARED uint32_t rs_first_veil(const rs_frame *frame, rs_pixel at) {
+    return frame->first_veils ? frame->first_veils[rs_pixel_index(frame, at)] : 0;
 }
 
 /* Pixels with veils are left to rs_blend_pixel. */
-RS_SHARED void rs_resolve_pixel(const rs_frame *frame, int32_t x, int32_t y) {
-    if (rs_first_veil(frame, x, y)) return;
+RS_SHARED void rs_resolve_pixel(const rs_frame *frame, rs_pixel at) {
+    if (rs_first_veil(frame, at)) return;
     rs_pixel_sum sum = {{0, 0, 0, 0}, {0, 0, 0, 0}};
     int32_t open = frame->samples;
     for (int32_t place = 0;; place++) {
-        const rs_fragment fragment = frame->fragments[rs_sample_index(frame, x, y, place)];
+        const rs_fragment fragment = frame->fragments[rs_sample_index(frame, at, place)];
         const int32_t count = rs_bit_count(fragment.samples);
         if (count) rs_add_opaque(frame, &sum, fragment.light, (float)count);
         open -= count;
         if (!fragment.later_samples) break;
     }
-    if (open) rs_add_open(frame, &sum, x, y, rs_v4(0, 0, 0, 0), (float)open);
-    rs_store_pixel(frame, x, y, &sum);
+    if (open) rs_add_open(frame, &sum, at, rs_v4(0, 0, 0, 0), (float)open);
+    rs_store_pixel(frame, at, &sum);
 }
 
 #endif

@@ -8,7 +8,7 @@
 #define RS_BLUR_OCTAVES 10.0F
 
 RS_SHARED rs_vec3 rs_backdrop_level(const rs_frame *frame, uint32_t level, rs_vec2 at) {
-    const uint32_t full_width = (uint32_t)frame->width, full_height = (uint32_t)frame->height;
+    const uint32_t full_width = frame->backdrop.width, full_height = frame->backdrop.height;
     const int32_t width = (int32_t)rs_mip_size(full_width, level);
     const rs_texel_pair u = rs_texel_pair_at(at.x, width, RS_ADDRESS_CLAMP);
     const rs_texel_pair v =
@@ -23,13 +23,13 @@ RS_SHARED rs_vec3 rs_backdrop_level(const rs_frame *frame, uint32_t level, rs_ve
 /* The light from behind a point, which is given from the eye. */
 RS_SHARED rs_vec3 rs_light_behind(const rs_frame *frame, rs_vec3 point, float roughness) {
     const rs_projection *camera = &frame->camera;
-    const float w = camera->perspective ? rs_max(rs_affine(camera->screen_d, point), 1e-6F) : 1;
-    const rs_vec2 at =
-        rs_v2(0.5F + rs_affine(camera->screen_x, point) / (w * RS_PIXEL * (float)frame->width),
-              0.5F + rs_affine(camera->screen_y, point) / (w * RS_PIXEL * (float)frame->height));
+    const float w = frame->perspective ? rs_max(rs_affine(camera->screen_d, point), 1e-6F) : 1;
+    const rs_vec2 at = rs_v2(
+        0.5F + rs_affine(camera->screen_x, point) / (w * RS_PIXEL * (float)frame->width),
+        0.5F + rs_affine(camera->screen_y, point) / (w * RS_PIXEL * (float)frame->whole_height));
 
     const float blur = (exp2f(RS_BLUR_OCTAVES * roughness) - 1) * exp2f(-RS_BLUR_OCTAVES);
-    const float level = rs_min(rs_log2(rs_max(blur * (float)frame->height, 1)),
+    const float level = rs_min(rs_log2(rs_max(blur * (float)frame->backdrop.height, 1)),
                                (float)(frame->backdrop.levels - 1));
     const uint32_t finer = (uint32_t)level;
     const rs_vec3 light = rs_backdrop_level(frame, finer, at);

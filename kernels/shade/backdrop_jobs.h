@@ -7,7 +7,7 @@
 #include "shade/mip.h"
 
 typedef struct rs_backdrop_fill {
-    rs_frame frame; /* with its radiance drawn, and the backdrop to fill */
+    rs_frame frame; /* whose radiance is level 0 */
     rs_vec3 background;
 } rs_backdrop_fill;
 
@@ -17,11 +17,10 @@ RS_SHARED void rs_fill_backdrop(const rs_backdrop_fill *fill, uint32_t pixel) {
     const rs_vec4 drawn = frame->radiance[pixel];
     rs_vec3 behind = fill->background;
     if (frame->shows_environment && drawn.w < 1)
-        behind = rs_environment_behind(frame, (int32_t)pixel % frame->width,
-                                       (int32_t)pixel / frame->width);
+        behind = rs_environment_behind(frame, rs_nth_pixel(frame, pixel));
     /* One infinity would spread through every level. */
     const rs_vec3 light = rs_clamp3(rs_add_scaled(rs_xyz(drawn), behind, 1 - drawn.w), 0, 1e9F);
-    frame->backdrop.texels[pixel] = rs_extend(light, 1);
+    frame->radiance[pixel] = rs_extend(light, 1);
 }
 
 /* Several levels are made at once from one, as a dispatch costs more than the small ones do. */

@@ -3,10 +3,10 @@
 
 #include "vector.h"
 
-/* Linear light in mip levels, from the frame's size down to 1x1. All zero when there is none. */
+/* Linear light in mip levels, down to 1x1. All zero when there is none. */
 typedef struct rs_backdrop_tables {
     rs_vec4 *texels;
-    uint32_t levels;
+    uint32_t width, height, levels;
 } rs_backdrop_tables;
 
 #endif

@@ -23,21 +23,21 @@ RS_SHARED rs_hit rs_fragment_hit(const rs_frame *frame, uint64_t key, int32_t x,
 
 /* Writes a pixel's fragment number `place`. With no samples, it marks the pixel as empty.
  * `shader` is rs_shader_of(frame), as a constant. */
-RS_SHARED void rs_shade_fragment(const rs_frame *frame, rs_shader shader, int32_t x, int32_t y,
+RS_SHARED void rs_shade_fragment(const rs_frame *frame, rs_shader shader, rs_pixel at,
                                  int32_t place, uint32_t samples, uint32_t later_samples) {
     rs_fragment fragment = {{0, 0, 0}, (uint16_t)samples, (uint16_t)later_samples};
     if (samples) {
-        const uint64_t key = frame->keys[rs_sample_index(frame, x, y, rs_lowest_bit(samples))];
+        const uint64_t key = frame->keys[rs_sample_index(frame, at, rs_lowest_bit(samples))];
         if (shader == RS_SHADER_INSPECT && frame->look == RS_LOOK_OVERDRAW) {
             fragment.light = rs_overdraw_color(key);
         } else {
-            const rs_hit hit = rs_fragment_hit(frame, key, x, y, samples);
+            const rs_hit hit = rs_fragment_hit(frame, key, at.x, at.y, samples);
             fragment.light = shader == RS_SHADER_INSPECT
                                  ? rs_inspect_hit(frame, &hit)
                                  : rs_xyz(rs_shade_hit(frame, shader, &hit));
         }
     }
-    frame->fragments[rs_sample_index(frame, x, y, place)] = fragment;
+    frame->fragments[rs_sample_index(frame, at, place)] = fragment;
 }
 
 RS_SHARED void rs_shade_veil(const rs_frame *frame, rs_shader shader, uint32_t place) {

@@ -40,8 +40,9 @@ RS_SHARED rs_vec3 rs_wireframe_color(const rs_frame *frame, const rs_hit *hit) {
     const float pixels_from_edge =
         rs_smallest(rs_v3(weights->at.x / sqrtf(slopes.x), weights->at.y / sqrtf(slopes.y),
                           weights->at.z / sqrtf(slopes.z)));
-    const float clay =
-        rs_mix(0.55F, 0.9F, fabsf(rs_dot(rs_front_normal(hit), frame->camera.backward)));
+    const float clay = rs_mix(
+        0.55F, 0.9F,
+        fabsf(rs_dot(rs_front_normal(hit), rs_camera_of(frame, hit->source.view)->backward)));
     return rs_splat(clay * rs_mix(0.15F, 1, rs_saturate(pixels_from_edge)));
 }
 
@@ -57,10 +58,11 @@ RS_SHARED rs_vec3 rs_inspect_hit(const rs_frame *frame, const rs_hit *hit) {
     if (frame->look == RS_LOOK_IDS) return rs_shown_as(rs_id_color(&hit->source));
     if (frame->look == RS_LOOK_WIREFRAME) return rs_shown_as(rs_wireframe_color(frame, hit));
     /* A scene with no depth to speak of is all nearest. */
-    const float range = rs_max(frame->farthest_distance - frame->nearest_distance,
-                               1e-3F * frame->farthest_distance);
-    return rs_shown_as(
-        rs_splat(1 - rs_saturate((rs_hit_distance(frame, hit) - frame->nearest_distance) / range)));
+    const rs_projection *camera = rs_camera_of(frame, hit->source.view);
+    const float range = rs_max(camera->farthest_distance - camera->nearest_distance,
+                               1e-3F * camera->farthest_distance);
+    return rs_shown_as(rs_splat(
+        1 - rs_saturate((rs_hit_distance(frame, hit) - camera->nearest_distance) / range)));
 }
 
 #endif

@@ -12,7 +12,7 @@ typedef struct rs_source {
     const rs_instance_record *instance;
     const rs_placement *placement;
     const rs_mesh_record *mesh;
-    uint32_t instance_index, triangle, vertices[3];
+    uint32_t view, instance_index, triangle, vertices[3];
     rs_vec3 positions[3];
 } rs_source;
 
@@ -36,7 +36,9 @@ RS_SHARED rs_source rs_source_of(const rs_frame *frame, uint64_t key) {
     rs_source source;
     source.instance_index = rs_instance_with_id(&frame->scene, id);
     source.instance = &frame->scene.instances[source.instance_index];
-    source.placement = &frame->placements[source.instance_index];
+    source.view = rs_view_of(frame, key);
+    source.placement =
+        &frame->placements[source.view * frame->scene.instance_count + source.instance_index];
     source.mesh = source.instance->mesh;
     source.triangle = (uint32_t)(id - source.instance->first_id);
     RS_UNROLL
@@ -66,7 +68,7 @@ RS_SHARED rs_basis rs_basis_of(const rs_frame *frame, const rs_source *source) {
     const rs_vec3 a = rs_project(source->placement, source->positions[0]);
     const rs_vec3 b = rs_project(source->placement, source->positions[1]);
     const rs_vec3 c = rs_project(source->placement, source->positions[2]);
-    const rs_vec3 w = frame->camera.perspective ? rs_v3(a.z, b.z, c.z) : rs_splat(1);
+    const rs_vec3 w = frame->perspective ? rs_v3(a.z, b.z, c.z) : rs_splat(1);
     const float scale = 1 / rs_largest(rs_abs(w)); /* so that products of three stay in range */
     rs_basis basis = {rs_scale(rs_v3(a.x, b.x, c.x), scale), rs_scale(rs_v3(a.y, b.y, c.y), scale),
                       rs_scale(w, scale), (rs_primitive)source->placement->primitive};

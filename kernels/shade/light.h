@@ -10,11 +10,12 @@ typedef struct rs_ray {
 } rs_ray;
 
 /* KHR_lights_punctual. */
-RS_SHARED rs_ray rs_ray_from(const rs_frame *frame, uint32_t index, rs_vec3 position) {
+RS_SHARED rs_ray rs_ray_from(const rs_frame *frame, uint32_t index, const rs_surface *surface) {
     const rs_light_record *light = &frame->scene.lights[index];
     rs_ray ray = {rs_scale(light->direction, -1), 1};
     if (light->directional) return ray;
-    const rs_vec3 offset = rs_sub(rs_xyz(frame->light_positions[index]), position);
+    const rs_vec4 source = frame->light_positions[surface->view * frame->scene.light_count + index];
+    const rs_vec3 offset = rs_sub(rs_xyz(source), surface->position);
     const float squared = rs_max(rs_dot(offset, offset), 1e-30F); /* a light on the surface */
     ray.to_light = rs_scale(offset, 1 / sqrtf(squared));
     const float reach = squared * light->inverse_range * light->inverse_range;
@@ -28,7 +29,7 @@ RS_SHARED rs_ray rs_ray_from(const rs_frame *frame, uint32_t index, rs_vec3 posi
 RS_SHARED rs_vec3 rs_add_punctual(const rs_frame *frame, const rs_surface *surface,
                                   const rs_layers *layers, rs_vec3 sum) {
     for (uint32_t i = 0; i < frame->scene.light_count; i++) {
-        rs_ray ray = rs_ray_from(frame, i, surface->position);
+        rs_ray ray = rs_ray_from(frame, i, surface);
         if (ray.strength == 0 || (!layers && rs_dot(surface->normal, ray.to_light) <= 0)) continue;
         if (rs_casts_shadows(frame))
             ray.strength *= rs_light_reaching(frame, i, surface->position, surface->face_normal);
@@ -59,10 +60,8 @@ RS_SHARED rs_vec4 rs_shade_hit(const rs_frame *frame, rs_shader shader, const rs
     rs_map_reader maps = rs_maps_at(shader, hit);
     const bool bare_stroke =
         hit->source.instance->primitive != RS_PRIMITIVE_TRIANGLE && !hit->source.mesh->normals;
-    if (frame->look == RS_LOOK_UNLIT || maps.material->unlit || bare_stroke) {
-        const rs_vec4 tint = rs_tint_of(hit);
-        return rs_mul4(tint, rs_read_map(&maps, RS_MAP_BASE_COLOR));
-    }
+    if (frame->look == RS_LOOK_UNLIT || maps.material->unlit || bare_stroke)
+        return rs_base_color_of(hit, &maps);
     rs_surface surface = rs_surface_at(frame, hit, &maps);
     if (shader == RS_SHADER_PLAIN || !maps.material->extended)
         return rs_extend(rs_light_plain(frame, &surface), surface.alpha);

@@ -10,13 +10,13 @@ typedef struct rs_pixel_ids {
     uint32_t covered; /* a mask */
 } rs_pixel_ids;
 
-RS_SHARED rs_pixel_ids rs_load_pixel_ids(const rs_frame *frame, int32_t x, int32_t y) {
+RS_SHARED rs_pixel_ids rs_load_pixel_ids(const rs_frame *frame, rs_pixel at) {
     rs_pixel_ids pixel;
     pixel.covered = 0;
     RS_UNROLL
     for (int32_t i = 0; i < RS_MAX_SAMPLES; i++)
         pixel.ids[i] =
-            i < frame->samples ? rs_key_id(frame, frame->keys[rs_sample_index(frame, x, y, i)]) : 0;
+            i < frame->samples ? rs_key_id(frame, frame->keys[rs_sample_index(frame, at, i)]) : 0;
     RS_UNROLL
     for (int32_t i = 0; i < RS_MAX_SAMPLES; i++)
         pixel.covered |= (uint32_t)(pixel.ids[i] != 0) << i;

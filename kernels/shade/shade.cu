@@ -23,9 +23,9 @@ static __global__ void __launch_bounds__(THREADS,
     __syncthreads();
 
     const int32_t left = blockIdx.x * WIDTH, top = blockIdx.y * HEIGHT;
-    rs_pixel_ids pixel =
-        rs_load_pixel_ids(&frame, min(left + (int32_t)threadIdx.x % WIDTH, frame.width - 1),
-                          min(top + (int32_t)threadIdx.x / WIDTH, frame.height - 1));
+    rs_pixel_ids pixel = rs_load_pixel_ids(
+        &frame, {min(left + (int32_t)threadIdx.x % WIDTH, frame.width - 1),
+                 min(top + (int32_t)threadIdx.x / WIDTH, frame.height - 1), blockIdx.z});
     for (uint8_t place = 0; place == 0 || pixel.covered; place++) {
         const uint8_t samples = rs_take_fragment(&pixel);
         jobs[place == 0 ? threadIdx.x : atomicAdd(&job_count, 1)] = {
@@ -37,7 +37,8 @@ static __global__ void __launch_bounds__(THREADS,
         const shade_job job = jobs[i];
         const int32_t x = left + job.thread % WIDTH, y = top + job.thread / WIDTH;
         if (x < frame.width && y < frame.height)
-            rs_shade_fragment(&frame, SHADER, x, y, job.place, job.samples, job.later_samples);
+            rs_shade_fragment(&frame, SHADER, {x, y, blockIdx.z}, job.place, job.samples,
+                              job.later_samples);
     }
 }
 
@@ -45,7 +46,8 @@ rs_launch rs_shade_launch(const rs_frame *frame) {
     const void *const kernels[] = {(const void *)shade_kernel<RS_SHADER_PLAIN>,
                                    (const void *)shade_kernel<RS_SHADER_EXTENDED>,
                                    (const void *)shade_kernel<RS_SHADER_INSPECT>};
-    return {kernels[rs_shader_of(frame)],
-            THREADS,
-            {rs_blocks_for(frame->width, WIDTH), rs_blocks_for(frame->height, HEIGHT), 1}};
+    return {
+        kernels[rs_shader_of(frame)],
+        THREADS,
+        {rs_blocks_for(frame->width, WIDTH), rs_blocks_for(frame->height, HEIGHT), frame->views}};
 }

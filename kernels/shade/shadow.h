@@ -93,8 +93,8 @@ RS_SHARED float rs_shadow_look_up(const rs_shadow_map *map, rs_vec3 position, rs
 RS_BULKY float rs_light_reaching(const rs_frame *frame, uint32_t light, rs_vec3 position,
                                  rs_vec3 face_normal) {
     if (!rs_casts_shadows(frame)) return 1;
-    const float facing = frame->camera.perspective ? -rs_dot(face_normal, position)
-                                                   : rs_dot(face_normal, frame->camera.backward);
+    const float facing = frame->perspective ? -rs_dot(face_normal, position)
+                                            : rs_dot(face_normal, frame->camera.backward);
     const rs_vec3 normal = facing < 0 ? rs_scale(face_normal, -1) : face_normal;
     const uint32_t end = frame->shadows.first_maps[light + 1];
     float sum = 0, left = 1;

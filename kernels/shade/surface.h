@@ -13,6 +13,7 @@ typedef struct rs_hit {
 } rs_hit;
 
 typedef struct rs_surface {
+    uint32_t view;
     rs_vec3 position; /* from the eye */
     rs_vec3 normal, to_eye;
     rs_vec3 face_normal; /* only where lights cast shadows */
@@ -39,7 +40,8 @@ RS_SHARED rs_vec3 rs_hit_position(const rs_hit *hit) { /* in the mesh's space */
 /* Along the view axis. */
 RS_SHARED float rs_hit_distance(const rs_frame *frame, const rs_hit *hit) {
     const float d = rs_max(rs_affine(hit->source.placement->d, rs_hit_position(hit)), 1);
-    return fmaf(d, frame->camera.distance_per_d, frame->camera.distance_at_zero);
+    const rs_projection *camera = rs_camera_of(frame, hit->source.view);
+    return fmaf(d, camera->distance_per_d, camera->distance_at_zero);
 }
 
 RS_SHARED rs_vec3 rs_to_world(const rs_source *source, rs_vec3 direction) {
@@ -161,10 +163,16 @@ RS_SHARED rs_vec4 rs_tint_of(const rs_hit *hit) {
     return rs_mul4(factor, rs_interpolate4(source->mesh->colors, source, hit->weights.at));
 }
 
+RS_SHARED rs_vec4 rs_base_color_of(const rs_hit *hit, const rs_map_reader *maps) {
+    const rs_vec4 tint = rs_tint_of(hit);
+    return rs_mul4(tint, rs_read_map(maps, RS_MAP_BASE_COLOR));
+}
+
 /* With the core of glTF alone. All that needs the triangle comes first, to free its registers. */
 RS_SHARED rs_surface rs_surface_at(const rs_frame *frame, const rs_hit *hit, rs_map_reader *maps) {
     const rs_material_record *material = maps->material;
     rs_surface surface;
+    surface.view = hit->source.view;
     surface.position =
         rs_add(hit->source.placement->origin, rs_to_world(&hit->source, rs_hit_position(hit)));
     const rs_tangent_space space = rs_tangent_space_of(hit, RS_MAP_NORMAL);
@@ -187,10 +195,9 @@ RS_SHARED rs_surface rs_surface_at(const rs_frame *frame, const rs_hit *hit, rs_
     surface.f0 = rs_splat(RS_DIELECTRIC_F0);
     surface.specular = 1;
 
-    const rs_vec3 backward = frame->camera.backward;
-    surface.to_eye = frame->camera.perspective
-                         ? rs_normalize_or(rs_scale(surface.position, -1), backward)
-                         : backward;
+    surface.to_eye = frame->perspective
+                         ? rs_normalize_or(rs_scale(surface.position, -1), surface.normal)
+                         : rs_camera_of(frame, surface.view)->backward;
     return surface;
 }
 

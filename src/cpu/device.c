@@ -43,8 +43,8 @@ static void draw_layer(schedule *plan, rs_layer layer) {
               RS_QUEUE_STROKES);
     drain(plan, RS_NAME_IN(layer, "clip"), RS_STAGE_GEOMETRY, rs_cpu_clip, RS_QUEUE_CLIP);
     drain(plan, RS_NAME_IN(layer, "medium"), RS_STAGE_RASTER, rs_cpu_medium, RS_QUEUE_MEDIUM);
-    step(plan, RS_NAME_IN(layer, "tiles"), RS_STAGE_RASTER, rs_cpu_tile_row, (size_t)frame->tiles_y,
-         1);
+    step(plan, RS_NAME_IN(layer, "tiles"), RS_STAGE_RASTER, rs_cpu_tile_row,
+         (size_t)frame->tiles_y * frame->views, 1);
 }
 
 /* Such a run will be done again, and shading it would be seconds lost. */
@@ -57,8 +57,8 @@ static bool overflowed(const rs_frame *frame) {
 
 static void write_outputs(schedule *plan) {
     const rs_frame *frame = plan->run.frame;
-    const size_t rows = (size_t)frame->height;
-    if (frame->depth || frame->normals || frame->ids)
+    const size_t rows = (size_t)frame->height * frame->views;
+    if (rs_has_attributes(frame))
         step(plan, "attributes", RS_STAGE_SHADE, rs_cpu_attribute_row, rows, 1);
     if (!rs_has_color(frame)) return;
     step(plan, "shade", RS_STAGE_SHADE, rs_cpu_shade_row, rows, 1);
@@ -72,14 +72,16 @@ static bool run(rs_device *device, const rs_frame *frame, rs_timing *timing, rs_
     (void)err;
     const double start = rs_clock_ms();
     const rs_scene_tables *scene = &frame->scene;
-    const size_t rows = (size_t)frame->height;
+    const size_t rows = (size_t)frame->height * frame->views;
     schedule plan = {{.frame = frame}, device->info.processors, timing};
     *frame->counters = (rs_counters){0};
     step(&plan, "clear", RS_STAGE_GEOMETRY, rs_cpu_clear_row, rows * (size_t)frame->samples, 1);
     step(&plan, "place", RS_STAGE_GEOMETRY, rs_cpu_place,
-         scene->instance_count > scene->light_count ? scene->instance_count : scene->light_count,
+         (size_t)frame->views * (scene->instance_count > scene->light_count ? scene->instance_count
+                                                                            : scene->light_count),
          RS_CPU_BATCH);
-    step(&plan, "cull", RS_STAGE_GEOMETRY, rs_cpu_cull, scene->seed_count, 1);
+    step(&plan, "cull", RS_STAGE_GEOMETRY, rs_cpu_cull, (size_t)scene->seed_count * frame->views,
+         1);
     for (rs_layer layer = 0; layer < RS_LAYER_COUNT; layer++)
         if (rs_draws_in(frame, scene->layers, layer)) draw_layer(&plan, layer);
     if (!overflowed(frame)) write_outputs(&plan);
@@ -144,6 +146,16 @@ static bool copy(rs_device *device, void *to, const void *from, size_t bytes, rs
     return true;
 }
 
+static bool read_loose(uint32_t index, void *to, const void *from, size_t bytes, rs_error *err) {
+    (void)index;
+    return copy(NULL, to, from, bytes, err);
+}
+
+static void release_loose(uint32_t index, void *memory) {
+    (void)index;
+    free(memory);
+}
+
 static void destroy(rs_device *device) {
     free(((cpu *)device)->copy.items);
     free(device);
@@ -154,6 +166,7 @@ rs_device *rs_cpu_open(uint32_t threads, rs_error *err) {
         .backend = RS_BACKEND_CPU,
         .info = {.name = "CPU", .processors = threads ? threads : rs_core_count()},
         .reads_host_memory = true,
+        .loose = {.read = read_loose, .release = release_loose},
         .allocate = allocate,
         .release = release,
         .write = copy,

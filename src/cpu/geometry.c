@@ -5,10 +5,11 @@
 
 void rs_cpu_clear_row(void *run, size_t row) {
     const rs_frame *frame = ((const rs_cpu_run *)run)->frame;
-    const uint64_t empty = rs_empty_key(frame);
+    const uint64_t empty =
+        rs_empty_key(frame, (uint32_t)row / (uint32_t)(frame->height * frame->samples));
     uint64_t *keys = frame->keys + row * (size_t)frame->width;
     for (int32_t x = 0; x < frame->width; x++) keys[x] = empty;
-    if (frame->first_veils && row < (size_t)frame->height)
+    if (frame->first_veils && row < (size_t)frame->height * frame->views)
         memset(frame->first_veils + row * (size_t)frame->width, 0,
                (size_t)frame->width * sizeof(uint32_t));
 }
@@ -16,8 +17,9 @@ void rs_cpu_clear_row(void *run, size_t row) {
 void rs_cpu_place(void *run, size_t batch) {
     const rs_frame *frame = ((const rs_cpu_run *)run)->frame;
     for (size_t i = batch * RS_CPU_BATCH; i < rs_cpu_batch_end(run, batch); i++) {
-        if (i < frame->scene.instance_count) rs_place_instance(frame, (uint32_t)i);
-        if (i < frame->scene.light_count) rs_place_light(frame, (uint32_t)i);
+        if (i < (size_t)frame->scene.instance_count * frame->views)
+            rs_place_instance(frame, (uint32_t)i);
+        if (i < (size_t)frame->scene.light_count * frame->views) rs_place_light(frame, (uint32_t)i);
     }
 }
 
@@ -47,13 +49,13 @@ static void descend(const rs_frame *frame, const rs_seed *seed, uint32_t level, 
 
 void rs_cpu_cull(void *run, size_t seed) {
     const rs_frame *frame = ((const rs_cpu_run *)run)->frame;
-    const rs_seed *top = &frame->scene.seeds[seed];
-    if (frame->placements[top->instance].layer != RS_LAYER_COUNT)
-        descend(frame, top, top->level, top->index);
+    const rs_seed top = rs_nth_seed(frame, (uint32_t)seed);
+    if (frame->placements[top.instance].layer != RS_LAYER_COUNT)
+        descend(frame, &top, top.level, top.index);
 }
 
 RS_SHARED void draw_cluster(const rs_frame *frame, rs_layer layer, rs_cluster_ref ref) {
-    const rs_placement placement = frame->placements[ref.instance];
+    const rs_placement placement = frame->placements[ref.placement];
     const rs_cluster *cluster = ref.cluster;
     rs_vertex vertices[RS_CLUSTER_VERTICES];
     uint32_t cells[RS_CLUSTER_VERTICES];
@@ -85,7 +87,7 @@ RS_CPU_HOT static void draw_strokes(const rs_cpu_run *run, size_t batch) {
     for (size_t i = batch * RS_CPU_BATCH; i < rs_cpu_batch_end(run, batch); i++) {
         const rs_cluster_ref ref = frame.strokes[run->layer][i];
         for (uint32_t slot = 0; slot < ref.slot; slot++)
-            RS_CALL_IN_LAYER(rs_draw_stroke, &frame, run->layer, &frame.placements[ref.instance],
+            RS_CALL_IN_LAYER(rs_draw_stroke, &frame, run->layer, &frame.placements[ref.placement],
                              ref.cluster, slot);
     }
 }

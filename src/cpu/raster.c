@@ -39,15 +39,18 @@ RS_SHARED void draw_block(const rs_frame *frame, rs_layer layer, const rs_triang
     const int32_t width = block.right - block.left;
     for (int32_t row = 0; row < block.bottom - block.top; row++) {
         if (!rs_patch_may_cover(&patch, (rs_rect){0, row, width, row + 1})) continue;
-        uint64_t *keys = &frame->keys[rs_sample_index(frame, block.left, block.top + row, sample)];
+        const rs_pixel first = {block.left, block.top + row, rs_view_of(frame, triangle->tag)};
+        uint64_t *keys = &frame->keys[rs_sample_index(frame, first, sample)];
         for (int32_t column = 0; column < width; column++)
             rs_draw_own_sample(frame, layer, &patch, mask, block.left, block.top, sample, column,
                                row, &keys[column]);
     }
 }
 
-RS_SHARED void draw_in_row(const rs_frame *frame, rs_layer layer, uint32_t name, int32_t tile_y) {
+RS_SHARED void draw_in_row(const rs_frame *frame, rs_layer layer, uint32_t name, uint32_t view,
+                           int32_t tile_y) {
     const rs_triangle *triangle = rs_named_triangle(frame, name);
+    if (rs_view_of(frame, triangle->tag) != view) return;
     const rs_rect tiles = rs_tile_box(frame, triangle);
     if (tile_y < tiles.top || tile_y >= tiles.bottom) return;
     rs_mask mask;
@@ -66,15 +69,18 @@ RS_SHARED void draw_in_row(const rs_frame *frame, rs_layer layer, uint32_t name,
     }
 }
 
-RS_CPU_HOT static void draw_tile_row(const rs_cpu_run *run, int32_t tile_y) {
+RS_CPU_HOT static void draw_tile_row(const rs_cpu_run *run, uint32_t row) {
     const rs_frame frame = *run->frame;
+    const uint32_t view = row / (uint32_t)frame.tiles_y;
+    const int32_t tile_y = (int32_t)row % frame.tiles_y;
     for (rs_queue queue = RS_QUEUE_LARGE; queue <= RS_QUEUE_HUGE; queue++) {
         const uint32_t length = rs_queue_length(&frame, run->layer, queue);
         for (uint32_t i = 0; i < length; i++)
-            RS_CALL_IN_LAYER(draw_in_row, &frame, run->layer, rs_triangle_name(queue, i), tile_y);
+            RS_CALL_IN_LAYER(draw_in_row, &frame, run->layer, rs_triangle_name(queue, i), view,
+                             tile_y);
     }
 }
 
-void rs_cpu_tile_row(void *run, size_t tile_y) {
-    draw_tile_row(run, (int32_t)tile_y);
+void rs_cpu_tile_row(void *run, size_t row) {
+    draw_tile_row(run, (uint32_t)row);
 }

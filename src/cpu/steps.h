@@ -24,6 +24,11 @@ static inline size_t rs_cpu_batch_end(const rs_cpu_run *run, size_t batch) {
     return end < run->items ? end : run->items;
 }
 
+/* Rows are numbered through all views. */
+static inline rs_pixel rs_cpu_row_start(const rs_frame *frame, size_t row) {
+    return rs_nth_pixel(frame, (uint32_t)row * (uint32_t)frame->width);
+}
+
 void rs_cpu_clear_row(void *run, size_t row); /* of the keys, in all their planes */
 void rs_cpu_place(void *run, size_t batch);
 void rs_cpu_cull(void *run, size_t seed);
@@ -31,10 +36,10 @@ void rs_cpu_clusters(void *run, size_t batch);
 void rs_cpu_strokes(void *run, size_t batch);
 void rs_cpu_clip(void *run, size_t batch);
 void rs_cpu_medium(void *run, size_t batch);
-void rs_cpu_tile_row(void *run, size_t tile_y);
-void rs_cpu_shade_row(void *run, size_t y);
+void rs_cpu_tile_row(void *run, size_t row);
+void rs_cpu_shade_row(void *run, size_t row);
 void rs_cpu_shade_veils(void *run, size_t batch);
-void rs_cpu_attribute_row(void *run, size_t y);
-void rs_cpu_resolve_row(void *run, size_t y);
+void rs_cpu_attribute_row(void *run, size_t row);
+void rs_cpu_resolve_row(void *run, size_t row);
 
 #endif

@@ -151,6 +151,22 @@ static const void *finish_copy(rs_device *device, rs_error *err) {
     return enter(self, err) ? rs_copy_out_finish(&self->copy, err) : NULL;
 }
 
+static bool settle(uint32_t index, rs_error *err) {
+    return rs_cuda(cudaSetDevice((int)index), "use the device", err) &&
+           rs_cuda(cudaDeviceSynchronize(), "wait for the device", err);
+}
+
+static bool read_loose(uint32_t index, void *to, const void *from, size_t bytes, rs_error *err) {
+    return rs_cuda(cudaSetDevice((int)index), "use the device", err) &&
+           rs_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, cudaStreamPerThread),
+                   "read back", err) &&
+           rs_cuda(cudaStreamSynchronize(cudaStreamPerThread), "read back", err);
+}
+
+static void release_loose(uint32_t index, void *memory) {
+    if (settle(index, NULL)) rs_cuda_release(cudaFree(memory));
+}
+
 static void destroy(rs_device *device) {
     gpu *self = (gpu *)device;
     drop_images(device);
@@ -183,6 +199,7 @@ rs_device *rs_cuda_open(uint32_t index, rs_error *err) {
     self->index = (int)index;
     self->base = (rs_device){.backend = RS_BACKEND_CUDA,
                              .info = info,
+                             .loose = {index, settle, read_loose, release_loose},
                              .allocate = allocate,
                              .release = release,
                              .write = write_memory,

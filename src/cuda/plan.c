@@ -22,7 +22,7 @@ rs_plan rs_plan_frame(const rs_frame *frame) {
     add(&plan, "cull", RS_STAGE_GEOMETRY, rs_cull_launch(frame));
     for (rs_layer layer = 0; layer < RS_LAYER_COUNT; layer++)
         if (rs_draws_in(frame, frame->scene.layers, layer)) add_layer(&plan, frame, layer);
-    if (frame->depth || frame->normals || frame->ids)
+    if (rs_has_attributes(frame))
         add(&plan, "attributes", RS_STAGE_SHADE, rs_attributes_launch(frame));
     if (rs_has_color(frame)) {
         add(&plan, "shade", RS_STAGE_SHADE, rs_shade_launch(frame));

@@ -11,6 +11,8 @@ static bool write_output(const char *path, rs_output output, const void *pixels,
     switch (output) {
     case RS_OUTPUT_COLOR: return rs_write_png(path, pixels, width, height, err);
     case RS_OUTPUT_DEPTH: return rs_write_npy(path, pixels, RS_NPY_FLOAT32, width, height, 1, err);
+    case RS_OUTPUT_LINEAR: return rs_write_npy(path, pixels, RS_NPY_FLOAT32, width, height, 4, err);
+    case RS_OUTPUT_ALBEDO:
     case RS_OUTPUT_NORMALS:
         return rs_write_npy(path, pixels, RS_NPY_FLOAT32, width, height, 3, err);
     case RS_OUTPUT_IDS: return rs_write_npy(path, pixels, RS_NPY_INT32, width, height, 2, err);
@@ -26,6 +28,7 @@ bool rs_renderer_save(rs_renderer *renderer, rs_output output, const char *path,
     if (!check_path(path, err)) return false;
     rs_buffer buffer;
     if (!rs_renderer_output(renderer, output, &buffer, err)) return false;
+    buffer.height *= buffer.views;
     if (!buffer.on_device)
         return write_output(path, output, buffer.data, buffer.width, buffer.height, err);
 

@@ -9,11 +9,21 @@
 
 typedef struct rs_device rs_device;
 
+/* How to use a device's memory from any thread, even after the back end is destroyed. */
+typedef struct rs_loose_memory {
+    uint32_t index;
+    bool (*settle)(uint32_t index,
+                   rs_error *err); /* waits for all streams; NULL if there are none */
+    bool (*read)(uint32_t index, void *to, const void *from, size_t bytes, rs_error *err);
+    void (*release)(uint32_t index, void *memory);
+} rs_loose_memory;
+
 /* A back end's own state begins with this. */
 struct rs_device {
     rs_backend backend;
     rs_device_info info;
     bool reads_host_memory; /* so a scene's arrays need no copy */
+    rs_loose_memory loose;
 
     void *(*allocate)(rs_device *device, size_t bytes, rs_error *err);
     void (*release)(rs_device *device, void *memory);

@@ -2,15 +2,17 @@
 
 #include "render/work.h"
 
-bool rs_run_frame(rs_context *context, rs_workspace *space, uint32_t outputs, rs_frame *frame,
-                  rs_work *work, rs_error *err) {
+bool rs_run_frame(rs_context *context, rs_workspace *space, rs_frame *frame,
+                  const rs_projection *cameras, rs_work *work, rs_error *err) {
     rs_device *device = context->heap.device;
     const rs_timing before = context->timing;
     rs_counters counters;
     for (bool overflowed = true; overflowed;) {
         overflowed = false;
         context->timing = before;
-        if (!rs_workspace_attach(space, &context->heap, &context->resident, outputs, frame, err) ||
+        if (!rs_workspace_attach(space, &context->heap, &context->resident, frame, err) ||
+            (frame->cameras && !device->write(device, frame->cameras, cameras,
+                                              frame->views * sizeof *cameras, err)) ||
             !device->run(device, frame, &context->timing, &counters, err) ||
             !rs_workspace_learn(space, frame, &counters, &overflowed, err))
             return false;

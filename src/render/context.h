@@ -11,9 +11,10 @@ typedef struct rs_context {
 } rs_context;
 
 /* Gives a frame its buffers and runs it, again with larger queues if one overflows. With no
- * `outputs` it ends at the keys. `work` is NULL unless counts are wanted. */
-bool rs_run_frame(rs_context *context, rs_workspace *space, uint32_t outputs, rs_frame *frame,
-                  rs_work *work, rs_error *err);
+ * outputs it ends at the keys. `cameras` are those of its views, or NULL if it has one. Its counts
+ * are added to `work`, unless that is NULL. */
+bool rs_run_frame(rs_context *context, rs_workspace *space, rs_frame *frame,
+                  const rs_projection *cameras, rs_work *work, rs_error *err);
 
 /* Runs a job as a timed part of the frame. */
 static inline bool rs_run_job(rs_context *context, rs_stage stage, const rs_job *job,

@@ -30,23 +30,58 @@ static void find_range(const rs_box *bounds, rs_dvec3 eye, rs_dvec3 forward, dou
     }
 }
 
-static rs_projection project(const rs_view *view, const rs_box *bounds, rs_camera_axes axes) {
+static uint32_t depth_mask(const rs_resident *resident) {
+    return UINT32_MAX << (resident->tables.id_bits - 33);
+}
+
+/* A step of one across the view is `scale` on the screen, and one of `unit` along it is 1 in d. */
+static void set_rows(rs_projection *out, const rs_view *view, rs_camera_axes axes, double scale,
+                     double unit) {
     const rs_camera *camera = &view->camera;
+    const double shift_x = camera->shift[0] * view->width * RS_PIXEL;
+    const double shift_y = camera->shift[1] * view->height * RS_PIXEL;
+    const rs_dvec3 to_d = rs_dscale(axes.forward, 1 / unit);
+    const rs_dvec3 to_x =
+        rs_dadd(rs_dscale(axes.right, scale * camera->stretch), rs_dscale(to_d, shift_x));
+    const rs_dvec3 to_y = rs_dadd(rs_dscale(axes.up, -scale), rs_dscale(to_d, shift_y));
+    rs_dvec3_store(out->to_x, to_x);
+    rs_dvec3_store(out->to_y, to_y);
+    rs_dvec3_store(out->to_d, to_d);
+    out->screen_x = rs_extend(rs_narrow(to_x), 0);
+    out->screen_y = rs_extend(rs_narrow(to_y), 0);
+    out->screen_d = rs_extend(rs_narrow(to_d), (float)out->d_at_eye);
+
+    const double slope = camera->ortho_height == 0 ? 1 / (scale * unit) : 0;
+    const rs_dvec3 per_x = rs_dscale(axes.right, slope / camera->stretch),
+                   per_y = rs_dscale(axes.up, -slope);
+    out->ray = rs_narrow(
+        rs_dsub(axes.forward, rs_dadd(rs_dscale(per_x, shift_x), rs_dscale(per_y, shift_y))));
+    out->ray_per_x = rs_narrow(per_x);
+    out->ray_per_y = rs_narrow(per_y);
+}
+
+rs_projection rs_project_view(const rs_resident *resident, const rs_view *view) {
+    const rs_camera *camera = &view->camera;
+    const rs_camera_axes axes = rs_camera_axes_of(camera);
+    const rs_box *bounds = &resident->bounds;
     const rs_dvec3 eye = rs_dvec3_load(camera->eye);
+    const bool perspective = camera->ortho_height == 0;
     rs_projection projection;
     memset(&projection, 0, sizeof projection);
-    projection.perspective = camera->ortho_height == 0;
+
     projection.backward = rs_narrow(rs_dscale(axes.forward, -1));
     rs_dvec3_store(projection.eye, eye);
 
     double nearest, farthest, scale, unit;
     find_range(bounds, eye, axes.forward, &nearest, &farthest);
+    projection.nearest_distance = (float)fmax(nearest, 0);
+    projection.farthest_distance = (float)farthest;
     const double padding =
         0.01 * rs_box_diagonal(bounds) + 1e-5 * fabs(farthest); /* for a flat one */
     nearest -= padding;
     farthest += padding;
     double near = camera->near_distance;
-    if (projection.perspective) {
+    if (perspective) {
         /* Reversed float depth loses nothing to a close near plane. */
         const double focus = rs_dlength(rs_dsub(rs_dvec3_load(camera->target), eye));
         if (near == 0) near = 1e-4 * (farthest > 0 ? fmin(focus, farthest) : focus);
@@ -58,22 +93,15 @@ static rs_projection project(const rs_view *view, const rs_box *bounds, rs_camer
         unit = farthest > near ? farthest - near : camera->ortho_height;
         scale = view->height * (double)RS_PIXEL / camera->ortho_height;
     }
-    rs_dvec3_store(projection.to_x, rs_dscale(axes.right, scale));
-    rs_dvec3_store(projection.to_y, rs_dscale(axes.up, -scale));
-    rs_dvec3_store(projection.to_d, rs_dscale(axes.forward, 1 / unit));
     projection.d_at_eye = 1 - near / unit;
-    projection.screen_x = rs_extend(rs_narrow(rs_dvec3_load(projection.to_x)), 0);
-    projection.screen_y = rs_extend(rs_narrow(rs_dvec3_load(projection.to_y)), 0);
-    projection.screen_d =
-        rs_extend(rs_narrow(rs_dvec3_load(projection.to_d)), (float)projection.d_at_eye);
-    const double slope = projection.perspective ? 1 / (scale * unit) : 0;
-    projection.ray_per_x = rs_narrow(rs_dscale(axes.right, slope));
-    projection.ray_per_y = rs_narrow(rs_dscale(axes.up, -slope));
+    set_rows(&projection, view, axes, scale, unit);
     projection.distance_per_d = (float)unit;
     projection.distance_at_zero = (float)(near - unit);
     projection.far_d = camera->far_distance > 0
                            ? (float)(camera->far_distance / unit + projection.d_at_eye)
                            : INFINITY;
+    const float far_depth = rs_depth_of(perspective, rs_max(projection.far_d, 1));
+    projection.far_key = (uint64_t)(rs_float_bits(far_depth) & depth_mask(resident)) << 34;
     return projection;
 }
 
@@ -85,7 +113,7 @@ static rs_vec4 background_of(const rs_view *view) {
     return rs_extend(rs_scale(rs_v3(color[0], color[1], color[2]), 1.0F / 255), 1);
 }
 
-static void set_look(rs_frame *frame, const rs_view *view, const rs_box *bounds, rs_dvec3 forward) {
+static void set_look(rs_frame *frame, const rs_view *view) {
     frame->look = (rs_look)view->shading;
     const bool picture = frame->look <= RS_LOOK_UNLIT;
     frame->curve = picture ? (rs_curve)view->tonemap : RS_CURVE_NONE;
@@ -93,11 +121,6 @@ static void set_look(rs_frame *frame, const rs_view *view, const rs_box *bounds,
     frame->background = background_of(view);
     frame->shows_environment = picture && view->background == RS_BACKGROUND_ENVIRONMENT;
     frame->blends = picture;
-
-    double nearest, farthest;
-    find_range(bounds, rs_dvec3_load(view->camera.eye), forward, &nearest, &farthest);
-    frame->nearest_distance = (float)fmax(nearest, 0);
-    frame->farthest_distance = (float)farthest;
 }
 
 /* A thread that draws a long triangle holds up its warp. With enough clusters to fill a GPU that
@@ -107,25 +130,52 @@ static int32_t tiny_samples(const rs_resident *resident) {
     return resident->clusters >= 4096 && resident->tables.layers == 1 << RS_LAYER_OPAQUE ? 32 : 8;
 }
 
+void rs_frame_set_rows(rs_frame *frame, int32_t top, int32_t count) {
+    frame->height = count;
+    frame->tiles_y = (count + RS_TILE - 1) / RS_TILE;
+    frame->center_y = frame->whole_height * (RS_PIXEL / 2) - top * RS_PIXEL;
+}
+
+static uint32_t bits_of_ids(const rs_frame *frame) {
+    return 64 - (uint32_t)__builtin_clzll(frame->scene.last_id | 1);
+}
+
+uint32_t rs_frame_view_limit(const rs_frame *frame) {
+    return bits_of_ids(frame) < 32 ? 1U << (32 - bits_of_ids(frame)) : 1;
+}
+
+void rs_frame_set_views(rs_frame *frame, uint32_t count) {
+    frame->views = count;
+    frame->view_shift = count > 1 ? bits_of_ids(frame) : 32;
+    frame->id_mask = ((uint64_t)1 << (count > 1 ? frame->view_shift : frame->scene.id_bits)) - 1;
+}
+
+rs_view rs_view_within(const rs_view *view, uint32_t side) {
+    const double share = fmin(side / fmax(view->width, view->height), 1);
+    rs_view small = *view;
+    small.width = (uint32_t)fmin(ceil(view->width * share), side);
+    small.height = (uint32_t)fmin(ceil(view->height * share), side);
+    small.camera.stretch *=
+        (double)small.width * view->height / ((double)small.height * view->width);
+    return small;
+}
+
 void rs_frame_set_up(rs_frame *frame, const rs_resident *resident, const rs_view *view) {
-    const rs_camera_axes axes = rs_camera_axes_of(&view->camera);
     memset(frame, 0, sizeof *frame);
     frame->scene = resident->tables;
-
-    frame->camera = project(view, &resident->bounds, axes);
+    frame->camera = rs_project_view(resident, view);
+    frame->perspective = view->camera.ortho_height == 0;
     frame->width = (int32_t)view->width;
-    frame->height = (int32_t)view->height;
     frame->tiles_x = (frame->width + RS_TILE - 1) / RS_TILE;
-    frame->tiles_y = (frame->height + RS_TILE - 1) / RS_TILE;
+    frame->whole_height = (int32_t)view->height;
+    rs_frame_set_rows(frame, 0, frame->whole_height);
+    rs_frame_set_views(frame, 1);
     rs_frame_set_samples(frame, view->samples);
     frame->faces = (rs_faces)view->cull;
     frame->tiny_samples = tiny_samples(resident);
     frame->point_reach = (int32_t)lrintf(view->point_size * RS_PIXEL / 2);
     frame->line_reach = (int32_t)lrintf(view->line_width * RS_PIXEL / 2);
 
-    frame->depth_mask = UINT32_MAX << (frame->scene.id_bits - 33);
-    const float far_depth = rs_depth_of(frame->camera.perspective, rs_max(frame->camera.far_d, 1));
-    frame->far_key = rs_key(frame, far_depth, 0);
-
-    set_look(frame, view, &resident->bounds, axes.forward);
+    frame->depth_mask = depth_mask(resident);
+    set_look(frame, view);
 }

@@ -1,22 +1,19 @@
 /* The renderer: a back end, the scene that it holds, and the last frame. */
 #include <stdlib.h>
 
-#include "render/backdrop.h"
-#include "render/frame_setup.h"
-#include "render/lighting.h"
+#include "render/draw.h"
 #include "render/pose.h"
-#include "render/shadows.h"
-#include "scene/camera.h"
+
+enum {
+    GPU_TILE_SAMPLES = 1 << 26, /* about 1.6 GB */
+    CPU_TILE_SAMPLES = 1 << 24,
+    MEMORY_PER_SAMPLE = 128 /* so that a tile takes about a fifth of it */
+};
 
 struct rs_renderer {
     rs_context context;
     rs_poses poses;
-    rs_lighting_cache lighting;
-    rs_shadows shadows;
-    rs_backdrop backdrop;
-    rs_workspace picture, centers;
-    rs_frame frame; /* the last, with the outputs of all its runs, or zero if it failed */
-    rs_work work;
+    rs_easel easel;
     rs_buffer copy; /* what the copy that was started last will give */
     rs_error why_cpu;
 };
@@ -38,6 +35,15 @@ static rs_device *open_device(const rs_renderer_desc *desc, rs_error *why_cpu, r
     return rs_cpu_open(desc->threads, err);
 }
 
+static uint32_t choose_tile_samples(const rs_renderer_desc *desc, const rs_device *device) {
+    const uint32_t most = device->backend == RS_BACKEND_CUDA ? GPU_TILE_SAMPLES : CPU_TILE_SAMPLES;
+    const uint64_t memory = desc->memory_limit ? desc->memory_limit : device->info.memory_bytes;
+    if (desc->tile_samples)
+        return desc->tile_samples < INT32_MAX / 2 ? desc->tile_samples : INT32_MAX / 2;
+    return memory && memory / MEMORY_PER_SAMPLE < most ? (uint32_t)(memory / MEMORY_PER_SAMPLE)
+                                                       : most;
+}
+
 rs_renderer *rs_renderer_create(const rs_renderer_desc *desc, rs_error *err) {
     const rs_renderer_desc wanted = desc ? *desc : (rs_renderer_desc){0};
     rs_renderer *renderer = rs_alloc(1, sizeof *renderer, err);
@@ -45,20 +51,19 @@ rs_renderer *rs_renderer_create(const rs_renderer_desc *desc, rs_error *err) {
     renderer->context.heap.limit = wanted.memory_limit;
     renderer->context.heap.queue_capacity = wanted.queue_capacity;
     renderer->context.heap.device = open_device(&wanted, &renderer->why_cpu, err);
-    if (renderer->context.heap.device) return renderer;
-    free(renderer);
-    return NULL;
+    if (!renderer->context.heap.device) {
+        free(renderer);
+        return NULL;
+    }
+    renderer->easel.tile_samples = choose_tile_samples(&wanted, renderer->context.heap.device);
+    return renderer;
 }
 
 void rs_renderer_destroy(rs_renderer *renderer) {
     if (!renderer) return;
     rs_resident_release(&renderer->context.resident, &renderer->context.heap);
     rs_poses_release(&renderer->poses, &renderer->context.heap);
-    rs_lighting_release(&renderer->lighting, &renderer->context.heap);
-    rs_shadows_release(&renderer->shadows, &renderer->context.heap);
-    rs_backdrop_release(&renderer->backdrop, &renderer->context.heap);
-    rs_pool_release(&renderer->picture.pool, &renderer->context.heap);
-    rs_pool_release(&renderer->centers.pool, &renderer->context.heap);
+    rs_easel_release(&renderer->easel, &renderer->context.heap);
     renderer->context.heap.device->destroy(renderer->context.heap.device);
     free(renderer);
 }
@@ -82,109 +87,50 @@ bool rs_renderer_upload(rs_renderer *renderer, const rs_scene *scene, rs_error *
            rs_resident_update(&renderer->context.resident, &renderer->context.heap, scene, err);
 }
 
-/* Prepares what shading reads beside the scene. */
-static bool light(rs_renderer *renderer, const rs_scene *scene, const rs_view *view,
-                  rs_frame *frame, rs_error *err) {
-    rs_context *context = &renderer->context;
-    const bool lit = frame->look == RS_LOOK_PBR;
-    return (!(lit || frame->shows_environment) ||
-            rs_lighting_update(&renderer->lighting, context, view, frame, err)) &&
-           (!(lit && view->shadows) ||
-            rs_shadows_update(&renderer->shadows, context, scene, view, frame, err)) &&
-           (!(lit && frame->scene.has_transmission) ||
-            rs_backdrop_update(&renderer->backdrop, context, view, frame, err));
-}
+bool rs_render_views(rs_renderer *renderer, const rs_scene *scene, const rs_view *view,
+                     const rs_camera *cameras, uint32_t count, rs_error *err) {
+    if (!rs_given(renderer, err)) return false;
+    renderer->easel.outputs.kinds = 0;
+    if (count == 0) return rs_fail(err, RS_ERR_ARGUMENT, "there are no cameras");
+    if (count > RS_MAX_VIEWS)
+        return rs_fail(err, RS_ERR_LIMIT, "there are %u views; the limit is %d", count,
+                       RS_MAX_VIEWS);
+    if (!rs_given(cameras, err)) return false;
+    rs_view resolved = view ? *view : (rs_view){0};
+    resolved.camera = count == 1 ? cameras[0] : (rs_camera){0};
+    if (!rs_view_resolve(&resolved, err) || !rs_renderer_upload(renderer, scene, err)) return false;
 
-/* Depth, normals and ids are taken at pixel centres, and never blended. Where the picture's keys
- * are not that, they get a run of their own. */
-static bool draw(rs_renderer *renderer, const rs_scene *scene, const rs_view *view, rs_frame *frame,
-                 rs_error *err) {
     rs_context *context = &renderer->context;
-    rs_work *work = view->count_work ? &renderer->work : NULL;
-    if (view->pass == RS_PASS_VISIBILITY)
-        return rs_run_frame(context, &renderer->picture, 0, frame, work, err);
-
-    rs_frame centers = *frame;
-    uint32_t left = view->outputs;
-    if (left & RS_OUTPUT_COLOR) {
-        const bool keys_serve = frame->samples == 1 && frame->look != RS_LOOK_OVERDRAW &&
-                                !rs_draws_in(frame, frame->scene.layers, RS_LAYER_BLENDED);
-        const uint32_t outputs = keys_serve ? left : RS_OUTPUT_COLOR;
-        if (!light(renderer, scene, view, frame, err) ||
-            !rs_run_frame(context, &renderer->picture, outputs, frame, work, err))
-            return false;
-        left &= ~outputs;
-        work = NULL;
-    }
-    if (!left) return true;
-    centers.look = RS_LOOK_PBR;
-    centers.blends = false;
-    rs_frame_set_samples(&centers, 1);
-    if (!rs_run_frame(context, &renderer->centers, left, &centers, work, err)) return false;
-    frame->depth = centers.depth;
-    frame->normals = centers.normals;
-    frame->ids = centers.ids;
-    return true;
+    context->timing = (rs_timing){.by_kernel = resolved.time_kernels};
+    return rs_poses_update(&renderer->poses, context, scene, err) &&
+           rs_draw_views(&renderer->easel, context, scene, &resolved, cameras, count, err);
 }
 
 bool rs_render(rs_renderer *renderer, const rs_scene *scene, const rs_view *view, rs_error *err) {
-    if (!rs_given(renderer, err)) return false;
-    renderer->frame = (rs_frame){0};
-    rs_view resolved = view ? *view : (rs_view){0};
-    if (!rs_view_resolve(&resolved, err) || !rs_renderer_upload(renderer, scene, err)) return false;
-    if (!rs_camera_is_placed(&resolved.camera))
-        rs_camera_frame(&resolved.camera, scene, (double)resolved.width / resolved.height,
-                        RS_DEFAULT_AZIMUTH, RS_DEFAULT_ELEVATION);
-
-    renderer->context.timing = (rs_timing){.by_kernel = resolved.time_kernels};
-    renderer->work = (rs_work){0};
-    if (!rs_poses_update(&renderer->poses, &renderer->context, scene, err)) return false;
-    rs_frame frame;
-    rs_frame_set_up(&frame, &renderer->context.resident, &resolved);
-    if (!draw(renderer, scene, &resolved, &frame, err)) return false;
-    renderer->frame = frame;
-    return true;
+    const rs_camera camera = view ? view->camera : (rs_camera){0};
+    return rs_render_views(renderer, scene, view, &camera, 1, err);
 }
 
 bool rs_renderer_output(const rs_renderer *renderer, rs_output output, rs_buffer *buffer,
                         rs_error *err) {
-    if (!rs_given(renderer, err) || !rs_given(buffer, err)) return false;
-    const rs_frame *frame = &renderer->frame;
-    const struct {
-        rs_output output;
-        const char *name;
-        const void *data;
-        size_t pixel_bytes;
-    } outputs[] = {{RS_OUTPUT_COLOR, "colour", frame->color, sizeof *frame->color},
-                   {RS_OUTPUT_DEPTH, "depth", frame->depth, sizeof *frame->depth},
-                   {RS_OUTPUT_NORMALS, "normals", frame->normals, sizeof *frame->normals},
-                   {RS_OUTPUT_IDS, "ids", frame->ids, 2 * sizeof *frame->ids}};
-    for (size_t i = 0; i < RS_COUNT_OF(outputs); i++) {
-        if (outputs[i].output != output) continue;
-        if (!outputs[i].data)
-            return rs_fail(err, RS_ERR_ARGUMENT,
-                           "the last frame has no %s; ask for it in rs_view.outputs",
-                           outputs[i].name);
-        *buffer = (rs_buffer){.data = outputs[i].data,
-                              .bytes = rs_pixel_count(frame) * outputs[i].pixel_bytes,
-                              .width = (uint32_t)frame->width,
-                              .height = (uint32_t)frame->height,
-                              .on_device = !renderer->context.heap.device->reads_host_memory};
-        return true;
-    }
-    return rs_fail(err, RS_ERR_ARGUMENT, "output is %u; use one rs_output", (unsigned)output);
+    return rs_given(renderer, err) && rs_outputs_get(&renderer->easel.outputs, output, buffer, err);
 }
 
 bool rs_renderer_read(rs_renderer *renderer, rs_output output, void *destination, size_t bytes,
                       rs_error *err) {
     rs_buffer buffer;
-    if (!rs_renderer_output(renderer, output, &buffer, err) || !rs_given(destination, err))
+    if (!rs_given(renderer, err) ||
+        !rs_outputs_check_read(&renderer->easel.outputs, output, destination, bytes, &buffer, err))
         return false;
-    if (bytes < buffer.bytes)
-        return rs_fail(err, RS_ERR_ARGUMENT, "the output has %zu bytes, and the destination %zu",
-                       buffer.bytes, bytes);
     rs_device *device = renderer->context.heap.device;
     return device->read(device, destination, buffer.data, buffer.bytes, err);
+}
+
+rs_outputs *rs_renderer_take(rs_renderer *renderer, rs_outputs *spent, rs_error *err) {
+    if (rs_given(renderer, err))
+        return rs_outputs_take(&renderer->easel.outputs, &renderer->context.heap, spent, err);
+    rs_outputs_destroy(spent);
+    return NULL;
 }
 
 bool rs_renderer_start_copy(rs_renderer *renderer, rs_error *err) {
@@ -193,8 +139,8 @@ bool rs_renderer_start_copy(rs_renderer *renderer, rs_error *err) {
     rs_device *device = renderer->context.heap.device;
     renderer->copy = (rs_buffer){0};
     if (!device->start_copy(device, color.data, color.bytes, err)) return false;
-    renderer->copy =
-        (rs_buffer){.bytes = color.bytes, .width = color.width, .height = color.height};
+    renderer->copy = (rs_buffer){
+        .bytes = color.bytes, .width = color.width, .height = color.height, .views = color.views};
     return true;
 }
 
@@ -210,5 +156,5 @@ rs_frame_report rs_renderer_report(const rs_renderer *renderer) {
     return (rs_frame_report){.frame_ms = renderer->context.timing.frame_ms,
                              .kernels = renderer->context.timing.kernels,
                              .kernel_count = renderer->context.timing.kernel_count,
-                             .work = renderer->work};
+                             .work = renderer->easel.work};
 }

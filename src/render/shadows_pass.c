@@ -17,37 +17,33 @@ static double span_at(const rs_camera *camera, double distance) {
                                     : 2 * tan(rs_radians(camera->fov_degrees) / 2) * distance;
 }
 
-static uint32_t shrunk(uint32_t size, const rs_view *view) {
-    return (uint32_t)ceil((double)size * RS_SURVEY_SIDE / fmax(view->width, view->height));
-}
-
 bool rs_shadow_survey(rs_context *context, rs_workspace *space, const rs_view *view,
                       rs_sighting sightings[RS_MAX_SIGHTINGS], size_t *count, rs_error *err) {
-    rs_view tiny = *view;
-    tiny.width = shrunk(view->width, view);
-    tiny.height = shrunk(view->height, view);
+    rs_view tiny = rs_view_within(view, RS_SURVEY_SIDE);
     tiny.samples = 1;
     rs_frame frame;
     rs_frame_set_up(&frame, &context->resident, &tiny);
     frame.blends = false;
     rs_device *device = context->heap.device;
     uint64_t keys[RS_MAX_SIGHTINGS];
-    if (!rs_run_frame(context, space, 0, &frame, NULL, err) ||
+    if (!rs_run_frame(context, space, &frame, NULL, NULL, err) ||
         !device->read(device, keys, frame.keys, rs_pixel_count(&frame) * sizeof *keys, err))
         return false;
 
     const rs_camera_axes axes = rs_camera_axes_of(&view->camera);
+    const double axis_x = tiny.width * (0.5 + view->camera.shift[0]);
+    const double axis_y = tiny.height * (0.5 + view->camera.shift[1]);
     *count = 0;
     for (uint32_t i = 0; i < tiny.width * tiny.height; i++) {
         if (!rs_key_id(&frame, keys[i])) continue;
         const double depth = rs_key_depth(keys[i], frame.depth_mask);
-        const double d = frame.camera.perspective ? 1 / depth : 2 - depth;
+        const double d = frame.perspective ? 1 / depth : 2 - depth;
         const double distance = d * frame.camera.distance_per_d + frame.camera.distance_at_zero;
         const double span = span_at(&view->camera, distance), step = span / tiny.height;
         const uint32_t column = i % tiny.width, row = i / tiny.width;
         rs_dvec3 point = along(rs_dvec3_load(view->camera.eye), axes.forward, distance);
-        point = along(point, axes.right, (column + 0.5 - tiny.width / 2.0) * step);
-        point = along(point, axes.up, (tiny.height / 2.0 - row - 0.5) * step);
+        point = along(point, axes.right, (column + 0.5 - axis_x) * step / tiny.camera.stretch);
+        point = along(point, axes.up, (axis_y - row - 0.5) * step);
         sightings[(*count)++] = (rs_sighting){point, span / view->height};
     }
     return true;
@@ -77,12 +73,6 @@ static rs_camera camera_of(const rs_shadow_window *window, const rs_box *bounds,
     return camera;
 }
 
-/* Moves a perspective image's centre by so many pixels, as a shift lens does. */
-static void shift(const rs_projection *camera, double pixels, double row[3], rs_vec4 *screen_row) {
-    rs_dvec3_store(row, along(rs_dvec3_load(row), rs_dvec3_load(camera->to_d), -pixels * RS_PIXEL));
-    *screen_row = rs_extend(rs_narrow(rs_dvec3_load(row)), 0);
-}
-
 bool rs_shadow_draw(rs_context *context, rs_workspace *space, double range, rs_shadow_slot *slot,
                     rs_error *err) {
     const rs_shadow_window *window = &slot->window;
@@ -92,15 +82,16 @@ bool rs_shadow_draw(rs_context *context, rs_workspace *space, double range, rs_s
                     .samples = 1,
                     .cull = RS_CULL_NONE};
     if (!rs_view_resolve(&view, err)) return false;
+    if (window->perspective) {
+        view.camera.shift[0] = -window->center_x / window->width;
+        view.camera.shift[1] = -window->center_y / window->height;
+    }
     rs_frame frame;
     rs_frame_set_up(&frame, &context->resident, &view);
     frame.blends = false;
     frame.hides_transmissive = true;
-    if (window->perspective) {
-        shift(&frame.camera, window->center_x, frame.camera.to_x, &frame.camera.screen_x);
-        shift(&frame.camera, window->center_y, frame.camera.to_y, &frame.camera.screen_y);
-    }
-    if (!rs_run_frame(context, space, 0, &frame, NULL, err)) return false;
+
+    if (!rs_run_frame(context, space, &frame, NULL, NULL, err)) return false;
 
     slot->eye = rs_dvec3_load(view.camera.eye);
     slot->d_per_z = 1 / frame.camera.distance_per_d;

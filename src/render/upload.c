@@ -225,6 +225,7 @@ static void send_instances(walk *up) {
         if (mesh_at(scene, i)->topology != RS_TRIANGLES) tables->stroke_layers |= layer_bit;
         last_id += mesh_at(scene, i)->triangle_count;
     }
+    tables->last_id = last_id;
     for (tables->id_bits = MIN_ID_BITS; last_id >> tables->id_bits;) tables->id_bits++;
     if (tables->id_bits > MAX_ID_BITS)
         up->ok = rs_fail(up->err, RS_ERR_LIMIT, "the scene draws %.3g triangles; the limit is 2^%d",

@@ -33,7 +33,7 @@ bool rs_view_resolve(rs_view *view, rs_error *err) {
                        view->width, view->height, RS_MAX_IMAGE_SIZE);
     if (view->samples != 1 && view->samples != 4 && view->samples != 8)
         return rs_fail(err, RS_ERR_ARGUMENT, "samples is %u; use 1, 4 or 8", view->samples);
-    return check_choice("outputs", view->outputs, 2 * RS_OUTPUT_IDS - 1, err) &&
+    return check_choice("outputs", view->outputs, 2 * RS_OUTPUT_ALBEDO - 1, err) &&
            check_choice("pass", view->pass, RS_PASS_VISIBILITY, err) &&
            check_choice("shading", view->shading, RS_SHADING_OVERDRAW, err) &&
            check_choice("cull", view->cull, RS_CULL_NONE, err) &&

@@ -22,16 +22,17 @@ static uint32_t at_most(uint64_t value, uint32_t limit) {
 }
 
 static uint32_t largest_bin(const rs_frame *frame) {
-    return MAX_BIN_ENTRIES / (uint32_t)(frame->tiles_x * frame->tiles_y);
+    return MAX_BIN_ENTRIES / rs_tile_count(frame);
 }
 
 static void choose_capacities(const rs_workspace *space, const rs_heap *heap,
                               const rs_resident *resident, rs_frame *frame) {
+    const uint64_t clusters = resident->clusters * frame->views;
     for (int queue = 0; queue < RS_QUEUE_COUNT; queue++) {
-        uint32_t first = queue == RS_QUEUE_VEILS ? (uint32_t)rs_pixel_count(frame)
+        uint32_t first = queue == RS_QUEUE_VEILS ? rs_pixel_count(frame)
                          : queue >= RS_QUEUE_CLUSTERS
-                             ? at_most(resident->clusters, FIRST_CLUSTERS)
-                             : at_most(resident->clusters * RS_CLUSTER_TRIANGLES, FIRST_TRIANGLES);
+                             ? at_most(clusters, FIRST_CLUSTERS)
+                             : at_most(clusters * RS_CLUSTER_TRIANGLES, FIRST_TRIANGLES);
         if (heap->queue_capacity) first = at_most(heap->queue_capacity, MAX_QUEUE_LENGTH);
         frame->capacities[queue] = larger(first, space->capacities[queue]);
     }
@@ -41,24 +42,20 @@ static void choose_capacities(const rs_workspace *space, const rs_heap *heap,
 
 #define TAKE(array, count) ((array) = rs_pool_take(pool, count, sizeof *(array)))
 
-static void lay_out(rs_pool *pool, bool bins_tiles, uint32_t outputs, rs_frame *frame) {
+static void lay_out(rs_pool *pool, bool bins_tiles, rs_frame *frame) {
     const size_t pixels = rs_pixel_count(frame), samples = pixels * (size_t)frame->samples;
-    const size_t tiles = (size_t)frame->tiles_x * (size_t)frame->tiles_y;
+    const size_t tiles = rs_tile_count(frame), views = frame->views;
     pool->used = 0;
     /* The frame may be a copy of another, and a buffer that it does not get must read as absent. */
     memset(&frame->counters, 0, sizeof *frame - offsetof(rs_frame, counters));
     TAKE(frame->keys, samples + 1); /* they are cleared in pairs */
-    if (outputs & (RS_OUTPUT_COLOR | RS_OUTPUT_RADIANCE)) TAKE(frame->fragments, samples);
-    if (outputs & RS_OUTPUT_COLOR) TAKE(frame->color, pixels);
-    if (outputs & RS_OUTPUT_RADIANCE) TAKE(frame->radiance, pixels);
-    if (outputs & RS_OUTPUT_DEPTH) TAKE(frame->depth, pixels);
-    if (outputs & RS_OUTPUT_NORMALS) TAKE(frame->normals, pixels);
-    if (outputs & RS_OUTPUT_IDS) TAKE(frame->ids, 2 * pixels);
+    if (rs_has_color(frame)) TAKE(frame->fragments, samples);
 
     TAKE(frame->counters, 1);
     TAKE(frame->census, 1);
-    TAKE(frame->placements, frame->scene.instance_count);
-    TAKE(frame->light_positions, frame->scene.light_count);
+    if (views > 1) TAKE(frame->cameras, views);
+    TAKE(frame->placements, views * frame->scene.instance_count);
+    TAKE(frame->light_positions, views * frame->scene.light_count);
     for (int queue = RS_QUEUE_MEDIUM; queue <= RS_QUEUE_HUGE; queue++)
         TAKE(frame->triangles[queue], frame->capacities[queue]);
     TAKE(frame->to_clip, frame->capacities[RS_QUEUE_CLIP]);
@@ -80,17 +77,17 @@ static void lay_out(rs_pool *pool, bool bins_tiles, uint32_t outputs, rs_frame *
 }
 
 bool rs_workspace_attach(rs_workspace *space, rs_heap *heap, const rs_resident *resident,
-                         uint32_t outputs, rs_frame *frame, rs_error *err) {
+                         rs_frame *frame, rs_error *err) {
     const bool bins_tiles = heap->device->backend == RS_BACKEND_CUDA;
     choose_capacities(space, heap, resident, frame);
-    lay_out(&space->pool, bins_tiles, outputs, frame);
+    lay_out(&space->pool, bins_tiles, frame);
     if (!rs_pool_fit(&space->pool, heap, err)) {
         /* What this frame called for must not weigh on a smaller one. */
         *space = (rs_workspace){.pool = space->pool};
         return rs_fail_in(err, "cannot hold a frame of %dx%d with %d sample%s", frame->width,
                           frame->height, frame->samples, frame->samples == 1 ? "" : "s");
     }
-    lay_out(&space->pool, bins_tiles, outputs, frame);
+    lay_out(&space->pool, bins_tiles, frame);
     return true;
 }
 

@@ -1,10 +1,8 @@
-/* A frame's memory: its queues, its keys and fragments, and its outputs. */
+/* A frame's memory: its queues, keys and fragments. */
 #ifndef RS_RENDER_WORKSPACE_H
 #define RS_RENDER_WORKSPACE_H
 
 #include "render/upload.h"
-
-enum { RS_OUTPUT_RADIANCE = 1 << 16 }; /* beside the public outputs: rs_frame.radiance */
 
 /* It starts zeroed, and ends with rs_pool_release. */
 typedef struct rs_workspace {
@@ -13,9 +11,9 @@ typedef struct rs_workspace {
     uint32_t capacities[RS_QUEUE_COUNT], bin_capacity; /* that frames have called for */
 } rs_workspace;
 
-/* Points a frame at its buffers, with those for `outputs` (rs_output bits). */
+/* Points a frame at all the buffers that it needs beside its outputs. */
 bool rs_workspace_attach(rs_workspace *space, rs_heap *heap, const rs_resident *resident,
-                         uint32_t outputs, rs_frame *frame, rs_error *err);
+                         rs_frame *frame, rs_error *err);
 
 /* Notes what a run called for. Sets `overflowed` if it must be done again with more room. */
 bool rs_workspace_learn(rs_workspace *space, const rs_frame *frame, const rs_counters *counters,

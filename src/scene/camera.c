@@ -5,6 +5,7 @@
 #include "scene/bounds.h"
 
 static const double FRAMING_MARGIN = 1.06;
+static const double MAX_SHIFT = 1e6;
 
 static double length_of(const double v[3]) {
     return rs_dlength(rs_dvec3_load(v));
@@ -13,6 +14,7 @@ static double length_of(const double v[3]) {
 static void fill_defaults(rs_camera *camera) {
     if (length_of(camera->up) == 0) camera->up[1] = 1;
     if (camera->fov_degrees == 0) camera->fov_degrees = 45;
+    if (camera->stretch == 0) camera->stretch = 1;
 }
 
 static bool check_distance(const char *name, double value, rs_error *err) {
@@ -36,7 +38,14 @@ bool rs_camera_resolve(rs_camera *camera, rs_error *err) {
         return rs_fail(err, RS_ERR_ARGUMENT,
                        "the camera's fov is %g; use degrees between 0 and 180",
                        camera->fov_degrees);
-    if (!check_distance("ortho height", camera->ortho_height, err) ||
+    if (!(fabs(camera->shift[0]) <= MAX_SHIFT && fabs(camera->shift[1]) <= MAX_SHIFT) ||
+        (camera->ortho_height > 0 && (camera->shift[0] != 0 || camera->shift[1] != 0)))
+        return rs_fail(
+            err, RS_ERR_ARGUMENT,
+            "the camera's shift is %g, %g; use up to %g in perspective, and otherwise none",
+            camera->shift[0], camera->shift[1], MAX_SHIFT);
+    if (!check_distance("stretch", camera->stretch, err) ||
+        !check_distance("ortho height", camera->ortho_height, err) ||
         !check_distance("near distance", camera->near_distance, err) ||
         !check_distance("far distance", camera->far_distance, err))
         return false;
@@ -96,8 +105,8 @@ void rs_camera_frame(rs_camera *camera, const rs_scene *scene, double aspect, do
     double distance = rs_box_diagonal(&box) > 0 ? rs_box_diagonal(&box) * 0.55 : 1;
     for (int i = 0; i < 8; i++) {
         const rs_dvec3 corner = rs_dsub(rs_box_corner(&box, i), center);
-        const double off_axis =
-            fmax(fabs(rs_ddot(corner, axes.up)), fabs(rs_ddot(corner, axes.right)) / aspect);
+        const double off_axis = fmax(fabs(rs_ddot(corner, axes.up)),
+                                     fabs(rs_ddot(corner, axes.right)) * lens.stretch / aspect);
         distance =
             fmax(distance, rs_ddot(corner, back) + fmax(off_axis / slope, lens.near_distance));
     }

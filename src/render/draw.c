@@ -1,0 +1,151 @@
+#include "render/draw.h"
+
+#include <stdlib.h>
+
+#include "render/frame_setup.h"
+#include "scene/camera.h"
+
+enum {
+    COLORS = RS_OUTPUT_COLOR | RS_OUTPUT_LINEAR,
+    MOST_VIEWS = 4096,        /* of a run; times the samples, it fits a grid's depth */
+    MOST_PLACEMENTS = 1 << 21 /* of a run with several views; and as many seeds and lights */
+};
+
+typedef struct request {
+    rs_easel *easel;
+    rs_context *context;
+    const rs_scene *scene;
+    rs_view view; /* with the camera that was last looked at */
+    const rs_camera *cameras;
+    uint32_t count, first; /* the latter is of the current run */
+    rs_error *err;
+} request;
+
+static bool look_from(request *job, uint32_t index) {
+    rs_view *view = &job->view;
+    view->camera = job->cameras[index];
+    if (!rs_camera_resolve(&view->camera, job->err)) return rs_fail_in(job->err, "view %u", index);
+    if (!rs_camera_is_placed(&view->camera))
+        rs_camera_frame(&view->camera, job->scene, (double)view->width / view->height,
+                        RS_DEFAULT_AZIMUTH, RS_DEFAULT_ELEVATION);
+    return true;
+}
+
+static bool is_lit(const request *job, const rs_frame *frame) {
+    return job->view.outputs & COLORS && frame->look == RS_LOOK_PBR;
+}
+
+static uint32_t least(uint32_t a, uint32_t b) {
+    return a < b ? a : b;
+}
+
+/* Shadow maps and the backdrop are made for one camera, so views that have them go alone. */
+static uint32_t room_for_views(const request *job, const rs_frame *frame) {
+    const rs_scene_tables *scene = &frame->scene;
+    if (is_lit(job, frame) &&
+        (scene->has_transmission || (job->view.shadows && scene->light_count)))
+        return 1;
+    const uint32_t samples =
+        (uint32_t)(frame->tiles_x * frame->tiles_y * frame->samples) * RS_TILE * RS_TILE;
+    const uint32_t placements = scene->instance_count + scene->seed_count + scene->light_count + 1;
+    const uint32_t room =
+        least(least(job->easel->tile_samples / samples, MOST_PLACEMENTS / placements),
+              least(rs_frame_view_limit(frame), MOST_VIEWS));
+    return room ? room : 1;
+}
+
+/* Sets up the next view, and those after it that can share its runs. */
+static bool gather_views(request *job, rs_frame *frame) {
+    const rs_resident *resident = &job->context->resident;
+    if (!look_from(job, job->first)) return false;
+    rs_frame_set_up(frame, resident, &job->view);
+    const uint32_t room = least(room_for_views(job, frame), job->count - job->first);
+    if (!RS_LIST_RESERVE(&job->easel->cameras, room, job->err)) return false;
+    rs_projection *cameras = job->easel->cameras.items;
+    cameras[0] = frame->camera;
+    uint32_t count = 1;
+    for (;
+         count < room && (job->cameras[job->first + count].ortho_height == 0) == frame->perspective;
+         count++) {
+        if (!look_from(job, job->first + count)) return false;
+        cameras[count] = rs_project_view(resident, &job->view);
+    }
+    rs_frame_set_views(frame, count);
+    return true;
+}
+
+/* Prepares what shading reads beside the scene. */
+static bool light(const request *job, rs_frame *frame) {
+    rs_easel *easel = job->easel;
+    const rs_view *view = &job->view;
+    const bool lit = is_lit(job, frame);
+    return (!(lit || frame->shows_environment) ||
+            rs_lighting_update(&easel->lighting, job->context, view, frame, job->err)) &&
+           (!(lit && view->shadows) ||
+            rs_shadows_update(&easel->shadows, job->context, job->scene, view, frame, job->err)) &&
+           (!(lit && frame->scene.has_transmission) ||
+            rs_backdrop_update(&easel->backdrop, job->context, view, frame, job->err));
+}
+
+/* Tiles are as wide as the image, so that each fills one stretch of the outputs. Vertices snap in
+ * the whole image's coordinates and move by whole pixels, which leaves no seam. */
+static bool run_in_tiles(const request *job, rs_workspace *space, rs_frame frame, uint32_t outputs,
+                         rs_work *work) {
+    const int32_t height = frame.whole_height;
+    const int32_t most =
+        rs_imax((int32_t)job->easel->tile_samples / (frame.width * frame.samples), 1);
+    const int32_t tiles = (height + most - 1) / most, rows = (height + tiles - 1) / tiles;
+    for (int32_t top = 0; top < height; top += rows) {
+        rs_frame_set_rows(&frame, top, rs_imin(rows, height - top));
+        rs_outputs_aim(&job->easel->outputs, outputs, job->first, (uint32_t)top, &frame);
+        if (!rs_run_frame(job->context, space, &frame, job->easel->cameras.items, work, job->err))
+            return false;
+    }
+    return true;
+}
+
+/* Depth, normals, albedo and ids are taken at pixel centres, and never blended. Where the
+ * picture's keys are not that, they get a run of their own. */
+static bool draw(const request *job, const rs_frame *frame) {
+    rs_easel *easel = job->easel;
+    rs_work *work = job->view.count_work ? &easel->work : NULL;
+    uint32_t left = job->view.outputs;
+    if (!left) return run_in_tiles(job, &easel->picture, *frame, 0, work);
+    if (left & COLORS) {
+        const bool keys_serve = frame->samples == 1 && frame->look != RS_LOOK_OVERDRAW &&
+                                !rs_draws_in(frame, frame->scene.layers, RS_LAYER_BLENDED);
+        const uint32_t outputs = keys_serve ? left : left & COLORS;
+        rs_frame picture = *frame;
+        if (!light(job, &picture) || !run_in_tiles(job, &easel->picture, picture, outputs, work))
+            return false;
+        left &= ~outputs;
+        work = NULL;
+    }
+    rs_frame centers = *frame;
+    centers.look = RS_LOOK_PBR;
+    centers.blends = false;
+    rs_frame_set_samples(&centers, 1);
+    return !left || run_in_tiles(job, &easel->centers, centers, left, work);
+}
+
+bool rs_draw_views(rs_easel *easel, rs_context *context, const rs_scene *scene, const rs_view *view,
+                   const rs_camera *cameras, uint32_t count, rs_error *err) {
+    request job = {easel, context, scene, *view, cameras, count, .err = err};
+    if (view->pass == RS_PASS_VISIBILITY) job.view.outputs = 0;
+    easel->work = (rs_work){0};
+    if (!rs_outputs_lay_out(&easel->outputs, &context->heap, &job.view, count, err)) return false;
+    for (rs_frame frame; job.first < count; job.first += frame.views)
+        if (!gather_views(&job, &frame) || !draw(&job, &frame)) return false;
+    easel->outputs.kinds = job.view.outputs;
+    return true;
+}
+
+void rs_easel_release(rs_easel *easel, rs_heap *heap) {
+    rs_lighting_release(&easel->lighting, heap);
+    rs_shadows_release(&easel->shadows, heap);
+    rs_backdrop_release(&easel->backdrop, heap);
+    rs_pool_release(&easel->picture.pool, heap);
+    rs_pool_release(&easel->centers.pool, heap);
+    rs_pool_release(&easel->outputs.pool, heap);
+    free(easel->cameras.items);
+}

@@ -1,0 +1,28 @@
+/* A request, cut into runs of the pipeline that fit in memory: several small views to a run, or
+ * several runs to a huge image. */
+#ifndef RS_RENDER_DRAW_H
+#define RS_RENDER_DRAW_H
+
+#include "render/backdrop.h"
+#include "render/lighting.h"
+#include "render/outputs.h"
+#include "render/shadows.h"
+
+/* What drawing keeps from frame to frame. It starts zeroed. */
+typedef struct rs_easel {
+    uint32_t tile_samples; /* that a run may have */
+    rs_lighting_cache lighting;
+    rs_shadows shadows;
+    rs_backdrop backdrop;
+    rs_workspace picture, centers;
+    RS_LIST(rs_projection) cameras; /* of one run */
+    rs_outputs outputs;
+    rs_work work;
+} rs_easel;
+
+/* The scene is resident and posed, and the view resolved. Its cameras are checked here. */
+bool rs_draw_views(rs_easel *easel, rs_context *context, const rs_scene *scene, const rs_view *view,
+                   const rs_camera *cameras, uint32_t count, rs_error *err);
+void rs_easel_release(rs_easel *easel, rs_heap *heap);
+
+#endif

@@ -1,0 +1,121 @@
+#include "render/outputs.h"
+
+#include <stdlib.h>
+
+static const struct {
+    const char *name;
+    size_t pixel_bytes;
+} KINDS[RS_OUTPUT_KINDS] = {{"colour", 4}, {"depth", 4},          {"normals", 12},
+                            {"ids", 8},    {"linear colour", 16}, {"albedo", 12}};
+
+enum { ALIGNMENT = 256 }; /* that DLPack's consumers expect */
+
+static size_t bytes_of(const rs_outputs *self, int kind) {
+    return KINDS[kind].pixel_bytes * self->width * self->height * self->views; /* under 2^53 */
+}
+
+static void deal(rs_outputs *self, uint32_t kinds) {
+    self->pool.used = 0;
+    uint8_t *block = NULL;
+    size_t offsets[RS_OUTPUT_KINDS + 1] = {0};
+    for (int kind = 0; kind < RS_OUTPUT_KINDS; kind++) {
+        const size_t bytes = kinds >> kind & 1 ? bytes_of(self, kind) : 0;
+        offsets[kind + 1] = offsets[kind] + (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    }
+    if (kinds) block = rs_pool_take(&self->pool, offsets[RS_OUTPUT_KINDS] + ALIGNMENT, 1);
+    if (block) block += -(uintptr_t)block % ALIGNMENT;
+    for (int kind = 0; kind < RS_OUTPUT_KINDS; kind++)
+        self->images[kind] = block ? block + offsets[kind] : NULL;
+}
+
+bool rs_outputs_lay_out(rs_outputs *self, rs_heap *heap, const rs_view *view, uint32_t views,
+                        rs_error *err) {
+    *self = (rs_outputs){self->pool, heap->device->loose, .width = view->width,
+                         .height = view->height, .views = views};
+    deal(self, view->outputs);
+    if (!rs_pool_fit(&self->pool, heap, err))
+        return rs_fail_in(err, "cannot hold %u image%s of %ux%u", views, views == 1 ? "" : "s",
+                          view->width, view->height);
+    deal(self, view->outputs);
+    return true;
+}
+
+static void *start_of(const rs_outputs *self, uint32_t output, size_t pixel) {
+    if (!output) return NULL;
+    const int kind = rs_lowest_bit(output);
+    return self->images[kind] + pixel * KINDS[kind].pixel_bytes;
+}
+
+void rs_outputs_aim(const rs_outputs *self, uint32_t kinds, uint32_t view, uint32_t row,
+                    rs_frame *frame) {
+    const size_t pixel = ((size_t)view * self->height + row) * self->width;
+    frame->color = start_of(self, kinds & RS_OUTPUT_COLOR, pixel);
+    frame->depth = start_of(self, kinds & RS_OUTPUT_DEPTH, pixel);
+    frame->normals = start_of(self, kinds & RS_OUTPUT_NORMALS, pixel);
+    frame->ids = start_of(self, kinds & RS_OUTPUT_IDS, pixel);
+    frame->radiance = start_of(self, kinds & RS_OUTPUT_LINEAR, pixel);
+    frame->albedo = start_of(self, kinds & RS_OUTPUT_ALBEDO, pixel);
+}
+
+static bool can_reuse(const rs_heap *heap, const rs_outputs *spent) {
+    const rs_loose_memory *own = &heap->device->loose;
+    return spent->loose.release == own->release && spent->loose.index == own->index &&
+           (!own->settle || own->settle(own->index, NULL));
+}
+
+rs_outputs *rs_outputs_take(rs_outputs *self, rs_heap *heap, rs_outputs *spent, rs_error *err) {
+    rs_outputs *taken = NULL;
+    if (self->kinds)
+        taken = rs_duplicate(self, 1, sizeof *self, err);
+    else
+        rs_error_set(err, RS_ERR_ARGUMENT, "there are no outputs to take; render a frame first");
+    if (taken) {
+        const size_t capacity = self->pool.capacity;
+        *self = (rs_outputs){0};
+        if (spent && spent->pool.capacity <= capacity && can_reuse(heap, spent)) {
+            self->pool = spent->pool;
+            spent->pool = (rs_pool){0};
+        }
+        heap->in_use -= capacity - self->pool.capacity;
+    }
+    rs_outputs_destroy(spent);
+    return taken;
+}
+
+bool rs_outputs_get(const rs_outputs *outputs, rs_output output, rs_buffer *buffer, rs_error *err) {
+    if (!rs_given(outputs, err) || !rs_given(buffer, err)) return false;
+    if (rs_bit_count(output) != 1 || output >> RS_OUTPUT_KINDS)
+        return rs_fail(err, RS_ERR_ARGUMENT, "output is %u; use one rs_output", (unsigned)output);
+    const int kind = rs_lowest_bit(output);
+    if (!(outputs->kinds & output))
+        return rs_fail(err, RS_ERR_ARGUMENT,
+                       "the last frame has no %s; ask for it in rs_view.outputs", KINDS[kind].name);
+    *buffer = (rs_buffer){.data = outputs->images[kind],
+                          .bytes = bytes_of(outputs, kind),
+                          .width = outputs->width,
+                          .height = outputs->height,
+                          .on_device = outputs->loose.settle != NULL,
+                          .views = outputs->views};
+    return true;
+}
+
+bool rs_outputs_check_read(const rs_outputs *self, rs_output output, const void *destination,
+                           size_t bytes, rs_buffer *buffer, rs_error *err) {
+    return rs_outputs_get(self, output, buffer, err) && rs_given(destination, err) &&
+           (bytes >= buffer->bytes ||
+            rs_fail(err, RS_ERR_ARGUMENT, "the output has %zu bytes, and the destination %zu",
+                    buffer->bytes, bytes));
+}
+
+bool rs_outputs_read(const rs_outputs *outputs, rs_output output, void *destination, size_t bytes,
+                     rs_error *err) {
+    rs_buffer buffer;
+    return rs_outputs_check_read(outputs, output, destination, bytes, &buffer, err) &&
+           outputs->loose.read(outputs->loose.index, destination, buffer.data, buffer.bytes, err);
+}
+
+void rs_outputs_destroy(rs_outputs *outputs) {
+    if (outputs && outputs->pool.memory)
+        outputs->loose.release(outputs->loose.index, outputs->pool.memory);
+    free(outputs);
+}

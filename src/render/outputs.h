@@ -1,0 +1,33 @@
+/* A frame's outputs: one block of the back end's memory, which the caller may take away. */
+#ifndef RS_RENDER_OUTPUTS_H
+#define RS_RENDER_OUTPUTS_H
+
+#include "render/pool.h"
+
+enum { RS_OUTPUT_KINDS = 6 };
+
+/* It starts zeroed, and ends with rs_pool_release. */
+struct rs_outputs {
+    rs_pool pool;
+    rs_loose_memory loose;
+    uint32_t kinds; /* the rs_output bits of those that hold a finished frame */
+    uint32_t width, height, views;
+    uint8_t *images[RS_OUTPUT_KINDS]; /* by the number of their bit */
+};
+
+/* Makes room for what a view asks for, so many times over. */
+bool rs_outputs_lay_out(rs_outputs *self, rs_heap *heap, const rs_view *view, uint32_t views,
+                        rs_error *err);
+
+/* Has a frame write the given kinds and no others, from a row of one view on. */
+void rs_outputs_aim(const rs_outputs *self, uint32_t kinds, uint32_t view, uint32_t row,
+                    rs_frame *frame);
+
+/* As rs_renderer_take. */
+rs_outputs *rs_outputs_take(rs_outputs *self, rs_heap *heap, rs_outputs *spent, rs_error *err);
+
+/* Finds an output, and checks that `bytes` at `destination` can take it. */
+bool rs_outputs_check_read(const rs_outputs *self, rs_output output, const void *destination,
+                           size_t bytes, rs_buffer *buffer, rs_error *err);
+
+#endif
