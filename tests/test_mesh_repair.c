@@ -18,7 +18,7 @@ static rs_mesh_data make_mesh(const float *positions, uint32_t vertices, const u
 
 static void generate(rs_mesh_data *mesh, float crease_degrees) {
     rs_error err;
-    assert_ok(rs_mesh_generate_normals(mesh, crease_degrees, &err), &err);
+    assert_ok(rs_mesh_generate_normals(mesh, crease_degrees, RS_NO_PROGRESS, &err), &err);
 }
 
 static const float cube_positions[] = {-1, -1, -1, 1, -1, -1, -1, 1, -1, 1, 1, -1,

@@ -89,7 +89,7 @@ static bool print_load_steps(rs_scene *scene, bool generates_normals, rs_error *
         rs_cluster_tree_free(&scene->meshes.items[i].tree);
     double clock = rs_clock_ms();
     for (size_t i = 0; generates_normals && i < scene->meshes.count; i++)
-        if (!rs_mesh_generate_normals(&scene->meshes.items[i], RS_DEFAULT_CREASE_DEGREES, err))
+        if (!rs_mesh_generate_normals(&scene->meshes.items[i], RS_DEFAULT_CREASE_DEGREES, RS_NO_PROGRESS, err))
             return false;
     printf(" (normals %.2f,", lap(&clock));
     if (!rs_scene_finish(scene, err)) return false;

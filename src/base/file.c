@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/memory.h"
+
 /* Reading a mapping raises SIGBUS once another program has shortened the file. A copy is safe from
  * that, and up to this size costs a few milliseconds. */
 enum { MAX_COPIED_BYTES = 8 << 20 };
@@ -79,6 +81,5 @@ void rs_file_unmap(rs_bytes *file) {
 
 void rs_file_release(rs_bytes part, size_t offset, size_t size) {
     if (part.size <= MAX_COPIED_BYTES) return; /* it may be a copy, whose bytes would be lost */
-    const size_t into_page = (uintptr_t)(part.data + offset) % (size_t)sysconf(_SC_PAGESIZE);
-    (void)madvise((void *)(part.data + offset - into_page), into_page + size, MADV_DONTNEED);
+    rs_drop_pages(part.data + offset, size);
 }

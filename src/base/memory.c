@@ -1,11 +1,47 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { LARGE_BYTES = 8 << 20 };
+#include "base/parallel.h"
+
+enum {
+    LARGE_BYTES = 8 << 20,
+ MAPPED_BYTES = 32 << 20, /* the allocator may keep a smaller block's pages for its next one */
+    SHARE_BYTES = 4 << 20 /* to a task: whole huge pages, and about a millisecond's work */
+};
+
+typedef struct span {
+    char *to;
+    const char *from;
+    size_t bytes;
+} span;
+
+/* Where a share starts in the span. They are cut at multiples of their size in `to`. */
+static size_t share_start(const span *whole, size_t share) {
+    const size_t start = share ? share * SHARE_BYTES - (uintptr_t)whole->to % SHARE_BYTES : 0;
+    return start < whole->bytes ? start : whole->bytes;
+}
+
+static void for_each_share(span whole, rs_task *task) {
+    const size_t shares = ((uintptr_t)whole.to % SHARE_BYTES + whole.bytes) / SHARE_BYTES + 1;
+    rs_parallel_for(whole.bytes < LARGE_BYTES ? 1 : 0, shares, task, &whole);
+}
+
+static void copy_share(void *context, size_t share) {
+    const span *whole = context;
+    const size_t start = share_start(whole, share);
+    memcpy(whole->to + start, whole->from + start, share_start(whole, share + 1) - start);
+}
+
+static void drop_share(void *context, size_t share) {
+    const span *whole = context;
+    const size_t start = share_start(whole, share);
+    (void)madvise(whole->to + start, share_start(whole, share + 1) - start, MADV_DONTNEED);
+}
 
 static void *out_of_memory(size_t count, size_t item_size, rs_error *err) {
     rs_error_set(err, RS_ERR_MEMORY, "out of memory: cannot allocate %.1f MB",
@@ -35,8 +71,20 @@ void *rs_alloc(size_t count, size_t item_size, rs_error *err) {
 
 void *rs_duplicate(const void *items, size_t count, size_t item_size, rs_error *err) {
     void *copy = rs_alloc(count, item_size, err);
-    if (copy && count) memcpy(copy, items, count * item_size);
+    if (copy && count) for_each_share((span){copy, items, count * item_size}, copy_share);
     return copy;
+}
+
+void rs_drop_pages(const void *start, size_t bytes) {
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE), skipped = -(uintptr_t)start % page;
+    if (bytes < skipped + page) return;
+    for_each_share((span){(char *)start + skipped, NULL, (bytes - skipped) / page * page}, drop_share);
+}
+
+void rs_free_large(void *block) {
+    const size_t bytes = malloc_usable_size(block);
+    if (bytes >= MAPPED_BYTES) rs_drop_pages(block, bytes);
+    free(block);
 }
 
 bool rs_reserve(void *array, size_t *capacity, size_t count, size_t item_size, rs_error *err) {

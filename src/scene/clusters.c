@@ -324,14 +324,13 @@ bool rs_cluster_tree_build(rs_mesh_data *mesh, uint32_t threads, rs_progress pro
     const bool ok = build.order && build.members && build.chunk_clusters &&
                     build_tree(&build, chunks, threads, &mesh->tree, progress, err);
     if (!ok) rs_cluster_tree_free(&mesh->tree);
-    free(build.order);
-    free(build.members);
+    rs_free_large(build.order); rs_free_large(build.members);
     free(build.chunk_clusters);
     return ok;
 }
 
 void rs_cluster_tree_free(rs_cluster_tree *tree) {
-    free((void *)tree->clusters);
+    rs_free_large((void *)tree->clusters);
     free((void *)tree->nodes);
     free((void *)tree->triangles_before);
     *tree = (rs_cluster_tree){0};

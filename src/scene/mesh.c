@@ -11,13 +11,13 @@
 enum { LARGE_MESH_TRIANGLES = 1 << 18 };
 
 void rs_mesh_data_free(rs_mesh_data *mesh) {
-    free(mesh->indices);
-    free(mesh->positions);
-    free(mesh->normals);
-    free(mesh->tangents);
-    free(mesh->uvs[0]);
-    free(mesh->uvs[1]);
-    free(mesh->colors);
+    rs_free_large(mesh->indices);
+    rs_free_large(mesh->positions);
+    rs_free_large(mesh->normals);
+    rs_free_large(mesh->tangents);
+    rs_free_large(mesh->uvs[0]);
+    rs_free_large(mesh->uvs[1]);
+    rs_free_large(mesh->colors);
     rs_deformer_free(mesh->deformer);
     rs_cluster_tree_free(&mesh->tree);
     *mesh = (rs_mesh_data){0};

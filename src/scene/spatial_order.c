@@ -162,7 +162,6 @@ bool rs_spatial_order(const rs_mesh_data *mesh, uint32_t threads, uint32_t *orde
     const bool ok = sort.slices && sort.triangles && sort.high_digits &&
                     sort_triangles(&sort, threads, progress, err);
     free(sort.slices);
-    free(sort.triangles);
-    free(sort.high_digits);
+    rs_free_large(sort.triangles); rs_free_large(sort.high_digits);
     return ok;
 }

@@ -101,7 +101,7 @@ static bool add_part(converter *c, rs_mesh_data *mesh, struct rs_assimp_part *pa
     if (!any_left) return true;
     part->at_map_origin = rs_move_to_map_origin(&c->model->map_origin, mesh);
     if (mesh->topology == RS_TRIANGLES && !mesh->normals &&
-        !rs_mesh_generate_normals(mesh, RS_DEFAULT_CREASE_DEGREES, c->err))
+        !rs_mesh_generate_normals(mesh, RS_DEFAULT_CREASE_DEGREES, RS_NO_PROGRESS, c->err))
         return false;
     part->mesh = rs_scene_adopt_mesh(c->model->reader->scene, mesh, c->err);
     return part->mesh.id != 0;
