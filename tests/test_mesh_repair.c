@@ -85,6 +85,32 @@ static void a_sphere_is_smooth_across_its_seam_and_gains_no_vertex(void **state)
     rs_mesh_data_free(&mesh);
 }
 
+/* Enough cubes for many tasks. Every corner has a vertex of its own or shares one with its cube. */
+static void each_of_many_cubes_keeps_its_edges(void **state) {
+    (void)state;
+    enum { CUBES = 5000 };
+    static float positions[CUBES * 36][3];
+    static uint32_t indices[CUBES * 36];
+    for (int shared = 0; shared < 2; shared++) {
+        for (uint32_t i = 0; i < CUBES * 36; i++) {
+            const uint32_t cube = i / 36, corner = cube_indices[i % 36];
+            indices[i] = (shared ? corner : i % 36) * CUBES + cube;
+            memcpy(positions[indices[i]], cube_positions + 3 * corner, sizeof *positions);
+            positions[indices[i]][0] += (float)(4 * cube);
+        }
+        rs_mesh_data mesh = make_mesh(*positions, CUBES * (shared ? 8 : 36), indices, CUBES * 12);
+        generate(&mesh, RS_DEFAULT_CREASE_DEGREES);
+        assert_int_equal(mesh.vertex_count, CUBES * (shared ? 24 : 36));
+        for (size_t i = 0; i < RS_COUNT_OF(indices); i++) {
+            assert_near(obj_corner(&mesh, mesh.normals, 3, i)[i % 36 / 12], i / 6 % 2 ? 1 : -1,
+                        1e-6);
+            assert_memory_equal(obj_corner(&mesh, mesh.positions, 3, i), positions[indices[i]],
+                                sizeof *positions);
+        }
+        rs_mesh_data_free(&mesh);
+    }
+}
+
 static void faces_back_to_back_do_not_cancel(void **state) {
     (void)state;
     const uint32_t indices[] = {4, 5, 7, 4, 7, 6, 4, 7, 5, 4, 6, 7};
@@ -119,6 +145,7 @@ int main(void) {
         cmocka_unit_test(a_cube_is_split_into_its_sides_with_its_attributes),
         cmocka_unit_test(normals_do_not_depend_on_how_quads_were_cut),
         cmocka_unit_test(a_sphere_is_smooth_across_its_seam_and_gains_no_vertex),
+        cmocka_unit_test(each_of_many_cubes_keeps_its_edges),
         cmocka_unit_test(faces_back_to_back_do_not_cancel),
         cmocka_unit_test(undefined_vertices_take_their_faces_and_leave_the_bounds_alone),
     };

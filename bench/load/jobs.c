@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/parallel.h"
 #include "scene/clusters.h"
 #include "scene/normals.h"
 
@@ -21,7 +23,7 @@ enum { JOIN_IDENTICAL_VERTICES = 0x2, TRIANGULATE = 0x8, GEN_SMOOTH_NORMALS = 0x
 typedef struct job {
     const input *file;
     const char *program, *model, *picture;
-    unsigned assimp_steps;
+    unsigned assimp_steps, patience;
     double seconds; /* unless the child sets it, its whole life counts */
     rs_error error;
 } job;
@@ -47,7 +49,9 @@ static bool run_child(bool (*work)(job *), job *shared, cost *spent, rs_error *e
     *spent = (cost){shared->seconds > 0 ? shared->seconds : lap(&clock),
                     seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime),
                     1024.0 * (double)usage.ru_maxrss};
-    if (status == 0) return true;
+    const bool stopped = WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM;
+    if (stopped) spent->seconds = INFINITY;
+    if (status == 0 || stopped) return true;
     if (shared->error.status == RS_OK)
         return rs_fail(err, RS_ERR_IO, "a process ended with wait status %d", status);
     *err = shared->error;
@@ -89,7 +93,8 @@ static bool print_load_steps(rs_scene *scene, bool generates_normals, rs_error *
         rs_cluster_tree_free(&scene->meshes.items[i].tree);
     double clock = rs_clock_ms();
     for (size_t i = 0; generates_normals && i < scene->meshes.count; i++)
-        if (!rs_mesh_generate_normals(&scene->meshes.items[i], RS_DEFAULT_CREASE_DEGREES, RS_NO_PROGRESS, err))
+        if (!rs_mesh_generate_normals(&scene->meshes.items[i], RS_DEFAULT_CREASE_DEGREES,
+                                      RS_NO_PROGRESS, err))
             return false;
     printf(" (normals %.2f,", lap(&clock));
     if (!rs_scene_finish(scene, err)) return false;
@@ -153,17 +158,41 @@ static bool import(job *self) {
     const void *(*import_file)(const char *, unsigned) = NULL;
     if (!open_assimp(self, &import_file)) return false;
     if (!self->model) return true;
+    alarm(self->patience);
     double clock = rs_clock_ms();
     const bool ok = import_file(self->model, self->assimp_steps);
     self->seconds = lap(&clock);
     return ok || rs_fail(&self->error, RS_ERR_FORMAT, "Assimp cannot import %s", self->model);
 }
 
-bool job_import(const char *model, bool prepare, cost *spent, rs_error *err) {
+bool job_import(const char *model, bool prepare, unsigned patience, cost *spent, rs_error *err) {
     const unsigned steps = prepare ? JOIN_IDENTICAL_VERTICES | TRIANGULATE | GEN_SMOOTH_NORMALS : 0;
-    return run_apart(import, &(job){.model = model, .assimp_steps = steps}, spent, err);
+    return run_apart(import, &(job){.model = model, .assimp_steps = steps, .patience = patience},
+                     spent, err);
+}
+
+static void touch_megabyte(void *block, size_t index) {
+    memset((char *)block + (index << 20), 1, 1 << 20);
+}
+
+static bool print_host(job *self) {
+    const size_t megabytes = 512;
+    double clock = rs_clock_ms();
+    void *block = rs_alloc(megabytes, 1 << 20, &self->error);
+    if (!block ||
+        !rs_parallel_step(0, megabytes, touch_megabyte, block, RS_NO_PROGRESS, &self->error))
+        return false;
+    const double gigabytes = (double)(megabytes << 20) / 1e9, filling = lap(&clock);
+    rs_free_large(block);
+    printf("%u cores fill fresh memory at %.1f GB/s, and give it back at %.0f GB/s\n",
+           rs_core_count(), gigabytes / filling, gigabytes / lap(&clock));
+    return true;
+}
+
+bool job_print_host(rs_error *err) {
+    return run_apart(print_host, &(job){0}, &(cost){0}, err);
 }
 
 bool assimp_is_installed(void) {
-    return job_import(NULL, false, &(cost){0}, &(rs_error){0});
+    return job_import(NULL, false, 0, &(cost){0}, &(rs_error){0});
 }

@@ -18,10 +18,14 @@ bool job_render(const char *program, const char *model, const char *picture, cos
 /* The same work through the library, which prints the seconds of each step on one line. */
 bool job_print_steps(const char *model, const char *picture, rs_error *err);
 
-/* Their seconds are those of the one call. `prepare` asks Assimp for what a renderer needs. */
+/* Their seconds are those of the one call. `prepare` asks Assimp for what a renderer needs. An
+ * import that outlasts its `patience`, in seconds, is stopped, and its seconds are infinite. */
 bool job_load(const char *model, cost *spent, rs_error *err);
-bool job_import(const char *model, bool prepare, cost *spent, rs_error *err);
+bool job_import(const char *model, bool prepare, unsigned patience, cost *spent, rs_error *err);
 
 bool assimp_is_installed(void);
+
+/* Prints how fast all cores get fresh memory, which varies severalfold between hosts. */
+bool job_print_host(rs_error *err);
 
 #endif

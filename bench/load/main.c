@@ -1,5 +1,6 @@
 /* rastrum-bench-load: the time and the memory that it takes to get from a file to a picture. */
 #include <getopt.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -90,7 +91,12 @@ static bool report_helmet(const options *chosen) {
 
 static bool report_import(const input *file, bool prepare, cost ours, rs_error *err) {
     cost theirs;
-    if (!job_import(file->path, prepare, &theirs, err)) return false;
+    /* Prepared, it takes most of a minute, long after the verdict is known. */
+    const unsigned patience = prepare ? (unsigned)ceil(2 * MIN_SPEEDUP * ours.seconds) : 0;
+    if (!job_import(file->path, prepare, patience, &theirs, err)) return false;
+    if (isinf(theirs.seconds))
+        return printf("    Assimp prepared stopped after %u s: over %.1f times as long (met)\n",
+                      patience, patience / ours.seconds) > 0;
     const double speedup = theirs.seconds / ours.seconds;
     printf("    Assimp %-8s %6.3f s, %5.0f MB: %.1f times as long (%s)\n",
            prepare ? "prepared" : "bare", theirs.seconds, theirs.peak_bytes / 1e6, speedup,
@@ -222,7 +228,8 @@ int main(int argc, char **argv) {
     }
     setlinebuf(stdout); /* so that a child inherits no pending text, and loses none */
     (void)snprintf(chosen.picture, sizeof chosen.picture, "%s/load.png", chosen.folder);
-    bool ok = true;
+    bool ok = job_print_host(&err);
+    if (!ok) printf("FAILED: %s\n", err.message);
     for (size_t i = 0; i < RS_COUNT_OF(PARTS); i++)
         if ((!chosen.named || chosen.named >> i & 1) && !PARTS[i].report(&chosen)) ok = false;
     discard(&chosen, chosen.picture);

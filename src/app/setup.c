@@ -1,5 +1,8 @@
 #include "app/setup.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
+
 #include "app/clock.h"
 #include "app/loading.h"
 #include "app/settings.h"
@@ -27,22 +30,58 @@ bool load_environment(const options *opts, rs_environment **environment) {
     return !path || *environment || fail("%s", err.message);
 }
 
+static rs_scene *load_as_asked(const options *opts, rs_load_options loading, rs_error *err) {
+    loading.variant = opts->variant;
+    loading.confine = opts->given[FLAG_CONFINE];
+    return load_upright(opts->files, opts->file_count, (up_axis)opts->model_up, &loading, err);
+}
+
 rs_scene *load_scene(const options *opts) {
     rs_error err;
-    rs_scene *scene = load_upright(
-        opts->files, opts->file_count, (up_axis)opts->model_up,
-        &(rs_load_options){.variant = opts->variant, .confine = opts->given[FLAG_CONFINE]}, &err);
+    rs_scene *scene = load_as_asked(opts, (rs_load_options){0}, &err);
     if (!scene) say("%s", err.message);
     return scene;
 }
 
-rs_renderer *create_renderer(const options *opts) {
+/* A renderer on its way. */
+typedef struct launch {
+    const options *opts;
+    rs_renderer *renderer;
+    rs_error err;
+    atomic_bool failed;
+} launch;
+
+static void *launch_renderer(void *argument) {
+    launch *self = argument;
+    const options *opts = self->opts;
     const rs_renderer_desc desc = {
         .backend = (rs_backend)opts->backend, .device = opts->device, .threads = opts->threads};
+    self->renderer = rs_renderer_create(&desc, &self->err);
+    self->failed = !self->renderer;
+    return NULL;
+}
+
+static bool has_not_failed(void *user, double fraction) {
+    (void)fraction;
+    return !((launch *)user)->failed;
+}
+
+/* CUDA takes longer to start than most files take to load, so it starts beside them. If it cannot,
+ * the load is cancelled. */
+static bool load_beside_renderer(const options *opts, setup *job) {
+    launch start = {.opts = opts};
+    pthread_t thread;
+    const bool beside = pthread_create(&thread, NULL, launch_renderer, &start) == 0;
+    if (!beside) launch_renderer(&start);
     rs_error err;
-    rs_renderer *renderer = rs_renderer_create(&desc, &err);
-    if (!renderer) say("%s", err.message);
-    return renderer;
+    const double start_ms = clock_ms();
+    job->scene =
+        load_as_asked(opts, (rs_load_options){.on_progress = has_not_failed, .user = &start}, &err);
+    job->load_ms = clock_ms() - start_ms;
+    if (beside) pthread_join(thread, NULL);
+    job->renderer = start.renderer;
+    if (!job->renderer) return fail("%s", start.err.message);
+    return job->scene || fail("%s", err.message);
 }
 
 void say_why_cpu(const rs_renderer *renderer) {
@@ -51,13 +90,10 @@ void say_why_cpu(const rs_renderer *renderer) {
 }
 
 bool setup_open(const options *opts, setup *job) {
-    /* The scene comes last, so that a missing GPU or environment does not wait for a long load. */
-    *job = (setup){.renderer = create_renderer(opts)};
-    if (!job->renderer || !load_environment(opts, &job->environment)) return false;
-    const double start_ms = clock_ms();
-    job->scene = load_scene(opts);
-    job->load_ms = clock_ms() - start_ms;
-    if (!job->scene || !moment_from_flags(opts, job->scene, &job->start) ||
+    /* The scene comes last, so that a missing environment does not wait for a long load. */
+    *job = (setup){0};
+    if (!load_environment(opts, &job->environment) || !load_beside_renderer(opts, job) ||
+        !moment_from_flags(opts, job->scene, &job->start) ||
         !settings_to_view(opts, job->scene, job->start, job->environment, &job->view) ||
         !setup_pose(job, job->start.seconds))
         return false;

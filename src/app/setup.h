@@ -24,7 +24,6 @@ bool change_up_axis(rs_scene *scene, up_axis from, up_axis to, rs_error *err);
 bool load_environment(const options *opts, rs_environment **environment);
 
 rs_scene *load_scene(const options *opts);
-rs_renderer *create_renderer(const options *opts);
 
 /* Says why the CPU draws, if the user left the choice open. */
 void say_why_cpu(const rs_renderer *renderer);

@@ -10,8 +10,8 @@
 
 enum {
     LARGE_BYTES = 8 << 20,
- MAPPED_BYTES = 32 << 20, /* the allocator may keep a smaller block's pages for its next one */
-    SHARE_BYTES = 4 << 20 /* to a task: whole huge pages, and about a millisecond's work */
+    MAPPED_BYTES = 32 << 20, /* the allocator may keep a smaller block's pages for its next one */
+    SHARE_BYTES = 4 << 20    /* to a task: whole huge pages, and about a millisecond's work */
 };
 
 typedef struct span {
@@ -78,7 +78,8 @@ void *rs_duplicate(const void *items, size_t count, size_t item_size, rs_error *
 void rs_drop_pages(const void *start, size_t bytes) {
     const size_t page = (size_t)sysconf(_SC_PAGESIZE), skipped = -(uintptr_t)start % page;
     if (bytes < skipped + page) return;
-    for_each_share((span){(char *)start + skipped, NULL, (bytes - skipped) / page * page}, drop_share);
+    for_each_share((span){(char *)start + skipped, NULL, (bytes - skipped) / page * page},
+                   drop_share);
 }
 
 void rs_free_large(void *block) {

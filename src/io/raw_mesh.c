@@ -125,11 +125,13 @@ bool rs_raw_mesh_mend(const rs_reader *reader, rs_raw_mesh *raw, rs_progress pro
         !rs_parallel_step(0, ((size_t)mesh->vertex_count + BLOCK - 1) / BLOCK, place_block, &job,
                           rs_percent(progress, 10), reader->err))
         return false;
-    rs_free_large(raw->exact); raw->exact = NULL;
+    rs_free_large(raw->exact);
+    raw->exact = NULL;
     if (job.any_undefined && !drop_undefined(reader, raw)) return false;
     if (job.any_without_normal) settle_missing_normals(mesh);
     if (mesh->normals || mesh->topology != RS_TRIANGLES) return true;
-    return rs_mesh_generate_normals(mesh, RS_DEFAULT_CREASE_DEGREES, rs_percent(progress, 90), reader->err);
+    return rs_mesh_generate_normals(mesh, RS_DEFAULT_CREASE_DEGREES, rs_percent(progress, 90),
+                                    reader->err);
 }
 
 rs_material rs_raw_material(const rs_reader *reader, bool on_colors, rs_image image) {

@@ -52,7 +52,8 @@ static void find_normals(const rs_cluster *cluster, uint32_t triangle_count, nor
     for (uint32_t i = 0; i < count; i++) {
         const double x = cross[0][i], y = cross[1][i], z = cross[2][i];
         const double scale = 1 / sqrt(x * x + y * y + z * z);
-        for (int axis = 0; axis < 3; axis++) normals->xyz[axis][i] = (float)(cross[axis][i] * scale);
+        for (int axis = 0; axis < 3; axis++)
+            normals->xyz[axis][i] = (float)(cross[axis][i] * scale);
     }
     normals->count = count;
 }

@@ -9,6 +9,7 @@
 #include "base/parallel.h"
 #include "geometry/fit.h"
 #include "scene/cluster_fit.h"
+#include "scene/cluster_order.h"
 #include "scene/median_split.h"
 #include "scene/spatial_order.h"
 
@@ -16,6 +17,9 @@ enum {
     CHUNK_CLUSTERS = 256, /* their items fit a core's L2 cache */
     WELD_BITS = 12,       /* so sparse that vertices seldom collide */
     PARENTS_PER_TASK = 256,
+    CLUSTERS_PER_TASK = 256,
+    CENTER_SAMPLE_STEP = 8,
+    RETRIED_CLUSTERS = 4,
     CLUSTER_CORNERS = 3 * RS_CLUSTER_TRIANGLES,
     LOOKAHEAD = 48, /* triangles */
     /* As a few strips they fit a cluster's vertices, and apart half of them do. */
@@ -27,18 +31,20 @@ _Static_assert(RS_MAX_SPLIT_POINTS / RS_CLUSTER_TRIANGLES >= CHUNK_CLUSTERS, "a 
 /* What the first pass decides for a triangle, so that the second only has to copy. */
 typedef struct member {
     uint8_t corners[3];
-    bool ends_cluster;
 } member;
+
+typedef RS_LIST(rs_outline) outline_list;
 
 typedef struct builder {
     const rs_mesh_data *mesh;
     uint32_t chunk_triangles;
-    uint32_t *order;          /* triangle numbers */
-    member *members;          /* in that order */
-    uint32_t *chunk_clusters; /* how many each chunk has, and then where its first one is */
+    uint32_t *order;       /* triangle numbers */
+    member *members;       /* in that order */
+    outline_list *planned; /* by chunk */
+    rs_outline *outlines;  /* all of them, in the tree's order */
+    uint32_t cluster_count;
     rs_cluster *clusters;
     rs_node *nodes;
-    uint32_t *triangles_before;
     atomic_bool out_of_memory;
 } builder;
 
@@ -52,6 +58,9 @@ typedef struct plan {
     const rs_mesh_data *mesh;
     primitive *primitives;
     rs_splitter splitter;
+    uint32_t first;  /* its place in the order */
+    member *members; /* from there on */
+    outline_list outlines;
 } plan;
 
 typedef struct displaced {
@@ -69,7 +78,7 @@ static uint32_t capacity_of(const rs_mesh_data *mesh) {
 static void number_points(uint32_t count, member *members) {
     for (uint32_t i = 0; i < count; i++) {
         const uint8_t slot = (uint8_t)i;
-        members[i] = (member){{slot, slot, slot}, i + 1 == count};
+        members[i] = (member){{slot, slot, slot}};
     }
 }
 
@@ -119,7 +128,6 @@ __attribute__((always_inline)) static inline bool number_keys(const uint32_t *ke
             known += first == at;
             members[i].corners[corner] = numbers[first];
         }
-        members[i].ends_cluster = i + 1 == count;
     }
     return known <= RS_CLUSTER_VERTICES;
 }
@@ -140,26 +148,41 @@ static bool weld(const plan *chunk, const rs_split_item *items, uint32_t count, 
     return number_keys(positions, 3, count, members);
 }
 
-/* Near the middle, but so that clusters and the tree's nodes come out full. */
-static uint32_t split_point(uint32_t count, uint32_t capacity) {
-    const uint32_t group = RS_TREE_FANOUT * capacity;
-    const uint32_t unit = count > group ? group : count > capacity ? capacity : 1;
-    return (count + unit - 1) / unit / 2 * unit;
+static bool fits(const plan *chunk, uint32_t first, uint32_t count) {
+    member *members = chunk->members + first;
+    if (chunk->mesh->topology != RS_POINTS)
+        return weld(chunk, chunk->splitter.items + first, count, members);
+    number_points(count, members);
+    return true;
 }
 
-/* Orders items into clusters, and returns how many. It recurses at most a dozen deep. */
-// NOLINTNEXTLINE(misc-no-recursion)
-static uint32_t split(const plan *chunk, rs_split_item *items, uint32_t count, member *members) {
-    const uint32_t capacity = capacity_of(chunk->mesh);
-    if (count <= capacity && chunk->mesh->topology == RS_POINTS) {
-        number_points(count, members);
-        return 1;
-    }
-    if (count <= capacity && weld(chunk, items, count, members)) return 1;
-    const uint32_t first = split_point(count, capacity);
-    rs_median_split(&chunk->splitter, items, count, first);
-    return split(chunk, items, first, members) +
-           split(chunk, items + first, count - first, members + first);
+static bool add_outline(plan *chunk, uint32_t first, uint32_t count) {
+    double sum[3] = {0}, samples = 0;
+    for (uint32_t i = first; i < first + count; i += CENTER_SAMPLE_STEP, samples++)
+        for (int axis = 0; axis < 3; axis++)
+            sum[axis] += chunk->splitter.points[rs_split_number(chunk->splitter.items[i])][axis];
+    rs_outline outline = {.first = chunk->first + first, .count = count};
+    for (int axis = 0; axis < 3; axis++) outline.center[axis] = (float)(sum[axis] / samples);
+    return RS_LIST_PUSH(&chunk->outlines, outline, NULL);
+}
+
+/* Orders items into clusters of at most `size`, and halves any that has too many vertices. Where
+ * most have, as on a mesh with many seams, a size in between wastes less. False without memory. */
+// NOLINTNEXTLINE(misc-no-recursion): at most twenty deep
+static bool split(plan *chunk, uint32_t first, uint32_t count, uint32_t size) {
+    if (count <= size && fits(chunk, first, count)) return add_outline(chunk, first, count);
+    const size_t before = chunk->outlines.count;
+    const uint32_t half = rs_split_point(count, count > size ? size : 1);
+    rs_median_split(&chunk->splitter, chunk->splitter.items + first, count, half);
+    if (!split(chunk, first, half, size) || !split(chunk, first + half, count - half, size))
+        return false;
+
+    const uint32_t made = (uint32_t)(chunk->outlines.count - before), least = RETRIED_CLUSTERS;
+    if (size != capacity_of(chunk->mesh) || count != least * size || made < least + 2 ||
+        made > 2 * least)
+        return true;
+    chunk->outlines.count = before;
+    return split(chunk, first, count, (count - 1) / ((least + made) / 2) + 1);
 }
 
 static uint32_t chunk_size(const builder *build, size_t chunk) {
@@ -183,51 +206,59 @@ static void gather(const plan *chunk, const uint32_t *order, uint32_t count) {
         const float *b = positions + 3 * (size_t)primitives[i].vertices[1];
         const float *c = positions + 3 * (size_t)primitives[i].vertices[2];
         float centroid[4] = {0}; /* three quarters of it, which cannot overflow */
-        for (int axis = 0; axis < 3; axis++) centroid[axis] = a[axis] / 4 + b[axis] / 4 + c[axis] / 4;
+        for (int axis = 0; axis < 3; axis++)
+            centroid[axis] = a[axis] / 4 + b[axis] / 4 + c[axis] / 4;
         memcpy(chunk->splitter.points[i], centroid, sizeof centroid);
     }
 }
 
 static void plan_chunk(void *context, size_t index) {
     builder *build = context;
-    const size_t count = chunk_size(build, index), first = index * build->chunk_triangles;
-    /* One block, which the allocator hands to the thread's next chunk without a page fault. */
-    rs_split_item *items =
-        rs_alloc(count, 2 * sizeof *items + sizeof(float[4]) + sizeof(primitive), NULL);
-    if (!items) {
+    const uint32_t count = chunk_size(build, index),
+                   first = (uint32_t)index * build->chunk_triangles;
+    plan chunk = {.mesh = build->mesh, .first = first, .members = build->members + first};
+    chunk.primitives = rs_splitter_create(&chunk.splitter, count, sizeof(primitive));
+    if (!chunk.primitives) {
         build->out_of_memory = true;
         return;
     }
-    const rs_splitter splitter = {(void *)(items + 2 * count), items + count};
-    const plan chunk = {build->mesh, (void *)(splitter.points + count), splitter};
     uint32_t *order = build->order + first;
-    gather(&chunk, order, (uint32_t)count);
-    for (uint32_t i = 0; i < count; i++) items[i] = rs_split_item_of(i);
-    build->chunk_clusters[index] = split(&chunk, items, (uint32_t)count, build->members + first);
+    gather(&chunk, order, count);
+    if (!split(&chunk, 0, count, capacity_of(build->mesh))) build->out_of_memory = true;
+    build->planned[index] = chunk.outlines;
     for (uint32_t i = 0; i < count; i++)
-        order[i] = chunk.primitives[rs_split_number(items[i])].number;
-    free(items);
+        order[i] = chunk.primitives[rs_split_number(chunk.splitter.items[i])].number;
+    rs_splitter_destroy(&chunk.splitter);
 }
 
-/* Fills a zeroed cluster with the triangles from `first` on, and returns how many it took. */
-static uint32_t fill_cluster(const builder *build, size_t first, rs_cluster *cluster) {
-    const uint32_t *indices = build->mesh->indices, *order = build->order + first;
-    const member *members = build->members + first;
-    const size_t left = build->mesh->triangle_count - first;
-    uint32_t sources[RS_CLUSTER_VERTICES], count = 0;
+static bool collect_outlines(builder *build, size_t chunks, rs_error *err) {
+    if (build->out_of_memory) return rs_fail(err, RS_ERR_MEMORY, "out of memory for clusters");
+    for (size_t i = 0; i < chunks; i++) build->cluster_count += (uint32_t)build->planned[i].count;
+    rs_outline *next = build->outlines = rs_alloc(build->cluster_count, sizeof *next, err);
+    for (size_t i = 0; next && i < chunks; next += build->planned[i++].count)
+        memcpy(next, build->planned[i].items, build->planned[i].count * sizeof *next);
+    return next != NULL;
+}
+
+/* `cluster` is zeroed. `next` is the one to be filled after it. */
+static void fill_cluster(const builder *build, const rs_outline *outline, const rs_outline *next,
+                         rs_cluster *cluster) {
+    const uint32_t *indices = build->mesh->indices, *order = build->order + outline->first;
+    const member *members = build->members + outline->first;
+    const uint32_t count = outline->count, *coming = build->order + next->first,
+                   coming_count = next->count;
+    uint32_t sources[RS_CLUSTER_VERTICES];
     for (int i = 0; i < RS_CLUSTER_VERTICES; i++) sources[i] = indices[3 * (size_t)order[0]];
-    for (bool ended = false; !ended; count++) {
-        if (count + RS_CLUSTER_TRIANGLES < left)
-            __builtin_prefetch(indices + 3 * (size_t)order[count + RS_CLUSTER_TRIANGLES]);
-        const member next = members[count];
-        const size_t triangle = cluster->triangles[count] = order[count];
+    for (uint32_t i = 0; i < count; i++) {
+        if (i < coming_count) __builtin_prefetch(indices + 3 * (size_t)coming[i]);
+        const member own = members[i];
+        const size_t triangle = cluster->triangles[i] = order[i];
         uint32_t vertices[3];
         memcpy(vertices, indices + 3 * triangle, sizeof vertices);
         for (size_t corner = 0; corner < 3; corner++) {
-            cluster->corners[corner][count] = next.corners[corner];
-            sources[next.corners[corner]] = vertices[corner];
+            cluster->corners[corner][i] = own.corners[corner];
+            sources[own.corners[corner]] = vertices[corner];
         }
-        ended = next.ends_cluster;
     }
     for (int i = 0; i < RS_CLUSTER_VERTICES; i++) {
         const float *position = build->mesh->positions + 3 * (size_t)sources[i];
@@ -235,18 +266,15 @@ static uint32_t fill_cluster(const builder *build, size_t first, rs_cluster *clu
         cluster->y[i] = position[1];
         cluster->z[i] = position[2];
     }
-    return count;
 }
 
-static void fill_chunk(void *context, size_t chunk) {
+static void fill_clusters(void *context, size_t block) {
     const builder *build = context;
-    uint32_t index = build->chunk_clusters[chunk];
-    for (uint32_t done = 0; done < chunk_size(build, chunk); index++) {
-        rs_cluster *cluster = &build->clusters[index];
-        const uint32_t count = fill_cluster(build, chunk * build->chunk_triangles + done, cluster);
-        build->nodes[index] = rs_fit_cluster(cluster, count);
-        done += count;
-        build->triangles_before[index + 1] = (uint32_t)chunk * build->chunk_triangles + done;
+    const size_t first = block * CLUSTERS_PER_TASK, count = build->cluster_count;
+    for (size_t i = first; i < first + CLUSTERS_PER_TASK && i < count; i++) {
+        const rs_outline *outline = &build->outlines[i];
+        fill_cluster(build, outline, outline + (i + 1 < count), &build->clusters[i]);
+        build->nodes[i] = rs_fit_cluster(&build->clusters[i], outline->count);
     }
 }
 
@@ -292,21 +320,20 @@ static bool build_tree(builder *build, size_t chunks, uint32_t threads, rs_clust
     } else if (!rs_spatial_order(build->mesh, threads, build->order, sorting, err)) {
         return false;
     }
-    if (!rs_parallel_step(threads, chunks, plan_chunk, build, planning, err)) return false;
-    if (build->out_of_memory) return rs_fail(err, RS_ERR_MEMORY, "out of memory for clusters");
+    if (!rs_parallel_step(threads, chunks, plan_chunk, build, planning, err) ||
+        !collect_outlines(build, chunks, err) ||
+        !rs_order_clusters(build->outlines, build->cluster_count, threads, err))
+        return false;
 
-    uint32_t total = 0;
-    for (size_t chunk = 0; chunk < chunks; chunk++) {
-        const uint32_t count = build->chunk_clusters[chunk];
-        build->chunk_clusters[chunk] = total;
-        total += count;
-    }
+    const uint32_t total = build->cluster_count, blocks = (total - 1) / CLUSTERS_PER_TASK + 1;
     *tree = lay_out_levels(total);
     tree->clusters = build->clusters = rs_alloc(total, sizeof(rs_cluster), err);
     tree->nodes = build->nodes = rs_alloc(tree->level_start[tree->levels], sizeof(rs_node), err);
-    tree->triangles_before = build->triangles_before = rs_alloc(total + 1, sizeof(uint32_t), err);
-    if (!build->clusters || !build->nodes || !build->triangles_before) return false;
-    if (!rs_parallel_step(threads, chunks, fill_chunk, build, rs_percent(progress, 20), err))
+    uint32_t *before = rs_alloc(total + 1, sizeof *before, err);
+    tree->triangles_before = before;
+    if (!build->clusters || !build->nodes || !before) return false;
+    for (uint32_t i = 0; i < total; i++) before[i + 1] = before[i] + build->outlines[i].count;
+    if (!rs_parallel_step(threads, blocks, fill_clusters, build, rs_percent(progress, 20), err))
         return false;
     fill_upper_levels(build, tree, threads);
     return true;
@@ -320,12 +347,15 @@ bool rs_cluster_tree_build(rs_mesh_data *mesh, uint32_t threads, rs_progress pro
                      .chunk_triangles = chunk_triangles,
                      .order = rs_alloc(mesh->triangle_count, sizeof(uint32_t), err),
                      .members = rs_alloc(mesh->triangle_count, sizeof(member), err),
-                     .chunk_clusters = rs_alloc(chunks, sizeof(uint32_t), err)};
-    const bool ok = build.order && build.members && build.chunk_clusters &&
+                     .planned = rs_alloc(chunks, sizeof(outline_list), err)};
+    const bool ok = build.order && build.members && build.planned &&
                     build_tree(&build, chunks, threads, &mesh->tree, progress, err);
     if (!ok) rs_cluster_tree_free(&mesh->tree);
-    rs_free_large(build.order); rs_free_large(build.members);
-    free(build.chunk_clusters);
+    rs_free_large(build.order);
+    rs_free_large(build.members);
+    for (size_t i = 0; build.planned && i < chunks; i++) free(build.planned[i].items);
+    free(build.planned);
+    free(build.outlines);
     return ok;
 }
 

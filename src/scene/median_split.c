@@ -2,7 +2,10 @@
  * either side of it, and only that bin's items are looked at again. */
 #include "scene/median_split.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+#include "base/memory.h"
 
 enum {
     LATTICE = 32767,
@@ -17,6 +20,21 @@ typedef int16_t lane_pair __attribute__((vector_size(2 * sizeof(rs_split_item)))
 typedef struct span {
     int axis, low, length;
 } span;
+
+void *rs_splitter_create(rs_splitter *splitter, size_t count, size_t own_size) {
+    float(*points)[4] =
+        rs_alloc(count, sizeof *points + 2 * sizeof(rs_split_item) + own_size, NULL);
+    if (!points) return NULL;
+    rs_split_item *items = (void *)(points + count);
+    /* An item starts at the lattice's origin, and is placed when it is first split. */
+    for (size_t i = 0; i < count; i++) items[i] = (rs_split_item){{0, 0, 0, (int16_t)i}};
+    *splitter = (rs_splitter){points, items, items + count};
+    return items + 2 * count;
+}
+
+void rs_splitter_destroy(rs_splitter *splitter) {
+    free(splitter->points);
+}
 
 static void place_on_lattice(const rs_splitter *splitter, rs_split_item *items, uint32_t count) {
     float low[LANES], high[LANES];

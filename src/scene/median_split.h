@@ -2,6 +2,7 @@
 #ifndef RS_SCENE_MEDIAN_SPLIT_H
 #define RS_SCENE_MEDIAN_SPLIT_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 enum { RS_MAX_SPLIT_POINTS = 1 << 15 };
@@ -13,13 +14,19 @@ typedef struct rs_split_item {
 } rs_split_item;
 
 typedef struct rs_splitter {
-    float (*points)[4];   /* finite; the fourth float pads each to a vector */
-    rs_split_item *spare; /* room for as many items as there are points */
+    float (*points)[4];           /* finite; the fourth float pads each to a vector */
+    rs_split_item *items, *spare; /* as many of each as there are points */
 } rs_splitter;
 
-/* An item starts at the lattice's origin, and is placed when it is first split. */
-static inline rs_split_item rs_split_item_of(uint32_t number) {
-    return (rs_split_item){{0, 0, 0, (int16_t)number}};
+/* Makes room for `count` points, which the caller fills, and an item for each. Returns room for
+ * `own_size` more bytes a point, or NULL. It is all one block, which the allocator hands to the
+ * thread's next task without a page fault. */
+void *rs_splitter_create(rs_splitter *splitter, size_t count, size_t own_size);
+void rs_splitter_destroy(rs_splitter *splitter);
+
+/* Near the middle of `count`, but a multiple of `unit`, which is less. */
+static inline uint32_t rs_split_point(uint32_t count, uint32_t unit) {
+    return (count + unit - 1) / unit / 2 * unit;
 }
 
 static inline uint32_t rs_split_number(rs_split_item item) {

@@ -12,7 +12,8 @@ enum { RS_DEFAULT_CREASE_DEGREES = 40 };
  * on a crease is split, with all its attributes; a smooth mesh gains no vertex, and triangles keep
  * their order. Positions must be finite and indices in range. After a failure the mesh is fit only
  * for rs_mesh_data_free. */
-bool rs_mesh_generate_normals(rs_mesh_data *mesh, float crease_degrees, rs_progress progress, rs_error *err);
+bool rs_mesh_generate_normals(rs_mesh_data *mesh, float crease_degrees, rs_progress progress,
+                              rs_error *err);
 
 /* Smoothing groups. Faces share normals only within one, and in any but these two at any angle. */
 #define RS_GROUP_FLAT 0U

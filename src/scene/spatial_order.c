@@ -13,11 +13,12 @@ enum {
     DIGIT_BITS = 15,
     DIGITS = 1 << DIGIT_BITS,
     MAX_SLICES = 64,
+    SAMPLES = 256,            /* of centroids, to which the grid is fitted */
+    STRAYS = 4,               /* among them, at each end of an axis */
     SLICE_TRIANGLES = 1 << 16 /* at least, to outweigh the slice's cursors */
 };
 
 typedef struct slice {
-    float low[3], high[3];
     uint32_t cursors[DIGITS];
 } slice;
 
@@ -25,7 +26,7 @@ typedef struct sorter {
     const rs_mesh_data *mesh;
     slice *slices; /* and one more, for their totals */
     uint32_t slice_count;
-    double low[3], cells_per_unit;
+    double low[3], cells_per_unit; /* for centroids times three */
     uint32_t spread[CELLS];
     uint32_t *order;       /* holds the codes until the last pass */
     uint32_t *triangles;   /* sorted by the low digit */
@@ -36,34 +37,37 @@ static uint32_t slice_start(const sorter *sort, uint32_t count, size_t index) {
     return (uint32_t)((uint64_t)count * index / sort->slice_count);
 }
 
-static void bound_slice(void *context, size_t index) {
-    const sorter *sort = context;
-    const rs_mesh_data *mesh = sort->mesh;
-    float low[3], high[3];
-    for (int axis = 0; axis < 3; axis++) low[axis] = high[axis] = mesh->positions[axis];
-    const size_t end = slice_start(sort, mesh->vertex_count, index + 1);
-    for (size_t i = slice_start(sort, mesh->vertex_count, index); i < end; i++)
-        for (int axis = 0; axis < 3; axis++) {
-            const float value = mesh->positions[3 * i + (size_t)axis];
-            low[axis] = value < low[axis] ? value : low[axis];
-            high[axis] = value > high[axis] ? value : high[axis];
-        }
-    memcpy(sort->slices[index].low, low, sizeof low);
-    memcpy(sort->slices[index].high, high, sizeof high);
+static void find_centroid(const rs_mesh_data *mesh, uint32_t triangle, double thrice[3]) {
+    const uint32_t *vertices = mesh->indices + 3 * (size_t)triangle;
+    const float *a = mesh->positions + 3 * (size_t)vertices[0];
+    const float *b = mesh->positions + 3 * (size_t)vertices[1];
+    const float *c = mesh->positions + 3 * (size_t)vertices[2];
+    for (int axis = 0; axis < 3; axis++) thrice[axis] = (double)a[axis] + b[axis] + c[axis];
 }
 
+static int compare_doubles(const void *left, const void *right) {
+    const double *a = left, *b = right;
+    return (*a > *b) - (*a < *b);
+}
+
+/* Around the bulk of the triangles, with a margin. In the box of them all, one stray point of a
+ * scan could leave the rest in a single cell. */
 static void fit_grid(sorter *sort) {
-    double size = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        double low = INFINITY, high = -INFINITY;
-        for (uint32_t i = 0; i < sort->slice_count; i++) {
-            low = fmin(low, sort->slices[i].low[axis]);
-            high = fmax(high, sort->slices[i].high[axis]);
-        }
-        sort->low[axis] = low;
-        size = fmax(size, high - low);
+    double samples[3][SAMPLES], size = 0;
+    for (uint32_t i = 0; i < SAMPLES; i++) {
+        const uint32_t fraction = i * 0x9E3779B9U; /* the golden ratio falls in step with no rows */
+        double centroid[3];
+        find_centroid(sort->mesh, (uint32_t)((uint64_t)fraction * sort->mesh->triangle_count >> 32),
+                      centroid);
+        for (int axis = 0; axis < 3; axis++) samples[axis][i] = centroid[axis];
     }
-    sort->cells_per_unit = size > 0 ? (CELLS - 0.5) / size : 0;
+    for (int axis = 0; axis < 3; axis++) {
+        qsort(samples[axis], SAMPLES, sizeof(double), compare_doubles);
+        size = fmax(size, samples[axis][SAMPLES - 1 - STRAYS] - samples[axis][STRAYS]);
+    }
+    const double margin = size / 8;
+    for (int axis = 0; axis < 3; axis++) sort->low[axis] = samples[axis][STRAYS] - margin;
+    sort->cells_per_unit = size > 0 ? CELLS / (size + 2 * margin) : 0;
 }
 
 /* Puts two zeros between each of ten bits. */
@@ -80,12 +84,12 @@ static void encode_slice(void *context, size_t index) {
     uint32_t *counts = sort->slices[index].cursors;
     const uint32_t end = slice_start(sort, mesh->triangle_count, index + 1);
     for (uint32_t i = slice_start(sort, mesh->triangle_count, index); i < end; i++) {
-        const float *a = rs_corner_position(mesh, i, 0), *b = rs_corner_position(mesh, i, 1),
-                    *c = rs_corner_position(mesh, i, 2);
+        double centroid[3];
+        find_centroid(mesh, i, centroid);
         uint32_t code = 0;
         for (int axis = 0; axis < 3; axis++) {
-            const double thrice = (double)a[axis] + b[axis] + c[axis] - 3 * sort->low[axis];
-            code |= sort->spread[(int)(thrice * (sort->cells_per_unit / 3))] << axis;
+            const double cell = (centroid[axis] - sort->low[axis]) * sort->cells_per_unit;
+            code |= sort->spread[cell < 0 ? 0 : cell < CELLS ? (int)cell : CELLS - 1] << axis;
         }
         sort->order[i] = code;
         counts[code % DIGITS]++;
@@ -136,11 +140,10 @@ static void scatter_by_high_digit(void *context, size_t index) {
 
 static bool sort_triangles(sorter *sort, uint32_t threads, rs_progress progress, rs_error *err) {
     const size_t count = sort->slice_count;
-    if (!rs_parallel_step(threads, count, bound_slice, sort, rs_percent(progress, 5), err))
-        return false;
+
     fit_grid(sort);
     for (uint32_t i = 0; i < CELLS; i++) sort->spread[i] = spread(i);
-    if (!rs_parallel_step(threads, count, encode_slice, sort, rs_percent(progress, 40), err))
+    if (!rs_parallel_step(threads, count, encode_slice, sort, rs_percent(progress, 45), err))
         return false;
     counts_to_cursors(sort);
     const rs_progress scatter = rs_percent(progress, 25);
@@ -162,6 +165,7 @@ bool rs_spatial_order(const rs_mesh_data *mesh, uint32_t threads, uint32_t *orde
     const bool ok = sort.slices && sort.triangles && sort.high_digits &&
                     sort_triangles(&sort, threads, progress, err);
     free(sort.slices);
-    rs_free_large(sort.triangles); rs_free_large(sort.high_digits);
+    rs_free_large(sort.triangles);
+    rs_free_large(sort.high_digits);
     return ok;
 }

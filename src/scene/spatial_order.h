@@ -8,9 +8,4 @@
 bool rs_spatial_order(const rs_mesh_data *mesh, uint32_t threads, uint32_t *order,
                       rs_progress progress, rs_error *err);
 
-static inline const float *rs_corner_position(const rs_mesh_data *mesh, uint32_t triangle,
-                                              int corner) {
-    return mesh->positions + (size_t)3 * mesh->indices[(size_t)3 * triangle + (size_t)corner];
-}
-
 #endif

@@ -169,7 +169,7 @@ bool rs_obj_triangulate(rs_obj_model *model) {
         !rs_obj_for_each_chunk(model, RS_OBJ_TRIANGLE_PASS_PERCENT, convert_positions) ||
         !rs_obj_for_each_chunk(model, RS_OBJ_TRIANGLE_PASS_PERCENT, triangulate_chunk))
         return false;
-    free(model->exact_positions);
+    rs_free_large(model->exact_positions);
     model->exact_positions = NULL;
     return true;
 }
