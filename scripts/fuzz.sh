@@ -7,7 +7,7 @@ RASTRUM_BUILD_DIR=${RASTRUM_BUILD_DIR:-$(dirname "$(realpath "$0")")/../build-fu
 source "$(dirname "$(realpath "$0")")/common.sh"
 
 declare -A sources=([gltf]=gltf [glb]=gltf [obj]=obj [mtl]=obj [ply]=ply [stl]=stl
-    [json]=scene_file [hdr]=hdr)
+    [json]=scene_file [hdr]=hdr [image]=image_)
 
 # The words that a reader looks for are among the strings in its source.
 write_dictionary() {
@@ -16,9 +16,10 @@ write_dictionary() {
 }
 
 fuzz() {
-    local format=$1 folder=$build/$1 model=
+    local format=$1 folder=$build/$1 seeds="*.$1" model=
+    [[ $format != image ]] || seeds="dots.*"
     mkdir -p "$folder/corpus" "$folder/files"
-    cp "$root"/tests/samples/*."$format" "$folder/corpus"
+    find "$root/tests/samples" -name "$seeds" -exec cp -t "$folder/corpus" {} +
     cp "$root"/tests/samples/* "$folder/files"
     write_dictionary "$format" >"$folder/words.dict"
     [[ $format != mtl ]] || model=$folder/files/parts.obj

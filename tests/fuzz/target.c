@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/image_read.h"
 #include "support/allocator.h"
 #include "support/invariants.h"
 
@@ -45,6 +46,16 @@ static bool load_environment(const char *path, rs_error *err) {
     return loaded;
 }
 
+static bool load_image(const char *path, rs_error *err) {
+    rs_image_job job = {0};
+    if (!rs_file_map(path, &job.encoded, err)) return false;
+    require(rs_decode_images(&job, 1, RS_NO_PROGRESS, err), "decoding was cancelled");
+    rs_file_unmap(&job.encoded);
+    free(job.image.texels);
+    *err = job.error;
+    return err->status == RS_OK;
+}
+
 static bool load_scene(const char *path, rs_error *err) {
     double progress = 0;
     const rs_load_options options = {.on_warning = check_message,
@@ -72,8 +83,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
     limit_allocations(MAX_BLOCK_BYTES);
     rs_error err = {0};
-    const bool loaded = strcmp(strrchr(path, '.'), ".hdr") == 0
-                            ? load_environment(path, &err)
+    const char *extension = strrchr(path, '.');
+    const bool loaded = strcmp(extension, ".hdr") == 0 ? load_environment(path, &err)
+                        : strcmp(extension, ".image") == 0
+                            ? load_image(path, &err)
                             : load_scene(model && *model ? model : path, &err);
     if (loaded) return 0;
     require(err.status != RS_OK, "a failure has no status");

@@ -26,6 +26,28 @@ def png() -> bytes:
     )
 
 
+def bmp() -> bytes:
+    header = struct.pack("<2sI4xIIiiHH24x", b"BM", 70, 54, 40, 2, 2, 1, 24)
+    return header + bytes([255, 0, 0, 0, 255, 0, 0, 0]) * 2
+
+
+def tga() -> bytes:
+    """A run of three pixels, and one by itself."""
+    return struct.pack("<2xB9xHHBx", 10, 2, 2, 24) + bytes([130, 255, 0, 0, 0, 0, 255, 0])
+
+
+def jpeg() -> bytes:
+    """Plain grey, with chroma at half the resolution. Each Huffman table has one code."""
+
+    def segment(marker: int, body: list[int]) -> bytes:
+        return struct.pack(">BBH", 0xFF, marker, len(body) + 2) + bytes(body)
+
+    tables = segment(0xDB, [0] + [1] * 64) + segment(0xC4, [0, 1] + [0] * 16 + [16, 1] + [0] * 16)
+    frame = segment(0xC0, [8, 0, 2, 0, 2, 3, 1, 0x22, 0, 2, 0x11, 0, 3, 0x11, 0])
+    scan = segment(0xDA, [3, 1, 0, 2, 0, 3, 0, 0, 63, 0])
+    return b"\xff\xd8" + tables + frame + scan + b"\x00\x0f\xff\xd9"
+
+
 def hdr() -> bytes:
     """A row in each encoding: by channel, with repeated pixels, and plain."""
     by_channel = bytes([2, 2, 0, 8, 8, *range(90, 98), 136, 80, 132, 70, 132, 60, 136, 129])
@@ -204,6 +226,9 @@ def main() -> None:
     skinned, skinned_data = skinned_gltf()
     files = {
         "dots.png": png(),
+        "dots.bmp": bmp(),
+        "dots.tga": tga(),
+        "dots.jpg": jpeg(),
         "rows.hdr": hdr(),
         "little.ply": ply("<", "little"),
         "big.ply": ply(">", "big"),
