@@ -1,5 +1,10 @@
 # Decoders for compressed textures and meshes, and Assimp for the formats without a reader of ours.
 
+# On damaged images stb's arithmetic overflows, which spoils only pixels, and it copies no bytes to
+# a null pointer. Its accesses to memory are still checked.
+set(stb_options -fwrapv -fno-sanitize=shift,pointer-overflow,nonnull-attribute)
+set_property(SOURCE src/io/stb_image.c APPEND PROPERTY COMPILE_OPTIONS ${stb_options})
+
 pkg_check_modules(WEBP REQUIRED IMPORTED_TARGET libwebp)
 find_library(MESHOPTIMIZER_LIBRARY meshoptimizer REQUIRED)
 target_link_libraries(rastrum_core PUBLIC PkgConfig::WEBP ${MESHOPTIMIZER_LIBRARY}

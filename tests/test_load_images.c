@@ -98,6 +98,33 @@ static void an_image_cut_at_any_length_is_refused(void **state) {
     }
 }
 
+static rs_error decode_with_insert(int format, size_t at, const void *insert, size_t size) {
+    encoded_image whole = encode(format), changed = {0};
+    append(&changed, whole.bytes, (int)at);
+    append(&changed, (void *)insert, (int)size);
+    append(&changed, whole.bytes + at, (int)(whole.size - at));
+    rs_image_job job = {.encoded = {changed.bytes, changed.size}};
+    assert_true(rs_decode_images(&job, 1, RS_NO_PROGRESS, NULL));
+    free(job.image.texels);
+    return job.error;
+}
+
+static void a_huffman_table_of_too_many_codes_is_refused(void **state) {
+    (void)state;
+    /* A comment that holds a segment of two tables, the second with 510 codes. */
+    const uint8_t comment[42] = {0xff, 0xfe, 0, 40, 0xff, 0xc4, 0, 36, [40] = 255, 255};
+    const size_t places[] = {2, sizeof jpeg - 2}; /* before the frame, and after the scan */
+    for (size_t i = 0; i < RS_COUNT_OF(places); i++) {
+        assert_contains(decode_with_insert(JPEG, places[i], comment + 4, 38).message, "510 codes");
+        assert_int_equal(decode_with_insert(JPEG, places[i], comment, 42).status, RS_OK);
+    }
+}
+
+static void a_png_may_start_its_pixels_with_an_empty_chunk(void **state) {
+    (void)state;
+    assert_int_equal(decode_with_insert(PNG, 33, "\0\0\0\0IDAT\x35\xaf\x06\x1e", 12).status, RS_OK);
+}
+
 static void assert_one_texel(const uint8_t *png, size_t size, const char *rgba) {
     rs_image_job job = {.encoded = {png, size}};
     assert_true(rs_decode_images(&job, 1, RS_NO_PROGRESS, NULL));
@@ -146,6 +173,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_format_gives_opaque_rgba_from_the_top),
         cmocka_unit_test(an_image_cut_at_any_length_is_refused),
+        cmocka_unit_test(a_huffman_table_of_too_many_codes_is_refused),
+        cmocka_unit_test(a_png_may_start_its_pixels_with_an_empty_chunk),
         cmocka_unit_test(grey_and_16_bit_images_become_8_bit_rgba),
         cmocka_unit_test(a_gltf_texture_takes_its_webp_source_before_the_fallback),
     };

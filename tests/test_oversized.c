@@ -148,6 +148,9 @@ static void images_that_the_file_does_not_hold(void **state) {
     const uint8_t bmp[64] = {
         'B', 'M', [10] = 54, [14] = 40, [19] = 0x40, [23] = 0x40, [26] = 1, [28] = 24};
     assert_image_refused(png, sizeof png - 1, "truncated");
+    const char long_chunk[] = "\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1\0\0\0\1\x08\x06\0\0\0crc."
+                              "\x7f\0\0\0IDAT\x78\x01";
+    assert_image_refused(long_chunk, sizeof long_chunk - 1, "truncated");
     assert_image_refused(jpeg, sizeof jpeg - 1, "truncated");
     assert_image_refused(bmp, sizeof bmp, "truncated");
     assert_image_refused(tga, sizeof tga, "truncated");

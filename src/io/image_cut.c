@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "io/jpeg_tables.h"
+
 /* A little-endian field, which is zero past the end. */
 static size_t field(rs_bytes file, size_t at, size_t size) {
     uint32_t value = 0;
@@ -37,14 +39,25 @@ static size_t end_of_tga(rs_bytes file, size_t pixels) {
     return at;
 }
 
+/* The decoder takes memory for a chunk of pixels by the length that it states. */
+static bool png_chunk_is_cut(rs_bytes file) {
+    enum { SIGNATURE_SIZE = 8, LABEL_SIZE = 8, CHECKSUM_SIZE = 4 };
+    for (size_t at = SIGNATURE_SIZE; at + LABEL_SIZE <= file.size; at += CHECKSUM_SIZE) {
+        if (memcmp(file.data + at + 4, "IEND", 4) == 0) break;
+        at += LABEL_SIZE + (size_t)__builtin_bswap32((uint32_t)field(file, at, 4));
+        if (at > file.size) return true;
+    }
+    return false;
+}
+
 bool rs_image_is_cut(rs_bytes file, uint32_t width, uint32_t height) {
     if (file.size >= 2 && memcmp(file.data, "BM", 2) == 0)
         return end_of_bmp(file, width, height) > file.size;
     /* Deflate shrinks data 1032 times at best, and JPEG needs a bit for each block of 64 pixels. */
     if (file.size >= 4 && memcmp(file.data, "\x89PNG", 4) == 0)
-        return bytes_for((size_t)width * height * field(file, 24, 1)) / 1032 > file.size;
-    if (file.size >= 2 && memcmp(file.data, "\xff\xd8", 2) == 0)
-        return (size_t)width * height / 64 / 8 > file.size;
+        return png_chunk_is_cut(file) ||
+               bytes_for((size_t)width * height * field(file, 24, 1)) / 1032 > file.size;
+    if (rs_is_jpeg(file)) return (size_t)width * height / 64 / 8 > file.size;
     /* TGA has no signature either. Its second byte is 0 or 1, as in none of the others. */
     return field(file, 1, 1) <= 1 && end_of_tga(file, (size_t)width * height) > file.size;
 }

@@ -9,6 +9,7 @@
 
 #include "base/parallel.h"
 #include "io/image_cut.h"
+#include "io/jpeg_tables.h"
 
 static bool is_webp(rs_bytes encoded) {
     return encoded.size >= 12 && memcmp(encoded.data, "RIFF", 4) == 0 &&
@@ -28,6 +29,7 @@ static bool check_size(rs_bytes encoded, rs_error *err) {
     if (encoded.size > INT_MAX)
         return rs_fail(err, RS_ERR_LIMIT, "the image takes %zu bytes; the limit is 2 GiB",
                        encoded.size);
+    if (!rs_check_jpeg_tables(encoded, err)) return false;
     int width = 0, height = 0; /* a BMP that starts at the top has a negative height */
     if (!read_header(encoded, &width, &height))
         return rs_fail(err, RS_ERR_FORMAT,
@@ -89,7 +91,8 @@ static bool decode(rs_bytes encoded, bool linear, rs_image_data *image, rs_error
 static double cost_of(const rs_image_job *job) {
     const double per_texel = 20;
     int width = 0, height = 0;
-    if (!read_header(job->encoded, &width, &height)) return 0;
+    if (!rs_check_jpeg_tables(job->encoded, NULL) || !read_header(job->encoded, &width, &height))
+        return 0;
     return per_texel * fabs((double)width * height);
 }
 
