@@ -42,3 +42,6 @@ else()
     set_target_properties(rastrum_core PROPERTIES SOURCES "${sources}")
     message(STATUS "Assimp (libassimp-dev) is missing or off: this build reads no FBX, COLLADA or 3MF")
 endif()
+
+# stb's JPEG writer shifts bits out of an int, which GCC and Clang define.
+set_property(SOURCE src/io/jpeg_write.c APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=shift-base)

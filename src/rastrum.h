@@ -230,6 +230,11 @@ RS_API bool rs_scene_set_transform(rs_scene *scene, uint32_t instance, const dou
  * translation, such as the quarter turn that stands a Z-up model upright. */
 RS_API bool rs_scene_move(rs_scene *scene, const double transform[16], rs_error *err);
 
+/* Moves and scales the whole scene so that its bounds are centred on the origin, with a longest
+ * side of 1. Lights and cameras go along, and it looks as it did. A point p ends at (p - center) *
+ * scale; either may be NULL. */
+RS_API bool rs_scene_normalize(rs_scene *scene, double center[3], double *scale, rs_error *err);
+
 /* ---- Animation ------------------------------------------------------------------------------ */
 
 typedef struct rs_animation_info {
@@ -284,6 +289,47 @@ enum { RS_DEFAULT_AZIMUTH = 25, RS_DEFAULT_ELEVATION = 15 };
  * camera's other fields are respected and kept. */
 RS_API void rs_camera_frame(rs_camera *camera, const rs_scene *scene, double aspect, double azimuth,
                             double elevation);
+
+/* The same from far enough for the scene to show from every side, as on a turntable. */
+RS_API void rs_camera_frame_around(rs_camera *camera, const rs_scene *scene, double aspect,
+                                   double azimuth, double elevation);
+
+/* Fills in `count` cameras, evenly spaced on the circle that takes `first` counter-clockwise about
+ * the line through its target along its `up`. */
+RS_API bool rs_camera_turntable(const rs_camera *first, uint32_t count, rs_camera *cameras,
+                                rs_error *err);
+
+/* A camera as OpenCV has it: x is right, y down and z forward. A point shows at (fx x / z + cx,
+ * fy y / z + cy), where (0, 0) is the centre of the top-left pixel. So a centred camera has
+ * cx = (width - 1) / 2. */
+typedef struct rs_opencv_camera {
+    uint32_t width, height;
+    double fx, fy, cx, cy;
+    double world_to_camera[16]; /* a rotation and a translation; column-major, unlike OpenCV's */
+    bool orthographic;          /* then nothing is divided by z */
+    uint64_t reserved[10];
+} rs_opencv_camera;
+
+RS_API bool rs_camera_from_opencv(const rs_opencv_camera *opencv, rs_camera *camera, rs_error *err);
+RS_API bool rs_camera_to_opencv(const rs_camera *camera, uint32_t width, uint32_t height,
+                                rs_opencv_camera *opencv, rs_error *err);
+
+typedef struct rs_camera_list {
+    rs_camera *cameras;
+    uint32_t count;
+    uint32_t width, height; /* to draw them at; 0 if any size will do */
+    bool distorted;         /* the file gives lens distortion, which the cameras leave out */
+    uint64_t reserved[5];
+} rs_camera_list;
+
+/* Reads a views file or NeRF's transforms.json (docs/views.md), for images of this size or, with
+ * zeros, of the file's own. Release the list with rs_camera_list_free. */
+RS_API bool rs_camera_list_load(const char *path, uint32_t width, uint32_t height,
+                                rs_camera_list *list, rs_error *err);
+RS_API void rs_camera_list_free(rs_camera_list *list); /* accepts a zeroed value */
+
+/* Writes any list that has a size as a views file, with each camera in OpenCV's terms too. */
+RS_API bool rs_camera_list_save(const rs_camera_list *list, const char *path, rs_error *err);
 
 typedef enum rs_output {
     RS_OUTPUT_COLOR = 1,   /* 4 bytes a pixel: sRGB, and straight alpha */
@@ -483,8 +529,24 @@ RS_API bool rs_renderer_start_copy(rs_renderer *renderer, rs_error *err);
 /* Waits for that copy. Its pixels are in page-locked memory, and last until the next is started. */
 RS_API bool rs_renderer_finish_copy(rs_renderer *renderer, rs_buffer *pixels, rs_error *err);
 
-/* Writes colour as PNG, and the other outputs as NumPy's .npy. The file appears whole or not at
- * all, and a failure leaves an existing one as it was. The path "-" is standard output. */
+typedef struct rs_save_options {
+    double depth_scale;    /* steps of a 16-bit PNG to a scene unit; 1000 */
+    uint32_t jpeg_quality; /* 1 to 100; 95 */
+    uint64_t reserved[6];
+} rs_save_options;
+
+/* Writes an output that is in host memory, on any thread, as the path's extension says: any as
+ * NumPy's .npy, colour as .png or .jpg, and depth as a 16-bit .png, which fails if it is too deep.
+ * With no extension, colour is PNG and the rest .npy. Several views get a first axis in .npy, and
+ * lie one below another in a picture; 0 views is 1. The file appears whole or not at all, and a
+ * failure leaves an existing one as it was. The path "-" is standard output. */
+RS_API bool rs_buffer_save(const rs_buffer *buffer, rs_output output, const char *path,
+                           const rs_save_options *options, rs_error *err);
+
+/* Whether the path's extension suits the output. Opens nothing. */
+RS_API bool rs_can_save(rs_output output, const char *path, rs_error *err);
+
+/* rs_buffer_save, for an output of the last frame. */
 RS_API bool rs_renderer_save(rs_renderer *renderer, rs_output output, const char *path,
                              rs_error *err);
 

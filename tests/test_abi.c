@@ -40,6 +40,9 @@ static void public_structs_keep_their_sizes_and_their_fields_stay_put(void **sta
     assert_layout(rs_camera, 192, far_distance, 96);
     assert_layout(rs_camera, 192, shift, 104);
     assert_layout(rs_camera, 192, stretch, 120);
+    assert_layout(rs_opencv_camera, 256, orthographic, 168);
+    assert_layout(rs_camera_list, 64, distorted, 20);
+    assert_layout(rs_save_options, 64, jpeg_quality, 8);
     assert_layout(rs_view, 432, time_kernels, 243);
     assert_layout(rs_view, 432, count_work, 244);
     assert_layout(rs_view, 432, shadows, 245);

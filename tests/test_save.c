@@ -8,7 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "io/npy_write.h"
 #include "io/output_file.h"
 #include "io/png_write.h"
 #include "support/saved.h"
@@ -16,6 +15,10 @@
 static bool write_new(const char *path, rs_error *err) {
     const rs_bytes parts[] = {{(const uint8_t *)"new ", 4}, {(const uint8_t *)"text", 4}};
     return rs_write_file(path, parts, 2, err);
+}
+
+static bool save(const char *name, rs_output output, rs_buffer images, rs_error *err) {
+    return rs_buffer_save(&images, output, scratch_path(name), NULL, err);
 }
 
 static mode_t mode_of(const char *path) {
@@ -44,11 +47,12 @@ static void npy_states_its_type_and_shape(void **state) {
     (void)state;
     rs_error err;
     const int32_t values[] = {0, -1, 2, -3, 4, -5, 6, -7, 8, -9, 10, -11};
-    assert_ok(rs_write_npy(scratch_path("a.npy"), values, RS_NPY_INT32, 3, 2, 2, &err), &err);
+    assert_ok(save("a.npy", RS_OUTPUT_IDS, (rs_buffer){values, 48, 3, 2, .views = 1}, &err), &err);
     void *read = read_saved_npy("a.npy", "'<i4'", "(2, 3, 2)", 12);
     assert_memory_equal(read, values, sizeof values);
     free(read);
-    assert_ok(rs_write_npy(scratch_path("a.npy"), values, RS_NPY_FLOAT32, 4, 3, 1, &err), &err);
+    assert_ok(save("a.npy", RS_OUTPUT_DEPTH, (rs_buffer){values, 48, 4, 3, .views = 0}, &err),
+              &err);
     free(read_saved_npy("a.npy", "'<f4'", "(3, 4)", 12));
 }
 

@@ -10,4 +10,7 @@
  * failures are left to the caller to describe, with `err` cleared. */
 json_t *rs_json_parse(rs_bytes text, size_t flags, json_error_t *problem, rs_error *err);
 
+/* The same for a file that a person may have typed, with every failure described. */
+json_t *rs_json_parse_typed(rs_bytes file, rs_error *err);
+
 #endif

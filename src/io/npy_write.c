@@ -9,22 +9,23 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the header says little-endian");
 
-enum { PREFIX_SIZE = 10, TEXT_SIZE = 128 - PREFIX_SIZE, VALUE_SIZE = 4 };
+enum { PREFIX_SIZE = 10, TEXT_SIZE = 128 - PREFIX_SIZE };
 
-bool rs_write_npy(const char *path, const void *values, rs_npy_type type, uint32_t width,
-                  uint32_t height, uint32_t channels, rs_error *err) {
+bool rs_write_npy(const char *path, const rs_buffer *images, const char *type, uint32_t channels,
+                  rs_error *err) {
     const uint8_t prefix[PREFIX_SIZE] = {0x93, 'N', 'U', 'M', 'P', 'Y', 1, 0, TEXT_SIZE, 0};
 
-    char last_axis[16] = "", text[TEXT_SIZE];
+    char first_axis[16] = "", last_axis[16] = "", text[TEXT_SIZE];
+    if (images->views > 1) (void)snprintf(first_axis, sizeof first_axis, "%u, ", images->views);
     if (channels > 1) (void)snprintf(last_axis, sizeof last_axis, ", %u", channels);
     const int length = snprintf(text, sizeof text,
-                                "{'descr': '%s', 'fortran_order': False, 'shape': (%u, %u%s), }",
-                                type == RS_NPY_INT32 ? "<i4" : "<f4", height, width, last_axis);
+                                "{'descr': '%s', 'fortran_order': False, 'shape': (%s%u, %u%s), }",
+                                type, first_axis, images->height, images->width, last_axis);
     memset(text + length, ' ', sizeof text - (size_t)length);
     text[TEXT_SIZE - 1] = '\n';
 
     const rs_bytes parts[] = {{prefix, sizeof prefix},
                               {(const uint8_t *)text, sizeof text},
-                              {values, (size_t)width * height * channels * VALUE_SIZE}};
+                              {images->data, images->bytes}};
     return rs_write_file(path, parts, 3, err);
 }

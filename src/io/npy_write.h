@@ -4,10 +4,9 @@
 
 #include "base/error.h"
 
-typedef enum rs_npy_type { RS_NPY_FLOAT32, RS_NPY_INT32 } rs_npy_type;
-
-/* The array's shape is (height, width, channels), or (height, width) for one channel. */
-bool rs_write_npy(const char *path, const void *values, rs_npy_type type, uint32_t width,
-                  uint32_t height, uint32_t channels, rs_error *err);
+/* `type` is NumPy's name for a value, such as "<f4". The shape is (views, height, width, channels),
+ * without the first or the last where that is 1. */
+bool rs_write_npy(const char *path, const rs_buffer *images, const char *type, uint32_t channels,
+                  rs_error *err);
 
 #endif

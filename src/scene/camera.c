@@ -56,6 +56,14 @@ bool rs_camera_resolve(rs_camera *camera, rs_error *err) {
     return true;
 }
 
+bool rs_camera_resolve_placed(const rs_camera *camera, rs_camera *resolved, rs_error *err) {
+    if (!rs_given(camera, err)) return false;
+    *resolved = *camera;
+    return rs_camera_resolve(resolved, err) &&
+           (rs_camera_is_placed(resolved) ||
+            rs_fail(err, RS_ERR_ARGUMENT, "the camera has no eye or target; place it first"));
+}
+
 static bool looks_along(rs_dvec3 direction, const double up[3]) {
     return rs_dlength(rs_dcross(rs_dnormalize(direction), rs_dnormalize(rs_dvec3_load(up)))) < 1e-9;
 }
@@ -91,27 +99,73 @@ void rs_camera_settle_up(rs_camera *camera) {
     if (looks_along(axes.forward, camera->up)) rs_dvec3_store(camera->up, axes.up);
 }
 
-void rs_camera_frame(rs_camera *camera, const rs_scene *scene, double aspect, double azimuth,
-                     double elevation) {
+/* How far a point gets along `direction` as it turns about the unit `axis`, unless that is zero. */
+static double reach(rs_dvec3 point, rs_dvec3 direction, rs_dvec3 axis) {
+    if (rs_dlength(axis) == 0) return rs_ddot(point, direction);
+    return rs_ddot(point, axis) * rs_ddot(direction, axis) +
+           rs_dlength(rs_dcross(point, axis)) * rs_dlength(rs_dcross(direction, axis));
+}
+
+static void frame(rs_camera *camera, const rs_scene *scene, double aspect, double azimuth,
+                  double elevation, bool turning) {
     rs_camera lens = *camera;
     fill_defaults(&lens);
     const double around = rs_radians(azimuth), above = rs_radians(elevation);
     const rs_dvec3 back = {sin(around) * cos(above), sin(above), cos(around) * cos(above)};
     const rs_camera_axes axes = axes_towards(rs_dscale(back, -1), lens.up);
     const double slope = tan(rs_radians(lens.fov_degrees) / 2) / FRAMING_MARGIN;
+    const rs_dvec3 up = rs_dscale(axes.up, 1 / slope);
+    const rs_dvec3 right = rs_dscale(axes.right, lens.stretch / aspect / slope);
+    /* A point is within a side of the view from as far away as it reaches along one of these. */
+    const rs_dvec3 sides[4] = {rs_dadd(back, up), rs_dsub(back, up), rs_dadd(back, right),
+                               rs_dsub(back, right)};
+    const rs_dvec3 axis = turning ? rs_dnormalize(rs_dvec3_load(lens.up)) : (rs_dvec3){0};
 
     const rs_box box = rs_scene_bounds(scene);
     const rs_dvec3 center = rs_box_center(&box);
     double distance = rs_box_diagonal(&box) > 0 ? rs_box_diagonal(&box) * 0.55 : 1;
     for (int i = 0; i < 8; i++) {
         const rs_dvec3 corner = rs_dsub(rs_box_corner(&box, i), center);
-        const double off_axis = fmax(fabs(rs_ddot(corner, axes.up)),
-                                     fabs(rs_ddot(corner, axes.right)) * lens.stretch / aspect);
-        distance =
-            fmax(distance, rs_ddot(corner, back) + fmax(off_axis / slope, lens.near_distance));
+        distance = fmax(distance, reach(corner, back, axis) + lens.near_distance);
+        for (int j = 0; j < 4; j++) distance = fmax(distance, reach(corner, sides[j], axis));
     }
     rs_dvec3_store(camera->target, center);
     rs_dvec3_store(camera->eye, rs_dadd(center, rs_dscale(back, distance)));
+}
+
+void rs_camera_frame(rs_camera *camera, const rs_scene *scene, double aspect, double azimuth,
+                     double elevation) {
+    frame(camera, scene, aspect, azimuth, elevation, false);
+}
+
+void rs_camera_frame_around(rs_camera *camera, const rs_scene *scene, double aspect, double azimuth,
+                            double elevation) {
+    frame(camera, scene, aspect, azimuth, elevation, true);
+}
+
+/* Rodrigues's formula. */
+static rs_dvec3 turned(rs_dvec3 v, rs_dvec3 axis, double angle) {
+    const rs_dvec3 along = rs_dscale(axis, rs_ddot(v, axis));
+    return rs_dadd(along, rs_dadd(rs_dscale(rs_dsub(v, along), cos(angle)),
+                                  rs_dscale(rs_dcross(axis, v), sin(angle))));
+}
+
+bool rs_camera_turntable(const rs_camera *first, uint32_t count, rs_camera *cameras,
+                         rs_error *err) {
+    rs_camera start;
+    if (!rs_given(cameras, err) || !rs_camera_resolve_placed(first, &start, err)) return false;
+    const rs_dvec3 axis = rs_dnormalize(rs_dvec3_load(start.up));
+    const rs_dvec3 target = rs_dvec3_load(start.target);
+    const rs_dvec3 arm = rs_dsub(rs_dvec3_load(start.eye), target);
+    if (count > 0) cameras[0] = start;
+    rs_camera_settle_up(&start); /* so that a view from straight above turns too */
+    for (uint32_t i = 1; i < count; i++) {
+        const double angle = 2 * M_PI * i / count;
+        cameras[i] = start;
+        rs_dvec3_store(cameras[i].eye, rs_dadd(target, turned(arm, axis, angle)));
+        rs_dvec3_store(cameras[i].up, turned(rs_dvec3_load(start.up), axis, angle));
+    }
+    return true;
 }
 
 bool rs_scene_add_camera(rs_scene *scene, const rs_camera *camera, const char *name,

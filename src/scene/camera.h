@@ -11,6 +11,9 @@ typedef struct rs_camera_axes {
 /* Fills in the fixed defaults and checks every field. */
 bool rs_camera_resolve(rs_camera *camera, rs_error *err);
 
+/* The same on a copy, for a caller's camera that must have a place. */
+bool rs_camera_resolve_placed(const rs_camera *camera, rs_camera *resolved, rs_error *err);
+
 /* Whether it has been given a place, rather than left to frame the scene. */
 bool rs_camera_is_placed(const rs_camera *camera);
 

@@ -5,6 +5,18 @@
 #include "io/reader.h"
 #include "io/scene_file/fields.h"
 
+/* Comes first, because the keys of a newer version are not misspellings. */
+bool rs_check_version(const rs_json *root, const char *kind, uint32_t newest);
+
+typedef struct rs_orbit {
+    double distance, azimuth, elevation;
+} rs_orbit;
+
+#define RS_DEFAULT_ORBIT ((rs_orbit){0, RS_DEFAULT_AZIMUTH, RS_DEFAULT_ELEVATION})
+
+/* Checks the keys that place a camera, once they are read, and sets its eye if they orbit. */
+bool rs_place_camera(const rs_json *node, rs_orbit around, rs_camera *camera);
+
 /* "render", "environment" and "cameras" of the file's root. */
 bool rs_read_view_sections(const rs_reader *reader, const rs_json *root);
 

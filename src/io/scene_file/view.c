@@ -111,11 +111,7 @@ static bool read_environment(const rs_reader *reader, const rs_json *node) {
     return true;
 }
 
-typedef struct orbit {
-    double distance, azimuth, elevation;
-} orbit;
-
-static bool place_camera(const rs_json *node, orbit around, rs_camera *camera) {
+bool rs_place_camera(const rs_json *node, rs_orbit around, rs_camera *camera) {
     if (rs_json_has(node, "distance")) {
         const double azimuth = rs_radians(around.azimuth), elevation = rs_radians(around.elevation);
         const rs_dvec3 away = {sin(azimuth) * cos(elevation), sin(elevation),
@@ -135,7 +131,7 @@ static bool place_camera(const rs_json *node, orbit around, rs_camera *camera) {
 
 static bool read_camera(const rs_json *node, rs_camera *camera) {
     *camera = (rs_camera){0};
-    orbit around = {0, RS_DEFAULT_AZIMUTH, RS_DEFAULT_ELEVATION};
+    rs_orbit around = RS_DEFAULT_ORBIT;
     const rs_field fields[] = {
         RS_DOUBLES("eye", camera->eye, RS_ANY),
         RS_DOUBLES("target", camera->target, RS_ANY),
@@ -154,7 +150,7 @@ static bool read_camera(const rs_json *node, rs_camera *camera) {
         return rs_json_fail(node, "\"up\" has no length");
     if (rs_json_has(node, "far") && camera->far_distance <= camera->near_distance)
         return rs_json_fail(node, "\"far\" must be beyond \"near\"");
-    return place_camera(node, around, camera);
+    return rs_place_camera(node, around, camera);
 }
 
 static bool add_camera(void *scene, const rs_json *node) {
