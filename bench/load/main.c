@@ -12,6 +12,7 @@
 enum { EXIT_USAGE = 2, RUNS = 3, MAX_MEMORY_RATIO = 3, MIN_SPEEDUP = 5, MAX_GROWTH = 12 };
 
 static const double DENSE_TRIANGLES = 1e8, MODEL_TRIANGLES = 5e6, NODES = 2e5;
+static const double ENOUGH_SECONDS = 4; /* of runs, after which no more is started */
 static const double DENSE_SECONDS = 4, HELMET_SECONDS = 0.6; /* with an H100 and 16 cores */
 
 typedef struct options {
@@ -44,12 +45,15 @@ static bool with_input(const options *chosen, input_kind kind, double count,
 /* Of rs_scene_load, or of the whole program if one is given. */
 static bool fastest(const options *chosen, const char *program, const char *model, cost *best,
                     rs_error *err) {
-    for (int run = 0; run < RUNS; run++) {
+    *best = (cost){.seconds = INFINITY};
+    double total = 0;
+    for (int run = 0; run < RUNS && total < ENOUGH_SECONDS; run++) {
         cost spent;
         if (program ? !job_render(program, model, chosen->picture, &spent, err)
                     : !job_load(model, &spent, err))
             return false;
-        if (run == 0 || spent.seconds < best->seconds) *best = spent;
+        if (spent.seconds < best->seconds) *best = spent;
+        total += spent.seconds;
     }
     return true;
 }
@@ -164,7 +168,7 @@ static const struct {
 
 static void print_help(void) {
     printf("Usage: rastrum-bench-load --folder DIR [OPTION]... [PART]...\n"
-           "Times loading from the page cache, as the fastest of %d runs.\n\n"
+           "Times loading from the page cache, as the fastest of up to %d runs.\n\n"
            "  --folder DIR    where the input files are written, one at a time; it needs 2 GB\n"
            "  --program PATH  the rastrum program, for dense and helmet\n"
            "  --helmet FILE   DamagedHelmet.glb\n"

@@ -157,7 +157,8 @@ static bool fits(const plan *chunk, uint32_t first, uint32_t count) {
 }
 
 static bool add_outline(plan *chunk, uint32_t first, uint32_t count) {
-    double sum[3] = {0}, samples = 0;
+    double sum[3] = {0};
+    uint32_t samples = 0;
     for (uint32_t i = first; i < first + count; i += CENTER_SAMPLE_STEP, samples++)
         for (int axis = 0; axis < 3; axis++)
             sum[axis] += chunk->splitter.points[rs_split_number(chunk->splitter.items[i])][axis];

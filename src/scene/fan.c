@@ -4,6 +4,7 @@
  * A face is measured again at each corner, which costs less than the memory to keep it. */
 #include "scene/fan.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 #include "scene/normals.h"
@@ -11,7 +12,8 @@
 
 enum {
     MAX_FACES_ON_EDGE = 8, /* that are compared with each other */
-    FEW_SPOKES = 32
+    FEW_SPOKES = 32,
+    BATCH = 64
 };
 
 static const double FLAT_DEGREES = 0.1;   /* rounding error within a plane */
@@ -38,12 +40,13 @@ static rs_crease crease_in(const rs_smoothing *rules, uint32_t group) {
 
 /* ---- Wedges --------------------------------------------------------------------------------- */
 
-/* atan2(y, x) for y > 0, within 0.00012 and with no branch. Two angles that make a right one still
- * do. */
-static double angle_of(double y, double x) {
-    const double r = (fabs(x) - y) / (fabs(x) + y), square = r * r;
-    const double bend = (1 - square) * (0.213809 + square * (-0.107279 + square * 0.038638));
-    return M_PI_2 - copysign(M_PI_4 + r * (M_PI_4 + bend), x);
+/* atan2(y, x) for y >= 0, within 0.00012 and with no branch. Two angles that make a right one still
+ * do, and rounding leaves no needle without an angle. */
+static float angle_of(double y, double x) {
+    const float r = (float)((fabs(x) - y) / (fabs(x) + y + DBL_MIN)), square = r * r;
+    const float bend = (1 - square) * (0.213809F + square * (-0.107279F + square * 0.038638F));
+    const float eighth = (float)M_PI_4, least = 5e-7F;
+    return 2 * eighth + least - (float)copysign(1, x) * (eighth + r * (eighth + bend));
 }
 
 static rs_dvec3 position_of(const rs_mesh_data *mesh, size_t vertex) {
@@ -51,7 +54,8 @@ static rs_dvec3 position_of(const rs_mesh_data *mesh, size_t vertex) {
     return (rs_dvec3){position[0], position[1], position[2]};
 }
 
-static void measure_wedge(const rs_smoothing *rules, uint32_t corner, rs_wedge *wedge) {
+/* Returns the dot product of its edges. */
+static double place_wedge(const rs_smoothing *rules, uint32_t corner, rs_wedge *wedge) {
     static const uint8_t around[5] = {0, 1, 2, 0, 1};
     const uint32_t triangle = corner / 3, *vertices = rules->mesh->indices + 3 * (size_t)triangle;
     rs_dvec3 points[3];
@@ -60,12 +64,32 @@ static void measure_wedge(const rs_smoothing *rules, uint32_t corner, rs_wedge *
         points[i] = position_of(rules->mesh, wedge->vertices[i]);
     }
     const rs_dvec3 out = rs_dsub(points[1], points[0]), back = rs_dsub(points[2], points[0]);
-    const double least = 1e-6; /* rounding must not leave a needle with no weight */
     wedge->cross = rs_dcross(out, back);
-    wedge->area = rs_dlength(wedge->cross);
-    wedge->angle = wedge->area > 0 ? angle_of(wedge->area, rs_ddot(out, back)) + least : 0;
     wedge->group = rules->groups ? rules->groups[triangle] : RS_GROUP_BY_ANGLE;
     wedge->sector = 0;
+    return rs_ddot(out, back);
+}
+
+void rs_measure_wedges(const rs_smoothing *rules, const uint32_t *corners, size_t count,
+                       rs_wedge *wedges) {
+    for (size_t done = 0; done < count; done += BATCH) {
+        const size_t size = count - done < BATCH ? count - done : BATCH;
+        rs_wedge *batch = wedges + done;
+        double dots[BATCH], areas[BATCH];
+        float angles[BATCH];
+        for (size_t i = 0; i < size; i++) {
+            dots[i] = place_wedge(rules, corners[done + i], &batch[i]);
+            areas[i] = rs_ddot(batch[i].cross, batch[i].cross);
+        }
+        for (size_t i = 0; i < size; i++) { /* this loop takes vectors */
+            areas[i] = sqrt(areas[i]);
+            angles[i] = angle_of(areas[i], dots[i]);
+        }
+        for (size_t i = 0; i < size; i++) {
+            batch[i].area = areas[i];
+            batch[i].angle = angles[i];
+        }
+    }
 }
 
 static rs_dvec3 add_wedge(rs_dvec3 sum, const rs_wedge *wedge) {
@@ -170,25 +194,14 @@ static uint32_t smooth_sectors(rs_wedge *wedges, uint32_t count) {
     return sectors;
 }
 
-uint32_t rs_smooth_fan(const rs_smoothing *rules, const uint32_t *corners, uint32_t count,
-                       rs_fan_room *room) {
-    if (count > room->wedges.capacity && !RS_LIST_RESERVE(&room->wedges, count, NULL)) return 0;
-    rs_wedge *wedges = room->wedges.items;
+uint32_t rs_smooth_fan(const rs_smoothing *rules, rs_wedge *wedges, uint32_t count,
+                       uint64_t *spokes) {
     rs_dvec3 sum = {0};
-    for (uint32_t i = 0; i < count; i++) {
-        measure_wedge(rules, corners[i], &wedges[i]);
-        sum = add_wedge(sum, &wedges[i]);
-    }
+    for (uint32_t i = 0; i < count; i++) sum = add_wedge(sum, &wedges[i]);
     if (is_one_sector(rules, wedges, count, sum)) {
         set_normal(wedges, sum);
         return 1;
     }
-    if (!RS_LIST_RESERVE(&room->spokes, 2 * (size_t)count, NULL)) return 0;
-    join_sectors(rules, wedges, count, room->spokes.items);
+    join_sectors(rules, wedges, count, spokes);
     return smooth_sectors(wedges, count);
-}
-
-void rs_fan_room_free(rs_fan_room *room) {
-    free(room->wedges.items);
-    free(room->spokes.items);
 }

@@ -29,16 +29,13 @@ typedef struct rs_wedge {
     rs_dvec3 sum;
 } rs_wedge;
 
-/* One thread's room for a fan. It starts zeroed. */
-typedef struct rs_fan_room {
-    RS_LIST(rs_wedge) wedges;
-    RS_LIST(uint64_t) spokes;
-} rs_fan_room;
+/* Many fans' corners are best measured in one call, which works on several at a time. */
+void rs_measure_wedges(const rs_smoothing *rules, const uint32_t *corners, size_t count,
+                       rs_wedge *wedges);
 
-/* Fills room->wedges, one for each of the `count` corners that meet at a position. Returns the
- * number of distinct normals, or 0 if memory ran out. */
-uint32_t rs_smooth_fan(const rs_smoothing *rules, const uint32_t *corners, uint32_t count,
-                       rs_fan_room *room);
-void rs_fan_room_free(rs_fan_room *room);
+/* Gives sectors and normals to the wedges that meet at one position, and returns the number of
+ * sectors. `spokes` is room for two to a wedge. */
+uint32_t rs_smooth_fan(const rs_smoothing *rules, rs_wedge *wedges, uint32_t count,
+                       uint64_t *spokes);
 
 #endif

@@ -1,14 +1,16 @@
 /* A scene's meshes. */
 #include "scene/clusters.h"
 
-#include <float.h>
 #include <stdlib.h>
 
 #include "base/parallel.h"
 #include "scene/deformer.h"
+#include "scene/repair.h"
 
-/* Meshes under this size get a thread each, and larger ones all threads in turn. */
-enum { LARGE_MESH_TRIANGLES = 1 << 18 };
+enum {
+    LARGE_MESH_TRIANGLES = 1 << 18, /* worth all threads, however many other meshes there are */
+    THREADED_TRIANGLES = 1 << 13    /* fewer are clustered before threads would have started */
+};
 
 void rs_mesh_data_free(rs_mesh_data *mesh) {
     rs_free_large(mesh->indices);
@@ -38,17 +40,15 @@ typedef struct inspection {
     atomic_bool faulty;
 } inspection;
 
-/* With no early exit, so that the loops take vectors. */
+/* With no early exit, so that the loop takes vectors. */
 static void inspect_slice(void *context, size_t slice) {
     inspection *job = context;
     const rs_mesh_data *mesh = job->mesh;
-    const size_t corners = (size_t)mesh->triangle_count * 3,
-                 floats = (size_t)mesh->vertex_count * 3;
+    const size_t corners = (size_t)mesh->triangle_count * 3;
     unsigned faults = 0;
     for (size_t i = corners * slice / job->slices; i < corners * (slice + 1) / job->slices; i++)
         faults |= mesh->indices[i] >= mesh->vertex_count;
-    for (size_t i = floats * slice / job->slices; i < floats * (slice + 1) / job->slices; i++)
-        faults |= !(fabsf(mesh->positions[i]) <= FLT_MAX);
+
     if (faults) job->faulty = true;
 }
 
@@ -56,7 +56,7 @@ static bool check_mesh(const rs_mesh_data *mesh, rs_error *err) {
     if (!check_counts(mesh->triangle_count, mesh->positions, err)) return false;
     inspection job = {.mesh = mesh, .slices = mesh->triangle_count / LARGE_MESH_TRIANGLES + 1};
     rs_parallel_for(0, job.slices, inspect_slice, &job);
-    if (!job.faulty) return true;
+    if (!job.faulty && rs_mesh_is_defined(mesh)) return true;
     for (size_t i = 0; i < (size_t)mesh->triangle_count * 3; i++)
         if (mesh->indices[i] >= mesh->vertex_count)
             return rs_fail(err, RS_ERR_ARGUMENT,
@@ -125,6 +125,7 @@ rs_mesh rs_scene_add_mesh(rs_scene *scene, const rs_mesh_desc *desc, rs_error *e
 typedef struct clustering {
     rs_mesh_data *meshes;
     rs_progress per_triangle;
+    double large; /* meshes of fewer triangles get a thread each, and the others all in turn */
 } clustering;
 
 static bool build_mesh(const clustering *job, size_t index, uint32_t threads, rs_error *err) {
@@ -136,8 +137,7 @@ static bool build_mesh(const clustering *job, size_t index, uint32_t threads, rs
 static void build_small_mesh(void *context, size_t index) {
     const clustering *job = context;
     /* One that fails is tried again with the large ones, where its error is reported. */
-    if (job->meshes[index].triangle_count < LARGE_MESH_TRIANGLES)
-        (void)build_mesh(job, index, 1, NULL);
+    if (job->meshes[index].triangle_count < job->large) (void)build_mesh(job, index, 1, NULL);
 }
 
 bool rs_scene_build_clusters(rs_scene *scene, rs_progress progress, rs_error *err) {
@@ -145,8 +145,11 @@ bool rs_scene_build_clusters(rs_scene *scene, rs_progress progress, rs_error *er
     double triangles = 0;
     for (size_t i = 0; i < count; i++)
         if (!scene->meshes.items[i].tree.levels) triangles += scene->meshes.items[i].triangle_count;
-    clustering job = {scene->meshes.items, rs_progress_part(progress, 1, triangles)};
-    bool ok = rs_parallel_step(0, count, build_small_mesh, &job, rs_percent(progress, 0), err);
+    clustering job = {scene->meshes.items, rs_progress_part(progress, 1, triangles),
+                      fmin(LARGE_MESH_TRIANGLES, triangles / 2)};
+    const uint32_t threads = triangles < THREADED_TRIANGLES ? 1 : 0;
+    bool ok =
+        rs_parallel_step(threads, count, build_small_mesh, &job, rs_percent(progress, 0), err);
     for (size_t i = 0; ok && i < count; i++) ok = build_mesh(&job, i, 0, err);
     return ok;
 }

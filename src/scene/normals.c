@@ -13,6 +13,7 @@
 enum {
     BLOCK = 1 << 13,          /* positions to a task */
     MAX_COPIES_SEARCHED = 32, /* at the tip of a cone; past it a vertex is copied again */
+    FANS_AT_ONCE = 32,        /* their wedges fit the first cache */
     LOOKAHEAD = 48            /* corners */
 };
 
@@ -31,6 +32,12 @@ typedef struct block {
     RS_LIST(move) moves;
     size_t first_copy; /* its number as a vertex */
 } block;
+
+/* A task's scratch. */
+typedef struct room {
+    RS_LIST(rs_wedge) wedges;
+    RS_LIST(uint64_t) spokes;
+} room;
 
 typedef struct smoother {
     rs_smoothing rules;
@@ -66,11 +73,8 @@ static bool move_to_copy(block *own, size_t first, uint32_t corner, copy wanted)
            RS_LIST_PUSH(&own->moves, ((move){corner, (uint32_t)found}), NULL);
 }
 
-static bool smooth_fan(const smoother *job, const uint32_t *corners, uint32_t count,
-                       rs_fan_room *room, block *own) {
-    const uint32_t sectors = rs_smooth_fan(&job->rules, corners, count, room);
-    if (!sectors) return false;
-    const rs_wedge *wedges = room->wedges.items;
+static bool assign_normals(const smoother *job, const uint32_t *corners, const rs_wedge *wedges,
+                           uint32_t count, uint32_t sectors, block *own) {
     for (uint32_t i = count; i-- > 0;)
         memcpy(job->normals + 3 * (size_t)wedges[i].vertices[0], wedges[wedges[i].sector].normal,
                sizeof wedges->normal);
@@ -81,6 +85,24 @@ static bool smooth_fan(const smoother *job, const uint32_t *corners, uint32_t co
         if (!same_normal(job->normals + 3 * (size_t)wanted.source, normal) &&
             !move_to_copy(own, first, corners[i], wanted))
             return false;
+    }
+    return true;
+}
+
+/* Fan i has the corners from starts[i] to starts[i + 1]. */
+static bool smooth_fans(const smoother *job, const uint32_t *corners, const uint32_t *starts,
+                        size_t fans, room *scratch, block *own) {
+    const size_t total = starts[fans] - starts[0];
+    if (!RS_LIST_RESERVE(&scratch->wedges, total, NULL) ||
+        !RS_LIST_RESERVE(&scratch->spokes, 2 * total, NULL))
+        return false;
+    rs_measure_wedges(&job->rules, corners + starts[0], total, scratch->wedges.items);
+    for (size_t i = 0; i < fans; i++) {
+        const uint32_t count = starts[i + 1] - starts[i];
+        if (!count) continue;
+        rs_wedge *wedges = scratch->wedges.items + (starts[i] - starts[0]);
+        const uint32_t sectors = rs_smooth_fan(&job->rules, wedges, count, scratch->spokes.items);
+        if (!assign_normals(job, corners + starts[i], wedges, count, sectors, own)) return false;
     }
     return true;
 }
@@ -117,14 +139,16 @@ static void smooth_block(void *context, size_t index) {
     uint32_t *starts = fans + corners;
     gather_fans(job, index, fans, starts, (uint16_t *)(starts + positions + 1));
     block own = {0}; /* local, since neighbours in `blocks` share cache lines */
-    rs_fan_room room = {0};
+    room scratch = {0};
     bool ok = true;
-    for (size_t i = 0; ok && i < positions; i++)
-        if (starts[i + 1] > starts[i])
-            ok = smooth_fan(job, fans + starts[i], starts[i + 1] - starts[i], &room, &own);
+    for (size_t i = 0; ok && i < positions; i += FANS_AT_ONCE)
+        ok = smooth_fans(job, fans, starts + i,
+                         positions - i < FANS_AT_ONCE ? positions - i : FANS_AT_ONCE, &scratch,
+                         &own);
     if (!ok) job->out_of_memory = true;
     job->blocks[index] = own;
-    rs_fan_room_free(&room);
+    free(scratch.wedges.items);
+    free(scratch.spokes.items);
     free(fans);
 }
 

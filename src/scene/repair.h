@@ -4,6 +4,9 @@
 
 #include "scene/scene.h"
 
+/* Whether every position is finite. */
+bool rs_mesh_is_defined(const rs_mesh_data *mesh);
+
 /* Drops the triangles that use a position which is infinite or not a number, and counts them in
  * `dropped`. Those positions become copies of a finite one, so they add nothing to the bounds.
  * Indices must be in range. Returns whether any triangle is left. */

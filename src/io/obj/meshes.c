@@ -143,8 +143,8 @@ static void build_part(void *context, size_t index) {
     } else {
         atomic_store(&loop->failed, true);
     }
-    free(b.buckets);
-    free(b.vertices.items);
+    rs_free_large(b.buckets);
+    rs_free_large(b.vertices.items);
 }
 
 bool rs_obj_build_meshes(rs_obj_model *model) {

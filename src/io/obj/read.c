@@ -34,12 +34,12 @@ static void free_model(rs_obj_model *model) {
         free(model->chunks[i].settings.items);
     }
     for (size_t i = 0; i < model->parts.count; i++) rs_mesh_data_free(&model->parts.items[i].mesh);
-    for (int list = 0; list < RS_OBJ_LISTS; list++) free(model->indices[list]);
+    for (int list = 0; list < RS_OBJ_LISTS; list++) rs_free_large(model->indices[list]);
     free(model->chunks);
     free(model->exact_positions);
-    free(model->positions);
-    free(model->uvs);
-    free(model->normals);
+    rs_free_large(model->positions);
+    rs_free_large(model->uvs);
+    rs_free_large(model->normals);
     free(model->colors);
     free(model->runs.items);
     free(model->parts.items);
