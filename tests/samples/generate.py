@@ -145,7 +145,11 @@ def skinned_gltf() -> tuple[bytes, bytes]:
     times = arrays.add("f", 1, [0, 1], min=[0], max=[1])
     samplers = [
         {"input": times, "output": arrays.add("f", 4, [0, 0, 0, 1, 0, 0, 1, 0])},
-        {"input": times, "output": arrays.add("f", 1, [0, 1, 0] * 2), "interpolation": "CUBICSPLINE"},
+        {
+            "input": times,
+            "output": arrays.add("f", 1, [0, 1, 0] * 2),
+            "interpolation": "CUBICSPLINE",
+        },
     ]
     channels = [
         {"sampler": 0, "target": {"node": 2, "path": "rotation"}},
@@ -201,7 +205,10 @@ def packed_gltf() -> bytes:
     stream = arrays.views.pop() | {"count": 3, "byteStride": 2, "mode": "INDICES"}
     view["extensions"] = {"EXT_meshopt_compression": stream}
     layers = {
-        "transmission": {"transmissionFactor": 1, "transmissionTexture": {"index": 0, "texCoord": 1}},
+        "transmission": {
+            "transmissionFactor": 1,
+            "transmissionTexture": {"index": 0, "texCoord": 1},
+        },
         "volume": {"thicknessFactor": 1, "attenuationDistance": 2},
         "sheen": {"sheenColorFactor": [1, 1, 1]},
         "specular": {"specularFactor": 0.5},
