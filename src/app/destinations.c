@@ -27,8 +27,7 @@ static bool same_inode(const char *a, const char *b, struct stat *status) {
            status->st_ino == other.st_ino;
 }
 
-/* Whether writing one would spoil the other. Any number of outputs may share /dev/null. */
-static bool same_file(const char *a, const char *b) {
+bool same_file(const char *a, const char *b) {
     struct stat status;
     if (same_inode(a, b, &status)) return !S_ISCHR(status.st_mode);
     char folder_a[PATH_MAX], folder_b[PATH_MAX];
@@ -39,7 +38,8 @@ static bool same_file(const char *a, const char *b) {
 /* A name may have no extension, as /dev/null has none, or a long one, as mktemp's have. */
 static bool check_extension(const destination *output) {
     const char *dot = strrchr(basename(output->path), '.');
-    if (!dot || !dot[1] || strlen(dot) > strlen(".jpeg") || strcasecmp(dot, output->extension) == 0)
+    if (!output->extension || !dot || !dot[1] || strlen(dot) > strlen(".jpeg") ||
+        strcasecmp(dot, output->extension) == 0)
         return true;
     return fail("%s writes %s files, but %s is named as %s", output->flag, output->extension,
                 output->path, dot);
@@ -66,6 +66,8 @@ bool destinations_check_usage(const destination *list, size_t count, const optio
             if (!destinations_spare_input(output, 1, opts->files[i])) return false;
         const char *environment = opts->environment.path;
         if (environment && !destinations_spare_input(output, 1, environment)) return false;
+        if (opts->views_path && !destinations_spare_input(output, 1, opts->views_path))
+            return false;
         for (const destination *earlier = list; earlier < output; earlier++)
             if (earlier->path && same_file(output->path, earlier->path))
                 return fail("%s and %s both write to %s", earlier->flag, output->flag,
@@ -97,6 +99,17 @@ bool destinations_check_access(const destination *list, size_t count) {
         if (!output->path || is_standard_output(output->path)) continue;
         const int cause = why_unwritable(output->path);
         if (cause) return fail("cannot write %s: %s", output->path, strerror(cause));
+    }
+    return true;
+}
+
+bool make_folders_for(const char *path) {
+    char folder[PATH_MAX];
+    if (access(folder_of(path, folder), F_OK) == 0) return true;
+    for (char *slash = folder; *slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        if (mkdir(folder, ACCESSPERMS) != 0 && errno != EEXIST) return false;
+        *slash = '/';
     }
     return true;
 }

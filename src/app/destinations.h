@@ -7,11 +7,14 @@
 typedef struct destination {
     const char *flag;
     const char *path;      /* NULL if it was not asked for */
-    const char *extension; /* of the format that is written */
+    const char *extension; /* of the format that is written; NULL if the name picks that */
     bool binary;
 } destination;
 
 bool is_standard_output(const char *path);
+
+/* Whether writing one would spoil the other. Any number of outputs may share /dev/null. */
+bool same_file(const char *a, const char *b);
 
 /* Reports a name that promises another format, or that is an input or another destination. */
 bool destinations_check_usage(const destination *list, size_t count, const options *opts);
@@ -22,5 +25,8 @@ bool destinations_spare_scene(const destination *list, size_t count, const rs_sc
 
 /* Reports a path that cannot be written. It creates and changes nothing. */
 bool destinations_check_access(const destination *list, size_t count);
+
+/* Makes the folders up to the last slash of `path`. A failure is left in errno. */
+bool make_folders_for(const char *path);
 
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "app/commands.h"
+#include "app/instances.h"
 #include "app/setup.h"
 #include "app/text.h"
 
@@ -82,7 +83,7 @@ static void print_text(const rs_scene *scene, bool with_instances) {
     }
 }
 
-/* Takes over `value`. The JSON is printed piece by piece, as there can be millions of instances. */
+/* Takes over `value`. */
 static bool print_value(const char *before, json_t *value) {
     char *text = json_dumps(value, JSON_ENCODE_ANY);
     json_decref(value);
@@ -124,17 +125,8 @@ static bool print_json_variants(const rs_scene *scene) {
 }
 
 static bool print_json_instances(const rs_scene *scene) {
-    rs_instance_info instance;
-    printf(",\n  \"instance_list\": [");
-    for (uint32_t i = 0; rs_scene_instance(scene, i, &instance, NULL); i++) {
-        json_t *row =
-            json_pack("{sI sI so so so}", "id", (json_int_t)i, "triangles",
-                      (json_int_t)instance.triangles, "file", name_to_json(instance.file), "name",
-                      name_to_json(instance.name), "material", name_to_json(instance.material));
-        if (!print_value(i ? ",\n    " : "\n    ", row)) return false;
-    }
-    printf("\n  ]");
-    return true;
+    puts(",");
+    return instances_print(scene, stdout) || fail("cannot make JSON: memory is exhausted");
 }
 
 static bool print_json(const rs_scene *scene, bool with_instances) {

@@ -1,7 +1,5 @@
 #include "app/loading.h"
 
-#include <stdio.h>
-
 #include "app/lost_pages.h"
 #include "app/progress_bar.h"
 #include "app/text.h"
@@ -28,10 +26,9 @@ static bool show_progress(void *user, double fraction) {
 static bool stayed_whole(const char *path, rs_error *err) {
     lost_pages_end();
     if (!lost_pages_seen()) return true;
-    err->status = RS_ERR_IO;
-    (void)snprintf(err->message, sizeof err->message,
-                   "%s: a file was shortened while it was read; is it still being written?", path);
-    return false;
+    return fail_with(err, RS_ERR_IO,
+                     "%s: a file was shortened while it was read; is it still being written?",
+                     path);
 }
 
 rs_scene *load_files(const char *const *files, size_t count, const rs_load_options *loading,

@@ -21,18 +21,35 @@ typedef struct flag {
 enum { DEFAULT_FRAMES = 100, DEFAULT_FPS = 30, USAGE_WIDTH = 29 };
 
 static const flag flags[FLAG_COUNT] = {
-    [FLAG_OUTPUT] = {GROUP_OUTPUTS, "output", "OUT.png", &text_type, AT(color_path),
-                     "the picture; - is standard output"},
-    [FLAG_DEPTH] = {GROUP_OUTPUTS, "depth", "F.npy", &text_type, AT(depth_path),
-                    "float32 HxW: distance along the view axis"},
-    [FLAG_NORMALS] = {GROUP_OUTPUTS, "normals", "F.npy", &text_type, AT(normals_path),
+    [FLAG_OUTPUT] = {GROUP_OUTPUTS, "output", "OUT.png", &text_type, AT(paths[OUTPUT_COLOR]),
+                     "the picture, or .jpg; - is standard output"},
+    [FLAG_DEPTH] = {GROUP_OUTPUTS, "depth", "F.npy", &text_type, AT(paths[OUTPUT_DEPTH]),
+                    "float32 HxW along the view axis; or 16-bit .png"},
+    [FLAG_NORMALS] = {GROUP_OUTPUTS, "normals", "F.npy", &text_type, AT(paths[OUTPUT_NORMALS]),
                       "float32 HxWx3: normals in world space"},
-    [FLAG_IDS] = {GROUP_OUTPUTS, "ids", "F.npy", &text_type, AT(ids_path),
+    [FLAG_IDS] = {GROUP_OUTPUTS, "ids", "F.npy", &text_type, AT(paths[OUTPUT_IDS]),
                   "int32 HxWx2: instance and triangle"},
+    [FLAG_LINEAR] = {GROUP_OUTPUTS, "linear", "F.npy", &text_type, AT(paths[OUTPUT_LINEAR]),
+                     "float32 HxWx4: light before tone mapping"},
+    [FLAG_ALBEDO] = {GROUP_OUTPUTS, "albedo", "F.npy", &text_type, AT(paths[OUTPUT_ALBEDO]),
+                     "float32 HxWx3: the linear base colour"},
+    [FLAG_SAVE_CAMERAS] = {GROUP_OUTPUTS, "save-cameras", "F.json", &text_type, AT(cameras_path),
+                           "the cameras (of many views: beside the images)"},
     [FLAG_IMAGES] = {GROUP_OUTPUTS, "frames", "N", &count_type, AT(images),
                      "N frames of animation, to names with {frame:04}"},
     [FLAG_FPS] = {GROUP_OUTPUTS, "fps", "F", &rate_type, AT(fps),
                   "frames to a second (30); alone, all of them"},
+
+    [FLAG_TURNTABLE] = {GROUP_SHOTS, "turntable", "N", &count_type, AT(turntable),
+                        "N views around; render's names need {view:03}"},
+    [FLAG_VIEWS] = {GROUP_SHOTS, "views", "FILE.json", &text_type, AT(views_path),
+                    "look-at, OpenCV or NeRF cameras, likewise"},
+    [FLAG_NORMALIZE] = {GROUP_SHOTS, "normalize",
+                        .help = "fit the scene to a cube from -0.5 to 0.5"},
+    [FLAG_DEPTH_SCALE] = {GROUP_SHOTS, "depth-scale", "X", &positive_type, AT(depth_scale),
+                          "steps of PNG depth to a scene unit (1000)"},
+    [FLAG_QUALITY] = {GROUP_SHOTS, "quality", "N", &percent_type, AT(quality),
+                      "of JPEG, from 1 to 100 (95)"},
 
     [FLAG_FRAMES] = {GROUP_TIMING, "frames", "N", &count_type, AT(frames),
                      "stop after N frames (profile: 100)"},
@@ -128,6 +145,7 @@ static const flag flags[FLAG_COUNT] = {
 };
 
 static const char *const group_titles[GROUP_COUNT] = {[GROUP_OUTPUTS] = "Outputs of render",
+                                                      [GROUP_SHOTS] = "Flags of render and batch",
                                                       [GROUP_TIMING] = "Flags of view and profile",
                                                       [GROUP_PROFILE] = "Flags of profile",
                                                       [GROUP_INFO] = "Flags of info",
@@ -138,9 +156,12 @@ static const char *const group_titles[GROUP_COUNT] = {[GROUP_OUTPUTS] = "Outputs
                                                       [GROUP_DEVICE] = "Device"};
 
 /* Pairs of flags that decide the same thing. */
-static const flag_id conflicts[][2] = {{FLAG_FRAMES, FLAG_SECONDS}, {FLAG_FOV, FLAG_ORTHO},
-                                       {FLAG_EYE, FLAG_AZIMUTH},    {FLAG_EYE, FLAG_ELEVATION},
-                                       {FLAG_CAMERA, FLAG_AZIMUTH}, {FLAG_CAMERA, FLAG_ELEVATION}};
+static const flag_id conflicts[][2] = {
+    {FLAG_FRAMES, FLAG_SECONDS},  {FLAG_FOV, FLAG_ORTHO},      {FLAG_EYE, FLAG_AZIMUTH},
+    {FLAG_EYE, FLAG_ELEVATION},   {FLAG_CAMERA, FLAG_AZIMUTH}, {FLAG_CAMERA, FLAG_ELEVATION},
+    {FLAG_VIEWS, FLAG_TURNTABLE}, {FLAG_VIEWS, FLAG_CAMERA},   {FLAG_VIEWS, FLAG_EYE},
+    {FLAG_VIEWS, FLAG_TARGET},    {FLAG_VIEWS, FLAG_UP},       {FLAG_VIEWS, FLAG_AZIMUTH},
+    {FLAG_VIEWS, FLAG_ELEVATION}, {FLAG_VIEWS, FLAG_FOV},      {FLAG_VIEWS, FLAG_ORTHO}};
 
 /* What getopt_long returns. A long flag gives FIRST_FLAG plus its id. */
 enum { FILE_ARGUMENT = 1, MISSING_VALUE = ':', FIRST_FLAG = 256 };

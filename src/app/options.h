@@ -2,6 +2,7 @@
 #ifndef RASTRUM_APP_OPTIONS_H
 #define RASTRUM_APP_OPTIONS_H
 
+#include "app/outputs.h"
 #include "app/values.h"
 
 /* In the order of --help. */
@@ -10,8 +11,16 @@ typedef enum flag_id {
     FLAG_DEPTH,
     FLAG_NORMALS,
     FLAG_IDS,
+    FLAG_LINEAR,
+    FLAG_ALBEDO,
+    FLAG_SAVE_CAMERAS,
     FLAG_IMAGES,
     FLAG_FPS,
+    FLAG_TURNTABLE,
+    FLAG_VIEWS,
+    FLAG_NORMALIZE,
+    FLAG_DEPTH_SCALE,
+    FLAG_QUALITY,
     FLAG_FRAMES,
     FLAG_ORBIT,
     FLAG_PLAY,
@@ -63,6 +72,7 @@ typedef enum flag_id {
 /* A command takes whole groups of flags. A set of groups has the bit GROUP(name) for each. */
 typedef enum flag_group {
     GROUP_OUTPUTS,
+    GROUP_SHOTS,
     GROUP_TIMING,
     GROUP_PROFILE,
     GROUP_INFO,
@@ -87,10 +97,10 @@ typedef struct options {
     bool help;
     bool given[FLAG_COUNT];
 
-    const char *color_path, *depth_path, *normals_path, *ids_path, *json_path;
+    const char *paths[OUTPUT_COUNT], *cameras_path, *views_path, *json_path;
     const char *csv_path, *trace_path, *plot_path, *baseline_path;
-    uint32_t frames, images;
-    double seconds, interval, fps, time;
+    uint32_t frames, images, turntable, quality;
+    double seconds, interval, fps, time, depth_scale;
     uint32_t model_up; /* an up_axis */
     const char *variant, *animation_name, *camera_name;
     rs_camera camera;

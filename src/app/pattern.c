@@ -18,11 +18,15 @@ static const char *skip_field(const char *text, const char *name, int *digits) {
     return *text == '}' ? text + 1 : NULL;
 }
 
-bool pattern_has(const char *pattern, const char *name) {
+size_t pattern_find(const char *pattern, const char *name) {
     int digits;
-    for (; *pattern; pattern++)
-        if (skip_field(pattern, name, &digits)) return true;
-    return false;
+    size_t at = 0;
+    while (pattern[at] && !skip_field(pattern + at, name, &digits)) at++;
+    return at;
+}
+
+bool pattern_has(const char *pattern, const char *name) {
+    return pattern[pattern_find(pattern, name)] != '\0';
 }
 
 /* Takes a field or a character from `text`, and returns what snprintf does. */

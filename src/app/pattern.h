@@ -13,6 +13,7 @@ typedef struct pattern_field {
     uint32_t number;
 } pattern_field;
 
+size_t pattern_find(const char *pattern, const char *name); /* its place, or else the end */
 bool pattern_has(const char *pattern, const char *name);
 
 /* Reports a result that is too long for a path. */

@@ -76,7 +76,8 @@ static bool frame_scene(const options *opts, rs_scene *scene, moment start, doub
                         rs_camera *camera) {
     rs_scene *framed = start.animation == RS_REST_POSE ? scene : moment_extent(start, scene);
     if (!framed) return false;
-    rs_camera_frame(camera, framed, aspect, opts->azimuth, opts->elevation);
+    (opts->given[FLAG_TURNTABLE] ? rs_camera_frame_around : rs_camera_frame)(
+        camera, framed, aspect, opts->azimuth, opts->elevation);
     if (framed != scene) rs_scene_destroy(framed);
     if (!opts->given[FLAG_TARGET]) return true;
     for (int i = 0; i < 3; i++) camera->eye[i] += opts->camera.target[i] - camera->target[i];

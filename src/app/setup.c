@@ -89,13 +89,21 @@ void say_why_cpu(const rs_renderer *renderer) {
     if (why_cpu) say("rendering on the CPU: %s", why_cpu);
 }
 
+bool setup_stage(const options *opts, setup *job) {
+    rs_error err;
+    if (opts->given[FLAG_NORMALIZE] &&
+        !rs_scene_normalize(job->scene, job->center, &job->scale, &err))
+        return fail("%s", err.message);
+    return moment_from_flags(opts, job->scene, &job->start) &&
+           settings_to_view(opts, job->scene, job->start, job->environment, &job->view) &&
+           setup_pose(job, job->start.seconds);
+}
+
 bool setup_open(const options *opts, setup *job) {
     /* The scene comes last, so that a missing environment does not wait for a long load. */
     *job = (setup){0};
     if (!load_environment(opts, &job->environment) || !load_beside_renderer(opts, job) ||
-        !moment_from_flags(opts, job->scene, &job->start) ||
-        !settings_to_view(opts, job->scene, job->start, job->environment, &job->view) ||
-        !setup_pose(job, job->start.seconds))
+        !setup_stage(opts, job))
         return false;
     say_why_cpu(job->renderer);
     return true;

@@ -9,7 +9,8 @@ typedef struct setup {
     rs_environment *environment;
     rs_renderer *renderer;
     rs_view view;
-    moment start; /* as the flags ask */
+    moment start;            /* as the flags ask */
+    double center[3], scale; /* of --normalize */
     double load_ms;
 } setup;
 
@@ -27,6 +28,9 @@ rs_scene *load_scene(const options *opts);
 
 /* Says why the CPU draws, if the user left the choice open. */
 void say_why_cpu(const rs_renderer *renderer);
+
+/* Normalizes and poses the job's scene as the flags ask, and makes its view. */
+bool setup_stage(const options *opts, setup *job);
 
 /* Call setup_close afterwards, whether this succeeds or not. */
 bool setup_open(const options *opts, setup *job);

@@ -17,6 +17,14 @@ void say(const char *format, ...) {
     (void)fprintf(stderr, "rastrum: %s\n", message);
 }
 
+void describe_failure(rs_error *err, rs_status status, const char *format, ...) {
+    err->status = status;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(err->message, sizeof err->message, format, arguments);
+    va_end(arguments);
+}
+
 void print_name(const char *name) {
     for (; *name; name++) putchar(iscntrl((unsigned char)*name) ? '?' : *name);
 }

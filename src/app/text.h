@@ -3,13 +3,19 @@
 #define RASTRUM_APP_TEXT_H
 
 #include <jansson.h>
-#include <stdbool.h>
+
+#include "rastrum.h"
 
 /* Writes "rastrum: MESSAGE" to standard error, as one line. */
 __attribute__((format(printf, 1, 2))) void say(const char *format, ...);
 
 /* The same as an expression that is false, for `return fail(...)`. */
 #define fail(...) (say(__VA_ARGS__), false)
+
+/* Describes a failure as the library does, for the caller to report. */
+__attribute__((format(printf, 3, 4))) void describe_failure(rs_error *err, rs_status status,
+                                                            const char *format, ...);
+#define fail_with(...) (describe_failure(__VA_ARGS__), false)
 
 /* Prints a name, with '?' for each control character. */
 void print_name(const char *name);
