@@ -14,6 +14,7 @@ typedef struct command {
     bool (*run)(const options *opts);
 } command;
 
-extern const command render_command, view_command, profile_command, info_command, devices_command;
+extern const command render_command, view_command, profile_command, batch_command, info_command,
+    devices_command;
 
 #endif

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static atomic_bool seen;
+static atomic_uint seen;
 static size_t page_size;
 static struct sigaction usual;
 
@@ -15,7 +15,7 @@ static void replace_page(int number, siginfo_t *fault, void *context) {
     const int how = MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS;
     char *page = (char *)fault->si_addr - (uintptr_t)fault->si_addr % page_size;
     if (fault->si_code == BUS_ADRERR && mmap(page, page_size, PROT_READ, how, -1, 0) == page) {
-        seen = true;
+        seen++;
         return;
     }
     lost_pages_end();
@@ -23,13 +23,13 @@ static void replace_page(int number, siginfo_t *fault, void *context) {
 }
 
 void lost_pages_begin(void) {
-    seen = false;
+    seen = 0;
     page_size = (size_t)sysconf(_SC_PAGESIZE);
     sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = replace_page, .sa_flags = SA_SIGINFO},
               &usual);
 }
 
-bool lost_pages_seen(void) {
+unsigned lost_pages_seen(void) {
     return seen;
 }
 

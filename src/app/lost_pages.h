@@ -3,13 +3,11 @@
 #ifndef RASTRUM_APP_LOST_PAGES_H
 #define RASTRUM_APP_LOST_PAGES_H
 
-#include <stdbool.h>
-
-/* Until lost_pages_end, a page that has left its file reads as zeros. For one load at a time. */
+/* Until lost_pages_end, a page that has left its file reads as zeros. Calls do not nest. */
 void lost_pages_begin(void);
 
-/* Whether that has happened since. What was read is then worthless. */
-bool lost_pages_seen(void);
+/* How often that has happened since. What was being read is then worthless. */
+unsigned lost_pages_seen(void);
 
 void lost_pages_end(void);
 

@@ -9,8 +9,9 @@
 
 typedef enum exit_status { EXIT_DONE, EXIT_FAILED, EXIT_USAGE } exit_status;
 
-static const command *const commands[] = {&render_command, &view_command,    &profile_command,
-                                          &info_command,   &devices_command, NULL};
+static const command *const commands[] = {
+    &render_command,  &view_command, &profile_command, &batch_command, &info_command,
+    &devices_command, NULL};
 
 static void print_help(void) {
     puts("Usage: rastrum COMMAND [FILE...] [FLAG...]\n\n"

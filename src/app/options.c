@@ -40,6 +40,21 @@ static const flag flags[FLAG_COUNT] = {
     [FLAG_FPS] = {GROUP_OUTPUTS, "fps", "F", &rate_type, AT(fps),
                   "frames to a second (30); alone, all of them"},
 
+    [FLAG_FOLDER] = {GROUP_BATCH, "output", "DIR", &text_type, AT(folder),
+                     "the folder for all outputs"},
+    [FLAG_OUTPUTS] = {GROUP_BATCH, "outputs", "LIST", &text_type, AT(outputs),
+                      "such as color.jpg,depth,normals,ids (color)"},
+    [FLAG_ROOT] = {GROUP_BATCH, "root", "FOLDER", &text_type, AT(root),
+                   "name models by their path from here"},
+    [FLAG_SHARD] = {GROUP_BATCH, "shard", "I/N", &shard_type, AT(shard),
+                    "every Nth model; count I from 0 or from 1"},
+    [FLAG_DEVICES] = {GROUP_BATCH, "device", "N,N|all", &devices_type, AT(devices),
+                      "which GPUs (0)"},
+    [FLAG_JOBS] = {GROUP_BATCH, "jobs", "N", &count_type, AT(jobs),
+                   "models in work at once (the cores and two)"},
+    [FLAG_MEMORY_LIMIT] = {GROUP_BATCH, "memory-limit", "MIB", &count_type, AT(memory_limit),
+                           "device memory for each renderer (all)"},
+
     [FLAG_TURNTABLE] = {GROUP_SHOTS, "turntable", "N", &count_type, AT(turntable),
                         "N views around; render's names need {view:03}"},
     [FLAG_VIEWS] = {GROUP_SHOTS, "views", "FILE.json", &text_type, AT(views_path),
@@ -139,12 +154,13 @@ static const flag flags[FLAG_COUNT] = {
 
     [FLAG_BACKEND] = {GROUP_DEVICE, "backend", "auto|cuda|cpu", CHOICE, AT(backend),
                       "what draws (auto: a GPU if there is one)"},
-    [FLAG_DEVICE] = {GROUP_DEVICE, "device", "N", &index_type, AT(device), "which GPU (0)"},
     [FLAG_THREADS] = {GROUP_DEVICE, "threads", "N", &count_type, AT(threads),
                       "threads of the CPU back end (one a core)"},
+    [FLAG_DEVICE] = {GROUP_GPU, "device", "N", &index_type, AT(device), "which GPU (0)"},
 };
 
 static const char *const group_titles[GROUP_COUNT] = {[GROUP_OUTPUTS] = "Outputs of render",
+                                                      [GROUP_BATCH] = "Flags of batch",
                                                       [GROUP_SHOTS] = "Flags of render and batch",
                                                       [GROUP_TIMING] = "Flags of view and profile",
                                                       [GROUP_PROFILE] = "Flags of profile",
@@ -166,14 +182,14 @@ static const flag_id conflicts[][2] = {
 /* What getopt_long returns. A long flag gives FIRST_FLAG plus its id. */
 enum { FILE_ARGUMENT = 1, MISSING_VALUE = ':', FIRST_FLAG = 256 };
 
-static bool in_groups(flag_id id, unsigned groups) {
+bool options_in_groups(flag_id id, unsigned groups) {
     return groups >> flags[id].group & 1;
 }
 
 /* `list` is zeroed, and has room for every flag, --help and the terminator. */
 static void list_long_flags(unsigned groups, struct option *list) {
     for (flag_id id = 0; id < FLAG_COUNT; id++)
-        if (in_groups(id, groups))
+        if (options_in_groups(id, groups))
             *list++ = (struct option){.name = flags[id].name,
                                       .has_arg = flags[id].value ? required_argument : no_argument,
                                       .val = FIRST_FLAG + (int)id};
@@ -190,7 +206,7 @@ static bool refuse_flag(const char *typed, const char *command, unsigned groups)
     bool of_another_command = strncmp(typed, "-o", 2) == 0;
     for (flag_id id = 0; id < FLAG_COUNT; id++) {
         if (!spells(typed, id)) continue;
-        if (in_groups(id, groups)) return fail("--%s takes no value", flags[id].name);
+        if (options_in_groups(id, groups)) return fail("--%s takes no value", flags[id].name);
         of_another_command = true;
     }
     return fail("%s %s; see 'rastrum %s --help'", typed,
@@ -201,6 +217,7 @@ static bool refuse_flag(const char *typed, const char *command, unsigned groups)
 static bool set_flag(options *opts, flag_id id, const char *text) {
     const flag *entry = &flags[id];
     opts->given[id] = true;
+    opts->typed[id] = entry->value ? text : NULL;
     if (id == FLAG_SHADOWS) opts->given[FLAG_NO_SHADOWS] = false; /* the last of the two wins */
     if (id == FLAG_NO_SHADOWS) opts->given[FLAG_SHADOWS] = false;
     if (!entry->value) return true;
@@ -217,8 +234,10 @@ static bool set_flag(options *opts, flag_id id, const char *text) {
 static bool take_flag(options *opts, int code, const char *typed, const char *command,
                       unsigned groups) {
     const int which = code == MISSING_VALUE ? optopt : code;
-    const flag_id id = which >= FIRST_FLAG ? (flag_id)(which - FIRST_FLAG) : FLAG_OUTPUT;
-    const bool known = which == 'o' ? in_groups(id, groups) : code != '?' && spells(typed, id);
+    const flag_id output = groups & GROUP(BATCH) ? FLAG_FOLDER : FLAG_OUTPUT;
+    const flag_id id = which >= FIRST_FLAG ? (flag_id)(which - FIRST_FLAG) : output;
+    const bool known =
+        which == 'o' ? options_in_groups(id, groups) : code != '?' && spells(typed, id);
     if (!known) return refuse_flag(typed, command, groups);
     if (code == MISSING_VALUE) return fail("%s needs a value: %s", typed, flags[id].value);
     return set_flag(opts, id, optarg);
@@ -239,6 +258,7 @@ bool options_parse(int argc, char **argv, unsigned groups, options *opts) {
     *opts = (options){.files = (const char *const *)files,
                       .frames = DEFAULT_FRAMES,
                       .fps = DEFAULT_FPS,
+                      .shard = {0, 1},
                       .azimuth = RS_DEFAULT_AZIMUTH,
                       .elevation = RS_DEFAULT_ELEVATION};
 
@@ -257,6 +277,10 @@ bool options_parse(int argc, char **argv, unsigned groups, options *opts) {
     return opts->help || check_conflicts(opts);
 }
 
+const char *options_flag_name(flag_id id) {
+    return flags[id].name;
+}
+
 const char *options_choice_name(flag_id id, uint32_t index, size_t *length) {
     const char *name = flags[id].value;
     for (; index > 0 && strchr(name, '|'); index--) name += strcspn(name, "|") + 1;
@@ -266,13 +290,14 @@ const char *options_choice_name(flag_id id, uint32_t index, size_t *length) {
 
 void options_print_help(unsigned groups) {
     for (flag_id id = 0; id < FLAG_COUNT; id++) {
-        if (!in_groups(id, groups)) continue;
+        if (!options_in_groups(id, groups)) continue;
         const flag *entry = &flags[id];
-        if (id == 0 || entry->group != flags[id - 1].group)
+        if (group_titles[entry->group] && (id == 0 || entry->group != flags[id - 1].group))
             printf("\n%s:\n", group_titles[entry->group]);
         char usage[64];
-        (void)snprintf(usage, sizeof usage, "%s--%s %s", id == FLAG_OUTPUT ? "-o, " : "",
-                       entry->name, entry->value ? entry->value : "");
+        (void)snprintf(usage, sizeof usage, "%s--%s %s",
+                       id == FLAG_OUTPUT || id == FLAG_FOLDER ? "-o, " : "", entry->name,
+                       entry->value ? entry->value : "");
         const bool fits = strlen(usage) < USAGE_WIDTH;
         if (!fits) printf("  %s\n", usage);
         printf("  %-*s%s\n", USAGE_WIDTH, fits ? usage : "", entry->help);

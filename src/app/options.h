@@ -16,6 +16,13 @@ typedef enum flag_id {
     FLAG_SAVE_CAMERAS,
     FLAG_IMAGES,
     FLAG_FPS,
+    FLAG_FOLDER,
+    FLAG_OUTPUTS,
+    FLAG_ROOT,
+    FLAG_SHARD,
+    FLAG_DEVICES,
+    FLAG_JOBS,
+    FLAG_MEMORY_LIMIT,
     FLAG_TURNTABLE,
     FLAG_VIEWS,
     FLAG_NORMALIZE,
@@ -64,14 +71,15 @@ typedef enum flag_id {
     FLAG_POINT_SIZE,
     FLAG_LINE_WIDTH,
     FLAG_BACKEND,
-    FLAG_DEVICE,
     FLAG_THREADS,
+    FLAG_DEVICE,
     FLAG_COUNT
 } flag_id;
 
 /* A command takes whole groups of flags. A set of groups has the bit GROUP(name) for each. */
 typedef enum flag_group {
     GROUP_OUTPUTS,
+    GROUP_BATCH,
     GROUP_SHOTS,
     GROUP_TIMING,
     GROUP_PROFILE,
@@ -81,12 +89,14 @@ typedef enum flag_group {
     GROUP_CAMERA,
     GROUP_PICTURE,
     GROUP_DEVICE,
+    GROUP_GPU, /* one of them, where batch takes several */
     GROUP_COUNT
 } flag_group;
 
 #define GROUP(name) (1U << GROUP_##name)
 #define DRAWING_GROUPS                                                                             \
-    (GROUP(LOADING) | GROUP(ANIMATION) | GROUP(CAMERA) | GROUP(PICTURE) | GROUP(DEVICE))
+    (GROUP(LOADING) | GROUP(ANIMATION) | GROUP(CAMERA) | GROUP(PICTURE) | GROUP(DEVICE) |          \
+     GROUP(GPU))
 #define VIEW_GROUPS (GROUP(TIMING) | DRAWING_GROUPS)
 
 typedef enum up_axis { UP_AXIS_Y, UP_AXIS_Z } up_axis;
@@ -96,6 +106,7 @@ typedef struct options {
     size_t file_count;
     bool help;
     bool given[FLAG_COUNT];
+    const char *typed[FLAG_COUNT]; /* the values of those that have one */
 
     const char *paths[OUTPUT_COUNT], *cameras_path, *views_path, *json_path;
     const char *csv_path, *trace_path, *plot_path, *baseline_path;
@@ -111,11 +122,18 @@ typedef struct options {
     background_value background;
     uint32_t pass, shading, tonemap, cull, backend; /* values of rastrum.h's enums */
     uint32_t device, threads;
+
+    const char *folder, *outputs, *root;
+    uint32_t shard[2], jobs, memory_limit;
+    device_list devices;
 } options;
 
 /* Parses the arguments of the command argv[0], which takes the flags of `groups`. Reports wrong
  * usage. It reorders `argv`, and `opts` points into it. */
 bool options_parse(int argc, char **argv, unsigned groups, options *opts);
+
+bool options_in_groups(flag_id id, unsigned groups);
+const char *options_flag_name(flag_id id);
 
 /* The word, `length` bytes long, that selects the value `index` of a flag such as --shading. */
 const char *options_choice_name(flag_id id, uint32_t index, size_t *length);

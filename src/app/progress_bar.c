@@ -25,27 +25,28 @@ static bool in_background(void) {
 }
 
 /* A line that wrapped could not be erased. */
-static int cells_that_fit(const char *label) {
+static int cells_that_fit(const progress_bar *bar) {
     struct winsize size = {0};
     if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0) return MOST_CELLS;
-    const int room = size.ws_col - (int)strlen(label) - PERCENT_AND_MARGINS;
+    const int room =
+        size.ws_col - (int)(strlen(bar->label) + strlen(bar->note)) - PERCENT_AND_MARGINS;
     return room < MOST_CELLS ? room : MOST_CELLS;
 }
 
 progress_bar progress_bar_begin(const char *label) {
-    return (progress_bar){label, is_terminal() ? clock_ms() + DELAY_MS : INFINITY, false};
+    return (progress_bar){label, is_terminal() ? clock_ms() + DELAY_MS : INFINITY, false, ""};
 }
 
 void progress_bar_update(progress_bar *bar, double fraction) {
     const double now = clock_ms();
     if (now < bar->due_ms) return;
     bar->due_ms = now + INTERVAL_MS;
-    const int count = cells_that_fit(bar->label);
+    const int count = cells_that_fit(bar);
     if (count < 1 || in_background()) return;
     char cells[MOST_CELLS];
     for (int i = 0; i < count; i++) cells[i] = i + 1 <= fraction * count ? '#' : '.';
-    (void)fprintf(stderr, ERASE_LINE "%s [%.*s] %3d%%", bar->label, count, cells,
-                  (int)(100 * fraction));
+    (void)fprintf(stderr, ERASE_LINE "%s [%.*s] %3d%%%s", bar->label, count, cells,
+                  (int)(100 * fraction), bar->note);
     bar->shown = true;
 }
 

@@ -8,6 +8,7 @@ typedef struct progress_bar {
     const char *label;
     double due_ms; /* of the next drawing */
     bool shown;
+    char note[96]; /* follows the percentage */
 } progress_bar;
 
 progress_bar progress_bar_begin(const char *label);

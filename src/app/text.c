@@ -6,6 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+static _Thread_local void (*thread_listener)(void *user, const char *message);
+static _Thread_local void *listener_user;
+
+void say_to(void (*listener)(void *user, const char *message), void *user) {
+    thread_listener = listener;
+    listener_user = user;
+}
+
 void say(const char *format, ...) {
     char message[8192];
     va_list arguments;
@@ -14,7 +22,10 @@ void say(const char *format, ...) {
     va_end(arguments);
     for (char *c = message; *c; c++)
         if (iscntrl((unsigned char)*c)) *c = '?';
-    (void)fprintf(stderr, "rastrum: %s\n", message);
+    if (thread_listener)
+        thread_listener(listener_user, message);
+    else
+        (void)fprintf(stderr, "rastrum: %s\n", message);
 }
 
 void describe_failure(rs_error *err, rs_status status, const char *format, ...) {

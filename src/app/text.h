@@ -9,7 +9,10 @@
 /* Writes "rastrum: MESSAGE" to standard error, as one line. */
 __attribute__((format(printf, 1, 2))) void say(const char *format, ...);
 
-/* The same as an expression that is false, for `return fail(...)`. */
+/* Until it is called with NULL, what this thread says goes to `listener` instead. */
+void say_to(void (*listener)(void *user, const char *message), void *user);
+
+/* say, as an expression that is false, for `return fail(...)`. */
 #define fail(...) (say(__VA_ARGS__), false)
 
 /* Describes a failure as the library does, for the caller to report. */

@@ -63,6 +63,24 @@ static bool parse_size(const char *text, void *value) {
            read_whole(&text, 1, RS_MAX_IMAGE_SIZE, &size[1]) && !*text;
 }
 
+static bool parse_shard(const char *text, void *value) {
+    uint32_t *shard = value;
+    return read_whole(&text, 0, UINT32_MAX, &shard[0]) && read_separator(&text, '/') &&
+           read_whole(&text, 1, UINT32_MAX, &shard[1]) && !*text && shard[0] <= shard[1];
+}
+
+static bool parse_devices(const char *text, void *value) {
+    device_list *list = value;
+    *list = (device_list){.all = strcasecmp(text, "all") == 0};
+    if (list->all) return true;
+    do {
+        if (list->count == MAX_DEVICES ||
+            !read_whole(&text, 0, UINT32_MAX, &list->indices[list->count++]))
+            return false;
+    } while (read_separator(&text, ','));
+    return !*text;
+}
+
 /* The range keeps it above zero and finite as a float too. */
 static bool parse_positive(const char *text, void *value) {
     return parse_real(text, 1e-30, 1e30, value);
@@ -153,6 +171,8 @@ const value_type count_type = {parse_count, "a whole number from 1 to 1000000"};
 const value_type percent_type = {parse_percent, "a whole number from 1 to 100"};
 const value_type sample_type = {parse_samples, "1, 4 or 8"};
 const value_type size_type = {parse_size, "WxH, such as 1280x720, with sides from 1 to 16384"};
+const value_type shard_type = {parse_shard, "I/N, such as 0/8, with I from 0 to N"};
+const value_type devices_type = {parse_devices, "all, or up to 32 numbers such as 0,1"};
 const value_type positive_type = {parse_positive, "a positive number, from 1e-30 to 1e30"};
 const value_type fov_type = {parse_fov, "degrees above 0 and below 180"};
 const value_type duration_type = {parse_duration, "a number of seconds from 0.001 to 1000000"};

@@ -1,0 +1,172 @@
+/* rastrum batch: many models, each on one of several workers. A worker loads its model, borrows a
+ * renderer, and encodes, so the steps of different models overlap. */
+#include <errno.h>
+#include <malloc.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "app/batch/locks.h"
+#include "app/batch/tally.h"
+#include "app/commands.h"
+#include "app/destinations.h"
+#include "app/lost_pages.h"
+#include "app/shots.h"
+#include "app/text.h"
+#include "app/threads.h"
+
+enum {
+    SPARE_WORKERS = 2,       /* for those that wait for a disk or a device */
+    BYTES_PER_FILE_BYTE = 8, /* that a loaded model is taken to need */
+    COPIES_OF_AN_IMAGE = 3,  /* as drawn, filtered and compressed */
+    KEPT_BLOCK = 32 << 20
+};
+
+static const uint64_t MOST_BYTES_IN_WORK = (uint64_t)8 << 30;
+
+typedef struct batch {
+    workshop shop;
+    model_list models;
+    atomic_size_t next;
+    uint64_t image_bytes; /* that each model in work needs */
+
+    pthread_mutex_t door;  /* held while waiting for room, so that small models cannot push in */
+    pthread_mutex_t mutex; /* guards the rest */
+    pthread_cond_t finished;
+    uint64_t bytes_in_work, most_bytes;
+    tally tally;
+} batch;
+
+static atomic_bool stop;
+static atomic_int caught_signal;
+
+static void ask_to_stop(int number) {
+    caught_signal = number;
+    stop = true;
+}
+
+/* A second signal ends the program at once, which loses only the models in work. */
+static void catch_signal(int number) {
+    struct sigaction usual;
+    if (sigaction(number, NULL, &usual) == 0 && usual.sa_handler != SIG_IGN)
+        sigaction(
+            number,
+            &(struct sigaction){.sa_handler = ask_to_stop, .sa_flags = SA_RESETHAND | SA_RESTART},
+            NULL);
+}
+
+/* Waits until the model fits beside those in work, or is the only one. Returns what it takes. */
+static uint64_t admit(batch *self, const model *item) {
+    struct stat status;
+    const uint64_t file_bytes = stat(item->path, &status) == 0 ? (uint64_t)status.st_size : 0;
+    const uint64_t bytes = file_bytes * BYTES_PER_FILE_BYTE + self->image_bytes;
+    pthread_mutex_lock(&self->door);
+    pthread_mutex_lock(&self->mutex);
+    while (self->bytes_in_work > 0 && self->bytes_in_work + bytes > self->most_bytes)
+        pthread_cond_wait(&self->finished, &self->mutex);
+    self->bytes_in_work += bytes;
+    pthread_mutex_unlock(&self->mutex);
+    pthread_mutex_unlock(&self->door);
+    return bytes;
+}
+
+static void *work(void *argument) {
+    batch *self = argument;
+    for (size_t index; !stop && (index = self->next++) < self->models.count;) {
+        const model *item = &self->models.items[index];
+        const uint64_t bytes = admit(self, item);
+        const task_result result = task_run(&self->shop, item);
+        if (result.end == TASK_HALTED) stop = true;
+        pthread_mutex_lock(&self->mutex);
+        tally_add(&self->tally, item, &result);
+        self->bytes_in_work -= bytes;
+        pthread_cond_signal(&self->finished);
+        pthread_mutex_unlock(&self->mutex);
+        json_decref(result.warnings);
+    }
+    return NULL;
+}
+
+static void plan_memory(batch *self) {
+    const recipe *making = &self->shop.recipe;
+    const uint32_t *size = self->shop.opts->size;
+    rs_view view = {.width = size[0] ? size[0] : making->views.width,
+                    .height = size[1] ? size[1] : making->views.height,
+                    .outputs = outputs_named(making->patterns)};
+    (void)rs_view_resolve(&view, NULL);
+    self->image_bytes = TASK_IMAGE_BYTES + COPIES_OF_AN_IMAGE * shot_bytes(&view);
+    const uint64_t quarter =
+        (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / 4;
+    self->most_bytes = quarter < MOST_BYTES_IN_WORK ? quarter : MOST_BYTES_IN_WORK;
+    /* Each model asks for much the same blocks, and fresh pages cost more than filling them. */
+    (void)mallopt(M_MMAP_THRESHOLD, KEPT_BLOCK);
+    (void)mallopt(M_TRIM_THRESHOLD, 2 * KEPT_BLOCK);
+}
+
+static bool run_workers(batch *self) {
+    const uint32_t cores = core_count(), jobs = self->shop.opts->jobs;
+    uint32_t workers = jobs ? jobs : cores + SPARE_WORKERS;
+    if (workers > self->models.count) workers = (uint32_t)self->models.count;
+    self->shop.encoders = workers > 0 && workers < cores && !jobs ? cores / workers : 1;
+    plan_memory(self);
+    json_object_seed(0); /* before threads race to */
+    catch_signal(SIGINT);
+    catch_signal(SIGTERM);
+    lost_pages_begin();
+    self->tally = tally_begin(self->models.count);
+    run_on_threads(workers, work, self);
+    lost_pages_end();
+    return tally_end(&self->tally) && !self->models.unreadable;
+}
+
+static bool open_folder(batch *self) {
+    workshop *shop = &self->shop;
+    const char *typed = shop->opts->folder, *slash = typed[strlen(typed) - 1] == '/' ? "" : "/";
+    errno = ENAMETOOLONG;
+    if (snprintf(shop->folder, PATH_MAX, "%s%s", typed, slash) > PATH_MAX / 2 ||
+        !make_folders_for(shop->folder))
+        return fail("cannot make the folder %s: %s", typed, strerror(errno));
+    shop->locks = locks_open(shop->folder);
+    rs_error err;
+    return shop->locks >= 0 &&
+           (manifest_open(&shop->manifest, shop->folder, shop->locks, &self->models, &err) ||
+            fail("%s", err.message));
+}
+
+static bool check_usage(const options *opts) {
+    if (opts->file_count > 1)
+        return fail("batch takes one folder or list, but was also given '%s'", opts->files[1]);
+    if (!opts->folder || is_standard_output(opts->folder))
+        return fail("batch needs a folder for its outputs: -o DIR");
+    return recipe_check_usage(opts);
+}
+
+static bool run(const options *opts) {
+    batch self = {.shop = {opts, .locks = -1, .stop = &stop},
+                  .door = PTHREAD_MUTEX_INITIALIZER,
+                  .mutex = PTHREAD_MUTEX_INITIALIZER,
+                  .finished = PTHREAD_COND_INITIALIZER};
+    workshop *shop = &self.shop;
+    const bool ready = recipe_open(opts, &shop->recipe) && models_find(opts, &self.models) &&
+                       renderers_open(&shop->renderers, opts) && open_folder(&self);
+    bool ok = ready && run_workers(&self);
+    rs_error err;
+    if (ready && !stop && !manifest_tidy(&shop->manifest, &err)) ok = fail("%s", err.message);
+    if (shop->locks >= 0) close(shop->locks);
+    renderers_close(&shop->renderers);
+    models_free(&self.models);
+    recipe_close(&shop->recipe);
+    if (caught_signal) (void)raise(caught_signal); /* so that a script around it stops too */
+    return ok;
+}
+
+const command batch_command = {.name = "batch",
+                               .arguments = "FOLDER|LIST -o DIR",
+                               .summary = "images of many models, each in a folder",
+                               .takes_files = true,
+                               .groups =
+                                   (GROUP(BATCH) | GROUP(SHOTS) | DRAWING_GROUPS) & ~GROUP(GPU),
+                               .check_usage = check_usage,
+                               .run = run};

@@ -1,0 +1,85 @@
+#include "app/batch/renderers.h"
+
+#include "app/setup.h"
+#include "app/text.h"
+#include "app/threads.h"
+
+/* A CPU renderer keeps about so many busy on small images, and costs a second of one to start. */
+enum { CORES_PER_CPU_RENDERER = 8 };
+
+static bool fill_slot(const renderer_pool *self, renderer_slot *slot, rs_error *err) {
+    rs_renderer_desc desc = self->desc;
+    desc.device = slot->device;
+    if (!slot->renderer) slot->renderer = rs_renderer_create(&desc, err);
+    return slot->renderer;
+}
+
+static device_list list_devices(const options *opts) {
+    device_list list = opts->devices;
+    if (list.all && opts->backend != RS_BACKEND_CPU)
+        for (const uint32_t count = rs_device_count(NULL);
+             list.count < count && list.count < MAX_DEVICES; list.count++)
+            list.indices[list.count] = list.count;
+    if (list.count == 0) list.count = 1;
+    return list;
+}
+
+bool renderers_open(renderer_pool *self, const options *opts) {
+    *self = (renderer_pool){.desc = {.backend = (rs_backend)opts->backend,
+                                     .threads = opts->threads,
+                                     .memory_limit = (uint64_t)opts->memory_limit << 20},
+                            .mutex = PTHREAD_MUTEX_INITIALIZER,
+                            .returned = PTHREAD_COND_INITIALIZER};
+    const device_list devices = list_devices(opts);
+    self->count = devices.count * RENDERERS_PER_GPU;
+    for (uint32_t i = 0; i < self->count; i++)
+        self->slots[i].device = devices.indices[i % devices.count];
+
+    rs_error err;
+    if (!fill_slot(self, self->slots, &err)) return fail("%s", err.message);
+    say_why_cpu(self->slots->renderer);
+    self->desc.backend = rs_renderer_describe(self->slots->renderer).backend;
+    if (self->desc.backend == RS_BACKEND_CPU) {
+        const uint32_t wanted = opts->threads ? 1 : 1 + (core_count() - 1) / CORES_PER_CPU_RENDERER;
+        self->count = wanted < MAX_DEVICES ? wanted : MAX_DEVICES;
+        return true;
+    }
+    for (uint32_t i = 1; i < devices.count; i++)
+        if (!fill_slot(self, &self->slots[i], &err)) return fail("%s", err.message);
+    return true;
+}
+
+void renderers_close(renderer_pool *self) {
+    for (renderer_slot *slot = self->slots; slot < self->slots + self->count; slot++) {
+        rs_renderer_destroy(slot->renderer);
+        slot->renderer = NULL;
+    }
+}
+
+renderer_slot *renderers_borrow(renderer_pool *self, renderer_slot *usual, bool alone,
+                                rs_error *err) {
+    pthread_mutex_lock(&self->mutex);
+    while (self->reserved || self->busy == self->count)
+        pthread_cond_wait(&self->returned, &self->mutex);
+    self->reserved = alone;
+    while (alone && self->busy > 0) pthread_cond_wait(&self->returned, &self->mutex);
+    renderer_slot *slot = usual && !usual->busy ? usual : self->slots;
+    while (slot->busy) slot++;
+    slot->busy = true;
+    self->busy++;
+    pthread_mutex_unlock(&self->mutex);
+
+    if (alone) renderers_close(self);
+    if (fill_slot(self, slot, err)) return slot;
+    renderers_return(self, slot, alone);
+    return NULL;
+}
+
+void renderers_return(renderer_pool *self, renderer_slot *slot, bool alone) {
+    pthread_mutex_lock(&self->mutex);
+    slot->busy = false;
+    self->busy--;
+    if (alone) self->reserved = false;
+    pthread_cond_broadcast(&self->returned);
+    pthread_mutex_unlock(&self->mutex);
+}

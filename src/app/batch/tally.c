@@ -1,0 +1,65 @@
+#include "app/batch/tally.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "app/clock.h"
+#include "app/text.h"
+
+enum { LOG_INTERVAL_MS = 60000 }; /* of the lines that take the bar's place in a log */
+
+tally tally_begin(size_t total) {
+    const double now = clock_ms();
+    return (tally){total, .start_ms = now, .logged_ms = now,
+                   .bar = progress_bar_begin("rendering")};
+}
+
+static size_t settled(const tally *self) {
+    return self->ends[TASK_RENDERED] + self->ends[TASK_WAS_DONE] + self->ends[TASK_FAILED];
+}
+
+/* Models that an earlier run finished take no time, so they count for nothing in the rate. */
+static void show_progress(tally *self) {
+    const double now = clock_ms();
+    const size_t done = settled(self), worked = done - self->ends[TASK_WAS_DONE];
+    char *note = self->bar.note;
+    const int used = snprintf(note, sizeof self->bar.note, " %zu/%zu", done, self->total);
+    if (worked > 0) {
+        const double rate = (double)worked * 1e3 / (now - self->start_ms);
+        const size_t left = (size_t)((double)(self->total - done) / rate + 0.5);
+        (void)snprintf(note + used, sizeof self->bar.note - (size_t)used,
+                       ", %.*f/s, %zu:%02zu:%02zu left", rate < 10 ? 2 : 0, rate, left / 3600,
+                       left / 60 % 60, left % 60);
+    }
+    progress_bar_update(&self->bar, (double)done / (double)self->total);
+    if (now < self->logged_ms + LOG_INTERVAL_MS || isatty(STDERR_FILENO)) return;
+    self->logged_ms = now;
+    say("models:%s", note);
+}
+
+/* The loader's messages name the file themselves. */
+static void say_about(tally *self, const char *kind, const model *item, const char *message) {
+    progress_bar_erase(&self->bar);
+    const bool named = strstr(message, item->path);
+    say("%s%s%s%s", kind, named ? "" : item->path, named ? "" : ": ", message);
+}
+
+void tally_add(tally *self, const model *item, const task_result *result) {
+    self->ends[result->end]++;
+    for (size_t i = 0; i < json_array_size(result->warnings); i++)
+        say_about(self, "warning: ", item, json_string_value(json_array_get(result->warnings, i)));
+    if (result->end == TASK_FAILED) say_about(self, "skipped ", item, result->err.message);
+    if (result->end == TASK_HALTED && self->ends[TASK_HALTED] == 1)
+        say_about(self, "stopped at ", item, result->err.message);
+    show_progress(self);
+}
+
+bool tally_end(tally *self) {
+    progress_bar_erase(&self->bar);
+    say("%zu rendered, %zu done before, %zu failed, in %.1f s", self->ends[TASK_RENDERED],
+        self->ends[TASK_WAS_DONE], self->ends[TASK_FAILED], (clock_ms() - self->start_ms) / 1e3);
+    const size_t left = self->total - settled(self);
+    if (left) say("%zu left; the same command goes on from here", left);
+    return !left && !self->ends[TASK_FAILED];
+}

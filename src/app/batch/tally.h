@@ -1,0 +1,22 @@
+/* How far a batch is, on standard error. It serves one thread at a time. */
+#ifndef RASTRUM_APP_BATCH_TALLY_H
+#define RASTRUM_APP_BATCH_TALLY_H
+
+#include "app/batch/task.h"
+#include "app/progress_bar.h"
+
+typedef struct tally {
+    size_t total, ends[TASK_END_COUNT];
+    double start_ms, logged_ms;
+    progress_bar bar;
+} tally;
+
+tally tally_begin(size_t total);
+
+/* Counts a result, and prints its warnings and its failure. */
+void tally_add(tally *self, const model *item, const task_result *result);
+
+/* Prints the sums. Whether every model has its outputs. */
+bool tally_end(tally *self);
+
+#endif

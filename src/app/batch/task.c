@@ -1,0 +1,209 @@
+#include "app/batch/task.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "app/batch/locks.h"
+#include "app/batch/shelf.h"
+#include "app/cameras.h"
+#include "app/instances.h"
+#include "app/lost_pages.h"
+#include "app/setup.h"
+#include "app/shots.h"
+#include "app/text.h"
+
+#define WARNING "warning: "
+
+enum { MOST_WARNINGS = 20, LOAD_ATTEMPTS = 4 };
+
+typedef struct task {
+    workshop *shop;
+    shelf shelf;
+    setup job; /* owns the scene alone */
+    uint64_t sources;
+    rs_camera_list cameras;
+    task_result result;
+} task;
+
+static void keep_warning(void *user, const char *message) {
+    json_t *warnings = ((task *)user)->result.warnings;
+    const size_t count = json_array_size(warnings);
+    if (count <= MOST_WARNINGS)
+        (void)json_array_append_new(warnings,
+                                    name_to_json(count < MOST_WARNINGS ? message : "and more"));
+}
+
+static void keep_message(void *user, const char *message) {
+    if (strncmp(message, WARNING, strlen(WARNING)) == 0)
+        keep_warning(user, message + strlen(WARNING));
+    else
+        describe_failure(&((task *)user)->result.err, RS_ERR_ARGUMENT, "%s", message);
+}
+
+static bool goes_on(void *user, double fraction) {
+    (void)fraction;
+    task *self = user;
+    return !*self->shop->stop || fail_with(&self->result.err, RS_ERR_CANCELLED, "stopped");
+}
+
+/* A lost page may be of any file that is being loaded, so all those are loaded again. */
+static bool load(task *self) {
+    const options *opts = self->shop->opts;
+    const rs_load_options loading = {keep_warning, self, goes_on, opts->variant,
+                                     .confine = opts->given[FLAG_CONFINE]};
+    rs_error *err = &self->result.err;
+    for (int attempt = 0; attempt < LOAD_ATTEMPTS; attempt++) {
+        const unsigned lost = lost_pages_seen();
+        rs_scene *scene = rs_scene_load(self->shelf.item->path, &loading, err);
+        if (lost_pages_seen() == lost) {
+            self->job.scene = scene;
+            self->sources = scene ? sources_digest(scene) : 0;
+            return scene && change_up_axis(scene, UP_AXIS_Y, (up_axis)opts->model_up, err);
+        }
+        rs_scene_destroy(scene);
+        (void)json_array_clear(self->result.warnings);
+    }
+    return fail_with(err, RS_ERR_FORMAT, "files were shortened while they were read");
+}
+
+static bool stage(task *self) {
+    const workshop *shop = self->shop;
+    self->job.environment = shop->recipe.environment;
+    if (!setup_stage(shop->opts, &self->job)) return false;
+    self->job.view.outputs = outputs_named(shop->recipe.patterns);
+    return cameras_choose(shop->opts, &shop->recipe.views, &self->job.view, &self->cameras);
+}
+
+/* The renderer goes back before the images are encoded, which takes far longer on a GPU's host. */
+static bool draw(task *self, shots *images, uint32_t first, uint32_t count, renderer_slot **slot,
+                 bool alone) {
+    renderer_pool *pool = &self->shop->renderers;
+    rs_error *err = &self->result.err;
+    *slot = renderers_borrow(pool, *slot, alone, err);
+    if (!*slot) return false;
+    const bool ok = goes_on(self, 0) &&
+                    shots_draw(images, (*slot)->renderer, self->job.scene, &self->job.view,
+                               self->cameras.cameras, first, count, err) &&
+                    shots_keep(images, err);
+    renderers_return(pool, *slot, alone);
+    return ok;
+}
+
+/* A model is too large for the device only if it is so with the device to itself. */
+static bool shoot(task *self) {
+    const workshop *shop = self->shop;
+    rs_error *err = &self->result.err;
+    const shot_names names = {self->shelf.draft, .patterns = shop->recipe.patterns};
+    shots images = {0};
+    renderer_slot *slot = NULL;
+    bool ok = true;
+    for (uint32_t first = 0, count; ok && first < self->cameras.count; first += count) {
+        count = shots_that_fit(&self->job.view, self->cameras.count - first, TASK_IMAGE_BYTES);
+        ok = (draw(self, &images, first, count, &slot, false) ||
+              (err->status == RS_ERR_MEMORY && draw(self, &images, first, count, &slot, true))) &&
+             shots_save(&images, &names, shop->opts, shop->encoders, err);
+    }
+    shots_free(&images);
+    return ok;
+}
+
+static bool describe_shots(task *self) {
+    char cameras[PATH_MAX + sizeof CAMERAS_FILE], instances[PATH_MAX + sizeof INSTANCES_FILE];
+    (void)snprintf(cameras, sizeof cameras, "%s" CAMERAS_FILE, self->shelf.draft);
+    (void)snprintf(instances, sizeof instances, "%s" INSTANCES_FILE, self->shelf.draft);
+    rs_error *err = &self->result.err;
+    return rs_camera_list_save(&self->cameras, cameras, err) &&
+           (!self->shop->recipe.patterns[OUTPUT_IDS] ||
+            instances_save(self->job.scene, instances, err));
+}
+
+/* Takes over `details`. NULL if memory is exhausted. */
+static char *make_line(const task *self, const char *status, json_t *details) {
+    const model *item = self->shelf.item;
+    json_t *line = json_pack("{si ss so ss so}", "version", MANIFEST_VERSION, "name", item->name,
+                             "file", name_to_json(item->path), "status", status, "settings",
+                             name_to_json(self->shelf.settings));
+    json_t *warnings = self->result.warnings;
+    const bool whole =
+        json_object_update(line, details) == 0 &&
+        (!json_array_size(warnings) || json_object_set(line, "warnings", warnings) == 0);
+    char *text = whole ? json_dumps(line, 0) : NULL;
+    json_decref(line);
+    json_decref(details);
+    return text;
+}
+
+static char *success_line(const task *self) {
+    const json_int_t views = self->cameras.count;
+    const json_int_t triangles = (json_int_t)rs_scene_describe(self->job.scene).triangles;
+    const double *center = self->job.center;
+    return make_line(self, "ok",
+                     self->shop->opts->given[FLAG_NORMALIZE]
+                         ? json_pack("{sI sI s[fff] sf}", "views", views, "triangles", triangles,
+                                     "center", center[0], center[1], center[2], "scale",
+                                     self->job.scale)
+                         : json_pack("{sI sI}", "views", views, "triangles", triangles));
+}
+
+static char *failure_line(const task *self, bool stale) {
+    return make_line(self, "failed",
+                     json_pack("{so so*}", "error", name_to_json(self->result.err.message), "stale",
+                               stale ? json_true() : NULL));
+}
+
+/* The line, to be freed, or NULL and the way that it ended. */
+static char *render(task *self) {
+    rs_error *err = &self->result.err;
+    const bool staged = load(self) && stage(self);
+    char *line = NULL;
+    if (staged && shelf_start_draft(&self->shelf, err) && shoot(self) && describe_shots(self)) {
+        line = success_line(self);
+        if (line && shelf_publish(&self->shelf, self->job.scene, self->sources, line, err))
+            return line;
+        if (!line) describe_failure(err, RS_ERR_MEMORY, "out of memory");
+    }
+    free(line);
+    if (err->status == RS_ERR_CANCELLED)
+        self->result.end = TASK_CANCELLED;
+    else if (err->status == RS_ERR_DEVICE || (staged && err->status == RS_ERR_IO))
+        self->result.end = TASK_HALTED;
+    else
+        self->result.end = TASK_FAILED;
+    return NULL;
+}
+
+static void run_locked(task *self) {
+    task_result *result = &self->result;
+    manifest *record = &self->shop->manifest;
+    char *line;
+    shelf_sweep(&self->shelf);
+    const shelf_state state = shelf_inspect(&self->shelf, &line);
+    if (state == SHELF_BLOCKED) return; /* the line that is there is true of what is there */
+    result->end = state == SHELF_DONE ? TASK_WAS_DONE : TASK_RENDERED;
+    if (state != SHELF_DONE) {
+        line = render(self);
+        shelf_sweep(&self->shelf);
+    }
+    if (result->end == TASK_FAILED) line = failure_line(self, state == SHELF_STALE);
+    if (line &&
+        !manifest_add(record, self->shelf.item, line, result->end != TASK_RENDERED, &result->err))
+        result->end = TASK_HALTED;
+    free(line);
+}
+
+task_result task_run(workshop *shop, const model *item) {
+    task self = {shop, .result = {TASK_FAILED, .warnings = json_array()}};
+    say_to(keep_message, &self);
+    if (shelf_locate(&self.shelf, shop->folder, item, shop->recipe.settings)) {
+        if (lock_take(shop->locks, self.shelf.key, shop->stop))
+            run_locked(&self);
+        else
+            self.result.end = TASK_CANCELLED;
+        lock_release(shop->locks, self.shelf.key);
+    }
+    say_to(NULL, NULL);
+    cameras_release(&self.cameras, &shop->recipe.views);
+    rs_scene_destroy(self.job.scene);
+    return self.result;
+}

@@ -1,0 +1,44 @@
+/* One model of a batch, from its file to its folder and its line in the manifest. */
+#ifndef RASTRUM_APP_BATCH_TASK_H
+#define RASTRUM_APP_BATCH_TASK_H
+
+#include <jansson.h>
+#include <stdatomic.h>
+
+#include "app/batch/manifest.h"
+#include "app/batch/recipe.h"
+#include "app/batch/renderers.h"
+
+enum { TASK_IMAGE_BYTES = 32 << 20 }; /* held at once, unless one view takes more */
+
+/* What all tasks share. */
+typedef struct workshop {
+    const options *opts;
+    recipe recipe;
+    char folder[PATH_MAX]; /* ends in a slash */
+    int locks;
+    manifest manifest;
+    renderer_pool renderers;
+    uint32_t encoders; /* threads that each task may save on */
+    atomic_bool *stop;
+} workshop;
+
+typedef enum task_end {
+    TASK_RENDERED,
+    TASK_WAS_DONE,
+    TASK_FAILED,
+    TASK_CANCELLED,
+    TASK_HALTED, /* by what would fail every other model too: the disk or the device */
+    TASK_END_COUNT
+} task_end;
+
+typedef struct task_result {
+    task_end end;
+    json_t *warnings; /* an array of strings, for the caller to release */
+    rs_error err;     /* if it failed or halted */
+} task_result;
+
+/* Prints nothing. Several threads may call it, for different models. */
+task_result task_run(workshop *shop, const model *item);
+
+#endif
