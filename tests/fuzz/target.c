@@ -7,11 +7,16 @@
 #include <string.h>
 
 #include "io/image_read.h"
+#include "scene/scene.h"
 #include "support/allocator.h"
 #include "support/invariants.h"
 
 /* A few valid bytes can ask for a billion triangles. Such inputs run out of memory, quickly. */
 enum { MAX_BLOCK_BYTES = 2 << 20 };
+
+/* Exact bounds can visit most vertices of every instance, which instrumented code is too slow for.
+ */
+enum { MAX_FRAMED_INSTANCES = 256 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -64,12 +69,13 @@ static bool load_scene(const char *path, rs_error *err) {
                                      .confine = true};
     rs_scene *scene = rs_scene_load(path, &options, err);
     if (!scene) return false;
-    const rs_scene_info info = rs_scene_describe(scene);
-    if (info.animations) (void)rs_scene_animate(scene, info.animations - 1, 0.5, NULL);
+    const uint32_t animations = (uint32_t)scene->rig.animations.count;
+    if (animations) (void)rs_scene_animate(scene, animations - 1, 0.5, NULL);
     const char *flaw = find_flaw(scene);
     require(!flaw, flaw);
     rs_camera camera = {0};
-    rs_camera_frame(&camera, scene, 1, RS_DEFAULT_AZIMUTH, RS_DEFAULT_ELEVATION);
+    if (scene->instances.count <= MAX_FRAMED_INSTANCES)
+        rs_camera_frame(&camera, scene, 1, RS_DEFAULT_AZIMUTH, RS_DEFAULT_ELEVATION);
     rs_scene_destroy(scene);
     return true;
 }
