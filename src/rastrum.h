@@ -235,6 +235,10 @@ RS_API bool rs_scene_move(rs_scene *scene, const double transform[16], rs_error 
  * scale; either may be NULL. */
 RS_API bool rs_scene_normalize(rs_scene *scene, double center[3], double *scale, rs_error *err);
 
+/* Readies a mesh for rs_renderer_set_vertices, unless a skin or morph targets deform it. If some of
+ * its vertices coincide, the next frame may upload the scene once more. */
+RS_API bool rs_scene_make_dynamic(rs_scene *scene, rs_mesh mesh, rs_error *err);
+
 /* ---- Animation ------------------------------------------------------------------------------ */
 
 typedef struct rs_animation_info {
@@ -411,13 +415,27 @@ typedef struct rs_scene_info {
 typedef struct rs_instance_info {
     const char *file, *name, *material;
     uint32_t triangles;
+    rs_mesh mesh;
     double transform[16];
     uint64_t reserved[8];
 } rs_instance_info;
 
+/* A mesh as it is stored, before any pose or transform. Its arrays last as long as the scene. */
+typedef struct rs_mesh_info {
+    uint32_t vertex_count, triangle_count;
+    const uint32_t *indices; /* 3 to each; a line or a point repeats its last */
+    const float *positions;  /* 3 to a vertex */
+    const float *normals;    /* likewise, or NULL */
+    rs_topology topology;
+    uint64_t reserved[11];
+} rs_mesh_info;
+
 RS_API rs_scene_info rs_scene_describe(const rs_scene *scene);
 RS_API bool rs_scene_instance(const rs_scene *scene, uint32_t index, rs_instance_info *info,
                               rs_error *err);
+
+/* The ids of a scene's meshes run from 1 to rs_scene_info.meshes. */
+RS_API bool rs_scene_mesh(const rs_scene *scene, rs_mesh mesh, rs_mesh_info *info, rs_error *err);
 
 /* A camera of the scene's files. `name`, unless NULL, receives its name, which may be empty. */
 RS_API bool rs_scene_camera(const rs_scene *scene, uint32_t index, rs_camera *camera,
@@ -482,6 +500,22 @@ RS_API rs_renderer_info rs_renderer_describe(const rs_renderer *renderer);
  * this too; call it first to keep that time out of the first frame. */
 RS_API bool rs_renderer_upload(rs_renderer *renderer, const rs_scene *scene, rs_error *err);
 
+typedef struct rs_vertices_desc {
+    rs_mesh mesh;           /* that rs_scene_make_dynamic has readied */
+    uint32_t vertex_count;  /* the mesh's own */
+    const float *positions; /* 3 to a vertex */
+    const float *normals;   /* likewise; NULL leaves the normals as they are */
+    bool on_device;         /* both are CUDA pointers, on the renderer's GPU */
+    void *stream;           /* then, the cudaStream_t whose work they wait for; the default one */
+    uint64_t reserved[11];
+} rs_vertices_desc;
+
+/* Has this renderer draw a mesh with other vertices, with no new upload, until it is given another
+ * scene. The scene keeps its own, and rs_camera_frame goes by those. The arrays have been read on
+ * return. A number that is not finite, or is past 1e30, fails the call and changes nothing. */
+RS_API bool rs_renderer_set_vertices(rs_renderer *renderer, const rs_scene *scene,
+                                     const rs_vertices_desc *desc, rs_error *err);
+
 /* Draws a frame and waits for it. Its outputs last until the next call. */
 RS_API bool rs_render(rs_renderer *renderer, const rs_scene *scene, const rs_view *view,
                       rs_error *err);
@@ -521,6 +555,12 @@ RS_API bool rs_outputs_get(const rs_outputs *outputs, rs_output output, rs_buffe
 RS_API bool rs_outputs_read(const rs_outputs *outputs, rs_output output, void *destination,
                             size_t bytes, rs_error *err);
 RS_API void rs_outputs_destroy(rs_outputs *outputs); /* accepts NULL; waits for the GPU likewise */
+
+/* Copy `count` views of one output, from `first` on: to the host, or within their device. */
+RS_API bool rs_outputs_read_views(const rs_outputs *outputs, rs_output output, uint32_t first,
+                                  uint32_t count, void *destination, size_t bytes, rs_error *err);
+RS_API rs_outputs *rs_outputs_copy_views(const rs_outputs *outputs, rs_output output,
+                                         uint32_t first, uint32_t count, rs_error *err);
 
 /* Starts to copy the last frame's colour to the host, and returns at once. The next frame can be
  * drawn while it travels. */

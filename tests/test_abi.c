@@ -56,6 +56,9 @@ static void public_structs_keep_their_sizes_and_their_fields_stay_put(void **sta
     assert_layout(rs_scene_info, 192, animations, 112);
     assert_layout(rs_scene_info, 192, variants, 116);
     assert_layout(rs_instance_info, 224, transform, 32);
+    assert_layout(rs_instance_info, 224, mesh, 28);
+    assert_layout(rs_mesh_info, 128, topology, 32);
+    assert_layout(rs_vertices_desc, 128, stream, 32);
     assert_layout(rs_device_info, 344, memory_bytes, 272);
     assert_layout(rs_renderer_desc, 128, memory_limit, 16);
     assert_layout(rs_renderer_desc, 128, tile_samples, 24);

@@ -3,27 +3,9 @@
 #ifndef RS_GEOMETRY_POSE_JOBS_H
 #define RS_GEOMETRY_POSE_JOBS_H
 
-#include "geometry/deform.h"
 #include "geometry/fit.h"
+#include "geometry/posed_mesh.h"
 #include "job.h"
-
-/* The things that jobs number through all meshes: the nodes of each level, and vertices. */
-enum { RS_POSE_VERTICES = RS_TREE_MAX_LEVELS, RS_POSE_SERIES };
-
-typedef struct rs_posed_mesh {
-    rs_deformation shape;
-    const rs_vec3 *rest_positions, *rest_normals;
-    const rs_vec4 *rest_tangents;
-    const uint32_t *sources; /* the mesh's vertex for each vertex of each cluster */
-
-    rs_vec3 *positions, *normals; /* those that the mesh lacks are NULL */
-    rs_vec4 *tangents;
-    rs_cluster *clusters;
-    rs_node *nodes;
-    rs_cluster_tree tree; /* of those */
-
-    uint32_t first[RS_POSE_SERIES];
-} rs_posed_mesh;
 
 typedef struct rs_pose_pass {
     const rs_posed_mesh *meshes;

@@ -151,6 +151,11 @@ static bool read_loose(uint32_t index, void *to, const void *from, size_t bytes,
     return copy(NULL, to, from, bytes, err);
 }
 
+static void *allocate_loose(uint32_t index, size_t bytes, rs_error *err) {
+    (void)index;
+    return allocate(NULL, bytes, err);
+}
+
 static void release_loose(uint32_t index, void *memory) {
     (void)index;
     free(memory);
@@ -166,7 +171,7 @@ rs_device *rs_cpu_open(uint32_t threads, rs_error *err) {
         .backend = RS_BACKEND_CPU,
         .info = {.name = "CPU", .processors = threads ? threads : rs_core_count()},
         .reads_host_memory = true,
-        .loose = {.read = read_loose, .release = release_loose},
+        .loose = {.read = read_loose, .allocate = allocate_loose, .release = release_loose},
         .allocate = allocate,
         .release = release,
         .write = copy,

@@ -29,12 +29,17 @@ static bool enter(gpu *self, rs_error *err) {
     return rs_cuda(cudaSetDevice(self->index), "use the device", err);
 }
 
-static void *allocate(rs_device *device, size_t bytes, rs_error *err) {
+static void *allocate_loose(uint32_t index, size_t bytes, rs_error *err) {
     void *memory = NULL;
     char action[48];
     (void)snprintf(action, sizeof action, "allocate %.1f MB", (double)bytes / 1e6);
-    return enter((gpu *)device, err) && rs_cuda(cudaMalloc(&memory, bytes), action, err) ? memory
-                                                                                         : NULL;
+    const bool ok = rs_cuda(cudaSetDevice((int)index), "use the device", err) &&
+                    rs_cuda(cudaMalloc(&memory, bytes), action, err);
+    return ok ? memory : NULL;
+}
+
+static void *allocate(rs_device *device, size_t bytes, rs_error *err) {
+    return allocate_loose(device->loose.index, bytes, err);
 }
 
 static void release(rs_device *device, void *memory) {
@@ -58,6 +63,19 @@ static bool read_memory(rs_device *device, void *to, const void *from, size_t by
            rs_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, self->stream),
                    "read back", err) &&
            rs_cuda(cudaStreamSynchronize(self->stream), "finish the frame", err);
+}
+
+static bool await(rs_device *device, const void *memory, void *stream, rs_error *err) {
+    gpu *self = (gpu *)device;
+    struct cudaPointerAttributes about;
+    if (!enter(self, err) ||
+        !rs_cuda(cudaPointerGetAttributes(&about, memory), "find an array", err))
+        return false;
+    if (about.type != cudaMemoryTypeManaged &&
+        (about.type != cudaMemoryTypeDevice || about.device != self->index))
+        return rs_fail(err, RS_ERR_ARGUMENT, "an array is not in the memory of GPU %d",
+                       self->index);
+    return rs_cuda(cudaStreamSynchronize(stream), "wait for the caller's stream", err);
 }
 
 static bool add_image(rs_device *device, const rs_image_data *image, rs_error *err) {
@@ -158,7 +176,7 @@ static bool settle(uint32_t index, rs_error *err) {
 
 static bool read_loose(uint32_t index, void *to, const void *from, size_t bytes, rs_error *err) {
     return rs_cuda(cudaSetDevice((int)index), "use the device", err) &&
-           rs_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, cudaStreamPerThread),
+           rs_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cudaStreamPerThread),
                    "read back", err) &&
            rs_cuda(cudaStreamSynchronize(cudaStreamPerThread), "read back", err);
 }
@@ -199,11 +217,12 @@ rs_device *rs_cuda_open(uint32_t index, rs_error *err) {
     self->index = (int)index;
     self->base = (rs_device){.backend = RS_BACKEND_CUDA,
                              .info = info,
-                             .loose = {index, settle, read_loose, release_loose},
+                             .loose = {index, settle, read_loose, allocate_loose, release_loose},
                              .allocate = allocate,
                              .release = release,
                              .write = write_memory,
                              .read = read_memory,
+                             .await = await,
                              .add_image = add_image,
                              .bind_texture = bind_texture,
                              .drop_images = drop_images,

@@ -14,7 +14,9 @@ typedef struct rs_loose_memory {
     uint32_t index;
     bool (*settle)(uint32_t index,
                    rs_error *err); /* waits for all streams; NULL if there are none */
+    /* `to` is on the host or on the same device. */
     bool (*read)(uint32_t index, void *to, const void *from, size_t bytes, rs_error *err);
+    void *(*allocate)(uint32_t index, size_t bytes, rs_error *err);
     void (*release)(uint32_t index, void *memory);
 } rs_loose_memory;
 
@@ -31,6 +33,10 @@ struct rs_device {
     /* A write has taken its source on return, and lands before the next run. */
     bool (*write)(rs_device *device, void *to, const void *from, size_t bytes, rs_error *err);
     bool (*read)(rs_device *device, void *to, const void *from, size_t bytes, rs_error *err);
+
+    /* Checks that a caller's memory is this device's, and waits for the caller's stream. NULL for a
+     * back end that has no memory of its own. */
+    bool (*await)(rs_device *device, const void *memory, void *stream, rs_error *err);
 
     /* For back ends with texture units, else NULL. Images are numbered from 0 as they are added. */
     bool (*add_image)(rs_device *device, const rs_image_data *image, rs_error *err);

@@ -99,12 +99,18 @@ bool rs_outputs_get(const rs_outputs *outputs, rs_output output, rs_buffer *buff
     return true;
 }
 
-bool rs_outputs_check_read(const rs_outputs *self, rs_output output, const void *destination,
-                           size_t bytes, rs_buffer *buffer, rs_error *err) {
-    return rs_outputs_get(self, output, buffer, err) && rs_given(destination, err) &&
+static bool check_destination(const rs_buffer *buffer, const void *destination, size_t bytes,
+                              rs_error *err) {
+    return rs_given(destination, err) &&
            (bytes >= buffer->bytes ||
             rs_fail(err, RS_ERR_ARGUMENT, "the output has %zu bytes, and the destination %zu",
                     buffer->bytes, bytes));
+}
+
+bool rs_outputs_check_read(const rs_outputs *self, rs_output output, const void *destination,
+                           size_t bytes, rs_buffer *buffer, rs_error *err) {
+    return rs_outputs_get(self, output, buffer, err) &&
+           check_destination(buffer, destination, bytes, err);
 }
 
 bool rs_outputs_read(const rs_outputs *outputs, rs_output output, void *destination, size_t bytes,
@@ -112,6 +118,48 @@ bool rs_outputs_read(const rs_outputs *outputs, rs_output output, void *destinat
     rs_buffer buffer;
     return rs_outputs_check_read(outputs, output, destination, bytes, &buffer, err) &&
            outputs->loose.read(outputs->loose.index, destination, buffer.data, buffer.bytes, err);
+}
+
+static bool find_views(const rs_outputs *self, rs_output output, uint32_t first, uint32_t count,
+                       rs_buffer *buffer, rs_error *err) {
+    if (!rs_outputs_get(self, output, buffer, err)) return false;
+    if (count == 0 || (uint64_t)first + count > self->views)
+        return rs_fail(err, RS_ERR_ARGUMENT, "cannot take %u views from view %u on: there are %u",
+                       count, first, self->views);
+    buffer->data = start_of(self, output, (size_t)first * self->width * self->height);
+    buffer->bytes = buffer->bytes / self->views * count;
+    return true;
+}
+
+bool rs_outputs_read_views(const rs_outputs *outputs, rs_output output, uint32_t first,
+                           uint32_t count, void *destination, size_t bytes, rs_error *err) {
+    rs_buffer views;
+    return find_views(outputs, output, first, count, &views, err) &&
+           check_destination(&views, destination, bytes, err) &&
+           outputs->loose.read(outputs->loose.index, destination, views.data, views.bytes, err);
+}
+
+rs_outputs *rs_outputs_copy_views(const rs_outputs *outputs, rs_output output, uint32_t first,
+                                  uint32_t count, rs_error *err) {
+    rs_buffer views;
+    if (!find_views(outputs, output, first, count, &views, err)) return NULL;
+    const rs_loose_memory loose = outputs->loose;
+    rs_outputs *copy = rs_alloc(1, sizeof *copy, err);
+    if (!copy) return NULL;
+    *copy = (rs_outputs){.loose = loose,
+                         .kinds = output,
+                         .width = views.width,
+                         .height = views.height,
+                         .views = count};
+    deal(copy, output);
+    copy->pool.capacity = copy->pool.used;
+    copy->pool.memory = loose.allocate(loose.index, copy->pool.capacity, err);
+    deal(copy, output);
+    if (copy->pool.memory &&
+        loose.read(loose.index, start_of(copy, output, 0), views.data, views.bytes, err))
+        return copy;
+    rs_outputs_destroy(copy);
+    return NULL;
 }
 
 void rs_outputs_destroy(rs_outputs *outputs) {

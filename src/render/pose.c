@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "geometry/pose_jobs.h"
+#include "scene/clusters.h"
 #include "scene/deformer.h"
 
 /* One pass over the deforming meshes. The first only measures; the second has memory, and writes.
@@ -31,6 +32,7 @@ static const void *lend(layout *out, const void *items, size_t count, size_t ite
 }
 
 static rs_deformation send_shape(layout *out, const rs_mesh_data *mesh) {
+    if (!mesh->deformer) return (rs_deformation){0};
     rs_deformation shape = mesh->deformer->shape;
     const size_t vertices = mesh->vertex_count;
     shape.influences =
@@ -44,17 +46,6 @@ static rs_deformation send_shape(layout *out, const rs_mesh_data *mesh) {
     return shape;
 }
 
-static void find_sources(const rs_mesh_data *mesh, size_t index, uint32_t *sources) {
-    const rs_cluster *cluster = &mesh->tree.clusters[index];
-    const uint32_t *before = &mesh->tree.triangles_before[index];
-    for (int i = 0; i < RS_CLUSTER_VERTICES; i++) /* spare vertices repeat the first */
-        sources[i] = mesh->indices[3 * (size_t)cluster->triangles[0]];
-    for (uint32_t i = 0; i < before[1] - before[0]; i++)
-        for (size_t corner = 0; corner < 3; corner++)
-            sources[cluster->corners[corner][i]] =
-                mesh->indices[3 * (size_t)cluster->triangles[i] + corner];
-}
-
 static const uint32_t *send_sources(layout *out, const rs_mesh_data *mesh) {
     const size_t clusters = rs_tree_level_size(&mesh->tree, 0);
     const size_t row = RS_CLUSTER_VERTICES * sizeof(uint32_t);
@@ -64,7 +55,7 @@ static const uint32_t *send_sources(layout *out, const rs_mesh_data *mesh) {
         out->ok = sources != NULL;
     }
     for (size_t i = 0; sources && i < clusters; i++)
-        find_sources(mesh, i, sources + i * RS_CLUSTER_VERTICES);
+        (void)rs_cluster_sources(mesh, i, sources + i * RS_CLUSTER_VERTICES);
     const uint32_t *copy = send(out, sources, clusters, row);
     free(sources);
     return copy;
@@ -83,8 +74,10 @@ static rs_posed_mesh lay_out_mesh(layout *out, const rs_mesh_data *mesh,
         send(out, tree->clusters, rs_tree_level_size(tree, 0), sizeof(rs_cluster));
     posed.tree.nodes = posed.nodes = take(out, tree->level_start[tree->levels], sizeof(rs_node));
     posed.positions = take(out, mesh->vertex_count, sizeof(rs_vec3));
-    if (mesh->normals) posed.normals = take(out, mesh->vertex_count, sizeof(rs_vec3));
-    if (mesh->tangents) posed.tangents = take(out, mesh->vertex_count, sizeof(rs_vec4));
+    if (mesh->normals || mesh->dynamic)
+        posed.normals = take(out, mesh->vertex_count, sizeof(rs_vec3));
+    if (mesh->tangents && mesh->deformer)
+        posed.tangents = take(out, mesh->vertex_count, sizeof(rs_vec4));
 
     rs_poses *poses = out->poses;
     posed.first[RS_POSE_VERTICES] = (uint32_t)poses->vertices;
@@ -94,6 +87,11 @@ static rs_posed_mesh lay_out_mesh(layout *out, const rs_mesh_data *mesh,
         if (level < tree->levels) poses->nodes[level] += rs_tree_level_size(tree, level);
     }
     return posed;
+}
+
+static bool check_size(const rs_poses *poses, rs_error *err) {
+    return (poses->vertices <= INT32_MAX && poses->nodes[0] * RS_CLUSTER_VERTICES <= INT32_MAX) ||
+           rs_fail(err, RS_ERR_LIMIT, "the limit is 2^31 vertices in deforming meshes");
 }
 
 /* `records` are the resident's, on the host; `table` has room for the deforming meshes. */
@@ -114,9 +112,7 @@ static bool lay_out(layout *out, const rs_scene *scene, rs_mesh_record *records,
     poses->meshes = send(out, table, poses->mesh_count, sizeof *table);
     poses->joints = take(out, scene->rig.joints.count, sizeof *poses->joints);
     poses->weights = take(out, scene->rig.weights.count, sizeof *poses->weights);
-    if (poses->vertices > INT32_MAX || poses->nodes[0] * RS_CLUSTER_VERTICES > INT32_MAX)
-        return rs_fail(out->err, RS_ERR_LIMIT, "the limit is 2^31 vertices in deforming meshes");
-    return out->ok;
+    return check_size(poses, out->err) && out->ok;
 }
 
 static bool attach(rs_poses *self, rs_context *context, const rs_scene *scene, rs_error *err) {
@@ -141,26 +137,50 @@ static bool attach(rs_poses *self, rs_context *context, const rs_scene *scene, r
     return ok || rs_fail_in(err, "cannot pose the scene");
 }
 
-static bool run(rs_context *context, const rs_job *job, const rs_pose_pass *pass, uint64_t count,
-                rs_error *err) {
-    return rs_run_job(context, RS_STAGE_GEOMETRY, job, pass, (uint32_t)count, err);
+static bool lay_out_copy(layout *out, const rs_mesh_data *mesh, rs_posed_mesh *posed) {
+    rs_poses *poses = out->poses;
+    *poses = (rs_poses){.pool = poses->pool, .mesh_count = 1};
+    rs_mesh_record rest = {.tree = mesh->tree};
+    rest.tree.triangles_before = lend(out, mesh->tree.triangles_before,
+                                      rs_tree_level_size(&mesh->tree, 0) + 1, sizeof(uint32_t));
+    *posed = lay_out_mesh(out, mesh, &rest);
+    poses->meshes = send(out, posed, 1, sizeof *posed);
+    return check_size(poses, out->err) && out->ok;
+}
+
+bool rs_poses_copy_mesh(rs_poses *self, rs_heap *heap, const rs_mesh_data *mesh,
+                        rs_posed_mesh *posed, rs_error *err) {
+    return lay_out_copy(&(layout){self, heap->device, false, true, err}, mesh, posed) &&
+           rs_pool_fit(&self->pool, heap, err) &&
+           lay_out_copy(&(layout){self, heap->device, true, true, err}, mesh, posed);
+}
+
+static bool run(rs_device *device, const rs_job *job, const rs_pose_pass *pass, uint64_t count,
+                rs_timing *timing, rs_error *err) {
+    return device->dispatch(device, job, pass, (uint32_t)count, RS_STAGE_GEOMETRY, timing, err);
+}
+
+bool rs_poses_refit(const rs_poses *self, rs_device *device, rs_timing *timing, rs_error *err) {
+    rs_pose_pass pass = {.meshes = self->meshes, .mesh_count = self->mesh_count};
+    const uint64_t clusters = self->nodes[0];
+    bool ok =
+        run(device, &rs_pose_cluster_job, &pass, clusters * RS_CLUSTER_VERTICES, timing, err) &&
+        run(device, &rs_fit_cluster_job, &pass, clusters, timing, err);
+    for (pass.level = 1; ok && pass.level < RS_TREE_MAX_LEVELS && self->nodes[pass.level];
+         pass.level++)
+        ok = run(device, &rs_fit_parent_job, &pass, self->nodes[pass.level], timing, err);
+    return ok;
 }
 
 static bool deform(const rs_poses *self, rs_context *context, const rs_rig *rig, rs_error *err) {
     rs_device *device = context->heap.device;
-    rs_pose_pass pass = {self->meshes, self->mesh_count, 0, {self->joints, self->weights}};
-    bool ok =
-        (!rig->joints.count || device->write(device, self->joints, rig->joints.items,
-                                             rig->joints.count * sizeof(rs_joint), err)) &&
-        (!rig->weights.count || device->write(device, self->weights, rig->weights.items,
-                                              rig->weights.count * sizeof(float), err)) &&
-        run(context, &rs_pose_vertex_job, &pass, self->vertices, err) &&
-        run(context, &rs_pose_cluster_job, &pass, self->nodes[0] * RS_CLUSTER_VERTICES, err) &&
-        run(context, &rs_fit_cluster_job, &pass, self->nodes[0], err);
-    for (pass.level = 1; ok && pass.level < RS_TREE_MAX_LEVELS && self->nodes[pass.level];
-         pass.level++)
-        ok = run(context, &rs_fit_parent_job, &pass, self->nodes[pass.level], err);
-    return ok;
+    const rs_pose_pass pass = {self->meshes, self->mesh_count, 0, {self->joints, self->weights}};
+    return (!rig->joints.count || device->write(device, self->joints, rig->joints.items,
+                                                rig->joints.count * sizeof(rs_joint), err)) &&
+           (!rig->weights.count || device->write(device, self->weights, rig->weights.items,
+                                                 rig->weights.count * sizeof(float), err)) &&
+           run(device, &rs_pose_vertex_job, &pass, self->vertices, &context->timing, err) &&
+           rs_poses_refit(self, device, &context->timing, err);
 }
 
 bool rs_poses_update(rs_poses *self, rs_context *context, const rs_scene *scene, rs_error *err) {

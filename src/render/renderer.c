@@ -3,6 +3,7 @@
 
 #include "render/draw.h"
 #include "render/pose.h"
+#include "render/reshape.h"
 
 enum {
     GPU_TILE_SAMPLES = 1 << 26, /* about 1.6 GB */
@@ -13,6 +14,7 @@ enum {
 struct rs_renderer {
     rs_context context;
     rs_poses poses;
+    rs_reshapes reshapes;
     rs_easel easel;
     rs_buffer copy; /* what the copy that was started last will give */
     rs_error why_cpu;
@@ -63,6 +65,7 @@ void rs_renderer_destroy(rs_renderer *renderer) {
     if (!renderer) return;
     rs_resident_release(&renderer->context.resident, &renderer->context.heap);
     rs_poses_release(&renderer->poses, &renderer->context.heap);
+    rs_reshapes_release(&renderer->reshapes, &renderer->context.heap);
     rs_easel_release(&renderer->easel, &renderer->context.heap);
     renderer->context.heap.device->destroy(renderer->context.heap.device);
     free(renderer);
@@ -84,7 +87,14 @@ rs_renderer_info rs_renderer_describe(const rs_renderer *renderer) {
 
 bool rs_renderer_upload(rs_renderer *renderer, const rs_scene *scene, rs_error *err) {
     return rs_given(renderer, err) && rs_given(scene, err) &&
-           rs_resident_update(&renderer->context.resident, &renderer->context.heap, scene, err);
+           rs_resident_update(&renderer->context.resident, &renderer->context.heap, scene, err) &&
+           rs_reshapes_follow(&renderer->reshapes, &renderer->context, scene, err);
+}
+
+bool rs_renderer_set_vertices(rs_renderer *renderer, const rs_scene *scene,
+                              const rs_vertices_desc *desc, rs_error *err) {
+    return rs_given(desc, err) && rs_renderer_upload(renderer, scene, err) &&
+           rs_reshapes_set(&renderer->reshapes, &renderer->context, scene, desc, err);
 }
 
 bool rs_render_views(rs_renderer *renderer, const rs_scene *scene, const rs_view *view,

@@ -23,8 +23,7 @@ static probe probe_instance(const rs_scene *scene, size_t index, int axis, doubl
 
 /* With a positive `margin` no vertex of the node is farther. With a negative one, a node that only
  * ties with the best so far, as all those of a floor do, is not worth opening. */
-static double node_reach(const probe *along, uint32_t level, uint32_t index, double margin) {
-    const rs_node *node = rs_tree_node(&along->mesh->tree, level, index);
+static double box_reach(const probe *along, const rs_node *node, double margin) {
     double reach = along->offset;
     for (int i = 0; i < 3; i++) {
         const double size = fabs((double)node->center[i]) + node->extent[i];
@@ -32,6 +31,10 @@ static double node_reach(const probe *along, uint32_t level, uint32_t index, dou
                  fabs(along->direction[i]) * (node->extent[i] + margin * FLT_EPSILON * size);
     }
     return reach;
+}
+
+static double node_reach(const probe *along, uint32_t level, uint32_t index, double margin) {
+    return box_reach(along, rs_tree_node(&along->mesh->tree, level, index), margin);
 }
 
 static double root_reach(const probe *along) {
@@ -100,45 +103,57 @@ static void search_posed(const rs_scene *scene, const probe *along, cloud *cloud
     }
 }
 
-static double scene_reach(const rs_scene *scene, int axis, double sign, bool exact, cloud *clouds) {
+/* What a measurement uses beside the scene. Each array has an entry for each mesh, or is NULL. */
+typedef struct method {
+    bool exact;
+    cloud *clouds;
+    const rs_node *const *roots;
+} method;
+
+static double scene_reach(const rs_scene *scene, int axis, double sign, method how) {
     const size_t count = scene->instances.count;
     size_t likeliest = 0;
     double loose = -INFINITY, farthest = -INFINITY;
     for (size_t i = 0; i < count; i++) {
         const probe along = probe_instance(scene, i, axis, sign);
-        const double reach = root_reach(&along);
+        const rs_node *root = how.roots ? how.roots[along.mesh - scene->meshes.items] : NULL;
+        const double reach = root ? box_reach(&along, root, 0) : root_reach(&along);
         if (reach > loose) loose = reach, likeliest = i;
     }
-    if (!exact) return loose;
+    if (!how.exact) return loose;
     for (size_t i = 0; i < count; i++) {
         const probe along = probe_instance(scene, (likeliest + i) % count, axis, sign);
         if (along.mesh->deformer)
-            search_posed(scene, &along, clouds, &farthest);
+            search_posed(scene, &along, how.clouds, &farthest);
         else
             search(&along, along.mesh->tree.levels - 1, 0, &farthest);
     }
     return farthest;
 }
 
-static rs_box measure(const rs_scene *scene, bool exact, cloud *clouds) {
+static rs_box measure(const rs_scene *scene, method how) {
     rs_box box = {{0}, {0}};
     for (int axis = 0; axis < 3 && scene->instances.count; axis++) {
-        box.low[axis] = 0 - scene_reach(scene, axis, -1, exact, clouds); /* never minus zero */
-        box.high[axis] = scene_reach(scene, axis, 1, exact, clouds);
+        box.low[axis] = 0 - scene_reach(scene, axis, -1, how); /* never minus zero */
+        box.high[axis] = scene_reach(scene, axis, 1, how);
     }
     return box;
 }
 
 rs_box rs_scene_bounds(const rs_scene *scene) {
     cloud *clouds = rs_alloc(scene->meshes.count, sizeof *clouds, NULL);
-    const rs_box box = measure(scene, true, clouds);
+    const rs_box box = measure(scene, (method){.exact = true, .clouds = clouds});
     for (size_t i = 0; clouds && i < scene->meshes.count; i++) free(clouds[i].points);
     free(clouds);
     return box;
 }
 
 rs_box rs_scene_loose_bounds(const rs_scene *scene) {
-    return measure(scene, false, NULL);
+    return measure(scene, (method){0});
+}
+
+rs_box rs_scene_loose_bounds_with(const rs_scene *scene, const rs_node *const *roots) {
+    return measure(scene, (method){.roots = roots});
 }
 
 rs_scene_info rs_scene_describe(const rs_scene *scene) {

@@ -37,4 +37,7 @@ rs_box rs_scene_bounds(const rs_scene *scene);
 /* A box that holds that one, from each mesh's own box alone: quick enough for every frame. */
 rs_box rs_scene_loose_bounds(const rs_scene *scene);
 
+/* The same, with the box of roots[i] for that of mesh i wherever it is not NULL. */
+rs_box rs_scene_loose_bounds_with(const rs_scene *scene, const rs_node *const *roots);
+
 #endif

@@ -141,8 +141,9 @@ static bool weld(const plan *chunk, const rs_split_item *items, uint32_t count, 
         memcpy(vertices + 3 * i, chunk->primitives[rs_split_number(items[i])].vertices,
                sizeof(uint32_t[3]));
     const bool mostly_shared = mesh->vertex_count <= mesh->triangle_count;
-    if ((mostly_shared || mesh->deformer) && number_keys(vertices, 1, count, members)) return true;
-    if (mesh->deformer) return false;
+    const bool may_part = mesh->deformer || mesh->dynamic;
+    if ((mostly_shared || may_part) && number_keys(vertices, 1, count, members)) return true;
+    if (may_part) return false;
     for (size_t i = 0; i < 3 * (size_t)count; i++)
         memcpy(positions + 3 * i, mesh->positions + 3 * (size_t)vertices[i], sizeof(float[3]));
     return number_keys(positions, 3, count, members);
@@ -365,4 +366,21 @@ void rs_cluster_tree_free(rs_cluster_tree *tree) {
     free((void *)tree->nodes);
     free((void *)tree->triangles_before);
     *tree = (rs_cluster_tree){0};
+}
+
+bool rs_cluster_sources(const rs_mesh_data *mesh, size_t cluster, uint32_t *sources) {
+    const rs_cluster *own = &mesh->tree.clusters[cluster];
+    const uint32_t *before = &mesh->tree.triangles_before[cluster];
+    bool known[RS_CLUSTER_VERTICES] = {0}, welded = false;
+    for (int i = 0; i < RS_CLUSTER_VERTICES; i++) /* spare vertices repeat the first */
+        sources[i] = mesh->indices[3 * (size_t)own->triangles[0]];
+    for (uint32_t i = 0; i < before[1] - before[0]; i++)
+        for (size_t corner = 0; corner < 3; corner++) {
+            const uint32_t vertex = mesh->indices[3 * (size_t)own->triangles[i] + corner];
+            const uint8_t slot = own->corners[corner][i];
+            welded |= known[slot] && sources[slot] != vertex;
+            known[slot] = true;
+            sources[slot] = vertex;
+        }
+    return !welded;
 }

@@ -11,4 +11,8 @@ bool rs_cluster_tree_build(rs_mesh_data *mesh, uint32_t threads, rs_progress pro
                            rs_error *err);
 void rs_cluster_tree_free(rs_cluster_tree *tree);
 
+/* Finds the mesh's vertex for each of a cluster's RS_CLUSTER_VERTICES. False if one of them stands
+ * for several, which were welded because they coincide. */
+bool rs_cluster_sources(const rs_mesh_data *mesh, size_t cluster, uint32_t *sources);
+
 #endif

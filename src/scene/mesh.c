@@ -122,6 +122,49 @@ rs_mesh rs_scene_add_mesh(rs_scene *scene, const rs_mesh_desc *desc, rs_error *e
     return (rs_mesh){0};
 }
 
+bool rs_scene_has_mesh(const rs_scene *scene, rs_mesh mesh, rs_error *err) {
+    return rs_given(scene, err) &&
+           ((mesh.id > 0 && mesh.id <= scene->meshes.count) ||
+            rs_fail(err, RS_ERR_ARGUMENT, "no mesh has the id %u: the scene has %zu", mesh.id,
+                    scene->meshes.count));
+}
+
+bool rs_scene_mesh(const rs_scene *scene, rs_mesh mesh, rs_mesh_info *info, rs_error *err) {
+    if (!rs_scene_has_mesh(scene, mesh, err) || !rs_given(info, err)) return false;
+    const rs_mesh_data *data = &scene->meshes.items[mesh.id - 1];
+    *info = (rs_mesh_info){.vertex_count = data->vertex_count,
+                           .triangle_count = data->triangle_count,
+                           .indices = data->indices,
+                           .positions = data->positions,
+                           .normals = data->normals,
+                           .topology = data->topology};
+    return true;
+}
+
+static bool is_welded(const rs_mesh_data *mesh) {
+    uint32_t sources[RS_CLUSTER_VERTICES];
+    for (size_t i = 0; i < rs_tree_level_size(&mesh->tree, 0); i++)
+        if (!rs_cluster_sources(mesh, i, sources)) return true;
+    return false;
+}
+
+bool rs_scene_make_dynamic(rs_scene *scene, rs_mesh mesh, rs_error *err) {
+    if (!rs_scene_has_mesh(scene, mesh, err)) return false;
+    rs_mesh_data *data = &scene->meshes.items[mesh.id - 1], dynamic = *data;
+    if (data->deformer)
+        return rs_fail(err, RS_ERR_ARGUMENT,
+                       "the mesh has a skin or morph targets, so its vertices cannot be set");
+    dynamic.dynamic = true;
+    if (!data->dynamic && is_welded(data)) {
+        dynamic.tree = (rs_cluster_tree){0};
+        if (!rs_cluster_tree_build(&dynamic, 0, RS_NO_PROGRESS, err)) return false;
+        rs_cluster_tree_free(&data->tree);
+        scene->content_revision++;
+    }
+    *data = dynamic;
+    return true;
+}
+
 typedef struct clustering {
     rs_mesh_data *meshes;
     rs_progress per_triangle;

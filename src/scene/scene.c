@@ -120,7 +120,8 @@ bool rs_scene_instance(const rs_scene *scene, uint32_t index, rs_instance_info *
     *info = (rs_instance_info){.file = instance->file,
                                .name = instance->name,
                                .material = scene->materials.items[instance->material.id - 1].name,
-                               .triangles = rs_mesh_of(scene, instance)->triangle_count};
+                               .triangles = rs_mesh_of(scene, instance)->triangle_count,
+                               .mesh = instance->mesh};
     memcpy(info->transform, instance->transform.m, sizeof info->transform);
     return true;
 }

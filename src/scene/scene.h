@@ -14,6 +14,7 @@ typedef struct rs_mesh_data {
     uint32_t *indices;
     float *positions, *normals, *tangents, *uvs[2], *colors;
     struct rs_deformer *deformer; /* owned; NULL unless a skin or morph targets move its vertices */
+    bool dynamic;                 /* so that a renderer may be given other vertices for it */
     rs_cluster_tree tree;         /* zero until rs_scene_finish */
 } rs_mesh_data;
 
@@ -87,6 +88,9 @@ bool rs_resolve_transform(const double matrix[16], rs_transform *transform, rs_e
  * positions finite. A mesh has at least one triangle. */
 rs_mesh rs_scene_adopt_mesh(rs_scene *scene, rs_mesh_data *mesh, rs_error *err);
 void rs_mesh_data_free(rs_mesh_data *mesh); /* accepts a zeroed value */
+
+/* Checks a caller's scene and handle. */
+bool rs_scene_has_mesh(const rs_scene *scene, rs_mesh mesh, rs_error *err);
 
 /* Copies an image and makes its mip levels. It needs no scene, so it can run on any thread. */
 bool rs_image_data_create(const rs_image_desc *desc, rs_image_data *image, rs_error *err);

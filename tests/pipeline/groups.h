@@ -24,6 +24,7 @@ int test_inspection(void);
 int test_work(void);
 int test_sequences(void);
 int test_poses(void);
+int test_vertices(void);
 int test_views(void);
 int test_cuda_equals_cpu(void);
 

@@ -181,6 +181,27 @@ static void taken_outputs_outlive_later_frames_and_their_renderer(void **state) 
     rs_outputs_destroy(later);
 }
 
+static void some_views_can_be_read_or_copied_by_themselves(void **state) {
+    (void)state;
+    const rs_camera cameras[3] = {{.eye = {0, 0, 2}}, {.eye = {0, 0, 3}}, {.eye = {0, 0, 4}}};
+    const rs_view view = plain_view(1, 1);
+    rs_renderer *renderer = new_renderer((rs_renderer_desc){0});
+    assert_true(
+        rs_render_views(renderer, scene_of(square(), unlit(1, 1, 1)), &view, cameras, 3, NULL));
+    rs_outputs *all = rs_renderer_take(renderer, NULL, NULL);
+    float depths[2];
+    assert_true(rs_outputs_read_views(all, RS_OUTPUT_DEPTH, 1, 2, depths, sizeof depths, NULL));
+    assert_near(depths[0], 3, 1e-4);
+    assert_near(depths[1], 4, 1e-4);
+    assert_false(rs_outputs_read_views(all, RS_OUTPUT_DEPTH, 0, 3, depths, sizeof depths, NULL));
+    assert_null(rs_outputs_copy_views(all, RS_OUTPUT_DEPTH, UINT32_MAX, 2, NULL));
+
+    rs_outputs *middle = rs_outputs_copy_views(all, RS_OUTPUT_DEPTH, 1, 1, NULL);
+    rs_outputs_destroy(all);
+    assert_near(depth_in(middle), 3, 1e-4);
+    rs_outputs_destroy(middle);
+}
+
 static void a_bad_camera_is_named_by_its_number(void **state) {
     (void)state;
     const rs_camera cameras[3] = {{.eye = {0, 0, 1}}, {.eye = {0, 0, 2}}, {.fov_degrees = 200}};
@@ -201,6 +222,7 @@ int test_views(void) {
         PIPELINE_TEST(a_shifted_lens_puts_its_axis_where_it_says),
         PIPELINE_TEST(linear_colour_and_albedo_are_not_encoded),
         PIPELINE_TEST(taken_outputs_outlive_later_frames_and_their_renderer),
+        PIPELINE_TEST(some_views_can_be_read_or_copied_by_themselves),
         PIPELINE_TEST(a_bad_camera_is_named_by_its_number),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,1 @@
+#include "geometry/reshape_jobs.h"
