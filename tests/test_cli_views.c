@@ -30,15 +30,6 @@ static float *read_depth(const char *name) {
     return read_saved_npy(name, "'<f4'", "(24, 32)", PIXELS);
 }
 
-static void assert_same_file(const char *a, const char *b) {
-    size_t size, other_size;
-    char *one = read_saved(a, &size), *other = read_saved(b, &other_size);
-    assert_int_equal(size, other_size);
-    assert_memory_equal(one, other, size);
-    free(one);
-    free(other);
-}
-
 static double number(const json_t *view, const char *key) {
     return json_number_value(json_object_get(view, key));
 }

@@ -43,19 +43,36 @@ static pid_t spawn(char **arguments, const char *out_path) {
     return child;
 }
 
-outcome run_rastrum(const char *format, ...) {
+static pid_t start(const char *format, va_list values) {
     char line[2048], program[PATH_MAX] = "rastrum", *arguments[MAX_ARGUMENTS] = {program};
-    va_list values;
-    va_start(values, format);
     const int length = vsnprintf(line, sizeof line, format, values);
-    va_end(values);
     assert_in_range(length, 0, sizeof line - 1);
     const char *named = getenv("RASTRUM_PROGRAM");
     if (named) assert_non_null(realpath(named, program));
 
     scratch_text(".stdout", "");
+    return spawn(arguments, split_line(line, arguments));
+}
+
+pid_t start_rastrum(const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    const pid_t child = start(format, values);
+    va_end(values);
+    return child;
+}
+
+outcome run_rastrum(const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    const pid_t child = start(format, values);
+    va_end(values);
+    return await_rastrum(child);
+}
+
+outcome await_rastrum(pid_t child) {
     int ending;
-    assert_true(waitpid(spawn(arguments, split_line(line, arguments)), &ending, 0) > 0);
+    assert_true(waitpid(child, &ending, 0) > 0);
 
     static char *out, *err;
     free(out);

@@ -83,3 +83,12 @@ int count_saved(const char *folder) {
     free(entries);
     return count - 2; /* without . and .. */
 }
+
+void assert_same_file(const char *a, const char *b) {
+    size_t size, other_size;
+    char *one = read_saved(a, &size), *other = read_saved(b, &other_size);
+    assert_int_equal(size, other_size);
+    assert_memory_equal(one, other, size);
+    free(one);
+    free(other);
+}

@@ -8,6 +8,7 @@
 char *read_saved(const char *name, size_t *size);
 
 void assert_saved_text(const char *name, const char *expected);
+void assert_same_file(const char *a, const char *b);
 
 /* Checks the size and every chunk's checksum, and returns RGBA pixels. */
 uint8_t *read_saved_png(const char *name, int width, int height);
