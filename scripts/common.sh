@@ -38,6 +38,7 @@ install_build_packages() {
 
 install_test_packages() {
     install_packages "${build_packages[@]}" libcmocka-dev file locales xvfb xdotool \
+        python3-dev python3-venv \
         libegl-dev libgl-dev libopengl-dev libegl-mesa0 libgl1-mesa-dri
 }
 

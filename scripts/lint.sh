@@ -34,9 +34,9 @@ lint_shell() {
 }
 
 lint_python() {
-    local files tools=$build/lint-venv/bin
-    mapfile -d '' files < <(list_files '*.py')
-    ((${#files[@]})) || return 0
+    local files sources tools=$build/lint-venv/bin
+    mapfile -d '' files < <(list_files '*.py' '*.pyi')
+    mapfile -d '' sources < <(list_files '*.py' '*.pyi' ':!python/tests')
     if [[ ! -x $tools/mypy ]]; then
         say "installing ruff and mypy into ${tools%/bin}"
         python3 -m venv "${tools%/bin}" &&
@@ -44,12 +44,12 @@ lint_python() {
     fi
     "$tools/ruff" format --no-cache --check "${files[@]}" &&
         "$tools/ruff" check --no-cache "${files[@]}" &&
-        "$tools/mypy" --strict --cache-dir "$build/mypy-cache" "${files[@]}"
+        "$tools/mypy" --strict --cache-dir "$build/mypy-cache" "${sources[@]}"
 }
 
 install_test_packages
-install_packages git clang-format clang-tidy shellcheck python3-venv
-configure --log-level=WARNING -DRASTRUM_TESTS=ON -DRASTRUM_BENCH=ON
+install_packages git clang-format clang-tidy shellcheck
+configure --log-level=WARNING -DRASTRUM_TESTS=ON -DRASTRUM_BENCH=ON -DRASTRUM_PYTHON=ON
 
 failed=()
 for check in check_format lint_shell lint_python lint_c; do

@@ -1,0 +1,43 @@
+# The Python package, gathered in the build folder's python/rastrum, from where it can be imported
+# or packed into a wheel.
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+set(package ${CMAKE_CURRENT_BINARY_DIR}/rastrum)
+
+file(GLOB native_sources CONFIGURE_DEPENDS native/*.c)
+add_library(rastrum_native MODULE ${native_sources})
+target_compile_definitions(rastrum_native PRIVATE Py_LIMITED_API=0x030A0000)
+target_link_libraries(rastrum_native PRIVATE Python::Module rastrum ${CMAKE_DL_LIBS})
+set_target_properties(rastrum_native PROPERTIES OUTPUT_NAME _native PREFIX "" SUFFIX .abi3.so
+                      LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN)
+
+# The program again, from the same objects but for the one that opens a window.
+add_executable(rastrum_headless ../src/app/view.c
+               $<FILTER:$<TARGET_OBJECTS:rastrum_app>,EXCLUDE,/src/app/view[.]c[.]o$>)
+get_target_property(libraries rastrum_app LINK_LIBRARIES)
+list(REMOVE_ITEM libraries rastrum_viewer)
+target_link_libraries(rastrum_headless PRIVATE ${libraries})
+set_target_properties(rastrum_headless PROPERTIES OUTPUT_NAME rastrum
+                      RUNTIME_OUTPUT_DIRECTORY ${package}/bin INSTALL_RPATH $ORIGIN/..)
+
+# The package's own library comes before any on LD_LIBRARY_PATH.
+foreach(target rastrum_native rastrum_headless)
+    set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
+    target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
+endforeach()
+
+file(GLOB modules CONFIGURE_DEPENDS rastrum/*.py rastrum/*.pyi rastrum/py.typed)
+add_custom_target(rastrum_python ALL
+    COMMAND ${CMAKE_COMMAND} -E copy_if_different ${modules} ${package}
+    COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:rastrum>
+            ${package}/$<TARGET_SONAME_FILE_NAME:rastrum>
+    VERBATIM)
+add_dependencies(rastrum_python rastrum_native rastrum_headless)
+
+# pip installs this component. The same rule makes a project of the gathered folder, so that
+# "-Ccmake.source-dir=BUILD/python" packs a finished build.
+set(rule "install(DIRECTORY rastrum DESTINATION . USE_SOURCE_PERMISSIONS
+        COMPONENT python EXCLUDE_FROM_ALL PATTERN __pycache__ EXCLUDE)")
+file(CONFIGURE OUTPUT CMakeLists.txt CONTENT
+     "cmake_minimum_required(VERSION 3.22)\nproject(rastrum_wheel NONE)\n${rule}\n")
+install(DIRECTORY ${package} DESTINATION . USE_SOURCE_PERMISSIONS
+        COMPONENT python EXCLUDE_FROM_ALL PATTERN __pycache__ EXCLUDE)

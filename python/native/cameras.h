@@ -1,0 +1,15 @@
+/* The library's conversions for arrays of cameras, which a loop in Python would slow. Each returns
+ * how many it converted before a failure. */
+#ifndef RS_PYTHON_CAMERAS_H
+#define RS_PYTHON_CAMERAS_H
+
+#include "rastrum.h"
+
+RS_API size_t rs_python_from_opencv(const rs_opencv_camera *opencv, rs_camera *cameras,
+                                    size_t count, rs_error *err);
+
+/* Takes each image's size from `opencv`. */
+RS_API size_t rs_python_to_opencv(const rs_camera *cameras, rs_opencv_camera *opencv, size_t count,
+                                  rs_error *err);
+
+#endif

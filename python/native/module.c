@@ -1,0 +1,184 @@
+/* rastrum._native: leases and DLPack tensors as capsules. _native.pyi describes its functions. */
+#include <Python.h>
+
+#include "dlpack.h"
+#include "lease.h"
+
+enum { MAX_RANK = 4 };
+
+static const char SHELF[] = "rastrum.shelf", LEASE[] = "rastrum.lease";
+static const char UNVERSIONED[] = "dltensor", VERSIONED[] = "dltensor_versioned";
+
+/* ---- Leases ---- */
+
+static void drop_shelf(PyObject *capsule) {
+    shelf_close(PyCapsule_GetPointer(capsule, SHELF));
+}
+
+static void drop_lease(PyObject *capsule) {
+    lease_end(PyCapsule_GetPointer(capsule, LEASE));
+}
+
+static PyObject *wrap_lease(lease *held) {
+    if (!held) return PyErr_NoMemory();
+    PyObject *capsule = PyCapsule_New(held, LEASE, drop_lease);
+    if (!capsule) lease_end(held);
+    return capsule;
+}
+
+static PyObject *open_shelf(PyObject *module, PyObject *on_gpu) {
+    (void)module;
+    shelf *home = shelf_open(on_gpu == Py_True);
+    if (!home) return PyErr_NoMemory();
+    PyObject *capsule = PyCapsule_New(home, SHELF, drop_shelf);
+    if (!capsule) shelf_close(home);
+    return capsule;
+}
+
+static PyObject *take_spent(PyObject *module, PyObject *capsule) {
+    (void)module;
+    shelf *home = PyCapsule_GetPointer(capsule, SHELF);
+    return home ? PyLong_FromVoidPtr(shelf_take(home)) : NULL;
+}
+
+static int to_address(PyObject *number, void *address) {
+    *(void **)address = PyLong_AsVoidPtr(number);
+    return !PyErr_Occurred();
+}
+
+static PyObject *hold_outputs(PyObject *module, PyObject *arguments) {
+    (void)module;
+    void *outputs;
+    PyObject *capsule;
+    if (!PyArg_ParseTuple(arguments, "O&O", to_address, &outputs, &capsule)) return NULL;
+    shelf *home = PyCapsule_GetPointer(capsule, SHELF);
+    return home ? wrap_lease(lease_outputs(outputs, home)) : NULL;
+}
+
+static PyObject *hold_host_memory(PyObject *module, PyObject *number) {
+    (void)module;
+    const size_t bytes = PyLong_AsSize_t(number);
+    void *memory;
+    PyObject *capsule = PyErr_Occurred() ? NULL : wrap_lease(lease_host_memory(bytes, &memory));
+    return capsule ? Py_BuildValue("NN", capsule, PyLong_FromVoidPtr(memory)) : NULL;
+}
+
+/* ---- Tensors out ---- */
+
+/* A consumer sees one of the two forms. */
+typedef struct exported {
+    dl_unversioned unversioned;
+    dl_versioned versioned;
+    int64_t shape[MAX_RANK], strides[MAX_RANK];
+    lease *held;
+} exported;
+
+static void free_exported(exported *self) {
+    lease_end(self->held);
+    free(self);
+}
+
+static void delete_unversioned(dl_unversioned *self) {
+    free_exported(self->owner);
+}
+
+static void delete_versioned(dl_versioned *self) {
+    free_exported(self->owner);
+}
+
+static void drop_unconsumed(PyObject *capsule) {
+    if (PyCapsule_IsValid(capsule, UNVERSIONED))
+        delete_unversioned(PyCapsule_GetPointer(capsule, UNVERSIONED));
+    if (PyCapsule_IsValid(capsule, VERSIONED))
+        delete_versioned(PyCapsule_GetPointer(capsule, VERSIONED));
+}
+
+static bool read_shape(PyObject *shape, exported *out, int32_t *rank) {
+    if (PyTuple_Size(shape) > MAX_RANK) {
+        PyErr_SetString(PyExc_ValueError, "the shape has too many axes");
+        return false;
+    }
+    *rank = (int32_t)PyTuple_Size(shape);
+    for (int32_t i = *rank - 1; i >= 0; i--) {
+        out->shape[i] = PyLong_AsLongLong(PyTuple_GetItem(shape, i));
+        out->strides[i] = i == *rank - 1 ? 1 : out->strides[i + 1] * out->shape[i + 1];
+    }
+    return !PyErr_Occurred();
+}
+
+static PyObject *to_dlpack(PyObject *module, PyObject *arguments) {
+    (void)module;
+    PyObject *owner, *shape;
+    dl_tensor tensor = {.type_lanes = 1};
+    int versioned, copied;
+    exported draft = {0};
+    if (!PyArg_ParseTuple(arguments, "OO&(ii)(bb)O!pp", &owner, to_address, &tensor.data,
+                          &tensor.device_type, &tensor.device_id, &tensor.type_code,
+                          &tensor.type_bits, &PyTuple_Type, &shape, &versioned, &copied) ||
+        !read_shape(shape, &draft, &tensor.rank))
+        return NULL;
+    draft.held = PyCapsule_GetPointer(owner, LEASE);
+    if (!draft.held) return NULL;
+    exported *out = malloc(sizeof *out);
+    if (!out) return PyErr_NoMemory();
+
+    *out = draft;
+    lease_share(out->held);
+    tensor.shape = out->shape;
+    tensor.strides = out->strides;
+    out->unversioned = (dl_unversioned){tensor, out, delete_unversioned};
+    out->versioned =
+        (dl_versioned){1, 0, out, delete_versioned, copied ? DL_FLAG_COPIED : 0, tensor};
+    PyObject *capsule = versioned ? PyCapsule_New(&out->versioned, VERSIONED, drop_unconsumed)
+                                  : PyCapsule_New(&out->unversioned, UNVERSIONED, drop_unconsumed);
+    if (!capsule) free_exported(out);
+    return capsule;
+}
+
+/* ---- Tensors in ---- */
+
+static const dl_tensor *tensor_in(PyObject *capsule) {
+    if (!PyCapsule_IsValid(capsule, VERSIONED)) {
+        const dl_unversioned *unversioned = PyCapsule_GetPointer(capsule, UNVERSIONED);
+        return unversioned ? &unversioned->tensor : NULL;
+    }
+    const dl_versioned *versioned = PyCapsule_GetPointer(capsule, VERSIONED);
+    if (versioned->major == 1) return &versioned->tensor;
+    PyErr_SetString(PyExc_BufferError, "the tensor's DLPack version is not 1");
+    return NULL;
+}
+
+static bool is_row_major(const dl_tensor *tensor) {
+    int64_t stride = 1;
+    for (int32_t i = tensor->rank - 1; tensor->strides && i >= 0; stride *= tensor->shape[i--])
+        if (tensor->shape[i] > 1 && tensor->strides[i] != stride) return false;
+    return tensor->type_lanes == 1;
+}
+
+static PyObject *describe_dlpack(PyObject *module, PyObject *capsule) {
+    (void)module;
+    const dl_tensor *tensor = tensor_in(capsule);
+    PyObject *shape = tensor ? PyTuple_New(tensor->rank) : NULL;
+    for (int32_t i = 0; shape && i < tensor->rank; i++) {
+        PyObject *size = PyLong_FromLongLong(tensor->shape[i]);
+        if (!size || PyTuple_SetItem(shape, i, size) != 0) Py_CLEAR(shape);
+    }
+    if (!shape) return NULL;
+    return Py_BuildValue(
+        "K(ii)NN", (unsigned long long)(uintptr_t)tensor->data + tensor->byte_offset,
+        tensor->type_code, tensor->type_bits, shape, PyBool_FromLong(is_row_major(tensor)));
+}
+
+PyMODINIT_FUNC PyInit__native(void); // NOLINT(bugprone-reserved-identifier)
+
+PyMODINIT_FUNC PyInit__native(void) {
+    static PyMethodDef functions[] = {{"open_shelf", open_shelf, METH_O, NULL},
+                                      {"take_spent", take_spent, METH_O, NULL},
+                                      {"hold_outputs", hold_outputs, METH_VARARGS, NULL},
+                                      {"hold_host_memory", hold_host_memory, METH_O, NULL},
+                                      {"to_dlpack", to_dlpack, METH_VARARGS, NULL},
+                                      {"describe_dlpack", describe_dlpack, METH_O, NULL},
+                                      {0}};
+    static PyModuleDef module = {PyModuleDef_HEAD_INIT, "rastrum._native", .m_methods = functions};
+    return PyModuleDef_Init(&module);
+}

@@ -1,0 +1,53 @@
+"""A software rasterizer that runs as CUDA kernels, or on the CPU.
+
+frame = rastrum.Renderer().render(rastrum.load("model.glb"), size=(512, 512))
+image = torch.from_dlpack(frame["color"])
+"""
+
+from ._library import lib as _lib
+from .array import Array
+from .camera import Camera
+from .environment import Environment
+from .errors import (
+    ArgumentError,
+    DeviceError,
+    Error,
+    FileError,
+    FormatError,
+    LimitError,
+    LoadWarning,
+    OutOfMemoryError,
+)
+from .frame import Frame
+from .material import Material, Texture
+from .mesh import Mesh
+from .renderer import Device, Renderer, Usage, devices
+from .scene import Animation, Instance, Scene, load
+
+__version__: str = _lib.rs_version().decode()
+
+__all__ = [
+    "Animation",
+    "ArgumentError",
+    "Array",
+    "Camera",
+    "Device",
+    "DeviceError",
+    "Environment",
+    "Error",
+    "FileError",
+    "FormatError",
+    "Frame",
+    "Instance",
+    "LimitError",
+    "LoadWarning",
+    "Material",
+    "Mesh",
+    "OutOfMemoryError",
+    "Renderer",
+    "Scene",
+    "Texture",
+    "Usage",
+    "devices",
+    "load",
+]

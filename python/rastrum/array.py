@@ -1,0 +1,215 @@
+"""One output of a frame, as other libraries take it."""
+
+from __future__ import annotations
+
+import ctypes as c
+import math
+import operator
+from collections.abc import Iterator
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from . import _native, _preview
+from . import _structs as s
+from ._arguments import Path, c_text, positive, whole
+from ._library import call, current_device_kept
+from .errors import ArgumentError
+
+DL_CPU, DL_CUDA = 1, 2
+DL_TYPE_CODES = {"i": 0, "u": 1, "f": 2}
+_HOST = (DL_CPU, 0)
+
+
+class Kind(NamedTuple):
+    bit: int
+    dtype: str
+    channels: tuple[int, ...]
+
+
+OUTPUTS = {
+    "color": Kind(1, "uint8", (4,)),
+    "depth": Kind(2, "float32", ()),
+    "normals": Kind(4, "float32", (3,)),
+    "ids": Kind(8, "int32", (2,)),
+    "linear": Kind(16, "float32", (4,)),
+    "albedo": Kind(32, "float32", (3,)),
+}
+
+
+@dataclass(frozen=True)
+class Storage:
+    """An rs_outputs, which lasts as long as the lease."""
+
+    outputs: int
+    lease: object
+    device: tuple[int, int]
+
+
+def select(views: int | range, index: int | slice) -> int | range:
+    """One view of a batch, or a run of them."""
+    if isinstance(views, int):
+        raise TypeError("this is one view, not a batch; for its pixels, convert it to an array")
+    if not isinstance(index, slice):
+        if not hasattr(index, "__index__"):
+            raise TypeError("only views can be picked; for pixels, convert it to an array")
+        if not -len(views) <= operator.index(index) < len(views):
+            raise IndexError(f"there is no view {index}: the batch has {len(views)}")
+        return views[index]
+    chosen = views[index]
+    if not chosen or chosen.step != 1:
+        raise IndexError("a slice of a batch needs a step of 1, and at least one view")
+    return chosen
+
+
+class Array:
+    """Images in a renderer's memory, which last until the last array or tensor of them is gone.
+
+    Any from_dlpack takes them with no copy. They are complete, so any stream may use them at once.
+    """
+
+    def __init__(self, storage: Storage, name: str, views: int | range) -> None:
+        self._storage, self._name, self._views = storage, name, views
+        self._kind = OUTPUTS[name]
+        self._run = range(views, views + 1) if isinstance(views, int) else views
+        buffer = s.rs_buffer()
+        call("rs_outputs_get", storage.outputs, self._kind.bit, buffer)
+        self._address: int = buffer.data + buffer.bytes // buffer.views * self._run.start
+        self._size: tuple[int, int] = (buffer.width, buffer.height)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        batch = () if isinstance(self._views, int) else (len(self._views),)
+        return (*batch, self._size[1], self._size[0], *self._kind.channels)
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return np.dtype(self._kind.dtype)
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def nbytes(self) -> int:
+        return math.prod(self.shape) * self.dtype.itemsize
+
+    @property
+    def device(self) -> str:
+        """Such as "cpu" or "cuda:0"."""
+        return f"cuda:{self._storage.device[1]}" if self._on_gpu else "cpu"
+
+    @property
+    def _on_gpu(self) -> bool:
+        return self._storage.device != _HOST
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __getitem__(self, index: int | slice) -> Array:
+        """Some views of a batch, with no copy."""
+        return Array(self._storage, self._name, select(self._views, index))
+
+    def __iter__(self) -> Iterator[Array]:
+        return (self[i] for i in range(len(self)))
+
+    def __repr__(self) -> str:
+        return f"<rastrum.Array {self._name}: {self.shape} {self.dtype} on {self.device}>"
+
+    # ---- Copies ----
+
+    def _call_on_views(self, function: str, *arguments: object) -> int:
+        views = (self._kind.bit, self._run.start, len(self._run))
+        with current_device_kept(self._on_gpu):
+            return call(function, self._storage.outputs, *views, *arguments)
+
+    def _copy_to_host(self) -> tuple[object, int]:
+        lease, address = _native.hold_host_memory(self.nbytes)
+        self._call_on_views("rs_outputs_read_views", address, self.nbytes)
+        return lease, address
+
+    def _copy_on_device(self) -> tuple[object, int]:
+        no_renderer = _native.open_shelf(self._on_gpu)
+        outputs = self._call_on_views("rs_outputs_copy_views")
+        copy = Storage(outputs, _native.hold_outputs(outputs, no_renderer), self._storage.device)
+        return copy.lease, Array(copy, self._name, 0)._address
+
+    # ---- NumPy ----
+
+    def _interface(self, address: int) -> dict[str, object]:
+        data = (address, False)
+        return {"shape": self.shape, "typestr": self.dtype.str, "data": data, "version": 3}
+
+    def numpy(self) -> NDArray[Any]:
+        """The same memory if it is the host's, and otherwise a copy."""
+        return self.__array__()
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        converts = dtype is not None and np.dtype(dtype) != self.dtype
+        if copy is False and (self._on_gpu or converts):
+            raise ValueError(f"{self!r} cannot become that NumPy array without a copy")
+        lease, address = self._storage.lease, self._address
+        if self._on_gpu or copy:
+            lease, address = self._copy_to_host()
+        holder = SimpleNamespace(__array_interface__=self._interface(address), lease=lease)
+        return np.asarray(holder, dtype)
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, object]:
+        if not self._on_gpu:
+            raise AttributeError("the array is not on a GPU")
+        return self._interface(self._address) | {"strides": None, "stream": None}
+
+    # ---- DLPack ----
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return self._storage.device
+
+    def __dlpack__(
+        self,
+        /,
+        *,
+        stream: int | Any | None = None,  # noqa: ANN401
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[Any, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:  # noqa: ANN401
+        """No stream has anything to wait for, since a render and a copy both end before this."""
+        own = self._storage.device
+        device = own if dl_device is None else (int(dl_device[0]), int(dl_device[1]))
+        if device not in (own, _HOST):
+            raise BufferError(f"{self!r} cannot be exported to the DLPack device {device}")
+        if device != own and copy is False:
+            raise BufferError(f"{self!r} cannot reach the host without a copy")
+        copies = bool(copy) or device != own
+        lease, address = self._storage.lease, self._address
+        if copies:
+            lease, address = self._copy_to_host() if device == _HOST else self._copy_on_device()
+        code_and_bits = (DL_TYPE_CODES[self.dtype.kind], 8 * self.dtype.itemsize)
+        versioned = max_version is not None and max_version[0] >= 1
+        return _native.to_dlpack(
+            lease, address, device, code_and_bits, self.shape, versioned, copies
+        )
+
+    # ---- Files and notebooks ----
+
+    def save(self, path: Path, *, depth_scale: float = 1000, jpeg_quality: int = 95) -> None:
+        """Writes .npy, colour as .png or .jpg, or depth as a 16-bit .png of so many steps a unit.
+
+        The views of a batch lie one below another in a picture.
+        """
+        if whole("jpeg_quality", jpeg_quality, 1) > 100:
+            raise ArgumentError(f"jpeg_quality is {jpeg_quality}; use 1 to 100")
+        options = s.rs_save_options(positive("depth_scale", depth_scale), jpeg_quality)
+        pixels = self.numpy()
+        buffer: c.Structure = s.rs_buffer(
+            pixels.ctypes.data, pixels.nbytes, *self._size, views=len(self._run)
+        )
+        call("rs_buffer_save", buffer, self._kind.bit, c_text(path), options)
+
+    def _repr_png_(self) -> bytes:
+        shown = Array(self._storage, self._name, self._run[: _preview.MOST_VIEWS])
+        return _preview.png(self._name, shown.numpy())

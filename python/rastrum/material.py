@@ -1,0 +1,96 @@
+"""glTF's metallic-roughness material."""
+
+from __future__ import annotations
+
+import ctypes as c
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _structs as s
+from ._arguments import array, c_text, member, whole, with_alpha
+from ._library import call, lib
+from .errors import ArgumentError
+
+_SRGB_SLOTS = ("base_color", "emissive", "specular_color", "sheen_color")
+
+
+@dataclass(frozen=True, eq=False)
+class Texture:
+    """H x W x 3 or 4 bytes, top row first. Its slot decides whether they are sRGB."""
+
+    pixels: ArrayLike
+    wrap: Literal["repeat", "clamp", "mirror"] = "repeat"
+    nearest: bool = False
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Material:
+    """Colours are linear. What is left out is as in one-sided, opaque, light grey plastic."""
+
+    name: str = ""
+    base_color: Sequence[float] | None = None
+    metallic: float | None = None
+    roughness: float | None = None
+    emissive: Sequence[float] | None = None
+    alpha_mode: Literal["opaque", "mask", "blend"] = "opaque"
+    alpha_cutoff: float | None = None
+    two_sided: bool = False
+    unlit: bool = False
+    textures: Mapping[str, Texture | ArrayLike] = field(default_factory=dict)
+    """By slot: "base_color", "metallic_roughness", "normal" and the rest of rs_slot."""
+    normal_scale: float | None = None
+    occlusion_strength: float | None = None
+    ior: float | None = None
+    specular: float | None = None
+    specular_color: Sequence[float] | None = None
+    clearcoat: float | None = None
+    clearcoat_roughness: float | None = None
+    clearcoat_normal_scale: float | None = None
+    sheen_color: Sequence[float] | None = None
+    sheen_roughness: float | None = None
+    transmission: float | None = None
+    thickness: float | None = None
+    attenuation_color: Sequence[float] | None = None
+    attenuation_distance: float | None = None
+
+
+def _add_texture(scene: int, slot: str, texture: Texture) -> c.Structure:
+    name, pixels = f"the {slot} texture", np.asarray(texture.pixels)
+    if pixels.dtype != np.uint8:
+        raise ArgumentError(f"{name} is {pixels.dtype}; use uint8")
+    rgba = array(name, with_alpha(name, pixels, 255), np.uint8, None, None, 4)
+    wrap = member("wrap", texture.wrap, "RS_WRAP_")
+    height, width = (whole("a side", length) for length in rgba.shape[:2])
+    desc = s.rs_image_desc(width, height, rgba.ctypes.data, slot not in _SRGB_SLOTS)
+    added: c.Structure = s.rs_texture(
+        call("rs_scene_add_image", scene, desc), wrap, wrap, nearest=texture.nearest
+    )
+    return added
+
+
+def add_material(scene: int, material: Material, painted: bool) -> int:
+    """Returns its id. Vertex colours (`painted`) and textures multiply white unless told."""
+    desc = lib.rs_default_material()
+    values = {each.name: getattr(material, each.name) for each in fields(material)}
+    values["name"] = c_text(material.name)
+    values["alpha_mode"] = member("alpha_mode", material.alpha_mode, "RS_ALPHA_")
+    if material.base_color is not None:
+        values["base_color"] = with_alpha("base_color", np.asarray(material.base_color, float), 1)
+    elif painted or "base_color" in material.textures:
+        values["base_color"] = (1, 1, 1, 1)
+    del values["textures"]
+    for name, value in values.items():
+        default = getattr(desc, name)
+        if value is not None and isinstance(default, c.Array):
+            default[:] = array(name, value, np.float32, len(default)).tolist()
+        elif value is not None:
+            setattr(desc, name, value)
+    for slot, given in material.textures.items():
+        index = member("a texture's slot", slot, "RS_SLOT_")
+        texture = given if isinstance(given, Texture) else Texture(given)
+        desc.textures[index] = _add_texture(scene, slot, texture)
+    return call("rs_scene_add_material", scene, desc)

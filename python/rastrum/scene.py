@@ -1,0 +1,300 @@
+"""Scenes, loaded from files or built from arrays."""
+
+from __future__ import annotations
+
+import ctypes as c
+import math
+import warnings
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _structs as s
+from ._arguments import Path, Size, among, array, c_text, column_major, member, size_of, whole
+from ._handle import Owner
+from ._library import call, lib, text
+from ._lock import ReadWriteLock
+from .camera import Camera
+from .errors import ArgumentError, LoadWarning
+from .material import Material, add_material
+from .mesh import Mesh, add_mesh
+
+_PLASTIC = Material()
+_Z_UP_TO_Y_UP = ((1, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1))
+_OnWarning = c.CFUNCTYPE(None, c.c_void_p, c.c_char_p)
+
+
+class Instance(NamedTuple):
+    """One placement of a mesh. Its place in Scene.instances is its number in the ids output."""
+
+    name: str
+    file: str
+    material: str
+    mesh: Mesh
+    triangles: int
+    transform: NDArray[np.float64]
+
+
+class Animation(NamedTuple):
+    name: str
+    seconds: float
+
+
+class Scene(Owner):
+    """Meshes, materials, lights and cameras. It starts empty; see also `load` and `from_mesh`."""
+
+    def __init__(self) -> None:
+        self._adopt(call("rs_scene_create"))
+
+    def _adopt(self, handle: int) -> None:
+        self._own(handle, lib.rs_scene_destroy)
+        self._lock = ReadWriteLock()
+        self._instance_count: int = lib.rs_scene_describe(handle).instances
+        self._material_ids: dict[tuple[Material, bool], int] = {}
+        self._painted: set[int] = set()  # the meshes that were added with vertex colours
+        self._dynamic: set[int] = set()
+
+    def _change(self, function: str, *arguments: object) -> None:
+        with self._lock.writing():
+            call(function, self._handle, *arguments)
+
+    # ---- Building ----
+
+    @classmethod
+    def from_mesh(
+        cls,
+        positions: ArrayLike,
+        indices: ArrayLike | None = None,
+        *,
+        normals: ArrayLike | None = None,
+        uvs: ArrayLike | None = None,
+        colors: ArrayLike | None = None,
+        material: Material | None = None,
+    ) -> Scene:
+        """A scene with one instance of one mesh."""
+        scene = cls()
+        mesh = scene.add_mesh(positions, indices, normals=normals, uvs=uvs, colors=colors)
+        scene.add_instance(mesh, material=material)
+        return scene
+
+    def add_mesh(
+        self,
+        positions: ArrayLike,
+        indices: ArrayLike | None = None,
+        *,
+        normals: ArrayLike | None = None,
+        uvs: ArrayLike | None = None,
+        colors: ArrayLike | None = None,
+    ) -> Mesh:
+        """Copies a mesh, which shows once it has an instance.
+
+        `indices` is N x 3 for counter-clockwise triangles, N x 2 for lines, or None for a cloud of
+        points. Without normals it is shaded flat. Colours are linear floats or sRGB bytes.
+        """
+        with self._lock.writing():
+            index = add_mesh(self._handle, positions, indices, normals, uvs, colors) - 1
+            if colors is not None:
+                self._painted.add(index)
+        return Mesh(self, index)
+
+    def add_instance(
+        self,
+        mesh: Mesh,
+        transform: ArrayLike | None = None,
+        *,
+        material: Material | None = None,
+        name: str = "",
+    ) -> int:
+        """Places a mesh by a 4x4 matrix, and returns its number in the ids output."""
+        if mesh.scene is not self:
+            raise ArgumentError("the mesh belongs to another scene")
+        desc = s.rs_instance_desc(mesh=mesh._id, name=c_text(name))
+        if transform is not None:
+            desc.transform = column_major("transform", transform)
+        with self._lock.writing():
+            key = (material or _PLASTIC, mesh.index in self._painted)
+            if key not in self._material_ids:
+                self._material_ids[key] = add_material(self._handle, *key)
+            desc.material = self._material_ids[key]
+            call("rs_scene_add_instance", self._handle, desc)
+            self._instance_count += 1
+            return self._instance_count - 1
+
+    def add_light(
+        self,
+        kind: Literal["directional", "point", "spot"],
+        intensity: float = 1,
+        *,
+        color: Sequence[float] = (1, 1, 1),
+        position: ArrayLike = (0, 0, 0),
+        direction: ArrayLike = (0, 0, -1),
+        range: float | None = None,
+        cone: tuple[float, float] = (0, 45),
+    ) -> None:
+        """In lux if directional, else in candela. `cone` is a spot's half angles, in degrees."""
+        desc = s.rs_light_desc(
+            member("kind", kind, "RS_LIGHT_"),
+            (*array("color", color, float, 3) * intensity,),
+            (*array("position", position, float, 3),),
+            (*array("direction", direction, float, 3),),
+            range or 0,
+            *array("cone", cone, float, 2),
+        )
+        self._change("rs_scene_add_light", desc)
+
+    # ---- Moving ----
+
+    def set_transform(self, instance: int, transform: ArrayLike) -> None:
+        """Moves an instance. The next frame uploads no geometry."""
+        matrix = (c.c_double * 16)(*column_major("transform", transform))
+        self._change("rs_scene_set_transform", whole("instance", instance), matrix)
+
+    def move(self, transform: ArrayLike) -> None:
+        """Rotates and translates everything, lights and cameras too."""
+        self._change("rs_scene_move", (c.c_double * 16)(*column_major("transform", transform)))
+
+    def normalize(self) -> tuple[NDArray[np.float64], float]:
+        """Fits the scene to a unit cube about the origin: p moves to (p - center) * scale."""
+        center, scale = np.zeros(3), c.c_double()
+        self._change("rs_scene_normalize", center.ctypes.data, c.byref(scale))
+        return center, scale.value
+
+    def animate(self, seconds: float | None, animation: int | str = 0) -> None:
+        """Poses the scene as an animation has it at a time, or with None at rest."""
+        if isinstance(animation, str):
+            animation = among("animation", animation, [each.name for each in self.animations])
+        index = s.RS_REST_POSE if seconds is None else whole("animation", animation, bits=31)
+        self._change("rs_scene_animate", index, seconds or 0)
+
+    def _make_dynamic(self, mesh: Mesh) -> None:
+        if mesh.index not in self._dynamic:
+            self._change("rs_scene_make_dynamic", mesh._id)
+            self._dynamic.add(mesh.index)
+
+    # ---- Cameras ----
+
+    def frame(
+        self,
+        azimuth: float = 25,
+        elevation: float = 15,
+        *,
+        fov: float | None = None,
+        size: Size | None = None,
+    ) -> Camera:
+        """A camera that shows everything, in an image of this size or in any that is not tall."""
+        return self._frame("rs_camera_frame", azimuth, elevation, fov, size)
+
+    def turntable(
+        self,
+        count: int,
+        azimuth: float = 25,
+        elevation: float = 15,
+        *,
+        fov: float | None = None,
+        size: Size | None = None,
+    ) -> Camera:
+        """A batch of such cameras, on a circle about the scene."""
+        return self._frame("rs_camera_frame_around", azimuth, elevation, fov, size).turntable(count)
+
+    def _frame(
+        self, function: str, azimuth: float, elevation: float, fov: float | None, size: Size | None
+    ) -> Camera:
+        if not math.isfinite(azimuth + elevation):
+            raise ArgumentError("azimuth and elevation must be finite")
+        camera = Camera(fov=None if fov is None else float(fov))
+        camera.size = None if size is None else size_of(size)
+        width, height = camera.size or (1, 1)
+        with self._lock.reading():
+            getattr(lib, function)(
+                camera._records.ctypes.data, self._handle, width / height, azimuth, elevation
+            )
+        return camera
+
+    def camera(self, which: int | str = 0) -> Camera:
+        """A camera of the scene's files, by its number or name."""
+        found, name = s.rs_camera(), c.c_char_p()
+        with self._lock.reading():
+            if isinstance(which, str):
+                names: list[str] = []
+                while lib.rs_scene_camera(
+                    self._handle, len(names), c.byref(found), c.byref(name), None
+                ):
+                    names.append(text(name.value or b""))
+                which = among("camera", which, names)
+            call("rs_scene_camera", self._handle, whole("camera", which), found, None)
+        return Camera._of_struct(found)
+
+    # ---- Looking in ----
+
+    def _describe(self) -> c.Structure:
+        with self._lock.reading():
+            info: c.Structure = lib.rs_scene_describe(self._handle)
+        return info
+
+    @property
+    def triangles(self) -> int:
+        """As drawn: once for each instance."""
+        return int(self._describe().triangles)
+
+    @property
+    def bounds(self) -> NDArray[np.float64]:
+        """The least and the greatest corner."""
+        info = self._describe()
+        return np.array([info.bounds_min[:], info.bounds_max[:]])
+
+    @property
+    def meshes(self) -> list[Mesh]:
+        return [Mesh(self, index) for index in range(self._describe().meshes)]
+
+    @property
+    def instances(self) -> list[Instance]:
+        found, info = [], s.rs_instance_info()
+        with self._lock.reading():
+            for index in range(self._instance_count):
+                call("rs_scene_instance", self._handle, index, info)
+                names = text(info.name), text(info.file), text(info.material)
+                transform = np.reshape(info.transform[:], (4, 4)).T
+                found.append(Instance(*names, Mesh(self, info.mesh - 1), info.triangles, transform))
+        return found
+
+    @property
+    def animations(self) -> list[Animation]:
+        found: list[Animation] = []
+        info = s.rs_animation_info()
+        with self._lock.reading():
+            while lib.rs_scene_animation(self._handle, len(found), c.byref(info), None):
+                found.append(Animation(text(info.name), info.seconds))
+        return found
+
+    def __repr__(self) -> str:
+        return f"<rastrum.Scene: {self.triangles:,} triangles, {self._instance_count:,} instances>"
+
+
+def load(
+    path: Path,
+    *more: Path,
+    up: Literal["y", "z"] = "y",
+    variant: str | None = None,
+    confine: bool = False,
+) -> Scene:
+    """Reads models or scene files into one scene. `up` is their upward axis, which becomes +Y.
+
+    `variant` names a material variant. With `confine`, for files from strangers, a reference that
+    leaves a file's folder fails the load.
+    """
+    among("up", up, ("y", "z"))
+    paths = (c.c_char_p * (1 + len(more)))(*map(c_text, (path, *more)))
+    messages: list[bytes] = []
+    on_warning = _OnWarning(lambda _, message: messages.append(message))
+    options = s.rs_load_options(on_warning=c.cast(on_warning, c.c_void_p), confine=confine)
+    if variant is not None:
+        options.variant = c_text(variant)
+    scene = Scene.__new__(Scene)
+    scene._adopt(call("rs_scene_load_many", paths, len(paths), options))
+    for message in messages:
+        warnings.warn(text(message), LoadWarning, stacklevel=2)
+    if up == "z":
+        scene.move(_Z_UP_TO_Y_UP)
+    return scene
