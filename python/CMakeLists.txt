@@ -33,11 +33,13 @@ add_custom_target(rastrum_python ALL
     VERBATIM)
 add_dependencies(rastrum_python rastrum_native rastrum_headless)
 
-# pip installs this component. The same rule makes a project of the gathered folder, so that
-# "-Ccmake.source-dir=BUILD/python" packs a finished build.
-set(rule "install(DIRECTORY rastrum DESTINATION . USE_SOURCE_PERMISSIONS
-        COMPONENT python EXCLUDE_FROM_ALL PATTERN __pycache__ EXCLUDE)")
-file(CONFIGURE OUTPUT CMakeLists.txt CONTENT
-     "cmake_minimum_required(VERSION 3.22)\nproject(rastrum_wheel NONE)\n${rule}\n")
-install(DIRECTORY ${package} DESTINATION . USE_SOURCE_PERMISSIONS
-        COMPONENT python EXCLUDE_FROM_ALL PATTERN __pycache__ EXCLUDE)
+# pip installs this component. The same rule makes a project of the gathered folder, so that pip
+# can pack a finished build, given cmake.source-dir=BUILD/python.
+set(rule DESTINATION . USE_SOURCE_PERMISSIONS COMPONENT python EXCLUDE_FROM_ALL
+         PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY ${package} ${rule})
+file(CONFIGURE OUTPUT CMakeLists.txt @ONLY CONTENT [[
+cmake_minimum_required(VERSION 3.22)
+project(rastrum_wheel NONE)
+install(DIRECTORY rastrum @rule@)
+]])
