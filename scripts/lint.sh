@@ -34,17 +34,19 @@ lint_shell() {
 }
 
 lint_python() {
-    local files sources tools=$build/lint-venv/bin
+    local files folder tools=$build/lint-venv/bin
     mapfile -d '' files < <(list_files '*.py' '*.pyi')
-    mapfile -d '' sources < <(list_files '*.py' '*.pyi' ':!python/tests')
     if [[ ! -x $tools/mypy ]]; then
         say "installing ruff and mypy into ${tools%/bin}"
         python3 -m venv "${tools%/bin}" &&
             "$tools/pip" install --quiet ruff==0.14.0 mypy==1.18.2 numpy pillow || return 1
     fi
     "$tools/ruff" format --no-cache --check "${files[@]}" &&
-        "$tools/ruff" check --no-cache "${files[@]}" &&
-        "$tools/mypy" --strict --cache-dir "$build/mypy-cache" "${sources[@]}"
+        "$tools/ruff" check --no-cache "${files[@]}" || return 1
+    # A folder at a time, since two of them may have scripts of the same name.
+    while read -r -d '' folder; do
+        "$tools/mypy" --strict --cache-dir "$build/mypy-cache" "$folder" || return 1
+    done < <(list_files '*.py' ':!python/tests' | xargs -0 dirname -z | sort -uz)
 }
 
 install_test_packages
