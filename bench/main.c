@@ -22,7 +22,8 @@ typedef struct options {
     const char *model_paths[MODEL_COUNT], *environment_path;
     rs_renderer_desc renderer;
     uint32_t frames;
-    bool no_peer, kernels, orbit, help;
+    bool no_peer, kernels, orbit, shuffle, help;
+    rs_occlusion occlusion;
     uint32_t named; /* a bit for each workload */
 } options;
 
@@ -43,7 +44,9 @@ static void print_help(void) {
            "  --backend auto|cuda|cpu  OpenGL is NVIDIA's beside cuda, and Mesa's beside cpu\n"
            "  --frames N               frames in a median, or fewer if they are slow (%d)\n"
            "  --kernels                also print the median milliseconds of each kernel\n"
-           "  --orbit                  circle the unshaded workloads, and leave OpenGL out\n"
+           "  --orbit                  circle the scene in jumps, and leave OpenGL out\n"
+           "  --shuffle                put each mesh's triangles in a random order\n"
+           "  --occlusion, --no-occlusion  rather than where the renderer finds that it pays\n"
            "  --no-peer                leave OpenGL out\n\nWorkloads:\n",
            DEFAULT_FRAMES);
     for (size_t i = 0; i < WORKLOAD_COUNT; i++)
@@ -80,12 +83,19 @@ static bool parse_workload(const char *name, uint32_t *named, rs_error *err) {
 }
 
 static bool parse_options(int argc, char **argv, options *chosen, rs_error *err) {
-    static const struct option flags[] = {
-        {"bunny", required_argument, NULL, 'b'},   {"sponza", required_argument, NULL, 's'},
-        {"backend", required_argument, NULL, 'e'}, {"frames", required_argument, NULL, 'f'},
-        {"kernels", no_argument, NULL, 'k'},       {"no-peer", no_argument, NULL, 'n'},
-        {"env", required_argument, NULL, 'v'},     {"orbit", no_argument, NULL, 'o'},
-        {"help", no_argument, NULL, 'h'},          {0}};
+    static const struct option flags[] = {{"bunny", required_argument, NULL, 'b'},
+                                          {"sponza", required_argument, NULL, 's'},
+                                          {"backend", required_argument, NULL, 'e'},
+                                          {"frames", required_argument, NULL, 'f'},
+                                          {"kernels", no_argument, NULL, 'k'},
+                                          {"no-peer", no_argument, NULL, 'n'},
+                                          {"env", required_argument, NULL, 'v'},
+                                          {"orbit", no_argument, NULL, 'o'},
+                                          {"shuffle", no_argument, NULL, 'u'},
+                                          {"occlusion", no_argument, NULL, 'c'},
+                                          {"no-occlusion", no_argument, NULL, 'C'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
     bool ok = true;
     for (int flag; ok && (flag = getopt_long(argc, argv, "h", flags, NULL)) != -1;) {
         switch (flag) {
@@ -97,6 +107,9 @@ static bool parse_options(int argc, char **argv, options *chosen, rs_error *err)
         case 'n': chosen->no_peer = true; break;
         case 'v': chosen->environment_path = optarg; break;
         case 'o': chosen->orbit = chosen->no_peer = true; break;
+        case 'u': chosen->shuffle = true; break;
+        case 'c': chosen->occlusion = RS_OCCLUSION_ON; break;
+        case 'C': chosen->occlusion = RS_OCCLUSION_OFF; break;
         case 'h': chosen->help = true; break;
         default: ok = rs_fail(err, RS_ERR_ARGUMENT, "--help lists the options");
         }
@@ -132,13 +145,17 @@ static gl_peer *open_peer(rs_backend backend) {
 static bool run_workload(const workload *work, const options *chosen, gl_peer *peer, result *out,
                          rs_error *err) {
     const double start = rs_clock_ms();
-    frame_job job = {.frames = chosen->frames, .restless = work->restless};
+    frame_job job = {.frames = chosen->frames,
+                     .restless = work->restless,
+                     .orbit = chosen->orbit,
+                     .views = work->views};
     rs_scene *scene = workload_create(work, chosen->model_paths[work->model], &job.view, err);
     if (!scene) return false;
     job.scene = scene;
-    job.orbit = chosen->orbit && job.view.pass == RS_PASS_VISIBILITY;
+    job.view.occlusion = chosen->occlusion;
     job.renderer = rs_renderer_create(&chosen->renderer, err);
-    bool ok = job.renderer && rs_renderer_upload(job.renderer, scene, err);
+    bool ok = job.renderer && (!chosen->shuffle || workload_shuffle(scene, err)) &&
+              rs_renderer_upload(job.renderer, scene, err);
     out->load_seconds = (rs_clock_ms() - start) / 1e3;
 
     ok = ok && measure_rastrum(&job, &out->ms, err);
@@ -165,12 +182,12 @@ static void print_heading(void) {
 }
 
 static const char *verdict(double ms, double target_ms, bool on_gpu) {
-    if (!on_gpu) return "";
+    if (!on_gpu || target_ms == 0) return "";
     return ms <= target_ms ? "met" : "missed";
 }
 
 static void print_row(const workload *work, const result *row, bool on_gpu) {
-    printf("%-12s %12llu %9.3f %5.2f %-6s ", work->name, (unsigned long long)row->primitives,
+    printf("%-12s %12llu %9.3f %5.3g %-6s  ", work->name, (unsigned long long)row->primitives,
            row->ms, work->target_ms, verdict(row->ms, work->target_ms, on_gpu));
     if (row->peer_ms > 0)
         printf("%9.3f %6.1fx %6zu %7zu", row->peer_ms, row->peer_ms / row->ms,

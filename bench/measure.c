@@ -66,10 +66,19 @@ static bool draw_frame(void *context, double times[MAX_KERNELS], rs_error *err) 
     rs_view view = job->view;
     if (job->orbit) view.camera = orbit_camera(view.camera, job->drawn * ORBIT_STEP);
     if (job->restless && !tremble(job, err)) return false;
-    if (!rs_render(job->renderer, job->scene, &view, err)) return false;
+    rs_camera cameras[MAX_VIEWS];
+    cameras[0] = view.camera;
+    for (uint32_t i = 1; i < job->views; i++)
+        cameras[i] = orbit_camera(view.camera, (double)i / job->views);
+    const double start = rs_clock_ms();
+    if (!rs_render_views(job->renderer, job->scene, &view, cameras, job->views ? job->views : 1,
+                         err))
+        return false;
+    const double call_ms = rs_clock_ms() - start;
     job->drawn++;
     const rs_frame_report report = rs_renderer_report(job->renderer);
-    if (!job->view.time_kernels) times[0] = report.frame_ms;
+    if (!job->view.time_kernels)
+        times[0] = job->views && view.pass == RS_PASS_FULL ? call_ms : report.frame_ms;
     for (uint32_t i = 0; i < report.kernel_count && i < MAX_KERNELS; i++)
         times[i] = report.kernels[i].ms;
     return true;

@@ -4,7 +4,7 @@
 
 #include "gl_peer.h"
 
-enum { MAX_FRAMES = 1000, MAX_KERNELS = 64 };
+enum { MAX_FRAMES = 1000, MAX_KERNELS = 64, MAX_VIEWS = 1024 };
 
 typedef struct frame_job {
     rs_renderer *renderer;
@@ -13,6 +13,7 @@ typedef struct frame_job {
     uint32_t frames; /* to time after warming up; fewer if they are slow */
     bool restless;   /* the first instance trembles */
     bool orbit;      /* the eye goes around the target */
+    uint32_t views;  /* of a turntable, or 0 for the view's camera alone */
     uint32_t drawn;  /* so far */
 } frame_job;
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "scan.h"
+#include "scene/clusters.h"
 #include "scene/shapes.h"
 
 enum { WIDTH = 1920, HEIGHT = 1080, FOV_DEGREES = 45 };
@@ -47,7 +48,7 @@ static bool build_bunny(const workload *self, rs_scene *scene, rs_view *view, rs
         centred.m[5 * axis] = BUNNY_SCALE;
         centred.m[12 + axis] = -BUNNY_SCALE * (info.bounds_min[axis] + info.bounds_max[axis]) / 2;
     }
-    look_from(view, 2.6, 0);
+    look_from(view, self->views ? 3 : 2.6, 0);
     return rs_scene_set_transform(scene, 0, centred.m, err);
 }
 
@@ -55,6 +56,13 @@ static bool build_crowd(const workload *self, rs_scene *scene, rs_view *view, rs
     if (!build_bunny(self, scene, view, err)) return false;
     look_from(view, 52, GRID_ELEVATION);
     return spread(scene, 32, 1.8, GOLDEN_ANGLE, err);
+}
+
+/* The crowd from among its own, where each row hides the next. */
+static bool build_throng(const workload *self, rs_scene *scene, rs_view *view, rs_error *err) {
+    if (!build_bunny(self, scene, view, err)) return false;
+    look_from(view, 60, 0.003);
+    return spread(scene, 64, 1.8, GOLDEN_ANGLE, err);
 }
 
 static bool build_dense(const workload *self, rs_scene *scene, rs_view *view, rs_error *err) {
@@ -67,8 +75,48 @@ static bool build_dense(const workload *self, rs_scene *scene, rs_view *view, rs
 
 static bool build_field(const workload *self, rs_scene *scene, rs_view *view, rs_error *err) {
     if (!build_dense(self, scene, view, err)) return false;
-    look_from(view, 900, GRID_ELEVATION);
-    return spread(scene, 320, 2.2, 0, err);
+    look_from(view, 900.0 / 320 * self->side, GRID_ELEVATION);
+    return spread(scene, self->side, 2.2, 0, err);
+}
+
+/* A lump of about so many triangles, from 12, that is like no other. */
+static rs_mesh add_lump(rs_scene *scene, uint32_t triangles, unsigned short seed[3],
+                        rs_error *err) {
+    rs_mesh_data lump = {0};
+    const rs_shape_desc ball = {RS_SHAPE_SPHERE, .segments = (uint32_t)sqrt(triangles + 1) + 1};
+    const rs_shape_desc box = {RS_SHAPE_BOX, .segments = 1};
+    if (!rs_shape_create(triangles < 24 ? &box : &ball, &lump, err)) return (rs_mesh){0};
+    const float size[3] = {(float)(0.35 + 0.15 * erand48(seed)),
+                           (float)(0.35 + 0.15 * erand48(seed)),
+                           (float)(0.35 + 0.15 * erand48(seed))};
+    for (size_t i = 0; i < 3 * (size_t)lump.vertex_count; i++) lump.positions[i] *= size[i % 3];
+    return rs_scene_adopt_mesh(scene, &lump, err);
+}
+
+/* Different meshes of 12 to 500 triangles, side by side on a wall that is as high as the view. */
+static bool build_wall(const workload *self, rs_scene *scene, rs_view *view, rs_error *err) {
+    enum { COLUMNS = 400, MATERIALS = 1000 };
+    const uint32_t rows = self->detail / COLUMNS;
+    unsigned short seed[3] = {1, 2, 3};
+    rs_material materials[MATERIALS];
+    for (uint32_t i = 0; i < MATERIALS; i++) {
+        rs_material_desc paint = rs_default_material();
+        for (int channel = 0; channel < 3; channel++)
+            paint.base_color[channel] = (float)erand48(seed);
+        materials[i] = rs_scene_add_material(scene, &paint, err);
+        if (!materials[i].id) return false;
+    }
+    for (uint32_t i = 0; i < self->detail; i++) {
+        const uint32_t row = i / COLUMNS, column = i % COLUMNS;
+        const double x = column - (COLUMNS - 1) / 2.0, y = row - (rows - 1) / 2.0;
+        const rs_instance_desc brick = {
+            add_lump(scene, 12 + (uint32_t)(488 * erand48(seed)), seed, err),
+            materials[i % MATERIALS],
+            .transform = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, x, y, 0, 1}};
+        if (!brick.mesh.id || !rs_scene_add_instance(scene, &brick, err)) return false;
+    }
+    look_from(view, rows / 2.0 / tan(rs_radians(FOV_DEGREES) / 2), 0);
+    return rs_scene_finish(scene, err);
 }
 
 /* Equilateral triangles that face the camera, 2 to 4 away from it, centred anywhere on screen. */
@@ -154,31 +202,62 @@ static bool build_points(const workload *self, rs_scene *scene, rs_view *view, r
 }
 
 const workload WORKLOADS[] = {
-    {"bunny", 0.07, .model = MODEL_BUNNY, .build = build_bunny},
-    {"dense-1m", 0.08, .build = build_dense, .detail = 287},
-    {"dense-16m", 0.28, .build = build_dense, .detail = 1148},
-    {"dense-100m", 1.3, .build = build_dense, .detail = 2884},
-    {"crowd", 0.9, .model = MODEL_BUNNY, .build = build_crowd},
-    {"confetti-5", 0.7, .build = build_confetti, .detail = 1000000, .radius = 5},
-    {"confetti-20", 0.17, .build = build_confetti, .detail = 100000, .radius = 20},
-    {"confetti-200", 0.13, .build = build_confetti, .detail = 4000, .radius = 200},
-    {"sponza", 2, .model = MODEL_SPONZA, .without_peer = true, .build = build_sponza},
+    {"bunny", 0.028, .model = MODEL_BUNNY, .build = build_bunny},
+    {"dense-1m", 0.035, .build = build_dense, .detail = 287},
+    {"dense-16m", 0.10, .build = build_dense, .detail = 1148},
+    {"dense-100m", 0.35, .build = build_dense, .detail = 2884},
+    {"crowd", 0.30, .model = MODEL_BUNNY, .build = build_crowd},
+    {"throng", .model = MODEL_BUNNY, .without_peer = true, .build = build_throng},
+    {"confetti-5", 0.14, .build = build_confetti, .detail = 1000000, .radius = 5},
+    {"confetti-20", 0.054, .build = build_confetti, .detail = 100000, .radius = 20},
+    {"confetti-200", 0.060, .build = build_confetti, .detail = 4000, .radius = 200},
+    {"wall", 0.3, .build = build_wall, .detail = 100000},
+    {"views-256", 0.17, .model = MODEL_BUNNY, .without_peer = true, .build = build_bunny,
+     .width = 256, .height = 256, .views = 256},
+    /* 300,000 views a second */
+    {"thumbnails", 3.41, .model = MODEL_BUNNY, .without_peer = true, .build = build_bunny,
+     .width = 128, .height = 128, .views = 1024, .shaded = true},
+    {"sponza", 0.6, .model = MODEL_SPONZA, .without_peer = true, .build = build_sponza},
+    {"sponza-4k", 2, .model = MODEL_SPONZA, .without_peer = true, .build = build_sponza,
+     .width = 3840, .height = 2160},
+    {"sponza-8k", 8, .model = MODEL_SPONZA, .without_peer = true, .build = build_sponza,
+     .width = 7680, .height = 4320},
     {"sponza-sun", 1.5, .model = MODEL_SPONZA, .without_peer = true, .restless = true,
      .build = build_sponza_sun},
     {"layers-64", 8, .without_peer = true, .build = build_layers, .detail = 64},
     {"points-100m", 3, .without_peer = true, .build = build_points, .detail = 100000000},
-    {"field-100b", 6, .only_when_named = true, .without_peer = true, .build = build_field,
-     .detail = 287},
+    {"field-100b", 6, .without_peer = true, .build = build_field, .detail = 287, .side = 320},
+    {"field-shaded", 8, .without_peer = true, .build = build_field, .detail = 287, .side = 320,
+     .shaded = true},
+    {"field-4k", 22, .without_peer = true, .build = build_field, .detail = 287, .side = 320,
+     .width = 3840, .height = 2160, .shaded = true},
+    {"field-1t", .without_peer = true, .build = build_field, .detail = 287, .side = 1006},
 };
 const size_t WORKLOAD_COUNT = RS_COUNT_OF(WORKLOADS);
+
+bool workload_shuffle(rs_scene *scene, rs_error *err) {
+    unsigned short seed[3] = {4, 5, 6};
+    for (rs_mesh_data *mesh = scene->meshes.items; mesh < scene->meshes.items + scene->meshes.count;
+         mesh++) {
+        uint32_t(*triangles)[3] = (uint32_t(*)[3])mesh->indices, held[3];
+        for (uint32_t left = mesh->triangle_count; left > 1; left--) {
+            uint32_t *chosen = triangles[(uint32_t)(erand48(seed) * left)];
+            memcpy(held, chosen, sizeof held);
+            memmove(chosen, triangles[left - 1], sizeof held);
+            memcpy(triangles[left - 1], held, sizeof held);
+        }
+        rs_cluster_tree_free(&mesh->tree);
+    }
+    return rs_scene_finish(scene, err);
+}
 
 rs_scene *workload_create(const workload *work, const char *model_path, rs_view *view,
                           rs_error *err) {
     *view = (rs_view){.camera.fov_degrees = FOV_DEGREES,
-                      .width = WIDTH,
-                      .height = HEIGHT,
-                      .samples = 1,
-                      .pass = RS_PASS_VISIBILITY,
+                      .width = work->width ? work->width : WIDTH,
+                      .height = work->height ? work->height : HEIGHT,
+                      .samples = work->shaded && work->views ? 4 : 1,
+                      .pass = work->shaded ? RS_PASS_FULL : RS_PASS_VISIBILITY,
                       .cull = RS_CULL_BACK};
     rs_scene *scene = work->model ? rs_scene_load(model_path, NULL, err) : rs_scene_create(err);
     if (scene && work->build(work, scene, view, err) && rs_view_resolve(view, err)) return scene;

@@ -19,6 +19,10 @@ struct workload {
     uint32_t
         detail;    /* a sphere's cells along a cube's edge, or how many pieces, layers or points */
     double radius; /* of confetti, in pixels */
+    uint32_t side; /* of a field, in instances */
+    uint32_t width, height; /* 1920 and 1080 */
+    uint32_t views;         /* of a turntable, drawn in one call; 1 */
+    bool shaded;
 };
 
 extern const workload WORKLOADS[];
@@ -27,5 +31,8 @@ extern const size_t WORKLOAD_COUNT;
 /* `model_path` is read only if the workload has a model. The view comes back resolved. */
 rs_scene *workload_create(const workload *work, const char *model_path, rs_view *view,
                           rs_error *err);
+
+/* Puts every mesh's triangles in a random order, and builds its clusters again. */
+bool workload_shuffle(rs_scene *scene, rs_error *err);
 
 #endif

@@ -16,7 +16,11 @@ enum {
     RS_GUARD_BAND = (1 << 22) - RS_PIXEL,
     RS_TILE_BITS = 5,
     RS_TILE = 1 << RS_TILE_BITS,
-    RS_MAX_SAMPLES = 8
+    RS_MAX_SAMPLES = 8,
+    /* Medium triangles are binned too, where there is one to so many pixels. That is about four
+       layers of them, from which on atomics cost more than bins. */
+    RS_CROWDED_PIXELS = 8,
+    RS_MEDIUM_BIN = 2048
 };
 
 typedef enum rs_queue {
@@ -26,6 +30,7 @@ typedef enum rs_queue {
     RS_QUEUE_CLIP,
     RS_QUEUE_CLUSTERS,
     RS_QUEUE_STROKES, /* clusters of points and lines */
+    RS_QUEUE_SEEDS,   /* opaque: of the groups in view; late: all that was put off */
     RS_QUEUE_VEILS,   /* of the blended layer alone */
     RS_QUEUE_COUNT
 } rs_queue;
@@ -34,6 +39,7 @@ typedef enum rs_queue {
 typedef struct rs_counters {
     uint64_t lengths[RS_LAYER_COUNT][RS_QUEUE_COUNT];
     uint64_t longest_bin; /* of those that overflowed */
+    uint64_t hidden;      /* about how many clusters occlusion culling saved */
 } rs_counters;
 
 /* An instance as one view's camera sees it. Its vertices project to (x, y, d): x and y are
@@ -72,8 +78,12 @@ typedef struct RS_ALIGNED rs_triangle {
 
 /* Of one tile's bin. Atomics on the same 32 bytes wait for each other, so tiles share none. */
 typedef struct rs_bin_lengths {
-    uint32_t of_layer[8];
+    uint32_t large[RS_LAYER_COUNT], medium[RS_LAYER_COUNT];
 } rs_bin_lengths;
+
+typedef struct __attribute__((aligned(8))) rs_bin_entry {
+    uint32_t place, depth; /* in the medium queue, and the bits of its nearest vertex's */
+} rs_bin_entry;
 
 typedef struct rs_projection {
     double eye[3];
@@ -81,8 +91,8 @@ typedef struct rs_projection {
     rs_vec4 screen_x, screen_y, screen_d;       /* the same in floats, as rs_placement has them */
     rs_vec3 backward;
     rs_vec3 ray, ray_per_x,
-        ray_per_y; /* through the image's centre, and over a unit of the screen */
-    float far_d;
+        ray_per_y;              /* through the image's centre, and over a unit of the screen */
+    float far_d, guessed_depth; /* the latter is for RS_GUESS_FLAT */
     float distance_per_d, distance_at_zero;
     float nearest_distance, farthest_distance; /* of the scene's box */
     uint64_t far_key;                          /* the far plane's depth, and no id */
@@ -92,6 +102,13 @@ typedef struct rs_pixel {
     int32_t x, y;
     uint32_t view;
 } rs_pixel;
+
+/* How occlusion culling's first pass guesses what is hidden. */
+typedef enum rs_guess {
+    RS_GUESS_NONE,     /* there is only one pass */
+    RS_GUESS_FLAT,     /* all that is beyond a depth */
+    RS_GUESS_AS_BEFORE /* by the last frame's pyramid */
+} rs_guess;
 
 typedef enum rs_faces { RS_FACES_AS_MATERIAL, RS_FACES_FRONT, RS_FACES_BOTH } rs_faces;
 typedef enum rs_look {
@@ -136,8 +153,11 @@ typedef struct rs_frame {
     rs_faces faces;
     int32_t tiny_samples;            /* in the box of a triangle that one thread draws */
     int32_t point_reach, line_reach; /* half their widths */
-    bool blends;             /* if not, blended materials are masks that keep alpha >= 0.5 */
-    bool hides_transmissive; /* as the backdrop does */
+    rs_guess guess;
+    float depth_as_before;        /* turns this frame's depths into the last one's */
+    bool may_clip, has_far_plane; /* in any view */
+    bool blends;                  /* if not, blended materials are masks that keep alpha >= 0.5 */
+    bool hides_transmissive;      /* as the backdrop does */
 
     /* A key is depth, then a bit for facing the camera, then an id. The greatest wins. */
     uint32_t depth_mask; /* clears the low bits of depth that ids have taken */
@@ -172,18 +192,26 @@ typedef struct rs_frame {
     rs_triangle *triangles[RS_QUEUE_HUGE + 1];
     rs_cluster_ref *to_clip, *clusters[RS_LAYER_COUNT], *strokes[RS_LAYER_COUNT];
 
+    rs_seed *seeds[RS_LAYER_LATE + 1];
+
     rs_bin_lengths *bin_lengths; /* [view][tile] */
     uint32_t *bins;              /* [view][tile][bin_capacity]: places in the large queue */
+    rs_bin_entry *medium_bins;   /* [view][tile][RS_MEDIUM_BIN]; NULL unless they may be needed */
 
     /* One whole image for each sample of each view, so that rasterizing a sample is rasterizing an
      * image. */
     uint64_t *keys;
     rs_fragment *fragments; /* likewise; most pixels use only the first */
+    uint32_t *pyramid;
 
     uint32_t *first_veils; /* of each pixel, as rs_veil.next */
     rs_veil *veils;
     rs_vec4 *veil_colors; /* light times alpha, and alpha */
 } rs_frame;
+
+RS_SHARED bool rs_is_opaque(rs_layer layer) {
+    return layer <= RS_LAYER_LATE;
+}
 
 /* To show overdraw, everything goes to the masked layer, where keys then count hits instead. */
 RS_SHARED bool rs_counts_hits(const rs_frame *frame, rs_layer layer) {
@@ -199,6 +227,7 @@ RS_EVERYWHERE rs_layer rs_drawn_layer(const rs_frame *frame, rs_layer layer) {
 
 /* Whether any of a mask of the scene's layers is drawn in `layer`. */
 RS_EVERYWHERE bool rs_draws_in(const rs_frame *frame, uint32_t layers, rs_layer layer) {
+    if (layer == RS_LAYER_LATE) return frame->guess && layers >> RS_LAYER_OPAQUE & 1;
     for (int own = 0; own < RS_LAYER_COUNT; own++)
         if (layers >> own & 1 && rs_drawn_layer(frame, (rs_layer)own) == layer) return true;
     return false;

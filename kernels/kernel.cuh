@@ -11,6 +11,7 @@
 /* The variant of a kernel for a layer: among those that write keys, or among all. */
 #define RS_FOR_KEYED_LAYER(kernel, layer)                                                          \
     ((layer) == RS_LAYER_OPAQUE ? (const void *)kernel<RS_LAYER_OPAQUE>                            \
+     : (layer) == RS_LAYER_LATE ? (const void *)kernel<RS_LAYER_LATE>                              \
                                 : (const void *)kernel<RS_LAYER_MASKED>)
 #define RS_FOR_LAYER(kernel, layer)                                                                \
     ((layer) == RS_LAYER_BLENDED ? (const void *)kernel<RS_LAYER_BLENDED>                          \
@@ -54,6 +55,14 @@ RS_SHARED uint32_t rs_rank_among(uint32_t lanes) {
     return __popc(lanes & ((1U << rs_lane()) - 1));
 }
 
+/* Lanes that arrive together with the same `name` pass the same counter, and share an atomic. */
+RS_SHARED uint32_t rs_increment_own(uint32_t *counter, uint32_t name) {
+    const uint32_t active = __activemask(), lanes = __match_any_sync(active, name),
+                   rank = rs_rank_among(lanes);
+    const uint32_t first = rank == 0 ? atomicAdd(counter, __popc(lanes)) : 0;
+    return __shfl_sync(active, first, rs_lowest_bit(lanes)) + rank;
+}
+
 RS_SHARED uint32_t rs_warp_max(uint32_t value) {
 #if __CUDA_ARCH__ >= 800
     return __reduce_max_sync(RS_ALL_LANES, value);
@@ -62,6 +71,12 @@ RS_SHARED uint32_t rs_warp_max(uint32_t value) {
         value = max(value, __shfl_xor_sync(RS_ALL_LANES, value, distance));
     return value;
 #endif
+}
+
+RS_SHARED uint32_t rs_warp_sum(uint32_t value) {
+    for (int distance = 16; distance > 0; distance /= 2)
+        value += __shfl_xor_sync(RS_ALL_LANES, value, distance);
+    return value;
 }
 
 RS_SHARED uint32_t rs_warp_min(uint32_t value) {

@@ -16,8 +16,10 @@ typedef struct rs_launch {
     uint32_t blocks[3];
 } rs_launch;
 
-rs_launch rs_begin_launch(void);
-rs_launch rs_cull_launch(const rs_frame *frame);
+rs_launch rs_begin_launch(const rs_frame *frame);
+rs_launch rs_groups_launch(void);
+rs_launch rs_cull_launch(rs_layer pass);
+rs_launch rs_pyramid_launch(const rs_frame *frame);
 rs_launch rs_clusters_launch(rs_layer layer);
 rs_launch rs_strokes_launch(rs_layer layer);
 rs_launch rs_clip_launch(rs_layer layer);

@@ -47,6 +47,10 @@ RS_SHARED int32_t rs_imax(int32_t a, int32_t b) {
     return a > b ? a : b;
 }
 
+RS_SHARED uint32_t rs_umin(uint32_t a, uint32_t b) {
+    return a < b ? a : b;
+}
+
 /* A NaN in `a` gives `b`, on both back ends. On x86-64, fminf would be a call. */
 RS_SHARED float rs_min(float a, float b) {
 #ifdef __CUDACC__

@@ -9,6 +9,8 @@
  * their own. Opaque geometry goes first, so that what it hides needs no more work. */
 typedef enum rs_layer {
     RS_LAYER_OPAQUE,
+    RS_LAYER_LATE, /* opaque too: what was guessed to be hidden, and was not */
+
     RS_LAYER_MASKED,
     RS_LAYER_BLENDED,
     RS_LAYER_COUNT
@@ -52,14 +54,31 @@ typedef struct RS_ALIGNED rs_light_record {
 /* A subtree of one instance: the unit in which culling is shared out. */
 typedef struct RS_ALIGNED rs_seed {
     const rs_cluster_tree *tree;
-    uint32_t instance;
-    uint32_t level : 4, index : 28; /* of its top node, which is not itself tested */
+    uint32_t placement;             /* in the scene's own seeds, the first view's */
+    uint32_t level : 4, index : 28; /* of its top node */
 } rs_seed;
+
+enum {
+    RS_GROUP = 32,      /* neighbouring instances under one box, and so one to a lane */
+    RS_FEW_CLUSTERS = 4 /* in a mesh whose clusters are its seeds: a warp would find little to do */
+};
+
+RS_EVERYWHERE uint32_t rs_seed_level(const rs_cluster_tree *tree, uint32_t wanted) {
+    if (tree->level_start[1] <= RS_FEW_CLUSTERS) return 0;
+    return wanted < tree->levels ? wanted : tree->levels - 1;
+}
 
 typedef struct rs_scene_tables {
     const rs_instance_record *instances;
     const rs_light_record *lights;
+    /* Where there are many small instances, they are members of groups, and only those in view are
+     * placed and seeded. The others are loose, and have their seeds here. */
     const rs_seed *seeds;
+    const uint32_t *members, *loose; /* the latter is NULL if all are loose */
+    rs_node *groups;
+    double group_origin[3]; /* in the world, of those boxes */
+    uint32_t member_count, group_count, loose_count;
+
     const uint32_t *id_index; /* entry i is the instance that has id i << id_index_shift */
     uint64_t last_id;
     uint32_t instance_count, light_count, seed_count;

@@ -362,6 +362,8 @@ typedef enum rs_shading {
 } rs_shading;
 
 typedef enum rs_cull { RS_CULL_AUTO, RS_CULL_BACK, RS_CULL_NONE } rs_cull;
+/* Whether hidden geometry is found before it is drawn. It changes the time, and never a pixel. */
+typedef enum rs_occlusion { RS_OCCLUSION_AUTO, RS_OCCLUSION_ON, RS_OCCLUSION_OFF } rs_occlusion;
 typedef enum rs_tonemap { RS_TONEMAP_NEUTRAL, RS_TONEMAP_ACES, RS_TONEMAP_NONE } rs_tonemap;
 typedef enum rs_lighting { RS_LIGHTING_STUDIO, RS_LIGHTING_NONE } rs_lighting;
 
@@ -393,6 +395,7 @@ typedef struct rs_view {
     const rs_environment *environment; /* unless NULL, it takes the place of `lighting` */
     float environment_degrees;         /* turns either, counter-clockwise about +Y */
     float point_size, line_width;      /* in pixels, up to RS_MAX_STROKE; 1 */
+    rs_occlusion occlusion; /* auto looks for it in large scenes, for as long as that pays */
     uint64_t reserved[20];
 } rs_view;
 
@@ -617,7 +620,8 @@ typedef struct rs_tally {
     uint64_t facing_away; /* and one-sided */
     uint64_t no_sample;   /* too small or thin to hold one */
     uint64_t kept;
-    uint64_t reserved[3];
+    uint64_t hidden; /* behind others */
+    uint64_t reserved[2];
 } rs_tally;
 
 typedef struct rs_work {

@@ -46,6 +46,10 @@ RS_SHARED const rs_node *rs_tree_node(const rs_cluster_tree *tree, uint32_t leve
     return tree->nodes + tree->level_start[level] + index;
 }
 
+RS_SHARED const rs_node *rs_tree_root(const rs_cluster_tree *tree) {
+    return rs_tree_node(tree, tree->levels - 1, 0);
+}
+
 RS_SHARED uint32_t rs_tree_child_count(const rs_cluster_tree *tree, uint32_t level,
                                        uint32_t index) {
     const uint32_t left = rs_tree_level_size(tree, level - 1) - index * RS_TREE_FANOUT;

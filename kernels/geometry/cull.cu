@@ -1,30 +1,47 @@
-/* A warp walks each seed's subtree depth first, a lane to a child, and queues the clusters that
- * are left. Seeds lie low enough in the trees to fill the device, so one kernel does all levels. */
-#include "geometry/cull.h"
-#include "kernel.cuh"
+/* A lane tests each seed. The warp then walks the subtrees of those that are kept, depth first and
+ * a lane to a child. Seeds lie low enough in the trees to fill the device, so one kernel does all
+ * levels. */
+#include "geometry/walk.h"
+#include "outbox.cuh"
 
-enum { THREADS = 128 };
+enum { THREADS = 128, WARPS = THREADS / RS_WARP, RESIDENT_BLOCKS = 8 };
 
-RS_SHARED void walk(const rs_frame *frame, const rs_seed seed) {
-    const rs_placement placement = frame->placements[seed.instance];
-    if (placement.layer == RS_LAYER_COUNT) return;
+struct findings {
+    rs_outbox<rs_cluster_ref> clusters; /* of opaque triangles; the others are queued directly */
+    rs_outbox<rs_seed> put_off;
+    uint32_t hidden;
+};
+
+/* Each lane for which `node` exists deals with it. Returns those whose children must be visited. */
+template <rs_layer PASS>
+RS_SHARED uint32_t visit(const rs_frame *frame, const rs_placement *placement, rs_seed node,
+                         bool exists, findings *found) {
+    const rs_fate fate = exists ? rs_seed_fate(frame, PASS, placement, node) : RS_FATE_OUTSIDE;
+    if (PASS == RS_LAYER_LATE) {
+        found->hidden += fate == RS_FATE_HIDDEN ? rs_seed_worth(node) : 0;
+    } else if (frame->guess) {
+        rs_post(&found->put_off, fate == RS_FATE_HIDDEN, node);
+    }
+    const bool drawn = fate == RS_FATE_KEPT && node.level == 0;
+    const bool plain =
+        placement->layer == RS_LAYER_OPAQUE && placement->primitive == RS_PRIMITIVE_TRIANGLE;
+    if (drawn && !plain) rs_queue_cluster(frame, PASS, placement, node);
+    rs_post(&found->clusters, drawn && plain, rs_cluster_of(node));
+    return __ballot_sync(RS_ALL_LANES, fate == RS_FATE_KEPT && node.level > 0);
+}
+
+template <rs_layer PASS>
+RS_SHARED void descend(const rs_frame *frame, const rs_seed top, findings *found) {
+    const rs_placement placement = frame->placements[top.placement];
     const uint32_t lane = rs_lane();
-    uint32_t level = seed.level, index = seed.index;
+    uint32_t level = top.level, index = top.index;
     uint32_t unvisited = 0; /* the stack: lane n has the children still to visit at level n */
     for (;;) {
-        const uint32_t child = index * RS_TREE_FANOUT + lane;
-        bool kept = false;
-        if (child < rs_tree_level_size(seed.tree, level - 1)) {
-            const rs_node node = *rs_tree_node(seed.tree, level - 1, child);
-            kept = rs_node_fate(frame, &placement, &node) == RS_FATE_KEPT;
-        }
-        uint32_t children = __ballot_sync(RS_ALL_LANES, kept);
-        if (level == 1) {
-            if (kept) rs_queue_cluster(frame, &placement, &seed, child);
-            children = 0;
-        }
+        const rs_seed child = {top.tree, top.placement, level - 1, index * RS_TREE_FANOUT + lane};
+        uint32_t children = visit<PASS>(
+            frame, &placement, child, child.index < rs_tree_level_size(top.tree, level - 1), found);
         while (!children) {
-            if (level == seed.level) return;
+            if (level == top.level) return;
             index /= RS_TREE_FANOUT;
             children = __shfl_sync(RS_ALL_LANES, unvisited, ++level);
         }
@@ -34,13 +51,57 @@ RS_SHARED void walk(const rs_frame *frame, const rs_seed seed) {
     }
 }
 
-static __global__ void __launch_bounds__(THREADS) cull_kernel(RS_FRAME frame) {
-    const uint32_t seed = rs_thread_in_grid() / RS_WARP;
-    if (seed < frame.scene.seed_count * frame.views) walk(&frame, rs_nth_seed(&frame, seed));
+/* Walking is mostly waiting, so the keys are cleared here at no cost, and not before. */
+RS_SHARED void clear_keys(const rs_frame *frame) {
+    for (uint32_t i = rs_thread_in_grid(); frame->first_veils && i < rs_pixel_count(frame);
+         i += rs_threads_in_grid())
+        frame->first_veils[i] = 0;
+    const uint32_t per_view = rs_image_area(frame) * frame->samples, last = frame->views - 1;
+    for (uint32_t i = rs_thread_in_grid(); i < (per_view * frame->views + 1) / 2;
+         i += rs_threads_in_grid()) {
+        const bool alike = last == 0 || !frame->has_far_plane;
+        ((ulonglong2 *)frame->keys)[i] =
+            make_ulonglong2(rs_empty_key(frame, alike ? 0 : 2 * i / per_view),
+                            rs_empty_key(frame, alike ? 0 : min((2 * i + 1) / per_view, last)));
+    }
 }
 
-rs_launch rs_cull_launch(const rs_frame *frame) {
-    return {(const void *)cull_kernel,
+template <rs_layer PASS>
+static __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS) cull_kernel(RS_FRAME frame) {
+    __shared__ rs_cluster_ref clusters[WARPS][RS_OUTBOX_SIZE];
+    __shared__ rs_seed put_off[WARPS][RS_OUTBOX_SIZE], seeds[WARPS][RS_WARP];
+    const uint32_t warp = threadIdx.x / RS_WARP, warps = rs_warps_in_grid();
+    findings found = {{clusters[warp], frame.clusters[PASS],
+                       &frame.counters->lengths[PASS][RS_QUEUE_CLUSTERS],
+                       frame.capacities[RS_QUEUE_CLUSTERS], 0},
+                      {put_off[warp], frame.seeds[RS_LAYER_LATE],
+                       &frame.counters->lengths[RS_LAYER_LATE][RS_QUEUE_SEEDS],
+                       frame.capacities[RS_QUEUE_SEEDS], 0},
+                      0};
+
+    /* Neighbouring seeds cost alike, so they are dealt to different warps. */
+    const uint32_t total = rs_seed_count(&frame, PASS);
+    for (uint32_t first = rs_warp_in_grid(); first < total; first += RS_WARP * warps) {
+        const uint32_t item = first + rs_lane() * warps;
+        const rs_seed seed = rs_nth_seed(&frame, PASS, item < total ? item : first);
+        const rs_placement placement = frame.placements[seed.placement];
+        seeds[warp][rs_lane()] = seed;
+        __syncwarp();
+        for (uint32_t lanes = visit<PASS>(&frame, &placement, seed, item < total, &found); lanes;
+             lanes &= lanes - 1)
+            descend<PASS>(&frame, seeds[warp][rs_lowest_bit(lanes)], &found);
+        __syncwarp();
+    }
+    rs_flush(&found.clusters);
+    rs_flush(&found.put_off);
+    if (PASS != RS_LAYER_LATE) clear_keys(&frame);
+    const uint32_t hidden = PASS == RS_LAYER_LATE ? rs_warp_sum(found.hidden) : 0;
+    if (hidden && rs_lane() == 0) rs_accumulate(&frame.counters->hidden, hidden);
+}
+
+rs_launch rs_cull_launch(rs_layer pass) {
+    return {pass == RS_LAYER_LATE ? (const void *)cull_kernel<RS_LAYER_LATE>
+                                  : (const void *)cull_kernel<RS_LAYER_OPAQUE>,
             THREADS,
-            {rs_blocks_for(frame->scene.seed_count * frame->views, THREADS / RS_WARP), 1, 1}};
+            {}};
 }

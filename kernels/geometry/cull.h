@@ -3,7 +3,8 @@
 #define RS_GEOMETRY_CULL_H
 
 #include "atomics.h"
-#include "geometry/lattice.h"
+#include "geometry/project.h"
+#include "rect.h"
 
 /* What becomes of a node or a triangle. */
 typedef enum rs_fate {
@@ -11,15 +12,15 @@ typedef enum rs_fate {
     RS_FATE_OUTSIDE,
     RS_FATE_FACES_AWAY,
     RS_FATE_NO_SAMPLE,
+    RS_FATE_HIDDEN,
     RS_FATE_COUNT
 } rs_fate;
 
-/* Seeds are numbered through all views. The result's `instance` is its placement. */
-RS_SHARED rs_seed rs_nth_seed(const rs_frame *frame, uint32_t index) {
-    rs_seed seed = frame->scene.seeds[index % frame->scene.seed_count];
-    seed.instance += index / frame->scene.seed_count * frame->scene.instance_count;
-    return seed;
-}
+/* Where a node that is kept can show. */
+typedef struct rs_screen_box {
+    rs_rect lines; /* of the lattice; empty if it crosses the near plane */
+    float depth;   /* that none of it passes */
+} rs_screen_box;
 
 /* Every normal of the cone points away from the eye at every point of the box. */
 RS_SHARED bool rs_faces_away(const rs_node *node, rs_vec3 center, rs_vec3 extent, rs_vec4 eye) {
@@ -41,7 +42,8 @@ RS_SHARED float rs_spread(rs_vec4 row, float slope, rs_vec4 w, rs_vec3 extent) {
 typedef struct rs_box_view {
     rs_vec3 center, extent;
     rs_vec4 w_row;
-    float w, nearest_w, slack, slack_w;
+    float w, slack, slack_w;
+    float per_w, per_nearest_w;
     float reach; /* of a stroke, beyond its vertices */
 } rs_box_view;
 
@@ -59,23 +61,25 @@ RS_SHARED bool rs_beyond_sides(const rs_box_view *box, rs_vec4 row, int32_t cent
            rs_beyond_side(box, row, 1, pixels * RS_PIXEL - center);
 }
 
+/* Also finds the lattice lines from `first` to before `end` that the box holds. */
 RS_SHARED rs_fate rs_projected_fate(const rs_frame *frame, const rs_box_view *box, rs_vec4 row,
-                                    int32_t center, int32_t pixels) {
-    const float middle = rs_affine(row, box->center) / box->w;
+                                    int32_t center, int32_t pixels, int32_t *first, int32_t *end) {
+    const float middle = rs_affine(row, box->center) * box->per_w;
     const float error = fmaf(fabsf(middle), box->slack_w, box->slack);
-    /* Snapping moves a vertex by half a unit, and the conversions below round inwards. */
-    const float radius =
-        (rs_spread(row, middle, box->w_row, box->extent) + error) / box->nearest_w + box->reach + 2;
-    const float start = (float)-center, end = (float)(pixels * RS_PIXEL - center);
-    if (middle - radius > end || middle + radius < start) return RS_FATE_OUTSIDE;
-    const int32_t low = (int32_t)rs_max(middle - radius, start) + center;
-    const int32_t high = (int32_t)rs_min(middle + radius, end) + center;
-    return rs_lattice_line(frame, low) == rs_lattice_line(frame, high) ? RS_FATE_NO_SAMPLE
-                                                                       : RS_FATE_KEPT;
+    const float spread =
+        (rs_spread(row, middle, box->w_row, box->extent) + error) * box->per_nearest_w;
+    /* Snapping keeps order, so the ends need room only for rounding here. Any more would keep
+     * several times the clusters where they are a few units wide. */
+    const float radius = fmaf(fabsf(middle) + spread, 0x1p-21F, spread + box->reach);
+    const float low = (float)-center, high = (float)(pixels * RS_PIXEL - center);
+    if (middle - radius > high || middle + radius < low) return RS_FATE_OUTSIDE;
+    *first = rs_lattice_line(frame, rs_snap(rs_max(middle - radius, low), 1, center));
+    *end = rs_lattice_line(frame, rs_snap(rs_min(middle + radius, high), 1, center));
+    return *first == *end ? RS_FATE_NO_SAMPLE : RS_FATE_KEPT;
 }
 
 RS_SHARED rs_fate rs_node_fate(const rs_frame *frame, const rs_placement *placement,
-                               const rs_node *node) {
+                               const rs_node *node, rs_screen_box *outline) {
     const bool perspective = frame->perspective;
     rs_box_view box;
     box.center = rs_v3(node->center[0], node->center[1], node->center[2]);
@@ -89,35 +93,35 @@ RS_SHARED rs_fate rs_node_fate(const rs_frame *frame, const rs_placement *placem
 
     box.w_row = perspective ? placement->d : rs_v4(0, 0, 0, 1);
     box.w = perspective ? d : 1;
-    box.nearest_w = perspective ? d - d_radius : 1;
+
     box.slack = placement->slack_xy;
     box.reach = placement->primitive == RS_PRIMITIVE_TRIANGLE
                     ? 0
-                    : (float)rs_imax(frame->point_reach, frame->line_reach);
+                    : (float)rs_imax(frame->point_reach, frame->line_reach) + 1;
     box.slack_w = perspective ? placement->slack_d : 0;
-    if (box.nearest_w < 1) {
+    const rs_rect none = {0, 0, 0, 0};
+    outline->lines = none;
+    outline->depth = rs_depth_of(perspective, rs_max(d - d_radius, 1));
+    if (perspective && !(d - d_radius >= 1 && d < 0x1p125F)) {
         const bool outside =
             rs_beyond_sides(&box, placement->x, rs_center_x(frame), frame->width) ||
             rs_beyond_sides(&box, placement->y, rs_center_y(frame), frame->height);
         return outside ? RS_FATE_OUTSIDE : RS_FATE_KEPT;
     }
+    box.per_w = perspective ? rs_reciprocal(d) : 1;
+    box.per_nearest_w = perspective ? outline->depth : 1;
     const rs_fate across =
-        rs_projected_fate(frame, &box, placement->x, rs_center_x(frame), frame->width);
+        rs_projected_fate(frame, &box, placement->x, rs_center_x(frame), frame->width,
+                          &outline->lines.left, &outline->lines.right);
     const rs_fate down =
-        rs_projected_fate(frame, &box, placement->y, rs_center_y(frame), frame->height);
+        rs_projected_fate(frame, &box, placement->y, rs_center_y(frame), frame->height,
+                          &outline->lines.top, &outline->lines.bottom);
     return across == RS_FATE_KEPT || down == RS_FATE_OUTSIDE ? down : across;
 }
 
-RS_SHARED void rs_queue_cluster(const rs_frame *frame, const rs_placement *placement,
-                                const rs_seed *seed, uint32_t index) {
-    const rs_layer layer = (rs_layer)placement->layer;
-    const bool strokes = placement->primitive != RS_PRIMITIVE_TRIANGLE;
-    const uint32_t *before = seed->tree->triangles_before + index;
-    const rs_cluster_ref ref = {seed->tree->clusters + index, seed->instance,
-                                strokes ? before[1] - before[0] : 0};
+RS_SHARED void rs_queue_seed(const rs_frame *frame, rs_layer pass, rs_seed seed) {
     uint32_t place;
-    if (rs_queue_claim(frame, layer, strokes ? RS_QUEUE_STROKES : RS_QUEUE_CLUSTERS, &place))
-        (strokes ? frame->strokes : frame->clusters)[layer][place] = ref;
+    if (rs_queue_claim(frame, pass, RS_QUEUE_SEEDS, &place)) frame->seeds[pass][place] = seed;
 }
 
 #endif

@@ -1,5 +1,5 @@
-/* Instances and lights, taken from the world to this frame's camera. It is done in doubles and
- * relative to the eye, so a scene far from the origin is drawn as exactly as one at it. */
+/* Instances, groups and lights, taken from the world to this frame's camera. It is done in doubles
+ * and relative to the eye, so a scene far from the origin is drawn as exactly as one at it. */
 #ifndef RS_GEOMETRY_PLACE_H
 #define RS_GEOMETRY_PLACE_H
 
@@ -43,11 +43,25 @@ RS_SHARED void rs_place_eye(const rs_projection *camera, bool perspective, doubl
     placement->mirrored = determinant < 0;
 }
 
-RS_SHARED void rs_place_instance(const rs_frame *frame, uint32_t index) {
-    const uint32_t view = index / frame->scene.instance_count;
+/* The part of a placement that projects a space, in which all lies within `box`. */
+RS_SHARED rs_placement rs_place_space(const rs_frame *frame, uint32_t view, double axes[3][3],
+                                      const double origin[3], const rs_node *box) {
     const rs_projection *camera = rs_camera_of(frame, view);
-    const rs_instance_record *instance =
-        &frame->scene.instances[index % frame->scene.instance_count];
+    rs_placement placement;
+    memset(&placement, 0, sizeof placement);
+    placement.x = rs_compose_row(camera->to_x, axes, origin, 0);
+    placement.y = rs_compose_row(camera->to_y, axes, origin, 0);
+    placement.d = rs_compose_row(camera->to_d, axes, origin, camera->d_at_eye);
+    placement.origin = rs_v3((float)origin[0], (float)origin[1], (float)origin[2]);
+    placement.first_id = (uint64_t)view << frame->view_shift;
+    placement.slack_xy = rs_max(rs_row_slack(placement.x, box), rs_row_slack(placement.y, box));
+    placement.slack_d = rs_row_slack(placement.d, box);
+    return placement;
+}
+
+RS_SHARED rs_placement rs_placement_of(const rs_frame *frame, uint32_t view, uint32_t index) {
+    const rs_projection *camera = rs_camera_of(frame, view);
+    const rs_instance_record *instance = &frame->scene.instances[index];
     double axes[3][3], origin[3];
     RS_UNROLL
     for (int i = 0; i < 3; i++) {
@@ -56,13 +70,9 @@ RS_SHARED void rs_place_instance(const rs_frame *frame, uint32_t index) {
         axes[i][2] = instance->axes[i].z;
         origin[i] = instance->origin[i] - camera->eye[i];
     }
-
-    rs_placement placement;
-    placement.x = rs_compose_row(camera->to_x, axes, origin, 0);
-    placement.y = rs_compose_row(camera->to_y, axes, origin, 0);
-    placement.d = rs_compose_row(camera->to_d, axes, origin, camera->d_at_eye);
-    placement.origin = rs_v3((float)origin[0], (float)origin[1], (float)origin[2]);
-    placement.first_id = instance->first_id | (uint64_t)view << frame->view_shift;
+    rs_placement placement =
+        rs_place_space(frame, view, axes, origin, rs_tree_root(&instance->mesh->tree));
+    placement.first_id |= instance->first_id;
     placement.primitive = instance->primitive;
     placement.layer = (uint8_t)(frame->hides_transmissive && instance->material->transmits
                                     ? RS_LAYER_COUNT
@@ -71,12 +81,19 @@ RS_SHARED void rs_place_instance(const rs_frame *frame, uint32_t index) {
                                                                : frame->faces == RS_FACES_BOTH;
     placement.two_sided |= instance->primitive != RS_PRIMITIVE_TRIANGLE;
     rs_place_eye(camera, frame->perspective, axes, origin, &placement);
+    return placement;
+}
 
-    const rs_cluster_tree *tree = &instance->mesh->tree;
-    const rs_node *root = rs_tree_node(tree, tree->levels - 1, 0);
-    placement.slack_xy = rs_max(rs_row_slack(placement.x, root), rs_row_slack(placement.y, root));
-    placement.slack_d = rs_row_slack(placement.d, root);
-    frame->placements[index] = placement;
+RS_SHARED void rs_place_instance(const rs_frame *frame, uint32_t view, uint32_t index) {
+    frame->placements[view * frame->scene.instance_count + index] =
+        rs_placement_of(frame, view, index);
+}
+
+/* Loose instances, like lights, are numbered through all views. */
+RS_SHARED void rs_place_loose(const rs_frame *frame, uint32_t item) {
+    const rs_scene_tables *scene = &frame->scene;
+    const uint32_t index = item % scene->loose_count;
+    rs_place_instance(frame, item / scene->loose_count, scene->loose ? scene->loose[index] : index);
 }
 
 RS_SHARED void rs_place_light(const rs_frame *frame, uint32_t index) {

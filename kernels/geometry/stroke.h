@@ -31,7 +31,7 @@ RS_SHARED void rs_draw_ribbon(const rs_frame *frame, rs_layer layer, rs_vertex a
 RS_SHARED void rs_draw_point(const rs_frame *frame, rs_layer layer, rs_vertex center, uint64_t id) {
     if (!center.inside) return;
     const int32_t reach = frame->point_reach;
-    if (layer != RS_LAYER_OPAQUE || reach > 2 * RS_PIXEL) {
+    if (!rs_is_opaque(layer) || reach > 2 * RS_PIXEL) {
         rs_draw_ribbon(frame, layer, rs_moved(center, -reach, 0), rs_moved(center, reach, 0), 0,
                        reach, id);
         return;

@@ -41,6 +41,7 @@ static __global__ void __launch_bounds__(THREADS) medium_kernel(RS_FRAME frame) 
     __shared__ prepared jobs[THREADS];
     __shared__ rs_mask masks[LAYER == RS_LAYER_MASKED ? THREADS : 1];
     rs_bin_large_triangles<LAYER>(&frame);
+    if (rs_is_crowded(&frame, LAYER)) return rs_bin_medium_triangles<LAYER>(&frame);
     const uint32_t total = rs_queue_length(&frame, LAYER, RS_QUEUE_MEDIUM) << frame.sample_bits;
     const uint32_t lane = rs_lane(), first_of_warp = threadIdx.x - lane, warps = rs_warps_in_grid();
     /* Neighbours in the queue cost alike, so they are dealt to different warps. */

@@ -20,7 +20,7 @@ struct rs_tile_list {
 
 RS_SHARED rs_tile_list rs_list_of_tile(const rs_frame *frame, rs_layer layer, uint32_t view) {
     const uint32_t tile = rs_tile_index(frame, view, blockIdx.x, blockIdx.y);
-    const uint32_t binned = frame->bin_lengths[tile].of_layer[layer];
+    const uint32_t binned = frame->bin_lengths[tile].large[layer];
     const uint32_t huge = rs_queue_length(frame, layer, RS_QUEUE_HUGE);
     if (binned <= frame->bin_capacity)
         return {frame->bins + tile * frame->bin_capacity, huge, huge + binned};

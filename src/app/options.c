@@ -145,6 +145,8 @@ static const flag flags[FLAG_COUNT] = {
                       "tone mapping (neutral)"},
     [FLAG_EXPOSURE] = {GROUP_PICTURE, "exposure", "X", &positive_type, AT(exposure),
                        "multiplies light before tone mapping (1)"},
+    [FLAG_OCCLUSION] = {GROUP_PICTURE, "occlusion", "auto|on|off", CHOICE, AT(occlusion),
+                        "skip hidden geometry; the picture is the same (auto: where it pays)"},
     [FLAG_CULL] = {GROUP_PICTURE, "cull", "auto|back|none", CHOICE, AT(cull),
                    "faces to drop (auto: as the material says)"},
     [FLAG_POINT_SIZE] = {GROUP_PICTURE, "point-size", "PIXELS", &stroke_type, AT(point_size),

@@ -68,6 +68,7 @@ typedef enum flag_id {
     FLAG_TONEMAP,
     FLAG_EXPOSURE,
     FLAG_CULL,
+    FLAG_OCCLUSION,
     FLAG_POINT_SIZE,
     FLAG_LINE_WIDTH,
     FLAG_BACKEND,
@@ -120,7 +121,7 @@ typedef struct options {
     double environment_degrees, environment_intensity;
     uint32_t size[2], samples;
     background_value background;
-    uint32_t pass, shading, tonemap, cull, backend; /* values of rastrum.h's enums */
+    uint32_t pass, shading, tonemap, cull, occlusion, backend; /* values of rastrum.h's enums */
     uint32_t device, threads;
 
     const char *folder, *outputs, *root;

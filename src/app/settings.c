@@ -33,6 +33,7 @@ static void override_picture(const options *opts, rs_view *view) {
     if (opts->given[FLAG_TONEMAP]) view->tonemap = (rs_tonemap)opts->tonemap;
     if (opts->given[FLAG_EXPOSURE]) view->exposure = (float)opts->exposure;
     if (opts->given[FLAG_CULL]) view->cull = (rs_cull)opts->cull;
+    if (opts->given[FLAG_OCCLUSION]) view->occlusion = (rs_occlusion)opts->occlusion;
     if (opts->given[FLAG_POINT_SIZE]) view->point_size = (float)opts->point_size;
     if (opts->given[FLAG_LINE_WIDTH]) view->line_width = (float)opts->line_width;
 }

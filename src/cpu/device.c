@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/parallel.h"
 #include "cpu/steps.h"
+#include "geometry/walk.h"
 #include "render/backend.h"
 
 enum { TASKS_PER_THREAD = 32 }; /* of a job, so that items of unequal cost even out */
@@ -36,12 +37,17 @@ static void drain(schedule *plan, const char *name, rs_stage stage, rs_task *tas
 static void draw_layer(schedule *plan, rs_layer layer) {
     const rs_frame *frame = plan->run.frame;
     plan->run.layer = layer;
+    if (layer == RS_LAYER_LATE) {
+        step(plan, "pyramid", RS_STAGE_GEOMETRY, rs_cpu_pyramid, rs_tile_count(frame), 1);
+        step(plan, "late cull", RS_STAGE_GEOMETRY, rs_cpu_cull, rs_seed_count(frame, layer), 1);
+    }
     drain(plan, RS_NAME_IN(layer, "clusters"), RS_STAGE_GEOMETRY, rs_cpu_clusters,
           RS_QUEUE_CLUSTERS);
     if (rs_draws_in(frame, frame->scene.stroke_layers, layer))
         drain(plan, RS_NAME_IN(layer, "strokes"), RS_STAGE_GEOMETRY, rs_cpu_strokes,
               RS_QUEUE_STROKES);
-    drain(plan, RS_NAME_IN(layer, "clip"), RS_STAGE_GEOMETRY, rs_cpu_clip, RS_QUEUE_CLIP);
+    if (frame->may_clip)
+        drain(plan, RS_NAME_IN(layer, "clip"), RS_STAGE_GEOMETRY, rs_cpu_clip, RS_QUEUE_CLIP);
     drain(plan, RS_NAME_IN(layer, "medium"), RS_STAGE_RASTER, rs_cpu_medium, RS_QUEUE_MEDIUM);
     step(plan, RS_NAME_IN(layer, "tiles"), RS_STAGE_RASTER, rs_cpu_tile_row,
          (size_t)frame->tiles_y * frame->views, 1);
@@ -77,11 +83,13 @@ static bool run(rs_device *device, const rs_frame *frame, rs_timing *timing, rs_
     *frame->counters = (rs_counters){0};
     step(&plan, "clear", RS_STAGE_GEOMETRY, rs_cpu_clear_row, rows * (size_t)frame->samples, 1);
     step(&plan, "place", RS_STAGE_GEOMETRY, rs_cpu_place,
-         (size_t)frame->views * (scene->instance_count > scene->light_count ? scene->instance_count
-                                                                            : scene->light_count),
+         (size_t)frame->views *
+             (scene->loose_count > scene->light_count ? scene->loose_count : scene->light_count),
          RS_CPU_BATCH);
-    step(&plan, "cull", RS_STAGE_GEOMETRY, rs_cpu_cull, (size_t)scene->seed_count * frame->views,
-         1);
+    if (scene->group_count)
+        step(&plan, "groups", RS_STAGE_GEOMETRY, rs_cpu_groups,
+             (size_t)scene->group_count * frame->views, 1);
+    step(&plan, "cull", RS_STAGE_GEOMETRY, rs_cpu_cull, rs_seed_count(frame, RS_LAYER_OPAQUE), 1);
     for (rs_layer layer = 0; layer < RS_LAYER_COUNT; layer++)
         if (rs_draws_in(frame, scene->layers, layer)) draw_layer(&plan, layer);
     if (!overflowed(frame)) write_outputs(&plan);

@@ -1,6 +1,6 @@
 /* The geometry stage on the CPU. */
 #include "cpu/steps.h"
-#include "geometry/place.h"
+
 #include "geometry/stroke.h"
 
 void rs_cpu_clear_row(void *run, size_t row) {
@@ -12,46 +12,6 @@ void rs_cpu_clear_row(void *run, size_t row) {
     if (frame->first_veils && row < (size_t)frame->height * frame->views)
         memset(frame->first_veils + row * (size_t)frame->width, 0,
                (size_t)frame->width * sizeof(uint32_t));
-}
-
-void rs_cpu_place(void *run, size_t batch) {
-    const rs_frame *frame = ((const rs_cpu_run *)run)->frame;
-    for (size_t i = batch * RS_CPU_BATCH; i < rs_cpu_batch_end(run, batch); i++) {
-        if (i < (size_t)frame->scene.instance_count * frame->views)
-            rs_place_instance(frame, (uint32_t)i);
-        if (i < (size_t)frame->scene.light_count * frame->views) rs_place_light(frame, (uint32_t)i);
-    }
-}
-
-/* Which of a node's children are kept, as a mask. */
-RS_CPU_HOT static uint32_t cull_children(const rs_frame *frame, const rs_seed *seed, uint32_t level,
-                                         uint32_t index) {
-    const rs_node *children = rs_tree_node(seed->tree, level - 1, index * RS_TREE_FANOUT);
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < rs_tree_child_count(seed->tree, level, index); i++)
-        if (rs_node_fate(frame, &frame->placements[seed->instance], &children[i]) == RS_FATE_KEPT)
-            kept |= 1U << i;
-    return kept;
-}
-
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the tree
-static void descend(const rs_frame *frame, const rs_seed *seed, uint32_t level, uint32_t index) {
-
-    for (uint32_t kept = cull_children(frame, seed, level, index); kept; kept &= kept - 1) {
-        const uint32_t child = index * RS_TREE_FANOUT + (uint32_t)rs_lowest_bit(kept);
-        if (level > 1) {
-            descend(frame, seed, level - 1, child);
-        } else {
-            rs_queue_cluster(frame, &frame->placements[seed->instance], seed, child);
-        }
-    }
-}
-
-void rs_cpu_cull(void *run, size_t seed) {
-    const rs_frame *frame = ((const rs_cpu_run *)run)->frame;
-    const rs_seed top = rs_nth_seed(frame, (uint32_t)seed);
-    if (frame->placements[top.instance].layer != RS_LAYER_COUNT)
-        descend(frame, &top, top.level, top.index);
 }
 
 RS_SHARED void draw_cluster(const rs_frame *frame, rs_layer layer, rs_cluster_ref ref) {

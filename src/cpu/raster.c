@@ -17,7 +17,7 @@ RS_CPU_HOT static void draw_medium(const rs_cpu_run *run, size_t batch) {
     const rs_frame frame = *run->frame; /* a copy, which writes to the keys cannot alias */
     for (size_t i = batch * RS_CPU_BATCH; i < rs_cpu_batch_end(run, batch); i++) {
         const rs_triangle *triangle = &frame.triangles[RS_QUEUE_MEDIUM][i];
-        if (run->layer == RS_LAYER_OPAQUE) {
+        if (rs_is_opaque(run->layer)) {
             rs_draw_small(&frame, RS_LAYER_OPAQUE, triangle);
         } else if (run->layer == RS_LAYER_MASKED) {
             rs_draw_small(&frame, RS_LAYER_MASKED, triangle);

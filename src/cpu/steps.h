@@ -8,6 +8,7 @@
 /* Calls function(frame, layer, ...) with the layer as a constant, which selects its variant. */
 #define RS_CALL_IN_LAYER(function, frame, layer, ...)                                              \
     ((layer) == RS_LAYER_OPAQUE   ? function(frame, RS_LAYER_OPAQUE, __VA_ARGS__)                  \
+     : (layer) == RS_LAYER_LATE   ? function(frame, RS_LAYER_LATE, __VA_ARGS__)                    \
      : (layer) == RS_LAYER_MASKED ? function(frame, RS_LAYER_MASKED, __VA_ARGS__)                  \
                                   : function(frame, RS_LAYER_BLENDED, __VA_ARGS__))
 
@@ -31,7 +32,9 @@ static inline rs_pixel rs_cpu_row_start(const rs_frame *frame, size_t row) {
 
 void rs_cpu_clear_row(void *run, size_t row); /* of the keys, in all their planes */
 void rs_cpu_place(void *run, size_t batch);
-void rs_cpu_cull(void *run, size_t seed);
+void rs_cpu_groups(void *run, size_t group);
+void rs_cpu_cull(void *run, size_t seed); /* in the pass that `layer` names */
+void rs_cpu_pyramid(void *run, size_t tile);
 void rs_cpu_clusters(void *run, size_t batch);
 void rs_cpu_strokes(void *run, size_t batch);
 void rs_cpu_clip(void *run, size_t batch);

@@ -200,8 +200,8 @@ static void destroy(rs_device *device) {
 static bool start(gpu *self, rs_error *err) {
     struct cudaFuncAttributes attributes; /* asking fails if the build has no code for this card */
     return enter(self, err) &&
-           rs_cuda(cudaFuncGetAttributes(&attributes, rs_begin_launch().kernel), "load the kernels",
-                   err) &&
+           rs_cuda(cudaFuncGetAttributes(&attributes, rs_groups_launch().kernel),
+                   "load the kernels", err) &&
            rs_cuda(cudaStreamCreateWithFlags(&self->stream, cudaStreamNonBlocking),
                    "create a stream", err) &&
            rs_stopwatch_create(&self->watch, self->stream, err) &&

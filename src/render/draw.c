@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "geometry/group_jobs.h"
 #include "render/frame_setup.h"
 #include "scene/camera.h"
 
@@ -69,6 +70,7 @@ static bool gather_views(request *job, rs_frame *frame) {
          count++) {
         if (!look_from(job, job->first + count)) return false;
         cameras[count] = rs_project_view(resident, &job->view);
+        rs_frame_allow_for(frame, resident, &cameras[count]);
     }
     rs_frame_set_views(frame, count);
     return true;
@@ -98,8 +100,10 @@ static bool run_in_tiles(const request *job, rs_workspace *space, rs_frame frame
     for (int32_t top = 0; top < height; top += rows) {
         rs_frame_set_rows(&frame, top, rs_imin(rows, height - top));
         rs_outputs_aim(&job->easel->outputs, outputs, job->first, (uint32_t)top, &frame);
+        rs_occlusion_choose(&space->hints, &job->context->resident, job->view.occlusion, &frame);
         if (!rs_run_frame(job->context, space, &frame, job->easel->cameras.items, work, job->err))
             return false;
+        rs_occlusion_learn(&space->hints, &frame, &space->counters);
     }
     return true;
 }
@@ -128,12 +132,24 @@ static bool draw(const request *job, const rs_frame *frame) {
     return !left || run_in_tiles(job, &easel->centers, centers, left, work);
 }
 
+static bool fit_groups(rs_easel *easel, rs_context *context, rs_error *err) {
+    const rs_scene_tables *tables = &context->resident.tables;
+    if (!tables->group_count || easel->fitted == context->resident.changes) return true;
+    if (!rs_run_job(context, RS_STAGE_GEOMETRY, &rs_fit_group_job, tables, tables->group_count,
+                    err))
+        return false;
+    easel->fitted = context->resident.changes;
+    return true;
+}
+
 bool rs_draw_views(rs_easel *easel, rs_context *context, const rs_scene *scene, const rs_view *view,
                    const rs_camera *cameras, uint32_t count, rs_error *err) {
     request job = {easel, context, scene, *view, cameras, count, .err = err};
     if (view->pass == RS_PASS_VISIBILITY) job.view.outputs = 0;
     easel->work = (rs_work){0};
-    if (!rs_outputs_lay_out(&easel->outputs, &context->heap, &job.view, count, err)) return false;
+    if (!fit_groups(easel, context, err) ||
+        !rs_outputs_lay_out(&easel->outputs, &context->heap, &job.view, count, err))
+        return false;
     for (rs_frame frame; job.first < count; job.first += frame.views)
         if (!gather_views(&job, &frame) || !draw(&job, &frame)) return false;
     easel->outputs.kinds = job.view.outputs;

@@ -11,6 +11,7 @@
 /* What drawing keeps from frame to frame. It starts zeroed. */
 typedef struct rs_easel {
     uint32_t tile_samples; /* that a run may have */
+    uint64_t fitted;       /* the resident's changes, as of the groups' boxes */
     rs_lighting_cache lighting;
     rs_shadows shadows;
     rs_backdrop backdrop;

@@ -100,6 +100,11 @@ rs_projection rs_project_view(const rs_resident *resident, const rs_view *view) 
     projection.far_d = camera->far_distance > 0
                            ? (float)(camera->far_distance / unit + projection.d_at_eye)
                            : INFINITY;
+    /* Far enough for a view from outside to reach into the scene, and near enough to save most of
+     * it. */
+    const double guess = fmax(nearest, near) + (farthest - fmax(nearest, near)) / 4;
+    projection.guessed_depth =
+        rs_depth_of(perspective, rs_max((float)(guess / unit + projection.d_at_eye), 1));
     const float far_depth = rs_depth_of(perspective, rs_max(projection.far_d, 1));
     projection.far_key = (uint64_t)(rs_float_bits(far_depth) & depth_mask(resident)) << 34;
     return projection;
@@ -150,6 +155,24 @@ void rs_frame_set_views(rs_frame *frame, uint32_t count) {
     frame->id_mask = ((uint64_t)1 << (count > 1 ? frame->view_shift : frame->scene.id_bits)) - 1;
 }
 
+/* A guess, which saves a kernel; should rounding prove it wrong, the run is done again. */
+static bool needs_clipping(const rs_projection *camera, bool perspective, const rs_box *bounds) {
+
+    for (int i = 0; i < 8; i++) {
+        const rs_dvec3 corner = rs_dsub(rs_box_corner(bounds, i), rs_dvec3_load(camera->eye));
+        const double d = rs_ddot(corner, rs_dvec3_load(camera->to_d)) + camera->d_at_eye;
+        const double across = fmax(fabs(rs_ddot(corner, rs_dvec3_load(camera->to_x))),
+                                   fabs(rs_ddot(corner, rs_dvec3_load(camera->to_y))));
+        if (!(d > 1 && across < RS_GUARD_BAND * (perspective ? d : 1))) return true;
+    }
+    return false;
+}
+
+void rs_frame_allow_for(rs_frame *frame, const rs_resident *resident, const rs_projection *camera) {
+    frame->may_clip |= needs_clipping(camera, frame->perspective, &resident->bounds);
+    frame->has_far_plane |= camera->far_key != 0;
+}
+
 rs_view rs_view_within(const rs_view *view, uint32_t side) {
     const double share = fmin(side / fmax(view->width, view->height), 1);
     rs_view small = *view;
@@ -165,6 +188,7 @@ void rs_frame_set_up(rs_frame *frame, const rs_resident *resident, const rs_view
     frame->scene = resident->tables;
     frame->camera = rs_project_view(resident, view);
     frame->perspective = view->camera.ortho_height == 0;
+    rs_frame_allow_for(frame, resident, &frame->camera);
     frame->width = (int32_t)view->width;
     frame->tiles_x = (frame->width + RS_TILE - 1) / RS_TILE;
     frame->whole_height = (int32_t)view->height;
@@ -173,6 +197,7 @@ void rs_frame_set_up(rs_frame *frame, const rs_resident *resident, const rs_view
     rs_frame_set_samples(frame, view->samples);
     frame->faces = (rs_faces)view->cull;
     frame->tiny_samples = tiny_samples(resident);
+
     frame->point_reach = (int32_t)lrintf(view->point_size * RS_PIXEL / 2);
     frame->line_reach = (int32_t)lrintf(view->line_width * RS_PIXEL / 2);
 

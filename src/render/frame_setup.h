@@ -15,6 +15,9 @@ void rs_frame_set_rows(rs_frame *frame, int32_t top, int32_t count);
 uint32_t rs_frame_view_limit(const rs_frame *frame);
 void rs_frame_set_views(rs_frame *frame, uint32_t count);
 
+/* Notes what a further view needs of the frame. */
+void rs_frame_allow_for(rs_frame *frame, const rs_resident *resident, const rs_projection *camera);
+
 /* The same sight in at most `side` pixels each way. */
 rs_view rs_view_within(const rs_view *view, uint32_t side);
 

@@ -7,7 +7,8 @@
 enum { RS_MAX_KERNELS = 64 }; /* more than there are */
 
 /* What a kernel is called in each rs_layer. */
-#define RS_NAME_IN(layer, name) ((const char *[]){name, "masked " name, "blended " name}[layer])
+#define RS_NAME_IN(layer, name)                                                                    \
+    ((const char *[]){name, "late " name, "masked " name, "blended " name}[layer])
 
 typedef struct rs_timing {
     bool by_kernel;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "render/hierarchy.h"
 #include "render/layers.h"
 #include "render/records.h"
 
@@ -9,9 +10,7 @@ RS_SAME_CHOICE(RS_PRIMITIVE_LINE, RS_LINES);
 RS_SAME_CHOICE(RS_PRIMITIVE_POINT, RS_POINTS);
 
 enum {
-    /* Seeds start as low in the trees as this many allows: several for every warp of a large GPU,
-     * and few enough that looking at each is cheap. */
-    SEED_BUDGET = 1 << 16,
+
     MIN_ID_BITS = 33,
     MAX_ID_BITS = 48 /* leaves depth 8 bits of mantissa */
 };
@@ -23,6 +22,7 @@ typedef struct walk {
     const rs_scene *scene;
     bool writing, ok;
     rs_error *err;
+    rs_hierarchy hierarchy;
 } walk;
 
 /* Sets entry `index` of a reserved table. */
@@ -158,36 +158,40 @@ static const rs_mesh_data *mesh_at(const rs_scene *scene, size_t instance) {
     return rs_mesh_of(scene, &scene->instances.items[instance]);
 }
 
-static uint32_t seed_level(const rs_cluster_tree *tree, uint32_t wanted) {
-    return wanted < tree->levels ? wanted : tree->levels - 1;
-}
-
-static uint64_t count_nodes(const rs_scene *scene, uint32_t level) {
-    uint64_t count = 0;
-    for (size_t i = 0; i < scene->instances.count; i++) {
-        const rs_cluster_tree *tree = &mesh_at(scene, i)->tree;
-        count += rs_tree_level_size(tree, seed_level(tree, level));
-    }
-    return count;
-}
-
 static void send_seeds(walk *up) {
-    const rs_scene *scene = up->scene;
+    const rs_hierarchy *plan = &up->hierarchy;
     rs_scene_tables *tables = &up->resident->tables;
-    uint32_t wanted = 1;
-    while (count_nodes(scene, wanted) > SEED_BUDGET + scene->instances.count) wanted++;
-    tables->seed_count = (uint32_t)count_nodes(scene, wanted);
+    tables->seed_count = 0;
+    for (uint32_t i = 0; i < plan->loose_count; i++) {
+        const rs_cluster_tree *tree = &mesh_at(up->scene, plan->order[i])->tree;
+        tables->seed_count += rs_tree_level_size(tree, rs_seed_level(tree, plan->seed_level));
+    }
     tables->seeds = reserve(up, tables->seed_count, sizeof *tables->seeds);
 
     size_t stored = 0;
-    for (uint32_t i = 0; i < scene->instances.count && up->writing; i++) {
-        const rs_cluster_tree *tree = &mesh_at(scene, i)->tree;
-        rs_seed seed = {.tree = &up->resident->meshes[scene->instances.items[i].mesh.id - 1].tree,
-                        .instance = i,
-                        .level = seed_level(tree, wanted)};
+    for (uint32_t i = 0; i < plan->loose_count && up->writing; i++) {
+        const rs_instance_data *instance = &up->scene->instances.items[plan->order[i]];
+        const rs_cluster_tree *tree = &rs_mesh_of(up->scene, instance)->tree;
+        rs_seed seed = {&up->resident->meshes[instance->mesh.id - 1].tree, plan->order[i],
+                        rs_seed_level(tree, plan->seed_level), 0};
         for (; seed.index < rs_tree_level_size(tree, seed.level); seed.index++)
             store(up, tables->seeds, stored++, &seed, sizeof seed);
     }
+}
+
+/* Their boxes are fitted on the device, where meshes deform. */
+static void send_groups(walk *up) {
+    rs_scene_tables *tables = &up->resident->tables;
+    tables->loose_count = up->hierarchy.loose_count;
+    tables->member_count = tables->instance_count - tables->loose_count;
+    tables->group_count = (tables->member_count + RS_GROUP - 1) / RS_GROUP;
+    if (tables->group_count == 0) return;
+    tables->loose = reserve(up, tables->instance_count, sizeof *tables->loose);
+    store(up, tables->loose, 0, up->hierarchy.order,
+          tables->instance_count * sizeof *tables->loose);
+    if (up->writing) tables->members = tables->loose + tables->loose_count;
+    tables->groups = reserve(up, tables->group_count, sizeof *tables->groups);
+    rs_dvec3_store(tables->group_origin, rs_box_center(&up->resident->bounds));
 }
 
 /* With several entries to an instance, most ids need no search at all. */
@@ -236,6 +240,7 @@ static void send_instances(walk *up) {
     store_instances(up);
     send_seeds(up);
     send_id_index(up, last_id);
+    send_groups(up);
 }
 
 static bool send_tables(walk *up) {
@@ -261,11 +266,14 @@ static bool send_scene(walk *up, rs_heap *heap) {
     rs_resident_release(resident, heap);
     up->writing = false;
     resident->layers = rs_choose_layers(up->scene, up->err);
-    if (!resident->layers || !send_tables(up) || !rs_pool_fit(&resident->pool, heap, up->err))
+    resident->bounds = rs_scene_loose_bounds(up->scene);
+    if (!resident->layers ||
+        !rs_hierarchy_plan(up->scene, &resident->bounds, &up->hierarchy, up->err) ||
+        !send_tables(up) || !rs_pool_fit(&resident->pool, heap, up->err))
         return false;
     up->writing = true;
     if (!send_images(up, heap) || !send_tables(up)) return false;
-    resident->clusters = count_nodes(up->scene, 0);
+    resident->clusters = rs_count_nodes(up->scene, 0);
     resident->uploads++;
     return true;
 }
@@ -276,9 +284,11 @@ bool rs_resident_update(rs_resident *resident, rs_heap *heap, const rs_scene *sc
     if (resident->scene != scene || resident->identity != scene->identity ||
         resident->content_revision != scene->content_revision) {
         up.ok = send_scene(&up, heap);
+        free(up.hierarchy.order);
     } else if (resident->transform_revision != scene->transform_revision) {
         store_lights(&up);
         store_instances(&up);
+        resident->bounds = rs_scene_loose_bounds(scene);
     } else {
         return true;
     }
@@ -287,7 +297,6 @@ bool rs_resident_update(rs_resident *resident, rs_heap *heap, const rs_scene *sc
         return rs_fail_in(err, "cannot upload the scene");
     }
     resident->changes++;
-    resident->bounds = rs_scene_loose_bounds(scene);
     resident->scene = scene;
     resident->identity = scene->identity;
     resident->content_revision = scene->content_revision;

@@ -37,6 +37,7 @@ bool rs_view_resolve(rs_view *view, rs_error *err) {
            check_choice("pass", view->pass, RS_PASS_VISIBILITY, err) &&
            check_choice("shading", view->shading, RS_SHADING_OVERDRAW, err) &&
            check_choice("cull", view->cull, RS_CULL_NONE, err) &&
+           check_choice("occlusion", view->occlusion, RS_OCCLUSION_OFF, err) &&
            check_choice("tonemap", view->tonemap, RS_TONEMAP_NONE, err) &&
            check_choice("lighting", view->lighting, RS_LIGHTING_NONE, err) &&
            check_choice("background", view->background, RS_BACKGROUND_ENVIRONMENT, err) &&

@@ -51,6 +51,8 @@ static void lay_out(rs_pool *pool, bool bins_tiles, rs_frame *frame) {
     TAKE(frame->keys, samples + 1); /* they are cleared in pairs */
     if (rs_has_color(frame)) TAKE(frame->fragments, samples);
 
+    if (frame->guess) TAKE(frame->pyramid, tiles * RS_PYRAMID_TEXELS);
+
     TAKE(frame->counters, 1);
     TAKE(frame->census, 1);
     if (views > 1) TAKE(frame->cameras, views);
@@ -58,6 +60,9 @@ static void lay_out(rs_pool *pool, bool bins_tiles, rs_frame *frame) {
     TAKE(frame->light_positions, views * frame->scene.light_count);
     for (int queue = RS_QUEUE_MEDIUM; queue <= RS_QUEUE_HUGE; queue++)
         TAKE(frame->triangles[queue], frame->capacities[queue]);
+    if (frame->scene.group_count)
+        TAKE(frame->seeds[RS_LAYER_OPAQUE], frame->capacities[RS_QUEUE_SEEDS]);
+    if (frame->guess) TAKE(frame->seeds[RS_LAYER_LATE], frame->capacities[RS_QUEUE_SEEDS]);
     TAKE(frame->to_clip, frame->capacities[RS_QUEUE_CLIP]);
     for (rs_layer layer = 0; layer < RS_LAYER_COUNT; layer++) {
         if (rs_draws_in(frame, frame->scene.layers, layer))
@@ -73,6 +78,9 @@ static void lay_out(rs_pool *pool, bool bins_tiles, rs_frame *frame) {
     if (bins_tiles) {
         TAKE(frame->bin_lengths, tiles);
         TAKE(frame->bins, tiles * frame->bin_capacity);
+        if (frame->capacities[RS_QUEUE_MEDIUM] >= pixels / RS_CROWDED_PIXELS &&
+            frame->scene.last_id * views >= pixels / RS_CROWDED_PIXELS)
+            TAKE(frame->medium_bins, tiles * RS_MEDIUM_BIN);
     }
 }
 

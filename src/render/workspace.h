@@ -2,13 +2,15 @@
 #ifndef RS_RENDER_WORKSPACE_H
 #define RS_RENDER_WORKSPACE_H
 
-#include "render/upload.h"
+#include "render/occlusion.h"
 
 /* It starts zeroed, and ends with rs_pool_release. */
 typedef struct rs_workspace {
     rs_pool pool;
 
     uint32_t capacities[RS_QUEUE_COUNT], bin_capacity; /* that frames have called for */
+    rs_counters counters;                              /* of the last run */
+    rs_occlusion_hints hints;
 } rs_workspace;
 
 /* Points a frame at all the buffers that it needs beside its outputs. */

@@ -16,8 +16,8 @@ static rs_work count(const rs_scene *scene, rs_view view) {
 }
 
 static void assert_adds_up(rs_tally tally) {
-    assert_int_equal(tally.submitted,
-                     tally.outside + tally.facing_away + tally.no_sample + tally.kept);
+    assert_int_equal(tally.submitted, tally.outside + tally.facing_away + tally.no_sample +
+                                          tally.hidden + tally.kept);
 }
 
 static void every_cluster_and_triangle_is_counted_once(void **state) {

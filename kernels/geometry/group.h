@@ -1,0 +1,47 @@
+/* Groups of neighbouring instances: the level of the hierarchy above the meshes' own trees. */
+#ifndef RS_GEOMETRY_GROUP_H
+#define RS_GEOMETRY_GROUP_H
+
+#include "geometry/cull.h"
+#include "geometry/place.h"
+
+/* Groups are numbered through all views. */
+RS_SHARED rs_fate rs_group_fate(const rs_frame *frame, uint32_t item) {
+    const rs_scene_tables *scene = &frame->scene;
+    const uint32_t view = item / scene->group_count;
+    const rs_node box = scene->groups[item % scene->group_count];
+    double axes[3][3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, origin[3];
+    RS_UNROLL
+    for (int i = 0; i < 3; i++)
+        origin[i] = scene->group_origin[i] - rs_camera_of(frame, view)->eye[i];
+    rs_placement world = rs_place_space(frame, view, axes, origin, &box);
+    world.two_sided = true;
+    if (scene->stroke_layers) world.primitive = RS_PRIMITIVE_LINE;
+    world.slack_xy *= 2; /* for the members' own rounding */
+    world.slack_d *= 2;
+    rs_screen_box outline;
+    return rs_node_fate(frame, &world, &box, &outline);
+}
+
+/* The first of a member's seeds, which are all the nodes of one level. */
+RS_SHARED rs_seed rs_member_seed(const rs_frame *frame, uint32_t view, uint32_t instance) {
+    const rs_cluster_tree *tree = &frame->scene.instances[instance].mesh->tree;
+    const rs_seed seed = {tree, view * frame->scene.instance_count + instance,
+                          rs_seed_level(tree, RS_TREE_MAX_LEVELS), 0};
+    return seed;
+}
+
+/* Places a member of a group that is in view, and queues its seeds. */
+RS_SHARED void rs_admit_member(const rs_frame *frame, uint32_t item, uint32_t member) {
+    const rs_scene_tables *scene = &frame->scene;
+    const uint32_t view = item / scene->group_count,
+                   index = item % scene->group_count * RS_GROUP + member;
+    if (index >= scene->member_count) return;
+    rs_place_instance(frame, view, scene->members[index]);
+    rs_seed seed = rs_member_seed(frame, view, scene->members[index]);
+    for (const uint32_t count = rs_tree_level_size(seed.tree, seed.level); seed.index < count;
+         seed.index++)
+        rs_queue_seed(frame, RS_LAYER_OPAQUE, seed);
+}
+
+#endif
