@@ -12,9 +12,11 @@
 #include "support/process.h"
 #include "support/saved.h"
 
-#define QUICK " --backend cpu --shading unlit --samples 1 "
+#define QUICK " --shading unlit --samples 1 "
 #define TINY QUICK "--size 1x1 --eye 0,0,0 --target 0,0,-1 --outputs depth "
-#define CROWD "batch crowd" QUICK "--size 96x96 --turntable 4 --outputs color,depth -o "
+/* On the CPU, which starts quickly enough to be killed dozens of times. */
+#define CROWD                                                                                      \
+    "batch crowd" QUICK "--backend cpu --size 96x96 --turntable 4 --outputs color,depth -o "
 
 enum { CROWD_SIZE = 40, CROWD_FILES = 4 * 2 + 2 };
 
@@ -93,8 +95,9 @@ static int render_the_crowd(void **state) {
 
 static void images_are_those_that_render_gives(void **state) {
     (void)state;
-    assert_status(
-        run_rastrum("render crowd/7.obj" QUICK "--size 96x96 --turntable 4 -o solo/{view}.png"), 0);
+    assert_status(run_rastrum("render crowd/7.obj" QUICK
+                              "--backend cpu --size 96x96 --turntable 4 -o solo/{view}.png"),
+                  0);
     assert_same_file("solo/1.png", "whole/7.obj/color_001.png");
     assert_same_file("solo/cameras.json", "whole/7.obj/cameras.json");
 }
@@ -107,7 +110,7 @@ static void models_of_one_name_stay_apart_and_other_files_are_passed_over(void *
     scratch_text("same/._chair.obj", "\1");
     scratch_text("same/labels.json", "[]");
     assert_int_equal(symlink("..", scratch_path("same/a/loop")), 0);
-    assert_sums(run_rastrum("batch same -o same/out" TINY), 0, "5 rendered");
+    assert_sums(run_rastrum("batch same -o same/out --device 0,0" TINY), 0, "5 rendered");
     for (int i = 0; i < 4; i++) {
         assert_drawn_from(named("same/out/%s", names[i]), i + 1);
         assert_listed("same/out", names[i], "status", "ok");
@@ -129,7 +132,8 @@ static void a_list_may_be_untidy_and_names_follow_the_root(void **state) {
     scratch_text("list.txt", named("\xEF\xBB\xBFkit/a b.obj\r\n\r\n \"./kit//sub/c.obj\" \n"
                                    "kit/sub/../a b.obj\n%s",
                                    outside));
-    assert_sums(run_rastrum("batch list.txt -o listed --root kit" TINY), 0, "3 rendered");
+    assert_sums(run_rastrum("batch list.txt --device all -o listed --root kit" TINY), 0,
+                "3 rendered");
     assert_drawn_from("listed/a b.obj", 1);
     assert_drawn_from("listed/sub/c.obj", 2);
     assert_drawn_from(named("listed/_outside%s", outside), 3);
@@ -213,8 +217,7 @@ static void shards_and_twins_that_run_at_once_add_up_to_one_run(void **state) {
     assert_sums(run_rastrum(CROWD "quarter --shard 4/4"), 0, "10 rendered");
     assert_sums(run_rastrum(CROWD "quarter --shard 0/4"), 0, "0 rendered, 10 done before");
     pid_t runs[4];
-    for (int i = 0; i < 4; i++)
-        runs[i] = start_rastrum(CROWD "shards --device all --shard %d/3", i);
+    for (int i = 0; i < 4; i++) runs[i] = start_rastrum(CROWD "shards --shard %d/3", i);
     for (int i = 0; i < 4; i++) assert_status(await_rastrum(runs[i]), 0);
     assert_equals_one_run("shards");
 }

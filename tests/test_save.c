@@ -56,6 +56,28 @@ static void npy_states_its_type_and_shape(void **state) {
     free(read_saved_npy("a.npy", "'<f4'", "(3, 4)", 12));
 }
 
+static void buffer_is_checked_and_its_views_get_an_axis(void **state) {
+    (void)state;
+    rs_error err;
+    const float values[12] = {-1};
+    assert_ok(save("b.npy", RS_OUTPUT_DEPTH, (rs_buffer){values, 48, 3, 2, .views = 2}, &err),
+              &err);
+    free(read_saved_npy("b.npy", "'<f4'", "(2, 2, 3)", 12));
+    const rs_buffer one = {values, 48, 4, 3, .views = 1};
+    assert_ok(save("b.npy", RS_OUTPUT_COLOR, one, &err), &err);
+    free(read_saved_npy("b.npy", "'|u1'", "(3, 4, 4)", 12));
+
+    assert_false(save("b.npy", RS_OUTPUT_NORMALS, one, &err));
+    assert_contains(err.message, "has 48 bytes");
+    assert_false(save("b.jpg", RS_OUTPUT_COLOR, one, &err));
+    assert_contains(err.message, "no transparency");
+    assert_false(save("b.png", RS_OUTPUT_DEPTH, one, &err));
+    assert_contains(err.message, "a depth is -1");
+    assert_false(
+        save("b.npy", RS_OUTPUT_DEPTH, (rs_buffer){values, 48, 4, 3, .on_device = true}, &err));
+    assert_contains(err.message, "host memory");
+}
+
 static void new_file_obeys_the_umask_and_old_file_keeps_its_permissions(void **state) {
     (void)state;
     rs_error err;
@@ -206,6 +228,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(png_holds_the_pixels_it_was_given),
         cmocka_unit_test(npy_states_its_type_and_shape),
+        cmocka_unit_test(buffer_is_checked_and_its_views_get_an_axis),
         cmocka_unit_test(new_file_obeys_the_umask_and_old_file_keeps_its_permissions),
         cmocka_unit_test(links_stay_links_even_before_their_file_exists),
         cmocka_unit_test(failed_write_keeps_the_old_file_and_leaves_no_other),

@@ -4,8 +4,22 @@
 #include "app/text.h"
 #include "app/threads.h"
 
-/* A CPU renderer keeps about so many busy on small images, and costs a second of one to start. */
+/* Few, since each prepares its own environment, and uses every core. */
 enum { CORES_PER_CPU_RENDERER = 8 };
+
+enum { FEWEST_CPU_SAMPLES = 1 << 21, MOST_CPU_SAMPLES = 1 << 24 };
+
+/* The CPU gains nothing from drawing a dozen views at once, and pays for the memory in page faults.
+ */
+static uint32_t choose_tile_samples(const options *opts) {
+    rs_view view = {.width = opts->size[0], .height = opts->size[1], .samples = opts->samples};
+    if (opts->memory_limit || (opts->backend != RS_BACKEND_CPU && rs_device_count(NULL) > 0) ||
+        !rs_view_resolve(&view, NULL))
+        return 0;
+    const uint64_t samples = (uint64_t)view.width * view.height * view.samples;
+    if (samples > MOST_CPU_SAMPLES) return 0;
+    return samples > FEWEST_CPU_SAMPLES ? (uint32_t)samples : FEWEST_CPU_SAMPLES;
+}
 
 static bool fill_slot(const renderer_pool *self, renderer_slot *slot, rs_error *err) {
     rs_renderer_desc desc = self->desc;
@@ -27,7 +41,8 @@ static device_list list_devices(const options *opts) {
 bool renderers_open(renderer_pool *self, const options *opts) {
     *self = (renderer_pool){.desc = {.backend = (rs_backend)opts->backend,
                                      .threads = opts->threads,
-                                     .memory_limit = (uint64_t)opts->memory_limit << 20},
+                                     .memory_limit = (uint64_t)opts->memory_limit << 20,
+                                     .tile_samples = choose_tile_samples(opts)},
                             .mutex = PTHREAD_MUTEX_INITIALIZER,
                             .returned = PTHREAD_COND_INITIALIZER};
     const device_list devices = list_devices(opts);
