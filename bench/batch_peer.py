@@ -11,7 +11,6 @@ import multiprocessing
 import os
 import sys
 from pathlib import Path
-from typing import Any
 
 SIZE, VIEWS = 512, 12
 FOV, ELEVATION, AZIMUTH = math.radians(45), math.radians(15), math.radians(25)
@@ -22,19 +21,15 @@ os.environ.update(
     LIBGL_ALWAYS_SOFTWARE="1",
     OPENBLAS_NUM_THREADS="1",
 )
-pyrender, trimesh, image = map(
-    importlib.import_module, ["pyrender", "trimesh", "PIL.Image"]
-)
+pyrender, trimesh, image = map(importlib.import_module, ["pyrender", "trimesh", "PIL.Image"])
 
 
-@functools.cache
-def renderer() -> Any:
-    return pyrender.OffscreenRenderer(SIZE, SIZE)
+renderer = functools.cache(lambda: pyrender.OffscreenRenderer(SIZE, SIZE))  # one to a process
 
 
-def framing_distance(extents: Any) -> float:
+def framing_distance(extents: list[float]) -> float:
     """That of rastrum's turntable, so that both shade as many pixels."""
-    radius, height = math.hypot(extents[0], extents[2]) / 2, float(extents[1]) / 2
+    radius, height = math.hypot(extents[0], extents[2]) / 2, extents[1] / 2
     sine, cosine = math.sin(ELEVATION), math.cos(ELEVATION)
     slope = math.tan(FOV / 2) / 1.06
     reaches = [
@@ -47,9 +42,7 @@ def framing_distance(extents: Any) -> float:
 
 def render(name: str, out: Path) -> None:
     model = trimesh.load(name, force="scene", process=False)
-    scene = pyrender.Scene.from_trimesh_scene(
-        model, bg_color=[32, 34, 38], ambient_light=[0.3] * 3
-    )
+    scene = pyrender.Scene.from_trimesh_scene(model, bg_color=[32, 34, 38], ambient_light=[0.3] * 3)
     center, distance = model.bounds.mean(axis=0), framing_distance(model.extents)
     camera = scene.add(pyrender.PerspectiveCamera(FOV, znear=distance / 100))
     scene.add(pyrender.DirectionalLight(intensity=3), parent_node=camera)

@@ -50,7 +50,8 @@ static void assert_drawn_from(const char *folder, int distance) {
 static json_t *read_manifest(const char *folder) {
     json_t *lines = json_object();
     char *text = read_saved(named("%s/manifest.jsonl", folder), NULL), *rest = text;
-    for (char *line; *(line = strsep(&rest, "\n"));) {
+    while (rest && *rest) {
+        const char *line = strsep(&rest, "\n");
         json_t *record = json_loads(line, 0, NULL);
         const char *name = json_string_value(json_object_get(record, "name"));
         assert_true(name && rest && !json_object_get(lines, name));

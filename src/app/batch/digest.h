@@ -13,6 +13,12 @@ static inline uint64_t digest_more(uint64_t digest, const void *data, size_t siz
     return digest;
 }
 
+static inline uint64_t digest_number(uint64_t digest, uint64_t number) {
+    for (int shift = 0; shift < 64; shift += 8)
+        digest = digest_more(digest, &(uint8_t){(uint8_t)(number >> shift)}, 1);
+    return digest;
+}
+
 static inline uint64_t digest_of(const char *text) {
     return digest_more(DIGEST_START, text, strlen(text));
 }

@@ -63,7 +63,7 @@ static contents survey(const char *path) {
         const char *name = entry->d_name;
         struct stat status;
         if (is_output(name) && fstatat(dirfd(folder), name, &status, 0) == 0)
-            found.digest += digest_more(digest_of(name), &status.st_size, sizeof status.st_size);
+            found.digest += digest_number(digest_of(name), (uint64_t)status.st_size);
         else if (!is_dots(name) && strcmp(name, STAMP_FILE) != 0)
             (void)snprintf(found.stranger, sizeof found.stranger, "%s", name);
     }
@@ -74,8 +74,9 @@ static contents survey(const char *path) {
 static uint64_t digest_source(uint64_t digest, const char *path) {
     struct stat status;
     if (stat(path, &status) != 0) return digest;
-    const int64_t facts[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
-    return digest_more(digest, facts, sizeof facts);
+    digest = digest_number(digest, (uint64_t)status.st_size);
+    digest = digest_number(digest, (uint64_t)status.st_mtim.tv_sec);
+    return digest_number(digest, (uint64_t)status.st_mtim.tv_nsec);
 }
 
 uint64_t sources_digest(const rs_scene *scene) {
@@ -87,8 +88,8 @@ uint64_t sources_digest(const rs_scene *scene) {
 }
 
 static uint64_t seal(const shelf *self, uint64_t sources, uint64_t outputs, const char *line) {
-    const uint64_t parts[] = {digest_of(self->settings), sources, outputs, digest_of(line)};
-    return digest_more(DIGEST_START, parts, sizeof parts);
+    const uint64_t made_from = digest_number(digest_of(self->settings), sources);
+    return digest_number(digest_number(made_from, outputs), digest_of(line));
 }
 
 typedef struct stamp {

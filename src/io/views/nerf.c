@@ -93,7 +93,7 @@ static double principal_point(const nerf_lens *lens, int axis) {
 static bool read_frame(void *context, const rs_json *node) {
     const nerf_file *file = context;
     nerf_lens lens = file->shared;
-    double placement[16];
+    double placement[16] = {0};
     const rs_json matrix = rs_json_member(node, "transform_matrix");
     if (!rs_read_rows(&(rs_field){.to.doubles = placement}, &matrix) || !read_lens(node, &lens) ||
         !settle_size(node, file, &lens))
