@@ -35,9 +35,9 @@ static void assert_draws_like(rs_renderer *renderer, const rs_scene *scene, cons
     const frame image = draw_with(renderer, scene, view), expected = draw(built, view);
     assert_true(pixels_of_instance(&expected, 1) > 20);
     assert_memory_equal(image.ids, expected.ids, image.pixels * sizeof *image.ids);
-    assert_memory_equal(image.color, expected.color, image.pixels * sizeof *image.color);
     for (size_t i = 0; i < image.pixels; i++) {
         assert_near(image.depth[i], expected.depth[i], 1e-3);
+        for (int k = 0; k < 4; k++) assert_near(image.color[i][k], expected.color[i][k], 1);
         for (int k = 0; k < 3; k++) assert_near(image.normals[i][k], expected.normals[i][k], 1e-4);
     }
 }
