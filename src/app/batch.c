@@ -100,9 +100,14 @@ static void plan_memory(batch *self) {
     const uint64_t quarter =
         (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / 4;
     self->most_bytes = quarter < MOST_BYTES_IN_WORK ? quarter : MOST_BYTES_IN_WORK;
-    /* Each model asks for much the same blocks, and fresh pages cost more than filling them. */
+}
+
+/* Each model asks for much the same blocks, and fresh pages cost more than filling them. With an
+ * arena for each thread, every one would creep up to the size of the largest model. */
+static void tune_allocator(void) {
     (void)mallopt(M_MMAP_THRESHOLD, KEPT_BLOCK);
     (void)mallopt(M_TRIM_THRESHOLD, 2 * KEPT_BLOCK);
+    (void)mallopt(M_ARENA_MAX, 1);
 }
 
 static bool run_workers(batch *self) {
@@ -149,6 +154,7 @@ static bool run(const options *opts) {
                   .mutex = PTHREAD_MUTEX_INITIALIZER,
                   .finished = PTHREAD_COND_INITIALIZER};
     workshop *shop = &self.shop;
+    tune_allocator();
     const bool ready = recipe_open(opts, &shop->recipe) && models_find(opts, &self.models) &&
                        renderers_open(&shop->renderers, opts) && open_folder(&self);
     bool ok = ready && run_workers(&self);
