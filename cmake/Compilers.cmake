@@ -9,8 +9,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
 
-# Without contraction, a multiply and an add fuse only where the source says fmaf.
-set(c_flags -ffp-contract=off -fno-math-errno
+# Without contraction, a multiply and an add fuse only where the source says fmaf. Nothing reads
+# errno or exception flags after maths, and loops that had to keep them could not be vectorised.
+set(c_flags -ffp-contract=off -fno-math-errno -fno-trapping-math
             -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
 if(RASTRUM_WERROR)
     list(APPEND c_flags -Werror)

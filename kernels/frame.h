@@ -197,6 +197,7 @@ typedef struct rs_frame {
     rs_bin_lengths *bin_lengths; /* [view][tile] */
     uint32_t *bins;              /* [view][tile][bin_capacity]: places in the large queue */
     rs_bin_entry *medium_bins;   /* [view][tile][RS_MEDIUM_BIN]; NULL unless they may be needed */
+    uint32_t *band_heads, *band_links; /* the CPU has these lists instead of bins */
 
     /* One whole image for each sample of each view, so that rasterizing a sample is rasterizing an
      * image. */

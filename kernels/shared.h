@@ -28,9 +28,11 @@
 #define RS_ROLLED
 #endif
 
-/* The stage maths says fmaf, which is a slow call without the instruction. The loader picks the
- * copy that the processor can run; both give the same bits. */
-#if defined(__x86_64__) && !defined(RS_SANITIZED)
+/* The stage maths says fmaf, which is a slow call without the instruction, and loops over it gain
+ * from AVX2. The loader picks the copy that the processor can run; both give the same bits. */
+#if defined(__x86_64__) && !defined(RS_SANITIZED) && __GNUC__ >= 12
+#define RS_CPU_HOT __attribute__((target_clones("arch=x86-64-v3", "default")))
+#elif defined(__x86_64__) && !defined(RS_SANITIZED) /* older compilers cannot name both at once */
 #define RS_CPU_HOT __attribute__((target_clones("fma", "default")))
 #else
 #define RS_CPU_HOT

@@ -4,53 +4,59 @@
 #include "atomics.h"
 #include "base/clock.h"
 #include "base/parallel.h"
+#include "cpu/bands.h"
 #include "cpu/steps.h"
 #include "geometry/walk.h"
 #include "render/backend.h"
 
-enum { TASKS_PER_THREAD = 32 }; /* of a job, so that items of unequal cost even out */
+enum {
+    /* The fewest items to a task, which should be worth some microseconds. */
+    FEW = 8,  /* clusters, groups, tiles, and rows to clear */
+    MANY = 64 /* instances, triangles, veils and the items of a job */
+};
 
 typedef struct cpu {
     rs_device base;
+    rs_team team;
     RS_LIST(uint8_t) copy;
 } cpu;
 
 typedef struct schedule {
     rs_cpu_run run;
-    uint32_t threads;
+    cpu *device;
     rs_timing *timing;
 } schedule;
 
-static void step(schedule *plan, const char *name, rs_stage stage, rs_task *task, size_t items,
-                 size_t items_per_task) {
+static void step(schedule *plan, const char *name, rs_stage stage, rs_team_task *task,
+                 uint32_t count, uint32_t grain) {
     const double start = rs_clock_ms();
-    plan->run.items = items;
-    rs_parallel_for(plan->threads, (items + items_per_task - 1) / items_per_task, task, &plan->run);
+    rs_team_run(&plan->device->team, plan->device->base.info.processors, task, &plan->run, count,
+                grain);
     rs_timing_add(plan->timing, name, stage, rs_clock_ms() - start);
 }
 
-static void drain(schedule *plan, const char *name, rs_stage stage, rs_task *task, rs_queue queue) {
-    step(plan, name, stage, task, rs_queue_length(plan->run.frame, plan->run.layer, queue),
-         RS_CPU_BATCH);
+static uint32_t queued(const schedule *plan, rs_queue queue) {
+    return rs_queue_length(plan->run.frame, plan->run.layer, queue);
 }
 
 static void draw_layer(schedule *plan, rs_layer layer) {
     const rs_frame *frame = plan->run.frame;
     plan->run.layer = layer;
     if (layer == RS_LAYER_LATE) {
-        step(plan, "pyramid", RS_STAGE_GEOMETRY, rs_cpu_pyramid, rs_tile_count(frame), 1);
+        step(plan, "pyramid", RS_STAGE_GEOMETRY, rs_cpu_pyramid, rs_tile_count(frame), FEW);
         step(plan, "late cull", RS_STAGE_GEOMETRY, rs_cpu_cull, rs_seed_count(frame, layer), 1);
     }
-    drain(plan, RS_NAME_IN(layer, "clusters"), RS_STAGE_GEOMETRY, rs_cpu_clusters,
-          RS_QUEUE_CLUSTERS);
+    memset(frame->band_heads, 0, sizeof(uint32_t[RS_BAND_LEVELS]) * rs_band_count(frame));
+    step(plan, RS_NAME_IN(layer, "clusters"), RS_STAGE_GEOMETRY, rs_cpu_clusters,
+         queued(plan, RS_QUEUE_CLUSTERS), FEW);
     if (rs_draws_in(frame, frame->scene.stroke_layers, layer))
-        drain(plan, RS_NAME_IN(layer, "strokes"), RS_STAGE_GEOMETRY, rs_cpu_strokes,
-              RS_QUEUE_STROKES);
+        step(plan, RS_NAME_IN(layer, "strokes"), RS_STAGE_GEOMETRY, rs_cpu_strokes,
+             queued(plan, RS_QUEUE_STROKES), FEW);
     if (frame->may_clip)
-        drain(plan, RS_NAME_IN(layer, "clip"), RS_STAGE_GEOMETRY, rs_cpu_clip, RS_QUEUE_CLIP);
-    drain(plan, RS_NAME_IN(layer, "medium"), RS_STAGE_RASTER, rs_cpu_medium, RS_QUEUE_MEDIUM);
-    step(plan, RS_NAME_IN(layer, "tiles"), RS_STAGE_RASTER, rs_cpu_tile_row,
-         (size_t)frame->tiles_y * frame->views, 1);
+        step(plan, RS_NAME_IN(layer, "clip"), RS_STAGE_GEOMETRY, rs_cpu_clip,
+             queued(plan, RS_QUEUE_CLIP), MANY);
+    step(plan, RS_NAME_IN(layer, "bands"), RS_STAGE_RASTER, rs_cpu_bands,
+         queued(plan, RS_QUEUE_MEDIUM) ? rs_band_count(frame) : 0, 1);
 }
 
 /* Such a run will be done again, and shading it would be seconds lost. */
@@ -61,16 +67,16 @@ static bool overflowed(const rs_frame *frame) {
     return false;
 }
 
-static void write_outputs(schedule *plan) {
+static void write_outputs(schedule *plan, uint32_t rows) {
     const rs_frame *frame = plan->run.frame;
-    const size_t rows = (size_t)frame->height * frame->views;
     if (rs_has_attributes(frame))
-        step(plan, "attributes", RS_STAGE_SHADE, rs_cpu_attribute_row, rows, 1);
+        step(plan, "attributes", RS_STAGE_SHADE, rs_cpu_attributes, rows, 1);
     if (!rs_has_color(frame)) return;
-    step(plan, "shade", RS_STAGE_SHADE, rs_cpu_shade_row, rows, 1);
+    step(plan, "shade", RS_STAGE_SHADE, rs_cpu_shade, rows, 1);
     if (frame->veils)
-        drain(plan, "blended shade", RS_STAGE_SHADE, rs_cpu_shade_veils, RS_QUEUE_VEILS);
-    step(plan, "resolve", RS_STAGE_ROP, rs_cpu_resolve_row, rows, 1);
+        step(plan, "blended shade", RS_STAGE_SHADE, rs_cpu_shade_veils,
+             queued(plan, RS_QUEUE_VEILS), MANY);
+    step(plan, "resolve", RS_STAGE_ROP, rs_cpu_resolve, rows, 1);
 }
 
 static bool run(rs_device *device, const rs_frame *frame, rs_timing *timing, rs_counters *counters,
@@ -78,46 +84,32 @@ static bool run(rs_device *device, const rs_frame *frame, rs_timing *timing, rs_
     (void)err;
     const double start = rs_clock_ms();
     const rs_scene_tables *scene = &frame->scene;
-    const size_t rows = (size_t)frame->height * frame->views;
-    schedule plan = {{.frame = frame}, device->info.processors, timing};
+    const uint32_t rows = (uint32_t)frame->height * frame->views;
+    schedule plan = {{.frame = frame}, (cpu *)device, timing};
     *frame->counters = (rs_counters){0};
-    step(&plan, "clear", RS_STAGE_GEOMETRY, rs_cpu_clear_row, rows * (size_t)frame->samples, 1);
+    step(&plan, "clear", RS_STAGE_GEOMETRY, rs_cpu_clear, rows, FEW);
     step(&plan, "place", RS_STAGE_GEOMETRY, rs_cpu_place,
-         (size_t)frame->views *
+         frame->views *
              (scene->loose_count > scene->light_count ? scene->loose_count : scene->light_count),
-         RS_CPU_BATCH);
+         MANY);
     if (scene->group_count)
-        step(&plan, "groups", RS_STAGE_GEOMETRY, rs_cpu_groups,
-             (size_t)scene->group_count * frame->views, 1);
+        step(&plan, "groups", RS_STAGE_GEOMETRY, rs_cpu_groups, scene->group_count * frame->views,
+             FEW);
     step(&plan, "cull", RS_STAGE_GEOMETRY, rs_cpu_cull, rs_seed_count(frame, RS_LAYER_OPAQUE), 1);
     for (rs_layer layer = 0; layer < RS_LAYER_COUNT; layer++)
         if (rs_draws_in(frame, scene->layers, layer)) draw_layer(&plan, layer);
-    if (!overflowed(frame)) write_outputs(&plan);
+    if (!overflowed(frame)) write_outputs(&plan, rows);
     *counters = *frame->counters;
     timing->frame_ms += rs_clock_ms() - start;
     return true;
-}
-
-typedef struct job_loop {
-    const rs_job *job;
-    const void *arguments;
-    uint32_t count, per_task;
-} job_loop;
-
-static void run_items(void *context, size_t task) {
-    const job_loop *loop = context;
-    const uint32_t first = (uint32_t)task * loop->per_task, left = loop->count - first;
-    loop->job->on_cpu(loop->arguments, first,
-                      first + (left < loop->per_task ? left : loop->per_task));
 }
 
 static bool dispatch(rs_device *device, const rs_job *job, const void *arguments, uint32_t count,
                      rs_stage stage, rs_timing *timing, rs_error *err) {
     (void)err;
     const double start = rs_clock_ms();
-    const uint32_t threads = device->info.processors;
-    job_loop loop = {job, arguments, count, count / threads / TASKS_PER_THREAD + RS_CPU_BATCH};
-    rs_parallel_for(threads, ((size_t)count + loop.per_task - 1) / loop.per_task, run_items, &loop);
+    rs_team_run(&((cpu *)device)->team, device->info.processors, job->on_cpu, arguments, count,
+                MANY);
     if (timing) {
         const double ms = rs_clock_ms() - start;
         timing->frame_ms += ms;
@@ -170,6 +162,7 @@ static void release_loose(uint32_t index, void *memory) {
 }
 
 static void destroy(rs_device *device) {
+    rs_team_dismiss(&((cpu *)device)->team);
     free(((cpu *)device)->copy.items);
     free(device);
 }

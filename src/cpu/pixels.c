@@ -4,7 +4,7 @@
 #include "shade/attributes.h"
 #include "shade/fragment.h"
 
-RS_CPU_HOT static void shade_row(const rs_frame *frame, size_t row) {
+RS_CPU_HOT static void shade_row(const rs_frame *frame, uint32_t row) {
     const rs_shader shader = rs_shader_of(frame);
     for (rs_pixel at = rs_cpu_row_start(frame, row); at.x < frame->width; at.x++) {
         rs_pixel_ids pixel = rs_load_pixel_ids(frame, at);
@@ -15,12 +15,12 @@ RS_CPU_HOT static void shade_row(const rs_frame *frame, size_t row) {
     }
 }
 
-RS_CPU_HOT static void attribute_row(const rs_frame *frame, size_t row) {
+RS_CPU_HOT static void attribute_row(const rs_frame *frame, uint32_t row) {
     for (rs_pixel at = rs_cpu_row_start(frame, row); at.x < frame->width; at.x++)
         rs_write_attributes(frame, at);
 }
 
-RS_CPU_HOT static void resolve_row(const rs_frame *frame, size_t row) {
+RS_CPU_HOT static void resolve_row(const rs_frame *frame, uint32_t row) {
     uint64_t ranks[RS_WINDOW];
     for (rs_pixel at = rs_cpu_row_start(frame, row); at.x < frame->width; at.x++) {
         rs_resolve_pixel(frame, at);
@@ -28,23 +28,23 @@ RS_CPU_HOT static void resolve_row(const rs_frame *frame, size_t row) {
     }
 }
 
-RS_CPU_HOT static void shade_veils(const rs_cpu_run *run, size_t batch) {
-    for (size_t i = batch * RS_CPU_BATCH; i < rs_cpu_batch_end(run, batch); i++)
-        rs_shade_veil(run->frame, rs_shader_of(run->frame), (uint32_t)i);
+RS_CPU_HOT static void shade_veils(const rs_frame *frame, uint32_t first, uint32_t end) {
+    for (uint32_t i = first; i < end; i++) rs_shade_veil(frame, rs_shader_of(frame), i);
 }
 
-void rs_cpu_shade_veils(void *run, size_t batch) {
-    shade_veils(run, batch);
+void rs_cpu_shade_veils(const void *run, uint32_t first, uint32_t end) {
+    shade_veils(((const rs_cpu_run *)run)->frame, first, end);
 }
 
-void rs_cpu_shade_row(void *run, size_t row) {
-    shade_row(((const rs_cpu_run *)run)->frame, row);
+void rs_cpu_shade(const void *run, uint32_t first, uint32_t end) {
+    for (uint32_t row = first; row < end; row++) shade_row(((const rs_cpu_run *)run)->frame, row);
 }
 
-void rs_cpu_attribute_row(void *run, size_t row) {
-    attribute_row(((const rs_cpu_run *)run)->frame, row);
+void rs_cpu_attributes(const void *run, uint32_t first, uint32_t end) {
+    for (uint32_t row = first; row < end; row++)
+        attribute_row(((const rs_cpu_run *)run)->frame, row);
 }
 
-void rs_cpu_resolve_row(void *run, size_t row) {
-    resolve_row(((const rs_cpu_run *)run)->frame, row);
+void rs_cpu_resolve(const void *run, uint32_t first, uint32_t end) {
+    for (uint32_t row = first; row < end; row++) resolve_row(((const rs_cpu_run *)run)->frame, row);
 }

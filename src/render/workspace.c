@@ -1,6 +1,7 @@
 #include "render/workspace.h"
 
 #include "census.h"
+#include "cpu/bands.h"
 
 enum {
     MAX_QUEUE_LENGTH = 1 << 28, /* times the samples, it fits 32 bits */
@@ -81,6 +82,9 @@ static void lay_out(rs_pool *pool, bool bins_tiles, rs_frame *frame) {
         if (frame->capacities[RS_QUEUE_MEDIUM] >= pixels / RS_CROWDED_PIXELS &&
             frame->scene.last_id * views >= pixels / RS_CROWDED_PIXELS)
             TAKE(frame->medium_bins, tiles * RS_MEDIUM_BIN);
+    } else {
+        TAKE(frame->band_heads, (size_t)rs_band_count(frame) * RS_BAND_LEVELS);
+        TAKE(frame->band_links, rs_first_link(frame->capacities[RS_QUEUE_MEDIUM]));
     }
 }
 
