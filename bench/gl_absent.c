@@ -20,19 +20,10 @@ const char *gl_peer_name(const gl_peer *peer) {
     return "none";
 }
 
-bool gl_peer_load(gl_peer *peer, const rs_scene *scene, const rs_view *view, rs_error *err) {
-    (void)peer, (void)scene, (void)view;
-    return fail_absent(err);
-}
+const peer_driver GL_PEER = {.name = "OpenGL"};
 
-/* NOLINTBEGIN(readability-non-const-parameter): the header sets these signatures */
-bool gl_peer_draw(gl_peer *peer, double *ms, rs_error *err) {
-    (void)peer, (void)ms;
+/* NOLINTNEXTLINE(readability-non-const-parameter): the header sets the signature */
+bool gl_peer_read_depth(gl_peer *peer, float *depth, rs_error *err) {
+    (void)peer, (void)depth;
     return fail_absent(err);
 }
-
-bool gl_peer_read(gl_peer *peer, int32_t *ids, float *depth, rs_error *err) {
-    (void)peer, (void)ids, (void)depth;
-    return fail_absent(err);
-}
-/* NOLINTEND(readability-non-const-parameter) */

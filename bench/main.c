@@ -1,25 +1,24 @@
-/* rastrum-bench: times rastrum and OpenGL on the same scenes, and checks that they agree. */
+/* rastrum-bench: times rastrum and its peers on the same scenes, and checks that they agree. */
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
-#include "measure.h"
-#include "workloads.h"
+#include "gl_peer.h"
+#include "nvdiffrast_peer.h"
+#include "report.h"
 
-enum {
-    EXIT_USAGE = 2,
-    DEFAULT_FRAMES = 21,
-    ENVIRONMENT_TARGET_MS = 30, /* for 1024x512 on an H100 */
-    /* Of 2 million. The two round vertices differently, which moves a few silhouette pixels. */
-    COVERAGE_TOLERANCE = 100
-};
+enum { EXIT_USAGE = 2, DEFAULT_FRAMES = 21 };
+
+static const workload ENVIRONMENT = {"environment", .target_ms = 30}; /* for 1024x512 */
+
+static const peer_driver *const DRIVERS[PEER_COUNT] = {&GL_PEER, &NVDIFFRAST_PEER};
 
 static const char *const MODEL_FLAGS[MODEL_COUNT] = {"", "--bunny", "--sponza"};
 
 typedef struct options {
-    const char *model_paths[MODEL_COUNT], *environment_path;
+    const char *model_paths[MODEL_COUNT], *environment_path, *json_path;
     rs_renderer_desc renderer;
     uint32_t frames;
     bool no_peer, kernels, orbit, shuffle, help;
@@ -27,31 +26,33 @@ typedef struct options {
     uint32_t named; /* a bit for each workload */
 } options;
 
-typedef struct result {
-    uint64_t primitives; /* triangles, lines and points, as drawn */
-    double load_seconds, ms, bytes_per_triangle;
-    double peer_ms; /* 0 without the peer */
-    disagreement differs;
-    kernel_medians kernels;
-} result;
+/* What lasts for the whole run. */
+typedef struct bench {
+    options chosen;
+    void *peers[PEER_COUNT]; /* NULL for one that is left out */
+    double bandwidth;        /* bytes a second; 0 on the CPU */
+    report report;
+} bench;
 
 static void print_help(void) {
     printf("Usage: rastrum-bench [OPTION]... [WORKLOAD]...\n"
-           "Times rastrum and OpenGL at 1920x1080, and checks that they cover the same pixels.\n\n"
-           "  --bunny FILE             stanford-bunny.obj, for bunny and crowd\n"
+           "Times rastrum beside OpenGL and, if python3 can import it, nvdiffrast, and checks\n"
+           "that they cover the same pixels.\n\n"
+           "  --bunny FILE             stanford-bunny.obj, for bunny, crowd and the like\n"
            "  --sponza FILE            Sponza.glb, which is shaded with 4 samples\n"
            "  --env FILE.hdr           also time how long this environment takes to prepare\n"
            "  --backend auto|cuda|cpu  OpenGL is NVIDIA's beside cuda, and Mesa's beside cpu\n"
            "  --frames N               frames in a median, or fewer if they are slow (%d)\n"
+           "  --json FILE              also write every figure there, for bench/chart.py\n"
            "  --kernels                also print the median milliseconds of each kernel\n"
-           "  --orbit                  circle the scene in jumps, and leave OpenGL out\n"
+           "  --orbit                  circle the scene in jumps, and leave the peers out\n"
            "  --shuffle                put each mesh's triangles in a random order\n"
            "  --occlusion, --no-occlusion  rather than where the renderer finds that it pays\n"
-           "  --no-peer                leave OpenGL out\n\nWorkloads:\n",
+           "  --no-peer                leave the peers out\n\nWorkloads:\n",
            DEFAULT_FRAMES);
     for (size_t i = 0; i < WORKLOAD_COUNT; i++)
         printf("  %s%s\n", WORKLOADS[i].name,
-               WORKLOADS[i].only_when_named ? " (only when named)" : "");
+               WORKLOADS[i].heavy ? " (on the CPU, only when named)" : "");
 }
 
 static bool parse_backend(const char *text, rs_backend *backend, rs_error *err) {
@@ -83,19 +84,14 @@ static bool parse_workload(const char *name, uint32_t *named, rs_error *err) {
 }
 
 static bool parse_options(int argc, char **argv, options *chosen, rs_error *err) {
-    static const struct option flags[] = {{"bunny", required_argument, NULL, 'b'},
-                                          {"sponza", required_argument, NULL, 's'},
-                                          {"backend", required_argument, NULL, 'e'},
-                                          {"frames", required_argument, NULL, 'f'},
-                                          {"kernels", no_argument, NULL, 'k'},
-                                          {"no-peer", no_argument, NULL, 'n'},
-                                          {"env", required_argument, NULL, 'v'},
-                                          {"orbit", no_argument, NULL, 'o'},
-                                          {"shuffle", no_argument, NULL, 'u'},
-                                          {"occlusion", no_argument, NULL, 'c'},
-                                          {"no-occlusion", no_argument, NULL, 'C'},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {0}};
+    static const struct option flags[] = {
+        {"bunny", required_argument, NULL, 'b'},   {"sponza", required_argument, NULL, 's'},
+        {"backend", required_argument, NULL, 'e'}, {"frames", required_argument, NULL, 'f'},
+        {"json", required_argument, NULL, 'j'},    {"kernels", no_argument, NULL, 'k'},
+        {"no-peer", no_argument, NULL, 'n'},       {"env", required_argument, NULL, 'v'},
+        {"orbit", no_argument, NULL, 'o'},         {"shuffle", no_argument, NULL, 'u'},
+        {"occlusion", no_argument, NULL, 'c'},     {"no-occlusion", no_argument, NULL, 'C'},
+        {"help", no_argument, NULL, 'h'},          {0}};
     bool ok = true;
     for (int flag; ok && (flag = getopt_long(argc, argv, "h", flags, NULL)) != -1;) {
         switch (flag) {
@@ -103,6 +99,7 @@ static bool parse_options(int argc, char **argv, options *chosen, rs_error *err)
         case 's': chosen->model_paths[MODEL_SPONZA] = optarg; break;
         case 'e': ok = parse_backend(optarg, &chosen->renderer.backend, err); break;
         case 'f': ok = parse_frames(optarg, &chosen->frames, err); break;
+        case 'j': chosen->json_path = optarg; break;
         case 'k': chosen->kernels = true; break;
         case 'n': chosen->no_peer = true; break;
         case 'v': chosen->environment_path = optarg; break;
@@ -119,117 +116,115 @@ static bool parse_options(int argc, char **argv, options *chosen, rs_error *err)
 }
 
 /* Settles what `auto` means, and names the device. */
-static bool choose_backend(rs_renderer_desc *desc, rs_error *err) {
+static bool choose_backend(bench *run, rs_error *err) {
+    rs_renderer_desc *desc = &run->chosen.renderer;
     rs_renderer *renderer = rs_renderer_create(desc, err);
     if (!renderer) return false;
     const rs_renderer_info info = rs_renderer_describe(renderer);
     desc->backend = info.backend;
-    printf("rastrum %s: %s, %u %s\n", rs_version(), info.device.name, info.device.processors,
-           info.backend == RS_BACKEND_CUDA ? "multiprocessors" : "threads");
-    if (info.why_cpu) printf("  on the CPU: %s\n", info.why_cpu);
+    if (info.backend == RS_BACKEND_CUDA) run->bandwidth = floor_bandwidth(desc->device);
+    report_begin(&run->report, &info, run->bandwidth, run->chosen.orbit);
     rs_renderer_destroy(renderer);
     return true;
 }
 
-static gl_peer *open_peer(rs_backend backend) {
+static bool is_wanted(const options *chosen, size_t index) {
+    if (chosen->named) return chosen->named >> index & 1;
+    return !WORKLOADS[index].heavy || chosen->renderer.backend == RS_BACKEND_CUDA;
+}
+
+static void open_peers(bench *run) {
+    bool needed = false;
+    for (size_t i = 0; i < WORKLOAD_COUNT; i++)
+        needed |= is_wanted(&run->chosen, i) && WORKLOADS[i].with_peers;
+    if (!needed || run->chosen.no_peer) return;
+
+    const bool on_gpu = run->chosen.renderer.backend == RS_BACKEND_CUDA;
     rs_error err;
-    gl_peer *peer = gl_peer_open(backend == RS_BACKEND_CUDA ? GL_PEER_NVIDIA : GL_PEER_MESA, &err);
-    if (peer)
-        printf("OpenGL: %s\n", gl_peer_name(peer));
-    else
-        printf("Going on without OpenGL: %s\n", err.message);
-    return peer;
+    gl_peer *gl = gl_peer_open(on_gpu ? GL_PEER_NVIDIA : GL_PEER_MESA, &err);
+    report_peer(&run->report, GL_PEER.name, gl ? gl_peer_name(gl) : NULL, &err);
+    run->peers[PEER_OPENGL] = gl;
+    if (!on_gpu) return;
+    nvdiffrast_peer *python = nvdiffrast_peer_open(&err);
+    report_peer(&run->report, NVDIFFRAST_PEER.name, python ? nvdiffrast_peer_name(python) : NULL,
+                &err);
+    run->peers[PEER_NVDIFFRAST] = python;
+}
+
+static bool run_peer(const frame_job *job, const peer_driver *driver, void *peer,
+                     peer_result *out) {
+    out->name = driver->name;
+    if (!measure_peer(job, driver, peer, &out->ms, &out->differs, &out->failure)) {
+        out->ms = 0; /* a time whose picture is unchecked says nothing */
+        return false;
+    }
+    return out->differs.coverage <= out->differs.allowed ||
+           rs_fail(&out->failure, RS_ERR_LIMIT,
+                   "coverage differs in %zu pixels, and rounding explains at most %zu",
+                   out->differs.coverage, out->differs.allowed);
+}
+
+static bool run_rastrum(const bench *run, const frame_job *job, result *out) {
+    rs_error *err = &out->failure;
+    if (!measure_rastrum(job, &out->ms, err)) return false;
+    const rs_scene_info scene = rs_scene_describe(job->scene);
+    const rs_renderer_info renderer = rs_renderer_describe(job->renderer);
+    const uint32_t views = job->views ? job->views : 1;
+    out->primitives = (scene.triangles + scene.lines + scene.points) * views;
+    if (run->chosen.kernels && !measure_kernels(job, &out->kernels, err)) return false;
+    if (renderer.backend != RS_BACKEND_CUDA) return true;
+
+    out->device_bytes = renderer.scene_bytes + renderer.frame_bytes;
+    out->bytes_per_triangle = (double)renderer.scene_bytes /
+                              (double)(scene.unique_triangles + scene.lines + scene.points);
+    rs_work work;
+    if (!measure_work(job, &work, err)) return false;
+    out->floor = floor_of(&job->view, views, &work, run->bandwidth);
+    return true;
 }
 
 /* With a renderer of its own, so that no workload inherits another's queues. */
-static bool run_workload(const workload *work, const options *chosen, gl_peer *peer, result *out,
-                         rs_error *err) {
+static bool run_workload(const bench *run, const workload *work, result *out) {
+    const options *chosen = &run->chosen;
+    rs_error *err = &out->failure;
     const double start = rs_clock_ms();
     frame_job job = {.frames = chosen->frames,
                      .restless = work->restless,
                      .orbit = chosen->orbit,
+                     .frontal = work->frontal,
                      .views = work->views};
-    rs_scene *scene = workload_create(work, chosen->model_paths[work->model], &job.view, err);
-    if (!scene) return false;
-    job.scene = scene;
+    job.scene = workload_create(work, chosen->model_paths[work->model], &job.view, err);
+    if (!job.scene) return false;
     job.view.occlusion = chosen->occlusion;
     job.renderer = rs_renderer_create(&chosen->renderer, err);
-    bool ok = job.renderer && (!chosen->shuffle || workload_shuffle(scene, err)) &&
-              rs_renderer_upload(job.renderer, scene, err);
+    const bool loaded = job.renderer && (!chosen->shuffle || workload_shuffle(job.scene, err)) &&
+                        rs_renderer_upload(job.renderer, job.scene, err);
     out->load_seconds = (rs_clock_ms() - start) / 1e3;
 
-    ok = ok && measure_rastrum(&job, &out->ms, err);
-    if (ok) {
-        const rs_scene_info info = rs_scene_describe(scene);
-        out->primitives = info.triangles + info.lines + info.points;
-        out->bytes_per_triangle = (double)rs_renderer_describe(job.renderer).scene_bytes /
-                                  (double)(info.unique_triangles + info.lines + info.points);
-    }
-    if (ok && chosen->kernels) ok = measure_kernels(&job, &out->kernels, err);
-    if (ok && peer && !work->without_peer)
-        ok = measure_peer(&job, peer, &out->peer_ms, &out->differs, err);
+    bool ok = loaded && run_rastrum(run, &job, out);
+    for (size_t i = 0; out->ms > 0 && work->with_peers && i < PEER_COUNT; i++)
+        if (run->peers[i] && !run_peer(&job, DRIVERS[i], run->peers[i], &out->peers[i])) ok = false;
     rs_renderer_destroy(job.renderer);
-    rs_scene_destroy(scene);
+    rs_scene_destroy(job.scene);
     return ok;
 }
 
-static void print_heading(void) {
-    printf("\nTimes are median milliseconds; the target is an H100's. 'cover' counts the pixels "
-           "that only\none of the two draws, and 'id' those where they draw different triangles.\n"
-           "\n%-12s %12s %9s %12s %9s %7s %6s %7s %9s %6s\n",
-           "workload", "primitives", "rastrum", "target", "OpenGL", "ratio", "cover", "id",
-           "bytes/tri", "load s");
-}
-
-static const char *verdict(double ms, double target_ms, bool on_gpu) {
-    if (!on_gpu || target_ms == 0) return "";
-    return ms <= target_ms ? "met" : "missed";
-}
-
-static void print_row(const workload *work, const result *row, bool on_gpu) {
-    printf("%-12s %12llu %9.3f %5.3g %-6s  ", work->name, (unsigned long long)row->primitives,
-           row->ms, work->target_ms, verdict(row->ms, work->target_ms, on_gpu));
-    if (row->peer_ms > 0)
-        printf("%9.3f %6.1fx %6zu %7zu", row->peer_ms, row->peer_ms / row->ms,
-               row->differs.coverage, row->differs.triangle);
-    else
-        printf("%9s %7s %6s %7s", "-", "-", "-", "-");
-    if (on_gpu)
-        printf(" %9.1f", row->bytes_per_triangle);
-    else
-        printf(" %9s", "-"); /* the CPU reads the scene where it lies */
-    printf(" %6.2f\n", row->load_seconds);
-
-    for (uint32_t i = 0; i < row->kernels.count; i++)
-        printf("  %s %.3f", row->kernels.names[i], row->kernels.ms[i]);
-    if (row->kernels.count) printf("\n");
-}
-
-static bool report_workload(const workload *work, const options *chosen, gl_peer *peer) {
-    if (work->model && !chosen->model_paths[work->model]) {
+static bool report_workload(bench *run, const workload *work) {
+    if (work->model && !run->chosen.model_paths[work->model]) {
         printf("%-12s skipped: it needs %s FILE\n", work->name, MODEL_FLAGS[work->model]);
         return true;
     }
     result row = {0};
-    rs_error err;
-    bool ok = run_workload(work, chosen, peer, &row, &err);
-    if (row.primitives) print_row(work, &row, chosen->renderer.backend == RS_BACKEND_CUDA);
-    if (ok && row.differs.coverage > COVERAGE_TOLERANCE)
-        ok = rs_fail(&err, RS_ERR_LIMIT, "coverage differs from OpenGL's in more than %d pixels",
-                     COVERAGE_TOLERANCE);
-    if (!ok) printf("%-12s FAILED: %s\n", work->name, err.message);
+    const bool ok = run_workload(run, work, &row);
+    report_row(&run->report, work, &row);
     return ok;
 }
 
-static bool report_environment(const options *chosen) {
-    double ms = 0;
-    rs_error err;
-    const bool ok = measure_environment(&chosen->renderer, chosen->environment_path, &ms, &err);
-    if (ok)
-        printf("%-12s %12s %9.3f %5d %s\n", "environment", "-", ms, ENVIRONMENT_TARGET_MS,
-               verdict(ms, ENVIRONMENT_TARGET_MS, chosen->renderer.backend == RS_BACKEND_CUDA));
-    else
-        printf("%-12s FAILED: %s\n", "environment", err.message);
+static bool report_environment(bench *run) {
+    result row = {0};
+    const bool ok = measure_environment(&run->chosen.renderer, run->chosen.environment_path,
+                                        &row.ms, &row.failure);
+    report_row(&run->report, &ENVIRONMENT, &row);
     return ok;
 }
 
@@ -239,24 +234,24 @@ static int complain(const rs_error *err, int status) {
 }
 
 int main(int argc, char **argv) {
-    options chosen = {.frames = DEFAULT_FRAMES};
+    bench run = {.chosen.frames = DEFAULT_FRAMES};
     rs_error err;
-    if (!parse_options(argc, argv, &chosen, &err)) return complain(&err, EXIT_USAGE);
-    if (chosen.help) {
+    if (!parse_options(argc, argv, &run.chosen, &err)) return complain(&err, EXIT_USAGE);
+    if (run.chosen.help) {
         print_help();
         return EXIT_SUCCESS;
     }
     setlinebuf(stdout); /* rows appear as they finish, through a pipe too */
-    if (!choose_backend(&chosen.renderer, &err)) return complain(&err, EXIT_FAILURE);
-    gl_peer *peer = chosen.no_peer ? NULL : open_peer(chosen.renderer.backend);
+    if (!choose_backend(&run, &err)) return complain(&err, EXIT_FAILURE);
+    open_peers(&run);
 
-    print_heading();
+    report_heading(&run.report);
     bool ok = true;
-    for (size_t i = 0; i < WORKLOAD_COUNT; i++) {
-        const bool wanted = chosen.named ? chosen.named >> i & 1 : !WORKLOADS[i].only_when_named;
-        if (wanted && !report_workload(&WORKLOADS[i], &chosen, peer)) ok = false;
-    }
-    if (chosen.environment_path && !report_environment(&chosen)) ok = false;
-    gl_peer_close(peer);
+    for (size_t i = 0; i < WORKLOAD_COUNT; i++)
+        if (is_wanted(&run.chosen, i) && !report_workload(&run, &WORKLOADS[i])) ok = false;
+    if (run.chosen.environment_path && !report_environment(&run)) ok = false;
+    gl_peer_close(run.peers[PEER_OPENGL]);
+    nvdiffrast_peer_close(run.peers[PEER_NVDIFFRAST]);
+    if (!report_end(&run.report, run.chosen.json_path, &err)) return complain(&err, EXIT_FAILURE);
     return ok && !ferror(stdout) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -7,9 +7,10 @@
 
 enum {
     WARM_UP_MS = 100,      /* for an idle GPU's clocks to rise */
-    TIME_BUDGET_MS = 1500, /* past this, MIN_FRAMES are enough */
+    TIME_BUDGET_MS = 1000, /* past this, MIN_FRAMES are enough */
     MIN_FRAMES = 3,
-    ENVIRONMENT_TRIALS = 5
+    ENVIRONMENT_TRIALS = 5,
+    STRAY_PIXELS = 100 /* that a peer may differ in, away from any outline */
 };
 
 static const double TREMOR = 1e-4; /* scene units */
@@ -18,7 +19,7 @@ static const double TREMOR = 1e-4; /* scene units */
 static const double ORBIT_STEP = 0.381966;
 
 /* Draws one frame, and gives the times that it measures: always the same number of them. */
-typedef bool draw_function(void *context, double times[MAX_KERNELS], rs_error *err);
+typedef bool draw_function(void *context, double *times, rs_error *err);
 
 static int compare_doubles(const void *a, const void *b) {
     const double left = *(const double *)a, right = *(const double *)b;
@@ -61,31 +62,31 @@ static bool tremble(const frame_job *job, rs_error *err) {
     return rs_scene_set_transform(job->scene, 0, moved.m, err);
 }
 
+/* Returns how many there are. */
+static uint32_t place_cameras(const frame_job *job, rs_camera cameras[MAX_VIEWS]) {
+    double turns = job->drawn * ORBIT_STEP;
+    if (job->frontal) turns = (2 * fmod(turns, 1) - 1) * SWING_DEGREES / 360;
+    cameras[0] = job->orbit ? orbit_camera(job->view.camera, turns) : job->view.camera;
+    for (uint32_t i = 1; i < job->views; i++)
+        cameras[i] = orbit_camera(cameras[0], (double)i / job->views);
+    return job->views ? job->views : 1;
+}
+
 static bool draw_frame(void *context, double times[MAX_KERNELS], rs_error *err) {
     frame_job *job = context;
-    rs_view view = job->view;
-    if (job->orbit) view.camera = orbit_camera(view.camera, job->drawn * ORBIT_STEP);
     if (job->restless && !tremble(job, err)) return false;
     rs_camera cameras[MAX_VIEWS];
-    cameras[0] = view.camera;
-    for (uint32_t i = 1; i < job->views; i++)
-        cameras[i] = orbit_camera(view.camera, (double)i / job->views);
+    const uint32_t count = place_cameras(job, cameras);
     const double start = rs_clock_ms();
-    if (!rs_render_views(job->renderer, job->scene, &view, cameras, job->views ? job->views : 1,
-                         err))
-        return false;
+    if (!rs_render_views(job->renderer, job->scene, &job->view, cameras, count, err)) return false;
     const double call_ms = rs_clock_ms() - start;
     job->drawn++;
     const rs_frame_report report = rs_renderer_report(job->renderer);
     if (!job->view.time_kernels)
-        times[0] = job->views && view.pass == RS_PASS_FULL ? call_ms : report.frame_ms;
+        times[0] = job->views && job->view.pass == RS_PASS_FULL ? call_ms : report.frame_ms;
     for (uint32_t i = 0; i < report.kernel_count && i < MAX_KERNELS; i++)
         times[i] = report.kernels[i].ms;
     return true;
-}
-
-static bool draw_peer(void *context, double times[MAX_KERNELS], rs_error *err) {
-    return gl_peer_draw(context, times, err);
 }
 
 bool measure_rastrum(const frame_job *job, double *median_ms, rs_error *err) {
@@ -102,6 +103,23 @@ bool measure_kernels(const frame_job *job, kernel_medians *medians, rs_error *er
         return rs_fail(err, RS_ERR_LIMIT, "a frame has more than %d kernels", MAX_KERNELS);
     medians->count = report.kernel_count;
     for (uint32_t i = 0; i < medians->count; i++) medians->names[i] = report.kernels[i].name;
+    return true;
+}
+
+static bool draw_once(frame_job job, rs_error *err) {
+    double ignored[MAX_KERNELS];
+    return draw_frame(&job, ignored, err);
+}
+
+bool measure_work(const frame_job *job, rs_work *work, rs_error *err) {
+    frame_job counted = *job;
+    counted.view.pass = RS_PASS_FULL;
+    /* The first frame gives the second the hints for culling that a timed one has. */
+    if (!draw_once(counted, err)) return false;
+    counted.view.count_work = true;
+    counted.drawn++;
+    if (!draw_once(counted, err)) return false;
+    *work = rs_renderer_report(job->renderer).work;
     return true;
 }
 
@@ -142,33 +160,52 @@ bool measure_environment(const rs_renderer_desc *desc, const char *path, double 
     return ok;
 }
 
-static bool compare_ids(const frame_job *job, gl_peer *peer, disagreement *differs, rs_error *err) {
-    rs_view view = job->view;
-    view.pass = RS_PASS_FULL;
-    view.outputs = RS_OUTPUT_IDS;
-    const size_t pixels = (size_t)view.width * view.height;
-    int32_t(*ours)[2] = rs_alloc(2 * pixels, sizeof *ours, err);
-    if (!ours) return false;
-    int32_t(*theirs)[2] = ours + pixels;
-
-    const bool ok =
-        rs_render(job->renderer, job->scene, &view, err) &&
-        rs_renderer_read(job->renderer, RS_OUTPUT_IDS, ours, pixels * sizeof *ours, err) &&
-        gl_peer_read(peer, (int32_t *)theirs, NULL, err);
-    *differs = (disagreement){0};
+/* A peer that snaps to 1/n pixel moves an outline by less than that, so it may differ in one pixel
+ * to n of the outline's length. */
+static disagreement compare_ids(int32_t (*ours)[2], int32_t (*theirs)[2], size_t pixels,
+                                size_t width, uint32_t subpixels) {
+    disagreement differs = {0};
+    size_t outline = 0;
     for (size_t i = 0; i < pixels; i++) {
-        if ((ours[i][0] < 0) != (theirs[i][0] < 0))
-            differs->coverage++;
+        const bool empty = ours[i][0] < 0;
+        outline += i >= 1 && empty != (ours[i - 1][0] < 0);
+        outline += i >= width && empty != (ours[i - width][0] < 0);
+        if (empty != (theirs[i][0] < 0))
+            differs.coverage++;
         else if (ours[i][0] != theirs[i][0] || ours[i][1] != theirs[i][1])
-            differs->triangle++;
+            differs.triangle++;
     }
+    differs.allowed = STRAY_PIXELS + outline / subpixels;
+    return differs;
+}
+
+static bool check_peer(const frame_job *job, const peer_driver *driver, void *peer,
+                       disagreement *differs, rs_error *err) {
+    frame_job alike = *job;
+    alike.view.pass = RS_PASS_FULL;
+    alike.view.outputs = RS_OUTPUT_IDS;
+    if (!driver->culls) alike.view.cull = RS_CULL_NONE;
+    const size_t pixels =
+        (size_t)job->view.width * job->view.height * (job->views ? job->views : 1);
+    int32_t(*ours)[2] = rs_alloc(pixels, sizeof *ours, err);
+    int32_t(*theirs)[2] = rs_alloc(pixels, sizeof *theirs, err);
+    uint32_t *numbers = rs_alloc(pixels, sizeof *numbers, err);
+    const bool ok =
+        ours && theirs && numbers && driver->read(peer, numbers, err) &&
+        peer_find_ids(job->scene, numbers, pixels, theirs, err) && draw_once(alike, err) &&
+        rs_renderer_read(job->renderer, RS_OUTPUT_IDS, ours, pixels * sizeof *ours, err);
+    if (ok) *differs = compare_ids(ours, theirs, pixels, job->view.width, driver->subpixels);
     free(ours);
+    free(theirs);
+    free(numbers);
     return ok;
 }
 
-bool measure_peer(const frame_job *job, gl_peer *peer, double *median_ms, disagreement *differs,
-                  rs_error *err) {
-    return gl_peer_load(peer, job->scene, &job->view, err) &&
-           measure(draw_peer, peer, job->frames, median_ms, 1, err) &&
-           compare_ids(job, peer, differs, err);
+bool measure_peer(const frame_job *job, const peer_driver *driver, void *peer, double *median_ms,
+                  disagreement *differs, rs_error *err) {
+    rs_camera cameras[MAX_VIEWS];
+    const peer_frame frame = {job->scene, &job->view, cameras, place_cameras(job, cameras)};
+    return driver->load(peer, &frame, err) &&
+           measure(driver->draw, peer, job->frames, median_ms, 1, err) &&
+           check_peer(job, driver, peer, differs, err);
 }

@@ -79,18 +79,34 @@ static bool build_field(const workload *self, rs_scene *scene, rs_view *view, rs
     return spread(scene, self->side, 2.2, 0, err);
 }
 
-/* A lump of about so many triangles, from 12, that is like no other. */
+enum { FEWEST_LUMP_TRIANGLES = 12, MOST_LUMP_TRIANGLES = 500 };
+
+/* An ellipsoid with radii of its own: two poles, and between them rings of vertices that make as
+ * many of the triangles as they can. */
 static rs_mesh add_lump(rs_scene *scene, uint32_t triangles, unsigned short seed[3],
                         rs_error *err) {
-    rs_mesh_data lump = {0};
-    const rs_shape_desc ball = {RS_SHAPE_SPHERE, .segments = (uint32_t)sqrt(triangles + 1) + 1};
-    const rs_shape_desc box = {RS_SHAPE_BOX, .segments = 1};
-    if (!rs_shape_create(triangles < 24 ? &box : &ball, &lump, err)) return (rs_mesh){0};
-    const float size[3] = {(float)(0.35 + 0.15 * erand48(seed)),
-                           (float)(0.35 + 0.15 * erand48(seed)),
-                           (float)(0.35 + 0.15 * erand48(seed))};
-    for (size_t i = 0; i < 3 * (size_t)lump.vertex_count; i++) lump.positions[i] *= size[i % 3];
-    return rs_scene_adopt_mesh(scene, &lump, err);
+    const uint32_t rings = (uint32_t)sqrt(triangles / 5.0), around = triangles / (2 * rings);
+    const uint32_t north = rings * around, south = north + 1;
+    double radii[3];
+    for (int axis = 0; axis < 3; axis++) radii[axis] = 0.35 + 0.15 * erand48(seed);
+
+    float positions[MOST_LUMP_TRIANGLES / 2 + 2][3] = {{0}};
+    uint32_t indices[MOST_LUMP_TRIANGLES / 2][6];
+    positions[north][1] = (float)radii[1];
+    positions[south][1] = (float)-radii[1];
+    for (uint32_t i = 0; i < north; i++) {
+        const uint32_t ring = i / around, next = ring * around + (i + 1) % around;
+        const double down = M_PI * (ring + 1) / (rings + 1), turn = 2 * M_PI * i / around;
+        positions[i][0] = (float)(radii[0] * sin(down) * sin(turn));
+        positions[i][1] = (float)(radii[1] * cos(down));
+        positions[i][2] = (float)(radii[2] * sin(down) * cos(turn));
+        const uint32_t above = ring > 0 ? i - around : north;
+        const uint32_t below = ring + 1 < rings ? next + around : south;
+        memcpy(indices[i], (uint32_t[]){i, next, above, next, i, below}, sizeof indices[i]);
+    }
+    const rs_mesh_desc lump = {south + 1, 2 * north, (uint32_t *)indices,
+                               .positions = (float *)positions};
+    return rs_scene_add_mesh(scene, &lump, err);
 }
 
 /* Different meshes of 12 to 500 triangles, side by side on a wall that is as high as the view. */
@@ -109,9 +125,11 @@ static bool build_wall(const workload *self, rs_scene *scene, rs_view *view, rs_
     for (uint32_t i = 0; i < self->detail; i++) {
         const uint32_t row = i / COLUMNS, column = i % COLUMNS;
         const double x = column - (COLUMNS - 1) / 2.0, y = row - (rows - 1) / 2.0;
+        const uint32_t triangles =
+            FEWEST_LUMP_TRIANGLES +
+            (uint32_t)nrand48(seed) % (MOST_LUMP_TRIANGLES - FEWEST_LUMP_TRIANGLES + 1);
         const rs_instance_desc brick = {
-            add_lump(scene, 12 + (uint32_t)(488 * erand48(seed)), seed, err),
-            materials[i % MATERIALS],
+            add_lump(scene, triangles, seed, err), materials[i % MATERIALS],
             .transform = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, x, y, 0, 1}};
         if (!brick.mesh.id || !rs_scene_add_instance(scene, &brick, err)) return false;
     }
@@ -202,36 +220,40 @@ static bool build_points(const workload *self, rs_scene *scene, rs_view *view, r
 }
 
 const workload WORKLOADS[] = {
-    {"bunny", 0.028, .model = MODEL_BUNNY, .build = build_bunny},
-    {"dense-1m", 0.035, .build = build_dense, .detail = 287},
-    {"dense-16m", 0.10, .build = build_dense, .detail = 1148},
-    {"dense-100m", 0.35, .build = build_dense, .detail = 2884},
-    {"crowd", 0.30, .model = MODEL_BUNNY, .build = build_crowd},
-    {"throng", .model = MODEL_BUNNY, .without_peer = true, .build = build_throng},
-    {"confetti-5", 0.14, .build = build_confetti, .detail = 1000000, .radius = 5},
-    {"confetti-20", 0.054, .build = build_confetti, .detail = 100000, .radius = 20},
-    {"confetti-200", 0.060, .build = build_confetti, .detail = 4000, .radius = 200},
-    {"wall", 0.3, .build = build_wall, .detail = 100000},
-    {"views-256", 0.17, .model = MODEL_BUNNY, .without_peer = true, .build = build_bunny,
+    {"bunny", 0.028, .model = MODEL_BUNNY, .with_peers = true, .build = build_bunny},
+    {"dense-1m", 0.035, .with_peers = true, .build = build_dense, .detail = 287},
+    {"dense-16m", 0.10, .with_peers = true, .build = build_dense, .detail = 1148},
+    {"dense-100m", 0.35, .with_peers = true, .heavy = true, .build = build_dense, .detail = 2884},
+    {"crowd", 0.30, .model = MODEL_BUNNY, .with_peers = true, .build = build_crowd},
+    {"throng", .model = MODEL_BUNNY, .build = build_throng},
+    {"confetti-5", 0.14, .with_peers = true, .frontal = true, .build = build_confetti,
+     .detail = 1000000, .radius = 5},
+    {"confetti-20", 0.054, .with_peers = true, .frontal = true, .build = build_confetti,
+     .detail = 100000, .radius = 20},
+    {"confetti-200", 0.060, .with_peers = true, .frontal = true, .build = build_confetti,
+     .detail = 4000, .radius = 200},
+    {"wall", 0.3, .with_peers = true, .frontal = true, .build = build_wall, .detail = 100000},
+    {"views-256", 0.17, .model = MODEL_BUNNY, .with_peers = true, .build = build_bunny,
      .width = 256, .height = 256, .views = 256},
     /* 300,000 views a second */
-    {"thumbnails", 3.41, .model = MODEL_BUNNY, .without_peer = true, .build = build_bunny,
-     .width = 128, .height = 128, .views = 1024, .shaded = true},
-    {"sponza", 0.6, .model = MODEL_SPONZA, .without_peer = true, .build = build_sponza},
-    {"sponza-4k", 2, .model = MODEL_SPONZA, .without_peer = true, .build = build_sponza,
-     .width = 3840, .height = 2160},
-    {"sponza-8k", 8, .model = MODEL_SPONZA, .without_peer = true, .build = build_sponza,
-     .width = 7680, .height = 4320},
-    {"sponza-sun", 1.5, .model = MODEL_SPONZA, .without_peer = true, .restless = true,
-     .build = build_sponza_sun},
-    {"layers-64", 8, .without_peer = true, .build = build_layers, .detail = 64},
-    {"points-100m", 3, .without_peer = true, .build = build_points, .detail = 100000000},
-    {"field-100b", 6, .without_peer = true, .build = build_field, .detail = 287, .side = 320},
-    {"field-shaded", 8, .without_peer = true, .build = build_field, .detail = 287, .side = 320,
+    {"thumbnails", 3.41, "timed by the clock, over the whole call for 1024 shaded views",
+     MODEL_BUNNY, .heavy = true, .build = build_bunny, .width = 128, .height = 128, .views = 1024,
      .shaded = true},
-    {"field-4k", 22, .without_peer = true, .build = build_field, .detail = 287, .side = 320,
-     .width = 3840, .height = 2160, .shaded = true},
-    {"field-1t", .without_peer = true, .build = build_field, .detail = 287, .side = 1006},
+    {"sponza", 0.6, .model = MODEL_SPONZA, .frontal = true, .build = build_sponza},
+    {"sponza-4k", 2, .model = MODEL_SPONZA, .frontal = true, .build = build_sponza, .width = 3840,
+     .height = 2160},
+    {"sponza-8k", 8, .model = MODEL_SPONZA, .heavy = true, .frontal = true, .build = build_sponza,
+     .width = 7680, .height = 4320},
+    {"sponza-sun", 1.5, .model = MODEL_SPONZA, .frontal = true, .restless = true,
+     .build = build_sponza_sun},
+    {"layers-64", 8, .heavy = true, .frontal = true, .build = build_layers, .detail = 64},
+    {"points-100m", 3, .heavy = true, .build = build_points, .detail = 100000000},
+    {"field-100b", 6, .heavy = true, .build = build_field, .detail = 287, .side = 320},
+    {"field-shaded", 8, .heavy = true, .build = build_field, .detail = 287, .side = 320,
+     .shaded = true},
+    {"field-4k", 22, .heavy = true, .build = build_field, .detail = 287, .side = 320, .width = 3840,
+     .height = 2160, .shaded = true},
+    {"field-1t", .heavy = true, .build = build_field, .detail = 287, .side = 1006},
 };
 const size_t WORKLOAD_COUNT = RS_COUNT_OF(WORKLOADS);
 

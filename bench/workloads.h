@@ -10,8 +10,11 @@ typedef struct workload workload;
 struct workload {
     const char *name;
     double target_ms; /* on an H100 */
+    const char *note; /* what a reader of its row should know, or NULL */
     model_file model;
-    bool only_when_named, without_peer;
+    bool with_peers;
+    bool heavy;    /* minutes on a CPU */
+    bool frontal;  /* from the side it is another scene, so an orbit only swings */
     bool restless; /* an instance moves before each frame, so that no shadow can be kept */
 
     /* Completes `scene`, which holds the model or nothing, and changes what differs in `view`. */

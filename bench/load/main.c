@@ -170,7 +170,7 @@ static void print_help(void) {
     printf("Usage: rastrum-bench-load --folder DIR [OPTION]... [PART]...\n"
            "Times loading from the page cache, as the fastest of up to %d runs.\n\n"
            "  --folder DIR    where the input files are written, one at a time; it needs 2 GB\n"
-           "  --program PATH  the rastrum program, for dense and helmet\n"
+           "  --program PATH  the rastrum program, or its name on the PATH, for dense and helmet\n"
            "  --helmet FILE   DamagedHelmet.glb\n"
            "  --scale X       multiplies the size of every input (1)\n"
            "  --keep          leave the input files and the last picture in the folder\n\nParts:\n",

@@ -19,8 +19,11 @@ static frame draw_with_peer(const rs_scene *scene, rs_view view) {
     image.depth = test_array(image.pixels, sizeof *image.depth);
     rs_error err;
     double ms = 0;
-    assert_ok(gl_peer_load(peer, scene, &view, &err) && gl_peer_draw(peer, &ms, &err) &&
-                  gl_peer_read(peer, (int32_t *)image.ids, image.depth, &err),
+    uint32_t *numbers = test_array(image.pixels, sizeof *numbers);
+    assert_ok(GL_PEER.load(peer, &(peer_frame){scene, &view, &view.camera, 1}, &err) &&
+                  GL_PEER.draw(peer, &ms, &err) && GL_PEER.read(peer, numbers, &err) &&
+                  peer_find_ids(scene, numbers, image.pixels, (int32_t(*)[2])image.ids, &err) &&
+                  gl_peer_read_depth(peer, image.depth, &err),
               &err);
     return image;
 }
