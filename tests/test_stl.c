@@ -110,7 +110,7 @@ static void gentle_edges_are_smooth_and_steep_ones_sharp_at_any_scale(void **sta
 
 static void a_long_file_keeps_its_order_and_shares_vertices(void **state) {
     (void)state;
-    enum { COUNT = 20000 };
+    enum { COUNT = 70000 }; /* three binary chunks, the last of them short */
     static facet strip[COUNT];
     for (int i = 0; i < COUNT; i++) {
         for (int j = 0; j < 3; j++) {
@@ -127,6 +127,23 @@ static void a_long_file_keeps_its_order_and_shares_vertices(void **state) {
         for (size_t j = 0; j < 3 * (size_t)COUNT; j++)
             assert_floats(obj_corner(mesh, mesh->positions, 3, j), strip[j / 3].corners[j % 3], 3);
     }
+}
+
+/* The roof's halves are read by different tasks, and one has its ridge at minus zero. */
+static void an_edge_is_smooth_however_far_apart_the_file_has_its_facets(void **state) {
+    (void)state;
+    enum { COUNT = 40000 };
+    static facet facets[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        const float height = (float)(i + 1);
+        facets[i] = (facet){{{0, 0, height}, {1, 0, height}, {0, 1, height}}};
+    }
+    facets[0] = (facet){{{0, 0, 0}, {1, 0, -0.2F}, {0, 1, 0}}};
+    facets[COUNT - 1] = (facet){{{-0.0F, 0, 0}, {-0.0F, 1, 0}, {-1, 0, -0.2F}}};
+    const rs_mesh_data *mesh =
+        obj_mesh(obj_expect_path(write_binary(facets, COUNT, COUNT, 0), 0), 0);
+    assert_xyz(obj_corner(mesh, mesh->normals, 3, 0), 0, 0, 1);
+    assert_xyz(obj_corner(mesh, mesh->normals, 3, 3 * (size_t)(COUNT - 1)), 0, 0, 1);
 }
 
 static void undefined_facets_are_dropped_with_a_warning(void **state) {
@@ -162,6 +179,7 @@ int main(void) {
         cmocka_unit_test(each_solid_with_facets_is_a_named_instance),
         cmocka_unit_test(gentle_edges_are_smooth_and_steep_ones_sharp_at_any_scale),
         cmocka_unit_test(a_long_file_keeps_its_order_and_shares_vertices),
+        cmocka_unit_test(an_edge_is_smooth_however_far_apart_the_file_has_its_facets),
         cmocka_unit_test(undefined_facets_are_dropped_with_a_warning),
         cmocka_unit_test(errors_give_the_place_the_value_and_the_cause),
     };

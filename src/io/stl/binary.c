@@ -9,7 +9,10 @@ enum {
     HEADER_BYTES = 84,
     FACET_BYTES = 50,
     NORMAL_BYTES = 12,
-    CHUNK_FACETS = RS_CHUNK_SIZE(1 << 14)
+    CORNER_BYTES = 12,
+    CHUNK_FACETS = RS_CHUNK_SIZE(1 << 15),
+    HASH_BITS = 16, /* four slots to each vertex of a chunk of a closed surface */
+    LOOKAHEAD = 64  /* facets; the processor's own prefetch stops at every page */
 };
 
 static uint32_t word_at(const void *bytes) {
@@ -55,43 +58,108 @@ static bool count_facets(const rs_reader *reader, size_t *count) {
     if (promised < held)
         rs_warn(reader, "byte 80: the header counts %zu triangles, but there is room for %zu; %s",
                 promised, held, uncounted ? "all are read" : "the rest is ignored");
-    return *count <= RS_MAX_TRIANGLES ||
-           rs_fail(reader->err, RS_ERR_LIMIT, "there are %zu triangles; the limit is %d", *count,
-                   RS_MAX_TRIANGLES);
-}
-
-bool rs_stl_split_binary(rs_stl_model *model) {
-    size_t count;
-    if (!count_facets(model->reader, &count)) return false;
-    const char *facets = (const char *)model->reader->bytes.data + HEADER_BYTES;
-    for (size_t first = 0; first < count; first += CHUNK_FACETS) {
-        const size_t end = first + CHUNK_FACETS < count ? first + CHUNK_FACETS : count;
-        const rs_stl_chunk chunk = {
-            .source = {facets + first * FACET_BYTES, facets + end * FACET_BYTES}};
-        if (!RS_LIST_PUSH(&model->chunks, chunk, model->reader->err)) return false;
-    }
     return true;
 }
 
-static double float_at(const char *bytes) {
-    const uint32_t word = word_at(bytes);
-    float value;
-    memcpy(&value, &word, sizeof value);
-    return value;
+/* The facets are read twice, so that indices and positions go straight to the mesh. That is quicker
+ * than the fresh memory that each chunk would need to hold them in between. */
+typedef struct facet_job {
+    const uint8_t *corners; /* of the first facet */
+    rs_mesh_data *mesh;
+    uint32_t *vertices; /* in each chunk, and then before each */
+    atomic_bool out_of_memory;
+} facet_job;
+
+static size_t facets_in(const facet_job *job, size_t chunk) {
+    const size_t left = job->mesh->triangle_count - chunk * CHUNK_FACETS;
+    return left < CHUNK_FACETS ? left : CHUNK_FACETS;
 }
 
-bool rs_stl_read_binary(rs_stl_chunk *chunk) {
-    const size_t corners = 3 * (rs_text_size(chunk->source) / FACET_BYTES);
-    if (!rs_welder_begin(&chunk->welder, corners, &chunk->error) ||
-        !RS_LIST_RESERVE(&chunk->indices, corners, &chunk->error))
-        return false;
-    for (const char *facet = chunk->source.at; facet < chunk->source.end; facet += FACET_BYTES) {
-        for (size_t corner = 0; corner < 3; corner++) {
-            const char *at = facet + NORMAL_BYTES + 12 * corner;
-            if (!rs_stl_add_corner(chunk,
-                                   (rs_dvec3){float_at(at), float_at(at + 4), float_at(at + 8)}))
-                return false;
+static uint32_t hash_corner(const uint8_t *corner) {
+    const uint64_t odd = UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t hash = (word_at(corner) | (uint64_t)word_at(corner + 4) << 32) * odd;
+    hash = (hash ^ hash >> 32 ^ word_at(corner + 8)) * odd;
+    return (uint32_t)(hash >> (64 - HASH_BITS));
+}
+
+/* Numbers a chunk's vertices in the order of their first use. Like rs_weld it remembers only the
+ * last corner with each hash, but it compares with the file itself. */
+static void weld_chunk(void *context, size_t chunk) {
+    facet_job *job = context;
+    uint32_t *recent = rs_alloc(1 << HASH_BITS, sizeof *recent, NULL); /* 4 facet + corner + 1 */
+    if (!recent) {
+        job->out_of_memory = true;
+        return;
+    }
+    const uint8_t *corners = job->corners + chunk * CHUNK_FACETS * FACET_BYTES;
+    uint32_t(*indices)[3] = (uint32_t(*)[3])job->mesh->indices + chunk * CHUNK_FACETS;
+    const size_t facets = facets_in(job, chunk);
+    uint32_t count = 0;
+    for (size_t facet = 0; facet < facets; facet++) {
+        for (size_t i = 0; i < 3; i++) {
+            const uint8_t *corner = corners + facet * FACET_BYTES + i * CORNER_BYTES;
+            uint32_t *slot = &recent[hash_corner(corner)];
+            const size_t last = *slot / 4, last_i = *slot % 4 - 1;
+            if (*slot && memcmp(corner, corners + last * FACET_BYTES + last_i * CORNER_BYTES,
+                                CORNER_BYTES) == 0) {
+                indices[facet][i] = indices[last][last_i];
+            } else {
+                indices[facet][i] = count++;
+                *slot = (uint32_t)(4 * facet + i + 1);
+            }
         }
     }
-    return true;
+    job->vertices[chunk] = count;
+    free(recent);
+}
+
+static void gather_chunk(void *context, size_t chunk) {
+    const facet_job *job = context;
+    const uint8_t *corners = job->corners + chunk * CHUNK_FACETS * FACET_BYTES;
+    uint32_t(*indices)[3] = (uint32_t(*)[3])job->mesh->indices + chunk * CHUNK_FACETS;
+    const size_t facets = facets_in(job, chunk);
+    const uint32_t first = job->vertices[chunk];
+    size_t next = first;
+    for (size_t facet = 0; facet < facets; facet++) {
+        if (facet + LOOKAHEAD < facets)
+            __builtin_prefetch(corners + (facet + LOOKAHEAD) * FACET_BYTES);
+        for (size_t i = 0; i < 3; i++) {
+            if ((indices[facet][i] += first) != next) continue;
+            const uint8_t *corner = corners + facet * FACET_BYTES + i * CORNER_BYTES;
+            const uint32_t words[3] = {word_at(corner), word_at(corner + 4), word_at(corner + 8)};
+            memcpy(job->mesh->positions + 3 * next++, words, sizeof words);
+        }
+    }
+}
+
+static bool read_facets(const rs_reader *reader, facet_job *job, size_t chunks) {
+    const rs_progress progress = rs_percent(reader->progress, RS_RAW_READ_PERCENT);
+    if (!rs_parallel_step(0, chunks, weld_chunk, job, rs_percent(progress, 70), reader->err))
+        return false;
+    if (job->out_of_memory)
+        return rs_fail(reader->err, RS_ERR_MEMORY, "out of memory for joining vertices");
+    rs_mesh_data *mesh = job->mesh;
+    for (size_t i = 0; i < chunks; i++) {
+        const uint32_t own = job->vertices[i];
+        job->vertices[i] = mesh->vertex_count;
+        mesh->vertex_count += own;
+    }
+    mesh->positions = rs_alloc(mesh->vertex_count, sizeof(float[3]), reader->err);
+    return mesh->positions &&
+           rs_parallel_step(0, chunks, gather_chunk, job, rs_percent(progress, 30), reader->err);
+}
+
+bool rs_stl_read_binary(const rs_reader *reader, rs_mesh_data *mesh) {
+    size_t count;
+    if (!count_facets(reader, &count) || !rs_stl_check_count(count, reader->err)) return false;
+    const size_t chunks = (count + CHUNK_FACETS - 1) / CHUNK_FACETS;
+    mesh->triangle_count = (uint32_t)count;
+    mesh->indices = rs_alloc(count, sizeof(uint32_t[3]), reader->err);
+    facet_job job = {.corners = reader->bytes.data + HEADER_BYTES + NORMAL_BYTES,
+                     .mesh = mesh,
+                     .vertices = rs_alloc(chunks, sizeof(uint32_t), reader->err)};
+    const bool ok = mesh->indices && job.vertices && read_facets(reader, &job, chunks);
+    free(job.vertices);
+    rs_file_release(reader->bytes, 0, reader->bytes.size);
+    return ok;
 }

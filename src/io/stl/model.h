@@ -10,7 +10,7 @@ typedef struct rs_stl_solid {
     size_t first_triangle; /* within its chunk */
 } rs_stl_solid;
 
-/* Whole facets, which one thread reads. */
+/* Whole facets of a text, which one thread reads. */
 typedef struct rs_stl_chunk {
     rs_text source;
     rs_welder welder; /* its keys are positions, as doubles */
@@ -19,7 +19,7 @@ typedef struct rs_stl_chunk {
     bool closed;                  /* its last statement is "endsolid" */
     size_t first_vertex, first_triangle;
     rs_error error;
-    const char *error_at; /* within a text, or NULL */
+    const char *error_at; /* or NULL */
 } rs_stl_chunk;
 
 typedef struct rs_stl_model {
@@ -38,11 +38,20 @@ static inline bool rs_stl_add_corner(rs_stl_chunk *chunk, rs_dvec3 position) {
            RS_LIST_PUSH(&chunk->indices, vertex, &chunk->error);
 }
 
-bool rs_stl_is_binary(rs_bytes file);
+static inline bool rs_stl_check_count(size_t triangles, rs_error *err) {
+    if (triangles == 0)
+        return rs_fail(err, RS_ERR_FORMAT,
+                       "there is no geometry to draw: the file has no triangles; the export may "
+                       "have had nothing selected");
+    return triangles <= RS_MAX_TRIANGLES ||
+           rs_fail(err, RS_ERR_LIMIT, "there are %zu triangles; the limit is %d", triangles,
+                   RS_MAX_TRIANGLES);
+}
 
-/* Each encoding divides the file into chunks, and then reads one. */
-bool rs_stl_split_binary(rs_stl_model *model);
-bool rs_stl_read_binary(rs_stl_chunk *chunk);
+bool rs_stl_is_binary(rs_bytes file);
+bool rs_stl_read_binary(const rs_reader *reader, rs_mesh_data *mesh);
+
+/* A text is divided into chunks, and then each is read. */
 bool rs_stl_split_text(rs_stl_model *model);
 bool rs_stl_read_text(const rs_stl_model *model, rs_stl_chunk *chunk);
 

@@ -5,7 +5,7 @@
 static void read_chunk(void *context, size_t index) {
     const rs_stl_model *model = context;
     rs_stl_chunk chunk = model->chunks.items[index]; /* neighbours share cache lines */
-    (void)(model->text.at ? rs_stl_read_text(model, &chunk) : rs_stl_read_binary(&chunk));
+    (void)rs_stl_read_text(model, &chunk);
     rs_welder_end(&chunk.welder);
     model->chunks.items[index] = chunk;
 }
@@ -38,14 +38,8 @@ static bool allocate_mesh(rs_stl_model *model) {
         vertices += chunk->welder.keys.count;
         triangles += chunk->indices.count / 3;
     }
-    if (triangles == 0)
-        return rs_fail(err, RS_ERR_FORMAT,
-                       "there is no geometry to draw: the file has no triangles; the export may "
-                       "have had nothing selected");
-    if (triangles > RS_MAX_TRIANGLES)
-        return rs_fail(err, RS_ERR_LIMIT, "there are %zu triangles; the limit is %d", triangles,
-                       RS_MAX_TRIANGLES);
-    if (model->text.at && !model->chunks.items[model->chunks.count - 1].closed)
+    if (!rs_stl_check_count(triangles, err)) return false;
+    if (!model->chunks.items[model->chunks.count - 1].closed)
         rs_warn(model->reader, "the file ends without \"endsolid\"; it may have been cut off");
     rs_raw_mesh *raw = &model->raw;
     raw->mesh.vertex_count = (uint32_t)vertices;
@@ -71,6 +65,13 @@ static void merge_chunk(void *context, size_t index) {
     for (size_t i = 0; i < chunk->indices.count; i++)
         indices[i] = chunk->indices.items[i] + (uint32_t)chunk->first_vertex;
     free_triangles(chunk);
+}
+
+static bool read_text(rs_stl_model *model) {
+    const rs_reader *reader = model->reader;
+    return rs_stl_split_text(model) && read_chunks(model) && allocate_mesh(model) &&
+           rs_parallel_step(0, model->chunks.count, merge_chunk, model,
+                            rs_percent(reader->progress, 0), reader->err);
 }
 
 /* Makes triangles `first` to `end` a part, if there are any. */
@@ -106,11 +107,8 @@ static bool find_parts(rs_stl_model *model) {
 bool rs_read_stl(const rs_reader *reader) {
     rs_stl_model model = {.reader = reader};
     const bool ok =
-        (rs_stl_is_binary(reader->bytes) ? rs_stl_split_binary(&model)
-                                         : rs_stl_split_text(&model)) &&
-        read_chunks(&model) && allocate_mesh(&model) &&
-        rs_parallel_step(0, model.chunks.count, merge_chunk, &model,
-                         rs_percent(reader->progress, 0), reader->err) &&
+        (rs_stl_is_binary(reader->bytes) ? rs_stl_read_binary(reader, &model.raw.mesh)
+                                         : read_text(&model)) &&
         find_parts(&model) &&
         rs_raw_mesh_mend(reader, &model.raw, rs_percent(reader->progress, RS_RAW_MEND_PERCENT)) &&
         rs_raw_mesh_add(reader, &model.raw, model.parts.items, model.parts.count);
