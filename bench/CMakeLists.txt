@@ -27,3 +27,8 @@ target_link_libraries(rastrum-bench-load PRIVATE rastrum_core ${CMAKE_DL_LIBS})
 
 set_target_properties(rastrum-bench rastrum-bench-load
                       PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+if(RASTRUM_TESTS)
+    # It fails if OpenGL, where there is one, covers other pixels.
+    add_test(NAME bench COMMAND rastrum-bench --backend cpu --frames 1 --json - dense-1m)
+endif()
