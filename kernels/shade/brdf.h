@@ -101,20 +101,28 @@ RS_SHARED rs_vec3 rs_reflect_ray(const rs_surface *surface, rs_vec3 l, float dif
                          split.body * diffuse * n_l * (1 / RS_PI));
 }
 
+RS_SHARED rs_split rs_split_environment(const rs_surface *surface, float n_v, rs_vec3 albedos) {
+    const rs_lobe lobe = {albedos, 1 - surface->roughness, rs_grazing(n_v)};
+    return rs_split_between(surface, rs_all_bounces3(&lobe, surface->f0, surface->specular),
+                            rs_all_bounces3(&lobe, surface->base_color, 1));
+}
+
+RS_SHARED rs_vec3 rs_join(const rs_surface *surface, rs_split split, rs_vec3 mirrored,
+                          rs_vec3 body_light) {
+    return rs_add_scaled(rs_mul(mirrored, split.mirror), rs_mul(body_light, surface->base_color),
+                         split.body);
+}
+
 /* The environment's light, by the split sum (Karis, 2013). `body_light` is what a white body would
  * send to the eye. */
 RS_SHARED rs_vec3 rs_reflect_environment(const rs_frame *frame, const rs_surface *surface,
                                          rs_vec3 body_light) {
     const rs_vec3 n = surface->normal, v = surface->to_eye;
     const float n_v = rs_view_cosine(n, v);
-    const rs_lobe lobe = {rs_lobe_albedos(frame, n_v, surface->roughness), 1 - surface->roughness,
-                          rs_grazing(n_v)};
     const rs_split split =
-        rs_split_between(surface, rs_all_bounces3(&lobe, surface->f0, surface->specular),
-                         rs_all_bounces3(&lobe, surface->base_color, 1));
+        rs_split_environment(surface, n_v, rs_lobe_albedos(frame, n_v, surface->roughness));
     const rs_vec3 mirrored = rs_environment_specular(frame, rs_mirror(n, v), surface->roughness);
-    return rs_add_scaled(rs_mul(mirrored, split.mirror), rs_mul(body_light, surface->base_color),
-                         split.body);
+    return rs_join(surface, split, mirrored, body_light);
 }
 
 #endif

@@ -56,20 +56,33 @@ RS_SHARED rs_octant_point rs_octant_point_of(rs_vec3 direction) {
     return point;
 }
 
-/* Linear within a triangle of the cut-up octahedron. No triangle crosses an edge, and each edge has
- * texels on it, so three loads leave neither a seam nor a crease. */
-RS_SHARED rs_vec3 rs_octahedron_at(const rs_octahedron *map, rs_octant_point point) {
-    const int32_t steps = map->steps, side = 2 * steps + 1;
+/* A triangle of the cut-up octahedron, and a point in it. */
+typedef struct rs_facet {
+    int32_t texels[3];
+    rs_vec3 weights;
+} rs_facet;
+
+RS_SHARED rs_facet rs_facet_at(int32_t steps, rs_octant_point point) {
+    const int32_t side = 2 * steps + 1;
     const float x = point.x * (float)steps, z = point.z * (float)steps;
     const int32_t column = (int32_t)x, row = (int32_t)z;
     const float along_x = x - (float)column, along_z = z - (float)row;
     const int32_t next_x = point.x_sign, next_z = point.z_sign * side;
     const int32_t inner = steps * (side + 1) + column * next_x + row * next_z;
     const float beyond = along_x + along_z - 1, outer = rs_max(beyond, 0);
-    const rs_vec4 a = map->texels[inner + next_x], b = map->texels[inner + next_z];
-    const rs_vec4 c = map->texels[beyond > 0 ? inner + next_x + next_z : inner];
-    const rs_vec3 weights = rs_v3(along_x - outer, along_z - outer, fabsf(beyond));
-    return rs_combine(rs_xyz(a), rs_xyz(b), rs_xyz(c), rs_clamp3(weights, 0, 1));
+    const rs_facet facet = {
+        {inner + next_x, inner + next_z, beyond > 0 ? inner + next_x + next_z : inner},
+        rs_clamp3(rs_v3(along_x - outer, along_z - outer, fabsf(beyond)), 0, 1)};
+    return facet;
+}
+
+/* Linear within a facet. No facet crosses an edge, and each edge has texels on it, so three loads
+ * leave neither a seam nor a crease. */
+RS_SHARED rs_vec3 rs_octahedron_at(const rs_octahedron *map, rs_octant_point point) {
+    const rs_facet facet = rs_facet_at(map->steps, point);
+    const rs_vec4 a = map->texels[facet.texels[0]], b = map->texels[facet.texels[1]];
+    const rs_vec4 c = map->texels[facet.texels[2]];
+    return rs_combine(rs_xyz(a), rs_xyz(b), rs_xyz(c), facet.weights);
 }
 
 #endif

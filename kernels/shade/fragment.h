@@ -7,18 +7,28 @@
 #include "shade/light.h"
 #include "shade/pixel_ids.h"
 
-/* At the centroid of its samples. That is the pixel's centre for a whole pixel, and never off the
- * triangle, where attributes would have to be extrapolated. */
-RS_SHARED rs_hit rs_fragment_hit(const rs_frame *frame, uint64_t key, int32_t x, int32_t y,
-                                 uint32_t samples) {
+typedef struct rs_point {
+    int32_t x, y; /* on the screen */
+} rs_point;
+
+/* A fragment is shaded at the centroid of its samples. That is the pixel's centre for a whole
+ * pixel, and never off the triangle, where attributes would have to be extrapolated. */
+RS_SHARED rs_point rs_centroid(const rs_frame *frame, int32_t x, int32_t y, uint32_t samples) {
     int32_t sum_x = 0, sum_y = 0;
     for (uint32_t left = samples; left; left &= left - 1) {
         sum_x += rs_sample_x(frame, rs_lowest_bit(left));
         sum_y += rs_sample_y(frame, rs_lowest_bit(left));
     }
     const float share = 1 / (float)rs_bit_count(samples);
-    return rs_hit_at(frame, key, x * RS_PIXEL + (int32_t)fmaf((float)sum_x, share, 0.5F),
-                     y * RS_PIXEL + (int32_t)fmaf((float)sum_y, share, 0.5F));
+    const rs_point centroid = {x * RS_PIXEL + (int32_t)fmaf((float)sum_x, share, 0.5F),
+                               y * RS_PIXEL + (int32_t)fmaf((float)sum_y, share, 0.5F)};
+    return centroid;
+}
+
+RS_SHARED rs_hit rs_fragment_hit(const rs_frame *frame, uint64_t key, int32_t x, int32_t y,
+                                 uint32_t samples) {
+    const rs_point centroid = rs_centroid(frame, x, y, samples);
+    return rs_hit_at(frame, key, centroid.x, centroid.y);
 }
 
 /* Writes a pixel's fragment number `place`. With no samples, it marks the pixel as empty.
@@ -40,16 +50,18 @@ RS_SHARED void rs_shade_fragment(const rs_frame *frame, rs_shader shader, rs_pix
     frame->fragments[rs_sample_index(frame, at, place)] = fragment;
 }
 
+/* Held finite, or a clear veil could still spoil what is behind it. */
+RS_SHARED rs_vec4 rs_veil_color(rs_vec4 color) {
+    const float alpha = rs_saturate(color.w);
+    return rs_extend(rs_scale(rs_clamp3(rs_xyz(color), 0, 1e30F), alpha), alpha);
+}
+
 RS_SHARED void rs_shade_veil(const rs_frame *frame, rs_shader shader, uint32_t place) {
     const rs_veil veil = frame->veils[place];
     const rs_hit hit =
         rs_fragment_hit(frame, rs_named_triangle(frame, veil.triangle)->tag,
                         (int32_t)(veil.pixel & 0xFFFF), (int32_t)(veil.pixel >> 16), veil.samples);
-    const rs_vec4 color = rs_shade_hit(frame, shader, &hit);
-    const float alpha = rs_saturate(color.w);
-    /* Held finite, or a clear veil could still spoil what is behind it. */
-    frame->veil_colors[place] =
-        rs_extend(rs_scale(rs_clamp3(rs_xyz(color), 0, 1e30F), alpha), alpha);
+    frame->veil_colors[place] = rs_veil_color(rs_shade_hit(frame, shader, &hit));
 }
 
 #endif

@@ -49,6 +49,10 @@ RS_SHARED rs_vec3 rs_to_world(const rs_source *source, rs_vec3 direction) {
     return rs_combine(axes[0], axes[1], axes[2], direction);
 }
 
+RS_SHARED rs_vec3 rs_hit_from_eye(const rs_hit *hit) {
+    return rs_add(hit->source.placement->origin, rs_to_world(&hit->source, rs_hit_position(hit)));
+}
+
 /* Whether an interpolated attribute is of use: not zero, infinite or NaN. */
 RS_SHARED bool rs_has_direction(rs_vec3 v) {
     const float squared = rs_dot(v, v);
@@ -63,12 +67,16 @@ RS_SHARED rs_vec3 rs_face_normal(const rs_source *source) {
     return rs_normalize_or(rs_cross(first, second), rs_v3(0, 1, 0));
 }
 
-/* Of the front side: interpolated, or flat where the mesh's normals are missing or cancel. */
-RS_SHARED rs_vec3 rs_front_normal(const rs_hit *hit) {
+/* In the mesh's space, and zero if it has none. */
+RS_SHARED rs_vec3 rs_given_normal(const rs_hit *hit) {
     const rs_source *source = &hit->source;
     rs_vec3 local = rs_splat(0);
     if (source->mesh->normals)
         local = rs_interpolate3(source->mesh->normals, source, hit->weights.at);
+    return local;
+}
+
+RS_SHARED rs_vec3 rs_normal_to_world(const rs_source *source, rs_vec3 local) {
     if (!rs_has_direction(local))
         local = rs_cross(rs_rescale(rs_sub(source->positions[1], source->positions[0])),
                          rs_rescale(rs_sub(source->positions[2], source->positions[0])));
@@ -83,6 +91,11 @@ RS_SHARED rs_vec3 rs_front_normal(const rs_hit *hit) {
         rs_cross(w, rs_add_scaled(rs_scale(u, local.y), v, -local.x)), rs_cross(u, v), local.z);
     return rs_normalize_or(source->placement->mirrored ? rs_scale(world, -1) : world,
                            rs_v3(0, 1, 0));
+}
+
+/* Of the front side: interpolated, or flat where the mesh's normals are missing or cancel. */
+RS_SHARED rs_vec3 rs_front_normal(const rs_hit *hit) {
+    return rs_normal_to_world(&hit->source, rs_given_normal(hit));
 }
 
 /* Where u grows, with the bitangent's side in w, as glTF stores tangents. */
@@ -107,17 +120,23 @@ typedef struct rs_tangent_space {
     float side;              /* the bitangent over normal x tangent */
 } rs_tangent_space;
 
+RS_SHARED float rs_facing(const rs_hit *hit) {
+    return hit->front ? 1.0F : -1.0F;
+}
+
+RS_SHARED void rs_set_tangent(rs_tangent_space *space, const rs_hit *hit, rs_vec4 stored) {
+    const float facing = rs_facing(hit);
+    const rs_vec3 along_u = rs_scale(rs_rescale(rs_to_world(&hit->source, rs_xyz(stored))), facing);
+    space->tangent = rs_normalize_or(
+        rs_add_scaled(along_u, space->normal, -rs_dot(along_u, space->normal)), rs_splat(0));
+    space->side = (stored.w < 0) != hit->source.placement->mirrored ? -facing : facing;
+}
+
 /* Without the map there is only a normal. */
 RS_SHARED rs_tangent_space rs_tangent_space_of(const rs_hit *hit, rs_map map) {
     const rs_texture_record *texture = hit->source.instance->material->maps[map];
-    const float facing = hit->front ? 1.0F : -1.0F;
-    rs_tangent_space space = {rs_scale(rs_front_normal(hit), facing), {0, 0, 0}, 0};
-    if (!texture) return space;
-    const rs_vec4 stored = rs_tangent_of(hit, texture->uv_set);
-    const rs_vec3 along_u = rs_scale(rs_rescale(rs_to_world(&hit->source, rs_xyz(stored))), facing);
-    space.tangent = rs_normalize_or(
-        rs_add_scaled(along_u, space.normal, -rs_dot(along_u, space.normal)), rs_splat(0));
-    space.side = (stored.w < 0) != hit->source.placement->mirrored ? -facing : facing;
+    rs_tangent_space space = {rs_scale(rs_front_normal(hit), rs_facing(hit)), {0, 0, 0}, 0};
+    if (texture) rs_set_tangent(&space, hit, rs_tangent_of(hit, texture->uv_set));
     return space;
 }
 
@@ -173,8 +192,7 @@ RS_SHARED rs_surface rs_surface_at(const rs_frame *frame, const rs_hit *hit, rs_
     const rs_material_record *material = maps->material;
     rs_surface surface;
     surface.view = hit->source.view;
-    surface.position =
-        rs_add(hit->source.placement->origin, rs_to_world(&hit->source, rs_hit_position(hit)));
+    surface.position = rs_hit_from_eye(hit);
     const rs_tangent_space space = rs_tangent_space_of(hit, RS_MAP_NORMAL);
 
     surface.face_normal = rs_casts_shadows(frame) ? rs_face_normal(&hit->source) : rs_splat(0);
