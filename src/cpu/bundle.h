@@ -9,7 +9,9 @@
 #include "cpu/steps.h"
 #include "shade/surface.h"
 
-enum { RS_BUNDLE = 16 };
+/* Two vectors, so that each has the other's work to wait behind. With 8 or 32, a batch of models
+ * took over a tenth longer. */
+enum { RS_BUNDLE = 2 * RS_LANES };
 
 /* Lanes past the bundle's count hold zeros or earlier fragments, and their results go unread. */
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name to declare

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "groups.h"
-#include "harness.h"
+#include "random_scene.h"
 
 static const double TOLERANCE = 1.5; /* steps of a byte */
 static const rs_dvec3 NORMAL = {0, 0, 1};
@@ -283,6 +283,48 @@ static void a_plain_material_looks_the_same_beside_an_extended_one(void **state)
     assert_in_range(difference(&beside, &alone), 0, 1);
 }
 
+/* Small triangles of many materials, whose maps all read one of two equal UV sets. */
+static rs_scene *patchwork(uint32_t uv_set) {
+    enum { MATERIALS = 40, TRIANGLES = 30, SIDE = 4 };
+    uint64_t seed = 5;
+    uint8_t texels[SIDE * SIDE * 4];
+    float uvs[TRIANGLES * 6];
+    for (size_t i = 0; i < RS_COUNT_OF(texels); i++) texels[i] = (uint8_t)random_bits(&seed);
+    for (size_t i = 0; i < RS_COUNT_OF(uvs); i++) uvs[i] = (float)random_between(&seed, 0, 1);
+    rs_scene *scene = new_scene();
+    rs_texture map = add_texture(scene, (rs_image_desc){SIDE, SIDE, texels, .linear = true});
+    map.uv_set = uv_set;
+    for (int i = 0; i < MATERIALS; i++) {
+        rs_mesh_desc mesh = random_triangles(&seed, TRIANGLES, 1.2, 0.3);
+        mesh.uvs[0] = mesh.uvs[1] = uvs;
+        rs_material_desc material = rs_default_material();
+        material.metallic = (float)random_between(&seed, 0, 1);
+        material.roughness = (float)random_between(&seed, 0, 1);
+        material.two_sided = true;
+        for (int slot = 0; slot <= RS_SLOT_EMISSIVE; slot++)
+            if (slot == RS_SLOT_METALLIC_ROUGHNESS || random_bits(&seed) % 2)
+                material.textures[slot] = map;
+        place(scene, add_mesh(scene, mesh), material, random_rotation(&seed));
+    }
+    return scene;
+}
+
+/* The second set makes a material extended, and the CPU then lights it one fragment at a time. */
+static void fragments_are_lit_alike_together_and_alone(void **state) {
+    (void)state;
+    const rs_view view = {
+        .camera.eye = {0, 0, 4}, .width = 201, .height = 150, .outputs = ALL_OUTPUTS};
+    const frame together = draw(patchwork(0), view), alone = draw(patchwork(1), view);
+    assert_true(covered_pixels(&together) > together.pixels / 3);
+    for (size_t p = 0; p < together.pixels; p++)
+        for (int c = 0; c < 4; c++)
+            assert_in_range(abs(together.color[p][c] - alone.color[p][c]), 0, 1);
+
+    const frame regrouped =
+        draw_with(new_renderer((rs_renderer_desc){.threads = 1}), patchwork(0), view);
+    assert_same_frame(&together, &regrouped);
+}
+
 static void degenerate_attributes_leave_no_black_speck(void **state) {
     (void)state;
     static const float values[] = {0, NAN, INFINITY, 1e30F, 1e-30F};
@@ -311,6 +353,7 @@ int test_materials(void) {
         PIPELINE_TEST(each_map_multiplies_its_factor_by_its_own_channel),
         PIPELINE_TEST(every_slot_has_its_own_transform_and_uv_set),
         PIPELINE_TEST(a_plain_material_looks_the_same_beside_an_extended_one),
+        PIPELINE_TEST(fragments_are_lit_alike_together_and_alone),
         PIPELINE_TEST(degenerate_attributes_leave_no_black_speck),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
