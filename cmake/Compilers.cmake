@@ -13,6 +13,9 @@ add_compile_definitions(_GNU_SOURCE)
 # errno or exception flags after maths, and loops that had to keep them could not be vectorised.
 set(c_flags -ffp-contract=off -fno-math-errno -fno-trapping-math
             -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
+if(CMAKE_C_COMPILER_ID MATCHES Clang)
+    list(APPEND c_flags -Wno-pass-failed) # a loop that it leaves scalar is slower, and still right
+endif()
 if(RASTRUM_WERROR)
     list(APPEND c_flags -Werror)
 endif()
