@@ -154,10 +154,14 @@ typedef struct rs_frame {
     int32_t tiny_samples;            /* in the box of a triangle that one thread draws */
     int32_t point_reach, line_reach; /* half their widths */
     rs_guess guess;
-    float depth_as_before;        /* turns this frame's depths into the last one's */
-    bool may_clip, has_far_plane; /* in any view */
-    bool blends;                  /* if not, blended materials are masks that keep alpha >= 0.5 */
-    bool hides_transmissive;      /* as the backdrop does */
+    float depth_as_before; /* turns this frame's depths into the last one's */
+
+    bool may_clip, far_planes_differ; /* among the views */
+    bool queues_tiny; /* with the medium triangles, rather than drawing them at once */
+    bool tiles_clear; /* the opaque tile kernel writes the keys first, so nothing else need clear
+                         them */
+    bool blends;      /* if not, blended materials are masks that keep alpha >= 0.5 */
+    bool hides_transmissive; /* as the backdrop does */
 
     /* A key is depth, then a bit for facing the camera, then an id. The greatest wins. */
     uint32_t depth_mask; /* clears the low bits of depth that ids have taken */
@@ -296,6 +300,14 @@ RS_SHARED uint32_t rs_sample_index(const rs_frame *frame, rs_pixel pixel, int32_
 /* What keys are cleared to. */
 RS_SHARED uint64_t rs_empty_key(const rs_frame *frame, uint32_t view) {
     return frame->look == RS_LOOK_OVERDRAW ? 0 : rs_camera_of(frame, view)->far_key;
+}
+
+/* Vulkan's standard sample locations; the first sample is the lowest nibble. */
+RS_SHARED void rs_frame_set_samples(rs_frame *frame, uint32_t samples) {
+    frame->samples = (int32_t)samples;
+    frame->sample_bits = samples == 8 ? 3 : samples == 4 ? 2 : 0;
+    frame->pattern_x = samples == 8 ? 0xFB135D79 : samples == 4 ? 0xA2E6 : 0x8;
+    frame->pattern_y = samples == 8 ? 0x1F7D39B5 : samples == 4 ? 0xEA62 : 0x8;
 }
 
 /* Where a sample lies in its pixel. */

@@ -41,9 +41,15 @@ RS_SHARED uint32_t rs_threads_in_grid() {
     return gridDim.x * blockDim.x;
 }
 
+/* All lanes call it together. The shuffle tells the compiler that they get the same number, and so
+ * that they stay together in loops which depend on it. */
+RS_SHARED uint32_t rs_warp_in_block() {
+    return __shfl_sync(RS_ALL_LANES, threadIdx.x / RS_WARP, 0);
+}
+
 /* Consecutive warps are in different blocks, so a short queue spreads over all multiprocessors. */
 RS_SHARED uint32_t rs_warp_in_grid() {
-    return threadIdx.x / RS_WARP * gridDim.x + blockIdx.x;
+    return rs_warp_in_block() * gridDim.x + blockIdx.x;
 }
 
 RS_SHARED uint32_t rs_warps_in_grid() {
@@ -52,7 +58,9 @@ RS_SHARED uint32_t rs_warps_in_grid() {
 
 /* How many of `lanes` are below this one. */
 RS_SHARED uint32_t rs_rank_among(uint32_t lanes) {
-    return __popc(lanes & ((1U << rs_lane()) - 1));
+    uint32_t below;
+    asm("mov.u32 %0, %%lanemask_lt;" : "=r"(below));
+    return __popc(lanes & below);
 }
 
 /* Lanes that arrive together with the same `name` pass the same counter, and share an atomic. */

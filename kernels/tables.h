@@ -60,7 +60,7 @@ typedef struct RS_ALIGNED rs_seed {
 
 enum {
     RS_GROUP = 32,      /* neighbouring instances under one box, and so one to a lane */
-    RS_FEW_CLUSTERS = 4 /* in a mesh whose clusters are its seeds: a warp would find little to do */
+    RS_FEW_CLUSTERS = 8 /* in a mesh whose clusters are its seeds: a warp would find little to do */
 };
 
 RS_EVERYWHERE uint32_t rs_seed_level(const rs_cluster_tree *tree, uint32_t wanted) {
@@ -85,6 +85,7 @@ typedef struct rs_scene_tables {
     uint32_t id_index_shift;
     uint32_t id_bits;              /* at least 33 */
     uint8_t layers, stroke_layers; /* masks of those that have anything, and that have strokes */
+
     bool has_extended, has_transmission; /* among its instances' materials */
 } rs_scene_tables;
 

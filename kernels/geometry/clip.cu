@@ -8,7 +8,9 @@ enum { THREADS = 128 };
 template <rs_layer LAYER>
 static __global__ void __launch_bounds__(THREADS) clip_kernel(RS_FRAME frame) {
     const uint32_t length = rs_queue_length(&frame, LAYER, RS_QUEUE_CLIP);
-    for (uint32_t i = rs_thread_in_grid(); i < length; i += rs_threads_in_grid())
+    /* Each takes a path of its own, so they are dealt to different warps. */
+    const uint32_t first = rs_warp_in_grid() + rs_lane() * rs_warps_in_grid();
+    for (uint32_t i = first; i < length; i += rs_threads_in_grid())
         rs_clip(&frame, LAYER, frame.to_clip[i]);
 }
 

@@ -1,11 +1,14 @@
-/* A warp to a cluster. It snaps each vertex once, sifts out the triangles whose box holds no
- * sample, and packs the rest so that setting them up keeps as many lanes busy as it can. */
+/* A warp to a cluster. It snaps each vertex once, and sifts out the triangles whose box holds no
+ * sample. Few are left of a dense mesh, so each lane holds on to one, through as many clusters as
+ * it takes, until nearly all lanes can set theirs up together. */
 #include "geometry/assemble.h"
-#include "kernel.cuh"
+#include "raster/tiny.cuh"
 
 enum {
     THREADS = 128,
-    RESIDENT_BLOCKS = 8, /* 64 registers; with 10 it spills, and is a tenth slower */
+    RESIDENT_BLOCKS = 6, /* 80 registers; 7 is a twentieth slower, and 8 spills */
+    ENOUGH_FACES = 24,   /* filling the last lanes would cost more than they save */
+    PREFETCHED_BYTES = 64,
     VERTICES_PER_LANE = RS_CLUSTER_VERTICES / RS_WARP,
     TRIANGLES_PER_LANE = RS_CLUSTER_TRIANGLES / RS_WARP
 };
@@ -16,41 +19,63 @@ struct warp_scratch {
     uint8_t survivors[RS_CLUSTER_TRIANGLES];
 };
 
-/* Returns whether the cells describe every vertex. */
-RS_SHARED bool snap_vertices(const rs_frame *frame, const rs_placement *placement,
-                             const rs_cluster *cluster, warp_scratch *scratch) {
-    rs_vec3 positions[VERTICES_PER_LANE];
-    RS_UNROLL
-    for (int i = 0; i < VERTICES_PER_LANE; i++)
-        positions[i] = rs_cluster_position(cluster, i * RS_WARP + rs_lane());
-    bool cells_fit = true;
+/* For a cluster that is central, as nearly all are. Returns false if it turns out not to be. */
+RS_SHARED bool snap_central(const rs_frame *frame, bool perspective,
+                            const rs_vec3 projected[VERTICES_PER_LANE], warp_scratch *scratch) {
+    uint32_t off_center = 0;
+    bool in_front = true;
     RS_UNROLL
     for (int i = 0; i < VERTICES_PER_LANE; i++) {
-        const rs_vertex vertex = rs_snap_vertex(frame, rs_project(placement, positions[i]));
+        rs_vertex vertex = rs_snap_in(frame, perspective, projected[i]);
+        vertex.inside = true;
         scratch->vertices[i * RS_WARP + rs_lane()] = vertex;
-        scratch->cells[i * RS_WARP + rs_lane()] = rs_vertex_cell(frame, &vertex, &cells_fit);
+        scratch->cells[i * RS_WARP + rs_lane()] = rs_vertex_cell(frame, &vertex);
+        off_center |= rs_off_center(frame, &vertex);
+        in_front &= projected[i].z >= 1;
     }
-    __syncwarp();
-    return __all_sync(RS_ALL_LANES, cells_fit);
+    return __all_sync(RS_ALL_LANES, in_front & (off_center >> RS_CENTRAL_BITS == 0));
 }
 
-/* One instruction, where a shift and a mask are two. */
-RS_SHARED uint32_t byte_of(uint32_t word, int index) {
-    return __byte_perm(word, 0, 0x4440 + index);
+RS_SHARED void snap_vertices(const rs_frame *frame, const rs_placement placement,
+                             const rs_cluster *cluster, warp_scratch *scratch) {
+    rs_vec3 projected[VERTICES_PER_LANE];
+    RS_UNROLL
+    for (int i = 0; i < VERTICES_PER_LANE; i++)
+        projected[i] =
+            rs_project(&placement, rs_cluster_position(cluster, i * RS_WARP + rs_lane()));
+    if (!(frame->perspective ? snap_central(frame, true, projected, scratch)
+                             : snap_central(frame, false, projected, scratch))) {
+        RS_UNROLL
+        for (int i = 0; i < VERTICES_PER_LANE; i++) {
+            const uint32_t vertex = i * RS_WARP + rs_lane();
+            scratch->vertices[vertex] = rs_snap_vertex(frame, projected[i]);
+            scratch->cells[vertex] =
+                vertex * 0x10001; /* which sifts out no triangle but the spare ones */
+        }
+    }
+    __syncwarp();
+}
+
+/* Byte `index` of `corners` names the vertex. A dot product turns it into an address at once. */
+RS_SHARED uint32_t cell_of(const warp_scratch *scratch, uint32_t corners, int index) {
+    const uint32_t address =
+        __dp4a(corners, 4U << 8 * index, (uint32_t)__cvta_generic_to_shared(scratch->cells));
+    return *(const uint32_t *)__cvta_shared_to_generic(address);
 }
 
 /* `corners` has a byte for each of this lane's triangles. Returns the number of survivors. */
-RS_SHARED uint32_t sift_triangles(const uint32_t corners[3], bool cells_fit,
-                                  warp_scratch *scratch) {
+RS_SHARED uint32_t sift_triangles(const uint32_t corners[3], warp_scratch *scratch) {
+    bool survives[TRIANGLES_PER_LANE];
+    RS_UNROLL
+    for (int i = 0; i < TRIANGLES_PER_LANE; i++)
+        survives[i] = rs_cells_may_hold_sample(cell_of(scratch, corners[0], i),
+                                               cell_of(scratch, corners[1], i),
+                                               cell_of(scratch, corners[2], i));
     uint32_t count = 0;
     RS_UNROLL
     for (int i = 0; i < TRIANGLES_PER_LANE; i++) {
-        const bool survives =
-            !cells_fit | rs_cells_may_hold_sample(scratch->cells[byte_of(corners[0], i)],
-                                                  scratch->cells[byte_of(corners[1], i)],
-                                                  scratch->cells[byte_of(corners[2], i)]);
-        const uint32_t lanes = __ballot_sync(RS_ALL_LANES, survives);
-        if (survives)
+        const uint32_t lanes = __ballot_sync(RS_ALL_LANES, survives[i]);
+        if (survives[i])
             scratch->survivors[count + rs_rank_among(lanes)] = rs_lane() * TRIANGLES_PER_LANE + i;
         count += __popc(lanes);
     }
@@ -58,41 +83,122 @@ RS_SHARED uint32_t sift_triangles(const uint32_t corners[3], bool cells_fit,
     return count;
 }
 
-template <rs_layer LAYER>
-RS_SHARED void draw_cluster(const rs_frame *frame, rs_cluster_ref ref, warp_scratch *scratch) {
-    __builtin_assume(__isGlobal(ref.cluster));
-    const rs_placement placement = frame->placements[ref.placement];
+/* Returns the number of survivors among the triangles of the lanes that are `included`. */
+RS_SHARED uint32_t open_cluster(const rs_frame *frame, rs_cluster_ref ref, bool included,
+                                warp_scratch *scratch) {
     uint32_t corners[3];
     RS_UNROLL
-    for (int i = 0; i < 3; i++) corners[i] = ((const uint32_t *)ref.cluster->corners[i])[rs_lane()];
+    for (int i = 0; i < 3; i++)
+        corners[i] = included ? ((const uint32_t *)ref.cluster->corners[i])[rs_lane()] : 0;
+    snap_vertices(frame, frame->placements[ref.placement], ref.cluster, scratch);
+    return sift_triangles(corners, scratch);
+}
 
-    const bool cells_fit = snap_vertices(frame, &placement, ref.cluster, scratch);
-    const uint32_t count = sift_triangles(corners, cells_fit, scratch);
-    for (uint32_t first = 0; first < count; first += RS_WARP) {
-        if (first + rs_lane() < count) {
-            ref.slot = scratch->survivors[first + rs_lane()];
-            rs_assemble(frame, LAYER, &placement, ref, scratch->vertices);
+/* The face that a lane holds. Its id is fetched only when it is sent, so nothing waits for it. */
+struct held_face {
+    rs_vertex a, b, c;
+    const uint32_t *number; /* in its mesh */
+    uint32_t placement;
+};
+
+RS_SHARED bool pick_up(const rs_frame *frame, rs_layer layer, rs_cluster_ref ref,
+                       const warp_scratch *scratch, held_face *held) {
+    rs_face face;
+    const bool kept = rs_pick_face(frame, layer, &frame->placements[ref.placement], ref,
+                                   scratch->vertices, &face);
+    *held = {face.a, face.b, face.c, &ref.cluster->triangles[ref.slot], ref.placement};
+    rs_prefetch(held->number);
+    return kept;
+}
+
+RS_SHARED void send_held(const rs_frame *frame, rs_layer layer, bool holds, const held_face *held) {
+    const rs_placement *placement = &frame->placements[held->placement];
+
+    const rs_face face = {held->a, held->b, held->c,
+                          placement->first_id + (holds ? __ldg(held->number) : 0),
+                          placement->mirrored};
+
+    const rs_rect bounds = rs_face_bounds(&face);
+    const bool tiny = holds & !frame->queues_tiny & rs_is_opaque(layer) &
+                      rs_is_tiny(frame, rs_lattice_lines(frame, bounds));
+    rs_triangle triangle;
+    rs_size size;
+    if (holds && !tiny && rs_set_up_face(frame, &face, &triangle, &size) == RS_FATE_KEPT)
+        rs_is_opaque(layer) ? rs_queue_triangle(frame, layer, size, &triangle)
+                            : rs_send_triangle(frame, layer, size, &triangle);
+    if (__any_sync(RS_ALL_LANES, tiny)) rs_draw_tiny(frame, tiny, &face, bounds);
+}
+
+/* How the queue is dealt to the warps. In a last round that would leave most of them idle, two or
+ * four share each cluster. */
+struct deal {
+    uint32_t whole, turns; /* the clusters before that round; and those with the shares in it */
+    uint32_t share_bits;
+};
+
+RS_SHARED deal deal_out(uint32_t length) {
+    const uint32_t warps = rs_warps_in_grid(), rest = length % warps;
+    const uint32_t bits = (4 * rest <= warps) + (2 * rest <= warps);
+    return {length - rest, length - rest + (rest << bits), bits};
+}
+
+RS_SHARED uint32_t place_in_queue(deal dealt, uint32_t turn) {
+    return turn < dealt.whole ? turn : dealt.whole + ((turn - dealt.whole) >> dealt.share_bits);
+}
+
+RS_SHARED bool includes_lane(deal dealt, uint32_t turn) {
+    return turn < dealt.whole || ((turn ^ rs_lane()) & ((1U << dealt.share_bits) - 1)) == 0;
+}
+
+template <rs_layer LAYER, bool ONE_SAMPLE>
+static __global__ void __launch_bounds__(THREADS, LAYER == RS_LAYER_MASKED ? 4 : RESIDENT_BLOCKS)
+    clusters_kernel(RS_FRAME given) {
+    rs_frame frame = given; /* never made: the compiler only learns which fields are constants */
+    if (ONE_SAMPLE) rs_frame_set_samples(&frame, 1);
+    __shared__ warp_scratch scratches[THREADS / RS_WARP];
+    warp_scratch *scratch = &scratches[rs_warp_in_block()];
+    const deal dealt = deal_out(rs_queue_length(&frame, LAYER, RS_QUEUE_CLUSTERS));
+    const rs_cluster_ref *queue = frame.clusters[LAYER];
+    uint32_t turn = rs_warp_in_grid();
+    if (turn >= dealt.turns) return;
+    held_face held = {};
+    bool holds = false;
+    /* The next entry, and then its cluster, are on their way while this one is drawn. */
+    for (rs_cluster_ref next = queue[place_in_queue(dealt, turn)]; turn < dealt.turns;) {
+        rs_cluster_ref ref = next;
+        const bool included = includes_lane(dealt, turn);
+        turn += rs_warps_in_grid();
+        if (turn < dealt.turns) next = queue[place_in_queue(dealt, turn)];
+        __builtin_assume(__isGlobal(ref.cluster));
+        int32_t waiting = open_cluster(&frame, ref, included, scratch);
+        if (rs_lane() < offsetof(rs_cluster, triangles) / PREFETCHED_BYTES)
+            rs_prefetch((const char *)next.cluster + rs_lane() * PREFETCHED_BYTES);
+        while (waiting > 0) {
+            const uint32_t idle = __ballot_sync(RS_ALL_LANES, !holds);
+            const int32_t survivor = waiting - 1 - rs_rank_among(idle);
+            waiting -= __popc(idle);
+            if (!holds && survivor >= 0) {
+                ref.slot = scratch->survivors[survivor];
+                holds = pick_up(&frame, LAYER, ref, scratch, &held);
+            }
+            __syncwarp();
+            if (__popc(__ballot_sync(RS_ALL_LANES, holds)) < ENOUGH_FACES) continue;
+            send_held(&frame, LAYER, holds, &held);
+            holds = false;
         }
-        __syncwarp();
     }
+    send_held(&frame, LAYER, holds, &held);
 }
 
 template <rs_layer LAYER>
-static __global__ void __launch_bounds__(THREADS, LAYER == RS_LAYER_MASKED ? 4 : RESIDENT_BLOCKS)
-    clusters_kernel(RS_FRAME frame) {
-    __shared__ warp_scratch scratch[THREADS / RS_WARP];
-    const uint32_t length = rs_queue_length(&frame, LAYER, RS_QUEUE_CLUSTERS);
-    uint32_t place = rs_warp_in_grid();
-    if (place >= length) return;
-    /* The next entry is on its way while this one is drawn. */
-    for (rs_cluster_ref next = frame.clusters[LAYER][place]; place < length;) {
-        const rs_cluster_ref ref = next;
-        place += rs_warps_in_grid();
-        if (place < length) next = frame.clusters[LAYER][place];
-        draw_cluster<LAYER>(&frame, ref, &scratch[threadIdx.x / RS_WARP]);
-    }
+static const void *variant(const rs_frame *frame) {
+    return frame->samples == 1 ? (const void *)clusters_kernel<LAYER, LAYER <= RS_LAYER_LATE>
+                               : (const void *)clusters_kernel<LAYER, false>;
 }
 
-rs_launch rs_clusters_launch(rs_layer layer) {
-    return {RS_FOR_LAYER(clusters_kernel, layer), THREADS, {}};
+rs_launch rs_clusters_launch(const rs_frame *frame, rs_layer layer) {
+    const void *const kernels[] = {variant<RS_LAYER_OPAQUE>(frame), variant<RS_LAYER_LATE>(frame),
+                                   variant<RS_LAYER_MASKED>(frame),
+                                   variant<RS_LAYER_BLENDED>(frame)};
+    return {kernels[layer], THREADS, {}};
 }

@@ -53,16 +53,18 @@ RS_SHARED void descend(const rs_frame *frame, const rs_seed top, findings *found
 
 /* Walking is mostly waiting, so the keys are cleared here at no cost, and not before. */
 RS_SHARED void clear_keys(const rs_frame *frame) {
-    for (uint32_t i = rs_thread_in_grid(); frame->first_veils && i < rs_pixel_count(frame);
-         i += rs_threads_in_grid())
+    const uint32_t first = rs_thread_in_grid(), stride = rs_threads_in_grid();
+    for (uint32_t i = first; frame->first_veils && i < rs_pixel_count(frame); i += stride)
         frame->first_veils[i] = 0;
-    const uint32_t per_view = rs_image_area(frame) * frame->samples, last = frame->views - 1;
-    for (uint32_t i = rs_thread_in_grid(); i < (per_view * frame->views + 1) / 2;
-         i += rs_threads_in_grid()) {
-        const bool alike = last == 0 || !frame->has_far_plane;
-        ((ulonglong2 *)frame->keys)[i] =
-            make_ulonglong2(rs_empty_key(frame, alike ? 0 : 2 * i / per_view),
-                            rs_empty_key(frame, alike ? 0 : min((2 * i + 1) / per_view, last)));
+    const uint32_t per_view = rs_image_area(frame) * frame->samples,
+                   total = frame->tiles_clear ? 0 : per_view * frame->views;
+    const uint64_t empty = rs_empty_key(frame, 0);
+    if (frame->far_planes_differ) {
+        for (uint32_t i = first; i < total; i += stride)
+            frame->keys[i] = rs_empty_key(frame, i / per_view);
+    } else {
+        for (uint32_t i = first; i < (total + 1) / 2; i += stride)
+            ((ulonglong2 *)frame->keys)[i] = make_ulonglong2(empty, empty);
     }
 }
 

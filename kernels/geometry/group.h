@@ -31,17 +31,17 @@ RS_SHARED rs_seed rs_member_seed(const rs_frame *frame, uint32_t view, uint32_t 
     return seed;
 }
 
-/* Places a member of a group that is in view, and queues its seeds. */
-RS_SHARED void rs_admit_member(const rs_frame *frame, uint32_t item, uint32_t member) {
+/* Places a member of a group that is in view. Returns the number of its seeds, and gives the first.
+ */
+RS_SHARED uint32_t rs_admit_member(const rs_frame *frame, uint32_t item, uint32_t member,
+                                   rs_seed *seed) {
     const rs_scene_tables *scene = &frame->scene;
     const uint32_t view = item / scene->group_count,
                    index = item % scene->group_count * RS_GROUP + member;
-    if (index >= scene->member_count) return;
+    if (index >= scene->member_count) return 0;
+    *seed = rs_member_seed(frame, view, scene->members[index]);
     rs_place_instance(frame, view, scene->members[index]);
-    rs_seed seed = rs_member_seed(frame, view, scene->members[index]);
-    for (const uint32_t count = rs_tree_level_size(seed.tree, seed.level); seed.index < count;
-         seed.index++)
-        rs_queue_seed(frame, RS_LAYER_OPAQUE, seed);
+    return rs_tree_level_size(seed->tree, seed->level);
 }
 
 #endif

@@ -50,8 +50,8 @@ RS_SHARED float rs_depth_of(bool perspective, float d) {
     return perspective ? rs_reciprocal(rs_min(d, 0x1p125F)) : rs_max(2 - d, 0);
 }
 
-RS_SHARED rs_vertex rs_snap_vertex(const rs_frame *frame, rs_vec3 projected) {
-    const bool perspective = frame->perspective;
+/* `perspective` is the frame's; a caller that has branched on it passes a constant. */
+RS_SHARED rs_vertex rs_snap_in(const rs_frame *frame, bool perspective, rs_vec3 projected) {
     rs_vertex vertex;
     vertex.depth = rs_depth_of(perspective, projected.z);
     const float inverse_w = perspective ? vertex.depth : 1;
@@ -62,16 +62,31 @@ RS_SHARED rs_vertex rs_snap_vertex(const rs_frame *frame, rs_vec3 projected) {
     return vertex;
 }
 
+RS_SHARED rs_vertex rs_snap_vertex(const rs_frame *frame, rs_vec3 projected) {
+    return rs_snap_in(frame, frame->perspective, projected);
+}
+
+enum { RS_CENTRAL_BITS = 21 }; /* of a square around the image's centre, 8192 pixels wide */
+
+/* Zero in its bits from RS_CENTRAL_BITS on if a vertex in front of the near plane is in that
+ * square, and so `inside`. */
+RS_SHARED uint32_t rs_off_center(const rs_frame *frame, const rs_vertex *vertex) {
+    const uint32_t half = 1 << (RS_CENTRAL_BITS - 1);
+    return ((uint32_t)vertex->x - (uint32_t)rs_center_x(frame) + half) |
+           ((uint32_t)vertex->y - (uint32_t)rs_center_y(frame) + half);
+}
+
 /* Most triangles of a dense mesh miss every sample, and three words tell so: each vertex's lattice
- * column and row, in 16 bits apiece. `fits` is cleared for a vertex that those cannot describe. */
-RS_SHARED uint32_t rs_vertex_cell(const rs_frame *frame, const rs_vertex *vertex, bool *fits) {
-    const uint32_t margin =
-        (uint32_t)RS_PIXEL << 14 >> frame->sample_bits; /* left of the image, and above */
-    const uint32_t column =
-        (uint32_t)rs_lattice_line(frame, (int32_t)((uint32_t)vertex->x + margin));
-    const uint32_t row = (uint32_t)rs_lattice_line(frame, (int32_t)((uint32_t)vertex->y + margin));
-    *fits &= vertex->inside & ((column | row) <= 0xFFFF);
-    return (row << 16) + column;
+ * column and row, in 16 bits apiece. Those bits are enough within the central square. */
+RS_SHARED uint32_t rs_vertex_cell(const rs_frame *frame, const rs_vertex *vertex) {
+    const uint32_t samples = (uint32_t)frame->samples, round_up = RS_PIXEL / 2 - samples;
+    const uint32_t column = (uint32_t)vertex->x * samples + round_up,
+                   row = (uint32_t)vertex->y * samples + round_up;
+#ifdef __CUDACC__
+    return __byte_perm(column, row, 0x6521);
+#else
+    return (column >> 8 & 0xFFFF) | (row >> 8 << 16);
+#endif
 }
 
 RS_SHARED bool rs_cells_may_hold_sample(uint32_t a, uint32_t b, uint32_t c) {

@@ -1,5 +1,6 @@
 /* Enters each large triangle in the bins of the tiles that it touches, a lane to a tile. It is
- * the first part of the medium kernels: a launch of its own would be a tenth of a small frame. */
+ * mostly the first part of the medium kernels: a launch of its own would be a tenth of a small
+ * frame. */
 #ifndef RS_RASTER_BIN_CUH
 #define RS_RASTER_BIN_CUH
 
@@ -25,8 +26,8 @@ RS_SHARED void rs_bin_triangle(const rs_frame *frame, uint32_t place, uint32_t l
 template <rs_layer LAYER>
 RS_SHARED void rs_bin_large_triangles(const rs_frame *frame) {
     const uint32_t length = rs_queue_length(frame, LAYER, RS_QUEUE_LARGE);
-    /* Where there are very many, most touch only a few tiles. */
-    const uint32_t lanes = length <= 4 * rs_warps_in_grid() ? RS_WARP : 8;
+    /* Where there are very many, most touch only a few tiles; 2 and 8 lanes are slower. */
+    const uint32_t lanes = length <= 4 * rs_warps_in_grid() ? RS_WARP : 4;
     for (uint32_t i = rs_thread_in_grid() / lanes; i < length; i += rs_threads_in_grid() / lanes)
         rs_bin_triangle<LAYER>(frame, i, threadIdx.x % lanes, lanes);
     __syncwarp();
@@ -34,7 +35,7 @@ RS_SHARED void rs_bin_large_triangles(const rs_frame *frame) {
 
 /* Where they lie several deep, the tile kernel draws medium triangles too. */
 RS_SHARED bool rs_is_crowded(const rs_frame *frame, rs_layer layer) {
-    return rs_is_opaque(layer) && frame->medium_bins &&
+    return rs_is_opaque(layer) && frame->medium_bins && !frame->tiles_clear &&
            rs_queue_length(frame, layer, RS_QUEUE_MEDIUM) >=
                rs_pixel_count(frame) / RS_CROWDED_PIXELS;
 }
@@ -47,13 +48,13 @@ RS_SHARED void rs_bin_medium_triangles(const rs_frame *frame) {
         const rs_triangle *triangle = &frame->triangles[RS_QUEUE_MEDIUM][place];
         const rs_rect box = rs_tile_box(frame, triangle);
         const uint32_t view = frame->views > 1 ? rs_view_of(frame, triangle->tag) : 0;
+        const rs_bin_entry listed = {place, rs_float_bits(triangle->plane.nearest)};
         bool binned = true;
         for (int32_t x = box.left, y = box.top; y < box.bottom;) {
             const uint32_t tile = rs_tile_index(frame, view, x, y);
             const uint32_t entry = rs_increment_own(&frame->bin_lengths[tile].medium[LAYER], tile);
             if (entry < RS_MEDIUM_BIN)
-                frame->medium_bins[(size_t)tile * RS_MEDIUM_BIN + entry] = {
-                    place, rs_float_bits(triangle->plane.nearest)};
+                frame->medium_bins[(size_t)tile * RS_MEDIUM_BIN + entry] = listed;
             binned &= entry < RS_MEDIUM_BIN;
             if (++x == box.right) x = box.left, y++;
         }

@@ -6,13 +6,13 @@
 
 #include "raster/tile_list.cuh"
 
-enum { RS_DEPTH_SLICES = 2 * RS_WARP };
+enum { RS_DEPTH_SLICES = 2 * RS_WARP, RS_CROWD_BATCH = RS_TILE_THREADS / 2 };
 
 struct rs_crowd {
     uint64_t keys[RS_TILE][RS_TILE + 1]; /* the spare column spreads them over the banks */
     uint32_t open[RS_TILE];              /* a mask for each row */
     uint32_t places[RS_MEDIUM_BIN];      /* in the medium queue, sorted */
-    uint32_t bounds[RS_MEDIUM_BIN / RS_TILE_THREADS]; /* on the depth of each batch and all later */
+    uint32_t bounds[RS_MEDIUM_BIN / RS_CROWD_BATCH]; /* on the depth of each batch and all later */
     uint32_t slice_starts[RS_DEPTH_SLICES], nearest, farthest;
 };
 
@@ -54,8 +54,8 @@ RS_SHARED void rs_sort_crowd(rs_crowd *crowd, const rs_bin_entry *bin, uint32_t 
         const uint32_t slice = (nearest - entry.depth) >> shift,
                        rank = atomicAdd(&crowd->slice_starts[slice], 1);
         crowd->places[rank] = entry.place;
-        if (rank % RS_TILE_THREADS == 0)
-            crowd->bounds[rank / RS_TILE_THREADS] = nearest - (slice << shift);
+        if (rank % RS_CROWD_BATCH == 0)
+            crowd->bounds[rank / RS_CROWD_BATCH] = nearest - (slice << shift);
     }
     __syncthreads();
 }
@@ -75,7 +75,8 @@ RS_SHARED bool rs_find_open(const rs_frame *frame, rs_crowd *crowd, uint32_t bou
 }
 
 RS_SHARED void rs_draw_where_open(const rs_frame *frame, rs_crowd *crowd,
-                                  const rs_triangle triangle, int32_t sample) {
+                                  const rs_triangle triangle, int32_t sample, int32_t first_row,
+                                  int32_t row_step) {
     const rs_rect tile = rs_tile_rect(blockIdx.x, blockIdx.y);
     const rs_rect box = rs_rect_overlap(rs_sample_box(frame, &triangle, sample), tile);
     if (rs_rect_is_empty(box)) return;
@@ -83,7 +84,7 @@ RS_SHARED void rs_draw_where_open(const rs_frame *frame, rs_crowd *crowd,
     const int32_t left = box.left - tile.left, top = box.top - tile.top;
     const uint32_t columns = UINT32_MAX >> (RS_TILE - (box.right - box.left));
     RS_ROLLED
-    for (int32_t row = 0; row < box.bottom - box.top; row++) {
+    for (int32_t row = first_row; row < box.bottom - box.top; row += row_step) {
         RS_ROLLED
         for (uint32_t open = crowd->open[top + row] >> left & columns; open;) {
             const int32_t column = 31 - __clz(open);
@@ -100,12 +101,14 @@ RS_SHARED void rs_draw_crowd(const rs_frame *frame, rs_crowd *crowd, const rs_bi
                              uint32_t count, int32_t sample) {
     rs_sort_crowd(crowd, bin, count);
     for (uint32_t first = 0;
-         first < count && rs_find_open(frame, crowd, crowd->bounds[first / RS_TILE_THREADS]);
-         first += RS_TILE_THREADS) {
-        if (first + threadIdx.x < count)
-            rs_draw_where_open(
-                frame, crowd, frame->triangles[RS_QUEUE_MEDIUM][crowd->places[first + threadIdx.x]],
-                sample);
+         first < count && rs_find_open(frame, crowd, crowd->bounds[first / RS_CROWD_BATCH]);) {
+        /* Two threads share each of the nearest triangles, so that fewer find every pixel open. */
+        const uint32_t shared = first < RS_TILE_THREADS, index = first + (threadIdx.x >> shared);
+        if (index < count)
+            rs_draw_where_open(frame, crowd,
+                               frame->triangles[RS_QUEUE_MEDIUM][crowd->places[index]], sample,
+                               threadIdx.x & shared, 1 + shared);
+        first += RS_TILE_THREADS >> shared;
         __syncthreads();
     }
 }

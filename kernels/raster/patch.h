@@ -17,7 +17,7 @@ typedef struct RS_ALIGNED rs_patch {
 /* Twice the area of (edge, point), less one unless the edge is a top or a left edge. A sample
  * exactly on an edge so belongs to one of the two triangles that share it (D3D11.3, 3.4.2). */
 RS_SHARED int32_t rs_fill_bias(int32_t dx, int32_t dy) {
-    return dy < 0 || (dy == 0 && dx > 0) ? 0 : 1;
+    return dy < (dx > 0 ? 1 : 0) ? 0 : 1; /* it goes up, or is level and goes right */
 }
 
 /* Differences reach 2^23, and the result 2^47. */

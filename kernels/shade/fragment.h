@@ -11,14 +11,19 @@ typedef struct rs_point {
     int32_t x, y; /* on the screen */
 } rs_point;
 
+/* The sum of the nibbles of `pattern` whose bit is set in `samples`. */
+RS_SHARED int32_t rs_sum_of_samples(uint32_t pattern, uint32_t samples) {
+    /* The products spread every other bit to a byte of its own, and then add up the bytes. */
+    const uint32_t even = (samples & 0x55) * 0x41041 & 0x01010101,
+                   odd = (samples >> 1 & 0x55) * 0x41041 & 0x01010101;
+    return (int32_t)(((pattern & even * 15) + (pattern >> 4 & odd * 15)) * 0x01010101 >> 24);
+}
+
 /* A fragment is shaded at the centroid of its samples. That is the pixel's centre for a whole
  * pixel, and never off the triangle, where attributes would have to be extrapolated. */
 RS_SHARED rs_point rs_centroid(const rs_frame *frame, int32_t x, int32_t y, uint32_t samples) {
-    int32_t sum_x = 0, sum_y = 0;
-    for (uint32_t left = samples; left; left &= left - 1) {
-        sum_x += rs_sample_x(frame, rs_lowest_bit(left));
-        sum_y += rs_sample_y(frame, rs_lowest_bit(left));
-    }
+    const int32_t sum_x = rs_sum_of_samples(frame->pattern_x, samples) * (RS_PIXEL / 16);
+    const int32_t sum_y = rs_sum_of_samples(frame->pattern_y, samples) * (RS_PIXEL / 16);
     const float share = 1 / (float)rs_bit_count(samples);
     const rs_point centroid = {x * RS_PIXEL + (int32_t)fmaf((float)sum_x, share, 0.5F),
                                y * RS_PIXEL + (int32_t)fmaf((float)sum_y, share, 0.5F)};

@@ -13,28 +13,46 @@ struct __align__(4) shade_job {
     uint8_t thread, place, samples, later_samples;
 };
 
+struct job_list {
+    shade_job jobs[THREADS * RS_MAX_SAMPLES];
+    uint32_t count;
+};
+
+/* The frame has `SAMPLES` samples. As a constant, that saves a tenth of the kernel's instructions.
+ */
+template <int32_t SAMPLES>
+RS_SHARED void list_fragments(const rs_frame *frame, rs_pixel at, job_list *list) {
+    rs_pixel_ids pixel = rs_load_pixel_ids(frame, at);
+    RS_ROLLED
+    for (uint8_t place = 0; place < SAMPLES; place++) {
+        pixel.covered &= (1U << SAMPLES) - 1;
+        const uint8_t samples = rs_take_fragment(&pixel);
+        list->jobs[place == 0 ? threadIdx.x : atomicAdd(&list->count, 1)] = {
+            (uint8_t)threadIdx.x, place, samples, (uint8_t)pixel.covered};
+        if (!pixel.covered) break;
+    }
+}
+
 template <rs_shader SHADER>
 static __global__ void __launch_bounds__(THREADS,
                                          SHADER == RS_SHADER_EXTENDED ? 4 : RESIDENT_BLOCKS)
     shade_kernel(RS_FRAME frame) {
-    __shared__ shade_job jobs[THREADS * RS_MAX_SAMPLES];
-    __shared__ uint32_t job_count;
-    if (threadIdx.x == 0) job_count = THREADS;
+    __shared__ job_list list;
+    if (threadIdx.x == 0) list.count = THREADS;
     __syncthreads();
 
     const int32_t left = blockIdx.x * WIDTH, top = blockIdx.y * HEIGHT;
-    rs_pixel_ids pixel = rs_load_pixel_ids(
-        &frame, {min(left + (int32_t)threadIdx.x % WIDTH, frame.width - 1),
-                 min(top + (int32_t)threadIdx.x / WIDTH, frame.height - 1), blockIdx.z});
-    for (uint8_t place = 0; place == 0 || pixel.covered; place++) {
-        const uint8_t samples = rs_take_fragment(&pixel);
-        jobs[place == 0 ? threadIdx.x : atomicAdd(&job_count, 1)] = {
-            (uint8_t)threadIdx.x, place, samples, (uint8_t)pixel.covered};
+    const rs_pixel own = {min(left + (int32_t)threadIdx.x % WIDTH, frame.width - 1),
+                          min(top + (int32_t)threadIdx.x / WIDTH, frame.height - 1), blockIdx.z};
+    switch (frame.samples) {
+    case 1: list_fragments<1>(&frame, own, &list); break;
+    case 4: list_fragments<4>(&frame, own, &list); break;
+    default: list_fragments<RS_MAX_SAMPLES>(&frame, own, &list);
     }
     __syncthreads();
 
-    for (uint32_t i = threadIdx.x; i < job_count; i += THREADS) {
-        const shade_job job = jobs[i];
+    for (uint32_t i = threadIdx.x; i < list.count; i += THREADS) {
+        const shade_job job = list.jobs[i];
         const int32_t x = left + job.thread % WIDTH, y = top + job.thread / WIDTH;
         if (x < frame.width && y < frame.height)
             rs_shade_fragment(&frame, SHADER, {x, y, blockIdx.z}, job.place, job.samples,

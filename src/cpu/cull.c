@@ -15,7 +15,10 @@ void rs_cpu_place(const void *run, uint32_t first, uint32_t end) {
 RS_CPU_HOT static void admit_group(rs_outbox *box, uint32_t group) {
     if (rs_group_fate(&box->frame, group) != RS_FATE_KEPT) return;
     for (uint32_t member = 0; member < RS_GROUP; member++) {
-        rs_admit_member(&box->frame, group, member);
+        rs_seed seed = {0};
+        for (const uint32_t count = rs_admit_member(&box->frame, group, member, &seed);
+             seed.index < count; seed.index++)
+            rs_queue_seed(&box->frame, RS_LAYER_OPAQUE, seed);
         rs_outbox_make_room(box);
     }
 }

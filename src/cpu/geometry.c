@@ -6,16 +6,15 @@
 enum { CACHE_LINE = 64 };
 
 /* Returns whether the cells describe every vertex. */
-RS_SHARED bool snap_vertices(const rs_frame *frame, const rs_placement *placement,
+RS_SHARED bool snap_vertices(const rs_frame *frame, bool perspective, const rs_placement *placement,
                              const rs_cluster *cluster, rs_vertex *vertices, uint32_t *cells) {
     uint32_t misfits = 0;
     RS_IN_LANES
     for (int i = 0; i < RS_CLUSTER_VERTICES; i++) {
         const rs_vertex vertex =
-            rs_snap_vertex(frame, rs_project(placement, rs_cluster_position(cluster, i)));
-        bool fits = true;
-        cells[i] = rs_vertex_cell(frame, &vertex, &fits);
-        misfits += !fits;
+            rs_snap_in(frame, perspective, rs_project(placement, rs_cluster_position(cluster, i)));
+        cells[i] = rs_vertex_cell(frame, &vertex);
+        misfits |= (uint32_t)!vertex.inside | rs_off_center(frame, &vertex) >> RS_CENTRAL_BITS;
         vertices[i] = vertex;
     }
     return !misfits;
@@ -40,10 +39,10 @@ RS_SHARED void draw_cluster(const rs_frame *frame, rs_layer layer, rs_cluster_re
     rs_vertex vertices[RS_CLUSTER_VERTICES];
     uint32_t cells[RS_CLUSTER_VERTICES];
     uint8_t survivors[RS_CLUSTER_TRIANGLES];
-    // NOLINTNEXTLINE(bugprone-branch-clone): each copy knows its projection, and so is vectorised
-    const bool cells_fit = frame->perspective
-                               ? snap_vertices(frame, &placement, ref.cluster, vertices, cells)
-                               : snap_vertices(frame, &placement, ref.cluster, vertices, cells);
+    /* Each copy knows its projection, and so is vectorised. */
+    const bool cells_fit =
+        frame->perspective ? snap_vertices(frame, true, &placement, ref.cluster, vertices, cells)
+                           : snap_vertices(frame, false, &placement, ref.cluster, vertices, cells);
     const uint32_t count = sift_triangles(ref.cluster, cells, cells_fit, survivors);
     for (uint32_t i = 0; i < count; i++) {
         ref.slot = survivors[i];

@@ -14,7 +14,6 @@ typedef struct rs_graph {
     cudaGraphExec_t exec; /* NULL until it is built */
     cudaGraphNode_t nodes[RS_MAX_STEPS];
     struct cudaKernelNodeParams params[RS_MAX_STEPS];
-
 } rs_graph;
 
 /* Replaces what `graph` held, which may be nothing. */

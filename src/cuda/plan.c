@@ -10,11 +10,17 @@ static void add_layer(rs_plan *plan, const rs_frame *frame, rs_layer layer) {
         add(plan, "pyramid", RS_STAGE_GEOMETRY, rs_pyramid_launch(frame));
         add(plan, "late cull", RS_STAGE_GEOMETRY, rs_cull_launch(layer));
     }
-    add(plan, RS_NAME_IN(layer, "clusters"), RS_STAGE_GEOMETRY, rs_clusters_launch(layer));
+    add(plan, RS_NAME_IN(layer, "clusters"), RS_STAGE_GEOMETRY, rs_clusters_launch(frame, layer));
     if (rs_draws_in(frame, frame->scene.stroke_layers, layer))
         add(plan, RS_NAME_IN(layer, "strokes"), RS_STAGE_GEOMETRY, rs_strokes_launch(layer));
     if (frame->may_clip)
         add(plan, RS_NAME_IN(layer, "clip"), RS_STAGE_GEOMETRY, rs_clip_launch(layer));
+    if (layer == RS_LAYER_OPAQUE && frame->tiles_clear) {
+        add(plan, "bin", RS_STAGE_RASTER, rs_bin_launch());
+        add(plan, "tiles", RS_STAGE_RASTER, rs_tiles_launch(frame, layer));
+        add(plan, "medium", RS_STAGE_RASTER, rs_medium_launch(layer));
+        return;
+    }
     add(plan, RS_NAME_IN(layer, "medium"), RS_STAGE_RASTER,
         blended ? rs_medium_veils_launch() : rs_medium_launch(layer));
     add(plan, RS_NAME_IN(layer, "tiles"), RS_STAGE_RASTER,
@@ -25,6 +31,7 @@ rs_plan rs_plan_frame(const rs_frame *frame) {
     rs_plan plan = {0};
     add(&plan, "begin", RS_STAGE_GEOMETRY, rs_begin_launch(frame));
     if (frame->scene.group_count) add(&plan, "groups", RS_STAGE_GEOMETRY, rs_groups_launch());
+
     add(&plan, "cull", RS_STAGE_GEOMETRY, rs_cull_launch(RS_LAYER_OPAQUE));
     for (rs_layer layer = 0; layer < RS_LAYER_COUNT; layer++)
         if (rs_draws_in(frame, frame->scene.layers, layer)) add_layer(&plan, frame, layer);

@@ -10,14 +10,6 @@ RS_SAME_CHOICE(RS_LOOK_OVERDRAW, RS_SHADING_OVERDRAW);
 RS_SAME_CHOICE(RS_CURVE_ACES, RS_TONEMAP_ACES);
 RS_SAME_CHOICE(RS_CURVE_NONE, RS_TONEMAP_NONE);
 
-/* Vulkan's standard sample locations; the first sample is the lowest nibble. */
-void rs_frame_set_samples(rs_frame *frame, uint32_t samples) {
-    frame->samples = (int32_t)samples;
-    frame->sample_bits = rs_lowest_bit(samples);
-    frame->pattern_x = samples == 8 ? 0xFB135D79 : samples == 4 ? 0xA2E6 : 0x8;
-    frame->pattern_y = samples == 8 ? 0x1F7D39B5 : samples == 4 ? 0xEA62 : 0x8;
-}
-
 /* Distances along the view axis between which the scene lies. */
 static void find_range(const rs_box *bounds, rs_dvec3 eye, rs_dvec3 forward, double *nearest,
                        double *farthest) {
@@ -128,13 +120,6 @@ static void set_look(rs_frame *frame, const rs_view *view) {
     frame->blends = picture;
 }
 
-/* A thread that draws a long triangle holds up its warp. With enough clusters to fill a GPU that
- * is hidden, and is cheaper than a queue, unless it has alpha to test. On an H100, 8 against 32
- * gives 0.033 against 0.040 ms for the bunny, and the reverse for a million triangles. */
-static int32_t tiny_samples(const rs_resident *resident) {
-    return resident->clusters >= 4096 && resident->tables.layers == 1 << RS_LAYER_OPAQUE ? 32 : 8;
-}
-
 void rs_frame_set_rows(rs_frame *frame, int32_t top, int32_t count) {
     frame->height = count;
     frame->tiles_y = (count + RS_TILE - 1) / RS_TILE;
@@ -170,7 +155,7 @@ static bool needs_clipping(const rs_projection *camera, bool perspective, const 
 
 void rs_frame_allow_for(rs_frame *frame, const rs_resident *resident, const rs_projection *camera) {
     frame->may_clip |= needs_clipping(camera, frame->perspective, &resident->bounds);
-    frame->has_far_plane |= camera->far_key != 0;
+    frame->far_planes_differ |= camera->far_key != frame->camera.far_key;
 }
 
 rs_view rs_view_within(const rs_view *view, uint32_t side) {
@@ -196,7 +181,6 @@ void rs_frame_set_up(rs_frame *frame, const rs_resident *resident, const rs_view
     rs_frame_set_views(frame, 1);
     rs_frame_set_samples(frame, view->samples);
     frame->faces = (rs_faces)view->cull;
-    frame->tiny_samples = tiny_samples(resident);
 
     frame->point_reach = (int32_t)lrintf(view->point_size * RS_PIXEL / 2);
     frame->line_reach = (int32_t)lrintf(view->line_width * RS_PIXEL / 2);

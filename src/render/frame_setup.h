@@ -8,7 +8,6 @@
 void rs_frame_set_up(rs_frame *frame, const rs_resident *resident, const rs_view *view);
 rs_projection rs_project_view(const rs_resident *resident, const rs_view *view);
 
-void rs_frame_set_samples(rs_frame *frame, uint32_t samples);
 void rs_frame_set_rows(rs_frame *frame, int32_t top, int32_t count);
 
 /* How many views the scene's ids leave room for. */

@@ -6,6 +6,7 @@ enum {
     /* Seeds start as low in the trees as this many allows: several for every warp of a large GPU,
      * and few enough that looking at each is cheap. */
     SEED_BUDGET = 1 << 16,
+    SMALL_SCENE = 4096,    /* clusters; testing them all at once is quicker than a walk */
     FEWEST_MEMBERS = 4096, /* with fewer, placing them all costs less than the groups' kernel */
     CELL_BITS = 13,        /* along an axis; three of them and an instance's number fit 64 bits */
     INSTANCE_BITS = 25
@@ -51,7 +52,7 @@ static int compare_ranks(const void *a, const void *b) {
 bool rs_hierarchy_plan(const rs_scene *scene, const rs_box *bounds, rs_hierarchy *hierarchy,
                        rs_error *err) {
     const size_t count = scene->instances.count;
-    uint32_t level = 1;
+    uint32_t level = rs_count_nodes(scene, 0) <= SMALL_SCENE ? 0 : 1;
     while (rs_count_nodes(scene, level) > SEED_BUDGET + rs_count_nodes(scene, RS_TREE_MAX_LEVELS))
         level++;
     size_t members = 0;
