@@ -23,7 +23,11 @@
 #endif
 #define RS_EVERYWHERE RS_SHARED
 /* A large function with many callers is a call on the CPU, where copies only slow the build. */
+#ifdef __clang__ /* version 14 exports a static function's clones, so two files' would collide */
+#define RS_BULKY RS_SHARED
+#else
 #define RS_BULKY RS_CPU_HOT static inline
+#endif
 #define RS_UNROLL
 #define RS_ROLLED
 #endif
