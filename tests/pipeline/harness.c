@@ -33,8 +33,11 @@ int run_on_backend(rs_backend backend, int (*run_groups)(void), int argc, char *
         print_error("%s\n", err.message);
         return EXIT_FAILURE;
     }
-    if (argc > 1) cmocka_set_test_filter(argv[1]);
-    const int failures = run_groups();
+    int failures = argc > 1 ? 0 : run_groups();
+    for (int i = 1; i < argc; i++) {
+        cmocka_set_test_filter(argv[i]);
+        failures += run_groups();
+    }
     rs_renderer_destroy(shared_renderer);
     free(arrays.items);
     free(scenes.items);

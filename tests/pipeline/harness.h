@@ -10,7 +10,7 @@
 int release_test_objects(void **state);
 
 /* Runs `run_groups` on a back end, and gives the program's exit status. Without a GPU that is a
- * skip for CUDA, or a failure if RASTRUM_REQUIRE_GPU is 1. An argument selects tests by pattern. */
+ * skip for CUDA, or a failure if RASTRUM_REQUIRE_GPU is 1. Arguments select tests by pattern. */
 int run_on_backend(rs_backend backend, int (*run_groups)(void), int argc, char **argv);
 rs_backend backend_under_test(void);
 
