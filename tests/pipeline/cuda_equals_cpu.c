@@ -66,6 +66,42 @@ static void back_ends_agree_on_distant_dense_meshes(void **state) {
     check_back_ends("dense", scene, view);
 }
 
+/* Only with clusters enough to fill a GPU do its threads draw their own tiny triangles. Most of
+ * these are out of view; the rest range from a pixel or two to slivers, and cross the image's
+ * sides. */
+static void back_ends_agree_on_tiny_triangles_of_a_large_scene(void **state) {
+    (void)state;
+    uint64_t seed = 2;
+    rs_scene *scene = new_scene();
+    const rs_mesh sphere = add_dense_sphere(scene, 30);
+    for (int i = 0; i < 64; i++) {
+        const rs_transform shape = after(random_rotation(&seed), scaled(i % 2 ? -2 : 1, 1, 0.2));
+        place(scene, sphere, rs_default_material(), after(moved(0, 1.5 * (i - 1), -i), shape));
+    }
+    static const uint32_t samples[] = {1, 4, 8};
+    for (size_t i = 0; i < RS_COUNT_OF(samples); i++) {
+        rs_view view = plain_view(211, 157);
+        view.samples = samples[i];
+        view.shading = RS_SHADING_IDS;
+        view.cull = i == 1 ? RS_CULL_NONE : RS_CULL_BACK;
+        check_back_ends("tiny", scene, view);
+    }
+}
+
+/* With over 2^22 samples, a GPU leaves the clear to its tile kernel. The second frame would show
+ * any key that is left from the first. */
+static void back_ends_agree_on_a_large_image_of_a_small_scene(void **state) {
+    (void)state;
+    for (uint64_t seed = 3; seed < 5; seed++) {
+        rs_view view = busy_view(seed);
+        view.width = 2311;
+        view.height = 1831;
+        view.samples = 1;
+        view.shading = RS_SHADING_IDS;
+        check_back_ends("large", busy_scene(seed), view);
+    }
+}
+
 static rs_view small_view(rs_view view) {
     view.width = 321;
     view.height = 181;
@@ -112,6 +148,8 @@ int test_cuda_equals_cpu(void) {
         PIPELINE_TEST(back_ends_agree_on_random_scenes),
         PIPELINE_TEST(back_ends_agree_on_blending_points_and_lines),
         PIPELINE_TEST(back_ends_agree_on_distant_dense_meshes),
+        PIPELINE_TEST(back_ends_agree_on_tiny_triangles_of_a_large_scene),
+        PIPELINE_TEST(back_ends_agree_on_a_large_image_of_a_small_scene),
         PIPELINE_TEST(back_ends_agree_on_the_example_scenes),
         PIPELINE_TEST(back_ends_agree_on_material_extensions),
         PIPELINE_TEST(back_ends_agree_on_sponza),
