@@ -1,5 +1,7 @@
 /* rastrum batch: names, the manifest, bad files, and what a second run does. */
+#include <inttypes.h>
 #include <jansson.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "app/batch/digest.h"
 #include "base/memory.h"
 #include "support/process.h"
 #include "support/saved.h"
@@ -267,6 +270,55 @@ static void killed_at_random_moments_it_finishes_the_rest_and_redoes_nothing(voi
     assert_equals_one_run("killed");
 }
 
+static pid_t child_of(pid_t parent) {
+    FILE *stream = fopen(named("/proc/%d/task/%d/children", parent, parent), "re");
+    char text[32] = "";
+    if (!stream) return 0;
+    (void)!fgets(text, sizeof text, stream);
+    (void)fclose(stream);
+    return (pid_t)strtol(text, NULL, 10);
+}
+
+/* Kills the working process when it starts to draw the slow scene, as the system would for memory.
+ */
+static outcome run_with_deaths(const char *folder, int deaths) {
+    const pid_t run = start_rastrum("batch risky.txt --backend cpu --jobs 3 -o %s" TINY, folder);
+    for (int i = 0; i < deaths; i++) {
+        char draft[PATH_MAX];
+        (void)snprintf(
+            draft, sizeof draft, "%s",
+            scratch_path(named("%s/.draft-%016" PRIx64, folder, digest_of("risky/2_slow.json"))));
+        for (int wait = 0; wait < 60000 && access(draft, F_OK) != 0; wait++) (void)usleep(1000);
+        const pid_t worker = child_of(run);
+        assert_true(worker > 0);
+        assert_int_equal(rmdir(draft), 0);
+        assert_int_equal(kill(worker, SIGKILL), 0);
+    }
+    return await_rastrum(run);
+}
+
+static void a_model_that_kills_the_process_twice_is_skipped_and_no_other(void **state) {
+    (void)state;
+    if (access(named("/proc/self/task/%d/children", getpid()), R_OK) != 0) skip();
+    scratch_text("risky/2_slow.json", "{\"version\": 1, \"objects\": [{\"shape\": \"box\","
+                                      "\"grid\": {\"count\": [700, 1, 700], \"spacing\": 3}}]}");
+    scratch_text("risky.txt", "risky/1.obj\nrisky/2_slow.json\nrisky/3.obj\nrisky/4.obj\n");
+    for (int i = 1; i <= 4; i++) write_model(named("risky/%d.obj", i), i);
+
+    outcome result = run_with_deaths("once", 1);
+    assert_status(result, 0);
+    assert_contains(result.err, "going on in a new one");
+    assert_listed("once", "risky/2_slow.json", "status", "ok");
+
+    result = run_with_deaths("twice", 2);
+    assert_status(result, 1);
+    assert_contains(result.err, " 1 failed");
+    assert_listed("twice", "risky/2_slow.json", "error", "died twice");
+    assert_drawn_from("twice/risky/4.obj", 4);
+    assert_int_equal(count_saved("twice"), 1 + 2);
+    assert_sums(run_with_deaths("twice", 0), 0, "1 rendered, 3 done before");
+}
+
 static outcome run_with_file_limit(rlim_t bytes, const char *line) {
     struct rlimit usual;
     assert_int_equal(getrlimit(RLIMIT_FSIZE, &usual), 0);
@@ -343,6 +395,7 @@ int main(void) {
         cmocka_unit_test(normalizing_is_recorded),
         cmocka_unit_test(shards_and_twins_that_run_at_once_add_up_to_one_run),
         cmocka_unit_test(killed_at_random_moments_it_finishes_the_rest_and_redoes_nothing),
+        cmocka_unit_test(a_model_that_kills_the_process_twice_is_skipped_and_no_other),
         cmocka_unit_test(a_full_disk_stops_the_job_and_loses_nothing),
         cmocka_unit_test(a_manifest_that_was_cut_short_is_restored_without_rendering),
         cmocka_unit_test(what_cannot_be_done_is_refused),

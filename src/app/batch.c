@@ -2,13 +2,13 @@
  * renderer, and encodes, so the steps of different models overlap. */
 #include <errno.h>
 #include <malloc.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "app/batch/locks.h"
+#include "app/batch/supervisor.h"
 #include "app/batch/tally.h"
 #include "app/commands.h"
 #include "app/destinations.h"
@@ -29,6 +29,7 @@ static const uint64_t MOST_BYTES_IN_WORK = (uint64_t)8 << 30;
 typedef struct batch {
     workshop shop;
     model_list models;
+    fate *fates;
     atomic_size_t next;
     uint64_t image_bytes; /* that each model in work needs */
 
@@ -38,24 +39,6 @@ typedef struct batch {
     uint64_t bytes_in_work, most_bytes;
     tally tally;
 } batch;
-
-static atomic_bool stop;
-static atomic_int caught_signal;
-
-static void ask_to_stop(int number) {
-    caught_signal = number;
-    stop = true;
-}
-
-/* A second signal ends the program at once, which loses only the models in work. */
-static void catch_signal(int number) {
-    struct sigaction usual;
-    if (sigaction(number, NULL, &usual) == 0 && usual.sa_handler != SIG_IGN)
-        sigaction(
-            number,
-            &(struct sigaction){.sa_handler = ask_to_stop, .sa_flags = SA_RESETHAND | SA_RESTART},
-            NULL);
-}
 
 /* Waits until the model fits beside those in work, or is the only one. Returns what it takes. */
 static uint64_t admit(batch *self, const model *item) {
@@ -72,21 +55,36 @@ static uint64_t admit(batch *self, const model *item) {
     return bytes;
 }
 
+static void take_model(batch *self, size_t index) {
+    const model *item = &self->models.items[index];
+    fate *course = &self->fates[index];
+    const uint64_t bytes = admit(self, item);
+    fate_take_up(course);
+    const task_result result = task_run(&self->shop, item, course->signal);
+    if (result.end == TASK_HALTED) *self->shop.stop = true;
+    pthread_mutex_lock(&self->mutex);
+    tally_add(&self->tally, item, &result);
+    fate_settle(course, (uint8_t)result.end);
+    self->bytes_in_work -= bytes;
+    pthread_cond_signal(&self->finished);
+    pthread_mutex_unlock(&self->mutex);
+    json_decref(result.warnings);
+}
+
 static void *work(void *argument) {
     batch *self = argument;
-    for (size_t index; !stop && (index = self->next++) < self->models.count;) {
-        const model *item = &self->models.items[index];
-        const uint64_t bytes = admit(self, item);
-        const task_result result = task_run(&self->shop, item);
-        if (result.end == TASK_HALTED) stop = true;
-        pthread_mutex_lock(&self->mutex);
-        tally_add(&self->tally, item, &result);
-        self->bytes_in_work -= bytes;
-        pthread_cond_signal(&self->finished);
-        pthread_mutex_unlock(&self->mutex);
-        json_decref(result.warnings);
-    }
+    for (size_t index; !*self->shop.stop && (index = self->next++) < self->models.count;)
+        if (self->fates[index].stage == FATE_WAITING) take_model(self, index);
     return NULL;
+}
+
+/* Counts what a process that died had finished, and takes what it had in work one at a time. */
+static void take_over(batch *self) {
+    for (size_t i = 0; i < self->models.count; i++)
+        if (self->fates[i].stage == FATE_SETTLED) self->tally.ends[self->fates[i].end]++;
+    for (size_t i = 0; i < self->models.count && !*self->shop.stop; i++)
+        if (self->fates[i].stage == FATE_SUSPECT || self->fates[i].stage == FATE_FATAL)
+            take_model(self, i);
 }
 
 static void plan_memory(batch *self) {
@@ -117,10 +115,8 @@ static bool run_workers(batch *self) {
     self->shop.encoders = workers > 0 && workers < cores && !jobs ? cores / workers : 1;
     plan_memory(self);
     json_object_seed(0); /* before threads race to */
-    catch_signal(SIGINT);
-    catch_signal(SIGTERM);
     lost_pages_begin();
-    self->tally = tally_begin(self->models.count);
+    take_over(self);
     run_on_threads(workers, work, self);
     lost_pages_end();
     return tally_end(&self->tally) && !self->models.unreadable;
@@ -148,23 +144,33 @@ static bool check_usage(const options *opts) {
     return recipe_check_usage(opts);
 }
 
+static bool run_in_child(void *argument, ledger *shared) {
+    batch *self = argument;
+    workshop *shop = &self->shop;
+    shop->stop = &shared->stop;
+    self->fates = shared->fates;
+    const bool ready = recipe_open(shop->opts, &shop->recipe) &&
+                       renderers_open(&shop->renderers, shop->opts) && open_folder(self);
+    bool ok = ready && run_workers(self);
+    rs_error err;
+    if (ready && !shared->stop && !manifest_tidy(&shop->manifest, &err))
+        ok = fail("%s", err.message);
+    if (shop->locks >= 0) close(shop->locks);
+    renderers_close(&shop->renderers);
+    recipe_close(&shop->recipe);
+    return ok;
+}
+
 static bool run(const options *opts) {
-    batch self = {.shop = {opts, .locks = -1, .stop = &stop},
+    batch self = {.shop = {opts, .locks = -1},
                   .door = PTHREAD_MUTEX_INITIALIZER,
                   .mutex = PTHREAD_MUTEX_INITIALIZER,
                   .finished = PTHREAD_COND_INITIALIZER};
-    workshop *shop = &self.shop;
     tune_allocator();
-    const bool ready = recipe_open(opts, &shop->recipe) && models_find(opts, &self.models) &&
-                       renderers_open(&shop->renderers, opts) && open_folder(&self);
-    bool ok = ready && run_workers(&self);
-    rs_error err;
-    if (ready && !stop && !manifest_tidy(&shop->manifest, &err)) ok = fail("%s", err.message);
-    if (shop->locks >= 0) close(shop->locks);
-    renderers_close(&shop->renderers);
+    bool ok = models_find(opts, &self.models);
+    self.tally = tally_begin(self.models.count);
+    ok = ok && supervise(self.models.count, run_in_child, &self);
     models_free(&self.models);
-    recipe_close(&shop->recipe);
-    if (caught_signal) (void)raise(caught_signal); /* so that a script around it stops too */
     return ok;
 }
 

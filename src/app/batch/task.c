@@ -1,5 +1,6 @@
 #include "app/batch/task.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +20,7 @@ enum { MOST_WARNINGS = 20, LOAD_ATTEMPTS = 4 };
 
 typedef struct task {
     workshop *shop;
+    int fatal_signal;
     shelf shelf;
     setup job; /* owns the scene alone */
     uint64_t sources;
@@ -45,6 +47,14 @@ static bool goes_on(void *user, double fraction) {
     (void)fraction;
     task *self = user;
     return !*self->shop->stop || fail_with(&self->result.err, RS_ERR_CANCELLED, "stopped");
+}
+
+static bool is_harmless(task *self) {
+    const int number = self->fatal_signal;
+    return !number ||
+           fail_with(&self->result.err, RS_ERR_FORMAT,
+                     "the process died twice on this model, the second time alone: %s%s",
+                     strsignal(number), number == SIGKILL ? "; memory may have run out" : "");
 }
 
 /* A lost page may be of any file that is being loaded, so all those are loaded again. */
@@ -155,7 +165,7 @@ static char *failure_line(const task *self, bool stale) {
 /* The line, to be freed, or NULL and the way that it ended. */
 static char *render(task *self) {
     rs_error *err = &self->result.err;
-    const bool staged = load(self) && stage(self);
+    const bool staged = is_harmless(self) && load(self) && stage(self);
     char *line = NULL;
     if (staged && shelf_start_draft(&self->shelf, err) && shoot(self) && describe_shots(self)) {
         line = success_line(self);
@@ -192,8 +202,8 @@ static void run_locked(task *self) {
     free(line);
 }
 
-task_result task_run(workshop *shop, const model *item) {
-    task self = {shop, .result = {TASK_FAILED, .warnings = json_array()}};
+task_result task_run(workshop *shop, const model *item, int fatal_signal) {
+    task self = {shop, fatal_signal, .result = {TASK_FAILED, .warnings = json_array()}};
     say_to(keep_message, &self);
     if (shelf_locate(&self.shelf, shop->folder, item, shop->recipe.settings)) {
         if (lock_take(shop->locks, self.shelf.key, shop->stop))

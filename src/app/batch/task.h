@@ -38,7 +38,8 @@ typedef struct task_result {
     rs_error err;     /* if it failed or halted */
 } task_result;
 
-/* Prints nothing. Several threads may call it, for different models. */
-task_result task_run(workshop *shop, const model *item);
+/* Prints nothing. Several threads may call it, for different models. A `fatal_signal` other than 0
+ * is how the model killed an earlier process, and fails it unread. */
+task_result task_run(workshop *shop, const model *item, int fatal_signal);
 
 #endif
