@@ -289,8 +289,9 @@ typedef struct rs_camera {
 enum { RS_DEFAULT_AZIMUTH = 25, RS_DEFAULT_ELEVATION = 15 };
 
 /* Sets the eye and the target so that the whole scene shows in an image `aspect` times as wide as
- * it is high. Angles are degrees: the azimuth from +Z towards +X, the elevation towards +Y. The
- * camera's other fields are respected and kept. */
+ * it is high. Angles are degrees: the azimuth from +Z towards +X, the elevation towards +Y. With
+ * another `up`, those axes take the shortest turn from +Y to it (about X, for -Y). The camera's
+ * other fields are respected and kept. */
 RS_API void rs_camera_frame(rs_camera *camera, const rs_scene *scene, double aspect, double azimuth,
                             double elevation);
 

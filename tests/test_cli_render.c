@@ -1,4 +1,5 @@
 /* What render's flags do to its outputs. The model is a rectangle from (0, 0, 0) to (2, 1, 0). */
+#include <math.h>
 #include <stdlib.h>
 
 #include "support/process.h"
@@ -119,6 +120,31 @@ static void angles_frame_the_scene_or_circle_the_target(void **state) {
                 axis_depth("rectangle.gltf --azimuth 0 --elevation 0") + 2, 1e-4);
 }
 
+static void assert_seen_from(const char *arguments, double x, double y, double z) {
+    assert_status(run_rastrum("render %s --size 1x1 -o a.png --save-cameras a.json", arguments), 0);
+    rs_camera_list list;
+    assert_true(rs_camera_list_load(scratch_path("a.json"), 0, 0, &list, NULL));
+    double back[3];
+    for (int i = 0; i < 3; i++) back[i] = list.cameras->eye[i] - list.cameras->target[i];
+    const double length = hypot(hypot(back[0], back[1]), back[2]);
+    for (int i = 0; i < 3; i++) assert_near(back[i] / length, ((double[]){x, y, z})[i], 1e-9);
+    rs_camera_list_free(&list);
+}
+
+static void angles_follow_the_upward_direction(void **state) {
+    (void)state;
+    const double cosine = sqrt(3) / 2;
+    assert_seen_from("rectangle.obj --up 0,0,2 --azimuth 0 --elevation 30", 0, -cosine, 0.5);
+    assert_seen_from("rectangle.obj --up 0,0,1 --azimuth 90 --elevation 0", 1, 0, 0);
+    assert_seen_from("rectangle.obj --up 0,-1,0 --azimuth 0 --elevation 30", 0, -0.5, -cosine);
+    assert_seen_from("rectangle.obj --up 1,0,0 --azimuth 0 --elevation 30", 0.5, 0, cosine);
+#define Z_UP "{\"up\": [0, 0, 1], \"distance\": 2, \"azimuth\": 0, \"elevation\": 30}"
+    scratch_text("z_up.json", "{\"version\": 1, \"cameras\": {\"main\": " Z_UP "}}");
+    assert_seen_from("rectangle.obj z_up.json", 0, -cosine, 0.5);
+    scratch_text("z_views.json", "{\"version\": 1, \"views\": [" Z_UP "]}");
+    assert_seen_from("rectangle.obj --views z_views.json", 0, -cosine, 0.5);
+}
+
 static void camera_is_chosen_by_index_or_name(void **state) {
     (void)state;
     assert_near(axis_depth("rectangle.gltf --camera 0"), 3, 1e-4);
@@ -196,6 +222,7 @@ int main(void) {
         cmocka_unit_test(eye_alone_looks_at_the_centre),
         cmocka_unit_test(planes_and_culling_remove_the_face),
         cmocka_unit_test(angles_frame_the_scene_or_circle_the_target),
+        cmocka_unit_test(angles_follow_the_upward_direction),
         cmocka_unit_test(camera_is_chosen_by_index_or_name),
         cmocka_unit_test(flags_override_a_scene_file_field_by_field),
         cmocka_unit_test(fov_and_up_shape_the_view),

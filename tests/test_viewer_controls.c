@@ -97,6 +97,22 @@ static void centring_looks_at_the_point_from_the_same_direction(void **state) {
     assert_point(hand.camera.eye, 1, -2, 5);
 }
 
+static void refitting_keeps_the_direction_about_any_axis(void **state) {
+    (void)state;
+    rs_scene *scene = rs_scene_load(
+        scratch_text("centred.obj", "v -1 -1 -1\nv 1 1 1\nv 1 0 0\nf 1 2 3\n"), NULL, NULL);
+    assert_non_null(scene);
+    for (int up = 0; up < 3; up++) {
+        controls hand = {.camera = {.eye = {1, -2, 3}, .fov_degrees = 45}};
+        hand.axis[up] = 1;
+        controls_refit(&hand, scene, 1);
+        const double scale = hand.camera.eye[0];
+        assert_true(scale > 0);
+        assert_point(hand.camera.eye, scale, -2 * scale, 3 * scale);
+    }
+    rs_scene_destroy(scene);
+}
+
 static void pacing_neither_drifts_nor_rushes_after_a_stall(void **state) {
     (void)state;
     double due = 0;
@@ -146,6 +162,7 @@ int main(void) {
         cmocka_unit_test(flight_follows_the_clock_and_the_scene_size),
         cmocka_unit_test(changing_the_projection_keeps_the_size_at_the_target),
         cmocka_unit_test(centring_looks_at_the_point_from_the_same_direction),
+        cmocka_unit_test(refitting_keeps_the_direction_about_any_axis),
         cmocka_unit_test(pacing_neither_drifts_nor_rushes_after_a_stall),
         cmocka_unit_test(drafts_settle_on_a_size_that_is_quick_enough),
         cmocka_unit_test(a_file_that_is_still_being_written_is_left_alone)};

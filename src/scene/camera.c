@@ -106,12 +106,26 @@ static double reach(rs_dvec3 point, rs_dvec3 direction, rs_dvec3 axis) {
            rs_dlength(rs_dcross(point, axis)) * rs_dlength(rs_dcross(direction, axis));
 }
 
+/* Rodrigues's formula. */
+static rs_dvec3 turned(rs_dvec3 v, rs_dvec3 axis, double angle) {
+    const rs_dvec3 along = rs_dscale(axis, rs_ddot(v, axis));
+    return rs_dadd(along, rs_dadd(rs_dscale(rs_dsub(v, along), cos(angle)),
+                                  rs_dscale(rs_dcross(axis, v), sin(angle))));
+}
+
+rs_dvec3 rs_orbit_direction(double azimuth, double elevation, const double up[3]) {
+    const double around = rs_radians(azimuth), above = rs_radians(elevation);
+    const rs_dvec3 y_up = {sin(around) * cos(above), sin(above), cos(around) * cos(above)};
+    const double aside = hypot(up[0], up[2]);
+    if (aside == 0) return up[1] < 0 ? (rs_dvec3){y_up.x, -y_up.y, -y_up.z} : y_up;
+    return turned(y_up, (rs_dvec3){up[2] / aside, 0, -up[0] / aside}, atan2(aside, up[1]));
+}
+
 static void frame(rs_camera *camera, const rs_scene *scene, double aspect, double azimuth,
                   double elevation, bool turning) {
     rs_camera lens = *camera;
     fill_defaults(&lens);
-    const double around = rs_radians(azimuth), above = rs_radians(elevation);
-    const rs_dvec3 back = {sin(around) * cos(above), sin(above), cos(around) * cos(above)};
+    const rs_dvec3 back = rs_orbit_direction(azimuth, elevation, lens.up);
     const rs_camera_axes axes = axes_towards(rs_dscale(back, -1), lens.up);
     const double slope = tan(rs_radians(lens.fov_degrees) / 2) / FRAMING_MARGIN;
     const rs_dvec3 up = rs_dscale(axes.up, 1 / slope);
@@ -141,13 +155,6 @@ void rs_camera_frame(rs_camera *camera, const rs_scene *scene, double aspect, do
 void rs_camera_frame_around(rs_camera *camera, const rs_scene *scene, double aspect, double azimuth,
                             double elevation) {
     frame(camera, scene, aspect, azimuth, elevation, true);
-}
-
-/* Rodrigues's formula. */
-static rs_dvec3 turned(rs_dvec3 v, rs_dvec3 axis, double angle) {
-    const rs_dvec3 along = rs_dscale(axis, rs_ddot(v, axis));
-    return rs_dadd(along, rs_dadd(rs_dscale(rs_dsub(v, along), cos(angle)),
-                                  rs_dscale(rs_dcross(axis, v), sin(angle))));
 }
 
 bool rs_camera_turntable(const rs_camera *first, uint32_t count, rs_camera *cameras,

@@ -24,6 +24,9 @@ void rs_camera_settle_up(rs_camera *camera);
  * and the camera faces as an unturned one does. */
 bool rs_camera_mount(rs_camera *camera, const rs_transform *node);
 
+/* From a target to its eye, by the angles of rs_camera_frame. An `up` of zero is +Y. */
+rs_dvec3 rs_orbit_direction(double azimuth, double elevation, const double up[3]);
+
 /* Of a placed and resolved camera. */
 rs_camera_axes rs_camera_axes_of(const rs_camera *camera);
 

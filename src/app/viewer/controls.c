@@ -161,6 +161,9 @@ void controls_frame(controls *self, const rs_scene *scene, double aspect, double
 
 void controls_refit(controls *self, const rs_scene *scene, double aspect) {
     const vector back = scaled(unit(sight_of(&self->camera)), -1);
-    controls_frame(self, scene, aspect, atan2(back.x, back.z + 0.0) / DEGREE,
-                   degrees_of_sine(back.y));
+    controls_frame(self, scene, aspect, 0, 0); /* to learn where the angles count from */
+    const basis front = basis_of(&self->camera, self->axis);
+    controls_frame(self, scene, aspect,
+                   atan2(dot(back, front.right), -dot(back, front.forward)) / DEGREE,
+                   degrees_of_sine(dot(back, front.up)));
 }

@@ -2,6 +2,7 @@
  * several scene files can be loaded together. */
 #include "io/hdr_read.h"
 #include "io/scene_file/sections.h"
+#include "scene/camera.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -113,9 +114,7 @@ static bool read_environment(const rs_reader *reader, const rs_json *node) {
 
 bool rs_place_camera(const rs_json *node, rs_orbit around, rs_camera *camera) {
     if (rs_json_has(node, "distance")) {
-        const double azimuth = rs_radians(around.azimuth), elevation = rs_radians(around.elevation);
-        const rs_dvec3 away = {sin(azimuth) * cos(elevation), sin(elevation),
-                               cos(azimuth) * cos(elevation)};
+        const rs_dvec3 away = rs_orbit_direction(around.azimuth, around.elevation, camera->up);
         rs_dvec3_store(camera->eye,
                        rs_dadd(rs_dvec3_load(camera->target), rs_dscale(away, around.distance)));
         return rs_json_forbid(node, "eye", "with \"distance\"");
