@@ -28,7 +28,7 @@ typedef struct referrer {
 static const referrer referrers[] = {
     {"in/a.gltf", GLTF("@", ONE_PRIMITIVE("'attributes':{'POSITION':0}")), "skinned.bin", NULL},
     {"in/a.gltf", GLTF("skinned.bin", WITH_IMAGE), "dots.png", NULL},
-    {"in/a.obj", "mtllib @\n" TRIANGLE, "parts.mtl", NULL},
+    {"in/c.obj", "mtllib @\n" TRIANGLE, "parts.mtl", NULL},
     {"in/a.mtl", "newmtl brick\nmap_Kd @\n", "dots.png", "in/b.obj"},
     {"in/a.mtl", "newmtl brick\nmap_Kd @\n", "dots.png", "in/b.json"},
     {"in/a.ply",

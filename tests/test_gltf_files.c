@@ -48,6 +48,19 @@ static void a_glb_cut_at_any_length_is_called_truncated(void **state) {
         assert_load_fails(scratch_file("cut.glb", glb, glb[2]), "");
 }
 
+static void names_in_latin1_are_read_with_a_warning(void **state) {
+    (void)state;
+    scratch_file("trèfle.bin", triangle, sizeof triangle);
+    char text[1024];
+    (void)snprintf(text, sizeof text, model_text, ",\"uri\":\"tr\350fle.bin\"");
+    const load_result result = load_with_warnings(scratch_text("latin.gltf", text));
+    assert_ok(result.scene, &result.err);
+    assert_contains(result.warnings, "Latin-1");
+    assert_floats(result.scene->meshes.items[0].positions, triangle, 9);
+    assert_string_equal(result.scene->instances.items[0].name, "café"); /* which was UTF-8 */
+    rs_scene_destroy(result.scene);
+}
+
 static void text_cut_at_any_length_is_called_truncated(void **state) {
     (void)state;
     scratch_file("triangle.bin", triangle, sizeof triangle);
@@ -174,6 +187,7 @@ static void too_many_instances_are_refused_before_any_is_made(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_glb_cut_at_any_length_is_called_truncated),
+        cmocka_unit_test(names_in_latin1_are_read_with_a_warning),
         cmocka_unit_test(text_cut_at_any_length_is_called_truncated),
         cmocka_unit_test(a_glb_with_any_byte_changed_loads_or_says_why_not),
         cmocka_unit_test(every_spelling_of_a_uri_finds_the_data),

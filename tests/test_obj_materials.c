@@ -180,7 +180,8 @@ static void materials_share_an_image(void **state) {
 static void what_is_missing_or_damaged_is_one_warning(void **state) {
     (void)state;
     const rs_material_desc plain = rs_default_material();
-    obj_load load = obj_expect("mtllib gone.mtl\nmtllib gone.mtl\n" MODEL, 1);
+    obj_load load =
+        obj_expect_path(scratch_text("alone.obj", "mtllib gone.mtl\nmtllib gone.mtl\n" MODEL), 1);
     assert_contains(load.last_warning.message, "gone.mtl");
     assert_memory_equal(obj_material(load, 0)->base_color, plain.base_color, 16);
     assert_contains(obj_expect(MODEL, 1).last_warning.message, "line 5: material \"m\"");
@@ -194,6 +195,32 @@ static void what_is_missing_or_damaged_is_one_warning(void **state) {
     assert_contains(load_material("map_Kd broken.png", 1).last_warning.message, "broken.png");
     assert_contains(load_material("Kd red\nNs nan", 1).last_warning.message,
                     "model.mtl: line 2: \"Kd red\"");
+}
+
+static void a_renamed_model_finds_its_renamed_library(void **state) {
+    (void)state;
+    scratch_text("new name.MTL", "newmtl m\nKd 0.25 0.5 1\n");
+    const obj_load load =
+        obj_expect_path(scratch_text("new name.obj", "mtllib old.mtl\n" MODEL), 1);
+    assert_contains(load.last_warning.message, "old.mtl");
+    assert_xyz(obj_material(load, 0)->base_color, 0.25, 0.5, 1);
+}
+
+static void names_match_in_other_cases_and_encodings_beyond_ascii(void **state) {
+    (void)state;
+    write_texel("façade/tür.tga", 0xFF000001);
+    write_texel("Стена Łódź.tga", 0xFF000002);
+    write_texel("cafe\xCC\x81.tga", 0xFF000003); /* as macOS stores it */
+    const struct {
+        const char *line;
+        uint32_t texel;
+    } cases[] = {{"map_Kd FAÇADE\\TÜR.TGA", 0xFF000001},
+                 {"map_Kd Fa\347ade\\T\374r.tga", 0xFF000001}, /* Latin-1 */
+                 {"map_Kd сТЕНА łÓDŹ.tga", 0xFF000002},
+                 {"map_Kd CAFÉ.tga", 0xFF000003}};
+    for (size_t i = 0; i < RS_COUNT_OF(cases); i++)
+        assert_texel(load_material(cases[i].line, 0), RS_SLOT_BASE_COLOR, 0, cases[i].texel);
+    assert_contains(load_material("map_Kd cafè.tga", 1).last_warning.message, "No such file");
 }
 
 static void a_library_cut_anywhere_still_gives_the_model(void **state) {
@@ -221,6 +248,8 @@ int main(void) {
         cmocka_unit_test(roughness_and_metalness_maps_share_one_texture),
         cmocka_unit_test(materials_share_an_image),
         cmocka_unit_test(what_is_missing_or_damaged_is_one_warning),
+        cmocka_unit_test(a_renamed_model_finds_its_renamed_library),
+        cmocka_unit_test(names_match_in_other_cases_and_encodings_beyond_ascii),
         cmocka_unit_test(a_library_cut_anywhere_still_gives_the_model),
     };
     return cmocka_run_group_tests(tests, NULL, obj_tear_down);

@@ -3,14 +3,15 @@
 #include <dirent.h>
 #include <limits.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "io/fence.h"
-#include "io/text.h"
+#include "io/letters.h"
 
 /* Respells the last name in `path`, which starts at `name`, as its folder has it. Of several
  * spellings the first in byte order wins, so that the order of the folder does not matter. */
-static bool respell_name(const rs_fence *fence, char *path, char *name) {
+static bool respell_name(const rs_fence *fence, char path[PATH_MAX], char *name) {
     if (!rs_fence_allows(fence, path)) return false;
     if (access(path, F_OK) == 0) return true;
     const char initial = *name;
@@ -18,27 +19,28 @@ static bool respell_name(const rs_fence *fence, char *path, char *name) {
     DIR *folder = opendir(name == path ? "." : path);
     *name = initial;
     if (!folder) return false;
-    const rs_text wanted = {name, name + strlen(name)};
-    bool found = false;
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        if (!rs_text_is_any_case(wanted, entry->d_name)) continue;
-        if (!found || strcmp(entry->d_name, name) < 0)
-            memcpy(name, entry->d_name, rs_text_size(wanted));
-        found = true;
-    }
+    char best[NAME_MAX + 1] = "";
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (rs_names_match(name, entry->d_name) && (!*best || strcmp(entry->d_name, best) < 0))
+            (void)snprintf(best, sizeof best, "%s", entry->d_name);
     closedir(folder);
-    return found && rs_fence_allows(fence, path);
+    if (!*best || (size_t)(name - path) + strlen(best) >= PATH_MAX) return false;
+    memcpy(name, best, strlen(best) + 1);
+    return rs_fence_allows(fence, path);
 }
 
-/* Respells each name in `path` from `name` on. */
-static bool respell(const rs_fence *fence, char *path, char *name) {
-    for (char *slash; (slash = strchr(name, '/')); name = slash + 1) {
-        *slash = '\0';
-        const bool found = slash == name || respell_name(fence, path, name);
-        *slash = '/';
-        if (!found) return false;
+/* Respells each name in `path` from `start` on. */
+static bool respell(const rs_fence *fence, char path[PATH_MAX], size_t start) {
+    char names[PATH_MAX];
+    (void)snprintf(names, sizeof names, "%s", path + start);
+    for (char *rest = names; rest; start = strlen(path) + 1) {
+        if (rest != names) path[start - 1] = '/';
+        const char *name = strsep(&rest, "/");
+        if (start + strlen(name) >= PATH_MAX) return false;
+        memcpy(path + start, name, strlen(name) + 1);
+        if ((*name || !rest) && !respell_name(fence, path, path + start)) return false;
     }
-    return respell_name(fence, path, name);
+    return true;
 }
 
 static bool open_respelled(const rs_reader *reader, const char *reference, bool as_written,
@@ -52,7 +54,7 @@ static bool open_respelled(const rs_reader *reader, const char *reference, bool 
     for (char *backslash = whole + folder; (backslash = strchr(backslash, '\\'));) *backslash = '/';
     if (as_written && !rs_fence_allows(reader->fence, whole))
         return rs_fence_refuse(reader->fence, reference, err);
-    return respell(reader->fence, whole, whole + folder) &&
+    return respell(reader->fence, whole, (size_t)folder) &&
            rs_reader_open(reader, whole + folder, file, path, err);
 }
 

@@ -1,8 +1,10 @@
 /* The file's outer layer: GLB's chunks, and JSON text. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "io/gltf/gltf.h"
 #include "io/json.h"
+#include "io/letters.h"
 
 enum { HEADER_SIZE = 12, CHUNK_HEADER_SIZE = 8 };
 
@@ -68,6 +70,18 @@ static bool explain_syntax(rs_bytes text, const json_error_t *problem, rs_error 
                    cause, problem->text);
 }
 
+/* With these flags, a huge integer or a \u0000 in "extras" does not stop the file. */
+enum { JSON_FLAGS = JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL };
+
+/* Some exporters write names in the system's code page. */
+static void parse_as_latin1(rs_gltf *gltf, rs_bytes text) {
+    uint8_t *mended = rs_to_utf8(text, &text.size, gltf->err);
+    if (!mended) return;
+    gltf->root = rs_json_parse((rs_bytes){mended, text.size}, JSON_FLAGS, NULL, gltf->err);
+    free(mended);
+    if (gltf->root) rs_warn(gltf->reader, "text that is not UTF-8 is read as Latin-1");
+}
+
 bool rs_gltf_parse(rs_gltf *gltf) {
     const rs_bytes file = gltf->reader->bytes;
     rs_bytes text = file;
@@ -76,8 +90,9 @@ bool rs_gltf_parse(rs_gltf *gltf) {
 
     text = rs_skip_byte_order_mark(text);
     while (text.size && text.data[text.size - 1] == 0) text.size--; /* some pad with zeros */
-    /* With these flags, a huge integer or a \u0000 in "extras" does not stop the file. */
     json_error_t problem = {0};
-    gltf->root = rs_json_parse(text, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &problem, gltf->err);
+    gltf->root = rs_json_parse(text, JSON_FLAGS, &problem, gltf->err);
+    if (!gltf->root && json_error_code(&problem) == json_error_invalid_utf8)
+        parse_as_latin1(gltf, text);
     return gltf->root || explain_syntax(text, &problem, gltf->err);
 }

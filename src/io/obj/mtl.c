@@ -1,6 +1,8 @@
 #include "io/obj/mtl.h"
 
+#include <limits.h>
 #include <stddef.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "io/obj/syntax.h"
@@ -163,11 +165,28 @@ static bool do_without(parser *p, const rs_error *cause) {
     return true;
 }
 
+/* Whoever renames a model renames its library too, but not the "mtllib" that names it. */
+static bool open_namesake(const rs_reader *reader, rs_bytes *file, char **path, rs_error *cause) {
+    const char *slash = strrchr(reader->path, '/'), *model = slash ? slash + 1 : reader->path;
+    const char *dot = strrchr(model, '.');
+    if (!dot || cause->status == RS_ERR_MEMORY) return false;
+    char name[NAME_MAX + 1];
+    (void)snprintf(name, sizeof name, "%.*s.mtl", (int)(dot - model), model);
+    rs_error err;
+    if (!rs_reader_search(reader, name, file, path, &err)) {
+        if (err.status == RS_ERR_MEMORY) *cause = err;
+        return false;
+    }
+    rs_warn(reader, "%s; using %s instead", cause->message, name);
+    return true;
+}
+
 static bool read_file(parser *p, const char *reference) {
     rs_error cause;
     rs_bytes file;
     char *path;
-    if (!rs_reader_search(p->model->reader, reference, &file, &path, &cause))
+    if (!rs_reader_search(p->model->reader, reference, &file, &path, &cause) &&
+        !(p->set->libraries.count == 0 && open_namesake(p->model->reader, &file, &path, &cause)))
         return do_without(p, &cause);
     bool ok = RS_LIST_PUSH(&p->set->libraries, path, p->model->reader->err);
     rs_text text;

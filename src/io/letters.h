@@ -1,0 +1,15 @@
+/* Names as other systems spell them. A byte that is not part of UTF-8 is taken for Latin-1, which
+ * is what older exporters on Windows mostly write. */
+#ifndef RS_IO_LETTERS_H
+#define RS_IO_LETTERS_H
+
+#include "io/reader.h"
+
+/* Whether they differ at most in encoding, in the case of Latin, Greek and Cyrillic letters, and in
+ * whether Latin-1's accents follow their letters, as macOS stores them. */
+bool rs_names_match(const char *a, const char *b);
+
+/* A copy to be freed, or NULL if memory is exhausted. */
+uint8_t *rs_to_utf8(rs_bytes text, size_t *size, rs_error *err);
+
+#endif
