@@ -17,6 +17,8 @@ from .errors import ArgumentError
 if TYPE_CHECKING:
     from .scene import Scene
 
+_FAR = 100  # sizes from zero, where a float still tells apart 1e-5 of the size
+
 
 @dataclass(frozen=True)
 class Mesh:
@@ -78,6 +80,18 @@ def _linear_colors(given: ArrayLike) -> NDArray[Any]:
     rgb = rgba[..., :3]
     rgb[:] = np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)
     return rgba
+
+
+def split_origin(positions: ArrayLike) -> tuple[ArrayLike, ArrayLike]:
+    """Doubles that are too far from zero for floats, from their centre; and that centre or zero."""
+    given = np.asarray(positions)
+    if given.dtype == np.float64 and given.shape[1:] == (3,) and len(given):
+        low, high = given.min(axis=0), given.max(axis=0)
+        if np.isfinite([low, high]).all():
+            center = low / 2 + high / 2
+            if np.abs(center).max() > _FAR * (high - low).max() > 0:
+                return given - center, center
+    return given, (0, 0, 0)
 
 
 def add_mesh(

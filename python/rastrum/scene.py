@@ -19,7 +19,7 @@ from ._lock import ReadWriteLock
 from .camera import Camera
 from .errors import ArgumentError, LoadWarning
 from .material import Material, add_material
-from .mesh import Mesh, add_mesh
+from .mesh import Mesh, add_mesh, split_origin
 
 _PLASTIC = Material()
 _Z_UP_TO_Y_UP = ((1, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1))
@@ -73,10 +73,14 @@ class Scene(Owner):
         colors: ArrayLike | None = None,
         material: Material | None = None,
     ) -> Scene:
-        """A scene with one instance of one mesh."""
-        scene = cls()
-        mesh = scene.add_mesh(positions, indices, normals=normals, uvs=uvs, colors=colors)
-        scene.add_instance(mesh, material=material)
+        """A scene with one instance of one mesh.
+
+        Map coordinates are stored relative to their centre, which is the instance's translation.
+        """
+        scene, transform = cls(), np.eye(4)
+        stored, transform[:3, 3] = split_origin(positions)
+        mesh = scene.add_mesh(stored, indices, normals=normals, uvs=uvs, colors=colors)
+        scene.add_instance(mesh, transform, material=material)
         return scene
 
     def add_mesh(
@@ -182,9 +186,10 @@ class Scene(Owner):
         *,
         fov: float | None = None,
         size: Size | None = None,
+        up: ArrayLike = (0, 1, 0),
     ) -> Camera:
         """A camera that shows everything, in an image of this size or in any that is not tall."""
-        return self._frame("rs_camera_frame", azimuth, elevation, fov, size)
+        return self._frame("rs_camera_frame", azimuth, elevation, fov, size, up)
 
     def turntable(
         self,
@@ -194,16 +199,24 @@ class Scene(Owner):
         *,
         fov: float | None = None,
         size: Size | None = None,
+        up: ArrayLike = (0, 1, 0),
     ) -> Camera:
         """A batch of such cameras, on a circle about the scene."""
-        return self._frame("rs_camera_frame_around", azimuth, elevation, fov, size).turntable(count)
+        first = self._frame("rs_camera_frame_around", azimuth, elevation, fov, size, up)
+        return first.turntable(count)
 
     def _frame(
-        self, function: str, azimuth: float, elevation: float, fov: float | None, size: Size | None
+        self,
+        function: str,
+        azimuth: float,
+        elevation: float,
+        fov: float | None,
+        size: Size | None,
+        up: ArrayLike,
     ) -> Camera:
         if not math.isfinite(azimuth + elevation):
             raise ArgumentError("azimuth and elevation must be finite")
-        camera = Camera(fov=None if fov is None else float(fov))
+        camera = Camera(up=array("up", up, float, 3), fov=None if fov is None else float(fov))
         camera.size = None if size is None else size_of(size)
         width, height = camera.size or (1, 1)
         with self._lock.reading():

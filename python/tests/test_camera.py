@@ -62,6 +62,12 @@ def test_a_turntable_circles_the_scene_and_keeps_it_in_view(renderer, square):
     assert depth[0, 20, 20] > 0 and not depth[:, [0, -1]].any() and not depth[:, :, [0, -1]].any()
 
 
+def test_a_turntable_circles_about_its_upward_direction(square):
+    eyes = square.turntable(4, azimuth=0, elevation=0, up=(0, 0, 1)).eye
+    directions = eyes / np.linalg.norm(eyes[0])
+    assert np.allclose(directions, [(0, -1, 0), (1, 0, 0), (0, 1, 0), (-1, 0, 0)])
+
+
 def test_each_view_of_a_batch_equals_that_view_alone(renderer, square):
     cameras = Camera([(1, 0, 3), (0, 1, 4), (-2, 1, 2)], fov=[30, 45, 60])
     settings = {"size": (24, 16), "outputs": ("color", "depth", "normals", "ids")}

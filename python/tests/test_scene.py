@@ -174,3 +174,13 @@ def test_a_handle_is_never_duplicated(square):
     for duplicate in (copy.copy, copy.deepcopy, pickle.dumps):
         with pytest.raises(TypeError, match="each process"):
             duplicate(square)
+
+
+def test_a_mesh_in_map_coordinates_keeps_its_shape(renderer):
+    def depth(offset):
+        scene = Scene.from_mesh(CORNERS.astype(float) / 10 + offset, FACES)
+        assert np.allclose(np.mean(scene.bounds, axis=0), offset, rtol=0, atol=1e-6)
+        return renderer.render(scene, size=(16, 16), outputs="depth")["depth"].numpy()
+
+    near = depth((0, 0, 0))
+    assert near.any() and np.allclose(depth((500000.1, 5000000.2, 30)), near, atol=1e-5)
