@@ -134,7 +134,7 @@ static void a_list_may_be_untidy_and_names_follow_the_root(void **state) {
     write_model("kit/sub/c.obj", 2);
     const char *outside = write_model("apart.obj", 3);
     scratch_text("list.txt", named("\xEF\xBB\xBFkit/a b.obj\r\n\r\n \"./kit//sub/c.obj\" \n"
-                                   "kit/sub/../a b.obj\n%s",
+                                   "kit/sub/../a b.obj\r%s",
                                    outside));
     assert_sums(run_rastrum("batch list.txt --device all -o listed --root kit" TINY), 0,
                 "3 rendered");

@@ -86,6 +86,7 @@ static void wrong_usage_names_the_cause(void **state) {
         {"render a.obj -o {frame}{view}.png --turntable 12 --frames 12", "runs two numbers"},
         {"render a.obj -o {view}.png --views v.json --fov 30", "--views and --fov"},
         {"render a.obj -o - --depth -", "both write to -"},
+        {"render a.obj -o /dev/stdout --depth -", "both write to -"},
         {"render a.obj --ids x.npy --depth ./x.npy", "both write"},
         {"info", "needs a file"},
         {"info a.obj -o x.png", "-o does not apply"},

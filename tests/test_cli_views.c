@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "support/process.h"
 #include "support/saved.h"
@@ -125,6 +126,19 @@ static void written_cameras_give_the_same_images_and_are_not_overwritten(void **
                    "overwrite the input");
 }
 
+static void numbers_that_would_give_two_images_one_name_are_refused(void **state) {
+    (void)state;
+#define TWELVE BOX "--backend cpu --turntable 12 "
+    assert_refused(run_rastrum(TWELVE "-o same/{view}.npy --depth same/1{view}.npy"), 1,
+                   "would both be same/1");
+    const outcome animated = run_rastrum(TWELVE "--frames 12 -o same/{view:01}{frame}.png");
+    assert_status(animated, 1);
+    assert_contains(animated.err, "would both be same/110.png");
+    assert_int_not_equal(access(scratch_path("same"), F_OK), 0);
+    assert_status(run_rastrum(TWELVE "-o apart/{frame}{view:02d}.png"), 0);
+    assert_int_equal(access(scratch_path("apart/011.png"), F_OK), 0);
+}
+
 static void views_keep_their_numbers_when_they_are_too_many_for_one_batch(void **state) {
     (void)state;
     /* 128 MiB holds 32 views of this size. */
@@ -215,6 +229,7 @@ int main(void) {
         cmocka_unit_test(turntable_frames_the_scene_from_all_sides_and_depth_lands_on_it),
         cmocka_unit_test(depth_lands_on_the_mesh_through_opencv_and_nerf_cameras),
         cmocka_unit_test(written_cameras_give_the_same_images_and_are_not_overwritten),
+        cmocka_unit_test(numbers_that_would_give_two_images_one_name_are_refused),
         cmocka_unit_test(views_keep_their_numbers_when_they_are_too_many_for_one_batch),
         cmocka_unit_test(ids_come_with_their_table_and_albedo_is_the_base_colour),
         cmocka_unit_test(depth_png_counts_in_steps_and_never_wraps),

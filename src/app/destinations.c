@@ -35,6 +35,15 @@ bool same_file(const char *a, const char *b) {
            same_inode(folder_of(a, folder_a), folder_of(b, folder_b), &status);
 }
 
+/* "-" under the name that the file system has for it. */
+static const char *target_of(const destination *output) {
+    return is_standard_output(output->path) ? "/dev/stdout" : output->path;
+}
+
+static bool collide(const destination *a, const destination *b) {
+    return same_file(a->path, b->path) || same_file(target_of(a), target_of(b));
+}
+
 /* A name may have no extension, as /dev/null has none, or a long one, as mktemp's have. */
 static bool check_extension(const destination *output) {
     const char *dot = strrchr(basename(output->path), '.');
@@ -69,7 +78,7 @@ bool destinations_check_usage(const destination *list, size_t count, const optio
         if (opts->views_path && !destinations_spare_input(output, 1, opts->views_path))
             return false;
         for (const destination *earlier = list; earlier < output; earlier++)
-            if (earlier->path && same_file(output->path, earlier->path))
+            if (earlier->path && collide(output, earlier))
                 return fail("%s and %s both write to %s", earlier->flag, output->flag,
                             output->path);
         if (!check_extension(output)) return false;

@@ -12,9 +12,11 @@ static const char *skip_field(const char *text, const char *name, int *digits) {
     if (*text != '{' || strncmp(text + 1, name, length) != 0) return NULL;
     text += 1 + length;
     *digits = 0;
-    if (*text == ':')
+    if (*text == ':') {
         for (text++; isdigit((unsigned char)*text) && *digits < PATH_MAX; text++)
             *digits = 10 * *digits + (*text - '0');
+        if (*text == 'd') text++; /* as in Python */
+    }
     return *text == '}' ? text + 1 : NULL;
 }
 

@@ -2,9 +2,11 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#include "app/batch/digest.h"
 #include "app/cameras.h"
 #include "app/destinations.h"
 #include "app/pattern.h"
@@ -31,7 +33,7 @@ static bool is_stream(const char *path) {
 }
 
 shot_names render_names(const options *opts, uint32_t frame) {
-    return (shot_names){"", opts->paths, frame, is_animated(opts)};
+    return (shot_names){"", opts->paths, frame};
 }
 
 bool render_streams(const options *opts) {
@@ -145,8 +147,60 @@ static bool prepare(const options *opts, const rs_scene *scene, const destinatio
     return destinations_check_access(list, count);
 }
 
+/* An image's name in brief: a run may have millions. */
+typedef struct brief_name {
+    uint64_t digest;
+    uint32_t frame, view;
+    int output;
+} brief_name;
+
+static int by_digest(const void *a, const void *b) {
+    const uint64_t x = ((const brief_name *)a)->digest, y = ((const brief_name *)b)->digest;
+    return (x > y) - (x < y);
+}
+
+static bool spell(const options *opts, brief_name name, char path[PATH_MAX]) {
+    const shot_names names = render_names(opts, name.frame);
+    return shot_path(&names, name.output, name.view, path);
+}
+
+static bool list_names(const options *opts, int output, uint32_t frames, uint32_t views,
+                       brief_name **end) {
+    char path[PATH_MAX];
+    for (brief_name name = {.output = output}; name.frame < frames; name.frame++)
+        for (name.view = 0; name.view < views; name.view++) {
+            if (!spell(opts, name, path)) return false;
+            name.digest = digest_of(path);
+            *(*end)++ = name;
+        }
+    return true;
+}
+
+/* Digits beside a field can give two images one name: "1{view}" at 0 is "{view}" at 10. */
+static bool check_names_differ(const options *opts, uint32_t frames, uint32_t views) {
+    bool is_file[OUTPUT_COUNT];
+    size_t files = 0;
+    for (int i = 0; i < OUTPUT_COUNT; i++)
+        files += is_file[i] = opts->paths[i] && !is_stream(opts->paths[i]);
+    if (files == 0) return true;
+    brief_name *names = calloc((size_t)frames * views, files * sizeof *names), *end = names;
+    if (!names) return fail("there is no memory for the names of the images");
+    bool ok = true;
+    for (int i = 0; ok && i < OUTPUT_COUNT; i++)
+        ok = !is_file[i] || list_names(opts, i, frames, views, &end);
+    qsort(names, (size_t)(end - names), sizeof *names, by_digest);
+    char one[PATH_MAX], other[PATH_MAX];
+    for (const brief_name *name = names + 1; ok && name < end; name++)
+        if (name[-1].digest == name->digest && spell(opts, name[-1], one) &&
+            spell(opts, *name, other) && strcmp(one, other) == 0)
+            ok = fail("two images would both be %s; pad the numbers, as {view:03} does", one);
+    free(names);
+    return ok;
+}
+
 bool render_files_prepare(const options *opts, const rs_scene *scene, uint32_t frames,
                           uint32_t views) {
+    if (!check_names_differ(opts, frames, views)) return false;
     shot_files files;
     list_side_files(opts, &files);
     for (uint32_t frame = 0; frame < frames; frame++)

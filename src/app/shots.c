@@ -14,7 +14,7 @@
 bool shot_path(const shot_names *names, int output, uint32_t view, char path[PATH_MAX]) {
     const pattern_field fields[] = {{"view", view}, {"frame", names->frame}};
     char name[PATH_MAX];
-    return pattern_fill(names->patterns[output], fields, names->animated ? 2 : 1, name) &&
+    return pattern_fill(names->patterns[output], fields, sizeof fields / sizeof *fields, name) &&
            (snprintf(path, PATH_MAX, "%s%s", names->folder, name) < PATH_MAX ||
             fail("the name is too long: %s%s", names->folder, name));
 }

@@ -18,7 +18,6 @@ typedef struct shot_names {
     const char *folder;
     const char *const *patterns;
     uint32_t frame;
-    bool animated; /* otherwise {frame} is only text */
 } shot_names;
 
 /* Reports a name that is too long. */

@@ -145,8 +145,10 @@ static bool read_list(const search *self, const char *list_path) {
     for (ssize_t size; ok && (size = getline(&line, &capacity, stream)) >= 0;) {
         if (memchr(line, '\0', (size_t)size))
             ok = fail("%s has NUL bytes; save it as UTF-8, with a path on each line", list_path);
-        const char *typed = path_on_line(line);
-        if (ok && *typed) ok = tidy_path(self->here, typed, path) && add_model(self, path);
+        for (char *rest = line; ok && rest;) { /* a lone CR ends a line too */
+            const char *typed = path_on_line(strsep(&rest, "\r"));
+            if (*typed) ok = tidy_path(self->here, typed, path) && add_model(self, path);
+        }
     }
     if (ok && !feof(stream)) ok = fail("cannot read %s: %s", list_path, strerror(errno));
     free(line);
