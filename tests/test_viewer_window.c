@@ -90,6 +90,17 @@ static void a_drag_of_half_the_height_turns_a_quarter(void **state) {
     quit();
 }
 
+static void a_drag_turns_about_the_up_of_a_scene_file(void **state) {
+    (void)state;
+    scratch_text(
+        "z_up.json",
+        "{\"version\": 1, \"cameras\": {\"main\": {\"eye\": [5, 0, 0], \"up\": [0, 0, 1]}}}");
+    (void)open_viewer("model.obj z_up.json " SIZE);
+    xdotool("mousedown 1 mousemove 180 100 mousemove 250 100 mouseup 1");
+    assert_point(ask_for_flags(), "--eye", 0, -5, 0);
+    quit();
+}
+
 static void a_middle_drag_pans_and_the_wheel_zooms(void **state) {
     (void)state;
     (void)open_model();
@@ -304,6 +315,7 @@ int main(void) {
         WINDOW_TEST(without_a_display_it_points_to_render), /* first, before there is one */
         WINDOW_TEST(a_picture_appears_and_escape_ends_with_status_0),
         WINDOW_TEST(a_drag_of_half_the_height_turns_a_quarter),
+        WINDOW_TEST(a_drag_turns_about_the_up_of_a_scene_file),
         WINDOW_TEST(a_middle_drag_pans_and_the_wheel_zooms),
         WINDOW_TEST(a_double_click_names_the_object_and_centres_on_the_point),
         WINDOW_TEST(a_held_key_flies_forward),

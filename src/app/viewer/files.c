@@ -69,8 +69,10 @@ static void greet(viewer *self, const model *first) {
 static void take_camera(viewer *self) {
     controls *steering = &self->controls;
     *steering = (controls){.camera = self->settings.camera, .axis = {0, 1, 0}};
-    if (self->opts.given[FLAG_UP])
-        memcpy(steering->axis, self->opts.camera.up, sizeof steering->axis);
+    /* The up of a model's own camera tilts with it, and --model-up says what the vertical is. */
+    const options *opts = &self->opts;
+    if (opts->given[FLAG_UP] || (!opts->camera_name && opts->model_up == UP_AXIS_Y))
+        memcpy(steering->axis, steering->camera.up, sizeof steering->axis);
     self->next_camera = 0;
 }
 
