@@ -31,13 +31,15 @@ write_list() {
 
 batch=("$program" batch list -o out --normalize --turntable 12 --size 512x512 "$@")
 
-# Prints the models finished and the resident megabytes, five times a second.
+# Prints the models finished and the resident megabytes, five times a second. The work is done in a
+# child of the program.
 run_and_sample() {
     "${batch[@]}" 2>log &
     running=$!
     local resident
-    while resident=$(awk '/^VmRSS/ {print int($2 / 1024)}' "/proc/$running/status") && [[ $resident ]]; do
-        [[ ! -s out/manifest.jsonl ]] || echo "$(wc -l <out/manifest.jsonl) $resident"
+    while kill -0 "$running"; do
+        resident=$(ps -o rss= --ppid "$running") && [[ -s out/manifest.jsonl ]] &&
+            echo "$(wc -l <out/manifest.jsonl) $((resident / 1024))"
         sleep 0.2
     done >samples 2>/dev/null
     wait "$running" || { running= && tail log >&2 && return 1; }
