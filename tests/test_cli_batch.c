@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "app/batch/digest.h"
+#include "app/digest.h"
 #include "base/memory.h"
 #include "support/process.h"
 #include "support/saved.h"

@@ -6,9 +6,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "app/batch/digest.h"
 #include "app/cameras.h"
 #include "app/destinations.h"
+#include "app/digest.h"
 #include "app/pattern.h"
 #include "app/text.h"
 

@@ -23,12 +23,10 @@ static void choose_schedule(const rs_context *context, rs_frame *frame) {
 bool rs_run_frame(rs_context *context, rs_workspace *space, rs_frame *frame,
                   const rs_projection *cameras, rs_work *work, rs_error *err) {
     rs_device *device = context->heap.device;
-
     rs_counters counters;
     choose_schedule(context, frame);
     for (bool overflowed = true; overflowed;) {
         overflowed = false;
-
         if (!rs_workspace_attach(space, &context->heap, &context->resident, frame, err) ||
             (frame->cameras && !device->write(device, frame->cameras, cameras,
                                               frame->views * sizeof *cameras, err)) ||

@@ -142,7 +142,6 @@ void rs_frame_set_views(rs_frame *frame, uint32_t count) {
 
 /* A guess, which saves a kernel; should rounding prove it wrong, the run is done again. */
 static bool needs_clipping(const rs_projection *camera, bool perspective, const rs_box *bounds) {
-
     for (int i = 0; i < 8; i++) {
         const rs_dvec3 corner = rs_dsub(rs_box_corner(bounds, i), rs_dvec3_load(camera->eye));
         const double d = rs_ddot(corner, rs_dvec3_load(camera->to_d)) + camera->d_at_eye;

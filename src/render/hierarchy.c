@@ -32,13 +32,14 @@ static bool can_be_member(const rs_cluster_tree *tree, uint32_t level) {
 /* The place of an instance's centre on a Morton curve. */
 static uint64_t place_of(const rs_scene *scene, const rs_box *bounds, size_t instance) {
     const float *center = rs_tree_root(tree_of(scene, instance))->center;
-    const double *m = scene->instances.items[instance].transform.m, size = rs_box_diagonal(bounds);
+    double at[3];
+    rs_dvec3_store(at, rs_transform_point(&scene->instances.items[instance].transform,
+                                          (rs_dvec3){center[0], center[1], center[2]}));
+    const double size = rs_box_diagonal(bounds);
     uint64_t code = 0;
     for (int axis = 0; axis < 3; axis++) {
-        const double at =
-            m[axis] * center[0] + m[4 + axis] * center[1] + m[8 + axis] * center[2] + m[12 + axis];
-        const uint64_t cell =
-            (uint64_t)(fmin(fmax((at - bounds->low[axis]) / size, 0), 1) * ((1 << CELL_BITS) - 1));
+        const uint64_t cell = (uint64_t)(fmin(fmax((at[axis] - bounds->low[axis]) / size, 0), 1) *
+                                         ((1 << CELL_BITS) - 1));
         for (int bit = 0; bit < CELL_BITS; bit++) code |= (cell >> bit & 1) << (3 * bit + axis);
     }
     return code;

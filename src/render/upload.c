@@ -162,7 +162,6 @@ static void send_seeds(walk *up) {
     const rs_hierarchy *plan = &up->hierarchy;
     rs_scene_tables *tables = &up->resident->tables;
     tables->seed_count = 0;
-
     for (uint32_t i = 0; i < plan->loose_count; i++) {
         const rs_cluster_tree *tree = &mesh_at(up->scene, plan->order[i])->tree;
         tables->seed_count += rs_tree_level_size(tree, rs_seed_level(tree, plan->seed_level));

@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "app/batch/digest.h"
 #include "app/batch/locks.h"
+#include "app/digest.h"
 #include "app/text.h"
 
 /* `name` is NULL for a line that has none. A failure is left in errno. */

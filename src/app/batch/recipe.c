@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "app/batch/digest.h"
 #include "app/cameras.h"
+#include "app/digest.h"
 #include "app/settings.h"
 #include "app/setup.h"
 #include "app/shots.h"

@@ -11,8 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "app/batch/digest.h"
 #include "app/destinations.h"
+#include "app/digest.h"
 #include "app/text.h"
 
 #define STAMP_FILE ".stamp"

@@ -1,6 +1,6 @@
 /* 64-bit FNV-1a: it tells files and settings apart, and is no defence against forgery. */
-#ifndef RASTRUM_APP_BATCH_DIGEST_H
-#define RASTRUM_APP_BATCH_DIGEST_H
+#ifndef RASTRUM_APP_DIGEST_H
+#define RASTRUM_APP_DIGEST_H
 
 #include <stdint.h>
 #include <string.h>
