@@ -504,6 +504,18 @@ RS_API rs_renderer_info rs_renderer_describe(const rs_renderer *renderer);
  * this too; call it first to keep that time out of the first frame. */
 RS_API bool rs_renderer_upload(rs_renderer *renderer, const rs_scene *scene, rs_error *err);
 
+/* rs_scene_load_many, with meshes and images going to the device while the rest loads. The first
+ * frame sends what is left. The callbacks must leave the renderer alone, and it gives up its last
+ * scene even on failure. */
+RS_API rs_scene *rs_renderer_load(rs_renderer *renderer, const char *const *paths, size_t count,
+                                  const rs_load_options *options, rs_error *err);
+
+/* The same, for a renderer that is created meanwhile: CUDA takes longer to start than most files
+ * take to load. It gives both a scene and `*renderer`, or neither. */
+RS_API rs_scene *rs_renderer_create_and_load(const rs_renderer_desc *desc, rs_renderer **renderer,
+                                             const char *const *paths, size_t count,
+                                             const rs_load_options *options, rs_error *err);
+
 typedef struct rs_vertices_desc {
     rs_mesh mesh;           /* that rs_scene_make_dynamic has readied */
     uint32_t vertex_count;  /* the mesh's own */

@@ -26,7 +26,7 @@ static const char *messages_of_load(int sink, int source, bool slow) {
     assert_int_equal(dup2(sink, STDERR_FILENO), STDERR_FILENO);
     rs_error err;
     rs_scene *scene = load_files(
-        &path, 1, &(rs_load_options){.on_progress = slow ? dawdle_at_first : NULL}, &err);
+        &path, 1, &(rs_load_options){.on_progress = slow ? dawdle_at_first : NULL}, NULL, &err);
     assert_int_equal(dup2(usual, STDERR_FILENO), STDERR_FILENO);
     close(usual);
     close(sink);
@@ -93,13 +93,13 @@ static void a_mapped_file_that_shrinks_is_an_error(void **state) {
     const char *path = write_large_obj(12);
     const rs_load_options options = {.on_progress = shorten_once_begun, .user = (char *)path};
     rs_error err;
-    assert_null(load_files(&path, 1, &options, &err));
+    assert_null(load_files(&path, 1, &options, NULL, &err));
     assert_contains(err.message, "large.obj: a file was shortened");
     sigaction(SIGBUS, NULL, &after);
     assert_true(before.sa_handler == after.sa_handler);
 
     path = scratch_text("large.obj", TRIANGLE);
-    rs_scene *scene = load_files(&path, 1, &(rs_load_options){0}, &err);
+    rs_scene *scene = load_files(&path, 1, &(rs_load_options){0}, NULL, &err);
     assert_ok(scene, &err);
     rs_scene_destroy(scene);
 }

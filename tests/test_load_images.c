@@ -68,7 +68,7 @@ static void every_format_gives_opaque_rgba_from_the_top(void **state) {
         files[i] = encode(i);
         jobs[i] = (rs_image_job){.encoded = {files[i].bytes, files[i].size}};
     }
-    assert_true(rs_decode_images(jobs, FORMAT_COUNT, RS_NO_PROGRESS, NULL));
+    assert_true(rs_decode_images(NULL, jobs, FORMAT_COUNT, RS_NO_PROGRESS, NULL));
     for (int i = 0; i < FORMAT_COUNT; i++) {
         assert_ok(jobs[i].error.status == RS_OK, &jobs[i].error);
         assert_int_equal(jobs[i].image.width, WIDTH);
@@ -87,7 +87,7 @@ static void an_image_cut_at_any_length_is_refused(void **state) {
         for (size_t cut = 0; cut < file.size; cut++) {
             uint8_t *start = rs_duplicate(file.bytes, cut, 1, NULL); /* for ASan to guard */
             rs_image_job job = {.encoded = {start, cut}};
-            assert_true(rs_decode_images(&job, 1, RS_NO_PROGRESS, NULL));
+            assert_true(rs_decode_images(NULL, &job, 1, RS_NO_PROGRESS, NULL));
             assert_int_equal(job.error.status == RS_OK, job.image.texels != NULL);
             const bool has_trailer = format == PNG || format == JPEG || format == WEBP;
             if (cut < 16 || cut + (has_trailer ? 4 : 0) < file.size)
@@ -104,7 +104,7 @@ static rs_error decode_with_insert(int format, size_t at, const void *insert, si
     append(&changed, (void *)insert, (int)size);
     append(&changed, whole.bytes + at, (int)(whole.size - at));
     rs_image_job job = {.encoded = {changed.bytes, changed.size}};
-    assert_true(rs_decode_images(&job, 1, RS_NO_PROGRESS, NULL));
+    assert_true(rs_decode_images(NULL, &job, 1, RS_NO_PROGRESS, NULL));
     free(job.image.texels);
     return job.error;
 }
@@ -127,7 +127,7 @@ static void a_png_may_start_its_pixels_with_an_empty_chunk(void **state) {
 
 static void assert_one_texel(const uint8_t *png, size_t size, const char *rgba) {
     rs_image_job job = {.encoded = {png, size}};
-    assert_true(rs_decode_images(&job, 1, RS_NO_PROGRESS, NULL));
+    assert_true(rs_decode_images(NULL, &job, 1, RS_NO_PROGRESS, NULL));
     assert_ok(job.error.status == RS_OK, &job.error);
     assert_memory_equal(job.image.texels, rgba, 4);
     free(job.image.texels);

@@ -118,7 +118,7 @@ static bool draw_in_steps(const job *self, rs_renderer *renderer, rs_scene *scen
 static bool print_steps(job *self) {
     double clock = rs_clock_ms();
     rs_renderer *renderer = rs_renderer_create(NULL, &self->error);
-    printf("    renderer %.2f", lap(&clock));
+    printf("    in turn: renderer %.2f", lap(&clock));
     rs_scene *scene = renderer ? rs_scene_load(self->model, NULL, &self->error) : NULL;
     printf(", load %.2f", lap(&clock));
     const bool ok = scene && draw_in_steps(self, renderer, scene, &self->error);
@@ -129,8 +129,23 @@ static bool print_steps(job *self) {
     return ok;
 }
 
+static bool print_overlapped(job *self) {
+    rs_renderer *renderer = rs_renderer_create(NULL, &self->error);
+    double clock = rs_clock_ms();
+    rs_scene *scene =
+        renderer ? rs_renderer_load(renderer, &self->model, 1, NULL, &self->error) : NULL;
+    const double loading = lap(&clock);
+    const bool ok = scene && rs_renderer_upload(renderer, scene, &self->error);
+    if (ok) printf("    at once: load %.2f, the rest of the upload %.2f\n", loading, lap(&clock));
+    rs_renderer_destroy(renderer);
+    rs_scene_destroy(scene);
+    return ok;
+}
+
 bool job_print_steps(const char *model, const char *picture, rs_error *err) {
-    return run_apart(print_steps, &(job){.model = model, .picture = picture}, &(cost){0}, err);
+    const job wanted = {.model = model, .picture = picture};
+    return run_apart(print_steps, &wanted, &(cost){0}, err) &&
+           run_apart(print_overlapped, &wanted, &(cost){0}, err);
 }
 
 static bool load(job *self) {

@@ -15,7 +15,8 @@ bool job_write(const input *file, rs_error *err);
 bool job_render(const char *program, const char *model, const char *picture, cost *spent,
                 rs_error *err);
 
-/* The same work through the library, which prints the seconds of each step on one line. */
+/* The same work through the library, which prints the seconds of each step: one after another,
+ * and then with the upload beside the load. */
 bool job_print_steps(const char *model, const char *picture, rs_error *err);
 
 /* Their seconds are those of the one call. `prepare` asks Assimp for what a renderer needs. An

@@ -17,6 +17,7 @@ _P, _U, _N, _D, _B, _T = c.c_void_p, c.c_uint32, c.c_size_t, c.c_double, c.c_boo
 _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "rs_version": (_T,),
     "rs_scene_load_many": (_P, _P, _N, _P, _P),
+    "rs_renderer_load": (_P, _P, _P, _N, _P, _P),
     "rs_scene_create": (_P, _P),
     "rs_scene_destroy": (None, _P),
     "rs_default_material": (s.rs_material_desc,),

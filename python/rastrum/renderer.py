@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from . import _structs as s
-from ._arguments import Size, among, member, positive, whole
+from ._arguments import Path, Size, among, member, positive, whole
 from ._handle import Owner
 from ._library import call, current_device_kept, lib, text
 from ._vertices import DEFAULT_STREAM, Tensor, vectors_of
@@ -24,7 +24,7 @@ from .environment import Environment
 from .errors import ArgumentError
 from .frame import Frame
 from .mesh import Mesh
-from .scene import Scene
+from .scene import Scene, load_with
 
 Shading = Literal["pbr", "unlit", "normals", "depth", "ids", "wireframe", "overdraw"]
 
@@ -131,6 +131,22 @@ class Renderer(Owner):
             if not self._destroy.alive:
                 raise ArgumentError("the renderer is closed")
             yield
+
+    def load(
+        self,
+        path: Path,
+        *more: Path,
+        up: Literal["y", "z"] = "y",
+        variant: str | None = None,
+        confine: bool = False,
+    ) -> Scene:
+        """As `rastrum.load`, with meshes and images going to the device while the rest loads."""
+
+        def load_here(*arguments: object) -> int:
+            with self._using():
+                return int(call("rs_renderer_load", self._handle, *arguments))
+
+        return load_with(load_here, (path, *more), up, variant, confine)
 
     def render(
         self,

@@ -5,7 +5,8 @@ from __future__ import annotations
 import ctypes as c
 import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -297,17 +298,23 @@ def load(
     `variant` names a material variant. With `confine`, for files from strangers, a reference that
     leaves a file's folder fails the load.
     """
+    return load_with(partial(call, "rs_scene_load_many"), (path, *more), up, variant, confine)
+
+
+def load_with(
+    loader: Callable[..., int], files: Sequence[Path], up: str, variant: str | None, confine: bool
+) -> Scene:
     among("up", up, ("y", "z"))
-    paths = (c.c_char_p * (1 + len(more)))(*map(c_text, (path, *more)))
+    paths = (c.c_char_p * len(files))(*map(c_text, files))
     messages: list[bytes] = []
     on_warning = _OnWarning(lambda _, message: messages.append(message))
     options = s.rs_load_options(on_warning=c.cast(on_warning, c.c_void_p), confine=confine)
     if variant is not None:
         options.variant = c_text(variant)
     scene = Scene.__new__(Scene)
-    scene._adopt(call("rs_scene_load_many", paths, len(paths), options))
+    scene._adopt(loader(paths, len(paths), options))
     for message in messages:
-        warnings.warn(text(message), LoadWarning, stacklevel=2)
+        warnings.warn(text(message), LoadWarning, stacklevel=3)
     if up == "z":
         scene.move(_Z_UP_TO_Y_UP)
     return scene

@@ -162,3 +162,15 @@ class PosingAsGpu:
 def test_unsuitable_gpu_tensors_are_named(renderer, square, array, message):
     with pytest.raises(ValueError, match=message):
         renderer.set_vertices(square, PosingAsGpu(array))
+
+
+def test_a_renderer_loads_what_load_does(renderer, tmp_path):
+    scenes = renderer.load(MODEL, up="z"), rastrum.load(MODEL, up="z")
+    ours, plain = (renderer.render(scene, size=(32, 24)) for scene in scenes)
+    assert np.array_equal(ours["color"], plain["color"])
+    with pytest.raises(OSError, match="absent.obj"):
+        renderer.load(tmp_path / "absent.obj")
+    (tmp_path / "a.obj").write_text("mtllib gone.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    with pytest.warns(rastrum.LoadWarning, match="gone.mtl") as caught:
+        renderer.load(tmp_path / "a.obj")
+    assert caught[0].filename == __file__

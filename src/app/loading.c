@@ -32,14 +32,16 @@ static bool stayed_whole(const char *path, rs_error *err) {
 }
 
 rs_scene *load_files(const char *const *files, size_t count, const rs_load_options *loading,
-                     rs_error *err) {
+                     const new_renderer *beside, rs_error *err) {
     onlookers watching = {progress_bar_begin("loading"), loading};
     rs_load_options options = *loading;
     options.on_warning = say_warning;
     options.on_progress = show_progress;
     options.user = &watching;
     lost_pages_begin();
-    rs_scene *scene = rs_scene_load_many(files, count, &options, err);
+    rs_scene *scene = beside ? rs_renderer_create_and_load(&beside->desc, beside->made, files,
+                                                           count, &options, err)
+                             : rs_scene_load_many(files, count, &options, err);
     progress_bar_erase(&watching.bar);
     if (stayed_whole(files[0], err)) return scene;
     rs_scene_destroy(scene);

@@ -4,9 +4,16 @@
 
 #include "rastrum.h"
 
-/* Prints warnings, in place of loading->on_warning, and shows progress. */
+/* A renderer to create, and to upload to, while files load. The caller destroys it, even if the
+ * load fails. */
+typedef struct new_renderer {
+    rs_renderer_desc desc;
+    rs_renderer **made;
+} new_renderer;
+
+/* Prints warnings, in place of loading->on_warning, and shows progress. `beside` may be NULL. */
 rs_scene *load_files(const char *const *files, size_t count, const rs_load_options *loading,
-                     rs_error *err);
+                     const new_renderer *beside, rs_error *err);
 
 rs_environment *load_environment_file(const char *path, rs_error *err);
 

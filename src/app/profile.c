@@ -64,7 +64,7 @@ static bool run(const options *opts) {
     record measured = {0};
     const bool ok = destinations_check_access(list, REPORT_COUNT) &&
                     (!opts->baseline_path || baseline_open(opts->baseline_path, &old)) &&
-                    setup_open(opts, &job) &&
+                    setup_open_in_turn(opts, &job) &&
                     destinations_spare_scene(list, REPORT_COUNT, job.scene) &&
                     record_open(&measured, opts) && profile(&job, &measured, &old, list);
     record_close(&measured);

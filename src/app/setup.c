@@ -1,10 +1,6 @@
 #include "app/setup.h"
 
-#include <pthread.h>
-#include <stdatomic.h>
-
 #include "app/clock.h"
-#include "app/loading.h"
 #include "app/settings.h"
 #include "app/text.h"
 
@@ -16,8 +12,8 @@ bool change_up_axis(rs_scene *scene, up_axis from, up_axis to, rs_error *err) {
 }
 
 rs_scene *load_upright(const char *const *files, size_t count, up_axis up,
-                       const rs_load_options *loading, rs_error *err) {
-    rs_scene *scene = load_files(files, count, loading, err);
+                       const rs_load_options *loading, const new_renderer *beside, rs_error *err) {
+    rs_scene *scene = load_files(files, count, loading, beside, err);
     if (scene && change_up_axis(scene, UP_AXIS_Y, up, err)) return scene;
     rs_scene_destroy(scene);
     return NULL;
@@ -30,58 +26,39 @@ bool load_environment(const options *opts, rs_environment **environment) {
     return !path || *environment || fail("%s", err.message);
 }
 
-static rs_scene *load_as_asked(const options *opts, rs_load_options loading, rs_error *err) {
-    loading.variant = opts->variant;
-    loading.confine = opts->given[FLAG_CONFINE];
-    return load_upright(opts->files, opts->file_count, (up_axis)opts->model_up, &loading, err);
-}
-
-rs_scene *load_scene(const options *opts) {
+static rs_scene *load_as_asked(const options *opts, const new_renderer *beside) {
+    const rs_load_options loading = {.variant = opts->variant,
+                                     .confine = opts->given[FLAG_CONFINE]};
     rs_error err;
-    rs_scene *scene = load_as_asked(opts, (rs_load_options){0}, &err);
+    rs_scene *scene = load_upright(opts->files, opts->file_count, (up_axis)opts->model_up, &loading,
+                                   beside, &err);
     if (!scene) say("%s", err.message);
     return scene;
 }
 
-/* A renderer on its way. */
-typedef struct launch {
-    const options *opts;
-    rs_renderer *renderer;
-    rs_error err;
-    atomic_bool failed;
-} launch;
+rs_scene *load_scene(const options *opts) {
+    return load_as_asked(opts, NULL);
+}
 
-static void *launch_renderer(void *argument) {
-    launch *self = argument;
-    const options *opts = self->opts;
-    const rs_renderer_desc desc = {
+static rs_renderer_desc device_asked_for(const options *opts) {
+    return (rs_renderer_desc){
         .backend = (rs_backend)opts->backend, .device = opts->device, .threads = opts->threads};
-    self->renderer = rs_renderer_create(&desc, &self->err);
-    self->failed = !self->renderer;
-    return NULL;
 }
 
-static bool has_not_failed(void *user, double fraction) {
-    (void)fraction;
-    return !((launch *)user)->failed;
-}
-
-/* CUDA takes longer to start than most files take to load, so it starts beside them. If it cannot,
- * the load is cancelled. */
 static bool load_beside_renderer(const options *opts, setup *job) {
-    launch start = {.opts = opts};
-    pthread_t thread;
-    const bool beside = pthread_create(&thread, NULL, launch_renderer, &start) == 0;
-    if (!beside) launch_renderer(&start);
+    job->scene = load_as_asked(opts, &(new_renderer){device_asked_for(opts), &job->renderer});
+    return job->scene;
+}
+
+static bool load_after_renderer(const options *opts, setup *job) {
+    const rs_renderer_desc desc = device_asked_for(opts);
     rs_error err;
+    job->renderer = rs_renderer_create(&desc, &err);
+    if (!job->renderer) return fail("%s", err.message);
     const double start_ms = clock_ms();
-    job->scene =
-        load_as_asked(opts, (rs_load_options){.on_progress = has_not_failed, .user = &start}, &err);
+    job->scene = load_scene(opts);
     job->load_ms = clock_ms() - start_ms;
-    if (beside) pthread_join(thread, NULL);
-    job->renderer = start.renderer;
-    if (!job->renderer) return fail("%s", start.err.message);
-    return job->scene || fail("%s", err.message);
+    return job->scene;
 }
 
 void say_why_cpu(const rs_renderer *renderer) {
@@ -99,14 +76,21 @@ bool setup_stage(const options *opts, setup *job) {
            setup_pose(job, job->start.seconds);
 }
 
-bool setup_open(const options *opts, setup *job) {
+static bool open_with(bool (*load)(const options *, setup *), const options *opts, setup *job) {
     /* The scene comes last, so that a missing environment does not wait for a long load. */
     *job = (setup){0};
-    if (!load_environment(opts, &job->environment) || !load_beside_renderer(opts, job) ||
-        !setup_stage(opts, job))
+    if (!load_environment(opts, &job->environment) || !load(opts, job) || !setup_stage(opts, job))
         return false;
     say_why_cpu(job->renderer);
     return true;
+}
+
+bool setup_open(const options *opts, setup *job) {
+    return open_with(load_beside_renderer, opts, job);
+}
+
+bool setup_open_in_turn(const options *opts, setup *job) {
+    return open_with(load_after_renderer, opts, job);
 }
 
 void setup_close(setup *job) {

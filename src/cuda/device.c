@@ -78,18 +78,23 @@ static bool await(rs_device *device, const void *memory, void *stream, rs_error 
     return rs_cuda(cudaStreamSynchronize(stream), "wait for the caller's stream", err);
 }
 
-static bool add_image(rs_device *device, const rs_image_data *image, rs_error *err) {
+static void *add_image(rs_device *device, const rs_image_data *image, rs_error *err) {
     gpu *self = (gpu *)device;
-    return enter(self, err) && rs_textures_add_image(&self->textures, image, self->stream, err);
+    return enter(self, err) ? rs_image_upload(image, &self->staging, err) : NULL;
 }
 
-static bool bind_texture(rs_device *device, uint32_t image, rs_texture_record *texture,
+static void drop_image(rs_device *device, void *image) {
+    gpu *self = (gpu *)device;
+    if (enter(self, NULL)) rs_image_drop(image, &self->staging);
+}
+
+static bool bind_texture(rs_device *device, void *image, rs_texture_record *texture,
                          rs_error *err) {
     gpu *self = (gpu *)device;
     return enter(self, err) && rs_textures_bind(&self->textures, image, texture, err);
 }
 
-static void drop_images(rs_device *device) {
+static void unbind_textures(rs_device *device) {
     gpu *self = (gpu *)device;
     (void)enter(self, NULL);
     rs_textures_clear(&self->textures);
@@ -187,7 +192,7 @@ static void release_loose(uint32_t index, void *memory) {
 
 static void destroy(rs_device *device) {
     gpu *self = (gpu *)device;
-    drop_images(device);
+    unbind_textures(device);
     for (int i = 0; i < GRAPHS; i++) rs_graph_destroy(&self->graphs[i]);
     rs_staging_destroy(&self->staging);
     if (self->counters) rs_cuda_release(cudaFreeHost(self->counters));
@@ -224,8 +229,9 @@ rs_device *rs_cuda_open(uint32_t index, rs_error *err) {
                              .read = read_memory,
                              .await = await,
                              .add_image = add_image,
+                             .drop_image = drop_image,
                              .bind_texture = bind_texture,
-                             .drop_images = drop_images,
+                             .unbind_textures = unbind_textures,
                              .run = run,
                              .dispatch = dispatch,
                              .start_copy = start_copy,

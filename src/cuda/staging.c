@@ -5,12 +5,11 @@
 #include "base/parallel.h"
 
 enum {
-    BUFFER_BYTES = 2 << 20
-}; /* enough to hide a copy's overhead; locking more slows the start */
-
-/* One core fills buffers at a few GB/s, a tenth of what the bus takes, so long writes are shared.
- */
-enum { SHARED_BYTES = 64 << 20, SHARES = 8 };
+    BUFFER_BYTES = 2 << 20, /* enough to hide a copy's overhead; locking more slows the start */
+    /* One core fills buffers at a tenth of what the bus takes, so long writes are shared. */
+    SHARED_BYTES = 64 << 20,
+    SHARES = 8
+};
 
 bool rs_staging_create(rs_staging *staging, cudaStream_t stream, rs_error *err) {
     *staging = (rs_staging){.stream = stream};
@@ -32,18 +31,37 @@ static uint8_t *current_buffer(const rs_staging *staging) {
     return staging->memory + (size_t)staging->current * BUFFER_BYTES;
 }
 
-bool rs_staging_flush(rs_staging *staging, rs_error *err) {
-    if (staging->waiting == 0) return true;
-    const uint8_t *buffer = current_buffer(staging);
-    const size_t bytes = staging->waiting;
+/* After a copy from the current buffer has been queued, waits until the other is free. */
+static bool swap_buffers(rs_staging *staging, cudaError_t queued, rs_error *err) {
     cudaEvent_t copied = staging->copied[staging->current];
-    staging->waiting = 0;
     staging->current ^= 1;
-    return rs_cuda(cudaMemcpyAsync(staging->destination, buffer, bytes, cudaMemcpyHostToDevice,
-                                   staging->stream),
-                   "upload", err) &&
+    return rs_cuda(queued, "upload", err) &&
            rs_cuda(cudaEventRecord(copied, staging->stream), "upload", err) &&
            rs_cuda(cudaEventSynchronize(staging->copied[staging->current]), "upload", err);
+}
+
+bool rs_staging_flush(rs_staging *staging, rs_error *err) {
+    if (staging->waiting == 0) return true;
+    const cudaError_t queued =
+        cudaMemcpyAsync(staging->destination, current_buffer(staging), staging->waiting,
+                        cudaMemcpyHostToDevice, staging->stream);
+    staging->waiting = 0;
+    return swap_buffers(staging, queued, err);
+}
+
+bool rs_staging_write_rows(rs_staging *staging, cudaArray_t to, const uint8_t *from,
+                           size_t row_bytes, size_t rows, rs_error *err) {
+    const size_t most = BUFFER_BYTES / row_bytes;
+    bool ok = rs_staging_flush(staging, err);
+    for (size_t row = 0; ok && row < rows; row += most) {
+        const size_t count = rows - row < most ? rows - row : most;
+        memcpy(current_buffer(staging), from + row * row_bytes, count * row_bytes);
+        const cudaError_t queued =
+            cudaMemcpy2DToArrayAsync(to, 0, row, current_buffer(staging), row_bytes, row_bytes,
+                                     count, cudaMemcpyHostToDevice, staging->stream);
+        ok = swap_buffers(staging, queued, err);
+    }
+    return ok;
 }
 
 static bool write_in_turn(rs_staging *staging, void *to, const void *from, size_t bytes,

@@ -18,6 +18,10 @@ bool rs_staging_create(rs_staging *staging, cudaStream_t stream, rs_error *err);
 void rs_staging_destroy(rs_staging *staging); /* accepts what a failed create leaves */
 bool rs_staging_write(rs_staging *staging, void *to, const void *from, size_t bytes, rs_error *err);
 
+/* Fills an image from tightly packed rows, of at most 2 MiB each. */
+bool rs_staging_write_rows(rs_staging *staging, cudaArray_t to, const uint8_t *from,
+                           size_t row_bytes, size_t rows, rs_error *err);
+
 /* Puts the bytes that wait on the stream. */
 bool rs_staging_flush(rs_staging *staging, rs_error *err);
 

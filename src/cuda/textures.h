@@ -2,17 +2,17 @@
 #ifndef RS_CUDA_TEXTURES_H
 #define RS_CUDA_TEXTURES_H
 
-#include "cuda/check.h"
+#include "cuda/staging.h"
 #include "render/backend.h"
 
-typedef struct rs_textures {
-    RS_LIST(cudaMipmappedArray_t) images;
-    RS_LIST(cudaTextureObject_t) objects;
-} rs_textures;
+typedef RS_LIST(cudaTextureObject_t) rs_textures;
 
-bool rs_textures_add_image(rs_textures *textures, const rs_image_data *image, cudaStream_t stream,
-                           rs_error *err);
-bool rs_textures_bind(rs_textures *textures, uint32_t image, rs_texture_record *texture,
+/* NULL on failure. */
+cudaMipmappedArray_t rs_image_upload(const rs_image_data *image, rs_staging *staging,
+                                     rs_error *err);
+void rs_image_drop(cudaMipmappedArray_t image, const rs_staging *staging);
+
+bool rs_textures_bind(rs_textures *textures, cudaMipmappedArray_t image, rs_texture_record *texture,
                       rs_error *err);
 void rs_textures_clear(rs_textures *textures);
 

@@ -103,6 +103,7 @@ double rs_images_cost(const rs_image_job *jobs, size_t count) {
 }
 
 typedef struct batch {
+    rs_scene *scene;
     rs_image_job *jobs;
     rs_progress progress;
     double cost;
@@ -116,11 +117,14 @@ static void run_job(void *context, size_t index) {
     if (!decode(job->encoded, job->linear, &job->image, &job->error)) {
         job->image = (rs_image_data){0};
         if (errno == ENOMEM) (void)out_of_memory(&job->error); /* stb may blame the file */
+    } else if (all->scene && !job->ingredient) {
+        rs_scene_announce_image(all->scene, &job->image);
     }
     (void)rs_progress_spend(rs_progress_part(all->progress, cost_of(job), all->cost), NULL);
 }
 
-bool rs_decode_images(rs_image_job *jobs, size_t count, rs_progress progress, rs_error *err) {
-    batch all = {jobs, progress, rs_images_cost(jobs, count)};
+bool rs_decode_images(rs_scene *scene, rs_image_job *jobs, size_t count, rs_progress progress,
+                      rs_error *err) {
+    batch all = {scene, jobs, progress, rs_images_cost(jobs, count)};
     return rs_parallel_step(0, count, run_job, &all, rs_percent(progress, 0), err);
 }

@@ -8,6 +8,7 @@
 typedef struct rs_image_job {
     rs_bytes encoded; /* PNG, JPEG, WebP, TGA or BMP */
     bool linear;
+    bool ingredient;     /* the scene may get only something that is made of it */
     rs_image_data image; /* the result, for rs_scene_adopt_image; zero on failure */
     rs_error error;      /* why it failed, else RS_OK */
 } rs_image_job;
@@ -15,8 +16,10 @@ typedef struct rs_image_job {
 /* Rough nanoseconds that decoding takes on one core, from the images' headers. */
 double rs_images_cost(const rs_image_job *jobs, size_t count);
 
-/* Decodes images and makes their mip levels, on all cores. It fails only if it is cancelled, and
- * even then the caller frees what was decoded. */
-bool rs_decode_images(rs_image_job *jobs, size_t count, rs_progress progress, rs_error *err);
+/* Decodes images and makes their mip levels, on all cores, and announces each but the ingredients
+ * to `scene`, unless that is NULL. It fails only if it is cancelled, and even then the caller
+ * discards what was decoded. */
+bool rs_decode_images(rs_scene *scene, rs_image_job *jobs, size_t count, rs_progress progress,
+                      rs_error *err);
 
 #endif

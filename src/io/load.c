@@ -1,5 +1,5 @@
 /* From a path to a scene: finds the file, picks its reader and reports what went wrong. */
-#include "io/reader.h"
+#include "io/load.h"
 
 #include <ctype.h>
 #include <jansson.h>
@@ -12,6 +12,7 @@
 
 #include "io/fence.h"
 #include "io/hdr_read.h"
+#include "io/reader.h"
 #include "io/stand_in.h"
 #include "io/text.h"
 
@@ -227,22 +228,28 @@ static bool read_files(rs_reader *reader, const char *const *paths, size_t count
     return finish(reader) || rs_fail_in(reader->err, "%s", paths[0]);
 }
 
-rs_scene *rs_scene_load_many(const char *const *paths, size_t count, const rs_load_options *options,
-                             rs_error *err) {
+bool rs_scene_fill(rs_scene *scene, const char *const *paths, size_t count,
+                   const rs_load_options *options, rs_error *err) {
     static const rs_load_options default_options = {0};
     rs_error unread;
-    rs_reader reader = {.options = options ? options : &default_options,
+    rs_reader reader = {.scene = scene,
+                        .options = options ? options : &default_options,
                         .known_files = json_object(),
                         .err = err ? err : &unread};
     rs_fence fence = {0};
     if (reader.options->confine) reader.fence = &fence;
     rs_meter meter;
     reader.progress = rs_progress_begin(&meter, reader.options->on_progress, reader.options->user);
-    reader.scene = rs_scene_create(reader.err);
-    const bool ok = reader.scene && read_files(&reader, paths, count);
+    const bool ok = read_files(&reader, paths, count);
     json_decref(reader.known_files);
-    if (ok) return reader.scene;
-    rs_scene_destroy(reader.scene);
+    return ok;
+}
+
+rs_scene *rs_scene_load_many(const char *const *paths, size_t count, const rs_load_options *options,
+                             rs_error *err) {
+    rs_scene *scene = rs_scene_create(err);
+    if (scene && rs_scene_fill(scene, paths, count, options, err)) return scene;
+    rs_scene_destroy(scene);
     return NULL;
 }
 

@@ -38,11 +38,12 @@ struct rs_device {
      * back end that has no memory of its own. */
     bool (*await)(rs_device *device, const void *memory, void *stream, rs_error *err);
 
-    /* For back ends with texture units, else NULL. Images are numbered from 0 as they are added. */
-    bool (*add_image)(rs_device *device, const rs_image_data *image, rs_error *err);
-    bool (*bind_texture)(rs_device *device, uint32_t image, rs_texture_record *texture,
-                         rs_error *err);
-    void (*drop_images)(rs_device *device);
+    /* For back ends with texture units, else NULL. An image is copied as a write is, and may be
+     * dropped once no texture is bound to it. */
+    void *(*add_image)(rs_device *device, const rs_image_data *image, rs_error *err);
+    void (*drop_image)(rs_device *device, void *image);
+    bool (*bind_texture)(rs_device *device, void *image, rs_texture_record *texture, rs_error *err);
+    void (*unbind_textures)(rs_device *device);
 
     /* Runs visibility and then the stages for the frame's outputs, and waits. Adds to `timing`,
      * and copies the frame's counters to the host. */

@@ -3,65 +3,41 @@
 #include <stdlib.h>
 
 #include "geometry/pose_jobs.h"
+#include "render/packer.h"
 #include "scene/clusters.h"
 #include "scene/deformer.h"
 
-/* One pass over the deforming meshes. The first only measures; the second has memory, and writes.
- */
-typedef struct layout {
-    rs_poses *poses;
-    rs_device *device;
-    bool writing, ok;
-    rs_error *err;
-} layout;
-
-static void *take(const layout *out, size_t count, size_t item_size) {
-    return rs_pool_take(&out->poses->pool, count, item_size);
-}
-
-static void *send(layout *out, const void *items, size_t count, size_t item_size) {
-    void *copy = take(out, count, item_size);
-    if (out->writing && out->ok)
-        out->ok = out->device->write(out->device, copy, items, count * item_size, out->err);
-    return copy;
-}
-
-/* One of the scene's own arrays, where the back end can read it. */
-static const void *lend(layout *out, const void *items, size_t count, size_t item_size) {
-    return !items || out->device->reads_host_memory ? items : send(out, items, count, item_size);
-}
-
-static rs_deformation send_shape(layout *out, const rs_mesh_data *mesh) {
+static rs_deformation send_shape(rs_packer *out, const rs_mesh_data *mesh) {
     if (!mesh->deformer) return (rs_deformation){0};
     rs_deformation shape = mesh->deformer->shape;
     const size_t vertices = mesh->vertex_count;
-    shape.influences =
-        lend(out, shape.influences, vertices * shape.influence_count, sizeof *shape.influences);
+    shape.influences = rs_pack_shared(out, shape.influences, vertices * shape.influence_count,
+                                      sizeof *shape.influences);
     for (rs_morphs *morphs = shape.morphs; morphs < shape.morphs + RS_MORPH_COUNT; morphs++) {
         if (!morphs->starts) continue;
-        morphs->displacements =
-            lend(out, morphs->displacements, morphs->starts[vertices], sizeof(rs_displacement));
-        morphs->starts = lend(out, morphs->starts, vertices + 1, sizeof *morphs->starts);
+        morphs->displacements = rs_pack_shared(out, morphs->displacements, morphs->starts[vertices],
+                                               sizeof(rs_displacement));
+        morphs->starts = rs_pack_shared(out, morphs->starts, vertices + 1, sizeof *morphs->starts);
     }
     return shape;
 }
 
-static const uint32_t *send_sources(layout *out, const rs_mesh_data *mesh) {
+static const uint32_t *send_sources(rs_packer *out, const rs_mesh_data *mesh) {
     const size_t clusters = rs_tree_level_size(&mesh->tree, 0);
     const size_t row = RS_CLUSTER_VERTICES * sizeof(uint32_t);
     uint32_t *sources = NULL;
-    if (out->writing && out->ok) {
+    if (rs_packer_writes(out)) {
         sources = rs_alloc(clusters, row, out->err);
-        out->ok = sources != NULL;
+        out->failed = !sources;
     }
     for (size_t i = 0; sources && i < clusters; i++)
         (void)rs_cluster_sources(mesh, i, sources + i * RS_CLUSTER_VERTICES);
-    const uint32_t *copy = send(out, sources, clusters, row);
+    const uint32_t *copy = rs_pack_copy(out, sources, clusters, row);
     free(sources);
     return copy;
 }
 
-static rs_posed_mesh lay_out_mesh(layout *out, const rs_mesh_data *mesh,
+static rs_posed_mesh lay_out_mesh(rs_poses *poses, rs_packer *out, const rs_mesh_data *mesh,
                                   const rs_mesh_record *rest) {
     const rs_cluster_tree *tree = &mesh->tree;
     rs_posed_mesh posed = {.shape = send_shape(out, mesh),
@@ -71,15 +47,15 @@ static rs_posed_mesh lay_out_mesh(layout *out, const rs_mesh_data *mesh,
                            .tree = rest->tree};
     posed.sources = send_sources(out, mesh);
     posed.tree.clusters = posed.clusters =
-        send(out, tree->clusters, rs_tree_level_size(tree, 0), sizeof(rs_cluster));
-    posed.tree.nodes = posed.nodes = take(out, tree->level_start[tree->levels], sizeof(rs_node));
-    posed.positions = take(out, mesh->vertex_count, sizeof(rs_vec3));
+        rs_pack_copy(out, tree->clusters, rs_tree_level_size(tree, 0), sizeof(rs_cluster));
+    posed.tree.nodes = posed.nodes =
+        rs_pack_room(out, tree->level_start[tree->levels], sizeof(rs_node));
+    posed.positions = rs_pack_room(out, mesh->vertex_count, sizeof(rs_vec3));
     if (mesh->normals || mesh->dynamic)
-        posed.normals = take(out, mesh->vertex_count, sizeof(rs_vec3));
+        posed.normals = rs_pack_room(out, mesh->vertex_count, sizeof(rs_vec3));
     if (mesh->tangents && mesh->deformer)
-        posed.tangents = take(out, mesh->vertex_count, sizeof(rs_vec4));
+        posed.tangents = rs_pack_room(out, mesh->vertex_count, sizeof(rs_vec4));
 
-    rs_poses *poses = out->poses;
     posed.first[RS_POSE_VERTICES] = (uint32_t)poses->vertices;
     poses->vertices += mesh->vertex_count;
     for (uint32_t level = 0; level < RS_TREE_MAX_LEVELS; level++) {
@@ -95,13 +71,12 @@ static bool check_size(const rs_poses *poses, rs_error *err) {
 }
 
 /* `records` are the resident's, on the host; `table` has room for the deforming meshes. */
-static bool lay_out(layout *out, const rs_scene *scene, rs_mesh_record *records,
+static bool lay_out(rs_poses *poses, rs_packer *out, const rs_scene *scene, rs_mesh_record *records,
                     rs_posed_mesh *table) {
-    rs_poses *poses = out->poses;
     *poses = (rs_poses){.pool = {poses->pool.memory, poses->pool.capacity, 0}};
     for (size_t i = 0; i < scene->meshes.count; i++) {
         if (!scene->meshes.items[i].deformer) continue;
-        const rs_posed_mesh posed = lay_out_mesh(out, &scene->meshes.items[i], &records[i]);
+        const rs_posed_mesh posed = lay_out_mesh(poses, out, &scene->meshes.items[i], &records[i]);
         table[poses->mesh_count++] = posed;
         if (!out->writing) continue;
         records[i].positions = posed.positions;
@@ -109,10 +84,10 @@ static bool lay_out(layout *out, const rs_scene *scene, rs_mesh_record *records,
         records[i].tangents = posed.tangents;
         records[i].tree = posed.tree;
     }
-    poses->meshes = send(out, table, poses->mesh_count, sizeof *table);
-    poses->joints = take(out, scene->rig.joints.count, sizeof *poses->joints);
-    poses->weights = take(out, scene->rig.weights.count, sizeof *poses->weights);
-    return check_size(poses, out->err) && out->ok;
+    poses->meshes = rs_pack_copy(out, table, poses->mesh_count, sizeof *table);
+    poses->joints = rs_pack_room(out, scene->rig.joints.count, sizeof *poses->joints);
+    poses->weights = rs_pack_room(out, scene->rig.weights.count, sizeof *poses->weights);
+    return check_size(poses, out->err) && !out->failed;
 }
 
 static bool attach(rs_poses *self, rs_context *context, const rs_scene *scene, rs_error *err) {
@@ -126,33 +101,33 @@ static bool attach(rs_poses *self, rs_context *context, const rs_scene *scene, r
     const size_t bytes = scene->meshes.count * sizeof(rs_mesh_record);
     rs_mesh_record *records = rs_alloc(bytes, 1, err);
     rs_posed_mesh *table = rs_alloc(deforming, sizeof *table, err);
+    rs_packer out = {&self->pool, &context->heap, .err = err};
     const bool ok = records && table &&
                     device->read(device, records, context->resident.meshes, bytes, err) &&
-                    lay_out(&(layout){self, device, false, true, err}, scene, records, table) &&
-                    rs_pool_fit(&self->pool, &context->heap, err) &&
-                    lay_out(&(layout){self, device, true, true, err}, scene, records, table) &&
+                    lay_out(self, &out, scene, records, table) && rs_packer_fit(&out) &&
+                    lay_out(self, &out, scene, records, table) &&
                     device->write(device, context->resident.meshes, records, bytes, err);
     free(records);
     free(table);
     return ok || rs_fail_in(err, "cannot pose the scene");
 }
 
-static bool lay_out_copy(layout *out, const rs_mesh_data *mesh, rs_posed_mesh *posed) {
-    rs_poses *poses = out->poses;
+static bool lay_out_copy(rs_poses *poses, rs_packer *out, const rs_mesh_data *mesh,
+                         rs_posed_mesh *posed) {
     *poses = (rs_poses){.pool = poses->pool, .mesh_count = 1};
     rs_mesh_record rest = {.tree = mesh->tree};
-    rest.tree.triangles_before = lend(out, mesh->tree.triangles_before,
-                                      rs_tree_level_size(&mesh->tree, 0) + 1, sizeof(uint32_t));
-    *posed = lay_out_mesh(out, mesh, &rest);
-    poses->meshes = send(out, posed, 1, sizeof *posed);
-    return check_size(poses, out->err) && out->ok;
+    rest.tree.triangles_before = rs_pack_shared(
+        out, mesh->tree.triangles_before, rs_tree_level_size(&mesh->tree, 0) + 1, sizeof(uint32_t));
+    *posed = lay_out_mesh(poses, out, mesh, &rest);
+    poses->meshes = rs_pack_copy(out, posed, 1, sizeof *posed);
+    return check_size(poses, out->err) && !out->failed;
 }
 
 bool rs_poses_copy_mesh(rs_poses *self, rs_heap *heap, const rs_mesh_data *mesh,
                         rs_posed_mesh *posed, rs_error *err) {
-    return lay_out_copy(&(layout){self, heap->device, false, true, err}, mesh, posed) &&
-           rs_pool_fit(&self->pool, heap, err) &&
-           lay_out_copy(&(layout){self, heap->device, true, true, err}, mesh, posed);
+    rs_packer out = {&self->pool, heap, .err = err};
+    return lay_out_copy(self, &out, mesh, posed) && rs_packer_fit(&out) &&
+           lay_out_copy(self, &out, mesh, posed);
 }
 
 static bool run(rs_device *device, const rs_job *job, const rs_pose_pass *pass, uint64_t count,

@@ -1,4 +1,6 @@
 /* The renderer: a back end, the scene that it holds, and the last frame. */
+#include "render/renderer.h"
+
 #include <stdlib.h>
 
 #include "render/draw.h"
@@ -71,9 +73,13 @@ void rs_renderer_destroy(rs_renderer *renderer) {
     free(renderer);
 }
 
+rs_context *rs_renderer_context(rs_renderer *renderer) {
+    return &renderer->context;
+}
+
 rs_renderer_info rs_renderer_describe(const rs_renderer *renderer) {
     const rs_resident *resident = &renderer->context.resident;
-    const uint64_t scene_bytes = resident->pool.capacity + resident->image_bytes;
+    const uint64_t scene_bytes = resident->pool.capacity + rs_stock_bytes(&resident->stock);
     return (rs_renderer_info){.backend = renderer->context.heap.device->backend,
                               .device = renderer->context.heap.device->info,
                               .why_cpu =

@@ -98,9 +98,22 @@ bool rs_image_data_create(const rs_image_desc *desc, rs_image_data *image, rs_er
     return true;
 }
 
+void rs_scene_announce_image(rs_scene *scene, rs_image_data *image) {
+    if (image->serial) return;
+    image->serial = ++scene->last_image_serial;
+    if (scene->listener) scene->listener->on_image(scene->listener, image);
+}
+
+void rs_scene_discard_image(rs_scene *scene, rs_image_data *image) {
+    if (image->serial && scene->listener) scene->listener->let_go(scene->listener);
+    free(image->texels);
+    *image = (rs_image_data){0};
+}
+
 rs_image rs_scene_adopt_image(rs_scene *scene, rs_image_data *image, rs_error *err) {
+    rs_scene_announce_image(scene, image);
     const bool added = RS_LIST_PUSH(&scene->images, *image, err);
-    if (!added) free(image->texels);
+    if (!added) rs_scene_discard_image(scene, image);
     *image = (rs_image_data){0};
     scene->content_revision++;
     return (rs_image){added ? (uint32_t)scene->images.count : 0};

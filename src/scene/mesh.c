@@ -48,7 +48,6 @@ static void inspect_slice(void *context, size_t slice) {
     unsigned faults = 0;
     for (size_t i = corners * slice / job->slices; i < corners * (slice + 1) / job->slices; i++)
         faults |= mesh->indices[i] >= mesh->vertex_count;
-
     if (faults) job->faulty = true;
 }
 
@@ -69,10 +68,12 @@ static bool check_mesh(const rs_mesh_data *mesh, rs_error *err) {
 }
 
 rs_mesh rs_scene_adopt_mesh(rs_scene *scene, rs_mesh_data *mesh, rs_error *err) {
+    mesh->id = (uint32_t)scene->meshes.count + 1;
     if (!check_mesh(mesh, err) || !RS_LIST_PUSH(&scene->meshes, *mesh, err)) {
         rs_mesh_data_free(mesh);
         return (rs_mesh){0};
     }
+    if (scene->listener) scene->listener->on_mesh(scene->listener, mesh);
     *mesh = (rs_mesh_data){0};
     scene->content_revision++;
     return (rs_mesh){(uint32_t)scene->meshes.count};
@@ -159,6 +160,7 @@ bool rs_scene_make_dynamic(rs_scene *scene, rs_mesh mesh, rs_error *err) {
         dynamic.tree = (rs_cluster_tree){0};
         if (!rs_cluster_tree_build(&dynamic, 0, RS_NO_PROGRESS, err)) return false;
         rs_cluster_tree_free(&data->tree);
+        scene->mesh_revision++;
         scene->content_revision++;
     }
     *data = dynamic;
@@ -167,6 +169,7 @@ bool rs_scene_make_dynamic(rs_scene *scene, rs_mesh mesh, rs_error *err) {
 
 typedef struct clustering {
     rs_mesh_data *meshes;
+    rs_listener *listener;
     rs_progress per_triangle;
     double large; /* meshes of fewer triangles get a thread each, and the others all in turn */
 } clustering;
@@ -174,7 +177,11 @@ typedef struct clustering {
 static bool build_mesh(const clustering *job, size_t index, uint32_t threads, rs_error *err) {
     rs_mesh_data *mesh = &job->meshes[index];
     const rs_progress progress = rs_progress_part(job->per_triangle, mesh->triangle_count, 1);
-    return mesh->tree.levels || rs_cluster_tree_build(mesh, threads, progress, err);
+    if (mesh->tree.levels) return true;
+    if (!rs_cluster_tree_build(mesh, threads, progress, err)) return false;
+    if (job->listener)
+        job->listener->on_mesh(job->listener, &(rs_mesh_data){.id = mesh->id, .tree = mesh->tree});
+    return true;
 }
 
 static void build_small_mesh(void *context, size_t index) {
@@ -188,7 +195,8 @@ bool rs_scene_build_clusters(rs_scene *scene, rs_progress progress, rs_error *er
     double triangles = 0;
     for (size_t i = 0; i < count; i++)
         if (!scene->meshes.items[i].tree.levels) triangles += scene->meshes.items[i].triangle_count;
-    clustering job = {scene->meshes.items, rs_progress_part(progress, 1, triangles),
+    clustering job = {scene->meshes.items, scene->listener,
+                      rs_progress_part(progress, 1, triangles),
                       fmin(LARGE_MESH_TRIANGLES, triangles / 2)};
     const uint32_t threads = triangles < THREADED_TRIANGLES ? 1 : 0;
     bool ok =

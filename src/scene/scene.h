@@ -5,10 +5,12 @@
 #include "base/memory.h"
 #include "base/progress.h"
 #include "geometry/cluster.h"
+#include "scene/listener.h"
 #include "scene/rig.h"
 
 /* The arrays of rs_mesh_desc, owned. `indices` is never NULL. */
 typedef struct rs_mesh_data {
+    uint32_t id; /* of its handle; zero until a scene has it */
     uint32_t vertex_count, triangle_count;
     rs_topology topology; /* a line is stored as the triangle (a, b, b), and a point as (a, a, a) */
     uint32_t *indices;
@@ -24,6 +26,7 @@ typedef struct rs_image_data {
     bool linear;
     bool opaque; /* every alpha is 255 */
     uint8_t *texels;
+    uint32_t serial; /* from 1, in the order that a scene hears of them, which varies */
 } rs_image_data;
 
 /* Strings in a scene are never NULL, and belong to its `strings`. */
@@ -57,9 +60,12 @@ struct rs_scene {
     const char *current_file;     /* recorded in each instance that is added */
     rs_material default_material; /* made when an instance first needs it */
 
+    rs_listener *listener; /* NULL, except during some loads */
+    _Atomic uint32_t last_image_serial;
+
     /* How a renderer tells what changed. An address can be used again, so `identity` adds the time
-     * of creation. */
-    uint64_t identity, content_revision, transform_revision;
+     * of creation. A mesh's arrays change only with `mesh_revision`, and an image's never. */
+    uint64_t identity, mesh_revision, content_revision, transform_revision;
 };
 
 static inline const rs_mesh_data *rs_mesh_of(const rs_scene *scene,
@@ -97,8 +103,14 @@ bool rs_image_data_create(const rs_image_desc *desc, rs_image_data *image, rs_er
 
 size_t rs_image_data_bytes(const rs_image_data *image); /* of all its levels */
 
+/* Tells the scene's listener, from any thread, of an image that is to be adopted later. */
+void rs_scene_announce_image(rs_scene *scene, rs_image_data *image);
+
 /* Takes over the texels, even on failure, and zeroes `image`. */
 rs_image rs_scene_adopt_image(rs_scene *scene, rs_image_data *image, rs_error *err);
+
+/* Frees and zeroes an image that may have been announced. Accepts a zeroed value. */
+void rs_scene_discard_image(rs_scene *scene, rs_image_data *image);
 
 /* Fails, with the names that there are, unless `name` is NULL or one of the scene's variants. */
 bool rs_scene_check_variant(const rs_scene *scene, const char *name, rs_error *err);

@@ -54,7 +54,7 @@ static bool load_environment(const char *path, rs_error *err) {
 static bool load_image(const char *path, rs_error *err) {
     rs_image_job job = {0};
     if (!rs_file_map(path, &job.encoded, err)) return false;
-    require(rs_decode_images(&job, 1, RS_NO_PROGRESS, err), "decoding was cancelled");
+    require(rs_decode_images(NULL, &job, 1, RS_NO_PROGRESS, err), "decoding was cancelled");
     rs_file_unmap(&job.encoded);
     free(job.image.texels);
     *err = job.error;

@@ -19,6 +19,7 @@ int test_shadows(void);
 int test_color(void);
 int test_outputs(void);
 int test_renderer(void);
+int test_uploads(void);
 int test_arguments(void);
 int test_inspection(void);
 int test_work(void);

@@ -57,18 +57,20 @@ void *test_array(size_t count, size_t item_size) {
     return array;
 }
 
+rs_scene *keep_scene(rs_scene *scene, const rs_error *err) {
+    assert_ok(scene, err);
+    assert_true(RS_LIST_PUSH(&scenes, scene, NULL));
+    return scene;
+}
+
 rs_scene *new_scene(void) {
     rs_error err;
-    rs_scene *scene = rs_scene_create(&err);
-    assert_ok(scene && RS_LIST_PUSH(&scenes, scene, &err), &err);
-    return scene;
+    return keep_scene(rs_scene_create(&err), &err);
 }
 
 rs_scene *load_scene(const char *path) {
     rs_error err;
-    rs_scene *scene = rs_scene_load(path, NULL, &err);
-    assert_ok(scene && RS_LIST_PUSH(&scenes, scene, &err), &err);
-    return scene;
+    return keep_scene(rs_scene_load(path, NULL, &err), &err);
 }
 
 rs_mesh add_mesh(rs_scene *scene, rs_mesh_desc desc) {

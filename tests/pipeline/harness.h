@@ -18,6 +18,7 @@ void *test_array(size_t count, size_t item_size); /* zeroed */
 
 /* ---- Scenes --------------------------------------------------------------------------------- */
 
+rs_scene *keep_scene(rs_scene *scene, const rs_error *err); /* that a call has just returned */
 rs_scene *new_scene(void);
 rs_scene *load_scene(const char *path);
 rs_mesh add_mesh(rs_scene *scene, rs_mesh_desc desc);

@@ -15,15 +15,14 @@ static bool note_progress(void *user, double fraction) {
 }
 
 static bool load(loader *self, model *item) {
-    item->renderer = rs_renderer_create(&self->device, &self->err);
-    if (!item->renderer) return false;
     const rs_load_options loading = {.on_progress = note_progress,
                                      .user = self,
                                      .variant = item->variant,
                                      .confine = self->confine};
     item->load_began = watch_clock();
-    item->scene = load_upright((const char *const *)item->paths.items, item->paths.count, item->up,
-                               &loading, &self->err);
+    item->scene =
+        load_upright((const char *const *)item->paths.items, item->paths.count, item->up, &loading,
+                     &(new_renderer){self->device, &item->renderer}, &self->err);
     if (!item->scene || self->cancelled) return false;
     self->percent = 100;
     return rs_renderer_upload(item->renderer, item->scene, &self->err);

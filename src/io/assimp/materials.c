@@ -108,7 +108,8 @@ static void convert_raw(const struct aiTexture *raw, rs_image_job *job) {
 
 static bool add_images(const converter *c) {
     const rs_reader *reader = c->model->reader;
-    if (!rs_decode_images(c->jobs.items, c->jobs.count, rs_percent(reader->progress, 15), c->err))
+    if (!rs_decode_images(reader->scene, c->jobs.items, c->jobs.count,
+                          rs_percent(reader->progress, 15), c->err))
         return false;
     for (size_t i = 0; i < c->jobs.count; i++) {
         rs_image_job *job = &c->jobs.items[i];
@@ -266,7 +267,8 @@ bool rs_assimp_add_materials(const rs_assimp_model *model) {
         .model = model, .err = model->reader->err, .numbers = {json_object(), json_object()}};
     draft *drafts = rs_alloc(model->source->mNumMaterials, sizeof *drafts, c.err);
     const bool ok = drafts && add_materials(&c, drafts);
-    for (size_t i = 0; i < c.jobs.count; i++) free(c.jobs.items[i].image.texels);
+    for (size_t i = 0; i < c.jobs.count; i++)
+        rs_scene_discard_image(model->reader->scene, &c.jobs.items[i].image);
     for (size_t i = 0; i < c.sources.count; i++) rs_file_unmap(&c.sources.items[i].file);
     free(c.jobs.items);
     free(c.sources.items);

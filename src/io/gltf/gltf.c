@@ -27,7 +27,7 @@ static void release(rs_gltf *gltf) {
     for (size_t i = 0; gltf->images && i < count_of(gltf, "images"); i++)
         rs_gltf_blob_free(&gltf->images[i].blob);
     for (size_t i = 0; i < gltf->image_jobs.count; i++)
-        free(gltf->image_jobs.items[i].image.texels);
+        rs_scene_discard_image(gltf->scene, &gltf->image_jobs.items[i].image);
     free(gltf->buffers);
     free(gltf->views);
     free(gltf->images);

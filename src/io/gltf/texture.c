@@ -130,7 +130,8 @@ bool rs_gltf_add_images(rs_gltf *gltf) {
     const rs_progress progress =
         rs_progress_part(rs_percent(gltf->reader->progress, 100 - RS_GLTF_MESHES_PERCENT), cost,
                          cost + (double)gltf->triangles * RS_CLUSTER_COST);
-    if (!rs_decode_images(gltf->image_jobs.items, gltf->image_jobs.count, progress, gltf->err))
+    if (!rs_decode_images(gltf->scene, gltf->image_jobs.items, gltf->image_jobs.count, progress,
+                          gltf->err))
         return false;
     for (size_t i = 0; i < json_array_size(rs_gltf_list(gltf, "images")); i++) {
         for (int linear = 0; linear < 2; linear++) {

@@ -48,7 +48,8 @@ static bool request(rs_mtl_images *images, const char *library, rs_mtl_map *map,
     free(key);
     if (!ok || map->source < images->jobs.count) return ok;
     return RS_LIST_PUSH(&images->sources, (rs_mtl_source){0}, err) &&
-           RS_LIST_PUSH(&images->jobs, (rs_image_job){.linear = linear}, err) &&
+           RS_LIST_PUSH(&images->jobs, ((rs_image_job){.linear = linear, .ingredient = true}),
+                        err) &&
            open_source(images, library, map->file);
 }
 
@@ -61,6 +62,9 @@ static bool request_maps(rs_mtl_images *images, rs_mtl *material) {
         map->source = RS_OBJ_NONE;
         if (map->file && !request(images, material->library, map, linear)) return false;
     }
+    const rs_mtl_map *diffuse = &material->maps[RS_MAP_DIFFUSE];
+    if (diffuse->file && !material->maps[RS_MAP_OPACITY].file)
+        images->jobs.items[diffuse->source].ingredient = false;
     return true;
 }
 
@@ -83,7 +87,8 @@ static bool decode(rs_mtl_images *images) {
     const double cost = rs_images_cost(images->jobs.items, images->jobs.count);
     const rs_progress progress = rs_progress_part(rs_percent(reader->progress, RS_OBJ_REST_PERCENT),
                                                   cost, cost + images->cluster_cost);
-    if (!rs_decode_images(images->jobs.items, images->jobs.count, progress, reader->err))
+    if (!rs_decode_images(reader->scene, images->jobs.items, images->jobs.count, progress,
+                          reader->err))
         return false;
     for (size_t i = 0; i < images->jobs.count; i++) {
         rs_error *cause = &images->jobs.items[i].error;
@@ -161,7 +166,8 @@ static void paint_row(void *context, size_t y) {
 }
 
 static rs_image paint(const rs_mtl_images *images, rs_mtl_recipe recipe) {
-    const rs_image_data white = {1, 1, 1, false, true, (uint8_t[]){255, 255, 255, 255}};
+    const rs_image_data white = {
+        .width = 1, .height = 1, .texels = (uint8_t[]){255, 255, 255, 255}};
     canvas c = {.recipe = recipe};
     for (int i = 0; i < 2; i++) {
         const uint32_t source = recipe.sources[i];
@@ -203,7 +209,8 @@ rs_image rs_mtl_images_make(rs_mtl_images *images, rs_mtl_recipe recipe) {
 void rs_mtl_images_free(rs_mtl_images *images) {
     for (size_t i = 0; i < images->jobs.count; i++) {
         rs_file_unmap(&images->jobs.items[i].encoded);
-        if (!images->sources.items[i].adopted) free(images->jobs.items[i].image.texels);
+        if (!images->sources.items[i].adopted)
+            rs_scene_discard_image(images->reader->scene, &images->jobs.items[i].image);
         free(images->sources.items[i].name);
     }
     free(images->jobs.items);

@@ -38,7 +38,7 @@ bool rs_ply_load_textures(const rs_ply_file *file, rs_image *images, rs_progress
     if (!jobs) return false;
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) ok = open_texture(file, i, &jobs[i].encoded);
-    ok = ok && rs_decode_images(jobs, count, progress, reader->err);
+    ok = ok && rs_decode_images(reader->scene, jobs, count, progress, reader->err);
     for (size_t i = 0; i < count; i++) {
         if (ok && jobs[i].image.texels) {
             images[i] = rs_scene_adopt_image(reader->scene, &jobs[i].image, reader->err);
@@ -46,7 +46,7 @@ bool rs_ply_load_textures(const rs_ply_file *file, rs_image *images, rs_progress
         } else if (ok && jobs[i].encoded.data) {
             ok = forgive(file, i, &jobs[i].error);
         }
-        free(jobs[i].image.texels);
+        rs_scene_discard_image(reader->scene, &jobs[i].image);
         rs_file_unmap(&jobs[i].encoded);
     }
     free(jobs);

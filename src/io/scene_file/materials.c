@@ -195,7 +195,7 @@ static bool read_material(void *context, const rs_json *node) {
 static bool add_images(material_set *set, rs_budget *budget) {
     rs_error *err = set->reader->err;
     budget->images_cost = rs_images_cost(set->jobs.items, set->jobs.count);
-    if (!rs_decode_images(set->jobs.items, set->jobs.count,
+    if (!rs_decode_images(set->reader->scene, set->jobs.items, set->jobs.count,
                           rs_budget_share(budget, set->reader, budget->images_cost), err))
         return false;
     for (size_t i = 0; i < set->jobs.count; i++) {
@@ -234,7 +234,7 @@ bool rs_read_materials_section(const rs_reader *reader, const rs_json *materials
                     add_materials(&set, handles);
     for (size_t i = 0; i < set.jobs.count; i++) {
         rs_file_unmap(&set.jobs.items[i].encoded);
-        free(set.jobs.items[i].image.texels);
+        rs_scene_discard_image(set.reader->scene, &set.jobs.items[i].image);
     }
     json_decref(set.job_of_file[0]);
     json_decref(set.job_of_file[1]);
