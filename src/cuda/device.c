@@ -38,8 +38,10 @@ static void *allocate_loose(uint32_t index, size_t bytes, rs_error *err) {
     return ok ? memory : NULL;
 }
 
+/* Staging merges writes that follow each other, but one copy cannot span two blocks. A block of an
+ * odd size never ends where another begins. */
 static void *allocate(rs_device *device, size_t bytes, rs_error *err) {
-    return allocate_loose(device->loose.index, bytes, err);
+    return allocate_loose(device->loose.index, bytes | 1, err);
 }
 
 static void release(rs_device *device, void *memory) {

@@ -241,6 +241,28 @@ static void adding_to_a_scene_sends_only_what_is_new(void **state) {
     assert_true(spy.bytes - first < first / 10);
 }
 
+static void blocks_that_lie_side_by_side_can_be_written_in_a_row(void **state) {
+    (void)state;
+    enum { BLOCKS = 16, WORDS = 1024, BYTES = WORDS * sizeof(uint32_t) };
+    rs_device *device = rs_renderer_context(new_renderer((rs_renderer_desc){0}))->heap.device;
+    uint32_t(*words)[WORDS] = test_array(BLOCKS, BYTES), back[WORDS];
+    void *blocks[BLOCKS];
+    uint64_t seed = 1;
+    rs_error err;
+    for (int i = 0; i < BLOCKS; i++) {
+        for (int j = 0; j < WORDS; j++) words[i][j] = random_bits(&seed);
+        blocks[i] = device->allocate(device, BYTES, &err);
+        assert_ok(blocks[i], &err);
+    }
+    for (int i = 0; i < BLOCKS; i++)
+        assert_ok(device->write(device, blocks[i], words[i], BYTES, &err), &err);
+    for (int i = 0; i < BLOCKS; i++) {
+        assert_ok(device->read(device, back, blocks[i], BYTES, &err), &err);
+        assert_memory_equal(back, words[i], BYTES);
+        device->release(device, blocks[i]);
+    }
+}
+
 int test_uploads(void) {
     const struct CMUnitTest tests[] = {
         PIPELINE_TEST(meshes_and_images_arrive_during_the_load_and_only_once),
@@ -250,6 +272,7 @@ int test_uploads(void) {
         PIPELINE_TEST(a_load_replaces_the_last_scene_which_can_come_back),
         PIPELINE_TEST(a_renderer_and_its_scene_are_made_together_or_not_at_all),
         PIPELINE_TEST(adding_to_a_scene_sends_only_what_is_new),
+        PIPELINE_TEST(blocks_that_lie_side_by_side_can_be_written_in_a_row),
     };
     return cmocka_run_group_tests_name("uploads", tests, NULL, NULL);
 }
