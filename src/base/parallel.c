@@ -1,10 +1,8 @@
 #include "base/parallel.h"
 
-#include <errno.h>
 #include <sched.h>
-#include <time.h>
 
-enum { MAX_THREADS = 256, REPORT_NS = 20000000, SECOND_NS = 1000000000 };
+static _Thread_local rs_team *usual_team;
 
 typedef struct loop {
     rs_task *task;
@@ -20,36 +18,37 @@ static size_t index_at(const loop *shared, size_t turn) {
     return turn < lanes * length ? turn % lanes * length + turn / lanes : turn;
 }
 
-static void *work(void *argument) {
-    loop *shared = argument;
+/* A team's item is one thread's part in the loop. */
+static void work(const void *argument, uint32_t first, uint32_t end) {
+    (void)first, (void)end;
+    loop *shared = (loop *)argument;
     for (size_t turn; (turn = atomic_fetch_add(&shared->next, 1)) < shared->count;) {
         shared->task(shared->context, index_at(shared, turn));
-        if (!rs_progress_spend(shared->per_task, NULL)) break;
+        if (!rs_progress_spend(shared->per_task, NULL)) {
+            shared->next = shared->count;
+            return;
+        }
     }
-    return NULL;
 }
 
-/* Goes on reporting, since a helper may have the one task that takes long. */
-static void wait_for(pthread_t helper, rs_progress progress) {
-    while (progress.meter) {
-        struct timespec until;
-        clock_gettime(CLOCK_REALTIME, &until);
-        until.tv_sec += (until.tv_nsec + REPORT_NS) / SECOND_NS;
-        until.tv_nsec = (until.tv_nsec + REPORT_NS) % SECOND_NS;
-        if (pthread_timedjoin_np(helper, NULL, &until) != ETIMEDOUT) return;
-        (void)rs_progress_spend(rs_percent(progress, 0), NULL);
-    }
-    pthread_join(helper, NULL);
+rs_team *rs_parallel_use(rs_team *team) {
+    rs_team *before = usual_team;
+    usual_team = team;
+    return before;
 }
 
 static void run(loop *shared, uint32_t threads) {
-    pthread_t helpers[MAX_THREADS];
-    size_t started = 0;
-    while (started + 1 < threads && started + 1 < shared->count && started < MAX_THREADS &&
-           pthread_create(&helpers[started], NULL, work, shared) == 0)
-        started++;
-    work(shared);
-    for (size_t i = 0; i < started; i++) wait_for(helpers[i], shared->per_task);
+    if (threads == 1) {
+        work(shared, 0, 1);
+        return;
+    }
+    if (threads > shared->count) threads = (uint32_t)shared->count;
+    rs_team *usual = rs_parallel_use(NULL); /* a loop within a task finds the team busy */
+    rs_team own = {0}, *team = usual ? usual : &own;
+    team->meter = shared->per_task.meter;
+    rs_team_run(team, threads, work, shared, threads, 1);
+    rs_team_dismiss(&own);
+    (void)rs_parallel_use(usual);
 }
 
 uint32_t rs_core_count(void) {

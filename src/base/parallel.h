@@ -2,7 +2,7 @@
 #ifndef RS_BASE_PARALLEL_H
 #define RS_BASE_PARALLEL_H
 
-#include "base/progress.h"
+#include "base/team.h"
 
 /* How much of a file goes to one task. A fuzzer's inputs are small, and must be split too. */
 #ifdef RS_FUZZED
@@ -15,6 +15,10 @@ typedef void rs_task(void *context, size_t index);
 
 /* The cores that this process may run on. */
 uint32_t rs_core_count(void);
+
+/* Has the calling thread's loops use this team or, with NULL, start threads of their own. Returns
+ * the one that they used before. */
+rs_team *rs_parallel_use(rs_team *team);
 
 /* Calls task(context, i) for every i below `count`, in any order, on at most `threads` threads (0
  * is one for each core). It cannot fail: the caller does the work of threads that will not start.

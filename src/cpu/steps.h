@@ -2,7 +2,7 @@
 #ifndef RS_CPU_STEPS_H
 #define RS_CPU_STEPS_H
 
-#include "cpu/team.h"
+#include "base/team.h"
 #include "frame.h"
 
 /* Calls function(frame, layer, ...) with the layer as a constant, which selects its variant. */

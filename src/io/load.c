@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/parallel.h"
 #include "io/fence.h"
 #include "io/hdr_read.h"
 #include "io/reader.h"
@@ -240,7 +241,10 @@ bool rs_scene_fill(rs_scene *scene, const char *const *paths, size_t count,
     if (reader.options->confine) reader.fence = &fence;
     rs_meter meter;
     reader.progress = rs_progress_begin(&meter, reader.options->on_progress, reader.options->user);
+    rs_team team = {0}, *outer = rs_parallel_use(&team);
     const bool ok = read_files(&reader, paths, count);
+    (void)rs_parallel_use(outer);
+    rs_team_dismiss(&team);
     json_decref(reader.known_files);
     return ok;
 }

@@ -1,4 +1,4 @@
-#include "cpu/team.h"
+#include "base/team.h"
 
 #include <linux/futex.h>
 #include <sys/syscall.h>
@@ -6,7 +6,10 @@
 
 #include "base/clock.h"
 
-enum { RANGES_PER_THREAD = 64 }; /* so that items of unequal cost even out */
+enum {
+    RANGES_PER_THREAD = 64, /* so that items of unequal cost even out */
+    REPORT_NS = 20000000
+};
 
 /* About what it costs to sleep and be woken, so that watching first can at most double that. */
 static const double WATCH_MS = 0.05;
@@ -19,10 +22,14 @@ typedef struct rs_team_loop {
 } rs_team_loop;
 
 /* A futex, unlike a condition variable, has no lock that a fork could leave held. */
-static void wait_while(atomic_uint *word, unsigned value) {
+static void wait_while(atomic_uint *word, unsigned value, rs_meter *meter) {
+    static const struct timespec between_reports = {.tv_nsec = REPORT_NS};
     const double sleep_at = rs_clock_ms() + WATCH_MS;
-    while (*word == value)
-        if (rs_clock_ms() > sleep_at) syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, NULL);
+    while (*word == value) {
+        if (rs_clock_ms() <= sleep_at) continue;
+        syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, meter ? &between_reports : NULL);
+        (void)rs_progress_spend((rs_progress){meter, 0}, NULL);
+    }
 }
 
 static void wake(atomic_uint *word, uint32_t threads) {
@@ -43,7 +50,7 @@ static void *help(void *argument) {
         rs_team_loop *loop = team->loop;
         if (loop) work(loop);
         if (--team->busy == 0) wake(&team->busy, 1);
-        wait_while(&team->round, round);
+        wait_while(&team->round, round, NULL);
     }
     return NULL;
 }
@@ -78,10 +85,11 @@ void rs_team_run(rs_team *team, uint32_t threads, rs_team_task *task, const void
     call_helpers(team, (ranges < threads ? ranges : threads) - 1);
     work(&loop);
     team->loop = NULL;
-    for (unsigned busy; (busy = team->busy) != 0;) wait_while(&team->busy, busy);
+    for (unsigned busy; (busy = team->busy) != 0;) wait_while(&team->busy, busy, team->meter);
 }
 
 void rs_team_dismiss(rs_team *team) {
+    if (!team->started) return;
     forget_if_forked(team);
     team->dismissed = true;
     call_helpers(team, team->started);

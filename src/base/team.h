@@ -1,13 +1,11 @@
-/* The threads of one renderer. A frame is a dozen short loops, and starting threads for each would
- * take longer than most of them do. */
-#ifndef RS_CPU_TEAM_H
-#define RS_CPU_TEAM_H
+/* Threads that last from one loop to the next. A frame or a load is dozens of short loops, and
+ * starting threads for each would take longer than many of them do. */
+#ifndef RS_BASE_TEAM_H
+#define RS_BASE_TEAM_H
 
-#include <pthread.h>
-#include <stdatomic.h>
-#include <stdbool.h>
-#include <stdint.h>
 #include <sys/types.h>
+
+#include "base/progress.h"
 
 enum { RS_TEAM_MOST_HELPERS = 255 };
 
@@ -22,6 +20,7 @@ typedef struct rs_team {
     atomic_uint round; /* counts the loops; idle helpers wait for it to change */
     atomic_uint busy;  /* helpers that may be reading `loop` */
     atomic_bool dismissed;
+    rs_meter *meter; /* unless NULL, kept reporting while the caller waits for a long task */
 } rs_team;
 
 /* Calls `task` on ranges that together hold items 0 to count - 1, on at most `threads` threads. A
