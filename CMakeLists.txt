@@ -23,6 +23,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
+pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
 find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
 
 # The library's objects. Tests link them directly, to reach what the shared library hides.
@@ -32,7 +33,8 @@ add_library(rastrum_core STATIC ${core_sources} src/load_to_renderer.c)
 target_include_directories(rastrum_core PUBLIC src kernels)
 target_include_directories(rastrum_core SYSTEM PUBLIC ${STB_INCLUDE_DIR})
 target_compile_definitions(rastrum_core PRIVATE RS_VERSION="${PROJECT_VERSION}")
-target_link_libraries(rastrum_core PUBLIC Threads::Threads PkgConfig::JANSSON PkgConfig::DEFLATE m)
+target_link_libraries(rastrum_core PUBLIC Threads::Threads PkgConfig::JANSSON PkgConfig::DEFLATE
+                                          PkgConfig::UTF8PROC m)
 include(cmake/Codecs.cmake)
 
 if(CMAKE_CUDA_COMPILER AND RASTRUM_CUDA)

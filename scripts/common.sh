@@ -29,7 +29,7 @@ install_packages() {
 }
 
 build_packages=(build-essential cmake ninja-build libjansson-dev libdeflate-dev libstb-dev
-    libwebp-dev libmeshoptimizer-dev libdraco-dev libassimp-dev libsdl2-dev)
+    libutf8proc-dev libwebp-dev libmeshoptimizer-dev libdraco-dev libassimp-dev libsdl2-dev)
 command -v pkg-config >/dev/null || build_packages+=(pkg-config) # either of two packages has it
 
 install_build_packages() {

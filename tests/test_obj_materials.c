@@ -211,13 +211,15 @@ static void names_match_in_other_cases_and_encodings_beyond_ascii(void **state) 
     write_texel("façade/tür.tga", 0xFF000001);
     write_texel("Стена Łódź.tga", 0xFF000002);
     write_texel("cafe\xCC\x81.tga", 0xFF000003); /* as macOS stores it */
+    write_texel("\u30ab\u3099\u30e9\u30b9 z\u030c.tga", 0xFF000004);
     const struct {
         const char *line;
         uint32_t texel;
     } cases[] = {{"map_Kd FAÇADE\\TÜR.TGA", 0xFF000001},
                  {"map_Kd Fa\347ade\\T\374r.tga", 0xFF000001}, /* Latin-1 */
                  {"map_Kd сТЕНА łÓDŹ.tga", 0xFF000002},
-                 {"map_Kd CAFÉ.tga", 0xFF000003}};
+                 {"map_Kd CAFÉ.tga", 0xFF000003},
+                 {"map_Kd \u30ac\u30e9\u30b9 \u017d.tga", 0xFF000004}};
     for (size_t i = 0; i < RS_COUNT_OF(cases); i++)
         assert_texel(load_material(cases[i].line, 0), RS_SLOT_BASE_COLOR, 0, cases[i].texel);
     assert_contains(load_material("map_Kd cafè.tga", 1).last_warning.message, "No such file");

@@ -1,71 +1,50 @@
 #include "io/letters.h"
 
 #include <string.h>
+#include <utf8proc.h>
+
+enum { MOST_PARTS = 8 }; /* of one letter; Unicode has at most 4 */
 
 /* Of a text that is not empty. */
-static uint32_t take_code(rs_bytes *text) {
-    const uint8_t lead = text->data[0];
-    const size_t size = lead < 0xC2 || lead > 0xF4 ? 1 : 2U + (lead >= 0xE0) + (lead >= 0xF0);
-    uint32_t code = lead & (0x7FU >> size);
-    size_t taken = 1;
-    for (; taken < size && taken < text->size && (text->data[taken] & 0xC0) == 0x80; taken++)
-        code = code << 6 | (text->data[taken] & 0x3FU);
-    if (taken < size) taken = 1;
+static int32_t take_code(rs_bytes *text) {
+    int32_t code;
+    const ptrdiff_t size = utf8proc_iterate(text->data, (ptrdiff_t)text->size, &code);
+    if (size < 0) code = text->data[0];
+    const size_t taken = size < 0 ? 1 : (size_t)size;
     *text = (rs_bytes){text->data + taken, text->size - taken};
-    return taken == 1 ? lead : code;
-}
-
-static uint32_t lower_case(uint32_t code) {
-    /* Every `step`th code of a range is a capital, whose small letter is `offset` further on. */
-    static const struct {
-        uint32_t first, last, step, offset;
-    } capitals[] = {{'A', 'Z', 1, 32},     {0xC0, 0xD6, 1, 32},  {0xD8, 0xDE, 1, 32},
-                    {0x100, 0x12E, 2, 1},  {0x132, 0x136, 2, 1}, {0x139, 0x147, 2, 1},
-                    {0x14A, 0x176, 2, 1},  {0x179, 0x17D, 2, 1}, {0x391, 0x3AB, 1, 32},
-                    {0x400, 0x40F, 1, 80}, {0x410, 0x42F, 1, 32}};
-    for (size_t i = 0; i < RS_COUNT_OF(capitals); i++)
-        if (code >= capitals[i].first && code <= capitals[i].last &&
-            (code - capitals[i].first) % capitals[i].step == 0)
-            return code + capitals[i].offset;
     return code;
 }
 
-static uint32_t take_letter(rs_bytes *text) {
-    /* U+00E0 to U+00FF, each as a letter and a combining mark counted from U+0300. */
-    static const char bases[] = "aaaaaa-ceeeeiiii-nooooo--uuuuy-y";
-    static const uint8_t marks[] = {0, 1, 2, 3, 8, 10, 0, 39, 0, 1, 2, 8, 0, 1, 2, 8,
-                                    0, 3, 0, 1, 2, 3,  8, 0,  0, 0, 1, 2, 8, 1, 0, 8};
-    const uint32_t letter = lower_case(take_code(text));
-    rs_bytes rest = *text;
-    const uint32_t next = rest.size && letter != '-' ? take_code(&rest) : 0;
-    for (uint32_t i = 0; i < RS_COUNT_OF(marks); i++) {
-        if (letter != (uint8_t)bases[i] || next != 0x300U + marks[i]) continue;
-        *text = rest;
-        return 0xE0 + i;
+/* A name as small letters and separate marks, made as they are needed: most names differ early. */
+typedef struct speller {
+    rs_bytes rest;
+    int32_t parts[MOST_PARTS];
+    ptrdiff_t next, count;
+} speller;
+
+/* Zero at the end. */
+static int32_t next_part(speller *name) {
+    if (name->next >= name->count) {
+        if (!name->rest.size) return 0;
+        name->next = 0;
+        name->count = utf8proc_decompose_char(take_code(&name->rest), name->parts, MOST_PARTS,
+                                              UTF8PROC_DECOMPOSE | UTF8PROC_CASEFOLD, NULL);
     }
-    return letter;
+    return name->parts[name->next++];
 }
 
 bool rs_names_match(const char *a, const char *b) {
-    rs_bytes one = {(const uint8_t *)a, strlen(a)}, other = {(const uint8_t *)b, strlen(b)};
-    while (one.size && other.size)
-        if (take_letter(&one) != take_letter(&other)) return false;
-    return one.size == other.size;
+    speller one = {.rest = {(const uint8_t *)a, strlen(a)}};
+    speller other = {.rest = {(const uint8_t *)b, strlen(b)}};
+    for (int32_t part; (part = next_part(&one)) == next_part(&other);)
+        if (!part) return true;
+    return false;
 }
 
 uint8_t *rs_to_utf8(rs_bytes text, size_t *size, rs_error *err) {
     uint8_t *copy = rs_alloc(text.size, 2, err), *end = copy;
     if (!copy) return NULL;
-    while (text.size) {
-        const uint8_t *start = text.data;
-        const uint32_t code = take_code(&text);
-        if (code >= 0x80 && text.data == start + 1) {
-            *end++ = (uint8_t)(0xC0 | code >> 6);
-            *end++ = (uint8_t)(0x80 | (code & 0x3F));
-        } else {
-            while (start < text.data) *end++ = *start++;
-        }
-    }
+    while (text.size) end += utf8proc_encode_char(take_code(&text), end);
     *size = (size_t)(end - copy);
     return copy;
 }

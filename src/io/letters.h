@@ -5,8 +5,8 @@
 
 #include "io/reader.h"
 
-/* Whether they differ at most in encoding, in the case of Latin, Greek and Cyrillic letters, and in
- * whether Latin-1's accents follow their letters, as macOS stores them. */
+/* Whether they differ at most in encoding, in letter case, and in whether accents follow their
+ * letters, as macOS stores them. */
 bool rs_names_match(const char *a, const char *b);
 
 /* A copy to be freed, or NULL if memory is exhausted. */
