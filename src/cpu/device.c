@@ -15,6 +15,8 @@ enum {
     MANY = 64 /* instances, triangles, veils and the items of a job */
 };
 
+enum { BUSY_CLUSTERS = 4096 };
+
 typedef struct cpu {
     rs_device base;
     rs_team team;
@@ -173,6 +175,7 @@ rs_device *rs_cpu_open(uint32_t threads, rs_error *err) {
         .info = {.name = "CPU", .processors = threads ? threads : rs_core_count()},
         .reads_host_memory = true,
         .loose = {.read = read_loose, .allocate = allocate_loose, .release = release_loose},
+        .busy_clusters = BUSY_CLUSTERS,
         .allocate = allocate,
         .release = release,
         .write = copy,

@@ -9,7 +9,11 @@
 #include "cuda/stopwatch.h"
 #include "cuda/textures.h"
 
-enum { GRAPHS = 8 }; /* one for each kind of run that frames are made of */
+enum {
+    GRAPHS = 8,           /* one for each kind of run that frames are made of */
+    BUSY_WARPS = 32,      /* of a multiprocessor, with a cluster each */
+    CACHE_PER_SAMPLE = 13 /* bytes: its key, and its share of all else that a frame reads */
+};
 
 typedef struct gpu {
     rs_device base;
@@ -204,9 +208,18 @@ static void destroy(rs_device *device) {
     free(self);
 }
 
+static bool size_up(gpu *self, rs_error *err) {
+    int cache_bytes = 0;
+    const cudaError_t status =
+        cudaDeviceGetAttribute(&cache_bytes, cudaDevAttrL2CacheSize, self->index);
+    self->base.cached_samples = (uint32_t)cache_bytes / CACHE_PER_SAMPLE;
+    self->base.busy_clusters = BUSY_WARPS * self->base.info.processors;
+    return rs_cuda(status, "describe the device", err);
+}
+
 static bool start(gpu *self, rs_error *err) {
     struct cudaFuncAttributes attributes; /* asking fails if the build has no code for this card */
-    return enter(self, err) &&
+    return enter(self, err) && size_up(self, err) &&
            rs_cuda(cudaFuncGetAttributes(&attributes, rs_groups_launch().kernel),
                    "load the kernels", err) &&
            rs_cuda(cudaStreamCreateWithFlags(&self->stream, cudaStreamNonBlocking),

@@ -48,6 +48,5 @@ bool rs_graph_set_frame(rs_graph *graph, const rs_frame *frame, rs_error *err) {
 void rs_graph_destroy(rs_graph *graph) {
     if (graph->exec) rs_cuda_release(cudaGraphExecDestroy(graph->exec));
     if (graph->graph) rs_cuda_release(cudaGraphDestroy(graph->graph));
-
     memset(graph, 0, sizeof *graph);
 }

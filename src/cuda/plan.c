@@ -31,7 +31,6 @@ rs_plan rs_plan_frame(const rs_frame *frame) {
     rs_plan plan = {0};
     add(&plan, "begin", RS_STAGE_GEOMETRY, rs_begin_launch(frame));
     if (frame->scene.group_count) add(&plan, "groups", RS_STAGE_GEOMETRY, rs_groups_launch());
-
     add(&plan, "cull", RS_STAGE_GEOMETRY, rs_cull_launch(RS_LAYER_OPAQUE));
     for (rs_layer layer = 0; layer < RS_LAYER_COUNT; layer++)
         if (rs_draws_in(frame, frame->scene.layers, layer)) add_layer(&plan, frame, layer);

@@ -24,7 +24,9 @@ typedef struct rs_loose_memory {
 struct rs_device {
     rs_backend backend;
     rs_device_info info;
-    bool reads_host_memory; /* so a scene's arrays need no copy */
+    bool reads_host_memory;  /* so a scene's arrays need no copy */
+    uint32_t busy_clusters;  /* in a frame, that leave none of it idle */
+    uint32_t cached_samples; /* whose keys stay in its cache while they are drawn */
     rs_loose_memory loose;
 
     void *(*allocate)(rs_device *device, size_t bytes, rs_error *err);

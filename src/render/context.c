@@ -2,22 +2,18 @@
 
 #include "render/work.h"
 
-enum {
-    BUSY_CLUSTERS = 4096,    /* that fill a GPU */
-    CACHED_SAMPLES = 1 << 22 /* 32 MB of keys; a GPU's cache holds no more while they are drawn */
-};
-
 /* A thread that draws a long triangle holds up its warp. With enough clusters that is hidden, and
  * is cheaper than a queue. With few, and keys beyond the cache, it is best to touch none of them
  * before the tiles: that saves writing them all, and reading them back. */
 static void choose_schedule(const rs_context *context, rs_frame *frame) {
-    const bool busy = context->resident.clusters * frame->views >= BUSY_CLUSTERS;
-    const bool on_gpu = context->heap.device->backend == RS_BACKEND_CUDA;
+    const rs_device *device = context->heap.device;
+    const bool busy = context->resident.clusters * frame->views >= device->busy_clusters;
+    const bool on_gpu = device->backend == RS_BACKEND_CUDA;
     frame->tiny_samples = busy && frame->scene.layers == 1 << RS_LAYER_OPAQUE ? 32 : 8;
     frame->queues_tiny = on_gpu && !busy;
     frame->tiles_clear = frame->queues_tiny && frame->views == 1 && !frame->scene.stroke_layers &&
                          rs_draws_in(frame, frame->scene.layers, RS_LAYER_OPAQUE) &&
-                         rs_pixel_count(frame) * (uint32_t)frame->samples >= CACHED_SAMPLES;
+                         rs_pixel_count(frame) * (uint32_t)frame->samples >= device->cached_samples;
 }
 
 bool rs_run_frame(rs_context *context, rs_workspace *space, rs_frame *frame,

@@ -51,9 +51,7 @@ static void lay_out(rs_pool *pool, bool bins_tiles, rs_frame *frame) {
     memset(&frame->counters, 0, sizeof *frame - offsetof(rs_frame, counters));
     TAKE(frame->keys, samples + 1); /* they are cleared in pairs */
     if (rs_has_color(frame)) TAKE(frame->fragments, samples);
-
     if (frame->guess) TAKE(frame->pyramid, tiles * RS_PYRAMID_TEXELS);
-
     TAKE(frame->counters, 1);
     TAKE(frame->census, 1);
     if (views > 1) TAKE(frame->cameras, views);
