@@ -4,6 +4,7 @@
 
 #include "scene/clusters.h"
 #include "scene/shapes.h"
+#include "scene/spatial_order.h"
 #include "support/test.h"
 
 enum { SEGMENTS = 110 }; /* 145,200 triangles: several chunks, and several slices of the sort */
@@ -91,6 +92,28 @@ static void any_number_of_threads_builds_the_same_tree(void **state) {
 }
 
 /* The more holes, the more clusters run out of vertices before they are full. */
+/* A cell of the curve holds many runs here, since a far patch makes the grid coarse. */
+static void each_run_of_the_spatial_order_is_a_stretch_of_a_line(void **state) {
+    (void)state;
+    enum { POINTS = 150000, RUN = 1000, FAR = 15000, STRIDE = 7919, SPACING = 40 };
+    rs_mesh_data mesh = {.vertex_count = POINTS,
+                         .triangle_count = POINTS,
+                         .indices = rs_alloc(POINTS, sizeof(uint32_t[3]), NULL),
+                         .positions = rs_alloc(POINTS, sizeof(float[3]), NULL)};
+    uint32_t *order = rs_alloc(POINTS, sizeof *order, NULL);
+    assert_true(mesh.indices && mesh.positions && order);
+    for (size_t i = 0; i < POINTS; i++) {
+        const size_t rank = i * STRIDE % POINTS, run = rank / RUN;
+        mesh.positions[3 * i] = (float)(run * SPACING + (rank >= POINTS - FAR ? 10000 : 0));
+        mesh.indices[3 * i] = mesh.indices[3 * i + 1] = mesh.indices[3 * i + 2] = (uint32_t)i;
+    }
+    assert_true(rs_spatial_order(&mesh, RUN, 0, order, RS_NO_PROGRESS, NULL));
+    for (size_t i = 0; i < POINTS; i++)
+        assert_int_equal((size_t)order[i] * STRIDE % POINTS / RUN, i / RUN);
+    free(order);
+    rs_mesh_data_free(&mesh);
+}
+
 static void a_mesh_full_of_holes_is_held_exactly(void **state) {
     (void)state;
     for (uint32_t fraction = 2; fraction < 6; fraction++) {
@@ -106,6 +129,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_untidy_scan_has_full_clusters_under_tight_nodes),
         cmocka_unit_test(any_number_of_threads_builds_the_same_tree),
+        cmocka_unit_test(each_run_of_the_spatial_order_is_a_stretch_of_a_line),
         cmocka_unit_test(a_mesh_full_of_holes_is_held_exactly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -319,7 +319,8 @@ static bool build_tree(builder *build, size_t chunks, uint32_t threads, rs_clust
     const rs_progress planning = rs_percent(progress, chunks == 1 ? 80 : 55);
     if (chunks == 1) {
         for (uint32_t i = 0; i < build->mesh->triangle_count; i++) build->order[i] = i;
-    } else if (!rs_spatial_order(build->mesh, threads, build->order, sorting, err)) {
+    } else if (!rs_spatial_order(build->mesh, build->chunk_triangles, threads, build->order,
+                                 sorting, err)) {
         return false;
     }
     if (!rs_parallel_step(threads, chunks, plan_chunk, build, planning, err) ||

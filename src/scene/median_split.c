@@ -15,8 +15,6 @@ enum {
     LANES = 4
 };
 
-typedef int16_t lane_pair __attribute__((vector_size(2 * sizeof(rs_split_item))));
-
 typedef struct span {
     int axis, low, length;
 } span;
@@ -58,23 +56,30 @@ static void place_on_lattice(const rs_splitter *splitter, rs_split_item *items, 
     }
 }
 
-/* It takes two items at a time, which fill a vector. */
+static inline void widen(int16_t *low, int16_t *high, const int16_t *values, int count) {
+    for (int i = 0; i < count; i++) {
+        const int16_t value = values[i];
+        low[i] = (int16_t)(value < low[i] ? value : low[i]);
+        high[i] = (int16_t)(value > high[i] ? value : high[i]);
+    }
+}
+
+/* A batch fills several vectors, so that they need not wait for each other. */
 static span longest_span(const rs_split_item *items, uint32_t count) {
-    lane_pair low, high;
-    for (int lane = 0; lane < 2 * LANES; lane++)
-        low[lane] = high[lane] = items[count - 1].lanes[lane % LANES];
-    for (uint32_t i = 0; i + 1 < count; i += 2) {
-        lane_pair pair;
-        memcpy(&pair, items + i, sizeof pair);
-        low ^= (low ^ pair) & (pair < low);
-        high ^= (high ^ pair) & (pair > high);
+    enum { WIDTH = BATCH * LANES };
+    int16_t low[WIDTH], high[WIDTH];
+    for (int lane = 0; lane < WIDTH; lane++) low[lane] = high[lane] = items->lanes[lane % LANES];
+    uint32_t i = 0;
+    for (; i + BATCH <= count; i += BATCH) widen(low, high, (const int16_t *)(items + i), WIDTH);
+    for (; i < count; i++) widen(low, high, items[i].lanes, LANES);
+    for (int half = WIDTH / 2; half >= LANES; half /= 2) {
+        widen(low, high, low + half, half);
+        widen(low, high, high + half, half);
     }
     span longest = {0, 0, -1};
-    for (int axis = 0; axis < 3; axis++) {
-        const int from = low[axis] < low[axis + LANES] ? low[axis] : low[axis + LANES];
-        const int to = high[axis] > high[axis + LANES] ? high[axis] : high[axis + LANES];
-        if (to - from > longest.length) longest = (span){axis, from, to - from};
-    }
+    for (int axis = 0; axis < 3; axis++)
+        if (high[axis] - low[axis] > longest.length)
+            longest = (span){axis, low[axis], high[axis] - low[axis]};
     return longest;
 }
 

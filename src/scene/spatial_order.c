@@ -1,4 +1,5 @@
-/* A parallel radix sort by the Morton code of each triangle's centroid. */
+/* A radix sort by the Morton code of each triangle's centroid. All cores deal the triangles into
+ * cells by the code's high digit, and then the cells in which a run ends are sorted by the low. */
 #include "scene/spatial_order.h"
 
 #include <stdlib.h>
@@ -6,16 +7,18 @@
 
 #include "base/parallel.h"
 
-/* A code has ten bits an axis, and is sorted in two passes. Neighbours in a file are mostly
- * neighbours in space, so few of a pass's many cursors are in use at a time. */
+/* A code has ten bits an axis. */
 enum {
     CELLS = 1 << 10,
     DIGIT_BITS = 15,
     DIGITS = 1 << DIGIT_BITS,
-    MAX_SLICES = 64,
-    SAMPLES = 256,            /* of centroids, to which the grid is fitted */
-    STRAYS = 4,               /* among them, at each end of an axis */
-    SLICE_TRIANGLES = 1 << 16 /* at least, to outweigh the slice's cursors */
+    MAX_SLICES = 128,
+    BATCH = 256,
+    CELLS_PER_TASK = 16,
+    SAMPLES = 256,             /* of centroids, to which the grid is fitted */
+    STRAYS = 4,                /* among them, at each end of an axis */
+    SLICE_TRIANGLES = 1 << 16, /* at least, to outweigh the slice's cursors */
+    LONG_SLICE = 1 << 20       /* a thread takes several of these, in case it is held up */
 };
 
 typedef struct slice {
@@ -24,17 +27,18 @@ typedef struct slice {
 
 typedef struct sorter {
     const rs_mesh_data *mesh;
-    slice *slices; /* and one more, for their totals */
+    slice *slices; /* and one more, for where each cell starts */
     uint32_t slice_count;
     double low[3], cells_per_unit; /* for centroids times three */
     uint32_t spread[CELLS];
-    uint32_t *order;       /* holds the codes until the last pass */
-    uint32_t *triangles;   /* sorted by the low digit */
-    uint16_t *high_digits; /* of those */
+    uint32_t *codes, *order;
+    uint16_t *low_digits; /* in that order */
+    uint32_t run;
+    atomic_bool out_of_memory;
 } sorter;
 
-static uint32_t slice_start(const sorter *sort, uint32_t count, size_t index) {
-    return (uint32_t)((uint64_t)count * index / sort->slice_count);
+static uint32_t slice_start(const sorter *sort, size_t index) {
+    return (uint32_t)((uint64_t)sort->mesh->triangle_count * index / sort->slice_count);
 }
 
 static void find_centroid(const rs_mesh_data *mesh, uint32_t triangle, double thrice[3]) {
@@ -78,28 +82,33 @@ static uint32_t spread(uint32_t bits) {
     return (bits | bits << 2) & 0x09249249U;
 }
 
+static uint32_t encode(const sorter *sort, uint32_t triangle) {
+    double centroid[3];
+    find_centroid(sort->mesh, triangle, centroid);
+    uint32_t code = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        const double cell = (centroid[axis] - sort->low[axis]) * sort->cells_per_unit;
+        code |= sort->spread[cell < 0 ? 0 : cell < CELLS ? (int)cell : CELLS - 1] << axis;
+    }
+    return code;
+}
+
+/* Counting has its own loop: where loads may not pass stores, it would make each triangle wait for
+ * the last one's code. */
 static void encode_slice(void *context, size_t index) {
     const sorter *sort = context;
-    const rs_mesh_data *mesh = sort->mesh;
-    uint32_t *counts = sort->slices[index].cursors;
-    const uint32_t end = slice_start(sort, mesh->triangle_count, index + 1);
-    for (uint32_t i = slice_start(sort, mesh->triangle_count, index); i < end; i++) {
-        double centroid[3];
-        find_centroid(mesh, i, centroid);
-        uint32_t code = 0;
-        for (int axis = 0; axis < 3; axis++) {
-            const double cell = (centroid[axis] - sort->low[axis]) * sort->cells_per_unit;
-            code |= sort->spread[cell < 0 ? 0 : cell < CELLS ? (int)cell : CELLS - 1] << axis;
-        }
-        sort->order[i] = code;
-        counts[code % DIGITS]++;
+    uint32_t *counts = sort->slices[index].cursors, *codes = sort->codes;
+    const uint32_t end = slice_start(sort, index + 1);
+    for (uint32_t first = slice_start(sort, index); first < end; first += BATCH) {
+        const uint32_t last = end - first < BATCH ? end : first + BATCH;
+        for (uint32_t i = first; i < last; i++) codes[i] = encode(sort, i);
+        for (uint32_t i = first; i < last; i++) counts[codes[i] / DIGITS]++;
     }
 }
 
 /* It goes along the slices' rows, since a walk down a column would miss the cache at each step. */
 static void counts_to_cursors(const sorter *sort) {
     uint32_t *next = sort->slices[sort->slice_count].cursors, total = 0;
-    memset(next, 0, DIGITS * sizeof *next);
     for (uint32_t i = 0; i < sort->slice_count; i++)
         for (int digit = 0; digit < DIGITS; digit++) next[digit] += sort->slices[i].cursors[digit];
     for (int digit = 0; digit < DIGITS; digit++) {
@@ -111,61 +120,75 @@ static void counts_to_cursors(const sorter *sort) {
             sort->slices[i].cursors[digit] = next[digit] -= sort->slices[i].cursors[digit];
 }
 
-static void scatter_by_low_digit(void *context, size_t index) {
+static void deal_to_cells(void *context, size_t index) {
     const sorter *sort = context;
     uint32_t *cursors = sort->slices[index].cursors;
-    const uint32_t end = slice_start(sort, sort->mesh->triangle_count, index + 1);
-    for (uint32_t i = slice_start(sort, sort->mesh->triangle_count, index); i < end; i++) {
-        const uint32_t code = sort->order[i], to = cursors[code % DIGITS]++;
-        sort->triangles[to] = i;
-        sort->high_digits[to] = (uint16_t)(code / DIGITS);
+    const uint32_t end = slice_start(sort, index + 1);
+    for (uint32_t i = slice_start(sort, index); i < end; i++) {
+        const uint32_t code = sort->codes[i], to = cursors[code / DIGITS]++;
+        sort->order[to] = i;
+        sort->low_digits[to] = code % DIGITS;
     }
 }
 
-static void count_high_digits(void *context, size_t index) {
-    const sorter *sort = context;
-    uint32_t *counts = memset(sort->slices[index].cursors, 0, DIGITS * sizeof *counts);
-    const uint32_t end = slice_start(sort, sort->mesh->triangle_count, index + 1);
-    for (uint32_t i = slice_start(sort, sort->mesh->triangle_count, index); i < end; i++)
-        counts[sort->high_digits[i]]++;
+/* The codes are spent, and their memory takes the cell's triangles in the meantime. */
+static bool sort_cell(const sorter *sort, uint32_t first, uint32_t end) {
+    uint32_t *cursors = rs_alloc(DIGITS, sizeof *cursors, NULL), *sorted = sort->codes + first;
+    if (!cursors) return false;
+    for (uint32_t i = first; i < end; i++) cursors[sort->low_digits[i]]++;
+    for (int digit = 1; digit < DIGITS; digit++) cursors[digit] += cursors[digit - 1];
+    for (uint32_t i = end; i-- > first;) sorted[--cursors[sort->low_digits[i]]] = sort->order[i];
+    memcpy(sort->order + first, sorted, (end - first) * sizeof *sorted);
+    free(cursors);
+    return true;
 }
 
-static void scatter_by_high_digit(void *context, size_t index) {
-    const sorter *sort = context;
-    uint32_t *cursors = sort->slices[index].cursors;
-    const uint32_t end = slice_start(sort, sort->mesh->triangle_count, index + 1);
-    for (uint32_t i = slice_start(sort, sort->mesh->triangle_count, index); i < end; i++)
-        sort->order[cursors[sort->high_digits[i]]++] = sort->triangles[i];
+static void sort_cells(void *context, size_t block) {
+    sorter *sort = context;
+    const uint32_t *starts = sort->slices[sort->slice_count].cursors;
+    for (size_t cell = block * CELLS_PER_TASK; cell < (block + 1) * CELLS_PER_TASK; cell++) {
+        const uint32_t first = starts[cell];
+        const uint32_t end = cell + 1 < DIGITS ? starts[cell + 1] : sort->mesh->triangle_count;
+        if (end - first > sort->run - first % sort->run && !sort_cell(sort, first, end))
+            sort->out_of_memory = true;
+    }
 }
 
 static bool sort_triangles(sorter *sort, uint32_t threads, rs_progress progress, rs_error *err) {
     const size_t count = sort->slice_count;
-
     fit_grid(sort);
     for (uint32_t i = 0; i < CELLS; i++) sort->spread[i] = spread(i);
-    if (!rs_parallel_step(threads, count, encode_slice, sort, rs_percent(progress, 45), err))
+    if (!rs_parallel_step(threads, count, encode_slice, sort, rs_percent(progress, 50), err))
         return false;
     counts_to_cursors(sort);
-    const rs_progress scatter = rs_percent(progress, 25);
-    if (!rs_parallel_step(threads, count, scatter_by_low_digit, sort, scatter, err) ||
-        !rs_parallel_step(threads, count, count_high_digits, sort, rs_percent(progress, 5), err))
-        return false;
-    counts_to_cursors(sort);
-    return rs_parallel_step(threads, count, scatter_by_high_digit, sort, scatter, err);
+    const rs_progress quarter = rs_percent(progress, 25);
+    return rs_parallel_step(threads, count, deal_to_cells, sort, quarter, err) &&
+           rs_parallel_step(threads, DIGITS / CELLS_PER_TASK, sort_cells, sort, quarter, err) &&
+           (!sort->out_of_memory || rs_fail(err, RS_ERR_MEMORY, "out of memory for clusters"));
 }
 
-bool rs_spatial_order(const rs_mesh_data *mesh, uint32_t threads, uint32_t *order,
+/* The order does not depend on it. */
+static uint32_t count_slices(uint32_t triangles, uint32_t threads) {
+    const uint32_t most = triangles / SLICE_TRIANGLES + 1;
+    const uint32_t even = threads * (triangles / LONG_SLICE / threads + 1);
+    const uint32_t wanted = most < even ? most : even;
+    return wanted < MAX_SLICES ? wanted : MAX_SLICES;
+}
+
+bool rs_spatial_order(const rs_mesh_data *mesh, uint32_t run, uint32_t threads, uint32_t *order,
                       rs_progress progress, rs_error *err) {
-    const uint32_t count = mesh->triangle_count, wanted = count / SLICE_TRIANGLES + 1;
-    sorter sort = {.mesh = mesh, .slice_count = wanted < MAX_SLICES ? wanted : MAX_SLICES};
+    const uint32_t count = mesh->triangle_count;
+    sorter sort = {.mesh = mesh,
+                   .slice_count = count_slices(count, threads ? threads : rs_core_count()),
+                   .run = run};
     sort.order = order;
     sort.slices = rs_alloc(sort.slice_count + 1, sizeof *sort.slices, err);
-    sort.triangles = rs_alloc(count, sizeof *sort.triangles, err);
-    sort.high_digits = rs_alloc(count, sizeof *sort.high_digits, err);
-    const bool ok = sort.slices && sort.triangles && sort.high_digits &&
+    sort.codes = rs_alloc(count, sizeof *sort.codes, err);
+    sort.low_digits = rs_alloc(count, sizeof *sort.low_digits, err);
+    const bool ok = sort.slices && sort.codes && sort.low_digits &&
                     sort_triangles(&sort, threads, progress, err);
     free(sort.slices);
-    rs_free_large(sort.triangles);
-    rs_free_large(sort.high_digits);
+    rs_free_large(sort.codes);
+    rs_free_large(sort.low_digits);
     return ok;
 }

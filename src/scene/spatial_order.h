@@ -1,11 +1,11 @@
-/* Triangles in an order that keeps neighbours together. */
 #ifndef RS_SCENE_SPATIAL_ORDER_H
 #define RS_SCENE_SPATIAL_ORDER_H
 
 #include "scene/scene.h"
 
-/* Fills `order` with the mesh's triangle numbers along a Morton curve. */
-bool rs_spatial_order(const rs_mesh_data *mesh, uint32_t threads, uint32_t *order,
+/* Fills `order` with the numbers of the mesh's triangles, so that each `run` of them is a stretch
+ * of a space-filling curve. Within a run they are only roughly in order. */
+bool rs_spatial_order(const rs_mesh_data *mesh, uint32_t run, uint32_t threads, uint32_t *order,
                       rs_progress progress, rs_error *err);
 
 #endif
