@@ -8,7 +8,7 @@
 enum {
     SLICE_ITEMS = 1 << 17, /* at least, to be worth a thread */
     MAX_SLICES = 128,
-    BATCH = 1024,
+    BATCH = 512,
     LINE_CURSORS = 16 /* between two slices' cursors, so that they share no cache line */
 };
 
@@ -25,13 +25,14 @@ static void deal_slice(void *context, size_t slice) {
     uint32_t *cursors = job->cursors + slice * job->row_length, *items = job->items;
     const size_t end = job->item_count * (slice + 1) / job->slice_count;
     for (size_t first = job->item_count * slice / job->slice_count; first < end; first += BATCH) {
-        const size_t count = end - first < BATCH ? end - first : BATCH;
-        uint32_t buckets[BATCH];
-        job->find(job->context, first, count, buckets);
+        const uint32_t size = end - first < BATCH ? (uint32_t)(end - first) : BATCH;
+        rs_bucket_entry entries[RS_MOST_BUCKETS * BATCH];
+        const size_t count = job->find(job->context, (uint32_t)first, size, entries);
         if (items)
-            for (size_t i = 0; i < count; i++) items[cursors[buckets[i]]++] = (uint32_t)(first + i);
+            for (size_t i = 0; i < count; i++)
+                items[cursors[entries[i].bucket]++] = entries[i].item;
         else
-            for (size_t i = 0; i < count; i++) cursors[buckets[i]]++;
+            for (size_t i = 0; i < count; i++) cursors[entries[i].bucket]++;
     }
 }
 
@@ -57,14 +58,14 @@ bool rs_buckets_fill(rs_buckets *result, uint32_t item_count, size_t bucket_coun
                   .slice_count = wanted < MAX_SLICES ? wanted : MAX_SLICES,
                   .row_length = bucket_count + LINE_CURSORS};
     job.cursors = rs_alloc(job.slice_count, job.row_length * sizeof *job.cursors, err);
-    *result = (rs_buckets){rs_alloc(item_count, sizeof *result->items, err),
-                           rs_alloc(bucket_count + 1, sizeof *result->starts, err)};
-    bool ok = job.cursors && result->items && result->starts &&
+    *result = (rs_buckets){.starts = rs_alloc(bucket_count + 1, sizeof *result->starts, err)};
+    bool ok = job.cursors && result->starts &&
               rs_parallel_step(0, job.slice_count, deal_slice, &job, rs_percent(progress, 35), err);
     if (ok) {
         counts_to_cursors(&job, bucket_count, result->starts);
-        job.items = result->items;
-        ok = rs_parallel_step(0, job.slice_count, deal_slice, &job, rs_percent(progress, 65), err);
+        job.items = result->items = rs_alloc(result->starts[bucket_count], sizeof *job.items, err);
+        ok = job.items &&
+             rs_parallel_step(0, job.slice_count, deal_slice, &job, rs_percent(progress, 65), err);
     }
     free(job.cursors);
     return ok;

@@ -8,8 +8,8 @@
 #include "scene/buckets.h"
 
 enum {
-    BUCKET_VERTICES = 1 << 14,
-    MAX_BUCKETS = 1 << 10, /* more would slow the dealing by more than small tables save */
+    BUCKET_VERTICES = 1 << 12, /* larger tables take long to fault in on every thread */
+    MAX_BUCKETS = 1 << 10,     /* more would slow the dealing by more than small tables save */
     LOOKAHEAD = 32
 };
 
@@ -42,12 +42,14 @@ static bool same_position(const float *a, const float *b) {
     return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
 }
 
-static void find_buckets(const void *context, size_t first, size_t count, uint32_t *buckets) {
+static size_t find_buckets(const void *context, uint32_t first, uint32_t count,
+                           rs_bucket_entry *entries) {
     const search *job = context;
-    for (size_t i = 0; i < count; i++) {
-        const uint64_t high_bits = hash_position(job->positions + 3 * (first + i)) >> 32;
-        buckets[i] = (uint32_t)(high_bits * job->bucket_count >> 32);
+    for (uint32_t i = 0; i < count; i++) {
+        const uint64_t high_bits = hash_position(job->positions + 3 * (size_t)(first + i)) >> 32;
+        entries[i] = (rs_bucket_entry){first + i, (uint32_t)(high_bits * job->bucket_count >> 32)};
     }
+    return count;
 }
 
 /* `table` holds entries, counted from 1. Returns whether any two are twins. */

@@ -96,6 +96,8 @@ static void weld_chunk(void *context, size_t chunk) {
     const size_t facets = facets_in(job, chunk);
     uint32_t count = 0;
     for (size_t facet = 0; facet < facets; facet++) {
+        if (facet + LOOKAHEAD < facets)
+            __builtin_prefetch(corners + (facet + LOOKAHEAD) * FACET_BYTES);
         for (size_t i = 0; i < 3; i++) {
             const uint8_t *corner = corners + facet * FACET_BYTES + i * CORNER_BYTES;
             uint32_t *slot = &recent[hash_corner(corner)];
