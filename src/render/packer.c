@@ -9,7 +9,7 @@ bool rs_packer_fit(rs_packer *packer) {
 void rs_pack_entry(rs_packer *packer, const void *table, size_t index, const void *item,
                    size_t size) {
     rs_device *device = packer->heap->device;
-    if (rs_packer_writes(packer))
+    if (size > 0 && rs_packer_writes(packer))
         packer->failed =
             !device->write(device, (uint8_t *)table + index * size, item, size, packer->err);
 }
