@@ -28,8 +28,8 @@ find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
 
 # The library's objects. Tests link them directly, to reach what the shared library hides.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
-     src/base/*.c src/scene/*.c src/io/*.c src/render/*.c src/cpu/*.c src/load_to_renderer.c)
-add_library(rastrum_core STATIC ${core_sources})
+     src/base/*.c src/scene/*.c src/io/*.c src/render/*.c src/cpu/*.c)
+add_library(rastrum_core STATIC ${core_sources} src/load_to_renderer.c)
 target_include_directories(rastrum_core PUBLIC src kernels)
 target_include_directories(rastrum_core SYSTEM PUBLIC ${STB_INCLUDE_DIR})
 target_compile_definitions(rastrum_core PRIVATE RS_VERSION="${PROJECT_VERSION}")

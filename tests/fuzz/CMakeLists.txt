@@ -7,7 +7,7 @@ endif()
 
 # The readers again, instrumented, and without the back ends, which take minutes to sanitize.
 get_target_property(sources rastrum_core SOURCES)
-list(FILTER sources EXCLUDE REGEX "/src/(render/|cpu/|cuda/|load_to_renderer)")
+list(FILTER sources INCLUDE REGEX "/src/(base|scene|io)/")
 add_library(fuzzed STATIC EXCLUDE_FROM_ALL ${sources})
 target_compile_options(fuzzed PRIVATE -fsanitize=fuzzer-no-link)
 set_property(SOURCE ../../src/io/stb_image.c APPEND PROPERTY COMPILE_OPTIONS ${stb_options})
