@@ -24,18 +24,18 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
-find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
 
 # The library's objects. Tests link them directly, to reach what the shared library hides.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
      src/base/*.c src/scene/*.c src/io/*.c src/render/*.c src/cpu/*.c)
 add_library(rastrum_core STATIC ${core_sources} src/load_to_renderer.c)
 target_include_directories(rastrum_core PUBLIC src kernels)
-target_include_directories(rastrum_core SYSTEM PUBLIC ${STB_INCLUDE_DIR})
 target_compile_definitions(rastrum_core PRIVATE RS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(rastrum_core PUBLIC Threads::Threads PkgConfig::JANSSON PkgConfig::DEFLATE
-                                          PkgConfig::UTF8PROC m)
-include(cmake/Codecs.cmake)
+                                          PkgConfig::UTF8PROC m ${CMAKE_DL_LIBS})
+include(cmake/Images.cmake)
+include(cmake/Meshes.cmake)
+include(cmake/Assimp.cmake)
 
 if(CMAKE_CUDA_COMPILER AND RASTRUM_CUDA)
     add_subdirectory(kernels)
