@@ -11,4 +11,4 @@ set(stb_options -fwrapv -fno-sanitize=shift,pointer-overflow,nonnull-attribute)
 set_property(SOURCE src/io/stb_image.c APPEND PROPERTY COMPILE_OPTIONS ${stb_options})
 
 # stb's JPEG writer shifts bits out of an int, which GCC and Clang define.
-set_property(SOURCE src/io/jpeg_write.c APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=shift-base)
+set_property(SOURCE src/io/image/jpeg_write.c APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=shift-base)

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <webp/encode.h>
 
-#include "io/image_read.h"
+#include "io/image/read.h"
 #include "support/gltf_fixture.h"
 
 #define STB_IMAGE_WRITE_STATIC

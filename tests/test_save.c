@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "io/image/png_write.h"
 #include "io/output_file.h"
-#include "io/png_write.h"
 #include "support/saved.h"
 
 static bool write_new(const char *path, rs_error *err) {

@@ -12,7 +12,7 @@
 
 #include "base/parallel.h"
 #include "io/fence.h"
-#include "io/hdr_read.h"
+#include "io/image/hdr_read.h"
 #include "io/reader.h"
 #include "io/stand_in.h"
 #include "io/text.h"

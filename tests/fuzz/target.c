@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/image_read.h"
+#include "io/image/read.h"
 #include "scene/scene.h"
 #include "support/allocator.h"
 #include "support/invariants.h"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "io/assimp/model.h"
-#include "io/image_read.h"
+#include "io/image/read.h"
 #include "io/path.h"
 #include "shade/color.h"
 

@@ -7,7 +7,7 @@
 
 #include <jansson.h>
 
-#include "io/image_read.h"
+#include "io/image/read.h"
 #include "io/map_origin.h"
 #include "io/reader.h"
 

@@ -2,7 +2,7 @@
 #ifndef RS_IO_OBJ_IMAGES_H
 #define RS_IO_OBJ_IMAGES_H
 
-#include "io/image_read.h"
+#include "io/image/read.h"
 #include "io/obj/mtl.h"
 
 typedef enum rs_mtl_method {

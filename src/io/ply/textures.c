@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "io/image_read.h"
+#include "io/image/read.h"
 #include "io/path.h"
 
 enum { MAX_TEXTURES = 1024 };

@@ -1,6 +1,6 @@
 /* Named materials and their textures. Every material is read first, so that all the images can be
  * decoded at once. */
-#include "io/image_read.h"
+#include "io/image/read.h"
 #include "io/scene_file/sections.h"
 
 #include <stdlib.h>

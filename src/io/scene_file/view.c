@@ -1,6 +1,6 @@
 /* Render settings, the environment and cameras. They change only what the file mentions, so that
  * several scene files can be loaded together. */
-#include "io/hdr_read.h"
+#include "io/image/hdr_read.h"
 #include "io/scene_file/sections.h"
 #include "scene/camera.h"
 

@@ -1,4 +1,4 @@
-#include "io/image_read.h"
+#include "io/image/read.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -1,4 +1,4 @@
-#include "io/jpeg_write.h"
+#include "io/image/jpeg_write.h"
 
 #include <stdlib.h>
 #include <string.h>

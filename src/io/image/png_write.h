@@ -1,6 +1,6 @@
 /* Pixels to a PNG file. A side is 1 to RS_MAX_IMAGE_SIZE pixels, and the top row comes first. */
-#ifndef RS_IO_PNG_WRITE_H
-#define RS_IO_PNG_WRITE_H
+#ifndef RS_IO_IMAGE_PNG_WRITE_H
+#define RS_IO_IMAGE_PNG_WRITE_H
 
 #include "base/error.h"
 

@@ -1,6 +1,6 @@
 /* Version 1.0 of the format: a signature, the length of a Python dictionary, that dictionary padded
  * with spaces to a multiple of 64 bytes, and the values. */
-#include "io/npy_write.h"
+#include "io/image/npy_write.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Arrays to NumPy's .npy files. */
-#ifndef RS_IO_NPY_WRITE_H
-#define RS_IO_NPY_WRITE_H
+#ifndef RS_IO_IMAGE_NPY_WRITE_H
+#define RS_IO_IMAGE_NPY_WRITE_H
 
 #include "base/error.h"
 

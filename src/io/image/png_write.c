@@ -1,6 +1,6 @@
 /* One IDAT chunk, with the Sub filter on every row: it suits renders, and trying all five would
  * triple the time. */
-#include "io/png_write.h"
+#include "io/image/png_write.h"
 
 #include <libdeflate.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 /* Pixels to a JPEG file. */
-#ifndef RS_IO_JPEG_WRITE_H
-#define RS_IO_JPEG_WRITE_H
+#ifndef RS_IO_IMAGE_JPEG_WRITE_H
+#define RS_IO_IMAGE_JPEG_WRITE_H
 
 #include "base/error.h"
 

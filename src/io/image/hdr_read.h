@@ -1,6 +1,6 @@
 /* Radiance pictures. */
-#ifndef RS_IO_HDR_READ_H
-#define RS_IO_HDR_READ_H
+#ifndef RS_IO_IMAGE_HDR_READ_H
+#define RS_IO_IMAGE_HDR_READ_H
 
 #include "base/file.h"
 
