@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(rastrum VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "A software rasterizer that runs as CUDA kernels, or on the CPU")
 
-option(RASTRUM_CUDA "Build the CUDA back end if nvcc is found" ON)
+option(RASTRUM_CUDA "Build the CUDA back end if a working toolkit is found" ON)
 option(RASTRUM_VIEWER "Build the viewer if SDL2 is found" ON)
 option(RASTRUM_DRACO "Read Draco meshes if Draco is found" ON)
 option(RASTRUM_ASSIMP "Read FBX, COLLADA and others if Assimp is found" ON)
@@ -18,6 +18,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/Compilers.cmake)
+include(cmake/Cuda.cmake)
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
@@ -37,7 +38,7 @@ include(cmake/Images.cmake)
 include(cmake/Meshes.cmake)
 include(cmake/Assimp.cmake)
 
-if(CMAKE_CUDA_COMPILER AND RASTRUM_CUDA)
+if(with_cuda)
     add_subdirectory(kernels)
     file(GLOB cuda_sources CONFIGURE_DEPENDS src/cuda/*.c)
     target_sources(rastrum_core PRIVATE ${cuda_sources} $<TARGET_OBJECTS:rastrum_kernels>)

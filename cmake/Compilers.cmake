@@ -25,23 +25,3 @@ if(RASTRUM_SANITIZE)
     add_link_options(${sanitizers})
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:${c_flags}>")
-
-if(RASTRUM_CUDA AND NOT CMAKE_CUDA_COMPILER)
-    # NVIDIA's installers leave nvcc off the PATH.
-    set(ENV{PATH} "$ENV{PATH}:/usr/local/cuda/bin")
-    unset(CMAKE_CUDA_COMPILER CACHE) # it may have been installed since the last search
-    include(CheckLanguage)
-    check_language(CUDA)
-endif()
-if(CMAKE_CUDA_COMPILER AND RASTRUM_CUDA)
-    if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-        # Newer cards compile the PTX of the last entry when they first run it.
-        set(CMAKE_CUDA_ARCHITECTURES "75-real;80-real;90" CACHE STRING "GPUs to compile for")
-    endif()
-    enable_language(CUDA)
-    find_package(CUDAToolkit REQUIRED)
-elseif(RASTRUM_CUDA)
-    message(STATUS "No working nvcc was found: this build renders on the CPU only")
-else()
-    message(STATUS "RASTRUM_CUDA is off: this build renders on the CPU only")
-endif()

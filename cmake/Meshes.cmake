@@ -1,16 +1,18 @@
 # Decoders for compressed meshes.
 
+find_path(MESHOPTIMIZER_INCLUDE_DIR meshoptimizer.h REQUIRED)
 find_library(MESHOPTIMIZER_LIBRARY meshoptimizer REQUIRED)
+target_include_directories(rastrum_core SYSTEM PUBLIC ${MESHOPTIMIZER_INCLUDE_DIR})
 target_link_libraries(rastrum_core PUBLIC ${MESHOPTIMIZER_LIBRARY})
 
-if(RASTRUM_DRACO)
-    pkg_check_modules(DRACO IMPORTED_TARGET draco)
-endif()
-if(RASTRUM_DRACO AND DRACO_FOUND)
+# Draco's pkg-config file is unusable on many systems: its paths are relative.
+find_path(DRACO_INCLUDE_DIR draco/compression/decode.h)
+find_library(DRACO_LIBRARY draco)
+if(RASTRUM_DRACO AND DRACO_INCLUDE_DIR AND DRACO_LIBRARY)
     enable_language(CXX)
-    # Draco's library has a copy of stb_image. Ours is hidden, so neither takes the other's place.
     target_sources(rastrum_core PRIVATE ${PROJECT_SOURCE_DIR}/src/io/gltf/draco_shim.cpp)
-    target_link_libraries(rastrum_core PUBLIC PkgConfig::DRACO)
+    target_include_directories(rastrum_core SYSTEM PUBLIC ${DRACO_INCLUDE_DIR})
+    target_link_libraries(rastrum_core PUBLIC ${DRACO_LIBRARY})
     set_property(SOURCE src/io/gltf/draco.c APPEND PROPERTY COMPILE_DEFINITIONS RS_WITH_DRACO)
     set_property(SOURCE src/io/gltf/draco_shim.cpp APPEND PROPERTY COMPILE_OPTIONS
                  -std=c++17 -fvisibility=hidden -Wall -Wextra $<$<BOOL:${RASTRUM_WERROR}>:-Werror>)

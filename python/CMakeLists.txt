@@ -10,17 +10,15 @@ target_link_libraries(rastrum_native PRIVATE Python::Module rastrum ${CMAKE_DL_L
 set_target_properties(rastrum_native PROPERTIES OUTPUT_NAME _native PREFIX "" SUFFIX .abi3.so
                       LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN)
 
-# The program again, from the same objects but for the one that opens a window.
-add_executable(rastrum_headless ../src/app/view.c
-               $<FILTER:$<TARGET_OBJECTS:rastrum_app>,EXCLUDE,/src/app/view[.]c[.]o$>)
+# The program again, from the same objects, linked to find the library in the package.
+add_executable(rastrum_packaged $<TARGET_OBJECTS:rastrum_app>)
 get_target_property(libraries rastrum_app LINK_LIBRARIES)
-list(REMOVE_ITEM libraries rastrum_viewer)
-target_link_libraries(rastrum_headless PRIVATE ${libraries})
-set_target_properties(rastrum_headless PROPERTIES OUTPUT_NAME rastrum
+target_link_libraries(rastrum_packaged PRIVATE ${libraries})
+set_target_properties(rastrum_packaged PROPERTIES OUTPUT_NAME rastrum
                       RUNTIME_OUTPUT_DIRECTORY ${package}/bin INSTALL_RPATH $ORIGIN/..)
 
 # The package's own library comes before any on LD_LIBRARY_PATH.
-foreach(target rastrum_native rastrum_headless)
+foreach(target rastrum_native rastrum_packaged)
     set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
     target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
 endforeach()
@@ -31,7 +29,14 @@ add_custom_target(rastrum_python ALL
     COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:rastrum>
             ${package}/$<TARGET_SONAME_FILE_NAME:rastrum>
     VERBATIM)
-add_dependencies(rastrum_python rastrum_native rastrum_headless)
+
+# The manual and the example scenes, laid out as in the checkout, so that their links work.
+add_custom_command(TARGET rastrum_python POST_BUILD
+    COMMAND ${CMAKE_COMMAND} -E rm -rf ${package}/manual
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${package}/manual
+    COMMAND cp --recursive --parents ${manual} docs scenes assets ${package}/manual
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} VERBATIM)
+add_dependencies(rastrum_python rastrum_native rastrum_packaged)
 
 # pip installs this component. The same rule makes a project of the gathered folder, so that pip
 # can pack a finished build, given cmake.source-dir=BUILD/python.

@@ -8,47 +8,86 @@ say() {
     echo "${0##*/}: $*" >&2
 }
 
-# Installs those of the named Debian or Ubuntu packages that are missing.
+build_packages=(build-essential cmake ninja-build libjansson-dev libdeflate-dev libpng-dev
+    libjpeg-dev libutf8proc-dev libwebp-dev libmeshoptimizer-dev libdraco-dev libassimp-dev
+    libsdl2-dev)
+command -v pkg-config >/dev/null || build_packages+=(pkg-config) # either of two packages has it
+
+test_packages=(libcmocka-dev file locales xvfb xdotool python3-dev python3-venv
+    libegl-dev libgl-dev libopengl-dev libegl-mesa0 libgl1-mesa-dri)
+
+# What is lost without each optional package.
+declare -A cost_without=(
+    [ninja-build]="builds use make"
+    [libdraco-dev]="glTF files with Draco meshes are not read"
+    [libassimp-dev]="FBX, COLLADA and Assimp's other formats are not read"
+    [libsdl2-dev]="there is no viewer"
+    [file]="no Debian package is made"
+    [locales]="the test in another locale is skipped"
+    [xvfb]="the viewer's window is not tested"
+    [xdotool]="the viewer's window is not tested"
+    [python3-dev]="the Python package is not tested"
+    [python3-venv]="the Python package is not tested"
+)
+for package in libegl-dev libgl-dev libopengl-dev libegl-mesa0 libgl1-mesa-dri; do
+    cost_without[$package]="nothing is compared with OpenGL"
+done
+
+# sudo may ask for a password only at a terminal, and only of a user who is likely to be allowed.
+can_be_root() {
+    ((EUID == 0)) || sudo -n true 2>/dev/null ||
+        [[ -t 2 && $(command -v sudo) && " $(id -nG) " =~ \ (sudo|admin)\  ]]
+}
+
+apt_install() {
+    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+    ((EUID == 0)) || apt=(sudo "${apt[@]}")
+    say "installing missing packages: $*"
+    "${apt[@]}" update >&2 || true # one stale source need not stop the installation
+    "${apt[@]}" install -y --no-install-recommends "$@" </dev/null >&2
+}
+
+# Installs those of the named Debian or Ubuntu packages that are missing. If it cannot, it names
+# them and goes on: the user may have copies of their own, and CMake looks for those.
 install_packages() {
-    command -v dpkg-query >/dev/null || return 0 # elsewhere, CMake names what it lacks
-    local installed package missing=() as_root=()
+    command -v dpkg-query >/dev/null || return 0
+    [[ ! ${CONDA_BUILD_SYSROOT:-} ]] || return 0 # conda's compilers do not see the system's packages
+    local installed package missing=()
     installed=$(dpkg-query -W -f '${Package} ${db:Status-Status}\n' "$@" 2>/dev/null || true)
     for package in "$@"; do
         [[ $'\n'$installed == *$'\n'"$package installed"* ]] || missing+=("$package")
     done
     ((${#missing[@]})) || return 0
+    if can_be_root && apt_install "${missing[@]}"; then return 0; fi
 
-    say "installing missing packages: ${missing[*]}"
-    ((EUID == 0)) || as_root=(sudo)
-    local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq)
-    "${apt[@]}" update >&2 || true # one stale source need not stop the installation
-    if ! "${apt[@]}" install -y --no-install-recommends "${missing[@]}" </dev/null >&2; then
-        say "could not install them; as root, run: apt-get install ${missing[*]}"
-        return 1
-    fi
+    say "cannot install these packages, and going on with what is there:"
+    for package in "${missing[@]}"; do
+        echo "    $package: ${cost_without[$package]:-needed, unless you have another copy}" >&2
+    done
 }
-
-build_packages=(build-essential cmake ninja-build libjansson-dev libdeflate-dev libstb-dev
-    libutf8proc-dev libwebp-dev libmeshoptimizer-dev libdraco-dev libassimp-dev libsdl2-dev)
-command -v pkg-config >/dev/null || build_packages+=(pkg-config) # either of two packages has it
 
 install_build_packages() {
     install_packages "${build_packages[@]}"
 }
 
 install_test_packages() {
-    install_packages "${build_packages[@]}" libcmocka-dev file locales xvfb xdotool \
-        python3-dev python3-venv \
-        libegl-dev libgl-dev libopengl-dev libegl-mesa0 libgl1-mesa-dri
+    install_packages "${build_packages[@]}" "${test_packages[@]}"
 }
 
 # Passes its arguments to CMake. A folder that was configured before keeps its generator.
 configure() {
-    CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S "$root" -B "$build" "$@" >&2
+    local generator=${CMAKE_GENERATOR:-Ninja}
+    command -v ninja >/dev/null || generator=${CMAKE_GENERATOR:-Unix Makefiles}
+    CMAKE_GENERATOR=$generator cmake -S "$root" -B "$build" "$@" >&2 && return
+    # The cache would hold on to the compiler of a build that never worked.
+    is_configured || rm -f "$build/CMakeCache.txt"
+    say "cannot configure the build. With no root, conda can supply all that it needs:"
+    say "    conda env create -f $root/environment.yml && conda activate rastrum"
+    return 1
 }
 
-configure_once() {
-    [[ -f $build/build.ninja || -f $build/Makefile ]] || configure --log-level=STATUS
+is_configured() {
+    [[ -f $build/build.ninja || -f $build/Makefile ]]
 }
 
 compile() {

@@ -10,11 +10,12 @@ hide_idle_lines() {
     sed -uE '/Re-checking globbed|no work to do|Built target/d'
 }
 
-install_build_packages
+# A user who cannot install packages hears of them once.
+if ! is_configured || ((EUID == 0)); then install_build_packages; fi
 mkdir -p "$build"
 {
     flock 9 # copies of this script that start together take turns
-    configure_once
+    is_configured || configure --log-level=STATUS
     compile --target rastrum_app | hide_idle_lines >&2
 } 9<"$build"
 say_if_cpu_only

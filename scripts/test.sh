@@ -15,9 +15,17 @@ test_python() {
     "$tools/pytest" --quiet -p no:cacheprovider "$root/python/tests"
 }
 
+# Debian leaves both the headers and ensurepip, which venv needs, to packages of their own.
+has_python() {
+    python3 -c 'import ensurepip, os, sys, sysconfig
+sys.exit(sys.version_info < (3, 10) or not os.path.exists(sysconfig.get_path("include") + "/Python.h"))' 2>/dev/null
+}
+
 install_test_packages
+python=OFF
+if has_python; then python=ON; fi
 export PIP_DISABLE_PIP_VERSION_CHECK=1
-configure -DRASTRUM_TESTS=ON -DRASTRUM_BENCH=ON -DRASTRUM_PYTHON=ON "$@"
+configure -DRASTRUM_TESTS=ON -DRASTRUM_BENCH=ON -DRASTRUM_PYTHON=$python "$@"
 compile --target all >&2
 say_if_cpu_only
 ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure --no-tests=error

@@ -41,6 +41,8 @@ done
 "$prefix/bin/rastrum" render "$scene" --size 64x48 -o out.png
 [[ $(file out.png) == *"PNG image data, 64 x 48"* ]]
 
+"$here/links.sh" "$prefix/share/doc/rastrum"
+
 PKG_CONFIG_PATH=$(dirname "$(find "$prefix" -name rastrum.pc)")
 export PKG_CONFIG_PATH
 read -ra flags <<<"-Wall -Wextra -Wpedantic -Werror $(pkg-config --cflags --libs rastrum)"

@@ -8,6 +8,13 @@ struct rs_draco {
     const draco::Mesh *mesh = nullptr; // the same object, if it has triangles
 };
 
+// glTF's accessor says whether integers are normalised. Draco 1.5.2 has no setter for the flag.
+static void clear_normalized(draco::PointAttribute *attribute) {
+    attribute->GeometryAttribute::Init(attribute->attribute_type(), attribute->buffer(),
+                                       attribute->num_components(), attribute->data_type(), false,
+                                       attribute->byte_stride(), attribute->byte_offset());
+}
+
 static bool decode(draco::DecoderBuffer *buffer, rs_draco *result) {
     const auto kind = draco::Decoder::GetEncodedGeometryType(buffer);
     if (!kind.ok()) return false;
@@ -16,9 +23,8 @@ static bool decode(draco::DecoderBuffer *buffer, rs_draco *result) {
     result->points = std::move(decoded).value();
     if (kind.value() == draco::TRIANGULAR_MESH)
         result->mesh = static_cast<const draco::Mesh *>(result->points.get());
-    // glTF's accessor says whether integers are normalised.
     for (int i = 0; i < result->points->num_attributes(); i++)
-        result->points->attribute(i)->set_normalized(false);
+        clear_normalized(result->points->attribute(i));
     return true;
 }
 

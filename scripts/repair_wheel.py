@@ -1,0 +1,107 @@
+"""repair_wheel.py WHEEL CONDA_PREFIX FOLDER: bundles a wheel's libraries, and prints its new path.
+
+auditwheel does most of it. This adds a private C++ runtime, private symbol names and the licences.
+"""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+PLATFORM = "manylinux_2_28_x86_64"
+MAX_BYTES = 50_000_000
+STATIC_PACKAGES = {"cuda-cudart-static_linux-64", "cuda-nvtx-dev"}
+
+
+def run(*command: str | Path) -> str:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def auditwheel(wheel: Path, prefix: Path, platform: str, folder: Path) -> Path:
+    options = ("--strip", "--only-plat", "--plat", platform, "--ldpaths", str(prefix / "lib"))
+    run("auditwheel", "repair", *options, "--wheel-dir", folder, wheel)
+    return next(folder.glob("*.whl"))
+
+
+def binaries(tree: Path) -> list[Path]:
+    return [f for f in tree.rglob("*") if f.is_file() and f.read_bytes()[:4] == b"\x7fELF"]
+
+
+def needed(binary: Path) -> list[str]:
+    return run("patchelf", "--print-needed", binary).split()
+
+
+def bundle_cxx_runtime(tree: Path, prefix: Path) -> None:
+    """manylinux takes libstdc++ from the system, but conda's libraries need a newer one."""
+    runtime = tree / "rastrum.libs/libstdc++-rastrum.so.6"
+    run("x86_64-conda-linux-gnu-strip", prefix / "lib/libstdc++.so.6", "-o", runtime)
+    run("patchelf", "--set-soname", runtime.name, "--remove-rpath", runtime)
+    for binary in binaries(tree):
+        if "libstdc++.so.6" in needed(binary):
+            run("patchelf", "--replace-needed", "libstdc++.so.6", runtime.name, binary)
+            if binary.parent == runtime.parent:
+                run("patchelf", "--force-rpath", "--set-rpath", "$ORIGIN", binary)
+
+
+def dependencies(binary: Path, folder: Path) -> set[Path]:
+    direct = {folder / name for name in needed(binary) if (folder / name).exists()}
+    return direct.union(*(dependencies(library, folder) for library in direct))
+
+
+def prefix_symbols(tree: Path, table: Path) -> None:
+    """A private file name is not enough: a copy loaded with RTLD_GLOBAL would take the calls."""
+    symbols = set()
+    for library in dependencies(tree / "rastrum/librastrum.so.0", tree / "rastrum.libs"):
+        listing = run("x86_64-conda-linux-gnu-nm", "--dynamic", "--defined-only", library)
+        symbols |= set(re.findall(r" [^A] ([^@\s]+)", listing))  # A marks a version's name
+    table.write_text("".join(f"{symbol} rastrum_{symbol}\n" for symbol in sorted(symbols)))
+    for binary in binaries(tree):
+        run("patchelf", "--rename-dynamic-symbols", table, binary)
+
+
+def add_licences(tree: Path, prefix: Path) -> None:
+    folder = next(tree.glob("*.dist-info")) / "licenses/bundled"
+    # auditwheel names a library libNAME-HASH.so.VERSION.
+    bundled = {re.sub(r"-\w+(?=\.so)|-[0-9a-f]{8}", "", f.name) for f in tree.glob("*.libs/*")}
+    unlicensed = bundled | STATIC_PACKAGES
+    for record in prefix.glob("conda-meta/*.json"):
+        package = json.loads(record.read_text())
+        provided = {package["name"], *(name.removeprefix("lib/") for name in package["files"])}
+        if provided & unlicensed:
+            licences = Path(package["extracted_package_dir"]) / "info/licenses"
+            if not licences.exists():  # GCC's packages install theirs
+                licences = prefix / "share/licenses" / package["name"]
+            shutil.copytree(licences, folder / f"{package['name']}-{package['version']}")
+            unlicensed -= provided
+    if unlicensed:
+        sys.exit(f"no licence was found for {', '.join(sorted(unlicensed))}")
+
+
+def repair(wheel: Path, prefix: Path, scratch: Path) -> Path:
+    # The first pass allows a new libstdc++. The second proves that the system's is not needed.
+    grafted = auditwheel(wheel, prefix, "manylinux_2_39_x86_64", scratch / "grafted")
+    run("wheel", "unpack", grafted, "--dest", scratch / "unpacked")
+    tree = next((scratch / "unpacked").iterdir())
+    bundle_cxx_runtime(tree, prefix)
+    prefix_symbols(tree, scratch / "symbols.txt")
+    add_licences(tree, prefix)
+    run("wheel", "pack", tree, "--dest-dir", scratch)
+    run("wheel", "tags", "--remove", "--platform-tag", "linux_x86_64", *scratch.glob("*.whl"))
+    return auditwheel(next(scratch.glob("*.whl")), prefix, PLATFORM, scratch / "checked")
+
+
+def main() -> None:
+    wheel, prefix, folder = map(Path, sys.argv[1:])
+    with tempfile.TemporaryDirectory() as scratch:
+        repaired = repair(wheel, prefix, Path(scratch))
+        if repaired.stat().st_size > MAX_BYTES:
+            sys.exit(f"the wheel takes {repaired.stat().st_size} bytes; the limit is {MAX_BYTES}")
+        folder.mkdir(exist_ok=True)
+        print(shutil.copy(repaired, folder))
+
+
+if __name__ == "__main__":
+    main()
