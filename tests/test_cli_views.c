@@ -1,7 +1,6 @@
 /* rastrum render with many views, and the files beside the images. */
 #include <jansson.h>
 #include <math.h>
-#include <stb_image.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -176,10 +175,7 @@ static void depth_png_counts_in_steps_and_never_wraps(void **state) {
     } cases[] = {{"99.535", 65535}, {"134 --depth-scale 10", 1000}, {"44 --depth-scale 0.001", 1}};
     for (int i = 0; i < 3; i++) {
         assert_status(run_rastrum("%s%s --fov 20", start, cases[i].flags), 0);
-        int width, height, channels;
-        uint16_t *steps = stbi_load_16(scratch_path("steps.png"), &width, &height, &channels, 0);
-        assert_non_null(steps);
-        assert_int_equal(width * height * channels, PIXELS);
+        uint16_t *steps = read_saved_depth_png("steps.png", WIDTH, HEIGHT);
         assert_int_equal(steps[PIXELS / 2 + WIDTH / 2], cases[i].steps);
         if (i < 2) assert_int_equal(steps[0], 0);
         free(steps);
@@ -192,13 +188,8 @@ static void jpeg_shows_the_same_picture(void **state) {
     (void)state;
     assert_status(run_rastrum(BOX "-o exact.png"), 0);
     assert_status(run_rastrum(BOX "-o lossy.JPG --quality 100"), 0);
-    char *file = read_saved("lossy.JPG", NULL);
-    assert_memory_equal(file, "\xFF\xD8\xFF", 3);
-    free(file);
-    int width, height, channels;
     uint8_t *exact = read_saved_png("exact.png", WIDTH, HEIGHT);
-    uint8_t *lossy = stbi_load(scratch_path("lossy.JPG"), &width, &height, &channels, 4);
-    assert_non_null(lossy);
+    uint8_t *lossy = read_saved_jpeg("lossy.JPG", WIDTH, HEIGHT);
     for (int i = 0; i < 4 * PIXELS; i++) assert_near(lossy[i], exact[i], 4);
     free(exact);
     free(lossy);

@@ -69,6 +69,27 @@ size_t rs_image_data_bytes(const rs_image_data *image) {
     return (size_t)4 * rs_mip_offset(image->width, image->height, image->levels);
 }
 
+bool rs_image_data_allocate(rs_image_data *image, rs_error *err) {
+    image->levels = 0;
+    while ((image->width | image->height) >> image->levels) image->levels++;
+    image->texels = rs_alloc(rs_image_data_bytes(image), 1, err);
+    return image->texels;
+}
+
+void rs_image_data_finish(rs_image_data *image) {
+    const uint32_t width = image->width, height = image->height;
+    uint8_t alphas = 255;
+    for (size_t i = 0; i < (size_t)width * height; i++) alphas &= image->texels[4 * i + 3];
+    image->opaque = alphas == 255;
+
+    transfer curve;
+    transfer_init(&curve, image->linear);
+    for (uint32_t level = 0; level + 1 < image->levels; level++)
+        halve(image->texels + (size_t)4 * rs_mip_offset(width, height, level),
+              rs_mip_size(width, level), rs_mip_size(height, level), &curve,
+              image->texels + (size_t)4 * rs_mip_offset(width, height, level + 1));
+}
+
 bool rs_image_data_create(const rs_image_desc *desc, rs_image_data *image, rs_error *err) {
     *image = (rs_image_data){0};
     const uint32_t width = desc->width, height = desc->height;
@@ -79,21 +100,9 @@ bool rs_image_data_create(const rs_image_desc *desc, rs_image_data *image, rs_er
                        height, RS_MAX_IMAGE_SIZE);
 
     rs_image_data made = {.width = width, .height = height, .linear = desc->linear};
-    while ((width | height) >> made.levels) made.levels++;
-    made.texels = rs_alloc(rs_image_data_bytes(&made), 1, err);
-    if (!made.texels) return false;
+    if (!rs_image_data_allocate(&made, err)) return false;
     memcpy(made.texels, desc->rgba, (size_t)width * height * 4);
-
-    uint8_t alphas = 255;
-    for (size_t i = 0; i < (size_t)width * height; i++) alphas &= made.texels[4 * i + 3];
-    made.opaque = alphas == 255;
-
-    transfer curve;
-    transfer_init(&curve, desc->linear);
-    for (uint32_t level = 0; level + 1 < made.levels; level++)
-        halve(made.texels + (size_t)4 * rs_mip_offset(width, height, level),
-              rs_mip_size(width, level), rs_mip_size(height, level), &curve,
-              made.texels + (size_t)4 * rs_mip_offset(width, height, level + 1));
+    rs_image_data_finish(&made);
     *image = made;
     return true;
 }

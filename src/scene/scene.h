@@ -101,6 +101,11 @@ bool rs_scene_has_mesh(const rs_scene *scene, rs_mesh mesh, rs_error *err);
 /* Copies an image and makes its mip levels. It needs no scene, so it can run on any thread. */
 bool rs_image_data_create(const rs_image_desc *desc, rs_image_data *image, rs_error *err);
 
+/* The same without the copy. The caller sets `linear` and a size within the limit, allocates, fills
+ * the first level, and finishes. */
+bool rs_image_data_allocate(rs_image_data *image, rs_error *err);
+void rs_image_data_finish(rs_image_data *image);
+
 size_t rs_image_data_bytes(const rs_image_data *image); /* of all its levels */
 
 /* Tells the scene's listener, from any thread, of an image that is to be adopted later. */

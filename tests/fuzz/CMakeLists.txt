@@ -10,7 +10,6 @@ get_target_property(sources rastrum_core SOURCES)
 list(FILTER sources INCLUDE REGEX "/src/(base|scene|io)/")
 add_library(fuzzed STATIC EXCLUDE_FROM_ALL ${sources})
 target_compile_options(fuzzed PRIVATE -fsanitize=fuzzer-no-link)
-set_property(SOURCE ../../src/io/stb_image.c APPEND PROPERTY COMPILE_OPTIONS ${stb_options})
 target_compile_definitions(fuzzed PRIVATE RS_FUZZED
                                           $<TARGET_PROPERTY:rastrum_core,COMPILE_DEFINITIONS>)
 target_include_directories(fuzzed PUBLIC .. $<TARGET_PROPERTY:rastrum_core,INCLUDE_DIRECTORIES>)

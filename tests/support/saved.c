@@ -1,9 +1,12 @@
 #include "support/saved.h"
 
 #include <dirent.h>
-#include <stb_image.h>
+#include <png.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include <jpeglib.h> /* after stdio.h */
 
 #include "base/file.h"
 
@@ -29,7 +32,7 @@ static uint32_t big_endian(const uint8_t *bytes) {
     return (uint32_t)bytes[0] << 24 | bytes[1] << 16 | bytes[2] << 8 | bytes[3];
 }
 
-/* As the PNG specification defines it; stb_image does not check it. */
+/* As the PNG specification defines it, for IEND too, which libpng does not reach. */
 static uint32_t checksum(const uint8_t *bytes, size_t size) {
     uint32_t crc = UINT32_MAX;
     for (size_t i = 0; i < size; i++) {
@@ -39,7 +42,7 @@ static uint32_t checksum(const uint8_t *bytes, size_t size) {
     return ~crc;
 }
 
-uint8_t *read_saved_png(const char *name, int width, int height) {
+static void *read_png(const char *name, int width, int height, uint32_t format) {
     size_t size;
     uint8_t *png = (uint8_t *)read_saved(name, &size);
     for (size_t chunk = 8; chunk != size;) {
@@ -50,12 +53,45 @@ uint8_t *read_saved_png(const char *name, int width, int height) {
                          checksum(png + chunk + 4, 4 + length));
         chunk += 12 + length;
     }
-    int shape[3] = {0};
-    uint8_t *rgba = stbi_load_from_memory(png, (int)size, &shape[0], &shape[1], &shape[2], 4);
+    png_image image = {.version = PNG_IMAGE_VERSION};
+    assert_true(png_image_begin_read_from_memory(&image, png, size));
+    assert_int_equal(image.width, width);
+    assert_int_equal(image.height, height);
+    assert_int_equal(image.format, format);
+    void *pixels = calloc((size_t)width * height, PNG_IMAGE_PIXEL_SIZE(format));
+    assert_true(png_image_finish_read(&image, NULL, pixels, 0, NULL));
     free(png);
+    return pixels;
+}
+
+uint8_t *read_saved_png(const char *name, int width, int height) {
+    return read_png(name, width, height, PNG_FORMAT_RGBA);
+}
+
+uint16_t *read_saved_depth_png(const char *name, int width, int height) {
+    return read_png(name, width, height, PNG_FORMAT_LINEAR_Y);
+}
+
+uint8_t *read_saved_jpeg(const char *name, int width, int height) {
+    size_t size;
+    uint8_t *file = (uint8_t *)read_saved(name, &size), *rgba = calloc((size_t)width * height, 4);
     assert_non_null(rgba);
-    assert_int_equal(shape[0], width);
-    assert_int_equal(shape[1], height);
+    struct jpeg_error_mgr errors;
+    struct jpeg_decompress_struct codec = {.err = jpeg_std_error(&errors)};
+    jpeg_create_decompress(&codec);
+    jpeg_mem_src(&codec, file, size);
+    assert_int_equal(jpeg_read_header(&codec, TRUE), JPEG_HEADER_OK);
+    assert_int_equal(codec.image_width, width);
+    assert_int_equal(codec.image_height, height);
+    codec.out_color_space = JCS_EXT_RGBA;
+    assert_true(jpeg_start_decompress(&codec));
+    for (int y = 0; y < height; y++)
+        assert_int_equal(jpeg_read_scanlines(&codec, &(uint8_t *){rgba + 4 * y * width}, 1), 1);
+    assert_true(jpeg_finish_decompress(&codec));
+    assert_int_equal(errors.num_warnings, 0);
+    assert_int_equal(codec.src->bytes_in_buffer, 0);
+    jpeg_destroy_decompress(&codec);
+    free(file);
     return rgba;
 }
 

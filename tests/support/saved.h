@@ -12,6 +12,10 @@ void assert_same_file(const char *a, const char *b);
 
 /* Checks the size and every chunk's checksum, and returns RGBA pixels. */
 uint8_t *read_saved_png(const char *name, int width, int height);
+uint16_t *read_saved_depth_png(const char *name, int width, int height); /* 16-bit grey */
+
+/* Checks the size, and returns RGBA pixels. */
+uint8_t *read_saved_jpeg(const char *name, int width, int height);
 
 /* Checks the header against `type` and `shape`, such as "<f4" and "(4, 8)", and returns the
  * `count` four-byte values. */

@@ -1,5 +1,4 @@
-/* Radiance pictures (Ward, Real Pixels, 1991). stb_image reads them too, but takes a file that is
- * cut off for a whole one, or never returns from it. */
+/* Radiance pictures (Ward, Real Pixels, 1991). */
 #include "io/image/hdr_read.h"
 
 #include <math.h>
