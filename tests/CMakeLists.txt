@@ -37,6 +37,9 @@ foreach(source ${test_sources})
 endforeach()
 add_subdirectory(pipeline)
 add_subdirectory(fuzz)
+if(TARGET rastrum_kernels)
+    add_subdirectory(driver)
+endif()
 
 # A sanitized library links only into programs that are sanitized too.
 if(PROJECT_IS_TOP_LEVEL AND NOT RASTRUM_SANITIZE)

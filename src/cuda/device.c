@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "cuda/copy_out.h"
+#include "cuda/driver.h"
 #include "cuda/graph.h"
 #include "cuda/staging.h"
 #include "cuda/stopwatch.h"
@@ -220,8 +221,8 @@ static bool size_up(gpu *self, rs_error *err) {
 static bool start(gpu *self, rs_error *err) {
     struct cudaFuncAttributes attributes; /* asking fails if the build has no code for this card */
     return enter(self, err) && size_up(self, err) &&
-           rs_cuda(cudaFuncGetAttributes(&attributes, rs_groups_launch().kernel),
-                   "load the kernels", err) &&
+           rs_kernels_loaded(cudaFuncGetAttributes(&attributes, rs_groups_launch().kernel),
+                             &self->base.info, err) &&
            rs_cuda(cudaStreamCreateWithFlags(&self->stream, cudaStreamNonBlocking),
                    "create a stream", err) &&
            rs_stopwatch_create(&self->watch, self->stream, err) &&

@@ -1,25 +1,13 @@
 /* The GPUs that there are, or why there are none. */
 #include <stdio.h>
 
-#include "cuda/check.h"
+#include "cuda/driver.h"
 
 uint32_t rs_device_count(rs_error *why_none) {
-    int count = 0, driver = 0;
+    int count = 0;
     const cudaError_t status = cudaGetDeviceCount(&count);
     if (status == cudaSuccess && count > 0) return (uint32_t)count;
-
-    /* With no driver at all, CUDA's own message blames the driver's version. */
-    if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) {
-        rs_error_set(why_none, RS_ERR_DEVICE, "no NVIDIA driver is installed");
-    } else if (status == cudaErrorInsufficientDriver) {
-        rs_error_set(why_none, RS_ERR_DEVICE,
-                     "the NVIDIA driver supports CUDA %d.%d, and this build needs CUDA %d",
-                     driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000);
-    } else if (status == cudaSuccess || status == cudaErrorNoDevice) {
-        rs_error_set(why_none, RS_ERR_DEVICE, "no CUDA device is visible");
-    } else {
-        (void)rs_cuda(status, "start", why_none);
-    }
+    rs_explain_no_device(status, why_none);
     return 0;
 }
 

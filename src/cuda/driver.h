@@ -1,0 +1,13 @@
+/* Why the NVIDIA driver cannot run this build, and what would cure that. */
+#ifndef RS_CUDA_DRIVER_H
+#define RS_CUDA_DRIVER_H
+
+#include "cuda/check.h"
+
+/* Explains a cudaGetDeviceCount that returned `status` and found no device. */
+void rs_explain_no_device(cudaError_t status, rs_error *why);
+
+/* As rs_cuda, for the first call that needs a kernel's code on `device`. */
+bool rs_kernels_loaded(cudaError_t status, const rs_device_info *device, rs_error *err);
+
+#endif

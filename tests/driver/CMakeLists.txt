@@ -1,0 +1,8 @@
+add_library(mock_driver MODULE mock.c)
+
+add_executable(test_driver test.c)
+target_link_libraries(test_driver PRIVATE test_support)
+target_compile_definitions(test_driver PRIVATE MOCK_DRIVER="$<TARGET_FILE:mock_driver>")
+add_dependencies(test_driver mock_driver rastrum_app)
+add_test(NAME test_driver COMMAND test_driver)
+set_tests_properties(test_driver PROPERTIES ENVIRONMENT RASTRUM_PROGRAM=$<TARGET_FILE:rastrum_app>)
