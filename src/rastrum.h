@@ -470,6 +470,12 @@ typedef struct rs_device_info {
 RS_API uint32_t rs_device_count(rs_error *why_none);
 RS_API bool rs_device_describe(uint32_t device, rs_device_info *info, rs_error *err);
 
+/* The cores and the memory that this process may use: the host's, within the calling thread's CPU
+ * affinity and the limits of the process's control groups, which are read once. A CPU quota is
+ * rounded up to whole cores. Defaults of "one for each core" go by this count. */
+RS_API uint32_t rs_core_count(void);
+RS_API uint64_t rs_host_memory_bytes(void);
+
 /* ---- Rendering ------------------------------------------------------------------------------ */
 
 typedef struct rs_renderer rs_renderer;

@@ -95,8 +95,7 @@ static void plan_memory(batch *self) {
                     .outputs = outputs_named(making->patterns)};
     (void)rs_view_resolve(&view, NULL);
     self->image_bytes = TASK_IMAGE_BYTES + COPIES_OF_AN_IMAGE * shot_bytes(&view);
-    const uint64_t quarter =
-        (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / 4;
+    const uint64_t quarter = rs_host_memory_bytes() / 4;
     self->most_bytes = quarter < MOST_BYTES_IN_WORK ? quarter : MOST_BYTES_IN_WORK;
 }
 
@@ -109,7 +108,7 @@ static void tune_allocator(void) {
 }
 
 static bool run_workers(batch *self) {
-    const uint32_t cores = core_count(), jobs = self->shop.opts->jobs;
+    const uint32_t cores = rs_core_count(), jobs = self->shop.opts->jobs;
     uint32_t workers = jobs ? jobs : cores + SPARE_WORKERS;
     if (workers > self->models.count) workers = (uint32_t)self->models.count;
     self->shop.encoders = workers > 0 && workers < cores && !jobs ? cores / workers : 1;

@@ -10,7 +10,6 @@
 #include "app/settings.h"
 #include "app/setup.h"
 #include "app/text.h"
-#include "app/threads.h"
 
 enum { MAX_FRAMES = 1000000, BYTES_AT_ONCE = 128 << 20 };
 
@@ -49,7 +48,8 @@ static bool render_frame(rendering *self, uint32_t frame, rs_error *err) {
                           err))
         return false;
     const shot_names names = render_names(opts, frame);
-    const uint32_t views = self->cameras.count, threads = render_streams(opts) ? 1 : core_count();
+    const uint32_t views = self->cameras.count,
+                   threads = render_streams(opts) ? 1 : rs_core_count();
     for (uint32_t first = 0, count; first < views; first += count) {
         count = shots_that_fit(&job->view, views - first, BYTES_AT_ONCE);
         if (!shots_draw(&self->shots, job->renderer, job->scene, &job->view, self->cameras.cameras,

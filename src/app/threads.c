@@ -1,12 +1,6 @@
 #include "app/threads.h"
 
 #include <pthread.h>
-#include <sched.h>
-
-uint32_t core_count(void) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint32_t)CPU_COUNT(&cores) : 1;
-}
 
 void run_on_threads(uint32_t count, void *(*work)(void *), void *context) {
     pthread_t others[MAX_THREADS];

@@ -6,8 +6,6 @@
 
 enum { MAX_THREADS = 1024 };
 
-uint32_t core_count(void); /* that this process may run on */
-
 /* Runs `work` on up to `count` threads, of which the caller's is one, and waits for them. */
 void run_on_threads(uint32_t count, void *(*work)(void *), void *context);
 

@@ -1,7 +1,5 @@
 #include "base/parallel.h"
 
-#include <sched.h>
-
 static _Thread_local rs_team *usual_team;
 
 typedef struct loop {
@@ -49,11 +47,6 @@ static void run(loop *shared, uint32_t threads) {
     rs_team_run(team, threads, work, shared, threads, 1);
     rs_team_dismiss(&own);
     (void)rs_parallel_use(usual);
-}
-
-uint32_t rs_core_count(void) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint32_t)CPU_COUNT(&cores) : 1;
 }
 
 static uint32_t resolve_threads(uint32_t threads, size_t count) {

@@ -13,9 +13,6 @@
 
 typedef void rs_task(void *context, size_t index);
 
-/* The cores that this process may run on. */
-uint32_t rs_core_count(void);
-
 /* Has the calling thread's loops use this team or, with NULL, start threads of their own. Returns
  * the one that they used before. */
 rs_team *rs_parallel_use(rs_team *team);

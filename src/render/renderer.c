@@ -40,8 +40,10 @@ static rs_device *open_device(const rs_renderer_desc *desc, rs_error *why_cpu, r
 }
 
 static uint32_t choose_tile_samples(const rs_renderer_desc *desc, const rs_device *device) {
-    const uint32_t most = device->backend == RS_BACKEND_CUDA ? GPU_TILE_SAMPLES : CPU_TILE_SAMPLES;
-    const uint64_t memory = desc->memory_limit ? desc->memory_limit : device->info.memory_bytes;
+    const bool on_gpu = device->backend == RS_BACKEND_CUDA;
+    const uint32_t most = on_gpu ? GPU_TILE_SAMPLES : CPU_TILE_SAMPLES;
+    const uint64_t available = on_gpu ? device->info.memory_bytes : rs_host_memory_bytes();
+    const uint64_t memory = desc->memory_limit ? desc->memory_limit : available;
     if (desc->tile_samples)
         return desc->tile_samples < INT32_MAX / 2 ? desc->tile_samples : INT32_MAX / 2;
     return memory && memory / MEMORY_PER_SAMPLE < most ? (uint32_t)(memory / MEMORY_PER_SAMPLE)

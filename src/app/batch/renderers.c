@@ -2,7 +2,6 @@
 
 #include "app/setup.h"
 #include "app/text.h"
-#include "app/threads.h"
 
 /* Few, since each prepares its own environment, and uses every core. */
 enum { CORES_PER_CPU_RENDERER = 8 };
@@ -55,7 +54,8 @@ bool renderers_open(renderer_pool *self, const options *opts) {
     say_why_cpu(self->slots->renderer);
     self->desc.backend = rs_renderer_describe(self->slots->renderer).backend;
     if (self->desc.backend == RS_BACKEND_CPU) {
-        const uint32_t wanted = opts->threads ? 1 : 1 + (core_count() - 1) / CORES_PER_CPU_RENDERER;
+        const uint32_t wanted =
+            opts->threads ? 1 : 1 + (rs_core_count() - 1) / CORES_PER_CPU_RENDERER;
         self->count = wanted < MAX_DEVICES ? wanted : MAX_DEVICES;
         return true;
     }
