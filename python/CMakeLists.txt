@@ -37,6 +37,10 @@ add_custom_command(TARGET rastrum_python POST_BUILD
     COMMAND cp --recursive --parents ${manual} docs scenes assets ${package}/manual
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} VERBATIM)
 add_dependencies(rastrum_python rastrum_native rastrum_packaged)
+if(TARGET rastrum_assimp)
+    add_custom_command(TARGET rastrum_python POST_BUILD VERBATIM
+        COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:rastrum_assimp> ${package})
+endif()
 
 # pip installs this component. The same rule makes a project of the gathered folder, so that pip
 # can pack a finished build, given cmake.source-dir=BUILD/python.

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/reader.h"
 #include "support/gltf_fixture.h"
 
 static rs_scene *load_clean(const char *path) {
@@ -278,9 +279,7 @@ static void a_file_of_another_kind_is_an_error(void **state) {
 }
 
 int main(void) {
-    rs_error err = {0};
-    rs_scene_destroy(rs_scene_load(scratch_text("probe.off", "OFF\n"), NULL, &err));
-    if (strstr(err.message, "needs Assimp")) return TEST_SKIPPED;
+    if (!rs_built_with_assimp()) return TEST_SKIPPED;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(off_gives_polygons_lines_points_and_colours),
         cmocka_unit_test(only_vertices_that_are_the_same_are_joined),

@@ -41,6 +41,12 @@ bool rs_progress_spend(rs_progress progress, rs_error *err) {
     return goes_on(meter, err);
 }
 
+bool rs_progress_poll(rs_progress progress, rs_error *err) {
+    if (!progress.meter) return true;
+    report(progress.meter, progress.meter->reported);
+    return goes_on(progress.meter, err);
+}
+
 bool rs_progress_end(rs_progress progress, rs_error *err) {
     if (!progress.meter) return true;
     report(progress.meter, 1);

@@ -43,4 +43,7 @@ rs_progress rs_progress_rest(rs_progress progress);
 bool rs_progress_spend(rs_progress progress, rs_error *err);
 bool rs_progress_end(rs_progress progress, rs_error *err); /* reports exactly 1 */
 
+/* Lets the callback cancel a step that is waiting and has nothing to spend. On its thread only. */
+bool rs_progress_poll(rs_progress progress, rs_error *err);
+
 #endif

@@ -1,192 +1,147 @@
-/* Opens Assimp, and lets it see files only as any reader does. */
-#include <assimp/cfileio.h>
-#include <assimp/postprocess.h>
-#include <dlfcn.h>
-#include <jansson.h>
+#include "io/assimp/import.h"
+
+#include <inttypes.h>
 #include <stdlib.h>
-#include <strings.h>
+#include <string.h>
 
-#include "io/assimp/model.h"
 #include "io/path.h"
-#include "io/stand_in.h"
+#include "scene/normals.h"
+#include "scene/repair.h"
 
-/* ---- Files ---------------------------------------------------------------------------------- */
+/* ---- Meshes and instances ------------------------------------------------------------------- */
 
-typedef struct file_system {
-    struct aiFileIO callbacks; /* first, so that Assimp's pointer is ours */
-    const rs_reader *reader;
-    const char *name;  /* the model's, without its folder, from which references start */
-    rs_error *refusal; /* of the first reference that could not be opened */
-} file_system;
-
-typedef struct open_file {
-    struct aiFile callbacks; /* likewise */
-    rs_bytes bytes, owned;
-    size_t at;
-} open_file;
-
-static size_t read_items(struct aiFile *handle, char *to, size_t size, size_t count) {
-    open_file *file = (open_file *)handle;
-    const size_t left = size ? (file->bytes.size - file->at) / size : 0;
-    if (count > left) count = left;
-    if (count) memcpy(to, file->bytes.data + file->at, count * size);
-    file->at += count * size;
-    return count;
+static bool indices_are_valid(const rs_mesh_data *mesh) {
+    const uint32_t corners = rs_corners_of(mesh->topology);
+    for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i++)
+        if (mesh->indices[i] >= mesh->vertex_count ||
+            (i % 3 >= corners && mesh->indices[i] != mesh->indices[i - 1]))
+            return false;
+    return true;
 }
 
-static size_t write_nothing(struct aiFile *handle, const char *from, size_t size, size_t count) {
-    (void)handle, (void)from, (void)size, (void)count;
-    return 0;
-}
-
-static void flush_nothing(struct aiFile *handle) {
-    (void)handle;
-}
-
-static size_t tell(struct aiFile *handle) {
-    return ((open_file *)handle)->at;
-}
-
-static size_t size_of(struct aiFile *handle) {
-    return ((open_file *)handle)->bytes.size;
-}
-
-/* A step backwards arrives as a huge offset, which wraps. */
-static enum aiReturn seek(struct aiFile *handle, size_t offset, enum aiOrigin origin) {
-    open_file *file = (open_file *)handle;
-    if (origin == aiOrigin_CUR) offset += file->at;
-    if (origin == aiOrigin_END) offset += file->bytes.size;
-    if (offset > file->bytes.size) return aiReturn_FAILURE;
-    file->at = offset;
-    return aiReturn_SUCCESS;
-}
-
-static struct aiFile *open_named(struct aiFileIO *io, const char *name, const char *mode) {
-    const file_system *files = (file_system *)io;
-    if (mode[0] != 'r') return NULL;
-    rs_error why;
-    open_file *file = rs_alloc(1, sizeof *file, &why);
-    const bool is_model = strcmp(name, files->name) == 0;
-    if (!file || (!is_model && !rs_reader_search(files->reader, name, &file->owned, NULL, &why))) {
-        if (files->refusal->status == RS_OK) *files->refusal = why;
-        free(file);
-        return NULL;
+static bool receive_mesh(rs_child *child, const rs_assimp_mesh_header *header, rs_mesh_data *mesh) {
+    if (header->topology > RS_POINTS || !(header->attributes & 1) || !header->primitive_count ||
+        header->primitive_count > RS_MAX_TRIANGLES)
+        return rs_child_fail_protocol(child);
+    mesh->topology = (rs_topology)header->topology;
+    mesh->vertex_count = header->vertex_count;
+    mesh->triangle_count = header->primitive_count;
+    mesh->indices = rs_child_receive_array(child, mesh->triangle_count, 3 * sizeof(uint32_t));
+    if (!mesh->indices) return false;
+    if (!indices_are_valid(mesh)) return rs_child_fail_protocol(child);
+    for (int i = 0; i < RS_ASSIMP_ATTRIBUTES; i++) {
+        if (!(header->attributes >> i & 1)) continue;
+        const rs_assimp_attribute to = rs_assimp_attribute_of(mesh, i);
+        *to.values = rs_child_receive_array(child, mesh->vertex_count, to.width * sizeof(float));
+        if (!*to.values) return false;
     }
-    file->bytes = is_model ? files->reader->bytes : file->owned;
-    file->callbacks =
-        (struct aiFile){read_items, write_nothing, tell, size_of, seek, flush_nothing, NULL};
-    return &file->callbacks;
+    return true;
 }
 
-static void close_file(struct aiFileIO *io, struct aiFile *handle) {
-    (void)io;
-    if (handle) rs_file_unmap(&((open_file *)handle)->owned);
-    free(handle);
+static bool adopt_mesh(rs_import *import, rs_mesh_data *mesh, rs_imported_mesh *result) {
+    rs_error *err = import->reader->err;
+    uint32_t dropped = 0;
+    const bool any_left = rs_mesh_drop_undefined(mesh, &dropped);
+    import->dropped_faces += dropped;
+    if (!any_left) return true;
+    result->at_map_origin = rs_move_to_map_origin(&import->map_origin, mesh);
+    if (mesh->topology == RS_TRIANGLES && !mesh->normals &&
+        !rs_mesh_generate_normals(mesh, RS_DEFAULT_CREASE_DEGREES, RS_NO_PROGRESS, err))
+        return false;
+    result->handle = rs_scene_adopt_mesh(import->reader->scene, mesh, err);
+    return result->handle.id != 0;
 }
 
-/* ---- The log -------------------------------------------------------------------------------- */
-
-/* Only its log tells that Assimp left out a face or changed an index. */
-typedef struct complaints {
-    pthread_t thread; /* the log is the whole process's */
-    size_t count;
-    rs_error first;
-} complaints;
-
-static bool is_harmless(const char *text) {
-    return strstr(text, "no material assigned") || strstr(text, "ignoring additional") ||
-           strstr(text, "animation track");
+static bool import_mesh(rs_import *import) {
+    const rs_reader *reader = import->reader;
+    const rs_assimp_mesh_header *header = &import->message.mesh;
+    /* Assimp has read the file by the time of the first mesh. */
+    if (!rs_progress_spend(rs_percent(reader->progress, import->meshes.count ? 0 : 70),
+                           reader->err))
+        return false;
+    rs_mesh_data mesh = {0};
+    rs_imported_mesh result = {0};
+    const bool ok = receive_mesh(&import->child, header, &mesh) &&
+                    adopt_mesh(import, &mesh, &result) &&
+                    RS_LIST_PUSH(&import->meshes, result, reader->err);
+    rs_mesh_data_free(&mesh);
+    return ok || rs_fail_in(reader->err, "mesh %u \"%s\"", header->source, import->text);
 }
 
-/* A line reads "Error, T0: text". */
-static void note_line(const char *line, char *user) {
-    complaints *log = (complaints *)user;
-    const char *text = strstr(line, ": ");
-    if (!pthread_equal(log->thread, pthread_self()) || !text || strncmp(line, "Error,", 6) != 0)
-        return;
-    text += 2;
-    if (is_harmless(text)) return;
-    if (log->count++ == 0) rs_error_set(&log->first, RS_OK, "%.*s", (int)strcspn(text, "\n"), text);
+static bool import_instance(rs_import *import) {
+    const rs_assimp_instance *from = &import->message.instance;
+    if (!from->mesh || from->mesh > import->meshes.count || !from->material ||
+        from->material > import->materials.count)
+        return rs_child_fail_protocol(&import->child);
+    const rs_imported_mesh mesh = import->meshes.items[from->mesh - 1];
+    if (!mesh.handle.id) return true;
+    const rs_transform world =
+        mesh.at_map_origin ? rs_from_map_origin(&import->map_origin, &from->world) : from->world;
+    rs_instance_desc desc = {.mesh = mesh.handle,
+                             .material = import->materials.items[from->material - 1],
+                             .name = import->text};
+    memcpy(desc.transform, world.m, sizeof world.m);
+    return rs_scene_add_instance(import->reader->scene, &desc, import->reader->err) ||
+           rs_fail_in(import->reader->err, "node \"%s\"", desc.name);
 }
 
-/* ---- The library ---------------------------------------------------------------------------- */
+/* ---- Messages ------------------------------------------------------------------------------- */
 
-static bool find_function(void *library, const char *name, void *pointer) {
-    void *address = dlsym(library, name);
-    memcpy(pointer, &address, sizeof address);
-    return address != NULL;
+static bool send_reference(rs_import *import) {
+    rs_bytes file;
+    rs_error why;
+    if (!rs_reader_search(import->reader, import->text, &file, NULL, &why)) {
+        if (why.status == RS_ERR_MEMORY)
+            return rs_fail(import->reader->err, why.status, "%s", why.message);
+        if (import->refusal.status == RS_OK) import->refusal = why;
+        return rs_child_send_file(&import->child, NULL);
+    }
+    const bool ok = rs_child_send_file(&import->child, &file);
+    rs_file_unmap(&file);
+    return ok;
 }
 
-static bool find_functions(void *library, rs_assimp_api *api) {
-    return find_function(library, "aiImportFileEx", &api->import) &&
-           find_function(library, "aiReleaseImport", &api->release) &&
-           find_function(library, "aiGetErrorString", &api->last_error) &&
-           find_function(library, "aiAttachLogStream", &api->attach_log) &&
-           find_function(library, "aiDetachLogStream", &api->detach_log) &&
-           find_function(library, "aiGetMaterialFloatArray", &api->floats) &&
-           find_function(library, "aiGetMaterialString", &api->string) &&
-           find_function(library, "aiGetMaterialTexture", &api->texture);
+static bool report_failure(const rs_import *import) {
+    const uint32_t status = import->message.status;
+    if (status == RS_ERR_MEMORY) return rs_child_fail_memory(&import->child);
+    return rs_fail(import->reader->err, status == RS_ERR_LIMIT ? RS_ERR_LIMIT : RS_ERR_FORMAT,
+                   "%s%s%s", import->text, import->refusal.status ? "; " : "",
+                   import->refusal.message);
 }
 
-static bool import(rs_assimp_model *model) {
-    /* Assimp keeps one log and one error message for the whole process. */
-    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
-    const unsigned steps =
-        aiProcess_ValidateDataStructure | aiProcess_GenUVCoords | aiProcess_TransformUVCoords;
-    const rs_reader *reader = model->reader;
-    const char *slash = strrchr(reader->path, '/');
-    rs_error refusal = {0};
-    file_system files = {
-        {open_named, close_file, NULL}, reader, slash ? slash + 1 : reader->path, &refusal};
-    complaints log = {.thread = pthread_self()};
-    const struct aiLogStream stream = {note_line, (char *)&log};
-
-    pthread_mutex_lock(&turn);
-    model->api.attach_log(&stream);
-    model->source = model->api.import(files.name, steps, &files.callbacks);
-    if (!model->source)
-        rs_error_set(reader->err, RS_ERR_FORMAT,
-                     "the file is damaged, truncated or of a kind that Assimp cannot read: %s%s%s",
-                     model->api.last_error(), refusal.status ? "; " : "", refusal.message);
-    model->api.detach_log(&stream);
-    pthread_mutex_unlock(&turn);
-    if (model->source && log.count)
-        rs_warn(reader, "parts may be missing or wrong, as Assimp reports: %s%s", log.first.message,
-                log.count > 1 ? " (and more)" : "");
-    if (refusal.status != RS_ERR_MEMORY) return model->source != NULL;
-    *reader->err = refusal;
-    return false;
+static bool receive_message(rs_import *import) {
+    if (!rs_child_receive(&import->child, &import->message, sizeof import->message)) return false;
+    const size_t size = import->message.text_size;
+    if (size > RS_ASSIMP_MAX_TEXT) return rs_child_fail_protocol(&import->child);
+    import->text[size] = 0;
+    return rs_child_receive(&import->child, import->text, size);
 }
 
-static bool convert(rs_assimp_model *model) {
-    const rs_reader *reader = model->reader;
-    /* Such a scene has at most stand-ins for its bones. */
-    if (model->source->mFlags & AI_SCENE_FLAGS_INCOMPLETE) return true;
-    model->meshes = rs_alloc(model->source->mNumMeshes, sizeof *model->meshes, reader->err);
-    return model->meshes && rs_progress_spend(rs_percent(reader->progress, 70), reader->err) &&
-           rs_assimp_list_nodes(model) && rs_assimp_add_meshes(model) &&
-           rs_assimp_add_materials(model) && rs_assimp_add_instances(model);
+static bool handle_message(rs_import *import) {
+    switch (import->message.kind) {
+    case RS_ASSIMP_OPEN: return send_reference(import);
+    case RS_ASSIMP_WARNING: rs_warn(import->reader, "%s", import->text); return true;
+    case RS_ASSIMP_FAILURE: return report_failure(import);
+    case RS_ASSIMP_MESH: return import_mesh(import);
+    case RS_ASSIMP_IMAGE: return rs_import_image(import);
+    case RS_ASSIMP_MATERIAL: return rs_import_material(import);
+    case RS_ASSIMP_INSTANCE: return import_instance(import);
+    case RS_ASSIMP_END: import->dropped_faces += import->message.dropped_faces; return true;
+    default: return rs_child_fail_protocol(&import->child);
+    }
 }
 
 bool rs_assimp_import(const rs_reader *reader) {
-    const char *extension = strrchr(reader->path, '.');
-    if (strcasecmp(extension, ".3mf") == 0 && !rs_is_archive(reader->bytes))
-        return rs_fail(reader->err, RS_ERR_FORMAT,
-                       "byte 0: a 3MF file is a ZIP archive, and this is none; it is damaged or of "
-                       "another kind");
-    rs_assimp_model model = {.reader = reader,
-                             .for_printing = strcasecmp(extension, ".3mf") == 0 ||
-                                             strcasecmp(extension, ".amf") == 0};
-    model.z_up = model.for_printing || strcasecmp(extension, ".blend") == 0;
-    void *library = dlopen(RS_ASSIMP_LIBRARY, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
-    const bool ok = library && find_functions(library, &model.api)
-                        ? import(&model) && convert(&model)
-                        : rs_fail(reader->err, RS_ERR_FORMAT,
-                                  "this format needs Assimp; install it (%s)", dlerror());
-    free(model.meshes);
-    free(model.nodes.items);
-    json_decref(model.node_numbers);
-    if (model.source) model.api.release(model.source);
-    if (library) dlclose(library);
+    rs_import import = {.reader = reader};
+    bool ok = rs_child_start(&import.child, reader);
+    while (ok && import.message.kind != RS_ASSIMP_END)
+        ok = receive_message(&import) && handle_message(&import);
+    rs_child_stop(&import.child);
+    if (ok && import.dropped_faces)
+        rs_warn(reader, "dropped %" PRIu64 " face%s with a non-finite vertex (NaN or infinity)",
+                import.dropped_faces, import.dropped_faces == 1 ? "" : "s");
+    rs_import_free_images(&import);
+    free(import.meshes.items);
+    free(import.materials.items);
     return ok;
 }

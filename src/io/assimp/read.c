@@ -1,10 +1,13 @@
-/* The formats that Assimp reads. The other files here are built only when it is installed. */
+/* The formats that Assimp reads. */
 #include "io/reader.h"
 
-#ifdef RS_ASSIMP_LIBRARY
+#ifdef RS_WITH_ASSIMP
 #include <inttypes.h>
+#include <string.h>
+#include <strings.h>
 
-#include "io/assimp/model.h"
+#include "io/assimp/import.h"
+#include "io/stand_in.h"
 #include "io/text.h"
 
 /* Assimp takes memory for the counts in an OFF header before it looks at what follows. */
@@ -37,6 +40,10 @@ bool rs_built_with_assimp(void) {
 }
 
 bool rs_read_with_assimp(const rs_reader *reader) {
+    if (strcasecmp(strrchr(reader->path, '.'), ".3mf") == 0 && !rs_is_archive(reader->bytes))
+        return rs_fail(reader->err, RS_ERR_FORMAT,
+                       "byte 0: a 3MF file is a ZIP archive, and this is none; it is damaged or of "
+                       "another kind");
     return check_off_counts(reader) && rs_assimp_import(reader);
 }
 #else

@@ -1,10 +1,8 @@
 /* Assimp's meshes, whose faces have any number of corners. */
 #include <stdlib.h>
 
-#include "io/assimp/model.h"
-#include "scene/normals.h"
+#include "model.h"
 #include "scene/polygon.h"
-#include "scene/repair.h"
 #include "shade/color.h"
 
 typedef RS_LIST(uint32_t) index_list;
@@ -16,7 +14,7 @@ typedef struct converter {
     const struct aiMesh *source;
     index_list indices[RS_POINTS + 1]; /* three to a primitive, by rs_topology */
     rs_polygon polygon;
-    size_t dropped;
+    uint32_t parts_sent;
 } converter;
 
 static bool add_polygon(converter *c, const struct aiFace *face) {
@@ -25,7 +23,7 @@ static bool add_polygon(converter *c, const struct aiFace *face) {
     for (size_t i = 0; i < face->mNumIndices; i++) {
         const struct aiVector3D v = c->source->mVertices[face->mIndices[i]];
         if (!isfinite(v.x) || !isfinite(v.y) || !isfinite(v.z)) {
-            c->dropped++;
+            c->model->dropped_faces++;
             return true;
         }
         if (!RS_LIST_PUSH(&polygon->points, ((rs_dvec3){v.x, v.y, v.z}), c->err)) return false;
@@ -55,10 +53,12 @@ static bool add_face(converter *c, const struct aiFace *face) {
     return true;
 }
 
-/* Leaves `to` NULL if `from` is. */
+/* Leaves `to` NULL if `from` is. rs_duplicate's threads would use up the memory limit. */
 static bool copy_floats(const converter *c, const void *from, size_t width, float **to) {
-    if (from) *to = rs_duplicate(from, c->source->mNumVertices, width * sizeof **to, c->err);
-    return !from || *to;
+    if (!from) return true;
+    *to = rs_alloc(c->source->mNumVertices, width * sizeof **to, c->err);
+    if (*to) memcpy(*to, from, c->source->mNumVertices * width * sizeof **to);
+    return *to != NULL;
 }
 
 static bool copy_uvs(const converter *c, const struct aiVector3D *from, float **to) {
@@ -89,22 +89,32 @@ static bool copy_vertices(const converter *c, rs_mesh_data *mesh) {
     return true;
 }
 
+static void send_part(const converter *c, rs_mesh_data *mesh) {
+    rs_assimp_mesh_header header = {.source = (uint32_t)c->index,
+                                    .topology = mesh->topology,
+                                    .vertex_count = mesh->vertex_count,
+                                    .primitive_count = mesh->triangle_count};
+    for (int i = 0; i < RS_ASSIMP_ATTRIBUTES; i++)
+        if (*rs_assimp_attribute_of(mesh, i).values) header.attributes |= 1U << i;
+    rs_parent_send((rs_assimp_message){.kind = RS_ASSIMP_MESH, .mesh = header},
+                   rs_assimp_text(&c->source->mName));
+    rs_parent_send_array(mesh->indices, mesh->triangle_count, 3 * sizeof *mesh->indices);
+    for (int i = 0; i < RS_ASSIMP_ATTRIBUTES; i++) {
+        const rs_assimp_attribute from = rs_assimp_attribute_of(mesh, i);
+        if (*from.values)
+            rs_parent_send_array(*from.values, mesh->vertex_count, from.width * sizeof(float));
+    }
+}
+
 /* The caller frees the mesh. */
-static bool add_part(converter *c, rs_mesh_data *mesh, struct rs_assimp_part *part) {
+static bool add_part(converter *c, rs_mesh_data *mesh, uint32_t *number) {
     if (!copy_vertices(c, mesh) ||
         (c->model->meshes[c->index].posed && !rs_assimp_pose(c->model, c->index, mesh)) ||
         !rs_assimp_weld(mesh, c->err))
         return false;
-    uint32_t dropped = 0;
-    const bool any_left = rs_mesh_drop_undefined(mesh, &dropped);
-    c->dropped += dropped;
-    if (!any_left) return true;
-    part->at_map_origin = rs_move_to_map_origin(&c->model->map_origin, mesh);
-    if (mesh->topology == RS_TRIANGLES && !mesh->normals &&
-        !rs_mesh_generate_normals(mesh, RS_DEFAULT_CREASE_DEGREES, RS_NO_PROGRESS, c->err))
-        return false;
-    part->mesh = rs_scene_adopt_mesh(c->model->reader->scene, mesh, c->err);
-    return part->mesh.id != 0;
+    send_part(c, mesh);
+    *number = ++c->parts_sent;
+    return true;
 }
 
 static bool add_mesh(converter *c, rs_assimp_mesh *result) {
@@ -123,14 +133,16 @@ static bool add_mesh(converter *c, rs_assimp_mesh *result) {
                              .indices = indices->items};
         *indices = (index_list){0};
         const bool ok = add_part(c, &mesh, &result->parts[topology]);
-        rs_mesh_data_free(&mesh);
+        free(mesh.indices);
+        for (int i = 0; i < RS_ASSIMP_ATTRIBUTES; i++)
+            free(*rs_assimp_attribute_of(&mesh, i).values);
         if (!ok) return false;
     }
     return true;
 }
 
-bool rs_assimp_add_meshes(rs_assimp_model *model) {
-    converter c = {.model = model, .err = model->reader->err};
+bool rs_assimp_send_meshes(rs_assimp_model *model) {
+    converter c = {.model = model, .err = model->err};
     bool ok = true;
     for (size_t i = 0; ok && i < model->source->mNumMeshes; i++) {
         c.index = i;
@@ -138,9 +150,6 @@ bool rs_assimp_add_meshes(rs_assimp_model *model) {
         ok = add_mesh(&c, &model->meshes[i]) ||
              rs_fail_in(c.err, "mesh %zu \"%s\"", i, rs_assimp_text(&c.source->mName));
     }
-    if (ok && c.dropped)
-        rs_warn(model->reader, "dropped %zu face%s with a non-finite vertex (NaN or infinity)",
-                c.dropped, c.dropped == 1 ? "" : "s");
     for (int topology = 0; topology <= RS_POINTS; topology++) free(c.indices[topology].items);
     rs_polygon_free(&c.polygon);
     return ok;

@@ -1,22 +1,16 @@
 /* Joins repeated vertices, in place. */
-#include "io/assimp/model.h"
 #include "io/welder.h"
-
-enum { ATTRIBUTES = 5 };
-
-typedef struct attribute {
-    float *values; /* or NULL */
-    size_t width;
-} attribute;
+#include "model.h"
 
 /* The position's bits, and a 64-bit hash of the other attributes. */
-static rs_weld_key key_of(const attribute attributes[ATTRIBUTES], size_t vertex) {
+static rs_weld_key key_of(const rs_assimp_attribute *attributes, size_t vertex) {
     rs_weld_key key = {0};
-    memcpy(&key, attributes[0].values + 3 * vertex, 3 * sizeof(float));
-    for (const attribute *a = attributes + 1; a < attributes + ATTRIBUTES; a++) {
-        for (size_t i = 0; a->values && i < a->width; i++) {
+    memcpy(&key, *attributes[0].values + 3 * vertex, 3 * sizeof(float));
+    for (const rs_assimp_attribute *a = attributes + 1; a < attributes + RS_ASSIMP_ATTRIBUTES;
+         a++) {
+        for (size_t i = 0; *a->values && i < a->width; i++) {
             uint32_t bits;
-            memcpy(&bits, a->values + a->width * vertex + i, sizeof bits);
+            memcpy(&bits, *a->values + a->width * vertex + i, sizeof bits);
             const uint64_t mixed = (key.words[2] ^ bits) * UINT64_C(0x9E3779B97F4A7C15);
             key.words[2] = mixed ^ mixed >> 32;
         }
@@ -25,19 +19,17 @@ static rs_weld_key key_of(const attribute attributes[ATTRIBUTES], size_t vertex)
 }
 
 bool rs_assimp_weld(rs_mesh_data *mesh, rs_error *err) {
-    const attribute attributes[ATTRIBUTES] = {{mesh->positions, 3},
-                                              {mesh->normals, 3},
-                                              {mesh->uvs[0], 2},
-                                              {mesh->uvs[1], 2},
-                                              {mesh->colors, 4}};
+    rs_assimp_attribute attributes[RS_ASSIMP_ATTRIBUTES];
+    for (int i = 0; i < RS_ASSIMP_ATTRIBUTES; i++) attributes[i] = rs_assimp_attribute_of(mesh, i);
     uint32_t *joined = rs_alloc(mesh->vertex_count, sizeof *joined, err);
     rs_welder welder = {0};
     bool ok = joined && rs_welder_begin(&welder, mesh->vertex_count, err);
     for (size_t i = 0; ok && i < mesh->vertex_count; i++) {
         ok = rs_weld(&welder, key_of(attributes, i), &joined[i], err);
-        for (const attribute *a = attributes; ok && a < attributes + ATTRIBUTES; a++)
-            if (a->values)
-                memmove(a->values + a->width * joined[i], a->values + a->width * i,
+        for (const rs_assimp_attribute *a = attributes; ok && a < attributes + RS_ASSIMP_ATTRIBUTES;
+             a++)
+            if (*a->values)
+                memmove(*a->values + a->width * joined[i], *a->values + a->width * i,
                         a->width * sizeof(float));
     }
     for (size_t i = 0; ok && i < 3 * (size_t)mesh->triangle_count; i++)

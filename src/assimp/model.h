@@ -1,34 +1,18 @@
-/* The parts of the reader that converts what Assimp imports. Nothing in it is trusted. */
-#ifndef RS_IO_ASSIMP_MODEL_H
-#define RS_IO_ASSIMP_MODEL_H
+/* The steps that turn what Assimp imports into messages for the library. */
+#ifndef RS_ASSIMP_MODEL_H
+#define RS_ASSIMP_MODEL_H
 
 #include <assimp/cimport.h>
 #include <assimp/material.h>
 #include <assimp/scene.h>
 #include <string.h>
 
-#include "io/map_origin.h"
-#include "io/reader.h"
-
-/* The functions of the library, which is opened at run time. */
-typedef struct rs_assimp_api {
-    __typeof__(aiImportFileEx) *import;
-    __typeof__(aiReleaseImport) *release;
-    __typeof__(aiGetErrorString) *last_error;
-    __typeof__(aiAttachLogStream) *attach_log;
-    __typeof__(aiDetachLogStream) *detach_log;
-    __typeof__(aiGetMaterialFloatArray) *floats;
-    __typeof__(aiGetMaterialString) *string;
-    __typeof__(aiGetMaterialTexture) *texture;
-} rs_assimp_api;
+#include "parent.h"
 
 /* A mesh of Assimp's may mix triangles, lines and points, so it has a part for each rs_topology. */
 typedef struct rs_assimp_mesh {
-    struct rs_assimp_part {
-        rs_mesh mesh; /* none if there is nothing of the kind */
-        bool at_map_origin;
-    } parts[RS_POINTS + 1];
-    rs_material material;
+    uint32_t parts[RS_POINTS + 1]; /* their numbers; 0 if there is nothing of the kind */
+    uint32_t material;
     const rs_transform *first_place; /* NULL if no node has it */
     bool posed;                      /* by its bones, and so already in the world's coordinates */
 } rs_assimp_mesh;
@@ -39,24 +23,24 @@ typedef struct rs_assimp_node {
 } rs_assimp_node;
 
 typedef struct rs_assimp_model {
-    const rs_reader *reader;
-    rs_assimp_api api;
+    rs_error *err;
     const struct aiScene *source;
     bool for_printing;             /* 3MF and AMF, in which a material's colour is sRGB */
     bool z_up;                     /* and Assimp leaves it so */
     rs_assimp_mesh *meshes;        /* one for each of the source's */
     RS_LIST(rs_assimp_node) nodes; /* depth first */
     struct json_t *node_numbers;   /* by name, counted from 1 */
-    rs_map_origin map_origin;
+    uint64_t dropped_faces;
 } rs_assimp_model;
 
-/* Imports the reader's file and runs the steps below, in their order. */
-bool rs_assimp_import(const rs_reader *reader);
+/* Receives the model, and gives Assimp that and any other file through the parent. */
+struct aiFileIO *rs_assimp_files(const char *model_name);
 
+/* The steps, in their order. */
 bool rs_assimp_list_nodes(rs_assimp_model *model);
-bool rs_assimp_add_meshes(rs_assimp_model *model);
-bool rs_assimp_add_materials(const rs_assimp_model *model);
-bool rs_assimp_add_instances(const rs_assimp_model *model);
+bool rs_assimp_send_meshes(rs_assimp_model *model);
+bool rs_assimp_send_materials(const rs_assimp_model *model);
+void rs_assimp_send_instances(const rs_assimp_model *model);
 
 /* Moves a copy of the vertices of mesh `index` to where its bones hold them in the world. */
 bool rs_assimp_pose(const rs_assimp_model *model, size_t index, rs_mesh_data *mesh);

@@ -2,7 +2,7 @@
 #include <jansson.h>
 #include <stdlib.h>
 
-#include "io/assimp/model.h"
+#include "model.h"
 
 static double setting(const struct aiScene *scene, const char *key, double otherwise) {
     const struct aiMetadata *all = scene->mMetaData;
@@ -45,7 +45,7 @@ static rs_transform root_transform(const rs_assimp_model *model) {
 
 /* Notes where each mesh is first placed, and which node each name stands for. */
 static bool index_node(rs_assimp_model *model, size_t index) {
-    rs_error *err = model->reader->err;
+    rs_error *err = model->err;
     const rs_assimp_node *node = &model->nodes.items[index];
     const char *name = rs_assimp_text(&node->source->mName);
     for (size_t i = 0; i < node->source->mNumMeshes; i++) {
@@ -63,7 +63,7 @@ static bool index_node(rs_assimp_model *model, size_t index) {
 
 bool rs_assimp_list_nodes(rs_assimp_model *model) {
     if (!model->source->mRootNode) return true;
-    rs_error *err = model->reader->err;
+    rs_error *err = model->err;
     RS_LIST(rs_assimp_node) waiting = {0}; /* a stack, with the first child on top */
     const rs_assimp_node root = {model->source->mRootNode, root_transform(model)};
     bool ok = RS_LIST_PUSH(&waiting, root, err);
@@ -83,29 +83,20 @@ bool rs_assimp_list_nodes(rs_assimp_model *model) {
     return ok;
 }
 
-static bool place_mesh(const rs_assimp_model *model, const rs_assimp_node *node,
-                       const rs_assimp_mesh *mesh) {
-    const rs_reader *reader = model->reader;
-    const rs_transform place = mesh->posed ? RS_IDENTITY : node->world;
+static void place_mesh(const rs_assimp_node *node, const rs_assimp_mesh *mesh) {
     for (size_t i = 0; i < RS_COUNT_OF(mesh->parts); i++) {
-        if (!mesh->parts[i].mesh.id) continue;
-        const rs_transform world =
-            mesh->parts[i].at_map_origin ? rs_from_map_origin(&model->map_origin, &place) : place;
-        rs_instance_desc desc = {.mesh = mesh->parts[i].mesh,
-                                 .material = mesh->material,
-                                 .name = rs_assimp_text(&node->source->mName)};
-        memcpy(desc.transform, world.m, sizeof world.m);
-        if (!rs_scene_add_instance(reader->scene, &desc, reader->err))
-            return rs_fail_in(reader->err, "node \"%s\"", desc.name);
+        if (!mesh->parts[i]) continue;
+        const rs_assimp_instance instance = {mesh->posed ? RS_IDENTITY : node->world,
+                                             mesh->parts[i], mesh->material};
+        rs_parent_send((rs_assimp_message){.kind = RS_ASSIMP_INSTANCE, .instance = instance},
+                       rs_assimp_text(&node->source->mName));
     }
-    return true;
 }
 
-bool rs_assimp_add_instances(const rs_assimp_model *model) {
+void rs_assimp_send_instances(const rs_assimp_model *model) {
     for (size_t i = 0; i < model->nodes.count; i++) {
         const rs_assimp_node *node = &model->nodes.items[i];
         for (size_t j = 0; j < node->source->mNumMeshes; j++)
-            if (!place_mesh(model, node, &model->meshes[node->source->mMeshes[j]])) return false;
+            place_mesh(node, &model->meshes[node->source->mMeshes[j]]);
     }
-    return true;
 }

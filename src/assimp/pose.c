@@ -2,7 +2,7 @@
 #include <jansson.h>
 #include <stdlib.h>
 
-#include "io/assimp/model.h"
+#include "model.h"
 
 typedef struct blend {
     rs_dvec3 position, normal;
@@ -44,7 +44,7 @@ static void add_bone(const rs_assimp_model *model, const struct aiBone *bone,
 
 bool rs_assimp_pose(const rs_assimp_model *model, size_t index, rs_mesh_data *mesh) {
     const struct aiMesh *source = model->source->mMeshes[index];
-    blend *sums = rs_alloc(mesh->vertex_count, sizeof *sums, model->reader->err);
+    blend *sums = rs_alloc(mesh->vertex_count, sizeof *sums, model->err);
     if (!sums) return false;
     for (size_t i = 0; i < source->mNumBones; i++) add_bone(model, source->mBones[i], mesh, sums);
     for (size_t i = 0; i < mesh->vertex_count; i++) {
