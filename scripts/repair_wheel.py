@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 PLATFORM = "manylinux_2_28_x86_64"
 MAX_BYTES = 50_000_000
@@ -40,6 +41,9 @@ def bundle_cxx_runtime(tree: Path, prefix: Path) -> None:
     run("x86_64-conda-linux-gnu-strip", prefix / "lib/libstdc++.so.6", "-o", runtime)
     run("patchelf", "--set-soname", runtime.name, "--remove-rpath", runtime)
     for binary in binaries(tree):
+        # Its symbol versions become private too, or auditwheel would ask them of the system.
+        code = binary.read_bytes().replace(b"\0GLIBCXX_3.4", b"\0RASTCXX_3.4")
+        binary.write_bytes(code.replace(b"\0CXXABI_1.3", b"\0RSTABI_1.3"))
         if "libstdc++.so.6" in needed(binary):
             run("patchelf", "--replace-needed", "libstdc++.so.6", runtime.name, binary)
             if binary.parent == runtime.parent:
@@ -62,19 +66,25 @@ def prefix_symbols(tree: Path, table: Path) -> None:
         run("patchelf", "--rename-dynamic-symbols", table, binary)
 
 
+def licences_of(package: dict[str, Any], prefix: Path) -> list[Path]:
+    packed = Path(package["extracted_package_dir"]).glob("info/licenses/**/*")
+    installed = [prefix / name for name in package["files"] if name.startswith("share/licenses/")]
+    return [file for file in (*packed, *installed) if file.is_file()]
+
+
 def add_licences(tree: Path, prefix: Path) -> None:
     folder = next(tree.glob("*.dist-info")) / "licenses/bundled"
     # auditwheel names a library libNAME-HASH.so.VERSION.
-    bundled = {re.sub(r"-\w+(?=\.so)|-[0-9a-f]{8}", "", f.name) for f in tree.glob("*.libs/*")}
+    bundled = {re.sub(r"-[0-9a-f]{8}|-rastrum", "", f.name) for f in tree.glob("*.libs/*")}
     unlicensed = bundled | STATIC_PACKAGES
     for record in prefix.glob("conda-meta/*.json"):
         package = json.loads(record.read_text())
         provided = {package["name"], *(name.removeprefix("lib/") for name in package["files"])}
-        if provided & unlicensed:
-            licences = Path(package["extracted_package_dir"]) / "info/licenses"
-            if not licences.exists():  # GCC's packages install theirs
-                licences = prefix / "share/licenses" / package["name"]
-            shutil.copytree(licences, folder / f"{package['name']}-{package['version']}")
+        licences = licences_of(package, prefix) if provided & unlicensed else []
+        for licence in licences:
+            target = folder / f"{package['name']}-{package['version']}"
+            target.mkdir(parents=True, exist_ok=True)
+            shutil.copy(licence, target)
             unlicensed -= provided
     if unlicensed:
         sys.exit(f"no licence was found for {', '.join(sorted(unlicensed))}")

@@ -26,7 +26,8 @@ use_environment() {
     unset CFLAGS CXXFLAGS CPPFLAGS NVCC_PREPEND_FLAGS PKG_CONFIG_PATH
     export PATH=$prefix/bin:$PATH CMAKE_PREFIX_PATH=$prefix PKG_CONFIG_LIBDIR=$prefix/lib/pkgconfig
     export CC=x86_64-conda-linux-gnu-gcc CXX=x86_64-conda-linux-gnu-g++ CUDACXX=$prefix/bin/nvcc
-    export CUDAHOSTCXX=$prefix/bin/$CXX LDFLAGS="-L$prefix/lib -Wl,-rpath,$prefix/lib"
+    export CUDAHOSTCXX=$prefix/bin/$CXX
+    export LDFLAGS="-L$prefix/lib -Wl,-rpath,$prefix/lib,-rpath-link,$prefix/lib"
 }
 
 pack() {
