@@ -54,21 +54,21 @@ static enum aiReturn seek(struct aiFile *handle, size_t offset, enum aiOrigin or
     return aiReturn_SUCCESS;
 }
 
-static const known_file *receive(const char *name) {
+static void remember(const char *name, rs_bytes bytes) {
     const size_t size = strlen(name) + 1;
     known_file *file = malloc(sizeof *file + size);
     if (!file) _Exit(EXIT_FAILURE);
-    *file = (known_file){.next = known_files, .bytes = rs_parent_receive_file()};
+    *file = (known_file){.next = known_files, .bytes = bytes};
     memcpy(file->name, name, size);
     known_files = file;
-    return file;
 }
 
 static rs_bytes contents(const char *name) {
     for (const known_file *file = known_files; file; file = file->next)
         if (strcmp(file->name, name) == 0) return file->bytes;
     rs_parent_send((rs_assimp_message){.kind = RS_ASSIMP_OPEN}, name);
-    return receive(name)->bytes;
+    remember(name, rs_parent_receive_file());
+    return known_files->bytes;
 }
 
 static struct aiFile *open_named(struct aiFileIO *io, const char *name, const char *mode) {
@@ -88,8 +88,8 @@ static void close_file(struct aiFileIO *io, struct aiFile *handle) {
     free(handle);
 }
 
-struct aiFileIO *rs_assimp_files(const char *model_name) {
+struct aiFileIO *rs_assimp_files(const char *model_name, rs_bytes model) {
     static struct aiFileIO callbacks = {open_named, close_file, NULL};
-    receive(model_name);
+    remember(model_name, model);
     return &callbacks;
 }

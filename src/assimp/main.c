@@ -32,9 +32,11 @@ static void note_line(const char *line, char *user) {
 static bool import(rs_assimp_model *model, const char *name) {
     const unsigned steps =
         aiProcess_ValidateDataStructure | aiProcess_GenUVCoords | aiProcess_TransformUVCoords;
+    const rs_bytes file = rs_parent_receive_file();
+    if (model->is_fbx && !rs_assimp_prepare_fbx(model, file)) return false;
     static complaints log;
     aiAttachLogStream(&(struct aiLogStream){note_line, (char *)&log});
-    model->source = aiImportFileEx(name, steps, rs_assimp_files(name));
+    model->source = aiImportFileEx(name, steps, rs_assimp_files(name, file));
     if (!model->source) {
         const char *why = aiGetErrorString();
         return rs_fail(model->err, strstr(why, "bad_alloc") ? RS_ERR_MEMORY : RS_ERR_FORMAT,
@@ -69,6 +71,7 @@ int main(int count, char **arguments) {
     }
     rs_error err = {0};
     rs_assimp_model model = {.err = &err,
+                             .is_fbx = strcasecmp(extension, ".fbx") == 0,
                              .for_printing = strcasecmp(extension, ".3mf") == 0 ||
                                              strcasecmp(extension, ".amf") == 0};
     model.z_up = model.for_printing || strcasecmp(extension, ".blend") == 0;

@@ -9,32 +9,41 @@
 
 #include "parent.h"
 
-/* A mesh of Assimp's may mix triangles, lines and points, so it has a part for each rs_topology. */
-typedef struct rs_assimp_mesh {
-    uint32_t parts[RS_POINTS + 1]; /* their numbers; 0 if there is nothing of the kind */
-    uint32_t material;
-    const rs_transform *first_place; /* NULL if no node has it */
-    bool posed;                      /* by its bones, and so already in the world's coordinates */
-} rs_assimp_mesh;
-
 typedef struct rs_assimp_node {
     const struct aiNode *source;
     rs_transform world;
 } rs_assimp_node;
 
+/* A mesh of Assimp's may mix triangles, lines and points, so it has a part for each rs_topology. */
+typedef struct rs_assimp_mesh {
+    uint32_t parts[RS_POINTS + 1]; /* their numbers; 0 if there is nothing of the kind */
+    uint32_t material;
+    const rs_assimp_node *first_place; /* NULL if no node has it */
+    bool posed;                        /* by its bones, and so already in the world's coordinates */
+} rs_assimp_mesh;
+
 typedef struct rs_assimp_model {
     rs_error *err;
     const struct aiScene *source;
-    bool for_printing;             /* 3MF and AMF, in which a material's colour is sRGB */
-    bool z_up;                     /* and Assimp leaves it so */
+    bool for_printing; /* 3MF and AMF, in which a material's colour is sRGB */
+    bool z_up;         /* and Assimp leaves it so */
+    bool is_fbx;
+    int fbx_bind_guess;            /* see fbx_skins.c */
     rs_assimp_mesh *meshes;        /* one for each of the source's */
     RS_LIST(rs_assimp_node) nodes; /* depth first */
     struct json_t *node_numbers;   /* by name, counted from 1 */
     uint64_t dropped_faces;
 } rs_assimp_model;
 
-/* Receives the model, and gives Assimp that and any other file through the parent. */
-struct aiFileIO *rs_assimp_files(const char *model_name);
+/* Gives Assimp the model, and any other file through the parent. */
+struct aiFileIO *rs_assimp_files(const char *model_name, rs_bytes model);
+
+/* Rewrites an FBX file in place, before it is imported, if rs_assimp_fbx_offset needs that. */
+bool rs_assimp_prepare_fbx(rs_assimp_model *model, rs_bytes bytes);
+
+/* From the vertices of a mesh of `node` to the bone, as they were bound. */
+rs_transform rs_assimp_fbx_offset(const rs_assimp_model *model, const struct aiNode *node,
+                                  const struct aiBone *bone);
 
 /* The steps, in their order. */
 bool rs_assimp_list_nodes(rs_assimp_model *model);

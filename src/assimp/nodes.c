@@ -53,7 +53,7 @@ static bool index_node(rs_assimp_model *model, size_t index) {
         if (mesh >= model->source->mNumMeshes)
             return rs_fail(err, RS_ERR_FORMAT, "node \"%s\": there is no mesh %u; the file has %u",
                            name, mesh, model->source->mNumMeshes);
-        if (!model->meshes[mesh].first_place) model->meshes[mesh].first_place = &node->world;
+        if (!model->meshes[mesh].first_place) model->meshes[mesh].first_place = node;
     }
     return json_object_get(model->node_numbers, name) ||
            json_object_set_new_nocheck(model->node_numbers, name,

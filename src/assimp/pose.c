@@ -27,12 +27,13 @@ static void add_influence(blend *sum, const rs_mesh_data *mesh, size_t vertex,
     sum->normal = rs_dadd(sum->normal, rs_dscale(normal, weight));
 }
 
-static void add_bone(const rs_assimp_model *model, const struct aiBone *bone,
-                     const rs_mesh_data *mesh, blend *sums) {
+static void add_bone(const rs_assimp_model *model, const struct aiNode *node,
+                     const struct aiBone *bone, const rs_mesh_data *mesh, blend *sums) {
     const json_int_t number =
         json_integer_value(json_object_get(model->node_numbers, rs_assimp_text(&bone->mName)));
     if (!number || !bone->mWeights) return;
-    const rs_transform offset = rs_assimp_transform(&bone->mOffsetMatrix);
+    const rs_transform offset = model->is_fbx ? rs_assimp_fbx_offset(model, node, bone)
+                                              : rs_assimp_transform(&bone->mOffsetMatrix);
     const rs_transform world =
         rs_transform_multiply(&model->nodes.items[number - 1].world, &offset);
     for (size_t i = 0; i < bone->mNumWeights; i++) {
@@ -44,12 +45,14 @@ static void add_bone(const rs_assimp_model *model, const struct aiBone *bone,
 
 bool rs_assimp_pose(const rs_assimp_model *model, size_t index, rs_mesh_data *mesh) {
     const struct aiMesh *source = model->source->mMeshes[index];
+    const rs_assimp_node *node = model->meshes[index].first_place;
     blend *sums = rs_alloc(mesh->vertex_count, sizeof *sums, model->err);
     if (!sums) return false;
-    for (size_t i = 0; i < source->mNumBones; i++) add_bone(model, source->mBones[i], mesh, sums);
+    for (size_t i = 0; i < source->mNumBones; i++)
+        add_bone(model, node->source, source->mBones[i], mesh, sums);
     for (size_t i = 0; i < mesh->vertex_count; i++) {
         blend *sum = &sums[i];
-        if (sum->weight == 0) add_influence(sum, mesh, i, model->meshes[index].first_place, 1);
+        if (sum->weight == 0) add_influence(sum, mesh, i, &node->world, 1);
         store(mesh->positions, i, rs_dscale(sum->position, 1 / sum->weight));
         if (mesh->normals) store(mesh->normals, i, rs_dnormalize(sum->normal));
     }
