@@ -20,6 +20,7 @@
 #define PROGRAM_NAME "rastrum-assimp"
 
 enum {
+    LARGE_BYTES = 1 << 20,
     POLL_MS = 50,
     WAIT_FACTOR = 60 /* times the CPU limit, for a child that is stuck without using the CPU */
 };
@@ -153,9 +154,24 @@ __attribute__((constructor)) static void find_program(void) {
         program[0] = 0;
 }
 
+/* The host's environment; to be freed. Page faults in a new process would be a third of the time of
+ * a large import, so its allocator is told to keep freed memory and to use huge pages. */
+static char **make_environment(const rs_reader *reader) {
+    size_t count = 0;
+    while (environ && environ[count]) count++;
+    char **variables = rs_alloc(count + 2, sizeof *variables, reader->err);
+    if (!variables) return NULL;
+    char **next = variables;
+    if (reader->bytes.size >= LARGE_BYTES)
+        *next++ = "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=0x1000000:"
+                  "glibc.malloc.trim_threshold=0x10000000";
+    for (size_t i = 0; i < count; i++) next[i] = environ[i];
+    return variables;
+}
+
 /* Returns an errno value. The child has its own process group, so that the host alone decides what
  * Ctrl-C does. Its standard error is the socket until it has started. */
-static int spawn(rs_child *child, int socket) {
+static int spawn(rs_child *child, int socket, char *const *environment) {
     const char *path = child->reader->path, *slash = strrchr(path, '/');
     char *const arguments[] = {program, (char *)(slash ? slash + 1 : path), NULL};
     posix_spawnattr_t settings;
@@ -171,7 +187,7 @@ static int spawn(rs_child *child, int socket) {
             cause =
                 posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
         if (!cause)
-            cause = posix_spawn(&child->pid, program, &actions, &settings, arguments, environ);
+            cause = posix_spawn(&child->pid, program, &actions, &settings, arguments, environment);
         posix_spawn_file_actions_destroy(&actions);
     }
     posix_spawnattr_destroy(&settings);
@@ -200,8 +216,11 @@ bool rs_child_start(rs_child *child, const rs_reader *reader) {
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return cannot_start(child, strerror(errno));
     child->socket = ends[0];
-    const int cause = spawn(child, ends[1]);
+    char **environment = make_environment(reader);
+    const int cause = environment ? spawn(child, ends[1], environment) : 0;
     close(ends[1]);
+    if (!environment) return false;
+    free(environment);
     if (!cause) return await_start(child) && rs_child_send_file(child, &reader->bytes);
     child->pid = 0;
     return cannot_start(child, strerror(cause));
