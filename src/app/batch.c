@@ -27,9 +27,9 @@ enum {
 static const uint64_t MOST_BYTES_IN_WORK = (uint64_t)8 << 30;
 
 typedef struct batch {
-    workshop shop;
+    batch_context context;
     model_list models;
-    fate *fates;
+    task_state *states;
     atomic_size_t next;
     uint64_t image_bytes; /* that each model in work needs */
 
@@ -57,14 +57,14 @@ static uint64_t admit(batch *self, const model *item) {
 
 static void take_model(batch *self, size_t index) {
     const model *item = &self->models.items[index];
-    fate *course = &self->fates[index];
+    task_state *state = &self->states[index];
     const uint64_t bytes = admit(self, item);
-    fate_take_up(course);
-    const task_result result = task_run(&self->shop, item, course->signal);
-    if (result.end == TASK_HALTED) *self->shop.stop = true;
+    task_state_begin(state);
+    const task_result result = task_run(&self->context, item, state->signal);
+    if (result.end == TASK_HALTED) *self->context.stop = true;
     pthread_mutex_lock(&self->mutex);
     tally_add(&self->tally, item, &result);
-    fate_settle(course, (uint8_t)result.end);
+    task_state_finish(state, (uint8_t)result.end);
     self->bytes_in_work -= bytes;
     pthread_cond_signal(&self->finished);
     pthread_mutex_unlock(&self->mutex);
@@ -73,26 +73,26 @@ static void take_model(batch *self, size_t index) {
 
 static void *work(void *argument) {
     batch *self = argument;
-    for (size_t index; !*self->shop.stop && (index = self->next++) < self->models.count;)
-        if (self->fates[index].stage == FATE_WAITING) take_model(self, index);
+    for (size_t index; !*self->context.stop && (index = self->next++) < self->models.count;)
+        if (self->states[index].stage == STAGE_WAITING) take_model(self, index);
     return NULL;
 }
 
 /* Counts what a process that died had finished, and takes what it had in work one at a time. */
 static void take_over(batch *self) {
     for (size_t i = 0; i < self->models.count; i++)
-        if (self->fates[i].stage == FATE_SETTLED) self->tally.ends[self->fates[i].end]++;
-    for (size_t i = 0; i < self->models.count && !*self->shop.stop; i++)
-        if (self->fates[i].stage == FATE_SUSPECT || self->fates[i].stage == FATE_FATAL)
+        if (self->states[i].stage == STAGE_FINISHED) self->tally.ends[self->states[i].end]++;
+    for (size_t i = 0; i < self->models.count && !*self->context.stop; i++)
+        if (self->states[i].stage == STAGE_SUSPECT || self->states[i].stage == STAGE_FATAL)
             take_model(self, i);
 }
 
 static void plan_memory(batch *self) {
-    const recipe *making = &self->shop.recipe;
-    const uint32_t *size = self->shop.opts->size;
-    rs_view view = {.width = size[0] ? size[0] : making->views.width,
-                    .height = size[1] ? size[1] : making->views.height,
-                    .outputs = outputs_named(making->patterns)};
+    const batch_config *config = &self->context.config;
+    const uint32_t *size = self->context.opts->size;
+    rs_view view = {.width = size[0] ? size[0] : config->views.width,
+                    .height = size[1] ? size[1] : config->views.height,
+                    .outputs = outputs_named(config->patterns)};
     (void)rs_view_resolve(&view, NULL);
     self->image_bytes = TASK_IMAGE_BYTES + COPIES_OF_AN_IMAGE * shot_bytes(&view);
     const uint64_t quarter = rs_host_memory_bytes() / 4;
@@ -108,10 +108,10 @@ static void tune_allocator(void) {
 }
 
 static bool run_workers(batch *self) {
-    const uint32_t cores = rs_core_count(), jobs = self->shop.opts->jobs;
+    const uint32_t cores = rs_core_count(), jobs = self->context.opts->jobs;
     uint32_t workers = jobs ? jobs : cores + SPARE_WORKERS;
     if (workers > self->models.count) workers = (uint32_t)self->models.count;
-    self->shop.encoders = workers > 0 && workers < cores && !jobs ? cores / workers : 1;
+    self->context.encoders = workers > 0 && workers < cores && !jobs ? cores / workers : 1;
     plan_memory(self);
     json_object_seed(0); /* before threads race to */
     lost_pages_begin();
@@ -122,17 +122,17 @@ static bool run_workers(batch *self) {
 }
 
 static bool open_folder(batch *self) {
-    workshop *shop = &self->shop;
-    const char *typed = shop->opts->folder, *slash = typed[strlen(typed) - 1] == '/' ? "" : "/";
+    batch_context *context = &self->context;
+    const char *typed = context->opts->folder, *slash = typed[strlen(typed) - 1] == '/' ? "" : "/";
     errno = ENAMETOOLONG;
-    if (snprintf(shop->folder, PATH_MAX, "%s%s", typed, slash) > PATH_MAX / 2 ||
-        !make_folders_for(shop->folder))
+    if (snprintf(context->folder, PATH_MAX, "%s%s", typed, slash) > PATH_MAX / 2 ||
+        !make_folders_for(context->folder))
         return fail("cannot make the folder %s: %s", typed, strerror(errno));
-    shop->locks = locks_open(shop->folder);
+    context->locks = locks_open(context->folder);
     rs_error err;
-    return shop->locks >= 0 &&
-           (manifest_open(&shop->manifest, shop->folder, shop->locks, &self->models, &err) ||
-            fail("%s", err.message));
+    return context->locks >= 0 && (manifest_open(&context->manifest, context->folder,
+                                                 context->locks, &self->models, &err) ||
+                                   fail("%s", err.message));
 }
 
 static bool check_usage(const options *opts) {
@@ -140,28 +140,28 @@ static bool check_usage(const options *opts) {
         return fail("batch takes one folder or list, but was also given '%s'", opts->files[1]);
     if (!opts->folder || is_standard_output(opts->folder))
         return fail("batch needs a folder for its outputs: -o DIR");
-    return recipe_check_usage(opts);
+    return batch_config_check_usage(opts);
 }
 
-static bool run_in_child(void *argument, ledger *shared) {
+static bool run_in_child(void *argument, shared_state *shared) {
     batch *self = argument;
-    workshop *shop = &self->shop;
-    shop->stop = &shared->stop;
-    self->fates = shared->fates;
-    const bool ready = recipe_open(shop->opts, &shop->recipe) &&
-                       renderers_open(&shop->renderers, shop->opts) && open_folder(self);
+    batch_context *context = &self->context;
+    context->stop = &shared->stop;
+    self->states = shared->states;
+    const bool ready = batch_config_open(context->opts, &context->config) &&
+                       renderers_open(&context->renderers, context->opts) && open_folder(self);
     bool ok = ready && run_workers(self);
     rs_error err;
-    if (ready && !shared->stop && !manifest_tidy(&shop->manifest, &err))
+    if (ready && !shared->stop && !manifest_tidy(&context->manifest, &err))
         ok = fail("%s", err.message);
-    if (shop->locks >= 0) close(shop->locks);
-    renderers_close(&shop->renderers);
-    recipe_close(&shop->recipe);
+    if (context->locks >= 0) close(context->locks);
+    renderers_close(&context->renderers);
+    batch_config_close(&context->config);
     return ok;
 }
 
 static bool run(const options *opts) {
-    batch self = {.shop = {opts, .locks = -1},
+    batch self = {.context = {opts, .locks = -1},
                   .door = PTHREAD_MUTEX_INITIALIZER,
                   .mutex = PTHREAD_MUTEX_INITIALIZER,
                   .finished = PTHREAD_COND_INITIALIZER};

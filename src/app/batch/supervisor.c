@@ -11,7 +11,7 @@
 
 #include "app/text.h"
 
-static ledger *signalled;
+static shared_state *signalled;
 
 static void ask_to_stop(int number) {
     signalled->caught_signal = number;
@@ -28,14 +28,14 @@ static void catch_signal(int number) {
             NULL);
 }
 
-void fate_take_up(fate *self) {
-    if (self->stage == FATE_WAITING) self->stage = FATE_IN_WORK;
-    if (self->stage == FATE_SUSPECT) self->stage = FATE_ON_TRIAL;
+void task_state_begin(task_state *self) {
+    if (self->stage == STAGE_WAITING) self->stage = STAGE_RUNNING;
+    if (self->stage == STAGE_SUSPECT) self->stage = STAGE_RUNNING_ALONE;
 }
 
-void fate_settle(fate *self, uint8_t end) {
+void task_state_finish(task_state *self, uint8_t end) {
     self->end = end;
-    self->stage = FATE_SETTLED;
+    self->stage = STAGE_FINISHED;
 }
 
 /* SIGKILL is what the system sends when memory runs out. */
@@ -45,18 +45,18 @@ static bool is_crash(int number) {
 }
 
 /* Whether any model was in work. Each can be so only twice, which bounds the restarts. */
-static bool cast_blame(ledger *shared, size_t count, int number) {
+static bool cast_blame(shared_state *shared, size_t count, int number) {
     bool any = false;
-    for (fate *each = shared->fates; each < shared->fates + count; each++) {
-        if (each->stage != FATE_IN_WORK && each->stage != FATE_ON_TRIAL) continue;
-        if (each->stage == FATE_ON_TRIAL) each->signal = (uint8_t)number;
-        each->stage = each->signal ? FATE_FATAL : FATE_SUSPECT;
+    for (task_state *each = shared->states; each < shared->states + count; each++) {
+        if (each->stage != STAGE_RUNNING && each->stage != STAGE_RUNNING_ALONE) continue;
+        if (each->stage == STAGE_RUNNING_ALONE) each->signal = (uint8_t)number;
+        each->stage = each->signal ? STAGE_FATAL : STAGE_SUSPECT;
         any = true;
     }
     return any;
 }
 
-static bool run_children(ledger *shared, size_t count, bool (*work)(void *, ledger *),
+static bool run_children(shared_state *shared, size_t count, bool (*work)(void *, shared_state *),
                          void *context) {
     (void)signal(SIGCHLD, SIG_DFL); /* if it is ignored, a child leaves no status */
     for (const pid_t parent = getpid();;) {
@@ -79,10 +79,10 @@ static bool run_children(ledger *shared, size_t count, bool (*work)(void *, ledg
     }
 }
 
-bool supervise(size_t count, bool (*work)(void *context, ledger *shared), void *context) {
+bool supervise(size_t count, bool (*work)(void *context, shared_state *shared), void *context) {
     /* It is never unmapped, since a signal may come at any time. */
-    ledger *shared = mmap(NULL, sizeof *shared + count * sizeof *shared->fates,
-                          PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    shared_state *shared = mmap(NULL, sizeof *shared + count * sizeof *shared->states,
+                                PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED) return fail("there is no memory for the list of models");
     signalled = shared;
     catch_signal(SIGINT);

@@ -9,33 +9,33 @@
 #include <stddef.h>
 #include <stdint.h>
 
-typedef enum fate_stage {
-    FATE_WAITING,
-    FATE_IN_WORK,
-    FATE_SUSPECT,
-    FATE_ON_TRIAL,
-    FATE_FATAL,
-    FATE_SETTLED
-} fate_stage;
+typedef enum task_stage {
+    STAGE_WAITING,
+    STAGE_RUNNING,
+    STAGE_SUSPECT,
+    STAGE_RUNNING_ALONE,
+    STAGE_FATAL,
+    STAGE_FINISHED
+} task_stage;
 
-typedef struct fate {
+typedef struct task_state {
     atomic_uchar stage;
     uint8_t signal; /* that it killed a process with, or 0 */
-    uint8_t end;    /* a task_end, once it is settled */
-} fate;
+    uint8_t end;    /* a task_end, once it is finished */
+} task_state;
 
 /* In memory that the processes share. */
-typedef struct ledger {
+typedef struct shared_state {
     atomic_bool stop; /* set by SIGINT and SIGTERM too */
     atomic_int caught_signal;
-    fate fates[]; /* one for each model */
-} ledger;
+    task_state states[]; /* one for each model */
+} shared_state;
 
-void fate_take_up(fate *self);
-void fate_settle(fate *self, uint8_t end);
+void task_state_begin(task_state *self);
+void task_state_finish(task_state *self, uint8_t end);
 
 /* Returns what the last call of `work` does. If a signal stopped it, the program ends by that
  * signal. It forks, so no thread and no GPU may have been started. */
-bool supervise(size_t count, bool (*work)(void *context, ledger *shared), void *context);
+bool supervise(size_t count, bool (*work)(void *context, shared_state *shared), void *context);
 
 #endif

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "app/batch/locks.h"
-#include "app/batch/shelf.h"
+#include "app/batch/output_dir.h"
 #include "app/cameras.h"
 #include "app/instances.h"
 #include "app/lost_pages.h"
@@ -19,9 +19,9 @@
 enum { MOST_WARNINGS = 20, LOAD_ATTEMPTS = 4 };
 
 typedef struct task {
-    workshop *shop;
+    batch_context *context;
     int fatal_signal;
-    shelf shelf;
+    output_dir dir;
     setup job; /* owns the scene alone */
     uint64_t sources;
     rs_camera_list cameras;
@@ -46,7 +46,7 @@ static void keep_message(void *user, const char *message) {
 static bool goes_on(void *user, double fraction) {
     (void)fraction;
     task *self = user;
-    return !*self->shop->stop || fail_with(&self->result.err, RS_ERR_CANCELLED, "stopped");
+    return !*self->context->stop || fail_with(&self->result.err, RS_ERR_CANCELLED, "stopped");
 }
 
 static bool is_harmless(task *self) {
@@ -59,13 +59,13 @@ static bool is_harmless(task *self) {
 
 /* A lost page may be of any file that is being loaded, so all those are loaded again. */
 static bool load(task *self) {
-    const options *opts = self->shop->opts;
+    const options *opts = self->context->opts;
     const rs_load_options loading = {keep_warning, self, goes_on, opts->variant,
                                      .confine = opts->given[FLAG_CONFINE]};
     rs_error *err = &self->result.err;
     for (int attempt = 0; attempt < LOAD_ATTEMPTS; attempt++) {
         const unsigned lost = lost_pages_seen();
-        rs_scene *scene = rs_scene_load(self->shelf.item->path, &loading, err);
+        rs_scene *scene = rs_scene_load(self->dir.item->path, &loading, err);
         if (lost_pages_seen() == lost) {
             self->job.scene = scene;
             self->sources = scene ? sources_digest(scene) : 0;
@@ -78,17 +78,17 @@ static bool load(task *self) {
 }
 
 static bool stage(task *self) {
-    const workshop *shop = self->shop;
-    self->job.environment = shop->recipe.environment;
-    if (!setup_stage(shop->opts, &self->job)) return false;
-    self->job.view.outputs = outputs_named(shop->recipe.patterns);
-    return cameras_choose(shop->opts, &shop->recipe.views, &self->job.view, &self->cameras);
+    const batch_context *context = self->context;
+    self->job.environment = context->config.environment;
+    if (!setup_stage(context->opts, &self->job)) return false;
+    self->job.view.outputs = outputs_named(context->config.patterns);
+    return cameras_choose(context->opts, &context->config.views, &self->job.view, &self->cameras);
 }
 
 /* The renderer goes back before the images are encoded, which takes far longer on a GPU's host. */
 static bool draw(task *self, shots *images, uint32_t first, uint32_t count, renderer_slot **slot,
                  bool alone) {
-    renderer_pool *pool = &self->shop->renderers;
+    renderer_pool *pool = &self->context->renderers;
     rs_error *err = &self->result.err;
     *slot = renderers_borrow(pool, *slot, alone, err);
     if (!*slot) return false;
@@ -102,9 +102,9 @@ static bool draw(task *self, shots *images, uint32_t first, uint32_t count, rend
 
 /* A model is too large for the device only if it is so with the device to itself. */
 static bool shoot(task *self) {
-    const workshop *shop = self->shop;
+    const batch_context *context = self->context;
     rs_error *err = &self->result.err;
-    const shot_names names = {self->shelf.draft, .patterns = shop->recipe.patterns};
+    const shot_names names = {self->dir.draft, .patterns = context->config.patterns};
     shots images = {0};
     renderer_slot *slot = NULL;
     bool ok = true;
@@ -112,7 +112,7 @@ static bool shoot(task *self) {
         count = shots_that_fit(&self->job.view, self->cameras.count - first, TASK_IMAGE_BYTES);
         ok = (draw(self, &images, first, count, &slot, false) ||
               (err->status == RS_ERR_MEMORY && draw(self, &images, first, count, &slot, true))) &&
-             shots_save(&images, &names, shop->opts, shop->encoders, err);
+             shots_save(&images, &names, context->opts, context->encoders, err);
     }
     shots_free(&images);
     return ok;
@@ -120,20 +120,20 @@ static bool shoot(task *self) {
 
 static bool describe_shots(task *self) {
     char cameras[PATH_MAX + sizeof CAMERAS_FILE], instances[PATH_MAX + sizeof INSTANCES_FILE];
-    (void)snprintf(cameras, sizeof cameras, "%s" CAMERAS_FILE, self->shelf.draft);
-    (void)snprintf(instances, sizeof instances, "%s" INSTANCES_FILE, self->shelf.draft);
+    (void)snprintf(cameras, sizeof cameras, "%s" CAMERAS_FILE, self->dir.draft);
+    (void)snprintf(instances, sizeof instances, "%s" INSTANCES_FILE, self->dir.draft);
     rs_error *err = &self->result.err;
     return rs_camera_list_save(&self->cameras, cameras, err) &&
-           (!self->shop->recipe.patterns[OUTPUT_IDS] ||
+           (!self->context->config.patterns[OUTPUT_IDS] ||
             instances_save(self->job.scene, instances, err));
 }
 
 /* Takes over `details`. NULL if memory is exhausted. */
 static char *make_line(const task *self, const char *status, json_t *details) {
-    const model *item = self->shelf.item;
+    const model *item = self->dir.item;
     json_t *line = json_pack("{si ss so ss so}", "version", MANIFEST_VERSION, "name", item->name,
                              "file", name_to_json(item->path), "status", status, "settings",
-                             name_to_json(self->shelf.settings));
+                             name_to_json(self->dir.settings));
     json_t *warnings = self->result.warnings;
     const bool whole =
         json_object_update(line, details) == 0 &&
@@ -149,7 +149,7 @@ static char *success_line(const task *self) {
     const json_int_t triangles = (json_int_t)rs_scene_describe(self->job.scene).triangles;
     const double *center = self->job.center;
     return make_line(self, "ok",
-                     self->shop->opts->given[FLAG_NORMALIZE]
+                     self->context->opts->given[FLAG_NORMALIZE]
                          ? json_pack("{sI sI s[fff] sf}", "views", views, "triangles", triangles,
                                      "center", center[0], center[1], center[2], "scale",
                                      self->job.scale)
@@ -167,9 +167,9 @@ static char *render(task *self) {
     rs_error *err = &self->result.err;
     const bool staged = is_harmless(self) && load(self) && stage(self);
     char *line = NULL;
-    if (staged && shelf_start_draft(&self->shelf, err) && shoot(self) && describe_shots(self)) {
+    if (staged && output_dir_start_draft(&self->dir, err) && shoot(self) && describe_shots(self)) {
         line = success_line(self);
-        if (line && shelf_publish(&self->shelf, self->job.scene, self->sources, line, err))
+        if (line && output_dir_publish(&self->dir, self->job.scene, self->sources, line, err))
             return line;
         if (!line) describe_failure(err, RS_ERR_MEMORY, "out of memory");
     }
@@ -185,35 +185,35 @@ static char *render(task *self) {
 
 static void run_locked(task *self) {
     task_result *result = &self->result;
-    manifest *record = &self->shop->manifest;
+    manifest *record = &self->context->manifest;
     char *line;
-    shelf_sweep(&self->shelf);
-    const shelf_state state = shelf_inspect(&self->shelf, &line);
-    if (state == SHELF_BLOCKED) return; /* the line that is there is true of what is there */
-    result->end = state == SHELF_DONE ? TASK_WAS_DONE : TASK_RENDERED;
-    if (state != SHELF_DONE) {
+    output_dir_sweep(&self->dir);
+    const output_dir_state state = output_dir_inspect(&self->dir, &line);
+    if (state == OUTPUT_DIR_BLOCKED) return; /* the line that is there is true of what is there */
+    result->end = state == OUTPUT_DIR_DONE ? TASK_WAS_DONE : TASK_RENDERED;
+    if (state != OUTPUT_DIR_DONE) {
         line = render(self);
-        shelf_sweep(&self->shelf);
+        output_dir_sweep(&self->dir);
     }
-    if (result->end == TASK_FAILED) line = failure_line(self, state == SHELF_STALE);
+    if (result->end == TASK_FAILED) line = failure_line(self, state == OUTPUT_DIR_STALE);
     if (line &&
-        !manifest_add(record, self->shelf.item, line, result->end != TASK_RENDERED, &result->err))
+        !manifest_add(record, self->dir.item, line, result->end != TASK_RENDERED, &result->err))
         result->end = TASK_HALTED;
     free(line);
 }
 
-task_result task_run(workshop *shop, const model *item, int fatal_signal) {
-    task self = {shop, fatal_signal, .result = {TASK_FAILED, .warnings = json_array()}};
+task_result task_run(batch_context *context, const model *item, int fatal_signal) {
+    task self = {context, fatal_signal, .result = {TASK_FAILED, .warnings = json_array()}};
     say_to(keep_message, &self);
-    if (shelf_locate(&self.shelf, shop->folder, item, shop->recipe.settings)) {
-        if (lock_take(shop->locks, self.shelf.key, shop->stop))
+    if (output_dir_locate(&self.dir, context->folder, item, context->config.settings)) {
+        if (lock_take(context->locks, self.dir.key, context->stop))
             run_locked(&self);
         else
             self.result.end = TASK_CANCELLED;
-        lock_release(shop->locks, self.shelf.key);
+        lock_release(context->locks, self.dir.key);
     }
     say_to(NULL, NULL);
-    cameras_release(&self.cameras, &shop->recipe.views);
+    cameras_release(&self.cameras, &context->config.views);
     rs_scene_destroy(self.job.scene);
     return self.result;
 }

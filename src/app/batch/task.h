@@ -5,23 +5,23 @@
 #include <jansson.h>
 #include <stdatomic.h>
 
+#include "app/batch/config.h"
 #include "app/batch/manifest.h"
-#include "app/batch/recipe.h"
 #include "app/batch/renderers.h"
 
 enum { TASK_IMAGE_BYTES = 32 << 20 }; /* held at once, unless one view takes more */
 
 /* What all tasks share. */
-typedef struct workshop {
+typedef struct batch_context {
     const options *opts;
-    recipe recipe;
+    batch_config config;
     char folder[PATH_MAX]; /* ends in a slash */
     int locks;
     manifest manifest;
     renderer_pool renderers;
     uint32_t encoders; /* threads that each task may save on */
     atomic_bool *stop;
-} workshop;
+} batch_context;
 
 typedef enum task_end {
     TASK_RENDERED,
@@ -40,6 +40,6 @@ typedef struct task_result {
 
 /* Prints nothing. Several threads may call it, for different models. A `fatal_signal` other than 0
  * is how the model killed an earlier process, and fails it unread. */
-task_result task_run(workshop *shop, const model *item, int fatal_signal);
+task_result task_run(batch_context *context, const model *item, int fatal_signal);
 
 #endif

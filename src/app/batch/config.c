@@ -1,4 +1,4 @@
-#include "app/batch/recipe.h"
+#include "app/batch/config.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -13,7 +13,7 @@
 #include "app/text.h"
 
 /* Such as "depth" or "depth.png". */
-static bool choose_output(const char *word, recipe *self) {
+static bool choose_output(const char *word, batch_config *self) {
     const size_t length = strcspn(word, ".");
     uint32_t format;
     for (int i = 0; i < OUTPUT_COUNT; i++) {
@@ -33,7 +33,7 @@ static bool choose_output(const char *word, recipe *self) {
         word);
 }
 
-static bool choose_outputs(const options *opts, recipe *self) {
+static bool choose_outputs(const options *opts, batch_config *self) {
     for (const char *rest = opts->outputs ? opts->outputs : "color";; rest++) {
         char word[32];
         rest += strspn(rest, " ");
@@ -45,8 +45,8 @@ static bool choose_outputs(const options *opts, recipe *self) {
     }
 }
 
-bool recipe_check_usage(const options *opts) {
-    return choose_outputs(opts, &(recipe){0}) && settings_check(opts);
+bool batch_config_check_usage(const options *opts) {
+    return choose_outputs(opts, &(batch_config){0}) && settings_check(opts);
 }
 
 /* A file counts by what it holds, wherever it is. */
@@ -63,7 +63,7 @@ static bool print_digest(const char *path, FILE *text) {
     return whole;
 }
 
-static bool print_settings(const options *opts, const recipe *self, FILE *text) {
+static bool print_settings(const options *opts, const batch_config *self, FILE *text) {
     const char *before = "outputs=";
     for (int i = 0; i < OUTPUT_COUNT; i++) {
         if (!self->patterns[i]) continue;
@@ -86,8 +86,8 @@ static bool print_settings(const options *opts, const recipe *self, FILE *text) 
     return true;
 }
 
-bool recipe_open(const options *opts, recipe *self) {
-    *self = (recipe){0};
+bool batch_config_open(const options *opts, batch_config *self) {
+    *self = (batch_config){0};
     if (!choose_outputs(opts, self) || !cameras_read(opts, &self->views) ||
         !load_environment(opts, &self->environment))
         return false;
@@ -98,9 +98,9 @@ bool recipe_open(const options *opts, recipe *self) {
     return ((fclose(text) == 0 && whole) || fail("out of memory")) && printed;
 }
 
-void recipe_close(recipe *self) {
+void batch_config_close(batch_config *self) {
     rs_camera_list_free(&self->views);
     rs_environment_destroy(self->environment);
     free(self->settings);
-    *self = (recipe){0};
+    *self = (batch_config){0};
 }

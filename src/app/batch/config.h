@@ -1,20 +1,20 @@
 /* What a batch makes of each model. */
-#ifndef RASTRUM_APP_BATCH_RECIPE_H
-#define RASTRUM_APP_BATCH_RECIPE_H
+#ifndef RASTRUM_APP_BATCH_CONFIG_H
+#define RASTRUM_APP_BATCH_CONFIG_H
 
 #include "app/options.h"
 
-typedef struct recipe {
+typedef struct batch_config {
     const char *patterns[OUTPUT_COUNT]; /* of the files in a model's folder; NULL if not wanted */
     char pattern_text[OUTPUT_COUNT][32];
     rs_camera_list views; /* of --views */
     rs_environment *environment;
     char *settings; /* the flags that decide the outputs, in a fixed order */
-} recipe;
+} batch_config;
 
-/* Both report a failure. Call recipe_close after recipe_open either way. */
-bool recipe_check_usage(const options *opts);
-bool recipe_open(const options *opts, recipe *self);
-void recipe_close(recipe *self);
+/* Both report a failure. Call batch_config_close after batch_config_open either way. */
+bool batch_config_check_usage(const options *opts);
+bool batch_config_open(const options *opts, batch_config *self);
+void batch_config_close(batch_config *self);
 
 #endif

@@ -1,6 +1,6 @@
 /* A stamp is a series of strings, each ended by a NUL: a digest of the settings, the sources and
  * the outputs; the manifest's line; the model's path; and the paths of the sources. */
-#include "app/batch/shelf.h"
+#include "app/batch/output_dir.h"
 
 #include <ctype.h>
 #include <dirent.h>
@@ -19,8 +19,9 @@
 
 enum { ROOM_FOR_A_FILE = 64 }; /* the name of any in the folder */
 
-bool shelf_locate(shelf *self, const char *folder, const model *item, const char *settings) {
-    *self = (shelf){item, settings, .key = digest_of(item->name)};
+bool output_dir_locate(output_dir *self, const char *folder, const model *item,
+                       const char *settings) {
+    *self = (output_dir){item, settings, .key = digest_of(item->name)};
     (void)snprintf(self->draft, PATH_MAX, "%s.draft-%016" PRIx64 "/", folder, self->key);
     (void)snprintf(self->retired, PATH_MAX, "%s.retired-%016" PRIx64 "/", folder, self->key);
     return snprintf(self->path, PATH_MAX, "%s%s/", folder, item->name) <
@@ -87,7 +88,7 @@ uint64_t sources_digest(const rs_scene *scene) {
     return digest;
 }
 
-static uint64_t seal(const shelf *self, uint64_t sources, uint64_t outputs, const char *line) {
+static uint64_t seal(const output_dir *self, uint64_t sources, uint64_t outputs, const char *line) {
     const uint64_t made_from = digest_number(digest_of(self->settings), sources);
     return digest_number(digest_number(made_from, outputs), digest_of(line));
 }
@@ -104,7 +105,7 @@ static bool read_string(FILE *stream, char **text) {
     return getdelim(text, &capacity, '\0', stream) > 0;
 }
 
-static bool read_stamp(const shelf *self, stamp *found) {
+static bool read_stamp(const output_dir *self, stamp *found) {
     char path[PATH_MAX], *source = NULL;
     FILE *stream = fopen(join(path, self->path, STAMP_FILE), "re");
     if (!stream) return false;
@@ -118,32 +119,32 @@ static bool read_stamp(const shelf *self, stamp *found) {
     return whole;
 }
 
-static shelf_state judge(const shelf *self, const contents *held, const stamp *found) {
+static output_dir_state judge(const output_dir *self, const contents *held, const stamp *found) {
     const bool same_model = found && same_file(found->model_path, self->item->path);
     if (same_model &&
         strtoull(found->seal, NULL, 16) == seal(self, found->sources, held->digest, found->line))
-        return SHELF_DONE;
+        return OUTPUT_DIR_DONE;
     if (found && !same_model && access(found->model_path, F_OK) == 0)
         say("%s has the outputs of %s; use another folder, or a --root above both", self->path,
             found->model_path);
     else if (*held->stranger)
         say("cannot replace %s, which also holds %s", self->path, held->stranger);
     else
-        return SHELF_STALE;
-    return SHELF_BLOCKED;
+        return OUTPUT_DIR_STALE;
+    return OUTPUT_DIR_BLOCKED;
 }
 
-shelf_state shelf_inspect(const shelf *self, char **line) {
+output_dir_state output_dir_inspect(const output_dir *self, char **line) {
     *line = NULL;
     const contents held = survey(self->path);
-    if (held.cause == ENOENT) return SHELF_EMPTY;
+    if (held.cause == ENOENT) return OUTPUT_DIR_EMPTY;
     if (held.cause) {
         say("cannot write %s: %s", self->path, strerror(held.cause));
-        return SHELF_BLOCKED;
+        return OUTPUT_DIR_BLOCKED;
     }
     stamp found = {0};
-    const shelf_state state = judge(self, &held, read_stamp(self, &found) ? &found : NULL);
-    if (state == SHELF_DONE)
+    const output_dir_state state = judge(self, &held, read_stamp(self, &found) ? &found : NULL);
+    if (state == OUTPUT_DIR_DONE)
         *line = found.line;
     else
         free(found.line);
@@ -161,7 +162,7 @@ static void remove_folder(const char *path) {
     (void)rmdir(path);
 }
 
-void shelf_sweep(const shelf *self) {
+void output_dir_sweep(const output_dir *self) {
     remove_folder(self->draft);
     remove_folder(self->retired);
 }
@@ -171,11 +172,11 @@ static bool cannot_write(const char *path, rs_error *err) {
                      path, strerror(errno));
 }
 
-bool shelf_start_draft(const shelf *self, rs_error *err) {
+bool output_dir_start_draft(const output_dir *self, rs_error *err) {
     return mkdir(self->draft, ACCESSPERMS) == 0 || cannot_write(self->draft, err);
 }
 
-static bool write_stamp(const shelf *self, const rs_scene *scene, uint64_t sources,
+static bool write_stamp(const output_dir *self, const rs_scene *scene, uint64_t sources,
                         const char *line, rs_error *err) {
     char path[PATH_MAX];
     const uint64_t sealed = seal(self, sources, survey(self->draft).digest, line);
@@ -189,8 +190,8 @@ static bool write_stamp(const shelf *self, const rs_scene *scene, uint64_t sourc
     return (fclose(stream) == 0 && written) || cannot_write(path, err);
 }
 
-bool shelf_publish(const shelf *self, const rs_scene *scene, uint64_t sources, const char *line,
-                   rs_error *err) {
+bool output_dir_publish(const output_dir *self, const rs_scene *scene, uint64_t sources,
+                        const char *line, rs_error *err) {
     char bare[PATH_MAX];
     (void)snprintf(bare, sizeof bare, "%.*s", (int)strlen(self->path) - 1, self->path);
     return write_stamp(self, scene, sources, line, err) &&
