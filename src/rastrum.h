@@ -73,7 +73,10 @@ typedef struct rs_load_options {
     /* For files from strangers: a reference that is absolute, or that leaves the folder of the file
      * named in the call, fails the load. */
     bool confine;
-    uint64_t reserved[11];
+    /* Folders in and below which a model may open files, besides its own folder. */
+    const char *const *allow;
+    size_t allow_count;
+    uint64_t reserved[9];
 } rs_load_options;
 
 /* Reads a model or a scene file (.json), as its extension says in any letter case. A model is glTF
@@ -450,6 +453,27 @@ RS_API const char *rs_scene_variant(const rs_scene *scene, uint32_t index);
 
 /* The files that were read for the scene, buffers and textures too; NULL past the last. */
 RS_API const char *rs_scene_file(const rs_scene *scene, uint32_t index);
+
+typedef enum rs_reference_state {
+    RS_REFERENCE_READ,
+    RS_REFERENCE_MISSING,  /* looked for and not there; each place that was tried is listed */
+    RS_REFERENCE_UNUSABLE, /* there, but unreadable, a Git LFS pointer or a damaged image, say */
+    RS_REFERENCE_REFUSED,  /* outside the folders that the model may open */
+    RS_REFERENCE_UNUSED    /* named but not needed, as an MTL's map_Ks is; it may not exist */
+} rs_reference_state;
+
+typedef struct rs_reference_info {
+    const char *path; /* lives as long as the scene; may be relative to the working directory */
+    rs_reference_state state;
+    bool opened; /* if so, the rest is as of the open, before any byte was read; else zero */
+    uint64_t size;
+    int64_t modified_ns; /* since 1970 */
+    uint64_t device, inode;
+    uint64_t reserved[4];
+} rs_reference_info;
+
+/* Each path that the load depended on or that its files name, once; false past the last. */
+RS_API bool rs_scene_reference(const rs_scene *scene, uint32_t index, rs_reference_info *info);
 
 /* The camera and settings that a scene file asks for, with zero for all that it leaves open. */
 RS_API rs_view rs_scene_view(const rs_scene *scene);

@@ -32,7 +32,8 @@ def _struct(name: str, declaration: str) -> Any:  # noqa: ANN401
 rs_error = _struct("rs_error", "u32 status; char message[1020]")
 rs_load_options = _struct(
     "rs_load_options",
-    "ptr on_warning user on_progress; text variant; bool confine; u64 reserved[11]",
+    "ptr on_warning user on_progress; text variant; bool confine; ptr allow; u64 allow_count;"
+    "u64 reserved[9]",
 )
 rs_image_desc = _struct("rs_image_desc", "u32 width height; ptr rgba; bool linear; u64 reserved[5]")
 rs_texture = _struct(

@@ -95,6 +95,8 @@ static const flag flags[FLAG_COUNT] = {
                        "the files' upward axis; z is turned to y (y)"},
     [FLAG_VARIANT] = {GROUP_LOADING, "variant", "NAME", &text_type, AT(variant),
                       "a material variant of the files"},
+    [FLAG_ALLOW] = {GROUP_LOADING, "allow", "DIR", &text_type, AT(allow),
+                    "models may open files here too; repeatable"},
     [FLAG_CONFINE] = {GROUP_LOADING, "confine",
                       .help = "refuse references outside a file's folder"},
 
@@ -226,6 +228,12 @@ static bool set_flag(options *opts, flag_id id, const char *text) {
     if (strncmp(text, "--", 2) == 0)
         return fail("--%s needs a value before %s: %s", entry->name, text, entry->value);
     void *field = (char *)opts + entry->offset;
+    if (id == FLAG_ALLOW) {
+        if (opts->allow_count == MAX_ALLOWED_FOLDERS)
+            return fail("--allow is given more than %d times; name a folder that holds the others",
+                        MAX_ALLOWED_FOLDERS);
+        field = (void *)&opts->allow[opts->allow_count++];
+    }
     if (entry->type ? entry->type->parse(text, field) : parse_choice(text, entry->value, field))
         return true;
     return fail("--%s cannot be '%s'; use %s", entry->name, text,
@@ -277,6 +285,13 @@ bool options_parse(int argc, char **argv, unsigned groups, options *opts) {
     }
     while (optind < argc) files[opts->file_count++] = argv[optind++]; /* those after "--" */
     return opts->help || check_conflicts(opts);
+}
+
+rs_load_options options_for_loading(const options *opts) {
+    return (rs_load_options){.variant = opts->variant,
+                             .confine = opts->given[FLAG_CONFINE],
+                             .allow = opts->allow,
+                             .allow_count = opts->allow_count};
 }
 
 const char *options_flag_name(flag_id id) {

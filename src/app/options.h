@@ -43,6 +43,7 @@ typedef enum flag_id {
     FLAG_INSTANCES,
     FLAG_MODEL_UP,
     FLAG_VARIANT,
+    FLAG_ALLOW,
     FLAG_CONFINE,
     FLAG_ANIMATION,
     FLAG_TIME,
@@ -102,6 +103,8 @@ typedef enum flag_group {
 
 typedef enum up_axis { UP_AXIS_Y, UP_AXIS_Z } up_axis;
 
+enum { MAX_ALLOWED_FOLDERS = 256 };
+
 typedef struct options {
     const char *const *files;
     size_t file_count;
@@ -115,6 +118,8 @@ typedef struct options {
     double seconds, interval, fps, time, depth_scale;
     uint32_t model_up; /* an up_axis */
     const char *variant, *animation_name, *camera_name;
+    const char *allow[MAX_ALLOWED_FOLDERS]; /* every --allow, where `typed` has the last */
+    size_t allow_count;
     rs_camera camera;
     double azimuth, elevation, exposure, point_size, line_width;
     environment_value environment;
@@ -132,6 +137,9 @@ typedef struct options {
 /* Parses the arguments of the command argv[0], which takes the flags of `groups`. Reports wrong
  * usage. It reorders `argv`, and `opts` points into it. */
 bool options_parse(int argc, char **argv, unsigned groups, options *opts);
+
+/* What the loading flags ask of the library. It points into `opts`. */
+rs_load_options options_for_loading(const options *opts);
 
 bool options_in_groups(flag_id id, unsigned groups);
 const char *options_flag_name(flag_id id);

@@ -27,8 +27,7 @@ bool load_environment(const options *opts, rs_environment **environment) {
 }
 
 static rs_scene *load_as_asked(const options *opts, const new_renderer *beside) {
-    const rs_load_options loading = {.variant = opts->variant,
-                                     .confine = opts->given[FLAG_CONFINE]};
+    const rs_load_options loading = options_for_loading(opts);
     rs_error err;
     rs_scene *scene = load_upright(opts->files, opts->file_count, (up_axis)opts->model_up, &loading,
                                    beside, &err);

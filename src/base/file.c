@@ -45,11 +45,11 @@ static bool copy(int descriptor, const char *path, size_t size, rs_bytes *file, 
     return false;
 }
 
-static bool map_descriptor(int descriptor, const char *path, rs_bytes *file, rs_error *err) {
-    struct stat status;
-    if (fstat(descriptor, &status) != 0) return cannot_read(path, err);
-    if (!check_regular(&status, path, err)) return false;
-    const size_t size = (size_t)status.st_size;
+static bool map_descriptor(int descriptor, const char *path, rs_bytes *file, struct stat *status,
+                           rs_error *err) {
+    if (fstat(descriptor, status) != 0) return cannot_read(path, err);
+    if (!check_regular(status, path, err)) return false;
+    const size_t size = (size_t)status->st_size;
     if (size && size <= MAX_COPIED_BYTES) return copy(descriptor, path, size, file, err);
     const void *data = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : "";
     if (data == MAP_FAILED) return cannot_read(path, err);
@@ -58,6 +58,11 @@ static bool map_descriptor(int descriptor, const char *path, rs_bytes *file, rs_
 }
 
 bool rs_file_map(const char *path, rs_bytes *file, rs_error *err) {
+    return rs_file_map_with_status(path, file, &(struct stat){0}, err);
+}
+
+bool rs_file_map_with_status(const char *path, rs_bytes *file, struct stat *opened, rs_error *err) {
+    *opened = (struct stat){0};
     *file = (rs_bytes){0};
     /* Merely opening a device can set it going. */
     struct stat status;
@@ -66,7 +71,7 @@ bool rs_file_map(const char *path, rs_bytes *file, rs_error *err) {
     /* Without O_NONBLOCK, a pipe that has since taken the file's place would wait for a writer. */
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0) return cannot_read(path, err);
-    const bool ok = map_descriptor(descriptor, path, file, err);
+    const bool ok = map_descriptor(descriptor, path, file, opened, err);
     close(descriptor);
     return ok;
 }

@@ -2,7 +2,6 @@
 #include "io/load.h"
 
 #include <ctype.h>
-#include <jansson.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -14,6 +13,7 @@
 #include "io/fence.h"
 #include "io/image/hdr_read.h"
 #include "io/reader.h"
+#include "io/references.h"
 #include "io/stand_in.h"
 #include "io/text.h"
 
@@ -60,19 +60,8 @@ rs_bytes rs_skip_byte_order_mark(rs_bytes text) {
     return marked ? (rs_bytes){text.data + 3, text.size - 3} : text;
 }
 
-/* Lists a file for rs_scene_file, under the first of the spellings that lead to it. */
-static bool list_file(const rs_reader *reader, const char *path, rs_error *err) {
-    char real[PATH_MAX];
-    const char *key = realpath(path, real) ? real : path;
-    if (json_object_get(reader->known_files, key)) return true;
-    if (json_object_set_new_nocheck(reader->known_files, key, json_true()) != 0)
-        return rs_fail(err, RS_ERR_MEMORY, "out of memory for the list of files");
-    const char *kept = rs_scene_keep_string(reader->scene, path, err);
-    return kept && RS_LIST_PUSH(&reader->scene->files, kept, err);
-}
-
-static bool map_genuine_file(const char *path, rs_bytes *file, rs_error *err) {
-    if (!rs_file_map(path, file, err)) return false;
+static bool map_genuine_file(const char *path, rs_bytes *file, struct stat *status, rs_error *err) {
+    if (!rs_file_map_with_status(path, file, status, err)) return false;
     const char *stand_in = rs_describe_stand_in(*file);
     if (!stand_in) return true;
     rs_file_unmap(file);
@@ -80,7 +69,14 @@ static bool map_genuine_file(const char *path, rs_bytes *file, rs_error *err) {
 }
 
 static bool open_file(const rs_reader *reader, const char *path, rs_bytes *file, rs_error *err) {
-    if (map_genuine_file(path, file, err) && list_file(reader, path, err)) return true;
+    struct stat status;
+    const bool ok = map_genuine_file(path, file, &status, err);
+    const rs_reference_state state = ok               ? RS_REFERENCE_READ
+                                     : status.st_mode ? RS_REFERENCE_UNUSABLE
+                                                      : RS_REFERENCE_MISSING;
+    if (rs_references_add(reader->references, path, state, status.st_mode ? &status : NULL, err) &&
+        ok)
+        return true;
     rs_file_unmap(file);
     return false;
 }
@@ -233,19 +229,21 @@ bool rs_scene_fill(rs_scene *scene, const char *const *paths, size_t count,
                    const rs_load_options *options, rs_error *err) {
     static const rs_load_options default_options = {0};
     rs_error unread;
+    rs_references references;
     rs_reader reader = {.scene = scene,
                         .options = options ? options : &default_options,
-                        .known_files = json_object(),
+                        .references = &references,
                         .err = err ? err : &unread};
     rs_fence fence = {0};
     if (reader.options->confine) reader.fence = &fence;
     rs_meter meter;
     reader.progress = rs_progress_begin(&meter, reader.options->on_progress, reader.options->user);
     rs_team team = {0}, *outer = rs_parallel_use(&team);
-    const bool ok = read_files(&reader, paths, count);
+    const bool ok =
+        rs_references_create(&references, scene, reader.err) && read_files(&reader, paths, count);
     (void)rs_parallel_use(outer);
     rs_team_dismiss(&team);
-    json_decref(reader.known_files);
+    rs_references_destroy(&references);
     return ok;
 }
 
@@ -263,7 +261,7 @@ rs_scene *rs_scene_load(const char *path, const rs_load_options *options, rs_err
 
 rs_environment *rs_environment_load(const char *path, rs_error *err) {
     rs_bytes file;
-    if (!rs_given(path, err) || !map_genuine_file(path, &file, err)) return NULL;
+    if (!rs_given(path, err) || !map_genuine_file(path, &file, &(struct stat){0}, err)) return NULL;
     rs_environment *environment = rs_read_hdr(file, path, err);
     rs_file_unmap(&file);
     return environment;

@@ -8,8 +8,8 @@
 typedef struct rs_reader {
     rs_scene *scene; /* appended to, and discarded after a failure, so nothing is undone */
     const rs_load_options *options; /* never NULL */
-    struct json_t *known_files;     /* the real paths of the scene's files, as keys */
-    struct rs_fence *fence;         /* NULL unless references are confined */
+    struct rs_references *references;
+    struct rs_fence *fence; /* NULL unless references are confined */
     const char *path;
     rs_bytes bytes; /* the whole file */
     rs_error *err;  /* never NULL; the path is put before a reader's message */

@@ -27,6 +27,7 @@ void rs_scene_destroy(rs_scene *scene) {
     free(scene->instances.items);
     free(scene->lights.items);
     free(scene->cameras.items);
+    free(scene->references.items);
     free(scene->files.items);
     free((void *)scene->variants.items);
     free(scene->strings.items);
@@ -150,6 +151,12 @@ bool rs_scene_add_light(rs_scene *scene, const rs_light_desc *desc, rs_error *er
 
 const char *rs_scene_file(const rs_scene *scene, uint32_t index) {
     return index < scene->files.count ? scene->files.items[index] : NULL;
+}
+
+bool rs_scene_reference(const rs_scene *scene, uint32_t index, rs_reference_info *info) {
+    if (index >= scene->references.count) return false;
+    *info = scene->references.items[index];
+    return true;
 }
 
 rs_view rs_scene_view(const rs_scene *scene) {

@@ -51,6 +51,7 @@ struct rs_scene {
     RS_LIST(rs_instance_data) instances;
     RS_LIST(rs_light_desc) lights;
     RS_LIST(rs_camera_data) cameras;
+    RS_LIST(rs_reference_info) references;
     RS_LIST(const char *) files;    /* that were read */
     RS_LIST(const char *) variants; /* of materials, that the files offer */
     RS_LIST(char *) strings;

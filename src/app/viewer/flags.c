@@ -65,6 +65,8 @@ static void print_given(const options *opts) {
     static const char *const tonemaps[] = {"neutral", "aces", "none"};
     static const char *const culls[] = {"auto", "back", "none"};
     if (opts->variant) print_word(" --variant ", opts->variant);
+    for (size_t i = 0; i < opts->allow_count; i++) print_word(" --allow ", opts->allow[i]);
+    if (opts->given[FLAG_CONFINE]) printf(" --confine");
     if (opts->given[FLAG_POINT_SIZE]) print_number(" --point-size ", opts->point_size);
     if (opts->given[FLAG_LINE_WIDTH]) print_number(" --line-width ", opts->line_width);
     if (opts->given[FLAG_TONEMAP]) printf(" --tonemap %s", tonemaps[opts->tonemap]);

@@ -15,10 +15,10 @@ static bool note_progress(void *user, double fraction) {
 }
 
 static bool load(loader *self, model *item) {
-    const rs_load_options loading = {.on_progress = note_progress,
-                                     .user = self,
-                                     .variant = item->variant,
-                                     .confine = self->confine};
+    rs_load_options loading = self->options;
+    loading.on_progress = note_progress;
+    loading.user = self;
+    loading.variant = item->variant;
     item->load_began = watch_clock();
     item->scene =
         load_upright((const char *const *)item->paths.items, item->paths.count, item->up, &loading,

@@ -9,7 +9,7 @@
 
 typedef struct loader {
     rs_renderer_desc device;
-    bool confine;
+    rs_load_options options;
     model *loading, *next; /* `next` waits for a cancelled load to end */
     pthread_t thread;
     atomic_int percent; /* 100 while uploading */

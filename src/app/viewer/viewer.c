@@ -76,7 +76,7 @@ static void serve(viewer *self) {
 static bool start(viewer *self, const options *opts) {
     const bool sized = opts->given[FLAG_SIZE], counted = opts->given[FLAG_FRAMES];
     *self = (viewer){.opts = *opts,
-                     .loader.confine = opts->given[FLAG_CONFINE],
+                     .loader.options = options_for_loading(opts),
                      .loader.device = {.backend = (rs_backend)opts->backend,
                                        .device = opts->device,
                                        .threads = opts->threads},
