@@ -33,7 +33,9 @@ static json_t *saved_json(const char *name) {
 static double number_at(const json_t *value, const char *path) {
     for (size_t length; *path; path += length + (path[length] == '.')) {
         length = strcspn(path, ".");
-        value = json_object_getn(value, path, length);
+        char key[64];
+        (void)snprintf(key, sizeof key, "%.*s", (int)length, path);
+        value = json_object_get(value, key);
     }
     assert_true(json_is_number(value));
     return json_number_value(value);
