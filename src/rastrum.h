@@ -73,7 +73,8 @@ typedef struct rs_load_options {
     /* For files from strangers: a reference that is absolute, or that leaves the folder of the file
      * named in the call, fails the load. */
     bool confine;
-    /* Folders in and below which a model may open files, besides its own folder. */
+    /* A model opens files only in and below its own folder and these, and images also in such
+     * folders as ../textures. They must exist, and do not widen `confine`. */
     const char *const *allow;
     size_t allow_count;
     uint64_t reserved[9];
@@ -465,7 +466,7 @@ typedef enum rs_reference_state {
 typedef struct rs_reference_info {
     const char *path; /* lives as long as the scene; may be relative to the working directory */
     rs_reference_state state;
-    bool opened; /* if so, the rest is as of the open, before any byte was read; else zero */
+    bool opened; /* or found unreadable. The rest is from before any byte was read; else zero */
     uint64_t size;
     int64_t modified_ns; /* since 1970 */
     uint64_t device, inode;

@@ -1,6 +1,5 @@
-/* What the program adds to a load: the progress bar, and surviving a file that shrinks. */
+/* What the program adds to a load: the progress bar, and how it prints names. */
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +7,7 @@
 #include <unistd.h>
 
 #include "app/loading.h"
+#include "app/text.h"
 #include "support/test.h"
 
 #define TRIANGLE "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
@@ -72,47 +72,32 @@ static void a_pipe_gets_no_bar(void **state) {
     assert_null(strchr(text, '\r'));
 }
 
-static bool shorten_once_begun(void *path, double fraction) {
-    return fraction == 0 || truncate(path, 0) == 0;
-}
-
-static const char *write_large_obj(size_t megabytes) {
-    const char *path = scratch_path("large.obj");
-    FILE *file = fopen(path, "w");
-    assert_non_null(file);
-    for (size_t i = 0; i < 1000 * megabytes; i++)
-        assert_int_equal(fprintf(file, "#%998s\n", ""), 1000);
-    assert_true(fputs(TRIANGLE, file) >= 0 && fclose(file) == 0);
-    return path;
-}
-
-static void a_mapped_file_that_shrinks_is_an_error(void **state) {
+static void names_cannot_steer_a_terminal(void **state) {
     (void)state;
-    struct sigaction before, after;
-    sigaction(SIGBUS, NULL, &before);
-    const char *path = write_large_obj(12);
-    const rs_load_options options = {.on_progress = shorten_once_begun, .user = (char *)path};
-    rs_error err;
-    assert_null(load_files(&path, 1, &options, NULL, &err));
-    assert_contains(err.message, "large.obj: a file was shortened");
-    sigaction(SIGBUS, NULL, &after);
-    assert_true(before.sa_handler == after.sa_handler);
-
-    path = scratch_text("large.obj", TRIANGLE);
-    rs_scene *scene = load_files(&path, 1, &(rs_load_options){0}, NULL, &err);
-    assert_ok(scene, &err);
-    rs_scene_destroy(scene);
+    const char *const names[][2] = {
+        {"a\033[2J\n\x7f", "a?[2J??"},
+        {"\xc2\x9b-\x9b-\xc2\x85", "?-?-?"},  /* CSI in UTF-8 and in Latin-1; NEL */
+        {"\xc0\x9b-\xe2\x9d", "\xc0?-\xe2?"}, /* overlong, and cut off */
+        {"\xe2\x80\xae-\xe2\x80\xac-\xe2\x81\xa6-\xe2\x81\xa9", "?-?-?-?"}, /* RLO, PDF, LRI, PDI */
+        {"Û木🙂\xe9", "Û木🙂\xe9"}};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        char text[64];
+        (void)snprintf(text, sizeof text, "%s", names[i][0]);
+        replace_controls(text);
+        assert_string_equal(text, names[i][1]);
+        rs_error err;
+        assert_null(rs_scene_load(scratch_path(names[i][0]), NULL, &err));
+        assert_contains(err.message, names[i][1]);
+    }
 }
 
-static void the_library_alone_survives_a_small_file_that_shrinks(void **state) {
+static void json_escapes_control_characters_and_no_other_letters(void **state) {
     (void)state;
-    const char *path = write_large_obj(8);
-    rs_error err;
-    rs_scene *scene = rs_scene_load(
-        path, &(rs_load_options){.on_progress = shorten_once_begun, .user = (char *)path}, &err);
-    assert_ok(scene, &err);
-    assert_int_equal(rs_scene_describe(scene).triangles, 1);
-    rs_scene_destroy(scene);
+    json_t *name = json_string("木\xc2\x9b\xe2\x80\xa8\n");
+    char *text = dump_json(name, JSON_ENCODE_ANY);
+    assert_string_equal(text, "\"木\\u009B\\u2028\\n\"");
+    free(text);
+    json_decref(name);
 }
 
 int main(void) {
@@ -120,8 +105,8 @@ int main(void) {
         cmocka_unit_test(a_long_load_shows_a_bar_that_fits_and_makes_way),
         cmocka_unit_test(a_short_load_shows_no_bar),
         cmocka_unit_test(a_pipe_gets_no_bar),
-        cmocka_unit_test(a_mapped_file_that_shrinks_is_an_error),
-        cmocka_unit_test(the_library_alone_survives_a_small_file_that_shrinks),
+        cmocka_unit_test(names_cannot_steer_a_terminal),
+        cmocka_unit_test(json_escapes_control_characters_and_no_other_letters),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -154,12 +154,15 @@ static void a_missing_texture_is_a_warning(void **state) {
     rs_scene_destroy(result.scene);
 }
 
-static void a_confined_model_gets_no_texture_from_outside(void **state) {
+static void a_texture_from_outside_needs_its_folder_allowed(void **state) {
     (void)state;
-    for (int confine = 0; confine < 2; confine++) {
-        const rs_load_options options = {.confine = confine};
-        rs_scene *scene = rs_scene_load(write_collada("../outside.tga"), &options, NULL);
-        assert_int_equal(scene ? scene->images.count : 0, !confine);
+    const char *folder = scratch_path(".");
+    const rs_load_options options[] = {{.allow = &folder, .allow_count = 1},
+                                       {0},
+                                       {.allow = &folder, .allow_count = 1, .confine = true}};
+    for (size_t i = 0; i < RS_COUNT_OF(options); i++) {
+        rs_scene *scene = rs_scene_load(write_collada("../outside.tga"), &options[i], NULL);
+        assert_int_equal(scene ? scene->images.count : 0, i == 0);
         rs_scene_destroy(scene);
     }
 }
@@ -288,7 +291,7 @@ int main(void) {
         cmocka_unit_test(collada_is_instanced_upright_in_metres_and_textured),
         cmocka_unit_test(an_embedded_texture_needs_no_file),
         cmocka_unit_test(a_missing_texture_is_a_warning),
-        cmocka_unit_test(a_confined_model_gets_no_texture_from_outside),
+        cmocka_unit_test(a_texture_from_outside_needs_its_folder_allowed),
         cmocka_unit_test(fbx_follows_its_axes_and_its_unit),
         cmocka_unit_test(a_3mf_stands_on_its_build_plate_in_srgb_colours),
         cmocka_unit_test(a_file_of_another_kind_is_an_error),

@@ -3,7 +3,7 @@
 import math
 import operator
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -43,6 +43,11 @@ def among(name: str, value: str, choices: Sequence[str]) -> int:
 
 def member(name: str, value: str, enum: str) -> int:
     return among(name, value, ENUMS[enum])
+
+
+def path_list(paths: Path | Iterable[Path]) -> list[Path]:
+    """One path or several, as a list."""
+    return [paths] if isinstance(paths, str | bytes | os.PathLike) else list(paths)
 
 
 def c_text(value: Path) -> bytes:

@@ -16,7 +16,7 @@ from pathlib import Path as FilePath
 from typing import Any, Literal, NamedTuple
 
 from .__main__ import PROGRAM
-from ._arguments import Path, among, c_text, whole
+from ._arguments import Path, among, c_text, path_list, whole
 from .errors import ArgumentError, DeviceError, Error
 
 try:
@@ -165,12 +165,14 @@ def batch(
     *,
     backend: Literal["auto", "cuda", "cpu"] = "auto",
     workers: int | None = None,
+    allow: Path | Iterable[Path] = (),
 ) -> list[Record]:
     """Does `rastrum batch FILES -o OUTPUT FLAGS...` on the cluster, and returns the manifest.
 
     `files` is a folder, a file that lists models, or their paths. Every node must see them, the
     output and the current folder under the same names. There is a worker for each GPU or, on the
     CPU, for each node. If any model fails, BatchError is raised once the others are finished.
+    `allow` names folders where models may open files besides their own.
     """
     among("backend", backend, ("auto", "cuda", "cpu"))
     if isinstance(flags, str):
@@ -178,6 +180,7 @@ def batch(
     arguments = [os.fspath(flag) for flag in flags]
     if taken := [flag for flag in arguments if flag.partition("=")[0] in _OWN_FLAGS]:
         raise ArgumentError(f"{taken[0]} is not for flags: rastrum.ray sets it")
+    arguments += [f"--allow={os.fspath(folder)}" for folder in path_list(allow)]
     if not ray.is_initialized():
         raise Error("there is no Ray cluster; call ray.init() first")
 

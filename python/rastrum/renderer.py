@@ -139,6 +139,7 @@ class Renderer(Owner):
         up: Literal["y", "z"] = "y",
         variant: str | None = None,
         confine: bool = False,
+        allow: Path | Iterable[Path] = (),
     ) -> Scene:
         """As `rastrum.load`, with meshes and images going to the device while the rest loads."""
 
@@ -146,7 +147,7 @@ class Renderer(Owner):
             with self._using():
                 return int(call("rs_renderer_load", self._handle, *arguments))
 
-        return load_with(load_here, (path, *more), up, variant, confine)
+        return load_with(load_here, (path, *more), up, variant, confine, allow)
 
     def render(
         self,

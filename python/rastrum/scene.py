@@ -5,7 +5,7 @@ from __future__ import annotations
 import ctypes as c
 import math
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -13,7 +13,18 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _structs as s
-from ._arguments import Path, Size, among, array, c_text, column_major, member, size_of, whole
+from ._arguments import (
+    Path,
+    Size,
+    among,
+    array,
+    c_text,
+    column_major,
+    member,
+    path_list,
+    size_of,
+    whole,
+)
 from ._handle import Owner
 from ._library import call, lib, text
 from ._lock import ReadWriteLock
@@ -292,23 +303,35 @@ def load(
     up: Literal["y", "z"] = "y",
     variant: str | None = None,
     confine: bool = False,
+    allow: Path | Iterable[Path] = (),
 ) -> Scene:
     """Reads models or scene files into one scene. `up` is their upward axis, which becomes +Y.
 
-    `variant` names a material variant. With `confine`, for files from strangers, a reference that
-    leaves a file's folder fails the load.
+    `variant` names a material variant. A model opens files only in and below its own folder and
+    those of `allow`, and images also in such folders as ../textures. With `confine`, for files from
+    strangers, any reference that leaves a file's folder fails the load.
     """
-    return load_with(partial(call, "rs_scene_load_many"), (path, *more), up, variant, confine)
+    return load_with(
+        partial(call, "rs_scene_load_many"), (path, *more), up, variant, confine, allow
+    )
 
 
 def load_with(
-    loader: Callable[..., int], files: Sequence[Path], up: str, variant: str | None, confine: bool
+    loader: Callable[..., int],
+    files: Sequence[Path],
+    up: str,
+    variant: str | None,
+    confine: bool,
+    allow: Path | Iterable[Path],
 ) -> Scene:
     among("up", up, ("y", "z"))
     paths = (c.c_char_p * len(files))(*map(c_text, files))
     messages: list[bytes] = []
     on_warning = _OnWarning(lambda _, message: messages.append(message))
     options = s.rs_load_options(on_warning=c.cast(on_warning, c.c_void_p), confine=confine)
+    folders = [c_text(folder) for folder in path_list(allow)]
+    allowed = (c.c_char_p * len(folders))(*folders)
+    options.allow, options.allow_count = c.addressof(allowed), len(folders)
     if variant is not None:
         options.variant = c_text(variant)
     scene = Scene.__new__(Scene)

@@ -85,7 +85,7 @@ static void print_text(const rs_scene *scene, bool with_instances) {
 
 /* Takes over `value`. */
 static bool print_value(const char *before, json_t *value) {
-    char *text = json_dumps(value, JSON_ENCODE_ANY);
+    char *text = dump_json(value, JSON_ENCODE_ANY);
     json_decref(value);
     if (!text) return fail("cannot make JSON: memory is exhausted or a number is not finite");
     printf("%s%s", before, text);

@@ -13,7 +13,7 @@ bool instances_print(const rs_scene *scene, FILE *stream) {
             json_pack("{sI sI so so so}", "id", (json_int_t)i, "triangles",
                       (json_int_t)instance.triangles, "file", name_to_json(instance.file), "name",
                       name_to_json(instance.name), "material", name_to_json(instance.material));
-        char *text = json_dumps(row, 0);
+        char *text = dump_json(row, 0);
         json_decref(row);
         if (!text) return false;
         (void)fprintf(stream, "%s\n    %s", i ? "," : "", text);

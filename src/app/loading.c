@@ -1,6 +1,5 @@
 #include "app/loading.h"
 
-#include "app/lost_pages.h"
 #include "app/progress_bar.h"
 #include "app/text.h"
 
@@ -12,7 +11,7 @@ typedef struct onlookers {
 static void say_warning(void *user, const char *message) {
     onlookers *self = user;
     progress_bar_erase(&self->bar);
-    if (!lost_pages_seen()) say("warning: %s", message);
+    say("warning: %s", message);
 }
 
 static bool show_progress(void *user, double fraction) {
@@ -20,15 +19,7 @@ static bool show_progress(void *user, double fraction) {
     const rs_load_options *caller = self->caller;
     if (caller->on_progress && !caller->on_progress(caller->user, fraction)) return false;
     progress_bar_update(&self->bar, fraction);
-    return !lost_pages_seen();
-}
-
-static bool stayed_whole(const char *path, rs_error *err) {
-    lost_pages_end();
-    if (!lost_pages_seen()) return true;
-    return fail_with(err, RS_ERR_IO,
-                     "%s: a file was shortened while it was read; is it still being written?",
-                     path);
+    return true;
 }
 
 rs_scene *load_files(const char *const *files, size_t count, const rs_load_options *loading,
@@ -38,20 +29,9 @@ rs_scene *load_files(const char *const *files, size_t count, const rs_load_optio
     options.on_warning = say_warning;
     options.on_progress = show_progress;
     options.user = &watching;
-    lost_pages_begin();
     rs_scene *scene = beside ? rs_renderer_create_and_load(&beside->desc, beside->made, files,
                                                            count, &options, err)
                              : rs_scene_load_many(files, count, &options, err);
     progress_bar_erase(&watching.bar);
-    if (stayed_whole(files[0], err)) return scene;
-    rs_scene_destroy(scene);
-    return NULL;
-}
-
-rs_environment *load_environment_file(const char *path, rs_error *err) {
-    lost_pages_begin();
-    rs_environment *environment = rs_environment_load(path, err);
-    if (stayed_whole(path, err)) return environment;
-    rs_environment_destroy(environment);
-    return NULL;
+    return scene;
 }

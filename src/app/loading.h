@@ -1,4 +1,4 @@
-/* The library's loaders, as every command calls them: one at a time, on any thread. */
+/* The library's loader, as every command calls it, on any thread. */
 #ifndef RASTRUM_APP_LOADING_H
 #define RASTRUM_APP_LOADING_H
 
@@ -14,7 +14,5 @@ typedef struct new_renderer {
 /* Prints warnings, in place of loading->on_warning, and shows progress. `beside` may be NULL. */
 rs_scene *load_files(const char *const *files, size_t count, const rs_load_options *loading,
                      const new_renderer *beside, rs_error *err);
-
-rs_environment *load_environment_file(const char *path, rs_error *err);
 
 #endif

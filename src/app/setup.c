@@ -22,7 +22,7 @@ rs_scene *load_upright(const char *const *files, size_t count, up_axis up,
 bool load_environment(const options *opts, rs_environment **environment) {
     rs_error err;
     const char *path = opts->environment.path;
-    *environment = path ? load_environment_file(path, &err) : NULL;
+    *environment = path ? rs_environment_load(path, &err) : NULL;
     return !path || *environment || fail("%s", err.message);
 }
 

@@ -20,8 +20,14 @@ __attribute__((format(printf, 3, 4))) void describe_failure(rs_error *err, rs_st
                                                             const char *format, ...);
 #define fail_with(...) (describe_failure(__VA_ARGS__), false)
 
-/* Prints a name, with '?' for each control character. */
+/* Control characters are those that can steer a terminal: C0, C1, the line and paragraph
+ * separators, and bidirectional overrides and isolates. Each is replaced by '?'. */
+bool has_controls(const char *text);
+void replace_controls(char *text);
 void print_name(const char *name);
+
+/* json_dumps, with every control character in a string escaped. */
+char *dump_json(const json_t *value, size_t flags);
 
 /* A JSON string, with U+FFFD for each byte that is not UTF-8. NULL if memory is exhausted. */
 json_t *name_to_json(const char *name);

@@ -85,6 +85,18 @@ static bool read_texture(converter *c, const struct aiMaterial *material, enum a
     return number_image(c, path.data, older == aiTextureType_NORMALS, &map->image);
 }
 
+static void mention_textures(const struct aiScene *scene, const struct aiMaterial *material) {
+    for (size_t i = 0; i < material->mNumProperties; i++) {
+        const struct aiMaterialProperty *property = material->mProperties[i];
+        struct aiString path = {0};
+        if (strcmp(rs_assimp_text(&property->mKey), _AI_MATKEY_TEXTURE_BASE) == 0 &&
+            aiGetMaterialString(material, _AI_MATKEY_TEXTURE_BASE, property->mSemantic,
+                                property->mIndex, &path) == aiReturn_SUCCESS &&
+            !find_embedded(scene, rs_assimp_text(&path)))
+            rs_parent_send((rs_assimp_message){.kind = RS_ASSIMP_MENTION}, rs_assimp_text(&path));
+    }
+}
+
 static bool read_draft(converter *c, const struct aiMaterial *material, draft *to) {
     to->was_read = true;
     return read_texture(c, material, aiTextureType_BASE_COLOR, aiTextureType_DIFFUSE, &to->color) &&
@@ -160,6 +172,8 @@ static void send_material(const converter *c, const struct aiMaterial *material,
 
 static bool send_materials(converter *c, draft *drafts) {
     const struct aiScene *source = c->model->source;
+    for (size_t i = 0; i < source->mNumMaterials; i++)
+        mention_textures(source, source->mMaterials[i]);
     for (size_t i = 0; i < source->mNumMeshes; i++) {
         const uint32_t index = source->mMeshes[i]->mMaterialIndex;
         if (index >= source->mNumMaterials)

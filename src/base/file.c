@@ -2,17 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/parallel.h"
 
-/* Reading a mapping raises SIGBUS once another program has shortened the file. A copy is safe from
- * that, and up to this size costs a few milliseconds. */
-enum { MAX_COPIED_BYTES = 8 << 20 };
+enum { SHARE_BYTES = 4 << 20 }; /* to a task: about a millisecond's work */
+enum { ENDED_EARLY = -1 };
 
 static bool cannot_read(const char *path, rs_error *err) {
     return rs_fail(err, errno == ENOMEM ? RS_ERR_MEMORY : RS_ERR_IO, "cannot read %s: %s", path,
@@ -25,66 +22,85 @@ static bool check_regular(const struct stat *status, const char *path, rs_error 
                    S_ISDIR(status->st_mode) ? "a folder" : "not a regular file");
 }
 
-static bool read_fully(int descriptor, const char *path, uint8_t *to, size_t size, rs_error *err) {
-    for (size_t done = 0; done < size;) {
-        const ssize_t got = TEMP_FAILURE_RETRY(read(descriptor, to + done, size - done));
-        if (got < 0) return cannot_read(path, err);
-        if (got == 0)
-            return rs_fail(err, RS_ERR_IO, "cannot read %s: it changed while it was read", path);
-        done += (size_t)got;
+typedef struct transfer {
+    int descriptor;
+    uint8_t *data;
+    size_t size;
+    atomic_int failure; /* an errno, or ENDED_EARLY */
+} transfer;
+
+static void read_share(void *context, size_t share) {
+    transfer *self = context;
+    size_t at = share * SHARE_BYTES;
+    const size_t end = self->size - at < SHARE_BYTES ? self->size : at + SHARE_BYTES;
+    while (at < end && !self->failure) {
+        const ssize_t got =
+            TEMP_FAILURE_RETRY(pread(self->descriptor, self->data + at, end - at, (off_t)at));
+        if (got > 0)
+            at += (size_t)got;
+        else
+            self->failure = got < 0 ? errno : ENDED_EARLY;
     }
-    return true;
 }
 
-static bool copy(int descriptor, const char *path, size_t size, rs_bytes *file, rs_error *err) {
-    uint8_t *data = malloc(size);
-    if (!data) return rs_fail(err, RS_ERR_MEMORY, "cannot read %s: out of memory", path);
-    *file = (rs_bytes){data, size};
-    if (read_fully(descriptor, path, data, size, err)) return true;
+static bool check_complete(const transfer *done, const struct stat *before, const char *path,
+                           rs_error *err) {
+    struct stat after;
+    errno = done->failure;
+    if (done->failure > 0 || fstat(done->descriptor, &after) != 0) return cannot_read(path, err);
+    return (!done->failure && after.st_size == before->st_size &&
+            after.st_mtim.tv_sec == before->st_mtim.tv_sec &&
+            after.st_mtim.tv_nsec == before->st_mtim.tv_nsec) ||
+           rs_fail(err, RS_ERR_IO,
+                   "cannot read %s: it changed while it was read; is it still being written?",
+                   path);
+}
+
+static bool read_whole(int descriptor, const struct stat *status, const char *path,
+                       rs_progress progress, rs_bytes *file, rs_error *err) {
+    const size_t size = (size_t)status->st_size;
+    if (size == 0) {
+        file->data = (const uint8_t *)"";
+        return true;
+    }
+    transfer job = {.descriptor = descriptor, .data = rs_alloc(size, 1, err), .size = size};
+    if (!job.data) return rs_fail_in(err, "cannot read %s", path);
+    *file = (rs_bytes){job.data, size};
+    if (rs_parallel_step(0, (size - 1) / SHARE_BYTES + 1, read_share, &job, progress, err) &&
+        check_complete(&job, status, path, err))
+        return true;
     rs_file_unmap(file);
     return false;
 }
 
-static bool map_descriptor(int descriptor, const char *path, rs_bytes *file, struct stat *status,
-                           rs_error *err) {
-    if (fstat(descriptor, status) != 0) return cannot_read(path, err);
-    if (!check_regular(status, path, err)) return false;
-    const size_t size = (size_t)status->st_size;
-    if (size && size <= MAX_COPIED_BYTES) return copy(descriptor, path, size, file, err);
-    const void *data = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : "";
-    if (data == MAP_FAILED) return cannot_read(path, err);
-    *file = (rs_bytes){data, size};
-    return true;
+rs_file_place rs_file_at_path(const char *path) {
+    return (rs_file_place){.folder = AT_FDCWD, .name = path, .follow_link = true, .path = path};
 }
 
-bool rs_file_map(const char *path, rs_bytes *file, rs_error *err) {
-    return rs_file_map_with_status(path, file, &(struct stat){0}, err);
-}
-
-bool rs_file_map_with_status(const char *path, rs_bytes *file, struct stat *opened, rs_error *err) {
-    *opened = (struct stat){0};
+bool rs_file_map_at(rs_file_place place, rs_progress progress, rs_bytes *file, struct stat *status,
+                    rs_error *err) {
     *file = (rs_bytes){0};
+    *status = (struct stat){0};
     /* Merely opening a device can set it going. */
-    struct stat status;
-    if (stat(path, &status) != 0) return cannot_read(path, err);
-    if (!check_regular(&status, path, err)) return false;
+    if (fstatat(place.folder, place.name, status, place.follow_link ? 0 : AT_SYMLINK_NOFOLLOW) != 0)
+        return cannot_read(place.path, err);
+    if (!check_regular(status, place.path, err)) return false;
     /* Without O_NONBLOCK, a pipe that has since taken the file's place would wait for a writer. */
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0) return cannot_read(path, err);
-    const bool ok = map_descriptor(descriptor, path, file, opened, err);
+    const int flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK | (place.follow_link ? 0 : O_NOFOLLOW);
+    const int descriptor = openat(place.folder, place.name, flags);
+    if (descriptor < 0) return cannot_read(place.path, err);
+    const bool ok = (fstat(descriptor, status) == 0 || cannot_read(place.path, err)) &&
+                    check_regular(status, place.path, err) &&
+                    read_whole(descriptor, status, place.path, progress, file, err);
     close(descriptor);
     return ok;
 }
 
-void rs_file_unmap(rs_bytes *file) {
-    if (file->size > MAX_COPIED_BYTES)
-        munmap((void *)file->data, file->size);
-    else if (file->size)
-        free((void *)file->data);
-    *file = (rs_bytes){0};
+bool rs_file_map(const char *path, rs_bytes *file, rs_error *err) {
+    return rs_file_map_at(rs_file_at_path(path), RS_NO_PROGRESS, file, &(struct stat){0}, err);
 }
 
-void rs_file_release(rs_bytes part, size_t offset, size_t size) {
-    if (part.size <= MAX_COPIED_BYTES) return; /* it may be a copy, whose bytes would be lost */
-    rs_drop_pages(part.data + offset, size);
+void rs_file_unmap(rs_bytes *file) {
+    if (file->size) rs_free_large((void *)file->data);
+    *file = (rs_bytes){0};
 }

@@ -1,25 +1,34 @@
-/* Input files, in memory. */
+/* Input files, in memory. Each is a private copy: reading a mapping of the file itself would raise
+ * SIGBUS once another program had shortened it. */
 #ifndef RS_BASE_FILE_H
 #define RS_BASE_FILE_H
 
 #include <sys/stat.h>
 
-#include "base/error.h"
+#include "base/progress.h"
 
 typedef struct rs_bytes {
     const uint8_t *data; /* not terminated */
     size_t size;
 } rs_bytes;
 
-/* Maps a regular file, or copies it if it is small; a folder, device or pipe is refused unopened.
- * The message names the path. */
+/* Reads a regular file whole; a folder, device or pipe is refused unopened. It is an error if the
+ * file changes meanwhile. The message names the path. */
 bool rs_file_map(const char *path, rs_bytes *file, rs_error *err);
-/* The same, with the status as of the open. Its st_mode is 0 if the file was not opened. */
-bool rs_file_map_with_status(const char *path, rs_bytes *file, struct stat *status, rs_error *err);
 void rs_file_unmap(rs_bytes *file); /* accepts a zeroed value */
 
-/* Gives back the memory of `size` bytes from `offset` in `part`, which is a file or some of one.
- * They can still be read. */
-void rs_file_release(rs_bytes part, size_t offset, size_t size);
+typedef struct rs_file_place {
+    int folder; /* a descriptor, as for openat() */
+    const char *name;
+    bool follow_link;
+    const char *path; /* for messages */
+} rs_file_place;
+
+rs_file_place rs_file_at_path(const char *path);
+
+/* rs_file_map as a step of a load. `status` is from before any byte was read, and its st_mode is 0
+ * if nothing was found. */
+bool rs_file_map_at(rs_file_place place, rs_progress progress, rs_bytes *file, struct stat *status,
+                    rs_error *err);
 
 #endif

@@ -41,6 +41,14 @@ bool rs_names_match(const char *a, const char *b) {
     return false;
 }
 
+uint64_t rs_name_hash(const char *name) {
+    speller letters = {.rest = {(const uint8_t *)name, strlen(name)}};
+    uint64_t hash = 0xCBF29CE484222325; /* FNV-1a */
+    for (int32_t part; (part = next_part(&letters));)
+        hash = (hash ^ (uint32_t)part) * 0x100000001B3;
+    return hash;
+}
+
 uint8_t *rs_to_utf8(rs_bytes text, size_t *size, rs_error *err) {
     uint8_t *copy = rs_alloc(text.size, 2, err), *end = copy;
     if (!copy) return NULL;

@@ -9,6 +9,9 @@
  * letters, as macOS stores them. */
 bool rs_names_match(const char *a, const char *b);
 
+/* The same for names that match. */
+uint64_t rs_name_hash(const char *name);
+
 /* A copy to be freed, or NULL if memory is exhausted. */
 uint8_t *rs_to_utf8(rs_bytes text, size_t *size, rs_error *err);
 

@@ -1,8 +1,6 @@
 /* From a path to a scene: finds the file, picks its reader and reports what went wrong. */
 #include "io/load.h"
 
-#include <ctype.h>
-#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,10 +8,10 @@
 #include <sys/stat.h>
 
 #include "base/parallel.h"
-#include "io/fence.h"
 #include "io/image/hdr_read.h"
-#include "io/reader.h"
+#include "io/open.h"
 #include "io/references.h"
+#include "io/sandbox.h"
 #include "io/stand_in.h"
 #include "io/text.h"
 
@@ -60,69 +58,6 @@ rs_bytes rs_skip_byte_order_mark(rs_bytes text) {
     return marked ? (rs_bytes){text.data + 3, text.size - 3} : text;
 }
 
-static bool map_genuine_file(const char *path, rs_bytes *file, struct stat *status, rs_error *err) {
-    if (!rs_file_map_with_status(path, file, status, err)) return false;
-    const char *stand_in = rs_describe_stand_in(*file);
-    if (!stand_in) return true;
-    rs_file_unmap(file);
-    return rs_fail(err, RS_ERR_FORMAT, "%s: %s", path, stand_in);
-}
-
-static bool open_file(const rs_reader *reader, const char *path, rs_bytes *file, rs_error *err) {
-    struct stat status;
-    const bool ok = map_genuine_file(path, file, &status, err);
-    const rs_reference_state state = ok               ? RS_REFERENCE_READ
-                                     : status.st_mode ? RS_REFERENCE_UNUSABLE
-                                                      : RS_REFERENCE_MISSING;
-    if (rs_references_add(reader->references, path, state, status.st_mode ? &status : NULL, err) &&
-        ok)
-        return true;
-    rs_file_unmap(file);
-    return false;
-}
-
-static size_t folder_length(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? (size_t)(slash + 1 - path) : 0;
-}
-
-static bool is_url(const char *reference) {
-    size_t scheme = 0;
-    while (isalnum((unsigned char)reference[scheme])) scheme++;
-    return scheme > 1 && strncmp(reference + scheme, "://", 3) == 0; /* one letter is a drive */
-}
-
-static bool is_allowed(const rs_reader *reader, const char *reference, const char *path) {
-    return !reader->fence || (reference[0] != '/' && rs_fence_allows(reader->fence, path));
-}
-
-static char *resolve_reference(const char *from, const char *reference, rs_error *err) {
-    const size_t folder = reference[0] == '/' ? 0 : folder_length(from);
-    const size_t size = folder + strlen(reference) + 1;
-    char *path = rs_alloc(size, 1, err);
-    if (path) (void)snprintf(path, size, "%.*s%s", (int)folder, from, reference);
-    return path;
-}
-
-bool rs_reader_open(const rs_reader *reader, const char *reference, rs_bytes *file, char **path,
-                    rs_error *err) {
-    *file = (rs_bytes){0};
-    if (path) *path = NULL;
-    if (is_url(reference))
-        return rs_fail(err, RS_ERR_IO, "cannot read %s: only local files are opened, not URLs",
-                       reference);
-    char *resolved = resolve_reference(reader->path, reference, err);
-    if (!resolved) return false;
-    const bool ok = is_allowed(reader, reference, resolved)
-                        ? open_file(reader, resolved, file, err)
-                        : rs_fence_refuse(reader->fence, reference, err);
-    if (ok && path)
-        *path = resolved;
-    else
-        free(resolved);
-    return ok;
-}
-
 static double cost_of_file(const char *path) {
     const file_format *format = path ? find_format(path, NULL) : NULL;
     struct stat status;
@@ -131,14 +66,15 @@ static double cost_of_file(const char *path) {
 }
 
 double rs_reader_cost(const rs_reader *reader, const char *reference) {
-    char *path = resolve_reference(reader->path, reference, NULL);
-    const double cost = path && is_allowed(reader, reference, path) ? cost_of_file(path) : 0;
+    char *path = rs_resolve_reference(reader->path, reference, NULL);
+    const double cost =
+        path && rs_check_confined(reader, NULL, path, NULL) ? cost_of_file(path) : 0;
     free(path);
     return cost;
 }
 
 void rs_warn(const rs_reader *reader, const char *format, ...) {
-    if (!reader->options->on_warning || rs_fence_has_refused(reader->fence)) return;
+    if (!reader->options->on_warning || reader->sandbox->breach.status) return;
     rs_error warning; /* so that it is one clean line, as an error is */
     char text[sizeof warning.message];
     va_list arguments;
@@ -154,6 +90,21 @@ static bool no_geometry(rs_error *err) {
     return rs_fail(err, RS_ERR_FORMAT,
                    "there is no geometry to draw: the file places no triangles, lines or points; "
                    "the export may have had nothing selected");
+}
+
+/* A model is kept to its own folder. The caller's file also sets the folder for `confine`. */
+static bool read_in_sandbox(const rs_reader *reader, const file_format *format) {
+    rs_folder folder;
+    if (!rs_folder_open(&folder, reader->path, reader->err)) return false;
+    rs_sandbox *sandbox = reader->sandbox;
+    const rs_folder *confined_before = sandbox->confined;
+    if (reader->options->confine && !confined_before) sandbox->confined = &folder;
+    sandbox->model = format->is_model ? &folder : NULL;
+    const bool ok = format->read(reader);
+    sandbox->model = NULL;
+    sandbox->confined = confined_before;
+    rs_folder_close(&folder);
+    return ok;
 }
 
 static bool read_contents(const rs_reader *reader, bool models_only) {
@@ -172,10 +123,10 @@ static bool read_contents(const rs_reader *reader, bool models_only) {
     const char *outer_file = scene->current_file;
     const size_t instances_before = scene->instances.count;
     scene->current_file = rs_scene_keep_string(scene, reader->path, reader->err);
-    const bool ok = scene->current_file && format->read(reader);
+    const bool ok = scene->current_file && read_in_sandbox(reader, format);
     scene->current_file = outer_file;
-    if (ok && rs_fence_has_refused(reader->fence))
-        return rs_fail(reader->err, RS_ERR_IO, "%s", reader->fence->refusal.message);
+    if (ok && reader->sandbox->breach.status)
+        return rs_fail(reader->err, RS_ERR_IO, "%s", reader->sandbox->breach.message);
     if (ok && format->is_model && scene->instances.count == instances_before)
         return no_geometry(reader->err);
     return ok;
@@ -217,10 +168,7 @@ static bool read_files(rs_reader *reader, const char *const *paths, size_t count
         reader->path = paths[i];
         if (!reader->path) return rs_fail(reader->err, RS_ERR_ARGUMENT, "a file's path is NULL");
         reader->progress = rs_progress_part(whole, cost_of_file(paths[i]), cost);
-        if (reader->fence) reader->fence->folder_length = folder_length(reader->path);
-        if (!open_file(reader, reader->path, &reader->bytes, reader->err) ||
-            !read_and_close(reader, false))
-            return false;
+        if (!rs_open_named_file(reader) || !read_and_close(reader, false)) return false;
     }
     return finish(reader) || rs_fail_in(reader->err, "%s", paths[0]);
 }
@@ -230,19 +178,21 @@ bool rs_scene_fill(rs_scene *scene, const char *const *paths, size_t count,
     static const rs_load_options default_options = {0};
     rs_error unread;
     rs_references references;
+    rs_sandbox sandbox = {0};
     rs_reader reader = {.scene = scene,
                         .options = options ? options : &default_options,
                         .references = &references,
+                        .sandbox = &sandbox,
                         .err = err ? err : &unread};
-    rs_fence fence = {0};
-    if (reader.options->confine) reader.fence = &fence;
     rs_meter meter;
     reader.progress = rs_progress_begin(&meter, reader.options->on_progress, reader.options->user);
     rs_team team = {0}, *outer = rs_parallel_use(&team);
-    const bool ok =
-        rs_references_create(&references, scene, reader.err) && read_files(&reader, paths, count);
+    const bool ok = rs_references_create(&references, scene, reader.err) &&
+                    rs_sandbox_create(&sandbox, reader.options, reader.err) &&
+                    read_files(&reader, paths, count);
     (void)rs_parallel_use(outer);
     rs_team_dismiss(&team);
+    rs_sandbox_destroy(&sandbox);
     rs_references_destroy(&references);
     return ok;
 }
@@ -261,8 +211,9 @@ rs_scene *rs_scene_load(const char *path, const rs_load_options *options, rs_err
 
 rs_environment *rs_environment_load(const char *path, rs_error *err) {
     rs_bytes file;
-    if (!rs_given(path, err) || !map_genuine_file(path, &file, &(struct stat){0}, err)) return NULL;
-    rs_environment *environment = rs_read_hdr(file, path, err);
+    if (!rs_given(path, err) || !rs_file_map(path, &file, err)) return NULL;
+    rs_environment *environment =
+        rs_check_genuine(file, path, err) ? rs_read_hdr(file, path, err) : NULL;
     rs_file_unmap(&file);
     return environment;
 }

@@ -1,74 +1,176 @@
 #include "io/path.h"
 
-#include <dirent.h>
-#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "io/fence.h"
-#include "io/letters.h"
+#include "io/listing.h"
+#include "io/open.h"
+#include "io/references.h"
+#include "io/sandbox.h"
 
-/* Respells the last name in `path`, which starts at `name`, as its folder has it. Of several
- * spellings the first in byte order wins, so that the order of the folder does not matter. */
-static bool respell_name(const rs_fence *fence, char path[PATH_MAX], char *name) {
-    if (!rs_fence_allows(fence, path)) return false;
-    if (access(path, F_OK) == 0) return true;
-    const char initial = *name;
-    *name = '\0';
-    DIR *folder = opendir(name == path ? "." : path);
-    *name = initial;
-    if (!folder) return false;
-    char best[NAME_MAX + 1] = "";
-    for (const struct dirent *entry; (entry = readdir(folder));)
-        if (rs_names_match(name, entry->d_name) && (!*best || strcmp(entry->d_name, best) < 0))
-            (void)snprintf(best, sizeof best, "%s", entry->d_name);
-    closedir(folder);
-    if (!*best || (size_t)(name - path) + strlen(best) >= PATH_MAX) return false;
-    memcpy(name, best, strlen(best) + 1);
-    return rs_fence_allows(fence, path);
+/* Each folder of each spelling is checked from the start, so their number needs a bound. */
+enum { MAX_RESPELLED_FOLDERS = 32 };
+
+/* ---- Spellings ------------------------------------------------------------------------------ */
+
+/* The places to try for a reference: all of it, then with one leading folder less each time. */
+typedef struct spellings {
+    const rs_reader *reader;
+    const char *reference, *rest;
+    unsigned flags;
+    rs_error *err; /* set only if memory is exhausted, which ends the spellings */
+    bool failed;
+    bool is_whole; /* the current one has lost no folder */
+    size_t folder; /* bytes of `path` that come from the referring file */
+    char path[PATH_MAX];
+} spellings;
+
+static bool may_look_at(const rs_reader *reader, const char *path, unsigned flags) {
+    char real[PATH_MAX];
+    return !rs_sandbox_is_active(reader->sandbox) ||
+           rs_sandbox_check(reader->sandbox, path, flags | RS_PATH_NO_FOLLOW, real) ==
+               RS_PATH_INSIDE;
 }
 
-/* Respells each name in `path` from `start` on. */
-static bool respell(const rs_fence *fence, char path[PATH_MAX], size_t start) {
-    char names[PATH_MAX];
-    (void)snprintf(names, sizeof names, "%s", path + start);
-    for (char *rest = names; rest; start = strlen(path) + 1) {
-        if (rest != names) path[start - 1] = '/';
-        const char *name = strsep(&rest, "/");
-        if (start + strlen(name) >= PATH_MAX) return false;
-        memcpy(path + start, name, strlen(name) + 1);
-        if ((*name || !rest) && !respell_name(fence, path, path + start)) return false;
-    }
+static bool exists(const char *path) {
+    return lstat(path, &(struct stat){0}) == 0;
+}
+
+/* Respells the last name in the path, which starts at `name`, as its folder has it. A name outside
+ * the sandbox stays as it is, so that no outcome tells what is there. False if it is missing. */
+static bool respell_name(spellings *self, char *name) {
+    if (!may_look_at(self->reader, self->path, self->flags) || exists(self->path)) return true;
+    char folder[PATH_MAX], found[NAME_MAX + 1];
+    const size_t start = (size_t)(name - self->path);
+    (void)snprintf(folder, sizeof folder, "%.*s.", (int)start, self->path);
+    self->failed = !rs_folder_find(folder, name, found, self->err);
+    if (!*found || start + strlen(found) >= PATH_MAX) return false;
+    memcpy(name, found, strlen(found) + 1);
     return true;
 }
 
-static bool open_respelled(const rs_reader *reader, const char *reference, bool as_written,
-                           rs_bytes *file, char **path, rs_error *err) {
-    const char *slash = strrchr(reader->path, '/');
-    const bool absolute = *reference == '/';
-    const int folder = slash && !absolute ? (int)(slash + 1 - reader->path) : 0;
-    char whole[PATH_MAX];
-    const int length = snprintf(whole, sizeof whole, "%.*s%s", folder, reader->path, reference);
-    if (length < 0 || length >= (int)sizeof whole) return false;
-    for (char *backslash = whole + folder; (backslash = strchr(backslash, '\\'));) *backslash = '/';
-    if (as_written && !rs_fence_allows(reader->fence, whole))
-        return rs_fence_refuse(reader->fence, reference, err);
-    return respell(reader->fence, whole, (size_t)folder) &&
-           rs_reader_open(reader, whole + folder, file, path, err);
+/* Appends the names of `tail` to the folder, each respelled up to the first that is missing. */
+static bool respell(spellings *self, const char *tail) {
+    bool present = true;
+    for (size_t length = self->folder;; tail++) {
+        const size_t size = strcspn(tail, "/\\");
+        if (length + size + 2 > PATH_MAX) return false;
+        *(char *)mempcpy(self->path + length, tail, size) = '\0';
+        if (present && size) present = respell_name(self, self->path + length);
+        tail += size;
+        if (!*tail) return true;
+        length += strlen(self->path + length);
+        self->path[length++] = '/';
+    }
+}
+
+static bool is_shallow(const char *tail) {
+    size_t folders = 0;
+    for (; *tail && folders <= MAX_RESPELLED_FOLDERS; tail++)
+        folders += *tail == '/' || *tail == '\\';
+    return folders <= MAX_RESPELLED_FOLDERS;
+}
+
+static bool next_spelling(spellings *self) {
+    while (*self->rest && !self->failed) {
+        const char *tail = self->rest;
+        self->rest += strcspn(self->rest, "/\\");
+        self->rest += strspn(self->rest, "/\\");
+        /* A leading backslash is a Windows root or share, which means nothing here. */
+        if (*tail == '\\' || !is_shallow(tail)) continue;
+        self->is_whole = tail == self->reference;
+        self->folder = *tail == '/' ? 0 : rs_folder_length(self->reader->path);
+        memcpy(self->path, self->reader->path, self->folder);
+        if (respell(self, tail)) return !self->failed;
+    }
+    return false;
+}
+
+/* ---- Searching ------------------------------------------------------------------------------ */
+
+/* A file that is there, or a way out that the reference or a link really takes, is a better
+ * explanation than a file that is missing. */
+static void explain(const spellings *place, rs_reference_state state, const rs_error *cause,
+                    rs_reference_state *explained, rs_error *err) {
+    const bool climbs = strncmp(place->path + place->folder, "..", 2) == 0;
+    const bool matters = state == RS_REFERENCE_UNUSABLE ||
+                         (state == RS_REFERENCE_REFUSED && (place->is_whole || !climbs));
+    if (cause->status == RS_ERR_MEMORY || (matters && *explained == RS_REFERENCE_MISSING)) {
+        *err = *cause;
+        *explained = state;
+    } else if (state == RS_REFERENCE_UNUSABLE && *explained == RS_REFERENCE_REFUSED) {
+        const rs_error refusal = *err;
+        rs_error_set(err, cause->status, "%s; %s", cause->message, refusal.message);
+        *explained = state;
+    }
+}
+
+/* Whether the reference leaves the confined folder once its backslashes are slashes. */
+static bool breaches(const rs_reader *reader, const char *reference, rs_error *err) {
+    if (!reader->sandbox->confined || *reference == '\\') return false;
+    char path[PATH_MAX];
+    const size_t folder = rs_folder_length(reader->path);
+    if (snprintf(path, PATH_MAX, "%.*s%s", (int)folder, reader->path, reference) >= PATH_MAX)
+        return false;
+    for (char *backslash = path + folder; (backslash = strchr(backslash, '\\'));) *backslash = '/';
+    return !rs_check_confined(reader, reference, path, err);
+}
+
+static rs_reference_state try_spellings(const rs_reader *reader, const char *reference,
+                                        unsigned flags, rs_bytes *file, char **path,
+                                        rs_error *err) {
+    rs_reference_state explained = rs_open_reference(reader, reference, flags, file, path, err);
+    if (explained == RS_REFERENCE_READ) return explained;
+    if (err->status == RS_ERR_MEMORY || reader->sandbox->breach.status ||
+        breaches(reader, reference, err))
+        return explained;
+    spellings place = {reader, reference, reference, flags, .err = err};
+    while (err->status != RS_ERR_MEMORY && next_spelling(&place)) {
+        /* Our own guess at a place does not fail a confined load. */
+        if (!rs_check_confined(reader, NULL, place.path, NULL)) continue;
+        rs_error cause;
+        const rs_reference_state state =
+            rs_open_reference(reader, place.path + place.folder, flags, file, path, &cause);
+        if (state == RS_REFERENCE_READ) return state;
+        explain(&place, state, &cause, &explained, err);
+    }
+    return explained;
+}
+
+rs_reference_state rs_search_reference(const rs_reader *reader, const char *reference,
+                                       unsigned flags, rs_bytes *file, char **path, rs_error *err) {
+    rs_error cause; /* a success leaves `err` alone */
+    const rs_reference_state state = try_spellings(reader, reference, flags, file, path, &cause);
+    if (state != RS_REFERENCE_READ) *err = cause;
+    return state;
 }
 
 bool rs_reader_search(const rs_reader *reader, const char *reference, rs_bytes *file, char **path,
                       rs_error *err) {
-    if (rs_reader_open(reader, reference, file, path, err)) return true;
-    if (strlen(reference) >= PATH_MAX) return false;
-    for (const char *rest = reference; *rest;) {
-        if (err->status == RS_ERR_MEMORY || rs_fence_has_refused(reader->fence)) break;
-        /* A leading backslash is a Windows root or share, which means nothing here. */
-        if (*rest != '\\' && open_respelled(reader, rest, rest == reference, file, path, err))
-            return true;
-        rest += strcspn(rest, "/\\");
-        rest += strspn(rest, "/\\");
-    }
-    return false;
+    return rs_search_reference(reader, reference, 0, file, path, err) == RS_REFERENCE_READ;
+}
+
+bool rs_reader_search_image(const rs_reader *reader, const char *reference, rs_bytes *file,
+                            char **path, rs_error *err) {
+    return rs_search_reference(reader, reference, RS_PATH_IMAGE, file, path, err) ==
+           RS_REFERENCE_READ;
+}
+
+static bool list_unused(const rs_reader *reader, const char *path) {
+    return rs_references_add(reader->references, path, RS_REFERENCE_UNUSED, NULL, reader->err);
+}
+
+bool rs_reader_mention(const rs_reader *reader, const char *reference) {
+    if (!*reference || rs_is_url(reference)) return true;
+    char *written = rs_resolve_reference(reader->path, reference, reader->err);
+    const bool listed = written && list_unused(reader, written);
+    const bool found = listed && rs_check_confined(reader, NULL, written, NULL) && exists(written);
+    free(written);
+    if (!listed || found) return listed;
+    spellings place = {reader, reference, reference, RS_PATH_IMAGE, .err = reader->err};
+    while (next_spelling(&place))
+        if (rs_check_confined(reader, NULL, place.path, NULL) && exists(place.path))
+            return list_unused(reader, place.path);
+    return !place.failed;
 }

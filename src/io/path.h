@@ -10,4 +10,17 @@
 bool rs_reader_search(const rs_reader *reader, const char *reference, rs_bytes *file, char **path,
                       rs_error *err);
 
+/* The same for bytes that go to an image decoder and nowhere else, which may also come from the
+ * conventional folders beside the model's. */
+bool rs_reader_search_image(const rs_reader *reader, const char *reference, rs_bytes *file,
+                            char **path, rs_error *err);
+
+/* Either, by the flags of rs_sandbox_check, with the state that `err` describes. */
+rs_reference_state rs_search_reference(const rs_reader *reader, const char *reference,
+                                       unsigned flags, rs_bytes *file, char **path, rs_error *err);
+
+/* Lists a file that is named but may not be needed, and the one that a search would find for it.
+ * Nothing is opened. It fails only for want of memory. */
+bool rs_reader_mention(const rs_reader *reader, const char *reference);
+
 #endif

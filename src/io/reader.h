@@ -9,7 +9,7 @@ typedef struct rs_reader {
     rs_scene *scene; /* appended to, and discarded after a failure, so nothing is undone */
     const rs_load_options *options; /* never NULL */
     struct rs_references *references;
-    struct rs_fence *fence; /* NULL unless references are confined */
+    struct rs_sandbox *sandbox;
     const char *path;
     rs_bytes bytes; /* the whole file */
     rs_error *err;  /* never NULL; the path is put before a reader's message */
@@ -20,12 +20,15 @@ typedef struct rs_reader {
 /* Passes "PATH: message" to the user's callback. For the loading thread only. */
 RS_PRINTF(2) void rs_warn(const rs_reader *reader, const char *format, ...);
 
-/* Maps a file that `reader`'s file refers to. Every reference goes through here. A relative one
+/* Reads a file that `reader`'s file refers to. The sandbox must allow it. A relative one
  * starts from that file's folder. A URL is a failure, and so is a Git LFS pointer or a web page in
  * the file's place. `path`, unless NULL, receives the file's path, to be freed. `err` is not NULL.
  */
 bool rs_reader_open(const rs_reader *reader, const char *reference, rs_bytes *file, char **path,
                     rs_error *err);
+
+/* Lists a file that was opened, by the path that came with it, as unusable. Accepts NULL. */
+void rs_reader_reject(const rs_reader *reader, const char *path);
 
 /* Appends the model that `reader`'s file refers to, read by the reader that its name calls for. A
  * scene file is refused. */

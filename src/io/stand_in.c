@@ -13,7 +13,7 @@ static bool has_tag(rs_text head, const char *tag) {
     return false;
 }
 
-const char *rs_describe_stand_in(rs_bytes file) {
+static const char *describe_stand_in(rs_bytes file) {
     if (file.size == 0) return NULL;
     file = rs_skip_byte_order_mark(file);
     const char *start = (const char *)file.data;
@@ -27,6 +27,11 @@ const char *rs_describe_stand_in(rs_bytes file) {
         rs_text_starts_any_case(head, "Entry not found"))
         return "this is a web server's error message, not the file itself; download it again";
     return NULL;
+}
+
+bool rs_check_genuine(rs_bytes file, const char *path, rs_error *err) {
+    const char *stand_in = describe_stand_in(file);
+    return !stand_in || rs_fail(err, RS_ERR_FORMAT, "%s: %s", path, stand_in);
 }
 
 bool rs_is_archive(rs_bytes file) {

@@ -4,8 +4,8 @@
 
 #include "base/file.h"
 
-/* What the file is and what to do about it, or NULL if it is no known stand-in. */
-const char *rs_describe_stand_in(rs_bytes file);
+/* Fails for a known stand-in, saying what it is and what to do about it. */
+bool rs_check_genuine(rs_bytes file, const char *path, rs_error *err);
 
 /* ZIP or gzip. That is a mistake only for some formats: 3MF is a ZIP. */
 bool rs_is_archive(rs_bytes file);

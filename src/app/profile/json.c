@@ -1,4 +1,6 @@
 /* The report for scripts, and for --baseline. Each builder returns NULL if memory is exhausted. */
+#include <stdlib.h>
+
 #include "app/profile/counters.h"
 #include "app/profile/reports.h"
 #include "app/text.h"
@@ -140,8 +142,9 @@ bool write_json(FILE *out, const record *run) {
     document = merge(document, conditions_to_json(run));
     document = merge(document, span_to_json(&run->whole));
     document = merge(document, details_to_json(run));
-    const bool ok =
-        json_dumpf(document, out, JSON_INDENT(2) | JSON_REAL_PRECISION(JSON_DIGITS)) == 0;
+    char *text = dump_json(document, JSON_INDENT(2) | JSON_REAL_PRECISION(JSON_DIGITS));
+    const bool ok = text && fputs(text, out) >= 0;
+    free(text);
     json_decref(document);
     emit(out, "\n");
     return ok;

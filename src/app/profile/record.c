@@ -1,6 +1,5 @@
 #include "app/profile/record.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "app/text.h"
@@ -23,8 +22,7 @@ bool record_open(record *run, const options *opts) {
     json_decref(repaired);
     free(names);
     if (!run->title) return fail("out of memory");
-    for (char *c = run->title; *c; c++)
-        if (iscntrl((unsigned char)*c)) *c = '?';
+    replace_controls(run->title);
     return true;
 }
 

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "app/text.h"
+
 const char *shading_name(rs_shading shading) {
     static const char *const names[] = {"pbr", "unlit",     "normals", "depth",
                                         "ids", "wireframe", "overdraw"};
@@ -30,6 +32,12 @@ static void print_word(const char *before, const char *text) {
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/";
     if (!text[strspn(text, plain)]) {
         printf("%s%s", before, text);
+        return;
+    }
+    if (has_controls(text)) {
+        printf("%s$'", before);
+        for (; *text; text++) printf("\\x%02x", (unsigned char)*text);
+        putchar('\'');
         return;
     }
     printf("%s'", before);

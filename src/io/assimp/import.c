@@ -90,9 +90,14 @@ static bool import_instance(rs_import *import) {
 static bool send_reference(rs_import *import) {
     rs_bytes file;
     rs_error why;
-    if (!rs_reader_search(import->reader, import->text, &file, NULL, &why)) {
+    const rs_reference_state state =
+        rs_search_reference(import->reader, import->text, 0, &file, NULL, &why);
+    if (state != RS_REFERENCE_READ) {
         if (why.status == RS_ERR_MEMORY)
             return rs_fail(import->reader->err, why.status, "%s", why.message);
+        /* Assimp may carry on without a word. It guesses at a shader outside for every MD3. */
+        if (state != RS_REFERENCE_MISSING && !strstr(import->text, ".shader"))
+            rs_warn(import->reader, "%s", why.message);
         if (import->refusal.status == RS_OK) import->refusal = why;
         return rs_child_send_file(&import->child, NULL);
     }
@@ -120,6 +125,7 @@ static bool receive_message(rs_import *import) {
 static bool handle_message(rs_import *import) {
     switch (import->message.kind) {
     case RS_ASSIMP_OPEN: return send_reference(import);
+    case RS_ASSIMP_MENTION: return rs_reader_mention(import->reader, import->text);
     case RS_ASSIMP_WARNING: rs_warn(import->reader, "%s", import->text); return true;
     case RS_ASSIMP_FAILURE: return report_failure(import);
     case RS_ASSIMP_MESH: return import_mesh(import);

@@ -17,6 +17,7 @@ typedef struct rs_imported_image {
     rs_assimp_image header;
     uint8_t *embedded;
     rs_bytes file;
+    char *path; /* of `file` */
     bool missing;
     rs_image handle;
 } rs_imported_image;

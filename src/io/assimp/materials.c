@@ -11,6 +11,7 @@
 static bool do_without(const rs_reader *reader, rs_imported_image *image, const rs_error *why) {
     if (why->status == RS_ERR_MEMORY) return rs_fail(reader->err, why->status, "%s", why->message);
     image->missing = true;
+    rs_reader_reject(reader, image->path);
     rs_warn(reader, "texture %s: %s; drawing without it", image->name, why->message);
     return true;
 }
@@ -24,7 +25,7 @@ static bool open_image(rs_import *import, rs_imported_image *image, rs_image_job
         return image->embedded != NULL;
     }
     rs_error why;
-    if (!rs_reader_search(import->reader, image->name, &image->file, NULL, &why))
+    if (!rs_reader_search_image(import->reader, image->name, &image->file, &image->path, &why))
         return do_without(import->reader, image, &why);
     job->encoded = image->file;
     return true;
@@ -79,6 +80,7 @@ void rs_import_free_images(rs_import *import) {
         rs_imported_image *image = &import->images.items[i];
         rs_file_unmap(&image->file);
         free(image->embedded);
+        free(image->path);
         free(image->name);
     }
     free(import->jobs.items);

@@ -16,6 +16,7 @@ enum { RS_ASSIMP_MAX_TEXT = 4095 };
 /* Meshes, images and materials are each numbered from 1, and come before what refers to them. */
 typedef enum rs_assimp_kind {
     RS_ASSIMP_OPEN,     /* asks for the file that the text names */
+    RS_ASSIMP_MENTION,  /* the text names a texture's file, which may not be needed */
     RS_ASSIMP_WARNING,  /* the text */
     RS_ASSIMP_FAILURE,  /* the text; the last message */
     RS_ASSIMP_MESH,     /* here and below, the text is a name */

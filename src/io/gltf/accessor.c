@@ -83,7 +83,6 @@ static bool locate_elements(rs_gltf *gltf, const json_t *owner, uint32_t count, 
                             ", do not fit its view of %zu bytes",
                             count, elements->stride, offset, view.bytes.size);
     elements->data = view.bytes.data + offset;
-    elements->mapped = view.mapped;
     return true;
 }
 

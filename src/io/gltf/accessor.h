@@ -18,7 +18,6 @@ typedef struct rs_gltf_elements {
     const uint8_t *data; /* NULL is all zeros */
     size_t stride;
     rs_gltf_component component;
-    bool mapped; /* from a file, so its pages may be given back once they are read */
 } rs_gltf_elements;
 
 typedef struct rs_gltf_accessor {

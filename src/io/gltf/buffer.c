@@ -12,7 +12,7 @@ static bool open_buffer(rs_gltf *gltf, rs_gltf_item buffer, rs_gltf_blob *blob) 
         return false;
 
     if (uri) {
-        if (!rs_gltf_open_uri(gltf->reader, uri, blob, gltf->err))
+        if (!rs_gltf_open_uri(gltf->reader, uri, false, blob, gltf->err))
             return rs_gltf_fail_in(gltf, buffer.json, "uri");
     } else if (buffer.index == 0 && gltf->binary_chunk.data) {
         blob->bytes = gltf->binary_chunk;
@@ -45,7 +45,6 @@ bool rs_gltf_open_range(rs_gltf *gltf, const json_t *owner, rs_gltf_view *view) 
                             "it ends at byte %" PRIu64 ", but buffers[%zu] has %zu bytes",
                             offset + length, buffer.index, blob->bytes.size);
     view->bytes = (rs_bytes){blob->bytes.data + offset, length};
-    view->mapped = !blob->allocation;
     return true;
 }
 

@@ -84,21 +84,12 @@ static void convert(const conversion *job, const rs_gltf_elements *from, size_t 
     }
 }
 
-/* Interleaved elements stay, since other attributes will read the same pages. */
-static void release(const rs_gltf_accessor *accessor, size_t first, size_t count) {
-    const rs_gltf_elements *from = &accessor->elements;
-    if (from->mapped && from->stride == accessor->width * rs_gltf_component_size(from->component))
-        rs_file_release((rs_bytes){from->data, accessor->count * from->stride},
-                        first * from->stride, count * from->stride);
-}
-
 static void convert_block(void *context, size_t block) {
     const conversion *job = context;
     const size_t start = block * BLOCK_SIZE;
     const size_t count = job->count - start < BLOCK_SIZE ? job->count - start : BLOCK_SIZE;
     if (job->accessor->elements.data)
         convert(job, &job->accessor->elements, job->first + start, start, count);
-    if (count == BLOCK_SIZE) release(job->accessor, job->first + start, count);
     for (size_t c = job->accessor->width; job->floats && c < job->width; c++)
         for (size_t i = start; i < start + count; i++) job->floats[i * job->width + c] = 1;
 }

@@ -51,7 +51,7 @@ bool rs_read_gltf(const rs_reader *reader) {
         rs_gltf_add_variants(&gltf) && rs_gltf_walk_nodes(&gltf) && rs_gltf_add_weights(&gltf) &&
         rs_gltf_add_animations(&gltf) && rs_gltf_add_meshes(&gltf) && rs_gltf_add_images(&gltf) &&
         rs_gltf_add_materials(&gltf) && rs_gltf_add_instances(&gltf) &&
-        rs_gltf_add_cameras(&gltf) && rs_gltf_add_lights(&gltf);
+        rs_gltf_add_cameras(&gltf) && rs_gltf_add_lights(&gltf) && rs_gltf_mention_unused(&gltf);
     if (ok) rs_scene_pose(gltf.scene);
     release(&gltf);
     return ok;

@@ -22,6 +22,7 @@ typedef struct rs_gltf_blob {
     rs_bytes bytes; /* `data` is NULL until it is opened */
     uint8_t *allocation;
     rs_bytes mapping;
+    char *path; /* of the file, if it is one */
 } rs_gltf_blob;
 
 typedef struct rs_gltf_image {
@@ -115,14 +116,17 @@ bool rs_gltf_check_support(const rs_gltf *gltf);
 /* Sets `root` and `binary_chunk`. The content tells GLB from text, whatever the file's name. */
 bool rs_gltf_parse(rs_gltf *gltf);
 
-/* Decodes a data URI, or maps the file that any other names. */
-bool rs_gltf_open_uri(const rs_reader *reader, const char *uri, rs_gltf_blob *blob, rs_error *err);
+/* Decodes a data URI, or reads the file that any other names. */
+bool rs_gltf_open_uri(const rs_reader *reader, const char *uri, bool is_image, rs_gltf_blob *blob,
+                      rs_error *err);
+
+/* Lists the files of the buffers and images that were not needed. */
+bool rs_gltf_mention_unused(const rs_gltf *gltf);
 void rs_gltf_blob_free(rs_gltf_blob *blob); /* accepts a zeroed value */
 
 typedef struct rs_gltf_view {
     rs_bytes bytes;
     uint64_t stride; /* 0 is tightly packed */
-    bool mapped;     /* from a file, rather than decoded */
 } rs_gltf_view;
 
 /* The buffer view that `owner` must name as its "bufferView". */

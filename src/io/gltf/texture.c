@@ -55,6 +55,7 @@ static bool do_without(const rs_gltf *gltf, size_t index, const rs_error *why) {
     rs_gltf_image *image = &gltf->images[index];
     if (image->unusable) return true;
     image->unusable = true;
+    rs_reader_reject(gltf->reader, image->blob.path);
     const json_t *json = json_array_get(rs_gltf_list(gltf, "images"), index);
     const char *file = image->blob.mapping.data ? json_string_value(rs_gltf_get(json, "uri")) : "";
     rs_warn(gltf->reader, "images[%zu]: %s%s%s; drawing without this texture", index, file,
@@ -73,7 +74,7 @@ static bool open_image(rs_gltf *gltf, rs_gltf_item item) {
         return true;
     }
     rs_error why = {RS_ERR_FORMAT, "there is no \"uri\" and no \"bufferView\""};
-    return (uri && rs_gltf_open_uri(gltf->reader, uri, blob, &why)) ||
+    return (uri && rs_gltf_open_uri(gltf->reader, uri, true, blob, &why)) ||
            do_without(gltf, item.index, &why);
 }
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "io/gltf/gltf.h"
+#include "io/gltf/property.h"
 #include "io/path.h"
 
 /* Decodes %XX and returns the size. Any other percent sign stays, as in a bare "100%.png". */
@@ -63,8 +63,8 @@ static bool open_data(const char *uri, rs_gltf_blob *blob, rs_error *err) {
     return true;
 }
 
-static bool open_reference(const rs_reader *reader, const char *uri, rs_gltf_blob *blob,
-                           rs_error *err) {
+static bool open_reference(const rs_reader *reader, const char *uri, bool is_image,
+                           rs_gltf_blob *blob, rs_error *err) {
     if (strstr(uri, "://"))
         return rs_fail(err, RS_ERR_IO, "cannot read %s: only local files are opened, not URLs",
                        uri);
@@ -72,20 +72,47 @@ static bool open_reference(const rs_reader *reader, const char *uri, rs_gltf_blo
     if (!name) return false;
     const size_t length = decode_percents(uri, (uint8_t *)name);
     const bool ok = length == strlen(name)
-                        ? rs_reader_search(reader, name, &blob->mapping, NULL, err)
+                        ? (is_image ? rs_reader_search_image : rs_reader_search)(
+                              reader, name, &blob->mapping, &blob->path, err)
                         : rs_fail(err, RS_ERR_FORMAT, "%s is no file name: it holds %%00", uri);
     blob->bytes = blob->mapping;
     free(name);
     return ok;
 }
 
-bool rs_gltf_open_uri(const rs_reader *reader, const char *uri, rs_gltf_blob *blob, rs_error *err) {
-    return strncasecmp(uri, "data:", 5) == 0 ? open_data(uri, blob, err)
-                                             : open_reference(reader, uri, blob, err);
+static bool is_data(const char *uri) {
+    return strncasecmp(uri, "data:", 5) == 0;
+}
+
+bool rs_gltf_open_uri(const rs_reader *reader, const char *uri, bool is_image, rs_gltf_blob *blob,
+                      rs_error *err) {
+    return is_data(uri) ? open_data(uri, blob, err)
+                        : open_reference(reader, uri, is_image, blob, err);
+}
+
+static bool mention(const rs_gltf *gltf, const json_t *owner) {
+    const char *uri = json_string_value(rs_gltf_get(owner, "uri"));
+    if (!uri || is_data(uri)) return true;
+    char *name = rs_alloc(strlen(uri) + 1, 1, gltf->err);
+    if (!name) return false;
+    (void)decode_percents(uri, (uint8_t *)name);
+    const bool ok = rs_reader_mention(gltf->reader, name);
+    free(name);
+    return ok;
+}
+
+bool rs_gltf_mention_unused(const rs_gltf *gltf) {
+    const json_t *buffers = rs_gltf_list(gltf, "buffers"), *images = rs_gltf_list(gltf, "images");
+    for (size_t i = 0; i < json_array_size(buffers); i++)
+        if (!gltf->buffers[i].path && !mention(gltf, json_array_get(buffers, i))) return false;
+    for (size_t i = 0; i < json_array_size(images); i++)
+        if (!gltf->images[i].blob.path && !mention(gltf, json_array_get(images, i))) return false;
+    return true;
 }
 
 void rs_gltf_blob_free(rs_gltf_blob *blob) {
     free(blob->allocation);
+    free(blob->path);
     rs_file_unmap(&blob->mapping);
     *blob = (rs_gltf_blob){0};
 }

@@ -21,6 +21,7 @@ static bool do_without(const rs_mtl_images *images, rs_mtl_source *source, const
         return false;
     }
     rs_warn(images->reader, "%s; drawing without this texture", cause->message);
+    rs_reader_reject(images->reader, source->name);
     source->missing = true;
     return true;
 }
@@ -32,9 +33,10 @@ static bool open_source(const rs_mtl_images *images, const char *library, const 
     rs_reader from_library = *images->reader;
     from_library.path = library;
     rs_error cause, second;
-    if (rs_reader_search(&from_library, file, &job->encoded, &source->name, &cause)) return true;
+    if (rs_reader_search_image(&from_library, file, &job->encoded, &source->name, &cause))
+        return true;
     if (cause.status == RS_ERR_MEMORY) return do_without(images, source, &cause);
-    return rs_reader_search(images->reader, file, &job->encoded, &source->name, &second) ||
+    return rs_reader_search_image(images->reader, file, &job->encoded, &source->name, &second) ||
            do_without(images, source, second.status == RS_ERR_MEMORY ? &second : &cause);
 }
 

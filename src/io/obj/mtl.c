@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "io/obj/syntax.h"
+#include "io/open.h"
 #include "io/path.h"
 
 typedef struct parser {
@@ -126,10 +127,31 @@ static void begin_material(parser *p, rs_text name, const char *library) {
     p->current->library = library;
 }
 
+/* Lists the file of any map, of whatever kind and material. */
+static bool mention_map(const parser *p, rs_text keyword, rs_text rest, const char *library) {
+    static const char *const others[] = {"bump", "norm", "disp", "decal", "refl"};
+    bool is_map = rs_text_starts_any_case(keyword, "map_");
+    for (size_t i = 0; i < RS_COUNT_OF(others); i++)
+        is_map |= rs_text_is_any_case(keyword, others[i]);
+    if (!is_map) return true;
+    const rs_reader *reader = p->model->reader;
+    rs_reader from_library = *reader;
+    from_library.path = library;
+    rs_mtl_map map = {0};
+    bool ok = parse_map(rest, &map, reader->err);
+    if (ok && map.file)
+        ok = rs_reader_mention(&from_library, map.file) &&
+             (rs_folder_length(library) == rs_folder_length(reader->path) ||
+              rs_reader_mention(reader, map.file));
+    free(map.file);
+    return ok;
+}
+
 static bool parse_statement(parser *p, rs_text statement, const char *library) {
     rs_text rest = statement;
     const rs_text keyword = rs_text_word(&rest);
     if (rs_text_is_any_case(keyword, "newmtl")) begin_material(p, rs_obj_name(rest), library);
+    if (!mention_map(p, keyword, rest, library)) return false;
     if (!p->current) return true;
     for (size_t i = 0; i < RS_COUNT_OF(map_keys); i++)
         if (rs_text_is_any_case(keyword, map_keys[i].keyword))

@@ -367,7 +367,6 @@ bool rs_obj_parse(rs_obj_model *model) {
         !rs_obj_for_each_chunk(model, RS_OBJ_COUNT_PERCENT, count_vertices) ||
         !allocate_lists(model) || !rs_obj_for_each_chunk(model, RS_OBJ_PARSE_PERCENT, parse_chunk))
         return false;
-    rs_file_release(model->reader->bytes, 0, model->reader->bytes.size);
     settle_colors(model);
     warn_of_skips(model);
     return !has_vertices_alone(model) || make_point_cloud(model);

@@ -53,7 +53,8 @@ static bool add_parts(const rs_ply_file *file, rs_raw_mesh *raw) {
     rs_image *images = rs_alloc(textures + 1, sizeof *images, reader->err);
     rs_raw_part *parts = rs_alloc(count, sizeof *parts, reader->err);
     bool ok = images && parts &&
-              (!textures || rs_ply_load_textures(file, images, rs_percent(reader->progress, 15)));
+              (textures ? rs_ply_load_textures(file, images, rs_percent(reader->progress, 15))
+                        : rs_ply_mention_textures(file));
     for (size_t i = 0; ok && i < count; i++) {
         parts[i].colorless = images[i].id;
         parts[i].material =
@@ -75,7 +76,6 @@ static bool add_mesh(const rs_ply_file *file, const rs_ply_element *vertices,
     bool ok = rs_ply_read_vertices(file, vertices, &raw, rs_percent(reading, 45)) &&
               (primitives ? rs_ply_read_faces(file, primitives, &raw, rs_percent(reading, 45))
                           : rs_ply_make_points(file, &raw));
-    rs_file_release(reader->bytes, 0, reader->bytes.size);
     if (ok && raw.mesh.triangle_count)
         ok = rs_raw_mesh_mend(reader, &raw, rs_percent(share, RS_RAW_MEND_PERCENT)) &&
              add_parts(file, &raw);

@@ -19,12 +19,22 @@ static bool forgive(const rs_ply_file *file, size_t number, const rs_error *erro
 }
 
 /* Leaves `encoded` zero if the file is forgiven. */
-static bool open_texture(const rs_ply_file *file, size_t number, rs_bytes *encoded) {
+static bool open_texture(const rs_ply_file *file, size_t number, rs_bytes *encoded, char **path) {
     char *name = rs_text_copy(file->texture_names.items[number], file->reader->err);
     rs_error error;
-    const bool ok = name && (rs_reader_search(file->reader, name, encoded, NULL, &error) ||
+    const bool ok = name && (rs_reader_search_image(file->reader, name, encoded, path, &error) ||
                              forgive(file, number, &error));
     free(name);
+    return ok;
+}
+
+bool rs_ply_mention_textures(const rs_ply_file *file) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < file->texture_names.count; i++) {
+        char *name = rs_text_copy(file->texture_names.items[i], file->reader->err);
+        ok = name && rs_reader_mention(file->reader, name);
+        free(name);
+    }
     return ok;
 }
 
@@ -36,18 +46,22 @@ bool rs_ply_load_textures(const rs_ply_file *file, rs_image *images, rs_progress
                        MAX_TEXTURES);
     rs_image_job *jobs = rs_alloc(count, sizeof *jobs, reader->err);
     if (!jobs) return false;
+    char *paths[MAX_TEXTURES] = {0};
     bool ok = true;
-    for (size_t i = 0; ok && i < count; i++) ok = open_texture(file, i, &jobs[i].encoded);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = open_texture(file, i, &jobs[i].encoded, &paths[i]);
     ok = ok && rs_decode_images(reader->scene, jobs, count, progress, reader->err);
     for (size_t i = 0; i < count; i++) {
         if (ok && jobs[i].image.texels) {
             images[i] = rs_scene_adopt_image(reader->scene, &jobs[i].image, reader->err);
             ok = images[i].id;
         } else if (ok && jobs[i].encoded.data) {
+            rs_reader_reject(reader, paths[i]);
             ok = forgive(file, i, &jobs[i].error);
         }
         rs_scene_discard_image(reader->scene, &jobs[i].image);
         rs_file_unmap(&jobs[i].encoded);
+        free(paths[i]);
     }
     free(jobs);
     return ok;

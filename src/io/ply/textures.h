@@ -8,4 +8,7 @@
  * file cannot be read. */
 bool rs_ply_load_textures(const rs_ply_file *file, rs_image *images, rs_progress progress);
 
+/* Lists their files, for a mesh that cannot show them. */
+bool rs_ply_mention_textures(const rs_ply_file *file);
+
 #endif

@@ -162,6 +162,5 @@ bool rs_stl_read_binary(const rs_reader *reader, rs_mesh_data *mesh) {
                      .vertices = rs_alloc(chunks, sizeof(uint32_t), reader->err)};
     const bool ok = mesh->indices && job.vertices && read_facets(reader, &job, chunks);
     free(job.vertices);
-    rs_file_release(reader->bytes, 0, reader->bytes.size);
     return ok;
 }

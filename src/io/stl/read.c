@@ -24,7 +24,6 @@ static bool read_chunks(rs_stl_model *model) {
                             rs_text_line_number(model->text, chunk->error_at));
         return false;
     }
-    rs_file_release(reader->bytes, 0, reader->bytes.size);
     return true;
 }
 
