@@ -25,6 +25,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
+pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET libzip)
+pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET expat)
 
 # The library's objects. Tests link them directly, to reach what the shared library hides.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
@@ -33,7 +35,8 @@ add_library(rastrum_core STATIC ${core_sources} src/load_to_renderer.c)
 target_include_directories(rastrum_core PUBLIC src kernels)
 target_compile_definitions(rastrum_core PRIVATE RS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(rastrum_core PUBLIC Threads::Threads PkgConfig::JANSSON PkgConfig::DEFLATE
-                                          PkgConfig::UTF8PROC m ${CMAKE_DL_LIBS})
+                                          PkgConfig::UTF8PROC PkgConfig::ZIP PkgConfig::EXPAT
+                                          m ${CMAKE_DL_LIBS})
 include(cmake/Images.cmake)
 include(cmake/Meshes.cmake)
 include(cmake/Assimp.cmake)

@@ -17,12 +17,14 @@ dependencies:
   - cuda-nvtx-dev
   - assimp=6
   - draco
+  - expat
   - jansson
   - libdeflate
   - libjpeg-turbo
   - libpng
   - libutf8proc
   - libwebp-base
+  - libzip
   - meshoptimizer
   - sdl2=2.30 # later packages are a layer over SDL3
   - zlib

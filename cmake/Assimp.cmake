@@ -9,7 +9,7 @@ if(RASTRUM_ASSIMP)
     find_library(ASSIMP_LIBRARY assimp HINTS ${assimp_libdir})
 endif()
 if(NOT (RASTRUM_ASSIMP AND ASSIMP_INCLUDE_DIR AND ASSIMP_LIBRARY))
-    message(STATUS "Assimp (libassimp-dev) is missing or off: this build reads no FBX, COLLADA or 3MF")
+    message(STATUS "Assimp (libassimp-dev) is missing or off: this build reads no FBX or COLLADA")
     return()
 endif()
 

@@ -7,7 +7,7 @@ RASTRUM_BUILD_DIR=${RASTRUM_BUILD_DIR:-$(dirname "$(realpath "$0")")/../build-fu
 source "$(dirname "$(realpath "$0")")/common.sh"
 
 declare -A sources=([gltf]=gltf [glb]=gltf [obj]=obj [mtl]=obj [ply]=ply [stl]=stl
-    [json]=scene_file [hdr]=image/hdr [image]=image)
+    [off]=off [3mf]=3mf [json]=scene_file [hdr]=image/hdr [image]=image)
 
 # The words that a reader looks for are among the strings in its source.
 write_dictionary() {

@@ -81,7 +81,7 @@ typedef struct rs_load_options {
 } rs_load_options;
 
 /* Reads a model or a scene file (.json), as its extension says in any letter case. A model is glTF
- * (.gltf, .glb), OBJ, PLY or STL or, in a build with Assimp, FBX, COLLADA (.dae), 3MF, OFF or
+ * (.gltf, .glb), OBJ, PLY, STL, OFF or 3MF or, in a build with Assimp, FBX, COLLADA (.dae) or
  * another that docs/formats.md lists. */
 RS_API rs_scene *rs_scene_load(const char *path, const rs_load_options *options, rs_error *err);
 

@@ -1,5 +1,4 @@
 /* The formats that are read through Assimp. */
-#include <libdeflate.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,45 +30,47 @@ static const rs_material_desc *material_of(const rs_scene *scene, size_t instanc
     return &scene->materials.items[scene->instances.items[instance].material.id - 1];
 }
 
-/* ---- OFF ------------------------------------------------------------------------------------ */
+/* ---- X3D ------------------------------------------------------------------------------------ */
 
-static void off_gives_polygons_lines_points_and_colours(void **state) {
+static const char *write_x3d(const char *shape) {
+    char text[1024];
+    (void)snprintf(text, sizeof text, "<X3D><Scene><Shape>%s</Shape></Scene></X3D>", shape);
+    return scratch_text("shape.x3d", text);
+}
+
+static void lines_have_srgb_vertex_colours(void **state) {
     (void)state;
-    rs_scene *scene = load_clean(scratch_text(
-        "mixed.OFF",
-        "COFF\n4 3 0\n0 0 0 0.5 0 1 1\n1 0 0 0.5 0 1 1\n1 1 0 0.5 0 1 1\n0 1 0 0.5 0 1 1\n"
-        "4 0 1 2 3\n2 0 2\n1 3\n"));
-    assert_int_equal(scene->instances.count, 3);
-    for (int topology = 0; topology <= RS_POINTS; topology++) {
-        const rs_mesh_data *mesh = &scene->meshes.items[topology];
-        assert_int_equal(mesh->topology, topology);
-        assert_int_equal(mesh->triangle_count, topology == RS_TRIANGLES ? 2 : 1);
-        assert_near(mesh->colors[0], 0.21404, 1e-4);
-    }
-    assert_floats(scene->meshes.items[0].normals, (float[]){0, 0, 1}, 3);
+    rs_scene *scene =
+        load_clean(write_x3d("<IndexedLineSet coordIndex='0 1 -1'><Coordinate point='0 0 0 1 0 0'/>"
+                             "<Color color='0.5 0 1 0.5 0 1'/></IndexedLineSet>"));
+    assert_int_equal(scene->meshes.items[0].topology, RS_LINES);
+    assert_near(scene->meshes.items[0].colors[0], 0.21404, 1e-4);
     assert_floats(material_of(scene, 0)->base_color, (float[]){1, 1, 1, 1}, 4);
-    assert_true(material_of(scene, 0)->two_sided);
     rs_scene_destroy(scene);
 }
 
 static void only_vertices_that_are_the_same_are_joined(void **state) {
     (void)state;
-    rs_scene *scene =
-        load_clean(scratch_text("tiny.off", "OFF\n6 2 0\n0 0 0\n1e-9 0 0\n1e-9 1e-9 0\n"
-                                            "0 0 0\n1e-9 1e-9 0\n0 1e-9 0\n3 0 1 2\n3 3 4 5\n"));
+    rs_scene *scene = load_clean(
+        write_x3d("<IndexedFaceSet coordIndex='0 1 2 -1 3 4 5 -1'><Coordinate point='"
+                  "0 0 0 1e-9 0 0 1e-9 1e-9 0 0 0 0 1e-9 1e-9 0 0 1e-9 0'/></IndexedFaceSet>"));
     assert_int_equal(scene->meshes.items[0].vertex_count, 4);
     assert_memory_equal(scene->meshes.items[0].indices, ((uint32_t[]){0, 1, 2, 0, 2, 3}),
                         6 * sizeof(uint32_t));
     rs_scene_destroy(scene);
 }
 
+/* ---- AC3D ----------------------------------------------------------------------------------- */
+
 static void what_assimp_changes_is_a_warning(void **state) {
     (void)state;
-    const load_result result =
-        load_with_warnings(scratch_text("index.off", "OFF\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 7\n"));
+    const load_result result = load_with_warnings(scratch_text(
+        "odd.ac", "AC3Db\nMATERIAL \"m\" rgb 1 1 1 amb 0 0 0 emis 0 0 0 spec 0 0 0 shi 0 oops 0\n"
+                  "OBJECT poly\nnumvert 3\n0 0 0\n1 0 0\n0 1 0\nnumsurf 1\nSURF 0x0\nmat 0\nrefs "
+                  "3\n0 0 0\n1 0 0\n2 0 0\nkids 0\n"));
     assert_ok(result.scene, &result.err);
     assert_int_equal(result.warning_count, 1);
-    assert_contains(result.warnings, "out of range");
+    assert_contains(result.warnings, "as Assimp reports");
     rs_scene_destroy(result.scene);
 }
 
@@ -211,72 +212,9 @@ static void an_embedded_texture_needs_no_file(void **state) {
     rs_scene_destroy(scene);
 }
 
-/* ---- 3MF ------------------------------------------------------------------------------------ */
-
-static void put(FILE *file, uint64_t value, size_t size) {
-    assert_int_equal(fwrite(&value, 1, size, file), size);
-}
-
-/* What a ZIP's local header and its directory both say of an uncompressed member. */
-static void put_member(FILE *file, const char *name, const char *text) {
-    put(file, 20, 6); /* version, flags and method */
-    put(file, 0, 4);
-    put(file, libdeflate_crc32(0, text, strlen(text)), 4);
-    put(file, strlen(text), 4);
-    put(file, strlen(text), 4);
-    put(file, strlen(name), 4); /* and no extra field */
-}
-
-static const char *write_zip(const char *name, const char *const members[2][2]) {
-    const char *path = scratch_path(name);
-    FILE *file = fopen(path, "wb");
-    assert_non_null(file);
-    long starts[3] = {0};
-    for (int i = 0; i < 2; i++) {
-        put(file, 0x04034b50, 4);
-        put_member(file, members[i][0], members[i][1]);
-        assert_true(fprintf(file, "%s%s", members[i][0], members[i][1]) > 0);
-        starts[i + 1] = ftell(file);
-    }
-    for (int i = 0; i < 2; i++) {
-        put(file, 0x02014b50, 6);
-        put_member(file, members[i][0], members[i][1]);
-        put(file, 0, 6);
-        put(file, 0, 4);
-        put(file, starts[i], 4);
-        assert_true(fputs(members[i][0], file) >= 0);
-    }
-    const long directory_size = ftell(file) - starts[2];
-    put(file, 0x06054b50, 8);
-    put(file, 2, 2);
-    put(file, 2, 2);
-    put(file, directory_size, 4);
-    put(file, starts[2], 6);
-    assert_int_equal(fclose(file), 0);
-    return path;
-}
-
-static void a_3mf_stands_on_its_build_plate_in_srgb_colours(void **state) {
-    (void)state;
-    static const char *const members[2][2] = {
-        {"_rels/.rels",
-         "<Relationships><Relationship Target='/3D/3dmodel.model' Id='r' Type='"
-         "http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel'/></Relationships>"},
-        {"3D/3dmodel.model",
-         "<model><resources><basematerials id='1'><base name='b' displaycolor='#8000FF'/>"
-         "</basematerials><object id='2' type='model' pid='1' pindex='0'><mesh><vertices>"
-         "<vertex x='0' y='0' z='0'/><vertex x='1' y='0' z='0'/><vertex x='0' y='1' z='2'/>"
-         "</vertices><triangles><triangle v1='0' v2='1' v3='2'/></triangles></mesh></object>"
-         "</resources><build><item objectid='2'/></build></model>"}};
-    rs_scene *scene = load_clean(write_zip("part.3mf", members));
-    assert_has_vertex(scene, 0, (rs_dvec3){0, 2, -1});
-    assert_near(material_of(scene, 0)->base_color[0], 0.21586, 1e-4);
-    rs_scene_destroy(scene);
-}
-
 static void a_file_of_another_kind_is_an_error(void **state) {
     (void)state;
-    const char *const names[] = {"bad.fbx", "bad.dae", "bad.3mf", "bad.off"};
+    const char *const names[] = {"bad.fbx", "bad.dae"};
     for (size_t i = 0; i < RS_COUNT_OF(names); i++)
         assert_load_fails(scratch_text(names[i], "These are only words.\n"), "damaged");
 }
@@ -284,7 +222,7 @@ static void a_file_of_another_kind_is_an_error(void **state) {
 int main(void) {
     if (!rs_built_with_assimp()) return TEST_SKIPPED;
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(off_gives_polygons_lines_points_and_colours),
+        cmocka_unit_test(lines_have_srgb_vertex_colours),
         cmocka_unit_test(only_vertices_that_are_the_same_are_joined),
         cmocka_unit_test(what_assimp_changes_is_a_warning),
         cmocka_unit_test(a_skin_is_where_its_bones_hold_it),
@@ -293,7 +231,6 @@ int main(void) {
         cmocka_unit_test(a_missing_texture_is_a_warning),
         cmocka_unit_test(a_texture_from_outside_needs_its_folder_allowed),
         cmocka_unit_test(fbx_follows_its_axes_and_its_unit),
-        cmocka_unit_test(a_3mf_stands_on_its_build_plate_in_srgb_colours),
         cmocka_unit_test(a_file_of_another_kind_is_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -50,7 +50,7 @@ static bool passes_with(const sample *which, const uint8_t *data, size_t size) {
 /* The longest that a cut can leave a file and still be certain to show. */
 static size_t longest_noticed(const char *name, size_t size) {
     const char *extension = strrchr(name, '.');
-    if (strstr(".obj.mtl", extension) || strstr(name, "text."))
+    if (strstr(".obj.mtl.off", extension) || strstr(name, "text."))
         return 0;                                         /* a line may be the last */
     if (strcmp(extension, ".png") == 0) return size - 13; /* its last chunk holds nothing */
     return strcmp(extension, ".json") == 0 ? size - 2 : size - 1;

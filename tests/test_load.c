@@ -51,20 +51,22 @@ static void what_stands_in_a_files_place_is_named(void **state) {
     assert_load_fails(scratch_text("packed.ply", "\x1f\x8b\x08\x08"), "unpack it");
     assert_load_fails(scratch_text("packed.glb", "PK\3\4"), "unpack it");
     assert_load_fails(scratch_text("model.txt", triangle_obj),
-                      ".gltf, .glb, .obj, .ply, .stl, .json");
+                      ".gltf, .glb, .obj, .ply, .stl, .off, .3mf, .json");
     assert_load_fails(scratch_text("folder.obj/model", triangle_obj), "unknown kind of file");
 }
 
 static void a_name_tells_whether_this_build_can_load_it(void **state) {
     (void)state;
-    const char *const known[] = {"a.gltf", "a.GLB", "v1.2/a.b.Obj", "a.ply", "a.STL", "a.json"};
+    const char *const known[] = {"a.gltf", "a.GLB", "v1.2/a.b.Obj", "a.ply",
+                                 "a.STL",  "a.off", "a.3mf",        "a.json"};
     const char *const unknown[] = {"", "obj", "a.", "a.mtl", "a.obj.bak", "a.obj/b", NULL};
     for (size_t i = 0; i < RS_COUNT_OF(known); i++) assert_true(rs_can_load(known[i]));
     for (size_t i = 0; i < RS_COUNT_OF(unknown); i++) assert_false(rs_can_load(unknown[i]));
 
-    const char *off = scratch_text("a.off", "OFF\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n");
-    rs_scene *scene = rs_scene_load(off, NULL, NULL);
-    assert_int_equal(rs_can_load(off), scene != NULL);
+    const char *x = scratch_text(
+        "a.x", "xof 0303txt 0032\nMesh m { 3; 0;0;0;, 1;0;0;, 0;1;0;; 1; 3; 0, 1, 2;; }\n");
+    rs_scene *scene = rs_scene_load(x, NULL, NULL);
+    assert_int_equal(rs_can_load(x), scene != NULL);
     rs_scene_destroy(scene);
 }
 

@@ -70,9 +70,8 @@ static void meshes_that_the_file_does_not_hold(void **state) {
         "do not fit");
 }
 
-static void an_off_header_that_assimp_would_believe(void **state) {
+static void an_off_header_that_promises_too_much(void **state) {
     (void)state;
-    if (!rs_built_with_assimp()) skip();
     assert_refused_quickly(scratch_text("a.off", "OFF\n# 1 2\n90000000 1 0\n0 0 0\n"),
                            "90000000 vertices");
     assert_refused_quickly(scratch_text("a.OFF", "OFF3 90000000 0\n0 0 0\n"), "90000000 faces");
@@ -185,7 +184,7 @@ static void nesting_without_end(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(meshes_that_the_file_does_not_hold),
-        cmocka_unit_test(an_off_header_that_assimp_would_believe),
+        cmocka_unit_test(an_off_header_that_promises_too_much),
         cmocka_unit_test(accessors_without_data),
         cmocka_unit_test(instances_past_the_limit_or_the_memory),
         cmocka_unit_test(grids_and_shapes_past_the_limit_or_the_memory),

@@ -79,6 +79,53 @@ static void binary_is_known_whatever_its_header_and_padding(void **state) {
     assert_contains(expect_flat(write_binary(&flat, 1, 1, 50), 1).last_warning.message, "ignored");
 }
 
+static void facets_past_the_count_are_read(void **state) {
+    (void)state;
+    const obj_load load = obj_expect_path(write_binary((facet[]){flat, flat}, 2, 1, 50), 1);
+    assert_int_equal(obj_mesh(load, 0)->triangle_count, 2);
+}
+
+static void spare_bytes_are_colours_only_by_a_convention(void **state) {
+    (void)state;
+    enum { GREY, RED, GREEN, BLUE, DARK };
+    const rs_material_desc plain = rs_default_material();
+    const float *grey = plain.base_color;
+    const float colors[][3] = {
+        {grey[0], grey[1], grey[2]}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0.229481F, 0, 0}};
+    static const struct {
+        char header[16];
+        uint16_t spare[2];
+        int expected[2];
+    } cases[] = {{"COLOR=\0\xff\0\xff", {0x001f, 0x8000}, {RED, GREEN}},
+                 {"x COLOR=\0\xff\0\xff", {0x7c00, 0x0010}, {BLUE, DARK}},
+                 {"COLOR=\0\xff\0\xff", {0x001f, 0x001f}, {RED, RED}},
+                 {"COLOR=\0\xff\0\xff", {0, 0}, {GREEN, GREEN}},
+                 {"COLOR=\0\xff\0\xff", {0xffff, 0xffff}, {GREEN, GREEN}},
+                 {"COLOR=\x7f\x7f\x7f ", {0x801f, 0xfc00}, {RED, BLUE}}, /* MeshLab */
+                 {"COLOR=none", {0, 0}, {GREY, GREY}},
+                 {"", {0x801f, 0xfc00}, {BLUE, RED}},
+                 {"", {0, 0x83e0}, {GREY, GREEN}},
+                 {"VCG", {0xfc00, 0xfc00}, {RED, RED}},
+                 {"", {0xcccc, 0xcccc}, {GREY, GREY}},
+                 {"", {0x2020, 0x2020}, {GREY, GREY}},
+                 {"", {0x9a41, 0x17c3}, {GREY, GREY}}};
+    for (size_t i = 0; i < RS_COUNT_OF(cases); i++) {
+        char bytes[84 + 2 * 50] = {[80] = 2};
+        memcpy(bytes, cases[i].header, sizeof cases[i].header);
+        for (size_t j = 0; j < 2; j++) {
+            memcpy(bytes + 84 + 50 * j + 12, &flat, sizeof flat);
+            memcpy(bytes + 84 + 50 * j + 48, &cases[i].spare[j], 2);
+        }
+        const obj_load load = obj_expect_path(scratch_file("colors.stl", bytes, sizeof bytes), 0);
+        const rs_mesh_data *mesh = obj_mesh(load, 0);
+        for (size_t j = 0; j < 2; j++)
+            for (size_t k = 0; k < 3; k++)
+                assert_near(obj_material(load, 0)->base_color[k] *
+                                (mesh->colors ? obj_corner(mesh, mesh->colors, 4, 3 * j)[k] : 1),
+                            colors[cases[i].expected[j]][k], 1e-3);
+    }
+}
+
 static void each_solid_with_facets_is_a_named_instance(void **state) {
     (void)state;
     const obj_load load = obj_expect_path(
@@ -176,6 +223,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_spelling_of_text_gives_the_same_triangle),
         cmocka_unit_test(binary_is_known_whatever_its_header_and_padding),
+        cmocka_unit_test(facets_past_the_count_are_read),
+        cmocka_unit_test(spare_bytes_are_colours_only_by_a_convention),
         cmocka_unit_test(each_solid_with_facets_is_a_named_instance),
         cmocka_unit_test(gentle_edges_are_smooth_and_steep_ones_sharp_at_any_scale),
         cmocka_unit_test(a_long_file_keeps_its_order_and_shares_vertices),

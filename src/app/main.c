@@ -16,8 +16,8 @@ static const command *const commands[] = {
 static void print_help(void) {
     puts("Usage: rastrum COMMAND [FILE...] [FLAG...]\n\n"
          "Draws 3D scenes with CUDA kernels, or on the CPU. FILE is a model (.gltf, .glb,\n"
-         ".obj, .ply, .stl; with Assimp .fbx, .dae, .3mf and more) or a scene file (.json),\n"
-         "whose settings the flags override.\n\n"
+         ".obj, .ply, .stl, .off, .3mf; with Assimp .fbx, .dae and more) or a scene file\n"
+         "(.json), whose settings the flags override.\n\n"
          "Commands:");
     for (const command *const *each = commands; *each; each++)
         printf("  %-8s%-21s%s\n", (*each)->name, (*each)->arguments, (*each)->summary);

@@ -72,9 +72,8 @@ int main(int count, char **arguments) {
     rs_error err = {0};
     rs_assimp_model model = {.err = &err,
                              .is_fbx = strcasecmp(extension, ".fbx") == 0,
-                             .for_printing = strcasecmp(extension, ".3mf") == 0 ||
-                                             strcasecmp(extension, ".amf") == 0};
-    model.z_up = model.for_printing || strcasecmp(extension, ".blend") == 0;
+                             .is_amf = strcasecmp(extension, ".amf") == 0};
+    model.z_up = model.is_amf || strcasecmp(extension, ".blend") == 0;
     if (import(&model, arguments[1]) && convert(&model))
         rs_parent_send(
             (rs_assimp_message){.kind = RS_ASSIMP_END, .dropped_faces = model.dropped_faces}, "");

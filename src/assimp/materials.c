@@ -140,7 +140,7 @@ static void read_colors(const converter *c, const struct aiMaterial *material,
     float *color = desc->base_color;
     const bool given = get(material, AI_MATKEY_BASE_COLOR, color, 3) ||
                        get(material, AI_MATKEY_COLOR_DIFFUSE, color, 3);
-    for (int i = 0; given && c->model->for_printing && i < 3; i++)
+    for (int i = 0; given && c->model->is_amf && i < 3; i++)
         color[i] = rs_srgb_decode(fminf(color[i], 1));
     get(material, AI_MATKEY_COLOR_EMISSIVE, desc->emissive, 3);
     get(material, AI_MATKEY_OPACITY, &color[3], 1);

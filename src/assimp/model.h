@@ -25,8 +25,8 @@ typedef struct rs_assimp_mesh {
 typedef struct rs_assimp_model {
     rs_error *err;
     const struct aiScene *source;
-    bool for_printing; /* 3MF and AMF, in which a material's colour is sRGB */
-    bool z_up;         /* and Assimp leaves it so */
+    bool is_amf; /* in which a material's colour is sRGB */
+    bool z_up;   /* and Assimp leaves it so */
     bool is_fbx;
     int fbx_bind_guess;            /* see fbx_skins.c */
     rs_assimp_mesh *meshes;        /* one for each of the source's */

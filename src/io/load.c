@@ -28,9 +28,11 @@ static const file_format formats[] = {
     {".obj", rs_read_obj, true, 8, 0},
     {".ply", rs_read_ply, true, 12, 0},
     {".stl", rs_read_stl, true, 8, 0},
+    {".off", rs_read_off, true, 15, 0},
+    {".3mf", rs_read_3mf, true, 150, 0},
     {".json", rs_read_scene_file, false, 50, 2e8},
-    {".fbx .3mf .zae .zgl .blend", rs_read_with_assimp, true, 200, 0},
-    {".dae .off .amf .3ds .ase .dxf .ifc .x3d .x .lwo .lxo .ac .ac3d .b3d .cob .iqm .md2 "
+    {".fbx .zae .zgl .blend", rs_read_with_assimp, true, 200, 0},
+    {".dae .amf .3ds .ase .dxf .ifc .x3d .x .lwo .lxo .ac .ac3d .b3d .cob .iqm .md2 "
      ".md3 .md5mesh .mdc .mdl .ms3d .nff .pmx .q3o .q3s .sib .smd .xgl",
      rs_read_with_assimp, true, 50, 0},
 };
@@ -43,8 +45,8 @@ static const file_format *find_format(const char *path, rs_error *err) {
             if (rs_text_is_any_case(rs_text_word(&known), extension)) return &formats[i];
     }
     rs_error_set(err, RS_ERR_FORMAT,
-                 "unknown kind of file; the name must end in .gltf, .glb, .obj, .ply, .stl, .json "
-                 "or, for Assimp, an extension such as .fbx, .dae, .3mf or .off");
+                 "unknown kind of file; the name must end in .gltf, .glb, .obj, .ply, .stl, .off, "
+                 ".3mf, .json or, for Assimp, an extension such as .fbx or .dae");
     return NULL;
 }
 
@@ -115,7 +117,8 @@ static bool read_contents(const rs_reader *reader, bool models_only) {
     if (reader->bytes.size == 0)
         return rs_fail(reader->err, RS_ERR_FORMAT,
                        "the file is empty; its export or download may have failed");
-    if (format->read != rs_read_with_assimp && rs_is_archive(reader->bytes))
+    if (format->read != rs_read_with_assimp && format->read != rs_read_3mf &&
+        rs_is_archive(reader->bytes))
         return rs_fail(reader->err, RS_ERR_FORMAT,
                        "this is a ZIP or gzip archive, not the model itself; unpack it");
 

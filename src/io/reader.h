@@ -44,6 +44,8 @@ bool rs_read_gltf(const rs_reader *reader); /* and GLB */
 bool rs_read_obj(const rs_reader *reader);
 bool rs_read_ply(const rs_reader *reader);
 bool rs_read_stl(const rs_reader *reader);
+bool rs_read_off(const rs_reader *reader);
+bool rs_read_3mf(const rs_reader *reader);
 bool rs_read_with_assimp(const rs_reader *reader);
 bool rs_read_scene_file(const rs_reader *reader);
 

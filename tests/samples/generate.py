@@ -2,11 +2,14 @@
 """Writes the samples that are not text, or that hold offsets into one that is not."""
 
 import base64
+import io
 import json
 import struct
+import zipfile
 import zlib
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 HERE = Path(__file__).parent
 CORNERS = [(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)]
@@ -229,6 +232,28 @@ def packed_gltf() -> bytes:
     return arrays.model({"uri": "data:;base64," + base64.b64encode(arrays.data).decode()}, parts)
 
 
+def zip64_3mf() -> bytes:
+    schemas = "http://schemas.microsoft.com/3dmanufacturing"
+    model = f"""<model xmlns="{schemas}/core/2015/02" xmlns:m="{schemas}/material/2015/02">
+<resources><basematerials id="1"><base displaycolor="#FF8000"/></basematerials>
+<m:colorgroup id="2"><m:color color="#FF0000"/><m:color color="#0000FF80"/></m:colorgroup>
+<m:texture2d id="3" path="/dots.png" tilestyleu="none"/>
+<m:texture2dgroup id="4" texid="3"><m:tex2coord u="0" v="1"/></m:texture2dgroup>
+<m:multiproperties id="5" pids="1 4"><m:multi pindices="0 0"/></m:multiproperties>
+<object id="6" pid="5" pindex="0"><mesh><vertices>
+<vertex x="0" y="0" z="0"/><vertex x="1" y="0" z="0"/><vertex x="0" y="1" z="0"/></vertices>
+<triangles><triangle v1="0" v2="1" v3="2"/><triangle v1="0" v2="2" v3="1" pid="2" p1="0" p2="1"/>
+</triangles></mesh></object>
+<object id="7"><components><component objectid="6"/></components></object></resources>
+<build><item objectid="7" transform="1 0 0 0 1 0 0 0 1 2 3 4"/></build></model>"""
+    data = io.BytesIO()
+    with mock.patch("zipfile.ZIP64_LIMIT", 0), zipfile.ZipFile(data, "w") as archive:
+        for name, part in ("3D/3dmodel.model", model.encode()), ("dots.png", png()):
+            with archive.open(zipfile.ZipInfo(name), "w", force_zip64=True) as member:
+                member.write(part)
+    return data.getvalue()
+
+
 def main() -> None:
     skinned, skinned_data = skinned_gltf()
     files = {
@@ -240,6 +265,7 @@ def main() -> None:
         "little.ply": ply("<", "little"),
         "big.ply": ply(">", "big"),
         "binary.stl": stl(),
+        "zip64.3mf": zip64_3mf(),
         "textured.glb": textured_glb(),
         "skinned.gltf": skinned,
         "skinned.bin": skinned_data,

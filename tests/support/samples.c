@@ -13,6 +13,7 @@ const sample samples[] = {
     {"little.ply", "little.ply"},     {"big.ply", "big.ply"},
     {"text.stl", "text.stl"},         {"binary.stl", "binary.stl"},
     {"scene.json", "scene.json"},     {"rows.hdr", "scene.json"},
+    {"mixed.off", "mixed.off"},       {"zip64.3mf", "zip64.3mf"},
     {"packed.gltf", "packed.gltf"},
 };
 const size_t sample_count = RS_COUNT_OF(samples);

@@ -6,8 +6,8 @@
 #include "io/stl/model.h"
 
 enum {
-    HEADER_BYTES = 84,
-    FACET_BYTES = 50,
+    HEADER_BYTES = RS_STL_HEADER_BYTES,
+    FACET_BYTES = RS_STL_FACET_BYTES,
     NORMAL_BYTES = 12,
     CORNER_BYTES = 12,
     CHUNK_FACETS = RS_CHUNK_SIZE(1 << 15),
@@ -38,6 +38,20 @@ bool rs_stl_is_binary(rs_bytes file) {
     return memchr(file.data, 0, file.size < sample ? file.size : sample);
 }
 
+/* Tells a facet from padding or a comment: its normal has unit length, or is zero beside corners
+ * that are not. */
+static bool is_facet(const uint8_t *bytes) {
+    double squares[4] = {0};
+    for (size_t i = 0; i < 12; i++) {
+        const uint32_t word = word_at(bytes + 4 * i);
+        float value;
+        memcpy(&value, &word, sizeof value);
+        squares[i / 3] += (double)value * value;
+    }
+    return fabs(squares[0] - 1) < 0.01 ||
+           (squares[0] == 0 && isnormal(squares[1] + squares[2] + squares[3]));
+}
+
 static bool count_facets(const rs_reader *reader, size_t *count) {
     const size_t size = reader->bytes.size;
     if (size < HEADER_BYTES)
@@ -55,19 +69,24 @@ static bool count_facets(const rs_reader *reader, size_t *count) {
     /* A program that writes to a pipe cannot go back to fill in the count. */
     const bool uncounted = promised == 0 && (size - HEADER_BYTES) % FACET_BYTES == 0;
     *count = uncounted ? held : promised;
+    /* Others count only the first solid, or in 16 bits. */
+    for (size_t i = *count; i < held && (size - HEADER_BYTES) % FACET_BYTES == 0; i++)
+        if (is_facet(reader->bytes.data + HEADER_BYTES + i * FACET_BYTES)) *count = i + 1;
     if (promised < held)
         rs_warn(reader, "byte 80: the header counts %zu triangles, but there is room for %zu; %s",
-                promised, held, uncounted ? "all are read" : "the rest is ignored");
+                promised, held,
+                *count > promised ? "all are read" : "the rest holds none and is ignored");
     return true;
 }
 
 /* The facets are read twice, so that indices and positions go straight to the mesh. That is quicker
  * than the fresh memory that each chunk would need to hold them in between. */
 typedef struct facet_job {
+    rs_bytes file;
     const uint8_t *corners; /* of the first facet */
     rs_mesh_data *mesh;
     uint32_t *vertices; /* in each chunk, and then before each */
-    atomic_bool out_of_memory;
+    atomic_bool out_of_memory, any_spare_bits;
 } facet_job;
 
 static size_t facets_in(const facet_job *job, size_t chunk) {
@@ -94,10 +113,11 @@ static void weld_chunk(void *context, size_t chunk) {
     const uint8_t *corners = job->corners + chunk * CHUNK_FACETS * FACET_BYTES;
     uint32_t(*indices)[3] = (uint32_t(*)[3])job->mesh->indices + chunk * CHUNK_FACETS;
     const size_t facets = facets_in(job, chunk);
-    uint32_t count = 0;
+    uint32_t count = 0, spare_bits = 0;
     for (size_t facet = 0; facet < facets; facet++) {
         if (facet + LOOKAHEAD < facets)
             __builtin_prefetch(corners + (facet + LOOKAHEAD) * FACET_BYTES);
+        spare_bits |= rs_stl_spare_bytes(job->file, chunk * CHUNK_FACETS + facet);
         for (size_t i = 0; i < 3; i++) {
             const uint8_t *corner = corners + facet * FACET_BYTES + i * CORNER_BYTES;
             uint32_t *slot = &recent[hash_corner(corner)];
@@ -112,6 +132,7 @@ static void weld_chunk(void *context, size_t chunk) {
         }
     }
     job->vertices[chunk] = count;
+    if (spare_bits) job->any_spare_bits = true;
     free(recent);
 }
 
@@ -151,16 +172,20 @@ static bool read_facets(const rs_reader *reader, facet_job *job, size_t chunks) 
            rs_parallel_step(0, chunks, gather_chunk, job, rs_percent(progress, 30), reader->err);
 }
 
-bool rs_stl_read_binary(const rs_reader *reader, rs_mesh_data *mesh) {
+bool rs_stl_read_binary(rs_stl_model *model) {
+    const rs_reader *reader = model->reader;
+    rs_mesh_data *mesh = &model->raw.mesh;
     size_t count;
     if (!count_facets(reader, &count) || !rs_stl_check_count(count, reader->err)) return false;
     const size_t chunks = (count + CHUNK_FACETS - 1) / CHUNK_FACETS;
     mesh->triangle_count = (uint32_t)count;
     mesh->indices = rs_alloc(count, sizeof(uint32_t[3]), reader->err);
-    facet_job job = {.corners = reader->bytes.data + HEADER_BYTES + NORMAL_BYTES,
+    facet_job job = {.file = reader->bytes,
+                     .corners = reader->bytes.data + HEADER_BYTES + NORMAL_BYTES,
                      .mesh = mesh,
                      .vertices = rs_alloc(chunks, sizeof(uint32_t), reader->err)};
-    const bool ok = mesh->indices && job.vertices && read_facets(reader, &job, chunks);
+    const bool ok = mesh->indices && job.vertices && read_facets(reader, &job, chunks) &&
+                    rs_stl_read_colors(model, job.any_spare_bits);
     free(job.vertices);
     return ok;
 }

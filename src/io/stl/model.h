@@ -2,8 +2,12 @@
 #ifndef RS_IO_STL_MODEL_H
 #define RS_IO_STL_MODEL_H
 
+#include <endian.h>
+
 #include "io/raw_mesh.h"
 #include "io/welder.h"
+
+enum { RS_STL_HEADER_BYTES = 84, RS_STL_FACET_BYTES = 50 }; /* of a binary file */
 
 typedef struct rs_stl_solid {
     rs_text name;
@@ -28,6 +32,7 @@ typedef struct rs_stl_model {
     RS_LIST(rs_stl_chunk) chunks;
     RS_LIST(rs_raw_part) parts;
     rs_raw_mesh raw;
+    rs_material_desc material;
 } rs_stl_model;
 
 static inline bool rs_stl_add_corner(rs_stl_chunk *chunk, rs_dvec3 position) {
@@ -48,8 +53,18 @@ static inline bool rs_stl_check_count(size_t triangles, rs_error *err) {
                    RS_MAX_TRIANGLES);
 }
 
+static inline unsigned rs_stl_spare_bytes(rs_bytes file, size_t facet) {
+    uint16_t bits;
+    memcpy(&bits, file.data + RS_STL_HEADER_BYTES + (facet + 1) * RS_STL_FACET_BYTES - sizeof bits,
+           sizeof bits);
+    return le16toh(bits);
+}
+
 bool rs_stl_is_binary(rs_bytes file);
-bool rs_stl_read_binary(const rs_reader *reader, rs_mesh_data *mesh);
+bool rs_stl_read_binary(rs_stl_model *model);
+
+/* Colours the material or the triangles, if a binary file follows a convention for that. */
+bool rs_stl_read_colors(rs_stl_model *model, bool any_spare_bits);
 
 /* A text is divided into chunks, and then each is read. */
 bool rs_stl_split_text(rs_stl_model *model);

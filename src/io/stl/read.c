@@ -88,7 +88,8 @@ static bool add_part(rs_stl_model *model, rs_raw_part part, size_t first, size_t
 }
 
 static bool find_parts(rs_stl_model *model) {
-    rs_raw_part part = {.material = rs_raw_material(model->reader, false, (rs_image){0})};
+    rs_raw_part part = {.material = rs_scene_add_material(model->reader->scene, &model->material,
+                                                          model->reader->err)};
     if (!part.material.id) return false;
     size_t first = 0;
     for (size_t i = 0; i < model->chunks.count; i++) {
@@ -104,10 +105,10 @@ static bool find_parts(rs_stl_model *model) {
 }
 
 bool rs_read_stl(const rs_reader *reader) {
-    rs_stl_model model = {.reader = reader};
+    rs_stl_model model = {.reader = reader, .material = rs_default_material()};
+    model.material.two_sided = true;
     const bool ok =
-        (rs_stl_is_binary(reader->bytes) ? rs_stl_read_binary(reader, &model.raw.mesh)
-                                         : read_text(&model)) &&
+        (rs_stl_is_binary(reader->bytes) ? rs_stl_read_binary(&model) : read_text(&model)) &&
         find_parts(&model) &&
         rs_raw_mesh_mend(reader, &model.raw, rs_percent(reader->progress, RS_RAW_MEND_PERCENT)) &&
         rs_raw_mesh_add(reader, &model.raw, model.parts.items, model.parts.count);
