@@ -6,7 +6,7 @@ set(package ${CMAKE_CURRENT_BINARY_DIR}/rastrum)
 file(GLOB native_sources CONFIGURE_DEPENDS native/*.c)
 add_library(rastrum_native MODULE ${native_sources})
 target_compile_definitions(rastrum_native PRIVATE Py_LIMITED_API=0x030A0000)
-target_link_libraries(rastrum_native PRIVATE Python::Module rastrum ${CMAKE_DL_LIBS})
+target_link_libraries(rastrum_native PRIVATE Python::Module rastrum)
 set_target_properties(rastrum_native PROPERTIES OUTPUT_NAME _native PREFIX "" SUFFIX .abi3.so
                       LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN)
 

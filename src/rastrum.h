@@ -14,7 +14,8 @@
  * Errors    A call that fails returns false, NULL or a zero handle, and fills `err` unless that
  *           is NULL. The library never prints, exits or aborts.
  * Threads   There is no global state. A renderer serves one thread at a time. Any number of
- *           threads may read and render one scene while none changes it. */
+ *           threads may read and render one scene while none changes it.
+ * CUDA      Every call leaves the thread's current device and context as it found them. */
 #ifndef RASTRUM_H
 #define RASTRUM_H
 
@@ -506,7 +507,7 @@ RS_API uint64_t rs_host_memory_bytes(void);
 typedef struct rs_renderer rs_renderer;
 
 typedef struct rs_renderer_desc {
-    rs_backend backend;      /* auto takes the CPU when there is no usable GPU */
+    rs_backend backend;      /* auto takes the CPU if there is no GPU; one that fails is an error */
     uint32_t device;         /* which GPU */
     uint32_t threads;        /* of the CPU back end; one for each core */
     uint32_t queue_capacity; /* entries that work queues start with; they grow as frames need */

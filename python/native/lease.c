@@ -3,14 +3,11 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "context.h"
-
 enum { ALIGNMENT = 256 }; /* that DLPack's consumers expect */
 
 struct shelf {
     atomic_size_t holders; /* its renderer, and each lease */
     atomic_bool closed;
-    bool on_gpu;
     rs_outputs *_Atomic spent;
 };
 
@@ -21,21 +18,15 @@ struct lease {
     void *host_memory;
 };
 
-static void destroy_outputs(const shelf *home, rs_outputs *outputs) {
-    void *context = outputs && home->on_gpu ? rs_python_get_context() : NULL;
-    rs_outputs_destroy(outputs);
-    rs_python_set_context(context);
-}
-
 static void leave(shelf *self) {
     if (--self->holders > 0) return;
-    destroy_outputs(self, self->spent);
+    rs_outputs_destroy(self->spent);
     free(self);
 }
 
-shelf *shelf_open(bool on_gpu) {
+shelf *shelf_open(void) {
     shelf *self = malloc(sizeof *self);
-    if (self) *self = (shelf){.holders = 1, .on_gpu = on_gpu};
+    if (self) *self = (shelf){.holders = 1};
     return self;
 }
 
@@ -45,14 +36,14 @@ rs_outputs *shelf_take(shelf *self) {
 
 void shelf_close(shelf *self) {
     self->closed = true;
-    destroy_outputs(self, shelf_take(self));
+    rs_outputs_destroy(shelf_take(self));
     leave(self);
 }
 
 lease *lease_outputs(rs_outputs *outputs, shelf *home) {
     lease *self = malloc(sizeof *self);
     if (!self) {
-        destroy_outputs(home, outputs);
+        rs_outputs_destroy(outputs);
         return NULL;
     }
     *self = (lease){.holders = 1, .outputs = outputs, .home = home};
@@ -78,8 +69,8 @@ void lease_end(lease *self) {
     if (--self->holders > 0) return;
     shelf *home = self->home;
     if (home) {
-        destroy_outputs(home, home->closed ? self->outputs
-                                           : atomic_exchange(&home->spent, self->outputs));
+        rs_outputs_destroy(home->closed ? self->outputs
+                                        : atomic_exchange(&home->spent, self->outputs));
         leave(home);
     }
     free(self->host_memory);

@@ -8,7 +8,7 @@
 /* Where the last frame that was given up waits for its renderer to use the memory again. */
 typedef struct shelf shelf;
 
-shelf *shelf_open(bool on_gpu);
+shelf *shelf_open(void);
 rs_outputs *shelf_take(shelf *self); /* NULL if it is empty */
 void shelf_close(shelf *self);
 

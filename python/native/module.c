@@ -26,9 +26,9 @@ static PyObject *wrap_lease(lease *held) {
     return capsule;
 }
 
-static PyObject *open_shelf(PyObject *module, PyObject *on_gpu) {
-    (void)module;
-    shelf *home = shelf_open(on_gpu == Py_True);
+static PyObject *open_shelf(PyObject *module, PyObject *no_arguments) {
+    (void)module, (void)no_arguments;
+    shelf *home = shelf_open();
     if (!home) return PyErr_NoMemory();
     PyObject *capsule = PyCapsule_New(home, SHELF, drop_shelf);
     if (!capsule) shelf_close(home);
@@ -172,7 +172,7 @@ static PyObject *describe_dlpack(PyObject *module, PyObject *capsule) {
 PyMODINIT_FUNC PyInit__native(void); // NOLINT(bugprone-reserved-identifier)
 
 PyMODINIT_FUNC PyInit__native(void) {
-    static PyMethodDef functions[] = {{"open_shelf", open_shelf, METH_O, NULL},
+    static PyMethodDef functions[] = {{"open_shelf", open_shelf, METH_NOARGS, NULL},
                                       {"take_spent", take_spent, METH_O, NULL},
                                       {"hold_outputs", hold_outputs, METH_VARARGS, NULL},
                                       {"hold_host_memory", hold_host_memory, METH_O, NULL},

@@ -16,6 +16,7 @@ from .errors import (
     FormatError,
     LimitError,
     LoadWarning,
+    NoGpuWarning,
     OutOfMemoryError,
 )
 from .frame import Frame
@@ -43,6 +44,7 @@ __all__ = [
     "LoadWarning",
     "Material",
     "Mesh",
+    "NoGpuWarning",
     "OutOfMemoryError",
     "Renderer",
     "Scene",

@@ -1,8 +1,6 @@
 """The functions of rastrum.h. ctypes releases the GIL around each."""
 
 import ctypes as c
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from . import _native, errors
@@ -61,8 +59,6 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "rs_buffer_save": (_B, _P, _U, _T, _P, _P),
     "rs_python_from_opencv": (_N, _P, _P, _N, _P),
     "rs_python_to_opencv": (_N, _P, _P, _N, _P),
-    "rs_python_get_context": (_P,),
-    "rs_python_set_context": (None, _P),
 }
 for _name, (_result, *_arguments) in _SIGNATURES.items():
     getattr(lib, _name).restype = _result
@@ -94,13 +90,3 @@ def call(name: str, *arguments: object) -> int:
     if not result:
         raise exception(error)
     return result
-
-
-@contextmanager
-def current_device_kept(uses_gpu: bool) -> Iterator[None]:
-    """Undoes the library's change of the thread's CUDA device, which PyTorch and CuPy share."""
-    context = lib.rs_python_get_context() if uses_gpu else None
-    try:
-        yield
-    finally:
-        lib.rs_python_set_context(context)

@@ -1,4 +1,4 @@
-def open_shelf(on_gpu: bool, /) -> object:
+def open_shelf() -> object:
     """A place where outputs that no one holds wait to be used again."""
 
 def take_spent(shelf: object, /) -> int:

@@ -16,7 +16,7 @@ from numpy.typing import DTypeLike, NDArray
 from . import _native, _preview
 from . import _structs as s
 from ._arguments import Path, c_text, positive, whole
-from ._library import call, current_device_kept
+from ._library import call
 from .errors import ArgumentError
 
 DL_CPU, DL_CUDA = 1, 2
@@ -123,8 +123,7 @@ class Array:
 
     def _call_on_views(self, function: str, *arguments: object) -> int:
         views = (self._kind.bit, self._run.start, len(self._run))
-        with current_device_kept(self._on_gpu):
-            return call(function, self._storage.outputs, *views, *arguments)
+        return call(function, self._storage.outputs, *views, *arguments)
 
     def _copy_to_host(self) -> tuple[object, int]:
         lease, address = _native.hold_host_memory(self.nbytes)
@@ -132,7 +131,7 @@ class Array:
         return lease, address
 
     def _copy_on_device(self) -> tuple[object, int]:
-        no_renderer = _native.open_shelf(self._on_gpu)
+        no_renderer = _native.open_shelf()
         outputs = self._call_on_views("rs_outputs_copy_views")
         copy = Storage(outputs, _native.hold_outputs(outputs, no_renderer), self._storage.device)
         return copy.lease, Array(copy, self._name, 0)._address

@@ -17,7 +17,7 @@ from typing import Any, Literal, NamedTuple
 
 from .__main__ import PROGRAM
 from ._arguments import Path, among, c_text, path_list, whole
-from .errors import ArgumentError, DeviceError, Error
+from .errors import ArgumentError, DeviceError, Error, warn_of_no_gpu
 
 try:
     import ray
@@ -185,6 +185,8 @@ def batch(
         raise Error("there is no Ray cluster; call ray.init() first")
 
     workers, resources, placing = _staff(backend, workers and whole("workers", workers, 1))
+    if backend == "auto" and "num_gpus" not in resources:
+        warn_of_no_gpu("the Ray cluster has no GPUs")
     shards, source, lines = workers * _SHARDS_PER_WORKER, "-", []
     if isinstance(files, str | os.PathLike):
         source = os.path.join(os.getcwd(), files)

@@ -7,7 +7,6 @@ import re
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from typing import Literal, NamedTuple
 
 from numpy.typing import ArrayLike
@@ -16,12 +15,12 @@ from . import _native
 from . import _structs as s
 from ._arguments import Path, Size, among, member, positive, whole
 from ._handle import Owner
-from ._library import call, current_device_kept, lib, text
+from ._library import call, lib, text
 from ._vertices import DEFAULT_STREAM, Tensor, vectors_of
 from .array import DL_CPU, DL_CUDA, OUTPUTS, Storage
 from .camera import Camera
 from .environment import Environment
-from .errors import ArgumentError
+from .errors import ArgumentError, warn_of_no_gpu
 from .frame import Frame
 from .mesh import Mesh
 from .scene import Scene, load_with
@@ -53,11 +52,6 @@ def devices() -> list[Device]:
         capability = (info.compute_major, info.compute_minor)
         found.append(Device(text(info.name), capability, info.memory_bytes))
     return found
-
-
-def _destroy(on_gpu: bool, handle: int) -> None:
-    with current_device_kept(on_gpu):
-        lib.rs_renderer_destroy(handle)
 
 
 def _output_names(outputs: str | Iterable[str]) -> tuple[str, ...]:
@@ -92,8 +86,8 @@ def _light_fields(env: Environment | str) -> dict[str, object]:
 class Renderer(Owner):
     """Draws on one GPU, or on the CPU. It holds one scene at a time, and threads take turns at it.
 
-    "auto" takes the CPU when there is no usable GPU, and `why_cpu` then says why. `threads` is for
-    the CPU, and `memory_limit` is in bytes.
+    "auto" takes the CPU if there is no GPU, with one NoGpuWarning, and `why_cpu` then says why. A
+    GPU that fails is an error. `threads` is for the CPU, and `memory_limit` is in bytes.
     """
 
     backend: Literal["cuda", "cpu"]
@@ -113,21 +107,22 @@ class Renderer(Owner):
             threads=0 if threads is None else whole("threads", threads, 1),
             memory_limit=0 if memory_limit is None else whole("memory_limit", memory_limit, 1, 64),
         )
-        with current_device_kept(backend != "cpu"):
-            handle = call("rs_renderer_create", desc)
+        handle = call("rs_renderer_create", desc)
         info = lib.rs_renderer_describe(handle)
         on_gpu = s.ENUMS["RS_BACKEND_"][info.backend] == "cuda"
-        self._own(handle, partial(_destroy, on_gpu))
+        self._own(handle, lib.rs_renderer_destroy)
         self.backend = "cuda" if on_gpu else "cpu"
         self.why_cpu = text(info.why_cpu) if info.why_cpu else None
         self._name = text(info.device.name)
         self._device = (DL_CUDA, desc.device) if on_gpu else (DL_CPU, 0)
-        self._shelf = _native.open_shelf(on_gpu)
+        self._shelf = _native.open_shelf()
         self._turn = threading.Lock()
+        if self.why_cpu:
+            warn_of_no_gpu(self.why_cpu)
 
     @contextmanager
     def _using(self) -> Iterator[None]:
-        with self._turn, current_device_kept(self.backend == "cuda"):
+        with self._turn:
             if not self._destroy.alive:
                 raise ArgumentError("the renderer is closed")
             yield

@@ -1,4 +1,5 @@
 import io
+import os
 import subprocess
 import sys
 import threading
@@ -39,6 +40,35 @@ def test_the_package_carries_its_library():
     assert f"=> {PROGRAM.parent.resolve()}/../librastrum" in libraries
 
 
+def run_python(code, **environment):
+    command = [sys.executable, "-W", "always", "-c", f"import rastrum\n{code}"]
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
+
+
+@pytest.mark.parametrize(("backend_name", "warnings"), [("auto", 1), ("cpu", 0)])
+def test_no_gpu_is_one_warning_for_all_renderers(backend_name, warnings):
+    done = run_python(f"rastrum.Renderer({backend_name!r})\n" * 3, CUDA_VISIBLE_DEVICES="")
+    assert done.returncode == 0
+    assert done.stderr.count("<string>:2: NoGpuWarning: rendering on the CPU") == warnings
+    assert done.stderr.count("NoGpuWarning") == warnings
+
+
+@pytest.mark.gpu
+def test_a_gpu_that_a_fork_has_lost_is_an_error():
+    done = run_python(
+        "import os\nrastrum.Renderer()\nos.wait() if os.fork() else rastrum.Renderer()"
+    )
+    assert "DeviceError" in done.stderr and "after a fork" in done.stderr
+    assert 'backend="cpu"' in done.stderr
+
+
+@pytest.mark.gpu
+def test_auto_refuses_a_device_that_does_not_exist():
+    with pytest.raises(rastrum.ArgumentError, match=r'no CUDA device 99.*backend="cpu"'):
+        rastrum.Renderer(device=99)
+
+
+@pytest.mark.filterwarnings("ignore::rastrum.NoGpuWarning")
 def test_auto_takes_a_gpu_or_says_why_not():
     renderer = rastrum.Renderer()
     assert renderer.backend == ("cuda" if rastrum.devices() else "cpu")

@@ -11,7 +11,12 @@ static inline bool rs_cuda(cudaError_t status, const char *action, rs_error *err
     if (status == cudaSuccess) return true;
     if (status == cudaErrorMemoryAllocation)
         return rs_fail(err, RS_ERR_MEMORY, "out of device memory: cannot %s", action);
-    return rs_fail(err, RS_ERR_DEVICE, "CUDA cannot %s: %s", action, cudaGetErrorString(status));
+    const char *likely_cause =
+        status == cudaErrorInitializationError
+            ? " (CUDA does not work after a fork from a process that has used it)"
+            : "";
+    return rs_fail(err, RS_ERR_DEVICE, "CUDA cannot %s: %s%s", action, cudaGetErrorString(status),
+                   likely_cause);
 }
 
 /* For releasing things: that fails only after a fault which an earlier call has reported. */

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "cuda/context.h"
 #include "cuda/copy_out.h"
 #include "cuda/driver.h"
 #include "cuda/graph.h"
@@ -29,12 +30,14 @@ typedef struct gpu {
     uint32_t graphs_built;
 } gpu;
 
-/* The current device belongs to the thread, which may also serve other renderers. */
+/* The current device belongs to the thread, so each entry point sets it, after
+ * RS_KEEP_CUDA_CONTEXT. */
 static bool enter(gpu *self, rs_error *err) {
     return rs_cuda(cudaSetDevice(self->index), "use the device", err);
 }
 
 static void *allocate_loose(uint32_t index, size_t bytes, rs_error *err) {
+    RS_KEEP_CUDA_CONTEXT;
     void *memory = NULL;
     char action[48];
     (void)snprintf(action, sizeof action, "allocate %.1f MB", (double)bytes / 1e6);
@@ -50,6 +53,7 @@ static void *allocate(rs_device *device, size_t bytes, rs_error *err) {
 }
 
 static void release(rs_device *device, void *memory) {
+    RS_KEEP_CUDA_CONTEXT;
     gpu *self = (gpu *)device;
     if (!enter(self, NULL)) return;
     (void)rs_staging_flush(&self->staging, NULL); /* some of it may be bound for `memory` */
@@ -59,12 +63,14 @@ static void release(rs_device *device, void *memory) {
 
 static bool write_memory(rs_device *device, void *to, const void *from, size_t bytes,
                          rs_error *err) {
+    RS_KEEP_CUDA_CONTEXT;
     gpu *self = (gpu *)device;
     return enter(self, err) && rs_staging_write(&self->staging, to, from, bytes, err);
 }
 
 static bool read_memory(rs_device *device, void *to, const void *from, size_t bytes,
                         rs_error *err) {
+    RS_KEEP_CUDA_CONTEXT;
     gpu *self = (gpu *)device;
     return enter(self, err) && rs_staging_flush(&self->staging, err) &&
            rs_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, self->stream),
@@ -73,6 +79,7 @@ static bool read_memory(rs_device *device, void *to, const void *from, size_t by
 }
 
 static bool await(rs_device *device, const void *memory, void *stream, rs_error *err) {
+    RS_KEEP_CUDA_CONTEXT;
     gpu *self = (gpu *)device;
     struct cudaPointerAttributes about;
     if (!enter(self, err) ||
@@ -86,29 +93,34 @@ static bool await(rs_device *device, const void *memory, void *stream, rs_error 
 }
 
 static void *add_image(rs_device *device, const rs_image_data *image, rs_error *err) {
+    RS_KEEP_CUDA_CONTEXT;
     gpu *self = (gpu *)device;
     return enter(self, err) ? rs_image_upload(image, &self->staging, err) : NULL;
 }
 
 static void drop_image(rs_device *device, void *image) {
+    RS_KEEP_CUDA_CONTEXT;
     gpu *self = (gpu *)device;
     if (enter(self, NULL)) rs_image_drop(image, &self->staging);
 }
 
 static bool bind_texture(rs_device *device, void *image, rs_texture_record *texture,
                          rs_error *err) {
+    RS_KEEP_CUDA_CONTEXT;
     gpu *self = (gpu *)device;
     return enter(self, err) && rs_textures_bind(&self->textures, image, texture, err);
 }
 
 static void unbind_textures(rs_device *device) {
+    RS_KEEP_CUDA_CONTEXT;
     gpu *self = (gpu *)device;
     (void)enter(self, NULL);
     rs_textures_clear(&self->textures);
 }
 
 static rs_graph *graph_for(gpu *self, const rs_frame *frame, rs_error *err) {
-    const rs_plan plan = rs_plan_frame(frame);
+    rs_plan plan;
+    if (!rs_plan_frame(frame, &plan, err)) return NULL;
     for (rs_graph *graph = self->graphs; graph < self->graphs + GRAPHS; graph++)
         if (graph->exec && rs_plans_match(&graph->plan, &plan))
             return rs_graph_set_frame(graph, frame, err) ? graph : NULL;
@@ -126,7 +138,8 @@ static bool replay(gpu *self, const rs_frame *frame, rs_error *err) {
 /* A graph cannot be timed or named in parts, so the profiler's frames do without. */
 static bool launch_one_by_one(gpu *self, const rs_frame *frame, rs_error *err) {
     static const char *const stage_names[RS_STAGE_COUNT] = {"geometry", "raster", "shade", "rop"};
-    const rs_plan plan = rs_plan_frame(frame);
+    rs_plan plan;
+    if (!rs_plan_frame(frame, &plan, err)) return false;
     dim3 grids[RS_MAX_STEPS];
     bool ok = true;
     for (uint32_t i = 0; i < plan.count && ok; i++)
@@ -148,6 +161,7 @@ static bool launch_one_by_one(gpu *self, const rs_frame *frame, rs_error *err) {
 
 static bool run(rs_device *device, const rs_frame *frame, rs_timing *timing, rs_counters *counters,
                 rs_error *err) {
+    RS_KEEP_CUDA_CONTEXT;
     gpu *self = (gpu *)device;
     if (!enter(self, err) || !rs_staging_flush(&self->staging, err) ||
         !(timing->by_kernel ? launch_one_by_one : replay)(self, frame, err) ||
@@ -159,6 +173,7 @@ static bool run(rs_device *device, const rs_frame *frame, rs_timing *timing, rs_
 
 static bool dispatch(rs_device *device, const rs_job *job, const void *arguments, uint32_t count,
                      rs_stage stage, rs_timing *timing, rs_error *err) {
+    RS_KEEP_CUDA_CONTEXT;
     if (count == 0) return true;
     gpu *self = (gpu *)device;
     void *parameters[] = {(void *)arguments, &count};
@@ -172,21 +187,29 @@ static bool dispatch(rs_device *device, const rs_job *job, const void *arguments
 }
 
 static bool start_copy(rs_device *device, const void *from, size_t bytes, rs_error *err) {
+    RS_KEEP_CUDA_CONTEXT;
     gpu *self = (gpu *)device;
     return enter(self, err) && rs_copy_out_start(&self->copy, self->stream, from, bytes, err);
 }
 
 static const void *finish_copy(rs_device *device, rs_error *err) {
+    RS_KEEP_CUDA_CONTEXT;
     gpu *self = (gpu *)device;
     return enter(self, err) ? rs_copy_out_finish(&self->copy, err) : NULL;
 }
 
-static bool settle(uint32_t index, rs_error *err) {
+static bool enter_and_settle(uint32_t index, rs_error *err) {
     return rs_cuda(cudaSetDevice((int)index), "use the device", err) &&
            rs_cuda(cudaDeviceSynchronize(), "wait for the device", err);
 }
 
+static bool settle(uint32_t index, rs_error *err) {
+    RS_KEEP_CUDA_CONTEXT;
+    return enter_and_settle(index, err);
+}
+
 static bool read_loose(uint32_t index, void *to, const void *from, size_t bytes, rs_error *err) {
+    RS_KEEP_CUDA_CONTEXT;
     return rs_cuda(cudaSetDevice((int)index), "use the device", err) &&
            rs_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cudaStreamPerThread),
                    "read back", err) &&
@@ -194,12 +217,15 @@ static bool read_loose(uint32_t index, void *to, const void *from, size_t bytes,
 }
 
 static void release_loose(uint32_t index, void *memory) {
-    if (settle(index, NULL)) rs_cuda_release(cudaFree(memory));
+    RS_KEEP_CUDA_CONTEXT;
+    if (enter_and_settle(index, NULL)) rs_cuda_release(cudaFree(memory));
 }
 
 static void destroy(rs_device *device) {
+    RS_KEEP_CUDA_CONTEXT;
     gpu *self = (gpu *)device;
-    unbind_textures(device);
+    (void)enter(self, NULL);
+    rs_textures_clear(&self->textures);
     for (int i = 0; i < GRAPHS; i++) rs_graph_destroy(&self->graphs[i]);
     rs_staging_destroy(&self->staging);
     if (self->counters) rs_cuda_release(cudaFreeHost(self->counters));
@@ -219,6 +245,7 @@ static bool size_up(gpu *self, rs_error *err) {
 }
 
 static bool start(gpu *self, rs_error *err) {
+    RS_KEEP_CUDA_CONTEXT;
     struct cudaFuncAttributes attributes; /* asking fails if the build has no code for this card */
     return enter(self, err) && size_up(self, err) &&
            rs_kernels_loaded(cudaFuncGetAttributes(&attributes, rs_groups_launch().kernel),

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "cuda/driver.h"
+#include "render/backend.h"
 
 uint32_t rs_device_count(rs_error *why_none) {
     int count = 0;
@@ -9,6 +10,14 @@ uint32_t rs_device_count(rs_error *why_none) {
     if (status == cudaSuccess && count > 0) return (uint32_t)count;
     rs_explain_no_device(status, why_none);
     return 0;
+}
+
+bool rs_no_gpu(rs_error *why) {
+    int count = 0;
+    const cudaError_t status = cudaGetDeviceCount(&count);
+    if ((status == cudaSuccess && count > 0) || !rs_means_no_gpu(status)) return false;
+    rs_explain_no_device(status, why);
+    return true;
 }
 
 bool rs_device_describe(uint32_t device, rs_device_info *info, rs_error *err) {

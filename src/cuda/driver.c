@@ -2,12 +2,14 @@
  * though PTX needs its minor version too. This file only words the refusals. */
 #include "cuda/driver.h"
 
+#include <cuda.h>
 #include <dlfcn.h>
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { CUDA_MAJOR = CUDART_VERSION / 1000, CUDA_MINOR = CUDART_VERSION % 1000 / 10 };
 enum { OLDEST_CAPABILITY = 75 }; /* Turing */
@@ -55,12 +57,33 @@ static phrase describe_driver(void) {
     return driver;
 }
 
+rs_any_function *rs_driver_function(const char *name) {
+    void *library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NODELETE);
+    if (!library) return NULL;
+    const void *symbol = dlsym(library, name);
+    (void)dlclose(library);
+    rs_any_function *function;
+    memcpy((void *)&function, (const void *)&symbol, sizeof function);
+    return function;
+}
+
+bool rs_means_no_gpu(cudaError_t status) {
+    /* The stub hides the driver, but not the device file of its kernel module. */
+    if (status == cudaErrorStubLibrary) return access("/dev/nvidiactl", F_OK) != 0;
+    if (status != cudaErrorInsufficientDriver)
+        return status == cudaSuccess || status == cudaErrorNoDevice;
+    /* The runtime refuses an old driver before it looks for devices, so the driver is asked. */
+    CUresult (*init)(unsigned) = (CUresult(*)(unsigned))rs_driver_function("cuInit");
+    return !init || init(0) == CUDA_ERROR_NO_DEVICE;
+}
+
 void rs_explain_no_device(cudaError_t status, rs_error *why) {
     if (status == cudaErrorStubLibrary) {
         rs_error_set(why, RS_ERR_DEVICE,
                      "libcuda.so.1 is the CUDA toolkit's stub, not an NVIDIA driver; take its "
                      "folder off the library path");
-    } else if (supported_cuda() == 0) { /* CUDA's own message would blame the driver's version */
+    } else if (status == cudaErrorInsufficientDriver && supported_cuda() == 0) {
+        /* CUDA's own message would blame the driver's version. */
         rs_error_set(why, RS_ERR_DEVICE, "no NVIDIA driver is installed");
     } else if (status == cudaErrorInsufficientDriver) {
         rs_error_set(why, RS_ERR_DEVICE, "%s, and this build uses CUDA %d and needs " NEEDED_DRIVER,
@@ -84,7 +107,7 @@ bool rs_kernels_loaded(cudaError_t status, const rs_device_info *device, rs_erro
     if (10 * major + minor < OLDEST_CAPABILITY)
         return rs_fail(err, RS_ERR_DEVICE,
                        "the %s is too old: its compute capability is %u.%u; use a GPU of 7.5 "
-                       "(Turing) or later, or the CPU back end",
+                       "(Turing) or later",
                        device->name, major, minor);
     return rs_fail(err, RS_ERR_DEVICE,
                    "this build has no kernels for the %s, of compute capability %u.%u; build with "

@@ -1,7 +1,9 @@
 #include "cuda/plan.h"
 
+/* Steps past the limit are only counted. */
 static void add(rs_plan *plan, const char *name, rs_stage stage, rs_launch launch) {
-    plan->steps[plan->count++] = (rs_step){name, stage, launch};
+    if (plan->count < RS_MAX_STEPS) plan->steps[plan->count] = (rs_step){name, stage, launch};
+    plan->count++;
 }
 
 static void add_layer(rs_plan *plan, const rs_frame *frame, rs_layer layer) {
@@ -27,22 +29,24 @@ static void add_layer(rs_plan *plan, const rs_frame *frame, rs_layer layer) {
         blended ? rs_tile_veils_launch(frame) : rs_tiles_launch(frame, layer));
 }
 
-rs_plan rs_plan_frame(const rs_frame *frame) {
-    rs_plan plan = {0};
-    add(&plan, "begin", RS_STAGE_GEOMETRY, rs_begin_launch(frame));
-    if (frame->scene.group_count) add(&plan, "groups", RS_STAGE_GEOMETRY, rs_groups_launch());
-    add(&plan, "cull", RS_STAGE_GEOMETRY, rs_cull_launch(RS_LAYER_OPAQUE));
+bool rs_plan_frame(const rs_frame *frame, rs_plan *plan, rs_error *err) {
+    *plan = (rs_plan){0};
+    add(plan, "begin", RS_STAGE_GEOMETRY, rs_begin_launch(frame));
+    if (frame->scene.group_count) add(plan, "groups", RS_STAGE_GEOMETRY, rs_groups_launch());
+    add(plan, "cull", RS_STAGE_GEOMETRY, rs_cull_launch(RS_LAYER_OPAQUE));
     for (rs_layer layer = 0; layer < RS_LAYER_COUNT; layer++)
-        if (rs_draws_in(frame, frame->scene.layers, layer)) add_layer(&plan, frame, layer);
+        if (rs_draws_in(frame, frame->scene.layers, layer)) add_layer(plan, frame, layer);
     if (rs_has_attributes(frame))
-        add(&plan, "attributes", RS_STAGE_SHADE, rs_attributes_launch(frame));
+        add(plan, "attributes", RS_STAGE_SHADE, rs_attributes_launch(frame));
     if (rs_has_color(frame)) {
-        add(&plan, "shade", RS_STAGE_SHADE, rs_shade_launch(frame));
-        if (frame->veils) add(&plan, "blended shade", RS_STAGE_SHADE, rs_shade_veils_launch(frame));
-        add(&plan, "resolve", RS_STAGE_ROP, rs_resolve_launch(frame));
-        if (frame->veils) add(&plan, "blend", RS_STAGE_ROP, rs_blend_launch(frame));
+        add(plan, "shade", RS_STAGE_SHADE, rs_shade_launch(frame));
+        if (frame->veils) add(plan, "blended shade", RS_STAGE_SHADE, rs_shade_veils_launch(frame));
+        add(plan, "resolve", RS_STAGE_ROP, rs_resolve_launch(frame));
+        if (frame->veils) add(plan, "blend", RS_STAGE_ROP, rs_blend_launch(frame));
     }
-    return plan;
+    return plan->count <= RS_MAX_STEPS ||
+           rs_fail(err, RS_ERR_LIMIT, "the frame needs %u kernels; the limit is %d", plan->count,
+                   RS_MAX_STEPS);
 }
 
 bool rs_plans_match(const rs_plan *a, const rs_plan *b) {

@@ -19,7 +19,8 @@ typedef struct rs_plan {
     uint32_t count;
 } rs_plan;
 
-rs_plan rs_plan_frame(const rs_frame *frame);
+/* Fails if the frame needs more than RS_MAX_STEPS. */
+bool rs_plan_frame(const rs_frame *frame, rs_plan *plan, rs_error *err);
 
 /* Gives a kernel that drains a queue as many blocks as the device runs at once. */
 bool rs_size_grid(const rs_launch *launch, const rs_device_info *device, dim3 *grid, rs_error *err);

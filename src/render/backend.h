@@ -67,4 +67,8 @@ struct rs_device {
 rs_device *rs_cpu_open(uint32_t threads, rs_error *err);
 rs_device *rs_cuda_open(uint32_t index, rs_error *err);
 
+/* True, with the cause, if there is no driver, no visible device or no CUDA in this build. False if
+ * there is a GPU, even one that cannot be used. */
+bool rs_no_gpu(rs_error *why);
+
 #endif

@@ -27,16 +27,15 @@ static rs_device *open_device(const rs_renderer_desc *desc, rs_error *why_cpu, r
         rs_error_set(err, RS_ERR_ARGUMENT, "backend is not an rs_backend");
         return NULL;
     }
-    if (desc->backend == RS_BACKEND_CUDA) return rs_cuda_open(desc->device, err);
-    if (desc->backend == RS_BACKEND_AUTO) {
-        rs_device *gpu = rs_cuda_open(desc->device, why_cpu);
-        if (gpu) return gpu;
-        if (why_cpu->status == RS_ERR_ARGUMENT) { /* there are GPUs, but not the one asked for */
-            if (err) *err = *why_cpu;
-            return NULL;
-        }
-    }
-    return rs_cpu_open(desc->threads, err);
+    if (desc->backend == RS_BACKEND_CPU || (desc->backend == RS_BACKEND_AUTO && rs_no_gpu(why_cpu)))
+        return rs_cpu_open(desc->threads, err);
+    rs_error cause;
+    rs_device *gpu = rs_cuda_open(desc->device, &cause);
+    if (!gpu)
+        rs_error_set(err, cause.status,
+                     "%s; to draw on the CPU, use --backend cpu, backend=\"cpu\" or RS_BACKEND_CPU",
+                     cause.message);
+    return gpu;
 }
 
 static uint32_t choose_tile_samples(const rs_renderer_desc *desc, const rs_device *device) {

@@ -8,6 +8,10 @@ uint32_t rs_device_count(rs_error *why_none) {
     return 0;
 }
 
+bool rs_no_gpu(rs_error *why) {
+    return rs_device_count(why) == 0;
+}
+
 bool rs_device_describe(uint32_t device, rs_device_info *info, rs_error *err) {
     (void)device, (void)info;
     return rs_device_count(err) > 0;

@@ -1,14 +1,23 @@
 /* What users are told when their driver or their GPU does not suit the build. */
+#include <cuda.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "cuda/driver.h"
+#include "cuda/plan.h"
+#include "support/obj.h"
 #include "support/process.h"
 
-/* What `rastrum devices` prints when libcuda.so.1 links to a mock that is named `file`. */
-static const char *devices_with(const char *file, int cuda_version) {
+static void set_number(const char *variable, int number) {
+    char text[16];
+    assert_true(snprintf(text, sizeof text, "%d", number) > 0);
+    assert_int_equal(setenv(variable, text, 1), 0);
+}
+
+/* Links libcuda.so.1 to a mock that is named `file`. */
+static void install_driver(const char *file, int cuda_version, CUresult init_status) {
     rs_error err;
     rs_bytes mock;
     assert_ok(rs_file_map(MOCK_DRIVER, &mock, &err), &err);
@@ -17,10 +26,13 @@ static const char *devices_with(const char *file, int cuda_version) {
     const char *link = scratch_path("libcuda.so.1");
     (void)unlink(link);
     assert_int_equal(symlink(target, link), 0);
+    set_number("MOCK_CUDA_VERSION", cuda_version);
+    set_number("MOCK_CUDA_STATUS", (int)init_status);
+}
 
-    char text[16];
-    assert_true(snprintf(text, sizeof text, "%d", cuda_version) > 0);
-    assert_int_equal(setenv("MOCK_CUDA_VERSION", text, 1), 0);
+/* What `rastrum devices` prints with a driver that has no GPU. */
+static const char *devices_with(const char *file, int cuda_version) {
+    install_driver(file, cuda_version, CUDA_ERROR_NO_DEVICE);
     const outcome result = run_rastrum("devices");
     assert_status(result, 0);
     return result.out;
@@ -87,6 +99,57 @@ static int search_scratch_first(void **state) {
     return status;
 }
 
+static const char *const DRAWING[] = {"render models/a.obj --size 8x8 -o a.png",
+                                      "batch models --size 8x8 -o out"};
+
+static void a_gpu_that_fails_is_an_error_that_names_the_cause_and_the_cpu(void **state) {
+    (void)state;
+    static const struct {
+        int version;
+        CUresult status;
+        const char *cause;
+    } cases[] = {{11040, CUDA_SUCCESS, "too old"},
+                 {CUDART_VERSION, CUDA_ERROR_OUT_OF_MEMORY, "out of device memory"},
+                 {CUDART_VERSION, CUDA_ERROR_DEVICE_UNAVAILABLE, "busy"},
+                 {CUDART_VERSION, CUDA_ERROR_SYSTEM_DRIVER_MISMATCH, "driver"},
+                 {CUDART_VERSION, CUDA_ERROR_NOT_INITIALIZED, "fork"}};
+    scratch_text("models/a.obj", OBJ_TRIANGLE "f 1 2 3\n");
+    for (size_t i = 0; i < RS_COUNT_OF(cases); i++) {
+        install_driver("failing.so", cases[i].version, cases[i].status);
+        assert_refused(run_rastrum("devices"), 1, cases[i].cause);
+        for (size_t j = 0; j < RS_COUNT_OF(DRAWING); j++) {
+            const outcome result = run_rastrum("%s", DRAWING[j]);
+            assert_refused(result, 1, cases[i].cause);
+            assert_contains(result.err, "--backend cpu");
+        }
+        assert_status(run_rastrum("%s --backend cpu", DRAWING[0]), 0);
+    }
+}
+
+static void no_gpu_is_one_warning_whatever_the_driver(void **state) {
+    (void)state;
+    static const int versions[] = {0, 11040, CUDART_VERSION};
+    scratch_text("models/a.obj", OBJ_TRIANGLE "f 1 2 3\n");
+    for (size_t i = 0; i < RS_COUNT_OF(versions); i++) {
+        install_driver("idle.so", versions[i], CUDA_ERROR_NO_DEVICE);
+        assert_refused(run_rastrum("%s", DRAWING[0]), 0, "rendering on the CPU: ");
+    }
+}
+
+static void a_frame_with_every_pass_fits_the_plan(void **state) {
+    (void)state;
+    void *any = &any;
+    rs_frame frame = {
+        .samples = 1, .views = 1, .may_clip = true, .tiles_clear = true, .blends = true};
+    frame.scene.layers = frame.scene.stroke_layers = (1 << RS_LAYER_COUNT) - 1;
+    frame.scene.group_count = 1;
+    frame.color = any, frame.depth = any, frame.veils = any;
+    rs_plan plan;
+    rs_error err;
+    assert_ok(rs_plan_frame(&frame, &plan, &err), &err);
+    assert_string_equal(plan.steps[plan.count - 1].name, "blend");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_old_driver_is_named_with_the_one_that_is_needed),
@@ -94,6 +157,9 @@ int main(void) {
         cmocka_unit_test(the_first_driver_of_the_major_version_is_accepted),
         cmocka_unit_test(no_driver_is_not_called_an_old_one),
         cmocka_unit_test(kernels_that_do_not_load_have_a_cause_and_a_cure),
+        cmocka_unit_test(a_gpu_that_fails_is_an_error_that_names_the_cause_and_the_cpu),
+        cmocka_unit_test(no_gpu_is_one_warning_whatever_the_driver),
+        cmocka_unit_test(a_frame_with_every_pass_fits_the_plan),
     };
     return cmocka_run_group_tests(tests, search_scratch_first, NULL);
 }
