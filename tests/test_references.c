@@ -135,6 +135,15 @@ static void a_file_that_shrinks_is_an_error_until_it_has_been_read(void **state)
     rs_scene_destroy(scene);
 }
 
+static void a_file_larger_than_memory_is_refused(void **state) {
+    (void)state;
+    const char *path = scratch_text("sparse.stl", "");
+    if (truncate(path, (off_t)rs_host_memory_bytes() + 1) != 0) skip();
+    rs_error err;
+    assert_null(rs_scene_load(path, NULL, &err));
+    assert_contains(err.message, "do not fit in memory");
+}
+
 /* ---- Large folders -------------------------------------------------------------------------- */
 
 /* Loads a model whose library is missing, and one that names its own in another letter case, in a
@@ -178,6 +187,7 @@ int main(void) {
         cmocka_unit_test(every_path_is_listed_once_with_its_state),
         cmocka_unit_test(each_reader_lists_what_it_does_not_use),
         cmocka_unit_test(a_file_that_shrinks_is_an_error_until_it_has_been_read),
+        cmocka_unit_test(a_file_larger_than_memory_is_refused),
         cmocka_unit_test(a_search_costs_the_same_in_a_large_folder_and_sees_new_files),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -63,6 +63,10 @@ static bool read_whole(int descriptor, const struct stat *status, const char *pa
         file->data = (const uint8_t *)"";
         return true;
     }
+    /* The allocation could succeed, and filling it would have the process killed. */
+    if (size > rs_host_memory_bytes())
+        return rs_fail(err, RS_ERR_MEMORY, "cannot read %s: its %.1f GB do not fit in memory", path,
+                       (double)size / 1e9);
     transfer job = {.descriptor = descriptor, .data = rs_alloc(size, 1, err), .size = size};
     if (!job.data) return rs_fail_in(err, "cannot read %s", path);
     *file = (rs_bytes){job.data, size};

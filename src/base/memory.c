@@ -75,7 +75,7 @@ void *rs_duplicate(const void *items, size_t count, size_t item_size, rs_error *
     return copy;
 }
 
-static void drop_pages(const void *start, size_t bytes) {
+void rs_drop_pages(const void *start, size_t bytes) {
     const size_t page = (size_t)sysconf(_SC_PAGESIZE), skipped = -(uintptr_t)start % page;
     if (bytes < skipped + page) return;
     for_each_share((span){(char *)start + skipped, NULL, (bytes - skipped) / page * page},
@@ -84,7 +84,7 @@ static void drop_pages(const void *start, size_t bytes) {
 
 void rs_free_large(void *block) {
     const size_t bytes = malloc_usable_size(block);
-    if (bytes >= MAPPED_BYTES) drop_pages(block, bytes);
+    if (bytes >= MAPPED_BYTES) rs_drop_pages(block, bytes);
     free(block);
 }
 

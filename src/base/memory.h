@@ -15,6 +15,10 @@ void *rs_duplicate(const void *items, size_t count, size_t item_size, rs_error *
 /* As free(), but all cores give back the pages of a large block. */
 void rs_free_large(void *block);
 
+/* Gives back the whole pages within some bytes that will not be read again, on all cores if they
+ * are many. The block is still to be freed. */
+void rs_drop_pages(const void *start, size_t bytes);
+
 /* Makes room for `count` items, growing geometrically. `array` is the address of the pointer. On
  * failure the array is as it was. */
 bool rs_reserve(void *array, size_t *capacity, size_t count, size_t item_size, rs_error *err);
