@@ -38,6 +38,52 @@ static const char *write_x3d(const char *shape) {
     return scratch_text("shape.x3d", text);
 }
 
+/* One red texel; and a white one beside one of a fifth, in grey and in alpha. */
+static void write_maps(void) {
+    static const uint8_t red[] = {0, 0, 2, [12] = 1, 0, 1, 0, 24, 0, 0, 0, 255};
+    static const uint8_t grey[] = {0, 0, 3, [12] = 2, 0, 1, 0, 8, 0, 255, 51};
+    static const uint8_t alpha[] = {0, 0, 2, [12] = 2, 0, 1, 0, 32, 8, 0, 0, 0, 255, 0, 0, 0, 51};
+    scratch_file("red & ripe.tga", red, sizeof red);
+    scratch_file("grey.tga", grey, sizeof grey);
+    scratch_file("alpha.tga", alpha, sizeof alpha);
+}
+
+static void assert_color_map(const rs_scene *scene, const char *texels, size_t size,
+                             rs_alpha_mode mode) {
+    const rs_image image = material_of(scene, 0)->textures[RS_SLOT_BASE_COLOR].image;
+    assert_int_not_equal(image.id, 0);
+    assert_memory_equal(scene->images.items[image.id - 1].texels, texels, size);
+    assert_int_equal(material_of(scene, 0)->alpha_mode, mode);
+}
+
+static rs_scene *load_x3d_with_texture(const char *url) {
+    char shape[512];
+    (void)snprintf(
+        shape, sizeof shape,
+        "<Appearance><ImageTexture url=%s/></Appearance><IndexedFaceSet coordIndex='0 1 2 -1'>"
+        "<Coordinate point='0 0 0 1 0 0 0 1 0'/><TextureCoordinate point='0 0 1 0 0 "
+        "1'/></IndexedFaceSet>",
+        url);
+    write_maps();
+    return load_clean(write_x3d(shape));
+}
+
+static void an_x3d_texture_is_the_first_of_its_urls_that_is_there(void **state) {
+    (void)state;
+    static const char *const urls[] = {"'red &amp; ripe.tga'", "\"&quot;red &amp; ripe.tga&quot;\"",
+                                       "' \"absent.tga\", \"red &amp; ripe.tga\"\n\"grey.tga\"'"};
+    for (size_t i = 0; i < RS_COUNT_OF(urls); i++) {
+        rs_scene *scene = load_x3d_with_texture(urls[i]);
+        assert_color_map(scene, "\xff\0\0\xff", 4, RS_ALPHA_OPAQUE);
+        rs_scene_destroy(scene);
+    }
+    rs_scene *scene = load_x3d_with_texture("'\"alpha.tga\"' repeatT='false'");
+    assert_int_equal(material_of(scene, 0)->textures[RS_SLOT_BASE_COLOR].wrap_u, RS_WRAP_REPEAT);
+    assert_int_equal(material_of(scene, 0)->textures[RS_SLOT_BASE_COLOR].wrap_v, RS_WRAP_CLAMP);
+    assert_color_map(scene, "\0\0\0\xff\0\0\0\x33", 8, RS_ALPHA_BLEND);
+    rs_scene_destroy(scene);
+}
+
 static void lines_have_srgb_vertex_colours(void **state) {
     (void)state;
     rs_scene *scene =
@@ -212,6 +258,69 @@ static void an_embedded_texture_needs_no_file(void **state) {
     rs_scene_destroy(scene);
 }
 
+/* Textures 4 to 6 are those of write_maps. */
+static rs_scene *load_fbx_material(const char *properties, const char *connections) {
+    char text[2048];
+    (void)snprintf(
+        text, sizeof text,
+        "; FBX 7.4.0 project file\nFBXHeaderExtension: {\nFBXVersion: 7400\n}\n"
+        "Objects: {\nGeometry: 1, \"Geometry::g\", \"Mesh\" {\n"
+        "Vertices: *9 {\na: 0,0,0,1,0,0,0,1,0\n}\nPolygonVertexIndex: *3 {\na: 0,1,-3\n}\n"
+        "LayerElementMaterial: 0 {\nMappingInformationType: \"AllSame\"\n"
+        "ReferenceInformationType: \"IndexToDirect\"\nMaterials: *1 {\na: 0\n}\n}\n"
+        "Layer: 0 {\nLayerElement: {\nType: \"LayerElementMaterial\"\nTypedIndex: 0\n}\n}\n}\n"
+        "Model: 2, \"Model::fin\", \"Mesh\" {\nVersion: 232\n}\n"
+        "Material: 3, \"Material::m\", \"\" {\nShadingModel: \"lambert\"\nProperties70: {\n%s}\n}\n"
+        "Texture: 4, \"Texture::a\", \"\" {\nRelativeFilename: \"red & ripe.tga\"\n}\n"
+        "Texture: 5, \"Texture::b\", \"\" {\nRelativeFilename: \"grey.tga\"\n}\n"
+        "Texture: 6, \"Texture::c\", \"\" {\nRelativeFilename: \"alpha.tga\"\n}\n}\n"
+        "Connections: {\nC: \"OO\",2,0\nC: \"OO\",1,2\nC: \"OO\",3,2\n%s}\n",
+        properties, connections);
+    write_maps();
+    return load_clean(scratch_text("material.fbx", text));
+}
+
+#define NUMBER(name, value) "P: \"" name "\", \"double\", \"Number\", \"\"," value "\n"
+#define TINT(value)                                                                                \
+    "P: \"TransparentColor\", \"Color\", \"\", \"A\"," value "," value "," value "\n"
+#define MAP(texture, property) "C: \"OP\"," texture ",3,\"" property "\"\n"
+
+static void fbx_opacity_is_found_however_it_is_stated(void **state) {
+    (void)state;
+    static const struct {
+        const char *properties;
+        double opacity;
+    } cases[] = {{NUMBER("TransparencyFactor", "0.6"), 0.4},
+                 {NUMBER("TransparencyFactor", "0.6") TINT("0"), 0.4},
+                 {NUMBER("TransparencyFactor", "1") TINT("0.25"), 0.75},
+                 {NUMBER("TransparencyFactor", "1") TINT("0"), 1},
+                 {NUMBER("TransparencyFactor", "0.6") NUMBER("Opacity", "1"), 1}};
+    for (size_t i = 0; i < RS_COUNT_OF(cases); i++) {
+        rs_scene *scene = load_fbx_material(cases[i].properties, "");
+        assert_near(material_of(scene, 0)->base_color[3], cases[i].opacity, 1e-6);
+        assert_int_equal(material_of(scene, 0)->alpha_mode == RS_ALPHA_BLEND, cases[i].opacity < 1);
+        rs_scene_destroy(scene);
+    }
+}
+
+static void an_opacity_map_gives_its_alpha_or_its_grey_level(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {MAP("4", "DiffuseColor") MAP("5", "TransparentColor"), "\xff\0\0\xff\xff\0\0\x33"},
+        {MAP("4", "DiffuseColor") MAP("6", "TransparencyFactor"), "\xff\0\0\xff\xff\0\0\x33"},
+        {MAP("5", "TransparentColor"), "\xff\xff\xff\xff\xff\xff\xff\x33"},
+        {MAP("6", "DiffuseColor") MAP("6", "TransparentColor"), "\0\0\0\xff\0\0\0\x33"},
+        {MAP("5", "DiffuseColor") MAP("5", "TransparentColor"),
+         "\xff\xff\xff\xff\x33\x33\x33\xff"}};
+    for (size_t i = 0; i < RS_COUNT_OF(cases); i++) {
+        rs_scene *scene = load_fbx_material(NUMBER("Opacity", "0.5"), cases[i][0]);
+        assert_color_map(scene, cases[i][1], 8,
+                         cases[i][1][7] == 0x33 ? RS_ALPHA_BLEND : RS_ALPHA_OPAQUE);
+        assert_near(material_of(scene, 0)->base_color[3], 1, 0);
+        rs_scene_destroy(scene);
+    }
+}
+
 static void a_file_of_another_kind_is_an_error(void **state) {
     (void)state;
     const char *const names[] = {"bad.fbx", "bad.dae"};
@@ -231,6 +340,9 @@ int main(void) {
         cmocka_unit_test(a_missing_texture_is_a_warning),
         cmocka_unit_test(a_texture_from_outside_needs_its_folder_allowed),
         cmocka_unit_test(fbx_follows_its_axes_and_its_unit),
+        cmocka_unit_test(fbx_opacity_is_found_however_it_is_stated),
+        cmocka_unit_test(an_opacity_map_gives_its_alpha_or_its_grey_level),
+        cmocka_unit_test(an_x3d_texture_is_the_first_of_its_urls_that_is_there),
         cmocka_unit_test(a_file_of_another_kind_is_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

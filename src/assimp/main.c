@@ -32,8 +32,9 @@ static void note_line(const char *line, char *user) {
 static bool import(rs_assimp_model *model, const char *name) {
     const unsigned steps =
         aiProcess_ValidateDataStructure | aiProcess_GenUVCoords | aiProcess_TransformUVCoords;
-    const rs_bytes file = rs_parent_receive_file();
+    rs_bytes file = rs_parent_receive_file();
     if (model->is_fbx && !rs_assimp_prepare_fbx(model, file)) return false;
+    if (model->is_x3d && !rs_assimp_prepare_x3d(model, &file)) return false;
     static complaints log;
     aiAttachLogStream(&(struct aiLogStream){note_line, (char *)&log});
     model->source = aiImportFileEx(name, steps, rs_assimp_files(name, file));
@@ -72,6 +73,7 @@ int main(int count, char **arguments) {
     rs_error err = {0};
     rs_assimp_model model = {.err = &err,
                              .is_fbx = strcasecmp(extension, ".fbx") == 0,
+                             .is_x3d = strcasecmp(extension, ".x3d") == 0,
                              .is_amf = strcasecmp(extension, ".amf") == 0};
     model.z_up = model.is_amf || strcasecmp(extension, ".blend") == 0;
     if (import(&model, arguments[1]) && convert(&model))

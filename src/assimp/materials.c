@@ -14,7 +14,7 @@ typedef struct converter {
 
 typedef struct draft {
     bool was_read;
-    rs_assimp_map color, normal, emission;
+    rs_assimp_map color, normal, emission, opacity;
     uint32_t numbers[2]; /* without vertex colours, and with them */
 } draft;
 
@@ -79,20 +79,24 @@ static bool read_texture(converter *c, const struct aiMaterial *material, enum a
     const enum aiTextureType kinds[] = {kind, older};
     for (size_t i = 0; i < RS_COUNT_OF(kinds) && !path.data[0]; i++)
         aiGetMaterialTexture(material, kinds[i], 0, &path, NULL, &uv_set, NULL, NULL, modes, NULL);
-    if (!*rs_assimp_text(&path)) return true;
-    *map = (rs_assimp_map){
-        .wrap_u = wrap_of(modes[0]), .wrap_v = wrap_of(modes[1]), .uv_set = uv_set == 1};
-    return number_image(c, path.data, older == aiTextureType_NORMALS, &map->image);
+    const rs_x3d_texture *x3d = rs_assimp_x3d_texture(c->model, rs_assimp_text(&path));
+    const char *name = x3d ? x3d->url : rs_assimp_text(&path);
+    if (!*name) return true;
+    *map = (rs_assimp_map){.wrap_u = x3d ? x3d->wrap_u : wrap_of(modes[0]),
+                           .wrap_v = x3d ? x3d->wrap_v : wrap_of(modes[1]),
+                           .uv_set = uv_set == 1};
+    return number_image(c, name, older == aiTextureType_NORMALS, &map->image);
 }
 
-static void mention_textures(const struct aiScene *scene, const struct aiMaterial *material) {
+static void mention_textures(const rs_assimp_model *model, const struct aiMaterial *material) {
     for (size_t i = 0; i < material->mNumProperties; i++) {
         const struct aiMaterialProperty *property = material->mProperties[i];
         struct aiString path = {0};
         if (strcmp(rs_assimp_text(&property->mKey), _AI_MATKEY_TEXTURE_BASE) == 0 &&
             aiGetMaterialString(material, _AI_MATKEY_TEXTURE_BASE, property->mSemantic,
                                 property->mIndex, &path) == aiReturn_SUCCESS &&
-            !find_embedded(scene, rs_assimp_text(&path)))
+            !find_embedded(model->source, rs_assimp_text(&path)) &&
+            !rs_assimp_x3d_texture(model, rs_assimp_text(&path)))
             rs_parent_send((rs_assimp_message){.kind = RS_ASSIMP_MENTION}, rs_assimp_text(&path));
     }
 }
@@ -103,7 +107,8 @@ static bool read_draft(converter *c, const struct aiMaterial *material, draft *t
            read_texture(c, material, aiTextureType_NORMAL_CAMERA, aiTextureType_NORMALS,
                         &to->normal) &&
            read_texture(c, material, aiTextureType_EMISSION_COLOR, aiTextureType_EMISSIVE,
-                        &to->emission);
+                        &to->emission) &&
+           read_texture(c, material, aiTextureType_OPACITY, aiTextureType_OPACITY, &to->opacity);
 }
 
 /* ---- Materials ------------------------------------------------------------------------------ */
@@ -143,14 +148,18 @@ static void read_colors(const converter *c, const struct aiMaterial *material,
     for (int i = 0; given && c->model->is_amf && i < 3; i++)
         color[i] = rs_srgb_decode(fminf(color[i], 1));
     get(material, AI_MATKEY_COLOR_EMISSIVE, desc->emissive, 3);
-    get(material, AI_MATKEY_OPACITY, &color[3], 1);
+    /* Assimp finds an FBX opacity only in Opacity and in TransparentColor. */
+    float transparency = 0;
+    if (!get(material, AI_MATKEY_OPACITY, &color[3], 1) && c->model->is_fbx &&
+        get(material, AI_MATKEY_TRANSPARENCYFACTOR, &transparency, 1) && transparency < 1)
+        color[3] = 1 - transparency;
     if (color[3] == 0) color[3] = 1; /* exporters disagree on which end is opaque */
     for (int i = 0; i < 4; i++) color[i] = fminf(color[i], 1);
 }
 
 static void send_material(const converter *c, const struct aiMaterial *material, const draft *from,
                           bool on_colors) {
-    struct aiString name = {0}, path;
+    struct aiString name = {0};
     aiGetMaterialString(material, AI_MATKEY_NAME, &name);
     const rs_material_desc plain = rs_default_material();
     rs_assimp_material desc = {.metallic = plain.metallic,
@@ -158,14 +167,15 @@ static void send_material(const converter *c, const struct aiMaterial *material,
                                .color = from->color,
                                .normal = from->normal,
                                .emission = from->emission,
+                               .opacity = from->opacity,
                                .has_vertex_colors = on_colors};
     memcpy(desc.base_color, plain.base_color, sizeof desc.base_color);
     if (strcmp(rs_assimp_text(&name), AI_DEFAULT_MATERIAL_NAME) != 0) {
         read_colors(c, material, &desc);
         read_finish(material, &desc);
     }
-    desc.has_opacity_map = aiGetMaterialTexture(material, aiTextureType_OPACITY, 0, &path, NULL,
-                                                NULL, NULL, NULL, NULL, NULL) == aiReturn_SUCCESS;
+    if (c->model->is_fbx && desc.opacity.image) desc.base_color[3] = 1; /* the map replaces it */
+    if (c->model->is_x3d) desc.opacity = desc.color; /* a texture's alpha always counts */
     rs_parent_send((rs_assimp_message){.kind = RS_ASSIMP_MATERIAL, .material = desc},
                    rs_assimp_text(&name));
 }
@@ -173,7 +183,7 @@ static void send_material(const converter *c, const struct aiMaterial *material,
 static bool send_materials(converter *c, draft *drafts) {
     const struct aiScene *source = c->model->source;
     for (size_t i = 0; i < source->mNumMaterials; i++)
-        mention_textures(source, source->mMaterials[i]);
+        mention_textures(c->model, source->mMaterials[i]);
     for (size_t i = 0; i < source->mNumMeshes; i++) {
         const uint32_t index = source->mMeshes[i]->mMaterialIndex;
         if (index >= source->mNumMaterials)

@@ -22,12 +22,18 @@ typedef struct rs_assimp_mesh {
     bool posed;                        /* by its bones, and so already in the world's coordinates */
 } rs_assimp_mesh;
 
+typedef struct rs_x3d_texture {
+    char *url;
+    rs_wrap wrap_u, wrap_v;
+} rs_x3d_texture;
+
 typedef struct rs_assimp_model {
     rs_error *err;
     const struct aiScene *source;
     bool is_amf; /* in which a material's colour is sRGB */
     bool z_up;   /* and Assimp leaves it so */
-    bool is_fbx;
+    bool is_fbx, is_x3d;
+    RS_LIST(char *) x3d_urls;      /* see x3d_urls.c */
     int fbx_bind_guess;            /* see fbx_skins.c */
     rs_assimp_mesh *meshes;        /* one for each of the source's */
     RS_LIST(rs_assimp_node) nodes; /* depth first */
@@ -40,6 +46,12 @@ struct aiFileIO *rs_assimp_files(const char *model_name, rs_bytes model);
 
 /* Rewrites an FBX file in place, before it is imported, if rs_assimp_fbx_offset needs that. */
 bool rs_assimp_prepare_fbx(rs_assimp_model *model, rs_bytes bytes);
+
+/* Replaces an X3D file with one whose textures Assimp can read. */
+bool rs_assimp_prepare_x3d(rs_assimp_model *model, rs_bytes *file);
+
+/* The texture that a name in such a file stands for, or NULL. */
+const rs_x3d_texture *rs_assimp_x3d_texture(const rs_assimp_model *model, const char *name);
 
 /* From the vertices of a mesh of `node` to the bone, as they were bound. */
 rs_transform rs_assimp_fbx_offset(const rs_assimp_model *model, const struct aiNode *node,

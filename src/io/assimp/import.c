@@ -106,6 +106,16 @@ static bool send_reference(rs_import *import) {
     return ok;
 }
 
+static bool find_image(rs_import *import) {
+    rs_bytes file;
+    rs_error why;
+    const bool found = rs_reader_search_image(import->reader, import->text, &file, NULL, &why);
+    if (!found && why.status == RS_ERR_MEMORY)
+        return rs_fail(import->reader->err, why.status, "%s", why.message);
+    if (found) rs_file_unmap(&file);
+    return rs_child_send_file(&import->child, found ? &(rs_bytes){(uint8_t[]){1}, 1} : NULL);
+}
+
 static bool report_failure(const rs_import *import) {
     const uint32_t status = import->message.status;
     if (status == RS_ERR_MEMORY) return rs_child_fail_memory(&import->child);
@@ -126,6 +136,7 @@ static bool handle_message(rs_import *import) {
     switch (import->message.kind) {
     case RS_ASSIMP_OPEN: return send_reference(import);
     case RS_ASSIMP_MENTION: return rs_reader_mention(import->reader, import->text);
+    case RS_ASSIMP_FIND_IMAGE: return find_image(import);
     case RS_ASSIMP_WARNING: rs_warn(import->reader, "%s", import->text); return true;
     case RS_ASSIMP_FAILURE: return report_failure(import);
     case RS_ASSIMP_MESH: return import_mesh(import);

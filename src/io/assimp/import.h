@@ -6,6 +6,7 @@
 #include "io/assimp/protocol.h"
 #include "io/image/read.h"
 #include "io/map_origin.h"
+#include "io/obj/names.h"
 
 typedef struct rs_imported_mesh {
     rs_mesh handle; /* none if no face was left */
@@ -33,6 +34,8 @@ typedef struct rs_import {
     RS_LIST(rs_imported_mesh) meshes;
     RS_LIST(rs_imported_image) images;
     RS_LIST(rs_image_job) jobs; /* one for each image */
+    RS_LIST(rs_image) merged;   /* of a colour map and an opacity map */
+    rs_names merged_numbers;
     RS_LIST(rs_material) materials;
 } rs_import;
 
@@ -41,6 +44,10 @@ bool rs_assimp_import(const rs_reader *reader);
 /* Each takes the latest message, which is of its kind. */
 bool rs_import_image(rs_import *import);
 bool rs_import_material(rs_import *import);
+
+/* Gives `color`, which may have no image, the alpha that `opacity` holds: its own if it has any,
+ * else its grey level. */
+bool rs_import_opacity(rs_import *import, rs_texture opacity, rs_texture *color);
 
 void rs_import_free_images(rs_import *import);
 

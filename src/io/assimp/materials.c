@@ -83,6 +83,8 @@ void rs_import_free_images(rs_import *import) {
         free(image->path);
         free(image->name);
     }
+    rs_names_free(&import->merged_numbers);
+    free(import->merged.items);
     free(import->jobs.items);
     free(import->images.items);
 }
@@ -104,7 +106,9 @@ bool rs_import_material(rs_import *import) {
     rs_scene *scene = import->reader->scene;
     const rs_assimp_material *from = &import->message.material;
     rs_material_desc desc = rs_default_material();
+    rs_texture opacity = {0};
     if ((import->materials.count == 0 && !add_images(import)) ||
+        !read_map(import, from->opacity, &opacity) ||
         !read_map(import, from->color, &desc.textures[RS_SLOT_BASE_COLOR]) ||
         !read_map(import, from->normal, &desc.textures[RS_SLOT_NORMAL]) ||
         !read_map(import, from->emission, &desc.textures[RS_SLOT_EMISSIVE]))
@@ -123,8 +127,10 @@ bool rs_import_material(rs_import *import) {
         if (from->emission.image)
             desc.emissive[i] = desc.textures[RS_SLOT_EMISSIVE].image.id ? 1 : 0;
     }
+    rs_texture *map = &desc.textures[RS_SLOT_BASE_COLOR];
+    if (opacity.image.id && !rs_import_opacity(import, opacity, map)) return false;
     const bool has_cut_outs =
-        from->has_opacity_map && color.id && !scene->images.items[color.id - 1].opaque;
+        from->opacity.image && map->image.id && !scene->images.items[map->image.id - 1].opaque;
     if (desc.base_color[3] < 1 || has_cut_outs) desc.alpha_mode = RS_ALPHA_BLEND;
     const rs_material handle = rs_scene_add_material(scene, &desc, import->reader->err);
     return handle.id && RS_LIST_PUSH(&import->materials, handle, import->reader->err);

@@ -15,13 +15,15 @@ enum { RS_ASSIMP_MAX_TEXT = 4095 };
 
 /* Meshes, images and materials are each numbered from 1, and come before what refers to them. */
 typedef enum rs_assimp_kind {
-    RS_ASSIMP_OPEN,     /* asks for the file that the text names */
-    RS_ASSIMP_MENTION,  /* the text names a texture's file, which may not be needed */
-    RS_ASSIMP_WARNING,  /* the text */
-    RS_ASSIMP_FAILURE,  /* the text; the last message */
-    RS_ASSIMP_MESH,     /* here and below, the text is a name */
-    RS_ASSIMP_IMAGE,    /* all come before the first material */
-    RS_ASSIMP_MATERIAL, /* as the file gives it, before its maps replace its colours */
+    RS_ASSIMP_OPEN,       /* asks for the file that the text names */
+    RS_ASSIMP_MENTION,    /* the text names a texture's file, which may not be needed */
+    RS_ASSIMP_FIND_IMAGE, /* asks for a file of one byte if the image that the text names is there
+                           */
+    RS_ASSIMP_WARNING,    /* the text */
+    RS_ASSIMP_FAILURE,    /* the text; the last message */
+    RS_ASSIMP_MESH,       /* here and below, the text is a name */
+    RS_ASSIMP_IMAGE,      /* all come before the first material */
+    RS_ASSIMP_MATERIAL,   /* as the file gives it, before its maps replace its colours */
     RS_ASSIMP_INSTANCE,
     RS_ASSIMP_END
 } rs_assimp_kind;
@@ -46,8 +48,8 @@ typedef struct rs_assimp_map {
 
 typedef struct rs_assimp_material {
     float base_color[4], emissive[3], metallic, roughness;
-    rs_assimp_map color, normal, emission;
-    uint32_t has_opacity_map, has_vertex_colors;
+    rs_assimp_map color, normal, emission, opacity;
+    uint32_t has_vertex_colors;
 } rs_assimp_material;
 
 typedef struct rs_assimp_instance {
