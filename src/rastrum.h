@@ -194,7 +194,9 @@ typedef struct rs_mesh_desc {
     const float *uvs[2];    /* 2, or NULL; (0, 0) is an image's top-left corner */
     const float *colors;    /* 4, or NULL; linear RGBA that multiplies the base colour */
     rs_topology topology;
-    uint64_t reserved[15];
+    const double
+        *precise_positions; /* in place of `positions`; map coordinates keep their digits */
+    uint64_t reserved[14];
 } rs_mesh_desc;
 
 /* One placement of a mesh. Instances are numbered from 0 in the order they are added. */
@@ -429,14 +431,17 @@ typedef struct rs_instance_info {
     uint64_t reserved[8];
 } rs_instance_info;
 
-/* A mesh as it is stored, before any pose or transform. Its arrays last as long as the scene. */
+/* A mesh before any pose, transform or rs_renderer_set_vertices. Its vertices have the numbers and
+ * coordinates of its file or rs_mesh_desc, unused ones too. Meshes that share a list of vertices,
+ * as all of an OBJ's do, have the same `positions`. The arrays last as long as the scene. */
 typedef struct rs_mesh_info {
     uint32_t vertex_count, triangle_count;
     const uint32_t *indices; /* 3 to each; a line or a point repeats its last */
     const float *positions;  /* 3 to a vertex */
-    const float *normals;    /* likewise, or NULL */
+    const float *normals;    /* likewise, or NULL; the first, of a vertex that has several */
     rs_topology topology;
-    uint64_t reserved[11];
+    const double *precise_positions; /* NULL unless it lies too far from zero for floats */
+    uint64_t reserved[10];
 } rs_mesh_info;
 
 RS_API rs_scene_info rs_scene_describe(const rs_scene *scene);
@@ -550,17 +555,19 @@ RS_API rs_scene *rs_renderer_create_and_load(const rs_renderer_desc *desc, rs_re
 
 typedef struct rs_vertices_desc {
     rs_mesh mesh;           /* that rs_scene_make_dynamic has readied */
-    uint32_t vertex_count;  /* the mesh's own */
+    uint32_t vertex_count;  /* as rs_scene_mesh gives it */
     const float *positions; /* 3 to a vertex */
-    const float *normals;   /* likewise; NULL leaves the normals as they are */
-    bool on_device;         /* both are CUDA pointers, on the renderer's GPU */
+    const float *normals;   /* likewise; NULL has the mesh's own follow the positions */
+    bool on_device;         /* the arrays are CUDA pointers, on the renderer's GPU */
     void *stream;           /* then, the cudaStream_t whose work they wait for; the default one */
-    uint64_t reserved[11];
+    const double *precise_positions; /* in place of `positions` */
+    uint64_t reserved[10];
 } rs_vertices_desc;
 
-/* Has this renderer draw a mesh with other vertices, with no new upload, until it is given another
- * scene. The scene keeps its own, and rs_camera_frame goes by those. The arrays have been read on
- * return. A number that is not finite, or is past 1e30, fails the call and changes nothing. */
+/* Has this renderer draw a mesh with other vertices from now on, with no new upload. They are
+ * numbered and placed as in rs_scene_mesh. The scene's bounds and framing follow the vertices that
+ * were set last, while their renderer exists. The arrays have been read on return. A used number
+ * that is not finite, or is past 1e30, fails the call and changes nothing. */
 RS_API bool rs_renderer_set_vertices(rs_renderer *renderer, const rs_scene *scene,
                                      const rs_vertices_desc *desc, rs_error *err);
 

@@ -25,7 +25,7 @@ static void assert_bounds_follow(const rs_scene *scene) {
         for (size_t corner = 0; corner < 3 * (size_t)mesh->triangle_count; corner++)
             rs_box_add(&box, vertex_of(scene, i, mesh->indices[corner]));
     }
-    const rs_box tight = rs_scene_bounds(scene), loose = rs_scene_loose_bounds(scene);
+    const rs_box tight = rs_scene_bounds(scene), loose = rs_scene_loose_bounds(scene, NULL);
     const double size = rs_box_diagonal(&box);
     for (int axis = 0; axis < 3; axis++) {
         assert_near(tight.low[axis], box.low[axis], 1e-6 * size);

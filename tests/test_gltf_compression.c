@@ -173,13 +173,13 @@ static void map_coordinates_move_exactly_to_one_origin(void **state) {
         &arrays, "'nodes':[{'mesh':0,'scale':[2,2,2]}],'meshes':[{'primitives':[{'attributes':{'"
                  "POSITION':1}},"
                  "{'attributes':{'POSITION':2}},{'attributes':{'POSITION':3}}]}]"));
-    const rs_instance_data *instances = scene->instances.items;
-    assert_memory_equal(&instances[0].transform, &instances[1].transform, sizeof(rs_transform));
+    const rs_mesh_data *meshes = scene->meshes.items;
+    assert_memory_equal(meshes[0].origin, meshes[1].origin, sizeof meshes->origin);
     for (int i = 0; i < 3; i++) {
         for (int c = 0; c < 9; c++) {
             const double stored = scene->meshes.items[i].positions[c];
             assert_true(fabs(stored) <= 30);
-            assert_near(2 * stored + instances[i].transform.m[12 + c % 3], 2 * given[i][c], 0);
+            assert_near(stored + meshes[i].origin[c % 3], given[i][c], 0);
         }
     }
     rs_scene_destroy(scene);

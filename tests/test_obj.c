@@ -213,9 +213,9 @@ static void map_coordinates_keep_their_millimetres(void **state) {
                                      "v 512346.001 5412345.002 312\nv 512345.001 5412345.005 312\n"
                                      "f 2 3 4\n",
                                      0);
-    const float *p = position(obj_mesh(load, 0), 2);
-    const rs_dvec3 placed =
-        rs_transform_point(&load.scene->instances.items[0].transform, (rs_dvec3){p[0], p[1], p[2]});
+    rs_mesh_info info;
+    assert_true(rs_scene_mesh(load.scene, (rs_mesh){1}, &info, NULL));
+    const rs_dvec3 placed = rs_dvec3_load(info.precise_positions + 9);
     assert_near(placed.x, 512345.001, 1e-6);
     assert_near(placed.y, 5412345.005, 1e-6);
     assert_near(placed.z, 312, 1e-6);

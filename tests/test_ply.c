@@ -227,10 +227,10 @@ static void map_coordinates_keep_their_millimetres(void **state) {
         expect(TRIANGLE_HEADER
                "500000.001 5400000 0\n500000.003 5400000 0\n500000.001 5400000.001 0\n3 0 1 2\n",
                0);
-    const double *transform = load.scene->instances.items[0].transform.m;
+    const double *origin = obj_mesh(load, 0)->origin;
     const float *corner = position(obj_mesh(load, 0), 2);
-    assert_near(transform[12] + corner[0], 500000.001, 1e-7);
-    assert_near(transform[13] + corner[1], 5400000.001, 1e-7);
+    assert_near(origin[0] + corner[0], 500000.001, 1e-7);
+    assert_near(origin[1] + corner[1], 5400000.001, 1e-7);
 }
 
 /* ---- Colours and textures ------------------------------------------------------------------- */

@@ -135,8 +135,9 @@ static void objects_are_scaled_turned_about_x_first_and_moved(void **state) {
 static void a_model_is_read_once_then_anchored_and_fitted(void **state) {
     const rs_scene *scene = *state; /* the wedge spans (10, 20, 30) to (14, 22, 31) */
     assert_int_equal(scene->instances.items[2].mesh.id, scene->instances.items[3].mesh.id);
-    const float *stored = rs_mesh_of(scene, &scene->instances.items[2])->positions;
-    const rs_dvec3 first = {stored[0], stored[1], stored[2]};
+    rs_mesh_info info;
+    assert_true(rs_scene_mesh(scene, scene->instances.items[2].mesh, &info, NULL));
+    const rs_dvec3 first = {info.positions[0], info.positions[1], info.positions[2]};
     double point[3];
     rs_dvec3_store(point, rs_transform_point(&scene->instances.items[2].transform, first));
     assert_numbers(point, -1, -0.5, -0.25);

@@ -51,7 +51,7 @@ rs_material_desc = _struct(
 rs_mesh_desc = _struct(
     "rs_mesh_desc",
     """u32 vertex_count triangle_count; ptr indices positions normals tangents uvs[2] colors;
-    u32 topology; u64 reserved[15]""",
+    u32 topology; ptr precise_positions; u64 reserved[14]""",
 )
 rs_instance_desc = _struct(
     "rs_instance_desc", "u32 mesh material; f64 transform[16]; text name; u64 reserved[6]"
@@ -94,7 +94,7 @@ rs_instance_info = _struct(
 rs_mesh_info = _struct(
     "rs_mesh_info",
     """u32 vertex_count triangle_count; ptr indices positions normals; u32 topology;
-    u64 reserved[11]""",
+    ptr precise_positions; u64 reserved[10]""",
 )
 rs_device_info = _struct(
     "rs_device_info",
@@ -112,7 +112,8 @@ rs_renderer_info = _struct(
 )
 rs_vertices_desc = _struct(
     "rs_vertices_desc",
-    "u32 mesh vertex_count; ptr positions normals; bool on_device; ptr stream; u64 reserved[11]",
+    """u32 mesh vertex_count; ptr positions normals; bool on_device; ptr stream precise_positions;
+    u64 reserved[10]""",
 )
 rs_buffer = _struct(
     "rs_buffer",

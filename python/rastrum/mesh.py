@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import ctypes as c
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -12,48 +13,80 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _structs as s
 from ._arguments import array, whole, with_alpha
 from ._library import call
+from ._vertices import host_positions, position_field
 from .errors import ArgumentError
 
 if TYPE_CHECKING:
     from .scene import Scene
 
-_FAR = 100  # sizes from zero, where a float still tells apart 1e-5 of the size
-
 
 @dataclass(frozen=True)
 class Mesh:
-    """One of a scene's meshes. Its arrays are copies of what is stored, before any transform."""
+    """One of a scene's meshes, before any transform or `Renderer.set_vertices`.
+
+    Its arrays are copies, with the vertex numbers and coordinates of the file or of `add_mesh`.
+    """
 
     scene: Scene = field(repr=False)
     index: int
 
-    def _copy(self, name: str, rows: str, dtype: DTypeLike) -> tuple[NDArray[Any] | None, int]:
-        info = s.rs_mesh_info()
+    def _info(self) -> c.Structure:
+        info: c.Structure = s.rs_mesh_info()
         with self.scene._lock.reading():
             call("rs_scene_mesh", self.scene._handle, self._id, info)
-        if not getattr(info, name):
-            return None, info.topology
-        result = np.empty((getattr(info, rows), 3), dtype)
-        c.memmove(result.ctypes.data, getattr(info, name), result.nbytes)
-        return result, info.topology
+        return info
 
     @property
     def _id(self) -> int:
         return whole("the mesh's index", self.index, bits=31) + 1
 
     @property
-    def positions(self) -> NDArray[np.float32]:
-        return np.asarray(self._copy("positions", "vertex_count", np.float32)[0])
+    def positions(self) -> NDArray[np.floating[Any]]:
+        """As float32, or as float64 if the mesh lies too far from zero for that."""
+        info = self._info()
+        if info.precise_positions:
+            return _copy(info.precise_positions, info.vertex_count, np.float64)
+        return _copy(info.positions, info.vertex_count, np.float32)
 
     @property
     def normals(self) -> NDArray[np.float32] | None:
-        return self._copy("normals", "vertex_count", np.float32)[0]
+        """A vertex that has several, as on a crease, gives its first."""
+        info = self._info()
+        return _copy(info.normals, info.vertex_count, np.float32) if info.normals else None
 
     @property
     def indices(self) -> NDArray[np.uint32]:
         """3 to a triangle, 2 to a line or 1 to a point, in the order that the ids output counts."""
-        corners, topology = self._copy("indices", "triangle_count", np.uint32)
-        return np.ascontiguousarray(np.asarray(corners)[:, : 3 - topology])
+        info = self._info()
+        corners = _copy(info.indices, info.triangle_count, np.uint32)
+        return np.ascontiguousarray(corners[:, : 3 - info.topology])
+
+
+@dataclass(frozen=True)
+class Meshes(Sequence[Mesh]):
+    """A scene's meshes. Picking one takes the same time however many there are."""
+
+    scene: Scene = field(repr=False)
+    length: int
+
+    def __len__(self) -> int:
+        return self.length
+
+    @overload
+    def __getitem__(self, index: int) -> Mesh: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Mesh]: ...
+    def __getitem__(self, index: int | slice) -> Mesh | list[Mesh]:
+        indices = range(self.length)
+        if isinstance(index, slice):
+            return [Mesh(self.scene, each) for each in indices[index]]
+        return Mesh(self.scene, indices[index])
+
+
+def _copy(address: int, rows: int, dtype: DTypeLike) -> NDArray[Any]:
+    result = np.empty((rows, 3), dtype)
+    c.memmove(result.ctypes.data, address, result.nbytes)
+    return result
 
 
 def _indices(given: ArrayLike | None, vertex_count: int) -> NDArray[np.uint32]:
@@ -82,18 +115,6 @@ def _linear_colors(given: ArrayLike) -> NDArray[Any]:
     return rgba
 
 
-def split_origin(positions: ArrayLike) -> tuple[ArrayLike, ArrayLike]:
-    """Doubles that are too far from zero for floats, from their centre; and that centre or zero."""
-    given = np.asarray(positions)
-    if given.dtype == np.float64 and given.shape[1:] == (3,) and len(given):
-        low, high = given.min(axis=0), given.max(axis=0)
-        if np.isfinite([low, high]).all():
-            center = low / 2 + high / 2
-            if np.abs(center).max() > _FAR * (high - low).max() > 0:
-                return given - center, center
-    return given, (0, 0, 0)
-
-
 def add_mesh(
     scene: int,
     positions: ArrayLike,
@@ -103,7 +124,7 @@ def add_mesh(
     colors: ArrayLike | None,
 ) -> int:
     """Returns its id."""
-    points = array("positions", positions, np.float32, None, 3)
+    points = host_positions(positions)
     count = whole("the number of vertices", len(points))
     corners = _indices(indices, count)
     rgba = None if colors is None else _linear_colors(colors)
@@ -118,10 +139,10 @@ def add_mesh(
         vertex_count=count,
         triangle_count=whole("the number of triangles", len(corners)),
         indices=corners.ctypes.data,
-        positions=points.ctypes.data,
         normals=addresses.get("normals"),
         uvs=(addresses.get("uvs"), None),
         colors=addresses.get("colors"),
         topology=3 - corners.shape[1],
     )
+    setattr(desc, position_field(points.itemsize), points.ctypes.data)
     return call("rs_scene_add_mesh", scene, desc)

@@ -16,7 +16,7 @@ from . import _structs as s
 from ._arguments import Path, Size, among, member, positive, whole
 from ._handle import Owner
 from ._library import call, lib, text
-from ._vertices import DEFAULT_STREAM, Tensor, vectors_of
+from ._vertices import DEFAULT_STREAM, Tensor, position_field, vectors_of
 from .array import DL_CPU, DL_CUDA, OUTPUTS, Storage
 from .camera import Camera
 from .environment import Environment
@@ -223,27 +223,30 @@ class Renderer(Owner):
         positions: ArrayLike | Tensor,
         normals: ArrayLike | Tensor | None = None,
     ) -> None:
-        """Draws a mesh, or a scene's only one, with other vertices until it draws another scene.
+        """Draws a mesh with other vertices from now on, numbered and placed as `mesh.positions`.
 
-        They are N x 3, on the host or as contiguous float32 on the renderer's GPU, and have been
-        read on return. Without `normals` those stay as they are; a mesh with none is shaded flat.
+        A scene stands for all its meshes, if they share one list of vertices as an OBJ's do. The
+        arrays are N x 3, on the host or contiguous on the renderer's GPU, and have been read on
+        return. Without `normals` the mesh's own follow the positions.
         """
-        if isinstance(mesh, Scene):
-            meshes = mesh.meshes
-            if len(meshes) != 1:
-                raise ArgumentError(f"the scene has {len(meshes)} meshes; give one of its .meshes")
-            mesh = meshes[0]
-        points = vectors_of("positions", positions)
-        desc = s.rs_vertices_desc(mesh._id, whole("the number of vertices", points.length))
-        desc.positions, desc.on_device, desc.stream = points.address, points.on_gpu, DEFAULT_STREAM
-        if normals is not None:
-            directions = vectors_of("normals", normals)
+        scene = mesh if isinstance(mesh, Scene) else mesh.scene
+        meshes = [mesh] if isinstance(mesh, Mesh) else scene._meshes_of_one_list()
+        with self._using():
+            points = vectors_of("positions", positions, self._device)
+            directions = None if normals is None else vectors_of("normals", normals, self._device)
+        desc = s.rs_vertices_desc(on_device=points.on_gpu, stream=DEFAULT_STREAM)
+        desc.vertex_count = whole("the number of vertices", points.length)
+        setattr(desc, position_field(points.itemsize), points.address)
+        if directions is not None:
             if (directions.length, directions.on_gpu) != (points.length, points.on_gpu):
                 raise ArgumentError("normals and positions need the same length and device")
             desc.normals = directions.address
-        mesh.scene._make_dynamic(mesh)
-        with self._using(), mesh.scene._lock.reading():
-            call("rs_renderer_set_vertices", self._handle, mesh.scene._handle, desc)
+        for each in meshes:
+            scene._make_dynamic(each)
+        with self._using(), scene._lock.reading():
+            for each in meshes:
+                desc.mesh = each._id
+                call("rs_renderer_set_vertices", self._handle, scene._handle, desc)
 
     @property
     def usage(self) -> Usage:

@@ -31,7 +31,7 @@ from ._lock import ReadWriteLock
 from .camera import Camera
 from .errors import ArgumentError, LoadWarning
 from .material import Material, add_material
-from .mesh import Mesh, add_mesh, split_origin
+from .mesh import Mesh, Meshes, add_mesh
 
 _PLASTIC = Material()
 _Z_UP_TO_Y_UP = ((1, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1))
@@ -63,7 +63,9 @@ class Scene(Owner):
     def _adopt(self, handle: int) -> None:
         self._own(handle, lib.rs_scene_destroy)
         self._lock = ReadWriteLock()
-        self._instance_count: int = lib.rs_scene_describe(handle).instances
+        info = lib.rs_scene_describe(handle)
+        self._instance_count: int = info.instances
+        self._mesh_count: int = info.meshes
         self._material_ids: dict[tuple[Material, bool], int] = {}
         self._painted: set[int] = set()  # the meshes that were added with vertex colours
         self._dynamic: set[int] = set()
@@ -85,14 +87,10 @@ class Scene(Owner):
         colors: ArrayLike | None = None,
         material: Material | None = None,
     ) -> Scene:
-        """A scene with one instance of one mesh.
-
-        Map coordinates are stored relative to their centre, which is the instance's translation.
-        """
-        scene, transform = cls(), np.eye(4)
-        stored, transform[:3, 3] = split_origin(positions)
-        mesh = scene.add_mesh(stored, indices, normals=normals, uvs=uvs, colors=colors)
-        scene.add_instance(mesh, transform, material=material)
+        """A scene with one instance of one mesh."""
+        scene = cls()
+        mesh = scene.add_mesh(positions, indices, normals=normals, uvs=uvs, colors=colors)
+        scene.add_instance(mesh, material=material)
         return scene
 
     def add_mesh(
@@ -111,6 +109,7 @@ class Scene(Owner):
         """
         with self._lock.writing():
             index = add_mesh(self._handle, positions, indices, normals, uvs, colors) - 1
+            self._mesh_count += 1
             if colors is not None:
                 self._painted.add(index)
         return Mesh(self, index)
@@ -183,6 +182,14 @@ class Scene(Owner):
             animation = among("animation", animation, [each.name for each in self.animations])
         index = s.RS_REST_POSE if seconds is None else whole("animation", animation, bits=31)
         self._change("rs_scene_animate", index, seconds or 0)
+
+    def _meshes_of_one_list(self) -> Sequence[Mesh]:
+        meshes = self.meshes
+        if len(meshes) != 1 and len({each._info().positions for each in meshes}) != 1:
+            raise ArgumentError(
+                f"the scene has {len(meshes)} meshes with their own vertices; give one of .meshes"
+            )
+        return meshes
 
     def _make_dynamic(self, mesh: Mesh) -> None:
         if mesh.index not in self._dynamic:
@@ -270,8 +277,8 @@ class Scene(Owner):
         return np.array([info.bounds_min[:], info.bounds_max[:]])
 
     @property
-    def meshes(self) -> list[Mesh]:
-        return [Mesh(self, index) for index in range(self._describe().meshes)]
+    def meshes(self) -> Sequence[Mesh]:
+        return Meshes(self, self._mesh_count)
 
     @property
     def instances(self) -> list[Instance]:

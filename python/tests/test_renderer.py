@@ -183,15 +183,16 @@ class PosingAsGpu:
 @pytest.mark.parametrize(
     ("array", "message"),
     [
-        (np.zeros((4, 3), "f4"), "on a GPU, and the renderer is not|not in the memory of GPU 0"),
-        (np.zeros((4, 3), "f8"), "contiguous float32"),
+        (np.zeros((4, 3), "f4"), "not in the memory of GPU 0"),
+        (np.zeros((4, 3), "f2"), "contiguous float32"),
         (np.zeros((3, 4), "f4").T, "contiguous float32"),
         (np.zeros((1, 4, 3), "f4"), r"shape \(1, 4, 3\)"),
     ],
 )
-def test_unsuitable_gpu_tensors_are_named(renderer, square, array, message):
+@pytest.mark.gpu
+def test_unsuitable_gpu_tensors_are_named(square, array, message):
     with pytest.raises(ValueError, match=message):
-        renderer.set_vertices(square, PosingAsGpu(array))
+        rastrum.Renderer("cuda").set_vertices(square, PosingAsGpu(array))
 
 
 def test_a_renderer_loads_what_load_does(renderer, tmp_path):

@@ -4,9 +4,6 @@
 
 enum { BLOCK_SIZE = 1 << 18 };
 
-/* Past every quantised position, and where floats are a centimetre apart. */
-static const float far = 0x1p17F;
-
 typedef struct move {
     rs_mesh_data *mesh;
     rs_map_origin origin;
@@ -43,22 +40,17 @@ static bool is_chosen(const rs_map_origin *origin) {
     return origin->at[0] != 0 || origin->at[1] != 0 || origin->at[2] != 0;
 }
 
-bool rs_move_to_map_origin(rs_map_origin *origin, rs_mesh_data *mesh) {
+void rs_move_to_map_origin(rs_map_origin *origin, rs_mesh_data *mesh) {
     move job = {.mesh = mesh, .origin = *origin};
     for (int axis = 0; !is_chosen(origin) && axis < 3; axis++)
-        if (fabsf(mesh->positions[axis]) >= far) job.origin.at[axis] = mesh->positions[axis];
-    if (!is_chosen(&job.origin)) return false;
+        if (fabsf(mesh->positions[axis]) >= RS_MAP_DISTANCE)
+            job.origin.at[axis] = mesh->positions[axis];
+    if (!is_chosen(&job.origin)) return;
 
     const size_t blocks = ((size_t)mesh->vertex_count + BLOCK_SIZE - 1) / BLOCK_SIZE;
     rs_parallel_for(0, blocks, check_block, &job);
-    if (job.inexact) return false;
+    if (job.inexact) return;
     rs_parallel_for(0, blocks, move_block, &job);
     *origin = job.origin;
-    return true;
-}
-
-rs_transform rs_from_map_origin(const rs_map_origin *origin, const rs_transform *transform) {
-    rs_transform shift = RS_IDENTITY;
-    for (int axis = 0; axis < 3; axis++) shift.m[12 + axis] = origin->at[axis];
-    return rs_transform_multiply(transform, &shift);
+    for (int axis = 0; axis < 3; axis++) mesh->origin[axis] = origin->at[axis];
 }

@@ -1,6 +1,7 @@
 #include "io/origin.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A model that lies within a few of its own sizes of zero would gain little, and stays as it is. */
 void rs_choose_origin(const double low[3], const double high[3], double origin[3]) {
@@ -15,13 +16,10 @@ void rs_choose_origin(const double low[3], const double high[3], double origin[3
 
 bool rs_add_mesh_at(const rs_reader *reader, rs_mesh_data *mesh, const double origin[3],
                     rs_material material, rs_text name) {
+    memcpy(mesh->origin, origin, sizeof mesh->origin);
     const rs_mesh handle = rs_scene_adopt_mesh(reader->scene, mesh, reader->err);
     char *copy = handle.id ? rs_text_copy(name, reader->err) : NULL;
-    const rs_instance_desc desc = {
-        .mesh = handle,
-        .material = material,
-        .transform = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, origin[0], origin[1], origin[2], 1},
-        .name = copy};
+    const rs_instance_desc desc = {.mesh = handle, .material = material, .name = copy};
     const bool ok = copy && rs_scene_add_instance(reader->scene, &desc, reader->err);
     free(copy);
     return ok;

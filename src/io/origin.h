@@ -14,7 +14,7 @@ static inline bool rs_position_is_defined(const double position[3]) {
 /* The point that a model with these bounds is stored relative to, so that floats can hold it. */
 void rs_choose_origin(const double low[3], const double high[3], double origin[3]);
 
-/* Adopts a mesh, even on failure, and places it at `origin`. */
+/* Adopts a mesh whose positions are relative to `origin`, even on failure, and places it. */
 bool rs_add_mesh_at(const rs_reader *reader, rs_mesh_data *mesh, const double origin[3],
                     rs_material material, rs_text name);
 

@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "io/raw_mesh.h"
 #include "io/welder.h"
+#include "scene/vertex_list.h"
 
 enum { BLOCK = 1 << 14 }; /* triangles to a task */
 
@@ -59,6 +60,7 @@ static void weld_block(void *context, size_t index) {
 static void store_vertex(const extraction *job, size_t at, const corner *c) {
     const rs_mesh_data *from = &job->raw->mesh, *to = &job->mesh;
     const size_t source = c->vertex;
+    to->map.numbers[at] = rs_file_vertex(from, c->vertex);
     memcpy(to->positions + 3 * at, from->positions + 3 * source, 3 * sizeof(float));
     if (to->normals) memcpy(to->normals + 3 * at, from->normals + 3 * source, 3 * sizeof(float));
     if (to->uvs[0])
@@ -92,21 +94,25 @@ static bool allocate_vertices(extraction *job, rs_error *err) {
         job->blocks[i].first_vertex = count;
         count += job->blocks[i].welder.keys.count;
     }
-    mesh->vertex_count = (uint32_t)count;
-    return rs_raw_allocate(true, &mesh->positions, count, 3, err) &&
+    mesh->vertex_count = mesh->map.count = (uint32_t)count;
+    mesh->map.numbers = rs_alloc(count, sizeof *mesh->map.numbers, err);
+    return mesh->map.numbers && rs_raw_allocate(true, &mesh->positions, count, 3, err) &&
            rs_raw_allocate(raw->mesh.normals, &mesh->normals, count, 3, err) &&
            rs_raw_allocate(raw->corner_uvs || raw->mesh.uvs[0], &mesh->uvs[0], count, 2, err) &&
            rs_raw_allocate(job->colored, &mesh->colors, count, 4, err);
 }
 
-static bool add_part(const rs_reader *reader, const rs_raw_mesh *raw, const rs_raw_part *part,
-                     const uint32_t *triangles, uint32_t count) {
+static bool add_part(const rs_reader *reader, const rs_raw_mesh *raw, rs_vertex_list *list,
+                     const rs_raw_part *part, const uint32_t *triangles, uint32_t count) {
     rs_error *err = reader->err;
     const rs_progress none = rs_percent(reader->progress, 0);
     extraction job = {.raw = raw,
                       .triangles = triangles,
                       .colored = !part->colorless && (raw->triangle_colors || raw->mesh.colors),
-                      .mesh = {.triangle_count = count, .topology = raw->mesh.topology},
+                      .mesh = {.triangle_count = count,
+                               .topology = raw->mesh.topology,
+                               .map.list = list,
+                               .normals_generated = raw->mesh.normals_generated},
                       .block_count = ((size_t)count + BLOCK - 1) / BLOCK};
     job.mesh.indices = rs_alloc(count, 3 * sizeof(uint32_t), err);
     job.blocks = rs_alloc(job.block_count, sizeof *job.blocks, err);
@@ -123,8 +129,8 @@ static bool add_part(const rs_reader *reader, const rs_raw_mesh *raw, const rs_r
 }
 
 /* A counting sort of the triangles by part. */
-static bool add_parts(const rs_reader *reader, const rs_raw_mesh *raw, const rs_raw_part *parts,
-                      size_t part_count) {
+static bool add_parts(const rs_reader *reader, const rs_raw_mesh *raw, rs_vertex_list *list,
+                      const rs_raw_part *parts, size_t part_count) {
     const uint32_t count = raw->mesh.triangle_count;
     uint32_t *starts = rs_alloc(part_count + 1, sizeof *starts, reader->err);
     uint32_t *order = rs_alloc(count, sizeof *order, reader->err);
@@ -136,17 +142,31 @@ static bool add_parts(const rs_reader *reader, const rs_raw_mesh *raw, const rs_
     }
     for (size_t i = 0; ok && i < part_count; i++)
         if (starts[i + 1] > starts[i])
-            ok = add_part(reader, raw, &parts[i], order + starts[i], starts[i + 1] - starts[i]);
+            ok = add_part(reader, raw, list, &parts[i], order + starts[i],
+                          starts[i + 1] - starts[i]);
     free(order);
     free(starts);
     return ok;
 }
 
+/* The raw positions become the vertex list that the meshes share. */
+static bool add_split(const rs_reader *reader, rs_raw_mesh *raw, const rs_raw_part *parts,
+                      size_t part_count) {
+    rs_vertex_list *list = rs_scene_add_vertex_list(reader->scene, rs_file_vertex_count(&raw->mesh),
+                                                    raw->origin, reader->err);
+    if (!list) return false;
+    const bool ok = raw->triangle_parts
+                        ? add_parts(reader, raw, list, parts, part_count)
+                        : add_part(reader, raw, list, parts, NULL, raw->mesh.triangle_count);
+    list->positions = raw->mesh.positions;
+    raw->mesh.positions = NULL;
+    return ok;
+}
+
 bool rs_raw_mesh_add(const rs_reader *reader, rs_raw_mesh *raw, const rs_raw_part *parts,
                      size_t part_count) {
-    if (raw->triangle_parts) return add_parts(reader, raw, parts, part_count);
-    if (raw->corner_uvs || raw->triangle_colors)
-        return add_part(reader, raw, parts, NULL, raw->mesh.triangle_count);
+    if (raw->triangle_parts || raw->corner_uvs || raw->triangle_colors)
+        return add_split(reader, raw, parts, part_count);
     if (parts->colorless) {
         free(raw->mesh.colors);
         raw->mesh.colors = NULL;

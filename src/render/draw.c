@@ -27,8 +27,9 @@ static bool look_from(request *job, uint32_t index) {
     view->camera = job->cameras[index];
     if (!rs_camera_resolve(&view->camera, job->err)) return rs_fail_in(job->err, "view %u", index);
     if (!rs_camera_is_placed(&view->camera))
-        rs_camera_frame(&view->camera, job->scene, (double)view->width / view->height,
-                        RS_DEFAULT_AZIMUTH, RS_DEFAULT_ELEVATION);
+        rs_camera_frame_box(&view->camera,
+                            rs_scene_bounds_with(job->scene, job->context->resident.moved),
+                            (double)view->width / view->height);
     return true;
 }
 

@@ -33,8 +33,8 @@ static bool can_be_member(const rs_cluster_tree *tree, uint32_t level) {
 static uint64_t place_of(const rs_scene *scene, const rs_box *bounds, size_t instance) {
     const float *center = rs_tree_root(tree_of(scene, instance))->center;
     double at[3];
-    rs_dvec3_store(at, rs_transform_point(&scene->instances.items[instance].transform,
-                                          (rs_dvec3){center[0], center[1], center[2]}));
+    const rs_transform world = rs_instance_to_world(scene, NULL, &scene->instances.items[instance]);
+    rs_dvec3_store(at, rs_transform_point(&world, (rs_dvec3){center[0], center[1], center[2]}));
     const double size = rs_box_diagonal(bounds);
     uint64_t code = 0;
     for (int axis = 0; axis < 3; axis++) {

@@ -18,11 +18,11 @@ rs_texture_record rs_texture_record_of(const rs_texture *texture, const rs_image
     return record;
 }
 
-rs_instance_record rs_instance_record_of(const rs_instance_data *instance, uint64_t first_id) {
+rs_instance_record rs_instance_record_of(const rs_transform *to_world, uint64_t first_id) {
     rs_instance_record record = {.first_id = first_id};
     for (size_t i = 0; i < 3; i++) {
-        record.axes[i] = rs_narrow(rs_dvec3_load(&instance->transform.m[4 * i]));
-        record.origin[i] = instance->transform.m[12 + i];
+        record.axes[i] = rs_narrow(rs_dvec3_load(&to_world->m[4 * i]));
+        record.origin[i] = to_world->m[12 + i];
     }
     return record;
 }

@@ -7,7 +7,7 @@
 
 rs_texture_record rs_texture_record_of(const rs_texture *texture, const rs_image_data *image);
 rs_material_record rs_material_record_of(const rs_scene *scene, const rs_material_desc *material);
-rs_instance_record rs_instance_record_of(const rs_instance_data *instance, uint64_t first_id);
+rs_instance_record rs_instance_record_of(const rs_transform *to_world, uint64_t first_id);
 rs_light_record rs_light_record_of(const rs_light_desc *light);
 
 static inline rs_vec3 rs_load3(const float v[3]) {

@@ -16,7 +16,7 @@ enum {
 struct rs_renderer {
     rs_context context;
     rs_poses poses;
-    rs_reshapes reshapes;
+    rs_vertex_updates vertex_updates;
     rs_easel easel;
     rs_buffer copy; /* what the copy that was started last will give */
     rs_error why_cpu;
@@ -68,7 +68,7 @@ void rs_renderer_destroy(rs_renderer *renderer) {
     if (!renderer) return;
     rs_resident_release(&renderer->context.resident, &renderer->context.heap);
     rs_poses_release(&renderer->poses, &renderer->context.heap);
-    rs_reshapes_release(&renderer->reshapes, &renderer->context.heap);
+    rs_vertex_updates_release(&renderer->vertex_updates, &renderer->context.heap);
     rs_easel_release(&renderer->easel, &renderer->context.heap);
     renderer->context.heap.device->destroy(renderer->context.heap.device);
     free(renderer);
@@ -94,14 +94,14 @@ rs_renderer_info rs_renderer_describe(const rs_renderer *renderer) {
 
 bool rs_renderer_upload(rs_renderer *renderer, const rs_scene *scene, rs_error *err) {
     return rs_given(renderer, err) && rs_given(scene, err) &&
-           rs_resident_update(&renderer->context.resident, &renderer->context.heap, scene, err) &&
-           rs_reshapes_follow(&renderer->reshapes, &renderer->context, scene, err);
+           rs_vertex_updates_upload(&renderer->vertex_updates, &renderer->context, scene, err);
 }
 
 bool rs_renderer_set_vertices(rs_renderer *renderer, const rs_scene *scene,
                               const rs_vertices_desc *desc, rs_error *err) {
-    return rs_given(desc, err) && rs_renderer_upload(renderer, scene, err) &&
-           rs_reshapes_set(&renderer->reshapes, &renderer->context, scene, desc, err);
+    return rs_given(renderer, err) && rs_given(desc, err) &&
+           rs_vertex_updates_set(&renderer->vertex_updates, &renderer->context.heap, scene, desc,
+                                 err);
 }
 
 bool rs_render_views(rs_renderer *renderer, const rs_scene *scene, const rs_view *view,

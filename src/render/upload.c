@@ -96,7 +96,8 @@ static void store_instances(walk *up) {
     uint64_t id = 1;
     for (size_t i = 0; i < up->scene->instances.count && up->out.writing; i++) {
         const rs_instance_data *instance = &up->scene->instances.items[i];
-        rs_instance_record record = rs_instance_record_of(instance, id);
+        const rs_transform world = rs_instance_to_world(up->scene, resident->moved, instance);
+        rs_instance_record record = rs_instance_record_of(&world, id);
         record.mesh = &resident->meshes[instance->mesh.id - 1];
         record.material = &resident->materials[instance->material.id - 1];
         record.layer = resident->layers[i];
@@ -214,7 +215,7 @@ static void release_tables(rs_resident *resident, rs_heap *heap) {
 static bool send_scene(rs_resident *resident, rs_heap *heap, const rs_scene *scene, rs_error *err) {
     release_tables(resident, heap);
     resident->layers = rs_choose_layers(scene, err);
-    resident->bounds = rs_scene_loose_bounds(scene);
+    resident->bounds = rs_scene_loose_bounds(scene, resident->moved);
     resident->clusters = rs_count_nodes(scene, 0);
     rs_stock *stock = &resident->stock;
     walk up = {resident, scene, .out = {&resident->pool, heap, .err = err}};
@@ -234,7 +235,7 @@ static bool send_transforms(rs_resident *resident, rs_heap *heap, const rs_scene
     walk up = {resident, scene, .out = {&resident->pool, heap, .writing = true, .err = err}};
     store_lights(&up);
     store_instances(&up);
-    resident->bounds = rs_scene_loose_bounds(scene);
+    resident->bounds = rs_scene_loose_bounds(scene, resident->moved);
     return !up.out.failed;
 }
 
@@ -249,18 +250,20 @@ void rs_resident_claim(rs_resident *resident, rs_heap *heap, const rs_scene *sce
 }
 
 bool rs_resident_update(rs_resident *resident, rs_heap *heap, const rs_scene *scene,
-                        rs_error *err) {
+                        const rs_moved_meshes *moved, rs_error *err) {
     rs_resident_claim(resident, heap, scene);
+    resident->moved = moved;
+    const uint64_t transforms = scene->transform_revision + (moved ? moved->origin_revision : 0);
     const bool has_tables =
         resident->layers && resident->content_revision == scene->content_revision;
-    if (has_tables && resident->transform_revision == scene->transform_revision) return true;
+    if (has_tables && resident->transform_revision == transforms) return true;
     if (!(has_tables ? send_transforms : send_scene)(resident, heap, scene, err)) {
         rs_resident_release(resident, heap);
         return rs_fail_in(err, "cannot upload the scene");
     }
     resident->changes++;
     resident->content_revision = scene->content_revision;
-    resident->transform_revision = scene->transform_revision;
+    resident->transform_revision = transforms;
     return true;
 }
 

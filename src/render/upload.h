@@ -16,6 +16,7 @@ typedef struct rs_resident {
     uint8_t *layers; /* of each instance, on the host; NULL while there are no tables */
     rs_mesh_record *meshes;
     rs_material_record *materials;
+    const rs_moved_meshes *moved; /* as given to the last update, for the frame after it */
 
     /* Which scene, as of when. It is only compared, since it may have been destroyed. */
     const rs_scene *scene;
@@ -26,8 +27,9 @@ typedef struct rs_resident {
 void rs_resident_claim(rs_resident *resident, rs_heap *heap, const rs_scene *scene);
 
 /* Sends what differs: nothing, the instances' transforms, or the tables and what the stock lacks.
- */
-bool rs_resident_update(rs_resident *resident, rs_heap *heap, const rs_scene *scene, rs_error *err);
+ * `moved`, which may be NULL, has the origins and bounds of the meshes with new vertices. */
+bool rs_resident_update(rs_resident *resident, rs_heap *heap, const rs_scene *scene,
+                        const rs_moved_meshes *moved, rs_error *err);
 void rs_resident_release(rs_resident *resident, rs_heap *heap);
 
 #endif

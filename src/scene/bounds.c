@@ -11,14 +11,21 @@
 /* How far one instance goes along one signed world axis. */
 typedef struct probe {
     const rs_mesh_data *mesh;
+    const rs_moved_mesh *moved;  /* in its place, or NULL */
     double direction[3], offset; /* in the mesh's space */
 } probe;
 
-static probe probe_instance(const rs_scene *scene, size_t index, int axis, double sign) {
+static probe probe_instance(const rs_scene *scene, const rs_moved_meshes *moved, size_t index,
+                            int axis, double sign) {
     const rs_instance_data *instance = &scene->instances.items[index];
     const double *row = &instance->transform.m[axis];
-    return (probe){
-        rs_mesh_of(scene, instance), {sign * row[0], sign * row[4], sign * row[8]}, sign * row[12]};
+    probe along = {rs_mesh_of(scene, instance),
+                   rs_find_moved(moved, instance->mesh.id - 1),
+                   {sign * row[0], sign * row[4], sign * row[8]},
+                   sign * row[12]};
+    along.offset += rs_ddot(rs_dvec3_load(along.direction),
+                            rs_dvec3_load(along.moved ? along.moved->origin : along.mesh->origin));
+    return along;
 }
 
 /* With a positive `margin` no vertex of the node is farther. With a negative one, a node that only
@@ -33,12 +40,22 @@ static double box_reach(const probe *along, const rs_node *node, double margin) 
     return reach;
 }
 
-static double node_reach(const probe *along, uint32_t level, uint32_t index, double margin) {
-    return box_reach(along, rs_tree_node(&along->mesh->tree, level, index), margin);
+static const rs_cluster_tree *tree_of(const probe *along) {
+    return along->moved ? &along->moved->tree : &along->mesh->tree;
+}
+
+static const rs_node *root_of(const probe *along) {
+    return along->moved ? &along->moved->root : rs_tree_root(&along->mesh->tree);
+}
+
+/* Part of the tree. That of a moved mesh is read into `room`, and is NULL if its device fails. */
+static const void *fetch(const probe *along, const void *from, void *room, size_t bytes) {
+    if (!along->moved) return from;
+    return along->moved->read(along->moved->device, room, from, bytes, NULL) ? room : NULL;
 }
 
 static double root_reach(const probe *along) {
-    if (!along->mesh->deformer) return node_reach(along, along->mesh->tree.levels - 1, 0, 0);
+    if (!along->mesh->deformer) return box_reach(along, root_of(along), 0);
     const rs_box *box = &along->mesh->deformer->bounds;
     double reach = along->offset;
     for (int i = 0; i < 3; i++)
@@ -46,27 +63,42 @@ static double root_reach(const probe *along) {
     return reach;
 }
 
+static void search_cluster(const probe *along, const rs_node *node, uint32_t index,
+                           double *farthest) {
+    rs_cluster room;
+    const rs_cluster *cluster = fetch(along, &tree_of(along)->clusters[index], &room, sizeof room);
+    if (!cluster) *farthest = box_reach(along, node, 0);
+    for (int i = 0; cluster && i < RS_CLUSTER_VERTICES; i++) {
+        const rs_dvec3 vertex = {cluster->x[i], cluster->y[i], cluster->z[i]};
+        const double reach = along->offset + rs_ddot(rs_dvec3_load(along->direction), vertex);
+        if (reach > *farthest) *farthest = reach;
+    }
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the tree
-static void search(const probe *along, uint32_t level, uint32_t index, double *farthest) {
-    if (node_reach(along, level, index, -2) <= *farthest) return;
+static void search(const probe *along, const rs_node *node, uint32_t level, uint32_t index,
+                   double *farthest) {
+    if (box_reach(along, node, -2) <= *farthest) return;
     if (level == 0) {
-        const rs_cluster *cluster = &along->mesh->tree.clusters[index];
-        for (int i = 0; i < RS_CLUSTER_VERTICES; i++) {
-            const rs_dvec3 vertex = {cluster->x[i], cluster->y[i], cluster->z[i]};
-            const double reach = along->offset + rs_ddot(rs_dvec3_load(along->direction), vertex);
-            if (reach > *farthest) *farthest = reach;
-        }
+        search_cluster(along, node, index, farthest);
         return;
     }
     const uint32_t first = index * RS_TREE_FANOUT;
-    const uint32_t end = first + rs_tree_child_count(&along->mesh->tree, level, index);
-    uint32_t likeliest = first;
-    for (uint32_t child = first + 1; child < end; child++)
-        if (node_reach(along, level - 1, child, 0) > node_reach(along, level - 1, likeliest, 0))
-            likeliest = child;
-    search(along, level - 1, likeliest, farthest);
-    for (uint32_t child = first; child < end; child++)
-        if (child != likeliest) search(along, level - 1, child, farthest);
+    const uint32_t count = rs_tree_child_count(tree_of(along), level, index);
+    rs_node room[RS_TREE_FANOUT];
+    const rs_node *children =
+        fetch(along, rs_tree_node(tree_of(along), level - 1, first), room, count * sizeof *room);
+    if (!children) {
+        *farthest = box_reach(along, node, 0);
+        return;
+    }
+    uint32_t likeliest = 0;
+    for (uint32_t i = 1; i < count; i++)
+        if (box_reach(along, &children[i], 0) > box_reach(along, &children[likeliest], 0))
+            likeliest = i;
+    search(along, &children[likeliest], level - 1, first + likeliest, farthest);
+    for (uint32_t i = 0; i < count; i++)
+        if (i != likeliest) search(along, &children[i], level - 1, first + i, farthest);
 }
 
 /* The posed vertices that a mesh's triangles use. */
@@ -103,11 +135,11 @@ static void search_posed(const rs_scene *scene, const probe *along, cloud *cloud
     }
 }
 
-/* What a measurement uses beside the scene. Each array has an entry for each mesh, or is NULL. */
+/* What a measurement uses beside the scene. Either pointer may be NULL. */
 typedef struct method {
     bool exact;
-    cloud *clouds;
-    const rs_node *const *roots;
+    cloud *clouds; /* one for each mesh */
+    const rs_moved_meshes *moved;
 } method;
 
 static double scene_reach(const rs_scene *scene, int axis, double sign, method how) {
@@ -115,18 +147,17 @@ static double scene_reach(const rs_scene *scene, int axis, double sign, method h
     size_t likeliest = 0;
     double loose = -INFINITY, farthest = -INFINITY;
     for (size_t i = 0; i < count; i++) {
-        const probe along = probe_instance(scene, i, axis, sign);
-        const rs_node *root = how.roots ? how.roots[along.mesh - scene->meshes.items] : NULL;
-        const double reach = root ? box_reach(&along, root, 0) : root_reach(&along);
+        const probe along = probe_instance(scene, how.moved, i, axis, sign);
+        const double reach = root_reach(&along);
         if (reach > loose) loose = reach, likeliest = i;
     }
     if (!how.exact) return loose;
     for (size_t i = 0; i < count; i++) {
-        const probe along = probe_instance(scene, (likeliest + i) % count, axis, sign);
+        const probe along = probe_instance(scene, how.moved, (likeliest + i) % count, axis, sign);
         if (along.mesh->deformer)
             search_posed(scene, &along, how.clouds, &farthest);
         else
-            search(&along, along.mesh->tree.levels - 1, 0, &farthest);
+            search(&along, root_of(&along), along.mesh->tree.levels - 1, 0, &farthest);
     }
     return farthest;
 }
@@ -140,20 +171,28 @@ static rs_box measure(const rs_scene *scene, method how) {
     return box;
 }
 
-rs_box rs_scene_bounds(const rs_scene *scene) {
+rs_box rs_scene_bounds_with(const rs_scene *scene, const rs_moved_meshes *moved) {
     cloud *clouds = rs_alloc(scene->meshes.count, sizeof *clouds, NULL);
-    const rs_box box = measure(scene, (method){.exact = true, .clouds = clouds});
+    const rs_box box = measure(scene, (method){.exact = true, .clouds = clouds, .moved = moved});
     for (size_t i = 0; clouds && i < scene->meshes.count; i++) free(clouds[i].points);
     free(clouds);
     return box;
 }
 
-rs_box rs_scene_loose_bounds(const rs_scene *scene) {
-    return measure(scene, (method){0});
+rs_box rs_scene_bounds(const rs_scene *scene) {
+    rs_shared_state *shared = scene->shared;
+    pthread_mutex_lock(&shared->mutex);
+    if (shared->latest.meshes.count == 0) { /* so that threads need not take turns */
+        pthread_mutex_unlock(&shared->mutex);
+        return rs_scene_bounds_with(scene, NULL);
+    }
+    const rs_box box = rs_scene_bounds_with(scene, &shared->latest);
+    pthread_mutex_unlock(&shared->mutex);
+    return box;
 }
 
-rs_box rs_scene_loose_bounds_with(const rs_scene *scene, const rs_node *const *roots) {
-    return measure(scene, (method){.roots = roots});
+rs_box rs_scene_loose_bounds(const rs_scene *scene, const rs_moved_meshes *moved) {
+    return measure(scene, (method){.moved = moved});
 }
 
 rs_scene_info rs_scene_describe(const rs_scene *scene) {

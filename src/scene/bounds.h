@@ -2,7 +2,7 @@
 #ifndef RS_SCENE_BOUNDS_H
 #define RS_SCENE_BOUNDS_H
 
-#include "scene/scene.h"
+#include "scene/moved.h"
 
 typedef struct rs_box {
     double low[3], high[3];
@@ -31,13 +31,14 @@ static inline rs_dvec3 rs_box_corner(const rs_box *box, int index) {
                       (index & 4 ? box->high : box->low)[2]};
 }
 
-/* The box of all vertices as drawn, to a float's precision; zero for an empty scene. */
+/* The box of all vertices as drawn, to a float's precision; zero for an empty scene. A mesh that
+ * renderers have moved counts as it was last set. */
 rs_box rs_scene_bounds(const rs_scene *scene);
 
-/* A box that holds that one, from each mesh's own box alone: quick enough for every frame. */
-rs_box rs_scene_loose_bounds(const rs_scene *scene);
+/* The same as one renderer draws it. `moved` may be NULL. */
+rs_box rs_scene_bounds_with(const rs_scene *scene, const rs_moved_meshes *moved);
 
-/* The same, with the box of roots[i] for that of mesh i wherever it is not NULL. */
-rs_box rs_scene_loose_bounds_with(const rs_scene *scene, const rs_node *const *roots);
+/* A box that holds that one, from each mesh's own box alone: quick enough for every frame. */
+rs_box rs_scene_loose_bounds(const rs_scene *scene, const rs_moved_meshes *moved);
 
 #endif

@@ -2,8 +2,6 @@
 
 #include <float.h>
 
-#include "scene/bounds.h"
-
 static const double FRAMING_MARGIN = 1.06;
 static const double MAX_SHIFT = 1e6;
 
@@ -121,8 +119,8 @@ rs_dvec3 rs_orbit_direction(double azimuth, double elevation, const double up[3]
     return turned(y_up, (rs_dvec3){up[2] / aside, 0, -up[0] / aside}, atan2(aside, up[1]));
 }
 
-static void frame(rs_camera *camera, const rs_scene *scene, double aspect, double azimuth,
-                  double elevation, bool turning) {
+static void frame(rs_camera *camera, rs_box box, double aspect, double azimuth, double elevation,
+                  bool turning) {
     rs_camera lens = *camera;
     fill_defaults(&lens);
     const rs_dvec3 back = rs_orbit_direction(azimuth, elevation, lens.up);
@@ -135,7 +133,6 @@ static void frame(rs_camera *camera, const rs_scene *scene, double aspect, doubl
                                rs_dsub(back, right)};
     const rs_dvec3 axis = turning ? rs_dnormalize(rs_dvec3_load(lens.up)) : (rs_dvec3){0};
 
-    const rs_box box = rs_scene_bounds(scene);
     const rs_dvec3 center = rs_box_center(&box);
     double distance = rs_box_diagonal(&box) > 0 ? rs_box_diagonal(&box) * 0.55 : 1;
     for (int i = 0; i < 8; i++) {
@@ -149,12 +146,16 @@ static void frame(rs_camera *camera, const rs_scene *scene, double aspect, doubl
 
 void rs_camera_frame(rs_camera *camera, const rs_scene *scene, double aspect, double azimuth,
                      double elevation) {
-    frame(camera, scene, aspect, azimuth, elevation, false);
+    frame(camera, rs_scene_bounds(scene), aspect, azimuth, elevation, false);
+}
+
+void rs_camera_frame_box(rs_camera *camera, rs_box box, double aspect) {
+    frame(camera, box, aspect, RS_DEFAULT_AZIMUTH, RS_DEFAULT_ELEVATION, false);
 }
 
 void rs_camera_frame_around(rs_camera *camera, const rs_scene *scene, double aspect, double azimuth,
                             double elevation) {
-    frame(camera, scene, aspect, azimuth, elevation, true);
+    frame(camera, rs_scene_bounds(scene), aspect, azimuth, elevation, true);
 }
 
 bool rs_camera_turntable(const rs_camera *first, uint32_t count, rs_camera *cameras,

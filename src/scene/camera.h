@@ -2,7 +2,7 @@
 #ifndef RS_SCENE_CAMERA_H
 #define RS_SCENE_CAMERA_H
 
-#include "scene/scene.h"
+#include "scene/bounds.h"
 
 typedef struct rs_camera_axes {
     rs_dvec3 right, up, forward;
@@ -23,6 +23,9 @@ void rs_camera_settle_up(rs_camera *camera);
 /* Sets the eye, target and up to those of a node. If that is scaled to nothing, the result is false
  * and the camera faces as an unturned one does. */
 bool rs_camera_mount(rs_camera *camera, const rs_transform *node);
+
+/* rs_camera_frame for given bounds, from the default side. */
+void rs_camera_frame_box(rs_camera *camera, rs_box box, double aspect);
 
 /* From a target to its eye, by the angles of rs_camera_frame. An `up` of zero is +Y. */
 rs_dvec3 rs_orbit_direction(double azimuth, double elevation, const double up[3]);

@@ -1,17 +1,8 @@
 #include "scene/faces.h"
 
-#include <float.h>
+#include "geometry/angle.h"
 
 enum { BATCH = 64 };
-
-/* atan2(y, x) for y >= 0, within 0.00012 and with no branch. Two angles that make a right one still
- * do, and rounding leaves no needle without an angle. */
-static float angle_of(double y, double x) {
-    const float r = (float)((fabs(x) - y) / (fabs(x) + y + DBL_MIN)), square = r * r;
-    const float bend = (1 - square) * (0.213809F + square * (-0.107279F + square * 0.038638F));
-    const float eighth = (float)M_PI_4, least = 5e-7F;
-    return 2 * eighth + least - (float)copysign(1, x) * (eighth + r * (eighth + bend));
-}
 
 static rs_dvec3 position_of(const rs_mesh_data *mesh, size_t vertex) {
     const float *position = mesh->positions + 3 * vertex;
@@ -35,7 +26,7 @@ static void measure_batch(const rs_mesh_data *mesh, rs_face *faces, size_t count
     for (size_t i = 0; i < count; i++) { /* this loop takes vectors */
         areas[i] = sqrt(areas[i]);
         for (int corner = 0; corner < 3; corner++)
-            angles[corner][i] = angle_of(areas[i], dots[corner][i]);
+            angles[corner][i] = rs_corner_angle(areas[i], dots[corner][i]);
     }
     for (size_t i = 0; i < count; i++) {
         faces[i].area = areas[i];

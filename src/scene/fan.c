@@ -4,10 +4,7 @@
 
 #include "scene/twins.h"
 
-enum {
-    MAX_FACES_ON_EDGE = 8, /* that are compared with each other */
-    FEW_SPOKES = 32
-};
+enum { FEW_SPOKES = 32 };
 
 static const double FLAT_DEGREES = 0.1;   /* rounding error within a plane */
 static const double FOLDED_DEGREES = 170; /* past this, faces lie back to back and would cancel */
@@ -85,7 +82,8 @@ static void join_sectors(const rs_smoothing *rules, rs_wedge *wedges, uint32_t c
     sort_spokes(spokes, listed);
     for (size_t i = 0; i < listed; i++)
         for (size_t j = i + 1;
-             j < listed && j < i + MAX_FACES_ON_EDGE && tip_of(spokes[j]) == tip_of(spokes[i]); j++)
+             j < listed && j < i + RS_MAX_FACES_ON_EDGE && tip_of(spokes[j]) == tip_of(spokes[i]);
+             j++)
             join_if_smooth(rules, wedges, spokes[i], spokes[j]);
 }
 

@@ -6,6 +6,8 @@
 #include "scene/faces.h"
 #include "scene/normals.h"
 
+enum { RS_MAX_FACES_ON_EDGE = 8 }; /* that are compared with each other */
+
 /* Cosines of the largest angle between faces that share a normal, and of half of it. */
 typedef struct rs_crease {
     double whole, half;

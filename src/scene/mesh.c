@@ -1,11 +1,13 @@
 /* A scene's meshes. */
 #include "scene/clusters.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 #include "base/parallel.h"
 #include "scene/deformer.h"
 #include "scene/repair.h"
+#include "scene/vertex_list.h"
 
 enum {
     LARGE_MESH_TRIANGLES = 1 << 18, /* worth all threads, however many other meshes there are */
@@ -20,13 +22,16 @@ void rs_mesh_data_free(rs_mesh_data *mesh) {
     rs_free_large(mesh->uvs[0]);
     rs_free_large(mesh->uvs[1]);
     rs_free_large(mesh->colors);
+    rs_free_large(mesh->map.numbers);
+    rs_vertex_arrays_free(&mesh->arrays);
+    free(mesh->smoothing_groups);
     rs_deformer_free(mesh->deformer);
     rs_cluster_tree_free(&mesh->tree);
     *mesh = (rs_mesh_data){0};
 }
 
-static bool check_counts(uint32_t triangle_count, const float *positions, rs_error *err) {
-    if (triangle_count == 0 || !positions)
+static bool check_counts(uint32_t triangle_count, bool has_positions, rs_error *err) {
+    if (triangle_count == 0 || !has_positions)
         return rs_fail(err, RS_ERR_ARGUMENT, "a mesh needs positions and at least one triangle");
     if (triangle_count > RS_MAX_TRIANGLES)
         return rs_fail(err, RS_ERR_LIMIT, "a mesh has %u triangles; the limit is %d",
@@ -69,10 +74,13 @@ static bool check_mesh(const rs_mesh_data *mesh, rs_error *err) {
 
 rs_mesh rs_scene_adopt_mesh(rs_scene *scene, rs_mesh_data *mesh, rs_error *err) {
     mesh->id = (uint32_t)scene->meshes.count + 1;
-    if (!check_mesh(mesh, err) || !RS_LIST_PUSH(&scene->meshes, *mesh, err)) {
+    rs_vertex_list *list = mesh->map.list;
+    if (!check_mesh(mesh, err) || !RS_LIST_RESERVE(&scene->meshes, mesh->id, err) ||
+        (list && !RS_LIST_PUSH(&list->meshes, mesh->id - 1, err))) {
         rs_mesh_data_free(mesh);
         return (rs_mesh){0};
     }
+    scene->meshes.items[scene->meshes.count++] = *mesh;
     if (scene->listener) scene->listener->on_mesh(scene->listener, mesh);
     *mesh = (rs_mesh_data){0};
     scene->content_revision++;
@@ -85,13 +93,54 @@ static bool copy_attribute(float **copy, const float *values, const rs_mesh_desc
     return !values || *copy;
 }
 
+static double coordinate_of(const rs_mesh_desc *desc, size_t index) {
+    return desc->positions ? desc->positions[index] : desc->precise_positions[index];
+}
+
+static rs_dvec3 position_of(const rs_mesh_desc *desc, size_t vertex) {
+    return (rs_dvec3){coordinate_of(desc, 3 * vertex), coordinate_of(desc, 3 * vertex + 1),
+                      coordinate_of(desc, 3 * vertex + 2)};
+}
+
+/* Measures corners, not vertices: scanners leave unused ones at zero. Bad indices and numbers are
+ * passed over, and refused when the mesh is adopted. Floats need no origin short of map
+ * coordinates. */
+static void choose_origin(rs_mesh_data *mesh, const rs_mesh_desc *desc) {
+    const uint32_t first = mesh->indices[0];
+    if (first >= mesh->vertex_count ||
+        (desc->positions && rs_dlength(position_of(desc, first)) < RS_MAP_DISTANCE))
+        return;
+    rs_box box = RS_EMPTY_BOX;
+    for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i++)
+        if (mesh->indices[i] < mesh->vertex_count)
+            rs_box_add(&box, position_of(desc, mesh->indices[i]));
+    double size = 0;
+    for (int axis = 0; axis < 3; axis++) size = fmax(size, box.high[axis] - box.low[axis]);
+    const rs_dvec3 center = rs_box_center(&box);
+    if (rs_dlength(center) <= FLT_MAX && rs_is_far(center, size))
+        rs_dvec3_store(mesh->origin, center);
+}
+
+static bool copy_positions(const rs_mesh_desc *desc, rs_mesh_data *mesh, rs_error *err) {
+    choose_origin(mesh, desc);
+    if (desc->positions && !rs_has_origin(mesh->origin))
+        return copy_attribute(&mesh->positions, desc->positions, desc, 3, err);
+    mesh->positions = rs_alloc(desc->vertex_count, sizeof(float[3]), err);
+    for (size_t i = 0; mesh->positions && i < 3 * (size_t)desc->vertex_count; i++)
+        mesh->positions[i] = (float)(coordinate_of(desc, i) - mesh->origin[i % 3]);
+    return mesh->positions != NULL;
+}
+
 static bool copy_mesh(const rs_mesh_desc *desc, rs_mesh_data *mesh, rs_error *err) {
     *mesh = (rs_mesh_data){.vertex_count = desc->vertex_count,
                            .triangle_count = desc->triangle_count,
                            .topology = desc->topology};
     if ((unsigned)desc->topology > RS_POINTS)
         return rs_fail(err, RS_ERR_ARGUMENT, "a mesh's topology is not an rs_topology");
-    if (!check_counts(desc->triangle_count, desc->positions, err)) return false;
+    if (desc->positions && desc->precise_positions)
+        return rs_fail(err, RS_ERR_ARGUMENT, "a mesh has both positions and precise_positions");
+    if (!check_counts(desc->triangle_count, desc->positions || desc->precise_positions, err))
+        return false;
     mesh->indices = rs_alloc(desc->triangle_count, 3 * sizeof *mesh->indices, err);
     if (!mesh->indices) return false;
     const uint32_t corners = rs_corners_of(desc->topology);
@@ -100,7 +149,7 @@ static bool copy_mesh(const rs_mesh_desc *desc, rs_mesh_data *mesh, rs_error *er
             const uint32_t place = corners * i + (corner < corners ? corner : corners - 1);
             mesh->indices[3 * i + corner] = desc->indices ? desc->indices[place] : place;
         }
-    return copy_attribute(&mesh->positions, desc->positions, desc, 3, err) &&
+    return copy_positions(desc, mesh, err) &&
            copy_attribute(&mesh->normals, desc->normals, desc, 3, err) &&
            copy_attribute(&mesh->tangents, desc->tangents, desc, 4, err) &&
            copy_attribute(&mesh->uvs[0], desc->uvs[0], desc, 2, err) &&
@@ -128,18 +177,6 @@ bool rs_scene_has_mesh(const rs_scene *scene, rs_mesh mesh, rs_error *err) {
            ((mesh.id > 0 && mesh.id <= scene->meshes.count) ||
             rs_fail(err, RS_ERR_ARGUMENT, "no mesh has the id %u: the scene has %zu", mesh.id,
                     scene->meshes.count));
-}
-
-bool rs_scene_mesh(const rs_scene *scene, rs_mesh mesh, rs_mesh_info *info, rs_error *err) {
-    if (!rs_scene_has_mesh(scene, mesh, err) || !rs_given(info, err)) return false;
-    const rs_mesh_data *data = &scene->meshes.items[mesh.id - 1];
-    *info = (rs_mesh_info){.vertex_count = data->vertex_count,
-                           .triangle_count = data->triangle_count,
-                           .indices = data->indices,
-                           .positions = data->positions,
-                           .normals = data->normals,
-                           .topology = data->topology};
-    return true;
 }
 
 static bool is_welded(const rs_mesh_data *mesh) {

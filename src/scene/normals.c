@@ -98,10 +98,14 @@ static bool make_room_for_copies(smoother *job, rs_mesh_data *target, rs_error *
     if (count >= UINT32_MAX)
         return rs_fail(err, RS_ERR_LIMIT, "a mesh needs more than %u vertices", UINT32_MAX);
     job->count = count;
-    return count == target->vertex_count ||
-           (extend(&job->normals, 3, count, err) && extend(&target->positions, 3, count, err) &&
-            extend(&target->tangents, 4, count, err) && extend(&target->uvs[0], 2, count, err) &&
-            extend(&target->uvs[1], 2, count, err) && extend(&target->colors, 4, count, err));
+    if (count == target->vertex_count) return true;
+    if (target->positions) {
+        target->map.numbers = rs_alloc(count - target->vertex_count, sizeof(uint32_t), err);
+        if (!target->map.numbers) return false;
+    }
+    return extend(&job->normals, 3, count, err) && extend(&target->positions, 3, count, err) &&
+           extend(&target->tangents, 4, count, err) && extend(&target->uvs[0], 2, count, err) &&
+           extend(&target->uvs[1], 2, count, err) && extend(&target->colors, 4, count, err);
 }
 
 static void repeat(float *attribute, size_t width, size_t to, size_t from) {
@@ -116,6 +120,7 @@ static void finish_block(void *context, size_t index) {
         const rs_vertex_copy *added = &own->made.copies.items[i];
         const size_t vertex = own->first_copy + i;
         memcpy(job->normals + 3 * vertex, added->normal, sizeof added->normal);
+        if (target->map.numbers) target->map.numbers[vertex - target->vertex_count] = added->source;
         repeat(target->positions, 3, vertex, added->source);
         repeat(target->tangents, 4, vertex, added->source);
         repeat(target->uvs[0], 2, vertex, added->source);
@@ -150,8 +155,11 @@ static bool generate(const rs_smoothing *rules, rs_mesh_data *target, rs_progres
     free(job.blocks);
     free(target->normals);
     target->normals = job.normals;
-    if (ok) target->vertex_count = (uint32_t)job.count;
-    return ok;
+    if (!ok) return false;
+    target->normals_generated = true;
+    target->map.count = (uint32_t)job.count - target->vertex_count;
+    target->vertex_count = (uint32_t)job.count;
+    return true;
 }
 
 bool rs_mesh_generate_normals(rs_mesh_data *mesh, float crease_degrees, rs_progress progress,

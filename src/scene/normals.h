@@ -10,8 +10,8 @@ enum { RS_DEFAULT_CREASE_DEGREES = 40 };
 /* Replaces the mesh's normals. Faces that meet at one position, through the same vertex or not,
  * share a normal there if they are joined by edges that bend by at most `crease_degrees`. A vertex
  * on a crease is split, with all its attributes; a smooth mesh gains no vertex, and triangles keep
- * their order. Positions must be finite and indices in range. After a failure the mesh is fit only
- * for rs_mesh_data_free. */
+ * their order. Positions must be finite, indices in range and `map` zero. After a failure the mesh
+ * is fit only for rs_mesh_data_free. */
 bool rs_mesh_generate_normals(rs_mesh_data *mesh, float crease_degrees, rs_progress progress,
                               rs_error *err);
 

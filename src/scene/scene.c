@@ -6,9 +6,16 @@
 #include <string.h>
 #include <time.h>
 
+#include "scene/moved.h"
+#include "scene/vertex_list.h"
+
 rs_scene *rs_scene_create(rs_error *err) {
     rs_scene *scene = rs_alloc(1, sizeof *scene, err);
-    if (!scene) return NULL;
+    if (scene) scene->shared = rs_shared_state_create(err);
+    if (!scene || !scene->shared) {
+        free(scene);
+        return NULL;
+    }
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     scene->identity = (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
@@ -21,7 +28,10 @@ void rs_scene_destroy(rs_scene *scene) {
     for (size_t i = 0; i < scene->meshes.count; i++) rs_mesh_data_free(&scene->meshes.items[i]);
     for (size_t i = 0; i < scene->images.count; i++) free(scene->images.items[i].texels);
     for (size_t i = 0; i < scene->strings.count; i++) free(scene->strings.items[i]);
+    for (size_t i = 0; i < scene->vertex_lists.count; i++)
+        rs_vertex_list_destroy(scene->vertex_lists.items[i]);
     free(scene->meshes.items);
+    free((void *)scene->vertex_lists.items);
     free(scene->images.items);
     free(scene->materials.items);
     free(scene->instances.items);
@@ -33,6 +43,8 @@ void rs_scene_destroy(rs_scene *scene) {
     free(scene->strings.items);
     rs_rig_free(&scene->rig);
     rs_environment_destroy(scene->environment);
+    scene->shared->scene_destroyed = true;
+    rs_shared_state_release(scene->shared);
     free(scene);
 }
 

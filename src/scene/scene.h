@@ -8,6 +8,22 @@
 #include "scene/listener.h"
 #include "scene/rig.h"
 
+/* From a mesh's vertices to those of its file. Zeroed, it says that they are the same. */
+typedef struct rs_vertex_map {
+    struct rs_vertex_list *list; /* NULL if the mesh begins with all the file's, in order */
+    uint32_t *numbers, count;    /* of the mesh's last `count` vertices; owned */
+    uint32_t first;              /* the others are numbered in order from this */
+} rs_vertex_map;
+
+/* What rs_scene_mesh has made on first use, where a stored array does not serve. */
+typedef struct rs_vertex_arrays {
+    uint32_t *indices;
+    float *positions, *normals;
+    double *precise_positions;
+} rs_vertex_arrays;
+
+void rs_vertex_arrays_free(rs_vertex_arrays *arrays);
+
 /* The arrays of rs_mesh_desc, owned. `indices` is never NULL. */
 typedef struct rs_mesh_data {
     uint32_t id; /* of its handle; zero until a scene has it */
@@ -15,6 +31,11 @@ typedef struct rs_mesh_data {
     rs_topology topology; /* a line is stored as the triangle (a, b, b), and a point as (a, a, a) */
     uint32_t *indices;
     float *positions, *normals, *tangents, *uvs[2], *colors;
+    double origin[3]; /* that positions are relative to, so that floats hold map coordinates */
+    rs_vertex_map map;
+    rs_vertex_arrays arrays;
+    bool normals_generated;
+    uint32_t *smoothing_groups;   /* then, of each triangle; NULL smooths by angle */
     struct rs_deformer *deformer; /* owned; NULL unless a skin or morph targets move its vertices */
     bool dynamic;                 /* so that a renderer may be given other vertices for it */
     rs_cluster_tree tree;         /* zero until rs_scene_finish */
@@ -46,6 +67,7 @@ typedef struct rs_camera_data {
 /* A handle's id is its index here plus one. */
 struct rs_scene {
     RS_LIST(rs_mesh_data) meshes;
+    RS_LIST(struct rs_vertex_list *) vertex_lists;
     RS_LIST(rs_image_data) images;
     RS_LIST(rs_material_desc) materials;
     RS_LIST(rs_instance_data) instances;
@@ -61,6 +83,7 @@ struct rs_scene {
     const char *current_file;     /* recorded in each instance that is added */
     rs_material default_material; /* made when an instance first needs it */
 
+    struct rs_shared_state *shared;
     rs_listener *listener; /* NULL, except during some loads */
     _Atomic uint32_t last_image_serial;
 
@@ -77,6 +100,22 @@ static inline const rs_mesh_data *rs_mesh_of(const rs_scene *scene,
 /* How many of the three stored corners are the primitive's own. The rest repeat the last. */
 static inline uint32_t rs_corners_of(rs_topology topology) {
     return 3 - (uint32_t)topology;
+}
+
+/* Past every quantised position, and where floats are a centimetre apart. */
+#define RS_MAP_DISTANCE 0x1p17F
+
+static inline bool rs_has_origin(const double origin[3]) {
+    return origin[0] != 0 || origin[1] != 0 || origin[2] != 0;
+}
+
+/* Whether a mesh of this size lies so far from zero that floats lose 1e-5 of its size. */
+static inline bool rs_is_far(rs_dvec3 center, double size) {
+    return fmax(fmax(fabs(center.x), fabs(center.y)), fabs(center.z)) > 100 * size;
+}
+
+static inline double rs_node_size(const rs_node *node) {
+    return 2.0 * fmaxf(fmaxf(node->extent[0], node->extent[1]), node->extent[2]);
 }
 
 static inline bool rs_all_finite(const float *values, size_t count) {

@@ -1,6 +1,7 @@
 /* Meshes that are given new vertices, against scenes that are built with those. */
 #include "groups.h"
 #include "random_scene.h"
+#include "scene/normals.h"
 #include "support/gltf_arrays.h"
 
 enum { TRIANGLES = 4200 }; /* enough for three levels */
@@ -100,7 +101,7 @@ static void vertices_that_coincide_can_part(void **state) {
     }
 }
 
-static void normals_last_until_others_are_given(void **state) {
+static void normals_serve_for_the_positions_that_they_come_with(void **state) {
     (void)state;
     static const float tilted[] = {0.6F, 0, 0.8F, 0, 0.6F, 0.8F, -0.6F, 0, 0.8F, 0, 0, 1};
     rs_scene *scene = stage_with(tile_at(0));
@@ -113,11 +114,10 @@ static void normals_last_until_others_are_given(void **state) {
     assert_draws_like(renderer, scene, stage_with(smooth), square_view(32));
 
     reshape(renderer, scene, tile_at(1));
-    smooth.positions = tile_at(1).positions;
-    assert_draws_like(renderer, scene, stage_with(smooth), square_view(32));
+    assert_draws_like(renderer, scene, stage_with(tile_at(1)), square_view(32));
 }
 
-static void vertices_last_through_changes_to_the_scene_but_not_past_another(void **state) {
+static void vertices_last_through_changes_to_the_scene_and_past_another(void **state) {
     (void)state;
     rs_scene *scene = stage_with(tile_at(0)), *built = stage_with(tile_at(3));
     rs_renderer *renderer = new_renderer((rs_renderer_desc){0});
@@ -133,7 +133,85 @@ static void vertices_last_through_changes_to_the_scene_but_not_past_another(void
     assert_draws_like(renderer, scene, built, view);
 
     draw_with(renderer, stage_with(tile_at(1)), view);
-    assert_draws_like(renderer, scene, scene, view);
+    assert_draws_like(renderer, scene, built, view);
+}
+
+/* A strip of quads that is folded by so many degrees at each of its rungs. */
+static rs_scene *folded_strip(double degrees, const float **given) {
+    enum { QUADS = 6, VERTICES = 2 * QUADS + 2 };
+    float(*positions)[3] = test_array(VERTICES, sizeof *positions);
+    uint32_t(*indices)[6] = test_array(QUADS, sizeof *indices);
+    for (uint32_t i = 0; i < VERTICES; i++) {
+        const uint32_t rung = i / 2;
+        positions[i][0] = (float)(rung / 3.0 - 1);
+        positions[i][1] = i % 2 ? 1 : -1;
+        positions[i][2] = (float)(rung % 2 * tan(rs_radians(degrees) / 2) / 3);
+    }
+    for (uint32_t i = 0, at = 0; i < QUADS; i++, at += 2)
+        memcpy(indices[i], (uint32_t[]){at, at + 2, at + 1, at + 1, at + 2, at + 3},
+               sizeof *indices);
+    *given = positions[0];
+    rs_mesh_data mesh = {.vertex_count = VERTICES,
+                         .triangle_count = 2 * QUADS,
+                         .indices = rs_duplicate(indices, QUADS, sizeof *indices, NULL),
+                         .positions = rs_duplicate(positions, VERTICES, sizeof *positions, NULL)};
+    assert_true(rs_mesh_generate_normals(&mesh, RS_DEFAULT_CREASE_DEGREES, RS_NO_PROGRESS, NULL));
+    rs_scene *scene = new_scene();
+    place(scene, add_mesh(scene, square()), rs_default_material(), moved(0, 0, -1));
+    place(scene, rs_scene_adopt_mesh(scene, &mesh, NULL), rs_default_material(), RS_IDENTITY);
+    assert_true(rs_scene_finish(scene, NULL));
+    return scene;
+}
+
+static void generated_normals_gain_and_lose_creases(void **state) {
+    (void)state;
+    const double folds[] = {90, 30, 50, 0};
+    rs_mesh_desc next = {.vertex_count = 14};
+    rs_scene *scene = folded_strip(70, &next.positions);
+    rs_renderer *renderer = new_renderer((rs_renderer_desc){0});
+    for (size_t i = 0; i < RS_COUNT_OF(folds); i++) {
+        const rs_scene *built = folded_strip(folds[i], &next.positions);
+        reshape(renderer, scene, next);
+        assert_draws_like(renderer, scene, built, plain_view(48, 48));
+    }
+}
+
+/* A quarter turn about Z. */
+static const float *quarter_turned(const float *values, size_t width) {
+    float *turned = test_array(4 * width, sizeof(float));
+    memcpy(turned, values, 4 * width * sizeof(float));
+    for (size_t i = 0; i < 4 * width; i += width) {
+        turned[i] = -values[i + 1];
+        turned[i + 1] = values[i];
+    }
+    return turned;
+}
+
+static rs_scene *normal_mapped(rs_mesh_desc desc) {
+    static const uint8_t slope[] = {220, 128, 215, 255};
+    rs_scene *scene = stage_with(desc);
+    rs_material_desc material = rs_default_material();
+    material.textures[RS_SLOT_NORMAL] =
+        add_texture(scene, (rs_image_desc){1, 1, slope, .linear = true});
+    place(scene, MOVING, material, moved(-1, 0, 0.5));
+    return scene;
+}
+
+static void stored_normals_and_tangents_turn_with_their_faces(void **state) {
+    (void)state;
+    static const float normals[] = {0.6F, 0, 0.8F, 0, 0.6F, 0.8F, -0.6F, 0, 0.8F, 0, 0, 1};
+    static const float tangents[] = {0.8F, 0, -0.6F, 1, 1, 0, 0, 1, 0.8F, 0, 0.6F, 1, 1, 0, 0, 1};
+    rs_mesh_desc desc = square();
+    desc.normals = normals;
+    desc.tangents = tangents;
+    rs_scene *scene = normal_mapped(desc);
+    rs_renderer *renderer = new_renderer((rs_renderer_desc){0});
+    desc.positions = quarter_turned(desc.positions, 3);
+    desc.normals = NULL;
+    reshape(renderer, scene, desc);
+    desc.normals = quarter_turned(normals, 3);
+    desc.tangents = quarter_turned(tangents, 4);
+    assert_draws_like(renderer, scene, normal_mapped(desc), plain_view(48, 48));
 }
 
 static void assert_refused(rs_renderer *renderer, const rs_scene *scene, rs_vertices_desc desc,
@@ -190,8 +268,10 @@ int test_vertices(void) {
         PIPELINE_TEST(new_positions_draw_as_a_mesh_built_from_them_with_no_upload),
         PIPELINE_TEST(the_near_plane_and_shadows_follow_a_mesh_out_of_the_bounds),
         PIPELINE_TEST(vertices_that_coincide_can_part),
-        PIPELINE_TEST(normals_last_until_others_are_given),
-        PIPELINE_TEST(vertices_last_through_changes_to_the_scene_but_not_past_another),
+        PIPELINE_TEST(normals_serve_for_the_positions_that_they_come_with),
+        PIPELINE_TEST(vertices_last_through_changes_to_the_scene_and_past_another),
+        PIPELINE_TEST(generated_normals_gain_and_lose_creases),
+        PIPELINE_TEST(stored_normals_and_tangents_turn_with_their_faces),
         PIPELINE_TEST(wild_numbers_are_refused_and_change_nothing),
         PIPELINE_TEST(wrong_meshes_counts_and_memory_are_refused),
     };

@@ -44,7 +44,7 @@ static bool adopt_mesh(rs_import *import, rs_mesh_data *mesh, rs_imported_mesh *
     const bool any_left = rs_mesh_drop_undefined(mesh, &dropped);
     import->dropped_faces += dropped;
     if (!any_left) return true;
-    result->at_map_origin = rs_move_to_map_origin(&import->map_origin, mesh);
+    rs_move_to_map_origin(&import->map_origin, mesh);
     if (mesh->topology == RS_TRIANGLES && !mesh->normals &&
         !rs_mesh_generate_normals(mesh, RS_DEFAULT_CREASE_DEGREES, RS_NO_PROGRESS, err))
         return false;
@@ -75,12 +75,10 @@ static bool import_instance(rs_import *import) {
         return rs_child_fail_protocol(&import->child);
     const rs_imported_mesh mesh = import->meshes.items[from->mesh - 1];
     if (!mesh.handle.id) return true;
-    const rs_transform world =
-        mesh.at_map_origin ? rs_from_map_origin(&import->map_origin, &from->world) : from->world;
     rs_instance_desc desc = {.mesh = mesh.handle,
                              .material = import->materials.items[from->material - 1],
                              .name = import->text};
-    memcpy(desc.transform, world.m, sizeof world.m);
+    memcpy(desc.transform, from->world.m, sizeof from->world.m);
     return rs_scene_add_instance(import->reader->scene, &desc, import->reader->err) ||
            rs_fail_in(import->reader->err, "node \"%s\"", desc.name);
 }

@@ -10,7 +10,6 @@
 
 typedef struct rs_imported_mesh {
     rs_mesh handle; /* none if no face was left */
-    bool at_map_origin;
 } rs_imported_mesh;
 
 typedef struct rs_imported_image {

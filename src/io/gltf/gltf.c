@@ -15,8 +15,9 @@ static bool allocate_tables(rs_gltf *gltf) {
     gltf->materials = rs_alloc(count_of(gltf, "materials") + 1, sizeof *gltf->materials, gltf->err);
     gltf->roles = rs_alloc(count_of(gltf, "nodes"), sizeof *gltf->roles, gltf->err);
     gltf->skins = rs_alloc(count_of(gltf, "skins"), sizeof *gltf->skins, gltf->err);
-    return gltf->roles && gltf->skins && gltf->buffers && gltf->views && gltf->images &&
-           gltf->meshes && gltf->materials;
+    gltf->vertex_lists = rs_alloc(count_of(gltf, "accessors"), sizeof(void *), gltf->err);
+    return gltf->vertex_lists && gltf->roles && gltf->skins && gltf->buffers && gltf->views &&
+           gltf->images && gltf->meshes && gltf->materials;
 }
 
 static void release(rs_gltf *gltf) {
@@ -32,6 +33,7 @@ static void release(rs_gltf *gltf) {
     free(gltf->views);
     free(gltf->images);
     free(gltf->meshes);
+    free((void *)gltf->vertex_lists);
     free(gltf->roles);
     free(gltf->skins);
     free(gltf->materials);

@@ -39,7 +39,7 @@ typedef struct rs_gltf_material {
 typedef struct rs_gltf_primitive {
     rs_mesh mesh;
     size_t material; /* in `used_materials` */
-    bool skinned, at_map_origin;
+    bool skinned;
 } rs_gltf_primitive;
 
 typedef struct rs_gltf_mesh {
@@ -82,9 +82,10 @@ typedef struct rs_gltf {
     rs_gltf_blob *views; /* only those that are compressed */
     rs_gltf_image *images;
     rs_gltf_mesh *meshes;
-    rs_gltf_role *roles; /* of nodes */
-    size_t *skins;       /* counted from 1 in the scene's rig */
-    size_t *materials;   /* counted from 1 in `used_materials`; an extra last one is the default */
+    struct rs_vertex_list **vertex_lists; /* of accessors that a primitive uses a part of */
+    rs_gltf_role *roles;                  /* of nodes */
+    size_t *skins;                        /* counted from 1 in the scene's rig */
+    size_t *materials; /* counted from 1 in `used_materials`; an extra last one is the default */
 
     RS_LIST(rs_gltf_node) nodes; /* the scene's, depth first */
     RS_LIST(rs_gltf_primitive) primitives;

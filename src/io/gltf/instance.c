@@ -64,9 +64,7 @@ static bool add_copy(rs_gltf *gltf, const placement *place, const rs_transform *
     rs_instance_desc desc = {.name = place->node->name};
     for (size_t i = 0; i < mesh->count; i++) {
         const rs_gltf_primitive *primitive = &gltf->primitives.items[mesh->first + i];
-        const rs_transform local =
-            primitive->at_map_origin ? rs_from_map_origin(&gltf->map_origin, copy) : *copy;
-        const rs_transform world = rs_transform_multiply(&place->node->world, &local);
+        const rs_transform world = rs_transform_multiply(&place->node->world, copy);
         memcpy(desc.transform, world.m, sizeof world.m);
         desc.mesh = primitive->mesh;
         desc.material = gltf->used_materials.items[primitive->material].handle;
@@ -74,7 +72,7 @@ static bool add_copy(rs_gltf *gltf, const placement *place, const rs_transform *
             return rs_gltf_fail_in(gltf, place->node->item.json, NULL);
         if (!rs_gltf_bind(gltf, place->node,
                           primitive->skinned ? RS_FOLLOWER_SKINNED : RS_FOLLOWER_INSTANCE,
-                          gltf->scene->instances.count - 1, &local))
+                          gltf->scene->instances.count - 1, copy))
             return false;
     }
     return true;

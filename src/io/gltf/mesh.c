@@ -6,6 +6,7 @@
 #include "io/gltf/deform.h"
 #include "io/gltf/property.h"
 #include "scene/repair.h"
+#include "scene/vertex_list.h"
 
 enum {
     MODE_POINTS,
@@ -188,6 +189,24 @@ static bool read_vertices(rs_gltf *gltf, primitive *part) {
            read_attribute(gltf, part, "COLOR_0", 3, 4, &data->colors);
 }
 
+/* Callers number vertices as the accessor does, so it is kept if the mesh has only a part of it. */
+static bool keep_vertex_list(rs_gltf *gltf, primitive *part) {
+    const uint32_t count = part->positions.count;
+    if (part->data.vertex_count == count) return true;
+    const size_t accessor =
+        (size_t)json_number_value(json_object_get(part->attributes, "POSITION"));
+    rs_vertex_list *own = NULL; /* each Draco primitive decodes its own */
+    rs_vertex_list **list = gltf->draco ? &own : &gltf->vertex_lists[accessor];
+    if (!*list) {
+        *list = rs_scene_add_vertex_list(gltf->scene, count, (double[3]){0}, gltf->err);
+        if (!*list ||
+            !rs_gltf_read_floats(&part->positions, 0, count, 3, &(*list)->positions, gltf->err))
+            return false;
+    }
+    part->data.map = (rs_vertex_map){.list = *list, .first = part->vertices.first};
+    return true;
+}
+
 /* Leaves the mesh without a deformer if nothing can move its vertices. */
 static bool read_deformer(rs_gltf *gltf, primitive *part) {
     const rs_gltf_role *role = part->role;
@@ -219,12 +238,10 @@ static bool add_primitive(rs_gltf *gltf, primitive *part, uint32_t *dropped) {
     gltf->triangles += part->data.triangle_count;
     if (!rs_mesh_drop_undefined(&part->data, dropped)) return true;
     /* A skin has a space of its own. */
-    rs_gltf_primitive added = {.at_map_origin =
-                                   !part->role->mesh.skin &&
-                                   rs_move_to_map_origin(&gltf->map_origin, &part->data)};
-    if (!read_deformer(gltf, part)) return false;
+    if (!part->role->mesh.skin) rs_move_to_map_origin(&gltf->map_origin, &part->data);
+    if (!keep_vertex_list(gltf, part) || !read_deformer(gltf, part)) return false;
 
-    added.skinned = part->data.deformer && part->data.deformer->joint_count;
+    rs_gltf_primitive added = {.skinned = part->data.deformer && part->data.deformer->joint_count};
     added.mesh = rs_scene_adopt_mesh(gltf->scene, &part->data, gltf->err);
     if (!added.mesh.id) return rs_gltf_fail_in(gltf, part->json, NULL);
     return rs_gltf_use_material(gltf, part->json, &added.material) &&

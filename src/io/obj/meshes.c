@@ -5,6 +5,7 @@
 
 #include "base/parallel.h"
 #include "io/obj/model.h"
+#include "scene/normals.h"
 #include "shade/color.h"
 
 enum {
@@ -23,7 +24,7 @@ typedef struct builder {
     RS_LIST(vertex) vertices;
     uint32_t *buckets; /* by position, which follows the file's own locality; counted from 1 */
     size_t bucket_mask;
-    bool has_normals, has_uvs, has_colors;
+    bool has_normals, has_uvs, has_colors, has_given_normals;
 } builder;
 
 static rs_obj_corner corner_at(const builder *b, size_t i) {
@@ -54,6 +55,7 @@ static bool find_vertex(builder *b, rs_obj_corner corner, uint32_t *index) {
     if (!RS_LIST_PUSH(&b->vertices, ((vertex){corner, *bucket}), NULL)) return false;
     *bucket = *index + 1;
     b->has_uvs = b->has_uvs || corner.index[RS_OBJ_UV] != RS_OBJ_NONE;
+    b->has_given_normals |= corner.index[RS_OBJ_NORMAL] >= b->model->generated_normals;
     b->has_colors = b->has_colors || color_of(b->model, corner);
     return true;
 }
@@ -88,15 +90,32 @@ static bool index_part(builder *b, const rs_obj_part *part) {
     return true;
 }
 
+/* What it takes to generate the normals again for other positions. */
+static bool keep_smoothing(const builder *b, const rs_obj_part *part) {
+    rs_mesh_data *mesh = b->mesh;
+    if (!b->model->generated_normals || mesh->topology != RS_TRIANGLES) return true;
+    mesh->normals_generated = !b->has_given_normals;
+    const rs_obj_run *runs = b->model->runs.items;
+    bool by_angle = true;
+    for (uint32_t i = part->first_run; i != RS_OBJ_NONE; i = runs[i].next)
+        by_angle = by_angle && runs[i].smoothing == RS_GROUP_BY_ANGLE;
+    if (by_angle) return true;
+    uint32_t *group = mesh->smoothing_groups = rs_alloc(mesh->triangle_count, sizeof *group, NULL);
+    for (uint32_t i = part->first_run; group && i != RS_OBJ_NONE; i = runs[i].next)
+        for (uint32_t j = 0; j < runs[i].count; j++) *group++ = runs[i].smoothing;
+    return group != NULL;
+}
+
 static bool allocate_attributes(const builder *b) {
     rs_mesh_data *mesh = b->mesh;
-    const size_t count = mesh->vertex_count = (uint32_t)b->vertices.count;
+    const size_t count = mesh->vertex_count = mesh->map.count = (uint32_t)b->vertices.count;
+    mesh->map.numbers = rs_alloc(count, sizeof *mesh->map.numbers, NULL);
     mesh->positions = rs_alloc(count, 3 * sizeof(float), NULL);
     mesh->normals = b->has_normals ? rs_alloc(count, 3 * sizeof(float), NULL) : NULL;
     mesh->uvs[0] = b->has_uvs ? rs_alloc(count, 2 * sizeof(float), NULL) : NULL;
     mesh->colors = b->has_colors ? rs_alloc(count, 4 * sizeof(float), NULL) : NULL;
-    return mesh->positions && (mesh->normals || !b->has_normals) && (mesh->uvs[0] || !b->has_uvs) &&
-           (mesh->colors || !b->has_colors);
+    return mesh->map.numbers && mesh->positions && (mesh->normals || !b->has_normals) &&
+           (mesh->uvs[0] || !b->has_uvs) && (mesh->colors || !b->has_colors);
 }
 
 static void convert_color(const float *written, float scale, float color[4]) {
@@ -115,6 +134,7 @@ static void fill_block(void *context, size_t block) {
     const rs_mesh_data *mesh = b->mesh;
     for (size_t i = block * BLOCK; i < (block + 1) * BLOCK && i < b->vertices.count; i++) {
         const rs_obj_corner corner = b->vertices.items[i].corner;
+        mesh->map.numbers[i] = corner.index[RS_OBJ_POSITION];
         copy_item(mesh->positions, i, model->positions, corner.index[RS_OBJ_POSITION], 3);
         if (mesh->normals)
             copy_item(mesh->normals, i, model->normals, corner.index[RS_OBJ_NORMAL], 3);
@@ -136,7 +156,7 @@ static void build_part(void *context, size_t index) {
                  .mesh = &part->mesh,
                  .has_normals =
                      part->mesh.topology == RS_TRIANGLES || loop->model->points_have_normals};
-    if (index_part(&b, part) && allocate_attributes(&b)) {
+    if (index_part(&b, part) && keep_smoothing(&b, part) && allocate_attributes(&b)) {
         /* A part that is most of the file takes all cores, which the others leave idle. */
         const bool dominant = part->mesh.triangle_count > loop->model->triangle_count / 2;
         rs_parallel_for(dominant ? 0 : 1, (b.vertices.count + BLOCK - 1) / BLOCK, fill_block, &b);

@@ -67,6 +67,7 @@ bool rs_obj_complete_normals(rs_obj_model *model) {
     free(model->indices[RS_OBJ_NORMAL]);
     model->normals = generated.normals;
     model->indices[RS_OBJ_NORMAL] = generated.indices;
+    model->generated_normals = generated.count;
     model->counts[RS_OBJ_NORMAL] += generated.count;
     return ok;
 }

@@ -113,6 +113,9 @@ typedef struct rs_obj_model {
     RS_LIST(rs_text) materials; /* that faces use; the empty name stands for none */
     rs_names material_numbers;
     RS_LIST(rs_text) libraries;
+
+    /* From rs_obj_complete_normals. The normals before this many are generated. */
+    uint32_t generated_normals;
 } rs_obj_model;
 
 /* Just past the last position that a chunk holds. */

@@ -2,27 +2,24 @@
 #include <stdlib.h>
 
 #include "io/obj/mtl.h"
+#include "io/origin.h"
+#include "scene/vertex_list.h"
 
-static bool add_instance(const rs_obj_model *model, rs_obj_part *part, rs_material material) {
+/* The meshes share the file's vertex list, which takes over the positions. */
+static bool add_parts(rs_obj_model *model) {
     const rs_reader *reader = model->reader;
-    const double *origin = model->origin;
-    char *name = rs_text_copy(part->name, reader->err);
-    if (!name) return false;
-    const rs_instance_desc desc = {
-        .mesh = rs_scene_adopt_mesh(reader->scene, &part->mesh, reader->err),
-        .material = material,
-        .transform = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, origin[0], origin[1], origin[2], 1},
-        .name = name};
-    const bool ok = desc.mesh.id && rs_scene_add_instance(reader->scene, &desc, reader->err);
-    free(name);
-    return ok;
-}
-
-static bool add_parts(const rs_obj_model *model) {
-    rs_material *materials = rs_alloc(model->parts.count, sizeof *materials, model->reader->err);
+    rs_vertex_list *list = rs_scene_add_vertex_list(
+        reader->scene, (uint32_t)model->counts[RS_OBJ_POSITION], model->origin, reader->err);
+    if (!list) return false;
+    list->positions = model->positions;
+    model->positions = NULL;
+    rs_material *materials = rs_alloc(model->parts.count, sizeof *materials, reader->err);
     bool ok = materials && rs_obj_add_materials(model, materials);
-    for (size_t i = 0; ok && i < model->parts.count; i++)
-        ok = add_instance(model, &model->parts.items[i], materials[i]);
+    for (size_t i = 0; ok && i < model->parts.count; i++) {
+        rs_obj_part *part = &model->parts.items[i];
+        part->mesh.map.list = list;
+        ok = rs_add_mesh_at(reader, &part->mesh, model->origin, materials[i], part->name);
+    }
     free(materials);
     return ok;
 }

@@ -113,9 +113,10 @@ void rs_prototype_measure(rs_prototype *prototype, const rs_scene *scene) {
     for (size_t i = 0; i < prototype->part_count; i++) {
         const rs_instance_data *part = &prototype->parts[i];
         const rs_mesh_data *mesh = rs_mesh_of(scene, part);
+        const rs_transform world = rs_instance_to_world(scene, NULL, part);
         for (size_t corner = 0; corner < 3 * (size_t)mesh->triangle_count; corner++) {
             const rs_dvec3 vertex = rs_posed_position(scene, mesh, mesh->indices[corner]);
-            rs_box_add(&prototype->bounds, rs_transform_point(&part->transform, vertex));
+            rs_box_add(&prototype->bounds, rs_transform_point(&world, vertex));
         }
     }
 }

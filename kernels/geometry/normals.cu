@@ -1,0 +1,1 @@
+#include "geometry/normal_jobs.h"

@@ -1,0 +1,36 @@
+/* A renderer's own copy of a mesh, which takes new vertices on the device. */
+#ifndef RS_RENDER_DYNAMIC_MESH_H
+#define RS_RENDER_DYNAMIC_MESH_H
+
+#include "geometry/normal_pass.h"
+#include "render/pose.h"
+#include "scene/moved.h"
+
+typedef struct rs_dynamic_mesh {
+    rs_moved_mesh moved; /* first, so that a pointer to it is one to the whole */
+    rs_poses copy;
+    rs_posed_mesh posed;
+    rs_pool pool; /* of the rest */
+
+    const uint32_t *numbers; /* as in rs_dynamic_plan */
+    uint32_t vertex_count, own_vertices, fan_count;
+    uint32_t first_number, last_number; /* the least and the greatest of `numbers` */
+    rs_normal_pass normal_pass;
+    rs_mesh_record unindexed; /* indices, texture coordinates and colours, or zero */
+
+    bool has_normals;
+    uint64_t upload; /* whose record of the mesh is up to date; 0 if none is */
+} rs_dynamic_mesh;
+
+rs_dynamic_mesh *rs_dynamic_mesh_create(rs_heap *heap, const rs_scene *scene,
+                                        const rs_mesh_data *stored, rs_error *err);
+void rs_dynamic_mesh_destroy(rs_dynamic_mesh *mesh, rs_heap *heap); /* accepts NULL */
+
+/* Vertices from the host wait in `inbox` to be checked. A bad one changes nothing. */
+bool rs_dynamic_mesh_set(rs_dynamic_mesh *mesh, rs_heap *heap, rs_pool *inbox,
+                         const rs_vertices_desc *desc, rs_error *err);
+
+/* The record that draws it, from that of the stored mesh. */
+rs_mesh_record rs_dynamic_mesh_record(const rs_dynamic_mesh *mesh, rs_mesh_record stored);
+
+#endif
