@@ -119,6 +119,8 @@ typedef struct rs_image_desc {
 
 typedef enum rs_wrap { RS_WRAP_REPEAT, RS_WRAP_CLAMP, RS_WRAP_MIRROR } rs_wrap;
 
+typedef enum rs_filter_mode { RS_FILTER_LINEAR, RS_FILTER_NEAREST } rs_filter_mode;
+
 typedef struct rs_texture {
     rs_image image;
     rs_wrap wrap_u, wrap_v;
@@ -126,7 +128,8 @@ typedef struct rs_texture {
     float transform[6]; /* u' = t0 u + t2 v + t4, v' = t1 u + t3 v + t5; all zero is the identity */
     bool nearest;       /* magnify into squares */
     bool no_mipmaps;    /* always read the full-size image */
-    uint32_t reserved[5];
+    rs_filter_mode min_filter, mipmap_filter; /* of a minified image: within a level, and between */
+    uint32_t reserved[3];
 } rs_texture;
 
 typedef enum rs_slot {
@@ -179,7 +182,7 @@ typedef struct rs_material_desc {
 /* One-sided, opaque, light grey plastic. */
 RS_API rs_material_desc rs_default_material(void);
 
-/* Points and lines are drawn a fixed number of pixels wide, and unlit unless they have normals.
+/* Points and lines are drawn a fixed number of pixels wide, and lit only if they have normals.
  * Where this header counts or numbers a mesh's triangles, theirs are meant too. */
 typedef enum rs_topology { RS_TRIANGLES, RS_LINES, RS_POINTS } rs_topology;
 
@@ -290,7 +293,13 @@ typedef struct rs_camera {
      * it, as shares of the width and the height. */
     double shift[2];
     double stretch; /* the horizontal focal length over the vertical; 1 */
-    uint64_t reserved[8];
+    /* The width over the height of a view that must show whole. A narrower image keeps that view's
+     * width, and shows more above and below. None. */
+    double min_aspect;
+    /* Where the environment's +Y points, by the shortest turn. It is `up` if that lies along an
+     * axis or the camera frames the scene; any other `up` rolls the picture, and this is +Y. */
+    double environment_up[3];
+    uint64_t reserved[4];
 } rs_camera;
 
 enum { RS_DEFAULT_AZIMUTH = 25, RS_DEFAULT_ELEVATION = 15 };
@@ -298,7 +307,7 @@ enum { RS_DEFAULT_AZIMUTH = 25, RS_DEFAULT_ELEVATION = 15 };
 /* Sets the eye and the target so that the whole scene shows in an image `aspect` times as wide as
  * it is high. Angles are degrees: the azimuth from +Z towards +X, the elevation towards +Y. With
  * another `up`, those axes take the shortest turn from +Y to it (about X, for -Y). The camera's
- * other fields are respected and kept. */
+ * other fields are respected and kept, but a zero `environment_up` becomes `up`. */
 RS_API void rs_camera_frame(rs_camera *camera, const rs_scene *scene, double aspect, double azimuth,
                             double elevation);
 
@@ -330,7 +339,7 @@ typedef struct rs_camera_list {
     rs_camera *cameras;
     uint32_t count;
     uint32_t width, height; /* to draw them at; 0 if any size will do */
-    bool distorted;         /* the file gives lens distortion, which the cameras leave out */
+    bool distorted;         /* never set: a lens that cannot be drawn is an error */
     uint64_t reserved[5];
 } rs_camera_list;
 
@@ -401,7 +410,7 @@ typedef struct rs_view {
     bool count_work;                   /* fill in rs_frame_report.work, likewise */
     bool shadows;                      /* from the scene's lights */
     const rs_environment *environment; /* unless NULL, it takes the place of `lighting` */
-    float environment_degrees;         /* turns either, counter-clockwise about +Y */
+    float environment_degrees;         /* turns either, counter-clockwise about its own +Y */
     float point_size, line_width;      /* in pixels, up to RS_MAX_STROKE; 1 */
     rs_occlusion occlusion; /* auto looks for it in large scenes, for as long as that pays */
     uint64_t reserved[20];
@@ -451,7 +460,8 @@ RS_API bool rs_scene_instance(const rs_scene *scene, uint32_t index, rs_instance
 /* The ids of a scene's meshes run from 1 to rs_scene_info.meshes. */
 RS_API bool rs_scene_mesh(const rs_scene *scene, rs_mesh mesh, rs_mesh_info *info, rs_error *err);
 
-/* A camera of the scene's files. `name`, unless NULL, receives its name, which may be empty. */
+/* A camera of the scene's files, where the current pose has it. `name`, unless NULL, receives its
+ * name, which may be empty. */
 RS_API bool rs_scene_camera(const rs_scene *scene, uint32_t index, rs_camera *camera,
                             const char **name, rs_error *err);
 

@@ -21,6 +21,7 @@ static void public_structs_keep_their_sizes_and_their_fields_stay_put(void **sta
     assert_layout(rs_mesh, 4, id, 0);
     assert_layout(rs_image_desc, 64, linear, 16);
     assert_layout(rs_texture, 64, no_mipmaps, 41);
+    assert_layout(rs_texture, 64, mipmap_filter, 48);
     assert_layout(rs_material_desc, 1856, textures, 64);
     assert_layout(rs_material_desc, 1856, ior, 1600);
     assert_layout(rs_material_desc, 1856, specular, 1604);
@@ -43,6 +44,7 @@ static void public_structs_keep_their_sizes_and_their_fields_stay_put(void **sta
     assert_layout(rs_camera, 192, far_distance, 96);
     assert_layout(rs_camera, 192, shift, 104);
     assert_layout(rs_camera, 192, stretch, 120);
+    assert_layout(rs_camera, 192, environment_up, 136);
     assert_layout(rs_opencv_camera, 256, orthographic, 168);
     assert_layout(rs_camera_list, 64, distorted, 20);
     assert_layout(rs_save_options, 64, jpeg_quality, 8);

@@ -1,4 +1,5 @@
 /* OpenCV's cameras, turntables and views files, against geometry worked out by hand. */
+#include <stdio.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -50,6 +51,7 @@ static void any_camera_survives_the_way_through_opencv_and_a_file(void **state) 
         for (int i = 0; i < 3; i++) {
             camera->eye[i] = random_between(&seed, -9, 9);
             camera->up[i] = random_between(&seed, -1, 1);
+            camera->environment_up[i] = random_between(&seed, -1, 1);
         }
         const bool flat = random_bits(&seed) % 3 == 0;
         camera->fov_degrees = flat ? 45 : random_between(&seed, 5, 150);
@@ -128,8 +130,9 @@ static void nerf_files_are_read_as_their_tools_write_them(void **state) {
         {NERF("\"camera_angle_x\": 1.5707963267948966, ", ""), {40, 20}, {40, 20}, 20, 20, 19.5},
         {NERF("\"camera_angle_x\": 1, \"fl_x\": 50, \"fl_y\": 60, \"cx\": 30, \"cy\": 20, \"w\": "
               "80.0, "
-              "\"h\": 40.0, \"aabb_scale\": 4, \"is_fisheye\": false, \"k1\": 0, ",
-              "\"sharpness\": 9, "),
+              "\"h\": 40.0, \"aabb_scale\": 4, \"is_fisheye\": false, \"k1\": 0, "
+              "\"distortion_params\": [0, 0, 0, 0, 0, 0], ",
+              "\"sharpness\": 9, \"file_path\": \"tr\xe8s \\udce8\\u0000\", "),
          {0, 0},
          {80, 40},
          50,
@@ -160,9 +163,6 @@ static void nerf_files_are_read_as_their_tools_write_them(void **state) {
         assert_point(list.cameras->up, 0, 1, 0);
         rs_camera_list_free(&list);
     }
-    rs_camera_list list = load(NERF("\"camera_angle_x\": 1, \"k1\": 0.05, ", ""), 0, 0);
-    assert_true(list.distorted);
-    rs_camera_list_free(&list);
 }
 
 static void a_file_that_is_wrong_or_ambiguous_names_the_cause(void **state) {
@@ -200,6 +200,37 @@ static void a_file_that_is_wrong_or_ambiguous_names_the_cause(void **state) {
     assert_contains(err.message, "cannot be scaled to 800x200");
 }
 
+static void a_lens_that_is_not_drawn_is_refused_wherever_it_is_stated(void **state) {
+    (void)state;
+    static const char *const lenses[][2] = {{"k1", "0.05"},
+                                            {"k6", "1e-3"},
+                                            {"p2", "-0.01"},
+                                            {"distortion_params", "[0, 0, 0, 0, 0, 0.1]"},
+                                            {"latlong", "true"},
+                                            {"latlong", "false"},
+                                            {"equirectangular", "true"},
+                                            {"orthographic", "true"},
+                                            {"ftheta", "true"},
+                                            {"ftheta_p0", "0"},
+                                            {"is_fisheye", "true"},
+                                            {"is_fisheye", "1"},
+                                            {"rolling_shutter", "[0, 0, 1]"},
+                                            {"camera_model", "\"EQUIRECTANGULAR\""},
+                                            {"camera_model", "\"ORTHOPHOTO\""},
+                                            {"camera_type", "\"fisheye\""}};
+    for (size_t i = 0; i < 2 * RS_COUNT_OF(lenses); i++) {
+        char lens[128], text[512];
+        (void)snprintf(lens, sizeof lens, "\"%s\": %s, ", lenses[i / 2][0], lenses[i / 2][1]);
+        (void)snprintf(text, sizeof text, NERF("\"camera_angle_x\": 1, %s", "%s"),
+                       i % 2 ? "" : lens, i % 2 ? lens : "");
+        rs_error err;
+        rs_camera_list list;
+        assert_false(rs_camera_list_load(scratch_text("lens.json", text), 0, 0, &list, &err));
+        assert_contains(err.message, lenses[i / 2][0]);
+        assert_contains(err.message, "only pinhole cameras");
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(opencv_has_y_down_z_forward_and_whole_pixel_centres),
@@ -208,6 +239,7 @@ int main(void) {
         cmocka_unit_test(own_file_mixes_kinds_of_camera_that_share_a_lens),
         cmocka_unit_test(nerf_files_are_read_as_their_tools_write_them),
         cmocka_unit_test(a_file_that_is_wrong_or_ambiguous_names_the_cause),
+        cmocka_unit_test(a_lens_that_is_not_drawn_is_refused_wherever_it_is_stated),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "support/gltf_arrays.h"
 #include "support/moving_model.h"
 #include "support/process.h"
 #include "support/saved.h"
@@ -150,6 +151,32 @@ static void info_lists_animations_variants_lines_and_points(void **state) {
     json_decref(info);
 }
 
+/* It rests 9 above the triangle, and rises from 1 to 3 in a second. */
+static void a_files_camera_follows_its_animation(void **state) {
+    (void)state;
+    gltf_arrays arrays = {0};
+    ADD_FLOATS(&arrays, 1, 0, 1);
+    ADD_FLOATS(&arrays, 3, 0.25F, 0.25F, 1, 0.25F, 0.25F, 3);
+    const char *model = write_with_arrays(
+        &arrays, "'cameras':[{'type':'perspective','perspective':{'yfov':1,'znear':0.1}}],"
+                 "'nodes':[{'mesh':0},{'camera':0,'translation':[0.25,0.25,9]}],"
+                 "'animations':[" ANIMATION(1, translation, LINEAR, 1, 2) "]");
+#define FILMED "render %s --size 1x1 --camera 0 "
+    assert_status(run_rastrum(FILMED "--depth d.npy", model), 0);
+    assert_near(saved_depth("d.npy"), 9, 1e-4);
+    assert_status(run_rastrum(FILMED "--time 0.25 --depth d.npy", model), 0);
+    assert_near(saved_depth("d.npy"), 1.5, 1e-4);
+    assert_status(
+        run_rastrum(FILMED "--frames 3 --fps 2 --depth rise/{frame}.npy --save-cameras rise.json",
+                    model),
+        0);
+    assert_status(run_rastrum("render %s --views rise.json --depth again/{view}.npy", model), 0);
+    assert_near(saved_depth("rise/1.npy"), 2, 1e-4);
+    assert_near(saved_depth("rise/2.npy"), 3, 1e-4);
+    assert_near(saved_depth("again/0.npy"), 1, 1e-4);
+    assert_near(saved_depth("again/2.npy"), 3, 1e-4);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(time_and_animation_choose_the_pose),
@@ -163,6 +190,7 @@ int main(void) {
         cmocka_unit_test(a_variant_changes_the_material),
         cmocka_unit_test(a_played_triangle_that_recedes_covers_fewer_pixels),
         cmocka_unit_test(info_lists_animations_variants_lines_and_points),
+        cmocka_unit_test(a_files_camera_follows_its_animation),
     };
     return cmocka_run_group_tests(tests, write_inputs, NULL);
 }

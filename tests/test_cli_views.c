@@ -102,11 +102,10 @@ static void depth_lands_on_the_mesh_through_opencv_and_nerf_cameras(void **state
     json_decref(cameras);
 
     scratch_text("transforms.json",
-                 "{\"camera_angle_x\": 0.7, \"k1\": 0.1, \"frames\": [{\"transform_matrix\":"
+                 "{\"camera_angle_x\": 0.7, \"k1\": 0, \"frames\": [{\"transform_matrix\":"
                  "[[0,0,1,25],[1,0,0,20],[0,1,0,30],[0,0,0,1]]}]}");
     const outcome result = run_rastrum(BOX "--views transforms.json --depth nerf/{view}.npy");
     assert_status(result, 0);
-    assert_contains(result.err, "distortion");
     assert_depth_lands_on_the_box("nerf", 1);
 }
 
@@ -215,6 +214,34 @@ static void normalizing_changes_the_units_and_not_the_look(void **state) {
     free(unit);
 }
 
+static void up_lights_a_model_as_turning_the_model_does(void **state) {
+    (void)state;
+#define STUDIO "render box.json --size 32x24 --turntable 3 "
+    assert_status(run_rastrum(STUDIO "--up 0,0,1 -o up/{view}.png"), 0);
+    assert_status(run_rastrum(STUDIO "--model-up z -o turned/{view}.png"), 0);
+    uint8_t *up = read_saved_png("up/1.png", WIDTH, HEIGHT);
+    uint8_t *turned = read_saved_png("turned/1.png", WIDTH, HEIGHT);
+    for (int i = 0; i < 4 * PIXELS; i++) assert_near(up[i], turned[i], 1);
+    free(up);
+    free(turned);
+}
+
+static void written_cameras_keep_the_environments_up(void **state) {
+    (void)state;
+    static const char *const flags[] = {"--up 0,0,1", "--up 1,2,3", "--up 0,0,1 --env-up 0,1,0"};
+    for (size_t i = 0; i < sizeof flags / sizeof *flags; i++) {
+        assert_status(run_rastrum(STUDIO "%s -o first%zu/{view}.png", flags[i], i), 0);
+        assert_status(
+            run_rastrum("render box.json --views first%zu/cameras.json -o again%zu/{view}.png", i,
+                        i),
+            0);
+        char first[32], again[32];
+        (void)snprintf(first, sizeof first, "first%zu/1.png", i);
+        (void)snprintf(again, sizeof again, "again%zu/1.png", i);
+        assert_same_file(first, again);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(turntable_frames_the_scene_from_all_sides_and_depth_lands_on_it),
@@ -226,6 +253,8 @@ int main(void) {
         cmocka_unit_test(depth_png_counts_in_steps_and_never_wraps),
         cmocka_unit_test(jpeg_shows_the_same_picture),
         cmocka_unit_test(normalizing_changes_the_units_and_not_the_look),
+        cmocka_unit_test(up_lights_a_model_as_turning_the_model_does),
+        cmocka_unit_test(written_cameras_keep_the_environments_up),
     };
     return cmocka_run_group_tests(tests, write_inputs, NULL);
 }

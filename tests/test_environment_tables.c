@@ -92,6 +92,49 @@ static void check_mirror(const rs_frame *frame, const char *name) {
     assert_true(decibels > 40);
 }
 
+/* The mean of green over every pixel, weighted by the sheen's BRDF and the cosine. */
+static double integrate_sheen(const rs_panorama *image, rs_vec3 normal, rs_vec3 eye,
+                              double roughness) {
+    const double n_v = rs_dot(normal, eye);
+    double light = 0, total = 0;
+    for (int32_t y = 0; y < image->height; y++) {
+        const double v = (y + 0.5) / image->height, area = sin(M_PI * v);
+        for (int32_t x = 0; x < image->width; x++) {
+            const rs_vec3 ray = direction_at((x + 0.5) / image->width, v);
+            const double n_l = rs_dot(normal, ray);
+            if (n_l <= 0) continue;
+            const double n_h = rs_dot(normal, rs_normalize_or(rs_add(eye, ray), normal));
+            const double charlie = pow(fmax(1 - n_h * n_h, 0), 0.5 / (roughness * roughness));
+            const double weight = charlie / (n_l + n_v - n_l * n_v) * n_l * area;
+            light += weight * image->pixels[y * image->width + x].y;
+            total += weight;
+        }
+    }
+    return light / total;
+}
+
+/* Errors are shares of the light in all views together, as one that misses a sun has almost none.
+ */
+static void check_sheen(const rs_frame *frame, const char *name) {
+    enum { VIEWS = 20 };
+    for (int level = 1; level <= 4; level++) {
+        const float roughness = (float)level / 4;
+        double error = 0, total = 0;
+        for (int i = 0; i < VIEWS; i++) {
+            const rs_vec3 normal = spread_direction(i * DIRECTIONS / VIEWS);
+            const rs_vec3 other = spread_direction((37 * i + 11) % DIRECTIONS);
+            const rs_vec3 eye = rs_dot(normal, other) < 0 ? rs_scale(other, -1) : other;
+            const double expected =
+                integrate_sheen(&frame->environment.image, normal, eye, roughness);
+            error += fabs(rs_environment_sheen(frame, normal, eye, roughness).y - expected);
+            total += expected;
+        }
+        print_message("%s, sheen of roughness %.2f: %.1f%%\n", name, roughness,
+                      100 * error / total);
+        assert_true(error / total < (level == 1 ? 0.1 : 0.05));
+    }
+}
+
 static void check_levels(const rs_frame *frame, const char *name) {
     const double tolerance = 0.04;
     const rs_panorama *image = &frame->environment.image;
@@ -120,6 +163,7 @@ static void check_levels(const rs_frame *frame, const char *name) {
     }
     test_free(directions);
     check_mirror(frame, name);
+    check_sheen(frame, name);
 }
 
 static void the_studio_is_blurred_as_direct_integration_has_it(void **state) {
@@ -193,6 +237,7 @@ static void a_direction_that_is_not_one_still_gives_finite_light(void **state) {
         const rs_vec3 direction = rs_splat(values[i]);
         assert_true(isfinite(rs_environment_diffuse(frame, direction).x));
         assert_true(isfinite(rs_environment_specular(frame, direction, values[i]).x));
+        assert_true(isfinite(rs_environment_sheen(frame, direction, direction, values[i]).x));
         assert_true(isfinite(rs_environment_background(frame, direction).x));
         assert_true(isfinite(rs_lobe_albedos(frame, values[i], values[i]).x));
     }

@@ -184,6 +184,34 @@ static void too_many_instances_are_refused_before_any_is_made(void **state) {
                       "nodes[17]: the scene is past the limit");
 }
 
+static void what_a_name_cannot_hold_becomes_the_replacement_character(void **state) {
+    (void)state;
+    static const char *const names[][2] = {{"a\\ud83dz", "a\uFFFDz"},
+                                           {"\\uDE00\\ud83d", "\uFFFD\uFFFD"},
+                                           {"\\ud83d\\ud83d\\ude00", "\uFFFD\U0001F600"},
+                                           {"a\\u0000z", "a\uFFFDz"},
+                                           {"\\\\ud83d\\u0000", "\\ud83d\uFFFD"},
+                                           {"\\ud83d\xe8", "\uFFFDè"},
+                                           {"\xe8\\ud83d", "è\uFFFD"}};
+    scratch_file("triangle.bin", triangle, sizeof triangle);
+    for (size_t i = 0; i < RS_COUNT_OF(names); i++) {
+        char text[1024];
+        (void)snprintf(
+            text, sizeof text,
+            "{\"asset\":{\"version\":\"2.0\"},\"extras\":{\"%s\":1},\"nodes\":[{\"mesh\":0,"
+            "\"name\":\"%s\"}],"
+            "\"meshes\":[{\"primitives\":[{\"attributes\":{\"POSITION\":0}}]}],\"accessors\":[{"
+            "\"bufferView\":0,"
+            "\"componentType\":5126,\"type\":\"VEC3\",\"count\":3}],\"bufferViews\":[{\"buffer\":0,"
+            "\"byteLength\":36}],\"buffers\":[{\"byteLength\":36,\"uri\":\"triangle.bin\"}]}",
+            names[i][0], names[i][0]);
+        const load_result result = load_with_warnings(scratch_text("named.gltf", text));
+        assert_ok(result.scene, &result.err);
+        assert_string_equal(result.scene->instances.items[0].name, names[i][1]);
+        rs_scene_destroy(result.scene);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_glb_cut_at_any_length_is_called_truncated),
@@ -193,6 +221,7 @@ int main(void) {
         cmocka_unit_test(every_spelling_of_a_uri_finds_the_data),
         cmocka_unit_test(an_error_gives_the_place_and_the_value),
         cmocka_unit_test(too_many_instances_are_refused_before_any_is_made),
+        cmocka_unit_test(what_a_name_cannot_hold_becomes_the_replacement_character),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

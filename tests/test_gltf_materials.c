@@ -297,6 +297,35 @@ static void an_unusable_image_is_one_warning_and_leaves_the_factor(void **state)
     }
 }
 
+static void every_min_filter_is_read(void **state) {
+    (void)state;
+    const uint8_t tga[] = {0, 0, 2, [12] = 1, 0, 1, 0, 24, 0, 30, 20, 10};
+    static const struct {
+        int magnify, code;
+        rs_filter_mode texels, levels;
+    } filters[] = {{9729, 9728, RS_FILTER_NEAREST, RS_FILTER_LINEAR},
+                   {9728, 9729, RS_FILTER_LINEAR, RS_FILTER_LINEAR},
+                   {9729, 9984, RS_FILTER_NEAREST, RS_FILTER_NEAREST},
+                   {9729, 9985, RS_FILTER_LINEAR, RS_FILTER_NEAREST},
+                   {9729, 9986, RS_FILTER_LINEAR, RS_FILTER_LINEAR},
+                   {9728, 9986, RS_FILTER_NEAREST, RS_FILTER_LINEAR},
+                   {9728, 9987, RS_FILTER_LINEAR, RS_FILTER_LINEAR}};
+    for (size_t i = 0; i < RS_COUNT_OF(filters); i++) {
+        char text[1024];
+        (void)snprintf(
+            text, sizeof text,
+            BASE_TEXTURE("") ",'textures':[{'source':0,'sampler':0}],'images':[{'"
+                             "bufferView':1}],'samplers':[{'magFilter':%d,'minFilter':%d}]",
+            filters[i].magnify, filters[i].code);
+        rs_scene *scene = load_clean_gltf(text, tga, sizeof tga);
+        const rs_texture *texture = &first_material(scene)->textures[RS_SLOT_BASE_COLOR];
+        assert_int_equal(texture->min_filter, filters[i].texels);
+        assert_int_equal(texture->mipmap_filter, filters[i].levels);
+        assert_int_equal(texture->no_mipmaps, filters[i].code < 9984);
+        rs_scene_destroy(scene);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_default_material_is_rough_white_metal),
@@ -313,6 +342,7 @@ int main(void) {
         cmocka_unit_test(samplers_apply_to_an_image_in_a_buffer),
         cmocka_unit_test(a_texture_transform_scales_then_turns_then_moves),
         cmocka_unit_test(an_unusable_image_is_one_warning_and_leaves_the_factor),
+        cmocka_unit_test(every_min_filter_is_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

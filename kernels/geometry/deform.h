@@ -32,6 +32,10 @@ typedef enum rs_morphed {
     RS_MORPH_POSITION,
     RS_MORPH_NORMAL,
     RS_MORPH_TANGENT,
+    RS_MORPH_COLOR,
+    RS_MORPH_ALPHA,    /* in x */
+    RS_MORPH_FIRST_UV, /* in x and y */
+    RS_MORPH_SECOND_UV,
     RS_MORPH_COUNT
 } rs_morphed;
 

@@ -30,6 +30,24 @@ RS_SHARED const rs_posed_mesh *rs_mesh_with(const rs_pose_pass *pass, uint32_t s
     return &pass->meshes[low];
 }
 
+/* glTF clamps a morphed colour to the range of 0 to 1. */
+RS_SHARED void rs_morph_color_and_uvs(const rs_posed_mesh *mesh, rs_pose pose, uint32_t vertex) {
+    const rs_deformation *shape = &mesh->shape;
+    if (mesh->colors) {
+        const rs_vec4 rest = mesh->rest_colors[vertex];
+        const rs_vec3 color = rs_morph(shape, pose, RS_MORPH_COLOR, vertex, rs_xyz(rest));
+        const float alpha = rs_morph(shape, pose, RS_MORPH_ALPHA, vertex, rs_splat(rest.w)).x;
+        mesh->colors[vertex] = rs_extend(rs_clamp3(color, 0, 1), rs_saturate(alpha));
+    }
+    for (int set = 0; set < 2; set++) {
+        if (!mesh->uvs[set]) continue;
+        const rs_vec2 rest = mesh->rest_uvs[set][vertex];
+        const rs_vec3 uv = rs_morph(shape, pose, (rs_morphed)(RS_MORPH_FIRST_UV + set), vertex,
+                                    rs_v3(rest.x, rest.y, 0));
+        mesh->uvs[set][vertex] = rs_v2(uv.x, uv.y);
+    }
+}
+
 RS_SHARED void rs_pose_vertex(const rs_pose_pass *pass, uint32_t vertex) {
     const rs_posed_mesh *mesh = rs_mesh_with(pass, RS_POSE_VERTICES, &vertex);
     const rs_deformation *shape = &mesh->shape;
@@ -37,6 +55,7 @@ RS_SHARED void rs_pose_vertex(const rs_pose_pass *pass, uint32_t vertex) {
     mesh->positions[vertex] =
         rs_skin_position(&skin, rs_morph(shape, pass->pose, RS_MORPH_POSITION, vertex,
                                          mesh->rest_positions[vertex]));
+    rs_morph_color_and_uvs(mesh, pass->pose, vertex);
     if (!mesh->normals) return;
     const rs_turn turn = rs_turn_of(&skin);
     mesh->normals[vertex] = rs_skin_normal(

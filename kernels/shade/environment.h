@@ -10,9 +10,8 @@
 #include "shade/environment_maps.h"
 
 RS_SHARED rs_vec3 rs_into_environment(const rs_environment_tables *tables, rs_vec3 direction) {
-    return rs_v3(fmaf(direction.x, tables->turn_cosine, -direction.z * tables->turn_sine),
-                 direction.y,
-                 fmaf(direction.z, tables->turn_cosine, direction.x * tables->turn_sine));
+    return rs_v3(rs_dot(tables->axes[0], direction), rs_dot(tables->axes[1], direction),
+                 rs_dot(tables->axes[2], direction));
 }
 
 /* Irradiance over pi: what a white Lambertian surface reflects. At roughness 1 GGX is uniform,
@@ -39,10 +38,36 @@ RS_BULKY rs_vec3 rs_environment_specular(const rs_frame *frame, rs_vec3 directio
         rs_octahedron_at(&tables->levels[level + 1], point), rougher);
 }
 
-/* The same under the sheen's lobe, which is about as wide as the cosine's at any roughness. */
-RS_SHARED rs_vec3 rs_environment_sheen(const rs_frame *frame, rs_vec3 direction, float roughness) {
-    (void)roughness;
-    return rs_environment_diffuse(frame, direction);
+/* Charlie's distribution times Ashikhmin's visibility and n.l, up to a factor. */
+RS_SHARED float rs_sheen_weight(rs_vec3 n, rs_vec3 v, float n_v, rs_vec3 l, float exponent) {
+    const float n_l = rs_dot(n, l);
+    if (!(n_l > 0)) return 0;
+    const rs_vec3 half = rs_add(v, l);
+    const float height = rs_dot(n, half);
+    const float sine_squared = rs_max(1 - height * height / rs_dot(half, half), 1e-6F);
+    return powf(sine_squared, exponent) * n_l / (n_l + n_v - n_l * n_v);
+}
+
+/* The mean light under the sheen's lobe. That is an arc along the surface's horizon, which no map
+ * that is blurred around an axis can stand for, so it is summed over the patches. */
+RS_BULKY rs_vec3 rs_environment_sheen(const rs_frame *frame, rs_vec3 normal, rs_vec3 to_eye,
+                                      float roughness) {
+    const rs_environment_tables *tables = &frame->environment;
+    if (tables->intensity == 0) return rs_splat(0);
+    const rs_vec3 n = rs_into_environment(tables, normal), v = rs_into_environment(tables, to_eye);
+    const float n_v = rs_saturate(rs_dot(n, v));
+    const float thinnest = 0.06F; /* a lobe of less alpha would fall between the patches */
+    const float exponent = 0.5F / rs_max(roughness * roughness, thinnest);
+    rs_vec3 light = rs_splat(0);
+    float area = 1e-30F; /* not 0, by which it divides */
+    RS_ROLLED
+    for (int32_t i = 0; i < RS_ROOT_PATCHES; i++) {
+        const rs_sky_patch *patch = &tables->patches[i];
+        light =
+            rs_add_scaled(light, patch->power, rs_sheen_weight(n, v, n_v, patch->source, exponent));
+        area = fmaf(patch->area, rs_sheen_weight(n, v, n_v, patch->center, exponent), area);
+    }
+    return rs_scale(light, tables->intensity / area);
 }
 
 /* The light from one direction, at the image's own resolution. */

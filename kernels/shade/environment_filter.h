@@ -9,18 +9,7 @@
 
 #include "shade/environment_maps.h"
 
-enum {
-    RS_ROOT_ROWS = 8, /* of the largest patches, in twice as many columns */
-    RS_ROOT_PATCHES = 2 * RS_ROOT_ROWS * RS_ROOT_ROWS,
-    RS_PATCH_DEPTHS = 5
-};
-
-typedef struct RS_ALIGNED rs_sky_patch {
-    rs_vec3 center; /* the mean of its directions, a little shorter than 1 */
-    float area;     /* steradians */
-    rs_vec3 power;  /* radiance times area */
-    rs_vec3 source; /* the mean of its directions, weighted by their light */
-} rs_sky_patch;
+enum { RS_PATCH_DEPTHS = 5 };
 
 typedef struct rs_filter_pass {
     rs_panorama image;

@@ -155,9 +155,7 @@ RS_SHARED rs_vec3 rs_layers_under_environment(const rs_frame *frame, const rs_su
     const float sheen = rs_largest(layers->sheen_color);
     if (sheen > 0) {
         const float taken = rs_sheen_albedo(frame, layers, rs_view_cosine(n, v));
-        /* Fibres scatter light back: their lobe leans towards the eye, not away as a mirror's. */
-        const rs_vec3 around =
-            rs_environment_sheen(frame, rs_normalize_or(rs_add(n, v), n), layers->sheen_roughness);
+        const rs_vec3 around = rs_environment_sheen(frame, n, v, layers->sheen_roughness);
         light = rs_add_scaled(rs_scale(light, 1 - sheen * taken),
                               rs_mul(around, layers->sheen_color), taken);
     }

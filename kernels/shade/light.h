@@ -60,9 +60,17 @@ RS_SHARED rs_vec4 rs_shade_hit(const rs_frame *frame, rs_shader shader, const rs
     rs_map_reader maps = rs_maps_at(shader, hit);
     const bool bare_stroke =
         hit->source.instance->primitive != RS_PRIMITIVE_TRIANGLE && !hit->source.mesh->normals;
-    if (frame->look == RS_LOOK_UNLIT || maps.material->unlit || bare_stroke)
-        return rs_base_color_of(hit, &maps);
-    rs_surface surface = rs_surface_at(frame, hit, &maps);
+    const bool unlit = frame->look == RS_LOOK_UNLIT || maps.material->unlit;
+    if (unlit || bare_stroke) {
+        const rs_vec4 color = rs_base_color_of(hit, &maps);
+        if (unlit || shader == RS_SHADER_PLAIN) return color;
+        /* Without normals, glTF asks for the sum of the base colour and the emission. A scene
+         * with such emission never has the plain shader. */
+        const rs_vec3 glow =
+            rs_mul(maps.material->emissive, rs_xyz(rs_read_map(&maps, RS_MAP_EMISSIVE)));
+        return rs_extend(rs_add(rs_xyz(color), glow), color.w);
+    }
+    rs_surface surface = rs_surface_at(frame, shader, hit, &maps);
     if (shader == RS_SHADER_PLAIN || !maps.material->extended)
         return rs_extend(rs_light_plain(frame, &surface), surface.alpha);
     const rs_layers layers = rs_apply_finish(hit, &maps, &surface);

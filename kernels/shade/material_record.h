@@ -7,11 +7,15 @@
 
 typedef enum rs_address { RS_ADDRESS_REPEAT, RS_ADDRESS_CLAMP, RS_ADDRESS_MIRROR } rs_address;
 
+/* The choices in which a texture takes the nearest texel or level, as bits. */
+enum { RS_NEAREST_MAGNIFY = 1, RS_NEAREST_MINIFY = 2, RS_NEAREST_LEVEL = 4 };
+
 typedef struct RS_ALIGNED rs_texture_record {
-    rs_vec4 to_u, to_v; /* rows of the transform of (u, v, 1); w is that axis's size in texels */
-    uint64_t object;    /* for the texture units */
+    rs_vec4 to_u, to_v;  /* rows of the transform of (u, v, 1); w is that axis's size in texels */
+    uint64_t objects[2]; /* for the texture units: at level 0, and beyond it */
     uint8_t uv_set, levels, address_u, address_v;
-    bool nearest, linear;
+    uint8_t nearest;
+    bool anisotropic, linear;
     const uint32_t *texels; /* for the software sampler; a GPU has those of alpha masks alone */
     uint32_t level_start[RS_MAX_MIP_LEVELS];
 } rs_texture_record;
@@ -57,7 +61,7 @@ typedef struct RS_ALIGNED rs_material_record {
     float alpha_cutoff;
     float metallic, roughness, normal_scale, occlusion_strength;
     bool two_sided, unlit;
-    bool extended;               /* it needs its `finish`, or the second UV set */
+    bool extended;               /* it needs its `finish`, the second UV set or turned tangents */
     bool transmits;              /* it shows the backdrop */
     bool packs_occlusion;        /* that map is the metallic-roughness map */
     uint8_t repeated_footprints; /* a mask of the core maps that lie as the map before them does */

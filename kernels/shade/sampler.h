@@ -36,6 +36,19 @@ RS_SHARED float rs_texels_spanned(const rs_texture_record *texture, rs_vec2 step
     return rs_clamp(sqrtf(fmaf(u, u, v * v)), 1, 1e6F); /* the upper bound stops infinities */
 }
 
+/* Rounds the level, and moves a lone tap of the full-size image to its texel's centre, as far as
+ * the texture asks for either. Other levels have their own texels, and rs_fetch finds those. */
+RS_SHARED void rs_snap_footprint(const rs_texture_record *texture, bool minified,
+                                 rs_footprint *footprint) {
+    if (texture->nearest & RS_NEAREST_LEVEL) footprint->level = ceilf(footprint->level + 0.5F) - 1;
+    if (footprint->taps > 1 || footprint->level > 0 ||
+        !(texture->nearest & (minified ? RS_NEAREST_MINIFY : RS_NEAREST_MAGNIFY)))
+        return;
+    const float width = texture->to_u.w, height = texture->to_v.w;
+    footprint->first = rs_v2((floorf(footprint->first.x * width) + 0.5F) / width,
+                             (floorf(footprint->first.y * height) + 0.5F) / height);
+}
+
 RS_SHARED rs_footprint rs_footprint_of(const rs_texture_record *texture, rs_uv uv,
                                        float most_taps) {
     const rs_vec2 per_x = rs_transform_uv(texture, uv.per_x, 0);
@@ -43,7 +56,8 @@ RS_SHARED rs_footprint rs_footprint_of(const rs_texture_record *texture, rs_uv u
     const float span_x = rs_texels_spanned(texture, per_x),
                 span_y = rs_texels_spanned(texture, per_y);
     const float major = rs_max(span_x, span_y);
-    const float ratio = texture->levels > 1 ? rs_min(major / rs_min(span_x, span_y), most_taps) : 1;
+    const float ratio =
+        texture->anisotropic ? rs_min(major / rs_min(span_x, span_y), most_taps) : 1;
 
     rs_footprint footprint;
     footprint.first = rs_transform_uv(texture, uv.at, 1);
@@ -57,11 +71,9 @@ RS_SHARED rs_footprint rs_footprint_of(const rs_texture_record *texture, rs_uv u
         footprint.step = rs_v2(axis.x * spacing, axis.y * spacing);
         footprint.first.x = fmaf(axis.x, -0.5F * length, footprint.first.x);
         footprint.first.y = fmaf(axis.y, -0.5F * length, footprint.first.y);
-    } else if (texture->nearest && footprint.level == 0) {
-        const float width = texture->to_u.w, height = texture->to_v.w;
-        footprint.first = rs_v2((floorf(footprint.first.x * width) + 0.5F) / width,
-                                (floorf(footprint.first.y * height) + 0.5F) / height);
     }
+    /* Rounding must not minify an image that is drawn at its own size. */
+    if (texture->nearest) rs_snap_footprint(texture, major > 1.001F, &footprint);
     return footprint;
 }
 
@@ -88,18 +100,31 @@ RS_SHARED rs_texel_pair rs_texel_pair_at(float coordinate, int32_t size, int add
     return pair;
 }
 
+RS_SHARED bool rs_takes_nearest_texel(const rs_texture_record *texture, float level) {
+    return level > 0 && texture->nearest & RS_NEAREST_MINIFY;
+}
+
+/* The blend that picks the nearer texel of a pair. */
+RS_SHARED float rs_nearer_texel(float blend) {
+    return blend < 0.5F ? 0.0F : 1.0F;
+}
+
 RS_SHARED float rs_texel_channel(const rs_texture_record *texture, uint32_t texel, int channel) {
     const uint32_t code = texel >> 8 * channel & 255;
     return channel == 3 || texture->linear ? (float)code * (1.0F / 255) : rs_srgb_decode_byte(code);
 }
 
-/* Bilinear, in channels `first_channel` to 3. */
+/* Bilinear or nearest, in channels `first_channel` to 3. */
 RS_SHARED void rs_filter_level(const rs_texture_record *texture, uint32_t level, rs_vec2 at,
-                               int first_channel, float out[4]) {
+                               bool nearest, int first_channel, float out[4]) {
     const int32_t width = (int32_t)rs_mip_size((uint32_t)texture->to_u.w, level);
     const int32_t height = (int32_t)rs_mip_size((uint32_t)texture->to_v.w, level);
-    const rs_texel_pair u = rs_texel_pair_at(at.x, width, texture->address_u);
-    const rs_texel_pair v = rs_texel_pair_at(at.y, height, texture->address_v);
+    rs_texel_pair u = rs_texel_pair_at(at.x, width, texture->address_u);
+    rs_texel_pair v = rs_texel_pair_at(at.y, height, texture->address_v);
+    if (nearest) {
+        u.blend = rs_nearer_texel(u.blend);
+        v.blend = rs_nearer_texel(v.blend);
+    }
     const uint32_t *texels = texture->texels + texture->level_start[level];
     const uint32_t quad[4] = {texels[v.first * width + u.first], texels[v.first * width + u.second],
                               texels[v.second * width + u.first],
@@ -116,9 +141,10 @@ RS_SHARED rs_vec4 rs_filter(const rs_texture_record *texture, rs_vec2 at, float 
                             int first_channel) {
     const uint32_t finer = (uint32_t)level;
     float value[4] = {0, 0, 0, 0}, coarser[4];
-    rs_filter_level(texture, finer, at, first_channel, value);
+    const bool nearest = rs_takes_nearest_texel(texture, level);
+    rs_filter_level(texture, finer, at, nearest, first_channel, value);
     if (level > (float)finer) {
-        rs_filter_level(texture, finer + 1, at, first_channel, coarser);
+        rs_filter_level(texture, finer + 1, at, nearest, first_channel, coarser);
         for (int c = first_channel; c < 4; c++)
             value[c] = rs_mix(value[c], coarser[c], level - (float)finer);
     }
@@ -135,7 +161,7 @@ RS_SHARED float rs_sample_alpha(const rs_texture_record *texture, rs_uv uv) {
 
 RS_SHARED rs_vec4 rs_fetch(const rs_texture_record *texture, rs_vec2 at, float level) {
 #ifdef __CUDACC__
-    const float4 texel = tex2DLod<float4>(texture->object, at.x, at.y, level);
+    const float4 texel = tex2DLod<float4>(texture->objects[level > 0], at.x, at.y, level);
     return rs_v4(texel.x, texel.y, texel.z, texel.w);
 #else
     return rs_filter(texture, at, level, 0);

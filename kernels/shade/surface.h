@@ -98,15 +98,20 @@ RS_SHARED rs_vec3 rs_front_normal(const rs_hit *hit) {
     return rs_normal_to_world(&hit->source, rs_given_normal(hit));
 }
 
-/* Where u grows, with the bitangent's side in w, as glTF stores tangents. */
-RS_SHARED rs_vec4 rs_tangent_of(const rs_hit *hit, int uv_set) {
+/* Where the map's u grows, with the bitangent's side in w, as glTF stores tangents. No plain
+ * material has a transform that changes either. */
+RS_SHARED rs_vec4 rs_tangent_of(rs_shader shader, const rs_hit *hit, const rs_texture_record *map) {
     const rs_source *source = &hit->source;
     if (source->mesh->tangents && source->mesh->normals) {
         const rs_vec4 given = rs_interpolate4(source->mesh->tangents, source, hit->weights.at);
         if (rs_has_direction(rs_xyz(given))) return given;
     }
     rs_vec2 uvs[3];
-    rs_load_uvs(source, uv_set, uvs);
+    rs_load_uvs(source, map->uv_set, uvs);
+    if (shader != RS_SHADER_PLAIN) {
+        uvs[1] = rs_transform_uv(map, uvs[1], 0);
+        uvs[2] = rs_transform_uv(map, uvs[2], 0);
+    }
     const rs_vec3 first = rs_sub(source->positions[1], source->positions[0]);
     const rs_vec3 second = rs_sub(source->positions[2], source->positions[0]);
     const float turn = uvs[1].x * uvs[2].y < uvs[2].x * uvs[1].y ? -1.0F : 1.0F;
@@ -133,10 +138,10 @@ RS_SHARED void rs_set_tangent(rs_tangent_space *space, const rs_hit *hit, rs_vec
 }
 
 /* Without the map there is only a normal. */
-RS_SHARED rs_tangent_space rs_tangent_space_of(const rs_hit *hit, rs_map map) {
+RS_SHARED rs_tangent_space rs_tangent_space_of(rs_shader shader, const rs_hit *hit, rs_map map) {
     const rs_texture_record *texture = hit->source.instance->material->maps[map];
     rs_tangent_space space = {rs_scale(rs_front_normal(hit), rs_facing(hit)), {0, 0, 0}, 0};
-    if (texture) rs_set_tangent(&space, hit, rs_tangent_of(hit, texture->uv_set));
+    if (texture) rs_set_tangent(&space, hit, rs_tangent_of(shader, hit, texture));
     return space;
 }
 
@@ -169,7 +174,7 @@ RS_SHARED rs_map_reader rs_maps_at(rs_shader shader, const rs_hit *hit) {
 /* Of the side that is seen, bent by the normal map or by the coat's. */
 RS_SHARED rs_vec3 rs_shading_normal(const rs_hit *hit, const rs_map_reader *maps, rs_map map,
                                     float scale) {
-    const rs_tangent_space space = rs_tangent_space_of(hit, map);
+    const rs_tangent_space space = rs_tangent_space_of(RS_SHADER_EXTENDED, hit, map);
     if (!maps->material->maps[map]) return space.normal;
     return rs_bend_normal(&space, rs_read_map(maps, map), scale);
 }
@@ -188,12 +193,13 @@ RS_SHARED rs_vec4 rs_base_color_of(const rs_hit *hit, const rs_map_reader *maps)
 }
 
 /* With the core of glTF alone. All that needs the triangle comes first, to free its registers. */
-RS_SHARED rs_surface rs_surface_at(const rs_frame *frame, const rs_hit *hit, rs_map_reader *maps) {
+RS_SHARED rs_surface rs_surface_at(const rs_frame *frame, rs_shader shader, const rs_hit *hit,
+                                   rs_map_reader *maps) {
     const rs_material_record *material = maps->material;
     rs_surface surface;
     surface.view = hit->source.view;
     surface.position = rs_hit_from_eye(hit);
-    const rs_tangent_space space = rs_tangent_space_of(hit, RS_MAP_NORMAL);
+    const rs_tangent_space space = rs_tangent_space_of(shader, hit, RS_MAP_NORMAL);
 
     surface.face_normal = rs_casts_shadows(frame) ? rs_face_normal(&hit->source) : rs_splat(0);
     const rs_vec4 tint = rs_tint_of(hit);

@@ -38,7 +38,8 @@ rs_load_options = _struct(
 rs_image_desc = _struct("rs_image_desc", "u32 width height; ptr rgba; bool linear; u64 reserved[5]")
 rs_texture = _struct(
     "rs_texture",
-    "u32 image wrap_u wrap_v uv_set; f32 transform[6]; bool nearest no_mipmaps; u32 reserved[5]",
+    """u32 image wrap_u wrap_v uv_set; f32 transform[6]; bool nearest no_mipmaps;
+    u32 min_filter mipmap_filter reserved[3]""",
 )
 rs_material_desc = _struct(
     "rs_material_desc",
@@ -65,7 +66,7 @@ rs_animation_info = _struct("rs_animation_info", "text name; f64 seconds; u64 re
 rs_camera = _struct(
     "rs_camera",
     """f64 eye[3] target[3] up[3] fov_degrees ortho_height near_distance far_distance shift[2]
-    stretch; u64 reserved[8]""",
+    stretch min_aspect environment_up[3]; u64 reserved[4]""",
 )
 rs_opencv_camera = _struct(
     "rs_opencv_camera",

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ctypes as c
-import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -13,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _structs as s
 from ._arguments import Path, Size, c_text, size_of, whole
 from ._library import call, exception, lib
-from .errors import ArgumentError, LimitError, LoadWarning
+from .errors import ArgumentError, LimitError
 
 _RECORD = np.dtype(s.rs_camera)
 _OPENCV_RECORD = np.dtype(s.rs_opencv_camera)
@@ -54,6 +53,7 @@ _FIELDS = {
     "ortho": "ortho_height",
     "near": "near_distance",
     "far": "far_distance",
+    "env_up": "environment_up",
 }
 
 
@@ -62,6 +62,8 @@ class Camera:
 
     With no eye, it frames the whole scene. `fov` is vertical, in degrees (45), and `ortho` makes
     the view orthographic and so many scene units high. Near is automatic, and far is unlimited.
+    The environment's top is towards `env_up`. By default that is `up` if it lies along an axis or
+    there is no eye; any other `up` only rolls the picture.
     """
 
     size: Size | None
@@ -77,8 +79,11 @@ class Camera:
         ortho: ArrayLike | None = None,
         near: ArrayLike | None = None,
         far: ArrayLike | None = None,
+        env_up: ArrayLike | None = None,
     ) -> None:
         given = {"eye": (0, 0, 0) if eye is None else eye, "target": target, "up": up}
+        if env_up is not None:
+            given["env_up"] = env_up
         points = {name: np.asarray(value, np.float64) for name, value in given.items()}
         lens = _lens(fov=fov, ortho=ortho, near=near, far=far)
         batch = _batch_of(
@@ -161,8 +166,6 @@ class Camera:
         try:
             data = c.string_at(found.cameras, found.count * _RECORD.itemsize)
             size = (found.width, found.height) if found.width else None
-            if found.distorted:
-                warnings.warn(f"{path}: lens distortion is left out", LoadWarning, stacklevel=2)
         finally:
             lib.rs_camera_list_free(c.byref(found))
         return cls._of(np.frombuffer(data, _RECORD), size)

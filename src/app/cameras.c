@@ -1,6 +1,7 @@
 #include "app/cameras.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "app/text.h"
 
@@ -14,12 +15,13 @@ bool cameras_read(const options *opts, rs_camera_list *from_file) {
     rs_error err;
     if (!rs_camera_list_load(opts->views_path, opts->size[0], opts->size[1], from_file, &err))
         return fail("%s", err.message);
-    if (from_file->distorted)
-        say("warning: %s: the lens distortion is left out of the images", opts->views_path);
     for (uint32_t i = 0; i < from_file->count; i++) {
         rs_camera *camera = &from_file->cameras[i];
         if (opts->given[FLAG_NEAR]) camera->near_distance = opts->camera.near_distance;
         if (opts->given[FLAG_FAR]) camera->far_distance = opts->camera.far_distance;
+        if (opts->given[FLAG_ENV_UP])
+            memcpy(camera->environment_up, opts->camera.environment_up,
+                   sizeof camera->environment_up);
         rs_view view = {*camera, .width = from_file->width, .height = from_file->height};
         if (!rs_view_resolve(&view, &err))
             return fail("%s: view %u: %s", opts->views_path, i, err.message);

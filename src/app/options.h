@@ -62,6 +62,7 @@ typedef enum flag_id {
     FLAG_SHADING,
     FLAG_ENV,
     FLAG_ENV_ROTATION,
+    FLAG_ENV_UP,
     FLAG_ENV_INTENSITY,
     FLAG_SHADOWS,
     FLAG_NO_SHADOWS,

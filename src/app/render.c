@@ -1,6 +1,8 @@
 /* rastrum render: one image, or many views and frames of an animation, to files. */
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "app/cameras.h"
 #include "app/commands.h"
@@ -16,7 +18,8 @@ enum { MAX_FRAMES = 1000000, BYTES_AT_ONCE = 128 << 20 };
 typedef struct rendering {
     const options *opts;
     setup job;
-    rs_camera_list cameras;
+    rs_camera_list cameras; /* of the current frame */
+    rs_camera *path;        /* those of every frame, if they move and are to be saved */
     uint32_t frames;
     shots shots;
     progress_bar bar;
@@ -40,13 +43,57 @@ static bool count_frames(const options *opts, const setup *job, uint32_t *count)
     return true;
 }
 
+/* Called once the camera has moved. Until this frame it was where `cameras` still has it. */
+static bool start_path(rendering *self, uint32_t frame) {
+    const size_t views = self->cameras.count;
+    if ((uint64_t)self->frames * views > RS_MAX_VIEWS)
+        return fail("%u frames of %zu moving cameras are past the limit of %d in a views file",
+                    self->frames, views, RS_MAX_VIEWS);
+    self->path = calloc(self->frames * views, sizeof *self->path);
+    if (!self->path) return fail("there is no memory for the cameras of %u frames", self->frames);
+    for (size_t i = 0; i < frame * views; i++) self->path[i] = self->cameras.cameras[i % views];
+    return true;
+}
+
+static bool same_place(const rs_camera *a, const rs_camera *b) {
+    for (int i = 0; i < 3; i++)
+        if (a->eye[i] != b->eye[i] || a->target[i] != b->target[i] || a->up[i] != b->up[i])
+            return false;
+    return true;
+}
+
+/* Poses the scene and its camera for a frame after the first. */
+static bool advance(rendering *self, uint32_t frame, bool saves_cameras) {
+    setup *job = &self->job;
+    rs_camera_list *list = &self->cameras;
+    const rs_camera before = job->view.camera;
+    if (!setup_pose(job, job->start.seconds + frame / self->opts->fps) ||
+        !settings_follow_camera(self->opts, job->scene, &job->view))
+        return false;
+    if (!same_place(&before, &job->view.camera)) {
+        if (saves_cameras && !self->path && !start_path(self, frame)) return false;
+        rs_error err;
+        if (!rs_camera_turntable(&job->view.camera, list->count, list->cameras, &err))
+            return fail("%s", err.message);
+    }
+    if (self->path)
+        memcpy(self->path + (size_t)frame * list->count, list->cameras,
+               list->count * sizeof *self->path);
+    return true;
+}
+
+static bool save_cameras(const rendering *self, const char *path, rs_error *err) {
+    rs_camera_list used = self->cameras;
+    if (self->path) {
+        used.cameras = self->path;
+        used.count *= self->frames;
+    }
+    return rs_camera_list_save(&used, path, err);
+}
+
 static bool render_frame(rendering *self, uint32_t frame, rs_error *err) {
     const options *opts = self->opts;
     const setup *job = &self->job;
-    if (frame > 0 && job->start.animation != RS_REST_POSE &&
-        !rs_scene_animate(job->scene, job->start.animation, job->start.seconds + frame / opts->fps,
-                          err))
-        return false;
     const shot_names names = render_names(opts, frame);
     const uint32_t views = self->cameras.count,
                    threads = render_streams(opts) ? 1 : rs_core_count();
@@ -66,10 +113,12 @@ static bool render_all(rendering *self) {
     rs_error err;
     bool ok = true;
     self->bar = progress_bar_begin("rendering");
-    for (uint32_t frame = 0; ok && frame < self->frames; frame++)
+    for (uint32_t frame = 0; ok && frame < self->frames; frame++) {
+        if (frame > 0 && !advance(self, frame, *sides.cameras)) return false;
         ok = render_frame(self, frame, &err);
+    }
     progress_bar_erase(&self->bar);
-    ok = ok && (!*sides.cameras || rs_camera_list_save(&self->cameras, sides.cameras, &err)) &&
+    ok = ok && (!*sides.cameras || save_cameras(self, sides.cameras, &err)) &&
          (!*sides.instances || instances_save(self->job.scene, sides.instances, &err));
     return ok || fail("%s", err.message);
 }
@@ -85,6 +134,7 @@ static bool run(const options *opts) {
     self.job.view.outputs = outputs_named(opts->paths);
     const bool ok = ready && render_all(&self);
     shots_free(&self.shots);
+    free(self.path);
     cameras_release(&self.cameras, &from_file);
     rs_camera_list_free(&from_file);
     setup_close(&self.job);

@@ -58,9 +58,13 @@ static void override_lens(const options *opts, rs_camera *camera) {
         camera->ortho_height = 0;
     }
     if (opts->given[FLAG_ORTHO]) camera->ortho_height = flags->ortho_height;
+    if (opts->given[FLAG_FOV] || opts->given[FLAG_ORTHO]) camera->min_aspect = 0;
     if (opts->given[FLAG_NEAR]) camera->near_distance = flags->near_distance;
     if (opts->given[FLAG_FAR]) camera->far_distance = flags->far_distance;
     if (opts->given[FLAG_UP]) memcpy(camera->up, flags->up, sizeof camera->up);
+    if (opts->given[FLAG_UP] || opts->given[FLAG_ENV_UP])
+        memcpy(camera->environment_up, opts->given[FLAG_ENV_UP] ? flags->environment_up : flags->up,
+               sizeof camera->environment_up);
 }
 
 static bool override_place(const options *opts, rs_camera *camera) {
@@ -85,17 +89,22 @@ static bool frame_scene(const options *opts, rs_scene *scene, moment start, doub
     return true;
 }
 
-/* A number is an index where there is such a camera, and otherwise a name. */
-static bool find_camera(const rs_scene *scene, const char *wanted, rs_camera *camera) {
-    uint32_t index;
-    if (index_type.parse(wanted, &index) && rs_scene_camera(scene, index, camera, NULL, NULL))
+bool settings_find_camera(const rs_scene *scene, const char *wanted, uint32_t *index) {
+    rs_camera camera;
+    if (index_type.parse(wanted, index) && rs_scene_camera(scene, *index, &camera, NULL, NULL))
         return true;
     const char *name;
-    for (index = 0; rs_scene_camera(scene, index, camera, &name, NULL); index++)
+    for (*index = 0; rs_scene_camera(scene, *index, &camera, &name, NULL); ++*index)
         if (strcmp(name, wanted) == 0) return true;
-    if (index == 0) return fail("there is no camera '%s': the scene has no cameras", wanted);
+    if (*index == 0) return fail("there is no camera '%s': the scene has no cameras", wanted);
     return fail("there is no camera '%s': the scene has %u, from 0, which 'rastrum info' lists",
-                wanted, index);
+                wanted, *index);
+}
+
+static bool find_camera(const rs_scene *scene, const char *wanted, rs_camera *camera) {
+    uint32_t index;
+    return settings_find_camera(scene, wanted, &index) &&
+           rs_scene_camera(scene, index, camera, NULL, NULL);
 }
 
 bool settings_check(const options *opts) {
@@ -129,6 +138,16 @@ bool settings_to_view(const options *opts, rs_scene *scene, moment start,
     *view = rs_scene_view(scene);
     override_light(opts, environment, view);
     return apply_flags(opts, scene, start, view);
+}
+
+bool settings_follow_camera(const options *opts, const rs_scene *scene, rs_view *view) {
+    rs_camera camera;
+    if (!opts->camera_name) return true;
+    if (!find_camera(scene, opts->camera_name, &camera)) return false;
+    if (!is_placed(&camera)) return true; /* it frames the whole animation */
+    override_lens(opts, &camera);
+    view->camera = camera;
+    return override_place(opts, &view->camera) && resolve(view);
 }
 
 bool settings_to_window_view(const options *opts, rs_scene *scene, moment start,

@@ -18,4 +18,10 @@ bool settings_to_view(const options *opts, rs_scene *scene, moment start,
 bool settings_to_window_view(const options *opts, rs_scene *scene, moment start,
                              const rs_environment *environment, rs_view *view);
 
+/* Takes the view's camera to where the scene's current pose has the one that --camera names. */
+bool settings_follow_camera(const options *opts, const rs_scene *scene, rs_view *view);
+
+/* A number is an index where there is such a camera, and otherwise a name. Reports a failure. */
+bool settings_find_camera(const rs_scene *scene, const char *wanted, uint32_t *index);
+
 #endif

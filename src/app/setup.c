@@ -72,7 +72,8 @@ bool setup_stage(const options *opts, setup *job) {
         return fail("%s", err.message);
     return moment_from_flags(opts, job->scene, &job->start) &&
            settings_to_view(opts, job->scene, job->start, job->environment, &job->view) &&
-           setup_pose(job, job->start.seconds);
+           setup_pose(job, job->start.seconds) &&
+           settings_follow_camera(opts, job->scene, &job->view);
 }
 
 static bool open_with(bool (*load)(const options *, setup *), const options *opts, setup *job) {

@@ -117,11 +117,13 @@ RS_BULKY void read_map(rs_bundle *bundle, map_reader *reader, rs_map map) {
 }
 
 RS_SHARED void bend_normals(rs_bundle *restrict bundle, map_reader *restrict reader) {
-    const float scale = bundle->spots.material->normal_scale;
+    const rs_material_record *material = bundle->spots.material;
+    const rs_shader shader = material->extended ? RS_SHADER_EXTENDED : RS_SHADER_PLAIN;
+    const float scale = material->normal_scale;
     read_map(bundle, reader, RS_MAP_NORMAL);
     for (int lane = 0; lane < bundle->spots.count; lane++) {
         const rs_hit hit = rs_lane_hit(bundle, lane);
-        rs_put4(&bundle->tangent, lane, rs_tangent_of(&hit, reader->uv_set));
+        rs_put4(&bundle->tangent, lane, rs_tangent_of(shader, &hit, material->maps[RS_MAP_NORMAL]));
     }
     RS_EACH_LANE(lane) {
         rs_instance_record instance;

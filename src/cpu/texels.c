@@ -95,6 +95,15 @@ RS_SHARED void fetch_quads(const rs_texture_record *texture, const footprints *p
     }
 }
 
+RS_SHARED void keep_nearest(const rs_texture_record *texture, const footprints *prints,
+                            quads *restrict quad) {
+    RS_EACH_LANE(lane) {
+        if (!rs_takes_nearest_texel(texture, prints->level[lane])) continue;
+        quad->u.blend[lane] = rs_nearer_texel(quad->u.blend[lane]);
+        quad->v.blend[lane] = rs_nearer_texel(quad->v.blend[lane]);
+    }
+}
+
 RS_SHARED float decode(bool encoded, uint32_t texel, int channel) {
     const int32_t code = (int32_t)(texel >> 8 * channel & 255);
     return encoded ? rs_srgb_table[code] : (float)code * (1.0F / 255);
@@ -126,7 +135,7 @@ RS_CPU_HOT static void sample_lanes(const rs_texture_record *texture, const rs_u
     levels level;
     quads quad;
     // NOLINTNEXTLINE(bugprone-branch-clone): the first copy knows these, and so is vectorised
-    if (texture->levels > 1 && !texture->nearest) {
+    if (texture->anisotropic && !texture->nearest) {
         find_footprints(texture, uvs, &prints);
     } else {
         find_footprints(texture, uvs, &prints);
@@ -136,6 +145,7 @@ RS_CPU_HOT static void sample_lanes(const rs_texture_record *texture, const rs_u
         const int32_t taps = find_levels(texture, &prints, count, coarse, &level);
         for (int32_t tap = 0; tap < taps; tap++) {
             fetch_quads(texture, &prints, &level, tap, &quad);
+            if (texture->nearest & RS_NEAREST_MINIFY) keep_nearest(texture, &prints, &quad);
             texture->linear ? add_quads(&quad, false, sums) : add_quads(&quad, true, sums);
         }
     }

@@ -40,15 +40,16 @@ static enum cudaTextureAddressMode address_mode(rs_address address) {
     return address == RS_ADDRESS_CLAMP ? cudaAddressModeClamp : cudaAddressModeMirror;
 }
 
-bool rs_textures_bind(rs_textures *textures, cudaMipmappedArray_t image, rs_texture_record *texture,
-                      rs_error *err) {
+static bool create_object(rs_textures *textures, cudaMipmappedArray_t image,
+                          const rs_texture_record *texture, enum cudaTextureFilterMode filter,
+                          uint64_t *handle, rs_error *err) {
     struct cudaResourceDesc resource;
     memset(&resource, 0, sizeof resource);
     resource.resType = cudaResourceTypeMipmappedArray;
     resource.res.mipmap.mipmap = image;
     const struct cudaTextureDesc sampler = {
         .addressMode = {address_mode(texture->address_u), address_mode(texture->address_v)},
-        .filterMode = cudaFilterModeLinear,
+        .filterMode = filter,
         .readMode = cudaReadModeNormalizedFloat,
         .sRGB = !texture->linear,
         .normalizedCoords = 1,
@@ -60,8 +61,19 @@ bool rs_textures_bind(rs_textures *textures, cudaMipmappedArray_t image, rs_text
         !rs_cuda(cudaCreateTextureObject(&object, &resource, &sampler, NULL), "create a texture",
                  err))
         return false;
-    texture->object = textures->items[textures->count++] = object;
+    *handle = textures->items[textures->count++] = object;
     return true;
+}
+
+/* An object has one filter, so nearest minification needs a second. */
+bool rs_textures_bind(rs_textures *textures, cudaMipmappedArray_t image, rs_texture_record *texture,
+                      rs_error *err) {
+    uint64_t *objects = texture->objects;
+    if (!create_object(textures, image, texture, cudaFilterModeLinear, &objects[0], err))
+        return false;
+    objects[1] = objects[0];
+    return !(texture->nearest & RS_NEAREST_MINIFY) ||
+           create_object(textures, image, texture, cudaFilterModePoint, &objects[1], err);
 }
 
 void rs_textures_clear(rs_textures *textures) {

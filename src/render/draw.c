@@ -26,6 +26,7 @@ static bool look_from(request *job, uint32_t index) {
     rs_view *view = &job->view;
     view->camera = job->cameras[index];
     if (!rs_camera_resolve(&view->camera, job->err)) return rs_fail_in(job->err, "view %u", index);
+    rs_camera_fit(&view->camera, view->width, view->height);
     if (!rs_camera_is_placed(&view->camera))
         rs_camera_frame_box(&view->camera,
                             rs_scene_bounds_with(job->scene, job->context->resident.moved),
@@ -56,6 +57,14 @@ static uint32_t room_for_views(const request *job, const rs_frame *frame) {
     return room ? room : 1;
 }
 
+/* The views of a run have one kind of projection and, if it shows, one turn of the environment. */
+static bool can_share_run(const request *job, const rs_frame *frame, const rs_camera *camera) {
+    if ((camera->ortho_height == 0) != frame->perspective) return false;
+    if (!is_lit(job, frame) && !frame->shows_environment) return true;
+    const rs_dvec3 first = rs_camera_environment_up(&job->cameras[job->first]);
+    return rs_dlength(rs_dsub(rs_camera_environment_up(camera), first)) == 0;
+}
+
 /* Sets up the next view, and those after it that can share its runs. */
 static bool gather_views(request *job, rs_frame *frame) {
     const rs_resident *resident = &job->context->resident;
@@ -66,9 +75,7 @@ static bool gather_views(request *job, rs_frame *frame) {
     rs_projection *cameras = job->easel->cameras.items;
     cameras[0] = frame->camera;
     uint32_t count = 1;
-    for (;
-         count < room && (job->cameras[job->first + count].ortho_height == 0) == frame->perspective;
-         count++) {
+    for (; count < room && can_share_run(job, frame, &job->cameras[job->first + count]); count++) {
         if (!look_from(job, job->first + count)) return false;
         cameras[count] = rs_project_view(resident, &job->view);
         rs_frame_allow_for(frame, resident, &cameras[count]);

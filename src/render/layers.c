@@ -2,11 +2,13 @@
 
 #include <stdlib.h>
 
+#include "scene/deformer.h"
 #include "tables.h"
 
 typedef enum vertex_alpha { NOT_LOOKED_AT, ALL_OPAQUE, SOME_CLEAR } vertex_alpha;
 
 static vertex_alpha look_at_vertices(const rs_mesh_data *mesh) {
+    if (rs_mesh_morphs(mesh, RS_MORPH_ALPHA)) return SOME_CLEAR;
     for (size_t i = 0; mesh->colors && i < mesh->vertex_count; i++)
         if (!(mesh->colors[4 * i + 3] >= 1)) return SOME_CLEAR;
     return ALL_OPAQUE;

@@ -1,5 +1,6 @@
 #include "render/lighting.h"
 
+#include "scene/camera.h"
 #include "scene/environment.h"
 #include "shade/environment_jobs.h"
 
@@ -55,6 +56,7 @@ static void lay_out(rs_pool *pool, const fineness *fine, rs_environment_tables *
     pass->image = tables->image;
     for (int32_t depth = 0; depth < RS_PATCH_DEPTHS; depth++)
         pass->patches[depth] = rs_pool_take(pool, patch_count(depth), sizeof(rs_sky_patch));
+    tables->patches = pass->patches[0];
 }
 
 static bool build_patches(rs_device *device, rs_filter_pass *pass, rs_error *err) {
@@ -118,6 +120,17 @@ static bool holds(const rs_lighting_cache *self, const rs_environment *environme
            (!environment || self->identity == environment->identity);
 }
 
+/* The environment turns about its own +Y, and is then stood upright. */
+static void orient(rs_environment_tables *tables, const rs_view *view) {
+    const double turn = rs_radians(fmod(view->environment_degrees, 360));
+    const rs_dvec3 axes[3] = {{cos(turn), 0, -sin(turn)}, {0, 1, 0}, {sin(turn), 0, cos(turn)}};
+    const rs_dvec3 up = rs_camera_environment_up(&view->camera);
+    for (int i = 0; i < 3; i++) {
+        const rs_dvec3 axis = rs_turn_upright(axes[i], up);
+        tables->axes[i] = rs_v3((float)axis.x, (float)axis.y, (float)axis.z);
+    }
+}
+
 bool rs_lighting_update(rs_lighting_cache *self, rs_context *context, const rs_view *view,
                         rs_frame *frame, rs_error *err) {
     if (!self->lobes && !prepare_lobes(self, &context->heap, err)) return false;
@@ -125,11 +138,9 @@ bool rs_lighting_update(rs_lighting_cache *self, rs_context *context, const rs_v
         if (!holds(self, view->environment) &&
             !prepare_maps(self, &context->heap, view->environment, err))
             return false;
-        const float turn = fmodf(view->environment_degrees, 360) * (RS_PI / 180);
         frame->environment = self->tables;
         frame->environment.intensity = view->lighting_intensity;
-        frame->environment.turn_cosine = cosf(turn);
-        frame->environment.turn_sine = sinf(turn);
+        orient(&frame->environment, view);
     }
     frame->environment.lobes = self->lobes;
     return true;

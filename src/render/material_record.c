@@ -15,7 +15,8 @@ static bool lie_alike(const rs_scene *scene, const rs_texture *a, const rs_textu
     for (size_t i = 0; i < RS_COUNT_OF(a->transform); i++)
         if (a->transform[i] != b->transform[i]) return false;
     return first->width == second->width && first->height == second->height &&
-           a->uv_set == b->uv_set && a->nearest == b->nearest && a->no_mipmaps == b->no_mipmaps;
+           a->uv_set == b->uv_set && a->nearest == b->nearest && a->no_mipmaps == b->no_mipmaps &&
+           a->min_filter == b->min_filter && a->mipmap_filter == b->mipmap_filter;
 }
 
 static void find_shared_work(const rs_scene *scene, const rs_texture *textures,
@@ -80,6 +81,13 @@ static bool uses_second_uv_set(const rs_material_desc *material) {
     return false;
 }
 
+/* Moving and stretching a map leave the directions of u and v as they are. */
+static bool turns_normal_map(const rs_material_desc *material) {
+    const rs_texture *map = &material->textures[RS_MAP_NORMAL];
+    const float *t = map->transform;
+    return map->image.id && (t[0] < 0 || t[1] != 0 || t[2] != 0 || t[3] < 0);
+}
+
 rs_material_record rs_material_record_of(const rs_scene *scene, const rs_material_desc *material) {
     rs_material_record record = {
         .base_color = rs_extend(rs_load3(material->base_color), material->base_color[3]),
@@ -92,7 +100,7 @@ rs_material_record rs_material_record_of(const rs_scene *scene, const rs_materia
         .two_sided = material->two_sided,
         .unlit = material->unlit,
         .finish = finish_of(material)};
-    record.extended = uses_second_uv_set(material) ||
+    record.extended = uses_second_uv_set(material) || turns_normal_map(material) ||
                       (!material->unlit && needs_finish(material, &record.finish));
     record.transmits = !material->unlit && record.finish.transmission > 0;
     find_shared_work(scene, material->textures, &record);

@@ -44,6 +44,8 @@ static rs_posed_mesh lay_out_mesh(rs_poses *poses, rs_packer *out, const rs_mesh
                            .rest_positions = rest->positions,
                            .rest_normals = rest->normals,
                            .rest_tangents = rest->tangents,
+                           .rest_colors = rest->colors,
+                           .rest_uvs = {rest->uvs[0], rest->uvs[1]},
                            .tree = rest->tree};
     posed.sources = send_sources(out, mesh);
     posed.tree.clusters = posed.clusters =
@@ -55,6 +57,11 @@ static rs_posed_mesh lay_out_mesh(rs_poses *poses, rs_packer *out, const rs_mesh
         posed.normals = rs_pack_room(out, mesh->vertex_count, sizeof(rs_vec3));
     if (mesh->tangents && mesh->deformer)
         posed.tangents = rs_pack_room(out, mesh->vertex_count, sizeof(rs_vec4));
+    if (rs_mesh_morphs(mesh, RS_MORPH_COLOR) || rs_mesh_morphs(mesh, RS_MORPH_ALPHA))
+        posed.colors = rs_pack_room(out, mesh->vertex_count, sizeof(rs_vec4));
+    for (int set = 0; set < 2; set++)
+        if (rs_mesh_morphs(mesh, (rs_morphed)(RS_MORPH_FIRST_UV + set)))
+            posed.uvs[set] = rs_pack_room(out, mesh->vertex_count, sizeof(rs_vec2));
 
     posed.first[RS_POSE_VERTICES] = (uint32_t)poses->vertices;
     poses->vertices += mesh->vertex_count;
@@ -82,6 +89,9 @@ static bool lay_out(rs_poses *poses, rs_packer *out, const rs_scene *scene, rs_m
         records[i].positions = posed.positions;
         records[i].normals = posed.normals;
         records[i].tangents = posed.tangents;
+        if (posed.colors) records[i].colors = posed.colors;
+        for (int set = 0; set < 2; set++)
+            if (posed.uvs[set]) records[i].uvs[set] = posed.uvs[set];
         records[i].tree = posed.tree;
     }
     poses->meshes = rs_pack_copy(out, table, poses->mesh_count, sizeof *table);

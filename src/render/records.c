@@ -3,6 +3,12 @@
 RS_SAME_CHOICE(RS_ADDRESS_CLAMP, RS_WRAP_CLAMP);
 RS_SAME_CHOICE(RS_ADDRESS_MIRROR, RS_WRAP_MIRROR);
 
+static uint8_t nearest_choices(const rs_texture *texture) {
+    return (uint8_t)((texture->nearest ? RS_NEAREST_MAGNIFY : 0) |
+                     (texture->min_filter == RS_FILTER_NEAREST ? RS_NEAREST_MINIFY : 0) |
+                     (texture->mipmap_filter == RS_FILTER_NEAREST ? RS_NEAREST_LEVEL : 0));
+}
+
 rs_texture_record rs_texture_record_of(const rs_texture *texture, const rs_image_data *image) {
     const float *t = texture->transform;
     rs_texture_record record = {.to_u = {t[0], t[2], t[4], (float)image->width},
@@ -11,8 +17,9 @@ rs_texture_record rs_texture_record_of(const rs_texture *texture, const rs_image
                                 .levels = (uint8_t)(texture->no_mipmaps ? 1 : image->levels),
                                 .address_u = (uint8_t)texture->wrap_u,
                                 .address_v = (uint8_t)texture->wrap_v,
-                                .nearest = texture->nearest,
+                                .nearest = nearest_choices(texture),
                                 .linear = image->linear};
+    record.anisotropic = record.levels > 1 && texture->min_filter == RS_FILTER_LINEAR;
     for (uint32_t level = 0; level < image->levels; level++)
         record.level_start[level] = rs_mip_offset(image->width, image->height, level);
     return record;

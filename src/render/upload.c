@@ -174,7 +174,10 @@ static void send_instances(walk *up) {
         const uint32_t material = scene->instances.items[i].material.id - 1;
         const rs_material_record record =
             rs_material_record_of(scene, &scene->materials.items[material]);
-        tables->has_extended |= record.extended;
+        const bool stroke_glows =
+            rs_largest(record.emissive) > 0 &&
+            rs_mesh_of(scene, &scene->instances.items[i])->topology != RS_TRIANGLES;
+        tables->has_extended |= record.extended || stroke_glows;
         tables->has_transmission |= record.transmits;
         const uint8_t layer_bit = (uint8_t)(1 << up->resident->layers[i]);
         tables->layers |= layer_bit;

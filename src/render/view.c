@@ -33,6 +33,8 @@ bool rs_view_resolve(rs_view *view, rs_error *err) {
                        view->width, view->height, RS_MAX_IMAGE_SIZE);
     if (view->samples != 1 && view->samples != 4 && view->samples != 8)
         return rs_fail(err, RS_ERR_ARGUMENT, "samples is %u; use 1, 4 or 8", view->samples);
+    if (!rs_camera_resolve(&view->camera, err)) return false;
+    rs_camera_fit(&view->camera, view->width, view->height);
     return check_choice("outputs", view->outputs, 2 * RS_OUTPUT_ALBEDO - 1, err) &&
            check_choice("pass", view->pass, RS_PASS_VISIBILITY, err) &&
            check_choice("shading", view->shading, RS_SHADING_OVERDRAW, err) &&
@@ -44,6 +46,5 @@ bool rs_view_resolve(rs_view *view, rs_error *err) {
            check_factor("exposure", view->exposure, err) &&
            check_factor("lighting_intensity", view->lighting_intensity, err) &&
            check_factor("point_size", view->point_size, err) &&
-           check_factor("line_width", view->line_width, err) &&
-           rs_camera_resolve(&view->camera, err);
+           check_factor("line_width", view->line_width, err);
 }

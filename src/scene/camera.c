@@ -4,15 +4,26 @@
 
 static const double FRAMING_MARGIN = 1.06;
 static const double MAX_SHIFT = 1e6;
+static const double WIDEST_FOV = 179.99;
 
 static double length_of(const double v[3]) {
     return rs_dlength(rs_dvec3_load(v));
+}
+
+/* Spells out the default, so that it outlasts a change of `up`. */
+static void settle_environment_up(rs_camera *camera) {
+    if (length_of(camera->environment_up) > 0) return;
+    const double *up = camera->up;
+    const int axes = (up[0] != 0) + (up[1] != 0) + (up[2] != 0);
+    const bool is_vertical = axes == 1 || (axes > 1 && !rs_camera_is_placed(camera));
+    rs_dvec3_store(camera->environment_up, is_vertical ? rs_dvec3_load(up) : (rs_dvec3){0, 1, 0});
 }
 
 static void fill_defaults(rs_camera *camera) {
     if (length_of(camera->up) == 0) camera->up[1] = 1;
     if (camera->fov_degrees == 0) camera->fov_degrees = 45;
     if (camera->stretch == 0) camera->stretch = 1;
+    settle_environment_up(camera);
 }
 
 static bool check_distance(const char *name, double value, rs_error *err) {
@@ -29,6 +40,8 @@ bool rs_camera_resolve(rs_camera *camera, rs_error *err) {
     fill_defaults(camera);
     if (!(length_of(camera->eye) + length_of(camera->target) + length_of(camera->up) <= FLT_MAX))
         return rs_fail(err, RS_ERR_ARGUMENT, "the camera's eye, target or up is not finite");
+    if (!(length_of(camera->environment_up) <= FLT_MAX))
+        return rs_fail(err, RS_ERR_ARGUMENT, "the camera's environment_up is not finite");
     if (rs_camera_is_placed(camera) &&
         rs_dlength(rs_dsub(rs_dvec3_load(camera->target), rs_dvec3_load(camera->eye))) == 0)
         return rs_fail(err, RS_ERR_ARGUMENT, "the camera's eye and target are the same point");
@@ -43,6 +56,7 @@ bool rs_camera_resolve(rs_camera *camera, rs_error *err) {
             "the camera's shift is %g, %g; use up to %g in perspective, and otherwise none",
             camera->shift[0], camera->shift[1], MAX_SHIFT);
     if (!check_distance("stretch", camera->stretch, err) ||
+        !check_distance("min_aspect", camera->min_aspect, err) ||
         !check_distance("ortho height", camera->ortho_height, err) ||
         !check_distance("near distance", camera->near_distance, err) ||
         !check_distance("far distance", camera->far_distance, err))
@@ -60,6 +74,22 @@ bool rs_camera_resolve_placed(const rs_camera *camera, rs_camera *resolved, rs_e
     return rs_camera_resolve(resolved, err) &&
            (rs_camera_is_placed(resolved) ||
             rs_fail(err, RS_ERR_ARGUMENT, "the camera has no eye or target; place it first"));
+}
+
+void rs_camera_fit(rs_camera *camera, uint32_t width, uint32_t height) {
+    const double shown = (double)width / height / camera->stretch;
+    if (shown >= camera->min_aspect) return;
+    const double factor = camera->min_aspect / shown;
+    const double slope = factor * tan(rs_radians(camera->fov_degrees) / 2);
+    camera->fov_degrees = fmin(2 * atan(slope) / rs_radians(1), WIDEST_FOV);
+    camera->ortho_height = fmin(camera->ortho_height * factor, FLT_MAX);
+    camera->min_aspect = shown;
+}
+
+rs_dvec3 rs_camera_environment_up(const rs_camera *camera) {
+    rs_camera settled = *camera;
+    settle_environment_up(&settled);
+    return rs_dnormalize(rs_dvec3_load(settled.environment_up));
 }
 
 static bool looks_along(rs_dvec3 direction, const double up[3]) {
@@ -94,7 +124,9 @@ bool rs_camera_mount(rs_camera *camera, const rs_transform *node) {
 void rs_camera_settle_up(rs_camera *camera) {
     if (length_of(camera->up) == 0) camera->up[1] = 1;
     const rs_camera_axes axes = rs_camera_axes_of(camera);
-    if (looks_along(axes.forward, camera->up)) rs_dvec3_store(camera->up, axes.up);
+    if (!looks_along(axes.forward, camera->up)) return;
+    settle_environment_up(camera);
+    rs_dvec3_store(camera->up, axes.up);
 }
 
 /* How far a point gets along `direction` as it turns about the unit `axis`, unless that is zero. */
@@ -111,12 +143,16 @@ static rs_dvec3 turned(rs_dvec3 v, rs_dvec3 axis, double angle) {
                                   rs_dscale(rs_dcross(axis, v), sin(angle))));
 }
 
+rs_dvec3 rs_turn_upright(rs_dvec3 v, rs_dvec3 up) {
+    const double aside = hypot(up.x, up.z);
+    if (aside == 0) return up.y < 0 ? (rs_dvec3){v.x, -v.y, -v.z} : v;
+    return turned(v, (rs_dvec3){up.z / aside, 0, -up.x / aside}, atan2(aside, up.y));
+}
+
 rs_dvec3 rs_orbit_direction(double azimuth, double elevation, const double up[3]) {
     const double around = rs_radians(azimuth), above = rs_radians(elevation);
     const rs_dvec3 y_up = {sin(around) * cos(above), sin(above), cos(around) * cos(above)};
-    const double aside = hypot(up[0], up[2]);
-    if (aside == 0) return up[1] < 0 ? (rs_dvec3){y_up.x, -y_up.y, -y_up.z} : y_up;
-    return turned(y_up, (rs_dvec3){up[2] / aside, 0, -up[0] / aside}, atan2(aside, up[1]));
+    return rs_turn_upright(y_up, rs_dvec3_load(up));
 }
 
 static void frame(rs_camera *camera, rs_box box, double aspect, double azimuth, double elevation,
@@ -140,6 +176,8 @@ static void frame(rs_camera *camera, rs_box box, double aspect, double azimuth, 
         distance = fmax(distance, reach(corner, back, axis) + lens.near_distance);
         for (int j = 0; j < 4; j++) distance = fmax(distance, reach(corner, sides[j], axis));
     }
+    if (length_of(camera->environment_up) == 0)
+        rs_dvec3_store(camera->environment_up, rs_dvec3_load(camera->up));
     rs_dvec3_store(camera->target, center);
     rs_dvec3_store(camera->eye, rs_dadd(center, rs_dscale(back, distance)));
 }

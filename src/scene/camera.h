@@ -14,6 +14,15 @@ bool rs_camera_resolve(rs_camera *camera, rs_error *err);
 /* The same on a copy, for a caller's camera that must have a place. */
 bool rs_camera_resolve_placed(const rs_camera *camera, rs_camera *resolved, rs_error *err);
 
+/* Widens a resolved camera until an image of this size shows all that its `min_aspect` asks. */
+void rs_camera_fit(rs_camera *camera, uint32_t width, uint32_t height);
+
+/* Its `environment_up`, or the default for that, as a unit vector. */
+rs_dvec3 rs_camera_environment_up(const rs_camera *camera);
+
+/* Takes a vector along by the shortest turn from +Y to `up`. An `up` of zero is +Y. */
+rs_dvec3 rs_turn_upright(rs_dvec3 v, rs_dvec3 up);
+
 /* Whether it has been given a place, rather than left to frame the scene. */
 bool rs_camera_is_placed(const rs_camera *camera);
 

@@ -12,6 +12,11 @@ typedef struct rs_deformer {
     rs_box bounds;        /* holds the mesh as it is posed now */
 } rs_deformer;
 
+/* Whether some morph target changes the attribute. */
+static inline bool rs_mesh_morphs(const rs_mesh_data *mesh, rs_morphed attribute) {
+    return mesh->deformer && mesh->deformer->shape.morphs[attribute].starts;
+}
+
 void rs_deformer_free(rs_deformer *deformer); /* accepts NULL */
 
 /* Makes the boxes of joints and targets, once the mesh and its `shape` are complete. */

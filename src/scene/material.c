@@ -24,6 +24,10 @@ static bool resolve_texture(const rs_scene *scene, rs_texture *texture, rs_error
         return rs_fail(err, RS_ERR_ARGUMENT, "uv_set is %u; use 0 or 1", texture->uv_set);
     if ((unsigned)texture->wrap_u > RS_WRAP_MIRROR || (unsigned)texture->wrap_v > RS_WRAP_MIRROR)
         return rs_fail(err, RS_ERR_ARGUMENT, "wrap_u or wrap_v is not an rs_wrap");
+    if ((unsigned)texture->min_filter > RS_FILTER_NEAREST ||
+        (unsigned)texture->mipmap_filter > RS_FILTER_NEAREST)
+        return rs_fail(err, RS_ERR_ARGUMENT,
+                       "min_filter or mipmap_filter is not an rs_filter_mode");
     if (!rs_all_finite(texture->transform, 6))
         return rs_fail(err, RS_ERR_ARGUMENT, "its transform is not finite");
     bool zero = true;

@@ -29,7 +29,13 @@ static void move_camera(const rs_transform *transform, const rs_transform *rotat
         move_point(transform, camera->eye);
         move_point(transform, camera->target);
     }
+    const rs_dvec3 up = rs_dvec3_load(camera->up), top = rs_camera_environment_up(camera);
     turn(rotation, camera->up);
+    /* The environment does not turn with the scene: a camera that is tipped leaves it at +Y. */
+    const rs_dvec3 change = rs_dsub(rs_dvec3_load(camera->up), up);
+    if (rs_dlength(change) > 0 && rs_dlength(rs_dvec3_load(camera->environment_up)) == 0)
+        rs_dvec3_store(camera->environment_up,
+                       rs_dlength(change) < 1e-6 * rs_dlength(up) ? top : (rs_dvec3){0, 1, 0});
 }
 
 static void move_scene(rs_scene *scene, const rs_transform *motion, const rs_transform *rotation) {

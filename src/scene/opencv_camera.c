@@ -36,7 +36,8 @@ bool rs_camera_from_opencv(const rs_opencv_camera *opencv, rs_camera *camera, rs
                        "and a translation");
 
     const double right = opencv->cx + 0.5 - width / 2, down = opencv->cy + 0.5 - height / 2;
-    rs_camera made = {.stretch = opencv->fx / opencv->fy};
+    /* A pose does not tell which way is up in the scene. */
+    rs_camera made = {.stretch = opencv->fx / opencv->fy, .environment_up = {0, 1, 0}};
     rs_dvec3 eye = eye_of(pose);
     if (opencv->orthographic) {
         made.ortho_height = height / opencv->fy;
@@ -61,6 +62,7 @@ bool rs_camera_to_opencv(const rs_camera *camera, uint32_t width, uint32_t heigh
     if (!rs_given(opencv, err) || !rs_camera_resolve_placed(camera, &lens, err)) return false;
     if (width == 0 || height == 0)
         return rs_fail(err, RS_ERR_ARGUMENT, "intrinsics need the image's width and height");
+    rs_camera_fit(&lens, width, height);
     const bool orthographic = lens.ortho_height > 0;
     const double fy =
         height / (orthographic ? lens.ortho_height : 2 * tan(rs_radians(lens.fov_degrees) / 2));

@@ -230,6 +230,52 @@ static void a_sun_lights_alike_on_the_cpu_with_one_thread(void **state) {
     rs_environment_destroy(sky);
 }
 
+/* The camera looks along +Y with +Z up, so the picture's X, Y and Z are the sky's own. */
+static void the_environment_stands_as_the_camera_does(void **state) {
+    (void)state;
+    rs_environment *sky = new_sky(compass, 128);
+    rs_view view = view_under(sky);
+    rs_dvec3_store(view.camera.eye, (rs_dvec3){0, -4, 0});
+    rs_dvec3_store(view.camera.up, (rs_dvec3){0, 0, 2});
+    view.environment_degrees = 90;
+    const rs_scene *ball = white_ball(1, 0, 1);
+    const frame upright = draw(ball, view);
+    view.camera.environment_up[1] = 1;
+    const frame sideways = draw(ball, view);
+    rs_dvec3 normal;
+    for (size_t i = 0; i < PIXELS; i++) {
+        if (!ball_normal(i, &normal)) continue;
+        const rs_dvec3 ray = mirrored(normal);
+        assert_color(&upright, i, compass((rs_dvec3){-ray.z, ray.y, ray.x}), 3);
+        assert_color(&sideways, i, compass((rs_dvec3){-ray.y, -ray.z, ray.x}), 3);
+    }
+    rs_environment_destroy(sky);
+}
+
+static void each_view_of_a_batch_has_its_own_environment_up(void **state) {
+    (void)state;
+    rs_environment *sky = new_sky(compass, 128);
+    const rs_view view = {.width = 1, .height = 1, .outputs = RS_OUTPUT_LINEAR, .environment = sky};
+    const rs_camera cameras[] = {{.eye = {0, 0, 4}},
+                                 {.eye = {0, 0, 4}, .up = {1, 1, 0}}, /* which is only rolled */
+                                 {.eye = {0, 0, 4}, .up = {0, -1, 0}}};
+    const double blue[] = {0.9, 0.9, 0.1};
+    rs_scene *mirror = new_scene();
+    rs_material_desc metal = unlit(1, 1, 1);
+    metal.unlit = false;
+    metal.metallic = 1;
+    metal.roughness = 0;
+    place(mirror, add_mesh(mirror, square()), metal, scaled(9, 9, 1));
+    rs_renderer *renderer = new_renderer((rs_renderer_desc){0});
+    rs_error err;
+    float light[3][4] = {0};
+    assert_ok(rs_render_views(renderer, mirror, &view, cameras, 3, &err) &&
+                  rs_renderer_read(renderer, RS_OUTPUT_LINEAR, light, sizeof light, &err),
+              &err);
+    for (int i = 0; i < 3; i++) assert_near(light[i][2], blue[i], 0.03);
+    rs_environment_destroy(sky);
+}
+
 int test_environment(void) {
     const struct CMUnitTest tests[] = {
         PIPELINE_TEST(a_white_ball_vanishes_in_a_white_furnace),
@@ -240,6 +286,8 @@ int test_environment(void) {
         PIPELINE_TEST(the_studio_shows_a_ball_from_every_side_without_burning_it),
         PIPELINE_TEST(a_1k_environment_is_prepared_once_and_outside_the_frame),
         PIPELINE_TEST(a_sun_lights_alike_on_the_cpu_with_one_thread),
+        PIPELINE_TEST(the_environment_stands_as_the_camera_does),
+        PIPELINE_TEST(each_view_of_a_batch_has_its_own_environment_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -301,6 +301,25 @@ static void the_surrounding_light_scales_with_its_intensity(void **state) {
     assert_near(red_in_studio(scene, 0.5F), 2 * dim, 0.01);
 }
 
+static void a_transformed_normal_map_equals_one_on_transformed_coordinates(void **state) {
+    (void)state;
+    static const float turned[] = {0, 1, 0, 0, 1, 1, 1, 0}, quarter_turn[] = {0, -1, 1, 0, 0, 1};
+    frame images[2];
+    for (int i = 0; i < 2; i++) {
+        rs_scene *scene = new_scene();
+        rs_mesh_desc mesh = square();
+        rs_material_desc material = material_of(&CLAY);
+        rs_texture *map = &material.textures[RS_SLOT_NORMAL];
+        *map = solid(scene, 200, 100, 220, true);
+        if (i == 0) mesh.uvs[0] = turned;
+        for (int j = 0; i == 1 && j < 6; j++) map->transform[j] = quarter_turn[j];
+        place(scene, add_mesh(scene, mesh), material, RS_IDENTITY);
+        add_light(scene, (rs_light_desc){.color = {2, 2, 2}, .direction = {-1, 0, -1}});
+        images[i] = draw(scene, square_view(1));
+    }
+    assert_near(images[1].color[0][0], images[0].color[0][0], 1);
+}
+
 int test_lighting(void) {
     const struct CMUnitTest tests[] = {
         PIPELINE_TEST(dielectrics_metals_and_their_blends_follow_the_brdf),
@@ -316,6 +335,7 @@ int test_lighting(void) {
         PIPELINE_TEST(a_normal_map_without_tangents_follows_the_texture_coordinates),
         PIPELINE_TEST(occlusion_dims_the_surrounding_light_but_no_punctual_one),
         PIPELINE_TEST(the_surrounding_light_scales_with_its_intensity),
+        PIPELINE_TEST(a_transformed_normal_map_equals_one_on_transformed_coordinates),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

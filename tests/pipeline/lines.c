@@ -253,6 +253,22 @@ static void points_and_lines_blend_once_and_in_depth_order(void **state) {
     }
 }
 
+static void points_and_lines_without_normals_add_their_emission(void **state) {
+    (void)state;
+    for (int i = 0; i < 4; i++) {
+        rs_scene *scene = new_scene();
+        rs_material_desc material = unlit(0.25F, 0, 0.125F);
+        material.unlit = i & 2;
+        material.emissive[0] = material.emissive[1] = material.emissive[2] = 0.5F;
+        material.textures[RS_SLOT_EMISSIVE] =
+            add_texture(scene, (rs_image_desc){1, 1, .rgba = (uint8_t[]){255, 255, 0, 255}});
+        place(scene, add_mesh(scene, blot(i & 1 ? RS_POINTS : RS_LINES, 1)), material, RS_IDENTITY);
+        const frame image = draw(scene, pixel_view(1, 1));
+        const double glow = material.unlit ? 0 : 0.5;
+        assert_color(&image, 0, (rs_dvec3){0.25 + glow, glow, 0.125}, 1);
+    }
+}
+
 int test_lines(void) {
     const struct CMUnitTest tests[] = {
         PIPELINE_TEST(a_line_is_a_rectangle_between_its_ends),
@@ -266,6 +282,7 @@ int test_lines(void) {
         PIPELINE_TEST(points_and_lines_are_lit_only_if_they_have_normals),
         PIPELINE_TEST(masks_apply_to_points_and_along_lines),
         PIPELINE_TEST(points_and_lines_blend_once_and_in_depth_order),
+        PIPELINE_TEST(points_and_lines_without_normals_add_their_emission),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -177,6 +177,111 @@ static void poses_have_the_same_bits_on_both_back_ends(void **state) {
     }
 }
 
+/* One pixel, well inside the triangle of write_gltf. */
+static frame draw_corner(const rs_scene *scene) {
+    rs_view view = pixel_view(1, 1);
+    view.camera =
+        (rs_camera){.eye = {0.25, 0.25, 4}, .target = {0.25, 0.25, 0}, .ortho_height = 0.1};
+    return draw(scene, view);
+}
+
+/* The first target has no alpha. Blue would pass 1, and is clamped before the factor halves it. */
+static void targets_change_colour_and_alpha(void **state) {
+    (void)state;
+    gltf_arrays arrays = {0};
+    ADD_FLOATS(&arrays, 3, 1, 0, 0.5F, 1, 0, 0.5F, 1, 0, 0.5F);
+    ADD_FLOATS(&arrays, 3, -1, 1, 2, -1, 1, 2, -1, 1, 2);
+    ADD_FLOATS(&arrays, 4, 0, 0, 0, -1, 0, 0, 0, -1, 0, 0, 0, -1);
+    ADD_FLOATS(&arrays, 1, 0, 1);
+    ADD_FLOATS(&arrays, 1, 0, 0, 0, 1);
+    rs_scene *scene = load_scene(write_with_arrays(
+        &arrays,
+        "'meshes':[{'weights':[0.5,0],'primitives':[{'attributes':{'POSITION':0,'COLOR_0':1},"
+        "'material':0,'targets':[{'COLOR_0':2},{'COLOR_0':3}]}]}],'materials':[{'alphaMode':"
+        "'BLEND','pbrMetallicRoughness':{'baseColorFactor':[1,1,0.5,1]},'extensions':{"
+        "'KHR_materials_unlit':{}}}],'animations':[" ANIMATION(0, weights, LINEAR, 4, 5) "]"));
+    const frame rest = draw_corner(scene);
+    assert_color(&rest, 0, (rs_dvec3){0.5, 0.5, 0.5}, 1);
+    assert_int_equal(rest.color[0][3], 255);
+    animate(scene, 0, 0.25);
+    const frame faded = draw_corner(scene);
+    assert_color(&faded, 0, (rs_dvec3){1, 0, 0.25}, 1);
+    assert_near(faded.color[0][3], 0.75 * 255, 1);
+}
+
+static void targets_move_either_set_of_texture_coordinates(void **state) {
+    (void)state;
+    for (uint32_t set = 0; set < 2; set++) {
+        gltf_arrays arrays = {0};
+        ADD_FLOATS(&arrays, 2, 0.25F, 0, 0.25F, 0, 0.25F, 0);
+        ADD_FLOATS(&arrays, 2, 0.5F, 0, 0.5F, 0, 0.5F, 0);
+        ADD_FLOATS(&arrays, 1, 0, 1);
+        ADD_FLOATS(&arrays, 1, 0, 1);
+        rs_scene *scene = load_scene(write_with_arrays(
+            &arrays,
+            "'meshes':[{'weights':[0.5],'primitives':[{'attributes':{'POSITION':0,'TEXCOORD_0':1,"
+            "'TEXCOORD_1':1},'material':0,'targets':[{'TEXCOORD_0':2,'TEXCOORD_1':2}]}]}],"
+            "'materials':[{'alphaMode':'BLEND'}],'animations':[" ANIMATION(0, weights, LINEAR, 3,
+                                                                           4) "]"));
+        rs_texture ramp = alpha_ramp(scene);
+        ramp.uv_set = set;
+        ramp.transform[0] = ramp.transform[3] = 1;
+        scene->materials.items[0].textures[RS_SLOT_BASE_COLOR] = ramp;
+        assert_near(draw_corner(scene).color[0][3], 255 * ramp_at(0.5), 2);
+        animate(scene, 0, 0.25);
+        assert_near(draw_corner(scene).color[0][3], 255 * ramp_at(0.375), 2);
+    }
+}
+
+/* At rest its node has no size. A spot of 1 candela gives pi times less to matte white, 1 away. */
+static void a_light_follows_its_node(void **state) {
+    (void)state;
+    gltf_arrays arrays = {0};
+    ADD_FLOATS(&arrays, 1, 0, 1);
+    ADD_FLOATS(&arrays, 3, 0.25F, 0.25F, 1, 0.25F, 0.25F, 2);
+    ADD_FLOATS(&arrays, 3, 1, 1, 1, 1, 1, 1);
+    rs_scene *scene = load_scene(write_with_arrays(
+        &arrays,
+        WITH_MATERIAL(
+            "'pbrMetallicRoughness':{'metallicFactor':0},'extensions':{'KHR_materials_specular':{'"
+            "specularFactor':0}}") ",'extensions':{'KHR_lights_punctual':{'lights':[{'type':'spot',"
+                                   "'spot':{}}]}},"
+                                   "'nodes':[{'mesh':0},{'scale':[0,0,0],'extensions':{'KHR_lights_"
+                                   "punctual':{'light':0}}}],"
+                                   "'animations':[{'channels':[{'sampler':0,'target':{'node':1,'"
+                                   "path':'translation'}},"
+                                   "{'sampler':1,'target':{'node':1,'path':'scale'}}],"
+                                   "'samplers':[{'input':1,'output':2},{'input':1,'output':3}]}]"));
+    for (int distance = 1; distance <= 2; distance++) {
+        animate(scene, 0, distance - 1);
+        const frame image = draw_corner(scene);
+        const double light = 1 / (M_PI * distance * distance);
+        assert_color(&image, 0, (rs_dvec3){light, light, light}, 1);
+    }
+}
+
+/* The triangle lies in the right half of a view that is 4 by 1 at its distance. A square image of
+ * 64 pixels has 16 to a unit, so the triangle is half of 16 by 16. */
+static void a_narrow_image_shows_all_that_a_wide_camera_does(void **state) {
+    (void)state;
+    const rs_scene *scene = load_scene(write_gltf(
+        "'cameras':[{'type':'perspective','perspective':{'yfov':0.927295218,'aspectRatio':4,"
+        "'znear':0.1}},{'type':'orthographic','orthographic':{'xmag':2,'ymag':0.5,'znear':0,"
+        "'zfar':7}}],'nodes':[{'mesh':0},{'camera':0,'translation':[-1,0.51,1]},"
+        "{'camera':1,'translation':[-1,0.51,1]}]",
+        NULL, 0));
+    static const uint32_t sizes[][2] = {{64, 64}, {64, 128}, {64, 16}, {128, 16}};
+    for (uint32_t i = 0; i < 2 * RS_COUNT_OF(sizes); i++) {
+        rs_view view = plain_view(sizes[i / 2][0], sizes[i / 2][1]);
+        assert_true(rs_scene_camera(scene, i % 2, &view.camera, NULL, NULL));
+        const frame image = draw(scene, view);
+        assert_near((double)covered_pixels(&image), 128, 8);
+        rs_opencv_camera opencv;
+        assert_true(rs_camera_to_opencv(&view.camera, view.width, view.height, &opencv, NULL));
+        assert_near(opencv.fx, 16, 1e-6);
+    }
+}
+
 int test_poses(void) {
     const struct CMUnitTest tests[] = {
         PIPELINE_TEST(culling_follows_a_mesh_that_leaves_its_box_and_turns_around),
@@ -184,6 +289,10 @@ int test_poses(void) {
         PIPELINE_TEST(meshes_deform_only_after_a_new_pose_or_upload),
         PIPELINE_TEST(vertices_that_coincide_at_rest_can_part),
         PIPELINE_TEST(poses_have_the_same_bits_on_both_back_ends),
+        PIPELINE_TEST(targets_change_colour_and_alpha),
+        PIPELINE_TEST(targets_move_either_set_of_texture_coordinates),
+        PIPELINE_TEST(a_light_follows_its_node),
+        PIPELINE_TEST(a_narrow_image_shows_all_that_a_wide_camera_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

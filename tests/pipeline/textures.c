@@ -244,6 +244,71 @@ static void the_mip_level_follows_perspective(void **state) {
     assert_true(darkest < 0.04 && lightest > 0.96);
 }
 
+/* The mean of the texels of the full-size image that lie under one texel of a level. */
+static rs_dvec3 mip_texel(const rs_image_desc *image, int level, long x, long y) {
+    const long side = 1L << level;
+    rs_dvec3 sum = {0};
+    for (long i = 0; i < side * side; i++)
+        sum =
+            rs_dadd(sum, texel(image, &(rs_texture){0}, x * side + i % side, y * side + i / side));
+    return rs_dscale(sum, 1.0 / (double)(side * side));
+}
+
+/* x and y are in texels of the full-size image. */
+static rs_dvec3 minified(const rs_image_desc *image, rs_filter_mode filter, int level, double x,
+                         double y) {
+    x = ldexp(x, -level);
+    y = ldexp(y, -level);
+    if (filter == RS_FILTER_NEAREST) return mip_texel(image, level, (long)x, (long)y);
+    rs_dvec3 sum = {0};
+    for (int i = 0; i < 4; i++) {
+        const double column = floor(x - 0.5) + (i & 1), row = floor(y - 0.5) + (i >> 1);
+        const double weight = (1 - fabs(x - 0.5 - column)) * (1 - fabs(y - 0.5 - row));
+        sum = rs_dadd(sum, rs_dscale(mip_texel(image, level, lround(column), lround(row)), weight));
+    }
+    return sum;
+}
+
+/* No pixel's centre is within 1/16 of a full-size texel from a texel's edge. */
+static void check_minified(rs_texture sampler, double step) {
+    const rs_image_desc image = random_image(STRIPES_SIZE, STRIPES_SIZE, true, 5);
+    const float scale = (float)step * SIZE / STRIPES_SIZE, start = 0.0625F;
+    sampler.transform[0] = sampler.transform[3] = scale;
+    sampler.transform[4] = sampler.transform[5] = start / STRIPES_SIZE;
+    double level = sampler.no_mipmaps ? 0 : log2(step);
+    if (sampler.mipmap_filter == RS_FILTER_NEAREST) level = round(level);
+    const double coarseness = level - floor(level);
+    const frame drawn = draw_textured(image, sampler);
+    for (size_t p = 0; p < drawn.pixels; p++) {
+        const size_t column = p % SIZE, row = p / SIZE;
+        const double x = start + ((double)column + 0.5) * step;
+        const double y = start + ((double)row + 0.5) * step;
+        const rs_dvec3 fine = minified(&image, sampler.min_filter, (int)level, x, y);
+        const rs_dvec3 coarse = minified(&image, sampler.min_filter, (int)level + 1, x, y);
+        assert_color(&drawn, p,
+                     rs_dadd(rs_dscale(fine, 1 - coarseness), rs_dscale(coarse, coarseness)), 3);
+    }
+}
+
+static void each_way_to_minify_holds_whatever_the_way_to_magnify(void **state) {
+    (void)state;
+    static const double steps[] = {1.25, 2.5, 3.25};
+    for (int i = 0; i < 12; i++) {
+        const rs_texture sampler = {.nearest = i & 1,
+                                    .min_filter = i & 2 ? RS_FILTER_NEAREST : RS_FILTER_LINEAR,
+                                    .mipmap_filter = i & 4 ? RS_FILTER_NEAREST : RS_FILTER_LINEAR,
+                                    .no_mipmaps = i & 8};
+        for (size_t j = 0; j < RS_COUNT_OF(steps); j++) check_minified(sampler, steps[j]);
+    }
+}
+
+static void nearest_minification_still_magnifies_smoothly(void **state) {
+    (void)state;
+    check_magnified(random_image(4, 4, false, 6), (rs_texture){.transform = {1, 0, 0, 1},
+                                                               .min_filter = RS_FILTER_NEAREST,
+                                                               .mipmap_filter = RS_FILTER_NEAREST});
+}
+
 int test_textures(void) {
     const struct CMUnitTest tests[] = {
         PIPELINE_TEST(an_image_at_its_own_size_comes_back_unchanged),
@@ -259,6 +324,8 @@ int test_textures(void) {
         PIPELINE_TEST(anisotropic_filtering_keeps_detail_across_the_long_axis),
         PIPELINE_TEST(anisotropic_filtering_averages_along_the_long_axis),
         PIPELINE_TEST(the_mip_level_follows_perspective),
+        PIPELINE_TEST(each_way_to_minify_holds_whatever_the_way_to_magnify),
+        PIPELINE_TEST(nearest_minification_still_magnifies_smoothly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

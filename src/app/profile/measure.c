@@ -8,6 +8,7 @@
 #include "app/clock.h"
 #include "app/profile/counters.h"
 #include "app/profile/orbit.h"
+#include "app/settings.h"
 #include "app/text.h"
 
 enum {
@@ -45,6 +46,8 @@ static bool draw(setup *job, const record *run, size_t frame, rs_frame_report *r
             orbit_camera(run->view.camera, (double)(frame % period) / (double)period);
     const moment now = moment_advance(job->start, job->scene, (double)frame / PLAY_FPS);
     if (run->opts->given[FLAG_PLAY] && !setup_pose(job, now.seconds)) return false;
+    if (!run->opts->given[FLAG_ORBIT] && !settings_follow_camera(run->opts, job->scene, &job->view))
+        return false;
     if (!setup_draw(job)) return false;
     *report = rs_renderer_report(job->renderer);
     return true;

@@ -66,14 +66,16 @@ static void greet(viewer *self, const model *first) {
     }
 }
 
-static void take_camera(viewer *self) {
+static void take_camera(viewer *self, const rs_scene *scene) {
     controls *steering = &self->controls;
     *steering = (controls){.camera = self->settings.camera, .axis = {0, 1, 0}};
     /* The up of a model's own camera tilts with it, and --model-up says what the vertical is. */
     const options *opts = &self->opts;
     if (opts->given[FLAG_UP] || (!opts->camera_name && opts->model_up == UP_AXIS_Y))
         memcpy(steering->axis, steering->camera.up, sizeof steering->axis);
-    self->next_camera = 0;
+    uint32_t index;
+    const bool named = opts->camera_name && settings_find_camera(scene, opts->camera_name, &index);
+    self->next_camera = named ? index + 1 : 0;
 }
 
 static void take_moment(viewer *self, moment start) {
@@ -93,7 +95,7 @@ static bool show(viewer *self, model *loaded) {
         return false;
     self->settings = settings;
     if (!self->model) greet(self, loaded);
-    if (!loaded->reloaded) take_camera(self);
+    if (!loaded->reloaded) take_camera(self, loaded->scene);
     if (!loaded->reloaded || self->moment.animation >= rs_scene_describe(loaded->scene).animations)
         take_moment(self, start);
     self->controls.scene_size = size_of(loaded->scene);

@@ -49,6 +49,8 @@ static void print_camera(const rs_camera *camera) {
     print_point("--eye ", camera->eye);
     print_point(" --target ", camera->target);
     print_point(" --up ", camera->up);
+    const double *top = camera->environment_up, *up = camera->up;
+    if (top[0] != up[0] || top[1] != up[1] || top[2] != up[2]) print_point(" --env-up ", top);
     if (camera->ortho_height > 0)
         print_number(" --ortho ", camera->ortho_height);
     else
@@ -88,7 +90,8 @@ static void print_given(const options *opts) {
 }
 
 void print_flags(const rs_view *view, moment at, const options *opts) {
-    print_camera(&view->camera);
+    rs_view fitted = *view; /* to the window's shape, which may widen a file's camera */
+    print_camera(rs_view_resolve(&fitted, NULL) ? &fitted.camera : &view->camera);
     printf(" --model-up %s --size %ux%u --samples %u --shading %s",
            opts->model_up == UP_AXIS_Z ? "z" : "y", view->width, view->height, view->samples,
            shading_name(view->shading));

@@ -28,7 +28,7 @@ static void take_next_camera(viewer *self) {
     const rs_scene *scene = self->model->scene;
     const uint32_t count = rs_scene_describe(scene).cameras;
     const uint32_t index = self->next_camera < count ? self->next_camera : 0;
-    rs_view view = {0};
+    rs_view view = {.width = self->shape.width, .height = self->shape.height};
     const char *name;
     if (!rs_scene_camera(scene, index, &view.camera, &name, NULL) ||
         !rs_view_resolve(&view, NULL)) {

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { STEPS_PER_SECOND = 30 };
 
@@ -54,15 +55,41 @@ void playback_advance(viewer *self, double seconds) {
         self->moment = moment_advance(self->moment, self->model->scene, seconds);
 }
 
+/* The file's camera that was last taken, in the scene's current pose. */
+static bool taken_camera(const viewer *self, rs_camera *camera) {
+    return self->next_camera > 0 &&
+           rs_scene_camera(self->model->scene, self->next_camera - 1, camera, NULL, NULL);
+}
+
+/* Whether the user has left the view where that camera is. */
+static bool follows_camera(const viewer *self) {
+    const rs_camera *view = &self->controls.camera;
+    rs_camera own;
+    if (!taken_camera(self, &own)) return false;
+    for (int i = 0; i < 3; i++)
+        if (view->eye[i] != own.eye[i] || view->target[i] != own.target[i]) return false;
+    return true;
+}
+
+static void follow_camera(viewer *self) {
+    rs_camera own, *view = &self->controls.camera;
+    if (!taken_camera(self, &own)) return;
+    memcpy(view->eye, own.eye, sizeof own.eye);
+    memcpy(view->target, own.target, sizeof own.target);
+    if (!self->opts.given[FLAG_UP]) memcpy(view->up, own.up, sizeof own.up);
+}
+
 bool playback_pose(viewer *self) {
     model *shown = self->model;
     const moment wanted = self->moment;
     if (shown->posed.animation == wanted.animation && shown->posed.seconds == wanted.seconds)
         return true;
     if (!painter_is_idle(self->painter)) return false;
+    const bool follows = follows_camera(self);
     rs_error err;
     if (rs_scene_animate(shown->scene, wanted.animation, wanted.seconds, &err)) {
         shown->posed = wanted;
+        if (follows) follow_camera(self);
         viewer_camera_moved(self);
     } else {
         self->moment = shown->posed;

@@ -148,12 +148,17 @@ bool rs_gltf_add_animations(rs_gltf *gltf) {
     return true;
 }
 
+bool rs_gltf_moves(const rs_gltf *gltf, const rs_gltf_node *node) {
+    const size_t rig_node = gltf->roles[node->item.index].rig_node;
+    return rig_node && gltf->scene->rig.nodes.items[rig_node - 1].moves;
+}
+
 bool rs_gltf_bind(const rs_gltf *gltf, const rs_gltf_node *node, rs_follower follower, size_t index,
                   const rs_transform *inner) {
     rs_rig *rig = &gltf->scene->rig;
     const rs_gltf_role *role = &gltf->roles[node->item.index];
     const bool skinned = follower == RS_FOLLOWER_SKINNED;
-    if (!skinned && !(role->rig_node && rig->nodes.items[role->rig_node - 1].moves)) return true;
+    if (!skinned && !rs_gltf_moves(gltf, node)) return true;
     const rs_binding binding = {follower, index, (skinned ? role->mesh.skin : role->rig_node) - 1,
                                 RS_IDENTITY, *inner};
     return RS_LIST_PUSH(&rig->bindings, binding, gltf->err);

@@ -1,4 +1,5 @@
 /* Cameras, where the scene's nodes put them. */
+#include <float.h>
 #include <stdlib.h>
 
 #include "io/gltf/property.h"
@@ -9,15 +10,15 @@ typedef struct placed_camera {
     const rs_gltf_node *node;
 } placed_camera;
 
-/* The image's own shape decides the width, so "aspectRatio" and "xmag" are not read. */
 static bool read_lens(const rs_gltf *gltf, const json_t *json, rs_camera *camera) {
     static const char *const types[] = {"perspective", "orthographic", NULL};
     size_t type = 0;
     const json_t *lens = NULL;
-    double size = 0;
+    double size = 0, width = 0;
     if (!rs_gltf_require(gltf, json, "type") || !rs_gltf_choice(gltf, json, "type", types, &type) ||
         !rs_gltf_object(gltf, json, types[type], &lens) ||
         !rs_gltf_doubles(gltf, lens, type == 0 ? "yfov" : "ymag", &size, 1) ||
+        !rs_gltf_doubles(gltf, lens, type == 0 ? "aspectRatio" : "xmag", &width, 1) ||
         !rs_gltf_doubles(gltf, lens, "znear", &camera->near_distance, 1) ||
         !rs_gltf_doubles(gltf, lens, "zfar", &camera->far_distance, 1))
         return false;
@@ -25,6 +26,7 @@ static bool read_lens(const rs_gltf *gltf, const json_t *json, rs_camera *camera
         camera->fov_degrees = size / rs_radians(1);
     else
         camera->ortho_height = 2 * fabs(size);
+    camera->min_aspect = fmin(fabs(type == 0 ? width : width / size), FLT_MAX);
     return true;
 }
 
@@ -39,13 +41,14 @@ static const char *find_fault(const rs_camera *camera, bool faces) {
 
 /* A camera that can show nothing is no reason to refuse the model. */
 static bool add_camera(const rs_gltf *gltf, placed_camera placed) {
-    rs_camera camera = {0};
+    rs_camera camera = {.environment_up = {0, 1, 0}}; /* glTF's, however the node is turned */
     const char *name = placed.node->name;
     if (!read_lens(gltf, placed.camera.json, &camera) ||
         !rs_gltf_string(gltf, placed.camera.json, "name", &name))
         return false;
 
-    const char *fault = find_fault(&camera, rs_camera_mount(&camera, &placed.node->world));
+    const bool faces = rs_camera_mount(&camera, &placed.node->world);
+    const char *fault = find_fault(&camera, faces || rs_gltf_moves(gltf, placed.node));
     if (fault) {
         rs_warn(gltf->reader, "cameras[%zu] is left out: %s", placed.camera.index, fault);
         return true;

@@ -1,10 +1,8 @@
 /* The file's outer layer: GLB's chunks, and JSON text. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "io/gltf/gltf.h"
 #include "io/json.h"
-#include "io/letters.h"
 
 enum { HEADER_SIZE = 12, CHUNK_HEADER_SIZE = 8 };
 
@@ -70,15 +68,12 @@ static bool explain_syntax(rs_bytes text, const json_error_t *problem, rs_error 
                    cause, problem->text);
 }
 
-/* With these flags, a huge integer or a \u0000 in "extras" does not stop the file. */
-enum { JSON_FLAGS = JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL };
+/* With this flag, a huge integer in "extras" does not stop the file. */
+enum { JSON_FLAGS = JSON_DECODE_INT_AS_REAL };
 
 /* Some exporters write names in the system's code page. */
 static void parse_as_latin1(rs_gltf *gltf, rs_bytes text) {
-    uint8_t *mended = rs_to_utf8(text, &text.size, gltf->err);
-    if (!mended) return;
-    gltf->root = rs_json_parse((rs_bytes){mended, text.size}, JSON_FLAGS, NULL, gltf->err);
-    free(mended);
+    gltf->root = rs_json_parse_latin1(text, JSON_FLAGS, gltf->err);
     if (gltf->root) rs_warn(gltf->reader, "text that is not UTF-8 is read as Latin-1");
 }
 

@@ -182,6 +182,9 @@ bool rs_gltf_add_animations(rs_gltf *gltf);
 /* Reads a node's skin unless that was done, and gives its place in the rig from 1, or 0. */
 bool rs_gltf_use_skin(rs_gltf *gltf, const json_t *node, size_t *skin);
 
+/* Whether some animation moves the node, by itself or with an ancestor. */
+bool rs_gltf_moves(const rs_gltf *gltf, const rs_gltf_node *node);
+
 /* Makes something of the scene follow a node, if that ever moves, or the node's skin. */
 bool rs_gltf_bind(const rs_gltf *gltf, const rs_gltf_node *node, rs_follower follower, size_t index,
                   const rs_transform *inner);

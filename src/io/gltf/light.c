@@ -42,7 +42,9 @@ static bool add_light(const rs_gltf *gltf, const rs_gltf_node *node) {
 
     rs_light_desc light = {0};
     if (!read_light(gltf, item.json, &light)) return false;
-    const rs_dvec3 direction = rs_transform_forward(&node->world);
+    rs_dvec3 direction = rs_transform_forward(&node->world);
+    if (rs_dlength(direction) == 0 && rs_gltf_moves(gltf, node))
+        direction.z = -1; /* an animation may give the node a size */
     rs_dvec3_store(light.direction, direction);
     rs_dvec3_store(light.position, rs_dvec3_load(node->world.m + 12));
 

@@ -43,6 +43,21 @@ bool rs_gltf_add_weights(rs_gltf *gltf) {
     return true;
 }
 
+/* Where a target has its displacements of one kind. */
+typedef struct source {
+    const char *name;
+    uint32_t min_width, max_width;
+    uint32_t first, count; /* of the accessor's components */
+} source;
+
+static const source SOURCES[RS_MORPH_COUNT] = {[RS_MORPH_POSITION] = {"POSITION", 3, 3, 0, 3},
+                                               [RS_MORPH_NORMAL] = {"NORMAL", 3, 3, 0, 3},
+                                               [RS_MORPH_TANGENT] = {"TANGENT", 3, 3, 0, 3},
+                                               [RS_MORPH_COLOR] = {"COLOR_0", 3, 4, 0, 3},
+                                               [RS_MORPH_ALPHA] = {"COLOR_0", 3, 4, 3, 1},
+                                               [RS_MORPH_FIRST_UV] = {"TEXCOORD_0", 2, 2, 0, 2},
+                                               [RS_MORPH_SECOND_UV] = {"TEXCOORD_1", 2, 2, 0, 2}};
+
 typedef struct found {
     rs_displacement displacement;
     uint32_t vertex;
@@ -52,11 +67,18 @@ typedef RS_LIST(found) found_list;
 
 /* Lists the displacements that are finite and not zero. */
 static bool gather(rs_gltf *gltf, const rs_gltf_vertices *vertices, rs_gltf_item target,
-                   const char *name, found_list *list) {
+                   const source *from, found_list *list) {
+    const rs_gltf_shape shape = {from->min_width, from->max_width, vertices->stored};
+    rs_gltf_accessor accessor;
+    if (!rs_gltf_open_accessor(gltf, target.json, from->name, shape, &accessor)) return false;
+    if (accessor.width <= from->first) return true;
     float *offsets = NULL;
-    bool ok = rs_gltf_read_attribute(gltf, vertices, target.json, name, 3, 3, &offsets);
+    bool ok = rs_gltf_read_floats(&accessor, vertices->first, vertices->count, accessor.width,
+                                  &offsets, gltf->err);
     for (uint32_t vertex = 0; ok && offsets && vertex < vertices->count; vertex++) {
-        const float *v = offsets + 3 * (size_t)vertex;
+        const float *stored = offsets + accessor.width * (size_t)vertex + from->first;
+        float v[3] = {0};
+        for (uint32_t i = 0; i < from->count; i++) v[i] = stored[i];
         if ((v[0] == 0 && v[1] == 0 && v[2] == 0) || !rs_all_finite(v, 3)) continue;
         const found next = {{{v[0], v[1], v[2]}, (uint32_t)target.index}, vertex};
         ok = list->count < UINT32_MAX
@@ -82,13 +104,13 @@ static bool sort_by_vertex(const found_list *list, size_t vertex_count, rs_morph
 }
 
 static bool read_morphs(rs_gltf *gltf, const rs_gltf_vertices *vertices, const json_t *targets,
-                        const char *name, rs_morphs *morphs) {
+                        const source *from, rs_morphs *morphs) {
     found_list list = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < json_array_size(targets); i++) {
         rs_gltf_item target;
         ok = rs_gltf_element(gltf, targets, i, &target) &&
-             gather(gltf, vertices, target, name, &list);
+             gather(gltf, vertices, target, from, &list);
     }
     ok = ok && (list.count == 0 || sort_by_vertex(&list, vertices->count, morphs, gltf->err));
     free(list.items);
@@ -101,10 +123,14 @@ bool rs_gltf_read_targets(rs_gltf *gltf, const rs_gltf_vertices *vertices, size_
     if (!rs_gltf_array(gltf, vertices->primitive, "targets", &targets)) return false;
     mesh->deformer->target_count = (uint32_t)json_array_size(targets);
     mesh->deformer->shape.first_weight = (uint32_t)first_weight;
+    const float *const stored[RS_MORPH_COUNT] = {
+        [RS_MORPH_POSITION] = mesh->positions, [RS_MORPH_NORMAL] = mesh->normals,
+        [RS_MORPH_TANGENT] = mesh->tangents,   [RS_MORPH_COLOR] = mesh->colors,
+        [RS_MORPH_ALPHA] = mesh->colors,       [RS_MORPH_FIRST_UV] = mesh->uvs[0],
+        [RS_MORPH_SECOND_UV] = mesh->uvs[1]};
     rs_morphs *morphs = mesh->deformer->shape.morphs;
-    return read_morphs(gltf, vertices, targets, "POSITION", &morphs[RS_MORPH_POSITION]) &&
-           (!mesh->normals ||
-            read_morphs(gltf, vertices, targets, "NORMAL", &morphs[RS_MORPH_NORMAL])) &&
-           (!mesh->tangents ||
-            read_morphs(gltf, vertices, targets, "TANGENT", &morphs[RS_MORPH_TANGENT]));
+    for (int i = 0; i < RS_MORPH_COUNT; i++)
+        if (stored[i] && !read_morphs(gltf, vertices, targets, &SOURCES[i], &morphs[i]))
+            return false;
+    return true;
 }

@@ -6,6 +6,7 @@
 #include "scene/clusters.h"
 
 enum { NEAREST = 9728, LINEAR = 9729, CLAMP = 33071, MIRROR = 33648, REPEAT = 10497 };
+enum { NEAREST_MIPMAP_NEAREST = 9984, LINEAR_MIPMAP_NEAREST = 9985, NEAREST_MIPMAP_LINEAR = 9986 };
 
 static bool read_wrap(const rs_gltf *gltf, const json_t *sampler, const char *key, rs_wrap *wrap) {
     uint64_t code = REPEAT;
@@ -30,6 +31,13 @@ static bool read_sampler(const rs_gltf *gltf, const json_t *owner, rs_texture *t
                     rs_gltf_whole(gltf, sampler.json, "minFilter", &minify);
     texture->nearest = magnify == NEAREST;
     texture->no_mipmaps = minify == NEAREST || minify == LINEAR;
+    /* Exporters write NEAREST_MIPMAP_LINEAR, which is OpenGL's default, beside a smooth magFilter.
+     * The Khronos renderer filters that pair anisotropically, which blends texels. */
+    if (minify == NEAREST || minify == NEAREST_MIPMAP_NEAREST ||
+        (minify == NEAREST_MIPMAP_LINEAR && texture->nearest))
+        texture->min_filter = RS_FILTER_NEAREST;
+    if (minify == NEAREST_MIPMAP_NEAREST || minify == LINEAR_MIPMAP_NEAREST)
+        texture->mipmap_filter = RS_FILTER_NEAREST;
     return ok;
 }
 

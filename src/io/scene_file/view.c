@@ -135,6 +135,7 @@ static bool read_camera(const rs_json *node, rs_camera *camera) {
         RS_DOUBLES("eye", camera->eye, RS_ANY),
         RS_DOUBLES("target", camera->target, RS_ANY),
         RS_DOUBLES("up", camera->up, RS_ANY),
+        RS_DOUBLES("env_up", camera->environment_up, RS_ANY),
         RS_DOUBLE("distance", &around.distance, RS_POSITIVE),
         RS_DOUBLE("azimuth", &around.azimuth, RS_ANY),
         RS_DOUBLE("elevation", &around.elevation, RS_BETWEEN(-90, 90)),

@@ -1,7 +1,5 @@
 /* transforms.json, as NeRF, Instant NGP and nerfstudio write it. Each adds keys of its own, so
  * unknown ones are passed over. */
-#include <string.h>
-
 #include "io/views/views.h"
 #include "scene/transform.h"
 
@@ -10,9 +8,7 @@ enum { SYNTHETIC_SIZE = 800 }; /* of NeRF's images, whose files do not state it 
 /* Zero, or NAN for the principal point, where the file is silent. */
 typedef struct nerf_lens {
     uint32_t size[2];
-    double focal[2], radians[2], degrees[2], center[2], distortion[6];
-    const char *model;
-    bool fisheye;
+    double focal[2], radians[2], degrees[2], center[2];
 } nerf_lens;
 
 typedef struct nerf_file {
@@ -21,16 +17,9 @@ typedef struct nerf_file {
     bool sized_by_caller;
 } nerf_file;
 
-static bool is_pinhole(const nerf_lens *lens) {
-    static const char *const models[] = {"OPENCV",         "FULL_OPENCV", "PINHOLE",
-                                         "SIMPLE_PINHOLE", "RADIAL",      "SIMPLE_RADIAL"};
-    for (size_t i = 0; i < RS_COUNT_OF(models); i++)
-        if (strcmp(lens->model, models[i]) == 0) return !lens->fisheye;
-    return false;
-}
-
 /* Stores what the object states, over what was there. */
 static bool read_lens(const rs_json *node, nerf_lens *lens) {
+    if (!rs_check_pinhole(node)) return false;
     const rs_range side = RS_BETWEEN(1, UINT32_MAX);
     const rs_field fields[] = {RS_INTEGER("w", &lens->size[0], side),
                                RS_INTEGER("h", &lens->size[1], side),
@@ -41,15 +30,7 @@ static bool read_lens(const rs_json *node, nerf_lens *lens) {
                                RS_DOUBLE("x_fov", &lens->degrees[0], RS_INSIDE(0, 180)),
                                RS_DOUBLE("y_fov", &lens->degrees[1], RS_INSIDE(0, 180)),
                                RS_DOUBLE("cx", &lens->center[0], RS_ANY),
-                               RS_DOUBLE("cy", &lens->center[1], RS_ANY),
-                               RS_DOUBLE("k1", &lens->distortion[0], RS_ANY),
-                               RS_DOUBLE("k2", &lens->distortion[1], RS_ANY),
-                               RS_DOUBLE("k3", &lens->distortion[2], RS_ANY),
-                               RS_DOUBLE("k4", &lens->distortion[3], RS_ANY),
-                               RS_DOUBLE("p1", &lens->distortion[4], RS_ANY),
-                               RS_DOUBLE("p2", &lens->distortion[5], RS_ANY),
-                               RS_TEXT("camera_model", &lens->model),
-                               RS_FLAG("is_fisheye", &lens->fisheye)};
+                               RS_DOUBLE("cy", &lens->center[1], RS_ANY)};
     /* A frame's focal length, in any of its three spellings, replaces the file's. */
     if (rs_json_has(node, "fl_x") || rs_json_has(node, "camera_angle_x") ||
         rs_json_has(node, "x_fov"))
@@ -58,9 +39,7 @@ static bool read_lens(const rs_json *node, nerf_lens *lens) {
         const rs_json member = rs_json_member(node, field->key);
         if (member.json && !json_is_null(member.json) && !field->read(field, &member)) return false;
     }
-    return is_pinhole(lens) ||
-           rs_json_fail(node, "the camera model is %.80s, and only pinhole cameras can be drawn",
-                        lens->fisheye ? "a fisheye" : lens->model);
+    return true;
 }
 
 static double focal_length(const nerf_lens *lens, int axis) {
@@ -108,13 +87,11 @@ static bool read_frame(void *context, const rs_json *node) {
                                .cy = principal_point(&lens, 1)};
     for (int i = 4; i < 12; i++) placement[i] = -placement[i]; /* from y up and z backward */
     rs_invert_pose(placement, opencv.world_to_camera);
-    for (size_t i = 0; i < RS_COUNT_OF(lens.distortion); i++)
-        file->list->distorted |= lens.distortion[i] != 0;
     return rs_add_opencv_view(node, &opencv, file->list);
 }
 
 bool rs_read_nerf_views(const rs_json *root, rs_camera_list *list) {
-    nerf_file file = {{.center = {NAN, NAN}, .model = "PINHOLE"}, list, list->width != 0};
+    nerf_file file = {{.center = {NAN, NAN}}, list, list->width != 0};
     const rs_json frames = rs_json_member(root, "frames");
     return read_lens(root, &file.shared) && rs_read_elements(&frames, read_frame, &file);
 }

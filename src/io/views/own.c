@@ -27,6 +27,7 @@ static bool read_keys(const rs_json *node, own_view *view) {
         RS_INTEGER("height", &opencv->height, RS_BETWEEN(1, UINT32_MAX)),
 
         RS_DOUBLES("up", camera->up, RS_ANY),
+        RS_DOUBLES("env_up", camera->environment_up, RS_ANY),
         RS_DOUBLE("fov", &camera->fov_degrees, RS_INSIDE(0, 180)),
         RS_DOUBLE("ortho", &camera->ortho_height, RS_POSITIVE),
         RS_DOUBLE("near", &camera->near_distance, RS_POSITIVE),
@@ -92,6 +93,8 @@ static bool add_opencv(const rs_json *node, const own_view *view, rs_camera_list
     rs_camera *camera = &list->cameras[list->count - 1];
     camera->near_distance = view->camera.near_distance;
     camera->far_distance = view->camera.far_distance;
+    const rs_dvec3 top = rs_dvec3_load(view->camera.environment_up);
+    if (rs_dlength(top) > 0) rs_dvec3_store(camera->environment_up, top);
     return rs_camera_resolve(camera, node->err) || rs_json_fail_in(node);
 }
 

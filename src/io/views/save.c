@@ -39,12 +39,21 @@ static bool set_unless(json_t *object, const char *key, double value, double usu
     return value == usual || set(object, key, json_real(value));
 }
 
+static bool has_own_environment_up(const rs_camera *camera) {
+    rs_camera plain = *camera;
+    memset(plain.environment_up, 0, sizeof plain.environment_up);
+    const rs_dvec3 usual = rs_camera_environment_up(&plain);
+    return rs_dlength(rs_dsub(rs_camera_environment_up(camera), usual)) > 0;
+}
+
 static bool describe(json_t *view, const rs_camera *camera, const rs_opencv_camera *opencv) {
     const double *pose = opencv->world_to_camera;
     const bool shifted = camera->shift[0] != 0 || camera->shift[1] != 0;
     return set(view, "eye", numbers(camera->eye, 3, 1)) &&
            set(view, "target", numbers(camera->target, 3, 1)) &&
            set(view, "up", numbers(camera->up, 3, 1)) &&
+           (!has_own_environment_up(camera) ||
+            set(view, "env_up", numbers(camera->environment_up, 3, 1))) &&
            (opencv->orthographic ? set(view, "ortho", json_real(camera->ortho_height))
                                  : set(view, "fov", json_real(camera->fov_degrees))) &&
            set_unless(view, "near", camera->near_distance, 0) &&
@@ -65,6 +74,7 @@ static bool append_view(text_buffer *text, const rs_camera_list *list, uint32_t 
     if (!rs_camera_resolve_placed(&list->cameras[index], &camera, err) ||
         !rs_camera_to_opencv(&camera, list->width, list->height, &opencv, err))
         return rs_fail_in(err, "view %u", index);
+    rs_camera_fit(&camera, list->width, list->height);
     json_t *view = json_object();
     const bool ok = describe(view, &camera, &opencv) && append_text(text, "  ") &&
                     json_dump_callback(view, append, text, 0) == 0 &&

@@ -19,4 +19,7 @@ void rs_invert_pose(const double camera_to_world[16], double world_to_camera[16]
 /* Appends a camera, whose image the list's size must be a scaled copy of. */
 bool rs_add_opencv_view(const rs_json *node, const rs_opencv_camera *opencv, rs_camera_list *list);
 
+/* Fails, with the cause, if an object of transforms.json states a lens that is not drawn. */
+bool rs_check_pinhole(const rs_json *node);
+
 #endif
