@@ -33,7 +33,7 @@ typedef struct rs_assimp_model {
     bool is_amf; /* in which a material's colour is sRGB */
     bool z_up;   /* and Assimp leaves it so */
     bool is_fbx, is_x3d;
-    RS_LIST(char *) x3d_urls;      /* see x3d_urls.c */
+    RS_LIST(rs_x3d_texture) x3d_textures;
     int fbx_bind_guess;            /* see fbx_skins.c */
     rs_assimp_mesh *meshes;        /* one for each of the source's */
     RS_LIST(rs_assimp_node) nodes; /* depth first */
