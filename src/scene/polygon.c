@@ -1,8 +1,13 @@
 /* Ear clipping. Only a corner that is not convex, a notch, can lie in the way of an ear, and
- * clipping an ear can make new ears only of its two neighbours. */
+ * clipping an ear can make new ears only of its two neighbours. That is quadratic at worst, so a
+ * large concave polygon goes to the plane sweep, and comes back only if it crosses itself. */
 #include "scene/polygon.h"
 
 #include <stdlib.h>
+
+#include "scene/polygon_sweep.h"
+
+enum { SWEEP_CORNERS = 128 }; /* below this, ear clipping costs little and allocates nothing */
 
 /* Rounds in which every corner is tried, before the polygon is taken to cross itself. */
 enum { MAX_ROUNDS = 8 };
@@ -144,7 +149,6 @@ static void clip_all(rs_polygon *polygon, bool (*can_go)(const rs_polygon *, uin
 }
 
 static void clip_ears(rs_polygon *polygon) {
-    find_notches(polygon);
     for (int i = 0; i < MAX_ROUNDS && polygon->notches.count && corners_left(polygon) > 3; i++) {
         clip_all(polygon, covers_nothing);
         find_notches(polygon); /* closing a slit can make one */
@@ -160,6 +164,18 @@ static void fan_the_rest(rs_polygon *polygon) {
         emit(polygon, hub, i, corners[i].next);
 }
 
+static bool sweep(rs_polygon *polygon, bool *covered, rs_error *err) {
+    const uint32_t count = (uint32_t)polygon->points.count;
+    rs_point2 *points = rs_alloc(count, sizeof *points, err);
+    if (!points) return false;
+    for (uint32_t i = 0; i < count; i++)
+        points[i] = (rs_point2){polygon->corners.items[i].x, polygon->corners.items[i].y};
+    const bool ok = rs_sweep_polygon(points, count, polygon->triangles.items, covered, err);
+    if (*covered) polygon->triangles.count = 3 * (size_t)(count - 2);
+    free(points);
+    return ok;
+}
+
 bool rs_polygon_triangulate(rs_polygon *polygon, rs_error *err) {
     const size_t count = polygon->points.count;
     if (!RS_LIST_RESERVE(&polygon->triangles, 3 * count, err) ||
@@ -168,7 +184,14 @@ bool rs_polygon_triangulate(rs_polygon *polygon, rs_error *err) {
         !RS_LIST_RESERVE(&polygon->queue, 3 * count, err))
         return false;
     polygon->triangles.count = 0;
-    if (flatten(polygon->points.items, (uint32_t)count, polygon->corners.items)) clip_ears(polygon);
+    if (flatten(polygon->points.items, (uint32_t)count, polygon->corners.items)) {
+        find_notches(polygon);
+        bool covered = false;
+        if (count >= SWEEP_CORNERS && polygon->notches.count && !sweep(polygon, &covered, err))
+            return false;
+        if (covered) return true;
+        clip_ears(polygon);
+    }
     fan_the_rest(polygon);
     return true;
 }
