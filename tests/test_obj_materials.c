@@ -238,6 +238,52 @@ static void a_library_cut_anywhere_still_gives_the_model(void **state) {
     }
 }
 
+static void a_grey_kd_beside_a_map_is_ignored_and_a_coloured_one_tints(void **state) {
+    (void)state;
+    write_texel("a.tga", 0xFF808080);
+    const rs_material_desc *m =
+        material("Kd 0.4 0.4 0.4\nmap_Kd a.tga\nKe .4 .4 .4\nmap_Ke a.tga", 0);
+    assert_xyz(m->base_color, 1, 1, 1);
+    assert_xyz(m->emissive, 0.4, 0.4, 0.4);
+    assert_xyz(material("Kd 0.4 0.4 0.5\nmap_Kd a.tga", 0)->base_color, 0.4, 0.4, 0.5);
+    assert_xyz(material("Kd 0.4 0.4 0.4\nmap_Kd gone.tga", 1)->base_color, 0.4, 0.4, 0.4);
+}
+
+static void colours_up_to_255_equal_those_up_to_1(void **state) {
+    (void)state;
+    const rs_material_desc *m = material("Kd 204 51 0\nKe 0 102 0", 0);
+    assert_xyz(m->base_color, 0.8, 0.2, 0);
+    assert_xyz(m->emissive, 0, 0.4, 0);
+    assert_xyz(material("Kd 0 0 0\nKe 255 51 0", 0)->emissive, 1, 0.2, 0);
+    assert_xyz(material("Kd 0.5 0.5 0.5\nKe 17 12 4", 0)->emissive, 17, 12, 4);
+    assert_contains(load_material("Kd 3 3 3", 1).last_warning.message, "Kd of 3");
+}
+
+static void without_usemtl_the_only_material_applies(void **state) {
+    (void)state;
+    const char *model = "mtllib model.mtl\n" OBJ_TRIANGLE "f 1 2 3\n";
+    scratch_text("model.mtl", "newmtl red\nKd 1 0 0\n");
+    assert_xyz(obj_material(obj_expect(model, 0), 0)->base_color, 1, 0, 0);
+    obj_load load = obj_expect("mtllib model.mtl\n" OBJ_TRIANGLE "usemtl (null)\nf 1 2 3\n", 0);
+    assert_xyz(obj_material(load, 0)->base_color, 0.7, 0.7, 0.7);
+    scratch_text("model.mtl", "newmtl red\nKd 1 0 0\nnewmtl blue\nKd 0 0 1\n");
+    load = obj_expect(model, 1);
+    assert_xyz(obj_material(load, 0)->base_color, 0.7, 0.7, 0.7);
+    assert_contains(load.last_warning.message, "usemtl");
+}
+
+static void polypaint_colours_the_vertices_before_it(void **state) {
+    (void)state;
+    const obj_load load =
+        obj_expect("v 9 9 9\n" OBJ_TRIANGLE
+                   "#MRGB ffff00000000FF00\n#MRGB is a comment\n#MRGB ff000080\nf 2 3 4\n",
+                   0);
+    const rs_mesh_data *mesh = obj_mesh(load, 0);
+    assert_xyz(obj_corner(mesh, mesh->colors, 4, 0), 1, 0, 0);
+    assert_xyz(obj_corner(mesh, mesh->colors, 4, 1), 0, 1, 0);
+    assert_xyz(obj_corner(mesh, mesh->colors, 4, 2), 0, 0, 0.21586);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_become_metallic_roughness_factors),
@@ -253,6 +299,10 @@ int main(void) {
         cmocka_unit_test(a_renamed_model_finds_its_renamed_library),
         cmocka_unit_test(names_match_in_other_cases_and_encodings_beyond_ascii),
         cmocka_unit_test(a_library_cut_anywhere_still_gives_the_model),
+        cmocka_unit_test(a_grey_kd_beside_a_map_is_ignored_and_a_coloured_one_tints),
+        cmocka_unit_test(colours_up_to_255_equal_those_up_to_1),
+        cmocka_unit_test(without_usemtl_the_only_material_applies),
+        cmocka_unit_test(polypaint_colours_the_vertices_before_it),
     };
     return cmocka_run_group_tests(tests, NULL, obj_tear_down);
 }

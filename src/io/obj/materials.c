@@ -23,6 +23,10 @@ static bool is_black(const float color[3]) {
     return color[0] <= 0 && color[1] <= 0 && color[2] <= 0;
 }
 
+static bool is_grey(const float color[3]) {
+    return fabsf(color[0] - color[1]) < 1e-3F && fabsf(color[1] - color[2]) < 1e-3F;
+}
+
 static bool is_loaded(const rs_mtl_map *map) {
     return map->source != RS_OBJ_NONE;
 }
@@ -70,7 +74,10 @@ static bool convert_base_color(converter *c, const rs_mtl *mtl, rs_material_desc
     const rs_mtl_map *diffuse = &mtl->maps[RS_MAP_DIFFUSE], *opacity = &mtl->maps[RS_MAP_OPACITY];
     rs_texture *texture = &desc->textures[RS_SLOT_BASE_COLOR];
     convert_color(mtl->diffuse, diffuse, desc->base_color);
-    for (int i = 0; i < 3; i++) desc->base_color[i] = saturate(desc->base_color[i]);
+    /* Beside a map, exporters write whatever grey is their default. */
+    const bool placeholder = is_loaded(diffuse) && is_grey(mtl->diffuse);
+    for (int i = 0; i < 3; i++)
+        desc->base_color[i] = placeholder ? 1 : saturate(desc->base_color[i]);
     desc->base_color[ALPHA] = opacity_of(mtl);
     if (desc->base_color[ALPHA] < 1) desc->alpha_mode = RS_ALPHA_BLEND;
     if (!is_loaded(opacity))

@@ -55,6 +55,12 @@ typedef struct rs_obj_face {
     uint32_t dropped : 1;
 } rs_obj_face;
 
+/* A "#MRGB" line. */
+typedef struct rs_obj_polypaint {
+    rs_text digits;
+    size_t positions; /* how many come before it in the file */
+} rs_obj_polypaint;
+
 /* Whole statements, which one thread works on. */
 typedef struct rs_obj_chunk {
     rs_text text;
@@ -62,6 +68,7 @@ typedef struct rs_obj_chunk {
     RS_LIST(rs_obj_corner) corners;
     RS_LIST(rs_obj_face) faces;
     RS_LIST(rs_obj_setting) settings;
+    RS_LIST(rs_obj_polypaint) polypaint;
     rs_text skipped[RS_OBJ_SKIPS]; /* the first statement of each kind */
     float brightest;               /* the largest value in a vertex colour */
     bool has_colors;
@@ -129,6 +136,10 @@ bool rs_obj_triangulate(rs_obj_model *model);
 bool rs_obj_find_parts(rs_obj_model *model);
 bool rs_obj_complete_normals(rs_obj_model *model);
 bool rs_obj_build_meshes(rs_obj_model *model);
+
+/* Keeps a comment if it holds vertex colours; and, once all are parsed, stores those. */
+bool rs_obj_note_polypaint(rs_obj_chunk *chunk, rs_text comment, size_t positions);
+void rs_obj_apply_polypaint(const rs_obj_model *model);
 
 /* Runs `task` on every chunk, on all cores, and reports the error that comes first in the file.
  * It spends `percent` of the file's progress. */

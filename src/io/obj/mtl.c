@@ -16,6 +16,7 @@ typedef struct parser {
     bool incomplete;     /* a library could not be read */
     rs_mtl *current;     /* NULL within a material that no face uses */
     rs_text malformed;   /* this library's first such statement */
+    size_t candidates;   /* materials, for a model that names none */
 } parser;
 
 /* ---- Values --------------------------------------------------------------------------------- */
@@ -118,10 +119,23 @@ static void reset(rs_mtl *material) {
         for (int i = 0; i < value_keys[key].width; i++) value_of(material, key)[i] = NAN;
 }
 
+/* The name that faces start with is the empty one at the file's start. */
+static bool never_names_a_material(const rs_obj_model *model) {
+    return model->materials.count == 1 && model->materials.items[0].end == model->text.at;
+}
+
+/* With no "usemtl" and no vertex colours, the libraries' only material is the one that is meant. */
 static void begin_material(parser *p, rs_text name, const char *library) {
-    uint32_t number;
+    uint32_t number = 0;
     p->current = NULL;
-    if (!rs_names_find(&p->model->material_numbers, name.at, rs_text_size(name), &number)) return;
+    if (never_names_a_material(p->model) && !p->model->colors && name.at != name.end) {
+        if (++p->candidates > 1) {
+            reset(p->set->materials);
+            return;
+        }
+    } else if (!rs_names_find(&p->model->material_numbers, name.at, rs_text_size(name), &number)) {
+        return;
+    }
     p->current = &p->set->materials[number];
     reset(p->current);
     p->current->library = library;
@@ -268,6 +282,34 @@ static void warn_of_undefined(const rs_obj_model *model, const rs_mtl_set *set) 
     }
 }
 
+static float brightest_of(const float color[3]) {
+    return fmaxf(color[0], fmaxf(color[1], color[2]));
+}
+
+static void scale_bytes(float color[3]) {
+    const float brightest = brightest_of(color);
+    for (int i = 0; i < 3 && brightest >= 2 && brightest <= 255; i++) color[i] /= 255;
+}
+
+/* Some files give colours from 0 to 255. A Kd of a few units may as well be one made brighter, and
+ * a Ke of any size a lamp, so those follow the other materials. */
+static void settle_ranges(const rs_obj_model *model, rs_mtl_set *set) {
+    const float surely_bytes = 16;
+    bool in_bytes = false;
+    for (size_t i = 0; i < set->count; i++)
+        in_bytes = in_bytes || brightest_of(set->materials[i].diffuse) >= surely_bytes;
+    for (size_t i = 0; i < set->count; i++) {
+        rs_mtl *material = &set->materials[i];
+        if (in_bytes) scale_bytes(material->diffuse);
+        if (in_bytes || brightest_of(material->emission) == 255) scale_bytes(material->emission);
+        if (brightest_of(material->diffuse) >= 2)
+            rs_warn(model->reader,
+                    "%s: a Kd of %g is drawn as 1, since it is not clearly from 0 to 255; write Kd "
+                    "from 0 to 1",
+                    material->library, brightest_of(material->diffuse));
+    }
+}
+
 bool rs_mtl_read(const rs_obj_model *model, rs_mtl_set *set) {
     set->materials = rs_alloc(model->materials.count, sizeof *set->materials, model->reader->err);
     if (!set->materials) return false;
@@ -276,6 +318,12 @@ bool rs_mtl_read(const rs_obj_model *model, rs_mtl_set *set) {
 
     parser p = {.model = model, .set = set};
     const bool ok = read_libraries(&p);
+    if (ok) settle_ranges(model, set);
+    if (ok && p.candidates > 1)
+        rs_warn(
+            model->reader,
+            "the model is drawn plain grey, since no \"usemtl\" chooses among its %zu materials",
+            p.candidates);
     if (ok && !p.incomplete) warn_of_undefined(model, set);
     rs_names_free(&p.references);
     return ok;

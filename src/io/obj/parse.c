@@ -252,7 +252,10 @@ static bool parse_chunk(const rs_obj_model *model, rs_obj_chunk *chunk) {
     for (rs_text text = chunk->text; text.at < text.end;) {
         p.statement = p.rest = rs_obj_statement(&text);
         chunk->error_at = p.statement.at;
-        if (rs_obj_has_more(&p.rest) && !parse_statement(&p)) return false;
+        const bool ok = rs_obj_has_more(&p.rest)
+                            ? parse_statement(&p)
+                            : rs_obj_note_polypaint(chunk, p.rest, p.seen[RS_OBJ_POSITION]);
+        if (!ok) return false;
     }
     chunk->error_at = NULL;
     return true;
@@ -308,11 +311,13 @@ static bool allocate_lists(rs_obj_model *model) {
 
 static void settle_colors(rs_obj_model *model) {
     bool given = false;
-    model->color_scale = 1;
+    float brightest = 0;
     for (size_t i = 0; i < model->chunk_count; i++) {
         given = given || model->chunks[i].has_colors;
-        if (model->chunks[i].brightest >= 2) model->color_scale = 1.0F / 255;
+        brightest = fmaxf(brightest, model->chunks[i].brightest);
     }
+    model->color_scale = brightest > 256 ? 1.0F / 65535 : brightest >= 2 ? 1.0F / 255 : 1;
+    rs_obj_apply_polypaint(model);
     if (given) return;
     free(model->colors);
     model->colors = NULL;

@@ -29,6 +29,7 @@ static void free_model(rs_obj_model *model) {
         free(model->chunks[i].corners.items);
         free(model->chunks[i].faces.items);
         free(model->chunks[i].settings.items);
+        free(model->chunks[i].polypaint.items);
     }
     for (size_t i = 0; i < model->parts.count; i++) rs_mesh_data_free(&model->parts.items[i].mesh);
     for (int list = 0; list < RS_OBJ_LISTS; list++) rs_free_large(model->indices[list]);
