@@ -157,7 +157,7 @@ typedef enum rs_alpha_mode { RS_ALPHA_OPAQUE, RS_ALPHA_MASK, RS_ALPHA_BLEND } rs
  * so start from rs_default_material(). */
 typedef struct rs_material_desc {
     const char *name;
-    float base_color[4]; /* linear RGB and alpha */
+    float base_color[4]; /* linear RGB and alpha, from 0 to 1 */
     float emissive[3];
     float metallic, roughness;
     float normal_scale, occlusion_strength;
@@ -195,7 +195,7 @@ typedef struct rs_mesh_desc {
     const float *normals;   /* 3; NULL shades flat */
     const float *tangents;  /* 4, as in glTF; NULL derives them from the texture coordinates */
     const float *uvs[2];    /* 2, or NULL; (0, 0) is an image's top-left corner */
-    const float *colors;    /* 4, or NULL; linear RGBA that multiplies the base colour */
+    const float *colors;    /* 4, or NULL; linear RGBA, 0 to 1, times the base colour */
     rs_topology topology;
     const double
         *precise_positions; /* in place of `positions`; map coordinates keep their digits */
@@ -597,7 +597,8 @@ typedef struct rs_buffer {
     uint32_t width, height;
     bool on_device; /* `data` is a CUDA device pointer */
     uint32_t views;
-    uint64_t reserved[4];
+    bool batch_of_one; /* rs_render_views drew one view, which keeps its first axis in .npy */
+    uint64_t reserved[3];
 } rs_buffer;
 
 RS_API bool rs_renderer_output(const rs_renderer *renderer, rs_output output, rs_buffer *buffer,
@@ -642,7 +643,7 @@ typedef struct rs_save_options {
 
 /* Writes an output that is in host memory, on any thread, as the path's extension says: any as
  * NumPy's .npy, colour as .png or .jpg, and depth as a 16-bit .png, which fails if it is too deep.
- * With no extension, colour is PNG and the rest .npy. Several views get a first axis in .npy, and
+ * With no extension, colour is PNG and the rest .npy. A batch's views get a first axis in .npy, and
  * lie one below another in a picture; 0 views is 1. The file appears whole or not at all, and a
  * failure leaves an existing one as it was. The path "-" is standard output. */
 RS_API bool rs_buffer_save(const rs_buffer *buffer, rs_output output, const char *path,

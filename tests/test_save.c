@@ -224,6 +224,25 @@ static void any_bytes_can_be_saved_even_none(void **state) {
     assert_saved_text("bytes", "");
 }
 
+static void a_batch_of_one_keeps_its_first_axis(void **state) {
+    (void)state;
+    rs_error err;
+    const char *path = scratch_path("depth.npy");
+    const rs_view view = {.width = 3, .height = 2, .outputs = RS_OUTPUT_DEPTH};
+    rs_scene *scene = rs_scene_create(&err);
+    rs_renderer *renderer =
+        rs_renderer_create(&(rs_renderer_desc){.backend = RS_BACKEND_CPU}, &err);
+    assert_ok(scene && renderer, &err);
+    assert_ok(rs_render_views(renderer, scene, &view, &view.camera, 1, &err), &err);
+    assert_ok(rs_renderer_save(renderer, RS_OUTPUT_DEPTH, path, &err), &err);
+    free(read_saved_npy("depth.npy", "<f4", "(1, 2, 3)", 6));
+    assert_ok(rs_render(renderer, scene, &view, &err), &err);
+    assert_ok(rs_renderer_save(renderer, RS_OUTPUT_DEPTH, path, &err), &err);
+    free(read_saved_npy("depth.npy", "<f4", "(2, 3)", 6));
+    rs_renderer_destroy(renderer);
+    rs_scene_destroy(scene);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(png_holds_the_pixels_it_was_given),
@@ -239,6 +258,7 @@ int main(void) {
         cmocka_unit_test(devices_are_written_to_and_report_their_errors),
         cmocka_unit_test(saving_needs_a_frame_with_that_output),
         cmocka_unit_test(any_bytes_can_be_saved_even_none),
+        cmocka_unit_test(a_batch_of_one_keeps_its_first_axis),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

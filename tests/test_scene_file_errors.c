@@ -86,7 +86,7 @@ static void a_value_out_of_range_gives_its_place(void **state) {
     refused("'render': {'exposure': 0}", "render.exposure: must be above 0, not 0");
     refused("'render': {'size': '16385x1'}", "at most 16384, not 16385");
     refused("'cameras': {'a': {'fov': 180}}", "cameras.a.fov: must be below 180");
-    refused("'materials': {'a': {'base_color': [255, 0, 0]}}", "base_color[0]: must be at most 1");
+    refused("'materials': {'a': {'base_color': [1.5, 0, 0]}}", "base_color[0]: must be at most 1");
     refused_object("'shape': 'box', 'translate': [1e300, 0, 0]", "translate[0]: must be at most");
     refused_object("'shape': 'cone', 'segments': 2", "objects[1]: a round shape needs at least 3");
     refused_object("'shape': 'box', 'matrix': [1,0,0,5, 0,1,0,0, 0,0,1,0, 0,0,0,1]", "by column");

@@ -118,7 +118,8 @@ rs_vertices_desc = _struct(
 )
 rs_buffer = _struct(
     "rs_buffer",
-    "ptr data; u64 bytes; u32 width height; bool on_device; u32 views; u64 reserved[4]",
+    "ptr data; u64 bytes; u32 width height; bool on_device; u32 views; "
+    "bool batch_of_one; u64 reserved[3]",
 )
 rs_save_options = _struct("rs_save_options", "f64 depth_scale; u32 jpeg_quality; u64 reserved[6]")
 rs_frame_report = _struct("rs_frame_report", "f64 frame_ms; u64 reserved[47]")

@@ -207,6 +207,7 @@ class Array:
         buffer: c.Structure = s.rs_buffer(
             pixels.ctypes.data, pixels.nbytes, *self._size, views=len(self._run)
         )
+        buffer.batch_of_one = isinstance(self._views, range) and len(self._views) == 1
         call("rs_buffer_save", buffer, self._kind.bit, c_text(path), options)
 
     def _repr_png_(self) -> bytes:

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from ._arguments import Path, array, c_text, whole
 from ._handle import Owner
 from ._library import call, lib
+from .errors import ArgumentError
 
 
 class Environment(Owner):
@@ -17,6 +18,8 @@ class Environment(Owner):
         if isinstance(source, str | os.PathLike):
             handle = call("rs_environment_load", c_text(source))
         else:
+            if np.asarray(source).dtype in (np.uint8, np.uint16):
+                raise ArgumentError("the environment has integers; use floats of linear light")
             rgb = array("the environment", source, np.float32, None, None, 3)
             height, width = (whole("a side", length) for length in rgb.shape[:2])
             handle = call("rs_environment_create", width, height, rgb.ctypes.data)

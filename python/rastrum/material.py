@@ -3,24 +3,31 @@
 from __future__ import annotations
 
 import ctypes as c
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _structs as s
 from ._arguments import array, c_text, member, whole, with_alpha
+from ._colors import linear_color
 from ._library import call, lib
 from .errors import ArgumentError
 
 _SRGB_SLOTS = ("base_color", "emissive", "specular_color", "sheen_color")
+_COLORS = ("base_color", "sheen_color", "attenuation_color")
+_UNBOUNDED_COLORS = ("emissive", "specular_color")
+
+# A scene's images by shape, linearity and digest. An array may change, so its identity is no key.
+ImageIds: TypeAlias = dict[tuple[tuple[int, ...], bool, bytes], int]
 
 
 @dataclass(frozen=True, eq=False)
 class Texture:
-    """H x W x 3 or 4 bytes, top row first. Its slot decides whether they are sRGB."""
+    """H x W x 3 or 4 bytes, with UV (0, 0) at the top left. Its slot decides if they are sRGB."""
 
     pixels: ArrayLike
     wrap: Literal["repeat", "clamp", "mirror"] = "repeat"
@@ -29,7 +36,7 @@ class Texture:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Material:
-    """Colours are linear. What is left out is as in one-sided, opaque, light grey plastic."""
+    """Colours are linear floats or sRGB bytes. The default is two-sided, light grey plastic."""
 
     name: str = ""
     base_color: Sequence[float] | None = None
@@ -38,7 +45,7 @@ class Material:
     emissive: Sequence[float] | None = None
     alpha_mode: Literal["opaque", "mask", "blend"] = "opaque"
     alpha_cutoff: float | None = None
-    two_sided: bool = False
+    two_sided: bool = True
     unlit: bool = False
     textures: Mapping[str, Texture | ArrayLike] = field(default_factory=dict)
     """By slot: "base_color", "metallic_roughness", "normal" and the rest of rs_slot."""
@@ -58,28 +65,32 @@ class Material:
     attenuation_distance: float | None = None
 
 
-def _add_texture(scene: int, slot: str, texture: Texture) -> c.Structure:
+def _add_texture(scene: int, images: ImageIds, slot: str, texture: Texture) -> c.Structure:
     name, pixels = f"the {slot} texture", np.asarray(texture.pixels)
     if pixels.dtype != np.uint8:
         raise ArgumentError(f"{name} is {pixels.dtype}; use uint8")
-    rgba = array(name, with_alpha(name, pixels, 255), np.uint8, None, None, 4)
-    wrap = member("wrap", texture.wrap, "RS_WRAP_")
-    height, width = (whole("a side", length) for length in rgba.shape[:2])
-    desc = s.rs_image_desc(width, height, rgba.ctypes.data, slot not in _SRGB_SLOTS)
-    added: c.Structure = s.rs_texture(
-        call("rs_scene_add_image", scene, desc), wrap, wrap, nearest=texture.nearest
-    )
+    wrap, linear = member("wrap", texture.wrap, "RS_WRAP_"), slot not in _SRGB_SLOTS
+    key = (pixels.shape, linear, hashlib.sha256(pixels.ravel().data).digest())
+    if key not in images:
+        rgba = array(name, with_alpha(name, pixels, 255), np.uint8, None, None, 4)
+        height, width = (whole("a side", length) for length in rgba.shape[:2])
+        desc = s.rs_image_desc(width, height, rgba.ctypes.data, linear)
+        images[key] = call("rs_scene_add_image", scene, desc)
+    added: c.Structure = s.rs_texture(images[key], wrap, wrap, nearest=texture.nearest)
     return added
 
 
-def add_material(scene: int, material: Material, painted: bool) -> int:
+def add_material(scene: int, images: ImageIds, material: Material, painted: bool) -> int:
     """Returns its id. Vertex colours (`painted`) and textures multiply white unless told."""
     desc = lib.rs_default_material()
     values = {each.name: getattr(material, each.name) for each in fields(material)}
     values["name"] = c_text(material.name)
     values["alpha_mode"] = member("alpha_mode", material.alpha_mode, "RS_ALPHA_")
+    for name in _COLORS + _UNBOUNDED_COLORS:
+        if values[name] is not None:
+            values[name] = linear_color(name, values[name], may_exceed_one=name not in _COLORS)
     if material.base_color is not None:
-        values["base_color"] = with_alpha("base_color", np.asarray(material.base_color, float), 1)
+        values["base_color"] = with_alpha("base_color", values["base_color"], 1)
     elif painted or "base_color" in material.textures:
         values["base_color"] = (1, 1, 1, 1)
     del values["textures"]
@@ -92,5 +103,5 @@ def add_material(scene: int, material: Material, painted: bool) -> int:
     for slot, given in material.textures.items():
         index = member("a texture's slot", slot, "RS_SLOT_")
         texture = given if isinstance(given, Texture) else Texture(given)
-        desc.textures[index] = _add_texture(scene, slot, texture)
+        desc.textures[index] = _add_texture(scene, images, slot, texture)
     return call("rs_scene_add_material", scene, desc)

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _structs as s
 from ._arguments import array, whole, with_alpha
+from ._colors import from_srgb_bytes
 from ._library import call
 from ._vertices import host_positions, position_field
 from .errors import ArgumentError
@@ -109,10 +110,7 @@ def _linear_colors(given: ArrayLike) -> NDArray[Any]:
         return with_alpha("colors", colors, 1)
     if colors.dtype != np.uint8:
         raise ArgumentError(f"colors is {colors.dtype}; use linear floats, or sRGB as uint8")
-    rgba = with_alpha("colors", colors, 255) / np.float32(255)
-    rgb = rgba[..., :3]
-    rgb[:] = np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)
-    return rgba
+    return from_srgb_bytes(with_alpha("colors", colors, 255))
 
 
 def add_mesh(

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from . import _native
 from . import _structs as s
 from ._arguments import Path, Size, among, member, positive, whole
+from ._colors import srgb_bytes
 from ._handle import Owner
 from ._library import call, lib, text
 from ._vertices import DEFAULT_STREAM, Tensor, position_field, vectors_of
@@ -61,14 +62,13 @@ def _output_names(outputs: str | Iterable[str]) -> tuple[str, ...]:
     return names
 
 
-def _background_fields(background: str | Sequence[int]) -> dict[str, object]:
+def _background_fields(background: str | Sequence[float]) -> dict[str, object]:
     if not isinstance(background, str):
-        if len(background) == 3:
-            rgb = tuple(whole("a background channel", each, bits=8) for each in background)
-            return {"background": member("", "color", "RS_BACKGROUND_"), "background_color": rgb}
-    elif re.fullmatch("#[0-9a-fA-F]{6}", background):
+        rgb = srgb_bytes("background", background)
+        return {"background": member("", "color", "RS_BACKGROUND_"), "background_color": rgb}
+    if re.fullmatch("#[0-9a-fA-F]{6}", background):
         return _background_fields(bytes.fromhex(background[1:]))
-    elif kind := {"transparent": "transparent", "env": "environment"}.get(background):
+    if kind := {"transparent": "transparent", "env": "environment"}.get(background):
         return {"background": member("", kind, "RS_BACKGROUND_")}
     raise ArgumentError(
         f"background is {background!r}; use '#RRGGBB', three bytes, 'transparent' or 'env'"
@@ -156,7 +156,7 @@ class Renderer(Owner):
         env: Environment | Literal["studio", "none"] | None = None,
         env_rotation: float | None = None,
         env_intensity: float | None = None,
-        background: str | Sequence[int] | None = None,
+        background: str | Sequence[float] | None = None,
         tonemap: Literal["neutral", "aces", "none"] | None = None,
         exposure: float | None = None,
         cull: Literal["auto", "back", "none"] | None = None,

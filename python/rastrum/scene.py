@@ -25,12 +25,13 @@ from ._arguments import (
     size_of,
     whole,
 )
+from ._colors import linear_color
 from ._handle import Owner
 from ._library import call, lib, text
 from ._lock import ReadWriteLock
 from .camera import Camera
 from .errors import ArgumentError, LoadWarning
-from .material import Material, add_material
+from .material import ImageIds, Material, add_material
 from .mesh import Mesh, Meshes, add_mesh
 
 _PLASTIC = Material()
@@ -67,6 +68,7 @@ class Scene(Owner):
         self._instance_count: int = info.instances
         self._mesh_count: int = info.meshes
         self._material_ids: dict[tuple[Material, bool], int] = {}
+        self._image_ids: ImageIds = {}
         self._painted: set[int] = set()  # the meshes that were added with vertex colours
         self._dynamic: set[int] = set()
 
@@ -87,7 +89,7 @@ class Scene(Owner):
         colors: ArrayLike | None = None,
         material: Material | None = None,
     ) -> Scene:
-        """A scene with one instance of one mesh."""
+        """A scene with one instance of one mesh, with arrays as `add_mesh` takes them."""
         scene = cls()
         mesh = scene.add_mesh(positions, indices, normals=normals, uvs=uvs, colors=colors)
         scene.add_instance(mesh, material=material)
@@ -106,6 +108,7 @@ class Scene(Owner):
 
         `indices` is N x 3 for counter-clockwise triangles, N x 2 for lines, or None for a cloud of
         points. Without normals it is shaded flat. Colours are linear floats or sRGB bytes.
+        In `uvs`, (0, 0) is an image's top-left corner, as in glTF; OBJ and OpenGL have 1 - v.
         """
         with self._lock.writing():
             index = add_mesh(self._handle, positions, indices, normals, uvs, colors) - 1
@@ -131,7 +134,7 @@ class Scene(Owner):
         with self._lock.writing():
             key = (material or _PLASTIC, mesh.index in self._painted)
             if key not in self._material_ids:
-                self._material_ids[key] = add_material(self._handle, *key)
+                self._material_ids[key] = add_material(self._handle, self._image_ids, *key)
             desc.material = self._material_ids[key]
             call("rs_scene_add_instance", self._handle, desc)
             self._instance_count += 1
@@ -149,9 +152,10 @@ class Scene(Owner):
         cone: tuple[float, float] = (0, 45),
     ) -> None:
         """In lux if directional, else in candela. `cone` is a spot's half angles, in degrees."""
+        tint = linear_color("color", color, may_exceed_one=True)
         desc = s.rs_light_desc(
             member("kind", kind, "RS_LIGHT_"),
-            (*array("color", color, float, 3) * intensity,),
+            (*array("color", tint, float, 3) * intensity,),
             (*array("position", position, float, 3),),
             (*array("direction", direction, float, 3),),
             range or 0,

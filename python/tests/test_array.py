@@ -175,3 +175,10 @@ def test_frames_show_themselves_in_a_notebook(renderer, square, depths):
         assert (alpha[8, 16], alpha[0, 0]) == (255, 0)
     sheet = np.asarray(Image.open(io.BytesIO(depths(renderer, [1, 2, 3, 4, 5])._repr_png_())))
     assert sheet[::4, ::6, 0].tolist() == [[255, 204, 153], [102, 51, 0]]
+
+
+def test_a_saved_array_has_the_arrays_shape(renderer, depths, tmp_path):
+    one, two = depths(renderer, [2])["depth"], depths(renderer, [2, 3])["depth"]
+    for array, shape in [(one, (1, 4, 6)), (one[0], (4, 6)), (two[1:], (1, 4, 6))]:
+        array.save(tmp_path / "depth.npy")
+        assert np.load(tmp_path / "depth.npy").shape == shape

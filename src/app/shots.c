@@ -114,6 +114,7 @@ static bool save_item(const saving *job, size_t item, rs_error *err) {
     image.bytes /= image.views;
     image.data = (const uint8_t *)image.data + view * image.bytes;
     image.views = 1;
+    image.batch_of_one = false; /* every view has a file of its own */
     char path[PATH_MAX];
     if (!shot_path(job->names, output, job->shots->first + view, path))
         return fail_with(err, RS_ERR_LIMIT, "an output's name is too long");

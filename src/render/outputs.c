@@ -95,7 +95,8 @@ bool rs_outputs_get(const rs_outputs *outputs, rs_output output, rs_buffer *buff
                           .width = outputs->width,
                           .height = outputs->height,
                           .on_device = outputs->loose.settle != NULL,
-                          .views = outputs->views};
+                          .views = outputs->views,
+                          .batch_of_one = outputs->batch_of_one};
     return true;
 }
 
@@ -150,7 +151,8 @@ rs_outputs *rs_outputs_copy_views(const rs_outputs *outputs, rs_output output, u
                          .kinds = output,
                          .width = views.width,
                          .height = views.height,
-                         .views = count};
+                         .views = count,
+                         .batch_of_one = outputs->batch_of_one};
     deal(copy, output);
     copy->pool.capacity = copy->pool.used;
     copy->pool.memory = loose.allocate(loose.index, copy->pool.capacity, err);

@@ -12,6 +12,7 @@ struct rs_outputs {
     rs_loose_memory loose;
     uint32_t kinds; /* the rs_output bits of those that hold a finished frame */
     uint32_t width, height, views;
+    bool batch_of_one;
     uint8_t *images[RS_OUTPUT_KINDS]; /* by the number of their bit */
 };
 

@@ -104,8 +104,8 @@ bool rs_renderer_set_vertices(rs_renderer *renderer, const rs_scene *scene,
                                  err);
 }
 
-bool rs_render_views(rs_renderer *renderer, const rs_scene *scene, const rs_view *view,
-                     const rs_camera *cameras, uint32_t count, rs_error *err) {
+static bool render(rs_renderer *renderer, const rs_scene *scene, const rs_view *view,
+                   const rs_camera *cameras, uint32_t count, rs_error *err) {
     if (!rs_given(renderer, err)) return false;
     renderer->easel.outputs.kinds = 0;
     if (count == 0) return rs_fail(err, RS_ERR_ARGUMENT, "there are no cameras");
@@ -125,7 +125,14 @@ bool rs_render_views(rs_renderer *renderer, const rs_scene *scene, const rs_view
 
 bool rs_render(rs_renderer *renderer, const rs_scene *scene, const rs_view *view, rs_error *err) {
     const rs_camera camera = view ? view->camera : (rs_camera){0};
-    return rs_render_views(renderer, scene, view, &camera, 1, err);
+    return render(renderer, scene, view, &camera, 1, err);
+}
+
+bool rs_render_views(rs_renderer *renderer, const rs_scene *scene, const rs_view *view,
+                     const rs_camera *cameras, uint32_t count, rs_error *err) {
+    if (!render(renderer, scene, view, cameras, count, err)) return false;
+    renderer->easel.outputs.batch_of_one = count == 1;
+    return true;
 }
 
 bool rs_renderer_output(const rs_renderer *renderer, rs_output output, rs_buffer *buffer,

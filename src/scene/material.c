@@ -56,9 +56,23 @@ static bool has_finite_factors(const rs_material_desc *material) {
            rs_all_finite(material->sheen_color, 3) && rs_all_finite(material->attenuation_color, 3);
 }
 
+/* A little above 1 is a colour made brighter. */
+static bool check_color(const char *name, const float *color, int channels, rs_error *err) {
+    for (int i = 0; i < channels; i++)
+        if (color[i] >= 2)
+            return rs_fail(err, RS_ERR_ARGUMENT,
+                           "%s has the value %g; floats are linear, from 0 to 1, not 0 to 255",
+                           name, color[i]);
+    return true;
+}
+
 static bool resolve_material(rs_scene *scene, rs_material_desc *material, rs_error *err) {
     if (!has_finite_factors(material))
         return rs_fail(err, RS_ERR_ARGUMENT, "a material has a factor that is not finite");
+    if (!check_color("base_color", material->base_color, 4, err) ||
+        !check_color("sheen_color", material->sheen_color, 3, err) ||
+        !check_color("attenuation_color", material->attenuation_color, 3, err))
+        return false;
     if ((unsigned)material->alpha_mode > RS_ALPHA_BLEND)
         return rs_fail(err, RS_ERR_ARGUMENT, "alpha_mode is not an rs_alpha_mode");
     for (int slot = 0; slot < RS_SLOT_CAPACITY; slot++)

@@ -131,6 +131,16 @@ static bool copy_positions(const rs_mesh_desc *desc, rs_mesh_data *mesh, rs_erro
     return mesh->positions != NULL;
 }
 
+static bool check_colors(const rs_mesh_desc *desc, rs_error *err) {
+    for (size_t i = 0; desc->colors && i < 4 * (size_t)desc->vertex_count; i++)
+        if (desc->colors[i] >= 2)
+            return rs_fail(err, RS_ERR_ARGUMENT,
+                           "the colour of vertex %zu has the value %g; floats are linear, from 0 "
+                           "to 1, not 0 to 255",
+                           i / 4, desc->colors[i]);
+    return true;
+}
+
 static bool copy_mesh(const rs_mesh_desc *desc, rs_mesh_data *mesh, rs_error *err) {
     *mesh = (rs_mesh_data){.vertex_count = desc->vertex_count,
                            .triangle_count = desc->triangle_count,
@@ -141,6 +151,7 @@ static bool copy_mesh(const rs_mesh_desc *desc, rs_mesh_data *mesh, rs_error *er
         return rs_fail(err, RS_ERR_ARGUMENT, "a mesh has both positions and precise_positions");
     if (!check_counts(desc->triangle_count, desc->positions || desc->precise_positions, err))
         return false;
+    if (!check_colors(desc, err)) return false;
     mesh->indices = rs_alloc(desc->triangle_count, 3 * sizeof *mesh->indices, err);
     if (!mesh->indices) return false;
     const uint32_t corners = rs_corners_of(desc->topology);

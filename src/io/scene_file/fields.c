@@ -183,10 +183,25 @@ bool rs_parse_hex_color(const char *text, uint8_t rgb[3]) {
     return true;
 }
 
+/* Three whole numbers that make sense only as bytes. Where a colour may exceed 1, small ones are
+ * that. */
+static bool parse_byte_color(const json_t *array, rs_range range, uint8_t rgb[3]) {
+    double brightest = 0;
+    for (size_t i = 0; i < 3; i++) {
+        const json_t *element = json_array_get(array, i);
+        const double value = json_is_number(element) ? json_number_value(element) : -1;
+        if (value < 0 || value > 255 || value != floor(value)) return false;
+        rgb[i] = (uint8_t)value;
+        brightest = fmax(brightest, value);
+    }
+    return json_array_size(array) == 3 && brightest > (range.high > 1 ? 100 : 1);
+}
+
 bool rs_read_color(const rs_field *field, const rs_json *node) {
     double linear[3] = {0};
     uint8_t srgb[3];
-    if (rs_parse_hex_color(json_string_value(node->json), srgb)) {
+    if (rs_parse_hex_color(json_string_value(node->json), srgb) ||
+        parse_byte_color(node->json, field->range, srgb)) {
         for (int i = 0; i < 3; i++) linear[i] = rs_srgb_decode(srgb[i] / 255.0F);
     } else if (json_array_size(node->json) != 3) {
         return wrong_type(node, "\"#RRGGBB\" or an array of 3 numbers");
