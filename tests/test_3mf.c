@@ -4,6 +4,7 @@
 #include <string.h>
 #include <zip.h>
 
+#include "scene/vertex_list.h"
 #include "support/gltf_fixture.h"
 #include "support/obj.h"
 #include "support/samples.h"
@@ -130,6 +131,20 @@ static void each_triangle_and_corner_has_its_srgb_colour(void **state) {
     load = expect(MODEL("", BASES OBJECT("pid='2' pindex='2'", TRIANGLE("")), ITEM));
     assert_int_equal(obj_material(load, 0)->alpha_mode, RS_ALPHA_BLEND);
     assert_near(obj_material(load, 0)->base_color[3], 0.2, 1e-6);
+}
+
+static void vertices_keep_their_numbers_across_colour_seams_and_creases(void **state) {
+    (void)state;
+    const rs_mesh_data *mesh = obj_mesh(
+        expect(MODEL(
+            "",
+            COLORS OBJECT("pid='3'",
+                          TRIANGLE("p2='1'") "<triangle v1='2' v2='1' v3='0' p1='1' p2='0'/>"),
+            ITEM)),
+        0);
+    assert_int_equal(rs_file_vertex_count(mesh), 3);
+    for (size_t i = 0; i < 6; i++)
+        assert_int_equal(rs_file_vertex(mesh, mesh->indices[i]), i < 3 ? i : 5 - i);
 }
 
 static void composites_and_layers_mix_in_linear_light(void **state) {
@@ -262,6 +277,7 @@ int main(void) {
         cmocka_unit_test(another_part_has_its_own_ids_and_unit),
         cmocka_unit_test(zip64_is_read),
         cmocka_unit_test(each_triangle_and_corner_has_its_srgb_colour),
+        cmocka_unit_test(vertices_keep_their_numbers_across_colour_seams_and_creases),
         cmocka_unit_test(composites_and_layers_mix_in_linear_light),
         cmocka_unit_test(a_texture_has_its_tile_styles_and_its_origin_at_the_bottom),
         cmocka_unit_test(the_layer_below_shows_through_and_around_a_texture),

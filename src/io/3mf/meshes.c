@@ -18,7 +18,8 @@ typedef struct builder {
     rs_raw_mesh raw;
     rs_names submesh_numbers; /* by surface, less its colour */
     RS_LIST(submesh) submeshes;
-    float *corner_colors; /* 3 RGB to a triangle */
+    float *corner_colors;     /* 3 RGB to a triangle */
+    RS_LIST(uint32_t) copied; /* for each vertex past the file's, the one that it copies */
     bool any_colors_vary, any_gradient;
 } builder;
 
@@ -86,12 +87,29 @@ static bool color_vertices(builder *b) {
                 const double value = object->positions.items[3 * (size_t)mesh->indices[i] + axis];
                 if (!RS_LIST_PUSH(&object->positions, value, b->err)) return false;
             }
+            if (!RS_LIST_PUSH(&b->copied, mesh->indices[i], b->err)) return false;
             mesh->indices[i] = mesh->vertex_count++;
             color = mesh->colors + 4 * (size_t)mesh->indices[i];
         }
         memcpy(color, wanted, 3 * sizeof *color);
         color[3] = 1;
     }
+    return true;
+}
+
+/* Adds the copies for colours to the vertex map, before those that normals have needed since. */
+static bool number_copies(builder *b) {
+    if (!b->copied.count) return true;
+    rs_vertex_map *map = &b->raw.mesh.map;
+    const size_t file_count = b->raw.mesh.vertex_count - map->count - b->copied.count;
+    for (size_t i = 0; i < map->count; i++) {
+        const uint32_t source = map->numbers[i];
+        const uint32_t number = source < file_count ? source : b->copied.items[source - file_count];
+        if (!RS_LIST_PUSH(&b->copied, number, b->err)) return false;
+    }
+    free(map->numbers);
+    *map = (rs_vertex_map){.numbers = b->copied.items, .count = (uint32_t)b->copied.count};
+    b->copied.items = NULL;
     return true;
 }
 
@@ -158,11 +176,12 @@ bool rs_3mf_add_mesh(rs_3mf_model *model, rs_3mf_resource *resource) {
     free(b.corner_colors);
     b.raw.exact = object->positions.items;
     object->positions.items = NULL;
-    ok = ok && rs_raw_mesh_mend(reader, &b.raw, progress) &&
+    ok = ok && rs_raw_mesh_mend(reader, &b.raw, progress) && number_copies(&b) &&
          add_submeshes(&b, (rs_text){name, name + strlen(name)}) && take_back_instances(&b, first);
     rs_raw_mesh_free(&b.raw);
     rs_names_free(&b.submesh_numbers);
     free(b.submeshes.items);
+    free(b.copied.items);
     return ok || rs_fail_in(reader->err, "%s: object %u",
                             rs_package_name(&model->package, resource->part), resource->id);
 }
