@@ -428,7 +428,9 @@ typedef struct rs_scene_info {
     double bounds_min[3], bounds_max[3]; /* zero for an empty scene */
     uint64_t lines, points; /* as drawn; `triangles` and `unique_triangles` leave them out */
     uint32_t animations, variants;
-    uint64_t reserved[9];
+    /* What the load did without, as it was missing, refused, damaged or too large. */
+    uint32_t missing_textures, missing_material_files;
+    uint64_t reserved[8];
 } rs_scene_info;
 
 /* Its strings are never NULL, and last as long as the scene. */

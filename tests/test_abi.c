@@ -61,6 +61,8 @@ static void public_structs_keep_their_sizes_and_their_fields_stay_put(void **sta
     assert_layout(rs_scene_info, 192, points, 104);
     assert_layout(rs_scene_info, 192, animations, 112);
     assert_layout(rs_scene_info, 192, variants, 116);
+    assert_layout(rs_scene_info, 192, missing_textures, 120);
+    assert_layout(rs_scene_info, 192, missing_material_files, 124);
     assert_layout(rs_instance_info, 224, transform, 32);
     assert_layout(rs_instance_info, 224, mesh, 28);
     assert_layout(rs_mesh_info, 128, topology, 32);

@@ -12,72 +12,14 @@
 
 #include "app/digest.h"
 #include "base/memory.h"
-#include "support/process.h"
+#include "support/batch.h"
 #include "support/saved.h"
 
-#define QUICK " --shading unlit --samples 1 "
-#define TINY QUICK "--size 1x1 --eye 0,0,0 --target 0,0,-1 --outputs depth "
 /* On the CPU, which starts quickly enough to be killed dozens of times. */
 #define CROWD                                                                                      \
     "batch crowd" QUICK "--backend cpu --size 96x96 --turntable 4 --outputs color,depth -o "
 
 enum { CROWD_SIZE = 40, CROWD_FILES = 4 * 2 + 2 };
-
-/* It lasts until the next call but one. */
-__attribute__((format(printf, 1, 2))) static const char *named(const char *format, ...) {
-    static char names[2][256];
-    static int turn;
-    char *name = names[turn++ % 2];
-    va_list values;
-    va_start(values, format);
-    (void)vsnprintf(name, sizeof *names, format, values);
-    va_end(values);
-    return name;
-}
-
-/* A triangle across the -Z axis, so that its depth tells which file was drawn. */
-static const char *write_model(const char *name, int distance) {
-    char text[128];
-    (void)snprintf(text, sizeof text, "v -1 -1 -%d\nv 1 -1 -%d\nv 0 %d -%d\nf 1 2 3\n", distance,
-                   distance, distance, distance);
-    return scratch_text(name, text);
-}
-
-static void assert_drawn_from(const char *folder, int distance) {
-    float *depth = read_saved_npy(named("%s/depth_000.npy", folder), "'<f4'", "(1, 1)", 1);
-    assert_near(*depth, distance, 1e-4);
-    free(depth);
-}
-
-/* Its lines by name, each of which must be there once. */
-static json_t *read_manifest(const char *folder) {
-    json_t *lines = json_object();
-    char *text = read_saved(named("%s/manifest.jsonl", folder), NULL), *rest = text;
-    while (rest && *rest) {
-        const char *line = strsep(&rest, "\n");
-        json_t *record = json_loads(line, 0, NULL);
-        const char *name = json_string_value(json_object_get(record, "name"));
-        assert_true(name && rest && !json_object_get(lines, name));
-        assert_int_equal(json_integer_value(json_object_get(record, "version")), 1);
-        json_object_set_new(lines, name, record);
-    }
-    free(text);
-    return lines;
-}
-
-static void assert_listed(const char *folder, const char *name, const char *key, const char *part) {
-    json_t *lines = read_manifest(folder);
-    char *value = json_dumps(json_object_get(json_object_get(lines, name), key), JSON_ENCODE_ANY);
-    assert_non_null(value);
-    assert_contains(value, part);
-    free(value);
-    json_decref(lines);
-}
-
-static void assert_sums(outcome result, int status, const char *sums) {
-    assert_status(result, status);
-    assert_contains(result.err, named("rastrum: %s", sums));
-}
 
 static void assert_equals_one_run(const char *folder) {
     json_t *lines = read_manifest(folder), *expected = read_manifest("whole");
@@ -87,13 +29,13 @@ static void assert_equals_one_run(const char *folder) {
     json_decref(expected);
     assert_int_equal(count_saved(folder), CROWD_SIZE + 2); /* the manifest and the lock */
     for (int i = 0; i < CROWD_SIZE; i++)
-        assert_same_file(named("%s/%d.obj/color_003.png", folder, i),
-                         named("whole/%d.obj/color_003.png", i));
+        assert_same_file(formatted("%s/%d.obj/color_003.png", folder, i),
+                         formatted("whole/%d.obj/color_003.png", i));
 }
 
 static int render_the_crowd(void **state) {
     (void)state;
-    for (int i = 0; i < CROWD_SIZE; i++) write_model(named("crowd/%d.obj", i), i + 1);
+    for (int i = 0; i < CROWD_SIZE; i++) write_triangle(formatted("crowd/%d.obj", i), i + 1);
     return run_rastrum(CROWD "whole").status;
 }
 
@@ -110,42 +52,42 @@ static void models_of_one_name_stay_apart_and_other_files_are_passed_over(void *
     (void)state;
     const char *const names[] = {"a/chair.obj", "b/chair.obj", "b/chair.OBJ", "{view} \"ü\".obj",
                                  "\xE9.obj"};
-    for (int i = 0; i < 5; i++) write_model(named("same/%s", names[i]), i + 1);
+    for (int i = 0; i < 5; i++) write_triangle(formatted("same/%s", names[i]), i + 1);
     scratch_text("same/._chair.obj", "\1");
     scratch_text("same/labels.json", "[]");
     assert_int_equal(symlink("..", scratch_path("same/a/loop")), 0);
     assert_sums(run_rastrum("batch same -o same/out --device 0,0" TINY), 0, "5 rendered");
     for (int i = 0; i < 4; i++) {
-        assert_drawn_from(named("same/out/%s", names[i]), i + 1);
+        assert_drawn_from(formatted("same/out/%s", names[i]), i + 1);
         assert_listed("same/out", names[i], "status", "ok");
     }
     assert_drawn_from("same/out/%E9.obj", 5);
     assert_sums(run_rastrum("batch ./same/ -o same/out" TINY), 0, "0 rendered, 5 done before");
 
     assert_status(run_rastrum("batch same/a/../b -o both" TINY), 0);
-    write_model("other/chair.obj", 9);
+    write_triangle("other/chair.obj", 9);
     assert_sums(run_rastrum("batch other -o both" TINY), 1, "0 rendered, 0 done before, 1 failed");
     assert_drawn_from("both/chair.obj", 2);
 }
 
 static void a_list_may_be_untidy_and_names_follow_the_root(void **state) {
     (void)state;
-    write_model("kit/a b.obj", 1);
-    write_model("kit/sub/c.obj", 2);
-    const char *outside = write_model("apart.obj", 3);
-    scratch_text("list.txt", named("\xEF\xBB\xBFkit/a b.obj\r\n\r\n \"./kit//sub/c.obj\" \n"
-                                   "kit/sub/../a b.obj\r%s",
-                                   outside));
+    write_triangle("kit/a b.obj", 1);
+    write_triangle("kit/sub/c.obj", 2);
+    const char *outside = write_triangle("apart.obj", 3);
+    scratch_text("list.txt", formatted("\xEF\xBB\xBFkit/a b.obj\r\n\r\n \"./kit//sub/c.obj\" \n"
+                                       "kit/sub/../a b.obj\r%s",
+                                       outside));
     assert_sums(run_rastrum("batch list.txt --device all -o listed --root kit" TINY), 0,
                 "3 rendered");
     assert_drawn_from("listed/a b.obj", 1);
     assert_drawn_from("listed/sub/c.obj", 2);
-    assert_drawn_from(named("listed/_outside%s", outside), 3);
+    assert_drawn_from(formatted("listed/_outside%s", outside), 3);
 }
 
 static void bad_files_are_named_and_skipped_until_they_are_mended(void **state) {
     (void)state;
-    write_model("mixed/good.obj", 1);
+    write_triangle("mixed/good.obj", 1);
     scratch_text("mixed/bad.obj", "v 0 0 0\nf 1 2 3\n");
     scratch_text("mixed/plain.obj", "mtllib gone.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
     assert_int_equal(symlink("nowhere", scratch_path("mixed/lost.glb")), 0);
@@ -156,7 +98,7 @@ static void bad_files_are_named_and_skipped_until_they_are_mended(void **state) 
     assert_listed("sorted", "plain.obj", "warnings", "gone.mtl");
     assert_int_equal(count_saved("sorted"), 2 + 2);
 
-    write_model("mixed/bad.obj", 2);
+    write_triangle("mixed/bad.obj", 2);
     assert_sums(run_rastrum("batch mixed -o sorted" TINY), 1,
                 "1 rendered, 2 done before, 1 failed");
     assert_listed("sorted", "bad.obj", "status", "ok");
@@ -167,7 +109,7 @@ static void a_model_that_exhausts_the_device_fails_alone(void **state) {
     scratch_text("forest.json", "{\"version\": 1, \"objects\": [{\"shape\": \"box\","
                                 "\"grid\": {\"count\": [300, 1, 300], \"spacing\": 3}}]}");
     scratch_text("heavy.txt", "crowd/1.obj\nforest.json\nkit/sub/c.obj\n");
-    write_model("kit/sub/c.obj", 2);
+    write_triangle("kit/sub/c.obj", 2);
     assert_sums(run_rastrum("batch heavy.txt -o heavy --memory-limit 8 --jobs 1" TINY), 1,
                 "2 rendered, 0 done before, 1 failed");
     assert_listed("heavy", "forest.json", "error", "memory");
@@ -209,7 +151,7 @@ static void other_settings_sources_or_outputs_are_not_taken_for_done(void **stat
 
 static void normalizing_is_recorded(void **state) {
     (void)state;
-    write_model("tall/m.obj", 3);
+    write_triangle("tall/m.obj", 3);
     assert_status(run_rastrum("batch tall -o unit --normalize --size 1x1 --outputs ids" QUICK), 0);
     assert_listed("unit", "m.obj", "center", "[0.0, 1.0, -3.0]");
     assert_listed("unit", "m.obj", "scale", "0.25");
@@ -231,14 +173,14 @@ static int check_finished(const char *folder, struct timespec written[CROWD_SIZE
     int count = 0;
     for (int i = 0; i < CROWD_SIZE; i++) {
         struct stat status;
-        const bool there = access(scratch_path(named("%s/%d.obj", folder, i)), F_OK) == 0;
+        const bool there = access(scratch_path(formatted("%s/%d.obj", folder, i)), F_OK) == 0;
         assert_true(there || !written[i].tv_sec);
         if (!there) continue;
-        assert_int_equal(count_saved(named("%s/%d.obj", folder, i)), CROWD_FILES);
-        assert_same_file(named("%s/%d.obj/depth_003.npy", folder, i),
-                         named("whole/%d.obj/depth_003.npy", i));
-        assert_int_equal(stat(scratch_path(named("%s/%d.obj/color_000.png", folder, i)), &status),
-                         0);
+        assert_int_equal(count_saved(formatted("%s/%d.obj", folder, i)), CROWD_FILES);
+        assert_same_file(formatted("%s/%d.obj/depth_003.npy", folder, i),
+                         formatted("whole/%d.obj/depth_003.npy", i));
+        assert_int_equal(
+            stat(scratch_path(formatted("%s/%d.obj/color_000.png", folder, i)), &status), 0);
         if (written[i].tv_sec) assert_memory_equal(&written[i], &status.st_mtim, sizeof *written);
         written[i] = status.st_mtim;
         count++;
@@ -271,7 +213,7 @@ static void killed_at_random_moments_it_finishes_the_rest_and_redoes_nothing(voi
 }
 
 static pid_t child_of(pid_t parent) {
-    FILE *stream = fopen(named("/proc/%d/task/%d/children", parent, parent), "re");
+    FILE *stream = fopen(formatted("/proc/%d/task/%d/children", parent, parent), "re");
     char text[32] = "";
     if (!stream) return 0;
     (void)!fgets(text, sizeof text, stream);
@@ -285,9 +227,9 @@ static outcome run_with_deaths(const char *folder, int deaths) {
     const pid_t run = start_rastrum("batch risky.txt --backend cpu --jobs 3 -o %s" TINY, folder);
     for (int i = 0; i < deaths; i++) {
         char draft[PATH_MAX];
-        (void)snprintf(
-            draft, sizeof draft, "%s",
-            scratch_path(named("%s/.draft-%016" PRIx64, folder, digest_of("risky/2_slow.json"))));
+        (void)snprintf(draft, sizeof draft, "%s",
+                       scratch_path(formatted("%s/.draft-%016" PRIx64, folder,
+                                              digest_of("risky/2_slow.json"))));
         for (int wait = 0; wait < 60000 && access(draft, F_OK) != 0; wait++) (void)usleep(1000);
         const pid_t worker = child_of(run);
         assert_true(worker > 0);
@@ -299,11 +241,11 @@ static outcome run_with_deaths(const char *folder, int deaths) {
 
 static void a_model_that_kills_the_process_twice_is_skipped_and_no_other(void **state) {
     (void)state;
-    if (access(named("/proc/self/task/%d/children", getpid()), R_OK) != 0) skip();
+    if (access(formatted("/proc/self/task/%d/children", getpid()), R_OK) != 0) skip();
     scratch_text("risky/2_slow.json", "{\"version\": 1, \"objects\": [{\"shape\": \"box\","
                                       "\"grid\": {\"count\": [700, 1, 700], \"spacing\": 3}}]}");
     scratch_text("risky.txt", "risky/1.obj\nrisky/2_slow.json\nrisky/3.obj\nrisky/4.obj\n");
-    for (int i = 1; i <= 4; i++) write_model(named("risky/%d.obj", i), i);
+    for (int i = 1; i <= 4; i++) write_triangle(formatted("risky/%d.obj", i), i);
 
     outcome result = run_with_deaths("once", 1);
     assert_status(result, 0);
@@ -344,7 +286,7 @@ static void a_full_disk_stops_the_job_and_loses_nothing(void **state) {
     json_decref(read_manifest("brim"));
     const int finished = count_saved("brim") - 2;
     assert_sums(run_rastrum("batch crowd -o brim" TINY), 0,
-                named("%d rendered", CROWD_SIZE - finished));
+                formatted("%d rendered", CROWD_SIZE - finished));
 }
 
 static void a_manifest_that_was_cut_short_is_restored_without_rendering(void **state) {

@@ -85,8 +85,8 @@ rs_view = _struct(
 rs_scene_info = _struct(
     "rs_scene_info",
     """u64 triangles unique_triangles vertices; u32 meshes instances materials images lights
-    cameras; f64 bounds_min[3] bounds_max[3]; u64 lines points; u32 animations variants;
-    u64 reserved[9]""",
+    cameras; f64 bounds_min[3] bounds_max[3]; u64 lines points; u32 animations variants
+    missing_textures missing_material_files; u64 reserved[8]""",
 )
 rs_instance_info = _struct(
     "rs_instance_info",

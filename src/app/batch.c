@@ -7,12 +7,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "app/batch/deleted_models.h"
 #include "app/batch/locks.h"
 #include "app/batch/supervisor.h"
 #include "app/batch/tally.h"
 #include "app/commands.h"
 #include "app/destinations.h"
-#include "app/lost_pages.h"
 #include "app/shots.h"
 #include "app/text.h"
 #include "app/threads.h"
@@ -64,7 +64,7 @@ static void take_model(batch *self, size_t index) {
     if (result.end == TASK_HALTED) *self->context.stop = true;
     pthread_mutex_lock(&self->mutex);
     tally_add(&self->tally, item, &result);
-    task_state_finish(state, (uint8_t)result.end);
+    task_state_finish(state, (uint8_t)result.end, result.flags);
     self->bytes_in_work -= bytes;
     pthread_cond_signal(&self->finished);
     pthread_mutex_unlock(&self->mutex);
@@ -81,7 +81,8 @@ static void *work(void *argument) {
 /* Counts what a process that died had finished, and takes what it had in work one at a time. */
 static void take_over(batch *self) {
     for (size_t i = 0; i < self->models.count; i++)
-        if (self->states[i].stage == STAGE_FINISHED) self->tally.ends[self->states[i].end]++;
+        if (self->states[i].stage == STAGE_FINISHED)
+            tally_count(&self->tally, self->states[i].end, self->states[i].flags);
     for (size_t i = 0; i < self->models.count && !*self->context.stop; i++)
         if (self->states[i].stage == STAGE_SUSPECT || self->states[i].stage == STAGE_FATAL)
             take_model(self, i);
@@ -114,20 +115,20 @@ static bool run_workers(batch *self) {
     self->context.encoders = workers > 0 && workers < cores && !jobs ? cores / workers : 1;
     plan_memory(self);
     json_object_seed(0); /* before threads race to */
-    lost_pages_begin();
     take_over(self);
     run_on_threads(workers, work, self);
-    lost_pages_end();
     return tally_end(&self->tally) && !self->models.unreadable;
 }
 
 static bool open_folder(batch *self) {
     batch_context *context = &self->context;
     const char *typed = context->opts->folder, *slash = typed[strlen(typed) - 1] == '/' ? "" : "/";
+    struct stat status;
     errno = ENAMETOOLONG;
     if (snprintf(context->folder, PATH_MAX, "%s%s", typed, slash) > PATH_MAX / 2 ||
-        !make_folders_for(context->folder))
+        !make_folders_for(context->folder) || stat(context->folder, &status) != 0)
         return fail("cannot make the folder %s: %s", typed, strerror(errno));
+    context->device = status.st_dev;
     context->locks = locks_open(context->folder);
     rs_error err;
     return context->locks >= 0 && (manifest_open(&context->manifest, context->folder,
@@ -152,8 +153,11 @@ static bool run_in_child(void *argument, shared_state *shared) {
                        renderers_open(&context->renderers, context->opts) && open_folder(self);
     bool ok = ready && run_workers(self);
     rs_error err;
-    if (ready && !shared->stop && !manifest_tidy(&context->manifest, &err))
+    if (ready && !shared->stop &&
+        !(deleted_models_mark(context, &self->models, &err) &&
+          manifest_tidy(&context->manifest, &err)))
         ok = fail("%s", err.message);
+    manifest_close(&context->manifest);
     if (context->locks >= 0) close(context->locks);
     renderers_close(&context->renderers);
     batch_config_close(&context->config);
@@ -161,13 +165,13 @@ static bool run_in_child(void *argument, shared_state *shared) {
 }
 
 static bool run(const options *opts) {
-    batch self = {.context = {opts, .locks = -1},
+    batch self = {.context = {opts, .locks = -1, .manifest.file = -1},
                   .door = PTHREAD_MUTEX_INITIALIZER,
                   .mutex = PTHREAD_MUTEX_INITIALIZER,
                   .finished = PTHREAD_COND_INITIALIZER};
     tune_allocator();
     bool ok = models_find(opts, &self.models);
-    self.tally = tally_begin(self.models.count);
+    self.tally = tally_begin(&self.models);
     ok = ok && supervise(self.models.count, run_in_child, &self);
     models_free(&self.models);
     return ok;

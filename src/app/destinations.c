@@ -14,29 +14,14 @@ bool is_standard_output(const char *path) {
     return strcmp(path, "-") == 0;
 }
 
-/* With its final slash, or "." for a bare name. */
-static const char *folder_of(const char *path, char folder[PATH_MAX]) {
-    const int length = (int)(basename(path) - path);
-    (void)snprintf(folder, PATH_MAX, "%.*s", length, path);
-    return length ? folder : ".";
-}
-
-static bool same_inode(const char *a, const char *b, struct stat *status) {
-    struct stat other;
-    return stat(a, status) == 0 && stat(b, &other) == 0 && status->st_dev == other.st_dev &&
-           status->st_ino == other.st_ino;
-}
-
-bool same_file(const char *a, const char *b) {
+bool is_stream(const char *path) {
     struct stat status;
-    if (same_inode(a, b, &status)) return !S_ISCHR(status.st_mode);
-    char folder_a[PATH_MAX], folder_b[PATH_MAX];
-    return strcmp(basename(a), basename(b)) == 0 &&
-           same_inode(folder_of(a, folder_a), folder_of(b, folder_b), &status);
+    return is_standard_output(path) || strncmp(path, "/dev/fd/", 8) == 0 ||
+           strcmp(path, "/dev/stdout") == 0 ||
+           (stat(path, &status) == 0 && (S_ISCHR(status.st_mode) || S_ISFIFO(status.st_mode)));
 }
 
-/* "-" under the name that the file system has for it. */
-static const char *target_of(const destination *output) {
+const char *target_of(const destination *output) {
     return is_standard_output(output->path) ? "/dev/stdout" : output->path;
 }
 
@@ -56,15 +41,25 @@ static bool check_extension(const destination *output) {
 
 bool destinations_spare_input(const destination *list, size_t count, const char *input) {
     for (const destination *output = list; output < list + count; output++)
-        if (output->path && same_file(output->path, input))
+        if (output->path && same_file(target_of(output), input))
             return fail("%s would overwrite the input %s", output->flag, input);
     return true;
 }
 
+bool refuse_reference(const char *flag, const char *path) {
+    if (access(path, F_OK) == 0) return fail("%s would overwrite the input %s", flag, path);
+    return fail("%s would write %s, which the model would then read as its missing file", flag,
+                path);
+}
+
 bool destinations_spare_scene(const destination *list, size_t count, const rs_scene *scene) {
-    const char *input;
-    for (uint32_t i = 0; (input = rs_scene_file(scene, i)); i++)
-        if (!destinations_spare_input(list, count, input)) return false;
+    rs_reference_info input;
+    for (const destination *output = list; output < list + count; output++) {
+        const uint64_t identity = output->path ? file_identity(target_of(output)) : 0;
+        for (uint32_t i = 0; identity && rs_scene_reference(scene, i, &input); i++)
+            if (file_identity(input.path) == identity)
+                return refuse_reference(output->flag, input.path);
+    }
     return true;
 }
 
@@ -99,8 +94,10 @@ static int why_unwritable(const char *path) {
         return errno;
     }
     /* Even an existing file is replaced by a new one, which its folder must allow. */
-    char folder[PATH_MAX];
-    return access(folder_of(path, folder), W_OK | X_OK) == 0 ? 0 : errno;
+    char target[PATH_MAX], folder[PATH_MAX];
+    const bool is_link = lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+    if (is_link && !resolve_path(path, target)) return errno;
+    return access(folder_of(is_link ? target : path, folder), W_OK | X_OK) == 0 ? 0 : errno;
 }
 
 bool destinations_check_access(const destination *list, size_t count) {
@@ -108,17 +105,6 @@ bool destinations_check_access(const destination *list, size_t count) {
         if (!output->path || is_standard_output(output->path)) continue;
         const int cause = why_unwritable(output->path);
         if (cause) return fail("cannot write %s: %s", output->path, strerror(cause));
-    }
-    return true;
-}
-
-bool make_folders_for(const char *path) {
-    char folder[PATH_MAX];
-    if (access(folder_of(path, folder), F_OK) == 0) return true;
-    for (char *slash = folder; *slash && (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        if (mkdir(folder, ACCESSPERMS) != 0 && errno != EEXIST) return false;
-        *slash = '/';
     }
     return true;
 }

@@ -3,6 +3,7 @@
 #define RASTRUM_APP_DESTINATIONS_H
 
 #include "app/options.h"
+#include "app/paths.h"
 
 typedef struct destination {
     const char *flag;
@@ -12,21 +13,22 @@ typedef struct destination {
 } destination;
 
 bool is_standard_output(const char *path);
+bool is_stream(const char *path); /* standard output, a descriptor, a device or a pipe */
 
-/* Whether writing one would spoil the other. Any number of outputs may share /dev/null. */
-bool same_file(const char *a, const char *b);
+/* Its path, with "-" under the name that the file system has for it. */
+const char *target_of(const destination *output);
 
 /* Reports a name that promises another format, or that is an input or another destination. */
 bool destinations_check_usage(const destination *list, size_t count, const options *opts);
 
-/* Report a destination that is `input`, or any file that was read for the scene. */
+/* Report a destination that is `input`, or any path that the scene's files name. */
 bool destinations_spare_input(const destination *list, size_t count, const char *input);
 bool destinations_spare_scene(const destination *list, size_t count, const rs_scene *scene);
 
+/* Reports that `flag` would write to a path that the scene names. Always false. */
+bool refuse_reference(const char *flag, const char *path);
+
 /* Reports a path that cannot be written. It creates and changes nothing. */
 bool destinations_check_access(const destination *list, size_t count);
-
-/* Makes the folders up to the last slash of `path`. A failure is left in errno. */
-bool make_folders_for(const char *path);
 
 #endif

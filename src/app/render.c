@@ -11,6 +11,7 @@
 #include "app/render_files.h"
 #include "app/settings.h"
 #include "app/setup.h"
+#include "app/side_files.h"
 #include "app/text.h"
 
 enum { MAX_FRAMES = 1000000, BYTES_AT_ONCE = 128 << 20 };
@@ -109,7 +110,7 @@ static bool render_frame(rendering *self, uint32_t frame, rs_error *err) {
 }
 
 static bool render_all(rendering *self) {
-    const side_files sides = render_side_files(self->opts);
+    const side_files sides = side_files_name(self->opts);
     rs_error err;
     bool ok = true;
     self->bar = progress_bar_begin("rendering");
@@ -118,6 +119,7 @@ static bool render_all(rendering *self) {
         ok = render_frame(self, frame, &err);
     }
     progress_bar_erase(&self->bar);
+    if (ok && !side_files_spare_others(self->opts)) return false; /* one may have come since */
     ok = ok && (!*sides.cameras || save_cameras(self, sides.cameras, &err)) &&
          (!*sides.instances || instances_save(self->job.scene, sides.instances, &err));
     return ok || fail("%s", err.message);

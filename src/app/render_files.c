@@ -8,8 +8,8 @@
 
 #include "app/cameras.h"
 #include "app/destinations.h"
-#include "app/digest.h"
 #include "app/pattern.h"
+#include "app/side_files.h"
 #include "app/text.h"
 
 enum { FILE_COUNT = OUTPUT_COUNT + 2 };
@@ -25,11 +25,12 @@ static bool is_animated(const options *opts) {
     return opts->given[FLAG_IMAGES] || opts->given[FLAG_FPS];
 }
 
-static bool is_stream(const char *path) {
+/* A descriptor of a regular file is written from its start each time, unless it is standard output.
+ */
+static bool takes_many_images(const char *path) {
     struct stat status;
-    return is_standard_output(path) || strncmp(path, "/dev/fd/", 8) == 0 ||
-           strcmp(path, "/dev/stdout") == 0 ||
-           (stat(path, &status) == 0 && (S_ISCHR(status.st_mode) || S_ISFIFO(status.st_mode)));
+    return is_stream(path) && (is_standard_output(path) || stat(path, &status) != 0 ||
+                               !S_ISREG(status.st_mode) || same_file(path, "/dev/stdout"));
 }
 
 shot_names render_names(const options *opts, uint32_t frame) {
@@ -42,35 +43,8 @@ bool render_streams(const options *opts) {
     return false;
 }
 
-/* "out/chair_{view}.png" gives "out/chair_NAME", and so does "out/chair.png". */
-static void name_beside(const char *pattern, const char *name, char path[PATH_MAX]) {
-    const size_t before_view = pattern_find(pattern, "view");
-    const size_t before_frame = pattern_find(pattern, "frame");
-    size_t kept = before_view < before_frame ? before_view : before_frame;
-    const char *dot = strrchr(basename(pattern), '.');
-    if (!pattern[kept] && dot) kept = (size_t)(dot - pattern);
-    const bool joined = kept > 0 && !strchr("/_-.", pattern[kept - 1]);
-    (void)snprintf(path, PATH_MAX, "%.*s%s%s", (int)kept, pattern, joined ? "_" : "", name);
-}
-
-side_files render_side_files(const options *opts) {
-    side_files sides = {"", ""};
-    const char *ids = opts->paths[OUTPUT_IDS], *first = NULL;
-    if (ids && !is_stream(ids)) name_beside(ids, "instances.json", sides.instances);
-    for (int i = 0; i < OUTPUT_COUNT && !first; i++)
-        if (opts->paths[i] && !is_stream(opts->paths[i])) first = opts->paths[i];
-    if (opts->cameras_path) {
-        (void)snprintf(sides.cameras, PATH_MAX, "%s", opts->cameras_path);
-    } else if (first && has_many_views(opts)) {
-        name_beside(first, "cameras.json", sides.cameras);
-        if (opts->views_path && same_file(sides.cameras, opts->views_path))
-            name_beside(first, "cameras_used.json", sides.cameras);
-    }
-    return sides;
-}
-
 static void list_side_files(const options *opts, shot_files *files) {
-    files->sides = render_side_files(opts);
+    files->sides = side_files_name(opts);
     const char *cameras = files->sides.cameras, *instances = files->sides.instances;
     files->list[OUTPUT_COUNT] =
         (destination){"--save-cameras", *cameras ? cameras : NULL, ".json", .binary = false};
@@ -99,7 +73,7 @@ static bool has_second_view(const options *opts) {
 }
 
 static bool check_pattern(const options *opts, const char *flag, const char *pattern) {
-    if (!pattern || is_stream(pattern)) return true;
+    if (!pattern || takes_many_images(pattern)) return true;
     if (is_animated(opts) && !pattern_has(pattern, "frame"))
         return fail(
             "%s %s would be overwritten by each frame; put {frame} or {frame:04} in the name", flag,
@@ -132,81 +106,101 @@ static bool is_numbered(const options *opts) {
 bool render_files_check_early(const options *opts) {
     shot_files first;
     list_side_files(opts, &first);
-    return is_numbered(opts) ||
-           (list_images(opts, 0, 0, &first) && destinations_check_access(first.list, FILE_COUNT));
+    return side_files_spare_others(opts) &&
+           (is_numbered(opts) ||
+            (list_images(opts, 0, 0, &first) && destinations_check_access(first.list, FILE_COUNT)));
 }
 
-static bool prepare(const options *opts, const rs_scene *scene, const destination *list,
-                    size_t count) {
-    if (!destinations_check_usage(list, count, opts) ||
-        !destinations_spare_scene(list, count, scene))
-        return false;
-    for (size_t i = 0; i < count && is_numbered(opts); i++)
-        if (list[i].path && !make_folders_for(list[i].path))
-            return fail("cannot write %s: %s", list[i].path, strerror(errno));
-    return destinations_check_access(list, count);
-}
-
-/* An image's name in brief: a run may have millions. */
-typedef struct brief_name {
-    uint64_t digest;
+/* A file in brief: a run may write millions. */
+typedef struct planned_file {
+    uint64_t identity;
     uint32_t frame, view;
-    int output;
-} brief_name;
+    int index; /* in shot_files.list */
+} planned_file;
 
-static int by_digest(const void *a, const void *b) {
-    const uint64_t x = ((const brief_name *)a)->digest, y = ((const brief_name *)b)->digest;
+typedef struct file_plan {
+    const options *opts;
+    shot_files files;
+    planned_file *items;
+    size_t count;
+} file_plan;
+
+static int by_identity(const void *a, const void *b) {
+    const uint64_t x = ((const planned_file *)a)->identity, y = ((const planned_file *)b)->identity;
     return (x > y) - (x < y);
 }
 
-static bool spell(const options *opts, brief_name name, char path[PATH_MAX]) {
-    const shot_names names = render_names(opts, name.frame);
-    return shot_path(&names, name.output, name.view, path);
+/* It lasts until the next call. */
+static const destination *spell(file_plan *plan, const planned_file *file) {
+    (void)list_images(plan->opts, file->frame, file->view, &plan->files);
+    return &plan->files.list[file->index];
 }
 
-static bool list_names(const options *opts, int output, uint32_t frames, uint32_t views,
-                       brief_name **end) {
-    char path[PATH_MAX];
-    for (brief_name name = {.output = output}; name.frame < frames; name.frame++)
-        for (name.view = 0; name.view < views; name.view++) {
-            if (!spell(opts, name, path)) return false;
-            name.digest = digest_of(path);
-            *(*end)++ = name;
-        }
+/* The side files, and a stream that takes every image, are listed once. */
+static bool plan_shot(file_plan *plan, uint32_t frame, uint32_t view) {
+    const options *opts = plan->opts;
+    const bool first = frame == 0 && view == 0;
+    const int count = first ? FILE_COUNT : OUTPUT_COUNT;
+    if (!list_images(opts, frame, view, &plan->files) ||
+        !destinations_check_usage(plan->files.list, (size_t)count, opts))
+        return false;
+    for (int i = 0; i < count; i++) {
+        const destination *output = &plan->files.list[i];
+        if (!output->path || (!first && strcmp(output->path, opts->paths[i]) == 0 &&
+                              takes_many_images(output->path)))
+            continue;
+        plan->items[plan->count++] =
+            (planned_file){file_identity(target_of(output)), frame, view, i};
+    }
     return true;
 }
 
-/* Digits beside a field can give two images one name: "1{view}" at 0 is "{view}" at 10. */
-static bool check_names_differ(const options *opts, uint32_t frames, uint32_t views) {
-    bool is_file[OUTPUT_COUNT];
-    size_t files = 0;
-    for (int i = 0; i < OUTPUT_COUNT; i++)
-        files += is_file[i] = opts->paths[i] && !is_stream(opts->paths[i]);
-    if (files == 0) return true;
-    brief_name *names = calloc((size_t)frames * views, files * sizeof *names), *end = names;
-    if (!names) return fail("there is no memory for the names of the images");
-    bool ok = true;
-    for (int i = 0; ok && i < OUTPUT_COUNT; i++)
-        ok = !is_file[i] || list_names(opts, i, frames, views, &end);
-    qsort(names, (size_t)(end - names), sizeof *names, by_digest);
-    char one[PATH_MAX], other[PATH_MAX];
-    for (const brief_name *name = names + 1; ok && name < end; name++)
-        if (name[-1].digest == name->digest && spell(opts, name[-1], one) &&
-            spell(opts, *name, other) && strcmp(one, other) == 0)
-            ok = fail("two images would both be %s; pad the numbers, as {view:03} does", one);
-    free(names);
-    return ok;
+/* Links can give two outputs one file, and so can digits beside a field: "1{view}" at 0 is "{view}"
+ * at 10. */
+static bool check_files_differ(file_plan *plan) {
+    for (const planned_file *file = plan->items + 1; file < plan->items + plan->count; file++) {
+        if (!file->identity || file[-1].identity != file->identity) continue;
+        char one[PATH_MAX];
+        (void)snprintf(one, sizeof one, "%s", spell(plan, file - 1)->path);
+        const char *other = spell(plan, file)->path;
+        if (strcmp(one, other) != 0) return fail("the outputs %s and %s are one file", one, other);
+        return fail("two images would both be %s; pad the numbers, as {view:03} does", one);
+    }
+    return true;
+}
+
+static bool check_scene_is_spared(file_plan *plan, const rs_scene *scene) {
+    rs_reference_info input;
+    for (uint32_t i = 0; rs_scene_reference(scene, i, &input); i++) {
+        const planned_file key = {.identity = file_identity(input.path)};
+        const planned_file *file = bsearch(&key, plan->items, plan->count, sizeof key, by_identity);
+        if (file && key.identity) return refuse_reference(spell(plan, file)->flag, input.path);
+    }
+    return true;
+}
+
+static bool make_room(file_plan *plan) {
+    for (size_t i = 0; i < plan->count; i++) {
+        const destination *output = spell(plan, &plan->items[i]);
+        if (is_numbered(plan->opts) && !make_folders_for(output->path))
+            return fail("cannot write %s: %s", output->path, strerror(errno));
+        if (!destinations_check_access(output, 1)) return false;
+    }
+    return true;
 }
 
 bool render_files_prepare(const options *opts, const rs_scene *scene, uint32_t frames,
                           uint32_t views) {
-    if (!check_names_differ(opts, frames, views)) return false;
-    shot_files files;
-    list_side_files(opts, &files);
-    for (uint32_t frame = 0; frame < frames; frame++)
-        for (uint32_t view = 0; view < views; view++)
-            if (!list_images(opts, frame, view, &files) ||
-                !prepare(opts, scene, files.list, frame || view ? OUTPUT_COUNT : FILE_COUNT))
-                return false;
-    return true;
+    const size_t outputs = (size_t)__builtin_popcount(outputs_named(opts->paths));
+    file_plan plan = {
+        opts, .items = calloc((size_t)frames * views * outputs + FILE_COUNT, sizeof *plan.items)};
+    if (!plan.items) return fail("there is no memory for the names of the images");
+    list_side_files(opts, &plan.files);
+    bool ok = true;
+    for (uint32_t frame = 0; ok && frame < frames; frame++)
+        for (uint32_t view = 0; ok && view < views; view++) ok = plan_shot(&plan, frame, view);
+    qsort(plan.items, plan.count, sizeof *plan.items, by_identity);
+    ok = ok && check_files_differ(&plan) && check_scene_is_spared(&plan, scene) && make_room(&plan);
+    free(plan.items);
+    return ok;
 }

@@ -4,13 +4,7 @@
 
 #include "app/shots.h"
 
-/* What describes the images. A path is empty if that file is not written. */
-typedef struct side_files {
-    char cameras[PATH_MAX], instances[PATH_MAX];
-} side_files;
-
 shot_names render_names(const options *opts, uint32_t frame);
-side_files render_side_files(const options *opts);
 
 /* Whether some output takes image after image, as standard output does. */
 bool render_streams(const options *opts);

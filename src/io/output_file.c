@@ -96,12 +96,21 @@ static bool replace(const char target[PATH_MAX], const struct stat *old, const r
     return false;
 }
 
+/* Opening /dev/stdout again would empty a file that the shell has redirected it to. */
+static bool is_standard_output(const char *path) {
+    struct stat named, standard;
+    return stat(path, &named) == 0 && fstat(STDOUT_FILENO, &standard) == 0 &&
+           named.st_dev == standard.st_dev && named.st_ino == standard.st_ino;
+}
+
 static bool write_path(const char *path, const rs_bytes *parts, size_t count) {
     char target[PATH_MAX] = "";
     struct stat status;
     if (!follow_links(path, target, &status)) return false;
     if (status.st_mode == 0) return replace(target, NULL, parts, count);
     if (S_ISREG(status.st_mode)) return replace(target, &status, parts, count);
+    if (S_ISLNK(status.st_mode) && is_standard_output(target))
+        return write_parts(stdout, parts, count);
     return write_and_close(fopen(target, "wbe"), parts, count);
 }
 

@@ -203,7 +203,9 @@ rs_scene_info rs_scene_describe(const rs_scene *scene) {
                           .lights = (uint32_t)scene->lights.count,
                           .cameras = (uint32_t)scene->cameras.count,
                           .animations = (uint32_t)scene->rig.animations.count,
-                          .variants = (uint32_t)scene->variants.count};
+                          .variants = (uint32_t)scene->variants.count,
+                          .missing_textures = scene->missing_textures,
+                          .missing_material_files = scene->missing_material_files};
     uint64_t *const drawn[] = {
         [RS_TRIANGLES] = &info.triangles, [RS_LINES] = &info.lines, [RS_POINTS] = &info.points};
     for (size_t i = 0; i < scene->instances.count; i++) {

@@ -7,6 +7,7 @@
 
 #include "app/cameras.h"
 #include "app/digest.h"
+#include "app/paths.h"
 #include "app/settings.h"
 #include "app/setup.h"
 #include "app/shots.h"
@@ -72,7 +73,7 @@ static bool print_settings(const options *opts, const batch_config *self, FILE *
         before = ",";
     }
     for (flag_id id = 0; id < FLAG_COUNT; id++) {
-        if (!opts->given[id] ||
+        if (!opts->given[id] || id == FLAG_ALLOW ||
             !options_in_groups(id, (GROUP(SHOTS) | DRAWING_GROUPS) & ~GROUP(DEVICE)))
             continue;
         const char *value = opts->typed[id];
@@ -87,7 +88,9 @@ static bool print_settings(const options *opts, const batch_config *self, FILE *
 }
 
 bool batch_config_open(const options *opts, batch_config *self) {
-    *self = (batch_config){0};
+    *self = (batch_config){.allowed = DIGEST_START};
+    for (size_t i = 0; i < opts->allow_count; i++)
+        self->allowed = digest_number(self->allowed, file_identity(opts->allow[i]));
     if (!choose_outputs(opts, self) || !cameras_read(opts, &self->views) ||
         !load_environment(opts, &self->environment))
         return false;

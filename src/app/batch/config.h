@@ -9,7 +9,8 @@ typedef struct batch_config {
     char pattern_text[OUTPUT_COUNT][32];
     rs_camera_list views; /* of --views */
     rs_environment *environment;
-    char *settings; /* the flags that decide the outputs, in a fixed order */
+    char *settings;   /* the flags that decide the outputs, in a fixed order */
+    uint64_t allowed; /* a digest of --allow, which matters only through the files that are read */
 } batch_config;
 
 /* Both report a failure. Call batch_config_close after batch_config_open either way. */

@@ -9,6 +9,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 
+#include "app/batch/passed_over.h"
 #include "app/destinations.h"
 #include "app/text.h"
 
@@ -16,7 +17,10 @@
 
 typedef struct search {
     model_list *list;
-    char here[PATH_MAX], root[PATH_MAX]; /* like all tidy paths, "" for the top */
+    char here[PATH_MAX], root[PATH_MAX];    /* like all tidy paths, "" for the top */
+    char *allowed[1 + MAX_ALLOWED_FOLDERS]; /* real paths of the folders that links may lead into */
+    size_t allowed_count;
+    passed_over *others;
 } search;
 
 /* The folders that lead to the one being read. */
@@ -62,7 +66,7 @@ static void name_model(const char *root, const char *path, char *name) {
     json_decref(as_text);
 }
 
-static bool add_model(const search *self, const char *path) {
+static bool add_model(const search *self, const char *path, bool refused) {
     model_list *list = self->list;
     if (list->count == list->capacity) {
         const size_t capacity = 2 * list->capacity + 64;
@@ -75,7 +79,7 @@ static bool add_model(const search *self, const char *path) {
     name_model(self->root, path, name);
     if (asprintf(&both, "%s%c%s", name, '\0', path) < 0)
         return fail("there is no memory for the list of models");
-    list->items[list->count++] = (model){both, both + strlen(name) + 1, 0};
+    list->items[list->count++] = (model){both, both + strlen(name) + 1, 0, refused};
     return true;
 }
 
@@ -100,6 +104,34 @@ static void note_unreadable(const search *self, const char *path, int cause) {
     self->list->unreadable++;
 }
 
+/* A dangling link leads nowhere, and its model fails when it is opened. */
+static bool leads_out(const search *self, const char *path, const struct dirent *entry) {
+    char real[PATH_MAX];
+    if (entry->d_type != DT_LNK && entry->d_type != DT_UNKNOWN) return false;
+    if (!realpath(path, real)) return errno == ENAMETOOLONG;
+    for (size_t i = 0; i < self->allowed_count; i++)
+        if (is_within(real, self->allowed[i])) return false;
+    return true;
+}
+
+static bool search_folder(const search *self, char path[PATH_MAX], const ancestor *folder);
+
+static bool search_entry(const search *self, char path[PATH_MAX], const struct dirent *entry,
+                         const ancestor *folder) {
+    ancestor inner = {.parent = folder};
+    if (entry->d_type == DT_REG || !is_folder(path, &inner.status)) {
+        if (is_model_name(entry->d_name))
+            return add_model(self, path, leads_out(self, path, entry));
+        passed_over_note(self->others, path);
+        return true;
+    }
+    if (was_entered(&inner)) return true;
+    if (!leads_out(self, path, entry)) return search_folder(self, path, &inner);
+    say("skipped the folder %s: " LINK_REFUSAL, path);
+    self->list->unreadable++;
+    return true;
+}
+
 static bool search_folder(const search *self, char path[PATH_MAX], const ancestor *folder) {
     struct dirent **entries = NULL;
     const int count = scandir(*path ? path : "/", &entries, NULL, NULL);
@@ -109,15 +141,33 @@ static bool search_folder(const search *self, char path[PATH_MAX], const ancesto
     for (int i = 0; i < count; free(entries[i++])) {
         const char *name = entries[i]->d_name;
         if (!ok || *name == '.') continue;
-        ancestor inner = {.parent = folder};
         if (snprintf(path + length, PATH_MAX - length, "/%s", name) >= (int)(PATH_MAX - length))
             note_unreadable(self, path, ENAMETOOLONG);
-        else if (entries[i]->d_type != DT_REG && is_folder(path, &inner.status))
-            ok = was_entered(&inner) || search_folder(self, path, &inner);
-        else if (is_model_name(name))
-            ok = add_model(self, path);
+        else
+            ok = search_entry(self, path, entries[i], folder);
     }
     free((void *)entries);
+    return ok;
+}
+
+static bool allow_folder(search *self, const char *path) {
+    char *real = realpath(path, NULL);
+    if (!real) return fail("cannot read the folder %s: %s", path, strerror(errno));
+    self->allowed[self->allowed_count++] = real;
+    return true;
+}
+
+static bool search_input(search *self, const options *opts, char path[PATH_MAX],
+                         const ancestor *top) {
+    passed_over others = {0};
+    bool ok = allow_folder(self, opts->files[0]);
+    for (size_t i = 0; ok && i < opts->allow_count; i++) ok = allow_folder(self, opts->allow[i]);
+    self->others = &others;
+    ok = ok && search_folder(self, path, top);
+    self->others = NULL;
+    while (self->allowed_count > 0) free(self->allowed[--self->allowed_count]);
+    passed_over_report(&others);
+    self->list->passed_over = others.count;
     return ok;
 }
 
@@ -147,7 +197,7 @@ static bool read_list(const search *self, const char *list_path) {
             ok = fail("%s has NUL bytes; save it as UTF-8, with a path on each line", list_path);
         for (char *rest = line; ok && rest;) { /* a lone CR ends a line too */
             const char *typed = path_on_line(strsep(&rest, "\r"));
-            if (*typed) ok = tidy_path(self->here, typed, path) && add_model(self, path);
+            if (*typed) ok = tidy_path(self->here, typed, path) && add_model(self, path, false);
         }
     }
     if (ok && !feof(stream)) ok = fail("cannot read %s: %s", list_path, strerror(errno));
@@ -197,8 +247,10 @@ bool models_find(const options *opts, model_list *list) {
             opts->folder);
     if (is_folder(opts->folder, &outputs.status)) top.parent = &outputs; /* so it is not searched */
     if (!tidy_path("", path, self.here) || !tidy_path(self.here, root, self.root) ||
-        !tidy_path(self.here, input, path) ||
-        !(in_folder ? search_folder(&self, path, &top) : read_list(&self, input)))
+        !tidy_path(self.here, input, path))
+        return false;
+    memcpy(list->folder, in_folder ? path : self.root, PATH_MAX);
+    if (!(in_folder ? search_input(&self, opts, path, &top) : read_list(&self, input)))
         return false;
     return list->count > 0 ? keep_shard(list, opts->shard)
                            : fail("there are no models in %s", input);

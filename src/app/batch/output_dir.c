@@ -1,165 +1,173 @@
-/* A stamp is a series of strings, each ended by a NUL: a digest of the settings, the sources and
- * the outputs; the manifest's line; the model's path; and the paths of the sources. */
 #include "app/batch/output_dir.h"
 
-#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "app/destinations.h"
+#include "app/batch/manifest_line.h"
 #include "app/digest.h"
+#include "app/paths.h"
 #include "app/text.h"
-
-#define STAMP_FILE ".stamp"
 
 enum { ROOM_FOR_A_FILE = 64 }; /* the name of any in the folder */
 
-bool output_dir_locate(output_dir *self, const char *folder, const model *item,
-                       const char *settings) {
-    *self = (output_dir){item, settings, .key = digest_of(item->name)};
-    (void)snprintf(self->draft, PATH_MAX, "%s.draft-%016" PRIx64 "/", folder, self->key);
-    (void)snprintf(self->retired, PATH_MAX, "%s.retired-%016" PRIx64 "/", folder, self->key);
-    return snprintf(self->path, PATH_MAX, "%s%s/", folder, item->name) <
-               PATH_MAX - ROOM_FOR_A_FILE ||
-           fail("the path of its outputs is too long");
+static bool cannot_write(const char *path, rs_error *err) {
+    const bool of_the_disk = errno == ENOSPC || errno == EDQUOT || errno == EIO;
+    return fail_with(err, of_the_disk ? RS_ERR_IO : RS_ERR_ARGUMENT, "cannot write %s: %s", path,
+                     strerror(errno));
 }
 
-static const char *join(char path[PATH_MAX], const char *folder, const char *name) {
-    return snprintf(path, PATH_MAX, "%s%s", folder, name) < PATH_MAX ? path : "";
+/* Whether a part of `path`, from `start` on, is a link or is on another device. */
+static bool leads_elsewhere(char *path, size_t start, dev_t device) {
+    for (char *end = path + start; *end;) {
+        end = strchrnul(end + 1, '/');
+        const char after = *end;
+        struct stat status;
+        *end = '\0';
+        const bool exists = lstat(path, &status) == 0;
+        *end = after;
+        if (!exists) break;
+        if (S_ISLNK(status.st_mode) || status.st_dev != device) return true;
+    }
+    return false;
+}
+
+/* A rename neither follows a link nor crosses file systems, so where there is either, the hidden
+ * folders stand beside the real one. */
+bool output_dir_locate(output_dir *self, const char *folder, dev_t device, const model *item,
+                       const batch_config *config, rs_error *err) {
+    *self = (output_dir){item, config, .key = digest_of(item->name)};
+    char resolved[PATH_MAX], parent[PATH_MAX];
+    const char *place = self->named;
+    const int length = snprintf(self->named, PATH_MAX, "%s%s", folder, item->name);
+    if (leads_elsewhere(self->named, strlen(folder), device)) {
+        if (!resolve_path(self->named, resolved)) return cannot_write(self->named, err);
+        place = resolved;
+        folder = folder_of(resolved, parent);
+    }
+    const int most = PATH_MAX - ROOM_FOR_A_FILE;
+    return (length < most && snprintf(self->path, PATH_MAX, "%s/", place) < most &&
+            snprintf(self->draft, PATH_MAX, "%s.draft-%016" PRIx64 "/", folder, self->key) < most &&
+            snprintf(self->retired, PATH_MAX, "%s.retired-%016" PRIx64 "/", folder, self->key) <
+                most) ||
+           fail_with(err, RS_ERR_LIMIT, "the path of its outputs is too long");
+}
+
+void output_dir_close(output_dir *self) {
+    stamp_free(&self->stamp);
 }
 
 static bool is_dots(const char *name) {
     return strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
 }
 
-static bool is_output(const char *name) {
-    for (int i = 0; i < OUTPUT_COUNT; i++) {
-        const size_t length = strlen(output_kinds[i].name);
-        if (strncmp(name, output_kinds[i].name, length) != 0 || name[length] != '_' ||
-            !isdigit((unsigned char)name[length + 1]))
-            continue;
-        const char *rest = name + length + 1;
-        rest += strspn(rest, "0123456789");
-        return strcmp(rest, ".png") == 0 || strcmp(rest, ".jpg") == 0 || strcmp(rest, ".npy") == 0;
-    }
-    return strcmp(name, CAMERAS_FILE) == 0 || strcmp(name, INSTANCES_FILE) == 0;
+/* The files that a batch wrote with a line of the manifest. */
+typedef struct file_set {
+    char outputs[128]; /* such as ",color.png,ids.npy," */
+    unsigned long views;
+} file_set;
+
+static file_set files_of_line(const char *line) {
+    static const char outputs_key[] = "\"settings\": \"outputs=", views_key[] = "\"views\": ";
+    file_set set = {0};
+    const char *outputs = line ? strstr(line, outputs_key) : NULL;
+    const char *views = line ? strstr(line, views_key) : NULL;
+    if (!outputs || !views) return set;
+    outputs += strlen(outputs_key);
+    (void)snprintf(set.outputs, sizeof set.outputs, ",%.*s,", (int)strcspn(outputs, " \""),
+                   outputs);
+    set.views = strtoul(views + strlen(views_key), NULL, 10);
+    return set;
+}
+
+static bool is_in_set(const file_set *set, const char *name) {
+    if (strcmp(name, CAMERAS_FILE) == 0) return set->views > 0;
+    if (strcmp(name, INSTANCES_FILE) == 0) return strstr(set->outputs, ",ids.");
+    const char *number = strchr(name, '_');
+    if (!number) return false;
+    const size_t digits = strspn(number + 1, "0123456789");
+    const char *extension = number + 1 + digits;
+    char output[NAME_MAX + 3];
+    (void)snprintf(output, sizeof output, ",%.*s%s,", (int)(number - name), name, extension);
+    return (digits == 3 || (digits > 3 && number[1] != '0')) && *extension == '.' &&
+           !strchr(name, ',') && strtoul(number + 1, NULL, 10) < set->views &&
+           strstr(set->outputs, output);
 }
 
 typedef struct contents {
-    int cause;                   /* an errno value, if the folder cannot be read */
-    uint64_t digest;             /* of the outputs' names and sizes, in any order */
-    char stranger[NAME_MAX + 1]; /* some entry that a batch does not write */
+    int cause;                  /* an errno value, if the folder cannot be read */
+    uint64_t digest;            /* of the outputs' names and sizes, in any order */
+    char foreign[NAME_MAX + 1]; /* some entry that the batch did not write */
 } contents;
 
-static contents survey(const char *path) {
+/* `line` is that of the folder's stamp, or NULL. A link in an output's place, as git-annex makes,
+ * counts as that output, but is not ours to remove. */
+static contents list_contents(const char *path, const char *line) {
+    const file_set written = files_of_line(line);
     contents found = {0};
     DIR *folder = opendir(path);
     if (!folder) return (contents){.cause = errno};
     for (const struct dirent *entry; (entry = readdir(folder));) {
         const char *name = entry->d_name;
+        if (is_dots(name) || (line && strcmp(name, STAMP_FILE) == 0)) continue;
         struct stat status;
-        if (is_output(name) && fstatat(dirfd(folder), name, &status, 0) == 0)
-            found.digest += digest_number(digest_of(name), (uint64_t)status.st_size);
-        else if (!is_dots(name) && strcmp(name, STAMP_FILE) != 0)
-            (void)snprintf(found.stranger, sizeof found.stranger, "%s", name);
+        const bool is_output = is_in_set(&written, name) &&
+                               fstatat(dirfd(folder), name, &status, 0) == 0 &&
+                               S_ISREG(status.st_mode);
+        if (is_output) found.digest += digest_number(digest_of(name), (uint64_t)status.st_size);
+        if (!is_output || entry->d_type == DT_LNK)
+            (void)snprintf(found.foreign, sizeof found.foreign, "%s", name);
     }
     closedir(folder);
     return found;
 }
 
-static uint64_t digest_source(uint64_t digest, const char *path) {
-    struct stat status;
-    if (stat(path, &status) != 0) return digest;
-    digest = digest_number(digest, (uint64_t)status.st_size);
-    digest = digest_number(digest, (uint64_t)status.st_mtim.tv_sec);
-    return digest_number(digest, (uint64_t)status.st_mtim.tv_nsec);
-}
-
-uint64_t sources_digest(const rs_scene *scene) {
-    uint64_t digest = DIGEST_START;
-    const char *path;
-    for (uint32_t i = 0; (path = rs_scene_file(scene, i)); i++)
-        digest = digest_source(digest, path);
-    return digest;
-}
-
-static uint64_t seal(const output_dir *self, uint64_t sources, uint64_t outputs, const char *line) {
-    const uint64_t made_from = digest_number(digest_of(self->settings), sources);
-    return digest_number(digest_number(made_from, outputs), digest_of(line));
-}
-
-typedef struct stamp {
-    char *seal, *line, *model_path;
-    uint64_t sources; /* as they are now */
-} stamp;
-
-static bool read_string(FILE *stream, char **text) {
-    size_t capacity = 0;
-    free(*text);
-    *text = NULL;
-    return getdelim(text, &capacity, '\0', stream) > 0;
-}
-
-static bool read_stamp(const output_dir *self, stamp *found) {
-    char path[PATH_MAX], *source = NULL;
-    FILE *stream = fopen(join(path, self->path, STAMP_FILE), "re");
-    if (!stream) return false;
-    const bool whole = read_string(stream, &found->seal) && read_string(stream, &found->line) &&
-                       read_string(stream, &found->model_path);
-    found->sources = DIGEST_START;
-    while (whole && read_string(stream, &source))
-        found->sources = digest_source(found->sources, source);
-    free(source);
-    (void)fclose(stream);
-    return whole;
-}
-
-static output_dir_state judge(const output_dir *self, const contents *held, const stamp *found) {
-    const bool same_model = found && same_file(found->model_path, self->item->path);
-    if (same_model &&
-        strtoull(found->seal, NULL, 16) == seal(self, found->sources, held->digest, found->line))
-        return OUTPUT_DIR_DONE;
-    if (found && !same_model && access(found->model_path, F_OK) == 0)
+output_dir_state output_dir_inspect(output_dir *self) {
+    const stamp *found = &self->stamp;
+    stamp_read(&self->stamp, self->path);
+    if (!found->text) return OUTPUT_DIR_EMPTY;
+    if (strcmp(found->model_path, self->item->path) != 0 &&
+        !same_file(found->model_path, self->item->path)) {
+        if (access(found->model_path, F_OK) != 0) return OUTPUT_DIR_STALE;
         say("%s has the outputs of %s; use another folder, or a --root above both", self->path,
             found->model_path);
-    else if (*held->stranger)
-        say("cannot replace %s, which also holds %s", self->path, held->stranger);
-    else
-        return OUTPUT_DIR_STALE;
-    return OUTPUT_DIR_BLOCKED;
-}
-
-output_dir_state output_dir_inspect(const output_dir *self, char **line) {
-    *line = NULL;
-    const contents held = survey(self->path);
-    if (held.cause == ENOENT) return OUTPUT_DIR_EMPTY;
-    if (held.cause) {
-        say("cannot write %s: %s", self->path, strerror(held.cause));
-        return OUTPUT_DIR_BLOCKED;
+        return OUTPUT_DIR_TAKEN;
     }
-    stamp found = {0};
-    const output_dir_state state = judge(self, &held, read_stamp(self, &found) ? &found : NULL);
-    if (state == OUTPUT_DIR_DONE)
-        *line = found.line;
-    else
-        free(found.line);
-    free(found.seal);
-    free(found.model_path);
-    return state;
+    self->outputs = list_contents(self->path, found->line).digest;
+    if (!stamp_is_current(found, self->config, self->outputs)) return OUTPUT_DIR_STALE;
+    return stamp_needs_load(found, self->config) ? OUTPUT_DIR_UNCERTAIN : OUTPUT_DIR_DONE;
 }
 
+bool output_dir_check_replaceable(const output_dir *self, rs_error *err) {
+    const contents held = list_contents(self->path, self->stamp.line);
+    errno = held.cause;
+    if (held.cause && held.cause != ENOENT) return cannot_write(self->path, err);
+    return !*held.foreign ||
+           fail_with(err, RS_ERR_ARGUMENT, "cannot replace %s, which %s %s; move that away",
+                     self->path, self->stamp.text ? "also holds" : "has no stamp and holds",
+                     held.foreign);
+}
+
+/* It does not follow a link, for which the final slash has to go. */
 static void remove_folder(const char *path) {
-    DIR *folder = opendir(path);
-    if (!folder) return;
+    char bare[PATH_MAX];
+    *(char *)mempcpy(bare, path, strlen(path) - 1) = '\0';
+    const int file = open(bare, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (file < 0) return;
+    DIR *folder = fdopendir(file);
+    if (!folder) {
+        (void)close(file);
+        return;
+    }
     for (const struct dirent *entry; (entry = readdir(folder));)
-        if (!is_dots(entry->d_name)) (void)unlinkat(dirfd(folder), entry->d_name, 0);
+        if (!is_dots(entry->d_name)) (void)unlinkat(file, entry->d_name, 0);
     closedir(folder);
-    (void)rmdir(path);
+    (void)rmdir(bare);
 }
 
 void output_dir_sweep(const output_dir *self) {
@@ -167,36 +175,34 @@ void output_dir_sweep(const output_dir *self) {
     remove_folder(self->retired);
 }
 
-static bool cannot_write(const char *path, rs_error *err) {
-    return fail_with(err, errno == ENAMETOOLONG ? RS_ERR_LIMIT : RS_ERR_IO, "cannot write %s: %s",
-                     path, strerror(errno));
-}
-
+/* Folders are made by the name as given, so that none is made where a dangling link points: that
+ * may be a disk which is not mounted. */
 bool output_dir_start_draft(const output_dir *self, rs_error *err) {
-    return mkdir(self->draft, ACCESSPERMS) == 0 || cannot_write(self->draft, err);
+    return mkdir(self->draft, ACCESSPERMS) == 0 ||
+           (errno == ENOENT && make_folders_for(self->named) &&
+            mkdir(self->draft, ACCESSPERMS) == 0) ||
+           cannot_write(self->path, err);
 }
 
-static bool write_stamp(const output_dir *self, const rs_scene *scene, uint64_t sources,
-                        const char *line, rs_error *err) {
-    char path[PATH_MAX];
-    const uint64_t sealed = seal(self, sources, survey(self->draft).digest, line);
-    FILE *stream = fopen(join(path, self->draft, STAMP_FILE), "we");
-    if (!stream) return cannot_write(path, err);
-    (void)fprintf(stream, "%016" PRIx64 "%c%s%c%s%c", sealed, 0, line, 0, self->item->path, 0);
-    const char *source;
-    for (uint32_t i = 0; (source = rs_scene_file(scene, i)); i++)
-        (void)fprintf(stream, "%s%c", source, 0);
-    const bool written = !ferror(stream);
-    return (fclose(stream) == 0 && written) || cannot_write(path, err);
+/* A file may have been put there during the render, so the folder is checked again. */
+static bool replace(const output_dir *self, rs_error *err) {
+    if (!output_dir_check_replaceable(self, err)) return false;
+    if (rename(self->path, self->retired) != 0 && errno != ENOENT)
+        return cannot_write(self->path, err);
+    const bool ok = rename(self->draft, self->path) == 0 || cannot_write(self->path, err);
+    if (ok)
+        remove_folder(self->retired);
+    else
+        (void)rename(self->retired, self->path);
+    return ok;
 }
 
-bool output_dir_publish(const output_dir *self, const rs_scene *scene, uint64_t sources,
-                        const char *line, rs_error *err) {
-    char bare[PATH_MAX];
-    (void)snprintf(bare, sizeof bare, "%.*s", (int)strlen(self->path) - 1, self->path);
-    return write_stamp(self, scene, sources, line, err) &&
-           ((make_folders_for(bare) &&
-             (rename(self->path, self->retired) == 0 || errno == ENOENT) &&
-             rename(self->draft, self->path) == 0) ||
-            cannot_write(self->path, err));
+bool output_dir_publish(const output_dir *self, const loaded_model *source, const char *line,
+                        rs_error *err) {
+    const uint64_t outputs = list_contents(self->draft, line).digest;
+    if (!stamp_write(self->draft, self->config, source, outputs, line, err)) return false;
+    if (!make_folders_for(self->named)) return cannot_write(self->path, err);
+    if (self->stamp.text) return replace(self, err);
+    /* This replaces an empty folder, and no other. */
+    return rename(self->draft, self->path) == 0 || cannot_write(self->path, err);
 }

@@ -1,46 +1,55 @@
-/* The folder of one model's outputs. It is filled under a hidden name and then renamed, and holds a
- * stamp that tells what it was made from. All paths of folders end in a slash. */
+/* The folder of one model's outputs. It is filled under a hidden name and then renamed. Its stamp
+ * says which files a batch wrote there, and no other is ever removed. All paths of folders end in a
+ * slash. */
 #ifndef RASTRUM_APP_BATCH_OUTPUT_DIR_H
 #define RASTRUM_APP_BATCH_OUTPUT_DIR_H
 
 #include <limits.h>
+#include <sys/types.h>
 
 #include "app/batch/models.h"
+#include "app/batch/stamp.h"
 
 #define CAMERAS_FILE "cameras.json"
 #define INSTANCES_FILE "instances.json"
 
 typedef struct output_dir {
     const model *item;
-    const char *settings;
-    uint64_t key; /* for its lock */
-    char path[PATH_MAX], draft[PATH_MAX], retired[PATH_MAX];
+    const batch_config *config;
+    uint64_t key;         /* for its lock */
+    char named[PATH_MAX]; /* in the batch's folder, with no final slash */
+    char path[PATH_MAX];  /* where that leads */
+    char draft[PATH_MAX], retired[PATH_MAX];
+    stamp stamp;      /* as output_dir_inspect found it */
+    uint64_t outputs; /* likewise: a digest of their names and sizes */
 } output_dir;
 
 typedef enum output_dir_state {
     OUTPUT_DIR_EMPTY,
-    OUTPUT_DIR_STALE, /* from other settings or sources, or no longer whole */
+    OUTPUT_DIR_STALE,     /* from other settings or sources, or no longer whole */
+    OUTPUT_DIR_UNCERTAIN, /* done, unless a new load finds a file that was missing */
     OUTPUT_DIR_DONE,
-    OUTPUT_DIR_BLOCKED /* by something that must not be replaced, which was reported */
+    OUTPUT_DIR_TAKEN /* by another model, which was reported */
 } output_dir_state;
 
-/* Reports a name that is too long. */
-bool output_dir_locate(output_dir *self, const char *folder, const model *item,
-                       const char *settings);
+/* `folder` is the batch's, and is on `device`. Call output_dir_close afterwards either way. */
+bool output_dir_locate(output_dir *self, const char *folder, dev_t device, const model *item,
+                       const batch_config *config, rs_error *err);
+void output_dir_close(output_dir *self);
 
-/* With OUTPUT_DIR_DONE, `line` is the one that was stamped, to be freed; otherwise it is NULL. */
-output_dir_state output_dir_inspect(const output_dir *self, char **line);
+output_dir_state output_dir_inspect(output_dir *self);
+
+/* Fails if the folder holds anything that its stamp does not account for. */
+bool output_dir_check_replaceable(const output_dir *self, rs_error *err);
 
 /* Removes the hidden folders, which a run that was killed may have left too. */
 void output_dir_sweep(const output_dir *self);
 
+/* Of the failures of these two, RS_ERR_IO is of the disk, and any other of this folder alone. */
 bool output_dir_start_draft(const output_dir *self, rs_error *err);
 
-/* The sizes and times of the scene's files, as they are now. */
-uint64_t sources_digest(const rs_scene *scene);
-
 /* Stamps the draft, and puts it in the folder's place. */
-bool output_dir_publish(const output_dir *self, const rs_scene *scene, uint64_t sources,
-                        const char *line, rs_error *err);
+bool output_dir_publish(const output_dir *self, const loaded_model *source, const char *line,
+                        rs_error *err);
 
 #endif

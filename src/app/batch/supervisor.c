@@ -33,8 +33,9 @@ void task_state_begin(task_state *self) {
     if (self->stage == STAGE_SUSPECT) self->stage = STAGE_RUNNING_ALONE;
 }
 
-void task_state_finish(task_state *self, uint8_t end) {
+void task_state_finish(task_state *self, uint8_t end, uint8_t flags) {
     self->end = end;
+    self->flags = flags;
     self->stage = STAGE_FINISHED;
 }
 

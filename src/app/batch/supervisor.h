@@ -22,6 +22,7 @@ typedef struct task_state {
     atomic_uchar stage;
     uint8_t signal; /* that it killed a process with, or 0 */
     uint8_t end;    /* a task_end, once it is finished */
+    uint8_t flags;  /* of its task_result, likewise */
 } task_state;
 
 /* In memory that the processes share. */
@@ -32,7 +33,7 @@ typedef struct shared_state {
 } shared_state;
 
 void task_state_begin(task_state *self);
-void task_state_finish(task_state *self, uint8_t end);
+void task_state_finish(task_state *self, uint8_t end, uint8_t flags);
 
 /* Returns what the last call of `work` does. If a signal stopped it, the program ends by that
  * signal. It forks, so no thread and no GPU may have been started. */

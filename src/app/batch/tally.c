@@ -9,10 +9,10 @@
 
 enum { LOG_INTERVAL_MS = 60000 }; /* of the lines that take the bar's place in a log */
 
-tally tally_begin(size_t total) {
+tally tally_begin(const model_list *models) {
     const double now = clock_ms();
-    return (tally){total, .start_ms = now, .logged_ms = now,
-                   .bar = progress_bar_begin("rendering")};
+    return (tally){models->count, .passed_over = models->passed_over, .start_ms = now,
+                   .logged_ms = now, .bar = progress_bar_begin("rendering")};
 }
 
 static size_t settled(const tally *self) {
@@ -45,8 +45,14 @@ static void say_about(tally *self, const char *kind, const model *item, const ch
     say("%s%s%s%s", kind, named ? "" : item->path, named ? "" : ": ", message);
 }
 
+void tally_count(tally *self, task_end end, uint8_t flags) {
+    self->ends[end]++;
+    self->incomplete += (flags & TASK_INCOMPLETE) != 0;
+    self->with_warnings += (flags & TASK_HAS_WARNINGS) != 0;
+}
+
 void tally_add(tally *self, const model *item, const task_result *result) {
-    self->ends[result->end]++;
+    tally_count(self, result->end, result->flags);
     for (size_t i = 0; i < json_array_size(result->warnings); i++)
         say_about(self, "warning: ", item, json_string_value(json_array_get(result->warnings, i)));
     if (result->end == TASK_FAILED) say_about(self, "skipped ", item, result->err.message);
@@ -55,10 +61,20 @@ void tally_add(tally *self, const model *item, const task_result *result) {
     show_progress(self);
 }
 
+static void append_count(char *text, size_t size, size_t count, const char *what) {
+    const size_t used = strlen(text);
+    if (count) (void)snprintf(text + used, size - used, ", %zu %s", count, what);
+}
+
 bool tally_end(tally *self) {
     progress_bar_erase(&self->bar);
-    say("%zu rendered, %zu done before, %zu failed, in %.1f s", self->ends[TASK_RENDERED],
-        self->ends[TASK_WAS_DONE], self->ends[TASK_FAILED], (clock_ms() - self->start_ms) / 1e3);
+    char more[128] = "";
+    append_count(more, sizeof more, self->incomplete, "incomplete");
+    append_count(more, sizeof more, self->with_warnings, "with warnings");
+    append_count(more, sizeof more, self->passed_over, "passed over");
+    say("%zu rendered, %zu done before, %zu failed%s, in %.1f s", self->ends[TASK_RENDERED],
+        self->ends[TASK_WAS_DONE], self->ends[TASK_FAILED], more,
+        (clock_ms() - self->start_ms) / 1e3);
     const size_t left = self->total - settled(self);
     if (left) say("%zu left; the same command goes on from here", left);
     return !left && !self->ends[TASK_FAILED];

@@ -7,11 +7,15 @@
 
 typedef struct tally {
     size_t total, ends[TASK_END_COUNT];
+    size_t incomplete, with_warnings; /* of those that have their outputs */
+    size_t passed_over;
     double start_ms, logged_ms;
     progress_bar bar;
 } tally;
 
-tally tally_begin(size_t total);
+tally tally_begin(const model_list *models);
+
+void tally_count(tally *self, task_end end, uint8_t flags);
 
 /* Counts a result, and prints its warnings and its failure. */
 void tally_add(tally *self, const model *item, const task_result *result);

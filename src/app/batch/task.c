@@ -6,10 +6,10 @@
 #include <string.h>
 
 #include "app/batch/locks.h"
+#include "app/batch/manifest_line.h"
 #include "app/batch/output_dir.h"
 #include "app/cameras.h"
 #include "app/instances.h"
-#include "app/lost_pages.h"
 #include "app/setup.h"
 #include "app/shots.h"
 #include "app/text.h"
@@ -23,7 +23,7 @@ typedef struct task {
     int fatal_signal;
     output_dir dir;
     setup job; /* owns the scene alone */
-    uint64_t sources;
+    loaded_model source;
     rs_camera_list cameras;
     task_result result;
 } task;
@@ -57,24 +57,29 @@ static bool is_harmless(task *self) {
                      strsignal(number), number == SIGKILL ? "; memory may have run out" : "");
 }
 
-/* A lost page may be of any file that is being loaded, so all those are loaded again. */
+static bool is_allowed(task *self) {
+    return !self->dir.item->refused || fail_with(&self->result.err, RS_ERR_ARGUMENT, LINK_REFUSAL);
+}
+
 static bool load(task *self) {
     const options *opts = self->context->opts;
-    const rs_load_options loading = {keep_warning, self, goes_on, opts->variant,
-                                     .confine = opts->given[FLAG_CONFINE]};
+    rs_load_options loading = options_for_loading(opts);
+    loading.on_warning = keep_warning;
+    loading.on_progress = goes_on;
+    loading.user = self;
     rs_error *err = &self->result.err;
     for (int attempt = 0; attempt < LOAD_ATTEMPTS; attempt++) {
-        const unsigned lost = lost_pages_seen();
+        (void)clock_gettime(CLOCK_REALTIME_COARSE, &self->source.began);
         rs_scene *scene = rs_scene_load(self->dir.item->path, &loading, err);
-        if (lost_pages_seen() == lost) {
+        if (!scene || sources_are_as_opened(scene)) {
             self->job.scene = scene;
-            self->sources = scene ? sources_digest(scene) : 0;
+            self->source.scene = scene;
             return scene && change_up_axis(scene, UP_AXIS_Y, (up_axis)opts->model_up, err);
         }
         rs_scene_destroy(scene);
         (void)json_array_clear(self->result.warnings);
     }
-    return fail_with(err, RS_ERR_FORMAT, "files were shortened while they were read");
+    return fail_with(err, RS_ERR_FORMAT, "its files kept changing while they were read");
 }
 
 static bool stage(task *self) {
@@ -128,91 +133,105 @@ static bool describe_shots(task *self) {
             instances_save(self->job.scene, instances, err));
 }
 
-/* Takes over `details`. NULL if memory is exhausted. */
-static char *make_line(const task *self, const char *status, json_t *details) {
+static line_subject subject_of(const task *self) {
     const model *item = self->dir.item;
-    json_t *line = json_pack("{si ss so ss so}", "version", MANIFEST_VERSION, "name", item->name,
-                             "file", name_to_json(item->path), "status", status, "settings",
-                             name_to_json(self->dir.settings));
-    json_t *warnings = self->result.warnings;
-    const bool whole =
-        json_object_update(line, details) == 0 &&
-        (!json_array_size(warnings) || json_object_set(line, "warnings", warnings) == 0);
-    char *text = whole ? json_dumps(line, 0) : NULL;
-    json_decref(line);
-    json_decref(details);
-    return text;
+    return (line_subject){item->name, item->path, self->context->config.settings,
+                          self->result.warnings};
 }
 
-static char *success_line(const task *self) {
-    const json_int_t views = self->cameras.count;
-    const json_int_t triangles = (json_int_t)rs_scene_describe(self->job.scene).triangles;
-    const double *center = self->job.center;
-    return make_line(self, "ok",
-                     self->context->opts->given[FLAG_NORMALIZE]
-                         ? json_pack("{sI sI s[fff] sf}", "views", views, "triangles", triangles,
-                                     "center", center[0], center[1], center[2], "scale",
-                                     self->job.scale)
-                         : json_pack("{sI sI}", "views", views, "triangles", triangles));
+/* Whether the load read the same files as the stamped one, and did without the same. */
+static bool is_as_stamped(const task *self) {
+    const output_dir *dir = &self->dir;
+    json_t *warnings = self->result.warnings,
+           *stamped = line_value(dir->stamp.line, "\"warnings\":");
+    const bool same = stamped ? json_equal(stamped, warnings) : !json_array_size(warnings);
+    json_decref(stamped);
+    return same && stamp_fits_scene(&dir->stamp, dir->config, self->job.scene, dir->outputs);
 }
 
-static char *failure_line(const task *self, bool stale) {
-    return make_line(self, "failed",
-                     json_pack("{so so*}", "error", name_to_json(self->result.err.message), "stale",
-                               stale ? json_true() : NULL));
+static task_end end_of_failure(const rs_error *err, bool writing) {
+    if (err->status == RS_ERR_CANCELLED) return TASK_CANCELLED;
+    return err->status == RS_ERR_DEVICE || (writing && err->status == RS_ERR_IO) ? TASK_HALTED
+                                                                                 : TASK_FAILED;
 }
 
-/* The line, to be freed, or NULL and the way that it ended. */
-static char *render(task *self) {
+/* `line` receives that of a success, and is to be freed either way. */
+static task_end bring_up_to_date(task *self, output_dir_state state, char **line) {
+    const output_dir *dir = &self->dir;
     rs_error *err = &self->result.err;
-    const bool staged = is_harmless(self) && load(self) && stage(self);
-    char *line = NULL;
-    if (staged && output_dir_start_draft(&self->dir, err) && shoot(self) && describe_shots(self)) {
-        line = success_line(self);
-        if (line && output_dir_publish(&self->dir, self->job.scene, self->sources, line, err))
-            return line;
-        if (!line) describe_failure(err, RS_ERR_MEMORY, "out of memory");
+    const bool uncertain = state == OUTPUT_DIR_UNCERTAIN;
+    if (!is_harmless(self) || !(uncertain || output_dir_check_replaceable(dir, err)) ||
+        !load(self) || !stage(self))
+        return end_of_failure(err, false);
+    const line_subject subject = subject_of(self);
+    *line = line_for_success(&subject, &self->job, self->cameras.count,
+                             self->context->opts->given[FLAG_NORMALIZE]);
+    if (!*line) {
+        describe_failure(err, RS_ERR_MEMORY, "out of memory");
+        return TASK_FAILED;
     }
-    free(line);
-    if (err->status == RS_ERR_CANCELLED)
-        self->result.end = TASK_CANCELLED;
-    else if (err->status == RS_ERR_DEVICE || (staged && err->status == RS_ERR_IO))
+    if (uncertain && is_as_stamped(self)) {
+        /* Without the new stamp, the next run only has to load it again. */
+        (void)stamp_write(dir->path, dir->config, &self->source, dir->outputs, *line, err);
+        (void)json_array_clear(self->result.warnings);
+        return TASK_WAS_DONE;
+    }
+    if (output_dir_start_draft(dir, err) && shoot(self) && describe_shots(self) &&
+        output_dir_publish(dir, &self->source, *line, err))
+        return TASK_RENDERED;
+    output_dir_sweep(dir);
+    return end_of_failure(err, true);
+}
+
+static void record(task *self, const char *line) {
+    if (!manifest_add(&self->context->manifest, self->dir.item, line, &self->result.err))
         self->result.end = TASK_HALTED;
-    else
-        self->result.end = TASK_FAILED;
-    return NULL;
+}
+
+static void record_failure(task *self) {
+    const line_subject subject = subject_of(self);
+    char *line = line_for_failure(&subject, self->result.err.message, self->dir.stamp.text);
+    if (line) record(self, line);
+    free(line);
+}
+
+static void record_success(task *self, const char *line) {
+    self->result.flags = (uint8_t)((line_has_warnings(line) ? TASK_HAS_WARNINGS : 0) |
+                                   (line_is_incomplete(line) ? TASK_INCOMPLETE : 0));
+    record(self, line);
 }
 
 static void run_locked(task *self) {
     task_result *result = &self->result;
-    manifest *record = &self->context->manifest;
-    char *line;
     output_dir_sweep(&self->dir);
-    const output_dir_state state = output_dir_inspect(&self->dir, &line);
-    if (state == OUTPUT_DIR_BLOCKED) return; /* the line that is there is true of what is there */
-    result->end = state == OUTPUT_DIR_DONE ? TASK_WAS_DONE : TASK_RENDERED;
-    if (state != OUTPUT_DIR_DONE) {
-        line = render(self);
-        output_dir_sweep(&self->dir);
-    }
-    if (result->end == TASK_FAILED) line = failure_line(self, state == OUTPUT_DIR_STALE);
-    if (line &&
-        !manifest_add(record, self->dir.item, line, result->end != TASK_RENDERED, &result->err))
-        result->end = TASK_HALTED;
+    const output_dir_state state = output_dir_inspect(&self->dir);
+    if (state == OUTPUT_DIR_TAKEN) return; /* the line of this name is the other model's */
+    char *line = NULL;
+    if (is_allowed(self))
+        result->end =
+            state == OUTPUT_DIR_DONE ? TASK_WAS_DONE : bring_up_to_date(self, state, &line);
+    if (result->end == TASK_FAILED)
+        record_failure(self);
+    else if (result->end == TASK_RENDERED || result->end == TASK_WAS_DONE)
+        record_success(self, line ? line : self->dir.stamp.line);
     free(line);
 }
 
 task_result task_run(batch_context *context, const model *item, int fatal_signal) {
-    task self = {context, fatal_signal, .result = {TASK_FAILED, .warnings = json_array()}};
+    task self = {context, fatal_signal, .source.path = item->path,
+                 .result = {TASK_FAILED, .warnings = json_array()}};
     say_to(keep_message, &self);
-    if (output_dir_locate(&self.dir, context->folder, item, context->config.settings)) {
-        if (lock_take(context->locks, self.dir.key, context->stop))
-            run_locked(&self);
-        else
-            self.result.end = TASK_CANCELLED;
-        lock_release(context->locks, self.dir.key);
-    }
+    const bool located = output_dir_locate(&self.dir, context->folder, context->device, item,
+                                           &context->config, &self.result.err);
+    if (!lock_take(context->locks, self.dir.key, context->stop))
+        self.result.end = TASK_CANCELLED;
+    else if (located)
+        run_locked(&self);
+    else
+        record_failure(&self);
+    lock_release(context->locks, self.dir.key);
     say_to(NULL, NULL);
+    output_dir_close(&self.dir);
     cameras_release(&self.cameras, &context->config.views);
     rs_scene_destroy(self.job.scene);
     return self.result;

@@ -16,6 +16,7 @@ typedef struct batch_context {
     const options *opts;
     batch_config config;
     char folder[PATH_MAX]; /* ends in a slash */
+    dev_t device;          /* that it is on */
     int locks;
     manifest manifest;
     renderer_pool renderers;
@@ -32,8 +33,12 @@ typedef enum task_end {
     TASK_END_COUNT
 } task_end;
 
+/* What the manifest says of a model that has its outputs, from this run or an earlier one. */
+enum { TASK_HAS_WARNINGS = 1, TASK_INCOMPLETE = 2 };
+
 typedef struct task_result {
     task_end end;
+    uint8_t flags;
     json_t *warnings; /* an array of strings, for the caller to release */
     rs_error err;     /* if it failed or halted */
 } task_result;

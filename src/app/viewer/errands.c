@@ -1,21 +1,40 @@
 #include "app/viewer/errands.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define tell(self, ...)                                                                            \
     (void)snprintf((self)->outcome.message, sizeof(self)->outcome.message, __VA_ARGS__)
 
+/* It makes the file, so that no other program can take the name in the meantime. */
+static bool claim_free_name(errand *self, char *path, size_t size) {
+    for (unsigned number = 1;; number++) {
+        (void)snprintf(path, size, "rastrum-%04u.png", number);
+        const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+        if (file >= 0) {
+            (void)close(file);
+            return true;
+        }
+        if (errno == EEXIST) continue;
+        tell(self, "cannot write %s: %s", path, strerror(errno));
+        return false;
+    }
+}
+
 static bool save_screenshot(errand *self, const model *shown) {
     char path[32];
-    struct stat status;
-    unsigned number = 0;
-    do (void)snprintf(path, sizeof path, "rastrum-%04u.png", ++number);
-    while (lstat(path, &status) == 0);
     if (!rs_render(shown->renderer, shown->scene, &self->view, &self->outcome) ||
-        !rs_renderer_save(shown->renderer, RS_OUTPUT_COLOR, path, &self->outcome))
+        !claim_free_name(self, path, sizeof path))
         return false;
+    if (!rs_renderer_save(shown->renderer, RS_OUTPUT_COLOR, path, &self->outcome)) {
+        (void)unlink(path);
+        return false;
+    }
     tell(self, "saved %s", path);
     return true;
 }

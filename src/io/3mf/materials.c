@@ -26,9 +26,10 @@ bool rs_3mf_decode_images(rs_3mf_model *model) {
         const rs_error *why = &model->jobs[i].error;
         if (why->status == RS_ERR_MEMORY)
             return rs_fail(reader->err, why->status, "%s", why->message);
-        if (why->status != RS_OK)
-            rs_warn(reader, "texture %s: %s; drawing without it",
-                    rs_package_name(&model->package, model->images.items[i].part), why->message);
+        if (why->status == RS_OK) continue;
+        reader->scene->missing_textures++;
+        rs_warn(reader, "texture %s: %s; drawing without it",
+                rs_package_name(&model->package, model->images.items[i].part), why->message);
     }
     return true;
 }

@@ -135,6 +135,7 @@ static bool on_texture(parser *p) {
     rs_error why;
     if (!rs_package_find(&model->package, rs_xml_words(&p->tag, "path").at, &part, &why)) {
         rs_warn(model->reader, "texture %u: %s; drawing without it", current(p)->id, why.message);
+        model->reader->scene->missing_textures++;
         return true;
     }
     if (!model->parts[part].image) {

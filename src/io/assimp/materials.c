@@ -12,6 +12,7 @@ static bool do_without(const rs_reader *reader, rs_imported_image *image, const 
     if (why->status == RS_ERR_MEMORY) return rs_fail(reader->err, why->status, "%s", why->message);
     image->missing = true;
     rs_reader_reject(reader, image->path);
+    reader->scene->missing_textures++;
     rs_warn(reader, "texture %s: %s; drawing without it", image->name, why->message);
     return true;
 }

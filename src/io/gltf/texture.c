@@ -68,6 +68,7 @@ static bool do_without(const rs_gltf *gltf, size_t index, const rs_error *why) {
     const char *file = image->blob.mapping.data ? json_string_value(rs_gltf_get(json, "uri")) : "";
     rs_warn(gltf->reader, "images[%zu]: %s%s%s; drawing without this texture", index, file,
             *file ? ": " : "", why->message);
+    gltf->scene->missing_textures++;
     return true;
 }
 

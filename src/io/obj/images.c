@@ -23,6 +23,7 @@ static bool do_without(const rs_mtl_images *images, rs_mtl_source *source, const
     rs_warn(images->reader, "%s; drawing without this texture", cause->message);
     rs_reader_reject(images->reader, source->name);
     source->missing = true;
+    images->reader->scene->missing_textures++;
     return true;
 }
 

@@ -198,6 +198,7 @@ static bool do_without(parser *p, const rs_error *cause) {
     }
     rs_warn(p->model->reader, "%s; its materials are drawn plain grey", cause->message);
     p->incomplete = true;
+    p->model->reader->scene->missing_material_files++;
     return true;
 }
 

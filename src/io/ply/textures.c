@@ -13,6 +13,7 @@ static bool forgive(const rs_ply_file *file, size_t number, const rs_error *erro
         *file->reader->err = *error;
         return false;
     }
+    file->reader->scene->missing_textures++;
     rs_warn(file->reader, "the texture \"%.*s\" is left out: %s",
             RS_TEXT_QUOTE(file->texture_names.items[number]), error->message);
     return true;
