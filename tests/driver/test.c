@@ -139,8 +139,15 @@ static void no_gpu_is_one_warning_whatever_the_driver(void **state) {
 static void a_frame_with_every_pass_fits_the_plan(void **state) {
     (void)state;
     void *any = &any;
-    rs_frame frame = {
-        .samples = 1, .views = 1, .may_clip = true, .tiles_clear = true, .blends = true};
+    rs_frame frame = {.width = 64,
+                      .height = 64,
+                      .tiles_x = 1,
+                      .tiles_y = 1,
+                      .samples = 1,
+                      .views = 1,
+                      .may_clip = true,
+                      .tiles_clear = true,
+                      .blends = true};
     frame.scene.layers = frame.scene.stroke_layers = (1 << RS_LAYER_COUNT) - 1;
     frame.scene.group_count = 1;
     frame.color = any, frame.depth = any, frame.veils = any;
