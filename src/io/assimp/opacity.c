@@ -48,6 +48,7 @@ bool rs_import_opacity(rs_import *import, rs_texture opacity, rs_texture *color)
                 "material \"%s\": the opacity map is on another UV set than the colour map; "
                 "drawing without it",
                 import->text);
+        reader->scene->missing_textures++;
         return true;
     }
     const rs_image pair[2] = {color->image, opacity.image};
