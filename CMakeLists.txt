@@ -30,9 +30,9 @@ pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET expat)
 
 # The library's objects. Tests link them directly, to reach what the shared library hides.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
-     src/base/*.c src/scene/*.c src/io/*.c src/render/*.c src/cpu/*.c)
-add_library(rastrum_core STATIC ${core_sources} src/load_to_renderer.c)
-target_include_directories(rastrum_core PUBLIC src kernels)
+     src/base/*.c src/scene/*.c src/io/*.c src/render/*.c src/device/cpu/*.c)
+add_library(rastrum_core STATIC ${core_sources} src/device/timing.c src/load_to_renderer.c)
+target_include_directories(rastrum_core PUBLIC src .)
 target_compile_definitions(rastrum_core PRIVATE RS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(rastrum_core PUBLIC Threads::Threads PkgConfig::JANSSON PkgConfig::DEFLATE
                                           PkgConfig::UTF8PROC PkgConfig::ZIP PkgConfig::EXPAT
@@ -43,7 +43,7 @@ include(cmake/Assimp.cmake)
 
 if(with_cuda)
     add_subdirectory(kernels)
-    file(GLOB cuda_sources CONFIGURE_DEPENDS src/cuda/*.c)
+    file(GLOB cuda_sources CONFIGURE_DEPENDS src/device/cuda/*.c)
     target_sources(rastrum_core PRIVATE ${cuda_sources} $<TARGET_OBJECTS:rastrum_kernels>)
     target_compile_definitions(rastrum_core PRIVATE RS_WITH_CUDA)
     target_link_libraries(rastrum_core PUBLIC CUDA::cudart_static stdc++)

@@ -4,7 +4,7 @@
 #include <cuda_runtime_api.h>
 #endif
 
-#include "geometry/cluster.h"
+#include "kernels/scene/cluster.h"
 
 enum { KEY_BYTES = 8, ID_BYTES = 4, COLOR_BYTES = 4 };
 

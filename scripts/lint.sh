@@ -22,8 +22,8 @@ check_format() {
 lint_c() {
     local patterns=('*.c')
     if ! builds_cuda; then
-        say "src/cuda is not linted: this build has no CUDA toolkit"
-        patterns+=(':!src/cuda' ':!tests/driver')
+        say "src/device/cuda is not linted: this build has no CUDA toolkit"
+        patterns+=(':!src/device/cuda' ':!tests/driver')
     fi
     list_files "${patterns[@]}" | xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet -p "$build" 2>&1 |
         sed '/ generated\.$/d' # counts of what system headers would have raised

@@ -1,6 +1,6 @@
 /* Loading and uploading at once: the one place where the readers and the renderer meet. */
 #include "io/load.h"
-#include "render/courier.h"
+#include "render/scene/upload_thread.h"
 
 typedef struct job {
     rs_load_options caller;

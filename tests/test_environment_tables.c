@@ -1,9 +1,9 @@
 /* What shading reads of an environment, against direct integration in doubles. */
 #include <stdlib.h>
 
-#include "render/lighting.h"
+#include "kernels/light/environment.h"
+#include "render/light/environment.h"
 #include "scene/environment.h"
-#include "shade/environment.h"
 #include "support/test.h"
 
 enum { DIRECTIONS = 100 };

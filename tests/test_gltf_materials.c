@@ -1,7 +1,7 @@
 /* glTF's materials, textures and images. */
 #include <stdio.h>
 
-#include "render/records.h"
+#include "render/scene/records.h"
 #include "support/gltf_fixture.h"
 
 /* 1x2 pixels of 16-bit grey and alpha: (0x4040, 0xffff) above (0xc0c0, 0x8080). */

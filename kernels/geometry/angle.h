@@ -4,7 +4,7 @@
 
 #include <float.h>
 
-#include "shared.h"
+#include "kernels/core/shared.h"
 
 /* atan2(y, x) for y >= 0, within 0.00012 and with no branch. Two angles that make a right one still
  * do, and rounding leaves no needle without an angle. */

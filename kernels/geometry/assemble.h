@@ -2,7 +2,7 @@
 #ifndef RS_GEOMETRY_ASSEMBLE_H
 #define RS_GEOMETRY_ASSEMBLE_H
 
-#include "raster/small.h"
+#include "kernels/raster/small.h"
 
 /* A veil refers to its triangle's place in a queue, so blended triangles are all queued. */
 RS_SHARED void rs_send_triangle(const rs_frame *frame, rs_layer layer, rs_size size,

@@ -1,6 +1,6 @@
 /* A frame's first kernel: it clears what the others add to, and places instances and lights. */
-#include "geometry/place.h"
-#include "kernel.cuh"
+#include "kernels/core/kernel.cuh"
+#include "kernels/geometry/transform.h"
 
 enum { THREADS = 128 };
 

@@ -1,7 +1,7 @@
 /* A thread to each triangle that must be clipped. They are few, and their doubles and polygons
  * would cost the cluster kernel half its occupancy. */
-#include "geometry/clip.h"
-#include "kernel.cuh"
+#include "kernels/core/kernel.cuh"
+#include "kernels/raster/clip.h"
 
 enum { THREADS = 128 };
 

@@ -1,8 +1,8 @@
 /* A warp to a cluster. It snaps each vertex once, and sifts out the triangles whose box holds no
  * sample. Few are left of a dense mesh, so each lane holds on to one, through as many clusters as
  * it takes, until nearly all lanes can set theirs up together. */
-#include "geometry/assemble.h"
-#include "raster/tiny.cuh"
+#include "kernels/geometry/assemble.h"
+#include "kernels/raster/tiny.cuh"
 
 enum {
     THREADS = 128,

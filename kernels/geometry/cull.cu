@@ -1,8 +1,8 @@
 /* A lane tests each seed. The warp then walks the subtrees of those that are kept, depth first and
  * a lane to a child. Seeds lie low enough in the trees to fill the device, so one kernel does all
  * levels. */
-#include "geometry/walk.h"
-#include "outbox.cuh"
+#include "kernels/core/queue_writer.cuh"
+#include "kernels/geometry/traverse.h"
 
 enum { THREADS = 128, WARPS = THREADS / RS_WARP, RESIDENT_BLOCKS = 8 };
 

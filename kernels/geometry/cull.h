@@ -2,9 +2,9 @@
 #ifndef RS_GEOMETRY_CULL_H
 #define RS_GEOMETRY_CULL_H
 
-#include "atomics.h"
-#include "geometry/project.h"
-#include "rect.h"
+#include "kernels/core/atomics.h"
+#include "kernels/core/rect.h"
+#include "kernels/raster/snap.h"
 
 /* What becomes of a node or a triangle. */
 typedef enum rs_fate {

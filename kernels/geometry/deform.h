@@ -2,7 +2,7 @@
 #ifndef RS_GEOMETRY_DEFORM_H
 #define RS_GEOMETRY_DEFORM_H
 
-#include "vector.h"
+#include "kernels/core/vector.h"
 
 #define RS_POSE_REACH 1e30F /* no posed coordinate is larger, so that boxes stay finite */
 

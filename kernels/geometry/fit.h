@@ -3,8 +3,8 @@
 #ifndef RS_GEOMETRY_FIT_H
 #define RS_GEOMETRY_FIT_H
 
-#include "geometry/cluster.h"
-#include "vector.h"
+#include "kernels/core/vector.h"
+#include "kernels/scene/cluster.h"
 
 RS_SHARED void rs_fit_span(rs_node *node, int axis, double low, double high) {
     const float center = (float)((low + high) / 2);

@@ -2,8 +2,8 @@
 #ifndef RS_GEOMETRY_GROUP_H
 #define RS_GEOMETRY_GROUP_H
 
-#include "geometry/cull.h"
-#include "geometry/place.h"
+#include "kernels/geometry/cull.h"
+#include "kernels/geometry/transform.h"
 
 /* Groups are numbered through all views. */
 RS_SHARED rs_fate rs_group_fate(const rs_frame *frame, uint32_t item) {

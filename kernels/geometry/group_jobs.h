@@ -2,9 +2,9 @@
 #ifndef RS_GEOMETRY_GROUP_JOBS_H
 #define RS_GEOMETRY_GROUP_JOBS_H
 
-#include "geometry/fit.h"
-#include "job.h"
-#include "tables.h"
+#include "kernels/core/job.h"
+#include "kernels/geometry/fit.h"
+#include "kernels/scene/tables.h"
 
 RS_SHARED void rs_fit_group(const rs_scene_tables *scene, uint32_t group) {
     double low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};

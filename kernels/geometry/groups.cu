@@ -1,7 +1,7 @@
 /* A lane tests each group, and the warp then admits the members of those that are in view. */
-#include "geometry/group.h"
-#include "geometry/group_jobs.h"
-#include "outbox.cuh"
+#include "kernels/core/queue_writer.cuh"
+#include "kernels/geometry/group.h"
+#include "kernels/geometry/group_jobs.h"
 
 enum { THREADS = 128 };
 

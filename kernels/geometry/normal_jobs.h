@@ -3,10 +3,10 @@
 #ifndef RS_GEOMETRY_NORMAL_JOBS_H
 #define RS_GEOMETRY_NORMAL_JOBS_H
 
-#include "geometry/angle.h"
-#include "geometry/fit.h"
-#include "geometry/normal_pass.h"
-#include "job.h"
+#include "kernels/core/job.h"
+#include "kernels/geometry/angle.h"
+#include "kernels/geometry/fit.h"
+#include "kernels/geometry/normal_pass.h"
 
 RS_SHARED bool rs_coincide(rs_vec3 a, rs_vec3 b) {
     return a.x == b.x && a.y == b.y && a.z == b.z;

@@ -2,7 +2,7 @@
 #ifndef RS_GEOMETRY_NORMAL_PASS_H
 #define RS_GEOMETRY_NORMAL_PASS_H
 
-#include "vector.h"
+#include "kernels/core/vector.h"
 
 typedef struct rs_face_shape {
     double area;     /* twice it; 0 if the face has no normal */

@@ -1,1 +1,1 @@
-#include "geometry/normal_jobs.h"
+#include "kernels/geometry/normal_jobs.h"

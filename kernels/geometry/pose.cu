@@ -1,1 +1,1 @@
-#include "geometry/pose_jobs.h"
+#include "kernels/geometry/pose_jobs.h"

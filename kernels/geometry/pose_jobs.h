@@ -3,9 +3,9 @@
 #ifndef RS_GEOMETRY_POSE_JOBS_H
 #define RS_GEOMETRY_POSE_JOBS_H
 
-#include "geometry/fit.h"
-#include "geometry/posed_mesh.h"
-#include "job.h"
+#include "kernels/core/job.h"
+#include "kernels/geometry/fit.h"
+#include "kernels/geometry/posed_mesh.h"
 
 typedef struct rs_pose_pass {
     const rs_posed_mesh *meshes;

@@ -2,8 +2,8 @@
 #ifndef RS_GEOMETRY_POSED_MESH_H
 #define RS_GEOMETRY_POSED_MESH_H
 
-#include "geometry/cluster.h"
-#include "geometry/deform.h"
+#include "kernels/geometry/deform.h"
+#include "kernels/scene/cluster.h"
 
 /* The things that jobs number through all meshes: the nodes of each level, and vertices. */
 enum { RS_POSE_VERTICES = RS_TREE_MAX_LEVELS, RS_POSE_SERIES };

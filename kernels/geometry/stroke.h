@@ -3,8 +3,8 @@
 #ifndef RS_GEOMETRY_STROKE_H
 #define RS_GEOMETRY_STROKE_H
 
-#include "geometry/assemble.h"
-#include "geometry/clip.h"
+#include "kernels/geometry/assemble.h"
+#include "kernels/raster/clip.h"
 
 RS_SHARED rs_vertex rs_moved(rs_vertex vertex, int32_t dx, int32_t dy) {
     vertex.x += dx;

@@ -1,6 +1,6 @@
 /* A warp to each cluster of points or lines, and a lane to each of those. */
-#include "geometry/stroke.h"
-#include "kernel.cuh"
+#include "kernels/core/kernel.cuh"
+#include "kernels/geometry/stroke.h"
 
 enum { THREADS = 128 };
 

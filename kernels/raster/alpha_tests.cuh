@@ -3,8 +3,8 @@
 #ifndef RS_RASTER_ALPHA_TESTS_CUH
 #define RS_RASTER_ALPHA_TESTS_CUH
 
-#include "kernel.cuh"
-#include "raster/small.h"
+#include "kernels/core/kernel.cuh"
+#include "kernels/raster/small.h"
 
 struct RS_ALIGNED rs_alpha_test {
     uint64_t key;

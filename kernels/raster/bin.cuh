@@ -4,8 +4,8 @@
 #ifndef RS_RASTER_BIN_CUH
 #define RS_RASTER_BIN_CUH
 
-#include "kernel.cuh"
-#include "raster/small.h"
+#include "kernels/core/kernel.cuh"
+#include "kernels/raster/small.h"
 
 template <rs_layer LAYER>
 RS_SHARED void rs_bin_triangle(const rs_frame *frame, uint32_t place, uint32_t lane,

@@ -2,8 +2,8 @@
 #ifndef RS_RASTER_SMALL_H
 #define RS_RASTER_SMALL_H
 
-#include "raster/mask.h"
-#include "raster/patch.h"
+#include "kernels/material/alpha_test.h"
+#include "kernels/raster/edges.h"
 
 /* One sample of a patch that starts at pixel (left, top). */
 RS_SHARED void rs_draw_sample(const rs_frame *frame, rs_layer layer, const rs_patch *patch,

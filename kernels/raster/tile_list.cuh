@@ -2,8 +2,8 @@
 #ifndef RS_RASTER_TILE_LIST_CUH
 #define RS_RASTER_TILE_LIST_CUH
 
-#include "kernel.cuh"
-#include "raster/veil.h"
+#include "kernels/core/kernel.cuh"
+#include "kernels/raster/veil.h"
 
 /* A lane has a short column of pixels, and a warp a part of the tile. */
 enum {

@@ -4,8 +4,8 @@
 #ifndef RS_RASTER_TINY_CUH
 #define RS_RASTER_TINY_CUH
 
-#include "kernel.cuh"
-#include "raster/patch.h"
+#include "kernels/core/kernel.cuh"
+#include "kernels/raster/edges.h"
 
 /* A bit for each of at most 32 pixels, in reading order, with the last in the lowest. One loop, not
  * two, so that boxes of different shapes keep in step. */

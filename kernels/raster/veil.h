@@ -3,7 +3,7 @@
 #ifndef RS_RASTER_VEIL_H
 #define RS_RASTER_VEIL_H
 
-#include "raster/patch.h"
+#include "kernels/raster/edges.h"
 
 /* A queued triangle, in 32 bits. The blended layer is the last, so its queues stay as they are. */
 RS_SHARED uint32_t rs_triangle_name(rs_queue queue, uint32_t place) {

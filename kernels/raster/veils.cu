@@ -1,6 +1,6 @@
 /* The blended layer's medium and tile kernels. They take all the samples of a pixel together. */
-#include "raster/bin.cuh"
-#include "raster/tile_list.cuh"
+#include "kernels/raster/bin.cuh"
+#include "kernels/raster/tile_list.cuh"
 
 enum { MEDIUM_THREADS = 128 };
 

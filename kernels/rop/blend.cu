@@ -1,7 +1,7 @@
 /* A thread to a pixel, sorting in shared memory. A warp has the pixels whose veils the tile kernel
  * wrote side by side, so it reads their lists in whole lines. */
-#include "raster/tile_list.cuh"
-#include "rop/blend.h"
+#include "kernels/raster/tile_list.cuh"
+#include "kernels/rop/blend.h"
 
 enum { THREADS = RS_PART_WIDTH * RS_PART_HEIGHT };
 

@@ -6,8 +6,8 @@
 #ifndef RS_ROP_BLEND_H
 #define RS_ROP_BLEND_H
 
-#include "raster/veil.h"
-#include "rop/resolve.h"
+#include "kernels/raster/veil.h"
+#include "kernels/rop/resolve.h"
 
 /* Veils are sorted this many at a time, nearest first, so there may be any number. */
 enum { RS_WINDOW = 32 };

@@ -1,6 +1,6 @@
 /* A thread to a pixel. */
-#include "kernel.cuh"
-#include "rop/resolve.h"
+#include "kernels/core/kernel.cuh"
+#include "kernels/rop/resolve.h"
 
 enum { WIDTH = 32, HEIGHT = 8, THREADS = WIDTH * HEIGHT };
 

@@ -3,9 +3,9 @@
 #ifndef RS_ROP_RESOLVE_H
 #define RS_ROP_RESOLVE_H
 
-#include "rop/tonemap.h"
-#include "shade/color.h"
-#include "shade/environment.h"
+#include "kernels/core/color.h"
+#include "kernels/light/environment.h"
+#include "kernels/rop/tonemap.h"
 
 /* Over the samples so far, each times its alpha; and their alphas. */
 typedef struct rs_pixel_sum {

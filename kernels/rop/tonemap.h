@@ -2,7 +2,7 @@
 #ifndef RS_ROP_TONEMAP_H
 #define RS_ROP_TONEMAP_H
 
-#include "frame.h"
+#include "kernels/core/frame.h"
 
 /* Khronos PBR Neutral: true to base colours up to 0.76, then compressed and drawn towards white. */
 RS_SHARED rs_vec3 rs_tonemap_neutral(rs_vec3 light) {

@@ -1,6 +1,6 @@
 /* A thread to a pixel. */
-#include "kernel.cuh"
-#include "shade/attributes.h"
+#include "kernels/core/kernel.cuh"
+#include "kernels/shade/attributes.h"
 
 enum { THREADS = 256 };
 

@@ -2,7 +2,7 @@
 #ifndef RS_SHADE_ATTRIBUTES_H
 #define RS_SHADE_ATTRIBUTES_H
 
-#include "shade/surface.h"
+#include "kernels/shade/surface.h"
 
 RS_SHARED void rs_write_attributes(const rs_frame *frame, rs_pixel at) {
     const size_t pixel = rs_pixel_index(frame, at);

@@ -3,8 +3,8 @@
 #ifndef RS_SHADE_BRDF_H
 #define RS_SHADE_BRDF_H
 
-#include "shade/environment.h"
-#include "shade/surface.h"
+#include "kernels/light/environment.h"
+#include "kernels/shade/surface.h"
 
 /* The floor keeps a mirror's highlight from a punctual light finite. */
 RS_SHARED float rs_alpha_of(float roughness) {

@@ -2,10 +2,10 @@
 #ifndef RS_SHADE_FRAGMENT_H
 #define RS_SHADE_FRAGMENT_H
 
-#include "raster/veil.h"
-#include "shade/inspect.h"
-#include "shade/light.h"
-#include "shade/pixel_ids.h"
+#include "kernels/raster/veil.h"
+#include "kernels/shade/inspect.h"
+#include "kernels/shade/light.h"
+#include "kernels/shade/pixel_ids.h"
 
 typedef struct rs_point {
     int32_t x, y; /* on the screen */

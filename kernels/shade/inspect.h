@@ -2,7 +2,7 @@
 #ifndef RS_SHADE_INSPECT_H
 #define RS_SHADE_INSPECT_H
 
-#include "shade/surface.h"
+#include "kernels/shade/surface.h"
 
 /* The light that the ROP encodes as these display values. */
 RS_SHARED rs_vec3 rs_shown_as(rs_vec3 values) {

@@ -2,7 +2,7 @@
 #ifndef RS_SHADE_LIGHT_H
 #define RS_SHADE_LIGHT_H
 
-#include "shade/layers.h"
+#include "kernels/shade/extensions.h"
 
 typedef struct rs_ray {
     rs_vec3 to_light;

@@ -2,7 +2,7 @@
 #ifndef RS_SHADE_PIXEL_IDS_H
 #define RS_SHADE_PIXEL_IDS_H
 
-#include "frame.h"
+#include "kernels/core/frame.h"
 
 /* Zero stands for a sample where nothing was drawn, and for one that the frame does not have. */
 typedef struct rs_pixel_ids {

@@ -1,8 +1,8 @@
 /* A block shades a patch of pixels. A pixel on an edge has several fragments, and a loop over them
  * would hold up its whole warp. So each thread shades its pixel's first, and the block then shares
  * out the others. */
-#include "kernel.cuh"
-#include "shade/fragment.h"
+#include "kernels/core/kernel.cuh"
+#include "kernels/shade/fragment.h"
 
 /* A warp has 8x4 pixels, and so mostly one material. */
 enum { WIDTH = 8, HEIGHT = 16, THREADS = WIDTH * HEIGHT };

@@ -2,8 +2,8 @@
 #ifndef RS_SHADE_SURFACE_H
 #define RS_SHADE_SURFACE_H
 
-#include "shade/maps.h"
-#include "shade/shadow.h"
+#include "kernels/light/shadow.h"
+#include "kernels/material/maps.h"
 
 /* Where on which triangle. */
 typedef struct rs_hit {

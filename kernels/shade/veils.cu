@@ -1,6 +1,6 @@
 /* A thread to each veil. Those of one triangle lie together, so a warp has mostly one material. */
-#include "kernel.cuh"
-#include "shade/fragment.h"
+#include "kernels/core/kernel.cuh"
+#include "kernels/shade/fragment.h"
 
 enum { THREADS = 128 };
 

@@ -2,8 +2,8 @@
 #include <jansson.h>
 #include <stdlib.h>
 
+#include "kernels/core/color.h"
 #include "model.h"
-#include "shade/color.h"
 
 typedef struct converter {
     const rs_assimp_model *model;

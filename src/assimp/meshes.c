@@ -1,9 +1,9 @@
 /* Assimp's meshes, whose faces have any number of corners. */
 #include <stdlib.h>
 
+#include "kernels/core/color.h"
 #include "model.h"
 #include "scene/polygon.h"
-#include "shade/color.h"
 
 typedef RS_LIST(uint32_t) index_list;
 

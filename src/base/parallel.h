@@ -2,7 +2,7 @@
 #ifndef RS_BASE_PARALLEL_H
 #define RS_BASE_PARALLEL_H
 
-#include "base/team.h"
+#include "base/thread_pool.h"
 
 /* How much of a file goes to one task. A fuzzer's inputs are small, and must be split too. */
 #ifdef RS_FUZZED

@@ -1,6 +1,6 @@
 #include "render/context.h"
 
-#include "render/work.h"
+#include "render/statistics.h"
 
 /* A thread that draws a long triangle holds up its warp. With enough clusters that is hidden, and
  * is cheaper than a queue. With few, and keys beyond the cache, it is best to touch none of them

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "geometry/group_jobs.h"
+#include "kernels/geometry/group_jobs.h"
 #include "render/frame_setup.h"
 #include "scene/camera.h"
 

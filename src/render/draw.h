@@ -3,10 +3,10 @@
 #ifndef RS_RENDER_DRAW_H
 #define RS_RENDER_DRAW_H
 
-#include "render/backdrop.h"
-#include "render/lighting.h"
+#include "render/light/environment.h"
+#include "render/light/shadows.h"
+#include "render/light/transmission.h"
 #include "render/outputs.h"
-#include "render/shadows.h"
 
 /* What drawing keeps from frame to frame. It starts zeroed. */
 typedef struct rs_easel {

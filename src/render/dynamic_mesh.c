@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-#include "geometry/normal_jobs.h"
-#include "geometry/reshape_jobs.h"
+#include "kernels/geometry/normal_jobs.h"
+#include "kernels/geometry/vertex_update_jobs.h"
 #include "render/dynamic_plan.h"
-#include "render/packer.h"
+#include "render/scene/packer.h"
 
 /* Each move of the origin gains a float's 24 bits, so two give all of a double's. */
 enum { MOST_ORIGIN_MOVES = 2 };

@@ -2,8 +2,8 @@
 #ifndef RS_RENDER_DYNAMIC_MESH_H
 #define RS_RENDER_DYNAMIC_MESH_H
 
-#include "geometry/normal_pass.h"
-#include "render/pose.h"
+#include "kernels/geometry/normal_pass.h"
+#include "render/scene/pose.h"
 #include "scene/moved.h"
 
 typedef struct rs_dynamic_mesh {

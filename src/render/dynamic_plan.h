@@ -2,7 +2,7 @@
 #ifndef RS_RENDER_DYNAMIC_PLAN_H
 #define RS_RENDER_DYNAMIC_PLAN_H
 
-#include "geometry/normal_pass.h"
+#include "kernels/geometry/normal_pass.h"
 #include "scene/scene.h"
 
 typedef struct rs_dynamic_plan {

@@ -1,7 +1,7 @@
 #include "render/frame_setup.h"
 
-#include "geometry/project.h"
-#include "render/records.h"
+#include "kernels/raster/snap.h"
+#include "render/scene/records.h"
 #include "scene/camera.h"
 
 RS_SAME_CHOICE(RS_FACES_FRONT, RS_CULL_BACK);

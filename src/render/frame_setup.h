@@ -2,7 +2,7 @@
 #ifndef RS_RENDER_FRAME_SETUP_H
 #define RS_RENDER_FRAME_SETUP_H
 
-#include "render/upload.h"
+#include "render/scene/upload.h"
 
 /* Fills in all but the buffers, for the whole image. The view is resolved and its camera placed. */
 void rs_frame_set_up(rs_frame *frame, const rs_resident *resident, const rs_view *view);

@@ -2,7 +2,7 @@
 #ifndef RS_RENDER_OCCLUSION_H
 #define RS_RENDER_OCCLUSION_H
 
-#include "render/upload.h"
+#include "render/scene/upload.h"
 
 /* What the last run left behind. It starts zeroed. */
 typedef struct rs_occlusion_hints {

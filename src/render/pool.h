@@ -3,7 +3,7 @@
 #ifndef RS_RENDER_POOL_H
 #define RS_RENDER_POOL_H
 
-#include "render/backend.h"
+#include "device/device.h"
 
 /* A back end, and the account of its memory. */
 typedef struct rs_heap {

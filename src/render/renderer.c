@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "render/draw.h"
-#include "render/pose.h"
-#include "render/reshape.h"
+#include "render/scene/pose.h"
+#include "render/scene/vertex_update.h"
 
 enum {
     GPU_TILE_SAMPLES = 1 << 26, /* about 1.6 GB */

@@ -1,5 +1,5 @@
 /* Stands in for src/cuda in a build that has no CUDA. */
-#include "render/backend.h"
+#include "device/device.h"
 
 #ifndef RS_WITH_CUDA
 

@@ -1,7 +1,7 @@
 #include "render/workspace.h"
 
-#include "census.h"
-#include "cpu/bands.h"
+#include "device/cpu/bands.h"
+#include "kernels/profile/statistics.h"
 
 enum {
     MAX_QUEUE_LENGTH = 1 << 28, /* times the samples, it fits 32 bits */

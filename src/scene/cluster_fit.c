@@ -1,6 +1,6 @@
 #include "scene/cluster_fit.h"
 
-#include "geometry/fit.h"
+#include "kernels/geometry/fit.h"
 
 enum { LANES = 4 };
 

@@ -2,7 +2,7 @@
 #ifndef RS_SCENE_CLUSTER_FIT_H
 #define RS_SCENE_CLUSTER_FIT_H
 
-#include "geometry/cluster.h"
+#include "kernels/scene/cluster.h"
 
 /* What rs_cluster_node gives, in loops that a CPU runs as vectors. */
 rs_node rs_fit_cluster(const rs_cluster *cluster, uint32_t triangle_count);

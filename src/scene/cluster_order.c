@@ -7,7 +7,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "geometry/cluster.h"
+#include "kernels/scene/cluster.h"
 #include "scene/median_split.h"
 
 enum { WINDOW = RS_TREE_FANOUT * RS_TREE_FANOUT * RS_TREE_FANOUT }; /* clusters to a task */

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "base/parallel.h"
-#include "geometry/fit.h"
+#include "kernels/geometry/fit.h"
 #include "scene/cluster_fit.h"
 #include "scene/cluster_order.h"
 #include "scene/median_split.h"

@@ -1,6 +1,6 @@
 #include "scene/faces.h"
 
-#include "geometry/angle.h"
+#include "kernels/geometry/angle.h"
 
 enum { BATCH = 64 };
 

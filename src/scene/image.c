@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "shade/color.h"
-#include "shade/mip.h"
+#include "kernels/core/color.h"
+#include "kernels/scene/mip.h"
 
 enum { ENCODE_STEPS = 1 << 14 }; /* a fifth of a code where the sRGB curve is steepest */
 

@@ -3,7 +3,7 @@
 #define RS_SCENE_RIG_H
 
 #include "base/memory.h"
-#include "geometry/deform.h"
+#include "kernels/geometry/deform.h"
 #include "scene/transform.h"
 
 typedef enum rs_property { RS_TRANSLATION, RS_ROTATION, RS_SCALE, RS_WEIGHTS } rs_property;

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "base/progress.h"
-#include "geometry/cluster.h"
+#include "kernels/scene/cluster.h"
 #include "scene/listener.h"
 #include "scene/rig.h"
 

@@ -1,7 +1,7 @@
 /* The calling thread's CUDA context is the same after each public call as before it. */
 #include <cuda.h>
 
-#include "cuda/driver.h"
+#include "device/cuda/driver.h"
 #include "support/obj.h"
 
 #define DRIVER(name) ((__typeof__(&(name)))rs_driver_function(#name))

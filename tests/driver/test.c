@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "cuda/driver.h"
-#include "cuda/plan.h"
+#include "device/cuda/driver.h"
+#include "device/cuda/plan.h"
 #include "support/obj.h"
 #include "support/process.h"
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "shade/color.h"
+#include "kernels/core/color.h"
 
 const char *rs_xml_attribute(const char **attributes, const char *name) {
     for (; *attributes; attributes += 2)

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "io/3mf/model.h"
-#include "shade/color.h"
+#include "kernels/core/color.h"
 
 enum { MAX_BACKDROPS = 16 }; /* for one image; each costs a copy of it */
 

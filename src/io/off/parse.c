@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "io/off/model.h"
-#include "shade/color.h"
+#include "kernels/core/color.h"
 
 enum { MAX_NUMBERS = 13, LINES_PER_REPORT = 1 << 16 };
 

@@ -1,7 +1,7 @@
 /* Colours of vertices and faces. They are sRGB, in whatever range the writer liked. */
 #include "base/parallel.h"
 #include "io/ply/geometry.h"
-#include "shade/color.h"
+#include "kernels/core/color.h"
 
 enum { BLOCK = 1 << 16 }; /* colours to a task */
 

@@ -1,7 +1,7 @@
 #include "io/scene_file/fields.h"
 
 #include "io/scene_file/spelling.h"
-#include "shade/color.h"
+#include "kernels/core/color.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -5,7 +5,7 @@
  *   VisCAM, SolidView                   blue      set if the facet has a colour
  */
 #include "io/stl/model.h"
-#include "shade/color.h"
+#include "kernels/core/color.h"
 
 enum { COMMENT_BYTES = 80, TOP_BIT = 0x8000, TWO_SPACES = 0x2020 };
 

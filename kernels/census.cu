@@ -1,1 +1,0 @@
-#include "census_jobs.h"

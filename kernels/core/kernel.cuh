@@ -1,0 +1,94 @@
+/* What every kernel shares: its signature, its place in the grid, and warp operations. */
+#ifndef RS_CORE_KERNEL_CUH
+#define RS_CORE_KERNEL_CUH
+
+#include "kernels/core/atomics.h"
+#include "kernels/core/launch.h"
+
+/* The frame stays in the constant bank even though its address is taken. */
+#define RS_FRAME const __grid_constant__ rs_frame
+
+/* The variant of a kernel for a layer: among those that write keys, or among all. */
+#define RS_FOR_KEYED_LAYER(kernel, layer)                                                          \
+    ((layer) == RS_LAYER_OPAQUE ? (const void *)kernel<RS_LAYER_OPAQUE>                            \
+     : (layer) == RS_LAYER_LATE ? (const void *)kernel<RS_LAYER_LATE>                              \
+                                : (const void *)kernel<RS_LAYER_MASKED>)
+#define RS_FOR_LAYER(kernel, layer)                                                                \
+    ((layer) == RS_LAYER_BLENDED ? (const void *)kernel<RS_LAYER_BLENDED>                          \
+                                 : RS_FOR_KEYED_LAYER(kernel, layer))
+
+#define RS_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+
+enum : unsigned { RS_WARP = 32, RS_ALL_LANES = 0xFFFFFFFF };
+
+static inline uint32_t rs_blocks_for(size_t items, uint32_t items_per_block) {
+    return items ? (uint32_t)((items + items_per_block - 1) / items_per_block) : 1;
+}
+
+RS_SHARED void rs_prefetch(const void *address) {
+    asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
+}
+
+RS_SHARED uint32_t rs_lane() {
+    return threadIdx.x % RS_WARP;
+}
+
+RS_SHARED uint32_t rs_thread_in_grid() {
+    return blockIdx.x * blockDim.x + threadIdx.x;
+}
+
+RS_SHARED uint32_t rs_threads_in_grid() {
+    return gridDim.x * blockDim.x;
+}
+
+/* All lanes call it together. The shuffle tells the compiler that they get the same number, and so
+ * that they stay together in loops which depend on it. */
+RS_SHARED uint32_t rs_warp_in_block() {
+    return __shfl_sync(RS_ALL_LANES, threadIdx.x / RS_WARP, 0);
+}
+
+/* Consecutive warps are in different blocks, so a short queue spreads over all multiprocessors. */
+RS_SHARED uint32_t rs_warp_in_grid() {
+    return rs_warp_in_block() * gridDim.x + blockIdx.x;
+}
+
+RS_SHARED uint32_t rs_warps_in_grid() {
+    return rs_threads_in_grid() / RS_WARP;
+}
+
+/* How many of `lanes` are below this one. */
+RS_SHARED uint32_t rs_rank_among(uint32_t lanes) {
+    uint32_t below;
+    asm("mov.u32 %0, %%lanemask_lt;" : "=r"(below));
+    return __popc(lanes & below);
+}
+
+/* Lanes that arrive together with the same `name` pass the same counter, and share an atomic. */
+RS_SHARED uint32_t rs_increment_own(uint32_t *counter, uint32_t name) {
+    const uint32_t active = __activemask(), lanes = __match_any_sync(active, name),
+                   rank = rs_rank_among(lanes);
+    const uint32_t first = rank == 0 ? atomicAdd(counter, __popc(lanes)) : 0;
+    return __shfl_sync(active, first, rs_lowest_bit(lanes)) + rank;
+}
+
+RS_SHARED uint32_t rs_warp_max(uint32_t value) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_max_sync(RS_ALL_LANES, value);
+#else
+    for (int distance = 16; distance > 0; distance /= 2)
+        value = max(value, __shfl_xor_sync(RS_ALL_LANES, value, distance));
+    return value;
+#endif
+}
+
+RS_SHARED uint32_t rs_warp_sum(uint32_t value) {
+    for (int distance = 16; distance > 0; distance /= 2)
+        value += __shfl_xor_sync(RS_ALL_LANES, value, distance);
+    return value;
+}
+
+RS_SHARED uint32_t rs_warp_min(uint32_t value) {
+    return ~rs_warp_max(~value);
+}
+
+#endif

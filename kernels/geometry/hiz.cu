@@ -1,0 +1,23 @@
+/* A block to a tile, and a thread to a texel of each level in turn. */
+#include "kernels/core/kernel.cuh"
+#include "kernels/geometry/hiz.h"
+
+enum { THREADS = RS_TILE * RS_TILE / 4 };
+
+static __global__ void __launch_bounds__(THREADS) pyramid_kernel(RS_FRAME frame) {
+    RS_UNROLL
+    for (int32_t level = 0; level < RS_PYRAMID_LEVELS; level++) {
+        const uint32_t side = rs_pyramid_side(level);
+        if (threadIdx.x < side * side)
+            rs_fill_pyramid(&frame, level,
+                            rs_pixel_at(blockIdx.z, blockIdx.x * side + threadIdx.x % side,
+                                        blockIdx.y * side + threadIdx.x / side));
+        __syncthreads();
+    }
+}
+
+rs_launch rs_pyramid_launch(const rs_frame *frame) {
+    return {(const void *)pyramid_kernel,
+            THREADS,
+            {(uint32_t)frame->tiles_x, (uint32_t)frame->tiles_y, frame->views}};
+}

@@ -1,1 +1,0 @@
-#include "geometry/reshape_jobs.h"

@@ -1,0 +1,108 @@
+/* Instances, groups and lights, taken from the world to this frame's camera. It is done in doubles
+ * and relative to the eye, so a scene far from the origin is drawn as exactly as one at it. */
+#ifndef RS_GEOMETRY_TRANSFORM_H
+#define RS_GEOMETRY_TRANSFORM_H
+
+#include "kernels/core/frame.h"
+
+RS_SHARED double rs_dot_wide(const double a[3], const double b[3]) {
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+RS_SHARED rs_vec4 rs_compose_row(const double row[3], double axes[3][3], const double origin[3],
+                                 double constant) {
+    return rs_v4((float)rs_dot_wide(row, axes[0]), (float)rs_dot_wide(row, axes[1]),
+                 (float)rs_dot_wide(row, axes[2]), (float)(rs_dot_wide(row, origin) + constant));
+}
+
+/* A bound on the rounding error of a row, applied to any point of a box and to the box itself. */
+RS_SHARED float rs_row_slack(rs_vec4 row, const rs_node *box) {
+    const rs_vec3 reach =
+        rs_v3(fabsf(box->center[0]) + box->extent[0], fabsf(box->center[1]) + box->extent[1],
+              fabsf(box->center[2]) + box->extent[2]);
+    return 0x1p-21F * (rs_dot(rs_abs(rs_xyz(row)), reach) + fabsf(row.w));
+}
+
+/* Finds the eye in the mesh's space, and whether the transform mirrors. A flattened instance has
+ * no such space: its eye is not finite, and no cone test passes with that. */
+RS_SHARED void rs_place_eye(const rs_projection *camera, bool perspective, double axes[3][3],
+                            const double origin[3], rs_placement *placement) {
+    const double backward[3] = {camera->backward.x, camera->backward.y, camera->backward.z};
+    double eye[3], determinant = 0;
+    RS_UNROLL
+    for (int i = 0; i < 3; i++) {
+        const double *u = axes[(i + 1) % 3], *v = axes[(i + 2) % 3];
+        const double cofactor[3] = {u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2],
+                                    u[0] * v[1] - u[1] * v[0]};
+        if (i == 0) determinant = rs_dot_wide(cofactor, axes[0]);
+        eye[i] = perspective ? -rs_dot_wide(cofactor, origin) : rs_dot_wide(cofactor, backward);
+    }
+    const double inverse = 1 / determinant;
+    placement->eye = rs_v4((float)(eye[0] * inverse), (float)(eye[1] * inverse),
+                           (float)(eye[2] * inverse), perspective ? 1.0F : 0.0F);
+    placement->mirrored = determinant < 0;
+}
+
+/* The part of a placement that projects a space, in which all lies within `box`. */
+RS_SHARED rs_placement rs_place_space(const rs_frame *frame, uint32_t view, double axes[3][3],
+                                      const double origin[3], const rs_node *box) {
+    const rs_projection *camera = rs_camera_of(frame, view);
+    rs_placement placement;
+    memset(&placement, 0, sizeof placement);
+    placement.x = rs_compose_row(camera->to_x, axes, origin, 0);
+    placement.y = rs_compose_row(camera->to_y, axes, origin, 0);
+    placement.d = rs_compose_row(camera->to_d, axes, origin, camera->d_at_eye);
+    placement.origin = rs_v3((float)origin[0], (float)origin[1], (float)origin[2]);
+    placement.first_id = (uint64_t)view << frame->view_shift;
+    placement.slack_xy = rs_max(rs_row_slack(placement.x, box), rs_row_slack(placement.y, box));
+    placement.slack_d = rs_row_slack(placement.d, box);
+    return placement;
+}
+
+RS_SHARED rs_placement rs_placement_of(const rs_frame *frame, uint32_t view, uint32_t index) {
+    const rs_projection *camera = rs_camera_of(frame, view);
+    const rs_instance_record *instance = &frame->scene.instances[index];
+    double axes[3][3], origin[3];
+    RS_UNROLL
+    for (int i = 0; i < 3; i++) {
+        axes[i][0] = instance->axes[i].x;
+        axes[i][1] = instance->axes[i].y;
+        axes[i][2] = instance->axes[i].z;
+        origin[i] = instance->origin[i] - camera->eye[i];
+    }
+    rs_placement placement =
+        rs_place_space(frame, view, axes, origin, rs_tree_root(&instance->mesh->tree));
+    placement.first_id |= instance->first_id;
+    placement.primitive = instance->primitive;
+    placement.layer = (uint8_t)(frame->hides_transmissive && instance->material->transmits
+                                    ? RS_LAYER_COUNT
+                                    : rs_drawn_layer(frame, (rs_layer)instance->layer));
+    placement.two_sided = frame->faces == RS_FACES_AS_MATERIAL ? instance->material->two_sided
+                                                               : frame->faces == RS_FACES_BOTH;
+    placement.two_sided |= instance->primitive != RS_PRIMITIVE_TRIANGLE;
+    rs_place_eye(camera, frame->perspective, axes, origin, &placement);
+    return placement;
+}
+
+RS_SHARED void rs_place_instance(const rs_frame *frame, uint32_t view, uint32_t index) {
+    frame->placements[view * frame->scene.instance_count + index] =
+        rs_placement_of(frame, view, index);
+}
+
+/* Loose instances, like lights, are numbered through all views. */
+RS_SHARED void rs_place_loose(const rs_frame *frame, uint32_t item) {
+    const rs_scene_tables *scene = &frame->scene;
+    const uint32_t index = item % scene->loose_count;
+    rs_place_instance(frame, item / scene->loose_count, scene->loose ? scene->loose[index] : index);
+}
+
+RS_SHARED void rs_place_light(const rs_frame *frame, uint32_t index) {
+    const uint32_t count = frame->scene.light_count;
+    const double *position = frame->scene.lights[index % count].position;
+    const double *eye = rs_camera_of(frame, index / count)->eye;
+    frame->light_positions[index] =
+        rs_v4((float)(position[0] - eye[0]), (float)(position[1] - eye[1]),
+              (float)(position[2] - eye[2]), 1);
+}
+
+#endif

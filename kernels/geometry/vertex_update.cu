@@ -1,0 +1,1 @@
+#include "kernels/geometry/vertex_update_jobs.h"

@@ -1,0 +1,1 @@
+#include "kernels/light/environment_jobs.h"

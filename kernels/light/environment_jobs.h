@@ -1,0 +1,11 @@
+#include "kernels/core/job.h"
+#include "kernels/light/environment_filter.h"
+#include "kernels/light/environment_lobes.h"
+#include "kernels/light/environment_studio.h"
+
+RS_JOB(integrate_lobes, rs_environment_tables)
+RS_JOB(paint_studio, rs_panorama)
+RS_JOB(gather_patch, rs_filter_pass)
+RS_JOB(merge_patches, rs_filter_pass)
+RS_JOB(blur_texel, rs_filter_pass)
+RS_JOB(mirror_texel, rs_filter_pass)

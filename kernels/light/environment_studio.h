@@ -1,0 +1,51 @@
+/* The built-in environment: a grey photo studio with soft boxes, set up for a camera near +Z. */
+#ifndef RS_LIGHT_ENVIRONMENT_STUDIO_H
+#define RS_LIGHT_ENVIRONMENT_STUDIO_H
+
+#include "kernels/light/environment_maps.h"
+
+enum { RS_STUDIO_WIDTH = 256, RS_STUDIO_HEIGHT = 128 };
+
+RS_SHARED float rs_ease(float from, float to, float value) {
+    const float t = rs_saturate((value - from) / (to - from));
+    return t * t * (3 - 2 * t);
+}
+
+/* How much of an upright lamp with rounded corners shows in a direction. It faces the middle from
+ * `place`, and its half sizes are tangents of angles. */
+RS_SHARED float rs_soft_box(rs_vec3 direction, rs_vec3 place, float half_width, float half_height) {
+    const float corner = 0.08F, edge = 0.035F;
+    const rs_vec3 axis = rs_normalize_or(place, place);
+    const float distance = rs_dot(direction, axis);
+    if (distance < 0.5F) return 0;
+    const rs_vec3 side = rs_normalize_or(rs_v3(axis.z, 0, -axis.x), rs_v3(1, 0, 0));
+    const float x = fabsf(rs_dot(direction, side)) / distance;
+    const float y = fabsf(rs_dot(direction, rs_cross(axis, side))) / distance;
+    const rs_vec3 outside =
+        rs_v3(rs_max(x - half_width + corner, 0), rs_max(y - half_height + corner, 0), 0);
+    const rs_vec3 from_bulb = rs_v3(x / half_width, y / half_height, 0);
+    return rs_ease(corner + edge, corner - edge, rs_length(outside)) /
+           fmaf(0.4F, rs_dot(from_bulb, from_bulb), 1);
+}
+
+/* A floor that is brightest under the model, and walls that lighten towards the ceiling. */
+RS_SHARED float rs_studio_room(float height) {
+    const float ground = rs_mix(0.13F, 0.30F, rs_ease(0, -0.9F, height));
+    const float wall = rs_mix(0.26F, 0.42F, rs_ease(0, 0.8F, height));
+    return rs_mix(ground, wall, rs_ease(-0.08F, 0.08F, height));
+}
+
+RS_SHARED void rs_paint_studio(const rs_panorama *image, uint32_t item) {
+    const uint32_t column = item % RS_STUDIO_WIDTH, row = item / RS_STUDIO_WIDTH;
+    const rs_vec2 heading = rs_heading(((float)column + 0.5F) / RS_STUDIO_WIDTH);
+    const float down = RS_PI * ((float)row + 0.5F) / RS_STUDIO_HEIGHT, level = sinf(down);
+    const rs_vec3 direction = rs_v3(heading.x * level, cosf(down), heading.y * level);
+    const float key = 6.0F * rs_soft_box(direction, rs_v3(-0.45F, 0.6F, 0.75F), 0.36F, 0.28F);
+    const float fill = 2.2F * rs_soft_box(direction, rs_v3(0.95F, 0.25F, 0.3F), 0.26F, 0.42F);
+    const float rim = 4.6F * rs_soft_box(direction, rs_v3(0.45F, 0.45F, -0.85F), 0.18F, 0.42F);
+    const float kicker = 2.8F * rs_soft_box(direction, rs_v3(-0.9F, 0.2F, -0.45F), 0.16F, 0.46F);
+    const float top = 1.2F * rs_soft_box(direction, rs_v3(0, 1, 0), 0.45F, 0.22F);
+    image->pixels[item] = rs_splat(rs_studio_room(direction.y) + key + fill + rim + kicker + top);
+}
+
+#endif

@@ -1,0 +1,43 @@
+#ifndef RS_LIGHT_ENVIRONMENT_TABLES_H
+#define RS_LIGHT_ENVIRONMENT_TABLES_H
+
+#include "kernels/core/vector.h"
+
+enum {
+    RS_ENVIRONMENT_LEVELS = 5, /* at even steps of roughness, from 0 to 1 */
+    RS_LOBE_TABLE_SIZE = 32,
+    RS_ROOT_ROWS = 8, /* of the largest patches, in twice as many columns */
+    RS_ROOT_PATCHES = 2 * RS_ROOT_ROWS * RS_ROOT_ROWS
+};
+
+/* An equirectangular image, top row first. */
+typedef struct rs_panorama {
+    rs_vec3 *pixels;
+    int32_t width, height;
+} rs_panorama;
+
+/* Light at the vertices of an octahedron whose edges are cut into `steps`, unfolded to a square of
+ * 2 * steps + 1 texels with +Y in the middle. */
+typedef struct rs_octahedron {
+    rs_vec4 *texels;
+    int32_t steps;
+} rs_octahedron;
+
+typedef struct RS_ALIGNED rs_sky_patch {
+    rs_vec3 center; /* the mean of its directions, a little shorter than 1 */
+    float area;     /* steradians */
+    rs_vec3 power;  /* radiance times area */
+    rs_vec3 source; /* the mean of its directions, weighted by their light */
+} rs_sky_patch;
+
+/* With no environment, all but `lobes` is zero. */
+typedef struct rs_environment_tables {
+    rs_vec4 *lobes; /* [roughness][square root of n_v] */
+    rs_panorama image;
+    rs_octahedron levels[RS_ENVIRONMENT_LEVELS];
+    const rs_sky_patch *patches; /* RS_ROOT_PATCHES that cover the sphere */
+    rs_vec3 axes[3];             /* its X, Y and Z, in the world */
+    float intensity;
+} rs_environment_tables;
+
+#endif

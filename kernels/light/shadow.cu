@@ -1,0 +1,1 @@
+#include "kernels/light/shadow_jobs.h"

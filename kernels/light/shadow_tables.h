@@ -1,0 +1,27 @@
+#ifndef RS_LIGHT_SHADOW_TABLES_H
+#define RS_LIGHT_SHADOW_TABLES_H
+
+#include "kernels/core/vector.h"
+
+/* What a light sees through one window. Its rows take a point, given from the eye, to the light's
+ * space without scaling it: x to the right, y down and z forward. The window lies in the plane of
+ * (x, y) / w, where w is z in perspective and otherwise 1. */
+typedef struct RS_ALIGNED rs_shadow_map {
+    rs_vec4 x, y, z;
+    float texels_per_unit;    /* of that plane */
+    float center_x, center_y; /* of the map, in texels from the plane's origin */
+    float fade;               /* the weight that it gains with each texel from its edge */
+    float half_width, half_height;
+    float d_per_z, d_at_zero; /* d is as in rs_placement */
+    const float *depths;      /* as in keys: greater is nearer */
+    float slack;              /* a bound on how far rounding moves a point */
+    bool perspective;
+} rs_shadow_map;
+
+/* All zero when there are no shadows. */
+typedef struct rs_shadow_tables {
+    const rs_shadow_map *maps;  /* each light's, finest first */
+    const uint32_t *first_maps; /* for each light, and one more */
+} rs_shadow_tables;
+
+#endif

@@ -1,0 +1,12 @@
+#ifndef RS_LIGHT_TRANSMISSION_TABLES_H
+#define RS_LIGHT_TRANSMISSION_TABLES_H
+
+#include "kernels/core/vector.h"
+
+/* Linear light in mip levels, down to 1x1. All zero when there is none. */
+typedef struct rs_backdrop_tables {
+    rs_vec4 *texels;
+    uint32_t width, height, levels;
+} rs_backdrop_tables;
+
+#endif

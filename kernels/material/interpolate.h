@@ -1,0 +1,137 @@
+/* From a key back to its triangle, and to perspective-correct weights on it.
+ *
+ * The weights come from the unclipped homogeneous vertices (Olano and Greer, 1997), so a vertex
+ * behind the eye needs no special case. */
+#ifndef RS_MATERIAL_INTERPOLATE_H
+#define RS_MATERIAL_INTERPOLATE_H
+
+#include "kernels/raster/snap.h"
+
+/* A triangle as its file has it. */
+typedef struct rs_source {
+    const rs_instance_record *instance;
+    const rs_placement *placement;
+    const rs_mesh_record *mesh;
+    uint32_t view, instance_index, triangle, vertices[3];
+    rs_vec3 positions[3];
+} rs_source;
+
+/* Each holds one coordinate of all three vertices. */
+typedef struct rs_basis {
+    rs_vec3 x, y, w;
+    rs_primitive primitive;
+} rs_basis;
+
+typedef struct rs_weights {
+    rs_vec3 at;           /* not negative, and summing to one */
+    rs_vec3 per_x, per_y; /* their change over a pixel */
+} rs_weights;
+
+typedef struct rs_uv {
+    rs_vec2 at, per_x, per_y;
+} rs_uv;
+
+RS_SHARED rs_source rs_source_of(const rs_frame *frame, uint64_t key) {
+    const uint64_t id = rs_key_id(frame, key);
+    rs_source source;
+    source.instance_index = rs_instance_with_id(&frame->scene, id);
+    source.instance = &frame->scene.instances[source.instance_index];
+    source.view = rs_view_of(frame, key);
+    source.placement =
+        &frame->placements[source.view * frame->scene.instance_count + source.instance_index];
+    source.mesh = source.instance->mesh;
+    source.triangle = (uint32_t)(id - source.instance->first_id);
+    RS_UNROLL
+    for (int i = 0; i < 3; i++) {
+        source.vertices[i] = source.mesh->indices[(size_t)source.triangle * 3 + (size_t)i];
+        source.positions[i] = source.mesh->positions[source.vertices[i]];
+    }
+    return source;
+}
+
+/* A line gets a third vertex at infinity, square to it on the screen, whose weight is then dropped:
+ * attributes vary along the line alone. */
+RS_SHARED void rs_complete_line(rs_basis *basis) {
+    const rs_vec3 across = rs_rescale(rs_v3(basis->y.x * basis->w.y - basis->y.y * basis->w.x,
+                                            basis->x.y * basis->w.x - basis->x.x * basis->w.y, 0));
+    basis->x.z = across.x;
+    basis->y.z = across.y;
+    basis->w.z = 0;
+}
+
+RS_SHARED rs_vec3 rs_own_corners(const rs_basis *basis, rs_vec3 weights) {
+    if (basis->primitive != RS_PRIMITIVE_TRIANGLE) weights.z = 0;
+    return weights;
+}
+
+RS_SHARED rs_basis rs_basis_of(const rs_frame *frame, const rs_source *source) {
+    const rs_vec3 a = rs_project(source->placement, source->positions[0]);
+    const rs_vec3 b = rs_project(source->placement, source->positions[1]);
+    const rs_vec3 c = rs_project(source->placement, source->positions[2]);
+    const rs_vec3 w = frame->perspective ? rs_v3(a.z, b.z, c.z) : rs_splat(1);
+    const float scale = 1 / rs_largest(rs_abs(w)); /* so that products of three stay in range */
+    rs_basis basis = {rs_scale(rs_v3(a.x, b.x, c.x), scale), rs_scale(rs_v3(a.y, b.y, c.y), scale),
+                      rs_scale(w, scale), (rs_primitive)source->placement->primitive};
+    if (basis.primitive == RS_PRIMITIVE_LINE) rs_complete_line(&basis);
+    return basis;
+}
+
+/* At a point of the screen. One that snapping has left outside the triangle is moved onto it. */
+RS_SHARED rs_weights rs_weights_at(const rs_frame *frame, const rs_basis *basis, int32_t x,
+                                   int32_t y) {
+    /* Taken relative to the point, so that a tiny triangle's area does not cancel away. */
+    const rs_vec3 dx = rs_add_scaled(basis->x, basis->w, (float)(rs_center_x(frame) - x));
+    const rs_vec3 dy = rs_add_scaled(basis->y, basis->w, (float)(rs_center_y(frame) - y));
+    const rs_vec3 areas = rs_own_corners(basis, rs_cross(dx, dy)), ones = rs_splat(1);
+    const float inverse = 1 / rs_dot(areas, ones);
+    const rs_vec3 raw = rs_scale(areas, inverse);
+    const rs_vec3 along_x =
+        rs_scale(rs_own_corners(basis, rs_cross(dy, basis->w)), inverse * RS_PIXEL);
+    const rs_vec3 along_y =
+        rs_scale(rs_own_corners(basis, rs_cross(basis->w, dx)), inverse * RS_PIXEL);
+
+    /* The bounds also turn the NaN of a triangle seen edge-on into equal weights. */
+    const rs_vec3 inside = rs_clamp3(raw, 1e-30F, 1e30F);
+    rs_weights weights;
+    weights.at = rs_scale(inside, 1 / rs_dot(inside, ones));
+    weights.per_x = rs_add_scaled(along_x, raw, -rs_dot(along_x, ones));
+    weights.per_y = rs_add_scaled(along_y, raw, -rs_dot(along_y, ones));
+    if (basis->primitive == RS_PRIMITIVE_POINT)
+        weights.at = rs_v3(1, 0, 0), weights.per_x = weights.per_y = rs_splat(0);
+    return weights;
+}
+
+RS_SHARED rs_vec3 rs_interpolate3(const rs_vec3 *values, const rs_source *source, rs_vec3 weights) {
+    return rs_combine(values[source->vertices[0]], values[source->vertices[1]],
+                      values[source->vertices[2]], weights);
+}
+
+RS_SHARED rs_vec4 rs_interpolate4(const rs_vec4 *values, const rs_source *source, rs_vec3 weights) {
+    rs_vec4 sum = rs_add_scaled4(rs_v4(0, 0, 0, 0), values[source->vertices[0]], weights.x);
+    sum = rs_add_scaled4(sum, values[source->vertices[1]], weights.y);
+    return rs_add_scaled4(sum, values[source->vertices[2]], weights.z);
+}
+
+/* The first corner's coordinates, and the other two's from there. A missing set reads as zero. */
+RS_SHARED void rs_load_uvs(const rs_source *source, int set, rs_vec2 uvs[3]) {
+    const rs_vec2 *values = source->mesh->uvs[set];
+    RS_UNROLL
+    for (int i = 0; i < 3; i++) {
+        uvs[i] = values ? values[source->vertices[i]] : rs_v2(0, 0);
+        if (i > 0) uvs[i] = rs_v2(uvs[i].x - uvs[0].x, uvs[i].y - uvs[0].y);
+    }
+}
+
+RS_SHARED rs_vec2 rs_step_uv(rs_vec2 from, const rs_vec2 uvs[3], rs_vec3 weights) {
+    return rs_v2(fmaf(uvs[1].x, weights.y, fmaf(uvs[2].x, weights.z, from.x)),
+                 fmaf(uvs[1].y, weights.y, fmaf(uvs[2].y, weights.z, from.y)));
+}
+
+RS_SHARED rs_uv rs_interpolate_uv(const rs_vec2 uvs[3], const rs_weights *weights) {
+    const rs_uv uv = {rs_step_uv(uvs[0], uvs, weights->at),
+                      rs_step_uv(rs_v2(0, 0), uvs, weights->per_x),
+                      rs_step_uv(rs_v2(0, 0), uvs, weights->per_y)};
+    return uv;
+}
+
+#endif

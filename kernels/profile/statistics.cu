@@ -1,0 +1,1 @@
+#include "kernels/profile/statistics_jobs.h"

@@ -1,0 +1,97 @@
+/* Vertices, from a mesh's space to the screen. */
+#ifndef RS_RASTER_SNAP_H
+#define RS_RASTER_SNAP_H
+
+#include "kernels/raster/lattice.h"
+
+typedef struct RS_ALIGNED rs_vertex {
+    int32_t x, y;
+    float depth;
+    int32_t inside; /* the near plane and the guard band; if not, the rest means nothing */
+} rs_vertex;
+
+/* (x, y, d), as rs_placement describes them. */
+RS_SHARED rs_vec3 rs_project(const rs_placement *placement, rs_vec3 position) {
+    return rs_v3(rs_affine(placement->x, position), rs_affine(placement->y, position),
+                 rs_affine(placement->d, position));
+}
+
+RS_SHARED rs_vec3 rs_cluster_position(const rs_cluster *cluster, int vertex) {
+    return rs_v3(cluster->x[vertex], cluster->y[vertex], cluster->z[vertex]);
+}
+
+RS_SHARED rs_vec3 rs_project_corner(const rs_placement *placement, const rs_cluster *cluster,
+                                    uint32_t slot, int corner) {
+    return rs_project(placement, rs_cluster_position(cluster, cluster->corners[corner][slot]));
+}
+
+/* value * scale, rounded once to the nearest integer, if that is within 2^22. Adding 1.5 * 2^23
+ * leaves the integer in the float's low bits, where a conversion would be a slow instruction. */
+RS_SHARED int32_t rs_snap(float value, float scale, int32_t center) {
+    const float magic = 0x1.8p23F;
+    return (int32_t)(rs_float_bits(fmaf(value, scale, magic)) -
+                     (rs_float_bits(magic) - (uint32_t)center));
+}
+
+/* 1 / value, correctly rounded, for a value from 1 to 2^125. CUDA's own division takes the same
+ * steps there, but first branches on the range, which the vertex loop cannot afford. */
+RS_SHARED float rs_reciprocal(float value) {
+#ifdef __CUDACC__
+    float guess;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(guess) : "f"(value));
+    return fmaf(guess, fmaf(-value, guess, 1), guess);
+#else
+    return 1 / value;
+#endif
+}
+
+/* 1 at the near plane and towards 0 with distance: 1 / d in perspective, and otherwise linear. */
+RS_SHARED float rs_depth_of(bool perspective, float d) {
+    return perspective ? rs_reciprocal(rs_min(d, 0x1p125F)) : rs_max(2 - d, 0);
+}
+
+/* `perspective` is the frame's; a caller that has branched on it passes a constant. */
+RS_SHARED rs_vertex rs_snap_in(const rs_frame *frame, bool perspective, rs_vec3 projected) {
+    rs_vertex vertex;
+    vertex.depth = rs_depth_of(perspective, projected.z);
+    const float inverse_w = perspective ? vertex.depth : 1;
+    vertex.x = rs_snap(projected.x, inverse_w, rs_center_x(frame));
+    vertex.y = rs_snap(projected.y, inverse_w, rs_center_y(frame));
+    vertex.inside = (projected.z >= 1) & (fabsf(projected.x * inverse_w) <= RS_GUARD_BAND) &
+                    (fabsf(projected.y * inverse_w) <= RS_GUARD_BAND);
+    return vertex;
+}
+
+RS_SHARED rs_vertex rs_snap_vertex(const rs_frame *frame, rs_vec3 projected) {
+    return rs_snap_in(frame, frame->perspective, projected);
+}
+
+enum { RS_CENTRAL_BITS = 21 }; /* of a square around the image's centre, 8192 pixels wide */
+
+/* Zero in its bits from RS_CENTRAL_BITS on if a vertex in front of the near plane is in that
+ * square, and so `inside`. */
+RS_SHARED uint32_t rs_off_center(const rs_frame *frame, const rs_vertex *vertex) {
+    const uint32_t half = 1 << (RS_CENTRAL_BITS - 1);
+    return ((uint32_t)vertex->x - (uint32_t)rs_center_x(frame) + half) |
+           ((uint32_t)vertex->y - (uint32_t)rs_center_y(frame) + half);
+}
+
+/* Most triangles of a dense mesh miss every sample, and three words tell so: each vertex's lattice
+ * column and row, in 16 bits apiece. Those bits are enough within the central square. */
+RS_SHARED uint32_t rs_vertex_cell(const rs_frame *frame, const rs_vertex *vertex) {
+    const uint32_t samples = (uint32_t)frame->samples, round_up = RS_PIXEL / 2 - samples;
+    const uint32_t column = (uint32_t)vertex->x * samples + round_up,
+                   row = (uint32_t)vertex->y * samples + round_up;
+#ifdef __CUDACC__
+    return __byte_perm(column, row, 0x6521);
+#else
+    return (column >> 8 & 0xFFFF) | (row >> 8 << 16);
+#endif
+}
+
+RS_SHARED bool rs_cells_may_hold_sample(uint32_t a, uint32_t b, uint32_t c) {
+    const uint32_t differences = (a ^ b) | (a ^ c);
+    return (differences > 0xFFFF) & ((differences & 0xFFFF) != 0);
+}
+
+#endif

@@ -1,0 +1,1 @@
+#include "kernels/rop/transmission_jobs.h"

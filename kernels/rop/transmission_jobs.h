@@ -1,0 +1,62 @@
+/* Making the backdrop's mip levels. */
+#ifndef RS_ROP_TRANSMISSION_JOBS_H
+#define RS_ROP_TRANSMISSION_JOBS_H
+
+#include "kernels/core/job.h"
+#include "kernels/rop/resolve.h"
+#include "kernels/scene/mip.h"
+
+typedef struct rs_backdrop_fill {
+    rs_frame frame; /* whose radiance is level 0 */
+    rs_vec3 background;
+} rs_backdrop_fill;
+
+/* Level 0: a pixel's light, over the background. */
+RS_SHARED void rs_fill_backdrop(const rs_backdrop_fill *fill, uint32_t pixel) {
+    const rs_frame *frame = &fill->frame;
+    const rs_vec4 drawn = frame->radiance[pixel];
+    rs_vec3 behind = fill->background;
+    if (frame->shows_environment && drawn.w < 1)
+        behind = rs_environment_behind(frame, rs_nth_pixel(frame, pixel));
+    /* One infinity would spread through every level. */
+    const rs_vec3 light = rs_clamp3(rs_add_scaled(rs_xyz(drawn), behind, 1 - drawn.w), 0, 1e9F);
+    frame->radiance[pixel] = rs_extend(light, 1);
+}
+
+/* Several levels are made at once from one, as a dispatch costs more than the small ones do. */
+typedef struct rs_backdrop_shrink {
+    rs_vec4 *texels;        /* of the level that is read; those to make follow it */
+    uint32_t width, height; /* of that level */
+} rs_backdrop_shrink;
+
+/* How much of texel `i` lies between `from` and `to`. */
+RS_SHARED float rs_texel_overlap(uint32_t i, float from, float to) {
+    return rs_max(rs_min((float)(i + 1), to) - rs_max((float)i, from), 0);
+}
+
+/* A texel is the mean of the area that it covers. */
+RS_SHARED void rs_shrink_backdrop(const rs_backdrop_shrink *source, uint32_t item) {
+    const uint32_t place = source->width * source->height + item;
+    uint32_t level = 1;
+    while (rs_mip_offset(source->width, source->height, level + 1) <= place) level++;
+    const uint32_t texel = place - rs_mip_offset(source->width, source->height, level);
+    const uint32_t width = rs_mip_size(source->width, level);
+    const uint32_t column = texel % width, row = texel / width;
+    const float wide = (float)source->width / (float)width;
+    const float high = (float)source->height / (float)rs_mip_size(source->height, level);
+    const float left = (float)column * wide, right = rs_min(left + wide, (float)source->width);
+    const float top = (float)row * high, bottom = rs_min(top + high, (float)source->height);
+
+    rs_vec4 sum = rs_v4(0, 0, 0, 0);
+    for (uint32_t y = (uint32_t)top; (float)y < bottom; y++)
+        for (uint32_t x = (uint32_t)left; (float)x < right; x++)
+            sum =
+                rs_add_scaled4(sum, source->texels[y * source->width + x],
+                               rs_texel_overlap(x, left, right) * rs_texel_overlap(y, top, bottom));
+    source->texels[place] = rs_extend(rs_scale(rs_xyz(sum), 1 / sum.w), 1);
+}
+
+RS_JOB(fill_backdrop, rs_backdrop_fill)
+RS_JOB(shrink_backdrop, rs_backdrop_shrink)
+
+#endif

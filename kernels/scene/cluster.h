@@ -1,0 +1,59 @@
+/* A mesh as the geometry stage reads it: clusters of triangles under a tree of bounds. */
+#ifndef RS_SCENE_CLUSTER_H
+#define RS_SCENE_CLUSTER_H
+
+#include "kernels/core/shared.h"
+
+enum {
+    RS_CLUSTER_VERTICES = 96,   /* three to a lane; a compact patch of 128 triangles has about 85 */
+    RS_CLUSTER_TRIANGLES = 128, /* four to a lane */
+    RS_TREE_FANOUT_BITS = 5,
+    RS_TREE_FANOUT = 1 << RS_TREE_FANOUT_BITS, /* a child to a lane */
+    RS_TREE_MAX_LEVELS = 7, /* 32^6 clusters is more than RS_MAX_TRIANGLES can fill */
+    RS_CONE_ONE = 32767
+};
+
+/* Its size is fixed, so a warp reads one with no header to wait for. Spare vertices repeat the
+ * first, and spare triangles have it at all three corners. */
+typedef struct rs_cluster {
+    float x[RS_CLUSTER_VERTICES], y[RS_CLUSTER_VERTICES], z[RS_CLUSTER_VERTICES];
+    uint8_t corners[3][RS_CLUSTER_TRIANGLES];
+    uint32_t triangles[RS_CLUSTER_TRIANGLES]; /* their numbers in the mesh */
+} rs_cluster;
+
+/* A box around some triangles, and a cone around their normals. */
+typedef struct RS_ALIGNED rs_node {
+    float center[3], extent[3];
+    int16_t cone_axis[3];
+    int16_t cone_sine; /* of the half angle; RS_CONE_ONE if no cone holds them */
+} rs_node;
+
+/* Level 0 has a node for each cluster. Node i of a higher level holds nodes 32 i to 32 i + 31 of
+ * the level below. The top level is a single root, and is never level 0. */
+typedef struct rs_cluster_tree {
+    const rs_cluster *clusters;
+    const rs_node *nodes;
+    const uint32_t *triangles_before; /* each cluster, and then in all */
+    uint32_t levels;
+    uint32_t level_start[RS_TREE_MAX_LEVELS + 1]; /* in `nodes`; the one after the top is the end */
+} rs_cluster_tree;
+
+RS_SHARED uint32_t rs_tree_level_size(const rs_cluster_tree *tree, uint32_t level) {
+    return tree->level_start[level + 1] - tree->level_start[level];
+}
+
+RS_SHARED const rs_node *rs_tree_node(const rs_cluster_tree *tree, uint32_t level, uint32_t index) {
+    return tree->nodes + tree->level_start[level] + index;
+}
+
+RS_SHARED const rs_node *rs_tree_root(const rs_cluster_tree *tree) {
+    return rs_tree_node(tree, tree->levels - 1, 0);
+}
+
+RS_SHARED uint32_t rs_tree_child_count(const rs_cluster_tree *tree, uint32_t level,
+                                       uint32_t index) {
+    const uint32_t left = rs_tree_level_size(tree, level - 1) - index * RS_TREE_FANOUT;
+    return left < RS_TREE_FANOUT ? left : (uint32_t)RS_TREE_FANOUT;
+}
+
+#endif

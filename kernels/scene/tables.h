@@ -1,0 +1,106 @@
+/* A scene as the stages read it. Every pointer is to the back end's memory. */
+#ifndef RS_SCENE_TABLES_H
+#define RS_SCENE_TABLES_H
+
+#include "kernels/scene/cluster.h"
+#include "kernels/scene/material_record.h"
+
+/* The visibility kernels run once for each layer that the scene has, each time as a variant of
+ * their own. Opaque geometry goes first, so that what it hides needs no more work. */
+typedef enum rs_layer {
+    RS_LAYER_OPAQUE,
+    RS_LAYER_LATE, /* opaque too: what was guessed to be hidden, and was not */
+
+    RS_LAYER_MASKED,
+    RS_LAYER_BLENDED,
+    RS_LAYER_COUNT
+} rs_layer;
+
+/* A line is stored as the triangle (a, b, b) and a point as (a, a, a). Together they are strokes.
+ */
+typedef enum rs_primitive {
+    RS_PRIMITIVE_TRIANGLE,
+    RS_PRIMITIVE_LINE,
+    RS_PRIMITIVE_POINT
+} rs_primitive;
+
+/* Attributes that a mesh lacks are NULL. */
+typedef struct RS_ALIGNED rs_mesh_record {
+    const uint32_t *indices;
+    const rs_vec3 *positions, *normals;
+    const rs_vec4 *tangents, *colors;
+    const rs_vec2 *uvs[2];
+    rs_cluster_tree tree;
+} rs_mesh_record;
+
+typedef struct RS_ALIGNED rs_instance_record {
+    const rs_mesh_record *mesh;
+    const rs_material_record *material;
+    uint64_t first_id; /* of its triangles. Ids run through the scene in file order, from 1 */
+    double origin[3];
+    rs_vec3 axes[3]; /* the columns of its transform */
+    uint8_t layer, primitive;
+} rs_instance_record;
+
+typedef struct RS_ALIGNED rs_light_record {
+    rs_vec3 color;
+    float inverse_range; /* 0 is unlimited */
+    rs_vec3 direction;
+    bool directional;
+    float cone_scale, cone_offset; /* a spot's falloff from the cosine; 0 and 1 for a point */
+    double position[3];
+} rs_light_record;
+
+/* A subtree of one instance: the unit in which culling is shared out. */
+typedef struct RS_ALIGNED rs_seed {
+    const rs_cluster_tree *tree;
+    uint32_t placement;             /* in the scene's own seeds, the first view's */
+    uint32_t level : 4, index : 28; /* of its top node */
+} rs_seed;
+
+enum {
+    RS_GROUP = 32,      /* neighbouring instances under one box, and so one to a lane */
+    RS_FEW_CLUSTERS = 8 /* in a mesh whose clusters are its seeds: a warp would find little to do */
+};
+
+RS_EVERYWHERE uint32_t rs_seed_level(const rs_cluster_tree *tree, uint32_t wanted) {
+    if (tree->level_start[1] <= RS_FEW_CLUSTERS) return 0;
+    return wanted < tree->levels ? wanted : tree->levels - 1;
+}
+
+typedef struct rs_scene_tables {
+    const rs_instance_record *instances;
+    const rs_light_record *lights;
+    /* Where there are many small instances, they are members of groups, and only those in view are
+     * placed and seeded. The others are loose, and have their seeds here. */
+    const rs_seed *seeds;
+    const uint32_t *members, *loose; /* the latter is NULL if all are loose */
+    rs_node *groups;
+    double group_origin[3]; /* in the world, of those boxes */
+    uint32_t member_count, group_count, loose_count;
+
+    const uint32_t *id_index; /* entry i is the instance that has id i << id_index_shift */
+    uint64_t last_id;
+    uint32_t instance_count, light_count, seed_count;
+    uint32_t id_index_shift;
+    uint32_t id_bits;              /* at least 33 */
+    uint8_t layers, stroke_layers; /* masks of those that have anything, and that have strokes */
+
+    bool has_extended, has_transmission; /* among its instances' materials */
+} rs_scene_tables;
+
+RS_SHARED uint32_t rs_instance_with_id(const rs_scene_tables *scene, uint64_t id) {
+    const uint32_t *entry = scene->id_index + (id >> scene->id_index_shift);
+    uint32_t low = entry[0], high = entry[1];
+    while (low < high) {
+        const uint32_t middle = (low + high + 1) / 2;
+        if (scene->instances[middle].first_id <= id) {
+            low = middle;
+        } else {
+            high = middle - 1;
+        }
+    }
+    return low;
+}
+
+#endif

@@ -1,1 +1,0 @@
-#include "shade/backdrop_jobs.h"

@@ -1,1 +1,0 @@
-#include "shade/environment_jobs.h"

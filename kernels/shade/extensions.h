@@ -1,0 +1,168 @@
+/* glTF's material extensions. From the outside in: a clear coat, a sheen, the surface's own mirror,
+ * and a body that either scatters light back or lets it through. */
+#ifndef RS_SHADE_EXTENSIONS_H
+#define RS_SHADE_EXTENSIONS_H
+
+#include "kernels/light/transmission.h"
+#include "kernels/shade/brdf.h"
+
+/* At one point, seen from one direction. */
+typedef struct rs_layers {
+    float coat; /* the share of light that it reflects */
+    float coat_roughness;
+    rs_vec3 coat_normal;
+    rs_vec3 sheen_color;
+    float sheen_roughness;
+    float transmission, scattering;
+    rs_vec3 path;          /* of the eye's ray through the volume */
+    rs_vec3 transmittance; /* along that path */
+} rs_layers;
+
+RS_SHARED void rs_apply_map(rs_map map, rs_vec4 texel, rs_finish *finish, rs_surface *surface) {
+    switch (map) {
+    case RS_MAP_SPECULAR: finish->specular *= texel.w; break;
+    case RS_MAP_SPECULAR_COLOR: finish->f0 = rs_mul(finish->f0, rs_xyz(texel)); break;
+    case RS_MAP_COAT: finish->coat *= texel.x; break;
+    case RS_MAP_COAT_ROUGHNESS: finish->coat_roughness *= texel.y; break;
+    case RS_MAP_SHEEN_COLOR:
+        finish->sheen_color = rs_mul(finish->sheen_color, rs_xyz(texel));
+        break;
+    case RS_MAP_SHEEN_ROUGHNESS: finish->sheen_roughness *= texel.w; break;
+    case RS_MAP_TRANSMISSION: finish->transmission *= texel.x; break;
+    case RS_MAP_THICKNESS: finish->thickness *= texel.y; break;
+    case RS_MAP_SPECULAR_GLOSSINESS:
+        finish->f0 = rs_mul(finish->f0, rs_xyz(texel));
+        surface->roughness = rs_saturate(1 - (1 - surface->roughness) * texel.w);
+        break;
+    default: break;
+    }
+}
+
+/* Snell's law, into a denser medium. */
+RS_SHARED rs_vec3 rs_refract(rs_vec3 n, rs_vec3 v, float inverse_ior) {
+    const float outside = rs_dot(n, v);
+    const float inside =
+        sqrtf(rs_saturate(1 - inverse_ior * inverse_ior * (1 - outside * outside)));
+    return rs_add_scaled(rs_scale(v, -inverse_ior), n, inverse_ior * outside - inside);
+}
+
+/* The length in the world of a mesh's unit, along a direction. */
+RS_SHARED float rs_unit_along(const rs_instance_record *instance, rs_vec3 direction) {
+    float squared = 0;
+    RS_UNROLL
+    for (int i = 0; i < 3; i++) {
+        const rs_vec3 axis = instance->axes[i];
+        const float local = rs_dot(direction, axis) / rs_max(rs_dot(axis, axis), 1e-36F);
+        squared = fmaf(local, local, squared);
+    }
+    return squared > 0 ? 1 / sqrtf(squared) : 0;
+}
+
+RS_SHARED void rs_cross_volume(const rs_hit *hit, const rs_surface *surface,
+                               const rs_finish *finish, rs_layers *layers) {
+    const rs_vec3 direction = rs_refract(surface->normal, surface->to_eye, finish->inverse_ior);
+    const float length =
+        rs_min(finish->thickness * rs_unit_along(hit->source.instance, direction), 1e30F);
+    const rs_vec3 halvings = rs_scale(finish->absorption, length);
+    layers->path = rs_scale(direction, length);
+    layers->transmittance = rs_v3(exp2f(-halvings.x), exp2f(-halvings.y), exp2f(-halvings.z));
+}
+
+/* Reads the extensions' maps, and gives the surface its own reflectance. */
+RS_SHARED rs_layers rs_apply_finish(const rs_hit *hit, const rs_map_reader *maps,
+                                    rs_surface *surface) {
+    rs_finish finish = maps->material->finish;
+    RS_ROLLED
+    for (int map = RS_MAP_SPECULAR; map < RS_MAP_COUNT; map++)
+        if (maps->material->maps[map] && map != RS_MAP_COAT_NORMAL)
+            rs_apply_map((rs_map)map, rs_read_map(maps, (rs_map)map), &finish, surface);
+    surface->f0 = rs_clamp3(finish.f0, 0, 1);
+    surface->specular = finish.specular;
+
+    rs_layers layers = {.coat = 0,
+                        .coat_roughness = finish.coat_roughness,
+                        .coat_normal = surface->normal,
+                        .sheen_color = finish.sheen_color,
+                        .sheen_roughness = finish.sheen_roughness,
+                        .transmission = finish.transmission,
+                        .scattering = finish.scattering,
+                        .path = {0, 0, 0},
+                        .transmittance = {1, 1, 1}};
+    if (finish.coat > 0) {
+        layers.coat_normal =
+            rs_shading_normal(hit, maps, RS_MAP_COAT_NORMAL, finish.coat_normal_scale);
+        const float grazing = rs_grazing(rs_view_cosine(layers.coat_normal, surface->to_eye));
+        layers.coat = finish.coat * rs_mix(RS_DIELECTRIC_F0, 1, grazing);
+    }
+    if (finish.transmission > 0 && finish.thickness > 0)
+        rs_cross_volume(hit, surface, &finish, &layers);
+    return layers;
+}
+
+/* A white sheen's BRDF times n.l: Estevez and Kulla's distribution (2017), with Ashikhmin's
+ * visibility, as rs_lobe_albedos integrates it. */
+RS_SHARED float rs_sheen(rs_vec3 n, rs_vec3 v, rs_vec3 l, float alpha) {
+    const float n_v = rs_view_cosine(n, v), n_l = rs_saturate(rs_dot(n, l));
+    const float n_h = rs_dot(n, rs_normalize_or(rs_add(v, l), n));
+    const float fibres =
+        (2 + 1 / alpha) * powf(rs_max(1 - n_h * n_h, 1e-12F), 0.5F / alpha) * (0.5F / RS_PI);
+    return fibres * n_l / (4 * (n_l + n_v - n_l * n_v));
+}
+
+/* What a white sheen reflects of the light from one side. */
+RS_SHARED float rs_sheen_albedo(const rs_frame *frame, const rs_layers *layers, float cosine) {
+    return rs_saturate(rs_lobe_albedos(frame, cosine, layers->sheen_roughness).z);
+}
+
+/* A light behind the surface shows as its mirror image would in a rough mirror. */
+RS_SHARED rs_vec3 rs_transmit_ray(const rs_surface *surface, const rs_layers *layers, rs_vec3 l) {
+    const rs_vec3 image = rs_scale(rs_mirror(surface->normal, l), -1);
+    const float alpha = rs_alpha_of(surface->roughness * sqrtf(layers->scattering));
+    return rs_scale(rs_mul(surface->base_color, layers->transmittance),
+                    layers->transmission * rs_split_ray(surface, image).body *
+                        rs_gloss(surface->normal, surface->to_eye, image, alpha));
+}
+
+/* All the layers' BSDF times n.l. */
+RS_SHARED rs_vec3 rs_layers_under_ray(const rs_frame *frame, const rs_surface *surface,
+                                      const rs_layers *layers, rs_vec3 l) {
+    const rs_vec3 n = surface->normal, v = surface->to_eye;
+    const float n_l = rs_dot(n, l), sheen = rs_largest(layers->sheen_color);
+    rs_vec3 light = rs_reflect_ray(surface, l, 1 - layers->transmission);
+    if (n_l < 0 && layers->transmission > 0) light = rs_transmit_ray(surface, layers, l);
+    if (sheen > 0) {
+        const float taken = rs_max(rs_sheen_albedo(frame, layers, rs_view_cosine(n, v)),
+                                   rs_sheen_albedo(frame, layers, rs_saturate(fabsf(n_l))));
+        const float fibres = rs_sheen(n, v, l, rs_alpha_of(layers->sheen_roughness));
+        light = rs_add_scaled(rs_scale(light, 1 - sheen * taken), layers->sheen_color, fibres);
+    }
+    if (layers->coat == 0) return light;
+    const float gloss = rs_gloss(layers->coat_normal, v, l, rs_alpha_of(layers->coat_roughness));
+    return rs_mix3(light, rs_splat(gloss), layers->coat);
+}
+
+/* The light of the environment, and of the backdrop. */
+RS_SHARED rs_vec3 rs_layers_under_environment(const rs_frame *frame, const rs_surface *surface,
+                                              const rs_layers *layers) {
+    const rs_vec3 n = surface->normal, v = surface->to_eye;
+    rs_vec3 body = rs_environment_diffuse(frame, n);
+    if (layers->transmission > 0 && frame->backdrop.texels) {
+        const rs_vec3 behind = rs_light_behind(frame, rs_add(surface->position, layers->path),
+                                               surface->roughness * layers->scattering);
+        body = rs_mix3(body, rs_mul(behind, layers->transmittance), layers->transmission);
+    }
+    rs_vec3 light = rs_reflect_environment(frame, surface, body);
+    const float sheen = rs_largest(layers->sheen_color);
+    if (sheen > 0) {
+        const float taken = rs_sheen_albedo(frame, layers, rs_view_cosine(n, v));
+        const rs_vec3 around = rs_environment_sheen(frame, n, v, layers->sheen_roughness);
+        light = rs_add_scaled(rs_scale(light, 1 - sheen * taken),
+                              rs_mul(around, layers->sheen_color), taken);
+    }
+    if (layers->coat == 0) return light;
+    const rs_vec3 mirrored =
+        rs_environment_specular(frame, rs_mirror(layers->coat_normal, v), layers->coat_roughness);
+    return rs_mix3(light, mirrored, layers->coat);
+}
+
+#endif

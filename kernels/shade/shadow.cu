@@ -1,1 +1,0 @@
-#include "shade/shadow_jobs.h"

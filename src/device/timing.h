@@ -1,0 +1,23 @@
+/* A frame's times, added up over its runs and jobs. */
+#ifndef RS_DEVICE_TIMING_H
+#define RS_DEVICE_TIMING_H
+
+#include "rastrum.h"
+
+enum { RS_MAX_KERNELS = 64 }; /* more than there are */
+
+/* What a kernel is called in each rs_layer. */
+#define RS_NAME_IN(layer, name)                                                                    \
+    ((const char *[]){name, "late " name, "masked " name, "blended " name}[layer])
+
+typedef struct rs_timing {
+    bool by_kernel;
+    double frame_ms;
+    uint32_t kernel_count;
+    rs_kernel_time kernels[RS_MAX_KERNELS];
+} rs_timing;
+
+/* Adds to that kernel's time, if times are kept by kernel, but not to the frame's. */
+void rs_timing_add(rs_timing *timing, const char *name, rs_stage stage, double ms);
+
+#endif

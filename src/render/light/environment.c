@@ -1,0 +1,153 @@
+#include "render/light/environment.h"
+
+#include "kernels/light/environment_jobs.h"
+#include "scene/camera.h"
+#include "scene/environment.h"
+
+enum { FEWEST_MIRROR_STEPS = 32, MOST_MIRROR_STEPS = 512 };
+
+/* How finely the blurred levels are made. */
+typedef struct fineness {
+    int32_t steps[RS_ENVIRONMENT_LEVELS - 1];
+    float patch_angle; /* the most that a patch may measure, over its distance from the lobe */
+    int horizon_depth; /* of the patches along the horizon, where the cosine has a corner */
+} fineness;
+
+/* An image may hold a sun. The studio has nothing small and bright, and must be ready at once. */
+static const fineness FOR_IMAGES = {{112, 48, 40, 56}, 0.27F, 2};
+static const fineness FOR_STUDIO = {{32, 16, 12, 16}, 0.45F, 1};
+
+static bool run(rs_device *device, const rs_job *job, const void *arguments, uint32_t count,
+                rs_error *err) {
+    return device->dispatch(device, job, arguments, count, RS_STAGE_SHADE, NULL, err);
+}
+
+static bool prepare_lobes(rs_lighting_cache *self, rs_heap *heap, rs_error *err) {
+    const uint32_t count = RS_LOBE_TABLE_SIZE * RS_LOBE_TABLE_SIZE;
+    self->lobe_pool.used = 0;
+    rs_pool_take(&self->lobe_pool, count, sizeof(rs_vec4));
+    if (!rs_pool_fit(&self->lobe_pool, heap, err)) return false;
+    const rs_environment_tables tables = {
+        .lobes = rs_pool_take(&self->lobe_pool, count, sizeof(rs_vec4))};
+    if (!run(heap->device, &rs_integrate_lobes_job, &tables, count, err)) return false;
+    self->lobes = tables.lobes;
+    return true;
+}
+
+static uint32_t patch_count(int32_t depth) {
+    return (uint32_t)RS_ROOT_PATCHES << 2 * depth;
+}
+
+static size_t pixel_count(const rs_panorama *image) {
+    return (size_t)image->width * (size_t)image->height;
+}
+
+static void lay_out(rs_pool *pool, const fineness *fine, rs_environment_tables *tables,
+                    rs_filter_pass *pass) {
+    pool->used = 0;
+    tables->image.pixels = rs_pool_take(pool, pixel_count(&tables->image), sizeof(rs_vec3));
+    const int32_t mirror_steps =
+        rs_imin(rs_imax((tables->image.width + 1) / 2, FEWEST_MIRROR_STEPS), MOST_MIRROR_STEPS);
+    for (int level = 0; level < RS_ENVIRONMENT_LEVELS; level++) {
+        rs_octahedron *map = &tables->levels[level];
+        map->steps = level ? fine->steps[level - 1] : mirror_steps;
+        map->texels = rs_pool_take(pool, rs_octahedron_texels(map), sizeof *map->texels);
+    }
+    pass->image = tables->image;
+    for (int32_t depth = 0; depth < RS_PATCH_DEPTHS; depth++)
+        pass->patches[depth] = rs_pool_take(pool, patch_count(depth), sizeof(rs_sky_patch));
+    tables->patches = pass->patches[0];
+}
+
+static bool build_patches(rs_device *device, rs_filter_pass *pass, rs_error *err) {
+    for (pass->depth = RS_PATCH_DEPTHS - 1; pass->depth >= 0; pass->depth--) {
+        const bool smallest = pass->depth == RS_PATCH_DEPTHS - 1;
+        if (!run(device, smallest ? &rs_gather_patch_job : &rs_merge_patches_job, pass,
+                 patch_count(pass->depth), err))
+            return false;
+    }
+    return true;
+}
+
+/* A lobe is smooth over the hypotenuse of its own width and the distance from its axis. */
+static void choose_lobe(rs_filter_pass *pass, float roughness, const fineness *fine) {
+    const float alpha = roughness * roughness, width = rs_min(2 * alpha, 1);
+    pass->alpha_squared = alpha * alpha;
+    for (int depth = 0; depth < RS_PATCH_DEPTHS; depth++) {
+        const float size = RS_PI / (float)(RS_ROOT_ROWS << depth), reach = size / fine->patch_angle;
+        const bool splits = depth < RS_PATCH_DEPTHS - 1 && reach > width;
+        pass->axis_cosines[depth] = splits ? 1 - (reach * reach - width * width) / 2 : INFINITY;
+        const bool reaches_horizon = roughness > 0.3F;
+        pass->horizon_sines[depth] =
+            reaches_horizon && depth < fine->horizon_depth ? 0.6F * size : 0;
+    }
+}
+
+static bool prepare_maps(rs_lighting_cache *self, rs_heap *heap, const rs_environment *environment,
+                         rs_error *err) {
+    rs_device *device = heap->device;
+    const fineness *fine = environment ? &FOR_IMAGES : &FOR_STUDIO;
+    rs_environment_tables tables = {
+        .image = {.width = environment ? (int32_t)environment->width : RS_STUDIO_WIDTH,
+                  .height = environment ? (int32_t)environment->height : RS_STUDIO_HEIGHT}};
+    rs_filter_pass pass = {0};
+    self->tables = (rs_environment_tables){0};
+    lay_out(&self->pool, fine, &tables, &pass);
+    if (!rs_pool_fit(&self->pool, heap, err)) return false;
+    lay_out(&self->pool, fine, &tables, &pass);
+
+    const size_t pixels = pixel_count(&tables.image);
+    const bool has_image =
+        environment ? device->write(device, tables.image.pixels, environment->rgb,
+                                    pixels * sizeof(rs_vec3), err)
+                    : run(device, &rs_paint_studio_job, &tables.image, (uint32_t)pixels, err);
+    if (!has_image || !build_patches(device, &pass, err)) return false;
+    for (int level = 0; level < RS_ENVIRONMENT_LEVELS; level++) {
+        pass.target = tables.levels[level];
+        choose_lobe(&pass, (float)level / (RS_ENVIRONMENT_LEVELS - 1), fine);
+        if (!run(device, level ? &rs_blur_texel_job : &rs_mirror_texel_job, &pass,
+                 rs_octahedron_texels(&pass.target), err))
+            return false;
+    }
+    self->tables = tables;
+    self->environment = environment;
+    self->identity = environment ? environment->identity : 0;
+    return true;
+}
+
+static bool holds(const rs_lighting_cache *self, const rs_environment *environment) {
+    return self->tables.image.pixels && self->environment == environment &&
+           (!environment || self->identity == environment->identity);
+}
+
+/* The environment turns about its own +Y, and is then stood upright. */
+static void orient(rs_environment_tables *tables, const rs_view *view) {
+    const double turn = rs_radians(fmod(view->environment_degrees, 360));
+    const rs_dvec3 axes[3] = {{cos(turn), 0, -sin(turn)}, {0, 1, 0}, {sin(turn), 0, cos(turn)}};
+    const rs_dvec3 up = rs_camera_environment_up(&view->camera);
+    for (int i = 0; i < 3; i++) {
+        const rs_dvec3 axis = rs_turn_upright(axes[i], up);
+        tables->axes[i] = rs_v3((float)axis.x, (float)axis.y, (float)axis.z);
+    }
+}
+
+bool rs_lighting_update(rs_lighting_cache *self, rs_context *context, const rs_view *view,
+                        rs_frame *frame, rs_error *err) {
+    if (!self->lobes && !prepare_lobes(self, &context->heap, err)) return false;
+    if (view->environment || view->lighting == RS_LIGHTING_STUDIO) {
+        if (!holds(self, view->environment) &&
+            !prepare_maps(self, &context->heap, view->environment, err))
+            return false;
+        frame->environment = self->tables;
+        frame->environment.intensity = view->lighting_intensity;
+        orient(&frame->environment, view);
+    }
+    frame->environment.lobes = self->lobes;
+    return true;
+}
+
+void rs_lighting_release(rs_lighting_cache *self, rs_heap *heap) {
+    rs_pool_release(&self->lobe_pool, heap);
+    rs_pool_release(&self->pool, heap);
+    *self = (rs_lighting_cache){0};
+}

@@ -1,0 +1,77 @@
+#include "render/scene/hierarchy.h"
+
+#include <stdlib.h>
+
+enum {
+    /* Seeds start as low in the trees as this many allows: several for every warp of a large GPU,
+     * and few enough that looking at each is cheap. */
+    SEED_BUDGET = 1 << 16,
+    SMALL_SCENE = 4096,    /* clusters; testing them all at once is quicker than a walk */
+    FEWEST_MEMBERS = 4096, /* with fewer, placing them all costs less than the groups' kernel */
+    CELL_BITS = 13,        /* along an axis; three of them and an instance's number fit 64 bits */
+    INSTANCE_BITS = 25
+};
+_Static_assert(RS_MAX_INSTANCES <= 1 << INSTANCE_BITS, "an instance's number must fit");
+
+static const rs_cluster_tree *tree_of(const rs_scene *scene, size_t instance) {
+    return &rs_mesh_of(scene, &scene->instances.items[instance])->tree;
+}
+
+uint64_t rs_count_nodes(const rs_scene *scene, uint32_t level) {
+    uint64_t count = 0;
+    for (size_t i = 0; i < scene->instances.count; i++)
+        count += rs_tree_level_size(tree_of(scene, i), rs_seed_level(tree_of(scene, i), level));
+    return count;
+}
+
+/* One whose seeds lie lower would give a single lane many to queue. */
+static bool can_be_member(const rs_cluster_tree *tree, uint32_t level) {
+    return rs_seed_level(tree, level) == rs_seed_level(tree, RS_TREE_MAX_LEVELS);
+}
+
+/* The place of an instance's centre on a Morton curve. */
+static uint64_t place_of(const rs_scene *scene, const rs_box *bounds, size_t instance) {
+    const float *center = rs_tree_root(tree_of(scene, instance))->center;
+    double at[3];
+    const rs_transform world = rs_instance_to_world(scene, NULL, &scene->instances.items[instance]);
+    rs_dvec3_store(at, rs_transform_point(&world, (rs_dvec3){center[0], center[1], center[2]}));
+    const double size = rs_box_diagonal(bounds);
+    uint64_t code = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        const uint64_t cell = (uint64_t)(fmin(fmax((at[axis] - bounds->low[axis]) / size, 0), 1) *
+                                         ((1 << CELL_BITS) - 1));
+        for (int bit = 0; bit < CELL_BITS; bit++) code |= (cell >> bit & 1) << (3 * bit + axis);
+    }
+    return code;
+}
+
+static int compare_ranks(const void *a, const void *b) {
+    const uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
+    return (left > right) - (left < right);
+}
+
+bool rs_hierarchy_plan(const rs_scene *scene, const rs_box *bounds, rs_hierarchy *hierarchy,
+                       rs_error *err) {
+    const size_t count = scene->instances.count;
+    uint32_t level = rs_count_nodes(scene, 0) <= SMALL_SCENE ? 0 : 1;
+    while (rs_count_nodes(scene, level) > SEED_BUDGET + rs_count_nodes(scene, RS_TREE_MAX_LEVELS))
+        level++;
+    size_t members = 0;
+    for (size_t i = 0; i < count; i++) members += can_be_member(tree_of(scene, i), level);
+    if (members < FEWEST_MEMBERS) members = 0;
+
+    *hierarchy = (rs_hierarchy){level, rs_alloc(count, sizeof *hierarchy->order, err), 0};
+    uint64_t *ranks = hierarchy->order ? rs_alloc(members, sizeof *ranks, err) : NULL;
+    if (!ranks) return false;
+    for (uint32_t i = 0; i < count; i++) {
+        if (members && can_be_member(tree_of(scene, i), level))
+            ranks[i - hierarchy->loose_count] = place_of(scene, bounds, i) << INSTANCE_BITS | i;
+        else
+            hierarchy->order[hierarchy->loose_count++] = i;
+    }
+    qsort(ranks, members, sizeof *ranks, compare_ranks);
+    for (size_t i = 0; i < members; i++)
+        hierarchy->order[hierarchy->loose_count + i] = (uint32_t)(ranks[i] % (1 << INSTANCE_BITS));
+    free(ranks);
+    return true;
+}

@@ -1,0 +1,11 @@
+/* Which layer each instance is drawn in. */
+#ifndef RS_RENDER_SCENE_RENDER_PASSES_H
+#define RS_RENDER_SCENE_RENDER_PASSES_H
+
+#include "scene/scene.h"
+
+/* An rs_layer for each instance, to be freed. A material that is tagged as masked or blended, but
+ * whose alpha can have no effect, is opaque: exporters often tag everything. */
+uint8_t *rs_choose_layers(const rs_scene *scene, rs_error *err);
+
+#endif

@@ -1,0 +1,36 @@
+/* A thread that takes a scene's meshes and images to a renderer while the rest of it loads. What it
+ * has not sent by the end is left to rs_renderer_upload. */
+#ifndef RS_RENDER_SCENE_UPLOAD_THREAD_H
+#define RS_RENDER_SCENE_UPLOAD_THREAD_H
+
+#include "scene/scene.h"
+
+typedef struct rs_cargo {
+    RS_LIST(rs_mesh_data) meshes;
+    RS_LIST(rs_image_data) images;
+    uint64_t bytes; /* roughly */
+} rs_cargo;
+
+typedef struct rs_courier {
+    rs_listener base;
+    rs_renderer *renderer;        /* if NULL, the courier first creates one */
+    const rs_renderer_desc *desc; /* from this */
+    atomic_bool failed;
+
+    rs_scene *scene;
+    rs_error error;
+    pthread_t thread;
+    pthread_mutex_t mutex; /* for all that follows */
+    pthread_cond_t changed;
+    rs_cargo waiting;
+    bool sending, stopped;
+} rs_courier;
+
+/* Starts to listen to an empty scene. The courier is zeroed but for `renderer` or `desc`. */
+void rs_courier_start(rs_courier *courier, rs_scene *scene);
+
+/* Fails if the renderer could not be created, or could not take something. In that case, and unless
+ * the scene was `loaded`, the renderer is left with no scene. */
+bool rs_courier_finish(rs_courier *courier, bool loaded, rs_error *err);
+
+#endif
