@@ -268,7 +268,7 @@ bool workload_shuffle(rs_scene *scene, rs_error *err) {
             memmove(chosen, triangles[left - 1], sizeof held);
             memcpy(triangles[left - 1], held, sizeof held);
         }
-        rs_cluster_tree_free(&mesh->tree);
+        rs_cluster_tree_free(&mesh->bvh);
     }
     return rs_scene_finish(scene, err);
 }

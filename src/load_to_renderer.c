@@ -4,7 +4,7 @@
 
 typedef struct job {
     rs_load_options caller;
-    rs_courier courier;
+    rs_upload_thread courier;
 } job;
 
 static void pass_warning(void *user, const char *message) {
@@ -28,9 +28,9 @@ static rs_scene *load(job *self, const char *const *paths, size_t count,
     own.on_warning = pass_warning;
     own.on_progress = pass_progress;
     own.user = self;
-    rs_courier_start(&self->courier, scene);
+    rs_upload_thread_start(&self->courier, scene);
     const bool loaded = rs_scene_fill(scene, paths, count, &own, err);
-    if (rs_courier_finish(&self->courier, loaded, err) && loaded) return scene;
+    if (rs_upload_thread_finish(&self->courier, loaded, err) && loaded) return scene;
     rs_scene_destroy(scene);
     return NULL;
 }

@@ -31,8 +31,8 @@ static void build(rs_mesh_data *mesh, uint32_t threads) {
 }
 
 static void assert_holds_each_triangle_once(const rs_mesh_data *mesh) {
-    const rs_cluster_tree *tree = &mesh->tree;
-    const uint32_t clusters = rs_tree_level_size(tree, 0);
+    const rs_cluster_bvh *tree = &mesh->bvh;
+    const uint32_t clusters = rs_bvh_level_size(tree, 0);
     assert_int_equal(tree->triangles_before[clusters], mesh->triangle_count);
     uint8_t *seen = rs_alloc(mesh->triangle_count, 1, NULL);
     assert_non_null(seen);
@@ -53,10 +53,10 @@ static void assert_holds_each_triangle_once(const rs_mesh_data *mesh) {
 }
 
 /* Of the nodes that do not reach out to the stray vertex. */
-static double mean_diagonal(const rs_cluster_tree *tree, uint32_t level) {
+static double mean_diagonal(const rs_cluster_bvh *tree, uint32_t level) {
     double sum = 0, count = 0;
-    for (uint32_t i = 0; i < rs_tree_level_size(tree, level); i++) {
-        const float *half = rs_tree_node(tree, level, i)->extent;
+    for (uint32_t i = 0; i < rs_bvh_level_size(tree, level); i++) {
+        const float *half = rs_bvh_node(tree, level, i)->extent;
         if (half[0] > 10) continue;
         sum += 2 * rs_dlength((rs_dvec3){half[0], half[1], half[2]});
         count++;
@@ -69,11 +69,11 @@ static void an_untidy_scan_has_full_clusters_under_tight_nodes(void **state) {
     rs_mesh_data mesh = untidy_sphere();
     build(&mesh, 0);
     assert_holds_each_triangle_once(&mesh);
-    assert_in_range(mesh.triangle_count / rs_tree_level_size(&mesh.tree, 0), 120, 128);
+    assert_in_range(mesh.triangle_count / rs_bvh_level_size(&mesh.bvh, 0), 120, 128);
     for (uint32_t level = 0; level < 2; level++) {
         /* An equal share of the unit sphere as a square, before it is tilted and given bumps. */
-        const double ideal = sqrt(2 * 4 * M_PI / rs_tree_level_size(&mesh.tree, level));
-        assert_true(mean_diagonal(&mesh.tree, level) < 1.5 * ideal);
+        const double ideal = sqrt(2 * 4 * M_PI / rs_bvh_level_size(&mesh.bvh, level));
+        assert_true(mean_diagonal(&mesh.bvh, level) < 1.5 * ideal);
     }
     rs_mesh_data_free(&mesh);
 }
@@ -83,9 +83,9 @@ static void any_number_of_threads_builds_the_same_tree(void **state) {
     rs_mesh_data one = untidy_sphere(), many = untidy_sphere();
     build(&one, 1);
     build(&many, 7);
-    const rs_cluster_tree *a = &one.tree, *b = &many.tree;
+    const rs_cluster_bvh *a = &one.bvh, *b = &many.bvh;
     assert_memory_equal(a->level_start, b->level_start, sizeof a->level_start);
-    assert_memory_equal(a->clusters, b->clusters, rs_tree_level_size(a, 0) * sizeof(rs_cluster));
+    assert_memory_equal(a->clusters, b->clusters, rs_bvh_level_size(a, 0) * sizeof(rs_cluster));
     assert_memory_equal(a->nodes, b->nodes, a->level_start[a->levels] * sizeof(rs_node));
     rs_mesh_data_free(&one);
     rs_mesh_data_free(&many);

@@ -90,7 +90,7 @@ bool job_render(const char *program, const char *model, const char *picture, cos
 /* A load is one call, so its last steps are timed by doing them again. */
 static bool print_load_steps(rs_scene *scene, bool generates_normals, rs_error *err) {
     for (size_t i = 0; i < scene->meshes.count; i++)
-        rs_cluster_tree_free(&scene->meshes.items[i].tree);
+        rs_cluster_tree_free(&scene->meshes.items[i].bvh);
     double clock = rs_clock_ms();
     for (size_t i = 0; generates_normals && i < scene->meshes.count; i++)
         if (!rs_mesh_generate_normals(&scene->meshes.items[i], RS_DEFAULT_CREASE_DEGREES,

@@ -7,7 +7,7 @@
 #ifdef __CUDACC__
 
 /* The lanes that arrive together, which all pass the same counter, make one atomic of it. */
-RS_SHARED uint64_t rs_increment(uint64_t *counter) {
+RS_SHARED uint64_t rs_atomic_increment(uint64_t *counter) {
     const unsigned lanes = __activemask(), lane = threadIdx.x % 32;
     const int leader = rs_lowest_bit(lanes);
     unsigned long long first = 0;
@@ -15,46 +15,46 @@ RS_SHARED uint64_t rs_increment(uint64_t *counter) {
     return __shfl_sync(lanes, first, leader) + __popc(lanes & ((1U << lane) - 1));
 }
 
-RS_SHARED uint64_t rs_peek(const uint64_t *slot) {
+RS_SHARED uint64_t rs_atomic_load(const uint64_t *slot) {
     return __ldcg((const unsigned long long *)slot);
 }
 
 /* Reading the slot first would make the thread wait, where the bare atomic does not. */
-RS_SHARED void rs_raise(uint64_t *slot, uint64_t value) {
+RS_SHARED void rs_atomic_max(uint64_t *slot, uint64_t value) {
     atomicMax((unsigned long long *)slot, value);
 }
 
-RS_SHARED void rs_accumulate(uint64_t *sum, uint64_t amount) {
+RS_SHARED void rs_atomic_add(uint64_t *sum, uint64_t amount) {
     atomicAdd((unsigned long long *)sum, amount);
 }
 
-RS_SHARED uint32_t rs_exchange(uint32_t *slot, uint32_t value) {
+RS_SHARED uint32_t rs_atomic_exchange(uint32_t *slot, uint32_t value) {
     return atomicExch(slot, value);
 }
 
 #else
 
 // NOLINTBEGIN(readability-non-const-parameter): the builtins write through them
-RS_SHARED uint64_t rs_increment(uint64_t *counter) {
+RS_SHARED uint64_t rs_atomic_increment(uint64_t *counter) {
     return __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED);
 }
 
-RS_SHARED uint64_t rs_peek(const uint64_t *slot) {
+RS_SHARED uint64_t rs_atomic_load(const uint64_t *slot) {
     return __atomic_load_n(slot, __ATOMIC_RELAXED);
 }
 
-RS_SHARED void rs_raise(uint64_t *slot, uint64_t value) {
-    uint64_t seen = rs_peek(slot);
+RS_SHARED void rs_atomic_max(uint64_t *slot, uint64_t value) {
+    uint64_t seen = rs_atomic_load(slot);
     while (seen < value && !__atomic_compare_exchange_n(slot, &seen, value, true, __ATOMIC_RELAXED,
                                                         __ATOMIC_RELAXED)) {
     }
 }
 
-RS_SHARED void rs_accumulate(uint64_t *sum, uint64_t amount) {
+RS_SHARED void rs_atomic_add(uint64_t *sum, uint64_t amount) {
     __atomic_fetch_add(sum, amount, __ATOMIC_RELAXED);
 }
 
-RS_SHARED uint32_t rs_exchange(uint32_t *slot, uint32_t value) {
+RS_SHARED uint32_t rs_atomic_exchange(uint32_t *slot, uint32_t value) {
     return __atomic_exchange_n(slot, value, __ATOMIC_RELAXED);
 }
 // NOLINTEND(readability-non-const-parameter)
@@ -62,16 +62,16 @@ RS_SHARED uint32_t rs_exchange(uint32_t *slot, uint32_t value) {
 #endif
 
 /* Takes a place in a queue. If it is full, the host grows it and draws the frame again. */
-RS_SHARED bool rs_queue_claim(const rs_frame *frame, rs_layer layer, rs_queue queue,
+RS_SHARED bool rs_queue_claim(const rs_frame *frame, rs_render_pass pass, rs_queue queue,
                               uint32_t *place) {
-    const uint64_t claimed = rs_increment(&frame->counters->lengths[layer][queue]);
+    const uint64_t claimed = rs_atomic_increment(&frame->counters->lengths[pass][queue]);
     *place = (uint32_t)claimed;
     return claimed < frame->capacities[queue];
 }
 
 /* The entries that a finished kernel left in a queue. */
-RS_SHARED uint32_t rs_queue_length(const rs_frame *frame, rs_layer layer, rs_queue queue) {
-    const uint64_t length = frame->counters->lengths[layer][queue];
+RS_SHARED uint32_t rs_queue_length(const rs_frame *frame, rs_render_pass pass, rs_queue queue) {
+    const uint64_t length = frame->counters->lengths[pass][queue];
     return length < frame->capacities[queue] ? (uint32_t)length : frame->capacities[queue];
 }
 

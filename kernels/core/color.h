@@ -29,8 +29,8 @@ RS_SHARED float rs_srgb_encode(float light) {
     const float u = sqrtf(sqrtf(light));
     const float high =
         fmaf(fmaf(fmaf(0.061734308F, u, -0.29424763F), u, 0.62100226F), u, -0.82528F);
-    const float curve = fmaf(fmaf(fmaf(high, u, 1.3545727F), u, 0.14195827F), u, -0.059739012F);
-    return light <= 0.0031308F ? light * 12.92F : curve;
+    const float tonemap = fmaf(fmaf(fmaf(high, u, 1.3545727F), u, 0.14195827F), u, -0.059739012F);
+    return light <= 0.0031308F ? light * 12.92F : tonemap;
 #endif
 }
 

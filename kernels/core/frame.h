@@ -19,7 +19,7 @@ enum {
     RS_MAX_SAMPLES = 8,
     /* Medium triangles are binned too, where there is one to so many pixels. That is about four
        layers of them, from which on atomics cost more than bins. */
-    RS_CROWDED_PIXELS = 8,
+    RS_PIXELS_PER_BINNED = 8,
     RS_MEDIUM_BIN = 2048
 };
 
@@ -30,14 +30,14 @@ typedef enum rs_queue {
     RS_QUEUE_CLIP,
     RS_QUEUE_CLUSTERS,
     RS_QUEUE_STROKES, /* clusters of points and lines */
-    RS_QUEUE_SEEDS,   /* opaque: of the groups in view; late: all that was put off */
+    RS_QUEUE_ROOTS,   /* opaque: of the groups in view; late: all that was put off */
     RS_QUEUE_VEILS,   /* of the blended layer alone */
     RS_QUEUE_COUNT
 } rs_queue;
 
 /* A length counts on past its queue's capacity, which tells the host how much to grow it. */
 typedef struct rs_counters {
-    uint64_t lengths[RS_LAYER_COUNT][RS_QUEUE_COUNT];
+    uint64_t lengths[RS_RENDER_PASSES][RS_QUEUE_COUNT];
     uint64_t longest_bin; /* of those that overflowed */
     uint64_t hidden;      /* about how many clusters occlusion culling saved */
 } rs_counters;
@@ -45,23 +45,23 @@ typedef struct rs_counters {
 /* An instance as one view's camera sees it. Its vertices project to (x, y, d): x and y are
  * screen coordinates from the image's centre, times w. In perspective w is d, and otherwise 1.
  * The near plane is d = 1. */
-typedef struct RS_ALIGNED rs_placement {
+typedef struct RS_ALIGNED rs_view_instance {
     rs_vec4 x, y, d;
     uint64_t first_id; /* with the view in its upper bits */
     bool mirrored, two_sided;
-    uint8_t layer; /* RS_LAYER_COUNT if it is left out */
+    uint8_t pass; /* RS_RENDER_PASSES if it is left out */
     uint8_t primitive;
     float slack_d;  /* a bound on the rounding error of d */
     rs_vec4 eye;    /* in the mesh's space; w is 0 for an eye at infinity */
     rs_vec3 origin; /* in the world, from the eye */
     float slack_xy;
-} rs_placement;
+} rs_view_instance;
 
 /* A cluster that survived culling, with the number of its slots that are in use if it has strokes;
  * or one slot whose triangle must be clipped. */
 typedef struct RS_ALIGNED rs_cluster_ref {
     const rs_cluster *cluster;
-    uint32_t placement, slot;
+    uint32_t view_instance, slot;
 } rs_cluster_ref;
 
 /* Depth over a triangle, from its first vertex, which is its farthest. Greater is nearer. */
@@ -78,7 +78,7 @@ typedef struct RS_ALIGNED rs_triangle {
 
 /* Of one tile's bin. Atomics on the same 32 bytes wait for each other, so tiles share none. */
 typedef struct rs_bin_lengths {
-    uint32_t large[RS_LAYER_COUNT], medium[RS_LAYER_COUNT];
+    uint32_t large[RS_RENDER_PASSES], medium[RS_RENDER_PASSES];
 } rs_bin_lengths;
 
 typedef struct __attribute__((aligned(8))) rs_bin_entry {
@@ -88,11 +88,11 @@ typedef struct __attribute__((aligned(8))) rs_bin_entry {
 typedef struct rs_projection {
     double eye[3];
     double to_x[3], to_y[3], to_d[3], d_at_eye; /* from the world, relative to the eye */
-    rs_vec4 screen_x, screen_y, screen_d;       /* the same in floats, as rs_placement has them */
+    rs_vec4 screen_x, screen_y, screen_d; /* the same in floats, as rs_view_instance has them */
     rs_vec3 backward;
     rs_vec3 ray, ray_per_x,
-        ray_per_y;              /* through the image's centre, and over a unit of the screen */
-    float far_d, guessed_depth; /* the latter is for RS_GUESS_FLAT */
+        ray_per_y;                /* through the image's centre, and over a unit of the screen */
+    float far_d, predicted_depth; /* the latter is for RS_PREDICT_BY_DEPTH */
     float distance_per_d, distance_at_zero;
     float nearest_distance, farthest_distance; /* of the scene's box */
     uint64_t far_key;                          /* the far plane's depth, and no id */
@@ -104,23 +104,27 @@ typedef struct rs_pixel {
 } rs_pixel;
 
 /* How occlusion culling's first pass guesses what is hidden. */
-typedef enum rs_guess {
-    RS_GUESS_NONE,     /* there is only one pass */
-    RS_GUESS_FLAT,     /* all that is beyond a depth */
-    RS_GUESS_AS_BEFORE /* by the last frame's pyramid */
-} rs_guess;
+typedef enum rs_occlusion_predictor {
+    RS_PREDICT_NONE,       /* there is only one pass */
+    RS_PREDICT_BY_DEPTH,   /* all that is beyond a depth */
+    RS_PREDICT_BY_LAST_HIZ /* by the last frame's pyramid */
+} rs_occlusion_predictor;
 
 typedef enum rs_faces { RS_FACES_AS_MATERIAL, RS_FACES_FRONT, RS_FACES_BOTH } rs_faces;
-typedef enum rs_look {
-    RS_LOOK_PBR,
-    RS_LOOK_UNLIT,
-    RS_LOOK_NORMALS,
-    RS_LOOK_DEPTH,
-    RS_LOOK_IDS,
-    RS_LOOK_WIREFRAME,
-    RS_LOOK_OVERDRAW
-} rs_look;
-typedef enum rs_curve { RS_CURVE_NEUTRAL, RS_CURVE_ACES, RS_CURVE_NONE } rs_curve;
+typedef enum rs_shading_mode {
+    RS_MODE_PBR,
+    RS_MODE_UNLIT,
+    RS_MODE_NORMALS,
+    RS_MODE_DEPTH,
+    RS_MODE_IDS,
+    RS_MODE_WIREFRAME,
+    RS_MODE_OVERDRAW
+} rs_shading_mode;
+typedef enum rs_tonemap_operator {
+    RS_OPERATOR_NEUTRAL,
+    RS_OPERATOR_ACES,
+    RS_OPERATOR_NONE
+} rs_tonemap_operator;
 
 /* Which code a shading kernel holds, so that plain materials do not pay for the others. */
 typedef enum rs_shader { RS_SHADER_PLAIN, RS_SHADER_EXTENDED, RS_SHADER_INSPECT } rs_shader;
@@ -153,8 +157,8 @@ typedef struct rs_frame {
     rs_faces faces;
     int32_t tiny_samples;            /* in the box of a triangle that one thread draws */
     int32_t point_reach, line_reach; /* half their widths */
-    rs_guess guess;
-    float depth_as_before; /* turns this frame's depths into the last one's */
+    rs_occlusion_predictor guess;
+    float to_last_depth; /* turns this frame's depths into the last one's */
 
     bool may_clip, far_planes_differ; /* among the views */
     bool queues_tiny; /* with the medium triangles, rather than drawing them at once */
@@ -168,11 +172,11 @@ typedef struct rs_frame {
     uint32_t view_shift; /* where the view's number starts in an id; 32 if there is only one */
     uint64_t id_mask;    /* of the rest */
 
-    rs_look look;
+    rs_shading_mode mode;
     rs_environment_tables environment;
     rs_shadow_tables shadows;
-    rs_backdrop_tables backdrop;
-    rs_curve curve;
+    rs_transmission_buffer transmission;
+    rs_tonemap_operator tonemap;
     float exposure;
     rs_vec4 background;     /* sRGB, and an alpha of 0 or 1 */
     bool shows_environment; /* instead of that */
@@ -189,14 +193,14 @@ typedef struct rs_frame {
     /* From here on, all are the workspace's buffers. */
     rs_counters *counters;
     rs_projection *cameras; /* if there are several */
-    struct rs_census *census;
-    rs_placement *placements; /* [view][instance] */
-    rs_vec4 *light_positions; /* [view][light], from the eye */
+    struct rs_statistics *statistics;
+    rs_view_instance *view_instances; /* [view][instance] */
+    rs_vec4 *light_positions;         /* [view][light], from the eye */
 
     rs_triangle *triangles[RS_QUEUE_HUGE + 1];
-    rs_cluster_ref *to_clip, *clusters[RS_LAYER_COUNT], *strokes[RS_LAYER_COUNT];
+    rs_cluster_ref *to_clip, *clusters[RS_RENDER_PASSES], *strokes[RS_RENDER_PASSES];
 
-    rs_seed *seeds[RS_LAYER_LATE + 1];
+    rs_subtree *roots[RS_PASS_LATE + 1];
 
     rs_bin_lengths *bin_lengths; /* [view][tile] */
     uint32_t *bins;              /* [view][tile][bin_capacity]: places in the large queue */
@@ -214,32 +218,32 @@ typedef struct rs_frame {
     rs_vec4 *veil_colors; /* light times alpha, and alpha */
 } rs_frame;
 
-RS_SHARED bool rs_is_opaque(rs_layer layer) {
-    return layer <= RS_LAYER_LATE;
+RS_SHARED bool rs_is_opaque(rs_render_pass pass) {
+    return pass <= RS_PASS_LATE;
 }
 
 /* To show overdraw, everything goes to the masked layer, where keys then count hits instead. */
-RS_SHARED bool rs_counts_hits(const rs_frame *frame, rs_layer layer) {
-    return layer == RS_LAYER_MASKED && frame->look == RS_LOOK_OVERDRAW;
+RS_SHARED bool rs_counts_hits(const rs_frame *frame, rs_render_pass pass) {
+    return pass == RS_PASS_MASKED && frame->mode == RS_MODE_OVERDRAW;
 }
 
 /* Where this frame draws what a material puts in `layer`. */
-RS_EVERYWHERE rs_layer rs_drawn_layer(const rs_frame *frame, rs_layer layer) {
+RS_EVERYWHERE rs_render_pass rs_drawn_pass(const rs_frame *frame, rs_render_pass pass) {
     const bool masked =
-        frame->look == RS_LOOK_OVERDRAW || (layer == RS_LAYER_BLENDED && !frame->blends);
-    return masked ? RS_LAYER_MASKED : layer;
+        frame->mode == RS_MODE_OVERDRAW || (pass == RS_PASS_BLENDED && !frame->blends);
+    return masked ? RS_PASS_MASKED : pass;
 }
 
 /* Whether any of a mask of the scene's layers is drawn in `layer`. */
-RS_EVERYWHERE bool rs_draws_in(const rs_frame *frame, uint32_t layers, rs_layer layer) {
-    if (layer == RS_LAYER_LATE) return frame->guess && layers >> RS_LAYER_OPAQUE & 1;
-    for (int own = 0; own < RS_LAYER_COUNT; own++)
-        if (layers >> own & 1 && rs_drawn_layer(frame, (rs_layer)own) == layer) return true;
+RS_EVERYWHERE bool rs_draws_in(const rs_frame *frame, uint32_t layers, rs_render_pass pass) {
+    if (pass == RS_PASS_LATE) return frame->guess && layers >> RS_PASS_OPAQUE & 1;
+    for (int own = 0; own < RS_RENDER_PASSES; own++)
+        if (layers >> own & 1 && rs_drawn_pass(frame, (rs_render_pass)own) == pass) return true;
     return false;
 }
 
 RS_EVERYWHERE rs_shader rs_shader_of(const rs_frame *frame) {
-    if (frame->look > RS_LOOK_UNLIT) return RS_SHADER_INSPECT;
+    if (frame->mode > RS_MODE_UNLIT) return RS_SHADER_INSPECT;
     return frame->scene.has_extended ? RS_SHADER_EXTENDED : RS_SHADER_PLAIN;
 }
 
@@ -299,7 +303,7 @@ RS_SHARED uint32_t rs_sample_index(const rs_frame *frame, rs_pixel pixel, int32_
 
 /* What keys are cleared to. */
 RS_SHARED uint64_t rs_empty_key(const rs_frame *frame, uint32_t view) {
-    return frame->look == RS_LOOK_OVERDRAW ? 0 : rs_camera_of(frame, view)->far_key;
+    return frame->mode == RS_MODE_OVERDRAW ? 0 : rs_camera_of(frame, view)->far_key;
 }
 
 /* Vulkan's standard sample locations; the first sample is the lowest nibble. */

@@ -9,13 +9,13 @@
 #define RS_FRAME const __grid_constant__ rs_frame
 
 /* The variant of a kernel for a layer: among those that write keys, or among all. */
-#define RS_FOR_KEYED_LAYER(kernel, layer)                                                          \
-    ((layer) == RS_LAYER_OPAQUE ? (const void *)kernel<RS_LAYER_OPAQUE>                            \
-     : (layer) == RS_LAYER_LATE ? (const void *)kernel<RS_LAYER_LATE>                              \
-                                : (const void *)kernel<RS_LAYER_MASKED>)
-#define RS_FOR_LAYER(kernel, layer)                                                                \
-    ((layer) == RS_LAYER_BLENDED ? (const void *)kernel<RS_LAYER_BLENDED>                          \
-                                 : RS_FOR_KEYED_LAYER(kernel, layer))
+#define RS_FOR_KEYED_LAYER(kernel, pass)                                                           \
+    ((pass) == RS_PASS_OPAQUE ? (const void *)kernel<RS_PASS_OPAQUE>                               \
+     : (pass) == RS_PASS_LATE ? (const void *)kernel<RS_PASS_LATE>                                 \
+                              : (const void *)kernel<RS_PASS_MASKED>)
+#define RS_FOR_LAYER(kernel, pass)                                                                 \
+    ((pass) == RS_PASS_BLENDED ? (const void *)kernel<RS_PASS_BLENDED>                             \
+                               : RS_FOR_KEYED_LAYER(kernel, pass))
 
 #define RS_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 

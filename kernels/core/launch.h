@@ -18,14 +18,14 @@ typedef struct rs_launch {
 
 rs_launch rs_begin_launch(const rs_frame *frame);
 rs_launch rs_groups_launch(void);
-rs_launch rs_cull_launch(rs_layer pass);
-rs_launch rs_pyramid_launch(const rs_frame *frame);
-rs_launch rs_clusters_launch(const rs_frame *frame, rs_layer layer);
-rs_launch rs_strokes_launch(rs_layer layer);
-rs_launch rs_clip_launch(rs_layer layer);
+rs_launch rs_cull_launch(rs_render_pass pass);
+rs_launch rs_hiz_launch(const rs_frame *frame);
+rs_launch rs_clusters_launch(const rs_frame *frame, rs_render_pass pass);
+rs_launch rs_strokes_launch(rs_render_pass pass);
+rs_launch rs_clip_launch(rs_render_pass pass);
 rs_launch rs_bin_launch(void);
-rs_launch rs_medium_launch(rs_layer layer);
-rs_launch rs_tiles_launch(const rs_frame *frame, rs_layer layer);
+rs_launch rs_medium_launch(rs_render_pass pass);
+rs_launch rs_tiles_launch(const rs_frame *frame, rs_render_pass pass);
 rs_launch rs_medium_veils_launch(void);
 rs_launch rs_tile_veils_launch(const rs_frame *frame);
 rs_launch rs_attributes_launch(const rs_frame *frame);

@@ -5,18 +5,18 @@
 
 #include "kernels/core/kernel.cuh"
 
-enum { RS_OUTBOX_SIZE = 3 * RS_WARP };
+enum { RS_WRITER_SIZE = 3 * RS_WARP };
 
 template <typename entry>
-struct rs_outbox {
-    entry *held; /* RS_OUTBOX_SIZE of them */
+struct rs_queue_writer {
+    entry *held; /* RS_WRITER_SIZE of them */
     entry *queue;
     uint64_t *length;
     uint32_t capacity, count;
 };
 
 template <typename entry>
-RS_SHARED void rs_flush(rs_outbox<entry> *box) {
+RS_SHARED void rs_flush(rs_queue_writer<entry> *box) {
     if (box->count == 0) return;
     __syncwarp();
     const uint64_t first = __shfl_sync(
@@ -31,11 +31,11 @@ RS_SHARED void rs_flush(rs_outbox<entry> *box) {
 
 /* All lanes call it together. */
 template <typename entry>
-RS_SHARED void rs_post(rs_outbox<entry> *box, bool wanted, entry item) {
+RS_SHARED void rs_post(rs_queue_writer<entry> *box, bool wanted, entry item) {
     const uint32_t lanes = __ballot_sync(RS_ALL_LANES, wanted);
     if (wanted) box->held[box->count + rs_rank_among(lanes)] = item;
     box->count += __popc(lanes);
-    if (box->count > RS_OUTBOX_SIZE - RS_WARP) rs_flush(box);
+    if (box->count > RS_WRITER_SIZE - RS_WARP) rs_flush(box);
 }
 
 #endif

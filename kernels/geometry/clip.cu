@@ -5,7 +5,7 @@
 
 enum { THREADS = 128 };
 
-template <rs_layer LAYER>
+template <rs_render_pass LAYER>
 static __global__ void __launch_bounds__(THREADS) clip_kernel(RS_FRAME frame) {
     const uint32_t length = rs_queue_length(&frame, LAYER, RS_QUEUE_CLIP);
     /* Each takes a path of its own, so they are dealt to different warps. */
@@ -14,6 +14,6 @@ static __global__ void __launch_bounds__(THREADS) clip_kernel(RS_FRAME frame) {
         rs_clip(&frame, LAYER, frame.to_clip[i]);
 }
 
-rs_launch rs_clip_launch(rs_layer layer) {
-    return {RS_FOR_LAYER(clip_kernel, layer), THREADS, {}};
+rs_launch rs_clip_launch(rs_render_pass pass) {
+    return {RS_FOR_LAYER(clip_kernel, pass), THREADS, {}};
 }

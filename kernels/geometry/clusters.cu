@@ -36,13 +36,13 @@ RS_SHARED bool snap_central(const rs_frame *frame, bool perspective,
     return __all_sync(RS_ALL_LANES, in_front & (off_center >> RS_CENTRAL_BITS == 0));
 }
 
-RS_SHARED void snap_vertices(const rs_frame *frame, const rs_placement placement,
+RS_SHARED void snap_vertices(const rs_frame *frame, const rs_view_instance view_instance,
                              const rs_cluster *cluster, warp_scratch *scratch) {
     rs_vec3 projected[VERTICES_PER_LANE];
     RS_UNROLL
     for (int i = 0; i < VERTICES_PER_LANE; i++)
         projected[i] =
-            rs_project(&placement, rs_cluster_position(cluster, i * RS_WARP + rs_lane()));
+            rs_project(&view_instance, rs_cluster_position(cluster, i * RS_WARP + rs_lane()));
     if (!(frame->perspective ? snap_central(frame, true, projected, scratch)
                              : snap_central(frame, false, projected, scratch))) {
         RS_UNROLL
@@ -90,7 +90,7 @@ RS_SHARED uint32_t open_cluster(const rs_frame *frame, rs_cluster_ref ref, bool 
     RS_UNROLL
     for (int i = 0; i < 3; i++)
         corners[i] = included ? ((const uint32_t *)ref.cluster->corners[i])[rs_lane()] : 0;
-    snap_vertices(frame, frame->placements[ref.placement], ref.cluster, scratch);
+    snap_vertices(frame, frame->view_instances[ref.view_instance], ref.cluster, scratch);
     return sift_triangles(corners, scratch);
 }
 
@@ -98,34 +98,35 @@ RS_SHARED uint32_t open_cluster(const rs_frame *frame, rs_cluster_ref ref, bool 
 struct held_face {
     rs_vertex a, b, c;
     const uint32_t *number; /* in its mesh */
-    uint32_t placement;
+    uint32_t view_instance;
 };
 
-RS_SHARED bool pick_up(const rs_frame *frame, rs_layer layer, rs_cluster_ref ref,
+RS_SHARED bool pick_up(const rs_frame *frame, rs_render_pass pass, rs_cluster_ref ref,
                        const warp_scratch *scratch, held_face *held) {
     rs_face face;
-    const bool kept = rs_pick_face(frame, layer, &frame->placements[ref.placement], ref,
+    const bool kept = rs_pick_face(frame, pass, &frame->view_instances[ref.view_instance], ref,
                                    scratch->vertices, &face);
-    *held = {face.a, face.b, face.c, &ref.cluster->triangles[ref.slot], ref.placement};
+    *held = {face.a, face.b, face.c, &ref.cluster->triangles[ref.slot], ref.view_instance};
     rs_prefetch(held->number);
     return kept;
 }
 
-RS_SHARED void send_held(const rs_frame *frame, rs_layer layer, bool holds, const held_face *held) {
-    const rs_placement *placement = &frame->placements[held->placement];
+RS_SHARED void send_held(const rs_frame *frame, rs_render_pass pass, bool holds,
+                         const held_face *held) {
+    const rs_view_instance *view_instance = &frame->view_instances[held->view_instance];
 
     const rs_face face = {held->a, held->b, held->c,
-                          placement->first_id + (holds ? __ldg(held->number) : 0),
-                          placement->mirrored};
+                          view_instance->first_id + (holds ? __ldg(held->number) : 0),
+                          view_instance->mirrored};
 
     const rs_rect bounds = rs_face_bounds(&face);
-    const bool tiny = holds & !frame->queues_tiny & rs_is_opaque(layer) &
+    const bool tiny = holds & !frame->queues_tiny & rs_is_opaque(pass) &
                       rs_is_tiny(frame, rs_lattice_lines(frame, bounds));
     rs_triangle triangle;
     rs_size size;
-    if (holds && !tiny && rs_set_up_face(frame, &face, &triangle, &size) == RS_FATE_KEPT)
-        rs_is_opaque(layer) ? rs_queue_triangle(frame, layer, size, &triangle)
-                            : rs_send_triangle(frame, layer, size, &triangle);
+    if (holds && !tiny && rs_set_up_face(frame, &face, &triangle, &size) == RS_VISIBLE)
+        rs_is_opaque(pass) ? rs_queue_triangle(frame, pass, size, &triangle)
+                           : rs_send_triangle(frame, pass, size, &triangle);
     if (__any_sync(RS_ALL_LANES, tiny)) rs_draw_tiny(frame, tiny, &face, bounds);
 }
 
@@ -150,8 +151,8 @@ RS_SHARED bool includes_lane(deal dealt, uint32_t turn) {
     return turn < dealt.whole || ((turn ^ rs_lane()) & ((1U << dealt.share_bits) - 1)) == 0;
 }
 
-template <rs_layer LAYER, bool ONE_SAMPLE>
-static __global__ void __launch_bounds__(THREADS, LAYER == RS_LAYER_MASKED ? 4 : RESIDENT_BLOCKS)
+template <rs_render_pass LAYER, bool ONE_SAMPLE>
+static __global__ void __launch_bounds__(THREADS, LAYER == RS_PASS_MASKED ? 4 : RESIDENT_BLOCKS)
     clusters_kernel(RS_FRAME given) {
     rs_frame frame = given; /* never made: the compiler only learns which fields are constants */
     if (ONE_SAMPLE) rs_frame_set_samples(&frame, 1);
@@ -190,15 +191,14 @@ static __global__ void __launch_bounds__(THREADS, LAYER == RS_LAYER_MASKED ? 4 :
     send_held(&frame, LAYER, holds, &held);
 }
 
-template <rs_layer LAYER>
+template <rs_render_pass LAYER>
 static const void *variant(const rs_frame *frame) {
-    return frame->samples == 1 ? (const void *)clusters_kernel<LAYER, LAYER <= RS_LAYER_LATE>
+    return frame->samples == 1 ? (const void *)clusters_kernel<LAYER, LAYER <= RS_PASS_LATE>
                                : (const void *)clusters_kernel<LAYER, false>;
 }
 
-rs_launch rs_clusters_launch(const rs_frame *frame, rs_layer layer) {
-    const void *const kernels[] = {variant<RS_LAYER_OPAQUE>(frame), variant<RS_LAYER_LATE>(frame),
-                                   variant<RS_LAYER_MASKED>(frame),
-                                   variant<RS_LAYER_BLENDED>(frame)};
-    return {kernels[layer], THREADS, {}};
+rs_launch rs_clusters_launch(const rs_frame *frame, rs_render_pass pass) {
+    const void *const kernels[] = {variant<RS_PASS_OPAQUE>(frame), variant<RS_PASS_LATE>(frame),
+                                   variant<RS_PASS_MASKED>(frame), variant<RS_PASS_BLENDED>(frame)};
+    return {kernels[pass], THREADS, {}};
 }

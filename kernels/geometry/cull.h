@@ -7,14 +7,14 @@
 #include "kernels/raster/snap.h"
 
 /* What becomes of a node or a triangle. */
-typedef enum rs_fate {
-    RS_FATE_KEPT,
-    RS_FATE_OUTSIDE,
-    RS_FATE_FACES_AWAY,
-    RS_FATE_NO_SAMPLE,
-    RS_FATE_HIDDEN,
-    RS_FATE_COUNT
-} rs_fate;
+typedef enum rs_cull_result {
+    RS_VISIBLE,
+    RS_CULLED_FRUSTUM,
+    RS_CULLED_BACKFACE,
+    RS_CULLED_NO_SAMPLE,
+    RS_CULLED_OCCLUDED,
+    RS_CULL_RESULTS
+} rs_cull_result;
 
 /* Where a node that is kept can show. */
 typedef struct rs_screen_box {
@@ -62,8 +62,9 @@ RS_SHARED bool rs_beyond_sides(const rs_box_view *box, rs_vec4 row, int32_t cent
 }
 
 /* Also finds the lattice lines from `first` to before `end` that the box holds. */
-RS_SHARED rs_fate rs_projected_fate(const rs_frame *frame, const rs_box_view *box, rs_vec4 row,
-                                    int32_t center, int32_t pixels, int32_t *first, int32_t *end) {
+RS_SHARED rs_cull_result rs_cull_along_axis(const rs_frame *frame, const rs_box_view *box,
+                                            rs_vec4 row, int32_t center, int32_t pixels,
+                                            int32_t *first, int32_t *end) {
     const float middle = rs_affine(row, box->center) * box->per_w;
     const float error = fmaf(fabsf(middle), box->slack_w, box->slack);
     const float spread =
@@ -72,56 +73,58 @@ RS_SHARED rs_fate rs_projected_fate(const rs_frame *frame, const rs_box_view *bo
      * several times the clusters where they are a few units wide. */
     const float radius = fmaf(fabsf(middle) + spread, 0x1p-21F, spread + box->reach);
     const float low = (float)-center, high = (float)(pixels * RS_PIXEL - center);
-    if (middle - radius > high || middle + radius < low) return RS_FATE_OUTSIDE;
+    if (middle - radius > high || middle + radius < low) return RS_CULLED_FRUSTUM;
     *first = rs_lattice_line(frame, rs_snap(rs_max(middle - radius, low), 1, center));
     *end = rs_lattice_line(frame, rs_snap(rs_min(middle + radius, high), 1, center));
-    return *first == *end ? RS_FATE_NO_SAMPLE : RS_FATE_KEPT;
+    return *first == *end ? RS_CULLED_NO_SAMPLE : RS_VISIBLE;
 }
 
-RS_SHARED rs_fate rs_node_fate(const rs_frame *frame, const rs_placement *placement,
-                               const rs_node *node, rs_screen_box *outline) {
+RS_SHARED rs_cull_result rs_cull_node(const rs_frame *frame, const rs_view_instance *view_instance,
+                                      const rs_node *node, rs_screen_box *outline) {
     const bool perspective = frame->perspective;
     rs_box_view box;
     box.center = rs_v3(node->center[0], node->center[1], node->center[2]);
     box.extent = rs_v3(node->extent[0], node->extent[1], node->extent[2]);
-    const float d = rs_affine(placement->d, box.center);
-    const float d_radius = rs_dot(rs_abs(rs_xyz(placement->d)), box.extent) + placement->slack_d;
-    const float far_d = rs_camera_of(frame, rs_view_of(frame, placement->first_id))->far_d;
-    if (d + d_radius < 1 || d - d_radius > far_d) return RS_FATE_OUTSIDE;
-    if (!placement->two_sided && rs_faces_away(node, box.center, box.extent, placement->eye))
-        return RS_FATE_FACES_AWAY;
+    const float d = rs_affine(view_instance->d, box.center);
+    const float d_radius =
+        rs_dot(rs_abs(rs_xyz(view_instance->d)), box.extent) + view_instance->slack_d;
+    const float far_d = rs_camera_of(frame, rs_view_of(frame, view_instance->first_id))->far_d;
+    if (d + d_radius < 1 || d - d_radius > far_d) return RS_CULLED_FRUSTUM;
+    if (!view_instance->two_sided &&
+        rs_faces_away(node, box.center, box.extent, view_instance->eye))
+        return RS_CULLED_BACKFACE;
 
-    box.w_row = perspective ? placement->d : rs_v4(0, 0, 0, 1);
+    box.w_row = perspective ? view_instance->d : rs_v4(0, 0, 0, 1);
     box.w = perspective ? d : 1;
 
-    box.slack = placement->slack_xy;
-    box.reach = placement->primitive == RS_PRIMITIVE_TRIANGLE
+    box.slack = view_instance->slack_xy;
+    box.reach = view_instance->primitive == RS_PRIMITIVE_TRIANGLE
                     ? 0
                     : (float)rs_imax(frame->point_reach, frame->line_reach) + 1;
-    box.slack_w = perspective ? placement->slack_d : 0;
+    box.slack_w = perspective ? view_instance->slack_d : 0;
     const rs_rect none = {0, 0, 0, 0};
     outline->lines = none;
     outline->depth = rs_depth_of(perspective, rs_max(d - d_radius, 1));
     if (perspective && !(d - d_radius >= 1 && d < 0x1p125F)) {
         const bool outside =
-            rs_beyond_sides(&box, placement->x, rs_center_x(frame), frame->width) ||
-            rs_beyond_sides(&box, placement->y, rs_center_y(frame), frame->height);
-        return outside ? RS_FATE_OUTSIDE : RS_FATE_KEPT;
+            rs_beyond_sides(&box, view_instance->x, rs_center_x(frame), frame->width) ||
+            rs_beyond_sides(&box, view_instance->y, rs_center_y(frame), frame->height);
+        return outside ? RS_CULLED_FRUSTUM : RS_VISIBLE;
     }
     box.per_w = perspective ? rs_reciprocal(d) : 1;
     box.per_nearest_w = perspective ? outline->depth : 1;
-    const rs_fate across =
-        rs_projected_fate(frame, &box, placement->x, rs_center_x(frame), frame->width,
-                          &outline->lines.left, &outline->lines.right);
-    const rs_fate down =
-        rs_projected_fate(frame, &box, placement->y, rs_center_y(frame), frame->height,
-                          &outline->lines.top, &outline->lines.bottom);
-    return across == RS_FATE_KEPT || down == RS_FATE_OUTSIDE ? down : across;
+    const rs_cull_result across =
+        rs_cull_along_axis(frame, &box, view_instance->x, rs_center_x(frame), frame->width,
+                           &outline->lines.left, &outline->lines.right);
+    const rs_cull_result down =
+        rs_cull_along_axis(frame, &box, view_instance->y, rs_center_y(frame), frame->height,
+                           &outline->lines.top, &outline->lines.bottom);
+    return across == RS_VISIBLE || down == RS_CULLED_FRUSTUM ? down : across;
 }
 
-RS_SHARED void rs_queue_seed(const rs_frame *frame, rs_layer pass, rs_seed seed) {
+RS_SHARED void rs_queue_seed(const rs_frame *frame, rs_render_pass pass, rs_subtree root) {
     uint32_t place;
-    if (rs_queue_claim(frame, pass, RS_QUEUE_SEEDS, &place)) frame->seeds[pass][place] = seed;
+    if (rs_queue_claim(frame, pass, RS_QUEUE_ROOTS, &place)) frame->roots[pass][place] = root;
 }
 
 #endif

@@ -11,7 +11,7 @@ RS_SHARED void rs_fit_group(const rs_scene_tables *scene, uint32_t group) {
     for (uint32_t i = group * RS_GROUP; i < (group + 1) * RS_GROUP && i < scene->member_count;
          i++) {
         const rs_instance_record *instance = &scene->instances[scene->members[i]];
-        const rs_node *root = rs_tree_root(&instance->mesh->tree);
+        const rs_node *root = rs_bvh_root(&instance->mesh->bvh);
         double center[3], extent[3] = {0, 0, 0}, reach = 0;
         for (int row = 0; row < 3; row++) {
             center[row] = instance->origin[row] - scene->group_origin[row];

@@ -6,17 +6,17 @@ enum { THREADS = RS_TILE * RS_TILE / 4 };
 
 static __global__ void __launch_bounds__(THREADS) pyramid_kernel(RS_FRAME frame) {
     RS_UNROLL
-    for (int32_t level = 0; level < RS_PYRAMID_LEVELS; level++) {
-        const uint32_t side = rs_pyramid_side(level);
+    for (int32_t level = 0; level < RS_HIZ_LEVELS; level++) {
+        const uint32_t side = rs_hiz_side(level);
         if (threadIdx.x < side * side)
-            rs_fill_pyramid(&frame, level,
-                            rs_pixel_at(blockIdx.z, blockIdx.x * side + threadIdx.x % side,
-                                        blockIdx.y * side + threadIdx.x / side));
+            rs_fill_hiz(&frame, level,
+                        rs_pixel_at(blockIdx.z, blockIdx.x * side + threadIdx.x % side,
+                                    blockIdx.y * side + threadIdx.x / side));
         __syncthreads();
     }
 }
 
-rs_launch rs_pyramid_launch(const rs_frame *frame) {
+rs_launch rs_hiz_launch(const rs_frame *frame) {
     return {(const void *)pyramid_kernel,
             THREADS,
             {(uint32_t)frame->tiles_x, (uint32_t)frame->tiles_y, frame->views}};

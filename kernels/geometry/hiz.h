@@ -7,50 +7,50 @@
 #include "kernels/core/rect.h"
 
 enum {
-    RS_PYRAMID_LEVELS = RS_TILE_BITS,
-    RS_PYRAMID_TEXELS = (RS_TILE * RS_TILE - 1) / 3, /* to a tile */
+    RS_HIZ_LEVELS = RS_TILE_BITS,
+    RS_HIZ_TEXELS = (RS_TILE * RS_TILE - 1) / 3, /* to a tile */
     RS_FINE_TEXELS = 4, /* each way, that a test reads if the levels allow */
     RS_MOST_TEXELS = 64 /* a node that needs more is opened instead */
 };
 
 /* Along a tile. */
-RS_SHARED int32_t rs_pyramid_side(int32_t level) {
+RS_SHARED int32_t rs_hiz_side(int32_t level) {
     return RS_TILE / 2 >> level;
 }
 
-RS_SHARED uint32_t *rs_pyramid_texel(const rs_frame *frame, int32_t level, rs_pixel at) {
-    const int32_t side = rs_pyramid_side(level), before = (RS_TILE * RS_TILE - 4 * side * side) / 3;
+RS_SHARED uint32_t *rs_hiz_texel(const rs_frame *frame, int32_t level, rs_pixel at) {
+    const int32_t side = rs_hiz_side(level), before = (RS_TILE * RS_TILE - 4 * side * side) / 3;
     const uint32_t row = at.view * (uint32_t)(frame->tiles_y * side) + (uint32_t)at.y;
     return &frame->pyramid[rs_tile_count(frame) * (uint32_t)before +
                            row * (uint32_t)(frame->tiles_x * side) + (uint32_t)at.x];
 }
 
 /* From the four texels, or pixels, below it. */
-RS_SHARED void rs_fill_pyramid(const rs_frame *frame, int32_t level, rs_pixel at) {
+RS_SHARED void rs_fill_hiz(const rs_frame *frame, int32_t level, rs_pixel at) {
     uint32_t least = UINT32_MAX;
     RS_UNROLL
     for (int32_t i = 0; i < 4; i++) {
         const rs_pixel below = {2 * at.x + i % 2, 2 * at.y + i / 2, at.view};
         if (level > 0) {
-            least = rs_umin(least, *rs_pyramid_texel(frame, level - 1, below));
+            least = rs_umin(least, *rs_hiz_texel(frame, level - 1, below));
         } else if (rs_in_image(frame, below.x, below.y)) {
             for (int32_t sample = 0; sample < frame->samples; sample++)
                 least = rs_umin(
                     least, (uint32_t)(frame->keys[rs_sample_index(frame, below, sample)] >> 34));
         }
     }
-    *rs_pyramid_texel(frame, level, at) = least & frame->depth_mask;
+    *rs_hiz_texel(frame, level, at) = least & frame->depth_mask;
 }
 
 /* Whether every sample of some pixels is nearer than a depth. */
-RS_SHARED bool rs_pyramid_hides(const rs_frame *frame, uint32_t view, rs_rect pixels, float depth) {
+RS_SHARED bool rs_hiz_occludes(const rs_frame *frame, uint32_t view, rs_rect pixels, float depth) {
     const int32_t longer = rs_imax(pixels.right - pixels.left, pixels.bottom - pixels.top);
     int32_t bits = 1;
-    while (bits < RS_PYRAMID_LEVELS && longer > (RS_FINE_TEXELS - 1) << bits) bits++;
+    while (bits < RS_HIZ_LEVELS && longer > (RS_FINE_TEXELS - 1) << bits) bits++;
     const rs_rect texels = {pixels.left >> bits, pixels.top >> bits,
                             ((pixels.right - 1) >> bits) + 1, ((pixels.bottom - 1) >> bits) + 1};
     if (rs_rect_area(texels) > RS_MOST_TEXELS) return false;
-    const uint32_t *row = rs_pyramid_texel(frame, bits - 1, rs_pixel_at(view, 0, texels.top));
+    const uint32_t *row = rs_hiz_texel(frame, bits - 1, rs_pixel_at(view, 0, texels.top));
     for (int32_t y = texels.top; y < texels.bottom; y++) {
         uint32_t least = UINT32_MAX;
         for (int32_t x = texels.left; x < texels.right; x++) least = rs_umin(least, row[x]);

@@ -80,16 +80,16 @@ RS_SHARED void rs_pose_cluster(const rs_pose_pass *pass, uint32_t item) {
 
 RS_SHARED void rs_fit_cluster(const rs_pose_pass *pass, uint32_t index) {
     const rs_posed_mesh *mesh = rs_mesh_with(pass, 0, &index);
-    const uint32_t *before = &mesh->tree.triangles_before[index];
+    const uint32_t *before = &mesh->bvh.triangles_before[index];
     mesh->nodes[index] = rs_cluster_node(&mesh->clusters[index], before[1] - before[0]);
 }
 
 RS_SHARED void rs_fit_parent(const rs_pose_pass *pass, uint32_t index) {
     const rs_posed_mesh *mesh = rs_mesh_with(pass, pass->level, &index);
-    const rs_cluster_tree *tree = &mesh->tree;
-    mesh->nodes[tree->level_start[pass->level] + index] =
-        rs_parent_node(rs_tree_node(tree, pass->level - 1, index * RS_TREE_FANOUT),
-                       rs_tree_child_count(tree, pass->level, index));
+    const rs_cluster_bvh *bvh = &mesh->bvh;
+    mesh->nodes[bvh->level_start[pass->level] + index] =
+        rs_parent_node(rs_bvh_node(bvh, pass->level - 1, index * RS_BVH_FANOUT),
+                       rs_bvh_child_count(bvh, pass->level, index));
 }
 
 RS_JOB(pose_vertex, rs_pose_pass)

@@ -6,7 +6,7 @@
 #include "kernels/scene/cluster.h"
 
 /* The things that jobs number through all meshes: the nodes of each level, and vertices. */
-enum { RS_POSE_VERTICES = RS_TREE_MAX_LEVELS, RS_POSE_SERIES };
+enum { RS_POSE_VERTICES = RS_BVH_MAX_LEVELS, RS_POSE_SERIES };
 
 typedef struct rs_posed_mesh {
     rs_deformation shape;
@@ -21,7 +21,7 @@ typedef struct rs_posed_mesh {
     rs_vec2 *uvs[2];
     rs_cluster *clusters;
     rs_node *nodes;
-    rs_cluster_tree tree; /* of those */
+    rs_cluster_bvh bvh; /* of those */
 
     uint32_t first[RS_POSE_SERIES];
 } rs_posed_mesh;

@@ -4,8 +4,8 @@
 
 enum { THREADS = 128 };
 
-template <rs_layer LAYER>
-static __global__ void __launch_bounds__(THREADS, LAYER == RS_LAYER_MASKED ? 3 : 6)
+template <rs_render_pass LAYER>
+static __global__ void __launch_bounds__(THREADS, LAYER == RS_PASS_MASKED ? 3 : 6)
     strokes_kernel(RS_FRAME frame) {
     const uint32_t length = rs_queue_length(&frame, LAYER, RS_QUEUE_STROKES);
     for (uint32_t place = rs_warp_in_grid(); place < length; place += rs_warps_in_grid()) {
@@ -15,14 +15,14 @@ static __global__ void __launch_bounds__(THREADS, LAYER == RS_LAYER_MASKED ? 3 :
          */
         if (rs_lane() < sizeof(rs_cluster) / 128)
             rs_prefetch((const char *)ref.cluster + 128 * rs_lane());
-        const rs_placement placement = frame.placements[ref.placement];
+        const rs_view_instance view_instance = frame.view_instances[ref.view_instance];
         RS_ROLLED
         for (uint32_t slot = rs_lane(); slot < ref.slot; slot += RS_WARP)
-            rs_draw_stroke(&frame, LAYER, &placement, ref.cluster, slot);
+            rs_draw_stroke(&frame, LAYER, &view_instance, ref.cluster, slot);
         __syncwarp();
     }
 }
 
-rs_launch rs_strokes_launch(rs_layer layer) {
-    return {RS_FOR_LAYER(strokes_kernel, layer), THREADS, {}};
+rs_launch rs_strokes_launch(rs_render_pass pass) {
+    return {RS_FOR_LAYER(strokes_kernel, pass), THREADS, {}};
 }

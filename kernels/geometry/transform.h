@@ -25,8 +25,8 @@ RS_SHARED float rs_row_slack(rs_vec4 row, const rs_node *box) {
 
 /* Finds the eye in the mesh's space, and whether the transform mirrors. A flattened instance has
  * no such space: its eye is not finite, and no cone test passes with that. */
-RS_SHARED void rs_place_eye(const rs_projection *camera, bool perspective, double axes[3][3],
-                            const double origin[3], rs_placement *placement) {
+RS_SHARED void rs_locate_eye(const rs_projection *camera, bool perspective, double axes[3][3],
+                             const double origin[3], rs_view_instance *view_instance) {
     const double backward[3] = {camera->backward.x, camera->backward.y, camera->backward.z};
     double eye[3], determinant = 0;
     RS_UNROLL
@@ -38,28 +38,31 @@ RS_SHARED void rs_place_eye(const rs_projection *camera, bool perspective, doubl
         eye[i] = perspective ? -rs_dot_wide(cofactor, origin) : rs_dot_wide(cofactor, backward);
     }
     const double inverse = 1 / determinant;
-    placement->eye = rs_v4((float)(eye[0] * inverse), (float)(eye[1] * inverse),
-                           (float)(eye[2] * inverse), perspective ? 1.0F : 0.0F);
-    placement->mirrored = determinant < 0;
+    view_instance->eye = rs_v4((float)(eye[0] * inverse), (float)(eye[1] * inverse),
+                               (float)(eye[2] * inverse), perspective ? 1.0F : 0.0F);
+    view_instance->mirrored = determinant < 0;
 }
 
 /* The part of a placement that projects a space, in which all lies within `box`. */
-RS_SHARED rs_placement rs_place_space(const rs_frame *frame, uint32_t view, double axes[3][3],
-                                      const double origin[3], const rs_node *box) {
+RS_SHARED rs_view_instance rs_view_transform(const rs_frame *frame, uint32_t view,
+                                             double axes[3][3], const double origin[3],
+                                             const rs_node *box) {
     const rs_projection *camera = rs_camera_of(frame, view);
-    rs_placement placement;
-    memset(&placement, 0, sizeof placement);
-    placement.x = rs_compose_row(camera->to_x, axes, origin, 0);
-    placement.y = rs_compose_row(camera->to_y, axes, origin, 0);
-    placement.d = rs_compose_row(camera->to_d, axes, origin, camera->d_at_eye);
-    placement.origin = rs_v3((float)origin[0], (float)origin[1], (float)origin[2]);
-    placement.first_id = (uint64_t)view << frame->view_shift;
-    placement.slack_xy = rs_max(rs_row_slack(placement.x, box), rs_row_slack(placement.y, box));
-    placement.slack_d = rs_row_slack(placement.d, box);
-    return placement;
+    rs_view_instance view_instance;
+    memset(&view_instance, 0, sizeof view_instance);
+    view_instance.x = rs_compose_row(camera->to_x, axes, origin, 0);
+    view_instance.y = rs_compose_row(camera->to_y, axes, origin, 0);
+    view_instance.d = rs_compose_row(camera->to_d, axes, origin, camera->d_at_eye);
+    view_instance.origin = rs_v3((float)origin[0], (float)origin[1], (float)origin[2]);
+    view_instance.first_id = (uint64_t)view << frame->view_shift;
+    view_instance.slack_xy =
+        rs_max(rs_row_slack(view_instance.x, box), rs_row_slack(view_instance.y, box));
+    view_instance.slack_d = rs_row_slack(view_instance.d, box);
+    return view_instance;
 }
 
-RS_SHARED rs_placement rs_placement_of(const rs_frame *frame, uint32_t view, uint32_t index) {
+RS_SHARED rs_view_instance rs_view_instance_of(const rs_frame *frame, uint32_t view,
+                                               uint32_t index) {
     const rs_projection *camera = rs_camera_of(frame, view);
     const rs_instance_record *instance = &frame->scene.instances[index];
     double axes[3][3], origin[3];
@@ -70,33 +73,34 @@ RS_SHARED rs_placement rs_placement_of(const rs_frame *frame, uint32_t view, uin
         axes[i][2] = instance->axes[i].z;
         origin[i] = instance->origin[i] - camera->eye[i];
     }
-    rs_placement placement =
-        rs_place_space(frame, view, axes, origin, rs_tree_root(&instance->mesh->tree));
-    placement.first_id |= instance->first_id;
-    placement.primitive = instance->primitive;
-    placement.layer = (uint8_t)(frame->hides_transmissive && instance->material->transmits
-                                    ? RS_LAYER_COUNT
-                                    : rs_drawn_layer(frame, (rs_layer)instance->layer));
-    placement.two_sided = frame->faces == RS_FACES_AS_MATERIAL ? instance->material->two_sided
-                                                               : frame->faces == RS_FACES_BOTH;
-    placement.two_sided |= instance->primitive != RS_PRIMITIVE_TRIANGLE;
-    rs_place_eye(camera, frame->perspective, axes, origin, &placement);
-    return placement;
+    rs_view_instance view_instance =
+        rs_view_transform(frame, view, axes, origin, rs_bvh_root(&instance->mesh->bvh));
+    view_instance.first_id |= instance->first_id;
+    view_instance.primitive = instance->primitive;
+    view_instance.pass = (uint8_t)(frame->hides_transmissive && instance->material->transmits
+                                       ? RS_RENDER_PASSES
+                                       : rs_drawn_pass(frame, (rs_render_pass)instance->pass));
+    view_instance.two_sided = frame->faces == RS_FACES_AS_MATERIAL ? instance->material->two_sided
+                                                                   : frame->faces == RS_FACES_BOTH;
+    view_instance.two_sided |= instance->primitive != RS_PRIMITIVE_TRIANGLE;
+    rs_locate_eye(camera, frame->perspective, axes, origin, &view_instance);
+    return view_instance;
 }
 
-RS_SHARED void rs_place_instance(const rs_frame *frame, uint32_t view, uint32_t index) {
-    frame->placements[view * frame->scene.instance_count + index] =
-        rs_placement_of(frame, view, index);
+RS_SHARED void rs_set_up_instance(const rs_frame *frame, uint32_t view, uint32_t index) {
+    frame->view_instances[view * frame->scene.instance_count + index] =
+        rs_view_instance_of(frame, view, index);
 }
 
 /* Loose instances, like lights, are numbered through all views. */
-RS_SHARED void rs_place_loose(const rs_frame *frame, uint32_t item) {
+RS_SHARED void rs_set_up_ungrouped(const rs_frame *frame, uint32_t item) {
     const rs_scene_tables *scene = &frame->scene;
     const uint32_t index = item % scene->loose_count;
-    rs_place_instance(frame, item / scene->loose_count, scene->loose ? scene->loose[index] : index);
+    rs_set_up_instance(frame, item / scene->loose_count,
+                       scene->loose ? scene->loose[index] : index);
 }
 
-RS_SHARED void rs_place_light(const rs_frame *frame, uint32_t index) {
+RS_SHARED void rs_transform_light(const rs_frame *frame, uint32_t index) {
     const uint32_t count = frame->scene.light_count;
     const double *position = frame->scene.lights[index % count].position;
     const double *eye = rs_camera_of(frame, index / count)->eye;

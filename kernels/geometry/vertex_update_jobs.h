@@ -34,7 +34,7 @@ RS_SHARED void rs_check_vertex(const rs_reshape_pass *pass, uint32_t item) {
     if (!rs_within_reach(rs_given_coordinate(pass, item, 0), rs_given_coordinate(pass, item, 1),
                          rs_given_coordinate(pass, item, 2)) ||
         !rs_within_reach(normal.x, normal.y, normal.z))
-        rs_raise(pass->fault, ~(uint64_t)number);
+        rs_atomic_max(pass->fault, ~(uint64_t)number);
 }
 
 RS_SHARED void rs_take_vertex(const rs_reshape_pass *pass, uint32_t item) {

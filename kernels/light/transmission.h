@@ -7,13 +7,14 @@
 /* Fully rough glass blurs over the picture's height, and each tenth less halves that. */
 #define RS_BLUR_OCTAVES 10.0F
 
-RS_SHARED rs_vec3 rs_backdrop_level(const rs_frame *frame, uint32_t level, rs_vec2 at) {
-    const uint32_t full_width = frame->backdrop.width, full_height = frame->backdrop.height;
+RS_SHARED rs_vec3 rs_transmission_level(const rs_frame *frame, uint32_t level, rs_vec2 at) {
+    const uint32_t full_width = frame->transmission.width, full_height = frame->transmission.height;
     const int32_t width = (int32_t)rs_mip_size(full_width, level);
     const rs_texel_pair u = rs_texel_pair_at(at.x, width, RS_ADDRESS_CLAMP);
     const rs_texel_pair v =
         rs_texel_pair_at(at.y, (int32_t)rs_mip_size(full_height, level), RS_ADDRESS_CLAMP);
-    const rs_vec4 *texels = frame->backdrop.texels + rs_mip_offset(full_width, full_height, level);
+    const rs_vec4 *texels =
+        frame->transmission.texels + rs_mip_offset(full_width, full_height, level);
     const rs_vec4 *above = texels + (ptrdiff_t)v.first * width;
     const rs_vec4 *below = texels + (ptrdiff_t)v.second * width;
     return rs_mix3(rs_mix3(rs_xyz(above[u.first]), rs_xyz(above[u.second]), u.blend),
@@ -29,12 +30,12 @@ RS_SHARED rs_vec3 rs_light_behind(const rs_frame *frame, rs_vec3 point, float ro
         0.5F + rs_affine(camera->screen_y, point) / (w * RS_PIXEL * (float)frame->whole_height));
 
     const float blur = (exp2f(RS_BLUR_OCTAVES * roughness) - 1) * exp2f(-RS_BLUR_OCTAVES);
-    const float level = rs_min(rs_log2(rs_max(blur * (float)frame->backdrop.height, 1)),
-                               (float)(frame->backdrop.levels - 1));
+    const float level = rs_min(rs_log2(rs_max(blur * (float)frame->transmission.height, 1)),
+                               (float)(frame->transmission.levels - 1));
     const uint32_t finer = (uint32_t)level;
-    const rs_vec3 light = rs_backdrop_level(frame, finer, at);
+    const rs_vec3 light = rs_transmission_level(frame, finer, at);
     if (level == (float)finer) return light;
-    return rs_mix3(light, rs_backdrop_level(frame, finer + 1, at), level - (float)finer);
+    return rs_mix3(light, rs_transmission_level(frame, finer + 1, at), level - (float)finer);
 }
 
 #endif

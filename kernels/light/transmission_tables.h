@@ -4,9 +4,9 @@
 #include "kernels/core/vector.h"
 
 /* Linear light in mip levels, down to 1x1. All zero when there is none. */
-typedef struct rs_backdrop_tables {
+typedef struct rs_transmission_buffer {
     rs_vec4 *texels;
     uint32_t width, height, levels;
-} rs_backdrop_tables;
+} rs_transmission_buffer;
 
 #endif

@@ -15,8 +15,9 @@ typedef struct rs_mask {
 } rs_mask;
 
 /* Other layers have no mask, and the compiler drops every use of this one. */
-RS_SHARED void rs_mask_load(const rs_frame *frame, rs_layer layer, uint64_t tag, rs_mask *mask) {
-    if (layer != RS_LAYER_MASKED) return;
+RS_SHARED void rs_mask_load(const rs_frame *frame, rs_render_pass pass, uint64_t tag,
+                            rs_mask *mask) {
+    if (pass != RS_PASS_MASKED) return;
     const rs_source source = rs_source_of(frame, tag);
     const rs_material_record *material = source.instance->material;
     const rs_vec4 *colors = source.mesh->colors;
@@ -34,14 +35,14 @@ RS_SHARED void rs_mask_load(const rs_frame *frame, rs_layer layer, uint64_t tag,
 RS_BULKY bool rs_mask_keeps(const rs_frame *frame, const rs_mask *mask, int32_t x, int32_t y,
                             int32_t sample) {
 
-    const rs_weights weights =
-        rs_weights_at(frame, &mask->basis, x * RS_PIXEL + rs_sample_x(frame, sample),
-                      y * RS_PIXEL + rs_sample_y(frame, sample));
+    const rs_barycentrics barycentrics =
+        rs_barycentrics_at(frame, &mask->basis, x * RS_PIXEL + rs_sample_x(frame, sample),
+                           y * RS_PIXEL + rs_sample_y(frame, sample));
     /* From one corner's value, so that a constant alpha equal to the cutoff stays equal. */
     const rs_vec3 alphas = mask->alphas;
-    float alpha = alphas.x + rs_dot(rs_sub(alphas, rs_splat(alphas.x)), weights.at);
+    float alpha = alphas.x + rs_dot(rs_sub(alphas, rs_splat(alphas.x)), barycentrics.at);
     if (mask->texture)
-        alpha *= rs_sample_alpha(mask->texture, rs_interpolate_uv(mask->uvs, &weights));
+        alpha *= rs_sample_alpha(mask->texture, rs_interpolate_uv(mask->uvs, &barycentrics));
     return alpha >= mask->cutoff;
 }
 

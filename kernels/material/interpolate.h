@@ -10,7 +10,7 @@
 /* A triangle as its file has it. */
 typedef struct rs_source {
     const rs_instance_record *instance;
-    const rs_placement *placement;
+    const rs_view_instance *view_instance;
     const rs_mesh_record *mesh;
     uint32_t view, instance_index, triangle, vertices[3];
     rs_vec3 positions[3];
@@ -22,10 +22,10 @@ typedef struct rs_basis {
     rs_primitive primitive;
 } rs_basis;
 
-typedef struct rs_weights {
+typedef struct rs_barycentrics {
     rs_vec3 at;           /* not negative, and summing to one */
     rs_vec3 per_x, per_y; /* their change over a pixel */
-} rs_weights;
+} rs_barycentrics;
 
 typedef struct rs_uv {
     rs_vec2 at, per_x, per_y;
@@ -37,8 +37,8 @@ RS_SHARED rs_source rs_source_of(const rs_frame *frame, uint64_t key) {
     source.instance_index = rs_instance_with_id(&frame->scene, id);
     source.instance = &frame->scene.instances[source.instance_index];
     source.view = rs_view_of(frame, key);
-    source.placement =
-        &frame->placements[source.view * frame->scene.instance_count + source.instance_index];
+    source.view_instance =
+        &frame->view_instances[source.view * frame->scene.instance_count + source.instance_index];
     source.mesh = source.instance->mesh;
     source.triangle = (uint32_t)(id - source.instance->first_id);
     RS_UNROLL
@@ -59,26 +59,26 @@ RS_SHARED void rs_complete_line(rs_basis *basis) {
     basis->w.z = 0;
 }
 
-RS_SHARED rs_vec3 rs_own_corners(const rs_basis *basis, rs_vec3 weights) {
-    if (basis->primitive != RS_PRIMITIVE_TRIANGLE) weights.z = 0;
-    return weights;
+RS_SHARED rs_vec3 rs_own_corners(const rs_basis *basis, rs_vec3 barycentrics) {
+    if (basis->primitive != RS_PRIMITIVE_TRIANGLE) barycentrics.z = 0;
+    return barycentrics;
 }
 
 RS_SHARED rs_basis rs_basis_of(const rs_frame *frame, const rs_source *source) {
-    const rs_vec3 a = rs_project(source->placement, source->positions[0]);
-    const rs_vec3 b = rs_project(source->placement, source->positions[1]);
-    const rs_vec3 c = rs_project(source->placement, source->positions[2]);
+    const rs_vec3 a = rs_project(source->view_instance, source->positions[0]);
+    const rs_vec3 b = rs_project(source->view_instance, source->positions[1]);
+    const rs_vec3 c = rs_project(source->view_instance, source->positions[2]);
     const rs_vec3 w = frame->perspective ? rs_v3(a.z, b.z, c.z) : rs_splat(1);
     const float scale = 1 / rs_largest(rs_abs(w)); /* so that products of three stay in range */
     rs_basis basis = {rs_scale(rs_v3(a.x, b.x, c.x), scale), rs_scale(rs_v3(a.y, b.y, c.y), scale),
-                      rs_scale(w, scale), (rs_primitive)source->placement->primitive};
+                      rs_scale(w, scale), (rs_primitive)source->view_instance->primitive};
     if (basis.primitive == RS_PRIMITIVE_LINE) rs_complete_line(&basis);
     return basis;
 }
 
 /* At a point of the screen. One that snapping has left outside the triangle is moved onto it. */
-RS_SHARED rs_weights rs_weights_at(const rs_frame *frame, const rs_basis *basis, int32_t x,
-                                   int32_t y) {
+RS_SHARED rs_barycentrics rs_barycentrics_at(const rs_frame *frame, const rs_basis *basis,
+                                             int32_t x, int32_t y) {
     /* Taken relative to the point, so that a tiny triangle's area does not cancel away. */
     const rs_vec3 dx = rs_add_scaled(basis->x, basis->w, (float)(rs_center_x(frame) - x));
     const rs_vec3 dy = rs_add_scaled(basis->y, basis->w, (float)(rs_center_y(frame) - y));
@@ -92,24 +92,26 @@ RS_SHARED rs_weights rs_weights_at(const rs_frame *frame, const rs_basis *basis,
 
     /* The bounds also turn the NaN of a triangle seen edge-on into equal weights. */
     const rs_vec3 inside = rs_clamp3(raw, 1e-30F, 1e30F);
-    rs_weights weights;
-    weights.at = rs_scale(inside, 1 / rs_dot(inside, ones));
-    weights.per_x = rs_add_scaled(along_x, raw, -rs_dot(along_x, ones));
-    weights.per_y = rs_add_scaled(along_y, raw, -rs_dot(along_y, ones));
+    rs_barycentrics barycentrics;
+    barycentrics.at = rs_scale(inside, 1 / rs_dot(inside, ones));
+    barycentrics.per_x = rs_add_scaled(along_x, raw, -rs_dot(along_x, ones));
+    barycentrics.per_y = rs_add_scaled(along_y, raw, -rs_dot(along_y, ones));
     if (basis->primitive == RS_PRIMITIVE_POINT)
-        weights.at = rs_v3(1, 0, 0), weights.per_x = weights.per_y = rs_splat(0);
-    return weights;
+        barycentrics.at = rs_v3(1, 0, 0), barycentrics.per_x = barycentrics.per_y = rs_splat(0);
+    return barycentrics;
 }
 
-RS_SHARED rs_vec3 rs_interpolate3(const rs_vec3 *values, const rs_source *source, rs_vec3 weights) {
+RS_SHARED rs_vec3 rs_interpolate3(const rs_vec3 *values, const rs_source *source,
+                                  rs_vec3 barycentrics) {
     return rs_combine(values[source->vertices[0]], values[source->vertices[1]],
-                      values[source->vertices[2]], weights);
+                      values[source->vertices[2]], barycentrics);
 }
 
-RS_SHARED rs_vec4 rs_interpolate4(const rs_vec4 *values, const rs_source *source, rs_vec3 weights) {
-    rs_vec4 sum = rs_add_scaled4(rs_v4(0, 0, 0, 0), values[source->vertices[0]], weights.x);
-    sum = rs_add_scaled4(sum, values[source->vertices[1]], weights.y);
-    return rs_add_scaled4(sum, values[source->vertices[2]], weights.z);
+RS_SHARED rs_vec4 rs_interpolate4(const rs_vec4 *values, const rs_source *source,
+                                  rs_vec3 barycentrics) {
+    rs_vec4 sum = rs_add_scaled4(rs_v4(0, 0, 0, 0), values[source->vertices[0]], barycentrics.x);
+    sum = rs_add_scaled4(sum, values[source->vertices[1]], barycentrics.y);
+    return rs_add_scaled4(sum, values[source->vertices[2]], barycentrics.z);
 }
 
 /* The first corner's coordinates, and the other two's from there. A missing set reads as zero. */
@@ -122,15 +124,15 @@ RS_SHARED void rs_load_uvs(const rs_source *source, int set, rs_vec2 uvs[3]) {
     }
 }
 
-RS_SHARED rs_vec2 rs_step_uv(rs_vec2 from, const rs_vec2 uvs[3], rs_vec3 weights) {
-    return rs_v2(fmaf(uvs[1].x, weights.y, fmaf(uvs[2].x, weights.z, from.x)),
-                 fmaf(uvs[1].y, weights.y, fmaf(uvs[2].y, weights.z, from.y)));
+RS_SHARED rs_vec2 rs_step_uv(rs_vec2 from, const rs_vec2 uvs[3], rs_vec3 barycentrics) {
+    return rs_v2(fmaf(uvs[1].x, barycentrics.y, fmaf(uvs[2].x, barycentrics.z, from.x)),
+                 fmaf(uvs[1].y, barycentrics.y, fmaf(uvs[2].y, barycentrics.z, from.y)));
 }
 
-RS_SHARED rs_uv rs_interpolate_uv(const rs_vec2 uvs[3], const rs_weights *weights) {
-    const rs_uv uv = {rs_step_uv(uvs[0], uvs, weights->at),
-                      rs_step_uv(rs_v2(0, 0), uvs, weights->per_x),
-                      rs_step_uv(rs_v2(0, 0), uvs, weights->per_y)};
+RS_SHARED rs_uv rs_interpolate_uv(const rs_vec2 uvs[3], const rs_barycentrics *barycentrics) {
+    const rs_uv uv = {rs_step_uv(uvs[0], uvs, barycentrics->at),
+                      rs_step_uv(rs_v2(0, 0), uvs, barycentrics->per_x),
+                      rs_step_uv(rs_v2(0, 0), uvs, barycentrics->per_y)};
     return uv;
 }
 

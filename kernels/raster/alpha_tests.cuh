@@ -31,10 +31,10 @@ RS_SHARED void rs_make_alpha_tests(const rs_frame *frame, rs_alpha_tests *tests)
         const rs_alpha_test test = tests->waiting[tests->count - 1 - rs_lane()];
         uint64_t *slot = &frame->keys[rs_sample_index(
             frame, {test.x, test.y, rs_view_of(frame, test.key)}, test.sample)];
-        if (rs_counts_hits(frame, RS_LAYER_MASKED)) {
-            rs_accumulate(slot, 1);
+        if (rs_counts_hits(frame, RS_PASS_MASKED)) {
+            rs_atomic_add(slot, 1);
         } else if (rs_mask_keeps(frame, &tests->masks[test.mask], test.x, test.y, test.sample)) {
-            rs_raise(slot, test.key);
+            rs_atomic_max(slot, test.key);
         }
     }
     tests->count -= min(tests->count, RS_WARP);

@@ -7,7 +7,7 @@
 #include "kernels/core/kernel.cuh"
 #include "kernels/raster/small.h"
 
-template <rs_layer LAYER>
+template <rs_render_pass LAYER>
 RS_SHARED void rs_bin_triangle(const rs_frame *frame, uint32_t place, uint32_t lane,
                                uint32_t lanes) {
     const rs_triangle triangle = frame->triangles[RS_QUEUE_LARGE][place];
@@ -23,7 +23,7 @@ RS_SHARED void rs_bin_triangle(const rs_frame *frame, uint32_t place, uint32_t l
     }
 }
 
-template <rs_layer LAYER>
+template <rs_render_pass LAYER>
 RS_SHARED void rs_bin_large_triangles(const rs_frame *frame) {
     const uint32_t length = rs_queue_length(frame, LAYER, RS_QUEUE_LARGE);
     /* Where there are very many, most touch only a few tiles; 2 and 8 lanes are slower. */
@@ -34,14 +34,14 @@ RS_SHARED void rs_bin_large_triangles(const rs_frame *frame) {
 }
 
 /* Where they lie several deep, the tile kernel draws medium triangles too. */
-RS_SHARED bool rs_is_crowded(const rs_frame *frame, rs_layer layer) {
-    return rs_is_opaque(layer) && frame->medium_bins && !frame->tiles_clear &&
-           rs_queue_length(frame, layer, RS_QUEUE_MEDIUM) >=
-               rs_pixel_count(frame) / RS_CROWDED_PIXELS;
+RS_SHARED bool rs_bins_medium(const rs_frame *frame, rs_render_pass pass) {
+    return rs_is_opaque(pass) && frame->medium_bins && !frame->tiles_clear &&
+           rs_queue_length(frame, pass, RS_QUEUE_MEDIUM) >=
+               rs_pixel_count(frame) / RS_PIXELS_PER_BINNED;
 }
 
 /* A thread to each. One that finds a bin full is drawn on the spot. */
-template <rs_layer LAYER>
+template <rs_render_pass LAYER>
 RS_SHARED void rs_bin_medium_triangles(const rs_frame *frame) {
     const uint32_t length = rs_queue_length(frame, LAYER, RS_QUEUE_MEDIUM);
     for (uint32_t place = rs_thread_in_grid(); place < length; place += rs_threads_in_grid()) {

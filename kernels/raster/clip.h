@@ -70,12 +70,13 @@ RS_SHARED rs_vertex rs_snap_clipped(const rs_frame *frame, rs_clip_vertex v) {
 }
 
 /* Clips a triangle and queues the pieces, which keep its id. */
-RS_SHARED void rs_clip(const rs_frame *frame, rs_layer layer, rs_cluster_ref ref) {
-    const rs_placement *placement = &frame->placements[ref.placement];
+RS_SHARED void rs_clip(const rs_frame *frame, rs_render_pass pass, rs_cluster_ref ref) {
+    const rs_view_instance *view_instance = &frame->view_instances[ref.view_instance];
     rs_vec3 corners[3];
     RS_UNROLL
-    for (int i = 0; i < 3; i++) corners[i] = rs_project_corner(placement, ref.cluster, ref.slot, i);
-    bool reversed = placement->mirrored;
+    for (int i = 0; i < 3; i++)
+        corners[i] = rs_project_corner(view_instance, ref.cluster, ref.slot, i);
+    bool reversed = view_instance->mirrored;
     rs_order_pair(&corners[0], &corners[1], &reversed);
     rs_order_pair(&corners[1], &corners[2], &reversed);
     rs_order_pair(&corners[0], &corners[1], &reversed);
@@ -92,14 +93,14 @@ RS_SHARED void rs_clip(const rs_frame *frame, rs_layer layer, rs_cluster_ref ref
                                  polygons[(plane + 1) % 2]);
 
     const rs_clip_vertex *polygon = polygons[RS_CLIP_PLANES % 2];
-    const uint64_t id = placement->first_id + ref.cluster->triangles[ref.slot];
+    const uint64_t id = view_instance->first_id + ref.cluster->triangles[ref.slot];
     for (int i = 2; i < count; i++) {
         rs_triangle piece;
         rs_size size;
         if (rs_set_up(frame, rs_snap_clipped(frame, polygon[0]),
                       rs_snap_clipped(frame, polygon[i - 1]), rs_snap_clipped(frame, polygon[i]),
-                      reversed, placement->two_sided, id, &piece, &size) == RS_FATE_KEPT)
-            rs_queue_triangle(frame, layer, size, &piece);
+                      reversed, view_instance->two_sided, id, &piece, &size) == RS_VISIBLE)
+            rs_queue_triangle(frame, pass, size, &piece);
     }
 }
 

@@ -5,14 +5,14 @@
 
 #include "kernels/raster/setup.h"
 
-typedef struct RS_ALIGNED rs_patch {
+typedef struct RS_ALIGNED rs_edges {
     rs_depth_plane plane;
     uint64_t tag;
     float offset_x, offset_y; /* of the block's first sample from the triangle's first vertex */
     /* Edge functions, not negative inside. They are divided by RS_PIXEL and rounded down, which
      * keeps their sign at every whole-pixel step. */
     int32_t edges[3], per_x[3], per_y[3];
-} rs_patch;
+} rs_edges;
 
 /* Twice the area of (edge, point), less one unless the edge is a top or a left edge. A sample
  * exactly on an edge so belongs to one of the two triangles that share it (D3D11.3, 3.4.2). */
@@ -21,7 +21,7 @@ RS_SHARED int32_t rs_fill_bias(int32_t dx, int32_t dy) {
 }
 
 /* Differences reach 2^23, and the result 2^47. */
-RS_SHARED int64_t rs_edge_at(const rs_triangle *triangle, int edge, int32_t x, int32_t y) {
+RS_SHARED int64_t rs_edge_function(const rs_triangle *triangle, int edge, int32_t x, int32_t y) {
     const int32_t from_x = triangle->x[edge], dx = triangle->x[(edge + 1) % 3] - from_x;
     const int32_t from_y = triangle->y[edge], dy = triangle->y[(edge + 1) % 3] - from_y;
     return (int64_t)dx * (y - from_y) - (int64_t)dy * (x - from_x) - rs_fill_bias(dx, dy);
@@ -30,35 +30,35 @@ RS_SHARED int64_t rs_edge_at(const rs_triangle *triangle, int edge, int32_t x, i
 /* The block starts at pixel (left, top). If `small`, that is within the box of a tiny or medium
  * triangle, and the compiler can work in 32 bits. Otherwise the block is a tile: across it an edge
  * function changes by under 2^29, so clamping to 2^30 changes no sign. */
-RS_SHARED rs_patch rs_patch_at(const rs_frame *frame, const rs_triangle *triangle, int32_t left,
+RS_SHARED rs_edges rs_edges_at(const rs_frame *frame, const rs_triangle *triangle, int32_t left,
                                int32_t top, int32_t sample, bool small) {
     const int32_t x = left * RS_PIXEL + rs_sample_x(frame, sample);
     const int32_t y = top * RS_PIXEL + rs_sample_y(frame, sample);
     const int64_t limit = (int64_t)RS_PIXEL << 30;
-    rs_patch patch;
-    patch.plane = triangle->plane;
-    patch.tag = triangle->tag;
-    patch.offset_x = (float)(x - triangle->x[0]);
-    patch.offset_y = (float)(y - triangle->y[0]);
+    rs_edges edges;
+    edges.plane = triangle->plane;
+    edges.tag = triangle->tag;
+    edges.offset_x = (float)(x - triangle->x[0]);
+    edges.offset_y = (float)(y - triangle->y[0]);
     RS_UNROLL
     for (int i = 0; i < 3; i++) {
-        const int64_t edge = rs_edge_at(triangle, i, x, y);
+        const int64_t edge = rs_edge_function(triangle, i, x, y);
         const int64_t clamped = edge < -limit ? -limit : edge > limit ? limit : edge;
-        patch.edges[i] =
+        edges.edges[i] =
             small ? (int32_t)edge >> RS_SUBPIXEL_BITS : (int32_t)(clamped >> RS_SUBPIXEL_BITS);
-        patch.per_x[i] = triangle->y[i] - triangle->y[(i + 1) % 3];
-        patch.per_y[i] = triangle->x[(i + 1) % 3] - triangle->x[i];
+        edges.per_x[i] = triangle->y[i] - triangle->y[(i + 1) % 3];
+        edges.per_y[i] = triangle->x[(i + 1) % 3] - triangle->x[i];
     }
-    return patch;
+    return edges;
 }
 
-RS_SHARED int32_t rs_patch_edge(const rs_patch *patch, int edge, int32_t column, int32_t row) {
-    return patch->edges[edge] + patch->per_x[edge] * column + patch->per_y[edge] * row;
+RS_SHARED int32_t rs_edge_value(const rs_edges *edges, int edge, int32_t column, int32_t row) {
+    return edges->edges[edge] + edges->per_x[edge] * column + edges->per_y[edge] * row;
 }
 
-RS_SHARED bool rs_patch_covers(const rs_patch *patch, int32_t column, int32_t row) {
-    return (rs_patch_edge(patch, 0, column, row) | rs_patch_edge(patch, 1, column, row) |
-            rs_patch_edge(patch, 2, column, row)) >= 0;
+RS_SHARED bool rs_edges_cover(const rs_edges *edges, int32_t column, int32_t row) {
+    return (rs_edge_value(edges, 0, column, row) | rs_edge_value(edges, 1, column, row) |
+            rs_edge_value(edges, 2, column, row)) >= 0;
 }
 
 /* The offsets from the first vertex are whole numbers under 2^24, and so exact however they were
@@ -68,27 +68,27 @@ RS_SHARED float rs_depth_at(const rs_depth_plane *plane, float offset_x, float o
     return rs_clamp(depth, plane->farthest, plane->nearest);
 }
 
-RS_SHARED uint64_t rs_patch_key(const rs_frame *frame, const rs_patch *patch, int32_t column,
-                                int32_t row) {
-    const float depth = rs_depth_at(&patch->plane, fmaf((float)column, RS_PIXEL, patch->offset_x),
-                                    fmaf((float)row, RS_PIXEL, patch->offset_y));
-    return rs_key(frame, depth, patch->tag);
+RS_SHARED uint64_t rs_key_at(const rs_frame *frame, const rs_edges *edges, int32_t column,
+                             int32_t row) {
+    const float depth = rs_depth_at(&edges->plane, fmaf((float)column, RS_PIXEL, edges->offset_x),
+                                    fmaf((float)row, RS_PIXEL, edges->offset_y));
+    return rs_key(frame, depth, edges->tag);
 }
 
 /* False if some edge has the whole of `part`, of the block, outside it. */
-RS_SHARED bool rs_patch_may_cover(const rs_patch *patch, rs_rect part) {
+RS_SHARED bool rs_edges_may_cover(const rs_edges *edges, rs_rect part) {
     int32_t signs = 0;
     RS_UNROLL
     for (int i = 0; i < 3; i++)
-        signs |= rs_patch_edge(patch, i, patch->per_x[i] > 0 ? part.right - 1 : part.left,
-                               patch->per_y[i] > 0 ? part.bottom - 1 : part.top);
+        signs |= rs_edge_value(edges, i, edges->per_x[i] > 0 ? part.right - 1 : part.left,
+                               edges->per_y[i] > 0 ? part.bottom - 1 : part.top);
     return signs >= 0;
 }
 
 /* No key in `part` is greater: rounding keeps a plane monotonic. */
-RS_SHARED uint64_t rs_patch_best_key(const rs_frame *frame, const rs_patch *patch, rs_rect part) {
-    return rs_patch_key(frame, patch, patch->plane.per_x > 0 ? part.right - 1 : part.left,
-                        patch->plane.per_y > 0 ? part.bottom - 1 : part.top);
+RS_SHARED uint64_t rs_nearest_key(const rs_frame *frame, const rs_edges *edges, rs_rect part) {
+    return rs_key_at(frame, edges, edges->plane.per_x > 0 ? part.right - 1 : part.left,
+                     edges->plane.per_y > 0 ? part.bottom - 1 : part.top);
 }
 
 /* The pixels of the image whose given sample is in a box. */
@@ -130,7 +130,7 @@ RS_SHARED bool rs_may_cover(const rs_triangle *triangle, rs_rect pixels) {
     RS_UNROLL
     for (int i = 0; i < 3; i++) {
         const int next = (i + 1) % 3;
-        signs |= rs_edge_at(
+        signs |= rs_edge_function(
             triangle, i,
             (triangle->y[next] < triangle->y[i] ? pixels.right : pixels.left) * RS_PIXEL,
             (triangle->x[next] > triangle->x[i] ? pixels.bottom : pixels.top) * RS_PIXEL);

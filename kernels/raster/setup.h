@@ -33,12 +33,12 @@ RS_SHARED bool rs_is_tiny(const rs_frame *frame, rs_rect lines) {
 
 /* Tiny and medium triangles go by their whole box, not the part in view, so that their edge
  * functions fit 32 bits. */
-RS_SHARED rs_fate rs_classify(const rs_frame *frame, rs_rect box, rs_size *size) {
+RS_SHARED rs_cull_result rs_classify(const rs_frame *frame, rs_rect box, rs_size *size) {
     const int32_t bits = frame->sample_bits;
     const rs_rect lines = rs_lattice_lines(frame, box);
     const rs_rect in_view = rs_rect_within(lines, frame->width << bits, frame->height << bits);
     if (rs_rect_is_empty(in_view))
-        return rs_rect_is_empty(lines) ? RS_FATE_NO_SAMPLE : RS_FATE_OUTSIDE;
+        return rs_rect_is_empty(lines) ? RS_CULLED_NO_SAMPLE : RS_CULLED_FRUSTUM;
 
     if (rs_is_tiny(frame, lines)) {
         *size = RS_SIZE_TINY;
@@ -49,7 +49,7 @@ RS_SHARED rs_fate rs_classify(const rs_frame *frame, rs_rect box, rs_size *size)
         const bool huge = frame->views == 1 && pixels * RS_HUGE_SHARE > rs_image_area(frame);
         *size = huge ? RS_SIZE_HUGE : RS_SIZE_LARGE;
     }
-    return RS_FATE_KEPT;
+    return RS_VISIBLE;
 }
 
 /* Takes clockwise vertices, and starts from the farthest: the first of two that tie. Any order of
@@ -106,31 +106,31 @@ RS_SHARED rs_triangle rs_triangle_of(const rs_frame *frame, const rs_face *face,
     return triangle;
 }
 
-RS_SHARED rs_fate rs_set_up_face(const rs_frame *frame, const rs_face *face, rs_triangle *triangle,
-                                 rs_size *size) {
+RS_SHARED rs_cull_result rs_set_up_face(const rs_frame *frame, const rs_face *face,
+                                        rs_triangle *triangle, rs_size *size) {
     const int64_t twice_area = rs_twice_area(face);
-    if (twice_area == 0) return RS_FATE_NO_SAMPLE;
-    const rs_fate fate = rs_classify(frame, rs_face_bounds(face), size);
-    if (fate == RS_FATE_KEPT) *triangle = rs_triangle_of(frame, face, (float)twice_area);
-    return fate;
+    if (twice_area == 0) return RS_CULLED_NO_SAMPLE;
+    const rs_cull_result result = rs_classify(frame, rs_face_bounds(face), size);
+    if (result == RS_VISIBLE) *triangle = rs_triangle_of(frame, face, (float)twice_area);
+    return result;
 }
 
-RS_SHARED rs_fate rs_set_up(const rs_frame *frame, rs_vertex a, rs_vertex b, rs_vertex c,
-                            bool reversed, bool two_sided, uint64_t id, rs_triangle *triangle,
-                            rs_size *size) {
+RS_SHARED rs_cull_result rs_set_up(const rs_frame *frame, rs_vertex a, rs_vertex b, rs_vertex c,
+                                   bool reversed, bool two_sided, uint64_t id,
+                                   rs_triangle *triangle, rs_size *size) {
     const rs_face face = {a, b, c, id, reversed};
-    if (!two_sided && rs_shows_back(&face) && rs_twice_area(&face) != 0) return RS_FATE_FACES_AWAY;
+    if (!two_sided && rs_shows_back(&face) && rs_twice_area(&face) != 0) return RS_CULLED_BACKFACE;
     return rs_set_up_face(frame, &face, triangle, size);
 }
 
-RS_SHARED void rs_queue_triangle(const rs_frame *frame, rs_layer layer, rs_size size,
+RS_SHARED void rs_queue_triangle(const rs_frame *frame, rs_render_pass pass, rs_size size,
                                  const rs_triangle *triangle) {
     if (size == RS_SIZE_TINY) size = RS_SIZE_MEDIUM;
     /* One branch to a queue: the lanes that claim places together must agree on the queue. */
     RS_UNROLL
     for (int queue = RS_QUEUE_MEDIUM; queue <= RS_QUEUE_HUGE; queue++) {
         uint32_t place;
-        if ((int)size == queue && rs_queue_claim(frame, layer, (rs_queue)queue, &place))
+        if ((int)size == queue && rs_queue_claim(frame, pass, (rs_queue)queue, &place))
             frame->triangles[queue][place] = *triangle;
     }
 }

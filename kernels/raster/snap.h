@@ -10,19 +10,19 @@ typedef struct RS_ALIGNED rs_vertex {
     int32_t inside; /* the near plane and the guard band; if not, the rest means nothing */
 } rs_vertex;
 
-/* (x, y, d), as rs_placement describes them. */
-RS_SHARED rs_vec3 rs_project(const rs_placement *placement, rs_vec3 position) {
-    return rs_v3(rs_affine(placement->x, position), rs_affine(placement->y, position),
-                 rs_affine(placement->d, position));
+/* (x, y, d), as rs_view_instance describes them. */
+RS_SHARED rs_vec3 rs_project(const rs_view_instance *view_instance, rs_vec3 position) {
+    return rs_v3(rs_affine(view_instance->x, position), rs_affine(view_instance->y, position),
+                 rs_affine(view_instance->d, position));
 }
 
 RS_SHARED rs_vec3 rs_cluster_position(const rs_cluster *cluster, int vertex) {
     return rs_v3(cluster->x[vertex], cluster->y[vertex], cluster->z[vertex]);
 }
 
-RS_SHARED rs_vec3 rs_project_corner(const rs_placement *placement, const rs_cluster *cluster,
-                                    uint32_t slot, int corner) {
-    return rs_project(placement, rs_cluster_position(cluster, cluster->corners[corner][slot]));
+RS_SHARED rs_vec3 rs_project_corner(const rs_view_instance *view_instance,
+                                    const rs_cluster *cluster, uint32_t slot, int corner) {
+    return rs_project(view_instance, rs_cluster_position(cluster, cluster->corners[corner][slot]));
 }
 
 /* value * scale, rounded once to the nearest integer, if that is within 2^22. Adding 1.5 * 2^23

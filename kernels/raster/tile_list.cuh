@@ -18,20 +18,20 @@ struct rs_tile_list {
     uint32_t huge, length;
 };
 
-RS_SHARED rs_tile_list rs_list_of_tile(const rs_frame *frame, rs_layer layer, uint32_t view) {
+RS_SHARED rs_tile_list rs_list_of_tile(const rs_frame *frame, rs_render_pass pass, uint32_t view) {
     const uint32_t tile = rs_tile_index(frame, view, blockIdx.x, blockIdx.y);
-    const uint32_t binned = frame->bin_lengths[tile].large[layer];
-    const uint32_t huge = rs_queue_length(frame, layer, RS_QUEUE_HUGE);
+    const uint32_t binned = frame->bin_lengths[tile].large[pass];
+    const uint32_t huge = rs_queue_length(frame, pass, RS_QUEUE_HUGE);
     if (binned <= frame->bin_capacity)
         return {frame->bins + tile * frame->bin_capacity, huge, huge + binned};
-    if (threadIdx.x == 0) rs_raise(&frame->counters->longest_bin, binned);
-    return {NULL, huge, huge + rs_queue_length(frame, layer, RS_QUEUE_LARGE)};
+    if (threadIdx.x == 0) rs_atomic_max(&frame->counters->longest_bin, binned);
+    return {NULL, huge, huge + rs_queue_length(frame, pass, RS_QUEUE_LARGE)};
 }
 
-RS_SHARED uint32_t rs_name_on_list(const rs_tile_list *list, uint32_t index) {
-    if (index < list->huge) return rs_triangle_name(RS_QUEUE_HUGE, index);
+RS_SHARED uint32_t rs_handle_on_list(const rs_tile_list *list, uint32_t index) {
+    if (index < list->huge) return rs_triangle_handle(RS_QUEUE_HUGE, index);
     index -= list->huge;
-    return rs_triangle_name(RS_QUEUE_LARGE, list->bin ? list->bin[index] : index);
+    return rs_triangle_handle(RS_QUEUE_LARGE, list->bin ? list->bin[index] : index);
 }
 
 /* In the tile's own pixels. */

@@ -27,7 +27,7 @@ RS_SHARED void load_keys(const rs_frame *frame, bool afresh, strip *own) {
     for (int i = 0; i < RS_ROWS_PER_LANE; i++) /* beyond the image, nothing can win */
         own->keys[i] = i >= own->rows ? UINT64_MAX
                        : afresh       ? frame->camera.far_key
-                                      : rs_peek(key_in_image(frame, own, i));
+                                      : rs_atomic_load(key_in_image(frame, own, i));
 }
 
 /* `image` counts the samples of all views. */
@@ -53,26 +53,26 @@ RS_SHARED uint32_t farthest_depth(const strip *own) {
     return rs_warp_min(least);
 }
 
-RS_SHARED void draw_opaque(const rs_frame *frame, const rs_patch patch, strip *own) {
+RS_SHARED void draw_opaque(const rs_frame *frame, const rs_edges edges, strip *own) {
     RS_UNROLL
     for (int i = 0; i < RS_ROWS_PER_LANE; i++) {
-        const uint64_t key = rs_patch_key(frame, &patch, own->column, own->row + i);
-        if (rs_patch_covers(&patch, own->column, own->row + i) && key > own->keys[i])
+        const uint64_t key = rs_key_at(frame, &edges, own->column, own->row + i);
+        if (rs_edges_cover(&edges, own->column, own->row + i) && key > own->keys[i])
             own->keys[i] = key;
     }
 }
 
 /* Whichever lane makes a test writes its key to the image, and the strip only follows. */
-RS_SHARED void draw_masked(const rs_frame *frame, const rs_patch *patches, int16_t index,
-                           strip *own, rs_alpha_tests *tests) {
-    const rs_patch patch = patches[index];
+RS_SHARED void draw_masked(const rs_frame *frame, const rs_edges *batch, int16_t index, strip *own,
+                           rs_alpha_tests *tests) {
+    const rs_edges edges = batch[index];
     RS_UNROLL
     for (int i = 0; i < RS_ROWS_PER_LANE; i++) {
-        const uint64_t key = rs_patch_key(frame, &patch, own->column, own->row + i);
-        const bool open = rs_counts_hits(frame, RS_LAYER_MASKED) ? own->keys[i] != UINT64_MAX
-                                                                 : key > own->keys[i];
+        const uint64_t key = rs_key_at(frame, &edges, own->column, own->row + i);
+        const bool open =
+            rs_counts_hits(frame, RS_PASS_MASKED) ? own->keys[i] != UINT64_MAX : key > own->keys[i];
         rs_add_alpha_test(
-            tests, open && rs_patch_covers(&patch, own->column, own->row + i),
+            tests, open && rs_edges_cover(&edges, own->column, own->row + i),
             {key, (int16_t)own->x, (int16_t)(own->y + i), (int16_t)own->sample, index});
     }
     if (tests->count < RS_WARP) return;
@@ -82,11 +82,11 @@ RS_SHARED void draw_masked(const rs_frame *frame, const rs_patch *patches, int16
 
 /* A rank is more than the upper half of any key that a triangle has in the part, and ends in its
  * place in the batch. It is 0 for one that cannot show. */
-RS_SHARED uint32_t rank_of(const rs_frame *frame, const rs_patch *patches, uint32_t index,
+RS_SHARED uint32_t rank_of(const rs_frame *frame, const rs_edges *batch, uint32_t index,
                            rs_rect part, uint32_t view) {
-    const rs_patch patch = patches[index];
-    if (!rs_patch_may_cover(&patch, part) || rs_view_of(frame, patch.tag) != view) return 0;
-    return ((uint32_t)(rs_patch_best_key(frame, &patch, part) >> 32) | (THREADS - 1)) + 1 + index;
+    const rs_edges edges = batch[index];
+    if (!rs_edges_may_cover(&edges, part) || rs_view_of(frame, edges.tag) != view) return 0;
+    return ((uint32_t)(rs_nearest_key(frame, &edges, part) >> 32) | (THREADS - 1)) + 1 + index;
 }
 
 /* The warp's greatest rank below `last`; if there is none, 0 or a greater one. */
@@ -97,84 +97,84 @@ RS_SHARED uint32_t next_rank(const uint32_t ranks[RANKS_PER_LANE], uint32_t last
     return rs_warp_max(closest) + last;
 }
 
-template <rs_layer LAYER>
-RS_SHARED void draw_batch(const rs_frame *frame, const rs_patch *patches, uint32_t count,
+template <rs_render_pass LAYER>
+RS_SHARED void draw_batch(const rs_frame *frame, const rs_edges *batch, uint32_t count,
                           rs_rect part, strip *own, rs_alpha_tests *tests) {
     uint32_t ranks[RANKS_PER_LANE] = {};
     RS_UNROLL
     for (uint32_t i = 0; i < RANKS_PER_LANE; i++) {
         if (i * RS_WARP >= count) break;
         if (i * RS_WARP + rs_lane() < count)
-            ranks[i] = rank_of(frame, patches, i * RS_WARP + rs_lane(), part, own->view);
+            ranks[i] = rank_of(frame, batch, i * RS_WARP + rs_lane(), part, own->view);
     }
     for (uint32_t last = UINT32_MAX, rank;
          (rank = next_rank(ranks, last)) < last && rank > farthest_depth(own); last = rank)
-        LAYER == RS_LAYER_MASKED ? draw_masked(frame, patches, rank % THREADS, own, tests)
-                                 : draw_opaque(frame, patches[rank % THREADS], own);
-    if (LAYER == RS_LAYER_MASKED) rs_make_alpha_tests(frame, tests);
+        LAYER == RS_PASS_MASKED ? draw_masked(frame, batch, rank % THREADS, own, tests)
+                                : draw_opaque(frame, batch[rank % THREADS], own);
+    if (LAYER == RS_PASS_MASKED) rs_make_alpha_tests(frame, tests);
 }
 
-RS_SHARED void draw_crowd(const rs_frame *frame, rs_crowd *crowd, uint32_t tile, uint32_t count,
-                          strip *own) {
+RS_SHARED void draw_crowd(const rs_frame *frame, rs_sorted_bin *sorted, uint32_t tile,
+                          uint32_t count, strip *own) {
     RS_UNROLL
     for (int i = 0; i < RS_ROWS_PER_LANE; i++)
-        crowd->keys[own->row + i][own->column] = own->keys[i];
-    rs_draw_crowd(frame, crowd, frame->medium_bins + (size_t)tile * RS_MEDIUM_BIN,
-                  min(count, RS_MEDIUM_BIN), own->sample);
+        sorted->keys[own->row + i][own->column] = own->keys[i];
+    rs_draw_sorted_bin(frame, sorted, frame->medium_bins + (size_t)tile * RS_MEDIUM_BIN,
+                       min(count, RS_MEDIUM_BIN), own->sample);
     RS_UNROLL
     for (int i = 0; i < RS_ROWS_PER_LANE; i++)
-        own->keys[i] = crowd->keys[own->row + i][own->column];
+        own->keys[i] = sorted->keys[own->row + i][own->column];
     __syncthreads();
 }
 
-template <rs_layer LAYER>
+template <rs_render_pass LAYER>
 RS_SHARED void draw_tile(const rs_frame *frame, uint32_t image) {
-    constexpr bool MASKED = LAYER == RS_LAYER_MASKED;
+    constexpr bool MASKED = LAYER == RS_PASS_MASKED;
     constexpr uint32_t BATCH = MASKED ? THREADS / 4 : THREADS; /* masks and tests need the room */
     __shared__ union {
-        rs_patch patches[BATCH];
-        rs_crowd crowd;
+        rs_edges batch[BATCH];
+        rs_sorted_bin sorted;
     } room;
     __shared__ rs_mask masks[MASKED ? BATCH : 1];
     __shared__ rs_alpha_test
         waiting[THREADS / RS_WARP][MASKED ? (1 + RS_ROWS_PER_LANE) * RS_WARP : 1];
     const uint32_t view = image >> frame->sample_bits,
                    tile = rs_tile_index(frame, view, blockIdx.x, blockIdx.y);
-    const uint32_t crowd = MASKED ? 0 : frame->bin_lengths[tile].medium[LAYER];
+    const uint32_t sorted = MASKED ? 0 : frame->bin_lengths[tile].medium[LAYER];
     const rs_tile_list list = rs_list_of_tile(frame, LAYER, view);
-    const bool clears = LAYER == RS_LAYER_OPAQUE && frame->tiles_clear;
-    if (list.length == 0 && crowd == 0 && !clears) return;
+    const bool clears = LAYER == RS_PASS_OPAQUE && frame->tiles_clear;
+    if (list.length == 0 && sorted == 0 && !clears) return;
 
     const rs_rect part = rs_part_of_warp();
     strip own = load_strip(frame, part, image, clears);
     rs_alpha_tests tests = {waiting[threadIdx.x / RS_WARP], masks, 0};
-    if (crowd) draw_crowd(frame, &room.crowd, tile, crowd, &own);
+    if (sorted) draw_crowd(frame, &room.sorted, tile, sorted, &own);
     for (uint32_t first = 0; first < list.length; first += BATCH) {
         const uint32_t count = min(list.length - first, BATCH);
         if (first > 0) __syncthreads();
         if (threadIdx.x < count) {
             const rs_triangle triangle =
-                *rs_named_triangle(frame, rs_name_on_list(&list, first + threadIdx.x));
-            room.patches[threadIdx.x] = rs_patch_at(frame, &triangle, blockIdx.x * RS_TILE,
-                                                    blockIdx.y * RS_TILE, own.sample, false);
+                *rs_triangle_at(frame, rs_handle_on_list(&list, first + threadIdx.x));
+            room.batch[threadIdx.x] = rs_edges_at(frame, &triangle, blockIdx.x * RS_TILE,
+                                                  blockIdx.y * RS_TILE, own.sample, false);
             rs_mask_load(frame, LAYER, triangle.tag, &masks[threadIdx.x % RS_LENGTH(masks)]);
         }
         __syncthreads();
-        draw_batch<LAYER>(frame, room.patches, count, part, &own, &tests);
+        draw_batch<LAYER>(frame, room.batch, count, part, &own, &tests);
     }
     RS_UNROLL
     for (int i = 0; i < RS_ROWS_PER_LANE && !MASKED; i++)
         if (i < own.rows) *key_in_image(frame, &own, i) = own.keys[i];
 }
 
-template <rs_layer LAYER>
-static __global__ void __launch_bounds__(THREADS, LAYER == RS_LAYER_MASKED ? 3 : 4)
+template <rs_render_pass LAYER>
+static __global__ void __launch_bounds__(THREADS, LAYER == RS_PASS_MASKED ? 3 : 4)
     tiles_kernel(RS_FRAME frame) {
     const uint32_t images = frame.samples * frame.views;
-    const bool clears = LAYER == RS_LAYER_OPAQUE && frame.tiles_clear;
+    const bool clears = LAYER == RS_PASS_OPAQUE && frame.tiles_clear;
     const uint64_t *lengths = frame.counters->lengths[LAYER];
     if (!clears && !(lengths[RS_QUEUE_LARGE] | lengths[RS_QUEUE_HUGE]) &&
-        !rs_is_crowded(&frame, LAYER))
+        !rs_bins_medium(&frame, LAYER))
         return;
     for (uint32_t image = blockIdx.z; image < images; image += gridDim.z) {
         if (image != blockIdx.z) __syncthreads();
@@ -184,11 +184,11 @@ static __global__ void __launch_bounds__(THREADS, LAYER == RS_LAYER_MASKED ? 3 :
 
 /* Small views seldom have a large triangle, and a block that finds none still costs a nanosecond.
  * So each takes its tile in several of them. */
-rs_launch rs_tiles_launch(const rs_frame *frame, rs_layer layer) {
+rs_launch rs_tiles_launch(const rs_frame *frame, rs_render_pass pass) {
     const uint32_t views =
         min(frame->views,
             rs_blocks_for(ENOUGH_BLOCKS, frame->tiles_x * frame->tiles_y * frame->samples));
-    return {RS_FOR_KEYED_LAYER(tiles_kernel, layer),
+    return {RS_FOR_KEYED_LAYER(tiles_kernel, pass),
             THREADS,
             {(uint32_t)frame->tiles_x, (uint32_t)frame->tiles_y, frame->samples * views}};
 }

@@ -9,19 +9,19 @@
 
 /* A bit for each of at most 32 pixels, in reading order, with the last in the lowest. One loop, not
  * two, so that boxes of different shapes keep in step. */
-RS_SHARED uint32_t rs_covered_pixels(const rs_patch *patch, int32_t width, int32_t pixels) {
+RS_SHARED uint32_t rs_covered_pixels(const rs_edges *edges, int32_t width, int32_t pixels) {
     int32_t edges[3], to_next_row[3];
     RS_UNROLL
     for (int i = 0; i < 3; i++) {
-        edges[i] = patch->edges[i];
-        to_next_row[i] = patch->per_y[i] - width * patch->per_x[i];
+        edges[i] = edges->edges[i];
+        to_next_row[i] = edges->per_y[i] - width * edges->per_x[i];
     }
     uint32_t covered = 0;
     RS_ROLLED
     for (int32_t row_end = pixels - width; pixels > 0;) {
         covered = __funnelshift_l(~(edges[0] | edges[1] | edges[2]), covered, 1);
         RS_UNROLL
-        for (int i = 0; i < 3; i++) edges[i] += patch->per_x[i];
+        for (int i = 0; i < 3; i++) edges[i] += edges->per_x[i];
         if (--pixels > row_end) continue;
         row_end -= width;
         RS_UNROLL
@@ -40,18 +40,18 @@ RS_SHARED void rs_draw_tiny(const rs_frame *frame, bool wanted, const rs_face *f
         const rs_rect box = rs_samples_within(frame, bounds, sample);
         const int32_t width = box.right - box.left;
         const int32_t pixels = wanted & (width > 0) ? width * (box.bottom - box.top) : 0;
-        const rs_patch patch = rs_patch_at(frame, &triangle, box.left, box.top, sample, true);
+        const rs_edges edges = rs_edges_at(frame, &triangle, box.left, box.top, sample, true);
         const float per_width = rs_reciprocal((float)width), to_middle = 0.5F * (float)(1 - width);
         const uint32_t first = rs_sample_index(frame, {box.left, box.top, view}, sample);
-        for (uint32_t left = rs_covered_pixels(&patch, width, pixels);
+        for (uint32_t left = rs_covered_pixels(&edges, width, pixels);
              __any_sync(RS_ALL_LANES, left);) {
             if (!left) continue;
             const int32_t bit = 31 - __clz(left), i = pixels - 1 - bit;
             /* Measured from a row's middle, so that rounding to the nearest finds it. */
             const int32_t row = rs_snap((float)i + to_middle, per_width, 0),
                           column = i - row * width;
-            const uint64_t key = rs_patch_key(frame, &patch, column, row);
-            rs_raise(&frame->keys[first + row * frame->width + column], key);
+            const uint64_t key = rs_key_at(frame, &edges, column, row);
+            rs_atomic_max(&frame->keys[first + row * frame->width + column], key);
             left ^= 1U << bit;
         }
     }

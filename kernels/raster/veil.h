@@ -6,15 +6,15 @@
 #include "kernels/raster/edges.h"
 
 /* A queued triangle, in 32 bits. The blended layer is the last, so its queues stay as they are. */
-RS_SHARED uint32_t rs_triangle_name(rs_queue queue, uint32_t place) {
+RS_SHARED uint32_t rs_triangle_handle(rs_queue queue, uint32_t place) {
     return (uint32_t)queue << 30 | place;
 }
 
-RS_SHARED const rs_triangle *rs_named_triangle(const rs_frame *frame, uint32_t name) {
+RS_SHARED const rs_triangle *rs_triangle_at(const rs_frame *frame, uint32_t name) {
     return &frame->triangles[name >> 30][name & 0x3FFFFFFF];
 }
 
-/* At a point of the screen; the same bits as rs_patch_key. */
+/* At a point of the screen; the same bits as rs_key_at. */
 RS_SHARED uint64_t rs_triangle_key(const rs_frame *frame, const rs_triangle *triangle, int32_t x,
                                    int32_t y) {
     const float depth =
@@ -27,7 +27,8 @@ RS_SHARED uint32_t rs_visible_samples(const rs_frame *frame, const rs_triangle *
                                       int32_t y) {
     int64_t edges[3];
     RS_UNROLL
-    for (int i = 0; i < 3; i++) edges[i] = rs_edge_at(triangle, i, x * RS_PIXEL, y * RS_PIXEL);
+    for (int i = 0; i < 3; i++)
+        edges[i] = rs_edge_function(triangle, i, x * RS_PIXEL, y * RS_PIXEL);
     const rs_pixel at = rs_pixel_at(rs_view_of(frame, triangle->tag), x, y);
     uint32_t samples = 0;
     for (int32_t i = 0; i < frame->samples; i++) {
@@ -55,9 +56,9 @@ RS_SHARED void rs_draw_veil(const rs_frame *frame, const rs_triangle *triangle, 
                             int32_t x, int32_t y) {
     rs_veil veil = {rs_pack_pixel(x, y), name, rs_visible_samples(frame, triangle, x, y), 0};
     uint32_t place;
-    if (!veil.samples || !rs_queue_claim(frame, RS_LAYER_BLENDED, RS_QUEUE_VEILS, &place)) return;
+    if (!veil.samples || !rs_queue_claim(frame, RS_PASS_BLENDED, RS_QUEUE_VEILS, &place)) return;
     const rs_pixel at = rs_pixel_at(rs_view_of(frame, triangle->tag), x, y);
-    veil.next = rs_exchange(&frame->first_veils[rs_pixel_index(frame, at)], place + 1);
+    veil.next = rs_atomic_exchange(&frame->first_veils[rs_pixel_index(frame, at)], place + 1);
     frame->veils[place] = veil;
 }
 

@@ -5,14 +5,14 @@
 enum { MEDIUM_THREADS = 128 };
 
 static __global__ void __launch_bounds__(MEDIUM_THREADS) medium_veils_kernel(RS_FRAME frame) {
-    rs_bin_large_triangles<RS_LAYER_BLENDED>(&frame);
-    const uint32_t length = rs_queue_length(&frame, RS_LAYER_BLENDED, RS_QUEUE_MEDIUM);
+    rs_bin_large_triangles<RS_PASS_BLENDED>(&frame);
+    const uint32_t length = rs_queue_length(&frame, RS_PASS_BLENDED, RS_QUEUE_MEDIUM);
     for (uint32_t place = rs_warp_in_grid(); place < length; place += rs_warps_in_grid()) {
         const rs_triangle triangle = frame.triangles[RS_QUEUE_MEDIUM][place];
         const rs_rect box = rs_pixel_box(&frame, &triangle);
         const uint32_t width = box.right - box.left, pixels = (uint32_t)rs_rect_area(box);
         for (uint32_t i = rs_lane(); i < pixels; i += RS_WARP)
-            rs_draw_veil(&frame, &triangle, rs_triangle_name(RS_QUEUE_MEDIUM, place),
+            rs_draw_veil(&frame, &triangle, rs_triangle_handle(RS_QUEUE_MEDIUM, place),
                          box.left + i % width, box.top + i / width);
     }
 }
@@ -21,7 +21,7 @@ static __global__ void __launch_bounds__(MEDIUM_THREADS) medium_veils_kernel(RS_
  * address would otherwise bound a frame of many layers. `firsts` are the lane's own lists. */
 RS_SHARED void draw_part(const rs_frame *frame, uint32_t name, int32_t x, int32_t y,
                          uint32_t firsts[RS_ROWS_PER_LANE]) {
-    const rs_triangle triangle = *rs_named_triangle(frame, name);
+    const rs_triangle triangle = *rs_triangle_at(frame, name);
     uint32_t samples[RS_ROWS_PER_LANE], ranks[RS_ROWS_PER_LANE], total = 0;
     RS_UNROLL
     for (int i = 0; i < RS_ROWS_PER_LANE; i++) {
@@ -33,7 +33,7 @@ RS_SHARED void draw_part(const rs_frame *frame, uint32_t name, int32_t x, int32_
     }
     if (total == 0) return;
     unsigned long long *length =
-        (unsigned long long *)&frame->counters->lengths[RS_LAYER_BLENDED][RS_QUEUE_VEILS];
+        (unsigned long long *)&frame->counters->lengths[RS_PASS_BLENDED][RS_QUEUE_VEILS];
     const uint64_t first =
         __shfl_sync(RS_ALL_LANES, rs_lane() == 0 ? atomicAdd(length, total) : 0, 0);
     RS_UNROLL
@@ -52,8 +52,8 @@ RS_SHARED void sort_batch(const rs_frame *frame, const rs_tile_list *list, uint3
     uint32_t name = 0, farther = 0;
     __syncthreads();
     if (threadIdx.x < count) {
-        name = rs_name_on_list(list, first + threadIdx.x);
-        const uint64_t key = rs_triangle_key(frame, rs_named_triangle(frame, name),
+        name = rs_handle_on_list(list, first + threadIdx.x);
+        const uint64_t key = rs_triangle_key(frame, rs_triangle_at(frame, name),
                                              (2 * blockIdx.x + 1) * RS_TILE * RS_PIXEL / 2,
                                              (2 * blockIdx.y + 1) * RS_TILE * RS_PIXEL / 2);
         ranks[threadIdx.x] = key >> 32 << 32 | threadIdx.x;
@@ -69,7 +69,7 @@ RS_SHARED void sort_batch(const rs_frame *frame, const rs_tile_list *list, uint3
 /* Up to a warp's worth of triangles. */
 RS_SHARED void draw_group(const rs_frame *frame, const uint32_t *names, uint32_t count,
                           rs_rect part, uint32_t firsts[RS_ROWS_PER_LANE]) {
-    const rs_triangle *own = rs_lane() < count ? rs_named_triangle(frame, names[rs_lane()]) : NULL;
+    const rs_triangle *own = rs_lane() < count ? rs_triangle_at(frame, names[rs_lane()]) : NULL;
     const bool touches =
         own && rs_view_of(frame, own->tag) == blockIdx.z && rs_may_cover(own, part);
     for (uint32_t lanes = __ballot_sync(RS_ALL_LANES, touches); lanes; lanes &= lanes - 1)
@@ -79,7 +79,7 @@ RS_SHARED void draw_group(const rs_frame *frame, const uint32_t *names, uint32_t
 
 static __global__ void __launch_bounds__(RS_TILE_THREADS) tile_veils_kernel(RS_FRAME frame) {
     __shared__ uint32_t names[RS_TILE_THREADS];
-    const rs_tile_list list = rs_list_of_tile(&frame, RS_LAYER_BLENDED, blockIdx.z);
+    const rs_tile_list list = rs_list_of_tile(&frame, RS_PASS_BLENDED, blockIdx.z);
     if (list.length == 0) return;
     const rs_rect part =
         rs_rect_moved(rs_part_of_warp(), blockIdx.x * RS_TILE, blockIdx.y * RS_TILE);

@@ -28,9 +28,8 @@ typedef struct rs_blended {
 
 RS_SHARED bool rs_is_nearer(const rs_frame *frame, uint64_t rank, uint64_t other) {
     if (rank >> 32 != other >> 32) return rank > other;
-    const uint64_t tag = rs_named_triangle(frame, frame->veils[(uint32_t)rank].triangle)->tag;
-    const uint64_t other_tag =
-        rs_named_triangle(frame, frame->veils[(uint32_t)other].triangle)->tag;
+    const uint64_t tag = rs_triangle_at(frame, frame->veils[(uint32_t)rank].triangle)->tag;
+    const uint64_t other_tag = rs_triangle_at(frame, frame->veils[(uint32_t)other].triangle)->tag;
     /* Equal tags are pieces of one triangle, which share no sample. */
     return (uint32_t)tag != (uint32_t)other_tag ? (uint32_t)tag > (uint32_t)other_tag
                                                 : rank > other;
@@ -43,7 +42,7 @@ RS_SHARED uint32_t rs_fill_window(const rs_frame *frame, rs_window window, uint3
     uint32_t count = 0;
     for (uint32_t link = first; link;) {
         const rs_veil veil = frame->veils[link - 1];
-        const uint64_t key = rs_triangle_key(frame, rs_named_triangle(frame, veil.triangle), x, y);
+        const uint64_t key = rs_triangle_key(frame, rs_triangle_at(frame, veil.triangle), x, y);
         const uint64_t rank = key >> 32 << 32 | (link - 1);
         link = veil.next;
         if (!(veil.samples & samples) || !rs_is_nearer(frame, after, rank)) continue;
@@ -62,7 +61,7 @@ RS_SHARED void rs_blend_veil(const rs_frame *frame, rs_blended *blended, uint32_
                              rs_pixel at, uint32_t samples) {
     const rs_veil veil = frame->veils[place];
     const rs_vec4 color = frame->veil_colors[place];
-    const rs_triangle triangle = *rs_named_triangle(frame, veil.triangle);
+    const rs_triangle triangle = *rs_triangle_at(frame, veil.triangle);
     RS_UNROLL
     for (int32_t i = 0; i < RS_MAX_SAMPLES; i++) {
         if (!((veil.samples & samples) >> i & 1)) continue;

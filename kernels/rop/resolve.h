@@ -17,7 +17,7 @@ RS_SHARED rs_vec3 rs_encode(rs_vec3 light) {
 }
 
 RS_SHARED rs_vec3 rs_tone_map(const rs_frame *frame, rs_vec3 light) {
-    return rs_apply_curve(frame->curve, rs_scale(light, frame->exposure));
+    return rs_apply_tonemap(frame->tonemap, rs_scale(light, frame->exposure));
 }
 
 RS_SHARED rs_vec3 rs_environment_behind(const rs_frame *frame, rs_pixel at) {

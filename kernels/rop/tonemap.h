@@ -21,10 +21,10 @@ RS_SHARED float rs_tonemap_aces(float light) {
     return x * fmaf(2.51F, x, 0.03F) / fmaf(x, fmaf(2.43F, x, 0.59F), 0.14F);
 }
 
-RS_SHARED rs_vec3 rs_apply_curve(rs_curve curve, rs_vec3 light) {
+RS_SHARED rs_vec3 rs_apply_tonemap(rs_tonemap_operator tonemap, rs_vec3 light) {
     light = rs_clamp3(light, 0, 1e9F); /* NaN turns black, and infinity finite */
-    if (curve == RS_CURVE_NEUTRAL) light = rs_tonemap_neutral(light);
-    if (curve == RS_CURVE_ACES)
+    if (tonemap == RS_OPERATOR_NEUTRAL) light = rs_tonemap_neutral(light);
+    if (tonemap == RS_OPERATOR_ACES)
         light = rs_v3(rs_tonemap_aces(light.x), rs_tonemap_aces(light.y), rs_tonemap_aces(light.z));
     return rs_clamp3(light, 0, 1);
 }

@@ -6,13 +6,13 @@
 #include "kernels/rop/resolve.h"
 #include "kernels/scene/mip.h"
 
-typedef struct rs_backdrop_fill {
+typedef struct rs_transmission_fill {
     rs_frame frame; /* whose radiance is level 0 */
     rs_vec3 background;
-} rs_backdrop_fill;
+} rs_transmission_fill;
 
 /* Level 0: a pixel's light, over the background. */
-RS_SHARED void rs_fill_backdrop(const rs_backdrop_fill *fill, uint32_t pixel) {
+RS_SHARED void rs_fill_backdrop(const rs_transmission_fill *fill, uint32_t pixel) {
     const rs_frame *frame = &fill->frame;
     const rs_vec4 drawn = frame->radiance[pixel];
     rs_vec3 behind = fill->background;
@@ -24,10 +24,10 @@ RS_SHARED void rs_fill_backdrop(const rs_backdrop_fill *fill, uint32_t pixel) {
 }
 
 /* Several levels are made at once from one, as a dispatch costs more than the small ones do. */
-typedef struct rs_backdrop_shrink {
+typedef struct rs_transmission_shrink {
     rs_vec4 *texels;        /* of the level that is read; those to make follow it */
     uint32_t width, height; /* of that level */
-} rs_backdrop_shrink;
+} rs_transmission_shrink;
 
 /* How much of texel `i` lies between `from` and `to`. */
 RS_SHARED float rs_texel_overlap(uint32_t i, float from, float to) {
@@ -35,7 +35,7 @@ RS_SHARED float rs_texel_overlap(uint32_t i, float from, float to) {
 }
 
 /* A texel is the mean of the area that it covers. */
-RS_SHARED void rs_shrink_backdrop(const rs_backdrop_shrink *source, uint32_t item) {
+RS_SHARED void rs_shrink_backdrop(const rs_transmission_shrink *source, uint32_t item) {
     const uint32_t place = source->width * source->height + item;
     uint32_t level = 1;
     while (rs_mip_offset(source->width, source->height, level + 1) <= place) level++;
@@ -56,7 +56,7 @@ RS_SHARED void rs_shrink_backdrop(const rs_backdrop_shrink *source, uint32_t ite
     source->texels[place] = rs_extend(rs_scale(rs_xyz(sum), 1 / sum.w), 1);
 }
 
-RS_JOB(fill_backdrop, rs_backdrop_fill)
-RS_JOB(shrink_backdrop, rs_backdrop_shrink)
+RS_JOB(fill_backdrop, rs_transmission_fill)
+RS_JOB(shrink_backdrop, rs_transmission_shrink)
 
 #endif

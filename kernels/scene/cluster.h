@@ -7,9 +7,9 @@
 enum {
     RS_CLUSTER_VERTICES = 96,   /* three to a lane; a compact patch of 128 triangles has about 85 */
     RS_CLUSTER_TRIANGLES = 128, /* four to a lane */
-    RS_TREE_FANOUT_BITS = 5,
-    RS_TREE_FANOUT = 1 << RS_TREE_FANOUT_BITS, /* a child to a lane */
-    RS_TREE_MAX_LEVELS = 7, /* 32^6 clusters is more than RS_MAX_TRIANGLES can fill */
+    RS_BVH_FANOUT_BITS = 5,
+    RS_BVH_FANOUT = 1 << RS_BVH_FANOUT_BITS, /* a child to a lane */
+    RS_BVH_MAX_LEVELS = 7, /* 32^6 clusters is more than RS_MAX_TRIANGLES can fill */
     RS_CONE_ONE = 32767
 };
 
@@ -30,30 +30,29 @@ typedef struct RS_ALIGNED rs_node {
 
 /* Level 0 has a node for each cluster. Node i of a higher level holds nodes 32 i to 32 i + 31 of
  * the level below. The top level is a single root, and is never level 0. */
-typedef struct rs_cluster_tree {
+typedef struct rs_cluster_bvh {
     const rs_cluster *clusters;
     const rs_node *nodes;
     const uint32_t *triangles_before; /* each cluster, and then in all */
     uint32_t levels;
-    uint32_t level_start[RS_TREE_MAX_LEVELS + 1]; /* in `nodes`; the one after the top is the end */
-} rs_cluster_tree;
+    uint32_t level_start[RS_BVH_MAX_LEVELS + 1]; /* in `nodes`; the one after the top is the end */
+} rs_cluster_bvh;
 
-RS_SHARED uint32_t rs_tree_level_size(const rs_cluster_tree *tree, uint32_t level) {
-    return tree->level_start[level + 1] - tree->level_start[level];
+RS_SHARED uint32_t rs_bvh_level_size(const rs_cluster_bvh *bvh, uint32_t level) {
+    return bvh->level_start[level + 1] - bvh->level_start[level];
 }
 
-RS_SHARED const rs_node *rs_tree_node(const rs_cluster_tree *tree, uint32_t level, uint32_t index) {
-    return tree->nodes + tree->level_start[level] + index;
+RS_SHARED const rs_node *rs_bvh_node(const rs_cluster_bvh *bvh, uint32_t level, uint32_t index) {
+    return bvh->nodes + bvh->level_start[level] + index;
 }
 
-RS_SHARED const rs_node *rs_tree_root(const rs_cluster_tree *tree) {
-    return rs_tree_node(tree, tree->levels - 1, 0);
+RS_SHARED const rs_node *rs_bvh_root(const rs_cluster_bvh *bvh) {
+    return rs_bvh_node(bvh, bvh->levels - 1, 0);
 }
 
-RS_SHARED uint32_t rs_tree_child_count(const rs_cluster_tree *tree, uint32_t level,
-                                       uint32_t index) {
-    const uint32_t left = rs_tree_level_size(tree, level - 1) - index * RS_TREE_FANOUT;
-    return left < RS_TREE_FANOUT ? left : (uint32_t)RS_TREE_FANOUT;
+RS_SHARED uint32_t rs_bvh_child_count(const rs_cluster_bvh *bvh, uint32_t level, uint32_t index) {
+    const uint32_t left = rs_bvh_level_size(bvh, level - 1) - index * RS_BVH_FANOUT;
+    return left < RS_BVH_FANOUT ? left : (uint32_t)RS_BVH_FANOUT;
 }
 
 #endif

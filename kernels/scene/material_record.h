@@ -42,7 +42,7 @@ typedef enum rs_map {
 #define RS_DIELECTRIC_F0 0.04F
 
 /* What the extensions add to a material. */
-typedef struct RS_ALIGNED rs_finish {
+typedef struct RS_ALIGNED rs_material_extensions {
     rs_vec3 f0;     /* a dielectric's reflectance head-on, */
     float specular; /* and the weight of all that it reflects */
     rs_vec3 sheen_color;
@@ -53,7 +53,7 @@ typedef struct RS_ALIGNED rs_finish {
     float thickness;    /* in the mesh's units */
     float inverse_ior;
     float scattering; /* the share of the roughness that blurs what is seen through it */
-} rs_finish;
+} rs_material_extensions;
 
 typedef struct RS_ALIGNED rs_material_record {
     rs_vec4 base_color;
@@ -66,7 +66,7 @@ typedef struct RS_ALIGNED rs_material_record {
     bool packs_occlusion;        /* that map is the metallic-roughness map */
     uint8_t repeated_footprints; /* a mask of the core maps that lie as the map before them does */
     const rs_texture_record *maps[RS_MAP_COUNT]; /* or NULL */
-    rs_finish finish;
+    rs_material_extensions extensions;
 } rs_material_record;
 
 #endif

@@ -7,14 +7,14 @@
 
 /* The visibility kernels run once for each layer that the scene has, each time as a variant of
  * their own. Opaque geometry goes first, so that what it hides needs no more work. */
-typedef enum rs_layer {
-    RS_LAYER_OPAQUE,
-    RS_LAYER_LATE, /* opaque too: what was guessed to be hidden, and was not */
+typedef enum rs_render_pass {
+    RS_PASS_OPAQUE,
+    RS_PASS_LATE, /* opaque too: what was guessed to be hidden, and was not */
 
-    RS_LAYER_MASKED,
-    RS_LAYER_BLENDED,
-    RS_LAYER_COUNT
-} rs_layer;
+    RS_PASS_MASKED,
+    RS_PASS_BLENDED,
+    RS_RENDER_PASSES
+} rs_render_pass;
 
 /* A line is stored as the triangle (a, b, b) and a point as (a, a, a). Together they are strokes.
  */
@@ -30,7 +30,7 @@ typedef struct RS_ALIGNED rs_mesh_record {
     const rs_vec3 *positions, *normals;
     const rs_vec4 *tangents, *colors;
     const rs_vec2 *uvs[2];
-    rs_cluster_tree tree;
+    rs_cluster_bvh bvh;
 } rs_mesh_record;
 
 typedef struct RS_ALIGNED rs_instance_record {
@@ -39,7 +39,7 @@ typedef struct RS_ALIGNED rs_instance_record {
     uint64_t first_id; /* of its triangles. Ids run through the scene in file order, from 1 */
     double origin[3];
     rs_vec3 axes[3]; /* the columns of its transform */
-    uint8_t layer, primitive;
+    uint8_t pass, primitive;
 } rs_instance_record;
 
 typedef struct RS_ALIGNED rs_light_record {
@@ -52,20 +52,20 @@ typedef struct RS_ALIGNED rs_light_record {
 } rs_light_record;
 
 /* A subtree of one instance: the unit in which culling is shared out. */
-typedef struct RS_ALIGNED rs_seed {
-    const rs_cluster_tree *tree;
-    uint32_t placement;             /* in the scene's own seeds, the first view's */
+typedef struct RS_ALIGNED rs_subtree {
+    const rs_cluster_bvh *bvh;
+    uint32_t view_instance;         /* in the scene's own seeds, the first view's */
     uint32_t level : 4, index : 28; /* of its top node */
-} rs_seed;
+} rs_subtree;
 
 enum {
     RS_GROUP = 32,      /* neighbouring instances under one box, and so one to a lane */
     RS_FEW_CLUSTERS = 8 /* in a mesh whose clusters are its seeds: a warp would find little to do */
 };
 
-RS_EVERYWHERE uint32_t rs_seed_level(const rs_cluster_tree *tree, uint32_t wanted) {
-    if (tree->level_start[1] <= RS_FEW_CLUSTERS) return 0;
-    return wanted < tree->levels ? wanted : tree->levels - 1;
+RS_EVERYWHERE uint32_t rs_root_level(const rs_cluster_bvh *bvh, uint32_t wanted) {
+    if (bvh->level_start[1] <= RS_FEW_CLUSTERS) return 0;
+    return wanted < bvh->levels ? wanted : bvh->levels - 1;
 }
 
 typedef struct rs_scene_tables {
@@ -73,7 +73,7 @@ typedef struct rs_scene_tables {
     const rs_light_record *lights;
     /* Where there are many small instances, they are members of groups, and only those in view are
      * placed and seeded. The others are loose, and have their seeds here. */
-    const rs_seed *seeds;
+    const rs_subtree *roots;
     const uint32_t *members, *loose; /* the latter is NULL if all are loose */
     rs_node *groups;
     double group_origin[3]; /* in the world, of those boxes */
@@ -81,10 +81,10 @@ typedef struct rs_scene_tables {
 
     const uint32_t *id_index; /* entry i is the instance that has id i << id_index_shift */
     uint64_t last_id;
-    uint32_t instance_count, light_count, seed_count;
+    uint32_t instance_count, light_count, root_count;
     uint32_t id_index_shift;
     uint32_t id_bits;              /* at least 33 */
-    uint8_t layers, stroke_layers; /* masks of those that have anything, and that have strokes */
+    uint8_t passes, stroke_passes; /* masks of those that have anything, and that have strokes */
 
     bool has_extended, has_transmission; /* among its instances' materials */
 } rs_scene_tables;

@@ -17,8 +17,8 @@ RS_SHARED void rs_write_attributes(const rs_frame *frame, rs_pixel at) {
         triangle = (int32_t)hit.source.triangle;
         /* From the triangle, not the key, whose depth was snapped and may have lost bits to ids. */
         distance = rs_hit_distance(frame, &hit);
-        const bool bare_stroke =
-            hit.source.placement->primitive != RS_PRIMITIVE_TRIANGLE && !hit.source.mesh->normals;
+        const bool bare_stroke = hit.source.view_instance->primitive != RS_PRIMITIVE_TRIANGLE &&
+                                 !hit.source.mesh->normals;
         if (frame->normals)
             normal = bare_stroke ? rs_camera_of(frame, at.view)->backward
                                  : rs_scale(rs_front_normal(&hit), hit.front ? 1.0F : -1.0F);

@@ -18,20 +18,21 @@ typedef struct rs_layers {
     rs_vec3 transmittance; /* along that path */
 } rs_layers;
 
-RS_SHARED void rs_apply_map(rs_map map, rs_vec4 texel, rs_finish *finish, rs_surface *surface) {
+RS_SHARED void rs_apply_map(rs_map map, rs_vec4 texel, rs_material_extensions *extensions,
+                            rs_surface *surface) {
     switch (map) {
-    case RS_MAP_SPECULAR: finish->specular *= texel.w; break;
-    case RS_MAP_SPECULAR_COLOR: finish->f0 = rs_mul(finish->f0, rs_xyz(texel)); break;
-    case RS_MAP_COAT: finish->coat *= texel.x; break;
-    case RS_MAP_COAT_ROUGHNESS: finish->coat_roughness *= texel.y; break;
+    case RS_MAP_SPECULAR: extensions->specular *= texel.w; break;
+    case RS_MAP_SPECULAR_COLOR: extensions->f0 = rs_mul(extensions->f0, rs_xyz(texel)); break;
+    case RS_MAP_COAT: extensions->coat *= texel.x; break;
+    case RS_MAP_COAT_ROUGHNESS: extensions->coat_roughness *= texel.y; break;
     case RS_MAP_SHEEN_COLOR:
-        finish->sheen_color = rs_mul(finish->sheen_color, rs_xyz(texel));
+        extensions->sheen_color = rs_mul(extensions->sheen_color, rs_xyz(texel));
         break;
-    case RS_MAP_SHEEN_ROUGHNESS: finish->sheen_roughness *= texel.w; break;
-    case RS_MAP_TRANSMISSION: finish->transmission *= texel.x; break;
-    case RS_MAP_THICKNESS: finish->thickness *= texel.y; break;
+    case RS_MAP_SHEEN_ROUGHNESS: extensions->sheen_roughness *= texel.w; break;
+    case RS_MAP_TRANSMISSION: extensions->transmission *= texel.x; break;
+    case RS_MAP_THICKNESS: extensions->thickness *= texel.y; break;
     case RS_MAP_SPECULAR_GLOSSINESS:
-        finish->f0 = rs_mul(finish->f0, rs_xyz(texel));
+        extensions->f0 = rs_mul(extensions->f0, rs_xyz(texel));
         surface->roughness = rs_saturate(1 - (1 - surface->roughness) * texel.w);
         break;
     default: break;
@@ -59,43 +60,43 @@ RS_SHARED float rs_unit_along(const rs_instance_record *instance, rs_vec3 direct
 }
 
 RS_SHARED void rs_cross_volume(const rs_hit *hit, const rs_surface *surface,
-                               const rs_finish *finish, rs_layers *layers) {
-    const rs_vec3 direction = rs_refract(surface->normal, surface->to_eye, finish->inverse_ior);
+                               const rs_material_extensions *extensions, rs_layers *layers) {
+    const rs_vec3 direction = rs_refract(surface->normal, surface->to_eye, extensions->inverse_ior);
     const float length =
-        rs_min(finish->thickness * rs_unit_along(hit->source.instance, direction), 1e30F);
-    const rs_vec3 halvings = rs_scale(finish->absorption, length);
+        rs_min(extensions->thickness * rs_unit_along(hit->source.instance, direction), 1e30F);
+    const rs_vec3 halvings = rs_scale(extensions->absorption, length);
     layers->path = rs_scale(direction, length);
     layers->transmittance = rs_v3(exp2f(-halvings.x), exp2f(-halvings.y), exp2f(-halvings.z));
 }
 
 /* Reads the extensions' maps, and gives the surface its own reflectance. */
-RS_SHARED rs_layers rs_apply_finish(const rs_hit *hit, const rs_map_reader *maps,
-                                    rs_surface *surface) {
-    rs_finish finish = maps->material->finish;
+RS_SHARED rs_layers rs_apply_extensions(const rs_hit *hit, const rs_map_reader *maps,
+                                        rs_surface *surface) {
+    rs_material_extensions extensions = maps->material->extensions;
     RS_ROLLED
     for (int map = RS_MAP_SPECULAR; map < RS_MAP_COUNT; map++)
         if (maps->material->maps[map] && map != RS_MAP_COAT_NORMAL)
-            rs_apply_map((rs_map)map, rs_read_map(maps, (rs_map)map), &finish, surface);
-    surface->f0 = rs_clamp3(finish.f0, 0, 1);
-    surface->specular = finish.specular;
+            rs_apply_map((rs_map)map, rs_read_map(maps, (rs_map)map), &extensions, surface);
+    surface->f0 = rs_clamp3(extensions.f0, 0, 1);
+    surface->specular = extensions.specular;
 
     rs_layers layers = {.coat = 0,
-                        .coat_roughness = finish.coat_roughness,
+                        .coat_roughness = extensions.coat_roughness,
                         .coat_normal = surface->normal,
-                        .sheen_color = finish.sheen_color,
-                        .sheen_roughness = finish.sheen_roughness,
-                        .transmission = finish.transmission,
-                        .scattering = finish.scattering,
+                        .sheen_color = extensions.sheen_color,
+                        .sheen_roughness = extensions.sheen_roughness,
+                        .transmission = extensions.transmission,
+                        .scattering = extensions.scattering,
                         .path = {0, 0, 0},
                         .transmittance = {1, 1, 1}};
-    if (finish.coat > 0) {
+    if (extensions.coat > 0) {
         layers.coat_normal =
-            rs_shading_normal(hit, maps, RS_MAP_COAT_NORMAL, finish.coat_normal_scale);
+            rs_shading_normal(hit, maps, RS_MAP_COAT_NORMAL, extensions.coat_normal_scale);
         const float grazing = rs_grazing(rs_view_cosine(layers.coat_normal, surface->to_eye));
-        layers.coat = finish.coat * rs_mix(RS_DIELECTRIC_F0, 1, grazing);
+        layers.coat = extensions.coat * rs_mix(RS_DIELECTRIC_F0, 1, grazing);
     }
-    if (finish.transmission > 0 && finish.thickness > 0)
-        rs_cross_volume(hit, surface, &finish, &layers);
+    if (extensions.transmission > 0 && extensions.thickness > 0)
+        rs_cross_volume(hit, surface, &extensions, &layers);
     return layers;
 }
 
@@ -146,7 +147,7 @@ RS_SHARED rs_vec3 rs_layers_under_environment(const rs_frame *frame, const rs_su
                                               const rs_layers *layers) {
     const rs_vec3 n = surface->normal, v = surface->to_eye;
     rs_vec3 body = rs_environment_diffuse(frame, n);
-    if (layers->transmission > 0 && frame->backdrop.texels) {
+    if (layers->transmission > 0 && frame->transmission.texels) {
         const rs_vec3 behind = rs_light_behind(frame, rs_add(surface->position, layers->path),
                                                surface->roughness * layers->scattering);
         body = rs_mix3(body, rs_mul(behind, layers->transmittance), layers->transmission);

@@ -43,7 +43,7 @@ RS_SHARED void rs_shade_fragment(const rs_frame *frame, rs_shader shader, rs_pix
     rs_fragment fragment = {{0, 0, 0}, (uint16_t)samples, (uint16_t)later_samples};
     if (samples) {
         const uint64_t key = frame->keys[rs_sample_index(frame, at, rs_lowest_bit(samples))];
-        if (shader == RS_SHADER_INSPECT && frame->look == RS_LOOK_OVERDRAW) {
+        if (shader == RS_SHADER_INSPECT && frame->mode == RS_MODE_OVERDRAW) {
             fragment.light = rs_overdraw_color(key);
         } else {
             const rs_hit hit = rs_fragment_hit(frame, key, at.x, at.y, samples);
@@ -64,7 +64,7 @@ RS_SHARED rs_vec4 rs_veil_color(rs_vec4 color) {
 RS_SHARED void rs_shade_veil(const rs_frame *frame, rs_shader shader, uint32_t place) {
     const rs_veil veil = frame->veils[place];
     const rs_hit hit =
-        rs_fragment_hit(frame, rs_named_triangle(frame, veil.triangle)->tag,
+        rs_fragment_hit(frame, rs_triangle_at(frame, veil.triangle)->tag,
                         (int32_t)(veil.pixel & 0xFFFF), (int32_t)(veil.pixel >> 16), veil.samples);
     frame->veil_colors[place] = rs_veil_color(rs_shade_hit(frame, shader, &hit));
 }

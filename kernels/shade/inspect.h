@@ -34,12 +34,12 @@ RS_SHARED rs_vec3 rs_id_color(const rs_source *source) {
 }
 
 RS_SHARED rs_vec3 rs_wireframe_color(const rs_frame *frame, const rs_hit *hit) {
-    const rs_weights *weights = &hit->weights;
-    const rs_vec3 slopes =
-        rs_add(rs_mul(weights->per_x, weights->per_x), rs_mul(weights->per_y, weights->per_y));
-    const float pixels_from_edge =
-        rs_smallest(rs_v3(weights->at.x / sqrtf(slopes.x), weights->at.y / sqrtf(slopes.y),
-                          weights->at.z / sqrtf(slopes.z)));
+    const rs_barycentrics *barycentrics = &hit->barycentrics;
+    const rs_vec3 slopes = rs_add(rs_mul(barycentrics->per_x, barycentrics->per_x),
+                                  rs_mul(barycentrics->per_y, barycentrics->per_y));
+    const float pixels_from_edge = rs_smallest(rs_v3(barycentrics->at.x / sqrtf(slopes.x),
+                                                     barycentrics->at.y / sqrtf(slopes.y),
+                                                     barycentrics->at.z / sqrtf(slopes.z)));
     const float clay = rs_mix(
         0.55F, 0.9F,
         fabsf(rs_dot(rs_front_normal(hit), rs_camera_of(frame, hit->source.view)->backward)));
@@ -54,9 +54,9 @@ RS_SHARED rs_vec3 rs_normal_color(const rs_hit *hit) {
 }
 
 RS_SHARED rs_vec3 rs_inspect_hit(const rs_frame *frame, const rs_hit *hit) {
-    if (frame->look == RS_LOOK_NORMALS) return rs_shown_as(rs_normal_color(hit));
-    if (frame->look == RS_LOOK_IDS) return rs_shown_as(rs_id_color(&hit->source));
-    if (frame->look == RS_LOOK_WIREFRAME) return rs_shown_as(rs_wireframe_color(frame, hit));
+    if (frame->mode == RS_MODE_NORMALS) return rs_shown_as(rs_normal_color(hit));
+    if (frame->mode == RS_MODE_IDS) return rs_shown_as(rs_id_color(&hit->source));
+    if (frame->mode == RS_MODE_WIREFRAME) return rs_shown_as(rs_wireframe_color(frame, hit));
     /* A scene with no depth to speak of is all nearest. */
     const rs_projection *camera = rs_camera_of(frame, hit->source.view);
     const float range = rs_max(camera->farthest_distance - camera->nearest_distance,

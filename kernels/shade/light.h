@@ -60,7 +60,7 @@ RS_SHARED rs_vec4 rs_shade_hit(const rs_frame *frame, rs_shader shader, const rs
     rs_map_reader maps = rs_maps_at(shader, hit);
     const bool bare_stroke =
         hit->source.instance->primitive != RS_PRIMITIVE_TRIANGLE && !hit->source.mesh->normals;
-    const bool unlit = frame->look == RS_LOOK_UNLIT || maps.material->unlit;
+    const bool unlit = frame->mode == RS_MODE_UNLIT || maps.material->unlit;
     if (unlit || bare_stroke) {
         const rs_vec4 color = rs_base_color_of(hit, &maps);
         if (unlit || shader == RS_SHADER_PLAIN) return color;
@@ -73,7 +73,7 @@ RS_SHARED rs_vec4 rs_shade_hit(const rs_frame *frame, rs_shader shader, const rs
     rs_surface surface = rs_surface_at(frame, shader, hit, &maps);
     if (shader == RS_SHADER_PLAIN || !maps.material->extended)
         return rs_extend(rs_light_plain(frame, &surface), surface.alpha);
-    const rs_layers layers = rs_apply_finish(hit, &maps, &surface);
+    const rs_layers layers = rs_apply_extensions(hit, &maps, &surface);
     return rs_extend(rs_light_layers(frame, &surface, &layers), surface.alpha);
 }
 

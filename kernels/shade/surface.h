@@ -8,7 +8,7 @@
 /* Where on which triangle. */
 typedef struct rs_hit {
     rs_source source;
-    rs_weights weights;
+    rs_barycentrics barycentrics;
     bool front;
 } rs_hit;
 
@@ -19,7 +19,7 @@ typedef struct rs_surface {
     rs_vec3 face_normal; /* only where lights cast shadows */
     rs_vec3 base_color, emissive;
     float alpha, metallic, roughness, occlusion;
-    rs_vec3 f0; /* as rs_finish has them */
+    rs_vec3 f0; /* as rs_material_extensions has them */
     float specular;
 } rs_surface;
 
@@ -27,19 +27,19 @@ RS_SHARED rs_hit rs_hit_at(const rs_frame *frame, uint64_t key, int32_t x, int32
     rs_hit hit;
     hit.source = rs_source_of(frame, key);
     const rs_basis basis = rs_basis_of(frame, &hit.source);
-    hit.weights = rs_weights_at(frame, &basis, x, y);
+    hit.barycentrics = rs_barycentrics_at(frame, &basis, x, y);
     hit.front = rs_key_is_front(frame, key);
     return hit;
 }
 
 RS_SHARED rs_vec3 rs_hit_position(const rs_hit *hit) { /* in the mesh's space */
     const rs_vec3 *corners = hit->source.positions;
-    return rs_combine(corners[0], corners[1], corners[2], hit->weights.at);
+    return rs_combine(corners[0], corners[1], corners[2], hit->barycentrics.at);
 }
 
 /* Along the view axis. */
 RS_SHARED float rs_hit_distance(const rs_frame *frame, const rs_hit *hit) {
-    const float d = rs_max(rs_affine(hit->source.placement->d, rs_hit_position(hit)), 1);
+    const float d = rs_max(rs_affine(hit->source.view_instance->d, rs_hit_position(hit)), 1);
     const rs_projection *camera = rs_camera_of(frame, hit->source.view);
     return fmaf(d, camera->distance_per_d, camera->distance_at_zero);
 }
@@ -50,7 +50,8 @@ RS_SHARED rs_vec3 rs_to_world(const rs_source *source, rs_vec3 direction) {
 }
 
 RS_SHARED rs_vec3 rs_hit_from_eye(const rs_hit *hit) {
-    return rs_add(hit->source.placement->origin, rs_to_world(&hit->source, rs_hit_position(hit)));
+    return rs_add(hit->source.view_instance->origin,
+                  rs_to_world(&hit->source, rs_hit_position(hit)));
 }
 
 /* Whether an interpolated attribute is of use: not zero, infinite or NaN. */
@@ -72,7 +73,7 @@ RS_SHARED rs_vec3 rs_given_normal(const rs_hit *hit) {
     const rs_source *source = &hit->source;
     rs_vec3 local = rs_splat(0);
     if (source->mesh->normals)
-        local = rs_interpolate3(source->mesh->normals, source, hit->weights.at);
+        local = rs_interpolate3(source->mesh->normals, source, hit->barycentrics.at);
     return local;
 }
 
@@ -89,7 +90,7 @@ RS_SHARED rs_vec3 rs_normal_to_world(const rs_source *source, rs_vec3 local) {
                   w = rs_scale(axes[2], scale);
     const rs_vec3 world = rs_add_scaled(
         rs_cross(w, rs_add_scaled(rs_scale(u, local.y), v, -local.x)), rs_cross(u, v), local.z);
-    return rs_normalize_or(source->placement->mirrored ? rs_scale(world, -1) : world,
+    return rs_normalize_or(source->view_instance->mirrored ? rs_scale(world, -1) : world,
                            rs_v3(0, 1, 0));
 }
 
@@ -103,7 +104,7 @@ RS_SHARED rs_vec3 rs_front_normal(const rs_hit *hit) {
 RS_SHARED rs_vec4 rs_tangent_of(rs_shader shader, const rs_hit *hit, const rs_texture_record *map) {
     const rs_source *source = &hit->source;
     if (source->mesh->tangents && source->mesh->normals) {
-        const rs_vec4 given = rs_interpolate4(source->mesh->tangents, source, hit->weights.at);
+        const rs_vec4 given = rs_interpolate4(source->mesh->tangents, source, hit->barycentrics.at);
         if (rs_has_direction(rs_xyz(given))) return given;
     }
     rs_vec2 uvs[3];
@@ -134,7 +135,7 @@ RS_SHARED void rs_set_tangent(rs_tangent_space *space, const rs_hit *hit, rs_vec
     const rs_vec3 along_u = rs_scale(rs_rescale(rs_to_world(&hit->source, rs_xyz(stored))), facing);
     space->tangent = rs_normalize_or(
         rs_add_scaled(along_u, space->normal, -rs_dot(along_u, space->normal)), rs_splat(0));
-    space->side = (stored.w < 0) != hit->source.placement->mirrored ? -facing : facing;
+    space->side = (stored.w < 0) != hit->source.view_instance->mirrored ? -facing : facing;
 }
 
 /* Without the map there is only a normal. */
@@ -158,7 +159,7 @@ RS_SHARED rs_vec3 rs_bend_normal(const rs_tangent_space *space, rs_vec4 texel, f
 RS_SHARED rs_uv rs_hit_uv(const rs_hit *hit, int set) {
     rs_vec2 uvs[3];
     rs_load_uvs(&hit->source, set, uvs);
-    return rs_interpolate_uv(uvs, &hit->weights);
+    return rs_interpolate_uv(uvs, &hit->barycentrics);
 }
 
 /* The plain shader has one UV set, and so can forget the hit before it reads any map. */
@@ -184,7 +185,7 @@ RS_SHARED rs_vec4 rs_tint_of(const rs_hit *hit) {
     const rs_source *source = &hit->source;
     const rs_vec4 factor = source->instance->material->base_color;
     if (!source->mesh->colors) return factor;
-    return rs_mul4(factor, rs_interpolate4(source->mesh->colors, source, hit->weights.at));
+    return rs_mul4(factor, rs_interpolate4(source->mesh->colors, source, hit->barycentrics.at));
 }
 
 RS_SHARED rs_vec4 rs_base_color_of(const rs_hit *hit, const rs_map_reader *maps) {

@@ -1,6 +1,6 @@
 #include "base/parallel.h"
 
-static _Thread_local rs_team *usual_team;
+static _Thread_local rs_thread_pool *usual_team;
 
 typedef struct loop {
     rs_task *task;
@@ -29,8 +29,8 @@ static void work(const void *argument, uint32_t first, uint32_t end) {
     }
 }
 
-rs_team *rs_parallel_use(rs_team *team) {
-    rs_team *before = usual_team;
+rs_thread_pool *rs_parallel_use(rs_thread_pool *team) {
+    rs_thread_pool *before = usual_team;
     usual_team = team;
     return before;
 }
@@ -41,11 +41,11 @@ static void run(loop *shared, uint32_t threads) {
         return;
     }
     if (threads > shared->count) threads = (uint32_t)shared->count;
-    rs_team *usual = rs_parallel_use(NULL); /* a loop within a task finds the team busy */
-    rs_team own = {0}, *team = usual ? usual : &own;
+    rs_thread_pool *usual = rs_parallel_use(NULL); /* a loop within a task finds the team busy */
+    rs_thread_pool own = {0}, *team = usual ? usual : &own;
     team->meter = shared->per_task.meter;
-    rs_team_run(team, threads, work, shared, threads, 1);
-    rs_team_dismiss(&own);
+    rs_thread_pool_run(team, threads, work, shared, threads, 1);
+    rs_thread_pool_stop(&own);
     (void)rs_parallel_use(usual);
 }
 

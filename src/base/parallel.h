@@ -15,7 +15,7 @@ typedef void rs_task(void *context, size_t index);
 
 /* Has the calling thread's loops use this team or, with NULL, start threads of their own. Returns
  * the one that they used before. */
-rs_team *rs_parallel_use(rs_team *team);
+rs_thread_pool *rs_parallel_use(rs_thread_pool *team);
 
 /* Calls task(context, i) for every i below `count`, in any order, on at most `threads` threads (0
  * is one for each core). It cannot fail: the caller does the work of threads that will not start.

@@ -14,12 +14,12 @@ enum {
 /* About what it costs to sleep and be woken, so that watching first can at most double that. */
 static const double WATCH_MS = 0.05;
 
-typedef struct rs_team_loop {
-    rs_team_task *task;
+typedef struct rs_thread_pool_loop {
+    rs_range_task *task;
     const void *arguments;
     uint64_t count, range;
     atomic_uint_least64_t next;
-} rs_team_loop;
+} rs_thread_pool_loop;
 
 /* A futex, unlike a condition variable, has no lock that a fork could leave held. */
 static void wait_while(atomic_uint *word, unsigned value, rs_meter *meter) {
@@ -36,7 +36,7 @@ static void wake(atomic_uint *word, uint32_t threads) {
     syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, threads);
 }
 
-static void work(rs_team_loop *loop) {
+static void work(rs_thread_pool_loop *loop) {
     const uint64_t count = loop->count, range = loop->range;
     for (uint64_t first; (first = atomic_fetch_add(&loop->next, range)) < count;)
         loop->task(loop->arguments, (uint32_t)first,
@@ -44,10 +44,10 @@ static void work(rs_team_loop *loop) {
 }
 
 static void *help(void *argument) {
-    rs_team *team = argument;
+    rs_thread_pool *team = argument;
     for (unsigned round = team->round; !team->dismissed; round = team->round) {
         team->busy++;
-        rs_team_loop *loop = team->loop;
+        rs_thread_pool_loop *loop = team->loop;
         if (loop) work(loop);
         if (--team->busy == 0) wake(&team->busy, 1);
         wait_while(&team->round, round, NULL);
@@ -56,7 +56,7 @@ static void *help(void *argument) {
 }
 
 /* The child of a fork has none of its parent's threads. */
-static void forget_if_forked(rs_team *team) {
+static void forget_if_forked(rs_thread_pool *team) {
     const pid_t process = getpid();
     if (team->process == process) return;
     team->process = process;
@@ -64,17 +64,18 @@ static void forget_if_forked(rs_team *team) {
     team->busy = 0;
 }
 
-static void call_helpers(rs_team *team, uint32_t wanted) {
+static void call_helpers(rs_thread_pool *team, uint32_t wanted) {
     team->round++;
     wake(&team->round, wanted);
-    while (team->started < wanted && team->started < RS_TEAM_MOST_HELPERS &&
+    while (team->started < wanted && team->started < RS_MAX_WORKERS &&
            pthread_create(&team->helpers[team->started], NULL, help, team) == 0)
         team->started++;
 }
 
-void rs_team_run(rs_team *team, uint32_t threads, rs_team_task *task, const void *arguments,
-                 uint32_t count, uint32_t grain) {
-    rs_team_loop loop = {task, arguments, count, count / threads / RANGES_PER_THREAD + grain, 0};
+void rs_thread_pool_run(rs_thread_pool *team, uint32_t threads, rs_range_task *task,
+                        const void *arguments, uint32_t count, uint32_t grain) {
+    rs_thread_pool_loop loop = {task, arguments, count, count / threads / RANGES_PER_THREAD + grain,
+                                0};
     const uint32_t ranges = (uint32_t)((loop.count + loop.range - 1) / loop.range);
     if (ranges <= 1 || threads == 1) {
         work(&loop);
@@ -88,7 +89,7 @@ void rs_team_run(rs_team *team, uint32_t threads, rs_team_task *task, const void
     for (unsigned busy; (busy = team->busy) != 0;) wait_while(&team->busy, busy, team->meter);
 }
 
-void rs_team_dismiss(rs_team *team) {
+void rs_thread_pool_stop(rs_thread_pool *team) {
     if (!team->started) return;
     forget_if_forked(team);
     team->dismissed = true;

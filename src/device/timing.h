@@ -6,9 +6,9 @@
 
 enum { RS_MAX_KERNELS = 64 }; /* more than there are */
 
-/* What a kernel is called in each rs_layer. */
-#define RS_NAME_IN(layer, name)                                                                    \
-    ((const char *[]){name, "late " name, "masked " name, "blended " name}[layer])
+/* What a kernel is called in each rs_render_pass. */
+#define RS_NAME_IN(pass, name)                                                                     \
+    ((const char *[]){name, "late " name, "masked " name, "blended " name}[pass])
 
 typedef struct rs_timing {
     bool by_kernel;

@@ -189,12 +189,12 @@ bool rs_scene_fill(rs_scene *scene, const char *const *paths, size_t count,
                         .err = err ? err : &unread};
     rs_meter meter;
     reader.progress = rs_progress_begin(&meter, reader.options->on_progress, reader.options->user);
-    rs_team team = {0}, *outer = rs_parallel_use(&team);
+    rs_thread_pool team = {0}, *outer = rs_parallel_use(&team);
     const bool ok = rs_references_create(&references, scene, reader.err) &&
                     rs_sandbox_create(&sandbox, reader.options, reader.err) &&
                     read_files(&reader, paths, count);
     (void)rs_parallel_use(outer);
-    rs_team_dismiss(&team);
+    rs_thread_pool_stop(&team);
     rs_sandbox_destroy(&sandbox);
     rs_references_destroy(&references);
     return ok;

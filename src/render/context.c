@@ -9,10 +9,10 @@ static void choose_schedule(const rs_context *context, rs_frame *frame) {
     const rs_device *device = context->heap.device;
     const bool busy = context->resident.clusters * frame->views >= device->busy_clusters;
     const bool on_gpu = device->backend == RS_BACKEND_CUDA;
-    frame->tiny_samples = busy && frame->scene.layers == 1 << RS_LAYER_OPAQUE ? 32 : 8;
+    frame->tiny_samples = busy && frame->scene.passes == 1 << RS_PASS_OPAQUE ? 32 : 8;
     frame->queues_tiny = on_gpu && !busy;
-    frame->tiles_clear = frame->queues_tiny && frame->views == 1 && !frame->scene.stroke_layers &&
-                         rs_draws_in(frame, frame->scene.layers, RS_LAYER_OPAQUE) &&
+    frame->tiles_clear = frame->queues_tiny && frame->views == 1 && !frame->scene.stroke_passes &&
+                         rs_draws_in(frame, frame->scene.passes, RS_PASS_OPAQUE) &&
                          rs_pixel_count(frame) * (uint32_t)frame->samples >= device->cached_samples;
 }
 
@@ -29,8 +29,8 @@ bool rs_run_frame(rs_context *context, rs_workspace *space, rs_frame *frame,
             !device->run(device, frame, &context->timing, &counters, err) ||
             !rs_workspace_learn(space, frame, &counters, &overflowed, err))
             return false;
-        for (int layer = 0; layer < RS_LAYER_COUNT && !frame->may_clip; layer++)
-            if (counters.lengths[layer][RS_QUEUE_CLIP]) overflowed = frame->may_clip = true;
+        for (int pass = 0; pass < RS_RENDER_PASSES && !frame->may_clip; pass++)
+            if (counters.lengths[pass][RS_QUEUE_CLIP]) overflowed = frame->may_clip = true;
     }
     space->counters = counters;
     return !work || rs_count_work(device, frame, &counters, work, err);

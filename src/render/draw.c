@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct request {
-    rs_easel *easel;
+    rs_render_state *state;
     rs_context *context;
     const rs_scene *scene;
     rs_view view; /* with the camera that was last looked at */
@@ -35,7 +35,7 @@ static bool look_from(request *job, uint32_t index) {
 }
 
 static bool is_lit(const request *job, const rs_frame *frame) {
-    return job->view.outputs & COLORS && frame->look == RS_LOOK_PBR;
+    return job->view.outputs & COLORS && frame->mode == RS_MODE_PBR;
 }
 
 static uint32_t least(uint32_t a, uint32_t b) {
@@ -50,9 +50,10 @@ static uint32_t room_for_views(const request *job, const rs_frame *frame) {
         return 1;
     const uint32_t samples =
         (uint32_t)(frame->tiles_x * frame->tiles_y * frame->samples) * RS_TILE * RS_TILE;
-    const uint32_t placements = scene->instance_count + scene->seed_count + scene->light_count + 1;
+    const uint32_t view_instances =
+        scene->instance_count + scene->root_count + scene->light_count + 1;
     const uint32_t room =
-        least(least(job->easel->tile_samples / samples, MOST_PLACEMENTS / placements),
+        least(least(job->state->tile_samples / samples, MOST_PLACEMENTS / view_instances),
               least(rs_frame_view_limit(frame), MOST_VIEWS));
     return room ? room : 1;
 }
@@ -71,8 +72,8 @@ static bool gather_views(request *job, rs_frame *frame) {
     if (!look_from(job, job->first)) return false;
     rs_frame_set_up(frame, resident, &job->view);
     const uint32_t room = least(room_for_views(job, frame), job->count - job->first);
-    if (!RS_LIST_RESERVE(&job->easel->cameras, room, job->err)) return false;
-    rs_projection *cameras = job->easel->cameras.items;
+    if (!RS_LIST_RESERVE(&job->state->cameras, room, job->err)) return false;
+    rs_projection *cameras = job->state->cameras.items;
     cameras[0] = frame->camera;
     uint32_t count = 1;
     for (; count < room && can_share_run(job, frame, &job->cameras[job->first + count]); count++) {
@@ -86,15 +87,15 @@ static bool gather_views(request *job, rs_frame *frame) {
 
 /* Prepares what shading reads beside the scene. */
 static bool light(const request *job, rs_frame *frame) {
-    rs_easel *easel = job->easel;
+    rs_render_state *state = job->state;
     const rs_view *view = &job->view;
     const bool lit = is_lit(job, frame);
     return (!(lit || frame->shows_environment) ||
-            rs_lighting_update(&easel->lighting, job->context, view, frame, job->err)) &&
+            rs_lighting_update(&state->lighting, job->context, view, frame, job->err)) &&
            (!(lit && view->shadows) ||
-            rs_shadows_update(&easel->shadows, job->context, job->scene, view, frame, job->err)) &&
+            rs_shadows_update(&state->shadows, job->context, job->scene, view, frame, job->err)) &&
            (!(lit && frame->scene.has_transmission) ||
-            rs_backdrop_update(&easel->backdrop, job->context, view, frame, job->err));
+            rs_transmission_update(&state->transmission, job->context, view, frame, job->err));
 }
 
 /* Tiles are as wide as the image, so that each fills one stretch of the outputs. Vertices snap in
@@ -103,13 +104,13 @@ static bool run_in_tiles(const request *job, rs_workspace *space, rs_frame frame
                          rs_work *work) {
     const int32_t height = frame.whole_height;
     const int32_t most =
-        rs_imax((int32_t)job->easel->tile_samples / (frame.width * frame.samples), 1);
+        rs_imax((int32_t)job->state->tile_samples / (frame.width * frame.samples), 1);
     const int32_t tiles = (height + most - 1) / most, rows = (height + tiles - 1) / tiles;
     for (int32_t top = 0; top < height; top += rows) {
         rs_frame_set_rows(&frame, top, rs_imin(rows, height - top));
-        rs_outputs_aim(&job->easel->outputs, outputs, job->first, (uint32_t)top, &frame);
+        rs_outputs_aim(&job->state->outputs, outputs, job->first, (uint32_t)top, &frame);
         rs_occlusion_choose(&space->hints, &job->context->resident, job->view.occlusion, &frame);
-        if (!rs_run_frame(job->context, space, &frame, job->easel->cameras.items, work, job->err))
+        if (!rs_run_frame(job->context, space, &frame, job->state->cameras.items, work, job->err))
             return false;
         rs_occlusion_learn(&space->hints, &frame, &space->counters);
     }
@@ -119,57 +120,57 @@ static bool run_in_tiles(const request *job, rs_workspace *space, rs_frame frame
 /* Depth, normals, albedo and ids are taken at pixel centres, and never blended. Where the
  * picture's keys are not that, they get a run of their own. */
 static bool draw(const request *job, const rs_frame *frame) {
-    rs_easel *easel = job->easel;
-    rs_work *work = job->view.count_work ? &easel->work : NULL;
+    rs_render_state *state = job->state;
+    rs_work *work = job->view.count_work ? &state->work : NULL;
     uint32_t left = job->view.outputs;
-    if (!left) return run_in_tiles(job, &easel->picture, *frame, 0, work);
+    if (!left) return run_in_tiles(job, &state->picture, *frame, 0, work);
     if (left & COLORS) {
-        const bool keys_serve = frame->samples == 1 && frame->look != RS_LOOK_OVERDRAW &&
-                                !rs_draws_in(frame, frame->scene.layers, RS_LAYER_BLENDED);
+        const bool keys_serve = frame->samples == 1 && frame->mode != RS_MODE_OVERDRAW &&
+                                !rs_draws_in(frame, frame->scene.passes, RS_PASS_BLENDED);
         const uint32_t outputs = keys_serve ? left : left & COLORS;
         rs_frame picture = *frame;
-        if (!light(job, &picture) || !run_in_tiles(job, &easel->picture, picture, outputs, work))
+        if (!light(job, &picture) || !run_in_tiles(job, &state->picture, picture, outputs, work))
             return false;
         left &= ~outputs;
         work = NULL;
     }
     rs_frame centers = *frame;
-    centers.look = RS_LOOK_PBR;
+    centers.mode = RS_MODE_PBR;
     centers.blends = false;
     rs_frame_set_samples(&centers, 1);
-    return !left || run_in_tiles(job, &easel->centers, centers, left, work);
+    return !left || run_in_tiles(job, &state->centers, centers, left, work);
 }
 
-static bool fit_groups(rs_easel *easel, rs_context *context, rs_error *err) {
+static bool fit_groups(rs_render_state *state, rs_context *context, rs_error *err) {
     const rs_scene_tables *tables = &context->resident.tables;
-    if (!tables->group_count || easel->fitted == context->resident.changes) return true;
+    if (!tables->group_count || state->fitted == context->resident.changes) return true;
     if (!rs_run_job(context, RS_STAGE_GEOMETRY, &rs_fit_group_job, tables, tables->group_count,
                     err))
         return false;
-    easel->fitted = context->resident.changes;
+    state->fitted = context->resident.changes;
     return true;
 }
 
-bool rs_draw_views(rs_easel *easel, rs_context *context, const rs_scene *scene, const rs_view *view,
-                   const rs_camera *cameras, uint32_t count, rs_error *err) {
-    request job = {easel, context, scene, *view, cameras, count, .err = err};
+bool rs_draw_views(rs_render_state *state, rs_context *context, const rs_scene *scene,
+                   const rs_view *view, const rs_camera *cameras, uint32_t count, rs_error *err) {
+    request job = {state, context, scene, *view, cameras, count, .err = err};
     if (view->pass == RS_PASS_VISIBILITY) job.view.outputs = 0;
-    easel->work = (rs_work){0};
-    if (!fit_groups(easel, context, err) ||
-        !rs_outputs_lay_out(&easel->outputs, &context->heap, &job.view, count, err))
+    state->work = (rs_work){0};
+    if (!fit_groups(state, context, err) ||
+        !rs_outputs_lay_out(&state->outputs, &context->heap, &job.view, count, err))
         return false;
     for (rs_frame frame; job.first < count; job.first += frame.views)
         if (!gather_views(&job, &frame) || !draw(&job, &frame)) return false;
-    easel->outputs.kinds = job.view.outputs;
+    state->outputs.kinds = job.view.outputs;
     return true;
 }
 
-void rs_easel_release(rs_easel *easel, rs_heap *heap) {
-    rs_lighting_release(&easel->lighting, heap);
-    rs_shadows_release(&easel->shadows, heap);
-    rs_backdrop_release(&easel->backdrop, heap);
-    rs_pool_release(&easel->picture.pool, heap);
-    rs_pool_release(&easel->centers.pool, heap);
-    rs_pool_release(&easel->outputs.pool, heap);
-    free(easel->cameras.items);
+void rs_render_state_release(rs_render_state *state, rs_heap *heap) {
+    rs_lighting_release(&state->lighting, heap);
+    rs_shadows_release(&state->shadows, heap);
+    rs_transmission_release(&state->transmission, heap);
+    rs_pool_release(&state->picture.pool, heap);
+    rs_pool_release(&state->centers.pool, heap);
+    rs_pool_release(&state->outputs.pool, heap);
+    free(state->cameras.items);
 }

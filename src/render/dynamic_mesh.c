@@ -89,7 +89,7 @@ rs_dynamic_mesh *rs_dynamic_mesh_create(rs_heap *heap, const rs_scene *scene,
     }
     const rs_loose_memory *memory = &heap->device->loose;
     mesh->moved =
-        (rs_moved_mesh){.tree = mesh->posed.tree, .device = memory->index, .read = memory->read};
+        (rs_moved_mesh){.bvh = mesh->posed.bvh, .device = memory->index, .read = memory->read};
     memcpy(mesh->moved.origin, stored->origin, sizeof stored->origin);
     return mesh;
 }
@@ -106,7 +106,7 @@ rs_mesh_record rs_dynamic_mesh_record(const rs_dynamic_mesh *mesh, rs_mesh_recor
     record.positions = mesh->posed.positions;
     record.normals = mesh->has_normals ? mesh->posed.normals : NULL;
     if (mesh->normal_pass.tangents) record.tangents = mesh->normal_pass.tangents;
-    record.tree = mesh->posed.tree;
+    record.bvh = mesh->posed.bvh;
     return record;
 }
 
@@ -180,8 +180,7 @@ static bool take(rs_dynamic_mesh *mesh, rs_device *device, rs_reshape_pass *pass
         memcpy(pass->origin, moved->origin, sizeof pass->origin);
         if (!run(device, &rs_take_vertex_job, pass, mesh->vertex_count, err) ||
             !rs_poses_refit(&mesh->copy, device, NULL, err) ||
-            !device->read(device, &moved->root, rs_tree_root(&moved->tree), sizeof moved->root,
-                          err))
+            !device->read(device, &moved->root, rs_bvh_root(&moved->bvh), sizeof moved->root, err))
             return false;
         const float *center = moved->root.center;
         const rs_dvec3 offset = {center[0], center[1], center[2]};

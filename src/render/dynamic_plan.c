@@ -57,7 +57,7 @@ static bool unindex(rs_dynamic_plan *plan, const rs_scene *scene, const rs_mesh_
                            .indices = rs_alloc(faces, sizeof(uint32_t[3]), err),
                            .positions = rs_alloc(faces, sizeof(float[9]), err),
                            .dynamic = true,
-                           .tree = mesh->tree};
+                           .bvh = mesh->bvh};
     plan->unindexed = true;
     plan->own_vertices = 3 * mesh->triangle_count;
     plan->numbers = rs_alloc(faces, sizeof(uint32_t[3]), err);
@@ -189,7 +189,7 @@ bool rs_dynamic_plan_make(rs_dynamic_plan *plan, const rs_scene *scene, const rs
 }
 
 void rs_dynamic_plan_free(rs_dynamic_plan *plan) {
-    plan->mesh.tree = (rs_cluster_tree){0}; /* the scene's */
+    plan->mesh.bvh = (rs_cluster_bvh){0}; /* the scene's */
     if (plan->unindexed) rs_mesh_data_free(&plan->mesh);
     free(plan->numbers);
     free(plan->fan_starts);

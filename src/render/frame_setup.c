@@ -6,9 +6,9 @@
 
 RS_SAME_CHOICE(RS_FACES_FRONT, RS_CULL_BACK);
 RS_SAME_CHOICE(RS_FACES_BOTH, RS_CULL_NONE);
-RS_SAME_CHOICE(RS_LOOK_OVERDRAW, RS_SHADING_OVERDRAW);
-RS_SAME_CHOICE(RS_CURVE_ACES, RS_TONEMAP_ACES);
-RS_SAME_CHOICE(RS_CURVE_NONE, RS_TONEMAP_NONE);
+RS_SAME_CHOICE(RS_MODE_OVERDRAW, RS_SHADING_OVERDRAW);
+RS_SAME_CHOICE(RS_OPERATOR_ACES, RS_TONEMAP_ACES);
+RS_SAME_CHOICE(RS_OPERATOR_NONE, RS_TONEMAP_NONE);
 
 /* Distances along the view axis between which the scene lies. */
 static void find_range(const rs_box *bounds, rs_dvec3 eye, rs_dvec3 forward, double *nearest,
@@ -95,7 +95,7 @@ rs_projection rs_project_view(const rs_resident *resident, const rs_view *view) 
     /* Far enough for a view from outside to reach into the scene, and near enough to save most of
      * it. */
     const double guess = fmax(nearest, near) + (farthest - fmax(nearest, near)) / 4;
-    projection.guessed_depth =
+    projection.predicted_depth =
         rs_depth_of(perspective, rs_max((float)(guess / unit + projection.d_at_eye), 1));
     const float far_depth = rs_depth_of(perspective, rs_max(projection.far_d, 1));
     projection.far_key = (uint64_t)(rs_float_bits(far_depth) & depth_mask(resident)) << 34;
@@ -111,9 +111,9 @@ static rs_vec4 background_of(const rs_view *view) {
 }
 
 static void set_look(rs_frame *frame, const rs_view *view) {
-    frame->look = (rs_look)view->shading;
-    const bool picture = frame->look <= RS_LOOK_UNLIT;
-    frame->curve = picture ? (rs_curve)view->tonemap : RS_CURVE_NONE;
+    frame->mode = (rs_shading_mode)view->shading;
+    const bool picture = frame->mode <= RS_MODE_UNLIT;
+    frame->tonemap = picture ? (rs_tonemap_operator)view->tonemap : RS_OPERATOR_NONE;
     frame->exposure = picture ? view->exposure : 1;
     frame->background = background_of(view);
     frame->shows_environment = picture && view->background == RS_BACKGROUND_ENVIRONMENT;

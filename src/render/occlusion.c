@@ -32,15 +32,15 @@ void rs_occlusion_choose(rs_occlusion_hints *hints, const rs_resident *resident,
         *hints = (rs_occlusion_hints){.upload = resident->uploads};
     const bool promising =
         hints->rest == 0 && resident->clusters * frame->views > 4 * cost_in_clusters(frame);
-    const bool used = rs_draws_in(frame, frame->scene.layers, RS_LAYER_OPAQUE) &&
+    const bool used = rs_draws_in(frame, frame->scene.passes, RS_PASS_OPAQUE) &&
                       (wanted == RS_OCCLUSION_AUTO ? promising : wanted == RS_OCCLUSION_ON);
-    frame->guess = !used                               ? RS_GUESS_NONE
-                   : is_much_like(&hints->last, frame) ? RS_GUESS_AS_BEFORE
-                                                       : RS_GUESS_FLAT;
-    frame->depth_as_before = 0;
-    if (frame->guess != RS_GUESS_AS_BEFORE) return;
+    frame->guess = !used                               ? RS_PREDICT_NONE
+                   : is_much_like(&hints->last, frame) ? RS_PREDICT_BY_LAST_HIZ
+                                                       : RS_PREDICT_BY_DEPTH;
+    frame->to_last_depth = 0;
+    if (frame->guess != RS_PREDICT_BY_LAST_HIZ) return;
     const float rescale = hints->last.camera.distance_per_d / frame->camera.distance_per_d;
-    frame->depth_as_before = BACKING_ROOM * (frame->perspective ? rescale : 1);
+    frame->to_last_depth = BACKING_ROOM * (frame->perspective ? rescale : 1);
 }
 
 void rs_occlusion_learn(rs_occlusion_hints *hints, const rs_frame *frame,
@@ -50,8 +50,8 @@ void rs_occlusion_learn(rs_occlusion_hints *hints, const rs_frame *frame,
         hints->rest -= hints->rest > 0;
         return;
     }
-    const uint64_t drawn = counters->lengths[RS_LAYER_OPAQUE][RS_QUEUE_CLUSTERS] +
-                           counters->lengths[RS_LAYER_LATE][RS_QUEUE_CLUSTERS];
+    const uint64_t drawn = counters->lengths[RS_PASS_OPAQUE][RS_QUEUE_CLUSTERS] +
+                           counters->lengths[RS_PASS_LATE][RS_QUEUE_CLUSTERS];
     const bool paid = counters->hidden > cost_in_clusters(frame) + drawn / TESTS_PER_CLUSTER;
     hints->losses = paid ? 0 : hints->losses + 1;
     if (hints->losses < TRIALS) return;

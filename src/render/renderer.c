@@ -17,7 +17,7 @@ struct rs_renderer {
     rs_context context;
     rs_poses poses;
     rs_vertex_updates vertex_updates;
-    rs_easel easel;
+    rs_render_state state;
     rs_buffer copy; /* what the copy that was started last will give */
     rs_error why_cpu;
 };
@@ -60,7 +60,7 @@ rs_renderer *rs_renderer_create(const rs_renderer_desc *desc, rs_error *err) {
         free(renderer);
         return NULL;
     }
-    renderer->easel.tile_samples = choose_tile_samples(&wanted, renderer->context.heap.device);
+    renderer->state.tile_samples = choose_tile_samples(&wanted, renderer->context.heap.device);
     return renderer;
 }
 
@@ -69,7 +69,7 @@ void rs_renderer_destroy(rs_renderer *renderer) {
     rs_resident_release(&renderer->context.resident, &renderer->context.heap);
     rs_poses_release(&renderer->poses, &renderer->context.heap);
     rs_vertex_updates_release(&renderer->vertex_updates, &renderer->context.heap);
-    rs_easel_release(&renderer->easel, &renderer->context.heap);
+    rs_render_state_release(&renderer->state, &renderer->context.heap);
     renderer->context.heap.device->destroy(renderer->context.heap.device);
     free(renderer);
 }
@@ -80,7 +80,8 @@ rs_context *rs_renderer_context(rs_renderer *renderer) {
 
 rs_renderer_info rs_renderer_describe(const rs_renderer *renderer) {
     const rs_resident *resident = &renderer->context.resident;
-    const uint64_t scene_bytes = resident->pool.capacity + rs_stock_bytes(&resident->stock);
+    const uint64_t scene_bytes =
+        resident->pool.capacity + rs_resource_cache_bytes(&resident->cache);
     return (rs_renderer_info){.backend = renderer->context.heap.device->backend,
                               .device = renderer->context.heap.device->info,
                               .why_cpu =
@@ -107,7 +108,7 @@ bool rs_renderer_set_vertices(rs_renderer *renderer, const rs_scene *scene,
 static bool render(rs_renderer *renderer, const rs_scene *scene, const rs_view *view,
                    const rs_camera *cameras, uint32_t count, rs_error *err) {
     if (!rs_given(renderer, err)) return false;
-    renderer->easel.outputs.kinds = 0;
+    renderer->state.outputs.kinds = 0;
     if (count == 0) return rs_fail(err, RS_ERR_ARGUMENT, "there are no cameras");
     if (count > RS_MAX_VIEWS)
         return rs_fail(err, RS_ERR_LIMIT, "there are %u views; the limit is %d", count,
@@ -120,7 +121,7 @@ static bool render(rs_renderer *renderer, const rs_scene *scene, const rs_view *
     rs_context *context = &renderer->context;
     context->timing = (rs_timing){.by_kernel = resolved.time_kernels};
     return rs_poses_update(&renderer->poses, context, scene, err) &&
-           rs_draw_views(&renderer->easel, context, scene, &resolved, cameras, count, err);
+           rs_draw_views(&renderer->state, context, scene, &resolved, cameras, count, err);
 }
 
 bool rs_render(rs_renderer *renderer, const rs_scene *scene, const rs_view *view, rs_error *err) {
@@ -131,20 +132,20 @@ bool rs_render(rs_renderer *renderer, const rs_scene *scene, const rs_view *view
 bool rs_render_views(rs_renderer *renderer, const rs_scene *scene, const rs_view *view,
                      const rs_camera *cameras, uint32_t count, rs_error *err) {
     if (!render(renderer, scene, view, cameras, count, err)) return false;
-    renderer->easel.outputs.batch_of_one = count == 1;
+    renderer->state.outputs.batch_of_one = count == 1;
     return true;
 }
 
 bool rs_renderer_output(const rs_renderer *renderer, rs_output output, rs_buffer *buffer,
                         rs_error *err) {
-    return rs_given(renderer, err) && rs_outputs_get(&renderer->easel.outputs, output, buffer, err);
+    return rs_given(renderer, err) && rs_outputs_get(&renderer->state.outputs, output, buffer, err);
 }
 
 bool rs_renderer_read(rs_renderer *renderer, rs_output output, void *destination, size_t bytes,
                       rs_error *err) {
     rs_buffer buffer;
     if (!rs_given(renderer, err) ||
-        !rs_outputs_check_read(&renderer->easel.outputs, output, destination, bytes, &buffer, err))
+        !rs_outputs_check_read(&renderer->state.outputs, output, destination, bytes, &buffer, err))
         return false;
     rs_device *device = renderer->context.heap.device;
     return device->read(device, destination, buffer.data, buffer.bytes, err);
@@ -152,7 +153,7 @@ bool rs_renderer_read(rs_renderer *renderer, rs_output output, void *destination
 
 rs_outputs *rs_renderer_take(rs_renderer *renderer, rs_outputs *spent, rs_error *err) {
     if (rs_given(renderer, err))
-        return rs_outputs_take(&renderer->easel.outputs, &renderer->context.heap, spent, err);
+        return rs_outputs_take(&renderer->state.outputs, &renderer->context.heap, spent, err);
     rs_outputs_destroy(spent);
     return NULL;
 }
@@ -180,5 +181,5 @@ rs_frame_report rs_renderer_report(const rs_renderer *renderer) {
     return (rs_frame_report){.frame_ms = renderer->context.timing.frame_ms,
                              .kernels = renderer->context.timing.kernels,
                              .kernel_count = renderer->context.timing.kernel_count,
-                             .work = renderer->easel.work};
+                             .work = renderer->state.work};
 }

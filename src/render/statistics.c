@@ -2,12 +2,12 @@
 
 #include "kernels/profile/statistics_jobs.h"
 
-static void add_fates(rs_tally *tally, const uint64_t fates[RS_FATE_COUNT]) {
-    tally->outside += fates[RS_FATE_OUTSIDE];
-    tally->facing_away += fates[RS_FATE_FACES_AWAY];
-    tally->no_sample += fates[RS_FATE_NO_SAMPLE];
-    tally->hidden += fates[RS_FATE_HIDDEN];
-    tally->kept += fates[RS_FATE_KEPT];
+static void add_results(rs_tally *tally, const uint64_t results[RS_CULL_RESULTS]) {
+    tally->outside += results[RS_CULLED_FRUSTUM];
+    tally->facing_away += results[RS_CULLED_BACKFACE];
+    tally->no_sample += results[RS_CULLED_NO_SAMPLE];
+    tally->hidden += results[RS_CULLED_OCCLUDED];
+    tally->kept += results[RS_VISIBLE];
     tally->submitted =
         tally->outside + tally->facing_away + tally->no_sample + tally->hidden + tally->kept;
 }
@@ -20,21 +20,21 @@ static bool count(rs_device *device, const rs_job *job, const rs_frame *frame, u
 bool rs_count_work(rs_device *device, const rs_frame *frame, const rs_counters *counters,
                    rs_work *work, rs_error *err) {
 
-    rs_census census = {0};
-    if (!device->write(device, frame->census, &census, sizeof census, err) ||
+    rs_statistics statistics = {0};
+    if (!device->write(device, frame->statistics, &statistics, sizeof statistics, err) ||
         !count(device, &rs_count_seed_job, frame,
-               (frame->scene.seed_count + frame->scene.member_count) * frame->views, err) ||
-        !count(device, &rs_count_share_job, frame, RS_CENSUS_ITEMS, err) ||
-        !device->read(device, &census, frame->census, sizeof census, err))
+               (frame->scene.root_count + frame->scene.member_count) * frame->views, err) ||
+        !count(device, &rs_count_share_job, frame, RS_STATISTICS_ITEMS, err) ||
+        !device->read(device, &statistics, frame->statistics, sizeof statistics, err))
         return false;
-    add_fates(&work->clusters, census.clusters);
-    add_fates(&work->triangles, census.triangles);
-    work->tiny += census.sizes[RS_SIZE_TINY];
-    work->medium += census.sizes[RS_SIZE_MEDIUM];
-    work->large += census.sizes[RS_SIZE_LARGE] + census.sizes[RS_SIZE_HUGE];
-    work->clipped += census.clipped;
-    work->pixels_shaded += census.pixels;
+    add_results(&work->clusters, statistics.clusters);
+    add_results(&work->triangles, statistics.triangles);
+    work->tiny += statistics.sizes[RS_SIZE_TINY];
+    work->medium += statistics.sizes[RS_SIZE_MEDIUM];
+    work->large += statistics.sizes[RS_SIZE_LARGE] + statistics.sizes[RS_SIZE_HUGE];
+    work->clipped += statistics.clipped;
+    work->pixels_shaded += statistics.pixels;
     work->fragments_shaded +=
-        census.fragments + counters->lengths[RS_LAYER_BLENDED][RS_QUEUE_VEILS];
+        statistics.fragments + counters->lengths[RS_PASS_BLENDED][RS_QUEUE_VEILS];
     return true;
 }

@@ -51,25 +51,25 @@ static void lay_out(rs_pool *pool, bool bins_tiles, rs_frame *frame) {
     memset(&frame->counters, 0, sizeof *frame - offsetof(rs_frame, counters));
     TAKE(frame->keys, samples + 1); /* they are cleared in pairs */
     if (rs_has_color(frame)) TAKE(frame->fragments, samples);
-    if (frame->guess) TAKE(frame->pyramid, tiles * RS_PYRAMID_TEXELS);
+    if (frame->guess) TAKE(frame->pyramid, tiles * RS_HIZ_TEXELS);
     TAKE(frame->counters, 1);
-    TAKE(frame->census, 1);
+    TAKE(frame->statistics, 1);
     if (views > 1) TAKE(frame->cameras, views);
-    TAKE(frame->placements, views * frame->scene.instance_count);
+    TAKE(frame->view_instances, views * frame->scene.instance_count);
     TAKE(frame->light_positions, views * frame->scene.light_count);
     for (int queue = RS_QUEUE_MEDIUM; queue <= RS_QUEUE_HUGE; queue++)
         TAKE(frame->triangles[queue], frame->capacities[queue]);
     if (frame->scene.group_count)
-        TAKE(frame->seeds[RS_LAYER_OPAQUE], frame->capacities[RS_QUEUE_SEEDS]);
-    if (frame->guess) TAKE(frame->seeds[RS_LAYER_LATE], frame->capacities[RS_QUEUE_SEEDS]);
+        TAKE(frame->roots[RS_PASS_OPAQUE], frame->capacities[RS_QUEUE_ROOTS]);
+    if (frame->guess) TAKE(frame->roots[RS_PASS_LATE], frame->capacities[RS_QUEUE_ROOTS]);
     TAKE(frame->to_clip, frame->capacities[RS_QUEUE_CLIP]);
-    for (rs_layer layer = 0; layer < RS_LAYER_COUNT; layer++) {
-        if (rs_draws_in(frame, frame->scene.layers, layer))
-            TAKE(frame->clusters[layer], frame->capacities[RS_QUEUE_CLUSTERS]);
-        if (rs_draws_in(frame, frame->scene.stroke_layers, layer))
-            TAKE(frame->strokes[layer], frame->capacities[RS_QUEUE_STROKES]);
+    for (rs_render_pass pass = 0; pass < RS_RENDER_PASSES; pass++) {
+        if (rs_draws_in(frame, frame->scene.passes, pass))
+            TAKE(frame->clusters[pass], frame->capacities[RS_QUEUE_CLUSTERS]);
+        if (rs_draws_in(frame, frame->scene.stroke_passes, pass))
+            TAKE(frame->strokes[pass], frame->capacities[RS_QUEUE_STROKES]);
     }
-    if (rs_draws_in(frame, frame->scene.layers, RS_LAYER_BLENDED)) {
+    if (rs_draws_in(frame, frame->scene.passes, RS_PASS_BLENDED)) {
         TAKE(frame->first_veils, pixels);
         TAKE(frame->veils, frame->capacities[RS_QUEUE_VEILS]);
         TAKE(frame->veil_colors, frame->capacities[RS_QUEUE_VEILS]);
@@ -77,8 +77,8 @@ static void lay_out(rs_pool *pool, bool bins_tiles, rs_frame *frame) {
     if (bins_tiles) {
         TAKE(frame->bin_lengths, tiles);
         TAKE(frame->bins, tiles * frame->bin_capacity);
-        if (frame->capacities[RS_QUEUE_MEDIUM] >= pixels / RS_CROWDED_PIXELS &&
-            frame->scene.last_id * views >= pixels / RS_CROWDED_PIXELS)
+        if (frame->capacities[RS_QUEUE_MEDIUM] >= pixels / RS_PIXELS_PER_BINNED &&
+            frame->scene.last_id * views >= pixels / RS_PIXELS_PER_BINNED)
             TAKE(frame->medium_bins, tiles * RS_MEDIUM_BIN);
     } else {
         TAKE(frame->band_heads, (size_t)rs_band_count(frame) * RS_BAND_LEVELS);
@@ -108,9 +108,9 @@ static uint32_t roomy(uint64_t length, uint32_t limit) {
 
 bool rs_workspace_learn(rs_workspace *space, const rs_frame *frame, const rs_counters *counters,
                         bool *overflowed, rs_error *err) {
-    for (int layer = 0; layer < RS_LAYER_COUNT; layer++)
+    for (int pass = 0; pass < RS_RENDER_PASSES; pass++)
         for (int queue = 0; queue < RS_QUEUE_COUNT; queue++) {
-            const uint64_t length = counters->lengths[layer][queue];
+            const uint64_t length = counters->lengths[pass][queue];
             if (length <= frame->capacities[queue]) continue;
             const uint32_t limit = queue == RS_QUEUE_VEILS ? MAX_VEILS : MAX_QUEUE_LENGTH;
             if (length > limit)

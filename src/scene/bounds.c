@@ -40,12 +40,12 @@ static double box_reach(const probe *along, const rs_node *node, double margin) 
     return reach;
 }
 
-static const rs_cluster_tree *tree_of(const probe *along) {
-    return along->moved ? &along->moved->tree : &along->mesh->tree;
+static const rs_cluster_bvh *tree_of(const probe *along) {
+    return along->moved ? &along->moved->bvh : &along->mesh->bvh;
 }
 
 static const rs_node *root_of(const probe *along) {
-    return along->moved ? &along->moved->root : rs_tree_root(&along->mesh->tree);
+    return along->moved ? &along->moved->root : rs_bvh_root(&along->mesh->bvh);
 }
 
 /* Part of the tree. That of a moved mesh is read into `room`, and is NULL if its device fails. */
@@ -75,7 +75,7 @@ static void search_cluster(const probe *along, const rs_node *node, uint32_t ind
     }
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the tree
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the bvh
 static void search(const probe *along, const rs_node *node, uint32_t level, uint32_t index,
                    double *farthest) {
     if (box_reach(along, node, -2) <= *farthest) return;
@@ -83,11 +83,11 @@ static void search(const probe *along, const rs_node *node, uint32_t level, uint
         search_cluster(along, node, index, farthest);
         return;
     }
-    const uint32_t first = index * RS_TREE_FANOUT;
-    const uint32_t count = rs_tree_child_count(tree_of(along), level, index);
-    rs_node room[RS_TREE_FANOUT];
+    const uint32_t first = index * RS_BVH_FANOUT;
+    const uint32_t count = rs_bvh_child_count(tree_of(along), level, index);
+    rs_node room[RS_BVH_FANOUT];
     const rs_node *children =
-        fetch(along, rs_tree_node(tree_of(along), level - 1, first), room, count * sizeof *room);
+        fetch(along, rs_bvh_node(tree_of(along), level - 1, first), room, count * sizeof *room);
     if (!children) {
         *farthest = box_reach(along, node, 0);
         return;
@@ -157,7 +157,7 @@ static double scene_reach(const rs_scene *scene, int axis, double sign, method h
         if (along.mesh->deformer)
             search_posed(scene, &along, how.clouds, &farthest);
         else
-            search(&along, root_of(&along), along.mesh->tree.levels - 1, 0, &farthest);
+            search(&along, root_of(&along), along.mesh->bvh.levels - 1, 0, &farthest);
     }
     return farthest;
 }

@@ -10,7 +10,7 @@
 #include "kernels/scene/cluster.h"
 #include "scene/median_split.h"
 
-enum { WINDOW = RS_TREE_FANOUT * RS_TREE_FANOUT * RS_TREE_FANOUT }; /* clusters to a task */
+enum { WINDOW = RS_BVH_FANOUT * RS_BVH_FANOUT * RS_BVH_FANOUT }; /* clusters to a task */
 
 _Static_assert(WINDOW - RS_MAX_SPLIT_POINTS <= 0, "a window is split");
 
@@ -22,9 +22,9 @@ typedef struct ordering {
 
 // NOLINTNEXTLINE(misc-no-recursion): at most a dozen deep
 static void split(const rs_splitter *splitter, rs_split_item *items, uint32_t count) {
-    if (count <= RS_TREE_FANOUT) return;
-    uint32_t node = RS_TREE_FANOUT;
-    while (node * RS_TREE_FANOUT < count) node *= RS_TREE_FANOUT;
+    if (count <= RS_BVH_FANOUT) return;
+    uint32_t node = RS_BVH_FANOUT;
+    while (node * RS_BVH_FANOUT < count) node *= RS_BVH_FANOUT;
     const uint32_t first = rs_split_point(count, node);
     rs_median_split(splitter, items, count, first);
     split(splitter, items, first);
@@ -50,7 +50,7 @@ static void order_window(void *context, size_t window) {
 }
 
 bool rs_order_clusters(rs_outline *outlines, uint32_t count, uint32_t threads, rs_error *err) {
-    if (count <= RS_TREE_FANOUT) return true;
+    if (count <= RS_BVH_FANOUT) return true;
     ordering job = {.outlines = outlines, .count = count};
     rs_parallel_for(threads, (count + WINDOW - 1) / WINDOW, order_window, &job);
     return !job.out_of_memory || rs_fail(err, RS_ERR_MEMORY, "out of memory for clusters");

@@ -280,40 +280,39 @@ static void fill_clusters(void *context, size_t block) {
     }
 }
 
-static rs_cluster_tree lay_out_levels(uint32_t cluster_count) {
-    rs_cluster_tree tree = {.levels = 1, .level_start = {0, cluster_count}};
+static rs_cluster_bvh lay_out_levels(uint32_t cluster_count) {
+    rs_cluster_bvh bvh = {.levels = 1, .level_start = {0, cluster_count}};
     uint32_t count = cluster_count;
     do {
-        count = (count + RS_TREE_FANOUT - 1) / RS_TREE_FANOUT;
-        tree.level_start[tree.levels + 1] = tree.level_start[tree.levels] + count;
-        tree.levels++;
+        count = (count + RS_BVH_FANOUT - 1) / RS_BVH_FANOUT;
+        bvh.level_start[bvh.levels + 1] = bvh.level_start[bvh.levels] + count;
+        bvh.levels++;
     } while (count > 1);
-    return tree;
+    return bvh;
 }
 
 typedef struct level_job {
-    const rs_cluster_tree *tree;
+    const rs_cluster_bvh *bvh;
     rs_node *nodes;
     uint32_t level;
 } level_job;
 
 static void fill_parents(void *context, size_t block) {
     const level_job *job = context;
-    const rs_cluster_tree *tree = job->tree;
+    const rs_cluster_bvh *bvh = job->bvh;
     const uint32_t first = (uint32_t)block * PARENTS_PER_TASK, level = job->level;
-    for (uint32_t i = first; i < first + PARENTS_PER_TASK && i < rs_tree_level_size(tree, level);
-         i++)
-        job->nodes[tree->level_start[level] + i] = rs_parent_node(
-            rs_tree_node(tree, level - 1, i * RS_TREE_FANOUT), rs_tree_child_count(tree, level, i));
+    for (uint32_t i = first; i < first + PARENTS_PER_TASK && i < rs_bvh_level_size(bvh, level); i++)
+        job->nodes[bvh->level_start[level] + i] = rs_parent_node(
+            rs_bvh_node(bvh, level - 1, i * RS_BVH_FANOUT), rs_bvh_child_count(bvh, level, i));
 }
 
-static void fill_upper_levels(const builder *build, const rs_cluster_tree *tree, uint32_t threads) {
-    for (uint32_t level = 1; level < tree->levels; level++)
-        rs_parallel_for(threads, (rs_tree_level_size(tree, level) - 1) / PARENTS_PER_TASK + 1,
-                        fill_parents, &(level_job){tree, build->nodes, level});
+static void fill_upper_levels(const builder *build, const rs_cluster_bvh *bvh, uint32_t threads) {
+    for (uint32_t level = 1; level < bvh->levels; level++)
+        rs_parallel_for(threads, (rs_bvh_level_size(bvh, level) - 1) / PARENTS_PER_TASK + 1,
+                        fill_parents, &(level_job){bvh, build->nodes, level});
 }
 
-static bool build_tree(builder *build, size_t chunks, uint32_t threads, rs_cluster_tree *tree,
+static bool build_tree(builder *build, size_t chunks, uint32_t threads, rs_cluster_bvh *bvh,
                        rs_progress progress, rs_error *err) {
     const rs_progress sorting = rs_percent(progress, chunks == 1 ? 0 : 25);
     const rs_progress planning = rs_percent(progress, chunks == 1 ? 80 : 55);
@@ -329,16 +328,16 @@ static bool build_tree(builder *build, size_t chunks, uint32_t threads, rs_clust
         return false;
 
     const uint32_t total = build->cluster_count, blocks = (total - 1) / CLUSTERS_PER_TASK + 1;
-    *tree = lay_out_levels(total);
-    tree->clusters = build->clusters = rs_alloc(total, sizeof(rs_cluster), err);
-    tree->nodes = build->nodes = rs_alloc(tree->level_start[tree->levels], sizeof(rs_node), err);
+    *bvh = lay_out_levels(total);
+    bvh->clusters = build->clusters = rs_alloc(total, sizeof(rs_cluster), err);
+    bvh->nodes = build->nodes = rs_alloc(bvh->level_start[bvh->levels], sizeof(rs_node), err);
     uint32_t *before = rs_alloc(total + 1, sizeof *before, err);
-    tree->triangles_before = before;
+    bvh->triangles_before = before;
     if (!build->clusters || !build->nodes || !before) return false;
     for (uint32_t i = 0; i < total; i++) before[i + 1] = before[i] + build->outlines[i].count;
     if (!rs_parallel_step(threads, blocks, fill_clusters, build, rs_percent(progress, 20), err))
         return false;
-    fill_upper_levels(build, tree, threads);
+    fill_upper_levels(build, bvh, threads);
     return true;
 }
 
@@ -352,8 +351,8 @@ bool rs_cluster_tree_build(rs_mesh_data *mesh, uint32_t threads, rs_progress pro
                      .members = rs_alloc(mesh->triangle_count, sizeof(member), err),
                      .planned = rs_alloc(chunks, sizeof(outline_list), err)};
     const bool ok = build.order && build.members && build.planned &&
-                    build_tree(&build, chunks, threads, &mesh->tree, progress, err);
-    if (!ok) rs_cluster_tree_free(&mesh->tree);
+                    build_tree(&build, chunks, threads, &mesh->bvh, progress, err);
+    if (!ok) rs_cluster_tree_free(&mesh->bvh);
     rs_free_large(build.order);
     rs_free_large(build.members);
     for (size_t i = 0; build.planned && i < chunks; i++) free(build.planned[i].items);
@@ -362,16 +361,16 @@ bool rs_cluster_tree_build(rs_mesh_data *mesh, uint32_t threads, rs_progress pro
     return ok;
 }
 
-void rs_cluster_tree_free(rs_cluster_tree *tree) {
-    rs_free_large((void *)tree->clusters);
-    free((void *)tree->nodes);
-    free((void *)tree->triangles_before);
-    *tree = (rs_cluster_tree){0};
+void rs_cluster_tree_free(rs_cluster_bvh *bvh) {
+    rs_free_large((void *)bvh->clusters);
+    free((void *)bvh->nodes);
+    free((void *)bvh->triangles_before);
+    *bvh = (rs_cluster_bvh){0};
 }
 
 bool rs_cluster_sources(const rs_mesh_data *mesh, size_t cluster, uint32_t *sources) {
-    const rs_cluster *own = &mesh->tree.clusters[cluster];
-    const uint32_t *before = &mesh->tree.triangles_before[cluster];
+    const rs_cluster *own = &mesh->bvh.clusters[cluster];
+    const uint32_t *before = &mesh->bvh.triangles_before[cluster];
     bool known[RS_CLUSTER_VERTICES] = {0}, welded = false;
     for (int i = 0; i < RS_CLUSTER_VERTICES; i++) /* spare vertices repeat the first */
         sources[i] = mesh->indices[3 * (size_t)own->triangles[0]];

@@ -9,7 +9,7 @@ enum { RS_CLUSTER_COST = 100 }; /* rough nanoseconds for a triangle, on one core
 /* Fills mesh->tree. The result is the same on any number of threads (0 is all cores). */
 bool rs_cluster_tree_build(rs_mesh_data *mesh, uint32_t threads, rs_progress progress,
                            rs_error *err);
-void rs_cluster_tree_free(rs_cluster_tree *tree);
+void rs_cluster_tree_free(rs_cluster_bvh *bvh);
 
 /* Finds the mesh's vertex for each of a cluster's RS_CLUSTER_VERTICES. False if one of them stands
  * for several, which were welded because they coincide. */

@@ -26,7 +26,7 @@ void rs_mesh_data_free(rs_mesh_data *mesh) {
     rs_vertex_arrays_free(&mesh->arrays);
     free(mesh->smoothing_groups);
     rs_deformer_free(mesh->deformer);
-    rs_cluster_tree_free(&mesh->tree);
+    rs_cluster_tree_free(&mesh->bvh);
     *mesh = (rs_mesh_data){0};
 }
 
@@ -192,7 +192,7 @@ bool rs_scene_has_mesh(const rs_scene *scene, rs_mesh mesh, rs_error *err) {
 
 static bool is_welded(const rs_mesh_data *mesh) {
     uint32_t sources[RS_CLUSTER_VERTICES];
-    for (size_t i = 0; i < rs_tree_level_size(&mesh->tree, 0); i++)
+    for (size_t i = 0; i < rs_bvh_level_size(&mesh->bvh, 0); i++)
         if (!rs_cluster_sources(mesh, i, sources)) return true;
     return false;
 }
@@ -205,9 +205,9 @@ bool rs_scene_make_dynamic(rs_scene *scene, rs_mesh mesh, rs_error *err) {
                        "the mesh has a skin or morph targets, so its vertices cannot be set");
     dynamic.dynamic = true;
     if (!data->dynamic && is_welded(data)) {
-        dynamic.tree = (rs_cluster_tree){0};
+        dynamic.bvh = (rs_cluster_bvh){0};
         if (!rs_cluster_tree_build(&dynamic, 0, RS_NO_PROGRESS, err)) return false;
-        rs_cluster_tree_free(&data->tree);
+        rs_cluster_tree_free(&data->bvh);
         scene->mesh_revision++;
         scene->content_revision++;
     }
@@ -225,10 +225,10 @@ typedef struct clustering {
 static bool build_mesh(const clustering *job, size_t index, uint32_t threads, rs_error *err) {
     rs_mesh_data *mesh = &job->meshes[index];
     const rs_progress progress = rs_progress_part(job->per_triangle, mesh->triangle_count, 1);
-    if (mesh->tree.levels) return true;
+    if (mesh->bvh.levels) return true;
     if (!rs_cluster_tree_build(mesh, threads, progress, err)) return false;
     if (job->listener)
-        job->listener->on_mesh(job->listener, &(rs_mesh_data){.id = mesh->id, .tree = mesh->tree});
+        job->listener->on_mesh(job->listener, &(rs_mesh_data){.id = mesh->id, .bvh = mesh->bvh});
     return true;
 }
 
@@ -242,7 +242,7 @@ bool rs_scene_build_clusters(rs_scene *scene, rs_progress progress, rs_error *er
     const size_t count = scene->meshes.count;
     double triangles = 0;
     for (size_t i = 0; i < count; i++)
-        if (!scene->meshes.items[i].tree.levels) triangles += scene->meshes.items[i].triangle_count;
+        if (!scene->meshes.items[i].bvh.levels) triangles += scene->meshes.items[i].triangle_count;
     clustering job = {scene->meshes.items, scene->listener,
                       rs_progress_part(progress, 1, triangles),
                       fmin(LARGE_MESH_TRIANGLES, triangles / 2)};

@@ -40,7 +40,7 @@ static bool find_positions(rs_mesh_data *mesh, rs_mesh_info *info, rs_error *err
     }
     info->positions = arrays->positions ? arrays->positions : stored;
 
-    const rs_node *root = rs_tree_root(&mesh->tree);
+    const rs_node *root = rs_bvh_root(&mesh->bvh);
     if (!rs_is_far(rs_dvec3_load(mesh->origin), rs_node_size(root))) return true;
     if (!arrays->precise_positions) {
         arrays->precise_positions = rs_alloc(count, sizeof(double), err);

@@ -10,7 +10,7 @@
 typedef struct rs_moved_mesh {
     double origin[3];
     rs_node root;
-    rs_cluster_tree tree; /* in a device's memory, which any thread may `read` */
+    rs_cluster_bvh bvh; /* in a device's memory, which any thread may `read` */
     uint32_t device;
     bool (*read)(uint32_t device, void *to, const void *from, size_t bytes, rs_error *err);
 } rs_moved_mesh;

@@ -94,17 +94,17 @@ static uint32_t take_below(sweep *s, uint32_t corner, bool or_through) {
     return low;
 }
 
-static uint32_t take_lowest(edge *edges, uint32_t *tree) {
-    while (edges[*tree].children[0]) tree = &edges[*tree].children[0];
-    const uint32_t lowest = *tree;
-    *tree = edges[lowest].children[1];
+static uint32_t take_lowest(edge *edges, uint32_t *bvh) {
+    while (edges[*bvh].children[0]) bvh = &edges[*bvh].children[0];
+    const uint32_t lowest = *bvh;
+    *bvh = edges[lowest].children[1];
     edges[lowest].children[1] = NONE;
     return lowest;
 }
 
-static uint32_t highest(const edge *edges, uint32_t tree) {
-    while (edges[tree].children[1]) tree = edges[tree].children[1];
-    return tree;
+static uint32_t highest(const edge *edges, uint32_t bvh) {
+    while (edges[bvh].children[1]) bvh = edges[bvh].children[1];
+    return bvh;
 }
 
 /* ---- Chains --------------------------------------------------------------------------------- */
@@ -187,12 +187,12 @@ typedef struct arrivals {
 } arrivals;
 
 /* Empties a tree of such edges, and closes the gaps between them. */
-static arrivals end_edges(sweep *s, uint32_t tree, uint32_t corner) {
+static arrivals end_edges(sweep *s, uint32_t bvh, uint32_t corner) {
     arrivals arrived = {0};
-    while (tree) {
-        const uint32_t index = take_lowest(s->edges, &tree);
+    while (bvh) {
+        const uint32_t index = take_lowest(s->edges, &bvh);
         edge *one = &s->edges[index];
-        if (tree && one->above.top) extend_bottom(s, &one->above, corner);
+        if (bvh && one->above.top) extend_bottom(s, &one->above, corner);
         if (!arrived.lowest) arrived.lowest = index;
         arrived.highest = index;
         if (compare_points(s->points[one->to], s->points[corner]) <= 0) continue;
@@ -211,7 +211,7 @@ static bool passes_by(const sweep *s, uint32_t passing, uint32_t before, uint32_
 
 /* Makes a tree of the leaving edges, with new gaps between them and `upper` above the last. */
 static uint32_t join_leaving(sweep *s, uint32_t corner, bool inside, chain upper) {
-    uint32_t tree = NONE;
+    uint32_t bvh = NONE;
     for (uint32_t i = 0; i < s->leaving_count; i++) {
         const uint32_t index = s->leaving[i].index;
         inside = !inside;
@@ -221,9 +221,9 @@ static uint32_t join_leaving(sweep *s, uint32_t corner, bool inside, chain upper
             const uint32_t link = inside ? add_link(s, (chain_link){.corner = corner}) : NONE;
             s->edges[index].above = (chain){link, link, link};
         }
-        tree = join(s->edges, tree, index);
+        bvh = join(s->edges, bvh, index);
     }
-    return tree;
+    return bvh;
 }
 
 /* Moves the line past a corner, whose new edges are in `leaving`. False if edges have crossed. */

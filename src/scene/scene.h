@@ -38,7 +38,7 @@ typedef struct rs_mesh_data {
     uint32_t *smoothing_groups;   /* then, of each triangle; NULL smooths by angle */
     struct rs_deformer *deformer; /* owned; NULL unless a skin or morph targets move its vertices */
     bool dynamic;                 /* so that a renderer may be given other vertices for it */
-    rs_cluster_tree tree;         /* zero until rs_scene_finish */
+    rs_cluster_bvh bvh;           /* zero until rs_scene_finish */
 } rs_mesh_data;
 
 /* RGBA8 mip levels, largest first, one after another, down to 1x1. */

@@ -148,7 +148,7 @@ static void a_frame_with_every_pass_fits_the_plan(void **state) {
                       .may_clip = true,
                       .tiles_clear = true,
                       .blends = true};
-    frame.scene.layers = frame.scene.stroke_layers = (1 << RS_LAYER_COUNT) - 1;
+    frame.scene.layers = frame.scene.stroke_passes = (1 << RS_RENDER_PASSES) - 1;
     frame.scene.group_count = 1;
     frame.color = any, frame.depth = any, frame.veils = any;
     rs_plan plan;

@@ -8,8 +8,8 @@ static void touch_last(const float *values, size_t count) {
 }
 
 static const char *flaw_of_clusters(const rs_mesh_data *mesh) {
-    const rs_cluster_tree *tree = &mesh->tree;
-    for (uint32_t i = 0; i < rs_tree_level_size(tree, 0); i++) {
+    const rs_cluster_bvh *tree = &mesh->bvh;
+    for (uint32_t i = 0; i < rs_bvh_level_size(tree, 0); i++) {
         const rs_cluster *cluster = &tree->clusters[i];
         const uint32_t count = tree->triangles_before[i + 1] - tree->triangles_before[i];
         if (count > RS_CLUSTER_TRIANGLES) return "a cluster is overfull";

@@ -12,7 +12,8 @@ typedef struct chain {
 
 static void hand_over(const rs_frame *frame, chain *held) {
     if (held->first)
-        frame->band_links[held->last] = rs_exchange(&frame->band_heads[held->list], held->first);
+        frame->band_links[held->last] =
+            rs_atomic_exchange(&frame->band_heads[held->list], held->first);
 }
 
 static inline void join(const rs_frame *frame, chain *chains, uint32_t list, uint32_t link) {

@@ -19,7 +19,7 @@ enum { BUSY_CLUSTERS = 4096 };
 
 typedef struct cpu {
     rs_device base;
-    rs_team team;
+    rs_thread_pool pool;
     RS_LIST(uint8_t) copy;
 } cpu;
 
@@ -29,43 +29,43 @@ typedef struct schedule {
     rs_timing *timing;
 } schedule;
 
-static void step(schedule *plan, const char *name, rs_stage stage, rs_team_task *task,
+static void step(schedule *plan, const char *name, rs_stage stage, rs_range_task *task,
                  uint32_t count, uint32_t grain) {
     const double start = rs_clock_ms();
-    rs_team_run(&plan->device->team, plan->device->base.info.processors, task, &plan->run, count,
-                grain);
+    rs_thread_pool_run(&plan->device->pool, plan->device->base.info.processors, task, &plan->run,
+                       count, grain);
     rs_timing_add(plan->timing, name, stage, rs_clock_ms() - start);
 }
 
 static uint32_t queued(const schedule *plan, rs_queue queue) {
-    return rs_queue_length(plan->run.frame, plan->run.layer, queue);
+    return rs_queue_length(plan->run.frame, plan->run.pass, queue);
 }
 
-static void draw_layer(schedule *plan, rs_layer layer) {
+static void draw_layer(schedule *plan, rs_render_pass pass) {
     const rs_frame *frame = plan->run.frame;
-    plan->run.layer = layer;
-    if (layer == RS_LAYER_LATE) {
+    plan->run.pass = pass;
+    if (pass == RS_PASS_LATE) {
         step(plan, "pyramid", RS_STAGE_GEOMETRY, rs_cpu_pyramid, rs_tile_count(frame), FEW);
-        step(plan, "late cull", RS_STAGE_GEOMETRY, rs_cpu_cull, rs_seed_count(frame, layer), 1);
+        step(plan, "late cull", RS_STAGE_GEOMETRY, rs_cpu_cull, rs_root_count(frame, pass), 1);
     }
     memset(frame->band_heads, 0, sizeof(uint32_t[RS_BAND_LEVELS]) * rs_band_count(frame));
-    step(plan, RS_NAME_IN(layer, "clusters"), RS_STAGE_GEOMETRY, rs_cpu_clusters,
+    step(plan, RS_NAME_IN(pass, "clusters"), RS_STAGE_GEOMETRY, rs_cpu_clusters,
          queued(plan, RS_QUEUE_CLUSTERS), FEW);
-    if (rs_draws_in(frame, frame->scene.stroke_layers, layer))
-        step(plan, RS_NAME_IN(layer, "strokes"), RS_STAGE_GEOMETRY, rs_cpu_strokes,
+    if (rs_draws_in(frame, frame->scene.stroke_passes, pass))
+        step(plan, RS_NAME_IN(pass, "strokes"), RS_STAGE_GEOMETRY, rs_cpu_strokes,
              queued(plan, RS_QUEUE_STROKES), FEW);
     if (frame->may_clip)
-        step(plan, RS_NAME_IN(layer, "clip"), RS_STAGE_GEOMETRY, rs_cpu_clip,
+        step(plan, RS_NAME_IN(pass, "clip"), RS_STAGE_GEOMETRY, rs_cpu_clip,
              queued(plan, RS_QUEUE_CLIP), MANY);
-    step(plan, RS_NAME_IN(layer, "bands"), RS_STAGE_RASTER, rs_cpu_bands,
+    step(plan, RS_NAME_IN(pass, "bands"), RS_STAGE_RASTER, rs_cpu_bands,
          queued(plan, RS_QUEUE_MEDIUM) ? rs_band_count(frame) : 0, 1);
 }
 
 /* Such a run will be done again, and shading it would be seconds lost. */
 static bool overflowed(const rs_frame *frame) {
-    for (int layer = 0; layer < RS_LAYER_COUNT; layer++)
+    for (int pass = 0; pass < RS_RENDER_PASSES; pass++)
         for (int queue = 0; queue < RS_QUEUE_COUNT; queue++)
-            if (frame->counters->lengths[layer][queue] > frame->capacities[queue]) return true;
+            if (frame->counters->lengths[pass][queue] > frame->capacities[queue]) return true;
     return false;
 }
 
@@ -97,9 +97,9 @@ static bool run(rs_device *device, const rs_frame *frame, rs_timing *timing, rs_
     if (scene->group_count)
         step(&plan, "groups", RS_STAGE_GEOMETRY, rs_cpu_groups, scene->group_count * frame->views,
              FEW);
-    step(&plan, "cull", RS_STAGE_GEOMETRY, rs_cpu_cull, rs_seed_count(frame, RS_LAYER_OPAQUE), 1);
-    for (rs_layer layer = 0; layer < RS_LAYER_COUNT; layer++)
-        if (rs_draws_in(frame, scene->layers, layer)) draw_layer(&plan, layer);
+    step(&plan, "cull", RS_STAGE_GEOMETRY, rs_cpu_cull, rs_root_count(frame, RS_PASS_OPAQUE), 1);
+    for (rs_render_pass pass = 0; pass < RS_RENDER_PASSES; pass++)
+        if (rs_draws_in(frame, scene->passes, pass)) draw_layer(&plan, pass);
     if (!overflowed(frame)) write_outputs(&plan, rows);
     *counters = *frame->counters;
     timing->frame_ms += rs_clock_ms() - start;
@@ -110,8 +110,8 @@ static bool dispatch(rs_device *device, const rs_job *job, const void *arguments
                      rs_stage stage, rs_timing *timing, rs_error *err) {
     (void)err;
     const double start = rs_clock_ms();
-    rs_team_run(&((cpu *)device)->team, device->info.processors, job->on_cpu, arguments, count,
-                MANY);
+    rs_thread_pool_run(&((cpu *)device)->pool, device->info.processors, job->on_cpu, arguments,
+                       count, MANY);
     if (timing) {
         const double ms = rs_clock_ms() - start;
         timing->frame_ms += ms;
@@ -164,7 +164,7 @@ static void release_loose(uint32_t index, void *memory) {
 }
 
 static void destroy(rs_device *device) {
-    rs_team_dismiss(&((cpu *)device)->team);
+    rs_thread_pool_stop(&((cpu *)device)->pool);
     free(((cpu *)device)->copy.items);
     free(device);
 }

@@ -6,13 +6,14 @@
 enum { CACHE_LINE = 64 };
 
 /* Returns whether the cells describe every vertex. */
-RS_SHARED bool snap_vertices(const rs_frame *frame, bool perspective, const rs_placement *placement,
-                             const rs_cluster *cluster, rs_vertex *vertices, uint32_t *cells) {
+RS_SHARED bool snap_vertices(const rs_frame *frame, bool perspective,
+                             const rs_view_instance *view_instance, const rs_cluster *cluster,
+                             rs_vertex *vertices, uint32_t *cells) {
     uint32_t misfits = 0;
     RS_IN_LANES
     for (int i = 0; i < RS_CLUSTER_VERTICES; i++) {
-        const rs_vertex vertex =
-            rs_snap_in(frame, perspective, rs_project(placement, rs_cluster_position(cluster, i)));
+        const rs_vertex vertex = rs_snap_in(
+            frame, perspective, rs_project(view_instance, rs_cluster_position(cluster, i)));
         cells[i] = rs_vertex_cell(frame, &vertex);
         misfits |= (uint32_t)!vertex.inside | rs_off_center(frame, &vertex) >> RS_CENTRAL_BITS;
         vertices[i] = vertex;
@@ -34,19 +35,20 @@ RS_SHARED uint32_t sift_triangles(const rs_cluster *cluster, const uint32_t *cel
     return count;
 }
 
-RS_SHARED void draw_cluster(const rs_frame *frame, rs_layer layer, rs_cluster_ref ref) {
-    const rs_placement placement = frame->placements[ref.placement];
+RS_SHARED void draw_cluster(const rs_frame *frame, rs_render_pass pass, rs_cluster_ref ref) {
+    const rs_view_instance view_instance = frame->view_instances[ref.view_instance];
     rs_vertex vertices[RS_CLUSTER_VERTICES];
     uint32_t cells[RS_CLUSTER_VERTICES];
     uint8_t survivors[RS_CLUSTER_TRIANGLES];
     /* Each copy knows its projection, and so is vectorised. */
     const bool cells_fit =
-        frame->perspective ? snap_vertices(frame, true, &placement, ref.cluster, vertices, cells)
-                           : snap_vertices(frame, false, &placement, ref.cluster, vertices, cells);
+        frame->perspective
+            ? snap_vertices(frame, true, &view_instance, ref.cluster, vertices, cells)
+            : snap_vertices(frame, false, &view_instance, ref.cluster, vertices, cells);
     const uint32_t count = sift_triangles(ref.cluster, cells, cells_fit, survivors);
     for (uint32_t i = 0; i < count; i++) {
         ref.slot = survivors[i];
-        rs_assemble(frame, layer, &placement, ref, vertices);
+        rs_assemble(frame, pass, &view_instance, ref, vertices);
     }
 }
 
@@ -56,15 +58,15 @@ RS_SHARED void prefetch(const rs_cluster *cluster) {
 }
 
 RS_CPU_HOT static void draw_clusters(const rs_cpu_run *run, uint32_t first, uint32_t end) {
-    const rs_cluster_ref *queue = run->frame->clusters[run->layer];
-    rs_outbox box;
-    rs_outbox_open(&box, run->frame, RS_OUTBOX_TRIANGLES);
+    const rs_cluster_ref *queue = run->frame->clusters[run->pass];
+    rs_queue_writer box;
+    rs_queue_writer_open(&box, run->frame, RS_WRITER_TRIANGLES);
     for (uint32_t i = first; i < end; i++) {
         if (i + 1 < end) prefetch(queue[i + 1].cluster);
-        RS_CALL_IN_LAYER(draw_cluster, &box.frame, run->layer, queue[i]);
-        rs_outbox_make_room(&box);
+        RS_CALL_IN_LAYER(draw_cluster, &box.frame, run->pass, queue[i]);
+        rs_queue_writer_make_room(&box);
     }
-    rs_outbox_post(&box);
+    rs_queue_writer_post(&box);
 }
 
 void rs_cpu_clusters(const void *run, uint32_t first, uint32_t end) {
@@ -72,16 +74,16 @@ void rs_cpu_clusters(const void *run, uint32_t first, uint32_t end) {
 }
 
 RS_CPU_HOT static void draw_strokes(const rs_cpu_run *run, uint32_t first, uint32_t end) {
-    rs_outbox box;
-    rs_outbox_open(&box, run->frame, RS_OUTBOX_TRIANGLES);
+    rs_queue_writer box;
+    rs_queue_writer_open(&box, run->frame, RS_WRITER_TRIANGLES);
     for (uint32_t i = first; i < end; i++) {
-        const rs_cluster_ref ref = run->frame->strokes[run->layer][i];
+        const rs_cluster_ref ref = run->frame->strokes[run->pass][i];
         for (uint32_t slot = 0; slot < ref.slot; slot++)
-            RS_CALL_IN_LAYER(rs_draw_stroke, &box.frame, run->layer,
-                             &box.frame.placements[ref.placement], ref.cluster, slot);
-        rs_outbox_make_room(&box);
+            RS_CALL_IN_LAYER(rs_draw_stroke, &box.frame, run->pass,
+                             &box.frame.view_instances[ref.view_instance], ref.cluster, slot);
+        rs_queue_writer_make_room(&box);
     }
-    rs_outbox_post(&box);
+    rs_queue_writer_post(&box);
 }
 
 void rs_cpu_strokes(const void *run, uint32_t first, uint32_t end) {
@@ -90,11 +92,11 @@ void rs_cpu_strokes(const void *run, uint32_t first, uint32_t end) {
 
 void rs_cpu_clip(const void *run, uint32_t first, uint32_t end) {
     const rs_cpu_run *step = run;
-    rs_outbox box;
-    rs_outbox_open(&box, step->frame, RS_OUTBOX_TRIANGLES);
+    rs_queue_writer box;
+    rs_queue_writer_open(&box, step->frame, RS_WRITER_TRIANGLES);
     for (uint32_t i = first; i < end; i++) {
-        rs_clip(&box.frame, step->layer, step->frame->to_clip[i]);
-        rs_outbox_make_room(&box);
+        rs_clip(&box.frame, step->pass, step->frame->to_clip[i]);
+        rs_queue_writer_make_room(&box);
     }
-    rs_outbox_post(&box);
+    rs_queue_writer_post(&box);
 }

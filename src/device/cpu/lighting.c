@@ -2,37 +2,37 @@
 #include "device/cpu/packet.h"
 #include "kernels/shade/light.h"
 
-RS_SHARED rs_surface surface_in(const rs_bundle *bundle, int lane) {
-    return (rs_surface){.position = rs_get3(&bundle->position, lane),
-                        .normal = rs_get3(&bundle->normal, lane),
-                        .to_eye = rs_get3(&bundle->to_eye, lane),
-                        .base_color = rs_get3(&bundle->base_color.xyz, lane),
-                        .emissive = rs_get3(&bundle->emissive, lane),
-                        .metallic = bundle->metallic[lane],
-                        .roughness = bundle->roughness[lane],
-                        .occlusion = bundle->occlusion[lane],
+RS_SHARED rs_surface surface_in(const rs_packet *packet, int lane) {
+    return (rs_surface){.position = rs_get3(&packet->position, lane),
+                        .normal = rs_get3(&packet->normal, lane),
+                        .to_eye = rs_get3(&packet->to_eye, lane),
+                        .base_color = rs_get3(&packet->base_color.xyz, lane),
+                        .emissive = rs_get3(&packet->emissive, lane),
+                        .metallic = packet->metallic[lane],
+                        .roughness = packet->roughness[lane],
+                        .occlusion = packet->occlusion[lane],
                         .f0 = rs_splat(RS_DIELECTRIC_F0),
                         .specular = 1};
 }
 
-RS_SHARED rs_surface whole_surface_in(const rs_frame *frame, const rs_bundle *bundle, int lane) {
-    rs_surface surface = surface_in(bundle, lane);
-    surface.view = bundle->sources[lane].view;
-    if (rs_casts_shadows(frame)) surface.face_normal = rs_face_normal(&bundle->sources[lane]);
+RS_SHARED rs_surface whole_surface_in(const rs_frame *frame, const rs_packet *packet, int lane) {
+    rs_surface surface = surface_in(packet, lane);
+    surface.view = packet->sources[lane].view;
+    if (rs_casts_shadows(frame)) surface.face_normal = rs_face_normal(&packet->sources[lane]);
     return surface;
 }
 
-RS_SHARED void find_eye(const rs_frame *frame, rs_bundle *restrict bundle) {
+RS_SHARED void find_eye(const rs_frame *frame, rs_packet *restrict packet) {
     if (!frame->perspective) {
-        for (int lane = 0; lane < bundle->spots.count; lane++)
-            rs_put3(&bundle->to_eye, lane,
-                    rs_camera_of(frame, bundle->sources[lane].view)->backward);
+        for (int lane = 0; lane < packet->spots.count; lane++)
+            rs_put3(&packet->to_eye, lane,
+                    rs_camera_of(frame, packet->sources[lane].view)->backward);
         return;
     }
     RS_EACH_LANE(lane) {
-        rs_put3(&bundle->to_eye, lane,
-                rs_normalize_or(rs_scale(rs_get3(&bundle->position, lane), -1),
-                                rs_get3(&bundle->normal, lane)));
+        rs_put3(&packet->to_eye, lane,
+                rs_normalize_or(rs_scale(rs_get3(&packet->position, lane), -1),
+                                rs_get3(&packet->normal, lane)));
     }
 }
 
@@ -41,7 +41,7 @@ RS_BULKY void add_level(const rs_environment_tables *tables, int32_t level,
                         const rs_lanes3 *directions, const float *shares,
                         rs_lanes3 *restrict sums) {
     const rs_octahedron map = tables->levels[level];
-    int32_t places[3][RS_BUNDLE];
+    int32_t places[3][RS_PACKET];
     rs_lanes3 weights, texels[3];
     RS_EACH_LANE(lane) {
         const rs_facet facet = rs_facet_at(
@@ -50,7 +50,7 @@ RS_BULKY void add_level(const rs_environment_tables *tables, int32_t level,
         rs_put3(&weights, lane, rs_scale(facet.weights, shares[lane] * tables->intensity));
     }
     for (int i = 0; i < 3; i++)
-        for (int lane = 0; lane < RS_BUNDLE; lane++)
+        for (int lane = 0; lane < RS_PACKET; lane++)
             rs_put3(&texels[i], lane, rs_xyz(map.texels[places[i][lane]]));
     RS_EACH_LANE(lane) {
         const rs_vec3 light = rs_combine(rs_get3(&texels[0], lane), rs_get3(&texels[1], lane),
@@ -63,7 +63,7 @@ RS_BULKY void add_level(const rs_environment_tables *tables, int32_t level,
 RS_SHARED void add_blurred(const rs_environment_tables *tables, const rs_lanes3 *directions,
                            const float *roughness, int32_t count, rs_lanes3 *restrict sums) {
     for (int32_t level = 0; level < RS_ENVIRONMENT_LEVELS; level++) {
-        float shares[RS_BUNDLE];
+        float shares[RS_PACKET];
         int32_t wanted = 0;
         RS_EACH_LANE(lane) {
             const float place = roughness[lane] * (RS_ENVIRONMENT_LEVELS - 1);
@@ -74,12 +74,12 @@ RS_SHARED void add_blurred(const rs_environment_tables *tables, const rs_lanes3 
     }
 }
 
-RS_SHARED void light_plain(const rs_frame *frame, rs_bundle *restrict bundle) {
-    const int32_t count = bundle->spots.count;
+RS_SHARED void light_plain(const rs_frame *frame, rs_packet *restrict packet) {
+    const int32_t count = packet->spots.count;
     rs_lanes3 mirrors, mirrored, diffuse, albedos;
-    float whole[RS_BUNDLE], n_v[RS_BUNDLE];
+    float whole[RS_PACKET], n_v[RS_PACKET];
     RS_EACH_LANE(lane) {
-        const rs_vec3 n = rs_get3(&bundle->normal, lane), v = rs_get3(&bundle->to_eye, lane);
+        const rs_vec3 n = rs_get3(&packet->normal, lane), v = rs_get3(&packet->to_eye, lane);
         n_v[lane] = rs_view_cosine(n, v);
         rs_put3(&mirrors, lane, rs_mirror(n, v));
         rs_put3(&mirrored, lane, rs_splat(0));
@@ -87,40 +87,40 @@ RS_SHARED void light_plain(const rs_frame *frame, rs_bundle *restrict bundle) {
         whole[lane] = 1;
     }
     if (frame->environment.intensity != 0) {
-        add_level(&frame->environment, RS_ENVIRONMENT_LEVELS - 1, &bundle->normal, whole, &diffuse);
-        add_blurred(&frame->environment, &mirrors, bundle->roughness, count, &mirrored);
+        add_level(&frame->environment, RS_ENVIRONMENT_LEVELS - 1, &packet->normal, whole, &diffuse);
+        add_blurred(&frame->environment, &mirrors, packet->roughness, count, &mirrored);
     }
-    for (int lane = 0; lane < RS_BUNDLE; lane++)
-        rs_put3(&albedos, lane, rs_lobe_albedos(frame, n_v[lane], bundle->roughness[lane]));
+    for (int lane = 0; lane < RS_PACKET; lane++)
+        rs_put3(&albedos, lane, rs_lobe_albedos(frame, n_v[lane], packet->roughness[lane]));
     RS_EACH_LANE(lane) {
-        const rs_surface surface = surface_in(bundle, lane);
+        const rs_surface surface = surface_in(packet, lane);
         const rs_split split = rs_split_environment(&surface, n_v[lane], rs_get3(&albedos, lane));
         const rs_vec3 ambient =
             rs_join(&surface, split, rs_get3(&mirrored, lane), rs_get3(&diffuse, lane));
-        rs_put3(&bundle->light, lane, rs_add_scaled(surface.emissive, ambient, surface.occlusion));
+        rs_put3(&packet->light, lane, rs_add_scaled(surface.emissive, ambient, surface.occlusion));
     }
     for (int lane = 0; frame->scene.light_count && lane < count; lane++) {
-        const rs_surface surface = whole_surface_in(frame, bundle, lane);
-        rs_put3(&bundle->light, lane,
-                rs_add_punctual(frame, &surface, NULL, rs_get3(&bundle->light, lane)));
+        const rs_surface surface = whole_surface_in(frame, packet, lane);
+        rs_put3(&packet->light, lane,
+                rs_add_punctual(frame, &surface, NULL, rs_get3(&packet->light, lane)));
     }
 }
 
-RS_BULKY void light_layers(const rs_frame *frame, rs_bundle *restrict bundle) {
-    for (int lane = 0; lane < bundle->spots.count; lane++) {
-        const rs_hit hit = rs_lane_hit(bundle, lane);
+RS_BULKY void light_layers(const rs_frame *frame, rs_packet *restrict packet) {
+    for (int lane = 0; lane < packet->spots.count; lane++) {
+        const rs_hit hit = rs_lane_hit(packet, lane);
         const rs_map_reader maps = rs_maps_at(RS_SHADER_EXTENDED, &hit);
-        rs_surface surface = whole_surface_in(frame, bundle, lane);
-        const rs_layers layers = rs_apply_finish(&hit, &maps, &surface);
-        rs_put3(&bundle->light, lane, rs_light_layers(frame, &surface, &layers));
+        rs_surface surface = whole_surface_in(frame, packet, lane);
+        const rs_layers layers = rs_apply_extensions(&hit, &maps, &surface);
+        rs_put3(&packet->light, lane, rs_light_layers(frame, &surface, &layers));
     }
 }
 
-RS_CPU_HOT static void light_bundle(const rs_frame *frame, rs_bundle *restrict bundle) {
-    find_eye(frame, bundle);
-    bundle->spots.material->extended ? light_layers(frame, bundle) : light_plain(frame, bundle);
+RS_CPU_HOT static void light_bundle(const rs_frame *frame, rs_packet *restrict packet) {
+    find_eye(frame, packet);
+    packet->spots.material->extended ? light_layers(frame, packet) : light_plain(frame, packet);
 }
 
-void rs_light_bundle(const rs_frame *frame, rs_bundle *bundle) {
-    light_bundle(frame, bundle);
+void rs_light_packet(const rs_frame *frame, rs_packet *packet) {
+    light_bundle(frame, packet);
 }

@@ -11,23 +11,23 @@
 
 /* Two vectors, so that each has the other's work to wait behind. With 8 or 32, a batch of models
  * took over a tenth longer. */
-enum { RS_BUNDLE = 2 * RS_LANES };
+enum { RS_PACKET = 2 * RS_LANES };
 
 /* Lanes past the bundle's count hold zeros or earlier fragments, and their results go unread. */
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name to declare
-#define RS_EACH_LANE(lane) RS_IN_LANES for (int lane = 0; lane < RS_BUNDLE; lane++)
+#define RS_EACH_LANE(lane) RS_IN_LANES for (int lane = 0; lane < RS_PACKET; lane++)
 
 typedef struct __attribute__((aligned(32))) rs_lanes2 {
-    float x[RS_BUNDLE], y[RS_BUNDLE];
+    float x[RS_PACKET], y[RS_PACKET];
 } rs_lanes2;
 
 typedef struct __attribute__((aligned(32))) rs_lanes3 {
-    float x[RS_BUNDLE], y[RS_BUNDLE], z[RS_BUNDLE];
+    float x[RS_PACKET], y[RS_PACKET], z[RS_PACKET];
 } rs_lanes3;
 
 typedef struct rs_lanes4 {
     rs_lanes3 xyz;
-    float w[RS_BUNDLE];
+    float w[RS_PACKET];
 } rs_lanes4;
 
 RS_SHARED rs_vec2 rs_get2(const rs_lanes2 *lanes, int lane) {
@@ -59,49 +59,50 @@ RS_SHARED void rs_put4(rs_lanes4 *lanes, int lane, rs_vec4 value) {
 typedef struct rs_spots {
     const rs_material_record *material;
     int32_t count;
-    uint64_t keys[RS_BUNDLE];
-    int32_t x[RS_BUNDLE], y[RS_BUNDLE]; /* on the screen */
+    uint64_t keys[RS_PACKET];
+    int32_t x[RS_PACKET], y[RS_PACKET]; /* on the screen */
 } rs_spots;
 
 typedef struct rs_uv_lanes {
     rs_lanes2 at, per_x, per_y;
 } rs_uv_lanes;
 
-typedef struct rs_bundle {
+typedef struct rs_packet {
     rs_spots spots;
-    rs_source sources[RS_BUNDLE];
+    rs_source sources[RS_PACKET];
 
     /* What the vector loops need of the sources. */
     rs_lanes3 corners[3], axes[3], origin;
     rs_lanes4 to_screen[3];
-    int32_t front[RS_BUNDLE], mirrored[RS_BUNDLE];
+    int32_t front[RS_PACKET], mirrored[RS_PACKET];
 
-    rs_lanes3 weights, weights_per_x, weights_per_y;
+    rs_lanes3 barycentrics, weights_per_x, weights_per_y;
     rs_lanes2 corner_uvs[3];
     rs_lanes4 tangent;
 
     /* As in rs_surface. */
     rs_lanes3 position, normal, to_eye, emissive;
     rs_lanes4 base_color;
-    float metallic[RS_BUNDLE], roughness[RS_BUNDLE], occlusion[RS_BUNDLE];
+    float metallic[RS_PACKET], roughness[RS_PACKET], occlusion[RS_PACKET];
 
     rs_lanes3 light;
-} rs_bundle;
+} rs_packet;
 
-RS_SHARED rs_weights rs_lane_weights(const rs_bundle *bundle, int lane) {
-    return (rs_weights){rs_get3(&bundle->weights, lane), rs_get3(&bundle->weights_per_x, lane),
-                        rs_get3(&bundle->weights_per_y, lane)};
+RS_SHARED rs_barycentrics rs_lane_weights(const rs_packet *packet, int lane) {
+    return (rs_barycentrics){rs_get3(&packet->barycentrics, lane),
+                             rs_get3(&packet->weights_per_x, lane),
+                             rs_get3(&packet->weights_per_y, lane)};
 }
 
 /* For scalar loops. */
-RS_SHARED rs_hit rs_lane_hit(const rs_bundle *bundle, int lane) {
-    return (rs_hit){bundle->sources[lane], rs_lane_weights(bundle, lane), bundle->front[lane]};
+RS_SHARED rs_hit rs_lane_hit(const rs_packet *packet, int lane) {
+    return (rs_hit){packet->sources[lane], rs_lane_weights(packet, lane), packet->front[lane]};
 }
 
 /* The steps, in order. Together they do what rs_shade_hit does. */
-void rs_find_hits(const rs_frame *frame, rs_bundle *bundle);
-void rs_apply_maps(rs_bundle *bundle, bool lit);
-void rs_light_bundle(const rs_frame *frame, rs_bundle *bundle);
+void rs_find_hits(const rs_frame *frame, rs_packet *packet);
+void rs_apply_maps(rs_packet *packet, bool lit);
+void rs_light_packet(const rs_frame *frame, rs_packet *packet);
 
 /* rs_sample, for the first `count` lanes. */
 void rs_sample_lanes(const rs_texture_record *texture, const rs_uv_lanes *uvs, int32_t count,

@@ -7,43 +7,43 @@
 #include "kernels/core/frame.h"
 
 enum {
-    /* The most that may be queued between two calls of rs_outbox_make_room: two triangles for each
-     * stroke of a cluster. */
-    RS_OUTBOX_BURST = 2 * RS_CLUSTER_TRIANGLES,
-    RS_OUTBOX_ENTRIES = RS_OUTBOX_BURST + 128
+    /* The most that may be queued between two calls of rs_queue_writer_make_room: two triangles for
+     * each stroke of a cluster. */
+    RS_WRITER_BURST = 2 * RS_CLUSTER_TRIANGLES,
+    RS_WRITER_ENTRIES = RS_WRITER_BURST + 128
 };
 
-typedef enum rs_outbox_kind { RS_OUTBOX_NODES, RS_OUTBOX_TRIANGLES } rs_outbox_kind;
+typedef enum rs_queue_writer_kind { RS_WRITER_NODES, RS_WRITER_TRIANGLES } rs_queue_writer_kind;
 
-typedef struct rs_outbox {
+typedef struct rs_queue_writer {
     rs_frame frame; /* to give to the stage maths */
     const rs_frame *shared;
-    rs_outbox_kind kind;
+    rs_queue_writer_kind kind;
     rs_counters counters;
     union {
         struct {
-            rs_seed seeds[RS_LAYER_LATE + 1][RS_OUTBOX_ENTRIES];
-            rs_cluster_ref clusters[RS_LAYER_COUNT][RS_OUTBOX_ENTRIES];
-            rs_cluster_ref strokes[RS_LAYER_COUNT][RS_OUTBOX_ENTRIES];
+            rs_subtree roots[RS_PASS_LATE + 1][RS_WRITER_ENTRIES];
+            rs_cluster_ref clusters[RS_RENDER_PASSES][RS_WRITER_ENTRIES];
+            rs_cluster_ref strokes[RS_RENDER_PASSES][RS_WRITER_ENTRIES];
         };
         struct {
-            rs_triangle triangles[RS_QUEUE_HUGE + 1][RS_OUTBOX_ENTRIES];
-            rs_cluster_ref to_clip[RS_OUTBOX_ENTRIES];
+            rs_triangle triangles[RS_QUEUE_HUGE + 1][RS_WRITER_ENTRIES];
+            rs_cluster_ref to_clip[RS_WRITER_ENTRIES];
         };
     };
-} rs_outbox;
+} rs_queue_writer;
 
-void rs_outbox_open(rs_outbox *box, const rs_frame *shared, rs_outbox_kind kind);
+void rs_queue_writer_open(rs_queue_writer *box, const rs_frame *shared, rs_queue_writer_kind kind);
 
 /* Empties it into the shared queues. A task ends with this. */
-void rs_outbox_post(rs_outbox *box);
+void rs_queue_writer_post(rs_queue_writer *box);
 
-static inline void rs_outbox_make_room(rs_outbox *box) {
+static inline void rs_queue_writer_make_room(rs_queue_writer *box) {
     uint64_t held = 0;
-    for (int layer = 0; layer < RS_LAYER_COUNT; layer++)
+    for (int pass = 0; pass < RS_RENDER_PASSES; pass++)
         for (int queue = 0; queue < RS_QUEUE_COUNT; queue++)
-            held += box->counters.lengths[layer][queue];
-    if (held > RS_OUTBOX_ENTRIES - RS_OUTBOX_BURST) rs_outbox_post(box);
+            held += box->counters.lengths[pass][queue];
+    if (held > RS_WRITER_ENTRIES - RS_WRITER_BURST) rs_queue_writer_post(box);
 }
 
 #endif

@@ -25,17 +25,16 @@ void rs_cpu_clear(const void *run, uint32_t first, uint32_t end) {
 
 /* Some strips of RS_LANES columns, from a patch's top-left pixel, which `keys` points to. The keys
  * are chosen by masks, as a condition would become a slow masked store. */
-RS_BULKY void draw_strips(const rs_frame *frame, const rs_patch *restrict patch, int32_t width,
+RS_BULKY void draw_strips(const rs_frame *frame, const rs_edges *restrict edges, int32_t width,
                           int32_t height, uint64_t *restrict keys) {
     for (int32_t first = 0; first < width; first += RS_LANES) {
-        if (!rs_patch_may_cover(patch, (rs_rect){first, 0, first + RS_LANES, height})) continue;
+        if (!rs_edges_may_cover(edges, (rs_rect){first, 0, first + RS_LANES, height})) continue;
         for (int32_t row = 0; row < height; row++) {
             uint64_t *own = keys + (ptrdiff_t)row * frame->width + first;
             RS_IN_LANES
             for (int32_t lane = 0; lane < RS_LANES; lane++) {
-                const int32_t covered = -(int32_t)rs_patch_covers(patch, first + lane, row);
-                const uint64_t key =
-                    rs_patch_key(frame, patch, first + lane, row) & (uint64_t)covered;
+                const int32_t covered = -(int32_t)rs_edges_cover(edges, first + lane, row);
+                const uint64_t key = rs_key_at(frame, edges, first + lane, row) & (uint64_t)covered;
                 const uint64_t held = own[lane], wins = key > held ? UINT64_MAX : 0;
                 own[lane] = (key & wins) | (held & ~wins);
             }
@@ -44,20 +43,20 @@ RS_BULKY void draw_strips(const rs_frame *frame, const rs_patch *restrict patch,
 }
 
 /* `block` is within the triangle's box, and no larger than a tile. */
-RS_SHARED void draw_block(const rs_frame *frame, rs_layer layer, const rs_triangle *triangle,
+RS_SHARED void draw_block(const rs_frame *frame, rs_render_pass pass, const rs_triangle *triangle,
                           const rs_mask *mask, rs_rect block, int32_t sample) {
-    const rs_patch patch = rs_patch_at(frame, triangle, block.left, block.top, sample, false);
+    const rs_edges edges = rs_edges_at(frame, triangle, block.left, block.top, sample, false);
     const int32_t width = block.right - block.left, height = block.bottom - block.top;
     const rs_pixel corner = {block.left, block.top, rs_view_of(frame, triangle->tag)};
     uint64_t *keys = &frame->keys[rs_sample_index(frame, corner, sample)];
     /* A strip may pass the box, where it covers nothing, but not the end of the row. */
     const int32_t room = (frame->width - block.left) / RS_LANES * RS_LANES;
-    const int32_t done = layer == RS_LAYER_MASKED ? 0 : rs_imin(width, room);
-    if (done) draw_strips(frame, &patch, done, height, keys);
+    const int32_t done = pass == RS_PASS_MASKED ? 0 : rs_imin(width, room);
+    if (done) draw_strips(frame, &edges, done, height, keys);
     for (int32_t row = 0; done < width && row < height; row++) {
-        if (!rs_patch_may_cover(&patch, (rs_rect){done, row, width, row + 1})) continue;
+        if (!rs_edges_may_cover(&edges, (rs_rect){done, row, width, row + 1})) continue;
         for (int32_t column = done; column < width; column++)
-            rs_draw_own_sample(frame, layer, &patch, mask, block.left, block.top, sample, column,
+            rs_draw_own_sample(frame, pass, &edges, mask, block.left, block.top, sample, column,
                                row, &keys[row * frame->width + column]);
     }
 }
@@ -67,15 +66,15 @@ RS_SHARED rs_rect first_block(rs_rect box) {
     return box;
 }
 
-RS_SHARED void draw_keys(const rs_frame *frame, rs_layer layer, const rs_triangle *triangle,
+RS_SHARED void draw_keys(const rs_frame *frame, rs_render_pass pass, const rs_triangle *triangle,
                          rs_rect band) {
     if (rs_rect_is_empty(rs_rect_overlap(rs_pixel_box(frame, triangle), band))) return;
     rs_mask mask;
-    rs_mask_load(frame, layer, triangle->tag, &mask);
+    rs_mask_load(frame, pass, triangle->tag, &mask);
     for (int32_t sample = 0; sample < frame->samples; sample++)
         for (rs_rect box = rs_rect_overlap(rs_sample_box(frame, triangle, sample), band);
              !rs_rect_is_empty(box); box.left += RS_TILE)
-            draw_block(frame, layer, triangle, &mask, first_block(box), sample);
+            draw_block(frame, pass, triangle, &mask, first_block(box), sample);
 }
 
 /* The veils of a block claim their places together, as all threads share that counter. */
@@ -92,7 +91,7 @@ RS_SHARED void draw_veil_block(const rs_frame *frame, const rs_triangle *triangl
         }
     }
     if (count == 0) return;
-    uint64_t place = __atomic_fetch_add(&frame->counters->lengths[RS_LAYER_BLENDED][RS_QUEUE_VEILS],
+    uint64_t place = __atomic_fetch_add(&frame->counters->lengths[RS_PASS_BLENDED][RS_QUEUE_VEILS],
                                         count, __ATOMIC_RELAXED);
     if (place + count > frame->capacities[RS_QUEUE_VEILS]) return; /* the run will be done again */
     for (rs_veil *veil = veils; veil < veils + count; veil++) {
@@ -105,12 +104,12 @@ RS_SHARED void draw_veil_block(const rs_frame *frame, const rs_triangle *triangl
     }
 }
 
-RS_SHARED void draw_list(const rs_frame *frame, rs_layer layer, uint32_t link, rs_rect band) {
+RS_SHARED void draw_list(const rs_frame *frame, rs_render_pass pass, uint32_t link, rs_rect band) {
     for (; link; link = frame->band_links[link]) {
-        const uint32_t name = rs_triangle_name(RS_QUEUE_MEDIUM, rs_linked_place(link));
-        const rs_triangle triangle = *rs_named_triangle(frame, name);
-        if (layer != RS_LAYER_BLENDED) {
-            draw_keys(frame, layer, &triangle, band);
+        const uint32_t name = rs_triangle_handle(RS_QUEUE_MEDIUM, rs_linked_place(link));
+        const rs_triangle triangle = *rs_triangle_at(frame, name);
+        if (pass != RS_PASS_BLENDED) {
+            draw_keys(frame, pass, &triangle, band);
             continue;
         }
         for (rs_rect box = rs_rect_overlap(rs_pixel_box(frame, &triangle), band);
@@ -123,9 +122,9 @@ RS_CPU_HOT static void draw_band(const rs_cpu_run *run, uint32_t index) {
     const rs_frame frame = *run->frame; /* a copy, which writes to the keys cannot alias */
     const uint32_t view = index / rs_bands_down(&frame), band = index % rs_bands_down(&frame);
     const rs_rect pixels = {0, (int32_t)band * RS_BAND, frame.width, (int32_t)(band + 1) * RS_BAND};
-    const rs_layer layer = run->layer == RS_LAYER_LATE ? RS_LAYER_OPAQUE : run->layer;
+    const rs_render_pass pass = run->pass == RS_PASS_LATE ? RS_PASS_OPAQUE : run->pass;
     for (uint32_t level = 0; level < RS_BAND_LEVELS; level++)
-        RS_CALL_IN_LAYER(draw_list, &frame, layer,
+        RS_CALL_IN_LAYER(draw_list, &frame, pass,
                          frame.band_heads[rs_band_list(&frame, view, band, level)], pixels);
 }
 

@@ -24,10 +24,10 @@ RS_BULKY void resolve_any(const rs_frame *frame, rs_pixel at) {
 /* For a frame with no radiance. `background` is the index of
  * a finished pixel of nothing else, or -1. */
 RS_SHARED void resolve_stretch(const rs_frame *frame, rs_pixel at, int64_t *background) {
-    const int32_t count = rs_imin(RS_BUNDLE, frame->width - at.x);
+    const int32_t count = rs_imin(RS_PACKET, frame->width - at.x);
     const rs_fragment *fragments = &frame->fragments[rs_sample_index(frame, at, 0)];
     const uint32_t all = (1U << frame->samples) - 1;
-    uint32_t *colors = frame->color, whole[RS_BUNDLE];
+    uint32_t *colors = frame->color, whole[RS_PACKET];
     bool encoded = false;
     for (int32_t lane = 0; lane < count; lane++, at.x++) {
         const uint32_t samples = fragments[lane].samples, pixel = rs_pixel_index(frame, at);
@@ -53,7 +53,7 @@ RS_CPU_HOT static void resolve_row(const rs_frame *frame, uint32_t row) {
         return;
     }
     int64_t background = -1;
-    for (; at.x < frame->width; at.x += RS_BUNDLE) resolve_stretch(frame, at, &background);
+    for (; at.x < frame->width; at.x += RS_PACKET) resolve_stretch(frame, at, &background);
 }
 
 void rs_cpu_resolve(const void *run, uint32_t first, uint32_t end) {

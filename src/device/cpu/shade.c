@@ -11,13 +11,13 @@ enum {
 /* Fragments that wait for enough others of their material. */
 typedef struct tray {
     rs_spots spots;
-    uint32_t places[RS_BUNDLE]; /* in the frame's fragments, or its veils */
+    uint32_t places[RS_PACKET]; /* in the frame's fragments, or its veils */
 } tray;
 
 typedef struct sorter {
     bool veils;
     tray trays[TRAYS];
-    rs_bundle bundle;
+    rs_packet packet;
 
     /* The ids of the last fragment's instance, which is often the next one's too. */
     uint64_t first_id, id_count;
@@ -34,16 +34,16 @@ RS_SHARED void deliver(const rs_frame *frame, const sorter *held, uint32_t place
 
 RS_BULKY void empty_tray(const rs_frame *frame, sorter *held, tray *full) {
     if (full->spots.count == 0) return;
-    rs_bundle *bundle = &held->bundle;
-    const bool lit = frame->look != RS_LOOK_UNLIT && !full->spots.material->unlit;
-    bundle->spots = full->spots;
-    rs_find_hits(frame, bundle);
-    rs_apply_maps(bundle, lit);
-    if (lit) rs_light_bundle(frame, bundle);
-    const rs_lanes3 *light = lit ? &bundle->light : &bundle->base_color.xyz;
+    rs_packet *packet = &held->packet;
+    const bool lit = frame->mode != RS_MODE_UNLIT && !full->spots.material->unlit;
+    packet->spots = full->spots;
+    rs_find_hits(frame, packet);
+    rs_apply_maps(packet, lit);
+    if (lit) rs_light_packet(frame, packet);
+    const rs_lanes3 *light = lit ? &packet->light : &packet->base_color.xyz;
     for (int lane = 0; lane < full->spots.count; lane++)
         deliver(frame, held, full->places[lane],
-                rs_extend(rs_get3(light, lane), bundle->base_color.w[lane]));
+                rs_extend(rs_get3(light, lane), packet->base_color.w[lane]));
     full->spots.count = 0;
 }
 
@@ -79,7 +79,7 @@ RS_SHARED void add_spot(const rs_frame *frame, sorter *held, uint32_t place, uin
     }
     tray *own = &held->trays[(uintptr_t)instance->material / sizeof(rs_material_record) % TRAYS];
     rs_spots *spots = &own->spots;
-    if (spots->material != instance->material || spots->count == RS_BUNDLE)
+    if (spots->material != instance->material || spots->count == RS_PACKET)
         empty_tray(frame, held, own);
     const int32_t lane = spots->count++;
     spots->material = instance->material;
@@ -151,7 +151,7 @@ RS_CPU_HOT static void shade_veils(const rs_frame *frame, uint32_t first, uint32
     sorter held = {.veils = true};
     for (uint32_t place = first; place < end; place++) {
         const rs_veil veil = frame->veils[place];
-        add_spot(frame, &held, place, rs_named_triangle(frame, veil.triangle)->tag,
+        add_spot(frame, &held, place, rs_triangle_at(frame, veil.triangle)->tag,
                  rs_centroid(frame, (int32_t)(veil.pixel & 0xFFFF), (int32_t)(veil.pixel >> 16),
                              veil.samples));
     }

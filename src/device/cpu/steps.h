@@ -6,11 +6,11 @@
 #include "kernels/core/frame.h"
 
 /* Calls function(frame, layer, ...) with the layer as a constant, which selects its variant. */
-#define RS_CALL_IN_LAYER(function, frame, layer, ...)                                              \
-    ((layer) == RS_LAYER_OPAQUE   ? function(frame, RS_LAYER_OPAQUE, __VA_ARGS__)                  \
-     : (layer) == RS_LAYER_LATE   ? function(frame, RS_LAYER_LATE, __VA_ARGS__)                    \
-     : (layer) == RS_LAYER_MASKED ? function(frame, RS_LAYER_MASKED, __VA_ARGS__)                  \
-                                  : function(frame, RS_LAYER_BLENDED, __VA_ARGS__))
+#define RS_CALL_IN_LAYER(function, frame, pass, ...)                                               \
+    ((pass) == RS_PASS_OPAQUE   ? function(frame, RS_PASS_OPAQUE, __VA_ARGS__)                     \
+     : (pass) == RS_PASS_LATE   ? function(frame, RS_PASS_LATE, __VA_ARGS__)                       \
+     : (pass) == RS_PASS_MASKED ? function(frame, RS_PASS_MASKED, __VA_ARGS__)                     \
+                                : function(frame, RS_PASS_BLENDED, __VA_ARGS__))
 
 /* Before a loop whose turns are independent. GCC would unroll a short one, and then not vectorise
  * what is left. */
@@ -24,7 +24,7 @@ enum { RS_LANES = 8 }; /* the floats in an AVX2 register */
 
 typedef struct rs_cpu_run {
     const rs_frame *frame;
-    rs_layer layer;
+    rs_render_pass pass;
 } rs_cpu_run;
 
 /* Rows are numbered through all views. */
@@ -32,13 +32,13 @@ static inline rs_pixel rs_cpu_row_start(const rs_frame *frame, uint32_t row) {
     return rs_nth_pixel(frame, row * (uint32_t)frame->width);
 }
 
-rs_team_task rs_cpu_clear;   /* rows */
-rs_team_task rs_cpu_place;   /* loose instances, and lights */
-rs_team_task rs_cpu_groups;  /* of instances */
-rs_team_task rs_cpu_cull;    /* seeds, in the pass that `layer` names */
-rs_team_task rs_cpu_pyramid; /* tiles */
-rs_team_task rs_cpu_clusters, rs_cpu_strokes, rs_cpu_clip, rs_cpu_shade_veils; /* their queues */
-rs_team_task rs_cpu_bands;
-rs_team_task rs_cpu_attributes, rs_cpu_shade, rs_cpu_resolve; /* rows */
+rs_range_task rs_cpu_clear;   /* rows */
+rs_range_task rs_cpu_place;   /* loose instances, and lights */
+rs_range_task rs_cpu_groups;  /* of instances */
+rs_range_task rs_cpu_cull;    /* seeds, in the pass that `layer` names */
+rs_range_task rs_cpu_pyramid; /* tiles */
+rs_range_task rs_cpu_clusters, rs_cpu_strokes, rs_cpu_clip, rs_cpu_shade_veils; /* their queues */
+rs_range_task rs_cpu_bands;
+rs_range_task rs_cpu_attributes, rs_cpu_shade, rs_cpu_resolve; /* rows */
 
 #endif

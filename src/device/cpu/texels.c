@@ -3,26 +3,26 @@
 
 typedef struct footprints {
     rs_lanes2 first, step;
-    float level[RS_BUNDLE];
-    int32_t taps[RS_BUNDLE];
+    float level[RS_PACKET];
+    int32_t taps[RS_PACKET];
 } footprints;
 
 /* One of the two mip levels of each lane. */
 typedef struct levels {
-    int32_t start[RS_BUNDLE], width[RS_BUNDLE], height[RS_BUNDLE];
-    float weight[RS_BUNDLE]; /* of each tap */
+    int32_t start[RS_PACKET], width[RS_PACKET], height[RS_PACKET];
+    float weight[RS_PACKET]; /* of each tap */
 } levels;
 
 typedef struct texel_pairs {
-    int32_t first[RS_BUNDLE], second[RS_BUNDLE];
-    float blend[RS_BUNDLE];
+    int32_t first[RS_PACKET], second[RS_PACKET];
+    float blend[RS_PACKET];
 } texel_pairs;
 
 /* A bilinear tap in each lane. */
 typedef struct quads {
     texel_pairs u, v;
-    uint32_t texels[4][RS_BUNDLE];
-    float weight[RS_BUNDLE];
+    uint32_t texels[4][RS_PACKET];
+    float weight[RS_PACKET];
 } quads;
 
 RS_SHARED void find_footprints(const rs_texture_record *texture, const rs_uv_lanes *uvs,

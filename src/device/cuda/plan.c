@@ -6,36 +6,36 @@ static void add(rs_plan *plan, const char *name, rs_stage stage, rs_launch launc
     plan->count++;
 }
 
-static void add_layer(rs_plan *plan, const rs_frame *frame, rs_layer layer) {
-    const bool blended = layer == RS_LAYER_BLENDED;
-    if (layer == RS_LAYER_LATE) {
-        add(plan, "pyramid", RS_STAGE_GEOMETRY, rs_pyramid_launch(frame));
-        add(plan, "late cull", RS_STAGE_GEOMETRY, rs_cull_launch(layer));
+static void add_layer(rs_plan *plan, const rs_frame *frame, rs_render_pass pass) {
+    const bool blended = pass == RS_PASS_BLENDED;
+    if (pass == RS_PASS_LATE) {
+        add(plan, "pyramid", RS_STAGE_GEOMETRY, rs_hiz_launch(frame));
+        add(plan, "late cull", RS_STAGE_GEOMETRY, rs_cull_launch(pass));
     }
-    add(plan, RS_NAME_IN(layer, "clusters"), RS_STAGE_GEOMETRY, rs_clusters_launch(frame, layer));
-    if (rs_draws_in(frame, frame->scene.stroke_layers, layer))
-        add(plan, RS_NAME_IN(layer, "strokes"), RS_STAGE_GEOMETRY, rs_strokes_launch(layer));
+    add(plan, RS_NAME_IN(pass, "clusters"), RS_STAGE_GEOMETRY, rs_clusters_launch(frame, pass));
+    if (rs_draws_in(frame, frame->scene.stroke_passes, pass))
+        add(plan, RS_NAME_IN(pass, "strokes"), RS_STAGE_GEOMETRY, rs_strokes_launch(pass));
     if (frame->may_clip)
-        add(plan, RS_NAME_IN(layer, "clip"), RS_STAGE_GEOMETRY, rs_clip_launch(layer));
-    if (layer == RS_LAYER_OPAQUE && frame->tiles_clear) {
+        add(plan, RS_NAME_IN(pass, "clip"), RS_STAGE_GEOMETRY, rs_clip_launch(pass));
+    if (pass == RS_PASS_OPAQUE && frame->tiles_clear) {
         add(plan, "bin", RS_STAGE_RASTER, rs_bin_launch());
-        add(plan, "tiles", RS_STAGE_RASTER, rs_tiles_launch(frame, layer));
-        add(plan, "medium", RS_STAGE_RASTER, rs_medium_launch(layer));
+        add(plan, "tiles", RS_STAGE_RASTER, rs_tiles_launch(frame, pass));
+        add(plan, "medium", RS_STAGE_RASTER, rs_medium_launch(pass));
         return;
     }
-    add(plan, RS_NAME_IN(layer, "medium"), RS_STAGE_RASTER,
-        blended ? rs_medium_veils_launch() : rs_medium_launch(layer));
-    add(plan, RS_NAME_IN(layer, "tiles"), RS_STAGE_RASTER,
-        blended ? rs_tile_veils_launch(frame) : rs_tiles_launch(frame, layer));
+    add(plan, RS_NAME_IN(pass, "medium"), RS_STAGE_RASTER,
+        blended ? rs_medium_veils_launch() : rs_medium_launch(pass));
+    add(plan, RS_NAME_IN(pass, "tiles"), RS_STAGE_RASTER,
+        blended ? rs_tile_veils_launch(frame) : rs_tiles_launch(frame, pass));
 }
 
 bool rs_plan_frame(const rs_frame *frame, rs_plan *plan, rs_error *err) {
     *plan = (rs_plan){0};
     add(plan, "begin", RS_STAGE_GEOMETRY, rs_begin_launch(frame));
     if (frame->scene.group_count) add(plan, "groups", RS_STAGE_GEOMETRY, rs_groups_launch());
-    add(plan, "cull", RS_STAGE_GEOMETRY, rs_cull_launch(RS_LAYER_OPAQUE));
-    for (rs_layer layer = 0; layer < RS_LAYER_COUNT; layer++)
-        if (rs_draws_in(frame, frame->scene.layers, layer)) add_layer(plan, frame, layer);
+    add(plan, "cull", RS_STAGE_GEOMETRY, rs_cull_launch(RS_PASS_OPAQUE));
+    for (rs_render_pass pass = 0; pass < RS_RENDER_PASSES; pass++)
+        if (rs_draws_in(frame, frame->scene.passes, pass)) add_layer(plan, frame, pass);
     if (rs_has_attributes(frame))
         add(plan, "attributes", RS_STAGE_SHADE, rs_attributes_launch(frame));
     if (rs_has_color(frame)) {

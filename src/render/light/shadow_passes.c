@@ -17,15 +17,16 @@ static double span_at(const rs_camera *camera, double distance) {
                                     : 2 * tan(rs_radians(camera->fov_degrees) / 2) * distance;
 }
 
-bool rs_shadow_survey(rs_context *context, rs_workspace *space, const rs_view *view,
-                      rs_sighting sightings[RS_MAX_SIGHTINGS], size_t *count, rs_error *err) {
-    rs_view tiny = rs_view_within(view, RS_SURVEY_SIDE);
+bool rs_shadow_prepass(rs_context *context, rs_workspace *space, const rs_view *view,
+                       rs_receiver_sample receivers[RS_MAX_RECEIVERS], size_t *count,
+                       rs_error *err) {
+    rs_view tiny = rs_view_within(view, RS_PREPASS_SIDE);
     tiny.samples = 1;
     rs_frame frame;
     rs_frame_set_up(&frame, &context->resident, &tiny);
     frame.blends = false;
     rs_device *device = context->heap.device;
-    uint64_t keys[RS_MAX_SIGHTINGS];
+    uint64_t keys[RS_MAX_RECEIVERS];
     if (!rs_run_frame(context, space, &frame, NULL, NULL, err) ||
         !device->read(device, keys, frame.keys, rs_pixel_count(&frame) * sizeof *keys, err))
         return false;
@@ -44,7 +45,7 @@ bool rs_shadow_survey(rs_context *context, rs_workspace *space, const rs_view *v
         rs_dvec3 point = along(rs_dvec3_load(view->camera.eye), axes.forward, distance);
         point = along(point, axes.right, (column + 0.5 - axis_x) * step / tiny.camera.stretch);
         point = along(point, axes.up, (axis_y - row - 0.5) * step);
-        sightings[(*count)++] = (rs_sighting){point, span / view->height};
+        receivers[(*count)++] = (rs_receiver_sample){point, span / view->height};
     }
     return true;
 }

@@ -5,11 +5,12 @@
 #include "render/context.h"
 #include "render/light/shadow_plan.h"
 
-enum { RS_SURVEY_SIDE = 48, RS_MAX_SIGHTINGS = RS_SURVEY_SIDE * RS_SURVEY_SIDE };
+enum { RS_PREPASS_SIDE = 48, RS_MAX_RECEIVERS = RS_PREPASS_SIDE * RS_PREPASS_SIDE };
 
 /* Finds what the camera sees, from a tiny image of its view. */
-bool rs_shadow_survey(rs_context *context, rs_workspace *space, const rs_view *view,
-                      rs_sighting sightings[RS_MAX_SIGHTINGS], size_t *count, rs_error *err);
+bool rs_shadow_prepass(rs_context *context, rs_workspace *space, const rs_view *view,
+                       rs_receiver_sample receivers[RS_MAX_RECEIVERS], size_t *count,
+                       rs_error *err);
 
 /* A window, and the depths that were drawn through it. */
 typedef struct rs_shadow_slot {

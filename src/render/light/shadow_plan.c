@@ -95,16 +95,16 @@ static bool shows_in(const rs_shadow_window *window, rs_dvec3 flat) {
            2 * fabs(flat.y / window->texel - window->center_y) < window->height;
 }
 
-static poll take_poll(const rs_shadow_window *base, double range, const rs_sighting *sightings,
-                      size_t count) {
+static poll take_poll(const rs_shadow_window *base, double range,
+                      const rs_receiver_sample *receivers, size_t count) {
     poll result = {0};
     for (int level = 0; level < LEVELS; level++) result.extents[level] = RS_EMPTY_BOX;
     for (size_t i = 0; i < count && base->width; i++) {
-        const rs_dvec3 flat = on_plane(base, rs_shadow_local(base, sightings[i].point));
+        const rs_dvec3 flat = on_plane(base, rs_shadow_local(base, receivers[i].point));
         if (!shows_in(base, flat) || (base->perspective && range > 0 && flat.z > range)) continue;
         double texel = base->texel * (base->perspective ? flat.z : 1);
         int level = 0;
-        while (level + 1 < LEVELS && texel > BLURRIEST * sightings[i].pixel) {
+        while (level + 1 < LEVELS && texel > BLURRIEST * receivers[i].pixel) {
             texel /= ZOOM;
             rs_box_add(&result.extents[++level], flat);
         }
@@ -127,10 +127,10 @@ static rs_shadow_window magnify(const rs_shadow_window *base, uint32_t level, co
 
 /* The details are the successive levels of one base that most sightings want. */
 void rs_shadow_plan_details(rs_shadow_plan *plan, const rs_light_desc *light, uint32_t side,
-                            uint32_t slots, const rs_sighting *sightings, size_t count) {
+                            uint32_t slots, const rs_receiver_sample *receivers, size_t count) {
     size_t most = 0;
     for (int base = 0; base < RS_SHADOW_BASES && slots; base++) {
-        const poll result = take_poll(&plan->bases[base], light->range, sightings, count);
+        const poll result = take_poll(&plan->bases[base], light->range, receivers, count);
         for (uint32_t first = 1; first + slots <= LEVELS; first++) {
             size_t votes = 0;
             for (uint32_t level = first; level < first + slots; level++)

@@ -25,10 +25,10 @@ typedef struct rs_shadow_plan {
 } rs_shadow_plan;
 
 /* A point that the camera sees, and the size of a pixel there. */
-typedef struct rs_sighting {
+typedef struct rs_receiver_sample {
     rs_dvec3 point;
     double pixel;
-} rs_sighting;
+} rs_receiver_sample;
 
 /* Whether a light's bases are the six faces of a cube, each half as wide as other maps. */
 bool rs_shadow_is_cube(const rs_light_desc *light);
@@ -39,7 +39,7 @@ rs_shadow_plan rs_shadow_plan_bases(const rs_light_desc *light, const rs_box *bo
 
 /* Fills in up to the first `slots` details. */
 void rs_shadow_plan_details(rs_shadow_plan *plan, const rs_light_desc *light, uint32_t side,
-                            uint32_t slots, const rs_sighting *sightings, size_t count);
+                            uint32_t slots, const rs_receiver_sample *receivers, size_t count);
 
 /* A point of the world in the light's space. */
 static inline rs_dvec3 rs_shadow_local(const rs_shadow_window *window, rs_dvec3 point) {

@@ -23,8 +23,8 @@ typedef struct rs_shadow_state {
     rs_view view; /* that the tables were written for; zero if none */
     rs_shadow_map *maps;
     uint32_t *first_maps;
-    size_t sighting_count;
-    rs_sighting sightings[RS_MAX_SIGHTINGS];
+    size_t receiver_count;
+    rs_receiver_sample receivers[RS_MAX_RECEIVERS];
     light_slots lights[RS_MAX_SHADOW_LIGHTS];
 } shadow_state;
 
@@ -132,8 +132,8 @@ static bool add_light(writer *out, const rs_scene *scene, size_t index) {
     const rs_light_desc *light = &scene->lights.items[index];
     light_slots *slots = &state->lights[index];
     rs_shadow_plan plan = rs_shadow_plan_bases(light, &out->context->resident.bounds, state->side);
-    rs_shadow_plan_details(&plan, light, state->side, details_of(scene, light), state->sightings,
-                           state->sighting_count);
+    rs_shadow_plan_details(&plan, light, state->side, details_of(scene, light), state->receivers,
+                           state->receiver_count);
     for (int i = finest_detail(&plan); i >= 0; i = finest_detail(&plan)) {
         if (!add_map(out, light, &plan.details[i], &slots->details[i],
                      (double)state->side / DETAIL_BORDERS))
@@ -152,8 +152,8 @@ static bool write_tables(rs_shadows *self, rs_context *context, const rs_scene *
     bool has_details = false;
     for (size_t i = 0; i < count; i++)
         has_details |= details_of(scene, &scene->lights.items[i]) > 0;
-    if (has_details && !rs_shadow_survey(context, &self->space, view, state->sightings,
-                                         &state->sighting_count, err))
+    if (has_details && !rs_shadow_prepass(context, &self->space, view, state->receivers,
+                                          &state->receiver_count, err))
         return false;
 
     writer out = {self, context, rs_dvec3_load(view->camera.eye), .err = err};

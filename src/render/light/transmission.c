@@ -18,11 +18,12 @@ static rs_vec3 light_of_background(const rs_frame *frame) {
         rs_v3(rs_srgb_decode(code.x), rs_srgb_decode(code.y), rs_srgb_decode(code.z));
     rs_vec3 light = wanted;
     for (int step = 0; step < 64; step++)
-        light = rs_clamp3(rs_add(light, rs_sub(wanted, rs_apply_curve(frame->curve, light))), 0, 2);
+        light =
+            rs_clamp3(rs_add(light, rs_sub(wanted, rs_apply_tonemap(frame->tonemap, light))), 0, 2);
     return rs_scale(light, 1 / frame->exposure);
 }
 
-static bool make_room(rs_backdrop *self, rs_heap *heap, uint32_t width, uint32_t height,
+static bool make_room(rs_transmission *self, rs_heap *heap, uint32_t width, uint32_t height,
                       rs_frame *frame, rs_error *err) {
     uint32_t levels = 1;
     while ((width | height) >> levels) levels++;
@@ -31,19 +32,19 @@ static bool make_room(rs_backdrop *self, rs_heap *heap, uint32_t width, uint32_t
     rs_pool_take(&self->pyramid, texels, sizeof(rs_vec4));
     if (!rs_pool_fit(&self->pyramid, heap, err))
         return rs_fail_in(err, "cannot hold the picture behind transmissive materials");
-    frame->backdrop = (rs_backdrop_tables){rs_pool_take(&self->pyramid, texels, sizeof(rs_vec4)),
-                                           width, height, levels};
+    frame->transmission = (rs_transmission_buffer){
+        rs_pool_take(&self->pyramid, texels, sizeof(rs_vec4)), width, height, levels};
     return true;
 }
 
 static bool make_levels(rs_context *context, const rs_frame *frame, rs_error *err) {
-    const uint32_t width = frame->backdrop.width, height = frame->backdrop.height;
-    for (uint32_t level = 0; level + 1 < frame->backdrop.levels; level += LEVELS_AT_ONCE) {
-        const rs_backdrop_shrink source = {frame->backdrop.texels +
-                                               rs_mip_offset(width, height, level),
-                                           rs_mip_size(width, level), rs_mip_size(height, level)};
-        const uint32_t end =
-            (uint32_t)rs_imin((int32_t)level + 1 + LEVELS_AT_ONCE, (int32_t)frame->backdrop.levels);
+    const uint32_t width = frame->transmission.width, height = frame->transmission.height;
+    for (uint32_t level = 0; level + 1 < frame->transmission.levels; level += LEVELS_AT_ONCE) {
+        const rs_transmission_shrink source = {
+            frame->transmission.texels + rs_mip_offset(width, height, level),
+            rs_mip_size(width, level), rs_mip_size(height, level)};
+        const uint32_t end = (uint32_t)rs_imin((int32_t)level + 1 + LEVELS_AT_ONCE,
+                                               (int32_t)frame->transmission.levels);
         const uint32_t count =
             rs_mip_offset(width, height, end) - rs_mip_offset(width, height, level + 1);
         if (!rs_run_job(context, RS_STAGE_SHADE, &rs_shrink_backdrop_job, &source, count, err))
@@ -52,17 +53,17 @@ static bool make_levels(rs_context *context, const rs_frame *frame, rs_error *er
     return true;
 }
 
-bool rs_backdrop_update(rs_backdrop *self, rs_context *context, const rs_view *view,
-                        rs_frame *frame, rs_error *err) {
+bool rs_transmission_update(rs_transmission *self, rs_context *context, const rs_view *view,
+                            rs_frame *frame, rs_error *err) {
     rs_view behind = rs_view_within(view, WIDEST);
     behind.samples = 1;
-    rs_backdrop_fill fill = {.background = light_of_background(frame)};
+    rs_transmission_fill fill = {.background = light_of_background(frame)};
     rs_frame_set_up(&fill.frame, &context->resident, &behind);
     fill.frame.environment = frame->environment;
     fill.frame.shadows = frame->shadows;
     fill.frame.hides_transmissive = true;
     if (!make_room(self, &context->heap, behind.width, behind.height, frame, err)) return false;
-    fill.frame.radiance = frame->backdrop.texels;
+    fill.frame.radiance = frame->transmission.texels;
     if (!rs_run_frame(context, &self->space, &fill.frame, NULL, NULL, err)) return false;
 
     /* With nothing behind it, glass would be black. */
@@ -72,7 +73,7 @@ bool rs_backdrop_update(rs_backdrop *self, rs_context *context, const rs_view *v
            make_levels(context, frame, err);
 }
 
-void rs_backdrop_release(rs_backdrop *self, rs_heap *heap) {
+void rs_transmission_release(rs_transmission *self, rs_heap *heap) {
     rs_pool_release(&self->space.pool, heap);
     rs_pool_release(&self->pyramid, heap);
 }

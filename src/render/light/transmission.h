@@ -5,14 +5,14 @@
 #include "render/context.h"
 
 /* It starts zeroed. */
-typedef struct rs_backdrop {
+typedef struct rs_transmission {
     rs_workspace space;
     rs_pool pyramid;
-} rs_backdrop;
+} rs_transmission;
 
 /* Draws it, with the frame's lights and shadows, and sets `frame->backdrop`. */
-bool rs_backdrop_update(rs_backdrop *self, rs_context *context, const rs_view *view,
-                        rs_frame *frame, rs_error *err);
-void rs_backdrop_release(rs_backdrop *self, rs_heap *heap);
+bool rs_transmission_update(rs_transmission *self, rs_context *context, const rs_view *view,
+                            rs_frame *frame, rs_error *err);
+void rs_transmission_release(rs_transmission *self, rs_heap *heap);
 
 #endif

@@ -7,7 +7,7 @@
 #include "scene/bounds.h"
 
 typedef struct rs_hierarchy {
-    uint32_t seed_level; /* as rs_seed_level takes it */
+    uint32_t seed_level; /* as rs_root_level takes it */
     /* Of all instances: the loose ones as the scene has them, then the members, neighbours
      * together. */
     uint32_t *order;

@@ -44,34 +44,35 @@ static float absorption_of(float color, float distance) {
 
 /* An index of 0 stands for an infinite one. That reflects specular_color as it is, which makes a
  * specular-glossiness material a dielectric. */
-static rs_finish finish_of(const rs_material_desc *material) {
+static rs_material_extensions finish_of(const rs_material_desc *material) {
     const bool glossy = material->specular_glossiness;
     const float inverse_ior = glossy || material->ior == 0 ? 0 : 1 / fmaxf(material->ior, 1);
     const float root_f0 = (1 - inverse_ior) / (1 + inverse_ior);
     const float *tint = material->attenuation_color, distance = material->attenuation_distance;
-    return (rs_finish){.f0 = rs_scale(rs_load3(material->specular_color), root_f0 * root_f0),
-                       .specular = glossy ? 1 : rs_saturate(material->specular),
-                       .sheen_color = rs_clamp3(rs_load3(material->sheen_color), 0, 1),
-                       .sheen_roughness = rs_saturate(material->sheen_roughness),
-                       .coat = rs_saturate(material->clearcoat),
-                       .coat_roughness = rs_saturate(material->clearcoat_roughness),
-                       .coat_normal_scale = material->clearcoat_normal_scale,
-                       .transmission = rs_saturate(material->transmission),
-                       .absorption = {absorption_of(tint[0], distance),
-                                      absorption_of(tint[1], distance),
-                                      absorption_of(tint[2], distance)},
-                       .thickness = fmaxf(material->thickness, 0),
-                       .inverse_ior = inverse_ior,
-                       .scattering = inverse_ior > 0 ? rs_saturate(2 / inverse_ior - 2) : 1};
+    return (rs_material_extensions){
+        .f0 = rs_scale(rs_load3(material->specular_color), root_f0 * root_f0),
+        .specular = glossy ? 1 : rs_saturate(material->specular),
+        .sheen_color = rs_clamp3(rs_load3(material->sheen_color), 0, 1),
+        .sheen_roughness = rs_saturate(material->sheen_roughness),
+        .coat = rs_saturate(material->clearcoat),
+        .coat_roughness = rs_saturate(material->clearcoat_roughness),
+        .coat_normal_scale = material->clearcoat_normal_scale,
+        .transmission = rs_saturate(material->transmission),
+        .absorption = {absorption_of(tint[0], distance), absorption_of(tint[1], distance),
+                       absorption_of(tint[2], distance)},
+        .thickness = fmaxf(material->thickness, 0),
+        .inverse_ior = inverse_ior,
+        .scattering = inverse_ior > 0 ? rs_saturate(2 / inverse_ior - 2) : 1};
 }
 
 /* An extension that is there but changes nothing, as exporters write them, costs nothing. */
-static bool needs_finish(const rs_material_desc *material, const rs_finish *finish) {
+static bool needs_finish(const rs_material_desc *material,
+                         const rs_material_extensions *extensions) {
     const rs_texture *textures = material->textures;
-    const float tint = rs_largest(rs_abs(rs_sub(finish->f0, rs_splat(RS_DIELECTRIC_F0))));
-    return tint > 1e-6F || finish->specular < 1 || finish->coat > 0 || finish->transmission > 0 ||
-           rs_largest(finish->sheen_color) > 0 || textures[RS_MAP_SPECULAR].image.id ||
-           textures[RS_MAP_SPECULAR_COLOR].image.id ||
+    const float tint = rs_largest(rs_abs(rs_sub(extensions->f0, rs_splat(RS_DIELECTRIC_F0))));
+    return tint > 1e-6F || extensions->specular < 1 || extensions->coat > 0 ||
+           extensions->transmission > 0 || rs_largest(extensions->sheen_color) > 0 ||
+           textures[RS_MAP_SPECULAR].image.id || textures[RS_MAP_SPECULAR_COLOR].image.id ||
            textures[RS_MAP_SPECULAR_GLOSSINESS].image.id;
 }
 
@@ -99,10 +100,10 @@ rs_material_record rs_material_record_of(const rs_scene *scene, const rs_materia
         .occlusion_strength = material->occlusion_strength,
         .two_sided = material->two_sided,
         .unlit = material->unlit,
-        .finish = finish_of(material)};
+        .extensions = finish_of(material)};
     record.extended = uses_second_uv_set(material) || turns_normal_map(material) ||
-                      (!material->unlit && needs_finish(material, &record.finish));
-    record.transmits = !material->unlit && record.finish.transmission > 0;
+                      (!material->unlit && needs_finish(material, &record.extensions));
+    record.transmits = !material->unlit && record.extensions.transmission > 0;
     find_shared_work(scene, material->textures, &record);
     return record;
 }

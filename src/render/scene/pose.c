@@ -23,7 +23,7 @@ static rs_deformation send_shape(rs_packer *out, const rs_mesh_data *mesh) {
 }
 
 static const uint32_t *send_sources(rs_packer *out, const rs_mesh_data *mesh) {
-    const size_t clusters = rs_tree_level_size(&mesh->tree, 0);
+    const size_t clusters = rs_bvh_level_size(&mesh->bvh, 0);
     const size_t row = RS_CLUSTER_VERTICES * sizeof(uint32_t);
     uint32_t *sources = NULL;
     if (rs_packer_writes(out)) {
@@ -39,19 +39,19 @@ static const uint32_t *send_sources(rs_packer *out, const rs_mesh_data *mesh) {
 
 static rs_posed_mesh lay_out_mesh(rs_poses *poses, rs_packer *out, const rs_mesh_data *mesh,
                                   const rs_mesh_record *rest) {
-    const rs_cluster_tree *tree = &mesh->tree;
+    const rs_cluster_bvh *bvh = &mesh->bvh;
     rs_posed_mesh posed = {.shape = send_shape(out, mesh),
                            .rest_positions = rest->positions,
                            .rest_normals = rest->normals,
                            .rest_tangents = rest->tangents,
                            .rest_colors = rest->colors,
                            .rest_uvs = {rest->uvs[0], rest->uvs[1]},
-                           .tree = rest->tree};
+                           .bvh = rest->bvh};
     posed.sources = send_sources(out, mesh);
-    posed.tree.clusters = posed.clusters =
-        rs_pack_copy(out, tree->clusters, rs_tree_level_size(tree, 0), sizeof(rs_cluster));
-    posed.tree.nodes = posed.nodes =
-        rs_pack_room(out, tree->level_start[tree->levels], sizeof(rs_node));
+    posed.bvh.clusters = posed.clusters =
+        rs_pack_copy(out, bvh->clusters, rs_bvh_level_size(bvh, 0), sizeof(rs_cluster));
+    posed.bvh.nodes = posed.nodes =
+        rs_pack_room(out, bvh->level_start[bvh->levels], sizeof(rs_node));
     posed.positions = rs_pack_room(out, mesh->vertex_count, sizeof(rs_vec3));
     if (mesh->normals || mesh->dynamic)
         posed.normals = rs_pack_room(out, mesh->vertex_count, sizeof(rs_vec3));
@@ -65,9 +65,9 @@ static rs_posed_mesh lay_out_mesh(rs_poses *poses, rs_packer *out, const rs_mesh
 
     posed.first[RS_POSE_VERTICES] = (uint32_t)poses->vertices;
     poses->vertices += mesh->vertex_count;
-    for (uint32_t level = 0; level < RS_TREE_MAX_LEVELS; level++) {
+    for (uint32_t level = 0; level < RS_BVH_MAX_LEVELS; level++) {
         posed.first[level] = (uint32_t)poses->nodes[level];
-        if (level < tree->levels) poses->nodes[level] += rs_tree_level_size(tree, level);
+        if (level < bvh->levels) poses->nodes[level] += rs_bvh_level_size(bvh, level);
     }
     return posed;
 }
@@ -92,7 +92,7 @@ static bool lay_out(rs_poses *poses, rs_packer *out, const rs_scene *scene, rs_m
         if (posed.colors) records[i].colors = posed.colors;
         for (int set = 0; set < 2; set++)
             if (posed.uvs[set]) records[i].uvs[set] = posed.uvs[set];
-        records[i].tree = posed.tree;
+        records[i].bvh = posed.bvh;
     }
     poses->meshes = rs_pack_copy(out, table, poses->mesh_count, sizeof *table);
     poses->joints = rs_pack_room(out, scene->rig.joints.count, sizeof *poses->joints);
@@ -125,9 +125,9 @@ static bool attach(rs_poses *self, rs_context *context, const rs_scene *scene, r
 static bool lay_out_copy(rs_poses *poses, rs_packer *out, const rs_mesh_data *mesh,
                          rs_posed_mesh *posed) {
     *poses = (rs_poses){.pool = poses->pool, .mesh_count = 1};
-    rs_mesh_record rest = {.tree = mesh->tree};
-    rest.tree.triangles_before = rs_pack_shared(
-        out, mesh->tree.triangles_before, rs_tree_level_size(&mesh->tree, 0) + 1, sizeof(uint32_t));
+    rs_mesh_record rest = {.bvh = mesh->bvh};
+    rest.bvh.triangles_before = rs_pack_shared(
+        out, mesh->bvh.triangles_before, rs_bvh_level_size(&mesh->bvh, 0) + 1, sizeof(uint32_t));
     *posed = lay_out_mesh(poses, out, mesh, &rest);
     poses->meshes = rs_pack_copy(out, posed, 1, sizeof *posed);
     return check_size(poses, out->err) && !out->failed;
@@ -151,7 +151,7 @@ bool rs_poses_refit(const rs_poses *self, rs_device *device, rs_timing *timing, 
     bool ok =
         run(device, &rs_pose_cluster_job, &pass, clusters * RS_CLUSTER_VERTICES, timing, err) &&
         run(device, &rs_fit_cluster_job, &pass, clusters, timing, err);
-    for (pass.level = 1; ok && pass.level < RS_TREE_MAX_LEVELS && self->nodes[pass.level];
+    for (pass.level = 1; ok && pass.level < RS_BVH_MAX_LEVELS && self->nodes[pass.level];
          pass.level++)
         ok = run(device, &rs_fit_parent_job, &pass, self->nodes[pass.level], timing, err);
     return ok;

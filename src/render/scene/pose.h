@@ -12,8 +12,8 @@ typedef struct rs_poses {
     rs_joint *joints;
     float *weights;
     uint32_t mesh_count;
-    uint64_t vertices, nodes[RS_TREE_MAX_LEVELS]; /* in all those meshes */
-    uint64_t upload, revision;                    /* of the resident scene and of its pose */
+    uint64_t vertices, nodes[RS_BVH_MAX_LEVELS]; /* in all those meshes */
+    uint64_t upload, revision;                   /* of the resident scene and of its pose */
 } rs_poses;
 
 /* Deforms the resident scene's meshes, unless they have its pose already. After each upload it

@@ -14,22 +14,22 @@ static vertex_alpha look_at_vertices(const rs_mesh_data *mesh) {
     return ALL_OPAQUE;
 }
 
-static rs_layer choose(const rs_scene *scene, const rs_instance_data *instance,
-                       vertex_alpha *meshes) {
+static rs_render_pass choose(const rs_scene *scene, const rs_instance_data *instance,
+                             vertex_alpha *meshes) {
     const rs_material_desc *material = &scene->materials.items[instance->material.id - 1];
-    if (material->alpha_mode == RS_ALPHA_OPAQUE) return RS_LAYER_OPAQUE;
+    if (material->alpha_mode == RS_ALPHA_OPAQUE) return RS_PASS_OPAQUE;
     const bool blends = material->alpha_mode == RS_ALPHA_BLEND;
-    const rs_layer tagged = blends ? RS_LAYER_BLENDED : RS_LAYER_MASKED;
+    const rs_render_pass tagged = blends ? RS_PASS_BLENDED : RS_PASS_MASKED;
     const uint32_t image = material->textures[RS_SLOT_BASE_COLOR].image.id;
     if (material->base_color[3] < (blends ? 1 : material->alpha_cutoff) ||
         (image && !scene->images.items[image - 1].opaque))
         return tagged;
     vertex_alpha *vertices = &meshes[instance->mesh.id - 1];
     if (*vertices == NOT_LOOKED_AT) *vertices = look_at_vertices(rs_mesh_of(scene, instance));
-    return *vertices == ALL_OPAQUE ? RS_LAYER_OPAQUE : tagged;
+    return *vertices == ALL_OPAQUE ? RS_PASS_OPAQUE : tagged;
 }
 
-uint8_t *rs_choose_layers(const rs_scene *scene, rs_error *err) {
+uint8_t *rs_choose_render_passes(const rs_scene *scene, rs_error *err) {
     vertex_alpha *meshes = rs_alloc(scene->meshes.count, sizeof *meshes, err);
     uint8_t *layers = meshes ? rs_alloc(scene->instances.count, 1, err) : NULL;
     for (size_t i = 0; layers && i < scene->instances.count; i++)

@@ -4,8 +4,8 @@
 
 #include "scene/scene.h"
 
-/* An rs_layer for each instance, to be freed. A material that is tagged as masked or blended, but
- * whose alpha can have no effect, is opaque: exporters often tag everything. */
-uint8_t *rs_choose_layers(const rs_scene *scene, rs_error *err);
+/* An rs_render_pass for each instance, to be freed. A material that is tagged as masked or blended,
+ * but whose alpha can have no effect, is opaque: exporters often tag everything. */
+uint8_t *rs_choose_render_passes(const rs_scene *scene, rs_error *err);
 
 #endif

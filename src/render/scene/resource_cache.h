@@ -5,21 +5,21 @@
 
 #include "render/pool.h"
 
-typedef struct rs_stock {
+typedef struct rs_resource_cache {
     RS_LIST(rs_mesh_record) meshes; /* by id, from 1; zero where a part has not been sent */
     RS_LIST(void *) images;         /* the back end's, by serial, from 1; likewise */
     RS_LIST(rs_pool) blocks;        /* one for each time that meshes were added */
     uint64_t image_bytes;
-} rs_stock;
+} rs_resource_cache;
 
 /* Both send what is not there yet. A mesh may come without its tree, or as its tree alone. After a
  * failure the stock is fit only to be released. */
-bool rs_stock_add_meshes(rs_stock *stock, rs_heap *heap, const rs_mesh_data *meshes, size_t count,
-                         rs_error *err);
-bool rs_stock_add_images(rs_stock *stock, rs_heap *heap, const rs_image_data *images, size_t count,
-                         rs_error *err);
+bool rs_resource_cache_add_meshes(rs_resource_cache *cache, rs_heap *heap,
+                                  const rs_mesh_data *meshes, size_t count, rs_error *err);
+bool rs_resource_cache_add_images(rs_resource_cache *cache, rs_heap *heap,
+                                  const rs_image_data *images, size_t count, rs_error *err);
 
-uint64_t rs_stock_bytes(const rs_stock *stock);
-void rs_stock_release(rs_stock *stock, rs_heap *heap);
+uint64_t rs_resource_cache_bytes(const rs_resource_cache *cache);
+void rs_resource_cache_release(rs_resource_cache *cache, rs_heap *heap);
 
 #endif

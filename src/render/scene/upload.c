@@ -38,7 +38,7 @@ static void *host_table(walk *up, size_t count, size_t item_size) {
 
 static void send_meshes(walk *up) {
     rs_resident *resident = up->resident;
-    resident->meshes = rs_pack_copy(&up->out, resident->stock.meshes.items, up->scene->meshes.count,
+    resident->meshes = rs_pack_copy(&up->out, resident->cache.meshes.items, up->scene->meshes.count,
                                     sizeof *resident->meshes);
 }
 
@@ -57,7 +57,7 @@ static const rs_texture_record *send_texture(walk *up, const rs_texture *texture
     record.texels = texels[index];
     if (rs_packer_writes(&up->out) && device->bind_texture)
         up->out.failed = !device->bind_texture(
-            device, up->resident->stock.images.items[image->serial - 1], &record, up->out.err);
+            device, up->resident->cache.images.items[image->serial - 1], &record, up->out.err);
     return rs_pack_copy(&up->out, &record, 1, sizeof record);
 }
 
@@ -100,7 +100,7 @@ static void store_instances(walk *up) {
         rs_instance_record record = rs_instance_record_of(&world, id);
         record.mesh = &resident->meshes[instance->mesh.id - 1];
         record.material = &resident->materials[instance->material.id - 1];
-        record.layer = resident->layers[i];
+        record.pass = resident->layers[i];
         record.primitive = (uint8_t)rs_mesh_of(up->scene, instance)->topology;
         rs_pack_entry(&up->out, resident->tables.instances, i, &record, sizeof record);
         id += rs_mesh_of(up->scene, instance)->triangle_count;
@@ -114,21 +114,21 @@ static const rs_mesh_data *mesh_at(const rs_scene *scene, size_t instance) {
 static void send_seeds(walk *up) {
     const rs_hierarchy *plan = &up->hierarchy;
     rs_scene_tables *tables = &up->resident->tables;
-    tables->seed_count = 0;
+    tables->root_count = 0;
     for (uint32_t i = 0; i < plan->loose_count; i++) {
-        const rs_cluster_tree *tree = &mesh_at(up->scene, plan->order[i])->tree;
-        tables->seed_count += rs_tree_level_size(tree, rs_seed_level(tree, plan->seed_level));
+        const rs_cluster_bvh *bvh = &mesh_at(up->scene, plan->order[i])->bvh;
+        tables->root_count += rs_bvh_level_size(bvh, rs_root_level(bvh, plan->seed_level));
     }
-    tables->seeds = rs_pack_room(&up->out, tables->seed_count, sizeof *tables->seeds);
+    tables->roots = rs_pack_room(&up->out, tables->root_count, sizeof *tables->roots);
 
     size_t stored = 0;
     for (uint32_t i = 0; i < plan->loose_count && up->out.writing; i++) {
         const rs_instance_data *instance = &up->scene->instances.items[plan->order[i]];
-        const rs_cluster_tree *tree = &rs_mesh_of(up->scene, instance)->tree;
-        rs_seed seed = {&up->resident->meshes[instance->mesh.id - 1].tree, plan->order[i],
-                        rs_seed_level(tree, plan->seed_level), 0};
-        for (; seed.index < rs_tree_level_size(tree, seed.level); seed.index++)
-            rs_pack_entry(&up->out, tables->seeds, stored++, &seed, sizeof seed);
+        const rs_cluster_bvh *bvh = &rs_mesh_of(up->scene, instance)->bvh;
+        rs_subtree root = {&up->resident->meshes[instance->mesh.id - 1].bvh, plan->order[i],
+                           rs_root_level(bvh, plan->seed_level), 0};
+        for (; root.index < rs_bvh_level_size(bvh, root.level); root.index++)
+            rs_pack_entry(&up->out, tables->roots, stored++, &root, sizeof root);
     }
 }
 
@@ -180,8 +180,8 @@ static void send_instances(walk *up) {
         tables->has_extended |= record.extended || stroke_glows;
         tables->has_transmission |= record.transmits;
         const uint8_t layer_bit = (uint8_t)(1 << up->resident->layers[i]);
-        tables->layers |= layer_bit;
-        if (mesh_at(scene, i)->topology != RS_TRIANGLES) tables->stroke_layers |= layer_bit;
+        tables->passes |= layer_bit;
+        if (mesh_at(scene, i)->topology != RS_TRIANGLES) tables->stroke_passes |= layer_bit;
         last_id += mesh_at(scene, i)->triangle_count;
     }
     tables->last_id = last_id;
@@ -217,15 +217,15 @@ static void release_tables(rs_resident *resident, rs_heap *heap) {
 
 static bool send_scene(rs_resident *resident, rs_heap *heap, const rs_scene *scene, rs_error *err) {
     release_tables(resident, heap);
-    resident->layers = rs_choose_layers(scene, err);
+    resident->layers = rs_choose_render_passes(scene, err);
     resident->bounds = rs_scene_loose_bounds(scene, resident->moved);
     resident->clusters = rs_count_nodes(scene, 0);
-    rs_stock *stock = &resident->stock;
+    rs_resource_cache *cache = &resident->cache;
     walk up = {resident, scene, .out = {&resident->pool, heap, .err = err}};
     const bool ok =
         resident->layers &&
-        rs_stock_add_meshes(stock, heap, scene->meshes.items, scene->meshes.count, err) &&
-        rs_stock_add_images(stock, heap, scene->images.items, scene->images.count, err) &&
+        rs_resource_cache_add_meshes(cache, heap, scene->meshes.items, scene->meshes.count, err) &&
+        rs_resource_cache_add_images(cache, heap, scene->images.items, scene->images.count, err) &&
         rs_hierarchy_plan(scene, &resident->bounds, &up.hierarchy, err) && send_tables(&up) &&
         rs_packer_fit(&up.out) && send_tables(&up);
     free(up.hierarchy.order);
@@ -272,6 +272,6 @@ bool rs_resident_update(rs_resident *resident, rs_heap *heap, const rs_scene *sc
 
 void rs_resident_release(rs_resident *resident, rs_heap *heap) {
     release_tables(resident, heap);
-    rs_stock_release(&resident->stock, heap);
+    rs_resource_cache_release(&resident->cache, heap);
     *resident = (rs_resident){.uploads = resident->uploads, .changes = resident->changes};
 }

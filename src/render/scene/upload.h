@@ -11,7 +11,7 @@ typedef struct rs_resident {
     uint64_t clusters;         /* as drawn */
     uint64_t uploads, changes; /* ever: uploads of all tables, and updates of any kind */
 
-    rs_stock stock;
+    rs_resource_cache cache;
     rs_pool pool;    /* of the tables, which are made again whenever the scene gains something */
     uint8_t *layers; /* of each instance, on the host; NULL while there are no tables */
     rs_mesh_record *meshes;

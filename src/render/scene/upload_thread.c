@@ -11,24 +11,24 @@ static void free_cargo(const rs_cargo *cargo) {
     free(cargo->images.items);
 }
 
-static void add_weight(rs_courier *self, uint64_t bytes) {
+static void add_weight(rs_upload_thread *self, uint64_t bytes) {
     self->waiting.bytes += bytes;
     if (self->waiting.bytes >= SHIPMENT_BYTES) pthread_cond_broadcast(&self->changed);
 }
 
 /* What there is no memory to note goes with the last upload. */
 static void on_mesh(rs_listener *listener, const rs_mesh_data *mesh) {
-    rs_courier *self = (rs_courier *)listener;
+    rs_upload_thread *self = (rs_upload_thread *)listener;
     pthread_mutex_lock(&self->mutex);
     if (!self->stopped && RS_LIST_PUSH(&self->waiting.meshes, *mesh, NULL))
         add_weight(self, mesh->triangle_count * sizeof(uint32_t[3]) +
                              mesh->vertex_count * sizeof(rs_vec3) +
-                             rs_tree_level_size(&mesh->tree, 0) * sizeof(rs_cluster));
+                             rs_bvh_level_size(&mesh->bvh, 0) * sizeof(rs_cluster));
     pthread_mutex_unlock(&self->mutex);
 }
 
 static void on_image(rs_listener *listener, const rs_image_data *image) {
-    rs_courier *self = (rs_courier *)listener;
+    rs_upload_thread *self = (rs_upload_thread *)listener;
     pthread_mutex_lock(&self->mutex);
     if (!self->stopped && RS_LIST_PUSH(&self->waiting.images, *image, NULL))
         add_weight(self, rs_image_data_bytes(image));
@@ -36,7 +36,7 @@ static void on_image(rs_listener *listener, const rs_image_data *image) {
 }
 
 static void let_go(rs_listener *listener) {
-    rs_courier *self = (rs_courier *)listener;
+    rs_upload_thread *self = (rs_upload_thread *)listener;
     pthread_mutex_lock(&self->mutex);
     self->stopped = true;
     pthread_cond_broadcast(&self->changed);
@@ -45,7 +45,7 @@ static void let_go(rs_listener *listener) {
 }
 
 /* Ends one shipment and waits for the next. False when there is none. */
-static bool take_cargo(rs_courier *self, rs_cargo *cargo) {
+static bool take_cargo(rs_upload_thread *self, rs_cargo *cargo) {
     pthread_mutex_lock(&self->mutex);
     self->sending = false;
     self->stopped = self->stopped || self->failed;
@@ -61,17 +61,19 @@ static bool take_cargo(rs_courier *self, rs_cargo *cargo) {
     return taken;
 }
 
-static bool ship(rs_courier *self, const rs_cargo *cargo) {
+static bool ship(rs_upload_thread *self, const rs_cargo *cargo) {
     rs_context *context = rs_renderer_context(self->renderer);
     rs_heap *heap = &context->heap;
-    rs_stock *stock = &context->resident.stock;
+    rs_resource_cache *cache = &context->resident.cache;
     rs_error *err = &self->error;
-    return (rs_stock_add_meshes(stock, heap, cargo->meshes.items, cargo->meshes.count, err) &&
-            rs_stock_add_images(stock, heap, cargo->images.items, cargo->images.count, err)) ||
+    return (rs_resource_cache_add_meshes(cache, heap, cargo->meshes.items, cargo->meshes.count,
+                                         err) &&
+            rs_resource_cache_add_images(cache, heap, cargo->images.items, cargo->images.count,
+                                         err)) ||
            rs_fail_in(err, "cannot upload the scene");
 }
 
-static void ready_renderer(rs_courier *self) {
+static void ready_renderer(rs_upload_thread *self) {
     if (!self->renderer) self->renderer = rs_renderer_create(self->desc, &self->error);
     self->failed = !self->renderer;
     if (self->failed) return;
@@ -80,36 +82,36 @@ static void ready_renderer(rs_courier *self) {
 }
 
 static void *run(void *argument) {
-    rs_courier *self = argument;
+    rs_upload_thread *self = argument;
     ready_renderer(self);
     for (rs_cargo cargo; take_cargo(self, &cargo); free_cargo(&cargo))
         self->failed = !ship(self, &cargo);
     return NULL;
 }
 
-void rs_courier_start(rs_courier *courier, rs_scene *scene) {
-    courier->base = (rs_listener){on_mesh, on_image, let_go};
-    courier->scene = scene;
-    courier->mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    courier->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
-    if (pthread_create(&courier->thread, NULL, run, courier) == 0)
-        scene->listener = &courier->base;
+void rs_upload_thread_start(rs_upload_thread *uploader, rs_scene *scene) {
+    uploader->base = (rs_listener){on_mesh, on_image, let_go};
+    uploader->scene = scene;
+    uploader->mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    uploader->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    if (pthread_create(&uploader->thread, NULL, run, uploader) == 0)
+        scene->listener = &uploader->base;
     else
-        ready_renderer(courier);
+        ready_renderer(uploader);
 }
 
-bool rs_courier_finish(rs_courier *courier, bool loaded, rs_error *err) {
-    if (courier->scene->listener) {
-        let_go(&courier->base);
-        pthread_join(courier->thread, NULL);
-        courier->scene->listener = NULL;
+bool rs_upload_thread_finish(rs_upload_thread *uploader, bool loaded, rs_error *err) {
+    if (uploader->scene->listener) {
+        let_go(&uploader->base);
+        pthread_join(uploader->thread, NULL);
+        uploader->scene->listener = NULL;
     }
-    free_cargo(&courier->waiting);
-    pthread_cond_destroy(&courier->changed);
-    pthread_mutex_destroy(&courier->mutex);
-    if (courier->renderer && (courier->failed || !loaded)) {
-        rs_context *context = rs_renderer_context(courier->renderer);
+    free_cargo(&uploader->waiting);
+    pthread_cond_destroy(&uploader->changed);
+    pthread_mutex_destroy(&uploader->mutex);
+    if (uploader->renderer && (uploader->failed || !loaded)) {
+        rs_context *context = rs_renderer_context(uploader->renderer);
         rs_resident_release(&context->resident, &context->heap);
     }
-    return !courier->failed || rs_fail(err, courier->error.status, "%s", courier->error.message);
+    return !uploader->failed || rs_fail(err, uploader->error.status, "%s", uploader->error.message);
 }

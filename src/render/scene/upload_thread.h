@@ -11,7 +11,7 @@ typedef struct rs_cargo {
     uint64_t bytes; /* roughly */
 } rs_cargo;
 
-typedef struct rs_courier {
+typedef struct rs_upload_thread {
     rs_listener base;
     rs_renderer *renderer;        /* if NULL, the courier first creates one */
     const rs_renderer_desc *desc; /* from this */
@@ -24,13 +24,13 @@ typedef struct rs_courier {
     pthread_cond_t changed;
     rs_cargo waiting;
     bool sending, stopped;
-} rs_courier;
+} rs_upload_thread;
 
 /* Starts to listen to an empty scene. The courier is zeroed but for `renderer` or `desc`. */
-void rs_courier_start(rs_courier *courier, rs_scene *scene);
+void rs_upload_thread_start(rs_upload_thread *uploader, rs_scene *scene);
 
 /* Fails if the renderer could not be created, or could not take something. In that case, and unless
  * the scene was `loaded`, the renderer is left with no scene. */
-bool rs_courier_finish(rs_courier *courier, bool loaded, rs_error *err);
+bool rs_upload_thread_finish(rs_upload_thread *uploader, bool loaded, rs_error *err);
 
 #endif
