@@ -7,6 +7,7 @@
 
 enum {
     WARM_UP_MS = 100,      /* for an idle GPU's clocks to rise */
+    WARM_UP_FRAMES = 3,    /* for its queues to grow */
     TIME_BUDGET_MS = 1000, /* past this, MIN_FRAMES are enough */
     MIN_FRAMES = 3,
     ENVIRONMENT_TRIALS = 5,
@@ -34,7 +35,8 @@ static double median(double *values, uint32_t count) {
 static bool warm_up(draw_function *draw, void *context, rs_error *err) {
     double ignored[MAX_KERNELS];
     if (!draw(context, ignored, err)) return false; /* this one uploads and compiles */
-    for (const double end = rs_clock_ms() + WARM_UP_MS; rs_clock_ms() < end;)
+    const double end = rs_clock_ms() + WARM_UP_MS;
+    for (int i = 0; i < WARM_UP_FRAMES || rs_clock_ms() < end; i++)
         if (!draw(context, ignored, err)) return false;
     return true;
 }

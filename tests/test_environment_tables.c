@@ -10,9 +10,9 @@ enum { DIRECTIONS = 100 };
 
 typedef struct fixture {
     rs_context context;
-    rs_lighting_cache cache;
+    rs_environment_cache cache;
     rs_environment *sky;
-    rs_frame frame;
+    rs_environment_tables tables;
 } fixture;
 
 static int open_fixture(void **state) {
@@ -24,17 +24,21 @@ static int open_fixture(void **state) {
 
 static int close_fixture(void **state) {
     fixture *self = *state;
-    rs_lighting_release(&self->cache, &self->context.heap);
+    rs_environment_cache_release(&self->cache, &self->context.heap);
     rs_environment_destroy(self->sky);
     self->context.heap.device->destroy(self->context.heap.device);
     return 0;
 }
 
-static const rs_frame *prepare(fixture *self, rs_lighting lighting) {
+static const rs_environment_tables *prepare(fixture *self, rs_lighting lighting) {
     rs_error err;
-    const rs_view view = {.lighting = lighting, .environment = self->sky, .lighting_intensity = 1};
-    assert_ok(rs_lighting_update(&self->cache, &self->context, &view, &self->frame, &err), &err);
-    return &self->frame;
+    const rs_view view = {.lighting = lighting,
+                          .environment = self->sky,
+                          .lighting_intensity = 1,
+                          .outputs = RS_OUTPUT_COLOR};
+    assert_ok(rs_environment_cache_update(&self->cache, &self->context.heap, &view, &err), &err);
+    self->tables = rs_environment_for(&self->cache, &view);
+    return &self->tables;
 }
 
 static rs_vec3 direction_at(double u, double v) {
@@ -77,15 +81,15 @@ static double shown_error(double a, double b) {
     return (shown[0] - shown[1]) * (shown[0] - shown[1]);
 }
 
-static void check_mirror(const rs_frame *frame, const char *name) {
+static void check_mirror(const rs_environment_tables *tables, const char *name) {
     enum { RAYS = 50000 };
     uint64_t seed = 1;
     double shown = 0;
     for (int i = 0; i < RAYS; i++) {
         const double u = random_between(&seed, 0, 1);
         const rs_vec3 ray = direction_at(u, acos(random_between(&seed, -1, 1)) / M_PI);
-        shown += shown_error(rs_environment_specular(frame, ray, 0).y,
-                             rs_environment_background(frame, ray).y);
+        shown += shown_error(rs_environment_specular(tables, ray, 0).y,
+                             rs_environment_background(tables, ray).y);
     }
     const double decibels = -10 * log10(shown / RAYS);
     print_message("%s, mirror: %.0f dB\n", name, decibels);
@@ -115,7 +119,7 @@ static double integrate_sheen(const rs_panorama *image, rs_vec3 normal, rs_vec3 
 
 /* Errors are shares of the light in all views together, as one that misses a sun has almost none.
  */
-static void check_sheen(const rs_frame *frame, const char *name) {
+static void check_sheen(const rs_environment_tables *tables, const char *name) {
     enum { VIEWS = 20 };
     for (int level = 1; level <= 4; level++) {
         const float roughness = (float)level / 4;
@@ -124,9 +128,8 @@ static void check_sheen(const rs_frame *frame, const char *name) {
             const rs_vec3 normal = spread_direction(i * DIRECTIONS / VIEWS);
             const rs_vec3 other = spread_direction((37 * i + 11) % DIRECTIONS);
             const rs_vec3 eye = rs_dot(normal, other) < 0 ? rs_scale(other, -1) : other;
-            const double expected =
-                integrate_sheen(&frame->environment.image, normal, eye, roughness);
-            error += fabs(rs_environment_sheen(frame, normal, eye, roughness).y - expected);
+            const double expected = integrate_sheen(&tables->image, normal, eye, roughness);
+            error += fabs(rs_environment_sheen(tables, normal, eye, roughness).y - expected);
             total += expected;
         }
         print_message("%s, sheen of roughness %.2f: %.1f%%\n", name, roughness,
@@ -135,9 +138,9 @@ static void check_sheen(const rs_frame *frame, const char *name) {
     }
 }
 
-static void check_levels(const rs_frame *frame, const char *name) {
+static void check_levels(const rs_environment_tables *tables, const char *name) {
     const double tolerance = 0.04;
-    const rs_panorama *image = &frame->environment.image;
+    const rs_panorama *image = &tables->image;
     rs_vec3 *directions = test_calloc((size_t)image->width * image->height, sizeof *directions);
     for (int32_t y = 0; y < image->height; y++)
         for (int32_t x = 0; x < image->width; x++)
@@ -149,10 +152,10 @@ static void check_levels(const rs_frame *frame, const char *name) {
         for (int i = 0; i < DIRECTIONS; i++) {
             const rs_vec3 axis = spread_direction(i);
             const double expected = integrate(image, directions, axis, roughness);
-            const double ratio = rs_environment_specular(frame, axis, roughness).y / expected;
+            const double ratio = rs_environment_specular(tables, axis, roughness).y / expected;
             assert_near(ratio, 1, tolerance);
             if (level == 4)
-                assert_near(rs_environment_diffuse(frame, axis).y / expected, 1, tolerance);
+                assert_near(rs_environment_diffuse(tables, axis).y / expected, 1, tolerance);
             shown += shown_error(ratio * expected, expected);
             squares += (ratio - 1) * (ratio - 1);
             worst = fmax(worst, fabs(ratio - 1));
@@ -162,8 +165,8 @@ static void check_levels(const rs_frame *frame, const char *name) {
                       -10 * log10(shown / DIRECTIONS));
     }
     test_free(directions);
-    check_mirror(frame, name);
-    check_sheen(frame, name);
+    check_mirror(tables, name);
+    check_sheen(tables, name);
 }
 
 static void the_studio_is_blurred_as_direct_integration_has_it(void **state) {
@@ -190,11 +193,11 @@ static void one_pixel_of_sun_lights_by_the_cosine_and_leaves_the_far_side_black(
     self->sky = rs_environment_blank(WIDTH, HEIGHT, NULL);
     assert_non_null(self->sky);
     self->sky->rgb[(size_t)3 * (ROW * WIDTH + COLUMN)] = SUN;
-    const rs_frame *frame = prepare(self, RS_LIGHTING_NONE);
+    const rs_environment_tables *tables = prepare(self, RS_LIGHTING_NONE);
     const rs_vec3 sun = direction_at((COLUMN + 0.5) / WIDTH, (ROW + 0.5) / HEIGHT);
     const double peak = SUN * 2 * M_PI / WIDTH / HEIGHT * sin(M_PI * (ROW + 0.5) / HEIGHT);
     for (int i = 0; i < DIRECTIONS; i++) {
-        const rs_vec3 normal = spread_direction(i), light = rs_environment_diffuse(frame, normal);
+        const rs_vec3 normal = spread_direction(i), light = rs_environment_diffuse(tables, normal);
         const double cosine = rs_dot(normal, sun);
         assert_near(light.x, peak * fmax(cosine, 0), cosine < -0.05 ? 0 : 0.01 * peak);
         assert_near(light.y, 0, 0);
@@ -215,31 +218,31 @@ static void a_gradient_has_no_seam_at_any_edge_or_pole(void **state) {
             memcpy(&self->sky->rgb[3 * (y * WIDTH + x)], &light, sizeof light);
         }
     }
-    const rs_frame *frame = prepare(self, RS_LIGHTING_NONE);
+    const rs_environment_tables *tables = prepare(self, RS_LIGHTING_NONE);
     for (int y = 0; y <= 60; y++) {
         for (int x = 0; x <= 120; x++) {
             const rs_vec3 d = direction_at(x / 120.0, y / 60.0), sharp = rs_add(d, rs_splat(1));
             const rs_vec3 soft = rs_add_scaled(rs_splat(1), d, 2.0F / 3);
             const double half_pixel = y % 60 ? 0.002 : 0.026; /* no row is on a pole */
-            assert_near(rs_length(rs_sub(rs_environment_background(frame, d), sharp)), 0,
+            assert_near(rs_length(rs_sub(rs_environment_background(tables, d), sharp)), 0,
                         half_pixel);
-            assert_near(rs_length(rs_sub(rs_environment_specular(frame, d, 0), sharp)), 0,
+            assert_near(rs_length(rs_sub(rs_environment_specular(tables, d, 0), sharp)), 0,
                         half_pixel);
-            assert_near(rs_length(rs_sub(rs_environment_diffuse(frame, d), soft)), 0, 0.01);
+            assert_near(rs_length(rs_sub(rs_environment_diffuse(tables, d), soft)), 0, 0.01);
         }
     }
 }
 
 static void a_direction_that_is_not_one_still_gives_finite_light(void **state) {
-    const rs_frame *frame = prepare(*state, RS_LIGHTING_STUDIO);
+    const rs_environment_tables *tables = prepare(*state, RS_LIGHTING_STUDIO);
     const float values[] = {0, NAN, INFINITY, -INFINITY};
     for (size_t i = 0; i < RS_COUNT_OF(values); i++) {
         const rs_vec3 direction = rs_splat(values[i]);
-        assert_true(isfinite(rs_environment_diffuse(frame, direction).x));
-        assert_true(isfinite(rs_environment_specular(frame, direction, values[i]).x));
-        assert_true(isfinite(rs_environment_sheen(frame, direction, direction, values[i]).x));
-        assert_true(isfinite(rs_environment_background(frame, direction).x));
-        assert_true(isfinite(rs_lobe_albedos(frame, values[i], values[i]).x));
+        assert_true(isfinite(rs_environment_diffuse(tables, direction).x));
+        assert_true(isfinite(rs_environment_specular(tables, direction, values[i]).x));
+        assert_true(isfinite(rs_environment_sheen(tables, direction, direction, values[i]).x));
+        assert_true(isfinite(rs_environment_background(tables, direction).x));
+        assert_true(isfinite(rs_lobe_albedos(tables, values[i], values[i]).x));
     }
 }
 
@@ -268,19 +271,19 @@ static void integrate_lobes(double n_v, double roughness, double albedos[3]) {
 }
 
 static void the_lobes_reflect_what_their_brdfs_integrate_to(void **state) {
-    const rs_frame *frame = prepare(*state, RS_LIGHTING_NONE);
-    assert_near(rs_environment_diffuse(frame, rs_v3(0, 1, 0)).x, 0, 0);
+    const rs_environment_tables *tables = prepare(*state, RS_LIGHTING_NONE);
+    assert_near(rs_environment_diffuse(tables, rs_v3(0, 1, 0)).x, 0, 0);
     uint64_t seed = 4;
     for (int i = 0; i < 20; i++) {
         const float n_v = (float)random_between(&seed, 0.1, 1);
         const float roughness = (float)random_between(&seed, 0.25, 1);
         double expected[3] = {0};
         integrate_lobes(n_v, roughness, expected);
-        const rs_vec3 albedos = rs_lobe_albedos(frame, n_v, roughness);
+        const rs_vec3 albedos = rs_lobe_albedos(tables, n_v, roughness);
         assert_near(albedos.x, expected[0], 0.005);
         assert_near(albedos.y, expected[1], 0.005);
         assert_near(albedos.z, expected[2], 0.005);
-        const rs_vec3 mirror = rs_lobe_albedos(frame, n_v, 0);
+        const rs_vec3 mirror = rs_lobe_albedos(tables, n_v, 0);
         assert_near(mirror.y, pow(1 - n_v, 5), 0.002);
         assert_near(mirror.x + mirror.y, 1, 0.001);
     }

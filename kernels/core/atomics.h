@@ -1,12 +1,12 @@
-/* The writes that threads share: queue entries and keys. */
+/* Atomic operations, on either back end. */
 #ifndef RS_CORE_ATOMICS_H
 #define RS_CORE_ATOMICS_H
 
-#include "kernels/core/frame.h"
+#include "kernels/core/shared.h"
 
 #ifdef __CUDACC__
 
-/* The lanes that arrive together, which all pass the same counter, make one atomic of it. */
+/* The lanes that arrive together, which all pass the same counter, share one atomic. */
 RS_SHARED uint64_t rs_atomic_increment(uint64_t *counter) {
     const unsigned lanes = __activemask(), lane = threadIdx.x % 32;
     const int leader = rs_lowest_bit(lanes);
@@ -60,19 +60,5 @@ RS_SHARED uint32_t rs_atomic_exchange(uint32_t *slot, uint32_t value) {
 // NOLINTEND(readability-non-const-parameter)
 
 #endif
-
-/* Takes a place in a queue. If it is full, the host grows it and draws the frame again. */
-RS_SHARED bool rs_queue_claim(const rs_frame *frame, rs_render_pass pass, rs_queue queue,
-                              uint32_t *place) {
-    const uint64_t claimed = rs_atomic_increment(&frame->counters->lengths[pass][queue]);
-    *place = (uint32_t)claimed;
-    return claimed < frame->capacities[queue];
-}
-
-/* The entries that a finished kernel left in a queue. */
-RS_SHARED uint32_t rs_queue_length(const rs_frame *frame, rs_render_pass pass, rs_queue queue) {
-    const uint64_t length = frame->counters->lengths[pass][queue];
-    return length < frame->capacities[queue] ? (uint32_t)length : frame->capacities[queue];
-}
 
 #endif

@@ -25,6 +25,7 @@ enum { RS_JOB_THREADS = 128 };
 
 typedef struct rs_job {
     const char *name;
+    size_t size; /* of its arguments */
     void (*on_cpu)(const void *arguments, uint32_t first, uint32_t end);
     const void *(*on_gpu)(void);
 } rs_job;
@@ -40,7 +41,7 @@ typedef struct rs_job {
     RS_CPU_HOT static void name##_loop(const void *arguments, uint32_t first, uint32_t end) {      \
         for (uint32_t item = first; item < end; item++) rs_##name((const type *)arguments, item);  \
     }                                                                                              \
-    static const rs_job rs_##name##_job = {#name, name##_loop, RS_KERNEL_OF(name)};
+    static const rs_job rs_##name##_job = {#name, sizeof(type), name##_loop, RS_KERNEL_OF(name)};
 
 #endif
 #endif

@@ -1,21 +1,12 @@
-/* What every kernel shares: its signature, its place in the grid, and warp operations. */
+/* What every kernel shares: its position in the grid, and warp operations. */
 #ifndef RS_CORE_KERNEL_CUH
 #define RS_CORE_KERNEL_CUH
 
 #include "kernels/core/atomics.h"
 #include "kernels/core/launch.h"
 
-/* The frame stays in the constant bank even though its address is taken. */
-#define RS_FRAME const __grid_constant__ rs_frame
-
-/* The variant of a kernel for a layer: among those that write keys, or among all. */
-#define RS_FOR_KEYED_LAYER(kernel, pass)                                                           \
-    ((pass) == RS_PASS_OPAQUE ? (const void *)kernel<RS_PASS_OPAQUE>                               \
-     : (pass) == RS_PASS_LATE ? (const void *)kernel<RS_PASS_LATE>                                 \
-                              : (const void *)kernel<RS_PASS_MASKED>)
-#define RS_FOR_LAYER(kernel, pass)                                                                 \
-    ((pass) == RS_PASS_BLENDED ? (const void *)kernel<RS_PASS_BLENDED>                             \
-                               : RS_FOR_KEYED_LAYER(kernel, pass))
+/* Before a kernel's argument. It stays in the constant bank even though its address is taken. */
+#define RS_ARGS const __grid_constant__
 
 #define RS_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 

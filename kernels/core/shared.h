@@ -57,6 +57,21 @@ RS_SHARED uint32_t rs_umin(uint32_t a, uint32_t b) {
     return a < b ? a : b;
 }
 
+RS_SHARED uint32_t rs_umax(uint32_t a, uint32_t b) {
+    return a > b ? a : b;
+}
+
+/* These round correctly, and are never fused, even in a file that is compiled with fast maths. */
+#ifdef __CUDACC__
+#define rs_exact_product __dmul_rn
+#define rs_exact_quotient __fdiv_rn
+#define rs_exact_sqrt __fsqrt_rn
+#else
+#define rs_exact_product(a, b) ((a) * (b))
+#define rs_exact_quotient(a, b) ((a) / (b))
+#define rs_exact_sqrt sqrtf
+#endif
+
 /* A NaN in `a` gives `b`, on both back ends. On x86-64, fminf would be a call. */
 RS_SHARED float rs_min(float a, float b) {
 #ifdef __CUDACC__

@@ -1,7 +1,8 @@
-/* A warp to a cluster. It snaps each vertex once, and sifts out the triangles whose box holds no
+/* A warp to a cluster. It snaps each vertex once, and culls the triangles whose box holds no
  * sample. Few are left of a dense mesh, so each lane holds on to one, through as many clusters as
  * it takes, until nearly all lanes can set theirs up together. */
 #include "kernels/geometry/assemble.h"
+#include "kernels/geometry/variants.cuh"
 #include "kernels/raster/tiny.cuh"
 
 enum {
@@ -20,37 +21,37 @@ struct warp_scratch {
 };
 
 /* For a cluster that is central, as nearly all are. Returns false if it turns out not to be. */
-RS_SHARED bool snap_central(const rs_frame *frame, bool perspective,
+RS_SHARED bool snap_central(const rs_target *target, bool perspective,
                             const rs_vec3 projected[VERTICES_PER_LANE], warp_scratch *scratch) {
     uint32_t off_center = 0;
     bool in_front = true;
     RS_UNROLL
     for (int i = 0; i < VERTICES_PER_LANE; i++) {
-        rs_vertex vertex = rs_snap_in(frame, perspective, projected[i]);
+        rs_vertex vertex = rs_snap_in(target, perspective, projected[i]);
         vertex.inside = true;
         scratch->vertices[i * RS_WARP + rs_lane()] = vertex;
-        scratch->cells[i * RS_WARP + rs_lane()] = rs_vertex_cell(frame, &vertex);
-        off_center |= rs_off_center(frame, &vertex);
+        scratch->cells[i * RS_WARP + rs_lane()] = rs_vertex_cell(target, &vertex);
+        off_center |= rs_off_center(target, &vertex);
         in_front &= projected[i].z >= 1;
     }
     return __all_sync(RS_ALL_LANES, in_front & (off_center >> RS_CENTRAL_BITS == 0));
 }
 
-RS_SHARED void snap_vertices(const rs_frame *frame, const rs_view_instance view_instance,
+RS_SHARED void snap_vertices(const rs_target *target, const rs_view_instance view_instance,
                              const rs_cluster *cluster, warp_scratch *scratch) {
     rs_vec3 projected[VERTICES_PER_LANE];
     RS_UNROLL
     for (int i = 0; i < VERTICES_PER_LANE; i++)
         projected[i] =
             rs_project(&view_instance, rs_cluster_position(cluster, i * RS_WARP + rs_lane()));
-    if (!(frame->perspective ? snap_central(frame, true, projected, scratch)
-                             : snap_central(frame, false, projected, scratch))) {
+    if (!(target->perspective ? snap_central(target, true, projected, scratch)
+                              : snap_central(target, false, projected, scratch))) {
         RS_UNROLL
         for (int i = 0; i < VERTICES_PER_LANE; i++) {
             const uint32_t vertex = i * RS_WARP + rs_lane();
-            scratch->vertices[vertex] = rs_snap_vertex(frame, projected[i]);
+            scratch->vertices[vertex] = rs_snap_vertex(target, projected[i]);
             scratch->cells[vertex] =
-                vertex * 0x10001; /* which sifts out no triangle but the spare ones */
+                vertex * 0x10001; /* which culls no triangle but the spare ones */
         }
     }
     __syncwarp();
@@ -64,7 +65,7 @@ RS_SHARED uint32_t cell_of(const warp_scratch *scratch, uint32_t corners, int in
 }
 
 /* `corners` has a byte for each of this lane's triangles. Returns the number of survivors. */
-RS_SHARED uint32_t sift_triangles(const uint32_t corners[3], warp_scratch *scratch) {
+RS_SHARED uint32_t cull_triangles(const uint32_t corners[3], warp_scratch *scratch) {
     bool survives[TRIANGLES_PER_LANE];
     RS_UNROLL
     for (int i = 0; i < TRIANGLES_PER_LANE; i++)
@@ -84,14 +85,15 @@ RS_SHARED uint32_t sift_triangles(const uint32_t corners[3], warp_scratch *scrat
 }
 
 /* Returns the number of survivors among the triangles of the lanes that are `included`. */
-RS_SHARED uint32_t open_cluster(const rs_frame *frame, rs_cluster_ref ref, bool included,
+RS_SHARED uint32_t open_cluster(const rs_assembly_args *assembly, rs_cluster_ref ref, bool included,
                                 warp_scratch *scratch) {
     uint32_t corners[3];
     RS_UNROLL
     for (int i = 0; i < 3; i++)
         corners[i] = included ? ((const uint32_t *)ref.cluster->corners[i])[rs_lane()] : 0;
-    snap_vertices(frame, frame->view_instances[ref.view_instance], ref.cluster, scratch);
-    return sift_triangles(corners, scratch);
+    snap_vertices(&assembly->raster.target, assembly->draw.view_instances[ref.view_instance],
+                  ref.cluster, scratch);
+    return cull_triangles(corners, scratch);
 }
 
 /* The face that a lane holds. Its id is fetched only when it is sent, so nothing waits for it. */
@@ -101,77 +103,78 @@ struct held_face {
     uint32_t view_instance;
 };
 
-RS_SHARED bool pick_up(const rs_frame *frame, rs_render_pass pass, rs_cluster_ref ref,
+RS_SHARED bool pick_up(const rs_assembly_args *assembly, rs_cluster_ref ref,
                        const warp_scratch *scratch, held_face *held) {
     rs_face face;
-    const bool kept = rs_pick_face(frame, pass, &frame->view_instances[ref.view_instance], ref,
+    const bool kept = rs_pick_face(assembly, &assembly->draw.view_instances[ref.view_instance], ref,
                                    scratch->vertices, &face);
     *held = {face.a, face.b, face.c, &ref.cluster->triangles[ref.slot], ref.view_instance};
     rs_prefetch(held->number);
     return kept;
 }
 
-RS_SHARED void send_held(const rs_frame *frame, rs_render_pass pass, bool holds,
+RS_SHARED void send_held(const rs_assembly_args *assembly, rs_render_pass pass, bool holds,
                          const held_face *held) {
-    const rs_view_instance *view_instance = &frame->view_instances[held->view_instance];
+    const rs_view_instance *view_instance = &assembly->draw.view_instances[held->view_instance];
 
     const rs_face face = {held->a, held->b, held->c,
                           view_instance->first_id + (holds ? __ldg(held->number) : 0),
                           view_instance->mirrored};
 
+    const rs_raster_args *raster = &assembly->raster;
     const rs_rect bounds = rs_face_bounds(&face);
-    const bool tiny = holds & !frame->queues_tiny & rs_is_opaque(pass) &
-                      rs_is_tiny(frame, rs_lattice_lines(frame, bounds));
+    const bool tiny = holds & !raster->queues_tiny & (pass == RS_PASS_OPAQUE) &
+                      rs_is_tiny(raster, rs_lattice_lines(&raster->target, bounds));
     rs_triangle triangle;
     rs_size size;
-    if (holds && !tiny && rs_set_up_face(frame, &face, &triangle, &size) == RS_VISIBLE)
-        rs_is_opaque(pass) ? rs_queue_triangle(frame, pass, size, &triangle)
-                           : rs_send_triangle(frame, pass, size, &triangle);
-    if (__any_sync(RS_ALL_LANES, tiny)) rs_draw_tiny(frame, tiny, &face, bounds);
+    if (holds && !tiny && rs_set_up_face(raster, &face, &triangle, &size) == RS_VISIBLE)
+        (pass == RS_PASS_OPAQUE) ? rs_queue_triangle(raster, size, &triangle)
+                                 : rs_send_triangle(assembly, pass, size, &triangle);
+    if (__any_sync(RS_ALL_LANES, tiny)) rs_draw_tiny(&raster->target, tiny, &face, bounds);
 }
 
-/* How the queue is dealt to the warps. In a last round that would leave most of them idle, two or
+/* How the warps share the queue. In a last round that would leave most of them idle, two or
  * four share each cluster. */
-struct deal {
+struct schedule {
     uint32_t whole, turns; /* the clusters before that round; and those with the shares in it */
     uint32_t share_bits;
 };
 
-RS_SHARED deal deal_out(uint32_t length) {
+RS_SHARED schedule schedule_for(uint32_t length) {
     const uint32_t warps = rs_warps_in_grid(), rest = length % warps;
     const uint32_t bits = (4 * rest <= warps) + (2 * rest <= warps);
     return {length - rest, length - rest + (rest << bits), bits};
 }
 
-RS_SHARED uint32_t place_in_queue(deal dealt, uint32_t turn) {
-    return turn < dealt.whole ? turn : dealt.whole + ((turn - dealt.whole) >> dealt.share_bits);
+RS_SHARED uint32_t index_in_queue(schedule plan, uint32_t turn) {
+    return turn < plan.whole ? turn : plan.whole + ((turn - plan.whole) >> plan.share_bits);
 }
 
-RS_SHARED bool includes_lane(deal dealt, uint32_t turn) {
-    return turn < dealt.whole || ((turn ^ rs_lane()) & ((1U << dealt.share_bits) - 1)) == 0;
+RS_SHARED bool includes_lane(schedule plan, uint32_t turn) {
+    return turn < plan.whole || ((turn ^ rs_lane()) & ((1U << plan.share_bits) - 1)) == 0;
 }
 
-template <rs_render_pass LAYER, bool ONE_SAMPLE>
-static __global__ void __launch_bounds__(THREADS, LAYER == RS_PASS_MASKED ? 4 : RESIDENT_BLOCKS)
-    clusters_kernel(RS_FRAME given) {
-    rs_frame frame = given; /* never made: the compiler only learns which fields are constants */
-    if (ONE_SAMPLE) rs_frame_set_samples(&frame, 1);
+template <rs_render_pass PASS, bool ONE_SAMPLE = false>
+static __global__ void __launch_bounds__(THREADS, PASS == RS_PASS_MASKED ? 4 : RESIDENT_BLOCKS)
+    clusters_kernel(RS_ARGS rs_assembly_args given) {
+    rs_assembly_args assembly = given; /* no real copy: it lets the compiler see constants */
+    if (ONE_SAMPLE) rs_target_set_samples(&assembly.raster.target, 1);
     __shared__ warp_scratch scratches[THREADS / RS_WARP];
     warp_scratch *scratch = &scratches[rs_warp_in_block()];
-    const deal dealt = deal_out(rs_queue_length(&frame, LAYER, RS_QUEUE_CLUSTERS));
-    const rs_cluster_ref *queue = frame.clusters[LAYER];
+    const schedule plan = schedule_for(rs_queue_length(&assembly.clusters));
+    const rs_cluster_ref *queue = (const rs_cluster_ref *)assembly.clusters.entries;
     uint32_t turn = rs_warp_in_grid();
-    if (turn >= dealt.turns) return;
+    if (turn >= plan.turns) return;
     held_face held = {};
     bool holds = false;
     /* The next entry, and then its cluster, are on their way while this one is drawn. */
-    for (rs_cluster_ref next = queue[place_in_queue(dealt, turn)]; turn < dealt.turns;) {
+    for (rs_cluster_ref next = queue[index_in_queue(plan, turn)]; turn < plan.turns;) {
         rs_cluster_ref ref = next;
-        const bool included = includes_lane(dealt, turn);
+        const bool included = includes_lane(plan, turn);
         turn += rs_warps_in_grid();
-        if (turn < dealt.turns) next = queue[place_in_queue(dealt, turn)];
+        if (turn < plan.turns) next = queue[index_in_queue(plan, turn)];
         __builtin_assume(__isGlobal(ref.cluster));
-        int32_t waiting = open_cluster(&frame, ref, included, scratch);
+        int32_t waiting = open_cluster(&assembly, ref, included, scratch);
         if (rs_lane() < offsetof(rs_cluster, triangles) / PREFETCHED_BYTES)
             rs_prefetch((const char *)next.cluster + rs_lane() * PREFETCHED_BYTES);
         while (waiting > 0) {
@@ -180,25 +183,22 @@ static __global__ void __launch_bounds__(THREADS, LAYER == RS_PASS_MASKED ? 4 : 
             waiting -= __popc(idle);
             if (!holds && survivor >= 0) {
                 ref.slot = scratch->survivors[survivor];
-                holds = pick_up(&frame, LAYER, ref, scratch, &held);
+                holds = pick_up(&assembly, ref, scratch, &held);
             }
             __syncwarp();
             if (__popc(__ballot_sync(RS_ALL_LANES, holds)) < ENOUGH_FACES) continue;
-            send_held(&frame, LAYER, holds, &held);
+            send_held(&assembly, PASS, holds, &held);
             holds = false;
         }
     }
-    send_held(&frame, LAYER, holds, &held);
+    send_held(&assembly, PASS, holds, &held);
 }
 
-template <rs_render_pass LAYER>
-static const void *variant(const rs_frame *frame) {
-    return frame->samples == 1 ? (const void *)clusters_kernel<LAYER, LAYER <= RS_PASS_LATE>
-                               : (const void *)clusters_kernel<LAYER, false>;
-}
-
-rs_launch rs_clusters_launch(const rs_frame *frame, rs_render_pass pass) {
-    const void *const kernels[] = {variant<RS_PASS_OPAQUE>(frame), variant<RS_PASS_LATE>(frame),
-                                   variant<RS_PASS_MASKED>(frame), variant<RS_PASS_BLENDED>(frame)};
-    return {kernels[pass], THREADS, {}};
+rs_launch rs_clusters_launch(const void *arguments) {
+    const rs_assembly_args *assembly = (const rs_assembly_args *)arguments;
+    const bool one_sample = assembly->pass <= RS_PASS_LATE && assembly->raster.target.samples == 1;
+    return {one_sample ? (const void *)clusters_kernel<RS_PASS_OPAQUE, true>
+                       : RS_FOR_RENDER_PASS(clusters_kernel, assembly->pass),
+            THREADS,
+            {}};
 }

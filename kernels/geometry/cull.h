@@ -1,26 +1,24 @@
-/* Whether a node of a cluster tree can add to the picture. */
+/* Frustum, back-face and small-primitive culling of BVH nodes. */
 #ifndef RS_GEOMETRY_CULL_H
 #define RS_GEOMETRY_CULL_H
 
-#include "kernels/core/atomics.h"
-#include "kernels/core/rect.h"
-#include "kernels/raster/snap.h"
+#include "kernels/geometry/geometry.h"
+#include "kernels/raster/setup.h"
 
-/* What becomes of a node or a triangle. */
-typedef enum rs_cull_result {
-    RS_VISIBLE,
-    RS_CULLED_FRUSTUM,
-    RS_CULLED_BACKFACE,
-    RS_CULLED_NO_SAMPLE,
-    RS_CULLED_OCCLUDED,
-    RS_CULL_RESULTS
-} rs_cull_result;
-
-/* Where a node that is kept can show. */
+/* Where a visible node can show. */
 typedef struct rs_screen_box {
     rs_rect lines; /* of the lattice; empty if it crosses the near plane */
-    float depth;   /* that none of it passes */
+    float depth;   /* the box's nearest depth, for the Hi-Z test */
 } rs_screen_box;
+
+/* The pixels in which it can show: all of them if it crosses the near plane. */
+RS_SHARED rs_rect rs_pixels_of_box(const rs_target *target, const rs_screen_box *box) {
+    const rs_rect lines = box->lines, all = {0, 0, target->width, target->height};
+    const int32_t bits = target->sample_bits;
+    const rs_rect pixels = {lines.left >> bits, lines.top >> bits, ((lines.right - 1) >> bits) + 1,
+                            ((lines.bottom - 1) >> bits) + 1};
+    return rs_rect_is_empty(lines) ? all : pixels;
+}
 
 /* Every normal of the cone points away from the eye at every point of the box. */
 RS_SHARED bool rs_faces_away(const rs_node *node, rs_vec3 center, rs_vec3 extent, rs_vec4 eye) {
@@ -62,7 +60,7 @@ RS_SHARED bool rs_beyond_sides(const rs_box_view *box, rs_vec4 row, int32_t cent
 }
 
 /* Also finds the lattice lines from `first` to before `end` that the box holds. */
-RS_SHARED rs_cull_result rs_cull_along_axis(const rs_frame *frame, const rs_box_view *box,
+RS_SHARED rs_cull_result rs_cull_along_axis(const rs_target *target, const rs_box_view *box,
                                             rs_vec4 row, int32_t center, int32_t pixels,
                                             int32_t *first, int32_t *end) {
     const float middle = rs_affine(row, box->center) * box->per_w;
@@ -74,57 +72,52 @@ RS_SHARED rs_cull_result rs_cull_along_axis(const rs_frame *frame, const rs_box_
     const float radius = fmaf(fabsf(middle) + spread, 0x1p-21F, spread + box->reach);
     const float low = (float)-center, high = (float)(pixels * RS_PIXEL - center);
     if (middle - radius > high || middle + radius < low) return RS_CULLED_FRUSTUM;
-    *first = rs_lattice_line(frame, rs_snap(rs_max(middle - radius, low), 1, center));
-    *end = rs_lattice_line(frame, rs_snap(rs_min(middle + radius, high), 1, center));
+    *first = rs_lattice_line(target, rs_snap(rs_max(middle - radius, low), 1, center));
+    *end = rs_lattice_line(target, rs_snap(rs_min(middle + radius, high), 1, center));
     return *first == *end ? RS_CULLED_NO_SAMPLE : RS_VISIBLE;
 }
 
-RS_SHARED rs_cull_result rs_cull_node(const rs_frame *frame, const rs_view_instance *view_instance,
+RS_SHARED rs_cull_result rs_cull_node(const rs_cull_args *cull, const rs_view_instance *instance,
                                       const rs_node *node, rs_screen_box *outline) {
-    const bool perspective = frame->perspective;
+    const rs_target *target = &cull->draw.target;
+    const bool perspective = target->perspective;
     rs_box_view box;
     box.center = rs_v3(node->center[0], node->center[1], node->center[2]);
     box.extent = rs_v3(node->extent[0], node->extent[1], node->extent[2]);
-    const float d = rs_affine(view_instance->d, box.center);
-    const float d_radius =
-        rs_dot(rs_abs(rs_xyz(view_instance->d)), box.extent) + view_instance->slack_d;
-    const float far_d = rs_camera_of(frame, rs_view_of(frame, view_instance->first_id))->far_d;
+    const float d = rs_affine(instance->d, box.center);
+    const float d_radius = rs_dot(rs_abs(rs_xyz(instance->d)), box.extent) + instance->slack_d;
+    const float far_d =
+        rs_camera_of(&cull->draw, rs_view_of(&target->layout, instance->first_id))->far_d;
     if (d + d_radius < 1 || d - d_radius > far_d) return RS_CULLED_FRUSTUM;
-    if (!view_instance->two_sided &&
-        rs_faces_away(node, box.center, box.extent, view_instance->eye))
+    if (!instance->two_sided && rs_faces_away(node, box.center, box.extent, instance->eye))
         return RS_CULLED_BACKFACE;
 
-    box.w_row = perspective ? view_instance->d : rs_v4(0, 0, 0, 1);
+    box.w_row = perspective ? instance->d : rs_v4(0, 0, 0, 1);
     box.w = perspective ? d : 1;
 
-    box.slack = view_instance->slack_xy;
-    box.reach = view_instance->primitive == RS_PRIMITIVE_TRIANGLE
+    box.slack = instance->slack_xy;
+    box.reach = instance->primitive == RS_PRIMITIVE_TRIANGLE
                     ? 0
-                    : (float)rs_imax(frame->point_reach, frame->line_reach) + 1;
-    box.slack_w = perspective ? view_instance->slack_d : 0;
+                    : (float)rs_imax(cull->state.point_reach, cull->state.line_reach) + 1;
+    box.slack_w = perspective ? instance->slack_d : 0;
     const rs_rect none = {0, 0, 0, 0};
     outline->lines = none;
     outline->depth = rs_depth_of(perspective, rs_max(d - d_radius, 1));
     if (perspective && !(d - d_radius >= 1 && d < 0x1p125F)) {
         const bool outside =
-            rs_beyond_sides(&box, view_instance->x, rs_center_x(frame), frame->width) ||
-            rs_beyond_sides(&box, view_instance->y, rs_center_y(frame), frame->height);
+            rs_beyond_sides(&box, instance->x, rs_center_x(target), target->width) ||
+            rs_beyond_sides(&box, instance->y, rs_center_y(target), target->height);
         return outside ? RS_CULLED_FRUSTUM : RS_VISIBLE;
     }
     box.per_w = perspective ? rs_reciprocal(d) : 1;
     box.per_nearest_w = perspective ? outline->depth : 1;
     const rs_cull_result across =
-        rs_cull_along_axis(frame, &box, view_instance->x, rs_center_x(frame), frame->width,
+        rs_cull_along_axis(target, &box, instance->x, rs_center_x(target), target->width,
                            &outline->lines.left, &outline->lines.right);
     const rs_cull_result down =
-        rs_cull_along_axis(frame, &box, view_instance->y, rs_center_y(frame), frame->height,
+        rs_cull_along_axis(target, &box, instance->y, rs_center_y(target), target->height,
                            &outline->lines.top, &outline->lines.bottom);
     return across == RS_VISIBLE || down == RS_CULLED_FRUSTUM ? down : across;
-}
-
-RS_SHARED void rs_queue_seed(const rs_frame *frame, rs_render_pass pass, rs_subtree root) {
-    uint32_t place;
-    if (rs_queue_claim(frame, pass, RS_QUEUE_ROOTS, &place)) frame->roots[pass][place] = root;
 }
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef RS_GEOMETRY_TRANSFORM_H
 #define RS_GEOMETRY_TRANSFORM_H
 
-#include "kernels/core/frame.h"
+#include "kernels/geometry/geometry.h"
 
 RS_SHARED double rs_dot_wide(const double a[3], const double b[3]) {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
@@ -26,7 +26,7 @@ RS_SHARED float rs_row_slack(rs_vec4 row, const rs_node *box) {
 /* Finds the eye in the mesh's space, and whether the transform mirrors. A flattened instance has
  * no such space: its eye is not finite, and no cone test passes with that. */
 RS_SHARED void rs_locate_eye(const rs_projection *camera, bool perspective, double axes[3][3],
-                             const double origin[3], rs_view_instance *view_instance) {
+                             const double origin[3], rs_view_instance *result) {
     const double backward[3] = {camera->backward.x, camera->backward.y, camera->backward.z};
     double eye[3], determinant = 0;
     RS_UNROLL
@@ -38,33 +38,31 @@ RS_SHARED void rs_locate_eye(const rs_projection *camera, bool perspective, doub
         eye[i] = perspective ? -rs_dot_wide(cofactor, origin) : rs_dot_wide(cofactor, backward);
     }
     const double inverse = 1 / determinant;
-    view_instance->eye = rs_v4((float)(eye[0] * inverse), (float)(eye[1] * inverse),
-                               (float)(eye[2] * inverse), perspective ? 1.0F : 0.0F);
-    view_instance->mirrored = determinant < 0;
+    result->eye = rs_v4((float)(eye[0] * inverse), (float)(eye[1] * inverse),
+                        (float)(eye[2] * inverse), perspective ? 1.0F : 0.0F);
+    result->mirrored = determinant < 0;
 }
 
-/* The part of a placement that projects a space, in which all lies within `box`. */
-RS_SHARED rs_view_instance rs_view_transform(const rs_frame *frame, uint32_t view,
-                                             double axes[3][3], const double origin[3],
-                                             const rs_node *box) {
-    const rs_projection *camera = rs_camera_of(frame, view);
-    rs_view_instance view_instance;
-    memset(&view_instance, 0, sizeof view_instance);
-    view_instance.x = rs_compose_row(camera->to_x, axes, origin, 0);
-    view_instance.y = rs_compose_row(camera->to_y, axes, origin, 0);
-    view_instance.d = rs_compose_row(camera->to_d, axes, origin, camera->d_at_eye);
-    view_instance.origin = rs_v3((float)origin[0], (float)origin[1], (float)origin[2]);
-    view_instance.first_id = (uint64_t)view << frame->view_shift;
-    view_instance.slack_xy =
-        rs_max(rs_row_slack(view_instance.x, box), rs_row_slack(view_instance.y, box));
-    view_instance.slack_d = rs_row_slack(view_instance.d, box);
-    return view_instance;
+/* The part of a view instance that projects a space, in which all lies within `box`. */
+RS_SHARED rs_view_instance rs_view_transform(const rs_draw *draw, uint32_t view, double axes[3][3],
+                                             const double origin[3], const rs_node *box) {
+    const rs_projection *camera = rs_camera_of(draw, view);
+    rs_view_instance result;
+    memset(&result, 0, sizeof result);
+    result.x = rs_compose_row(camera->to_x, axes, origin, 0);
+    result.y = rs_compose_row(camera->to_y, axes, origin, 0);
+    result.d = rs_compose_row(camera->to_d, axes, origin, camera->d_at_eye);
+    result.origin = rs_v3((float)origin[0], (float)origin[1], (float)origin[2]);
+    result.first_id = rs_id_in_view(&draw->target.layout, view, 0);
+    result.slack_xy = rs_max(rs_row_slack(result.x, box), rs_row_slack(result.y, box));
+    result.slack_d = rs_row_slack(result.d, box);
+    return result;
 }
 
-RS_SHARED rs_view_instance rs_view_instance_of(const rs_frame *frame, uint32_t view,
-                                               uint32_t index) {
-    const rs_projection *camera = rs_camera_of(frame, view);
-    const rs_instance_record *instance = &frame->scene.instances[index];
+RS_SHARED rs_view_instance rs_view_instance_of(const rs_draw *draw, const rs_draw_state *state,
+                                               uint32_t view, uint32_t index) {
+    const rs_projection *camera = rs_camera_of(draw, view);
+    const rs_instance_record *instance = &draw->scene.instances[index];
     double axes[3][3], origin[3];
     RS_UNROLL
     for (int i = 0; i < 3; i++) {
@@ -73,40 +71,47 @@ RS_SHARED rs_view_instance rs_view_instance_of(const rs_frame *frame, uint32_t v
         axes[i][2] = instance->axes[i].z;
         origin[i] = instance->origin[i] - camera->eye[i];
     }
-    rs_view_instance view_instance =
-        rs_view_transform(frame, view, axes, origin, rs_bvh_root(&instance->mesh->bvh));
-    view_instance.first_id |= instance->first_id;
-    view_instance.primitive = instance->primitive;
-    view_instance.pass = (uint8_t)(frame->hides_transmissive && instance->material->transmits
-                                       ? RS_RENDER_PASSES
-                                       : rs_drawn_pass(frame, (rs_render_pass)instance->pass));
-    view_instance.two_sided = frame->faces == RS_FACES_AS_MATERIAL ? instance->material->two_sided
-                                                                   : frame->faces == RS_FACES_BOTH;
-    view_instance.two_sided |= instance->primitive != RS_PRIMITIVE_TRIANGLE;
-    rs_locate_eye(camera, frame->perspective, axes, origin, &view_instance);
-    return view_instance;
+    rs_view_instance result =
+        rs_view_transform(draw, view, axes, origin, rs_bvh_root(&instance->mesh->bvh));
+    result.first_id |= instance->first_id;
+    result.primitive = instance->primitive;
+    result.pass = (uint8_t)(state->hides_transmissive && instance->material->transmits
+                                ? RS_RENDER_PASSES
+                                : rs_drawn_pass(state, (rs_render_pass)instance->pass));
+    result.two_sided = state->faces == RS_FACES_AS_MATERIAL ? instance->material->two_sided
+                                                            : state->faces == RS_FACES_BOTH;
+    result.two_sided |= instance->primitive != RS_PRIMITIVE_TRIANGLE;
+    rs_locate_eye(camera, draw->target.perspective, axes, origin, &result);
+    return result;
 }
 
-RS_SHARED void rs_set_up_instance(const rs_frame *frame, uint32_t view, uint32_t index) {
-    frame->view_instances[view * frame->scene.instance_count + index] =
-        rs_view_instance_of(frame, view, index);
+RS_SHARED void rs_set_up_instance(const rs_draw *draw, const rs_draw_state *state, uint32_t view,
+                                  uint32_t index) {
+    draw->view_instances[view * draw->scene.instance_count + index] =
+        rs_view_instance_of(draw, state, view, index);
 }
 
-/* Loose instances, like lights, are numbered through all views. */
-RS_SHARED void rs_set_up_ungrouped(const rs_frame *frame, uint32_t item) {
-    const rs_scene_tables *scene = &frame->scene;
-    const uint32_t index = item % scene->loose_count;
-    rs_set_up_instance(frame, item / scene->loose_count,
-                       scene->loose ? scene->loose[index] : index);
+/* The items of the begin pass: ungrouped instances and lights, each numbered through all views. */
+RS_EVERYWHERE uint32_t rs_transform_items(const rs_draw *draw) {
+    const uint32_t instances = draw->scene.ungrouped_count, lights = draw->scene.light_count;
+    return (instances > lights ? instances : lights) * draw->target.views;
 }
 
-RS_SHARED void rs_transform_light(const rs_frame *frame, uint32_t index) {
-    const uint32_t count = frame->scene.light_count;
-    const double *position = frame->scene.lights[index % count].position;
-    const double *eye = rs_camera_of(frame, index / count)->eye;
-    frame->light_positions[index] =
-        rs_v4((float)(position[0] - eye[0]), (float)(position[1] - eye[1]),
-              (float)(position[2] - eye[2]), 1);
+RS_SHARED void rs_transform_item(const rs_begin_args *begin, uint32_t item) {
+    const rs_draw *draw = &begin->draw;
+    const rs_scene_tables *scene = &draw->scene;
+    if (item < scene->ungrouped_count * draw->target.views) {
+        const uint32_t index = item % scene->ungrouped_count;
+        rs_set_up_instance(draw, &begin->state, item / scene->ungrouped_count,
+                           scene->ungrouped ? scene->ungrouped[index] : index);
+    }
+    if (item < scene->light_count * draw->target.views) {
+        const double *position = scene->lights[item % scene->light_count].position;
+        const double *eye = rs_camera_of(draw, item / scene->light_count)->eye;
+        begin->light_positions[item] =
+            rs_v4((float)(position[0] - eye[0]), (float)(position[1] - eye[1]),
+                  (float)(position[2] - eye[2]), 1);
+    }
 }
 
 #endif

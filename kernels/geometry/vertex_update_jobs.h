@@ -7,7 +7,7 @@
 #include "kernels/geometry/deform.h"
 
 /* An item is a vertex of the renderer's copy of the mesh. */
-typedef struct rs_reshape_pass {
+typedef struct rs_vertex_update_args {
     const float *given_positions; /* one of these two is NULL */
     const double *given_precise_positions;
     const rs_vec3 *given_normals; /* may be NULL */
@@ -16,9 +16,9 @@ typedef struct rs_reshape_pass {
     double origin[3];
     rs_vec3 *positions, *normals;
     uint64_t *fault; /* 0, or the complement of the first bad vertex's number */
-} rs_reshape_pass;
+} rs_vertex_update_args;
 
-RS_SHARED double rs_given_coordinate(const rs_reshape_pass *pass, uint32_t item, int axis) {
+RS_SHARED double rs_given_coordinate(const rs_vertex_update_args *pass, uint32_t item, int axis) {
     const size_t at = 3 * (size_t)(pass->numbers[item] - pass->first_given) + axis;
     return pass->given_positions ? pass->given_positions[at] : pass->given_precise_positions[at];
 }
@@ -27,7 +27,7 @@ RS_SHARED bool rs_within_reach(double x, double y, double z) { /* which NaN is n
     return fabs(x) <= RS_POSE_REACH && fabs(y) <= RS_POSE_REACH && fabs(z) <= RS_POSE_REACH;
 }
 
-RS_SHARED void rs_check_vertex(const rs_reshape_pass *pass, uint32_t item) {
+RS_SHARED void rs_check_vertex(const rs_vertex_update_args *pass, uint32_t item) {
     const uint32_t number = pass->numbers[item];
     const rs_vec3 normal =
         pass->given_normals ? pass->given_normals[number - pass->first_given] : rs_splat(0);
@@ -37,7 +37,7 @@ RS_SHARED void rs_check_vertex(const rs_reshape_pass *pass, uint32_t item) {
         rs_atomic_max(pass->fault, ~(uint64_t)number);
 }
 
-RS_SHARED void rs_take_vertex(const rs_reshape_pass *pass, uint32_t item) {
+RS_SHARED void rs_take_vertex(const rs_vertex_update_args *pass, uint32_t item) {
     pass->positions[item] = rs_v3((float)(rs_given_coordinate(pass, item, 0) - pass->origin[0]),
                                   (float)(rs_given_coordinate(pass, item, 1) - pass->origin[1]),
                                   (float)(rs_given_coordinate(pass, item, 2) - pass->origin[2]));
@@ -45,7 +45,7 @@ RS_SHARED void rs_take_vertex(const rs_reshape_pass *pass, uint32_t item) {
         pass->normals[item] = pass->given_normals[pass->numbers[item] - pass->first_given];
 }
 
-RS_JOB(check_vertex, rs_reshape_pass)
-RS_JOB(take_vertex, rs_reshape_pass)
+RS_JOB(check_vertex, rs_vertex_update_args)
+RS_JOB(take_vertex, rs_vertex_update_args)
 
 #endif

@@ -6,7 +6,6 @@
 #ifndef RS_LIGHT_ENVIRONMENT_H
 #define RS_LIGHT_ENVIRONMENT_H
 
-#include "kernels/core/frame.h"
 #include "kernels/light/environment_maps.h"
 
 RS_SHARED rs_vec3 rs_into_environment(const rs_environment_tables *tables, rs_vec3 direction) {
@@ -16,8 +15,7 @@ RS_SHARED rs_vec3 rs_into_environment(const rs_environment_tables *tables, rs_ve
 
 /* Irradiance over pi: what a white Lambertian surface reflects. At roughness 1 GGX is uniform,
  * which leaves the cosine, so the last level is this too. */
-RS_SHARED rs_vec3 rs_environment_diffuse(const rs_frame *frame, rs_vec3 normal) {
-    const rs_environment_tables *tables = &frame->environment;
+RS_SHARED rs_vec3 rs_environment_diffuse(const rs_environment_tables *tables, rs_vec3 normal) {
     if (tables->intensity == 0) return rs_splat(0);
     const rs_octant_point point = rs_octant_point_of(rs_into_environment(tables, normal));
     return rs_scale(rs_octahedron_at(&tables->levels[RS_ENVIRONMENT_LEVELS - 1], point),
@@ -25,9 +23,8 @@ RS_SHARED rs_vec3 rs_environment_diffuse(const rs_frame *frame, rs_vec3 normal) 
 }
 
 /* The mean light under a GGX lobe around a direction. */
-RS_BULKY rs_vec3 rs_environment_specular(const rs_frame *frame, rs_vec3 direction,
+RS_BULKY rs_vec3 rs_environment_specular(const rs_environment_tables *tables, rs_vec3 direction,
                                          float roughness) {
-    const rs_environment_tables *tables = &frame->environment;
     if (tables->intensity == 0) return rs_splat(0);
     const rs_octant_point point = rs_octant_point_of(rs_into_environment(tables, direction));
     const float place = rs_saturate(roughness) * (RS_ENVIRONMENT_LEVELS - 1);
@@ -50,9 +47,8 @@ RS_SHARED float rs_sheen_weight(rs_vec3 n, rs_vec3 v, float n_v, rs_vec3 l, floa
 
 /* The mean light under the sheen's lobe. That is an arc along the surface's horizon, which no map
  * that is blurred around an axis can stand for, so it is summed over the patches. */
-RS_BULKY rs_vec3 rs_environment_sheen(const rs_frame *frame, rs_vec3 normal, rs_vec3 to_eye,
-                                      float roughness) {
-    const rs_environment_tables *tables = &frame->environment;
+RS_BULKY rs_vec3 rs_environment_sheen(const rs_environment_tables *tables, rs_vec3 normal,
+                                      rs_vec3 to_eye, float roughness) {
     if (tables->intensity == 0) return rs_splat(0);
     const rs_vec3 n = rs_into_environment(tables, normal), v = rs_into_environment(tables, to_eye);
     const float n_v = rs_saturate(rs_dot(n, v));
@@ -71,8 +67,7 @@ RS_BULKY rs_vec3 rs_environment_sheen(const rs_frame *frame, rs_vec3 normal, rs_
 }
 
 /* The light from one direction, at the image's own resolution. */
-RS_BULKY rs_vec3 rs_environment_background(const rs_frame *frame, rs_vec3 direction) {
-    const rs_environment_tables *tables = &frame->environment;
+RS_BULKY rs_vec3 rs_environment_background(const rs_environment_tables *tables, rs_vec3 direction) {
     if (tables->intensity == 0) return rs_splat(0);
     return rs_scale(rs_panorama_at(&tables->image, rs_into_environment(tables, direction)),
                     tables->intensity);
@@ -80,12 +75,12 @@ RS_BULKY rs_vec3 rs_environment_background(const rs_frame *frame, rs_vec3 direct
 
 /* The lobes' integrals under white light, which are there with no environment too. GGX reflects
  * f0 * x + f90 * y in one bounce, and the sheen reflects z. */
-RS_SHARED rs_vec3 rs_lobe_albedos(const rs_frame *frame, float n_v, float roughness) {
+RS_SHARED rs_vec3 rs_lobe_albedos(const rs_environment_tables *tables, float n_v, float roughness) {
     const int32_t size = RS_LOBE_TABLE_SIZE;
     const float x = sqrtf(rs_saturate(n_v)) * (float)(size - 1);
     const float y = rs_saturate(roughness) * (float)(size - 1);
     const int32_t column = rs_imin((int32_t)x, size - 2), row = rs_imin((int32_t)y, size - 2);
-    const rs_vec4 *cell = &frame->environment.lobes[row * size + column];
+    const rs_vec4 *cell = &tables->lobes[row * size + column];
     const float across = x - (float)column;
     return rs_mix3(rs_mix3(rs_xyz(cell[0]), rs_xyz(cell[1]), across),
                    rs_mix3(rs_xyz(cell[size]), rs_xyz(cell[size + 1]), across), y - (float)row);

@@ -3,7 +3,8 @@
 #ifndef RS_LIGHT_SHADOW_H
 #define RS_LIGHT_SHADOW_H
 
-#include "kernels/core/frame.h"
+#include "kernels/light/shadow_tables.h"
+#include "kernels/scene/draw.h"
 
 enum { RS_SHADOW_REACH = 2 }; /* of the filter, in texels */
 
@@ -12,8 +13,8 @@ enum { RS_SHADOW_REACH = 2 }; /* of the filter, in texels */
     64.0F /* texels of depth to a texel; a surface seen edge-on has no end                         \
            */
 
-RS_SHARED bool rs_casts_shadows(const rs_frame *frame) {
-    return frame->shadows.maps != NULL;
+RS_SHARED bool rs_casts_shadows(const rs_shadow_tables *shadows) {
+    return shadows->maps != NULL;
 }
 
 /* A box three texels wide over bilinear samples. The weights of a row sum to 3. */
@@ -90,19 +91,18 @@ RS_SHARED float rs_shadow_look_up(const rs_shadow_map *map, rs_vec3 position, rs
  *
  * Each map takes its weight of what the maps before it have left, which blends fine maps into
  * coarse ones, and a point light's faces into each other. */
-RS_BULKY float rs_light_reaching(const rs_frame *frame, uint32_t light, rs_vec3 position,
-                                 rs_vec3 face_normal) {
-    if (!rs_casts_shadows(frame)) return 1;
-    const float facing = frame->perspective ? -rs_dot(face_normal, position)
-                                            : rs_dot(face_normal, frame->camera.backward);
+RS_BULKY float rs_light_reaching(const rs_draw *draw, const rs_shadow_tables *shadows,
+                                 uint32_t light, rs_vec3 position, rs_vec3 face_normal) {
+    if (!rs_casts_shadows(shadows)) return 1;
+    const float facing = draw->target.perspective ? -rs_dot(face_normal, position)
+                                                  : rs_dot(face_normal, draw->camera.backward);
     const rs_vec3 normal = facing < 0 ? rs_scale(face_normal, -1) : face_normal;
-    const uint32_t end = frame->shadows.first_maps[light + 1];
+    const uint32_t end = shadows->first_maps[light + 1];
     float sum = 0, left = 1;
     RS_ROLLED
-    for (uint32_t i = frame->shadows.first_maps[light]; i < end && left > 0; i++) {
+    for (uint32_t i = shadows->first_maps[light]; i < end && left > 0; i++) {
         float lit = 0;
-        const float share =
-            left * rs_shadow_look_up(&frame->shadows.maps[i], position, normal, &lit);
+        const float share = left * rs_shadow_look_up(&shadows->maps[i], position, normal, &lit);
         sum = fmaf(share, lit, sum);
         left -= share;
     }

@@ -12,7 +12,7 @@ typedef struct RS_ALIGNED rs_shadow_map {
     float center_x, center_y; /* of the map, in texels from the plane's origin */
     float fade;               /* the weight that it gains with each texel from its edge */
     float half_width, half_height;
-    float d_per_z, d_at_zero; /* d is as in rs_view_instance */
+    float d_per_z, d_at_zero; /* d is as in raster/snap.h */
     const float *depths;      /* as in keys: greater is nearer */
     float slack;              /* a bound on how far rounding moves a point */
     bool perspective;

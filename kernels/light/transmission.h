@@ -2,19 +2,20 @@
 #ifndef RS_LIGHT_TRANSMISSION_H
 #define RS_LIGHT_TRANSMISSION_H
 
+#include "kernels/light/transmission_tables.h"
 #include "kernels/material/sampler.h"
 
 /* Fully rough glass blurs over the picture's height, and each tenth less halves that. */
 #define RS_BLUR_OCTAVES 10.0F
 
-RS_SHARED rs_vec3 rs_transmission_level(const rs_frame *frame, uint32_t level, rs_vec2 at) {
-    const uint32_t full_width = frame->transmission.width, full_height = frame->transmission.height;
+RS_SHARED rs_vec3 rs_transmission_level(const rs_transmission_buffer *buffer, uint32_t level,
+                                        rs_vec2 at) {
+    const uint32_t full_width = buffer->width, full_height = buffer->height;
     const int32_t width = (int32_t)rs_mip_size(full_width, level);
     const rs_texel_pair u = rs_texel_pair_at(at.x, width, RS_ADDRESS_CLAMP);
     const rs_texel_pair v =
         rs_texel_pair_at(at.y, (int32_t)rs_mip_size(full_height, level), RS_ADDRESS_CLAMP);
-    const rs_vec4 *texels =
-        frame->transmission.texels + rs_mip_offset(full_width, full_height, level);
+    const rs_vec4 *texels = buffer->texels + rs_mip_offset(full_width, full_height, level);
     const rs_vec4 *above = texels + (ptrdiff_t)v.first * width;
     const rs_vec4 *below = texels + (ptrdiff_t)v.second * width;
     return rs_mix3(rs_mix3(rs_xyz(above[u.first]), rs_xyz(above[u.second]), u.blend),
@@ -22,20 +23,23 @@ RS_SHARED rs_vec3 rs_transmission_level(const rs_frame *frame, uint32_t level, r
 }
 
 /* The light from behind a point, which is given from the eye. */
-RS_SHARED rs_vec3 rs_light_behind(const rs_frame *frame, rs_vec3 point, float roughness) {
-    const rs_projection *camera = &frame->camera;
-    const float w = frame->perspective ? rs_max(rs_affine(camera->screen_d, point), 1e-6F) : 1;
-    const rs_vec2 at = rs_v2(
-        0.5F + rs_affine(camera->screen_x, point) / (w * RS_PIXEL * (float)frame->width),
-        0.5F + rs_affine(camera->screen_y, point) / (w * RS_PIXEL * (float)frame->whole_height));
+RS_SHARED rs_vec3 rs_light_behind(const rs_draw *draw, const rs_transmission_buffer *buffer,
+                                  rs_vec3 point, float roughness) {
+    const rs_projection *camera = &draw->camera;
+    const float w =
+        draw->target.perspective ? rs_max(rs_affine(camera->screen_d, point), 1e-6F) : 1;
+    const rs_vec2 at = rs_v2(0.5F + rs_affine(camera->screen_x, point) /
+                                        (w * RS_PIXEL * (float)draw->target.width),
+                             0.5F + rs_affine(camera->screen_y, point) /
+                                        (w * RS_PIXEL * (float)draw->target.whole_height));
 
     const float blur = (exp2f(RS_BLUR_OCTAVES * roughness) - 1) * exp2f(-RS_BLUR_OCTAVES);
-    const float level = rs_min(rs_log2(rs_max(blur * (float)frame->transmission.height, 1)),
-                               (float)(frame->transmission.levels - 1));
+    const float level =
+        rs_min(rs_log2(rs_max(blur * (float)buffer->height, 1)), (float)(buffer->levels - 1));
     const uint32_t finer = (uint32_t)level;
-    const rs_vec3 light = rs_transmission_level(frame, finer, at);
+    const rs_vec3 light = rs_transmission_level(buffer, finer, at);
     if (level == (float)finer) return light;
-    return rs_mix3(light, rs_transmission_level(frame, finer + 1, at), level - (float)finer);
+    return rs_mix3(light, rs_transmission_level(buffer, finer + 1, at), level - (float)finer);
 }
 
 #endif

@@ -5,7 +5,18 @@
 
 #include "kernels/material/interpolate.h"
 #include "kernels/material/sampler.h"
+#include "kernels/raster/raster.h"
 
+/* The arguments of the masked pass's raster kernels. */
+typedef struct rs_masked_args {
+    rs_raster_args raster;
+    rs_draw draw;
+} rs_masked_args;
+
+RS_LAUNCHER(rs_masked_medium_launch);
+RS_LAUNCHER(rs_masked_tiles_launch);
+
+/* What the test needs of one triangle. */
 typedef struct rs_mask {
     rs_basis basis;
     rs_vec3 alphas; /* the material's factor, times each vertex's own */
@@ -14,14 +25,12 @@ typedef struct rs_mask {
     const rs_texture_record *texture; /* or NULL */
 } rs_mask;
 
-/* Other layers have no mask, and the compiler drops every use of this one. */
-RS_SHARED void rs_mask_load(const rs_frame *frame, rs_render_pass pass, uint64_t tag,
-                            rs_mask *mask) {
-    if (pass != RS_PASS_MASKED) return;
-    const rs_source source = rs_source_of(frame, tag);
+RS_SHARED void rs_mask_load(const rs_draw *draw, uint64_t tag, rs_mask *mask) {
+
+    const rs_source source = rs_source_of(draw, tag);
     const rs_material_record *material = source.instance->material;
     const rs_vec4 *colors = source.mesh->colors;
-    mask->basis = rs_basis_of(frame, &source);
+    mask->basis = rs_basis_of(&draw->target, &source);
     mask->cutoff = material->alpha_cutoff;
     mask->texture = material->maps[RS_MAP_BASE_COLOR];
     mask->alphas = rs_splat(material->base_color.w);
@@ -32,12 +41,13 @@ RS_SHARED void rs_mask_load(const rs_frame *frame, rs_render_pass pass, uint64_t
     rs_load_uvs(&source, mask->texture ? mask->texture->uv_set : 0, mask->uvs);
 }
 
-RS_BULKY bool rs_mask_keeps(const rs_frame *frame, const rs_mask *mask, int32_t x, int32_t y,
+/* An rs_alpha_test. */
+RS_BULKY bool rs_mask_keeps(const rs_target *target, const void *loaded, int32_t x, int32_t y,
                             int32_t sample) {
-
+    const rs_mask *mask = (const rs_mask *)loaded;
     const rs_barycentrics barycentrics =
-        rs_barycentrics_at(frame, &mask->basis, x * RS_PIXEL + rs_sample_x(frame, sample),
-                           y * RS_PIXEL + rs_sample_y(frame, sample));
+        rs_barycentrics_at(target, &mask->basis, x * RS_PIXEL + rs_sample_x(target, sample),
+                           y * RS_PIXEL + rs_sample_y(target, sample));
     /* From one corner's value, so that a constant alpha equal to the cutoff stays equal. */
     const rs_vec3 alphas = mask->alphas;
     float alpha = alphas.x + rs_dot(rs_sub(alphas, rs_splat(alphas.x)), barycentrics.at);

@@ -1,11 +1,11 @@
-/* From a key back to its triangle, and to perspective-correct weights on it.
+/* From a key back to its triangle, and to perspective-correct barycentrics.
  *
- * The weights come from the unclipped homogeneous vertices (Olano and Greer, 1997), so a vertex
+ * They come from the unclipped homogeneous vertices (Olano and Greer, 1997), so a vertex
  * behind the eye needs no special case. */
 #ifndef RS_MATERIAL_INTERPOLATE_H
 #define RS_MATERIAL_INTERPOLATE_H
 
-#include "kernels/raster/snap.h"
+#include "kernels/scene/draw.h"
 
 /* A triangle as its file has it. */
 typedef struct rs_source {
@@ -31,14 +31,14 @@ typedef struct rs_uv {
     rs_vec2 at, per_x, per_y;
 } rs_uv;
 
-RS_SHARED rs_source rs_source_of(const rs_frame *frame, uint64_t key) {
-    const uint64_t id = rs_key_id(frame, key);
+RS_SHARED rs_source rs_source_of(const rs_draw *draw, uint64_t key) {
+    const uint64_t id = rs_key_id(&draw->target.layout, key);
     rs_source source;
-    source.instance_index = rs_instance_with_id(&frame->scene, id);
-    source.instance = &frame->scene.instances[source.instance_index];
-    source.view = rs_view_of(frame, key);
+    source.instance_index = rs_instance_with_id(&draw->scene, id);
+    source.instance = &draw->scene.instances[source.instance_index];
+    source.view = rs_view_of(&draw->target.layout, key);
     source.view_instance =
-        &frame->view_instances[source.view * frame->scene.instance_count + source.instance_index];
+        &draw->view_instances[source.view * draw->scene.instance_count + source.instance_index];
     source.mesh = source.instance->mesh;
     source.triangle = (uint32_t)(id - source.instance->first_id);
     RS_UNROLL
@@ -64,11 +64,11 @@ RS_SHARED rs_vec3 rs_own_corners(const rs_basis *basis, rs_vec3 barycentrics) {
     return barycentrics;
 }
 
-RS_SHARED rs_basis rs_basis_of(const rs_frame *frame, const rs_source *source) {
+RS_SHARED rs_basis rs_basis_of(const rs_target *target, const rs_source *source) {
     const rs_vec3 a = rs_project(source->view_instance, source->positions[0]);
     const rs_vec3 b = rs_project(source->view_instance, source->positions[1]);
     const rs_vec3 c = rs_project(source->view_instance, source->positions[2]);
-    const rs_vec3 w = frame->perspective ? rs_v3(a.z, b.z, c.z) : rs_splat(1);
+    const rs_vec3 w = target->perspective ? rs_v3(a.z, b.z, c.z) : rs_splat(1);
     const float scale = 1 / rs_largest(rs_abs(w)); /* so that products of three stay in range */
     rs_basis basis = {rs_scale(rs_v3(a.x, b.x, c.x), scale), rs_scale(rs_v3(a.y, b.y, c.y), scale),
                       rs_scale(w, scale), (rs_primitive)source->view_instance->primitive};
@@ -77,11 +77,11 @@ RS_SHARED rs_basis rs_basis_of(const rs_frame *frame, const rs_source *source) {
 }
 
 /* At a point of the screen. One that snapping has left outside the triangle is moved onto it. */
-RS_SHARED rs_barycentrics rs_barycentrics_at(const rs_frame *frame, const rs_basis *basis,
+RS_SHARED rs_barycentrics rs_barycentrics_at(const rs_target *target, const rs_basis *basis,
                                              int32_t x, int32_t y) {
     /* Taken relative to the point, so that a tiny triangle's area does not cancel away. */
-    const rs_vec3 dx = rs_add_scaled(basis->x, basis->w, (float)(rs_center_x(frame) - x));
-    const rs_vec3 dy = rs_add_scaled(basis->y, basis->w, (float)(rs_center_y(frame) - y));
+    const rs_vec3 dx = rs_add_scaled(basis->x, basis->w, (float)(rs_center_x(target) - x));
+    const rs_vec3 dy = rs_add_scaled(basis->y, basis->w, (float)(rs_center_y(target) - y));
     const rs_vec3 areas = rs_own_corners(basis, rs_cross(dx, dy)), ones = rs_splat(1);
     const float inverse = 1 / rs_dot(areas, ones);
     const rs_vec3 raw = rs_scale(areas, inverse);

@@ -1,5 +1,5 @@
 #include "kernels/core/job.h"
 #include "kernels/profile/statistics.h"
 
-RS_JOB(count_seed, rs_frame)
-RS_JOB(count_share, rs_frame)
+RS_JOB(count_root, rs_statistics_args)
+RS_JOB(count_share, rs_statistics_args)

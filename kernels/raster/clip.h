@@ -23,7 +23,7 @@ typedef struct rs_clip_vertex {
  * rs_snap_vertex tests, so that no vertex which passed there is cut off here. */
 RS_SHARED double rs_clip_distance(bool perspective, int plane, rs_clip_vertex v) {
     if (plane == 0) return v.d - 1;
-    const double reach = (RS_GUARD_BAND + 2) * (perspective ? v.d : 1);
+    const double reach = rs_exact_product(RS_GUARD_BAND + 2.0, perspective ? v.d : 1);
     const double coordinate = plane <= 2 ? v.x : v.y;
     return plane % 2 ? reach + coordinate : reach - coordinate;
 }
@@ -31,9 +31,9 @@ RS_SHARED double rs_clip_distance(bool perspective, int plane, rs_clip_vertex v)
 RS_SHARED rs_clip_vertex rs_cut(rs_clip_vertex inner, double inner_distance, rs_clip_vertex outer,
                                 double outer_distance) {
     const double t = inner_distance / (inner_distance - outer_distance);
-    const rs_clip_vertex cut = {inner.x + t * (outer.x - inner.x),
-                                inner.y + t * (outer.y - inner.y),
-                                inner.d + t * (outer.d - inner.d)};
+    const rs_clip_vertex cut = {inner.x + rs_exact_product(t, outer.x - inner.x),
+                                inner.y + rs_exact_product(t, outer.y - inner.y),
+                                inner.d + rs_exact_product(t, outer.d - inner.d)};
     return cut;
 }
 
@@ -62,46 +62,65 @@ RS_SHARED void rs_order_pair(rs_vec3 *a, rs_vec3 *b, bool *reversed) {
 }
 
 /* The clamps take up rounding. A vertex that was never cut lands where its neighbours put it. */
-RS_SHARED rs_vertex rs_snap_clipped(const rs_frame *frame, rs_clip_vertex v) {
+RS_SHARED rs_vertex rs_snap_clipped(const rs_target *target, rs_clip_vertex v) {
     const float d = rs_clamp((float)v.d, 1, 1e30F);
-    const float reach = (RS_GUARD_BAND + 4) * (frame->perspective ? d : 1);
+    const float reach = (RS_GUARD_BAND + 4) * (target->perspective ? d : 1);
     return rs_snap_vertex(
-        frame, rs_v3(rs_clamp((float)v.x, -reach, reach), rs_clamp((float)v.y, -reach, reach), d));
+        target, rs_v3(rs_clamp((float)v.x, -reach, reach), rs_clamp((float)v.y, -reach, reach), d));
 }
 
-/* Clips a triangle and queues the pieces, which keep its id. */
-RS_SHARED void rs_clip(const rs_frame *frame, rs_render_pass pass, rs_cluster_ref ref) {
-    const rs_view_instance *view_instance = &frame->view_instances[ref.view_instance];
-    rs_vec3 corners[3];
-    RS_UNROLL
-    for (int i = 0; i < 3; i++)
-        corners[i] = rs_project_corner(view_instance, ref.cluster, ref.slot, i);
-    bool reversed = view_instance->mirrored;
+/* A convex polygon, which is drawn as a fan. */
+typedef struct rs_polygon {
+    rs_vertex vertices[RS_CLIP_VERTICES];
+    int count;
+    bool reversed; /* as in rs_face */
+} rs_polygon;
+
+/* `last` runs from 2 to before the polygon's count. */
+RS_SHARED rs_face rs_fan_face(const rs_polygon *polygon, int last, uint64_t id) {
+    const rs_vertex *v = polygon->vertices;
+    const rs_face face = {v[0], v[last - 1], v[last], id, polygon->reversed};
+    return face;
+}
+
+/* Sorts `corners`, which are projected. */
+RS_SHARED void rs_clip_triangle(const rs_target *target, rs_vec3 corners[3], bool reversed,
+                                rs_polygon *polygon) {
     rs_order_pair(&corners[0], &corners[1], &reversed);
     rs_order_pair(&corners[1], &corners[2], &reversed);
     rs_order_pair(&corners[0], &corners[1], &reversed);
 
-    rs_clip_vertex polygons[2][RS_CLIP_VERTICES];
+    rs_clip_vertex buffers[2][RS_CLIP_VERTICES];
     RS_UNROLL
     for (int i = 0; i < 3; i++) {
         const rs_clip_vertex corner = {corners[i].x, corners[i].y, corners[i].z};
-        polygons[0][i] = corner;
+        buffers[0][i] = corner;
     }
     int count = 3;
     for (int plane = 0; plane < RS_CLIP_PLANES; plane++)
-        count = rs_clip_to_plane(frame->perspective, plane, polygons[plane % 2], count,
-                                 polygons[(plane + 1) % 2]);
+        count = rs_clip_to_plane(target->perspective, plane, buffers[plane % 2], count,
+                                 buffers[(plane + 1) % 2]);
+    for (int i = 0; i < count; i++)
+        polygon->vertices[i] = rs_snap_clipped(target, buffers[RS_CLIP_PLANES % 2][i]);
+    polygon->count = count;
+    polygon->reversed = reversed;
+}
 
-    const rs_clip_vertex *polygon = polygons[RS_CLIP_PLANES % 2];
-    const uint64_t id = view_instance->first_id + ref.cluster->triangles[ref.slot];
-    for (int i = 2; i < count; i++) {
-        rs_triangle piece;
-        rs_size size;
-        if (rs_set_up(frame, rs_snap_clipped(frame, polygon[0]),
-                      rs_snap_clipped(frame, polygon[i - 1]), rs_snap_clipped(frame, polygon[i]),
-                      reversed, view_instance->two_sided, id, &piece, &size) == RS_VISIBLE)
-            rs_queue_triangle(frame, pass, size, &piece);
+/* False if nothing of the segment is left. */
+RS_SHARED bool rs_clip_segment(const rs_target *target, rs_vec3 from, rs_vec3 to, rs_vertex *a,
+                               rs_vertex *b) {
+    rs_clip_vertex first = {from.x, from.y, from.z}, second = {to.x, to.y, to.z};
+    RS_ROLLED
+    for (int plane = 0; plane < RS_CLIP_PLANES; plane++) {
+        const double at_first = rs_clip_distance(target->perspective, plane, first);
+        const double at_second = rs_clip_distance(target->perspective, plane, second);
+        if (!(at_first >= 0 || at_second >= 0)) return false;
+        if (at_first < 0) first = rs_cut(second, at_second, first, at_first);
+        if (at_second < 0) second = rs_cut(first, at_first, second, at_second);
     }
+    *a = rs_snap_clipped(target, first);
+    *b = rs_snap_clipped(target, second);
+    return true;
 }
 
 #endif

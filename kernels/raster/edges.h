@@ -1,5 +1,5 @@
-/* A triangle over a block of pixels, at one sample position. Every raster path draws through
- * this, so they agree to the bit on coverage and on depth. */
+/* A triangle's edge equations over a block of pixels, at one sample position. Every raster path
+ * draws through this, so they agree to the bit on coverage and on depth. */
 #ifndef RS_RASTER_EDGES_H
 #define RS_RASTER_EDGES_H
 
@@ -11,7 +11,7 @@ typedef struct RS_ALIGNED rs_edges {
     float offset_x, offset_y; /* of the block's first sample from the triangle's first vertex */
     /* Edge functions, not negative inside. They are divided by RS_PIXEL and rounded down, which
      * keeps their sign at every whole-pixel step. */
-    int32_t edges[3], per_x[3], per_y[3];
+    int32_t values[3], per_x[3], per_y[3];
 } rs_edges;
 
 /* Twice the area of (edge, point), less one unless the edge is a top or a left edge. A sample
@@ -30,10 +30,10 @@ RS_SHARED int64_t rs_edge_function(const rs_triangle *triangle, int edge, int32_
 /* The block starts at pixel (left, top). If `small`, that is within the box of a tiny or medium
  * triangle, and the compiler can work in 32 bits. Otherwise the block is a tile: across it an edge
  * function changes by under 2^29, so clamping to 2^30 changes no sign. */
-RS_SHARED rs_edges rs_edges_at(const rs_frame *frame, const rs_triangle *triangle, int32_t left,
+RS_SHARED rs_edges rs_edges_at(const rs_target *target, const rs_triangle *triangle, int32_t left,
                                int32_t top, int32_t sample, bool small) {
-    const int32_t x = left * RS_PIXEL + rs_sample_x(frame, sample);
-    const int32_t y = top * RS_PIXEL + rs_sample_y(frame, sample);
+    const int32_t x = left * RS_PIXEL + rs_sample_x(target, sample);
+    const int32_t y = top * RS_PIXEL + rs_sample_y(target, sample);
     const int64_t limit = (int64_t)RS_PIXEL << 30;
     rs_edges edges;
     edges.plane = triangle->plane;
@@ -44,7 +44,7 @@ RS_SHARED rs_edges rs_edges_at(const rs_frame *frame, const rs_triangle *triangl
     for (int i = 0; i < 3; i++) {
         const int64_t edge = rs_edge_function(triangle, i, x, y);
         const int64_t clamped = edge < -limit ? -limit : edge > limit ? limit : edge;
-        edges.edges[i] =
+        edges.values[i] =
             small ? (int32_t)edge >> RS_SUBPIXEL_BITS : (int32_t)(clamped >> RS_SUBPIXEL_BITS);
         edges.per_x[i] = triangle->y[i] - triangle->y[(i + 1) % 3];
         edges.per_y[i] = triangle->x[(i + 1) % 3] - triangle->x[i];
@@ -53,7 +53,7 @@ RS_SHARED rs_edges rs_edges_at(const rs_frame *frame, const rs_triangle *triangl
 }
 
 RS_SHARED int32_t rs_edge_value(const rs_edges *edges, int edge, int32_t column, int32_t row) {
-    return edges->edges[edge] + edges->per_x[edge] * column + edges->per_y[edge] * row;
+    return edges->values[edge] + edges->per_x[edge] * column + edges->per_y[edge] * row;
 }
 
 RS_SHARED bool rs_edges_cover(const rs_edges *edges, int32_t column, int32_t row) {
@@ -68,11 +68,11 @@ RS_SHARED float rs_depth_at(const rs_depth_plane *plane, float offset_x, float o
     return rs_clamp(depth, plane->farthest, plane->nearest);
 }
 
-RS_SHARED uint64_t rs_key_at(const rs_frame *frame, const rs_edges *edges, int32_t column,
+RS_SHARED uint64_t rs_key_at(const rs_target *target, const rs_edges *edges, int32_t column,
                              int32_t row) {
     const float depth = rs_depth_at(&edges->plane, fmaf((float)column, RS_PIXEL, edges->offset_x),
                                     fmaf((float)row, RS_PIXEL, edges->offset_y));
-    return rs_key(frame, depth, edges->tag);
+    return rs_key(&target->layout, depth, edges->tag);
 }
 
 /* False if some edge has the whole of `part`, of the block, outside it. */
@@ -86,24 +86,24 @@ RS_SHARED bool rs_edges_may_cover(const rs_edges *edges, rs_rect part) {
 }
 
 /* No key in `part` is greater: rounding keeps a plane monotonic. */
-RS_SHARED uint64_t rs_nearest_key(const rs_frame *frame, const rs_edges *edges, rs_rect part) {
-    return rs_key_at(frame, edges, edges->plane.per_x > 0 ? part.right - 1 : part.left,
+RS_SHARED uint64_t rs_nearest_key(const rs_target *target, const rs_edges *edges, rs_rect part) {
+    return rs_key_at(target, edges, edges->plane.per_x > 0 ? part.right - 1 : part.left,
                      edges->plane.per_y > 0 ? part.bottom - 1 : part.top);
 }
 
 /* The pixels of the image whose given sample is in a box. */
-RS_SHARED rs_rect rs_samples_within(const rs_frame *frame, rs_rect box, int32_t sample) {
-    const int32_t round_x = RS_PIXEL - 1 - rs_sample_x(frame, sample);
-    const int32_t round_y = RS_PIXEL - 1 - rs_sample_y(frame, sample);
+RS_SHARED rs_rect rs_samples_within(const rs_target *target, rs_rect box, int32_t sample) {
+    const int32_t round_x = RS_PIXEL - 1 - rs_sample_x(target, sample);
+    const int32_t round_y = RS_PIXEL - 1 - rs_sample_y(target, sample);
     const rs_rect pixels = {
         (box.left + round_x) >> RS_SUBPIXEL_BITS, (box.top + round_y) >> RS_SUBPIXEL_BITS,
         (box.right + round_x) >> RS_SUBPIXEL_BITS, (box.bottom + round_y) >> RS_SUBPIXEL_BITS};
-    return rs_rect_within(pixels, frame->width, frame->height);
+    return rs_rect_within(pixels, target->width, target->height);
 }
 
-RS_SHARED rs_rect rs_sample_box(const rs_frame *frame, const rs_triangle *triangle,
+RS_SHARED rs_rect rs_sample_box(const rs_target *target, const rs_triangle *triangle,
                                 int32_t sample) {
-    return rs_samples_within(frame, rs_rect_around(triangle->x, triangle->y), sample);
+    return rs_samples_within(target, rs_rect_around(triangle->x, triangle->y), sample);
 }
 
 /* The squares, 2^bits units wide, that a triangle's box touches. */
@@ -114,14 +114,14 @@ RS_SHARED rs_rect rs_squares_touched(const rs_triangle *triangle, int bits) {
     return squares;
 }
 
-RS_SHARED rs_rect rs_pixel_box(const rs_frame *frame, const rs_triangle *triangle) {
-    return rs_rect_within(rs_squares_touched(triangle, RS_SUBPIXEL_BITS), frame->width,
-                          frame->height);
+RS_SHARED rs_rect rs_pixel_box(const rs_target *target, const rs_triangle *triangle) {
+    return rs_rect_within(rs_squares_touched(triangle, RS_SUBPIXEL_BITS), target->width,
+                          target->height);
 }
 
-RS_SHARED rs_rect rs_tile_box(const rs_frame *frame, const rs_triangle *triangle) {
+RS_SHARED rs_rect rs_tile_box(const rs_target *target, const rs_triangle *triangle) {
     return rs_rect_within(rs_squares_touched(triangle, RS_SUBPIXEL_BITS + RS_TILE_BITS),
-                          frame->tiles_x, frame->tiles_y);
+                          target->tiles_x, target->tiles_y);
 }
 
 /* False if some edge has the whole of these pixels outside it. */
@@ -136,10 +136,6 @@ RS_SHARED bool rs_may_cover(const rs_triangle *triangle, rs_rect pixels) {
             (triangle->x[next] > triangle->x[i] ? pixels.bottom : pixels.top) * RS_PIXEL);
     }
     return signs >= 0;
-}
-
-RS_SHARED uint32_t rs_tile_index(const rs_frame *frame, uint32_t view, int32_t x, int32_t y) {
-    return (view * (uint32_t)frame->tiles_y + (uint32_t)y) * (uint32_t)frame->tiles_x + (uint32_t)x;
 }
 
 RS_SHARED rs_rect rs_tile_rect(int32_t tile_x, int32_t tile_y) {

@@ -1,10 +1,9 @@
-/* Three snapped vertices to a triangle: its facing, size class and depth plane. */
+/* Triangle setup: from three snapped vertices to its facing, size class and depth plane. */
 #ifndef RS_RASTER_SETUP_H
 #define RS_RASTER_SETUP_H
 
-#include "kernels/core/atomics.h"
 #include "kernels/core/rect.h"
-#include "kernels/geometry/cull.h"
+#include "kernels/raster/raster.h"
 #include "kernels/raster/snap.h"
 
 enum {
@@ -13,40 +12,44 @@ enum {
     RS_HUGE_SHARE = 8 /* a huge one's box covers over 1/8 of the only view */
 };
 
-typedef enum rs_size {
-    RS_SIZE_MEDIUM = RS_QUEUE_MEDIUM,
-    RS_SIZE_LARGE = RS_QUEUE_LARGE,
-    RS_SIZE_HUGE = RS_QUEUE_HUGE,
-    RS_SIZE_TINY
-} rs_size;
+/* Why a node of a BVH, or a triangle, is not drawn. */
+typedef enum rs_cull_result {
+    RS_VISIBLE,
+    RS_CULLED_FRUSTUM,
+    RS_CULLED_BACKFACE,
+    RS_CULLED_NO_SAMPLE,
+    RS_CULLED_OCCLUDED,
+    RS_CULL_RESULTS
+} rs_cull_result;
 
 /* The lattice's columns and rows in a box. There are samples^2 crossings of them to a pixel. */
-RS_SHARED rs_rect rs_lattice_lines(const rs_frame *frame, rs_rect box) {
-    const rs_rect lines = {rs_lattice_line(frame, box.left), rs_lattice_line(frame, box.top),
-                           rs_lattice_line(frame, box.right), rs_lattice_line(frame, box.bottom)};
+RS_SHARED rs_rect rs_lattice_lines(const rs_target *target, rs_rect box) {
+    const rs_rect lines = {rs_lattice_line(target, box.left), rs_lattice_line(target, box.top),
+                           rs_lattice_line(target, box.right), rs_lattice_line(target, box.bottom)};
     return lines;
 }
 
-RS_SHARED bool rs_is_tiny(const rs_frame *frame, rs_rect lines) {
-    return rs_rect_area(lines) <= frame->tiny_samples << frame->sample_bits;
+RS_SHARED bool rs_is_tiny(const rs_raster_args *raster, rs_rect lines) {
+    return rs_rect_area(lines) <= raster->tiny_samples << raster->target.sample_bits;
 }
 
 /* Tiny and medium triangles go by their whole box, not the part in view, so that their edge
  * functions fit 32 bits. */
-RS_SHARED rs_cull_result rs_classify(const rs_frame *frame, rs_rect box, rs_size *size) {
-    const int32_t bits = frame->sample_bits;
-    const rs_rect lines = rs_lattice_lines(frame, box);
-    const rs_rect in_view = rs_rect_within(lines, frame->width << bits, frame->height << bits);
+RS_SHARED rs_cull_result rs_classify(const rs_raster_args *raster, rs_rect box, rs_size *size) {
+    const rs_target *target = &raster->target;
+    const int32_t bits = target->sample_bits;
+    const rs_rect lines = rs_lattice_lines(target, box);
+    const rs_rect in_view = rs_rect_within(lines, target->width << bits, target->height << bits);
     if (rs_rect_is_empty(in_view))
         return rs_rect_is_empty(lines) ? RS_CULLED_NO_SAMPLE : RS_CULLED_FRUSTUM;
 
-    if (rs_is_tiny(frame, lines)) {
+    if (rs_is_tiny(raster, lines)) {
         *size = RS_SIZE_TINY;
     } else if (rs_rect_area(lines) <= RS_MEDIUM_PIXELS << 2 * bits) {
         *size = RS_SIZE_MEDIUM;
     } else {
         const int64_t pixels = rs_rect_area(in_view) >> 2 * bits;
-        const bool huge = frame->views == 1 && pixels * RS_HUGE_SHARE > rs_image_area(frame);
+        const bool huge = target->views == 1 && pixels * RS_HUGE_SHARE > rs_image_area(target);
         *size = huge ? RS_SIZE_HUGE : RS_SIZE_LARGE;
     }
     return RS_VISIBLE;
@@ -97,41 +100,40 @@ RS_SHARED rs_rect rs_face_bounds(const rs_face *face) {
     return rs_rect_around(x, y);
 }
 
-RS_SHARED rs_triangle rs_triangle_of(const rs_frame *frame, const rs_face *face, float twice_area) {
+RS_SHARED rs_triangle rs_triangle_of(const rs_target *target, const rs_face *face,
+                                     float twice_area) {
     const bool clockwise = twice_area > 0;
     rs_triangle triangle;
     rs_set_vertices(&triangle, face->a, clockwise ? face->b : face->c,
                     clockwise ? face->c : face->b, fabsf(twice_area));
-    triangle.tag = rs_tag(frame, clockwise == face->reversed, face->id);
+    triangle.tag = rs_tag(&target->layout, clockwise == face->reversed, face->id);
     return triangle;
 }
 
-RS_SHARED rs_cull_result rs_set_up_face(const rs_frame *frame, const rs_face *face,
+RS_SHARED rs_cull_result rs_set_up_face(const rs_raster_args *raster, const rs_face *face,
                                         rs_triangle *triangle, rs_size *size) {
     const int64_t twice_area = rs_twice_area(face);
     if (twice_area == 0) return RS_CULLED_NO_SAMPLE;
-    const rs_cull_result result = rs_classify(frame, rs_face_bounds(face), size);
-    if (result == RS_VISIBLE) *triangle = rs_triangle_of(frame, face, (float)twice_area);
+    const rs_cull_result result = rs_classify(raster, rs_face_bounds(face), size);
+    if (result == RS_VISIBLE) *triangle = rs_triangle_of(&raster->target, face, (float)twice_area);
     return result;
 }
 
-RS_SHARED rs_cull_result rs_set_up(const rs_frame *frame, rs_vertex a, rs_vertex b, rs_vertex c,
-                                   bool reversed, bool two_sided, uint64_t id,
-                                   rs_triangle *triangle, rs_size *size) {
-    const rs_face face = {a, b, c, id, reversed};
-    if (!two_sided && rs_shows_back(&face) && rs_twice_area(&face) != 0) return RS_CULLED_BACKFACE;
-    return rs_set_up_face(frame, &face, triangle, size);
+RS_SHARED rs_cull_result rs_set_up(const rs_raster_args *raster, const rs_face *face,
+                                   bool two_sided, rs_triangle *triangle, rs_size *size) {
+    if (!two_sided && rs_shows_back(face) && rs_twice_area(face) != 0) return RS_CULLED_BACKFACE;
+    return rs_set_up_face(raster, face, triangle, size);
 }
 
-RS_SHARED void rs_queue_triangle(const rs_frame *frame, rs_render_pass pass, rs_size size,
+RS_SHARED void rs_queue_triangle(const rs_raster_args *raster, rs_size size,
                                  const rs_triangle *triangle) {
     if (size == RS_SIZE_TINY) size = RS_SIZE_MEDIUM;
-    /* One branch to a queue: the lanes that claim places together must agree on the queue. */
+    /* One branch to a queue: the lanes that claim entries together must agree on the queue. */
     RS_UNROLL
-    for (int queue = RS_QUEUE_MEDIUM; queue <= RS_QUEUE_HUGE; queue++) {
-        uint32_t place;
-        if ((int)size == queue && rs_queue_claim(frame, pass, (rs_queue)queue, &place))
-            frame->triangles[queue][place] = *triangle;
+    for (int i = 0; i < RS_TRIANGLE_QUEUES; i++) {
+        uint32_t index;
+        if ((int)size == i && rs_queue_claim(&raster->triangles[i], &index))
+            rs_queued_triangles(raster, (rs_size)i)[index] = *triangle;
     }
 }
 

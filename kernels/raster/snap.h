@@ -1,29 +1,22 @@
-/* Vertices, from a mesh's space to the screen. */
+/* Projected vertices, snapped to the subpixel grid.
+ *
+ * A projected vertex is (x, y, d). x and y are screen coordinates from the image's centre, times w.
+ * In perspective w is d, and otherwise 1. The near plane is d = 1. */
 #ifndef RS_RASTER_SNAP_H
 #define RS_RASTER_SNAP_H
 
+#include "kernels/core/vector.h"
 #include "kernels/raster/lattice.h"
+
+/* Triangles are clipped this far from the image's centre, which is twice the largest image's half
+ * width. Differences of coordinates so stay under 2^23, and are exact as floats. */
+enum { RS_GUARD_BAND = (1 << 22) - RS_PIXEL };
 
 typedef struct RS_ALIGNED rs_vertex {
     int32_t x, y;
     float depth;
     int32_t inside; /* the near plane and the guard band; if not, the rest means nothing */
 } rs_vertex;
-
-/* (x, y, d), as rs_view_instance describes them. */
-RS_SHARED rs_vec3 rs_project(const rs_view_instance *view_instance, rs_vec3 position) {
-    return rs_v3(rs_affine(view_instance->x, position), rs_affine(view_instance->y, position),
-                 rs_affine(view_instance->d, position));
-}
-
-RS_SHARED rs_vec3 rs_cluster_position(const rs_cluster *cluster, int vertex) {
-    return rs_v3(cluster->x[vertex], cluster->y[vertex], cluster->z[vertex]);
-}
-
-RS_SHARED rs_vec3 rs_project_corner(const rs_view_instance *view_instance,
-                                    const rs_cluster *cluster, uint32_t slot, int corner) {
-    return rs_project(view_instance, rs_cluster_position(cluster, cluster->corners[corner][slot]));
-}
 
 /* value * scale, rounded once to the nearest integer, if that is within 2^22. Adding 1.5 * 2^23
  * leaves the integer in the float's low bits, where a conversion would be a slow instruction. */
@@ -50,36 +43,36 @@ RS_SHARED float rs_depth_of(bool perspective, float d) {
     return perspective ? rs_reciprocal(rs_min(d, 0x1p125F)) : rs_max(2 - d, 0);
 }
 
-/* `perspective` is the frame's; a caller that has branched on it passes a constant. */
-RS_SHARED rs_vertex rs_snap_in(const rs_frame *frame, bool perspective, rs_vec3 projected) {
+/* `perspective` is the target's; a caller that has branched on it passes a constant. */
+RS_SHARED rs_vertex rs_snap_in(const rs_target *target, bool perspective, rs_vec3 projected) {
     rs_vertex vertex;
     vertex.depth = rs_depth_of(perspective, projected.z);
     const float inverse_w = perspective ? vertex.depth : 1;
-    vertex.x = rs_snap(projected.x, inverse_w, rs_center_x(frame));
-    vertex.y = rs_snap(projected.y, inverse_w, rs_center_y(frame));
+    vertex.x = rs_snap(projected.x, inverse_w, rs_center_x(target));
+    vertex.y = rs_snap(projected.y, inverse_w, rs_center_y(target));
     vertex.inside = (projected.z >= 1) & (fabsf(projected.x * inverse_w) <= RS_GUARD_BAND) &
                     (fabsf(projected.y * inverse_w) <= RS_GUARD_BAND);
     return vertex;
 }
 
-RS_SHARED rs_vertex rs_snap_vertex(const rs_frame *frame, rs_vec3 projected) {
-    return rs_snap_in(frame, frame->perspective, projected);
+RS_SHARED rs_vertex rs_snap_vertex(const rs_target *target, rs_vec3 projected) {
+    return rs_snap_in(target, target->perspective, projected);
 }
 
 enum { RS_CENTRAL_BITS = 21 }; /* of a square around the image's centre, 8192 pixels wide */
 
 /* Zero in its bits from RS_CENTRAL_BITS on if a vertex in front of the near plane is in that
  * square, and so `inside`. */
-RS_SHARED uint32_t rs_off_center(const rs_frame *frame, const rs_vertex *vertex) {
+RS_SHARED uint32_t rs_off_center(const rs_target *target, const rs_vertex *vertex) {
     const uint32_t half = 1 << (RS_CENTRAL_BITS - 1);
-    return ((uint32_t)vertex->x - (uint32_t)rs_center_x(frame) + half) |
-           ((uint32_t)vertex->y - (uint32_t)rs_center_y(frame) + half);
+    return ((uint32_t)vertex->x - (uint32_t)rs_center_x(target) + half) |
+           ((uint32_t)vertex->y - (uint32_t)rs_center_y(target) + half);
 }
 
 /* Most triangles of a dense mesh miss every sample, and three words tell so: each vertex's lattice
  * column and row, in 16 bits apiece. Those bits are enough within the central square. */
-RS_SHARED uint32_t rs_vertex_cell(const rs_frame *frame, const rs_vertex *vertex) {
-    const uint32_t samples = (uint32_t)frame->samples, round_up = RS_PIXEL / 2 - samples;
+RS_SHARED uint32_t rs_vertex_cell(const rs_target *target, const rs_vertex *vertex) {
+    const uint32_t samples = (uint32_t)target->samples, round_up = RS_PIXEL / 2 - samples;
     const uint32_t column = (uint32_t)vertex->x * samples + round_up,
                    row = (uint32_t)vertex->y * samples + round_up;
 #ifdef __CUDACC__

@@ -1,6 +1,7 @@
-/* A tile's medium triangles, where they lie several deep: a thread to each, with the keys in shared
- * memory. They go roughly nearest first, a block's worth at a time, and look only at the pixels
- * that are still open to them. After the first few layers those are almost none. */
+/* A depth-sorted bin: a tile's medium triangles, where they lie several deep. It takes a thread to
+ * each, with the keys in shared memory. They go roughly nearest first, a block's worth at a time,
+ * and look only at the pixels that they could still win. After the first few layers those are
+ * almost none. */
 #ifndef RS_RASTER_SORTED_BIN_CUH
 #define RS_RASTER_SORTED_BIN_CUH
 
@@ -10,8 +11,8 @@ enum { RS_DEPTH_SLICES = 2 * RS_WARP, RS_SORTED_BATCH = RS_TILE_THREADS / 2 };
 
 struct rs_sorted_bin {
     uint64_t keys[RS_TILE][RS_TILE + 1]; /* the spare column spreads them over the banks */
-    uint32_t open[RS_TILE];              /* a mask for each row */
-    uint32_t places[RS_MEDIUM_BIN];      /* in the medium queue, sorted */
+    uint32_t open[RS_TILE];          /* for each row, a mask of the pixels that can still be won */
+    uint32_t indices[RS_MEDIUM_BIN]; /* in the medium queue, sorted */
     uint32_t bounds[RS_MEDIUM_BIN / RS_SORTED_BATCH]; /* on the depth of each batch and all later */
     uint32_t slice_starts[RS_DEPTH_SLICES], nearest, farthest;
 };
@@ -54,7 +55,7 @@ RS_SHARED void rs_sort_bin(rs_sorted_bin *sorted, const rs_bin_entry *bin, uint3
         const rs_bin_entry entry = bin[i];
         const uint32_t slice = (nearest - entry.depth) >> shift,
                        rank = atomicAdd(&sorted->slice_starts[slice], 1);
-        sorted->places[rank] = entry.place;
+        sorted->indices[rank] = entry.index;
         if (rank % RS_SORTED_BATCH == 0)
             sorted->bounds[rank / RS_SORTED_BATCH] = nearest - (slice << shift);
     }
@@ -62,12 +63,12 @@ RS_SHARED void rs_sort_bin(rs_sorted_bin *sorted, const rs_bin_entry *bin, uint3
 }
 
 /* Marks the pixels that a triangle as near as `bound` could win. Returns whether there are any. */
-RS_SHARED bool rs_find_open(const rs_frame *frame, rs_sorted_bin *sorted, uint32_t bound) {
+RS_SHARED bool rs_find_open(const rs_target *target, rs_sorted_bin *sorted, uint32_t bound) {
     uint32_t any = 0;
     RS_UNROLL
     for (uint32_t i = 0; i < RS_ROWS_PER_LANE; i++) {
         const uint32_t row = threadIdx.x / RS_WARP * RS_ROWS_PER_LANE + i;
-        const uint32_t depth = (uint32_t)(sorted->keys[row][rs_lane()] >> 34) & frame->depth_mask;
+        const uint32_t depth = rs_key_depth_bits(&target->layout, sorted->keys[row][rs_lane()]);
         const uint32_t open = __ballot_sync(RS_ALL_LANES, depth <= bound);
         if (rs_lane() == 0) sorted->open[row] = open;
         any |= open;
@@ -75,13 +76,13 @@ RS_SHARED bool rs_find_open(const rs_frame *frame, rs_sorted_bin *sorted, uint32
     return __syncthreads_or(any);
 }
 
-RS_SHARED void rs_draw_where_open(const rs_frame *frame, rs_sorted_bin *sorted,
+RS_SHARED void rs_draw_where_open(const rs_target *target, rs_sorted_bin *sorted,
                                   const rs_triangle triangle, int32_t sample, int32_t first_row,
                                   int32_t row_step) {
     const rs_rect tile = rs_tile_rect(blockIdx.x, blockIdx.y);
-    const rs_rect box = rs_rect_overlap(rs_sample_box(frame, &triangle, sample), tile);
+    const rs_rect box = rs_rect_overlap(rs_sample_box(target, &triangle, sample), tile);
     if (rs_rect_is_empty(box)) return;
-    const rs_edges edges = rs_edges_at(frame, &triangle, box.left, box.top, sample, true);
+    const rs_edges edges = rs_edges_at(target, &triangle, box.left, box.top, sample, true);
     const int32_t left = box.left - tile.left, top = box.top - tile.top;
     const uint32_t columns = UINT32_MAX >> (RS_TILE - (box.right - box.left));
     RS_ROLLED
@@ -92,23 +93,24 @@ RS_SHARED void rs_draw_where_open(const rs_frame *frame, rs_sorted_bin *sorted,
             open ^= 1U << column;
             if (rs_edges_cover(&edges, column, row))
                 rs_atomic_max(&sorted->keys[top + row][left + column],
-                              rs_key_at(frame, &edges, column, row));
+                              rs_key_at(target, &edges, column, row));
         }
     }
 }
 
-/* Into `crowd->keys`, which the block has just filled. */
-RS_SHARED void rs_draw_sorted_bin(const rs_frame *frame, rs_sorted_bin *sorted,
+/* Into `sorted->keys`, which the block has just filled. */
+RS_SHARED void rs_draw_sorted_bin(const rs_raster_args *raster, rs_sorted_bin *sorted,
                                   const rs_bin_entry *bin, uint32_t count, int32_t sample) {
+    const rs_target *target = &raster->target;
     rs_sort_bin(sorted, bin, count);
     for (uint32_t first = 0;
-         first < count && rs_find_open(frame, sorted, sorted->bounds[first / RS_SORTED_BATCH]);) {
+         first < count && rs_find_open(target, sorted, sorted->bounds[first / RS_SORTED_BATCH]);) {
         /* Two threads share each of the nearest triangles, so that fewer find every pixel open. */
         const uint32_t shared = first < RS_TILE_THREADS, index = first + (threadIdx.x >> shared);
         if (index < count)
-            rs_draw_where_open(frame, sorted,
-                               frame->triangles[RS_QUEUE_MEDIUM][sorted->places[index]], sample,
-                               threadIdx.x & shared, 1 + shared);
+            rs_draw_where_open(target, sorted,
+                               rs_queued_triangles(raster, RS_SIZE_MEDIUM)[sorted->indices[index]],
+                               sample, threadIdx.x & shared, 1 + shared);
         first += RS_TILE_THREADS >> shared;
         __syncthreads();
     }

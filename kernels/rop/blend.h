@@ -1,150 +1,133 @@
-/* A pixel's veils, blended front to back in linear light, in exact depth order at every sample.
+/* A pixel's blended fragments, composited front to back in linear light, in exact depth order at
+ * every sample.
  *
- * Every sample checks the order that it is given against its own keys. The first order tried is the
- * list's own, which is right for large layers; the next is by depth at the pixel's centre. Only
- * where surfaces cross within the pixel does a sample sort for itself. */
+ * All samples first share one order, and each checks it against the fragments' depth ranges. Only
+ * a sample at which two ranges overlap is then blended again, in the order of its own keys. */
 #ifndef RS_ROP_BLEND_H
 #define RS_ROP_BLEND_H
 
-#include "kernels/raster/veil.h"
 #include "kernels/rop/resolve.h"
 
-/* Veils are sorted this many at a time, nearest first, so there may be any number. */
-enum { RS_WINDOW = 32 };
-enum { RS_ALL_SAMPLES = (1 << RS_MAX_SAMPLES) - 1 };
+/* One pixel's fragments, which lie `stride` apart. */
+typedef struct rs_fragment_list {
+    rs_blended_fragment *items;
+    uint32_t stride, count;
+} rs_fragment_list;
 
-/* Room for RS_WINDOW ranks. A rank is the upper half of a veil's key, and then its place. */
-typedef struct rs_window {
-    uint64_t *ranks;
+RS_SHARED rs_blended_fragment *rs_list_item(const rs_fragment_list *list, uint32_t index) {
+    return list->items + (size_t)index * list->stride;
+}
+
+/* Equal keys belong to pieces of one triangle, which share no sample. */
+RS_SHARED bool rs_is_nearer(rs_blended_fragment a, rs_blended_fragment b) {
+    return a.nearest != b.nearest ? a.nearest > b.nearest : a.samples > b.samples;
+}
+
+/* Puts a fragment at `index` or below it, in a heap of `count` that has the farthest on top. */
+RS_SHARED void rs_sift_down(const rs_fragment_list *heap, uint32_t count, uint32_t index,
+                            rs_blended_fragment fragment) {
+    for (uint32_t child = 2 * index + 1; child < count; child = 2 * index + 1) {
+        child += child + 1 < count &&
+                 rs_is_nearer(*rs_list_item(heap, child), *rs_list_item(heap, child + 1));
+        const rs_blended_fragment farther = *rs_list_item(heap, child);
+        if (!rs_is_nearer(fragment, farther)) break;
+        *rs_list_item(heap, index) = farther;
+        index = child;
+    }
+    *rs_list_item(heap, index) = fragment;
+}
+
+RS_SHARED void rs_make_heap(const rs_fragment_list *list) {
+    for (uint32_t i = list->count / 2; i-- > 0;)
+        rs_sift_down(list, list->count, i, *rs_list_item(list, i));
+}
+
+/* Heapsort, nearest first. Triangles arrive roughly in that order, so most lists need none. */
+RS_SHARED void rs_sort_fragments(const rs_fragment_list *list) {
+    bool sorted = true;
+    for (uint32_t i = 1; i < list->count; i++)
+        sorted &= rs_is_nearer(*rs_list_item(list, i - 1), *rs_list_item(list, i));
+    if (sorted) return;
+    rs_make_heap(list);
+    for (uint32_t end = list->count - 1; end > 0; end--) {
+        const rs_blended_fragment last = *rs_list_item(list, end);
+        *rs_list_item(list, end) = *rs_list_item(list, 0);
+        rs_sift_down(list, end, 0, last);
+    }
+}
+
+/* What has been blended at each of a pixel's samples, which lie `stride` apart. */
+typedef struct rs_accumulator {
+    rs_vec4 *colors;     /* light times alpha, and alpha */
+    uint64_t *last_keys; /* the least key of the last fragment */
     uint32_t stride;
-} rs_window;
+} rs_accumulator;
 
-/* What has been blended at each sample: light times alpha, and alpha. */
-typedef struct rs_blended {
-    rs_vec4 fronts[RS_MAX_SAMPLES];
-    uint64_t last_keys[RS_MAX_SAMPLES];
-    uint32_t out_of_order; /* a mask */
-} rs_blended;
-
-RS_SHARED bool rs_is_nearer(const rs_frame *frame, uint64_t rank, uint64_t other) {
-    if (rank >> 32 != other >> 32) return rank > other;
-    const uint64_t tag = rs_triangle_at(frame, frame->veils[(uint32_t)rank].triangle)->tag;
-    const uint64_t other_tag = rs_triangle_at(frame, frame->veils[(uint32_t)other].triangle)->tag;
-    /* Equal tags are pieces of one triangle, which share no sample. */
-    return (uint32_t)tag != (uint32_t)other_tag ? (uint32_t)tag > (uint32_t)other_tag
-                                                : rank > other;
-}
-
-/* Fills the window with the nearest veils, at point (x, y), that have any of `samples` and lie
- * behind the rank `after`. Returns how many such veils there are, which may be more. */
-RS_SHARED uint32_t rs_fill_window(const rs_frame *frame, rs_window window, uint32_t first,
-                                  int32_t x, int32_t y, uint32_t samples, uint64_t after) {
-    uint32_t count = 0;
-    for (uint32_t link = first; link;) {
-        const rs_veil veil = frame->veils[link - 1];
-        const uint64_t key = rs_triangle_key(frame, rs_triangle_at(frame, veil.triangle), x, y);
-        const uint64_t rank = key >> 32 << 32 | (link - 1);
-        link = veil.next;
-        if (!(veil.samples & samples) || !rs_is_nearer(frame, after, rank)) continue;
-        uint32_t slot = count < RS_WINDOW ? count : (uint32_t)RS_WINDOW;
-        for (count++; slot > 0; slot--) {
-            const uint64_t ahead = window.ranks[(slot - 1) * window.stride];
-            if (!rs_is_nearer(frame, rank, ahead)) break;
-            if (slot < RS_WINDOW) window.ranks[slot * window.stride] = ahead;
-        }
-        if (slot < RS_WINDOW) window.ranks[slot * window.stride] = rank;
-    }
-    return count;
-}
-
-RS_SHARED void rs_blend_veil(const rs_frame *frame, rs_blended *blended, uint32_t place,
-                             rs_pixel at, uint32_t samples) {
-    const rs_veil veil = frame->veils[place];
-    const rs_vec4 color = frame->veil_colors[place];
-    const rs_triangle triangle = *rs_triangle_at(frame, veil.triangle);
-    RS_UNROLL
-    for (int32_t i = 0; i < RS_MAX_SAMPLES; i++) {
-        if (!((veil.samples & samples) >> i & 1)) continue;
-        const uint64_t key =
-            rs_triangle_key(frame, &triangle, at.x * RS_PIXEL + rs_sample_x(frame, i),
-                            at.y * RS_PIXEL + rs_sample_y(frame, i));
-        blended->out_of_order |= (uint32_t)(key > blended->last_keys[i]) << i;
-        blended->last_keys[i] = key;
-        blended->fronts[i] = rs_add_scaled4(blended->fronts[i], color, 1 - blended->fronts[i].w);
-    }
-}
-
-RS_SHARED void rs_start_afresh(rs_blended *blended, uint32_t samples) {
-    blended->out_of_order &= ~samples;
-    RS_UNROLL
-    for (int32_t i = 0; i < RS_MAX_SAMPLES; i++) {
-        if (!(samples >> i & 1)) continue;
-        blended->fronts[i] = rs_v4(0, 0, 0, 0);
+RS_SHARED void rs_clear_samples(const rs_accumulator *blended, uint32_t samples) {
+    for (; samples; samples &= samples - 1) {
+        const uint32_t i = (uint32_t)rs_lowest_bit(samples) * blended->stride;
+        blended->colors[i] = rs_v4(0, 0, 0, 0);
         blended->last_keys[i] = UINT64_MAX;
     }
 }
 
-/* Gives up at the first veil that is out of order. */
-RS_SHARED bool rs_blend_as_listed(const rs_frame *frame, rs_blended *blended, rs_pixel at) {
-    blended->out_of_order = 0;
-    rs_start_afresh(blended, RS_ALL_SAMPLES);
-    for (uint32_t link = rs_first_veil(frame, at); link && !blended->out_of_order;
-         link = frame->veils[link - 1].next)
-        rs_blend_veil(frame, blended, link - 1, at, RS_ALL_SAMPLES);
-    return !blended->out_of_order;
+/* Held finite, or a clear fragment could still spoil what is behind it. */
+RS_SHARED rs_vec4 rs_premultiply(rs_vec4 color) {
+    const float alpha = rs_saturate(color.w);
+    return rs_extend(rs_scale(rs_clamp3(rs_xyz(color), 0, 1e30F), alpha), alpha);
 }
 
-/* Blends some samples in the order of depth at one position in the pixel. */
-RS_SHARED void rs_blend_samples(const rs_frame *frame, rs_window window, rs_blended *blended,
-                                rs_pixel at, uint32_t samples, int32_t offset_x, int32_t offset_y) {
-    rs_start_afresh(blended, samples);
-    uint64_t last = UINT64_MAX;
-    for (bool more = true; more;) {
-        const uint32_t count =
-            rs_fill_window(frame, window, rs_first_veil(frame, at), at.x * RS_PIXEL + offset_x,
-                           at.y * RS_PIXEL + offset_y, samples, last);
-        for (uint32_t i = 0; i < count && i < RS_WINDOW; i++) {
-            last = window.ranks[i * window.stride];
-            rs_blend_veil(frame, blended, (uint32_t)last, at, samples);
-        }
-        more = count > RS_WINDOW;
+/* Blends a shaded fragment under the `wanted` samples. Returns those at which it may have come too
+ * late, as a mask. */
+RS_SHARED uint32_t rs_blend_under(const rs_accumulator *blended, rs_blended_fragment fragment,
+                                  rs_vec4 color, uint32_t wanted) {
+    const rs_vec4 premultiplied = rs_premultiply(color);
+    uint32_t unordered = 0;
+    for (uint32_t samples = fragment.samples & wanted; samples; samples &= samples - 1) {
+        const uint32_t sample = (uint32_t)rs_lowest_bit(samples), i = sample * blended->stride;
+        unordered |= (uint32_t)(fragment.nearest > blended->last_keys[i]) << sample;
+        blended->last_keys[i] = rs_key_with_high(fragment.nearest, fragment.farthest);
+        const rs_vec4 front = blended->colors[i];
+        blended->colors[i] = rs_add_scaled4(front, premultiplied, 1 - front.w);
     }
+    return unordered;
 }
 
 /* The opaque fragment that has a sample, or else the pixel's last, which has not. */
-RS_SHARED rs_fragment rs_fragment_behind(const rs_frame *frame, rs_pixel at, int32_t sample) {
-    for (int32_t place = 0;; place++) {
-        const rs_fragment fragment = frame->fragments[rs_sample_index(frame, at, place)];
+RS_SHARED rs_fragment rs_fragment_behind(const rs_resolve_args *resolve, rs_pixel at,
+                                         int32_t sample) {
+    for (int32_t nth = 0;; nth++) {
+        const rs_fragment fragment =
+            resolve->fragments[rs_sample_index(&resolve->draw.target, at, nth)];
         if (!(fragment.later_samples >> sample & 1)) return fragment;
     }
 }
 
-RS_SHARED void rs_blend_pixel(const rs_frame *frame, rs_window window, rs_pixel at) {
-    if (!rs_first_veil(frame, at)) return;
-    rs_blended blended;
-    /* Turn -1 is all samples together. */
-    for (int32_t turn = rs_blend_as_listed(frame, &blended, at) ? 0 : -1; turn < frame->samples;
-         turn++) {
-        if (turn >= 0 && !(blended.out_of_order >> turn & 1)) continue;
-        rs_blend_samples(frame, window, &blended, at,
-                         turn < 0 ? (uint32_t)RS_ALL_SAMPLES : 1U << turn,
-                         turn < 0 ? RS_PIXEL / 2 : rs_sample_x(frame, turn),
-                         turn < 0 ? RS_PIXEL / 2 : rs_sample_y(frame, turn));
-    }
-
+/* Writes the pixel again, with what was blended over what is opaque. */
+RS_SHARED void rs_resolve_blended(const rs_resolve_args *resolve, const rs_accumulator *blended,
+                                  rs_pixel at) {
     rs_pixel_sum sum = {{0, 0, 0, 0}, {0, 0, 0, 0}};
-    RS_UNROLL
-    for (int32_t i = 0; i < RS_MAX_SAMPLES; i++) {
-        if (i >= frame->samples) break;
-        const rs_vec4 front = blended.fronts[i];
-        const rs_fragment behind = rs_fragment_behind(frame, at, i);
+    RS_ROLLED
+    for (int32_t i = 0; i < resolve->draw.target.samples; i++) {
+        const rs_vec4 front = blended->colors[(uint32_t)i * blended->stride];
+        const rs_fragment behind = rs_fragment_behind(resolve, at, i);
         if (behind.samples >> i & 1) {
-            rs_add_opaque(frame, &sum, rs_add_scaled(rs_xyz(front), behind.light, 1 - front.w), 1);
+            rs_add_opaque(resolve, &sum, rs_add_scaled(rs_xyz(front), behind.light, 1 - front.w),
+                          1);
         } else {
-            rs_add_open(frame, &sum, at, front, 1);
+            rs_add_background(resolve, &sum, at, front, 1);
         }
     }
-    rs_store_pixel(frame, at, &sum);
+    rs_store_pixel(resolve, at, &sum);
+}
+
+/* For the profiler, whose own pass counts the pixels that have something opaque. */
+RS_SHARED void rs_count_blended(const rs_blend_args *blend, rs_pixel at, uint32_t fragments) {
+    if (!blend->counts_work) return;
+    rs_counters *counters = blend->geometry.counters;
+    rs_atomic_add(&counters->blended_fragments, fragments);
+    if (!blend->resolve.fragments[rs_sample_index(&blend->resolve.draw.target, at, 0)].samples)
+        rs_atomic_add(&counters->blended_pixels, 1);
 }
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "kernels/core/color.h"
 #include "kernels/light/environment.h"
-#include "kernels/rop/tonemap.h"
+#include "kernels/rop/rop.h"
 
 /* Over the samples so far, each times its alpha; and their alphas. */
 typedef struct rs_pixel_sum {
@@ -16,38 +16,38 @@ RS_SHARED rs_vec3 rs_encode(rs_vec3 light) {
     return rs_v3(rs_srgb_encode(light.x), rs_srgb_encode(light.y), rs_srgb_encode(light.z));
 }
 
-RS_SHARED rs_vec3 rs_tone_map(const rs_frame *frame, rs_vec3 light) {
-    return rs_apply_tonemap(frame->tonemap, rs_scale(light, frame->exposure));
+RS_SHARED rs_vec3 rs_tone_map(const rs_resolve_args *resolve, rs_vec3 light) {
+    return rs_apply_tonemap(resolve->display.tonemap, rs_scale(light, resolve->display.exposure));
 }
 
-RS_SHARED rs_vec3 rs_environment_behind(const rs_frame *frame, rs_pixel at) {
-    const rs_projection *camera = rs_camera_of(frame, at.view);
-    const int32_t across = at.x * RS_PIXEL + RS_PIXEL / 2 - rs_center_x(frame);
-    const int32_t down = at.y * RS_PIXEL + RS_PIXEL / 2 - rs_center_y(frame);
+RS_SHARED rs_vec3 rs_environment_behind(const rs_resolve_args *resolve, rs_pixel at) {
+    const rs_projection *camera = rs_camera_of(&resolve->draw, at.view);
+    const int32_t across = at.x * RS_PIXEL + RS_PIXEL / 2 - rs_center_x(&resolve->draw.target);
+    const int32_t down = at.y * RS_PIXEL + RS_PIXEL / 2 - rs_center_y(&resolve->draw.target);
     const rs_vec3 along = rs_v3((float)across, (float)down, 1);
     const rs_vec3 ray = rs_combine(camera->ray_per_x, camera->ray_per_y, camera->ray, along);
-    return rs_environment_background(frame, rs_normalize_or(ray, camera->backward));
+    return rs_environment_background(&resolve->environment, rs_normalize_or(ray, camera->backward));
 }
 
-RS_SHARED void rs_add_opaque(const rs_frame *frame, rs_pixel_sum *sum, rs_vec3 light,
+RS_SHARED void rs_add_opaque(const rs_resolve_args *resolve, rs_pixel_sum *sum, rs_vec3 light,
                              float samples) {
     sum->radiance = rs_add_scaled4(sum->radiance, rs_extend(light, 1), samples);
     sum->display =
-        rs_add_scaled4(sum->display, rs_extend(rs_encode(rs_tone_map(frame, light)), 1), samples);
+        rs_add_scaled4(sum->display, rs_extend(rs_encode(rs_tone_map(resolve, light)), 1), samples);
 }
 
 /* Samples where the background shows, through `front`: light times alpha, and alpha. The
  * environment is light like any other; a colour goes behind what has been tone mapped. */
-RS_SHARED void rs_add_open(const rs_frame *frame, rs_pixel_sum *sum, rs_pixel at, rs_vec4 front,
-                           float samples) {
+RS_SHARED void rs_add_background(const rs_resolve_args *resolve, rs_pixel_sum *sum, rs_pixel at,
+                                 rs_vec4 front, float samples) {
     sum->radiance = rs_add_scaled4(sum->radiance, front, samples);
-    rs_vec4 shown = frame->background;
-    if (frame->shows_environment) {
+    rs_vec4 shown = resolve->display.background;
+    if (resolve->display.shows_environment) {
         const rs_vec3 light =
-            rs_add_scaled(rs_xyz(front), rs_environment_behind(frame, at), 1 - front.w);
-        shown = rs_extend(rs_encode(rs_tone_map(frame, light)), 1);
+            rs_add_scaled(rs_xyz(front), rs_environment_behind(resolve, at), 1 - front.w);
+        shown = rs_extend(rs_encode(rs_tone_map(resolve, light)), 1);
     } else if (front.w > 0) {
-        const rs_vec3 mapped = rs_tone_map(frame, rs_scale(rs_xyz(front), 1 / front.w));
+        const rs_vec3 mapped = rs_tone_map(resolve, rs_scale(rs_xyz(front), 1 / front.w));
         const rs_vec3 behind =
             rs_v3(rs_srgb_decode(shown.x), rs_srgb_decode(shown.y), rs_srgb_decode(shown.z));
         shown = shown.w > 0 ? rs_extend(rs_encode(rs_mix3(behind, mapped, front.w)), 1)
@@ -60,35 +60,32 @@ RS_SHARED uint32_t rs_to_byte(float value) {
     return (uint32_t)fmaf(rs_min(value, 1), 255, 0.5F);
 }
 
-RS_SHARED void rs_store_pixel(const rs_frame *frame, rs_pixel at, const rs_pixel_sum *sum) {
-    const uint32_t pixel = rs_pixel_index(frame, at);
-    const float share = 1 / (float)frame->samples, alpha = sum->display.w;
-    if (frame->radiance)
-        frame->radiance[pixel] = rs_add_scaled4(rs_v4(0, 0, 0, 0), sum->radiance, share);
-    if (!frame->color) return;
+RS_SHARED void rs_store_pixel(const rs_resolve_args *resolve, rs_pixel at,
+                              const rs_pixel_sum *sum) {
+    const uint32_t pixel = rs_pixel_index(&resolve->draw.target, at);
+    const float share = 1 / (float)resolve->draw.target.samples, alpha = sum->display.w;
+    if (resolve->outputs.radiance)
+        resolve->outputs.radiance[pixel] = rs_add_scaled4(rs_v4(0, 0, 0, 0), sum->radiance, share);
+    if (!resolve->outputs.color) return;
     const rs_vec3 straight = rs_scale(rs_xyz(sum->display), alpha > 0 ? 1 / alpha : 0);
-    frame->color[pixel] = rs_to_byte(straight.x) | rs_to_byte(straight.y) << 8 |
-                          rs_to_byte(straight.z) << 16 | rs_to_byte(alpha * share) << 24;
+    resolve->outputs.color[pixel] = rs_to_byte(straight.x) | rs_to_byte(straight.y) << 8 |
+                                    rs_to_byte(straight.z) << 16 | rs_to_byte(alpha * share) << 24;
 }
 
-RS_SHARED uint32_t rs_first_veil(const rs_frame *frame, rs_pixel at) {
-    return frame->first_veils ? frame->first_veils[rs_pixel_index(frame, at)] : 0;
-}
-
-/* Pixels with veils are left to rs_blend_pixel. */
-RS_SHARED void rs_resolve_pixel(const rs_frame *frame, rs_pixel at) {
-    if (rs_first_veil(frame, at)) return;
+/* The opaque fragments alone. The blend pass then writes again the pixels that have others. */
+RS_SHARED void rs_resolve_pixel(const rs_resolve_args *resolve, rs_pixel at) {
     rs_pixel_sum sum = {{0, 0, 0, 0}, {0, 0, 0, 0}};
-    int32_t open = frame->samples;
-    for (int32_t place = 0;; place++) {
-        const rs_fragment fragment = frame->fragments[rs_sample_index(frame, at, place)];
+    int32_t uncovered = resolve->draw.target.samples;
+    for (int32_t nth = 0;; nth++) {
+        const rs_fragment fragment =
+            resolve->fragments[rs_sample_index(&resolve->draw.target, at, nth)];
         const int32_t count = rs_bit_count(fragment.samples);
-        if (count) rs_add_opaque(frame, &sum, fragment.light, (float)count);
-        open -= count;
+        if (count) rs_add_opaque(resolve, &sum, fragment.light, (float)count);
+        uncovered -= count;
         if (!fragment.later_samples) break;
     }
-    if (open) rs_add_open(frame, &sum, at, rs_v4(0, 0, 0, 0), (float)open);
-    rs_store_pixel(frame, at, &sum);
+    if (uncovered) rs_add_background(resolve, &sum, at, rs_v4(0, 0, 0, 0), (float)uncovered);
+    rs_store_pixel(resolve, at, &sum);
 }
 
 #endif

@@ -2,7 +2,13 @@
 #ifndef RS_ROP_TONEMAP_H
 #define RS_ROP_TONEMAP_H
 
-#include "kernels/core/frame.h"
+#include "kernels/core/vector.h"
+
+typedef enum rs_tonemap_operator {
+    RS_OPERATOR_NEUTRAL,
+    RS_OPERATOR_ACES,
+    RS_OPERATOR_NONE
+} rs_tonemap_operator;
 
 /* Khronos PBR Neutral: true to base colours up to 0.76, then compressed and drawn towards white. */
 RS_SHARED rs_vec3 rs_tonemap_neutral(rs_vec3 light) {

@@ -1,4 +1,4 @@
-/* Making the backdrop's mip levels. */
+/* Making the transmission buffer's mip levels. */
 #ifndef RS_ROP_TRANSMISSION_JOBS_H
 #define RS_ROP_TRANSMISSION_JOBS_H
 
@@ -7,20 +7,20 @@
 #include "kernels/scene/mip.h"
 
 typedef struct rs_transmission_fill {
-    rs_frame frame; /* whose radiance is level 0 */
+    rs_resolve_args resolve; /* whose radiance is level 0 */
     rs_vec3 background;
 } rs_transmission_fill;
 
 /* Level 0: a pixel's light, over the background. */
 RS_SHARED void rs_fill_backdrop(const rs_transmission_fill *fill, uint32_t pixel) {
-    const rs_frame *frame = &fill->frame;
-    const rs_vec4 drawn = frame->radiance[pixel];
+    const rs_resolve_args *resolve = &fill->resolve;
+    const rs_vec4 drawn = resolve->outputs.radiance[pixel];
     rs_vec3 behind = fill->background;
-    if (frame->shows_environment && drawn.w < 1)
-        behind = rs_environment_behind(frame, rs_nth_pixel(frame, pixel));
+    if (resolve->display.shows_environment && drawn.w < 1)
+        behind = rs_environment_behind(resolve, rs_nth_pixel(&resolve->draw.target, pixel));
     /* One infinity would spread through every level. */
     const rs_vec3 light = rs_clamp3(rs_add_scaled(rs_xyz(drawn), behind, 1 - drawn.w), 0, 1e9F);
-    frame->radiance[pixel] = rs_extend(light, 1);
+    resolve->outputs.radiance[pixel] = rs_extend(light, 1);
 }
 
 /* Several levels are made at once from one, as a dispatch costs more than the small ones do. */

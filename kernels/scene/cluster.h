@@ -1,11 +1,12 @@
-/* A mesh as the geometry stage reads it: clusters of triangles under a tree of bounds. */
+/* A mesh as the geometry stage reads it: clusters of triangles under a 32-way BVH of boxes and
+ * normal cones. */
 #ifndef RS_SCENE_CLUSTER_H
 #define RS_SCENE_CLUSTER_H
 
 #include "kernels/core/shared.h"
 
 enum {
-    RS_CLUSTER_VERTICES = 96,   /* three to a lane; a compact patch of 128 triangles has about 85 */
+    RS_CLUSTER_VERTICES = 96, /* three to a lane; a compact cluster of 128 triangles has about 85 */
     RS_CLUSTER_TRIANGLES = 128, /* four to a lane */
     RS_BVH_FANOUT_BITS = 5,
     RS_BVH_FANOUT = 1 << RS_BVH_FANOUT_BITS, /* a child to a lane */

@@ -5,12 +5,11 @@
 #include "kernels/scene/cluster.h"
 #include "kernels/scene/material_record.h"
 
-/* The visibility kernels run once for each layer that the scene has, each time as a variant of
- * their own. Opaque geometry goes first, so that what it hides needs no more work. */
+/* The geometry and raster stages run once for each render pass that the scene has. Opaque geometry
+ * goes first, so that what it hides needs no more work. */
 typedef enum rs_render_pass {
     RS_PASS_OPAQUE,
-    RS_PASS_LATE, /* opaque too: what was guessed to be hidden, and was not */
-
+    RS_PASS_LATE, /* opaque too: what was predicted to be occluded, and was not */
     RS_PASS_MASKED,
     RS_PASS_BLENDED,
     RS_RENDER_PASSES
@@ -51,16 +50,16 @@ typedef struct RS_ALIGNED rs_light_record {
     double position[3];
 } rs_light_record;
 
-/* A subtree of one instance: the unit in which culling is shared out. */
+/* A node of one instance's BVH, and all below it. Traversal starts from many of these roots. */
 typedef struct RS_ALIGNED rs_subtree {
     const rs_cluster_bvh *bvh;
-    uint32_t view_instance;         /* in the scene's own seeds, the first view's */
+    uint32_t view_instance;         /* in the scene's own roots, that of the first view */
     uint32_t level : 4, index : 28; /* of its top node */
 } rs_subtree;
 
 enum {
     RS_GROUP = 32,      /* neighbouring instances under one box, and so one to a lane */
-    RS_FEW_CLUSTERS = 8 /* in a mesh whose clusters are its seeds: a warp would find little to do */
+    RS_FEW_CLUSTERS = 8 /* a mesh with no more has them as its roots: a warp would be mostly idle */
 };
 
 RS_EVERYWHERE uint32_t rs_root_level(const rs_cluster_bvh *bvh, uint32_t wanted) {
@@ -72,18 +71,17 @@ typedef struct rs_scene_tables {
     const rs_instance_record *instances;
     const rs_light_record *lights;
     /* Where there are many small instances, they are members of groups, and only those in view are
-     * placed and seeded. The others are loose, and have their seeds here. */
+     * set up and traversed. The others are ungrouped, and have their traversal roots here. */
     const rs_subtree *roots;
-    const uint32_t *members, *loose; /* the latter is NULL if all are loose */
+    const uint32_t *members, *ungrouped; /* the latter is NULL if there are no groups */
     rs_node *groups;
     double group_origin[3]; /* in the world, of those boxes */
-    uint32_t member_count, group_count, loose_count;
+    uint32_t member_count, group_count, ungrouped_count;
 
     const uint32_t *id_index; /* entry i is the instance that has id i << id_index_shift */
     uint64_t last_id;
     uint32_t instance_count, light_count, root_count;
     uint32_t id_index_shift;
-    uint32_t id_bits;              /* at least 33 */
     uint8_t passes, stroke_passes; /* masks of those that have anything, and that have strokes */
 
     bool has_extended, has_transmission; /* among its instances' materials */

@@ -4,13 +4,17 @@
 
 enum { THREADS = 256 };
 
-static __global__ void __launch_bounds__(THREADS) attributes_kernel(RS_FRAME frame) {
+static __global__ void __launch_bounds__(THREADS)
+    attributes_kernel(RS_ARGS rs_attribute_args attributes) {
+    const rs_target *target = &attributes.draw.target;
     const uint32_t pixel = rs_thread_in_grid();
-    if (pixel < rs_pixel_count(&frame)) rs_write_attributes(&frame, rs_nth_pixel(&frame, pixel));
+    if (pixel < rs_pixel_count(target))
+        rs_write_attributes(&attributes, rs_nth_pixel(target, pixel));
 }
 
-rs_launch rs_attributes_launch(const rs_frame *frame) {
+rs_launch rs_attributes_launch(const void *arguments) {
+    const rs_target *target = &((const rs_attribute_args *)arguments)->draw.target;
     return {(const void *)attributes_kernel,
             THREADS,
-            {rs_blocks_for(rs_pixel_count(frame), THREADS), 1, 1}};
+            {rs_blocks_for(rs_pixel_count(target), THREADS), 1, 1}};
 }

@@ -115,13 +115,14 @@ RS_SHARED rs_vec3 rs_join(const rs_surface *surface, rs_split split, rs_vec3 mir
 
 /* The environment's light, by the split sum (Karis, 2013). `body_light` is what a white body would
  * send to the eye. */
-RS_SHARED rs_vec3 rs_reflect_environment(const rs_frame *frame, const rs_surface *surface,
+RS_SHARED rs_vec3 rs_reflect_environment(const rs_shade_args *shade, const rs_surface *surface,
                                          rs_vec3 body_light) {
     const rs_vec3 n = surface->normal, v = surface->to_eye;
     const float n_v = rs_view_cosine(n, v);
-    const rs_split split =
-        rs_split_environment(surface, n_v, rs_lobe_albedos(frame, n_v, surface->roughness));
-    const rs_vec3 mirrored = rs_environment_specular(frame, rs_mirror(n, v), surface->roughness);
+    const rs_split split = rs_split_environment(
+        surface, n_v, rs_lobe_albedos(&shade->lighting.environment, n_v, surface->roughness));
+    const rs_vec3 mirrored =
+        rs_environment_specular(&shade->lighting.environment, rs_mirror(n, v), surface->roughness);
     return rs_join(surface, split, mirrored, body_light);
 }
 

@@ -111,8 +111,9 @@ RS_SHARED float rs_sheen(rs_vec3 n, rs_vec3 v, rs_vec3 l, float alpha) {
 }
 
 /* What a white sheen reflects of the light from one side. */
-RS_SHARED float rs_sheen_albedo(const rs_frame *frame, const rs_layers *layers, float cosine) {
-    return rs_saturate(rs_lobe_albedos(frame, cosine, layers->sheen_roughness).z);
+RS_SHARED float rs_sheen_albedo(const rs_shade_args *shade, const rs_layers *layers, float cosine) {
+    return rs_saturate(
+        rs_lobe_albedos(&shade->lighting.environment, cosine, layers->sheen_roughness).z);
 }
 
 /* A light behind the surface shows as its mirror image would in a rough mirror. */
@@ -125,15 +126,15 @@ RS_SHARED rs_vec3 rs_transmit_ray(const rs_surface *surface, const rs_layers *la
 }
 
 /* All the layers' BSDF times n.l. */
-RS_SHARED rs_vec3 rs_layers_under_ray(const rs_frame *frame, const rs_surface *surface,
+RS_SHARED rs_vec3 rs_layers_under_ray(const rs_shade_args *shade, const rs_surface *surface,
                                       const rs_layers *layers, rs_vec3 l) {
     const rs_vec3 n = surface->normal, v = surface->to_eye;
     const float n_l = rs_dot(n, l), sheen = rs_largest(layers->sheen_color);
     rs_vec3 light = rs_reflect_ray(surface, l, 1 - layers->transmission);
     if (n_l < 0 && layers->transmission > 0) light = rs_transmit_ray(surface, layers, l);
     if (sheen > 0) {
-        const float taken = rs_max(rs_sheen_albedo(frame, layers, rs_view_cosine(n, v)),
-                                   rs_sheen_albedo(frame, layers, rs_saturate(fabsf(n_l))));
+        const float taken = rs_max(rs_sheen_albedo(shade, layers, rs_view_cosine(n, v)),
+                                   rs_sheen_albedo(shade, layers, rs_saturate(fabsf(n_l))));
         const float fibres = rs_sheen(n, v, l, rs_alpha_of(layers->sheen_roughness));
         light = rs_add_scaled(rs_scale(light, 1 - sheen * taken), layers->sheen_color, fibres);
     }
@@ -143,26 +144,28 @@ RS_SHARED rs_vec3 rs_layers_under_ray(const rs_frame *frame, const rs_surface *s
 }
 
 /* The light of the environment, and of the backdrop. */
-RS_SHARED rs_vec3 rs_layers_under_environment(const rs_frame *frame, const rs_surface *surface,
+RS_SHARED rs_vec3 rs_layers_under_environment(const rs_shade_args *shade, const rs_surface *surface,
                                               const rs_layers *layers) {
     const rs_vec3 n = surface->normal, v = surface->to_eye;
-    rs_vec3 body = rs_environment_diffuse(frame, n);
-    if (layers->transmission > 0 && frame->transmission.texels) {
-        const rs_vec3 behind = rs_light_behind(frame, rs_add(surface->position, layers->path),
+    rs_vec3 body = rs_environment_diffuse(&shade->lighting.environment, n);
+    if (layers->transmission > 0 && shade->lighting.transmission.texels) {
+        const rs_vec3 behind = rs_light_behind(&shade->draw, &shade->lighting.transmission,
+                                               rs_add(surface->position, layers->path),
                                                surface->roughness * layers->scattering);
         body = rs_mix3(body, rs_mul(behind, layers->transmittance), layers->transmission);
     }
-    rs_vec3 light = rs_reflect_environment(frame, surface, body);
+    rs_vec3 light = rs_reflect_environment(shade, surface, body);
     const float sheen = rs_largest(layers->sheen_color);
     if (sheen > 0) {
-        const float taken = rs_sheen_albedo(frame, layers, rs_view_cosine(n, v));
-        const rs_vec3 around = rs_environment_sheen(frame, n, v, layers->sheen_roughness);
+        const float taken = rs_sheen_albedo(shade, layers, rs_view_cosine(n, v));
+        const rs_vec3 around =
+            rs_environment_sheen(&shade->lighting.environment, n, v, layers->sheen_roughness);
         light = rs_add_scaled(rs_scale(light, 1 - sheen * taken),
                               rs_mul(around, layers->sheen_color), taken);
     }
     if (layers->coat == 0) return light;
-    const rs_vec3 mirrored =
-        rs_environment_specular(frame, rs_mirror(layers->coat_normal, v), layers->coat_roughness);
+    const rs_vec3 mirrored = rs_environment_specular(
+        &shade->lighting.environment, rs_mirror(layers->coat_normal, v), layers->coat_roughness);
     return rs_mix3(light, mirrored, layers->coat);
 }
 

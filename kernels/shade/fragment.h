@@ -2,7 +2,6 @@
 #ifndef RS_SHADE_FRAGMENT_H
 #define RS_SHADE_FRAGMENT_H
 
-#include "kernels/raster/veil.h"
 #include "kernels/shade/inspect.h"
 #include "kernels/shade/light.h"
 #include "kernels/shade/pixel_ids.h"
@@ -21,52 +20,40 @@ RS_SHARED int32_t rs_sum_of_samples(uint32_t pattern, uint32_t samples) {
 
 /* A fragment is shaded at the centroid of its samples. That is the pixel's centre for a whole
  * pixel, and never off the triangle, where attributes would have to be extrapolated. */
-RS_SHARED rs_point rs_centroid(const rs_frame *frame, int32_t x, int32_t y, uint32_t samples) {
-    const int32_t sum_x = rs_sum_of_samples(frame->pattern_x, samples) * (RS_PIXEL / 16);
-    const int32_t sum_y = rs_sum_of_samples(frame->pattern_y, samples) * (RS_PIXEL / 16);
+RS_SHARED rs_point rs_centroid(const rs_target *target, int32_t x, int32_t y, uint32_t samples) {
+    const int32_t sum_x = rs_sum_of_samples(target->pattern_x, samples) * (RS_PIXEL / 16);
+    const int32_t sum_y = rs_sum_of_samples(target->pattern_y, samples) * (RS_PIXEL / 16);
     const float share = 1 / (float)rs_bit_count(samples);
     const rs_point centroid = {x * RS_PIXEL + (int32_t)fmaf((float)sum_x, share, 0.5F),
                                y * RS_PIXEL + (int32_t)fmaf((float)sum_y, share, 0.5F)};
     return centroid;
 }
 
-RS_SHARED rs_hit rs_fragment_hit(const rs_frame *frame, uint64_t key, int32_t x, int32_t y,
+RS_SHARED rs_hit rs_fragment_hit(const rs_draw *draw, uint64_t key, int32_t x, int32_t y,
                                  uint32_t samples) {
-    const rs_point centroid = rs_centroid(frame, x, y, samples);
-    return rs_hit_at(frame, key, centroid.x, centroid.y);
+    const rs_point centroid = rs_centroid(&draw->target, x, y, samples);
+    return rs_hit_at(draw, key, centroid.x, centroid.y);
 }
 
-/* Writes a pixel's fragment number `place`. With no samples, it marks the pixel as empty.
- * `shader` is rs_shader_of(frame), as a constant. */
-RS_SHARED void rs_shade_fragment(const rs_frame *frame, rs_shader shader, rs_pixel at,
-                                 int32_t place, uint32_t samples, uint32_t later_samples) {
+/* Writes a pixel's fragment number `nth`. With no samples, it marks the pixel as empty.
+ * `shader` is rs_shader_of(shade), as a constant. */
+RS_SHARED void rs_shade_fragment(const rs_shade_args *shade, rs_shader shader, rs_pixel at,
+                                 int32_t nth, uint32_t samples, uint32_t later_samples) {
     rs_fragment fragment = {{0, 0, 0}, (uint16_t)samples, (uint16_t)later_samples};
     if (samples) {
-        const uint64_t key = frame->keys[rs_sample_index(frame, at, rs_lowest_bit(samples))];
-        if (shader == RS_SHADER_INSPECT && frame->mode == RS_MODE_OVERDRAW) {
+        const uint64_t key =
+            shade->draw.target
+                .keys[rs_sample_index(&shade->draw.target, at, rs_lowest_bit(samples))];
+        if (shader == RS_SHADER_INSPECT && shade->mode == RS_MODE_OVERDRAW) {
             fragment.light = rs_overdraw_color(key);
         } else {
-            const rs_hit hit = rs_fragment_hit(frame, key, at.x, at.y, samples);
+            const rs_hit hit = rs_fragment_hit(&shade->draw, key, at.x, at.y, samples);
             fragment.light = shader == RS_SHADER_INSPECT
-                                 ? rs_inspect_hit(frame, &hit)
-                                 : rs_xyz(rs_shade_hit(frame, shader, &hit));
+                                 ? rs_inspect_hit(shade, &hit)
+                                 : rs_xyz(rs_shade_hit(shade, shader, &hit));
         }
     }
-    frame->fragments[rs_sample_index(frame, at, place)] = fragment;
-}
-
-/* Held finite, or a clear veil could still spoil what is behind it. */
-RS_SHARED rs_vec4 rs_veil_color(rs_vec4 color) {
-    const float alpha = rs_saturate(color.w);
-    return rs_extend(rs_scale(rs_clamp3(rs_xyz(color), 0, 1e30F), alpha), alpha);
-}
-
-RS_SHARED void rs_shade_veil(const rs_frame *frame, rs_shader shader, uint32_t place) {
-    const rs_veil veil = frame->veils[place];
-    const rs_hit hit =
-        rs_fragment_hit(frame, rs_triangle_at(frame, veil.triangle)->tag,
-                        (int32_t)(veil.pixel & 0xFFFF), (int32_t)(veil.pixel >> 16), veil.samples);
-    frame->veil_colors[place] = rs_veil_color(rs_shade_hit(frame, shader, &hit));
+    shade->fragments[rs_sample_index(&shade->draw.target, at, nth)] = fragment;
 }
 
 #endif

@@ -33,16 +33,17 @@ RS_SHARED rs_vec3 rs_id_color(const rs_source *source) {
     return rs_scale(hue, rs_mix(1, 0.5F, rs_scatter(source->triangle)));
 }
 
-RS_SHARED rs_vec3 rs_wireframe_color(const rs_frame *frame, const rs_hit *hit) {
+RS_SHARED rs_vec3 rs_wireframe_color(const rs_shade_args *shade, const rs_hit *hit) {
     const rs_barycentrics *barycentrics = &hit->barycentrics;
     const rs_vec3 slopes = rs_add(rs_mul(barycentrics->per_x, barycentrics->per_x),
                                   rs_mul(barycentrics->per_y, barycentrics->per_y));
     const float pixels_from_edge = rs_smallest(rs_v3(barycentrics->at.x / sqrtf(slopes.x),
                                                      barycentrics->at.y / sqrtf(slopes.y),
                                                      barycentrics->at.z / sqrtf(slopes.z)));
-    const float clay = rs_mix(
-        0.55F, 0.9F,
-        fabsf(rs_dot(rs_front_normal(hit), rs_camera_of(frame, hit->source.view)->backward)));
+    const float clay =
+        rs_mix(0.55F, 0.9F,
+               fabsf(rs_dot(rs_front_normal(hit),
+                            rs_camera_of(&shade->draw, hit->source.view)->backward)));
     return rs_splat(clay * rs_mix(0.15F, 1, rs_saturate(pixels_from_edge)));
 }
 
@@ -53,16 +54,16 @@ RS_SHARED rs_vec3 rs_normal_color(const rs_hit *hit) {
     return rs_add_scaled(rs_splat(0.5F), normal, 0.5F);
 }
 
-RS_SHARED rs_vec3 rs_inspect_hit(const rs_frame *frame, const rs_hit *hit) {
-    if (frame->mode == RS_MODE_NORMALS) return rs_shown_as(rs_normal_color(hit));
-    if (frame->mode == RS_MODE_IDS) return rs_shown_as(rs_id_color(&hit->source));
-    if (frame->mode == RS_MODE_WIREFRAME) return rs_shown_as(rs_wireframe_color(frame, hit));
+RS_SHARED rs_vec3 rs_inspect_hit(const rs_shade_args *shade, const rs_hit *hit) {
+    if (shade->mode == RS_MODE_NORMALS) return rs_shown_as(rs_normal_color(hit));
+    if (shade->mode == RS_MODE_IDS) return rs_shown_as(rs_id_color(&hit->source));
+    if (shade->mode == RS_MODE_WIREFRAME) return rs_shown_as(rs_wireframe_color(shade, hit));
     /* A scene with no depth to speak of is all nearest. */
-    const rs_projection *camera = rs_camera_of(frame, hit->source.view);
+    const rs_projection *camera = rs_camera_of(&shade->draw, hit->source.view);
     const float range = rs_max(camera->farthest_distance - camera->nearest_distance,
                                1e-3F * camera->farthest_distance);
     return rs_shown_as(rs_splat(
-        1 - rs_saturate((rs_hit_distance(frame, hit) - camera->nearest_distance) / range)));
+        1 - rs_saturate((rs_hit_distance(&shade->draw, hit) - camera->nearest_distance) / range)));
 }
 
 #endif

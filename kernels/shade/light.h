@@ -10,11 +10,13 @@ typedef struct rs_ray {
 } rs_ray;
 
 /* KHR_lights_punctual. */
-RS_SHARED rs_ray rs_ray_from(const rs_frame *frame, uint32_t index, const rs_surface *surface) {
-    const rs_light_record *light = &frame->scene.lights[index];
+RS_SHARED rs_ray rs_ray_from(const rs_shade_args *shade, uint32_t index,
+                             const rs_surface *surface) {
+    const rs_light_record *light = &shade->draw.scene.lights[index];
     rs_ray ray = {rs_scale(light->direction, -1), 1};
     if (light->directional) return ray;
-    const rs_vec4 source = frame->light_positions[surface->view * frame->scene.light_count + index];
+    const rs_vec4 source =
+        shade->lighting.light_positions[surface->view * shade->draw.scene.light_count + index];
     const rs_vec3 offset = rs_sub(rs_xyz(source), surface->position);
     const float squared = rs_max(rs_dot(offset, offset), 1e-30F); /* a light on the surface */
     ray.to_light = rs_scale(offset, 1 / sqrtf(squared));
@@ -26,41 +28,42 @@ RS_SHARED rs_ray rs_ray_from(const rs_frame *frame, uint32_t index, const rs_sur
 }
 
 /* `layers` is NULL for a plain material. */
-RS_SHARED rs_vec3 rs_add_punctual(const rs_frame *frame, const rs_surface *surface,
+RS_SHARED rs_vec3 rs_add_punctual(const rs_shade_args *shade, const rs_surface *surface,
                                   const rs_layers *layers, rs_vec3 sum) {
-    for (uint32_t i = 0; i < frame->scene.light_count; i++) {
-        rs_ray ray = rs_ray_from(frame, i, surface);
+    for (uint32_t i = 0; i < shade->draw.scene.light_count; i++) {
+        rs_ray ray = rs_ray_from(shade, i, surface);
         if (ray.strength == 0 || (!layers && rs_dot(surface->normal, ray.to_light) <= 0)) continue;
-        if (rs_casts_shadows(frame))
-            ray.strength *= rs_light_reaching(frame, i, surface->position, surface->face_normal);
-        const rs_vec3 share = layers ? rs_layers_under_ray(frame, surface, layers, ray.to_light)
+        if (rs_casts_shadows(&shade->lighting.shadows))
+            ray.strength *= rs_light_reaching(&shade->draw, &shade->lighting.shadows, i,
+                                              surface->position, surface->face_normal);
+        const rs_vec3 share = layers ? rs_layers_under_ray(shade, surface, layers, ray.to_light)
                                      : rs_reflect_ray(surface, ray.to_light, 1);
-        sum = rs_add_scaled(sum, rs_mul(share, frame->scene.lights[i].color), ray.strength);
+        sum = rs_add_scaled(sum, rs_mul(share, shade->draw.scene.lights[i].color), ray.strength);
     }
     return sum;
 }
 
-RS_SHARED rs_vec3 rs_light_plain(const rs_frame *frame, const rs_surface *surface) {
-    const rs_vec3 ambient =
-        rs_reflect_environment(frame, surface, rs_environment_diffuse(frame, surface->normal));
-    return rs_add_punctual(frame, surface, NULL,
+RS_SHARED rs_vec3 rs_light_plain(const rs_shade_args *shade, const rs_surface *surface) {
+    const rs_vec3 ambient = rs_reflect_environment(
+        shade, surface, rs_environment_diffuse(&shade->lighting.environment, surface->normal));
+    return rs_add_punctual(shade, surface, NULL,
                            rs_add_scaled(surface->emissive, ambient, surface->occlusion));
 }
 
-RS_SHARED rs_vec3 rs_light_layers(const rs_frame *frame, const rs_surface *surface,
+RS_SHARED rs_vec3 rs_light_layers(const rs_shade_args *shade, const rs_surface *surface,
                                   const rs_layers *layers) {
-    const rs_vec3 ambient = rs_layers_under_environment(frame, surface, layers);
+    const rs_vec3 ambient = rs_layers_under_environment(shade, surface, layers);
     const rs_vec3 glow = rs_scale(surface->emissive, 1 - layers->coat);
-    return rs_add_punctual(frame, surface, layers,
+    return rs_add_punctual(shade, surface, layers,
                            rs_add_scaled(glow, ambient, surface->occlusion));
 }
 
 /* The light that leaves a hit, and its alpha. `shader` is a constant: plain or extended. */
-RS_SHARED rs_vec4 rs_shade_hit(const rs_frame *frame, rs_shader shader, const rs_hit *hit) {
+RS_SHARED rs_vec4 rs_shade_hit(const rs_shade_args *shade, rs_shader shader, const rs_hit *hit) {
     rs_map_reader maps = rs_maps_at(shader, hit);
     const bool bare_stroke =
         hit->source.instance->primitive != RS_PRIMITIVE_TRIANGLE && !hit->source.mesh->normals;
-    const bool unlit = frame->mode == RS_MODE_UNLIT || maps.material->unlit;
+    const bool unlit = shade->mode == RS_MODE_UNLIT || maps.material->unlit;
     if (unlit || bare_stroke) {
         const rs_vec4 color = rs_base_color_of(hit, &maps);
         if (unlit || shader == RS_SHADER_PLAIN) return color;
@@ -70,11 +73,11 @@ RS_SHARED rs_vec4 rs_shade_hit(const rs_frame *frame, rs_shader shader, const rs
             rs_mul(maps.material->emissive, rs_xyz(rs_read_map(&maps, RS_MAP_EMISSIVE)));
         return rs_extend(rs_add(rs_xyz(color), glow), color.w);
     }
-    rs_surface surface = rs_surface_at(frame, shader, hit, &maps);
+    rs_surface surface = rs_surface_at(shade, shader, hit, &maps);
     if (shader == RS_SHADER_PLAIN || !maps.material->extended)
-        return rs_extend(rs_light_plain(frame, &surface), surface.alpha);
+        return rs_extend(rs_light_plain(shade, &surface), surface.alpha);
     const rs_layers layers = rs_apply_extensions(hit, &maps, &surface);
-    return rs_extend(rs_light_layers(frame, &surface, &layers), surface.alpha);
+    return rs_extend(rs_light_layers(shade, &surface, &layers), surface.alpha);
 }
 
 #endif

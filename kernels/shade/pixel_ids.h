@@ -2,7 +2,7 @@
 #ifndef RS_SHADE_PIXEL_IDS_H
 #define RS_SHADE_PIXEL_IDS_H
 
-#include "kernels/core/frame.h"
+#include "kernels/core/target.h"
 
 /* Zero stands for a sample where nothing was drawn, and for one that the frame does not have. */
 typedef struct rs_pixel_ids {
@@ -10,13 +10,14 @@ typedef struct rs_pixel_ids {
     uint32_t covered; /* a mask */
 } rs_pixel_ids;
 
-RS_SHARED rs_pixel_ids rs_load_pixel_ids(const rs_frame *frame, rs_pixel at) {
+RS_SHARED rs_pixel_ids rs_load_pixel_ids(const rs_target *target, rs_pixel at) {
     rs_pixel_ids pixel;
     pixel.covered = 0;
     RS_UNROLL
     for (int32_t i = 0; i < RS_MAX_SAMPLES; i++)
-        pixel.ids[i] =
-            i < frame->samples ? rs_key_id(frame, frame->keys[rs_sample_index(frame, at, i)]) : 0;
+        pixel.ids[i] = i < target->samples ? rs_key_id(&target->layout,
+                                                       target->keys[rs_sample_index(target, at, i)])
+                                           : 0;
     RS_UNROLL
     for (int32_t i = 0; i < RS_MAX_SAMPLES; i++)
         pixel.covered |= (uint32_t)(pixel.ids[i] != 0) << i;

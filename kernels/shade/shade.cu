@@ -1,4 +1,4 @@
-/* A block shades a patch of pixels. A pixel on an edge has several fragments, and a loop over them
+/* A block shades 8x16 pixels. A pixel on an edge has several fragments, and a loop over them
  * would hold up its whole warp. So each thread shades its pixel's first, and the block then shares
  * out the others. */
 #include "kernels/core/kernel.cuh"
@@ -10,7 +10,7 @@ enum { WIDTH = 8, HEIGHT = 16, THREADS = WIDTH * HEIGHT };
 enum { RESIDENT_BLOCKS = 6 }; /* it waits on chains of loads, so warps are worth some spills */
 
 struct __align__(4) shade_job {
-    uint8_t thread, place, samples, later_samples;
+    uint8_t thread, nth, samples, later_samples;
 };
 
 struct job_list {
@@ -21,14 +21,14 @@ struct job_list {
 /* The frame has `SAMPLES` samples. As a constant, that saves a tenth of the kernel's instructions.
  */
 template <int32_t SAMPLES>
-RS_SHARED void list_fragments(const rs_frame *frame, rs_pixel at, job_list *list) {
-    rs_pixel_ids pixel = rs_load_pixel_ids(frame, at);
+RS_SHARED void list_fragments(const rs_target *target, rs_pixel at, job_list *list) {
+    rs_pixel_ids pixel = rs_load_pixel_ids(target, at);
     RS_ROLLED
-    for (uint8_t place = 0; place < SAMPLES; place++) {
+    for (uint8_t nth = 0; nth < SAMPLES; nth++) {
         pixel.covered &= (1U << SAMPLES) - 1;
         const uint8_t samples = rs_take_fragment(&pixel);
-        list->jobs[place == 0 ? threadIdx.x : atomicAdd(&list->count, 1)] = {
-            (uint8_t)threadIdx.x, place, samples, (uint8_t)pixel.covered};
+        list->jobs[nth == 0 ? threadIdx.x : atomicAdd(&list->count, 1)] = {
+            (uint8_t)threadIdx.x, nth, samples, (uint8_t)pixel.covered};
         if (!pixel.covered) break;
     }
 }
@@ -36,36 +36,39 @@ RS_SHARED void list_fragments(const rs_frame *frame, rs_pixel at, job_list *list
 template <rs_shader SHADER>
 static __global__ void __launch_bounds__(THREADS,
                                          SHADER == RS_SHADER_EXTENDED ? 4 : RESIDENT_BLOCKS)
-    shade_kernel(RS_FRAME frame) {
+    shade_kernel(RS_ARGS rs_shade_args shade) {
+    const rs_target *target = &shade.draw.target;
     __shared__ job_list list;
     if (threadIdx.x == 0) list.count = THREADS;
     __syncthreads();
 
     const int32_t left = blockIdx.x * WIDTH, top = blockIdx.y * HEIGHT;
-    const rs_pixel own = {min(left + (int32_t)threadIdx.x % WIDTH, frame.width - 1),
-                          min(top + (int32_t)threadIdx.x / WIDTH, frame.height - 1), blockIdx.z};
-    switch (frame.samples) {
-    case 1: list_fragments<1>(&frame, own, &list); break;
-    case 4: list_fragments<4>(&frame, own, &list); break;
-    default: list_fragments<RS_MAX_SAMPLES>(&frame, own, &list);
+    const rs_pixel own = {min(left + (int32_t)threadIdx.x % WIDTH, target->width - 1),
+                          min(top + (int32_t)threadIdx.x / WIDTH, target->height - 1), blockIdx.z};
+    switch (target->samples) {
+    case 1: list_fragments<1>(target, own, &list); break;
+    case 4: list_fragments<4>(target, own, &list); break;
+    default: list_fragments<RS_MAX_SAMPLES>(target, own, &list);
     }
     __syncthreads();
 
     for (uint32_t i = threadIdx.x; i < list.count; i += THREADS) {
         const shade_job job = list.jobs[i];
         const int32_t x = left + job.thread % WIDTH, y = top + job.thread / WIDTH;
-        if (x < frame.width && y < frame.height)
-            rs_shade_fragment(&frame, SHADER, {x, y, blockIdx.z}, job.place, job.samples,
+        if (x < target->width && y < target->height)
+            rs_shade_fragment(&shade, SHADER, {x, y, blockIdx.z}, job.nth, job.samples,
                               job.later_samples);
     }
 }
 
-rs_launch rs_shade_launch(const rs_frame *frame) {
+rs_launch rs_shade_launch(const void *arguments) {
+    const rs_shade_args *shade = (const rs_shade_args *)arguments;
+    const rs_target *target = &shade->draw.target;
     const void *const kernels[] = {(const void *)shade_kernel<RS_SHADER_PLAIN>,
                                    (const void *)shade_kernel<RS_SHADER_EXTENDED>,
                                    (const void *)shade_kernel<RS_SHADER_INSPECT>};
-    return {
-        kernels[rs_shader_of(frame)],
-        THREADS,
-        {rs_blocks_for(frame->width, WIDTH), rs_blocks_for(frame->height, HEIGHT), frame->views}};
+    return {kernels[rs_shader_of(shade)],
+            THREADS,
+            {rs_blocks_for(target->width, WIDTH), rs_blocks_for(target->height, HEIGHT),
+             target->views}};
 }

@@ -4,6 +4,7 @@
 
 #include "kernels/light/shadow.h"
 #include "kernels/material/maps.h"
+#include "kernels/shade/shade.h"
 
 /* Where on which triangle. */
 typedef struct rs_hit {
@@ -23,12 +24,12 @@ typedef struct rs_surface {
     float specular;
 } rs_surface;
 
-RS_SHARED rs_hit rs_hit_at(const rs_frame *frame, uint64_t key, int32_t x, int32_t y) {
+RS_SHARED rs_hit rs_hit_at(const rs_draw *draw, uint64_t key, int32_t x, int32_t y) {
     rs_hit hit;
-    hit.source = rs_source_of(frame, key);
-    const rs_basis basis = rs_basis_of(frame, &hit.source);
-    hit.barycentrics = rs_barycentrics_at(frame, &basis, x, y);
-    hit.front = rs_key_is_front(frame, key);
+    hit.source = rs_source_of(draw, key);
+    const rs_basis basis = rs_basis_of(&draw->target, &hit.source);
+    hit.barycentrics = rs_barycentrics_at(&draw->target, &basis, x, y);
+    hit.front = rs_key_is_front(&draw->target.layout, key);
     return hit;
 }
 
@@ -38,9 +39,9 @@ RS_SHARED rs_vec3 rs_hit_position(const rs_hit *hit) { /* in the mesh's space */
 }
 
 /* Along the view axis. */
-RS_SHARED float rs_hit_distance(const rs_frame *frame, const rs_hit *hit) {
+RS_SHARED float rs_hit_distance(const rs_draw *draw, const rs_hit *hit) {
     const float d = rs_max(rs_affine(hit->source.view_instance->d, rs_hit_position(hit)), 1);
-    const rs_projection *camera = rs_camera_of(frame, hit->source.view);
+    const rs_projection *camera = rs_camera_of(draw, hit->source.view);
     return fmaf(d, camera->distance_per_d, camera->distance_at_zero);
 }
 
@@ -194,7 +195,7 @@ RS_SHARED rs_vec4 rs_base_color_of(const rs_hit *hit, const rs_map_reader *maps)
 }
 
 /* With the core of glTF alone. All that needs the triangle comes first, to free its registers. */
-RS_SHARED rs_surface rs_surface_at(const rs_frame *frame, rs_shader shader, const rs_hit *hit,
+RS_SHARED rs_surface rs_surface_at(const rs_shade_args *shade, rs_shader shader, const rs_hit *hit,
                                    rs_map_reader *maps) {
     const rs_material_record *material = maps->material;
     rs_surface surface;
@@ -202,7 +203,8 @@ RS_SHARED rs_surface rs_surface_at(const rs_frame *frame, rs_shader shader, cons
     surface.position = rs_hit_from_eye(hit);
     const rs_tangent_space space = rs_tangent_space_of(shader, hit, RS_MAP_NORMAL);
 
-    surface.face_normal = rs_casts_shadows(frame) ? rs_face_normal(&hit->source) : rs_splat(0);
+    surface.face_normal =
+        rs_casts_shadows(&shade->lighting.shadows) ? rs_face_normal(&hit->source) : rs_splat(0);
     const rs_vec4 tint = rs_tint_of(hit);
     const rs_vec4 color = rs_mul4(tint, rs_next_map(maps, RS_MAP_BASE_COLOR));
     surface.base_color = rs_xyz(color);
@@ -220,9 +222,9 @@ RS_SHARED rs_surface rs_surface_at(const rs_frame *frame, rs_shader shader, cons
     surface.f0 = rs_splat(RS_DIELECTRIC_F0);
     surface.specular = 1;
 
-    surface.to_eye = frame->perspective
+    surface.to_eye = shade->draw.target.perspective
                          ? rs_normalize_or(rs_scale(surface.position, -1), surface.normal)
-                         : rs_camera_of(frame, surface.view)->backward;
+                         : rs_camera_of(&shade->draw, surface.view)->backward;
     return surface;
 }
 

@@ -1,13 +1,24 @@
-/* What a back end implements: memory, textures, and running the stages over an rs_frame. */
+/* What a back end implements: memory, textures, and running passes in the order given. */
 #ifndef RS_DEVICE_DEVICE_H
 #define RS_DEVICE_DEVICE_H
 
 #include "device/timing.h"
-#include "kernels/core/frame.h"
 #include "kernels/core/job.h"
+#include "kernels/core/launch.h"
+#include "kernels/scene/material_record.h"
 #include "scene/scene.h"
 
 typedef struct rs_device rs_device;
+struct rs_cpu_threads;
+
+/* One step of the pipeline, over one struct of arguments. A back end passes over it if it has no
+ * function here. */
+typedef struct rs_compute_pass {
+    const char *name;
+    rs_stage stage;
+    rs_launch (*on_gpu)(const void *arguments);
+    void (*on_cpu)(struct rs_cpu_threads *threads, const void *arguments);
+} rs_compute_pass;
 
 /* How to use a device's memory from any thread, even after the back end is destroyed. */
 typedef struct rs_loose_memory {
@@ -20,19 +31,23 @@ typedef struct rs_loose_memory {
     void (*release)(uint32_t index, void *memory);
 } rs_loose_memory;
 
+enum { RS_MAPPED_BYTES = 4096 };
+
 /* A back end's own state begins with this. */
 struct rs_device {
     rs_backend backend;
     rs_device_info info;
     bool reads_host_memory;  /* so a scene's arrays need no copy */
-    uint32_t busy_clusters;  /* in a frame, that leave none of it idle */
-    uint32_t cached_samples; /* whose keys stay in its cache while they are drawn */
+    uint32_t busy_clusters;  /* the fewest in a frame that leave none of the device idle */
+    uint32_t cached_samples; /* the most whose keys stay in its cache while they are drawn */
     rs_loose_memory loose;
+    void *mapped;     /* RS_MAPPED_BYTES of zeroed host memory, which passes can write */
+    rs_timing timing; /* up to date after a wait */
 
     void *(*allocate)(rs_device *device, size_t bytes, rs_error *err);
     void (*release)(rs_device *device, void *memory);
 
-    /* A write has taken its source on return, and lands before the next run. */
+    /* A write has taken its source on return, and lands between the passes around it. */
     bool (*write)(rs_device *device, void *to, const void *from, size_t bytes, rs_error *err);
     bool (*read)(rs_device *device, void *to, const void *from, size_t bytes, rs_error *err);
 
@@ -47,17 +62,20 @@ struct rs_device {
     bool (*bind_texture)(rs_device *device, void *image, rs_texture_record *texture, rs_error *err);
     void (*unbind_textures)(rs_device *device);
 
-    /* Runs visibility and then the stages for the frame's outputs, and waits. Adds to `timing`,
-     * and copies the frame's counters to the host. */
-    bool (*run)(rs_device *device, const rs_frame *frame, rs_timing *timing, rs_counters *counters,
-                rs_error *err);
+    /* These copy the arguments. A job runs on items 0 to count - 1. */
+    bool (*enqueue)(rs_device *device, const rs_compute_pass *pass, const void *arguments,
+                    size_t bytes, rs_error *err);
+    bool (*enqueue_job)(rs_device *device, const rs_job *job, const void *arguments, uint32_t count,
+                        rs_stage stage, rs_error *err);
 
-    /* Runs a job on items 0 to count - 1, before whatever is asked for next. With `timing` it
-     * waits, and the job counts as a kernel of the frame, in `stage`. */
-    bool (*dispatch)(rs_device *device, const rs_job *job, const void *arguments, uint32_t count,
-                     rs_stage stage, rs_timing *timing, rs_error *err);
+    /* What is enqueued between these is under way after the second, and adds to `timing`. */
+    bool (*begin_frame)(rs_device *device, rs_error *err);
+    bool (*end_frame)(rs_device *device, rs_error *err);
 
-    /* A read that goes on beside later runs, into memory that the back end keeps until the next. */
+    bool (*wait)(rs_device *device, rs_error *err); /* for all that was enqueued */
+
+    /* A read that goes on beside later frames, into memory that the back end keeps until the next.
+     */
     bool (*start_copy)(rs_device *device, const void *from, size_t bytes, rs_error *err);
     const void *(*finish_copy)(rs_device *device, rs_error *err);
 

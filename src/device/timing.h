@@ -6,16 +6,18 @@
 
 enum { RS_MAX_KERNELS = 64 }; /* more than there are */
 
-/* What a kernel is called in each rs_render_pass. */
-#define RS_NAME_IN(pass, name)                                                                     \
-    ((const char *[]){name, "late " name, "masked " name, "blended " name}[pass])
-
 typedef struct rs_timing {
     bool by_kernel;
     double frame_ms;
     uint32_t kernel_count;
     rs_kernel_time kernels[RS_MAX_KERNELS];
 } rs_timing;
+
+static inline void rs_timing_start(rs_timing *timing, bool by_kernel) {
+    timing->by_kernel = by_kernel;
+    timing->frame_ms = 0;
+    timing->kernel_count = 0;
+}
 
 /* Adds to that kernel's time, if times are kept by kernel, but not to the frame's. */
 void rs_timing_add(rs_timing *timing, const char *name, rs_stage stage, double ms);

@@ -4,23 +4,37 @@
 
 #include "render/workspace.h"
 
+/* Runs of each kind have a workspace of their own, as their sizes and their queues' differ. */
+typedef enum rs_run_kind {
+    RS_RUN_COLOR,
+    RS_RUN_ATTRIBUTES,
+    RS_RUN_SHADOWS,
+    RS_RUN_TRANSMISSION,
+    RS_RUN_KINDS
+} rs_run_kind;
+
 typedef struct rs_context {
     rs_heap heap;
     rs_resident resident;
-    rs_timing timing; /* of the frame so far */
+    rs_workspace workspaces[RS_RUN_KINDS];
 } rs_context;
 
-/* Gives a frame its buffers and runs it, again with larger queues if one overflows. With no
- * outputs it ends at the keys. `cameras` are those of its views, or NULL if it has one. Its counts
- * are added to `work`, unless that is NULL. */
-bool rs_run_frame(rs_context *context, rs_workspace *space, rs_frame *frame,
+/* Gives a frame its buffers, and enqueues its passes. With no outputs they end at the visibility
+ * buffer. `cameras` are those of its views, or NULL if it has one. Unless `work` is NULL, it waits
+ * and adds its counts to that. */
+bool rs_run_frame(rs_context *context, rs_run_kind kind, rs_frame *frame,
                   const rs_projection *cameras, rs_work *work, rs_error *err);
 
-/* Runs a job as a timed part of the frame. */
 static inline bool rs_run_job(rs_context *context, rs_stage stage, const rs_job *job,
                               const void *arguments, uint32_t count, rs_error *err) {
     rs_device *device = context->heap.device;
-    return device->dispatch(device, job, arguments, count, stage, &context->timing, err);
+    return device->enqueue_job(device, job, arguments, count, stage, err);
+}
+
+/* Where the device reports on runs of one kind. */
+static inline rs_feedback *rs_feedback_of(const rs_context *context, rs_run_kind kind) {
+    _Static_assert(sizeof(rs_feedback[RS_RUN_KINDS]) <= RS_MAPPED_BYTES, "all reports must fit");
+    return (rs_feedback *)context->heap.device->mapped + kind;
 }
 
 #endif

@@ -8,8 +8,8 @@
 
 enum {
     COLORS = RS_OUTPUT_COLOR | RS_OUTPUT_LINEAR,
-    MOST_VIEWS = 4096,        /* of a run; times the samples, it fits a grid's depth */
-    MOST_PLACEMENTS = 1 << 21 /* of a run with several views; and as many seeds and lights */
+    MOST_VIEWS = 4096,       /* of a run; times the samples, it fits a grid's depth */
+    MOST_INSTANCES = 1 << 21 /* of a run with several views; counting BVH roots and lights too */
 };
 
 typedef struct request {
@@ -42,26 +42,28 @@ static uint32_t least(uint32_t a, uint32_t b) {
     return a < b ? a : b;
 }
 
-/* Shadow maps and the backdrop are made for one camera, so views that have them go alone. */
+/* Shadow maps and the transmission buffer are made for one camera, so views that have them go
+ * alone. */
 static uint32_t room_for_views(const request *job, const rs_frame *frame) {
-    const rs_scene_tables *scene = &frame->scene;
+    const rs_scene_tables *scene = &frame->draw.scene;
     if (is_lit(job, frame) &&
         (scene->has_transmission || (job->view.shadows && scene->light_count)))
         return 1;
-    const uint32_t samples =
-        (uint32_t)(frame->tiles_x * frame->tiles_y * frame->samples) * RS_TILE * RS_TILE;
+    const uint32_t samples = (uint32_t)(frame->draw.target.tiles_x * frame->draw.target.tiles_y *
+                                        frame->draw.target.samples) *
+                             RS_TILE * RS_TILE;
     const uint32_t view_instances =
         scene->instance_count + scene->root_count + scene->light_count + 1;
     const uint32_t room =
-        least(least(job->state->tile_samples / samples, MOST_PLACEMENTS / view_instances),
-              least(rs_frame_view_limit(frame), MOST_VIEWS));
+        least(least(job->state->tile_samples / samples, MOST_INSTANCES / view_instances),
+              least(rs_key_max_views(scene->last_id), MOST_VIEWS));
     return room ? room : 1;
 }
 
 /* The views of a run have one kind of projection and, if it shows, one turn of the environment. */
 static bool can_share_run(const request *job, const rs_frame *frame, const rs_camera *camera) {
-    if ((camera->ortho_height == 0) != frame->perspective) return false;
-    if (!is_lit(job, frame) && !frame->shows_environment) return true;
+    if ((camera->ortho_height == 0) != frame->draw.target.perspective) return false;
+    if (!is_lit(job, frame) && !frame->display.shows_environment) return true;
     const rs_dvec3 first = rs_camera_environment_up(&job->cameras[job->first]);
     return rs_dlength(rs_dsub(rs_camera_environment_up(camera), first)) == 0;
 }
@@ -74,7 +76,7 @@ static bool gather_views(request *job, rs_frame *frame) {
     const uint32_t room = least(room_for_views(job, frame), job->count - job->first);
     if (!RS_LIST_RESERVE(&job->state->cameras, room, job->err)) return false;
     rs_projection *cameras = job->state->cameras.items;
-    cameras[0] = frame->camera;
+    cameras[0] = frame->draw.camera;
     uint32_t count = 1;
     for (; count < room && can_share_run(job, frame, &job->cameras[job->first + count]); count++) {
         if (!look_from(job, job->first + count)) return false;
@@ -90,29 +92,30 @@ static bool light(const request *job, rs_frame *frame) {
     rs_render_state *state = job->state;
     const rs_view *view = &job->view;
     const bool lit = is_lit(job, frame);
-    return (!(lit || frame->shows_environment) ||
-            rs_lighting_update(&state->lighting, job->context, view, frame, job->err)) &&
-           (!(lit && view->shadows) ||
+    frame->lighting.environment = rs_environment_for(&state->environment, view);
+    return (!(lit && view->shadows) ||
             rs_shadows_update(&state->shadows, job->context, job->scene, view, frame, job->err)) &&
-           (!(lit && frame->scene.has_transmission) ||
+           (!(lit && frame->draw.scene.has_transmission) ||
             rs_transmission_update(&state->transmission, job->context, view, frame, job->err));
 }
 
-/* Tiles are as wide as the image, so that each fills one stretch of the outputs. Vertices snap in
+/* Bands are as wide as the image, so that each fills one stretch of the outputs. Vertices snap in
  * the whole image's coordinates and move by whole pixels, which leaves no seam. */
-static bool run_in_tiles(const request *job, rs_workspace *space, rs_frame frame, uint32_t outputs,
+static bool run_in_bands(const request *job, rs_run_kind kind, rs_frame frame, uint32_t outputs,
                          rs_work *work) {
-    const int32_t height = frame.whole_height;
-    const int32_t most =
-        rs_imax((int32_t)job->state->tile_samples / (frame.width * frame.samples), 1);
-    const int32_t tiles = (height + most - 1) / most, rows = (height + tiles - 1) / tiles;
+    const int32_t height = frame.draw.target.whole_height;
+    const int32_t most = rs_imax((int32_t)job->state->tile_samples /
+                                     (frame.draw.target.width * frame.draw.target.samples),
+                                 1);
+    const int32_t bands = (height + most - 1) / most, rows = (height + bands - 1) / bands;
     for (int32_t top = 0; top < height; top += rows) {
         rs_frame_set_rows(&frame, top, rs_imin(rows, height - top));
         rs_outputs_aim(&job->state->outputs, outputs, job->first, (uint32_t)top, &frame);
-        rs_occlusion_choose(&space->hints, &job->context->resident, job->view.occlusion, &frame);
-        if (!rs_run_frame(job->context, space, &frame, job->state->cameras.items, work, job->err))
+        rs_occlusion_choose(&job->context->workspaces[kind].hints,
+                            rs_feedback_of(job->context, kind), &job->context->resident,
+                            job->view.occlusion, &frame);
+        if (!rs_run_frame(job->context, kind, &frame, job->state->cameras.items, work, job->err))
             return false;
-        rs_occlusion_learn(&space->hints, &frame, &space->counters);
     }
     return true;
 }
@@ -123,22 +126,23 @@ static bool draw(const request *job, const rs_frame *frame) {
     rs_render_state *state = job->state;
     rs_work *work = job->view.count_work ? &state->work : NULL;
     uint32_t left = job->view.outputs;
-    if (!left) return run_in_tiles(job, &state->picture, *frame, 0, work);
+    if (!left) return run_in_bands(job, RS_RUN_COLOR, *frame, 0, work);
     if (left & COLORS) {
-        const bool keys_serve = frame->samples == 1 && frame->mode != RS_MODE_OVERDRAW &&
-                                !rs_draws_in(frame, frame->scene.passes, RS_PASS_BLENDED);
+        const bool keys_serve = frame->draw.target.samples == 1 &&
+                                frame->mode != RS_MODE_OVERDRAW &&
+                                !rs_draws_in(frame, RS_PASS_BLENDED);
         const uint32_t outputs = keys_serve ? left : left & COLORS;
         rs_frame picture = *frame;
-        if (!light(job, &picture) || !run_in_tiles(job, &state->picture, picture, outputs, work))
+        if (!light(job, &picture) || !run_in_bands(job, RS_RUN_COLOR, picture, outputs, work))
             return false;
         left &= ~outputs;
         work = NULL;
     }
     rs_frame centers = *frame;
-    centers.mode = RS_MODE_PBR;
-    centers.blends = false;
-    rs_frame_set_samples(&centers, 1);
-    return !left || run_in_tiles(job, &state->centers, centers, left, work);
+    centers.state.shows_overdraw = false;
+    centers.state.blends = false;
+    rs_target_set_samples(&centers.draw.target, 1);
+    return !left || run_in_bands(job, RS_RUN_ATTRIBUTES, centers, left, work);
 }
 
 static bool fit_groups(rs_render_state *state, rs_context *context, rs_error *err) {
@@ -159,18 +163,17 @@ bool rs_draw_views(rs_render_state *state, rs_context *context, const rs_scene *
     if (!fit_groups(state, context, err) ||
         !rs_outputs_lay_out(&state->outputs, &context->heap, &job.view, count, err))
         return false;
-    for (rs_frame frame; job.first < count; job.first += frame.views)
+    for (rs_frame frame; job.first < count; job.first += frame.draw.target.views)
         if (!gather_views(&job, &frame) || !draw(&job, &frame)) return false;
     state->outputs.kinds = job.view.outputs;
     return true;
 }
 
 void rs_render_state_release(rs_render_state *state, rs_heap *heap) {
-    rs_lighting_release(&state->lighting, heap);
+    rs_environment_cache_release(&state->environment, heap);
     rs_shadows_release(&state->shadows, heap);
     rs_transmission_release(&state->transmission, heap);
-    rs_pool_release(&state->picture.pool, heap);
-    rs_pool_release(&state->centers.pool, heap);
+
     rs_pool_release(&state->outputs.pool, heap);
     free(state->cameras.items);
 }

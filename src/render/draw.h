@@ -11,17 +11,17 @@
 /* What drawing keeps from frame to frame. It starts zeroed. */
 typedef struct rs_render_state {
     uint32_t tile_samples; /* that a run may have */
-    uint64_t fitted;       /* the resident's changes, as of the groups' boxes */
-    rs_lighting_cache lighting;
+    uint64_t fitted;       /* the scene's revision at the last refit of group bounds */
+    rs_environment_cache environment;
     rs_shadows shadows;
     rs_transmission transmission;
-    rs_workspace picture, centers;
     RS_LIST(rs_projection) cameras; /* of one run */
     rs_outputs outputs;
     rs_work work;
 } rs_render_state;
 
-/* The scene is resident and posed, and the view resolved. Its cameras are checked here. */
+/* The scene is resident and posed, the environment prepared and the view resolved. Its cameras are
+ * checked here. */
 bool rs_draw_views(rs_render_state *state, rs_context *context, const rs_scene *scene,
                    const rs_view *view, const rs_camera *cameras, uint32_t count, rs_error *err);
 void rs_render_state_release(rs_render_state *state, rs_heap *heap);

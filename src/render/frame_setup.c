@@ -22,10 +22,6 @@ static void find_range(const rs_box *bounds, rs_dvec3 eye, rs_dvec3 forward, dou
     }
 }
 
-static uint32_t depth_mask(const rs_resident *resident) {
-    return UINT32_MAX << (resident->tables.id_bits - 33);
-}
-
 /* A step of one across the view is `scale` on the screen, and one of `unit` along it is 1 in d. */
 static void set_rows(rs_projection *out, const rs_view *view, rs_camera_axes axes, double scale,
                      double unit) {
@@ -94,11 +90,12 @@ rs_projection rs_project_view(const rs_resident *resident, const rs_view *view) 
                            : INFINITY;
     /* Far enough for a view from outside to reach into the scene, and near enough to save most of
      * it. */
-    const double guess = fmax(nearest, near) + (farthest - fmax(nearest, near)) / 4;
+    const double predicted = fmax(nearest, near) + (farthest - fmax(nearest, near)) / 4;
     projection.predicted_depth =
-        rs_depth_of(perspective, rs_max((float)(guess / unit + projection.d_at_eye), 1));
+        rs_depth_of(perspective, rs_max((float)(predicted / unit + projection.d_at_eye), 1));
     const float far_depth = rs_depth_of(perspective, rs_max(projection.far_d, 1));
-    projection.far_key = (uint64_t)(rs_float_bits(far_depth) & depth_mask(resident)) << 34;
+    const rs_key_layout layout = rs_key_layout_for(resident->tables.last_id, 1);
+    projection.far_key = rs_key(&layout, far_depth, 0);
     return projection;
 }
 
@@ -110,37 +107,30 @@ static rs_vec4 background_of(const rs_view *view) {
     return rs_extend(rs_scale(rs_v3(color[0], color[1], color[2]), 1.0F / 255), 1);
 }
 
-static void set_look(rs_frame *frame, const rs_view *view) {
+static void set_shading(rs_frame *frame, const rs_view *view) {
     frame->mode = (rs_shading_mode)view->shading;
     const bool picture = frame->mode <= RS_MODE_UNLIT;
-    frame->tonemap = picture ? (rs_tonemap_operator)view->tonemap : RS_OPERATOR_NONE;
-    frame->exposure = picture ? view->exposure : 1;
-    frame->background = background_of(view);
-    frame->shows_environment = picture && view->background == RS_BACKGROUND_ENVIRONMENT;
-    frame->blends = picture;
+    frame->display.tonemap = picture ? (rs_tonemap_operator)view->tonemap : RS_OPERATOR_NONE;
+    frame->display.exposure = picture ? view->exposure : 1;
+    frame->display.background = background_of(view);
+    frame->display.shows_environment = picture && view->background == RS_BACKGROUND_ENVIRONMENT;
+    frame->state.blends = picture;
+    frame->state.shows_overdraw = frame->mode == RS_MODE_OVERDRAW;
 }
 
 void rs_frame_set_rows(rs_frame *frame, int32_t top, int32_t count) {
-    frame->height = count;
-    frame->tiles_y = (count + RS_TILE - 1) / RS_TILE;
-    frame->center_y = frame->whole_height * (RS_PIXEL / 2) - top * RS_PIXEL;
-}
-
-static uint32_t bits_of_ids(const rs_frame *frame) {
-    return 64 - (uint32_t)__builtin_clzll(frame->scene.last_id | 1);
-}
-
-uint32_t rs_frame_view_limit(const rs_frame *frame) {
-    return bits_of_ids(frame) < 32 ? 1U << (32 - bits_of_ids(frame)) : 1;
+    frame->draw.target.height = count;
+    frame->draw.target.tiles_y = (count + RS_TILE - 1) / RS_TILE;
+    frame->draw.target.center_y = frame->draw.target.whole_height * (RS_PIXEL / 2) - top * RS_PIXEL;
 }
 
 void rs_frame_set_views(rs_frame *frame, uint32_t count) {
-    frame->views = count;
-    frame->view_shift = count > 1 ? bits_of_ids(frame) : 32;
-    frame->id_mask = ((uint64_t)1 << (count > 1 ? frame->view_shift : frame->scene.id_bits)) - 1;
+    frame->draw.target.views = count;
+    frame->draw.target.layout = rs_key_layout_for(frame->draw.scene.last_id, count);
 }
 
-/* A guess, which saves a kernel; should rounding prove it wrong, the run is done again. */
+/* A prediction, which saves a pass. Should rounding prove it wrong, the run counts as overflowed.
+ */
 static bool needs_clipping(const rs_projection *camera, bool perspective, const rs_box *bounds) {
     for (int i = 0; i < 8; i++) {
         const rs_dvec3 corner = rs_dsub(rs_box_corner(bounds, i), rs_dvec3_load(camera->eye));
@@ -153,8 +143,8 @@ static bool needs_clipping(const rs_projection *camera, bool perspective, const 
 }
 
 void rs_frame_allow_for(rs_frame *frame, const rs_resident *resident, const rs_projection *camera) {
-    frame->may_clip |= needs_clipping(camera, frame->perspective, &resident->bounds);
-    frame->far_planes_differ |= camera->far_key != frame->camera.far_key;
+    frame->may_clip |= needs_clipping(camera, frame->draw.target.perspective, &resident->bounds);
+    frame->far_planes_differ |= camera->far_key != frame->draw.camera.far_key;
 }
 
 rs_view rs_view_within(const rs_view *view, uint32_t side) {
@@ -169,21 +159,20 @@ rs_view rs_view_within(const rs_view *view, uint32_t side) {
 
 void rs_frame_set_up(rs_frame *frame, const rs_resident *resident, const rs_view *view) {
     memset(frame, 0, sizeof *frame);
-    frame->scene = resident->tables;
-    frame->camera = rs_project_view(resident, view);
-    frame->perspective = view->camera.ortho_height == 0;
-    rs_frame_allow_for(frame, resident, &frame->camera);
-    frame->width = (int32_t)view->width;
-    frame->tiles_x = (frame->width + RS_TILE - 1) / RS_TILE;
-    frame->whole_height = (int32_t)view->height;
-    rs_frame_set_rows(frame, 0, frame->whole_height);
+    frame->draw.scene = resident->tables;
+    frame->draw.camera = rs_project_view(resident, view);
+    frame->draw.target.perspective = view->camera.ortho_height == 0;
+    rs_frame_allow_for(frame, resident, &frame->draw.camera);
+    frame->draw.target.width = (int32_t)view->width;
+    frame->draw.target.tiles_x = (frame->draw.target.width + RS_TILE - 1) / RS_TILE;
+    frame->draw.target.whole_height = (int32_t)view->height;
+    rs_frame_set_rows(frame, 0, frame->draw.target.whole_height);
     rs_frame_set_views(frame, 1);
-    rs_frame_set_samples(frame, view->samples);
-    frame->faces = (rs_faces)view->cull;
+    rs_target_set_samples(&frame->draw.target, view->samples);
+    frame->state.faces = (rs_faces)view->cull;
 
-    frame->point_reach = (int32_t)lrintf(view->point_size * RS_PIXEL / 2);
-    frame->line_reach = (int32_t)lrintf(view->line_width * RS_PIXEL / 2);
+    frame->state.point_reach = (int32_t)lrintf(view->point_size * RS_PIXEL / 2);
+    frame->state.line_reach = (int32_t)lrintf(view->line_width * RS_PIXEL / 2);
 
-    frame->depth_mask = depth_mask(resident);
-    set_look(frame, view);
+    set_shading(frame, view);
 }

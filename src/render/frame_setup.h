@@ -2,6 +2,7 @@
 #ifndef RS_RENDER_FRAME_SETUP_H
 #define RS_RENDER_FRAME_SETUP_H
 
+#include "render/frame.h"
 #include "render/scene/upload.h"
 
 /* Fills in all but the buffers, for the whole image. The view is resolved and its camera placed. */
@@ -10,14 +11,12 @@ rs_projection rs_project_view(const rs_resident *resident, const rs_view *view);
 
 void rs_frame_set_rows(rs_frame *frame, int32_t top, int32_t count);
 
-/* How many views the scene's ids leave room for. */
-uint32_t rs_frame_view_limit(const rs_frame *frame);
 void rs_frame_set_views(rs_frame *frame, uint32_t count);
 
 /* Notes what a further view needs of the frame. */
 void rs_frame_allow_for(rs_frame *frame, const rs_resident *resident, const rs_projection *camera);
 
-/* The same sight in at most `side` pixels each way. */
+/* The same view in at most `side` pixels each way. */
 rs_view rs_view_within(const rs_view *view, uint32_t side);
 
 #endif

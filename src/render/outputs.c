@@ -49,12 +49,12 @@ static void *start_of(const rs_outputs *self, uint32_t output, size_t pixel) {
 void rs_outputs_aim(const rs_outputs *self, uint32_t kinds, uint32_t view, uint32_t row,
                     rs_frame *frame) {
     const size_t pixel = ((size_t)view * self->height + row) * self->width;
-    frame->color = start_of(self, kinds & RS_OUTPUT_COLOR, pixel);
-    frame->depth = start_of(self, kinds & RS_OUTPUT_DEPTH, pixel);
-    frame->normals = start_of(self, kinds & RS_OUTPUT_NORMALS, pixel);
-    frame->ids = start_of(self, kinds & RS_OUTPUT_IDS, pixel);
-    frame->radiance = start_of(self, kinds & RS_OUTPUT_LINEAR, pixel);
-    frame->albedo = start_of(self, kinds & RS_OUTPUT_ALBEDO, pixel);
+    frame->colors.color = start_of(self, kinds & RS_OUTPUT_COLOR, pixel);
+    frame->attributes.depth = start_of(self, kinds & RS_OUTPUT_DEPTH, pixel);
+    frame->attributes.normals = start_of(self, kinds & RS_OUTPUT_NORMALS, pixel);
+    frame->attributes.ids = start_of(self, kinds & RS_OUTPUT_IDS, pixel);
+    frame->colors.radiance = start_of(self, kinds & RS_OUTPUT_LINEAR, pixel);
+    frame->attributes.albedo = start_of(self, kinds & RS_OUTPUT_ALBEDO, pixel);
 }
 
 static bool can_reuse(const rs_heap *heap, const rs_outputs *spent) {

@@ -2,6 +2,7 @@
 #ifndef RS_RENDER_OUTPUTS_H
 #define RS_RENDER_OUTPUTS_H
 
+#include "render/frame.h"
 #include "render/pool.h"
 
 enum { RS_OUTPUT_KINDS = 6 };

@@ -70,6 +70,8 @@ void rs_renderer_destroy(rs_renderer *renderer) {
     rs_poses_release(&renderer->poses, &renderer->context.heap);
     rs_vertex_updates_release(&renderer->vertex_updates, &renderer->context.heap);
     rs_render_state_release(&renderer->state, &renderer->context.heap);
+    for (int kind = 0; kind < RS_RUN_KINDS; kind++)
+        rs_pool_release(&renderer->context.workspaces[kind].pool, &renderer->context.heap);
     renderer->context.heap.device->destroy(renderer->context.heap.device);
     free(renderer);
 }
@@ -119,9 +121,20 @@ static bool render(rs_renderer *renderer, const rs_scene *scene, const rs_view *
     if (!rs_view_resolve(&resolved, err) || !rs_renderer_upload(renderer, scene, err)) return false;
 
     rs_context *context = &renderer->context;
-    context->timing = (rs_timing){.by_kernel = resolved.time_kernels};
-    return rs_poses_update(&renderer->poses, context, scene, err) &&
-           rs_draw_views(&renderer->state, context, scene, &resolved, cameras, count, err);
+    rs_device *device = context->heap.device;
+    rs_timing_start(&device->timing, resolved.time_kernels);
+    /* Preparing an environment is no part of the frame's time. */
+    if (!rs_environment_cache_update(&renderer->state.environment, &context->heap, &resolved,
+                                     err) ||
+        !device->begin_frame(device, err))
+        return false;
+    const bool enqueued =
+        rs_poses_update(&renderer->poses, context, scene, err) &&
+        rs_draw_views(&renderer->state, context, scene, &resolved, cameras, count, err);
+    const bool ok = device->end_frame(device, enqueued ? err : NULL) &&
+                    device->wait(device, enqueued ? err : NULL) && enqueued;
+    if (!ok) renderer->state.outputs.kinds = 0;
+    return ok;
 }
 
 bool rs_render(rs_renderer *renderer, const rs_scene *scene, const rs_view *view, rs_error *err) {
@@ -178,8 +191,9 @@ bool rs_renderer_finish_copy(rs_renderer *renderer, rs_buffer *pixels, rs_error 
 }
 
 rs_frame_report rs_renderer_report(const rs_renderer *renderer) {
-    return (rs_frame_report){.frame_ms = renderer->context.timing.frame_ms,
-                             .kernels = renderer->context.timing.kernels,
-                             .kernel_count = renderer->context.timing.kernel_count,
+    const rs_timing *timing = &renderer->context.heap.device->timing;
+    return (rs_frame_report){.frame_ms = timing->frame_ms,
+                             .kernels = timing->kernels,
+                             .kernel_count = timing->kernel_count,
                              .work = renderer->state.work};
 }

@@ -1,6 +1,7 @@
 #include "render/statistics.h"
 
 #include "kernels/profile/statistics_jobs.h"
+#include "render/arguments.h"
 
 static void add_results(rs_tally *tally, const uint64_t results[RS_CULL_RESULTS]) {
     tally->outside += results[RS_CULLED_FRUSTUM];
@@ -12,29 +13,32 @@ static void add_results(rs_tally *tally, const uint64_t results[RS_CULL_RESULTS]
         tally->outside + tally->facing_away + tally->no_sample + tally->hidden + tally->kept;
 }
 
-static bool count(rs_device *device, const rs_job *job, const rs_frame *frame, uint32_t items,
-                  rs_error *err) {
-    return device->dispatch(device, job, frame, items, RS_STAGE_GEOMETRY, NULL, err);
-}
-
-bool rs_count_work(rs_device *device, const rs_frame *frame, const rs_counters *counters,
-                   rs_work *work, rs_error *err) {
-
+bool rs_count_work(rs_device *device, const rs_frame *frame, rs_work *work, rs_error *err) {
+    const rs_statistics_args count = {rs_cull_args_of(frame, RS_PASS_OPAQUE),
+                                      rs_raster_args_of(frame, RS_PASS_OPAQUE), rs_has_color(frame),
+                                      frame->buffers.statistics};
+    const rs_scene_tables *scene = &frame->draw.scene;
+    const uint32_t roots = (scene->root_count + scene->member_count) * frame->draw.target.views;
     rs_statistics statistics = {0};
-    if (!device->write(device, frame->statistics, &statistics, sizeof statistics, err) ||
-        !count(device, &rs_count_seed_job, frame,
-               (frame->scene.root_count + frame->scene.member_count) * frame->views, err) ||
-        !count(device, &rs_count_share_job, frame, RS_STATISTICS_ITEMS, err) ||
-        !device->read(device, &statistics, frame->statistics, sizeof statistics, err))
-        return false;
+    rs_counters counters;
+    /* Counting is no part of the frame's time. */
+    const bool ok =
+        device->end_frame(device, err) &&
+        device->write(device, count.totals, &statistics, sizeof statistics, err) &&
+        device->enqueue_job(device, &rs_count_root_job, &count, roots, RS_STAGE_GEOMETRY, err) &&
+        device->enqueue_job(device, &rs_count_share_job, &count, RS_STATISTICS_ITEMS,
+                            RS_STAGE_GEOMETRY, err) &&
+        device->read(device, &statistics, count.totals, sizeof statistics, err) &&
+        device->read(device, &counters, frame->buffers.counters, sizeof counters, err) &&
+        device->wait(device, err) && device->begin_frame(device, err);
+    if (!ok) return false;
     add_results(&work->clusters, statistics.clusters);
     add_results(&work->triangles, statistics.triangles);
     work->tiny += statistics.sizes[RS_SIZE_TINY];
     work->medium += statistics.sizes[RS_SIZE_MEDIUM];
     work->large += statistics.sizes[RS_SIZE_LARGE] + statistics.sizes[RS_SIZE_HUGE];
     work->clipped += statistics.clipped;
-    work->pixels_shaded += statistics.pixels;
-    work->fragments_shaded +=
-        statistics.fragments + counters->lengths[RS_PASS_BLENDED][RS_QUEUE_VEILS];
+    work->pixels_shaded += statistics.pixels + counters.blended_pixels;
+    work->fragments_shaded += statistics.fragments + counters.blended_fragments;
     return true;
 }

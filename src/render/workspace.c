@@ -5,127 +5,162 @@
 
 enum {
     MAX_QUEUE_LENGTH = 1 << 28, /* times the samples, it fits 32 bits */
-    MAX_VEILS = INT32_MAX,
     FIRST_TRIANGLES = 1 << 17,
     FIRST_CLUSTERS = 1 << 20,
     FIRST_BIN = 256,
     /* A tile whose bin overflows reads the whole large queue instead. That is slower but right,
      * so bins need not grow without bound. */
-    MAX_BIN_ENTRIES = 1 << 27
+    MAX_BIN_ENTRIES = 1 << 27,
+    MAX_BLENDED_BIN_ENTRIES = 1 << 25,
+    MAX_A_BUFFER =
+        1 << 23 /* 128 MB: about 50 fragments for each thread of an H100, and as many to claim */
 };
-
-static uint32_t larger(uint32_t a, uint32_t b) {
-    return a > b ? a : b;
-}
 
 static uint32_t at_most(uint64_t value, uint32_t limit) {
     return value < limit ? (uint32_t)value : limit;
 }
 
-static uint32_t largest_bin(const rs_frame *frame) {
-    return MAX_BIN_ENTRIES / rs_tile_count(frame);
+/* With room to spare, so that a moving camera does not grow a queue every frame. */
+static void grow(uint32_t *capacity, uint64_t *reported, uint32_t limit) {
+    if (rs_atomic_load(reported) == 0) return;
+    const uint64_t length = __atomic_exchange_n(reported, 0, __ATOMIC_RELAXED);
+    if (length > *capacity) *capacity = at_most(length + length / 2, limit);
+}
+
+static void learn(rs_workspace *space, rs_feedback *feedback) {
+    for (int pass = 0; pass < RS_RENDER_PASSES; pass++)
+        for (int kind = 0; kind < RS_QUEUE_KINDS; kind++)
+            grow(&space->capacities[kind], &feedback->lengths[pass][kind], MAX_QUEUE_LENGTH);
+    grow(&space->bin_capacity, &feedback->longest_bin, MAX_BIN_ENTRIES);
+}
+
+/* A pixel has no more fragments than there are triangles, or halves of strokes. */
+static uint32_t a_buffer_capacity(const rs_heap *heap, const rs_frame *frame) {
+    const uint64_t pixels = (uint64_t)rs_tile_count(&frame->draw.target) * RS_TILE * RS_TILE;
+    const uint64_t enough = 4 * pixels * at_most(frame->draw.scene.last_id, MAX_A_BUFFER);
+    const uint64_t allowed = heap->limit ? heap->limit / 16 / sizeof(rs_blended_fragment) : enough;
+    return rs_umax(at_most(enough, at_most(allowed, MAX_A_BUFFER)), RS_SMALLEST_A_BUFFER);
 }
 
 static void choose_capacities(const rs_workspace *space, const rs_heap *heap,
                               const rs_resident *resident, rs_frame *frame) {
-    const uint64_t clusters = resident->clusters * frame->views;
-    for (int queue = 0; queue < RS_QUEUE_COUNT; queue++) {
-        uint32_t first = queue == RS_QUEUE_VEILS ? rs_pixel_count(frame)
-                         : queue >= RS_QUEUE_CLUSTERS
+    rs_frame_buffers *buffers = &frame->buffers;
+    const uint64_t clusters = resident->clusters * frame->draw.target.views;
+    for (int kind = 0; kind < RS_QUEUE_KINDS; kind++) {
+        uint32_t first = kind >= RS_QUEUE_CLUSTERS
                              ? at_most(clusters, FIRST_CLUSTERS)
-                             : at_most(clusters * RS_CLUSTER_TRIANGLES, FIRST_TRIANGLES);
+                             : at_most(clusters * 2 * RS_CLUSTER_TRIANGLES, FIRST_TRIANGLES);
         if (heap->queue_capacity) first = at_most(heap->queue_capacity, MAX_QUEUE_LENGTH);
-        frame->capacities[queue] = larger(first, space->capacities[queue]);
+        buffers->capacities[kind] = rs_umax(first, space->capacities[kind]);
     }
+    /* Without the clip pass, a triangle that needs it after all counts as an overflow. */
+    frame->may_clip |= space->capacities[RS_QUEUE_CLIP] > 0;
+    if (!frame->may_clip) buffers->capacities[RS_QUEUE_CLIP] = 0;
+
+    const bool blends = rs_draws_in(frame, RS_PASS_BLENDED);
     const uint32_t first = heap->queue_capacity ? heap->queue_capacity : FIRST_BIN;
-    frame->bin_capacity = at_most(larger(first, space->bin_capacity), largest_bin(frame));
+    const uint32_t entries = blends ? MAX_BLENDED_BIN_ENTRIES : MAX_BIN_ENTRIES;
+    buffers->bins.capacity =
+        at_most(rs_umax(first, space->bin_capacity), entries / rs_tile_count(&frame->draw.target));
+    buffers->a_buffer.capacity = blends ? a_buffer_capacity(heap, frame) : 0;
 }
 
-#define TAKE(array, count) ((array) = rs_pool_take(pool, count, sizeof *(array)))
+/* A buffer that is not `wanted` is NULL. */
+#define TAKE(array, count, wanted)                                                                 \
+    ((array) = (wanted) ? rs_pool_take(pool, count, sizeof *(array)) : NULL)
 
-static void lay_out(rs_pool *pool, bool bins_tiles, rs_frame *frame) {
-    const size_t pixels = rs_pixel_count(frame), samples = pixels * (size_t)frame->samples;
-    const size_t tiles = rs_tile_count(frame), views = frame->views;
-    pool->used = 0;
-    /* The frame may be a copy of another, and a buffer that it does not get must read as absent. */
-    memset(&frame->counters, 0, sizeof *frame - offsetof(rs_frame, counters));
-    TAKE(frame->keys, samples + 1); /* they are cleared in pairs */
-    if (rs_has_color(frame)) TAKE(frame->fragments, samples);
-    if (frame->guess) TAKE(frame->pyramid, tiles * RS_HIZ_TEXELS);
-    TAKE(frame->counters, 1);
-    TAKE(frame->statistics, 1);
-    if (views > 1) TAKE(frame->cameras, views);
-    TAKE(frame->view_instances, views * frame->scene.instance_count);
-    TAKE(frame->light_positions, views * frame->scene.light_count);
-    for (int queue = RS_QUEUE_MEDIUM; queue <= RS_QUEUE_HUGE; queue++)
-        TAKE(frame->triangles[queue], frame->capacities[queue]);
-    if (frame->scene.group_count)
-        TAKE(frame->roots[RS_PASS_OPAQUE], frame->capacities[RS_QUEUE_ROOTS]);
-    if (frame->guess) TAKE(frame->roots[RS_PASS_LATE], frame->capacities[RS_QUEUE_ROOTS]);
-    TAKE(frame->to_clip, frame->capacities[RS_QUEUE_CLIP]);
-    for (rs_render_pass pass = 0; pass < RS_RENDER_PASSES; pass++) {
-        if (rs_draws_in(frame, frame->scene.passes, pass))
-            TAKE(frame->clusters[pass], frame->capacities[RS_QUEUE_CLUSTERS]);
-        if (rs_draws_in(frame, frame->scene.stroke_passes, pass))
-            TAKE(frame->strokes[pass], frame->capacities[RS_QUEUE_STROKES]);
-    }
-    if (rs_draws_in(frame, frame->scene.passes, RS_PASS_BLENDED)) {
-        TAKE(frame->first_veils, pixels);
-        TAKE(frame->veils, frame->capacities[RS_QUEUE_VEILS]);
-        TAKE(frame->veil_colors, frame->capacities[RS_QUEUE_VEILS]);
-    }
-    if (bins_tiles) {
-        TAKE(frame->bin_lengths, tiles);
-        TAKE(frame->bins, tiles * frame->bin_capacity);
-        if (frame->capacities[RS_QUEUE_MEDIUM] >= pixels / RS_PIXELS_PER_BINNED &&
-            frame->scene.last_id * views >= pixels / RS_PIXELS_PER_BINNED)
-            TAKE(frame->medium_bins, tiles * RS_MEDIUM_BIN);
+static void lay_out_bins(rs_pool *pool, rs_frame *frame) {
+    rs_frame_buffers *buffers = &frame->buffers;
+    const rs_target *target = &frame->draw.target;
+    const size_t tiles = rs_tile_count(target), entries = tiles * buffers->bins.capacity;
+    const uint32_t many = rs_pixel_count(target) / RS_PIXELS_PER_BINNED;
+    TAKE(buffers->bins.lengths, tiles * RS_BIN_LENGTHS_STRIDE, true);
+    if (rs_draws_in(frame, RS_PASS_BLENDED)) {
+        TAKE(buffers->bins.blended, entries, true);
     } else {
-        TAKE(frame->band_heads, (size_t)rs_band_count(frame) * RS_BAND_LEVELS);
-        TAKE(frame->band_links, rs_first_link(frame->capacities[RS_QUEUE_MEDIUM]));
+        TAKE(buffers->bins.large, entries, true);
     }
+    TAKE(buffers->bins.medium, tiles * RS_MEDIUM_BIN,
+         !frame->schedule.tiles_clear && buffers->capacities[RS_SIZE_MEDIUM] >= many &&
+             frame->draw.scene.last_id * target->views >= many);
+    buffers->bins.longest = buffers->counters ? &buffers->counters->longest_bin : NULL;
+    TAKE(buffers->a_buffer.fragments, buffers->a_buffer.capacity, buffers->a_buffer.capacity);
+}
+
+static void lay_out(rs_pool *pool, bool on_gpu, rs_frame *frame) {
+    rs_draw *draw = &frame->draw;
+    rs_frame_buffers *buffers = &frame->buffers;
+    const uint32_t *capacities = buffers->capacities;
+    const size_t samples = rs_sample_count(frame), views = draw->target.views;
+    const bool predicts = frame->occlusion.predictor;
+    pool->used = 0;
+    TAKE(draw->target.keys, samples + 1, true); /* they are cleared in pairs */
+    TAKE(buffers->fragments, samples, rs_has_color(frame));
+    TAKE(frame->occlusion.hiz, (size_t)rs_tile_count(&draw->target) * RS_HIZ_TEXELS, predicts);
+    TAKE(buffers->counters, 1, true);
+    TAKE(buffers->statistics, 1, true);
+    TAKE(draw->cameras, views, views > 1);
+    TAKE(draw->view_instances, views * draw->scene.instance_count, true);
+    TAKE(frame->lighting.light_positions, views * draw->scene.light_count, true);
+    TAKE(buffers->group_bounds, views * draw->scene.group_count, true);
+    for (int size = 0; size < RS_TRIANGLE_QUEUES; size++) /* the CPU puts all sizes in the first */
+        TAKE(buffers->triangles[size], capacities[size], on_gpu || size == RS_SIZE_MEDIUM);
+    TAKE(buffers->roots[RS_PASS_OPAQUE], capacities[RS_QUEUE_ROOTS], draw->scene.group_count);
+    TAKE(buffers->roots[RS_PASS_LATE], capacities[RS_QUEUE_ROOTS], predicts);
+    TAKE(buffers->to_clip, capacities[RS_QUEUE_CLIP], true);
+    for (rs_render_pass pass = 0; pass < RS_RENDER_PASSES; pass++) {
+        TAKE(buffers->clusters[pass], capacities[RS_QUEUE_CLUSTERS], rs_draws_in(frame, pass));
+        TAKE(buffers->strokes[pass], capacities[RS_QUEUE_STROKES],
+             rs_draws_strokes_in(frame, pass));
+    }
+    if (on_gpu) lay_out_bins(pool, frame);
+    TAKE(buffers->bands.heads, RS_RENDER_PASSES * rs_band_list_count(&draw->target), !on_gpu);
+    TAKE(buffers->bands.links, rs_first_link(capacities[RS_SIZE_MEDIUM]), !on_gpu);
+}
+
+/* Returns the bytes that the frame needs with the workspace's capacities. */
+static size_t measure(rs_workspace *space, const rs_heap *heap, const rs_resident *resident,
+                      rs_frame *frame) {
+    choose_capacities(space, heap, resident, frame);
+    lay_out(&space->pool, heap->device->backend == RS_BACKEND_CUDA, frame);
+    return space->pool.used;
+}
+
+static void forget_capacities(rs_workspace *space) {
+    memset(space->capacities, 0, sizeof space->capacities);
+    space->bin_capacity = 0;
 }
 
 bool rs_workspace_attach(rs_workspace *space, rs_heap *heap, const rs_resident *resident,
-                         rs_frame *frame, rs_error *err) {
-    const bool bins_tiles = heap->device->backend == RS_BACKEND_CUDA;
-    choose_capacities(space, heap, resident, frame);
-    lay_out(&space->pool, bins_tiles, frame);
-    if (!rs_pool_fit(&space->pool, heap, err)) {
+                         rs_feedback *feedback, bool must_grow, rs_frame *frame, rs_error *err) {
+    learn(space, feedback);
+    frame->buffers.feedback = feedback;
+    const size_t bytes = measure(space, heap, resident, frame);
+    const bool refused = !must_grow && space->refused_bytes && bytes >= space->refused_bytes;
+    if (refused || !rs_pool_fit(&space->pool, heap, err)) {
         /* What this frame called for must not weigh on a smaller one. */
-        *space = (rs_workspace){.pool = space->pool};
-        return rs_fail_in(err, "cannot hold a frame of %dx%d with %d sample%s", frame->width,
-                          frame->height, frame->samples, frame->samples == 1 ? "" : "s");
+        forget_capacities(space);
+        if (!refused) space->refused_bytes = bytes;
+        (void)measure(space, heap, resident, frame);
+        const rs_target *target = &frame->draw.target;
+        if (must_grow || !rs_pool_fit(&space->pool, heap, err))
+            return rs_fail_in(err, "cannot hold a frame of %dx%d with %d sample%s", target->width,
+                              target->height, target->samples, target->samples == 1 ? "" : "s");
     }
-    lay_out(&space->pool, bins_tiles, frame);
+    lay_out(&space->pool, heap->device->backend == RS_BACKEND_CUDA, frame);
     return true;
 }
 
-/* With room to spare, so that a moving camera does not grow a queue every frame. */
-static uint32_t roomy(uint64_t length, uint32_t limit) {
-    return at_most(length + length / 2, limit);
-}
-
-bool rs_workspace_learn(rs_workspace *space, const rs_frame *frame, const rs_counters *counters,
-                        bool *overflowed, rs_error *err) {
+bool rs_workspace_check(const rs_frame *frame, bool *overflowed, rs_error *err) {
+    const rs_frame_buffers *buffers = &frame->buffers;
     for (int pass = 0; pass < RS_RENDER_PASSES; pass++)
-        for (int queue = 0; queue < RS_QUEUE_COUNT; queue++) {
-            const uint64_t length = counters->lengths[pass][queue];
-            if (length <= frame->capacities[queue]) continue;
-            const uint32_t limit = queue == RS_QUEUE_VEILS ? MAX_VEILS : MAX_QUEUE_LENGTH;
-            if (length > limit)
-                return rs_fail(err, RS_ERR_LIMIT, "%.3g %s are in view; the limit is %u",
-                               (double)length,
-                               queue == RS_QUEUE_VEILS      ? "blended fragments"
-                               : queue >= RS_QUEUE_CLUSTERS ? "clusters"
-                                                            : "queued triangles",
-                               limit);
-            space->capacities[queue] = larger(space->capacities[queue], roomy(length, limit));
-            *overflowed = true;
+        for (int kind = 0; kind < RS_QUEUE_KINDS; kind++) {
+            const uint64_t length = buffers->feedback->lengths[pass][kind];
+            *overflowed |= length > buffers->capacities[kind];
+            if (length > MAX_QUEUE_LENGTH)
+                return rs_fail(
+                    err, RS_ERR_LIMIT, "%.3g %s are in view; the limit is %d", (double)length,
+                    kind >= RS_QUEUE_CLUSTERS ? "clusters" : "queued triangles", MAX_QUEUE_LENGTH);
         }
-    /* Nothing was lost, but growing now keeps the allocation out of the frames that follow. */
-    *overflowed |= counters->longest_bin && frame->bin_capacity < largest_bin(frame);
-    space->bin_capacity =
-        larger(space->bin_capacity, roomy(counters->longest_bin, MAX_BIN_ENTRIES));
     return true;
 }

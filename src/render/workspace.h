@@ -1,4 +1,4 @@
-/* A frame's memory: its queues, keys and fragments. */
+/* A frame's memory: its queues, its visibility buffer and its fragments. */
 #ifndef RS_RENDER_WORKSPACE_H
 #define RS_RENDER_WORKSPACE_H
 
@@ -7,18 +7,17 @@
 /* It starts zeroed, and ends with rs_pool_release. */
 typedef struct rs_workspace {
     rs_pool pool;
-
-    uint32_t capacities[RS_QUEUE_COUNT], bin_capacity; /* that frames have called for */
-    rs_counters counters;                              /* of the last run */
+    uint32_t capacities[RS_QUEUE_KINDS], bin_capacity; /* that earlier runs have called for */
+    size_t refused_bytes; /* of the last growth for which there was no memory, or 0 */
     rs_occlusion_hints hints;
 } rs_workspace;
 
-/* Points a frame at all the buffers that it needs beside its outputs. */
+/* Points a frame at all the buffers that it needs beside its outputs, with the queues grown as
+ * earlier runs have reported. Unless they `must_grow`, they stay small when memory is short. */
 bool rs_workspace_attach(rs_workspace *space, rs_heap *heap, const rs_resident *resident,
-                         rs_frame *frame, rs_error *err);
+                         rs_feedback *feedback, bool must_grow, rs_frame *frame, rs_error *err);
 
-/* Notes what a run called for. Sets `overflowed` if it must be done again with more room. */
-bool rs_workspace_learn(rs_workspace *space, const rs_frame *frame, const rs_counters *counters,
-                        bool *overflowed, rs_error *err);
+/* For a run that has finished. Fails if a queue that overflowed cannot grow enough. */
+bool rs_workspace_check(const rs_frame *frame, bool *overflowed, rs_error *err);
 
 #endif

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "device/cuda/commands.h"
 #include "device/cuda/driver.h"
-#include "device/cuda/plan.h"
 #include "support/obj.h"
 #include "support/process.h"
 
@@ -136,25 +136,15 @@ static void no_gpu_is_one_warning_whatever_the_driver(void **state) {
     }
 }
 
-static void a_frame_with_every_pass_fits_the_plan(void **state) {
+static void a_full_command_list_refuses_more(void **state) {
     (void)state;
-    void *any = &any;
-    rs_frame frame = {.width = 64,
-                      .height = 64,
-                      .tiles_x = 1,
-                      .tiles_y = 1,
-                      .samples = 1,
-                      .views = 1,
-                      .may_clip = true,
-                      .tiles_clear = true,
-                      .blends = true};
-    frame.scene.layers = frame.scene.stroke_passes = (1 << RS_RENDER_PASSES) - 1;
-    frame.scene.group_count = 1;
-    frame.color = any, frame.depth = any, frame.veils = any;
-    rs_plan plan;
-    rs_error err;
-    assert_ok(rs_plan_frame(&frame, &plan, &err), &err);
-    assert_string_equal(plan.steps[plan.count - 1].name, "blend");
+    static const uint8_t arguments[4096];
+    static rs_command_list list;
+    for (uint32_t bytes = 16; bytes <= sizeof arguments; bytes *= 16) {
+        list.count = list.bytes = 0;
+        while (rs_commands_add(&list, (rs_command){.bytes = bytes}, arguments)) continue;
+        assert_int_equal(list.count, bytes < 4096 ? RS_MAX_COMMANDS : RS_COMMAND_BYTES / 4096);
+    }
 }
 
 int main(void) {
@@ -166,7 +156,7 @@ int main(void) {
         cmocka_unit_test(kernels_that_do_not_load_have_a_cause_and_a_cure),
         cmocka_unit_test(a_gpu_that_fails_is_an_error_that_names_the_cause_and_the_cpu),
         cmocka_unit_test(no_gpu_is_one_warning_whatever_the_driver),
-        cmocka_unit_test(a_frame_with_every_pass_fits_the_plan),
+        cmocka_unit_test(a_full_command_list_refuses_more),
     };
     return cmocka_run_group_tests(tests, search_scratch_first, NULL);
 }

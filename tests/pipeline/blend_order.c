@@ -162,7 +162,7 @@ static void a_steady_blended_frame_allocates_nothing(void **state) {
     (void)state;
     rs_renderer *renderer = new_renderer((rs_renderer_desc){.queue_capacity = 1});
     const rs_scene *scene = mixed_scene(1);
-    draw_with(renderer, scene, mixed_view(1));
+    for (int i = 0; i < FRAMES_TO_SETTLE; i++) draw_with(renderer, scene, mixed_view(1));
     const uint64_t allocations = rs_renderer_describe(renderer).allocations;
     draw_with(renderer, scene, mixed_view(1));
     assert_int_equal(rs_renderer_describe(renderer).allocations, allocations);

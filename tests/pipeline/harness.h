@@ -84,6 +84,10 @@ rs_view plain_view(uint32_t width, uint32_t height);
 rs_view square_view(uint32_t size);
 rs_view pixel_view(uint32_t width, uint32_t height); /* likewise, with one unit to a pixel */
 
+/* A GPU's queues grow between frames, and one may have to before the next one's length is known:
+ * roots, clusters, triangles to clip, triangles, bins. */
+enum { FRAMES_TO_SETTLE = 7 };
+
 rs_renderer *new_renderer(rs_renderer_desc desc); /* `auto` is the back end under test */
 frame draw_with(rs_renderer *renderer, const rs_scene *scene, rs_view view);
 frame draw(const rs_scene *scene, rs_view view); /* with a renderer that all tests share */

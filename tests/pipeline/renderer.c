@@ -43,7 +43,7 @@ static void a_steady_frame_allocates_and_uploads_nothing(void **state) {
     (void)state;
     rs_renderer *renderer = new_renderer((rs_renderer_desc){.queue_capacity = 1});
     const rs_scene *scene = busy_scene(5);
-    draw_with(renderer, scene, busy_view(5));
+    for (int i = 0; i < FRAMES_TO_SETTLE; i++) draw_with(renderer, scene, busy_view(5));
     const rs_renderer_info before = rs_renderer_describe(renderer);
     assert_true(before.allocations > 0 && before.uploads == 1 && before.frame_bytes > 0);
     for (int i = 0; i < 3; i++) draw_with(renderer, scene, busy_view(5));

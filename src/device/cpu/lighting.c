@@ -15,18 +15,20 @@ RS_SHARED rs_surface surface_in(const rs_packet *packet, int lane) {
                         .specular = 1};
 }
 
-RS_SHARED rs_surface whole_surface_in(const rs_frame *frame, const rs_packet *packet, int lane) {
+RS_SHARED rs_surface whole_surface_in(const rs_shade_args *shade, const rs_packet *packet,
+                                      int lane) {
     rs_surface surface = surface_in(packet, lane);
     surface.view = packet->sources[lane].view;
-    if (rs_casts_shadows(frame)) surface.face_normal = rs_face_normal(&packet->sources[lane]);
+    if (rs_casts_shadows(&shade->lighting.shadows))
+        surface.face_normal = rs_face_normal(&packet->sources[lane]);
     return surface;
 }
 
-RS_SHARED void find_eye(const rs_frame *frame, rs_packet *restrict packet) {
-    if (!frame->perspective) {
+RS_SHARED void find_eye(const rs_shade_args *shade, rs_packet *restrict packet) {
+    if (!shade->draw.target.perspective) {
         for (int lane = 0; lane < packet->spots.count; lane++)
             rs_put3(&packet->to_eye, lane,
-                    rs_camera_of(frame, packet->sources[lane].view)->backward);
+                    rs_camera_of(&shade->draw, packet->sources[lane].view)->backward);
         return;
     }
     RS_EACH_LANE(lane) {
@@ -74,7 +76,7 @@ RS_SHARED void add_blurred(const rs_environment_tables *tables, const rs_lanes3 
     }
 }
 
-RS_SHARED void light_plain(const rs_frame *frame, rs_packet *restrict packet) {
+RS_SHARED void light_plain(const rs_shade_args *shade, rs_packet *restrict packet) {
     const int32_t count = packet->spots.count;
     rs_lanes3 mirrors, mirrored, diffuse, albedos;
     float whole[RS_PACKET], n_v[RS_PACKET];
@@ -86,12 +88,14 @@ RS_SHARED void light_plain(const rs_frame *frame, rs_packet *restrict packet) {
         rs_put3(&diffuse, lane, rs_splat(0));
         whole[lane] = 1;
     }
-    if (frame->environment.intensity != 0) {
-        add_level(&frame->environment, RS_ENVIRONMENT_LEVELS - 1, &packet->normal, whole, &diffuse);
-        add_blurred(&frame->environment, &mirrors, packet->roughness, count, &mirrored);
+    if (shade->lighting.environment.intensity != 0) {
+        add_level(&shade->lighting.environment, RS_ENVIRONMENT_LEVELS - 1, &packet->normal, whole,
+                  &diffuse);
+        add_blurred(&shade->lighting.environment, &mirrors, packet->roughness, count, &mirrored);
     }
     for (int lane = 0; lane < RS_PACKET; lane++)
-        rs_put3(&albedos, lane, rs_lobe_albedos(frame, n_v[lane], packet->roughness[lane]));
+        rs_put3(&albedos, lane,
+                rs_lobe_albedos(&shade->lighting.environment, n_v[lane], packet->roughness[lane]));
     RS_EACH_LANE(lane) {
         const rs_surface surface = surface_in(packet, lane);
         const rs_split split = rs_split_environment(&surface, n_v[lane], rs_get3(&albedos, lane));
@@ -99,28 +103,28 @@ RS_SHARED void light_plain(const rs_frame *frame, rs_packet *restrict packet) {
             rs_join(&surface, split, rs_get3(&mirrored, lane), rs_get3(&diffuse, lane));
         rs_put3(&packet->light, lane, rs_add_scaled(surface.emissive, ambient, surface.occlusion));
     }
-    for (int lane = 0; frame->scene.light_count && lane < count; lane++) {
-        const rs_surface surface = whole_surface_in(frame, packet, lane);
+    for (int lane = 0; shade->draw.scene.light_count && lane < count; lane++) {
+        const rs_surface surface = whole_surface_in(shade, packet, lane);
         rs_put3(&packet->light, lane,
-                rs_add_punctual(frame, &surface, NULL, rs_get3(&packet->light, lane)));
+                rs_add_punctual(shade, &surface, NULL, rs_get3(&packet->light, lane)));
     }
 }
 
-RS_BULKY void light_layers(const rs_frame *frame, rs_packet *restrict packet) {
+RS_BULKY void light_layers(const rs_shade_args *shade, rs_packet *restrict packet) {
     for (int lane = 0; lane < packet->spots.count; lane++) {
         const rs_hit hit = rs_lane_hit(packet, lane);
         const rs_map_reader maps = rs_maps_at(RS_SHADER_EXTENDED, &hit);
-        rs_surface surface = whole_surface_in(frame, packet, lane);
+        rs_surface surface = whole_surface_in(shade, packet, lane);
         const rs_layers layers = rs_apply_extensions(&hit, &maps, &surface);
-        rs_put3(&packet->light, lane, rs_light_layers(frame, &surface, &layers));
+        rs_put3(&packet->light, lane, rs_light_layers(shade, &surface, &layers));
     }
 }
 
-RS_CPU_HOT static void light_bundle(const rs_frame *frame, rs_packet *restrict packet) {
-    find_eye(frame, packet);
-    packet->spots.material->extended ? light_layers(frame, packet) : light_plain(frame, packet);
+RS_CPU_HOT static void light_bundle(const rs_shade_args *shade, rs_packet *restrict packet) {
+    find_eye(shade, packet);
+    packet->spots.material->extended ? light_layers(shade, packet) : light_plain(shade, packet);
 }
 
-void rs_light_packet(const rs_frame *frame, rs_packet *packet) {
-    light_bundle(frame, packet);
+void rs_light_packet(const rs_shade_args *shade, rs_packet *packet) {
+    light_bundle(shade, packet);
 }

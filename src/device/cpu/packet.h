@@ -6,7 +6,7 @@
 #ifndef RS_DEVICE_CPU_PACKET_H
 #define RS_DEVICE_CPU_PACKET_H
 
-#include "device/cpu/steps.h"
+#include "device/cpu/passes.h"
 #include "kernels/shade/surface.h"
 
 /* Two vectors, so that each has the other's work to wait behind. With 8 or 32, a batch of models
@@ -100,9 +100,9 @@ RS_SHARED rs_hit rs_lane_hit(const rs_packet *packet, int lane) {
 }
 
 /* The steps, in order. Together they do what rs_shade_hit does. */
-void rs_find_hits(const rs_frame *frame, rs_packet *packet);
+void rs_find_hits(const rs_shade_args *shade, rs_packet *packet);
 void rs_apply_maps(rs_packet *packet, bool lit);
-void rs_light_packet(const rs_frame *frame, rs_packet *packet);
+void rs_light_packet(const rs_shade_args *shade, rs_packet *packet);
 
 /* rs_sample, for the first `count` lanes. */
 void rs_sample_lanes(const rs_texture_record *texture, const rs_uv_lanes *uvs, int32_t count,

@@ -1,73 +1,60 @@
 #include "device/cpu/queue_writer.h"
 
 #include "device/cpu/bands.h"
-#include "kernels/core/atomics.h"
 
-void rs_queue_writer_open(rs_queue_writer *box, const rs_frame *shared, rs_queue_writer_kind kind) {
-    rs_frame *own = &box->frame;
-    *own = *shared;
-    box->shared = shared;
-    box->kind = kind;
-    box->counters = (rs_counters){0};
-    own->counters = &box->counters;
-    for (int queue = 0; queue < RS_QUEUE_COUNT; queue++) own->capacities[queue] = RS_WRITER_ENTRIES;
-    if (kind == RS_WRITER_TRIANGLES) {
-        for (int size = 0; size <= RS_QUEUE_HUGE; size++)
-            own->triangles[size] = box->triangles[size];
-        own->to_clip = box->to_clip;
-        return;
-    }
+_Static_assert(sizeof(rs_subtree) == sizeof(rs_cluster_ref) &&
+                   sizeof(rs_triangle) < (RS_WRITER_QUEUES - 1) * sizeof(rs_cluster_ref),
+               "a writer's memory must hold the queues of any pass");
+
+static void start(rs_queue_writer *writer, const rs_raster_args *raster) {
+    writer->count = 0;
+    writer->used = 0;
+    writer->raster = raster;
+}
+
+static void redirect(rs_queue_writer *writer, rs_queue *queue, size_t entry_bytes) {
+    struct rs_redirected *own = &writer->queues[writer->count++];
+    *own = (struct rs_redirected){*queue, writer->memory + writer->used, entry_bytes, 0};
+    *queue = (rs_queue){own->held, &own->length, RS_WRITER_ENTRIES};
+    writer->used += RS_WRITER_ENTRIES * entry_bytes;
+}
+
+void rs_queue_writer_for_groups(rs_queue_writer *writer, rs_cull_args *own) {
+    start(writer, NULL);
+    redirect(writer, &own->roots, sizeof(rs_subtree));
+}
+
+void rs_queue_writer_for_cull(rs_queue_writer *writer, rs_cull_args *own) {
+    start(writer, NULL);
+    redirect(writer, &own->deferred, sizeof(rs_subtree));
     for (int pass = 0; pass < RS_RENDER_PASSES; pass++) {
-        if (pass <= RS_PASS_LATE) own->roots[pass] = box->roots[pass];
-        own->clusters[pass] = box->clusters[pass];
-        own->strokes[pass] = box->strokes[pass];
+        redirect(writer, &own->clusters[pass], sizeof(rs_cluster_ref));
+        redirect(writer, &own->strokes[pass], sizeof(rs_cluster_ref));
     }
 }
 
-typedef struct places {
-    uint32_t first, end;
-} places;
-
-/* What does not fit is left out, and the frame is then drawn again with more room. */
-static places append(const rs_frame *frame, rs_render_pass pass, rs_queue queue, void *to,
-                     const void *from, uint64_t count, size_t size) {
-    if (count == 0) return (places){0};
-    const uint64_t capacity = frame->capacities[queue];
-    const uint64_t first =
-        __atomic_fetch_add(&frame->counters->lengths[pass][queue], count, __ATOMIC_RELAXED);
-    if (first >= capacity) return (places){0};
-    const uint64_t end = first + count < capacity ? first + count : capacity;
-    memcpy((char *)to + first * size, from, (end - first) * size);
-    return (places){(uint32_t)first, (uint32_t)end};
+void rs_queue_writer_for_assembly(rs_queue_writer *writer, const rs_assembly_args *shared,
+                                  rs_assembly_args *own) {
+    start(writer, &shared->raster);
+    rs_queue *triangles = own->raster.triangles;
+    redirect(writer, &triangles[RS_SIZE_MEDIUM], sizeof(rs_triangle));
+    triangles[RS_SIZE_LARGE] = triangles[RS_SIZE_HUGE] = triangles[RS_SIZE_MEDIUM];
+    redirect(writer, &own->to_clip, sizeof(rs_cluster_ref));
 }
 
-static void post_triangles(const rs_queue_writer *box, rs_render_pass pass) {
-    const rs_frame *frame = box->shared;
-    const uint64_t *lengths = box->counters.lengths[pass];
-    for (int size = 0; size <= RS_QUEUE_HUGE; size++) {
-        const places taken = append(frame, pass, RS_QUEUE_MEDIUM, frame->triangles[RS_QUEUE_MEDIUM],
-                                    box->triangles[size], lengths[size], sizeof(rs_triangle));
-        if (taken.end) rs_list_in_bands(frame, taken.first, taken.end);
+/* What does not fit is left out, and the run is then done again with more room. */
+void rs_queue_writer_flush(rs_queue_writer *writer) {
+    for (uint32_t i = 0; i < writer->count; i++) {
+        struct rs_redirected *own = &writer->queues[i];
+        const uint64_t count = own->length, capacity = own->shared.capacity;
+        own->length = 0;
+        if (count == 0) continue;
+        const uint64_t first = __atomic_fetch_add(own->shared.length, count, __ATOMIC_RELAXED);
+        if (first >= capacity) continue;
+        const uint64_t end = first + count < capacity ? first + count : capacity;
+        memcpy((char *)own->shared.entries + first * own->entry_bytes, own->held,
+               (end - first) * own->entry_bytes);
+        if (i == 0 && writer->raster)
+            rs_list_in_bands(writer->raster, (uint32_t)first, (uint32_t)end);
     }
-    append(frame, pass, RS_QUEUE_CLIP, frame->to_clip, box->to_clip, lengths[RS_QUEUE_CLIP],
-           sizeof(rs_cluster_ref));
-}
-
-static void post_nodes(const rs_queue_writer *box, rs_render_pass pass) {
-    const rs_frame *frame = box->shared;
-    const uint64_t *lengths = box->counters.lengths[pass];
-    if (pass <= RS_PASS_LATE)
-        append(frame, pass, RS_QUEUE_ROOTS, frame->roots[pass], box->roots[pass],
-               lengths[RS_QUEUE_ROOTS], sizeof(rs_subtree));
-    append(frame, pass, RS_QUEUE_CLUSTERS, frame->clusters[pass], box->clusters[pass],
-           lengths[RS_QUEUE_CLUSTERS], sizeof(rs_cluster_ref));
-    append(frame, pass, RS_QUEUE_STROKES, frame->strokes[pass], box->strokes[pass],
-           lengths[RS_QUEUE_STROKES], sizeof(rs_cluster_ref));
-}
-
-void rs_queue_writer_post(rs_queue_writer *box) {
-    for (rs_render_pass pass = 0; pass < RS_RENDER_PASSES; pass++)
-        (box->kind == RS_WRITER_TRIANGLES ? post_triangles : post_nodes)(box, pass);
-    if (box->counters.hidden) rs_atomic_add(&box->shared->counters->hidden, box->counters.hidden);
-    box->counters = (rs_counters){0};
 }

@@ -1,7 +1,8 @@
 /* The shade stage on the CPU: fragments are sorted by material into bundles. */
+#include "device/cpu/shade.h"
+
 #include "device/cpu/packet.h"
 #include "kernels/shade/attributes.h"
-#include "kernels/shade/fragment.h"
 
 enum {
     TRAYS = 16,  /* materials that can wait at once */
@@ -11,11 +12,11 @@ enum {
 /* Fragments that wait for enough others of their material. */
 typedef struct tray {
     rs_spots spots;
-    uint32_t places[RS_PACKET]; /* in the frame's fragments, or its veils */
+    uint32_t places[RS_PACKET]; /* in the frame's fragments, or in `points` */
 } tray;
 
 typedef struct sorter {
-    bool veils;
+    rs_shading_point *points; /* that take the results, unless NULL */
     tray trays[TRAYS];
     rs_packet packet;
 
@@ -24,42 +25,44 @@ typedef struct sorter {
     const rs_instance_record *instance;
 } sorter;
 
-RS_SHARED void deliver(const rs_frame *frame, const sorter *held, uint32_t place, rs_vec4 color) {
-    if (held->veils) {
-        frame->veil_colors[place] = rs_veil_color(color);
+RS_SHARED void deliver(const rs_shade_args *shade, const sorter *held, uint32_t place,
+                       rs_vec4 color) {
+    if (held->points) {
+        held->points[place].color = color;
     } else {
-        frame->fragments[place].light = rs_xyz(color);
+        shade->fragments[place].light = rs_xyz(color);
     }
 }
 
-RS_BULKY void empty_tray(const rs_frame *frame, sorter *held, tray *full) {
+RS_BULKY void empty_tray(const rs_shade_args *shade, sorter *held, tray *full) {
     if (full->spots.count == 0) return;
     rs_packet *packet = &held->packet;
-    const bool lit = frame->mode != RS_MODE_UNLIT && !full->spots.material->unlit;
+    const bool lit = shade->mode != RS_MODE_UNLIT && !full->spots.material->unlit;
     packet->spots = full->spots;
-    rs_find_hits(frame, packet);
+    rs_find_hits(shade, packet);
     rs_apply_maps(packet, lit);
-    if (lit) rs_light_packet(frame, packet);
+    if (lit) rs_light_packet(shade, packet);
     const rs_lanes3 *light = lit ? &packet->light : &packet->base_color.xyz;
     for (int lane = 0; lane < full->spots.count; lane++)
-        deliver(frame, held, full->places[lane],
+        deliver(shade, held, full->places[lane],
                 rs_extend(rs_get3(light, lane), packet->base_color.w[lane]));
     full->spots.count = 0;
 }
 
-static void empty_trays(const rs_frame *frame, sorter *held) {
-    for (int i = 0; i < TRAYS; i++) empty_tray(frame, held, &held->trays[i]);
+static void empty_trays(const rs_shade_args *shade, sorter *held) {
+    for (int i = 0; i < TRAYS; i++) empty_tray(shade, held, &held->trays[i]);
 }
 
-RS_BULKY void shade_stroke(const rs_frame *frame, const sorter *held, uint32_t place, uint64_t key,
-                           rs_point at) {
-    const rs_hit hit = rs_hit_at(frame, key, at.x, at.y);
-    deliver(frame, held, place, rs_shade_hit(frame, rs_shader_of(frame), &hit));
+RS_BULKY void shade_stroke(const rs_shade_args *shade, const sorter *held, uint32_t place,
+                           uint64_t key, rs_point at) {
+    const rs_hit hit = rs_hit_at(&shade->draw, key, at.x, at.y);
+    deliver(shade, held, place, rs_shade_hit(shade, rs_shader_of(shade), &hit));
 }
 
-RS_SHARED const rs_instance_record *instance_of(const rs_frame *frame, sorter *held, uint64_t id) {
+RS_SHARED const rs_instance_record *instance_of(const rs_shade_args *shade, sorter *held,
+                                                uint64_t id) {
     if (id - held->first_id >= held->id_count) {
-        const rs_scene_tables *scene = &frame->scene;
+        const rs_scene_tables *scene = &shade->draw.scene;
         const uint32_t index = rs_instance_with_id(scene, id);
         held->instance = &scene->instances[index];
         held->first_id = held->instance->first_id;
@@ -70,17 +73,18 @@ RS_SHARED const rs_instance_record *instance_of(const rs_frame *frame, sorter *h
     return held->instance;
 }
 
-RS_SHARED void add_spot(const rs_frame *frame, sorter *held, uint32_t place, uint64_t key,
+RS_SHARED void add_spot(const rs_shade_args *shade, sorter *held, uint32_t place, uint64_t key,
                         rs_point at) {
-    const rs_instance_record *instance = instance_of(frame, held, rs_key_id(frame, key));
+    const rs_instance_record *instance =
+        instance_of(shade, held, rs_key_id(&shade->draw.target.layout, key));
     if (instance->primitive != RS_PRIMITIVE_TRIANGLE) {
-        shade_stroke(frame, held, place, key, at);
+        shade_stroke(shade, held, place, key, at);
         return;
     }
     tray *own = &held->trays[(uintptr_t)instance->material / sizeof(rs_material_record) % TRAYS];
     rs_spots *spots = &own->spots;
     if (spots->material != instance->material || spots->count == RS_PACKET)
-        empty_tray(frame, held, own);
+        empty_tray(shade, held, own);
     const int32_t lane = spots->count++;
     spots->material = instance->material;
     spots->keys[lane] = key;
@@ -89,85 +93,90 @@ RS_SHARED void add_spot(const rs_frame *frame, sorter *held, uint32_t place, uin
     own->places[lane] = place;
 }
 
-RS_BULKY void shade_edge_pixel(const rs_frame *frame, sorter *held, rs_pixel at) {
-    rs_pixel_ids pixel = rs_load_pixel_ids(frame, at);
+RS_BULKY void shade_edge_pixel(const rs_shade_args *shade, sorter *held, rs_pixel at) {
+    rs_pixel_ids pixel = rs_load_pixel_ids(&shade->draw.target, at);
     for (int32_t nth = 0; pixel.covered; nth++) {
-        const uint32_t samples = rs_take_fragment(&pixel), place = rs_sample_index(frame, at, nth);
-        frame->fragments[place] =
+        const uint32_t samples = rs_take_fragment(&pixel),
+                       place = rs_sample_index(&shade->draw.target, at, nth);
+        shade->fragments[place] =
             (rs_fragment){{0, 0, 0}, (uint16_t)samples, (uint16_t)pixel.covered};
-        add_spot(frame, held, place,
-                 frame->keys[rs_sample_index(frame, at, rs_lowest_bit(samples))],
-                 rs_centroid(frame, at.x, at.y, samples));
+        add_spot(shade, held, place,
+                 shade->draw.target
+                     .keys[rs_sample_index(&shade->draw.target, at, rs_lowest_bit(samples))],
+                 rs_centroid(&shade->draw.target, at.x, at.y, samples));
     }
 }
 
 /* Most pixels are empty, or all of one triangle, and need no grouping of their samples. */
-RS_CPU_HOT static void shade_stretch(const rs_frame *frame, sorter *held, rs_pixel at) {
-    const int32_t length = rs_imin(STRETCH, frame->width - at.x);
-    const uint32_t start = rs_sample_index(frame, at, 0), all = (1U << frame->samples) - 1;
-    const uint64_t *firsts = &frame->keys[start];
+RS_CPU_HOT static void shade_stretch(const rs_shade_args *shade, sorter *held, rs_pixel at) {
+    const int32_t length = rs_imin(STRETCH, shade->draw.target.width - at.x);
+    const uint32_t start = rs_sample_index(&shade->draw.target, at, 0),
+                   all = (1U << shade->draw.target.samples) - 1;
+    const uint64_t *firsts = &shade->draw.target.keys[start];
     uint64_t differences[STRETCH] = {0};
-    for (int32_t sample = 1; sample < frame->samples; sample++) {
-        const uint64_t *keys = &frame->keys[rs_sample_index(frame, at, sample)];
+    for (int32_t sample = 1; sample < shade->draw.target.samples; sample++) {
+        const uint64_t *keys =
+            &shade->draw.target.keys[rs_sample_index(&shade->draw.target, at, sample)];
         for (int32_t i = 0; i < length; i++) differences[i] |= keys[i] ^ firsts[i];
     }
-    rs_point center = rs_centroid(frame, at.x, at.y, all);
+    rs_point center = rs_centroid(&shade->draw.target, at.x, at.y, all);
     for (int32_t i = 0; i < length; i++, at.x++, center.x += RS_PIXEL) {
         const uint32_t place = start + (uint32_t)i;
-        const bool covered = rs_key_id(frame, firsts[i]);
-        frame->fragments[place] = (rs_fragment){.samples = (uint16_t)(covered ? all : 0)};
-        if (rs_key_id(frame, differences[i])) {
-            shade_edge_pixel(frame, held, at);
+        const bool covered = rs_key_id(&shade->draw.target.layout, firsts[i]);
+        shade->fragments[place] = (rs_fragment){.samples = (uint16_t)(covered ? all : 0)};
+        if (rs_key_id(&shade->draw.target.layout, differences[i])) {
+            shade_edge_pixel(shade, held, at);
         } else if (covered) {
-            add_spot(frame, held, place, firsts[i], center);
+            add_spot(shade, held, place, firsts[i], center);
         }
     }
 }
 
-RS_CPU_HOT static void inspect_row(const rs_frame *frame, uint32_t row) {
-    for (rs_pixel at = rs_cpu_row_start(frame, row); at.x < frame->width; at.x++) {
-        rs_pixel_ids pixel = rs_load_pixel_ids(frame, at);
+RS_CPU_HOT static void inspect_row(const rs_shade_args *shade, uint32_t row) {
+    for (rs_pixel at = rs_row_start(&shade->draw.target, row); at.x < shade->draw.target.width;
+         at.x++) {
+        rs_pixel_ids pixel = rs_load_pixel_ids(&shade->draw.target, at);
         for (int32_t place = 0; place == 0 || pixel.covered; place++) {
             const uint32_t samples = rs_take_fragment(&pixel);
-            rs_shade_fragment(frame, RS_SHADER_INSPECT, at, place, samples, pixel.covered);
+            rs_shade_fragment(shade, RS_SHADER_INSPECT, at, place, samples, pixel.covered);
         }
     }
 }
 
-void rs_cpu_shade(const void *run, uint32_t first, uint32_t end) {
-    const rs_frame *frame = ((const rs_cpu_run *)run)->frame;
-    if (rs_shader_of(frame) == RS_SHADER_INSPECT) {
-        for (uint32_t row = first; row < end; row++) inspect_row(frame, row);
+static void shade_rows(const void *arguments, uint32_t first, uint32_t end) {
+    const rs_shade_args *shade = arguments;
+    if (rs_shader_of(shade) == RS_SHADER_INSPECT) {
+        for (uint32_t row = first; row < end; row++) inspect_row(shade, row);
         return;
     }
-    sorter held = {.veils = false};
+    sorter held = {.points = NULL};
     for (uint32_t row = first; row < end; row++)
-        for (rs_pixel at = rs_cpu_row_start(frame, row); at.x < frame->width; at.x += STRETCH)
-            shade_stretch(frame, &held, at);
-    empty_trays(frame, &held);
+        for (rs_pixel at = rs_row_start(&shade->draw.target, row); at.x < shade->draw.target.width;
+             at.x += STRETCH)
+            shade_stretch(shade, &held, at);
+    empty_trays(shade, &held);
 }
 
-RS_CPU_HOT static void shade_veils(const rs_frame *frame, uint32_t first, uint32_t end) {
-    sorter held = {.veils = true};
-    for (uint32_t place = first; place < end; place++) {
-        const rs_veil veil = frame->veils[place];
-        add_spot(frame, &held, place, rs_triangle_at(frame, veil.triangle)->tag,
-                 rs_centroid(frame, (int32_t)(veil.pixel & 0xFFFF), (int32_t)(veil.pixel >> 16),
-                             veil.samples));
-    }
-    empty_trays(frame, &held);
+void rs_cpu_shade(rs_cpu_threads *threads, const void *arguments) {
+    const rs_shade_args *shade = arguments;
+    rs_cpu_for(threads, shade_rows, shade, rs_row_count(&shade->draw.target), 1);
 }
 
-void rs_cpu_shade_veils(const void *run, uint32_t first, uint32_t end) {
-    shade_veils(((const rs_cpu_run *)run)->frame, first, end);
+void rs_shade_points(const rs_shade_args *shade, rs_shading_point *points, size_t count) {
+    sorter held = {.points = points};
+    for (uint32_t i = 0; i < count; i++) add_spot(shade, &held, i, points[i].key, points[i].at);
+    empty_trays(shade, &held);
 }
 
-RS_CPU_HOT static void attribute_row(const rs_frame *frame, uint32_t row) {
-    for (rs_pixel at = rs_cpu_row_start(frame, row); at.x < frame->width; at.x++)
-        rs_write_attributes(frame, at);
-}
-
-void rs_cpu_attributes(const void *run, uint32_t first, uint32_t end) {
+RS_CPU_HOT static void attribute_rows(const void *arguments, uint32_t first, uint32_t end) {
+    const rs_attribute_args *attributes = arguments;
+    const rs_target *target = &attributes->draw.target;
     for (uint32_t row = first; row < end; row++)
-        attribute_row(((const rs_cpu_run *)run)->frame, row);
+        for (rs_pixel at = rs_row_start(target, row); at.x < target->width; at.x++)
+            rs_write_attributes(attributes, at);
+}
+
+void rs_cpu_attributes(rs_cpu_threads *threads, const void *arguments) {
+    const rs_attribute_args *attributes = arguments;
+    rs_cpu_for(threads, attribute_rows, attributes, rs_row_count(&attributes->draw.target), 1);
 }

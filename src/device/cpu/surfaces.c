@@ -23,11 +23,11 @@ RS_SHARED rs_hit loosen(const rs_packet *packet, int lane, rs_instance_record *i
     return hit;
 }
 
-RS_SHARED void load_source(const rs_frame *frame, rs_packet *packet, int lane) {
+RS_SHARED void load_source(const rs_shade_args *shade, rs_packet *packet, int lane) {
     const uint64_t key = packet->spots.keys[lane];
-    const rs_source source = rs_source_of(frame, key);
+    const rs_source source = rs_source_of(&shade->draw, key);
     const rs_view_instance *view_instance = source.view_instance;
-    packet->front[lane] = rs_key_is_front(frame, key);
+    packet->front[lane] = rs_key_is_front(&shade->draw.target.layout, key);
     for (int i = 0; i < 3; i++) rs_put3(&packet->corners[i], lane, source.positions[i]);
     if (view_instance != packet->sources[lane].view_instance) {
         for (int i = 0; i < 3; i++) rs_put3(&packet->axes[i], lane, source.instance->axes[i]);
@@ -40,14 +40,14 @@ RS_SHARED void load_source(const rs_frame *frame, rs_packet *packet, int lane) {
     packet->sources[lane] = source;
 }
 
-RS_SHARED void weigh_corners(const rs_frame *frame, rs_packet *restrict packet) {
+RS_SHARED void weigh_corners(const rs_shade_args *shade, rs_packet *restrict packet) {
     RS_EACH_LANE(lane) {
         rs_instance_record instance;
         rs_view_instance view_instance;
         rs_hit hit = loosen(packet, lane, &instance, &view_instance);
-        const rs_basis basis = rs_basis_of(frame, &hit.source);
-        hit.barycentrics =
-            rs_barycentrics_at(frame, &basis, packet->spots.x[lane], packet->spots.y[lane]);
+        const rs_basis basis = rs_basis_of(&shade->draw.target, &hit.source);
+        hit.barycentrics = rs_barycentrics_at(&shade->draw.target, &basis, packet->spots.x[lane],
+                                              packet->spots.y[lane]);
         rs_put3(&packet->barycentrics, lane, hit.barycentrics.at);
         rs_put3(&packet->weights_per_x, lane, hit.barycentrics.per_x);
         rs_put3(&packet->weights_per_y, lane, hit.barycentrics.per_y);
@@ -55,13 +55,13 @@ RS_SHARED void weigh_corners(const rs_frame *frame, rs_packet *restrict packet) 
     }
 }
 
-RS_CPU_HOT static void find_hits(const rs_frame *frame, rs_packet *restrict packet) {
-    for (int lane = 0; lane < packet->spots.count; lane++) load_source(frame, packet, lane);
+RS_CPU_HOT static void find_hits(const rs_shade_args *shade, rs_packet *restrict packet) {
+    for (int lane = 0; lane < packet->spots.count; lane++) load_source(shade, packet, lane);
     // NOLINTNEXTLINE(bugprone-branch-clone): each copy knows its projection, and so is vectorised
-    if (frame->perspective) {
-        weigh_corners(frame, packet);
+    if (shade->draw.target.perspective) {
+        weigh_corners(shade, packet);
     } else {
-        weigh_corners(frame, packet);
+        weigh_corners(shade, packet);
     }
     for (int lane = 0; lane < packet->spots.count; lane++) {
         const rs_hit hit = rs_lane_hit(packet, lane);
@@ -77,8 +77,8 @@ RS_CPU_HOT static void find_hits(const rs_frame *frame, rs_packet *restrict pack
     }
 }
 
-void rs_find_hits(const rs_frame *frame, rs_packet *packet) {
-    find_hits(frame, packet);
+void rs_find_hits(const rs_shade_args *shade, rs_packet *packet) {
+    find_hits(shade, packet);
 }
 
 typedef struct map_reader {

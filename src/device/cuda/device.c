@@ -10,9 +10,9 @@
 #include "device/cuda/staging.h"
 #include "device/cuda/stopwatch.h"
 #include "device/cuda/textures.h"
+#include "kernels/geometry/geometry.h"
 
 enum {
-    GRAPHS = 8,           /* one for each kind of run that frames are made of */
     BUSY_WARPS = 32,      /* of a multiprocessor, with a cluster each */
     CACHE_PER_SAMPLE = 13 /* bytes: its key, and its share of all else that a frame reads */
 };
@@ -23,17 +23,59 @@ typedef struct gpu {
     cudaStream_t stream;
     rs_stopwatch watch;
     rs_copy_out copy;
-    rs_counters *counters; /* page-locked */
     rs_staging staging;
     rs_textures textures;
-    rs_graph graphs[GRAPHS];
-    uint32_t graphs_built;
+    enum { CLOCK_IDLE, CLOCK_ARMED, CLOCK_RUNNING, CLOCK_STOPPED } clock; /* of the frame's time */
+    rs_command_list pending;
+    rs_grid_cache grids;
+    rs_graph_cache graphs;
 } gpu;
 
 /* The current device belongs to the thread, so each entry point sets it, after
  * RS_KEEP_CUDA_CONTEXT. */
 static bool enter(gpu *self, rs_error *err) {
     return rs_cuda(cudaSetDevice(self->index), "use the device", err);
+}
+
+/* A graph cannot be timed or named in parts, so the profiler's frames do without. */
+static bool launch_timed(gpu *self, rs_error *err) {
+    static const char *const stage_names[RS_STAGE_COUNT] = {"geometry", "raster", "shade", "rop"};
+    bool ok = rs_stopwatch_start(&self->watch, err);
+    for (uint32_t i = 0; i < self->pending.count && ok; i++) {
+        const rs_command *command = &self->pending.commands[i];
+        nvtxRangePushA(stage_names[command->stage]);
+        ok = rs_command_launch(&self->pending, i, self->stream, err) &&
+             rs_stopwatch_lap(&self->watch, command->name, command->stage, err);
+        nvtxRangePop();
+    }
+    return ok && rs_stopwatch_read(&self->watch, &self->base.timing, err);
+}
+
+static bool launch(gpu *self, rs_error *err) {
+    cudaGraphExec_t exec = NULL;
+    if (!rs_graph_for(&self->graphs, &self->pending, &exec, err)) return false;
+    if (self->clock == CLOCK_ARMED) {
+        if (!rs_stopwatch_start(&self->watch, err)) return false;
+        self->clock = CLOCK_RUNNING;
+    }
+    if (exec) return rs_cuda(cudaGraphLaunch(exec, self->stream), "launch the frame", err);
+    for (uint32_t i = 0; i < self->pending.count; i++)
+        if (!rs_command_launch(&self->pending, i, self->stream, err)) return false;
+    return true;
+}
+
+/* Puts the recorded kernels on the stream. */
+static bool submit(gpu *self, rs_error *err) {
+    if (self->pending.count == 0) return true;
+    const bool timed = self->clock == CLOCK_ARMED && self->base.timing.by_kernel;
+    const bool ok = timed ? launch_timed(self, err) : launch(self, err);
+    self->pending.count = self->pending.bytes = 0;
+    return ok;
+}
+
+/* Kernels and uploads never both wait, since each submits the other first. */
+static bool flush(gpu *self, rs_error *err) {
+    return submit(self, err) && rs_staging_flush(&self->staging, err);
 }
 
 static void *allocate_loose(uint32_t index, size_t bytes, rs_error *err) {
@@ -56,7 +98,7 @@ static void release(rs_device *device, void *memory) {
     RS_KEEP_CUDA_CONTEXT;
     gpu *self = (gpu *)device;
     if (!enter(self, NULL)) return;
-    (void)rs_staging_flush(&self->staging, NULL); /* some of it may be bound for `memory` */
+    (void)flush(self, NULL); /* some of it may use `memory` */
     rs_cuda_release(cudaStreamSynchronize(self->stream));
     rs_cuda_release(cudaFree(memory));
 }
@@ -65,14 +107,15 @@ static bool write_memory(rs_device *device, void *to, const void *from, size_t b
                          rs_error *err) {
     RS_KEEP_CUDA_CONTEXT;
     gpu *self = (gpu *)device;
-    return enter(self, err) && rs_staging_write(&self->staging, to, from, bytes, err);
+    return enter(self, err) && submit(self, err) &&
+           rs_staging_write(&self->staging, to, from, bytes, err);
 }
 
 static bool read_memory(rs_device *device, void *to, const void *from, size_t bytes,
                         rs_error *err) {
     RS_KEEP_CUDA_CONTEXT;
     gpu *self = (gpu *)device;
-    return enter(self, err) && rs_staging_flush(&self->staging, err) &&
+    return enter(self, err) && flush(self, err) &&
            rs_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, self->stream),
                    "read back", err) &&
            rs_cuda(cudaStreamSynchronize(self->stream), "finish the frame", err);
@@ -118,72 +161,59 @@ static void unbind_textures(rs_device *device) {
     rs_textures_clear(&self->textures);
 }
 
-static rs_graph *graph_for(gpu *self, const rs_frame *frame, rs_error *err) {
-    rs_plan plan;
-    if (!rs_plan_frame(frame, &plan, err)) return NULL;
-    for (rs_graph *graph = self->graphs; graph < self->graphs + GRAPHS; graph++)
-        if (graph->exec && rs_plans_match(&graph->plan, &plan))
-            return rs_graph_set_frame(graph, frame, err) ? graph : NULL;
-    rs_graph *oldest = &self->graphs[self->graphs_built++ % GRAPHS];
-    return rs_graph_build(oldest, &plan, frame, &self->base.info, err) ? oldest : NULL;
+static bool record(gpu *self, rs_command command, const void *arguments, rs_error *err) {
+    RS_KEEP_CUDA_CONTEXT;
+    if (!enter(self, err) || !rs_staging_flush(&self->staging, err) ||
+        !rs_size_grid(&self->grids, self->base.info.processors, &command.launch, err))
+        return false;
+    return rs_commands_add(&self->pending, command, arguments) ||
+           (submit(self, err) && rs_commands_add(&self->pending, command, arguments));
 }
 
-static bool replay(gpu *self, const rs_frame *frame, rs_error *err) {
-    const rs_graph *graph = graph_for(self, frame, err);
-    return graph && rs_stopwatch_start(&self->watch, err) &&
-           rs_cuda(cudaGraphLaunch(graph->exec, self->stream), "launch the frame", err) &&
-           rs_stopwatch_lap(&self->watch, NULL, RS_STAGE_GEOMETRY, err);
+static bool enqueue(rs_device *device, const rs_compute_pass *pass, const void *arguments,
+                    size_t bytes, rs_error *err) {
+    if (!pass->on_gpu) return true;
+    const rs_command command = {pass->name, pass->stage, pass->on_gpu(arguments),
+                                .bytes = (uint32_t)bytes};
+    return record((gpu *)device, command, arguments, err);
 }
 
-/* A graph cannot be timed or named in parts, so the profiler's frames do without. */
-static bool launch_one_by_one(gpu *self, const rs_frame *frame, rs_error *err) {
-    static const char *const stage_names[RS_STAGE_COUNT] = {"geometry", "raster", "shade", "rop"};
-    rs_plan plan;
-    if (!rs_plan_frame(frame, &plan, err)) return false;
-    dim3 grids[RS_MAX_STEPS];
-    bool ok = true;
-    for (uint32_t i = 0; i < plan.count && ok; i++)
-        ok = rs_size_grid(&plan.steps[i].launch, &self->base.info, &grids[i], err);
-    ok = ok && rs_stopwatch_start(&self->watch, err);
-    for (uint32_t i = 0; i < plan.count && ok; i++) {
-        const rs_step *step = &plan.steps[i];
-        void *argument = (void *)frame;
-        nvtxRangePushA(stage_names[step->stage]);
-        ok = rs_cuda(cudaLaunchKernel(step->launch.kernel, grids[i],
-                                      (dim3){step->launch.threads, 1, 1}, &argument, 0,
-                                      self->stream),
-                     "launch a kernel", err) &&
-             rs_stopwatch_lap(&self->watch, step->name, step->stage, err);
-        nvtxRangePop();
-    }
+static bool enqueue_job(rs_device *device, const rs_job *job, const void *arguments, uint32_t count,
+                        rs_stage stage, rs_error *err) {
+    if (count == 0) return true;
+    const rs_launch launch = {
+        job->on_gpu(), RS_JOB_THREADS, {(count - 1) / RS_JOB_THREADS + 1, 1, 1}};
+    const rs_command command = {job->name, stage, launch, count, .bytes = (uint32_t)job->size};
+    return record((gpu *)device, command, arguments, err);
+}
+
+static bool begin_frame(rs_device *device, rs_error *err) {
+    RS_KEEP_CUDA_CONTEXT;
+    gpu *self = (gpu *)device;
+    if (!enter(self, err) || !submit(self, err)) return false;
+    self->clock = CLOCK_ARMED;
+    return true;
+}
+
+static bool end_frame(rs_device *device, rs_error *err) {
+    RS_KEEP_CUDA_CONTEXT;
+    gpu *self = (gpu *)device;
+    const bool ok = enter(self, err) && submit(self, err) &&
+                    (self->clock != CLOCK_RUNNING ||
+                     rs_stopwatch_lap(&self->watch, NULL, RS_STAGE_GEOMETRY, err));
+    self->clock = ok && self->clock == CLOCK_RUNNING ? CLOCK_STOPPED : CLOCK_IDLE;
     return ok;
 }
 
-static bool run(rs_device *device, const rs_frame *frame, rs_timing *timing, rs_counters *counters,
-                rs_error *err) {
+static bool wait_for_all(rs_device *device, rs_error *err) {
     RS_KEEP_CUDA_CONTEXT;
     gpu *self = (gpu *)device;
-    if (!enter(self, err) || !rs_staging_flush(&self->staging, err) ||
-        !(timing->by_kernel ? launch_one_by_one : replay)(self, frame, err) ||
-        !read_memory(device, self->counters, frame->counters, sizeof *counters, err))
+    if (!enter(self, err) || !flush(self, err) ||
+        !rs_cuda(cudaStreamSynchronize(self->stream), "finish the frame", err))
         return false;
-    *counters = *self->counters;
-    return rs_stopwatch_read(&self->watch, timing, err);
-}
-
-static bool dispatch(rs_device *device, const rs_job *job, const void *arguments, uint32_t count,
-                     rs_stage stage, rs_timing *timing, rs_error *err) {
-    RS_KEEP_CUDA_CONTEXT;
-    if (count == 0) return true;
-    gpu *self = (gpu *)device;
-    void *parameters[] = {(void *)arguments, &count};
-    const dim3 grid = {(count - 1) / RS_JOB_THREADS + 1, 1, 1}, block = {RS_JOB_THREADS, 1, 1};
-    return enter(self, err) && rs_staging_flush(&self->staging, err) &&
-           (!timing || rs_stopwatch_start(&self->watch, err)) &&
-           rs_cuda(cudaLaunchKernel(job->on_gpu(), grid, block, parameters, 0, self->stream),
-                   "launch a kernel", err) &&
-           (!timing || (rs_stopwatch_lap(&self->watch, job->name, stage, err) &&
-                        rs_stopwatch_read(&self->watch, timing, err)));
+    if (self->clock != CLOCK_STOPPED) return true;
+    self->clock = CLOCK_IDLE;
+    return rs_stopwatch_read(&self->watch, &device->timing, err);
 }
 
 static bool start_copy(rs_device *device, const void *from, size_t bytes, rs_error *err) {
@@ -226,9 +256,9 @@ static void destroy(rs_device *device) {
     gpu *self = (gpu *)device;
     (void)enter(self, NULL);
     rs_textures_clear(&self->textures);
-    for (int i = 0; i < GRAPHS; i++) rs_graph_destroy(&self->graphs[i]);
+    rs_graph_cache_destroy(&self->graphs);
     rs_staging_destroy(&self->staging);
-    if (self->counters) rs_cuda_release(cudaFreeHost(self->counters));
+    if (device->mapped) rs_cuda_release(cudaFreeHost(device->mapped));
     rs_stopwatch_destroy(&self->watch);
     rs_copy_out_destroy(&self->copy);
     if (self->stream) rs_cuda_release(cudaStreamDestroy(self->stream));
@@ -248,13 +278,13 @@ static bool start(gpu *self, rs_error *err) {
     RS_KEEP_CUDA_CONTEXT;
     struct cudaFuncAttributes attributes; /* asking fails if the build has no code for this card */
     return enter(self, err) && size_up(self, err) &&
-           rs_kernels_loaded(cudaFuncGetAttributes(&attributes, rs_groups_launch().kernel),
+           rs_kernels_loaded(cudaFuncGetAttributes(&attributes, rs_groups_launch(NULL).kernel),
                              &self->base.info, err) &&
            rs_cuda(cudaStreamCreateWithFlags(&self->stream, cudaStreamNonBlocking),
                    "create a stream", err) &&
            rs_stopwatch_create(&self->watch, self->stream, err) &&
-           rs_cuda(cudaMallocHost((void **)&self->counters, sizeof *self->counters),
-                   "lock host memory", err) &&
+           rs_cuda(cudaMallocHost(&self->base.mapped, RS_MAPPED_BYTES), "lock host memory", err) &&
+           memset(self->base.mapped, 0, RS_MAPPED_BYTES) &&
            rs_staging_create(&self->staging, self->stream, err);
 }
 
@@ -275,8 +305,11 @@ rs_device *rs_cuda_open(uint32_t index, rs_error *err) {
                              .drop_image = drop_image,
                              .bind_texture = bind_texture,
                              .unbind_textures = unbind_textures,
-                             .run = run,
-                             .dispatch = dispatch,
+                             .enqueue = enqueue,
+                             .enqueue_job = enqueue_job,
+                             .begin_frame = begin_frame,
+                             .end_frame = end_frame,
+                             .wait = wait_for_all,
                              .start_copy = start_copy,
                              .finish_copy = finish_copy,
                              .destroy = destroy};

@@ -1,52 +1,89 @@
 /* Nodes are added by hand: capturing a stream would make other threads' CUDA calls fail. */
 #include "device/cuda/graph.h"
 
+#include <string.h>
+
+#include "base/memory.h"
+
 static const char BUILD[] = "build the frame's graph";
 
-static bool add_step(rs_graph *graph, uint32_t step, const rs_device_info *device, rs_error *err) {
-    const rs_launch *launch = &graph->plan.steps[step].launch;
-    struct cudaKernelNodeParams *params = &graph->params[step];
-    *params = (struct cudaKernelNodeParams){.func = (void *)launch->kernel,
-                                            .blockDim = {launch->threads, 1, 1},
-                                            .kernelParams = &graph->argument};
-    cudaGraphNode_t *node = &graph->nodes[step];
-    return rs_size_grid(launch, device, &params->gridDim, err) &&
-           rs_cuda(cudaGraphAddKernelNode(node, graph->graph, step ? node - 1 : NULL, step ? 1 : 0,
-                                          params),
-                   BUILD, err);
-}
-
-bool rs_graph_build(rs_graph *graph, const rs_plan *plan, const rs_frame *frame,
-                    const rs_device_info *device, rs_error *err) {
-    rs_graph_destroy(graph);
-    graph->plan = *plan;
-    graph->frame = *frame;
-    graph->argument = &graph->frame;
-
-    bool ok = rs_cuda(cudaGraphCreate(&graph->graph, 0), BUILD, err);
-    for (uint32_t step = 0; step < plan->count && ok; step++)
-        ok = add_step(graph, step, device, err);
-    ok = ok && rs_cuda(cudaGraphInstantiateWithFlags(&graph->exec, graph->graph, 0), BUILD, err);
-    if (!ok) rs_graph_destroy(graph);
-    return ok;
-}
-
-bool rs_graph_set_frame(rs_graph *graph, const rs_frame *frame, rs_error *err) {
-    /* Unequal padding would only cost a needless update. */
-    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c)
-    if (memcmp(&graph->frame, frame, sizeof *frame) == 0) return true;
-    memcpy(&graph->frame, frame, sizeof *frame);
-    bool ok = true;
-    for (uint32_t i = 0; i < graph->plan.count && ok; i++)
-        ok = rs_cuda(
-            cudaGraphExecKernelNodeSetParams(graph->exec, graph->nodes[i], &graph->params[i]),
-            "update the frame's graph", err);
-    if (!ok) rs_graph_destroy(graph);
-    return ok;
-}
-
-void rs_graph_destroy(rs_graph *graph) {
+static void forget(rs_graph *graph) {
     if (graph->exec) rs_cuda_release(cudaGraphExecDestroy(graph->exec));
     if (graph->graph) rs_cuda_release(cudaGraphDestroy(graph->graph));
-    memset(graph, 0, sizeof *graph);
+    graph->exec = NULL;
+    graph->graph = NULL;
+    graph->list.count = 0;
+}
+
+static bool same_kernels(const rs_command_list *a, const rs_command_list *b) {
+    bool same = a->count == b->count;
+    for (uint32_t i = 0; i < a->count && same; i++)
+        same = a->commands[i].launch.kernel == b->commands[i].launch.kernel;
+    return same;
+}
+
+/* Copies a command of a list that has the same kernels, and returns whether it differed. */
+static bool take_command(rs_graph *graph, const rs_command_list *list, uint32_t index) {
+    const rs_command *command = &list->commands[index];
+    rs_command *own = &graph->list.commands[index];
+    const uint8_t *from = list->arguments + command->offset;
+    uint8_t *to = graph->list.arguments + command->offset;
+    const bool differs =
+        own->count != command->count ||
+        memcmp(own->launch.blocks, command->launch.blocks, sizeof own->launch.blocks) != 0 ||
+        memcmp(to, from, command->bytes) != 0;
+    *own = *command;
+    if (differs) memcpy(to, from, command->bytes);
+    return differs;
+}
+
+static bool build(rs_graph *graph, const rs_command_list *list, rs_error *err) {
+    bool ok = rs_cuda(cudaGraphCreate(&graph->graph, 0), BUILD, err);
+    for (uint32_t i = 0; i < list->count && ok; i++) {
+        (void)take_command(graph, list, i);
+        void *parameters[2];
+        const struct cudaKernelNodeParams params = rs_command_params(&graph->list, i, parameters);
+        cudaGraphNode_t *node = &graph->nodes[i];
+        ok = rs_cuda(
+            cudaGraphAddKernelNode(node, graph->graph, i ? node - 1 : NULL, i ? 1 : 0, &params),
+            BUILD, err);
+    }
+    return ok && rs_cuda(cudaGraphInstantiateWithFlags(&graph->exec, graph->graph, 0), BUILD, err);
+}
+
+static bool update(rs_graph *graph, const rs_command_list *list, rs_error *err) {
+    for (uint32_t i = 0; i < list->count; i++) {
+        if (!take_command(graph, list, i)) continue;
+        void *parameters[2];
+        const struct cudaKernelNodeParams params = rs_command_params(&graph->list, i, parameters);
+        if (!rs_cuda(cudaGraphExecKernelNodeSetParams(graph->exec, graph->nodes[i], &params),
+                     "update the frame's graph", err))
+            return false;
+    }
+    return true;
+}
+
+bool rs_graph_for(rs_graph_cache *cache, const rs_command_list *list, cudaGraphExec_t *exec,
+                  rs_error *err) {
+    rs_graph *oldest = cache->graphs;
+    for (rs_graph *graph = oldest; graph < cache->graphs + RS_COUNT_OF(cache->graphs); graph++) {
+        if (same_kernels(&graph->list, list)) {
+            graph->last_use = ++cache->uses;
+            const bool ok = (graph->exec ? update : build)(graph, list, err);
+            if (!ok) forget(graph);
+            *exec = graph->exec;
+            return ok;
+        }
+        if (graph->last_use < oldest->last_use) oldest = graph;
+    }
+    forget(oldest);
+    memcpy(oldest->list.commands, list->commands, list->count * sizeof *list->commands);
+    oldest->list.count = list->count;
+    oldest->last_use = ++cache->uses;
+    *exec = NULL;
+    return true;
+}
+
+void rs_graph_cache_destroy(rs_graph_cache *cache) {
+    for (size_t i = 0; i < RS_COUNT_OF(cache->graphs); i++) forget(&cache->graphs[i]);
 }

@@ -1,26 +1,27 @@
-/* A plan as a CUDA graph. It is built once, and later frames only replace the kernels' argument. */
+/* Submitting a command list. One whose kernels have come before in the same order runs as a CUDA
+ * graph, in which only the nodes whose arguments changed are updated. */
 #ifndef RS_DEVICE_CUDA_GRAPH_H
 #define RS_DEVICE_CUDA_GRAPH_H
 
-#include "device/cuda/check.h"
-#include "device/cuda/plan.h"
+#include "device/cuda/commands.h"
 
 typedef struct rs_graph {
-    rs_plan plan;
-    rs_frame frame; /* the argument that its kernels have now */
-    void *argument; /* its address, as CUDA takes it */
-
+    rs_command_list list; /* as its nodes have it now */
     cudaGraph_t graph;
-    cudaGraphExec_t exec; /* NULL until it is built */
-    cudaGraphNode_t nodes[RS_MAX_STEPS];
-    struct cudaKernelNodeParams params[RS_MAX_STEPS];
+    cudaGraphExec_t exec; /* NULL until the list has come twice */
+    cudaGraphNode_t nodes[RS_MAX_COMMANDS];
+    uint64_t last_use;
 } rs_graph;
 
-/* Replaces what `graph` held, which may be nothing. */
-bool rs_graph_build(rs_graph *graph, const rs_plan *plan, const rs_frame *frame,
-                    const rs_device_info *device, rs_error *err);
-bool rs_graph_set_frame(rs_graph *graph, const rs_frame *frame, rs_error *err);
+/* It starts zeroed. */
+typedef struct rs_graph_cache {
+    rs_graph graphs[12];
+    uint64_t uses;
+} rs_graph_cache;
 
-void rs_graph_destroy(rs_graph *graph);
+/* Gives the list's graph, ready to launch, or NULL in `exec` if it has none yet. */
+bool rs_graph_for(rs_graph_cache *cache, const rs_command_list *list, cudaGraphExec_t *exec,
+                  rs_error *err);
+void rs_graph_cache_destroy(rs_graph_cache *cache);
 
 #endif

@@ -19,10 +19,10 @@ static const fineness FOR_STUDIO = {{32, 16, 12, 16}, 0.45F, 1};
 
 static bool run(rs_device *device, const rs_job *job, const void *arguments, uint32_t count,
                 rs_error *err) {
-    return device->dispatch(device, job, arguments, count, RS_STAGE_SHADE, NULL, err);
+    return device->enqueue_job(device, job, arguments, count, RS_STAGE_SHADE, err);
 }
 
-static bool prepare_lobes(rs_lighting_cache *self, rs_heap *heap, rs_error *err) {
+static bool prepare_lobes(rs_environment_cache *self, rs_heap *heap, rs_error *err) {
     const uint32_t count = RS_LOBE_TABLE_SIZE * RS_LOBE_TABLE_SIZE;
     self->lobe_pool.used = 0;
     rs_pool_take(&self->lobe_pool, count, sizeof(rs_vec4));
@@ -83,15 +83,15 @@ static void choose_lobe(rs_filter_pass *pass, float roughness, const fineness *f
     }
 }
 
-static bool prepare_maps(rs_lighting_cache *self, rs_heap *heap, const rs_environment *environment,
-                         rs_error *err) {
+static bool prepare_maps(rs_environment_cache *self, rs_heap *heap,
+                         const rs_environment *environment, rs_error *err) {
     rs_device *device = heap->device;
     const fineness *fine = environment ? &FOR_IMAGES : &FOR_STUDIO;
     rs_environment_tables tables = {
         .image = {.width = environment ? (int32_t)environment->width : RS_STUDIO_WIDTH,
                   .height = environment ? (int32_t)environment->height : RS_STUDIO_HEIGHT}};
     rs_filter_pass pass = {0};
-    self->tables = (rs_environment_tables){0};
+    self->maps = (rs_environment_tables){0};
     lay_out(&self->pool, fine, &tables, &pass);
     if (!rs_pool_fit(&self->pool, heap, err)) return false;
     lay_out(&self->pool, fine, &tables, &pass);
@@ -109,45 +109,51 @@ static bool prepare_maps(rs_lighting_cache *self, rs_heap *heap, const rs_enviro
                  rs_octahedron_texels(&pass.target), err))
             return false;
     }
-    self->tables = tables;
+    self->maps = tables;
     self->environment = environment;
     self->identity = environment ? environment->identity : 0;
     return true;
 }
 
-static bool holds(const rs_lighting_cache *self, const rs_environment *environment) {
-    return self->tables.image.pixels && self->environment == environment &&
+static bool holds(const rs_environment_cache *self, const rs_environment *environment) {
+    return self->maps.image.pixels && self->environment == environment &&
            (!environment || self->identity == environment->identity);
 }
 
+bool rs_environment_cache_update(rs_environment_cache *self, rs_heap *heap, const rs_view *view,
+                                 rs_error *err) {
+    const bool has_color =
+        view->pass == RS_PASS_FULL && view->outputs & (RS_OUTPUT_COLOR | RS_OUTPUT_LINEAR);
+    const bool shown =
+        view->shading == RS_SHADING_UNLIT && view->background == RS_BACKGROUND_ENVIRONMENT;
+    self->tables = (rs_environment_tables){0};
+    if (!has_color || !(view->shading == RS_SHADING_PBR || shown)) return true;
+    if (!self->lobes && !prepare_lobes(self, heap, err)) return false;
+    if (view->environment || view->lighting == RS_LIGHTING_STUDIO) {
+        if (!holds(self, view->environment) && !prepare_maps(self, heap, view->environment, err))
+            return false;
+        self->tables = self->maps;
+        self->tables.intensity = view->lighting_intensity;
+    }
+    self->tables.lobes = self->lobes;
+    return true;
+}
+
 /* The environment turns about its own +Y, and is then stood upright. */
-static void orient(rs_environment_tables *tables, const rs_view *view) {
+rs_environment_tables rs_environment_for(const rs_environment_cache *self, const rs_view *view) {
+    rs_environment_tables tables = self->tables;
     const double turn = rs_radians(fmod(view->environment_degrees, 360));
     const rs_dvec3 axes[3] = {{cos(turn), 0, -sin(turn)}, {0, 1, 0}, {sin(turn), 0, cos(turn)}};
     const rs_dvec3 up = rs_camera_environment_up(&view->camera);
     for (int i = 0; i < 3; i++) {
         const rs_dvec3 axis = rs_turn_upright(axes[i], up);
-        tables->axes[i] = rs_v3((float)axis.x, (float)axis.y, (float)axis.z);
+        tables.axes[i] = rs_v3((float)axis.x, (float)axis.y, (float)axis.z);
     }
+    return tables;
 }
 
-bool rs_lighting_update(rs_lighting_cache *self, rs_context *context, const rs_view *view,
-                        rs_frame *frame, rs_error *err) {
-    if (!self->lobes && !prepare_lobes(self, &context->heap, err)) return false;
-    if (view->environment || view->lighting == RS_LIGHTING_STUDIO) {
-        if (!holds(self, view->environment) &&
-            !prepare_maps(self, &context->heap, view->environment, err))
-            return false;
-        frame->environment = self->tables;
-        frame->environment.intensity = view->lighting_intensity;
-        orient(&frame->environment, view);
-    }
-    frame->environment.lobes = self->lobes;
-    return true;
-}
-
-void rs_lighting_release(rs_lighting_cache *self, rs_heap *heap) {
+void rs_environment_cache_release(rs_environment_cache *self, rs_heap *heap) {
     rs_pool_release(&self->lobe_pool, heap);
     rs_pool_release(&self->pool, heap);
-    *self = (rs_lighting_cache){0};
+    *self = (rs_environment_cache){0};
 }

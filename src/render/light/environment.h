@@ -5,17 +5,22 @@
 #include "render/context.h"
 
 /* It starts zeroed. */
-typedef struct rs_lighting_cache {
+typedef struct rs_environment_cache {
     rs_pool lobe_pool, pool;
     rs_vec4 *lobes;
-    rs_environment_tables tables;      /* zero unless they are complete */
+    rs_environment_tables maps;        /* zero unless they are complete */
     const rs_environment *environment; /* that they show; NULL is the studio. Never followed */
     uint64_t identity;
-} rs_lighting_cache;
+    rs_environment_tables tables; /* for the last view */
+} rs_environment_cache;
 
-/* Fills in frame->environment. What it has to prepare is not part of the frame's time. */
-bool rs_lighting_update(rs_lighting_cache *self, rs_context *context, const rs_view *view,
-                        rs_frame *frame, rs_error *err);
-void rs_lighting_release(rs_lighting_cache *self, rs_heap *heap);
+/* Prepares `tables` for a view. They are zero if it neither lights with nor shows an environment.
+ */
+bool rs_environment_cache_update(rs_environment_cache *self, rs_heap *heap, const rs_view *view,
+                                 rs_error *err);
+
+/* Those tables, turned for the view and its camera. */
+rs_environment_tables rs_environment_for(const rs_environment_cache *self, const rs_view *view);
+void rs_environment_cache_release(rs_environment_cache *self, rs_heap *heap);
 
 #endif

@@ -17,18 +17,19 @@ static double span_at(const rs_camera *camera, double distance) {
                                     : 2 * tan(rs_radians(camera->fov_degrees) / 2) * distance;
 }
 
-bool rs_shadow_prepass(rs_context *context, rs_workspace *space, const rs_view *view,
+bool rs_shadow_prepass(rs_context *context, const rs_view *view,
                        rs_receiver_sample receivers[RS_MAX_RECEIVERS], size_t *count,
                        rs_error *err) {
     rs_view tiny = rs_view_within(view, RS_PREPASS_SIDE);
     tiny.samples = 1;
     rs_frame frame;
     rs_frame_set_up(&frame, &context->resident, &tiny);
-    frame.blends = false;
+    frame.state.blends = false;
     rs_device *device = context->heap.device;
     uint64_t keys[RS_MAX_RECEIVERS];
-    if (!rs_run_frame(context, space, &frame, NULL, NULL, err) ||
-        !device->read(device, keys, frame.keys, rs_pixel_count(&frame) * sizeof *keys, err))
+    if (!rs_run_frame(context, RS_RUN_SHADOWS, &frame, NULL, NULL, err) ||
+        !device->read(device, keys, frame.draw.target.keys,
+                      rs_pixel_count(&frame.draw.target) * sizeof *keys, err))
         return false;
 
     const rs_camera_axes axes = rs_camera_axes_of(&view->camera);
@@ -36,10 +37,11 @@ bool rs_shadow_prepass(rs_context *context, rs_workspace *space, const rs_view *
     const double axis_y = tiny.height * (0.5 + view->camera.shift[1]);
     *count = 0;
     for (uint32_t i = 0; i < tiny.width * tiny.height; i++) {
-        if (!rs_key_id(&frame, keys[i])) continue;
-        const double depth = rs_key_depth(keys[i], frame.depth_mask);
-        const double d = frame.perspective ? 1 / depth : 2 - depth;
-        const double distance = d * frame.camera.distance_per_d + frame.camera.distance_at_zero;
+        if (!rs_key_id(&frame.draw.target.layout, keys[i])) continue;
+        const double depth = rs_key_depth(&frame.draw.target.layout, keys[i]);
+        const double d = frame.draw.target.perspective ? 1 / depth : 2 - depth;
+        const double distance =
+            d * frame.draw.camera.distance_per_d + frame.draw.camera.distance_at_zero;
         const double span = span_at(&view->camera, distance), step = span / tiny.height;
         const uint32_t column = i % tiny.width, row = i / tiny.width;
         rs_dvec3 point = along(rs_dvec3_load(view->camera.eye), axes.forward, distance);
@@ -74,8 +76,7 @@ static rs_camera camera_of(const rs_shadow_window *window, const rs_box *bounds,
     return camera;
 }
 
-bool rs_shadow_draw(rs_context *context, rs_workspace *space, double range, rs_shadow_slot *slot,
-                    rs_error *err) {
+bool rs_shadow_draw(rs_context *context, double range, rs_shadow_slot *slot, rs_error *err) {
     const rs_shadow_window *window = &slot->window;
     rs_view view = {.camera = camera_of(window, &context->resident.bounds, range),
                     .width = window->width,
@@ -89,15 +90,16 @@ bool rs_shadow_draw(rs_context *context, rs_workspace *space, double range, rs_s
     }
     rs_frame frame;
     rs_frame_set_up(&frame, &context->resident, &view);
-    frame.blends = false;
-    frame.hides_transmissive = true;
+    frame.state.blends = false;
+    frame.state.hides_transmissive = true;
 
-    if (!rs_run_frame(context, space, &frame, NULL, NULL, err)) return false;
+    if (!rs_run_frame(context, RS_RUN_SHADOWS, &frame, NULL, NULL, err)) return false;
 
     slot->eye = rs_dvec3_load(view.camera.eye);
-    slot->d_per_z = 1 / frame.camera.distance_per_d;
-    slot->d_at_zero = (float)frame.camera.d_at_eye;
-    const rs_shadow_store store = {frame.keys, (rs_vec4 *)slot->depths, frame.depth_mask};
+    slot->d_per_z = 1 / frame.draw.camera.distance_per_d;
+    slot->d_at_zero = (float)frame.draw.camera.d_at_eye;
+    const rs_shadow_store store = {frame.draw.target.keys, (rs_vec4 *)slot->depths,
+                                   frame.draw.target.layout};
     return rs_run_job(context, RS_STAGE_RASTER, &rs_store_shadow_job, &store,
                       window->width * window->height / 4, err);
 }

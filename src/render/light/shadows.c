@@ -108,8 +108,7 @@ static bool add_map(writer *out, const rs_light_desc *light, const rs_shadow_win
     if (window->width == 0) return true;
     if (!same_window(window, &slot->window)) {
         slot->window = *window;
-        if (!rs_shadow_draw(out->context, &out->self->space, light->range, slot, out->err))
-            return false;
+        if (!rs_shadow_draw(out->context, light->range, slot, out->err)) return false;
     }
     const rs_shadow_map map =
         rs_shadow_map_of(slot, &out->context->resident.bounds, out->eye, border);
@@ -152,8 +151,8 @@ static bool write_tables(rs_shadows *self, rs_context *context, const rs_scene *
     bool has_details = false;
     for (size_t i = 0; i < count; i++)
         has_details |= details_of(scene, &scene->lights.items[i]) > 0;
-    if (has_details && !rs_shadow_prepass(context, &self->space, view, state->receivers,
-                                          &state->receiver_count, err))
+    if (has_details &&
+        !rs_shadow_prepass(context, view, state->receivers, &state->receiver_count, err))
         return false;
 
     writer out = {self, context, rs_dvec3_load(view->camera.eye), .err = err};
@@ -185,13 +184,12 @@ bool rs_shadows_update(rs_shadows *self, rs_context *context, const rs_scene *sc
         rs_shadows_release(self, &context->heap);
         return rs_fail_in(err, "cannot draw shadows");
     }
-    frame->shadows = (rs_shadow_tables){state->maps, state->first_maps};
+    frame->lighting.shadows = (rs_shadow_tables){state->maps, state->first_maps};
     return true;
 }
 
 void rs_shadows_release(rs_shadows *self, rs_heap *heap) {
     rs_pool_release(&self->pool, heap);
-    rs_pool_release(&self->space.pool, heap);
     free(self->state);
     *self = (rs_shadows){0};
 }

@@ -7,7 +7,6 @@
 /* It starts zeroed. */
 typedef struct rs_shadows {
     rs_pool pool;
-    rs_workspace space;
     struct rs_shadow_state *state; /* NULL until there are maps, and after a failure */
 } rs_shadows;
 

@@ -1,4 +1,5 @@
-/* What transmissive materials show: the frame without them, at every degree of blur. */
+/* The transmission buffer, which transmissive materials show: the frame without them, at every
+ * degree of blur. */
 #ifndef RS_RENDER_LIGHT_TRANSMISSION_H
 #define RS_RENDER_LIGHT_TRANSMISSION_H
 
@@ -6,11 +7,10 @@
 
 /* It starts zeroed. */
 typedef struct rs_transmission {
-    rs_workspace space;
-    rs_pool pyramid;
+    rs_pool mips;
 } rs_transmission;
 
-/* Draws it, with the frame's lights and shadows, and sets `frame->backdrop`. */
+/* Draws it, with the frame's lights and shadows, and sets `frame->lighting.transmission`. */
 bool rs_transmission_update(rs_transmission *self, rs_context *context, const rs_view *view,
                             rs_frame *frame, rs_error *err);
 void rs_transmission_release(rs_transmission *self, rs_heap *heap);

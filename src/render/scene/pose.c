@@ -141,19 +141,18 @@ bool rs_poses_copy_mesh(rs_poses *self, rs_heap *heap, const rs_mesh_data *mesh,
 }
 
 static bool run(rs_device *device, const rs_job *job, const rs_pose_pass *pass, uint64_t count,
-                rs_timing *timing, rs_error *err) {
-    return device->dispatch(device, job, pass, (uint32_t)count, RS_STAGE_GEOMETRY, timing, err);
+                rs_error *err) {
+    return device->enqueue_job(device, job, pass, (uint32_t)count, RS_STAGE_GEOMETRY, err);
 }
 
-bool rs_poses_refit(const rs_poses *self, rs_device *device, rs_timing *timing, rs_error *err) {
+bool rs_poses_refit(const rs_poses *self, rs_device *device, rs_error *err) {
     rs_pose_pass pass = {.meshes = self->meshes, .mesh_count = self->mesh_count};
     const uint64_t clusters = self->nodes[0];
-    bool ok =
-        run(device, &rs_pose_cluster_job, &pass, clusters * RS_CLUSTER_VERTICES, timing, err) &&
-        run(device, &rs_fit_cluster_job, &pass, clusters, timing, err);
+    bool ok = run(device, &rs_pose_cluster_job, &pass, clusters * RS_CLUSTER_VERTICES, err) &&
+              run(device, &rs_fit_cluster_job, &pass, clusters, err);
     for (pass.level = 1; ok && pass.level < RS_BVH_MAX_LEVELS && self->nodes[pass.level];
          pass.level++)
-        ok = run(device, &rs_fit_parent_job, &pass, self->nodes[pass.level], timing, err);
+        ok = run(device, &rs_fit_parent_job, &pass, self->nodes[pass.level], err);
     return ok;
 }
 
@@ -164,8 +163,8 @@ static bool deform(const rs_poses *self, rs_context *context, const rs_rig *rig,
                                                 rig->joints.count * sizeof(rs_joint), err)) &&
            (!rig->weights.count || device->write(device, self->weights, rig->weights.items,
                                                  rig->weights.count * sizeof(float), err)) &&
-           run(device, &rs_pose_vertex_job, &pass, self->vertices, &context->timing, err) &&
-           rs_poses_refit(self, device, &context->timing, err);
+           run(device, &rs_pose_vertex_job, &pass, self->vertices, err) &&
+           rs_poses_refit(self, device, err);
 }
 
 bool rs_poses_update(rs_poses *self, rs_context *context, const rs_scene *scene, rs_error *err) {

@@ -25,7 +25,7 @@ bool rs_poses_copy_mesh(rs_poses *self, rs_heap *heap, const rs_mesh_data *mesh,
                         rs_posed_mesh *posed, rs_error *err);
 
 /* Has the clusters and trees follow the vertices. `timing` may be NULL. */
-bool rs_poses_refit(const rs_poses *self, rs_device *device, rs_timing *timing, rs_error *err);
+bool rs_poses_refit(const rs_poses *self, rs_device *device, rs_error *err);
 void rs_poses_release(rs_poses *self, rs_heap *heap);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef RS_RENDER_SCENE_RECORDS_H
 #define RS_RENDER_SCENE_RECORDS_H
 
-#include "kernels/core/frame.h"
+#include "kernels/scene/tables.h"
 #include "scene/scene.h"
 
 rs_texture_record rs_texture_record_of(const rs_texture *texture, const rs_image_data *image);

@@ -3,6 +3,7 @@
 #ifndef RS_RENDER_SCENE_RESOURCE_CACHE_H
 #define RS_RENDER_SCENE_RESOURCE_CACHE_H
 
+#include "kernels/scene/tables.h"
 #include "render/pool.h"
 
 typedef struct rs_resource_cache {

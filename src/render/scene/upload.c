@@ -11,7 +11,6 @@ RS_SAME_CHOICE(RS_PRIMITIVE_LINE, RS_LINES);
 RS_SAME_CHOICE(RS_PRIMITIVE_POINT, RS_POINTS);
 
 enum {
-    MIN_ID_BITS = 33,
     MAX_ID_BITS = 48 /* leaves depth 8 bits of mantissa */
 };
 
@@ -135,13 +134,13 @@ static void send_seeds(walk *up) {
 /* Their boxes are fitted on the device, where meshes deform. */
 static void send_groups(walk *up) {
     rs_scene_tables *tables = &up->resident->tables;
-    tables->loose_count = up->hierarchy.loose_count;
-    tables->member_count = tables->instance_count - tables->loose_count;
+    tables->ungrouped_count = up->hierarchy.loose_count;
+    tables->member_count = tables->instance_count - tables->ungrouped_count;
     tables->group_count = (tables->member_count + RS_GROUP - 1) / RS_GROUP;
     if (tables->group_count == 0) return;
-    tables->loose =
-        rs_pack_copy(&up->out, up->hierarchy.order, tables->instance_count, sizeof *tables->loose);
-    if (up->out.writing) tables->members = tables->loose + tables->loose_count;
+    tables->ungrouped = rs_pack_copy(&up->out, up->hierarchy.order, tables->instance_count,
+                                     sizeof *tables->ungrouped);
+    if (up->out.writing) tables->members = tables->ungrouped + tables->ungrouped_count;
     tables->groups = rs_pack_room(&up->out, tables->group_count, sizeof *tables->groups);
     rs_dvec3_store(tables->group_origin, rs_box_center(&up->resident->bounds));
 }
@@ -185,8 +184,8 @@ static void send_instances(walk *up) {
         last_id += mesh_at(scene, i)->triangle_count;
     }
     tables->last_id = last_id;
-    for (tables->id_bits = MIN_ID_BITS; last_id >> tables->id_bits;) tables->id_bits++;
-    if (tables->id_bits > MAX_ID_BITS)
+
+    if (last_id >> MAX_ID_BITS)
         up->out.failed =
             !rs_fail(up->out.err, RS_ERR_LIMIT, "the scene draws %.3g triangles; the limit is 2^%d",
                      (double)last_id, MAX_ID_BITS);

@@ -2,6 +2,7 @@
 #ifndef RS_RENDER_SCENE_UPLOAD_H
 #define RS_RENDER_SCENE_UPLOAD_H
 
+#include "kernels/scene/tables.h"
 #include "render/scene/resource_cache.h"
 #include "scene/bounds.h"
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "render/dynamic_mesh.h"
+#include "render/scene/dynamic_mesh.h"
 #include "scene/vertex_list.h"
 
 static void release_scene(rs_scene_updates *updates, rs_heap *heap) {

@@ -1,6 +1,6 @@
 /* A renderer's own copy of a mesh, which takes new vertices on the device. */
-#ifndef RS_RENDER_DYNAMIC_MESH_H
-#define RS_RENDER_DYNAMIC_MESH_H
+#ifndef RS_RENDER_SCENE_DYNAMIC_MESH_H
+#define RS_RENDER_SCENE_DYNAMIC_MESH_H
 
 #include "kernels/geometry/normal_pass.h"
 #include "render/scene/pose.h"

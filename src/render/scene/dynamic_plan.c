@@ -1,4 +1,4 @@
-#include "render/dynamic_plan.h"
+#include "render/scene/dynamic_plan.h"
 
 #include <stdlib.h>
 #include <string.h>

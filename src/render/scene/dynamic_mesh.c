@@ -1,10 +1,10 @@
-#include "render/dynamic_mesh.h"
+#include "render/scene/dynamic_mesh.h"
 
 #include <stdlib.h>
 
 #include "kernels/geometry/normal_jobs.h"
 #include "kernels/geometry/vertex_update_jobs.h"
-#include "render/dynamic_plan.h"
+#include "render/scene/dynamic_plan.h"
 #include "render/scene/packer.h"
 
 /* Each move of the origin gains a float's 24 bits, so two give all of a double's. */
@@ -114,7 +114,7 @@ rs_mesh_record rs_dynamic_mesh_record(const rs_dynamic_mesh *mesh, rs_mesh_recor
 
 static bool run(rs_device *device, const rs_job *job, const void *pass, uint32_t count,
                 rs_error *err) {
-    return !count || device->dispatch(device, job, pass, count, RS_STAGE_GEOMETRY, NULL, err);
+    return !count || device->enqueue_job(device, job, pass, count, RS_STAGE_GEOMETRY, err);
 }
 
 /* One of the caller's arrays, from the first vertex that the mesh uses. */
@@ -134,7 +134,7 @@ static const void *on_device(const given_array *array) {
 }
 
 static bool receive(const rs_dynamic_mesh *mesh, rs_heap *heap, rs_pool *inbox,
-                    const rs_vertices_desc *desc, rs_reshape_pass *pass, rs_error *err) {
+                    const rs_vertices_desc *desc, rs_vertex_update_args *pass, rs_error *err) {
     rs_device *device = heap->device;
     const bool sends = !desc->on_device && !device->reads_host_memory;
     const size_t count = (size_t)mesh->last_number - mesh->first_number + 1;
@@ -162,7 +162,8 @@ static bool receive(const rs_dynamic_mesh *mesh, rs_heap *heap, rs_pool *inbox,
     return true;
 }
 
-static bool check(rs_device *device, const rs_reshape_pass *pass, uint32_t count, rs_error *err) {
+static bool check(rs_device *device, const rs_vertex_update_args *pass, uint32_t count,
+                  rs_error *err) {
     uint64_t fault = 0;
     return device->write(device, pass->fault, &fault, sizeof fault, err) &&
            run(device, &rs_check_vertex_job, pass, count, err) &&
@@ -174,12 +175,13 @@ static bool check(rs_device *device, const rs_reshape_pass *pass, uint32_t count
 
 /* Takes the positions relative to the origin, and again if that is too far from them for floats.
  * Floats need no origin short of map coordinates. */
-static bool take(rs_dynamic_mesh *mesh, rs_device *device, rs_reshape_pass *pass, rs_error *err) {
+static bool take(rs_dynamic_mesh *mesh, rs_device *device, rs_vertex_update_args *pass,
+                 rs_error *err) {
     rs_moved_mesh *moved = &mesh->moved;
     for (int moves = 0;; moves++) {
         memcpy(pass->origin, moved->origin, sizeof pass->origin);
         if (!run(device, &rs_take_vertex_job, pass, mesh->vertex_count, err) ||
-            !rs_poses_refit(&mesh->copy, device, NULL, err) ||
+            !rs_poses_refit(&mesh->copy, device, err) ||
             !device->read(device, &moved->root, rs_bvh_root(&moved->bvh), sizeof moved->root, err))
             return false;
         const float *center = moved->root.center;
@@ -212,10 +214,10 @@ static bool update_normals(rs_dynamic_mesh *mesh, rs_device *device, bool given,
 bool rs_dynamic_mesh_set(rs_dynamic_mesh *mesh, rs_heap *heap, rs_pool *inbox,
                          const rs_vertices_desc *desc, rs_error *err) {
     rs_device *device = heap->device;
-    rs_reshape_pass pass = {.first_given = mesh->first_number,
-                            .numbers = mesh->numbers,
-                            .positions = mesh->posed.positions,
-                            .normals = mesh->posed.normals};
+    rs_vertex_update_args pass = {.first_given = mesh->first_number,
+                                  .numbers = mesh->numbers,
+                                  .positions = mesh->posed.positions,
+                                  .normals = mesh->posed.normals};
     return receive(mesh, heap, inbox, desc, &pass, err) &&
            check(device, &pass, mesh->own_vertices, err) && take(mesh, device, &pass, err) &&
            update_normals(mesh, device, desc->normals != NULL, err);

@@ -1,6 +1,6 @@
 /* The tables that let a device give a mesh new vertices, worked out once on the host. */
-#ifndef RS_RENDER_DYNAMIC_PLAN_H
-#define RS_RENDER_DYNAMIC_PLAN_H
+#ifndef RS_RENDER_SCENE_DYNAMIC_PLAN_H
+#define RS_RENDER_SCENE_DYNAMIC_PLAN_H
 
 #include "kernels/geometry/normal_pass.h"
 #include "scene/scene.h"

@@ -1,0 +1,16 @@
+/* All the light of a frame, beside the scene's own table of lights. */
+#ifndef RS_LIGHT_LIGHTING_H
+#define RS_LIGHT_LIGHTING_H
+
+#include "kernels/light/environment_tables.h"
+#include "kernels/light/shadow_tables.h"
+#include "kernels/light/transmission_tables.h"
+
+typedef struct rs_lighting_tables {
+    rs_environment_tables environment;
+    rs_shadow_tables shadows;
+    rs_transmission_buffer transmission;
+    rs_vec4 *light_positions; /* [view][light], from the eye */
+} rs_lighting_tables;
+
+#endif

@@ -1,1 +1,0 @@
-#include "kernels/raster/medium.cuh"

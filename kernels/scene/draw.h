@@ -1,0 +1,55 @@
+/* A scene, its views and their target: what it takes to turn an instance into keys, and a key back
+ * into its triangle. */
+#ifndef RS_SCENE_DRAW_H
+#define RS_SCENE_DRAW_H
+
+#include "kernels/core/target.h"
+#include "kernels/scene/tables.h"
+
+/* A camera. It projects a point to (x, y, d), which raster/snap.h describes. */
+typedef struct rs_projection {
+    double eye[3];
+    double to_x[3], to_y[3], to_d[3], d_at_eye; /* from the world, relative to the eye */
+    rs_vec4 screen_x, screen_y, screen_d;       /* the same in floats */
+    rs_vec3 backward;
+    rs_vec3 ray;                  /* through the image's centre */
+    rs_vec3 ray_per_x, ray_per_y; /* its change over a unit of the screen */
+    float far_d;
+    float predicted_depth; /* beyond which RS_PREDICT_BY_DEPTH takes all to be occluded */
+    float distance_per_d, distance_at_zero;
+    float nearest_distance, farthest_distance; /* of the scene's box */
+    uint64_t far_key;                          /* the far plane's depth, and no id */
+} rs_projection;
+
+/* An instance as one view's camera sees it. */
+typedef struct RS_ALIGNED rs_view_instance {
+    rs_vec4 x, y, d;   /* the rows that project its vertices */
+    uint64_t first_id; /* with the view in its upper bits */
+    bool mirrored, two_sided;
+    uint8_t pass; /* its rs_render_pass, or RS_RENDER_PASSES if it is left out */
+    uint8_t primitive;
+    float slack_d;  /* a bound on the rounding error of d */
+    rs_vec4 eye;    /* in the mesh's space; w is 0 for an eye at infinity */
+    rs_vec3 origin; /* in the world, from the eye */
+    float slack_xy;
+} rs_view_instance;
+
+typedef struct rs_draw {
+    rs_target target;
+    rs_scene_tables scene;
+    rs_projection camera;             /* of the first view */
+    rs_projection *cameras;           /* of all views, if there are several */
+    rs_view_instance *view_instances; /* [view][instance] */
+} rs_draw;
+
+RS_SHARED const rs_projection *rs_camera_of(const rs_draw *draw, uint32_t view) {
+    return view ? &draw->cameras[view] : &draw->camera;
+}
+
+/* From a mesh's space to (x, y, d). */
+RS_SHARED rs_vec3 rs_project(const rs_view_instance *instance, rs_vec3 position) {
+    return rs_v3(rs_affine(instance->x, position), rs_affine(instance->y, position),
+                 rs_affine(instance->d, position));
+}
+
+#endif

@@ -1,0 +1,55 @@
+/* The arguments of the shade stage's passes, which read the visibility buffer. */
+#ifndef RS_SHADE_SHADE_H
+#define RS_SHADE_SHADE_H
+
+#include "kernels/core/launch.h"
+#include "kernels/light/lighting.h"
+#include "kernels/scene/draw.h"
+
+typedef enum rs_shading_mode {
+    RS_MODE_PBR,
+    RS_MODE_UNLIT,
+    RS_MODE_NORMALS,
+    RS_MODE_DEPTH,
+    RS_MODE_IDS,
+    RS_MODE_WIREFRAME,
+    RS_MODE_OVERDRAW
+} rs_shading_mode;
+
+/* The light that leaves one triangle through some samples of one pixel. */
+typedef struct RS_ALIGNED rs_fragment {
+    rs_vec3 light;
+    uint16_t samples, later_samples; /* masks: its own, and those of the pixel's next fragments */
+} rs_fragment;
+
+typedef struct rs_shade_args {
+    rs_draw draw;
+    rs_shading_mode mode;
+    rs_lighting_tables lighting;
+    rs_fragment *fragments; /* laid out as the keys are; most pixels use only their first */
+} rs_shade_args;
+
+/* Each is NULL when it is not wanted. */
+typedef struct rs_attribute_outputs {
+    float *depth;
+    rs_vec3 *normals, *albedo;
+    int32_t *ids;
+} rs_attribute_outputs;
+
+typedef struct rs_attribute_args {
+    rs_draw draw; /* with one sample */
+    rs_attribute_outputs outputs;
+} rs_attribute_args;
+
+/* Which code a shading kernel holds, so that plain materials do not pay for the others. */
+typedef enum rs_shader { RS_SHADER_PLAIN, RS_SHADER_EXTENDED, RS_SHADER_INSPECT } rs_shader;
+
+RS_EVERYWHERE rs_shader rs_shader_of(const rs_shade_args *shade) {
+    if (shade->mode > RS_MODE_UNLIT) return RS_SHADER_INSPECT;
+    return shade->draw.scene.has_extended ? RS_SHADER_EXTENDED : RS_SHADER_PLAIN;
+}
+
+RS_LAUNCHER(rs_attributes_launch);
+RS_LAUNCHER(rs_shade_launch);
+
+#endif

@@ -1,0 +1,154 @@
+#include "render/passes.h"
+
+#include "device/cpu/passes.h"
+#include "render/arguments.h"
+
+typedef enum argument_kind {
+    BEGIN,
+    CULL,
+    ASSEMBLY,
+    RASTER,
+    MASKED,
+    OVERFLOW,
+    ATTRIBUTE,
+    SHADE,
+    RESOLVE,
+    BLEND
+} argument_kind;
+
+/* Whether a frame needs a pass, in a render pass that it draws. */
+typedef bool condition(const rs_frame *frame, rs_render_pass pass);
+
+typedef struct row {
+    const char *names[RS_RENDER_PASSES];
+    rs_stage stage;
+    condition *applies; /* NULL is always */
+    argument_kind arguments;
+    rs_launch (*on_gpu)(const void *arguments);
+    rs_cpu_pass *on_cpu;
+} row;
+
+static bool has_groups(const rs_frame *frame, rs_render_pass pass) {
+    (void)pass;
+    return frame->draw.scene.group_count > 0;
+}
+
+static bool may_clip(const rs_frame *frame, rs_render_pass pass) {
+    (void)pass;
+    return frame->may_clip;
+}
+
+static bool tiles_first(const rs_frame *frame, rs_render_pass pass) {
+    return frame->schedule.tiles_clear && pass == RS_PASS_OPAQUE;
+}
+
+static bool tiles_last(const rs_frame *frame, rs_render_pass pass) {
+    return !tiles_first(frame, pass);
+}
+
+static bool has_attributes(const rs_frame *frame, rs_render_pass pass) {
+    (void)pass;
+    const rs_attribute_outputs *out = &frame->attributes;
+    return out->depth || out->normals || out->albedo || out->ids;
+}
+
+static bool has_color(const rs_frame *frame, rs_render_pass pass) {
+    (void)pass;
+    return rs_has_color(frame);
+}
+
+static bool blends(const rs_frame *frame, rs_render_pass pass) {
+    (void)pass;
+    return rs_has_color(frame) && rs_draws_in(frame, RS_PASS_BLENDED);
+}
+
+#ifdef RS_WITH_CUDA
+#define GPU(name) rs_##name##_launch
+#else
+#define GPU(name) NULL
+#endif
+
+/* A row runs in the render passes for which it has a name. */
+// clang-format off
+#define ONCE(name)       {name}
+#define IN_EVERY(name)   {name, "late " name, "masked " name, "blended " name}
+#define IN_OPAQUE(name)  {name, "late " name}
+#define IN_LATE(name)    {[RS_PASS_LATE] = (name)}
+#define IN_MASKED(name)  {[RS_PASS_MASKED] = "masked " name}
+#define IN_BLENDED(name) {[RS_PASS_BLENDED] = "blended " name}
+
+static const row CULLING[] = {
+    {ONCE("clear"),        RS_STAGE_GEOMETRY, NULL,                CULL,      NULL,               rs_cpu_clear},
+    {ONCE("begin"),        RS_STAGE_GEOMETRY, NULL,                BEGIN,     GPU(begin),         rs_cpu_begin},
+    {ONCE("groups"),       RS_STAGE_GEOMETRY, has_groups,          CULL,      GPU(groups),        rs_cpu_groups},
+    {ONCE("cull"),         RS_STAGE_GEOMETRY, NULL,                CULL,      GPU(cull),          rs_cpu_cull}};
+
+static const row RENDER_PASS[] = {
+    {IN_LATE("pyramid"),   RS_STAGE_GEOMETRY, NULL,                CULL,      GPU(hiz),           rs_cpu_hiz},
+    {IN_LATE("late cull"), RS_STAGE_GEOMETRY, NULL,                CULL,      GPU(cull),          rs_cpu_cull},
+    {IN_EVERY("clusters"), RS_STAGE_GEOMETRY, NULL,                ASSEMBLY,  GPU(clusters),      rs_cpu_clusters},
+    {IN_EVERY("strokes"),  RS_STAGE_GEOMETRY, rs_draws_strokes_in, ASSEMBLY,  GPU(strokes),       rs_cpu_strokes},
+    {IN_EVERY("clip"),     RS_STAGE_GEOMETRY, may_clip,            ASSEMBLY,  GPU(clip),          rs_cpu_clip},
+    {IN_OPAQUE("bin"),     RS_STAGE_RASTER,   tiles_first,         RASTER,    GPU(bin),           NULL},
+    {IN_OPAQUE("tiles"),   RS_STAGE_RASTER,   tiles_first,         RASTER,    GPU(tiles),         NULL},
+    {IN_OPAQUE("medium"),  RS_STAGE_RASTER,   NULL,                RASTER,    GPU(medium),        NULL},
+    {IN_OPAQUE("tiles"),   RS_STAGE_RASTER,   tiles_last,          RASTER,    GPU(tiles),         NULL},
+    {IN_OPAQUE("bands"),   RS_STAGE_RASTER,   NULL,                RASTER,    NULL,               rs_cpu_bands},
+    {IN_MASKED("medium"),  RS_STAGE_RASTER,   NULL,                MASKED,    GPU(masked_medium), NULL},
+    {IN_MASKED("tiles"),   RS_STAGE_RASTER,   NULL,                MASKED,    GPU(masked_tiles),  NULL},
+    {IN_MASKED("bands"),   RS_STAGE_RASTER,   NULL,                MASKED,    NULL,               rs_cpu_masked_bands},
+    {IN_BLENDED("bin"),    RS_STAGE_RASTER,   NULL,                RASTER,    GPU(blended_bin),   NULL},
+    {IN_BLENDED("sort"),   RS_STAGE_RASTER,   NULL,                RASTER,    GPU(blended_sort),  NULL}};
+
+static const row FINISHING[] = {
+    {ONCE("overflow"),     RS_STAGE_RASTER,   NULL,                OVERFLOW,  GPU(overflow),      rs_cpu_report}};
+
+static const row OUTPUTS[] = {
+    {ONCE("attributes"),   RS_STAGE_SHADE,    has_attributes,      ATTRIBUTE, GPU(attributes),    rs_cpu_attributes},
+    {ONCE("shade"),        RS_STAGE_SHADE,    has_color,           SHADE,     GPU(shade),         rs_cpu_shade},
+    {ONCE("resolve"),      RS_STAGE_ROP,      has_color,           RESOLVE,   GPU(resolve),       rs_cpu_resolve},
+    {ONCE("blend"),        RS_STAGE_ROP,      blends,              BLEND,     GPU(blend),         rs_cpu_blend}};
+// clang-format on
+
+static bool enqueue_row(rs_device *device, const rs_frame *frame, const row *step,
+                        rs_render_pass render_pass, rs_error *err) {
+    const rs_compute_pass pass = {step->names[render_pass], step->stage, step->on_gpu,
+                                  step->on_cpu};
+#define ENQUEUE(type, value)                                                                       \
+    device->enqueue(device, &pass, (const type[]){value}, sizeof(type), err)
+    switch (step->arguments) {
+    case BEGIN: return ENQUEUE(rs_begin_args, rs_begin_args_of(frame));
+    case CULL: return ENQUEUE(rs_cull_args, rs_cull_args_of(frame, render_pass));
+    case ASSEMBLY: return ENQUEUE(rs_assembly_args, rs_assembly_args_of(frame, render_pass));
+    case RASTER: return ENQUEUE(rs_raster_args, rs_raster_args_of(frame, render_pass));
+    case MASKED: return ENQUEUE(rs_masked_args, rs_masked_args_of(frame));
+    case OVERFLOW: return ENQUEUE(rs_overflow_args, rs_overflow_args_of(frame));
+    case ATTRIBUTE: return ENQUEUE(rs_attribute_args, rs_attribute_args_of(frame));
+    case SHADE: return ENQUEUE(rs_shade_args, rs_shade_args_of(frame));
+    case RESOLVE: return ENQUEUE(rs_resolve_args, rs_resolve_args_of(frame));
+    default: return ENQUEUE(rs_blend_args, rs_blend_args_of(frame));
+    }
+}
+
+static bool enqueue_rows(rs_device *device, const rs_frame *frame, const row *rows, size_t count,
+                         rs_render_pass pass, rs_error *err) {
+    for (const row *step = rows; step < rows + count; step++)
+        if (step->names[pass] && (!step->applies || step->applies(frame, pass)) &&
+            !enqueue_row(device, frame, step, pass, err))
+            return false;
+    return true;
+}
+
+bool rs_enqueue_visibility(rs_device *device, const rs_frame *frame, rs_error *err) {
+    if (!enqueue_rows(device, frame, CULLING, RS_COUNT_OF(CULLING), RS_PASS_OPAQUE, err))
+        return false;
+    for (rs_render_pass pass = 0; pass < RS_RENDER_PASSES; pass++)
+        if (rs_draws_in(frame, pass) &&
+            !enqueue_rows(device, frame, RENDER_PASS, RS_COUNT_OF(RENDER_PASS), pass, err))
+            return false;
+    return enqueue_rows(device, frame, FINISHING, RS_COUNT_OF(FINISHING), RS_PASS_OPAQUE, err);
+}
+
+bool rs_enqueue_outputs(rs_device *device, const rs_frame *frame, rs_error *err) {
+    return enqueue_rows(device, frame, OUTPUTS, RS_COUNT_OF(OUTPUTS), RS_PASS_OPAQUE, err);
+}
