@@ -592,6 +592,16 @@ RS_API bool rs_render(rs_renderer *renderer, const rs_scene *scene, const rs_vie
 RS_API bool rs_render_views(rs_renderer *renderer, const rs_scene *scene, const rs_view *view,
                             const rs_camera *cameras, uint32_t count, rs_error *err);
 
+/* Enqueues a frame on a cudaStream_t of the renderer's GPU, and returns. NULL is the renderer's own
+ * stream; CUDA's default ones are cudaStreamLegacy and cudaStreamPerThread. It draws as
+ * rs_render_views, or as rs_render if `cameras` is NULL and `count` 0. All arguments have been read
+ * on return. On the CPU, the frame is finished by then. */
+RS_API bool rs_render_async(rs_renderer *renderer, const rs_scene *scene, const rs_view *view,
+                            const rs_camera *cameras, uint32_t count, void *stream, rs_error *err);
+
+/* Waits for all frames that were enqueued, and reports any failure of theirs on the device. */
+RS_API bool rs_renderer_wait(rs_renderer *renderer, rs_error *err);
+
 /* An output of the last frame, in tightly packed rows, with one view's image after another's. */
 typedef struct rs_buffer {
     const void *data;
@@ -623,6 +633,14 @@ RS_API bool rs_outputs_get(const rs_outputs *outputs, rs_output output, rs_buffe
 RS_API bool rs_outputs_read(const rs_outputs *outputs, rs_output output, void *destination,
                             size_t bytes, rs_error *err);
 RS_API void rs_outputs_destroy(rs_outputs *outputs); /* accepts NULL; waits for the GPU likewise */
+
+/* Waits for the frame that these are from. Reading and copying them does so too. */
+RS_API bool rs_outputs_wait(const rs_outputs *outputs, rs_error *err);
+
+/* Makes a cudaStream_t wait for the frame, and notes that it uses these outputs: their memory is
+ * reused or freed only after the work that the stream has when they are destroyed. The stream must
+ * last until then. NULL is cudaStreamLegacy. On the CPU it does nothing. */
+RS_API bool rs_outputs_use_on_stream(rs_outputs *outputs, void *stream, rs_error *err);
 
 /* Copy `count` views of one output, from `first` on: to the host, or within their device. */
 RS_API bool rs_outputs_read_views(const rs_outputs *outputs, rs_output output, uint32_t first,

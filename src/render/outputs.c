@@ -100,6 +100,15 @@ bool rs_outputs_get(const rs_outputs *outputs, rs_output output, rs_buffer *buff
     return true;
 }
 
+bool rs_outputs_wait(const rs_outputs *outputs, rs_error *err) {
+    return rs_given(outputs, err);
+}
+
+bool rs_outputs_use_on_stream(rs_outputs *outputs, void *stream, rs_error *err) {
+    (void)stream;
+    return rs_given(outputs, err);
+}
+
 static bool check_destination(const rs_buffer *buffer, const void *destination, size_t bytes,
                               rs_error *err) {
     return rs_given(destination, err) &&

@@ -149,6 +149,19 @@ bool rs_render_views(rs_renderer *renderer, const rs_scene *scene, const rs_view
     return true;
 }
 
+bool rs_render_async(rs_renderer *renderer, const rs_scene *scene, const rs_view *view,
+                     const rs_camera *cameras, uint32_t count, void *stream, rs_error *err) {
+    (void)stream;
+    return cameras || count ? rs_render_views(renderer, scene, view, cameras, count, err)
+                            : rs_render(renderer, scene, view, err);
+}
+
+bool rs_renderer_wait(rs_renderer *renderer, rs_error *err) {
+    if (!rs_given(renderer, err)) return false;
+    rs_device *device = renderer->context.heap.device;
+    return device->wait(device, err);
+}
+
 bool rs_renderer_output(const rs_renderer *renderer, rs_output output, rs_buffer *buffer,
                         rs_error *err) {
     return rs_given(renderer, err) && rs_outputs_get(&renderer->state.outputs, output, buffer, err);
