@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "scan.h"
-#include "scene/clusters.h"
-#include "scene/shapes.h"
+#include "scene/clusters/clusters.h"
+#include "scene/mesh/shapes.h"
 
 enum { WIDTH = 1920, HEIGHT = 1080, FOV_DEGREES = 45 };
 

@@ -10,7 +10,7 @@ if(NOT SDL2_FOUND)
     return()
 endif()
 
-file(GLOB viewer_sources CONFIGURE_DEPENDS src/app/viewer/*.c)
+file(GLOB_RECURSE viewer_sources CONFIGURE_DEPENDS src/app/viewer/*.c)
 add_library(rastrum_viewer STATIC ${viewer_sources})
 target_include_directories(rastrum_viewer PUBLIC src)
 target_link_libraries(rastrum_viewer PUBLIC PkgConfig::SDL2 PkgConfig::JANSSON Threads::Threads m)

@@ -11,8 +11,8 @@ target_link_libraries(test_support PUBLIC rastrum_core PkgConfig::CMOCKA)
 
 set(wrap_allocator LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
 
-# Each test_NAME.c is a program, run from the project's root.
-file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
+# Each test_NAME.c, in any folder, is a program, run from the project's root.
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS test_*.c)
 if(NOT TARGET rastrum_viewer)
     list(FILTER test_sources EXCLUDE REGEX "/test_viewer[^/]*$")
 endif()
@@ -28,7 +28,7 @@ foreach(source ${test_sources})
     elseif(name MATCHES "^test_viewer")
         target_link_libraries(${name} PRIVATE rastrum_viewer rastrum_core)
     elseif(name STREQUAL test_app_loading)
-        foreach(part loading progress_bar text)
+        foreach(part scene/loading util/progress_bar util/text)
             target_sources(${name} PRIVATE ../src/app/${part}.c)
         endforeach()
     elseif(name STREQUAL test_out_of_memory)

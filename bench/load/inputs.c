@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/parallel.h"
-#include "scene/shapes.h"
+#include "scene/mesh/shapes.h"
 
 enum { BLOCK = 1 << 14, MAX_RECORD = 96, MAX_HEADER = 1024, NODES_IN_A_ROW = 1000 };
 

@@ -13,8 +13,8 @@
 
 #include "base/clock.h"
 #include "base/parallel.h"
-#include "scene/clusters.h"
-#include "scene/normals.h"
+#include "scene/clusters/clusters.h"
+#include "scene/mesh/normals.h"
 
 /* Of aiPostProcessSteps. */
 enum { JOIN_IDENTICAL_VERTICES = 0x2, TRIANGULATE = 0x8, GEN_SMOOTH_NORMALS = 0x40 };

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "app/commands.h"
-#include "app/text.h"
+#include "app/commands/commands.h"
+#include "app/util/text.h"
 
 typedef enum exit_status { EXIT_DONE, EXIT_FAILED, EXIT_USAGE } exit_status;
 

@@ -3,7 +3,7 @@
 
 #include "kernels/core/color.h"
 #include "model.h"
-#include "scene/polygon.h"
+#include "scene/mesh/polygon.h"
 
 typedef RS_LIST(uint32_t) index_list;
 

@@ -1,5 +1,5 @@
 /* Joins repeated vertices, in place. */
-#include "io/welder.h"
+#include "io/common/welder.h"
 #include "model.h"
 
 /* The position's bits, and a 64-bit hash of the other attributes. */

@@ -8,12 +8,12 @@
 #include <sys/stat.h>
 
 #include "base/parallel.h"
+#include "io/common/text.h"
+#include "io/files/open.h"
+#include "io/files/placeholder.h"
+#include "io/files/references.h"
+#include "io/files/sandbox.h"
 #include "io/image/hdr_read.h"
-#include "io/open.h"
-#include "io/references.h"
-#include "io/sandbox.h"
-#include "io/stand_in.h"
-#include "io/text.h"
 
 typedef struct file_format {
     const char *extensions; /* with spaces between them */

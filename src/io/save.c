@@ -5,10 +5,10 @@
 #include <strings.h>
 
 #include "base/memory.h"
+#include "io/files/output_file.h"
 #include "io/image/jpeg_write.h"
 #include "io/image/npy_write.h"
 #include "io/image/png_write.h"
-#include "io/output_file.h"
 
 typedef enum file_format {
     FORMAT_UNKNOWN,

@@ -6,7 +6,7 @@
 #include <float.h>
 #include <stdlib.h>
 
-#include "scene/deformer.h"
+#include "scene/animation/deformer.h"
 
 /* How far one instance goes along one signed world axis. */
 typedef struct probe {

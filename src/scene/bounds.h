@@ -2,7 +2,7 @@
 #ifndef RS_SCENE_BOUNDS_H
 #define RS_SCENE_BOUNDS_H
 
-#include "scene/moved.h"
+#include "scene/mesh/vertex_updates.h"
 
 typedef struct rs_box {
     double low[3], high[3];

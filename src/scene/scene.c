@@ -6,8 +6,8 @@
 #include <string.h>
 #include <time.h>
 
-#include "scene/moved.h"
-#include "scene/vertex_list.h"
+#include "scene/mesh/vertex_list.h"
+#include "scene/mesh/vertex_updates.h"
 
 rs_scene *rs_scene_create(rs_error *err) {
     rs_scene *scene = rs_alloc(1, sizeof *scene, err);

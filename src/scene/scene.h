@@ -5,8 +5,8 @@
 #include "base/memory.h"
 #include "base/progress.h"
 #include "kernels/scene/cluster.h"
+#include "scene/animation/rig.h"
 #include "scene/listener.h"
-#include "scene/rig.h"
 
 /* From a mesh's vertices to those of its file. Zeroed, it says that they are the same. */
 typedef struct rs_vertex_map {

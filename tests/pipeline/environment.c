@@ -5,7 +5,7 @@
 #include "groups.h"
 #include "harness.h"
 #include "scene/environment.h"
-#include "scene/shapes.h"
+#include "scene/mesh/shapes.h"
 
 enum { SIZE = 32, PIXELS = SIZE * SIZE };
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "scene/shapes.h"
+#include "scene/mesh/shapes.h"
 
 static rs_backend tested_backend;
 static rs_renderer *shared_renderer;

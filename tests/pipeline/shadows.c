@@ -3,7 +3,7 @@
 
 #include "groups.h"
 #include "harness.h"
-#include "scene/shapes.h"
+#include "scene/mesh/shapes.h"
 
 enum { SIZE = 64 };
 

@@ -1,7 +1,7 @@
 /* Meshes that are given new vertices, against scenes that are built with those. */
 #include "groups.h"
 #include "random_scene.h"
-#include "scene/normals.h"
+#include "scene/mesh/normals.h"
 #include "support/gltf_arrays.h"
 
 enum { TRIANGLES = 4200 }; /* enough for three levels */

@@ -1,6 +1,6 @@
 #include "support/invariants.h"
 
-#include "scene/deformer.h"
+#include "scene/animation/deformer.h"
 
 /* Touches an array's end, so that ASan reports one that is too short. */
 static void touch_last(const float *values, size_t count) {

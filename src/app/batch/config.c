@@ -5,13 +5,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "app/cameras.h"
-#include "app/digest.h"
-#include "app/paths.h"
-#include "app/settings.h"
-#include "app/setup.h"
-#include "app/shots.h"
-#include "app/text.h"
+#include "app/output/shots.h"
+#include "app/scene/cameras.h"
+#include "app/scene/settings.h"
+#include "app/scene/setup.h"
+#include "app/util/digest.h"
+#include "app/util/paths.h"
+#include "app/util/text.h"
 
 /* Such as "depth" or "depth.png". */
 static bool choose_output(const char *word, batch_config *self) {

@@ -2,7 +2,7 @@
 #ifndef RASTRUM_APP_BATCH_CONFIG_H
 #define RASTRUM_APP_BATCH_CONFIG_H
 
-#include "app/options.h"
+#include "app/cli/options.h"
 
 typedef struct batch_config {
     const char *patterns[OUTPUT_COUNT]; /* of the files in a model's folder; NULL if not wanted */

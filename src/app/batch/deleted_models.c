@@ -7,9 +7,9 @@
 #include "app/batch/locks.h"
 #include "app/batch/manifest_line.h"
 #include "app/batch/stamp.h"
-#include "app/digest.h"
-#include "app/paths.h"
-#include "app/text.h"
+#include "app/util/digest.h"
+#include "app/util/paths.h"
+#include "app/util/text.h"
 
 typedef struct search {
     const model_list *models;

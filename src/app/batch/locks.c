@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "app/text.h"
+#include "app/util/text.h"
 
 enum { FIRST_WAIT_US = 200, LONGEST_WAIT_US = 50000 };
 

@@ -9,8 +9,8 @@
 
 #include "app/batch/locks.h"
 #include "app/batch/manifest_line.h"
-#include "app/digest.h"
-#include "app/text.h"
+#include "app/util/digest.h"
+#include "app/util/text.h"
 
 /* Whether a last line with no end is what a run left that was killed while it wrote. */
 static bool was_cut_short(const char *line) {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "app/text.h"
+#include "app/util/text.h"
 
 enum { MANIFEST_VERSION = 1 };
 

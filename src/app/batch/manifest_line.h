@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-#include "app/setup.h"
+#include "app/scene/setup.h"
 
 #define LINE_START "{\"version\": 1, \"name\": "
 

@@ -10,8 +10,8 @@
 #include <sys/stat.h>
 
 #include "app/batch/passed_over.h"
-#include "app/destinations.h"
-#include "app/text.h"
+#include "app/cli/destinations.h"
+#include "app/util/text.h"
 
 #define OUTSIDE "_outside"
 

@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "app/options.h"
+#include "app/cli/options.h"
 
 #define LINK_REFUSAL                                                                               \
     "it is a link out of the input folder; to follow it, name its target's folder with --allow "   \

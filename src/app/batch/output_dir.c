@@ -10,9 +10,9 @@
 #include <unistd.h>
 
 #include "app/batch/manifest_line.h"
-#include "app/digest.h"
-#include "app/paths.h"
-#include "app/text.h"
+#include "app/util/digest.h"
+#include "app/util/paths.h"
+#include "app/util/text.h"
 
 enum { ROOM_FOR_A_FILE = 64 }; /* the name of any in the folder */
 

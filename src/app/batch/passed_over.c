@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "app/text.h"
+#include "app/util/text.h"
 
 /* There are too many model formats to list, so this lists what is known to be none. */
 static const char companions[] =

@@ -1,7 +1,7 @@
 #include "app/batch/renderers.h"
 
-#include "app/setup.h"
-#include "app/text.h"
+#include "app/scene/setup.h"
+#include "app/util/text.h"
 
 /* Few, since each prepares its own environment, and uses every core. */
 enum { CORES_PER_CPU_RENDERER = 8 };

@@ -5,7 +5,7 @@
 
 #include <pthread.h>
 
-#include "app/options.h"
+#include "app/cli/options.h"
 
 enum { RENDERERS_PER_GPU = 4 };
 

@@ -17,8 +17,8 @@
 #include <unistd.h>
 
 #include "app/batch/manifest_line.h"
-#include "app/digest.h"
-#include "app/text.h"
+#include "app/util/digest.h"
+#include "app/util/text.h"
 
 enum { HEX_DIGITS = 16, NS_PER_SECOND = 1000000000 };
 

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "app/text.h"
+#include "app/util/text.h"
 
 static shared_state *signalled;
 

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "app/clock.h"
-#include "app/text.h"
+#include "app/util/clock.h"
+#include "app/util/text.h"
 
 enum { LOG_INTERVAL_MS = 60000 }; /* of the lines that take the bar's place in a log */
 

@@ -3,7 +3,7 @@
 #define RASTRUM_APP_BATCH_TALLY_H
 
 #include "app/batch/task.h"
-#include "app/progress_bar.h"
+#include "app/util/progress_bar.h"
 
 typedef struct tally {
     size_t total, ends[TASK_END_COUNT];

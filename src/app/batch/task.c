@@ -8,11 +8,11 @@
 #include "app/batch/locks.h"
 #include "app/batch/manifest_line.h"
 #include "app/batch/output_dir.h"
-#include "app/cameras.h"
-#include "app/instances.h"
-#include "app/setup.h"
-#include "app/shots.h"
-#include "app/text.h"
+#include "app/output/instances.h"
+#include "app/output/shots.h"
+#include "app/scene/cameras.h"
+#include "app/scene/setup.h"
+#include "app/util/text.h"
 
 #define WARNING "warning: "
 

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "app/text.h"
+#include "app/util/text.h"
 
 #define USE_PROFILE "; give a file that 'rastrum profile --json' wrote"
 

@@ -3,7 +3,7 @@
 
 #include "app/profile/counters.h"
 #include "app/profile/reports.h"
-#include "app/text.h"
+#include "app/util/text.h"
 
 /* These two take over both arguments, so a failure anywhere ends in NULL and leaks nothing. */
 static json_t *append(json_t *array, json_t *item) {

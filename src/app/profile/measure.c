@@ -5,11 +5,11 @@
 #include <signal.h>
 #include <sys/resource.h>
 
-#include "app/clock.h"
 #include "app/profile/counters.h"
 #include "app/profile/orbit.h"
-#include "app/settings.h"
-#include "app/text.h"
+#include "app/scene/settings.h"
+#include "app/util/clock.h"
+#include "app/util/text.h"
 
 enum {
     /* The first frames grow queues and build graphs, and an idle GPU takes a while to clock up. */

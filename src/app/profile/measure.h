@@ -3,7 +3,7 @@
 #define RASTRUM_APP_PROFILE_MEASURE_H
 
 #include "app/profile/record.h"
-#include "app/setup.h"
+#include "app/scene/setup.h"
 
 /* Fills in `run`, with at least one frame, or reports why not. SIGINT or SIGTERM ends it early.
  * `on_snapshot`, unless NULL, is called after each snapshot is added. */

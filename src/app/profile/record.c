@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "app/text.h"
+#include "app/util/text.h"
 
 const char *const stage_names[RS_STAGE_COUNT] = {"geometry", "raster", "shade", "rop"};
 

@@ -2,7 +2,7 @@
 #ifndef RASTRUM_APP_PROFILE_RECORD_H
 #define RASTRUM_APP_PROFILE_RECORD_H
 
-#include "app/options.h"
+#include "app/cli/options.h"
 #include "app/profile/statistics.h"
 
 enum { MAX_KERNELS = 32, MAX_FRAMES = 10000000 };

@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "app/clock.h"
-#include "app/destinations.h"
-#include "app/settings.h"
-#include "app/setup.h"
+#include "app/cli/destinations.h"
+#include "app/scene/settings.h"
+#include "app/scene/setup.h"
+#include "app/util/clock.h"
 
 enum { PROGRESS_INTERVAL_MS = 50 };
 

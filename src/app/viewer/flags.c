@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "app/text.h"
+#include "app/util/text.h"
 
 const char *shading_name(rs_shading shading) {
     static const char *const names[] = {"pbr", "unlit",     "normals", "depth",

@@ -2,7 +2,7 @@
 #ifndef RASTRUM_VIEWER_FLAGS_H
 #define RASTRUM_VIEWER_FLAGS_H
 
-#include "app/moment.h"
+#include "app/scene/moment.h"
 
 const char *shading_name(rs_shading shading);
 

@@ -5,13 +5,13 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "app/clock.h"
-#include "app/setup.h"
-#include "app/text.h"
+#include "app/scene/setup.h"
+#include "app/util/clock.h"
+#include "app/util/text.h"
 #include "app/viewer/flags.h"
 #include "app/viewer/input.h"
-#include "app/viewer/pacing.h"
 #include "app/viewer/playback.h"
+#include "app/viewer/render/pacing.h"
 
 enum {
     REFINE_AFTER_MS = 150,

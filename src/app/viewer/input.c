@@ -3,7 +3,7 @@
 #include <SDL.h>
 #include <math.h>
 
-#include "app/clock.h"
+#include "app/util/clock.h"
 #include "app/viewer/files.h"
 #include "app/viewer/keys.h"
 #include "app/viewer/playback.h"

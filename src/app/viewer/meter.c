@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "app/profile/statistics.h"
-#include "app/text.h"
+#include "app/util/text.h"
 
 /* The second figure of statm, or 0 where there is none. */
 static uint64_t resident_bytes(void) {

@@ -2,7 +2,7 @@
 #ifndef RASTRUM_VIEWER_METER_H
 #define RASTRUM_VIEWER_METER_H
 
-#include "app/viewer/picture.h"
+#include "app/viewer/display/picture.h"
 
 typedef enum meter_part { PART_WORK, PART_RENDER, PART_COPY, PART_PRESENT, PARTS } meter_part;
 

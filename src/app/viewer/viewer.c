@@ -7,10 +7,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "app/clock.h"
-#include "app/settings.h"
-#include "app/setup.h"
-#include "app/text.h"
+#include "app/scene/settings.h"
+#include "app/scene/setup.h"
+#include "app/util/clock.h"
+#include "app/util/text.h"
 #include "app/viewer/files.h"
 #include "app/viewer/frames.h"
 #include "app/viewer/input.h"

@@ -3,12 +3,12 @@
 #define RASTRUM_VIEWER_VIEWER_H
 
 #include "app/viewer/controls.h"
-#include "app/viewer/loader.h"
+#include "app/viewer/display/overlay.h"
+#include "app/viewer/display/window.h"
 #include "app/viewer/meter.h"
-#include "app/viewer/overlay.h"
-#include "app/viewer/painter.h"
-#include "app/viewer/watch.h"
-#include "app/viewer/window.h"
+#include "app/viewer/model/loader.h"
+#include "app/viewer/model/watch.h"
+#include "app/viewer/render/render_thread.h"
 
 typedef struct viewer {
     options opts; /* keys change them too, so that a choice outlasts a reload */

@@ -2,7 +2,7 @@
 #ifndef RS_IO_3MF_ATTRIBUTES_H
 #define RS_IO_3MF_ATTRIBUTES_H
 
-#include "io/text.h"
+#include "io/common/text.h"
 
 typedef struct rs_xml_tag {
     const char **attributes; /* names alternate with values, up to a NULL */

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "io/3mf/model.h"
-#include "io/raw_mesh.h"
+#include "io/common/raw_mesh.h"
 
 typedef struct submesh {
     rs_3mf_surface surface; /* with the colour of its first corner */

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/path.h"
-#include "scene/normals.h"
-#include "scene/repair.h"
+#include "io/files/path.h"
+#include "scene/mesh/normals.h"
+#include "scene/mesh/repair.h"
 
 /* ---- Meshes and instances ------------------------------------------------------------------- */
 

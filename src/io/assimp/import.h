@@ -4,8 +4,8 @@
 
 #include "io/assimp/child.h"
 #include "io/assimp/protocol.h"
+#include "io/common/map_origin.h"
 #include "io/image/read.h"
-#include "io/map_origin.h"
 #include "io/obj/names.h"
 
 typedef struct rs_imported_mesh {

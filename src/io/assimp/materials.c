@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "io/assimp/import.h"
-#include "io/path.h"
+#include "io/files/path.h"
 
 /* ---- Images --------------------------------------------------------------------------------- */
 

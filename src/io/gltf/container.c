@@ -1,8 +1,8 @@
 /* The file's outer layer: GLB's chunks, and JSON text. */
 #include <string.h>
 
+#include "io/common/json.h"
 #include "io/gltf/gltf.h"
-#include "io/json.h"
 
 enum { HEADER_SIZE = 12, CHUNK_HEADER_SIZE = 8 };
 

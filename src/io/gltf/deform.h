@@ -3,7 +3,7 @@
 #define RS_IO_GLTF_DEFORM_H
 
 #include "io/gltf/accessor.h"
-#include "scene/deformer.h"
+#include "scene/animation/deformer.h"
 
 /* The vertices of a primitive that its mesh keeps. */
 typedef struct rs_gltf_vertices {

@@ -7,8 +7,8 @@
 
 #include <jansson.h>
 
+#include "io/common/map_origin.h"
 #include "io/image/read.h"
-#include "io/map_origin.h"
 #include "io/reader.h"
 
 /* An element of one of the file's lists. `json` is NULL when an optional reference is absent. */

@@ -5,8 +5,8 @@
 #include "base/parallel.h"
 #include "io/gltf/deform.h"
 #include "io/gltf/property.h"
-#include "scene/repair.h"
-#include "scene/vertex_list.h"
+#include "scene/mesh/repair.h"
+#include "scene/mesh/vertex_list.h"
 
 enum {
     MODE_POINTS,

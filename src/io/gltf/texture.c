@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "io/gltf/property.h"
-#include "scene/clusters.h"
+#include "scene/clusters/clusters.h"
 
 enum { NEAREST = 9728, LINEAR = 9729, CLAMP = 33071, MIRROR = 33648, REPEAT = 10497 };
 enum { NEAREST_MIPMAP_NEAREST = 9984, LINEAR_MIPMAP_NEAREST = 9985, NEAREST_MIPMAP_LINEAR = 9986 };

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "io/files/path.h"
 #include "io/gltf/property.h"
-#include "io/path.h"
 
 /* Decodes %XX and returns the size. Any other percent sign stays, as in a bare "100%.png". */
 static size_t decode_percents(const char *text, uint8_t *out) {

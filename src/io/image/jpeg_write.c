@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "io/files/output_file.h"
 #include "io/image/jpeg_errors.h"
-#include "io/output_file.h"
 
 enum { MAX_SUBSAMPLED_QUALITY = 90 }; /* above it, chroma keeps its full resolution */
 enum { LEAST_ROOM = 1 << 14 };

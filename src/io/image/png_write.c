@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/output_file.h"
+#include "io/files/output_file.h"
 
 enum { FASTEST_LEVEL = 1, FILTER_SUB = 1, TYPE_GREY = 0, TYPE_RGBA = 6 };
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/parallel.h"
-#include "io/path.h"
+#include "io/files/path.h"
 
 /* MTL gives heights no unit. From black to white is taken as this part of the image's width. */
 static const double BUMP_DEPTH = 0.01;

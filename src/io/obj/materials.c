@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "io/obj/images.h"
-#include "scene/clusters.h"
+#include "scene/clusters/clusters.h"
 
 enum { ALPHA = 3 };
 

@@ -6,7 +6,7 @@
 #include "base/parallel.h"
 #include "io/obj/model.h"
 #include "kernels/core/color.h"
-#include "scene/normals.h"
+#include "scene/mesh/normals.h"
 
 enum {
     BLOCK = 1 << 15,  /* vertices to a task, and triangles to a step of progress */

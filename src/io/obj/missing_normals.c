@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "io/obj/model.h"
-#include "scene/normals.h"
+#include "scene/mesh/normals.h"
 
 static bool lacks_normal(const rs_obj_model *model, size_t corner) {
     if (!model->indices[RS_OBJ_NORMAL]) return true;

@@ -5,9 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "io/files/open.h"
+#include "io/files/path.h"
 #include "io/obj/syntax.h"
-#include "io/open.h"
-#include "io/path.h"
 
 typedef struct parser {
     const rs_obj_model *model;

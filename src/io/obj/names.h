@@ -2,7 +2,7 @@
 #ifndef RS_IO_OBJ_NAMES_H
 #define RS_IO_OBJ_NAMES_H
 
-#include "io/text.h"
+#include "io/common/text.h"
 
 typedef struct rs_names {
     void *tree; /* starts zeroed */

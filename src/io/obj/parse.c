@@ -6,7 +6,7 @@
 #include "base/parallel.h"
 #include "io/obj/model.h"
 #include "io/obj/syntax.h"
-#include "scene/polygon.h"
+#include "scene/mesh/polygon.h"
 
 enum { CHUNK_BYTES = RS_CHUNK_SIZE(1 << 18) };
 

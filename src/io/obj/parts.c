@@ -1,6 +1,6 @@
 /* Follows the settings through the file, and sorts triangles into parts by object and material. */
 #include "io/obj/model.h"
-#include "scene/normals.h"
+#include "scene/mesh/normals.h"
 
 typedef struct sorter {
     rs_obj_model *model;

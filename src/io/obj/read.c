@@ -1,9 +1,9 @@
 /* Wavefront OBJ: the steps from a file to a scene. docs/obj.md says what is read, and how. */
 #include <stdlib.h>
 
+#include "io/common/origin.h"
 #include "io/obj/mtl.h"
-#include "io/origin.h"
-#include "scene/vertex_list.h"
+#include "scene/mesh/vertex_list.h"
 
 /* The meshes share the file's vertex list, which takes over the positions. */
 static bool add_parts(rs_obj_model *model) {

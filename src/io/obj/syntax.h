@@ -2,7 +2,7 @@
 #ifndef RS_IO_OBJ_SYNTAX_H
 #define RS_IO_OBJ_SYNTAX_H
 
-#include "io/text.h"
+#include "io/common/text.h"
 
 /* The next line, with those that backslashes join to it. */
 rs_text rs_obj_statement(rs_text *text);

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "io/obj/model.h"
-#include "scene/polygon.h"
+#include "scene/mesh/polygon.h"
 
 static const double *position_of(const rs_obj_model *model, rs_obj_corner corner) {
     return model->exact_positions + 3 * (size_t)corner.index[RS_OBJ_POSITION];

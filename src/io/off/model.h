@@ -2,7 +2,7 @@
 #ifndef RS_IO_OFF_MODEL_H
 #define RS_IO_OFF_MODEL_H
 
-#include "io/raw_mesh.h"
+#include "io/common/raw_mesh.h"
 
 /* Until its range is known, a colour is as written, and its fourth number is its notation. */
 typedef enum rs_off_notation {

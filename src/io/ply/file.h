@@ -2,8 +2,8 @@
 #ifndef RS_IO_PLY_FILE_H
 #define RS_IO_PLY_FILE_H
 
+#include "io/common/text.h"
 #include "io/reader.h"
-#include "io/text.h"
 
 typedef enum rs_ply_type {
     RS_PLY_NO_TYPE,

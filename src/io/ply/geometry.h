@@ -4,8 +4,8 @@
 
 #include <float.h>
 
+#include "io/common/raw_mesh.h"
 #include "io/ply/records.h"
-#include "io/raw_mesh.h"
 
 static inline float rs_ply_finite_or_zero(double value) {
     return fabs(value) <= FLT_MAX ? (float)value : 0;

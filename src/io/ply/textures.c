@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "io/files/path.h"
 #include "io/image/read.h"
-#include "io/path.h"
 
 enum { MAX_TEXTURES = 1024 };
 

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "scene/clusters.h"
+#include "scene/clusters/clusters.h"
 
 enum { USUAL_SEGMENTS = 64, TRIANGLES_PER_SQUARE_SEGMENT = 4, DENSE_PER_SQUARE_SEGMENT = 12 };
 

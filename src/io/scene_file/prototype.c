@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "scene/deformer.h"
+#include "scene/animation/deformer.h"
 
 static rs_prototype *append(rs_prototypes *prototypes, json_t **index, const char *key) {
     rs_error *err = prototypes->reader->err;

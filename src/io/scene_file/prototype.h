@@ -4,7 +4,7 @@
 
 #include "io/scene_file/sections.h"
 #include "scene/bounds.h"
-#include "scene/shapes.h"
+#include "scene/mesh/shapes.h"
 
 /* Its meshes and materials are in the scene; its instances and lights wait here to be copied. */
 typedef struct rs_prototype {

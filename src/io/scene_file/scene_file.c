@@ -1,5 +1,5 @@
 /* The scene file as a whole: its syntax, its version and the order of its sections. */
-#include "io/json.h"
+#include "io/common/json.h"
 #include "io/scene_file/cost.h"
 
 enum { FORMAT_VERSION = 1 };

@@ -4,8 +4,8 @@
 
 #include <endian.h>
 
-#include "io/raw_mesh.h"
-#include "io/welder.h"
+#include "io/common/raw_mesh.h"
+#include "io/common/welder.h"
 
 enum { RS_STL_HEADER_BYTES = 84, RS_STL_FACET_BYTES = 50 }; /* of a binary file */
 

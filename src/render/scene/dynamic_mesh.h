@@ -4,7 +4,7 @@
 
 #include "kernels/geometry/normal_pass.h"
 #include "render/scene/pose.h"
-#include "scene/moved.h"
+#include "scene/mesh/vertex_updates.h"
 
 typedef struct rs_dynamic_mesh {
     rs_moved_mesh moved; /* first, so that a pointer to it is one to the whole */

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "scene/fan.h"
-#include "scene/twins.h"
-#include "scene/vertex_list.h"
+#include "scene/mesh/fan.h"
+#include "scene/mesh/position_remap.h"
+#include "scene/mesh/vertex_list.h"
 
 /* ---- Vertices ------------------------------------------------------------------------------- */
 

@@ -4,8 +4,8 @@
 
 #include "kernels/geometry/pose_jobs.h"
 #include "render/scene/packer.h"
-#include "scene/clusters.h"
-#include "scene/deformer.h"
+#include "scene/animation/deformer.h"
+#include "scene/clusters/clusters.h"
 
 static rs_deformation send_shape(rs_packer *out, const rs_mesh_data *mesh) {
     if (!mesh->deformer) return (rs_deformation){0};

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "kernels/scene/tables.h"
-#include "scene/deformer.h"
+#include "scene/animation/deformer.h"
 
 typedef enum vertex_alpha { NOT_LOOKED_AT, ALL_OPAQUE, SOME_CLEAR } vertex_alpha;
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "render/scene/dynamic_mesh.h"
-#include "scene/vertex_list.h"
+#include "scene/mesh/vertex_list.h"
 
 static void release_scene(rs_scene_updates *updates, rs_heap *heap) {
     rs_shared_state *shared = updates->shared;

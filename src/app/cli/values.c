@@ -1,0 +1,187 @@
+#include "app/cli/values.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* The readers advance `text` past what they take. */
+
+static bool read_whole(const char **text, uint32_t low, uint32_t high, uint32_t *value) {
+    if (!isdigit((unsigned char)**text)) return false;
+    char *end;
+    const unsigned long long number = strtoull(*text, &end, 10);
+    *text = end;
+    *value = (uint32_t)number;
+    return number >= low && number <= high;
+}
+
+static bool read_real(const char **text, double *value) {
+    char *end;
+    *value = strtod(*text, &end);
+    if (end == *text) return false;
+    *text = end + strspn(end, " ");
+    return isfinite(*value);
+}
+
+static bool read_separator(const char **text, char separator) {
+    if (tolower((unsigned char)**text) != separator) return false;
+    ++*text;
+    return true;
+}
+
+static bool parse_real(const char *text, double low, double high, double *value) {
+    return read_real(&text, value) && !*text && *value >= low && *value <= high;
+}
+
+static bool parse_text(const char *text, void *value) {
+    *(const char **)value = text;
+    return *text != '\0';
+}
+
+static bool parse_index(const char *text, void *value) {
+    return read_whole(&text, 0, UINT32_MAX, value) && !*text;
+}
+
+static bool parse_count(const char *text, void *value) {
+    return read_whole(&text, 1, 1000000, value) && !*text;
+}
+
+static bool parse_percent(const char *text, void *value) {
+    return read_whole(&text, 1, 100, value) && !*text;
+}
+
+static bool parse_samples(const char *text, void *value) {
+    uint32_t *samples = value;
+    return parse_index(text, samples) && (*samples == 1 || *samples == 4 || *samples == 8);
+}
+
+static bool parse_size(const char *text, void *value) {
+    uint32_t *size = value;
+    return read_whole(&text, 1, RS_MAX_IMAGE_SIZE, &size[0]) && read_separator(&text, 'x') &&
+           read_whole(&text, 1, RS_MAX_IMAGE_SIZE, &size[1]) && !*text;
+}
+
+static bool parse_shard(const char *text, void *value) {
+    uint32_t *shard = value;
+    return read_whole(&text, 0, UINT32_MAX, &shard[0]) && read_separator(&text, '/') &&
+           read_whole(&text, 1, UINT32_MAX, &shard[1]) && !*text && shard[0] <= shard[1];
+}
+
+static bool parse_devices(const char *text, void *value) {
+    device_list *list = value;
+    *list = (device_list){.all = strcasecmp(text, "all") == 0};
+    if (list->all) return true;
+    do {
+        if (list->count == MAX_DEVICES ||
+            !read_whole(&text, 0, UINT32_MAX, &list->indices[list->count++]))
+            return false;
+    } while (read_separator(&text, ','));
+    return !*text;
+}
+
+/* The range keeps it above zero and finite as a float too. */
+static bool parse_positive(const char *text, void *value) {
+    return parse_real(text, 1e-30, 1e30, value);
+}
+
+static bool parse_fov(const char *text, void *value) {
+    return parse_positive(text, value) && *(double *)value < 180;
+}
+
+static bool parse_duration(const char *text, void *value) {
+    return parse_real(text, 0.001, 1000000, value);
+}
+
+static bool parse_time(const char *text, void *value) {
+    return parse_real(text, 0, INFINITY, value);
+}
+
+static bool parse_stroke(const char *text, void *value) {
+    return parse_real(text, 1e-30, RS_MAX_STROKE, value);
+}
+
+static bool parse_azimuth(const char *text, void *value) {
+    return parse_real(text, -INFINITY, INFINITY, value);
+}
+
+static bool parse_elevation(const char *text, void *value) {
+    return parse_real(text, -90, 90, value);
+}
+
+static bool parse_point(const char *text, void *value) {
+    double *point = value;
+    return read_real(&text, &point[0]) && read_separator(&text, ',') &&
+           read_real(&text, &point[1]) && read_separator(&text, ',') &&
+           read_real(&text, &point[2]) && !*text;
+}
+
+static bool parse_direction(const char *text, void *value) {
+    double *direction = value;
+    return parse_point(text, direction) &&
+           (direction[0] != 0 || direction[1] != 0 || direction[2] != 0);
+}
+
+static bool parse_background(const char *text, void *value) {
+    background_value *background = value;
+    if (strcasecmp(text, "transparent") == 0) {
+        *background = (background_value){.kind = RS_BACKGROUND_TRANSPARENT};
+        return true;
+    }
+    if (strcasecmp(text, "env") == 0) {
+        *background = (background_value){.kind = RS_BACKGROUND_ENVIRONMENT};
+        return true;
+    }
+    (void)read_separator(&text, '#'); /* optional, because a shell takes it for a comment */
+    if (strspn(text, "0123456789abcdefABCDEF") != 6 || text[6]) return false;
+    const unsigned long rgb = strtoul(text, NULL, 16);
+    *background = (background_value){RS_BACKGROUND_COLOR,
+                                     {(uint8_t)(rgb >> 16), (uint8_t)(rgb >> 8), (uint8_t)rgb}};
+    return true;
+}
+
+static bool parse_environment(const char *text, void *value) {
+    environment_value *environment = value;
+    uint32_t lighting;
+    if (parse_choice(text, "studio|none", &lighting)) {
+        *environment = (environment_value){.lighting = (rs_lighting)lighting};
+        return true;
+    }
+    /* A bare word is more likely a misspelt choice than a file. */
+    *environment = (environment_value){.path = text};
+    return strpbrk(text, "./") != NULL;
+}
+
+bool parse_choice(const char *text, const char *choices, uint32_t *index) {
+    for (*index = 0;; ++*index) {
+        const size_t length = strcspn(choices, "|");
+        if (strlen(text) == length && strncasecmp(text, choices, length) == 0) return true;
+        if (!choices[length]) return false;
+        choices += length + 1;
+    }
+}
+
+_Static_assert(RS_MAX_IMAGE_SIZE == 16384, "size_type states the limit");
+_Static_assert(RS_MAX_STROKE == 256, "stroke_type states the limit");
+
+const value_type text_type = {parse_text, "a name that is not empty"};
+const value_type index_type = {parse_index, "a whole number from 0"};
+const value_type count_type = {parse_count, "a whole number from 1 to 1000000"};
+const value_type percent_type = {parse_percent, "a whole number from 1 to 100"};
+const value_type sample_type = {parse_samples, "1, 4 or 8"};
+const value_type size_type = {parse_size, "WxH, such as 1280x720, with sides from 1 to 16384"};
+const value_type shard_type = {parse_shard, "I/N, such as 0/8, with I from 0 to N"};
+const value_type devices_type = {parse_devices, "all, or up to 32 numbers such as 0,1"};
+const value_type positive_type = {parse_positive, "a positive number, from 1e-30 to 1e30"};
+const value_type fov_type = {parse_fov, "degrees above 0 and below 180"};
+const value_type duration_type = {parse_duration, "a number of seconds from 0.001 to 1000000"};
+const value_type time_type = {parse_time, "a number of seconds from 0"};
+const value_type rate_type = {parse_duration, "a number of frames from 0.001 to 1000000"};
+const value_type stroke_type = {parse_stroke, "a number of pixels above 0, up to 256"};
+const value_type azimuth_type = {parse_azimuth, "a number of degrees"};
+const value_type elevation_type = {parse_elevation, "degrees from -90 to 90"};
+const value_type point_type = {parse_point, "three numbers, such as 0,1.5,-4"};
+const value_type direction_type = {parse_direction, "three numbers that are not all zero"};
+const value_type background_type = {parse_background, "'#RRGGBB', transparent or env"};
+const value_type environment_type = {parse_environment, "FILE.hdr, studio or none"};

@@ -1,0 +1,45 @@
+/* The values of flags, from text. */
+#ifndef RASTRUM_APP_CLI_VALUES_H
+#define RASTRUM_APP_CLI_VALUES_H
+
+#include "rastrum.h"
+
+typedef struct value_type {
+    bool (*parse)(const char *text, void *value);
+    const char *expected; /* completes "use ..." in the message for text that does not parse */
+} value_type;
+
+typedef struct background_value {
+    rs_background kind;
+    uint8_t color[3];
+} background_value;
+
+typedef struct environment_value {
+    const char *path; /* or NULL, for `lighting` */
+    rs_lighting lighting;
+} environment_value;
+
+enum { MAX_DEVICES = 32 };
+
+typedef struct device_list {
+    bool all;
+    uint32_t count, indices[MAX_DEVICES];
+} device_list;
+
+extern const value_type text_type;                           /* const char * */
+extern const value_type index_type, count_type, sample_type; /* uint32_t */
+extern const value_type percent_type;                        /* uint32_t */
+extern const value_type size_type, shard_type;               /* uint32_t[2] */
+extern const value_type positive_type, fov_type;             /* double */
+extern const value_type duration_type, time_type;            /* double, in seconds */
+extern const value_type rate_type, stroke_type;              /* double */
+extern const value_type azimuth_type, elevation_type;        /* double */
+extern const value_type point_type, direction_type;          /* double[3] */
+extern const value_type devices_type;                        /* device_list */
+extern const value_type background_type;                     /* background_value */
+extern const value_type environment_type;                    /* environment_value */
+
+/* Finds the place of `text` among `choices`, such as "auto|cuda|cpu". */
+bool parse_choice(const char *text, const char *choices, uint32_t *index);
+
+#endif

@@ -1,0 +1,157 @@
+#include "app/output/shots.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "app/cli/pattern.h"
+#include "app/util/text.h"
+#include "app/util/threads.h"
+
+bool shot_path(const shot_names *names, int output, uint32_t view, char path[PATH_MAX]) {
+    const pattern_field fields[] = {{"view", view}, {"frame", names->frame}};
+    char name[PATH_MAX];
+    return pattern_fill(names->patterns[output], fields, sizeof fields / sizeof *fields, name) &&
+           (snprintf(path, PATH_MAX, "%s%s", names->folder, name) < PATH_MAX ||
+            fail("the name is too long: %s%s", names->folder, name));
+}
+
+bool shots_check_formats(const options *opts, const char *const patterns[OUTPUT_COUNT]) {
+    rs_error err;
+    for (int i = 0; i < OUTPUT_COUNT; i++)
+        if (patterns[i] && !rs_can_save(output_kinds[i].bit, patterns[i], &err))
+            return fail("%s", err.message);
+    const char *color = patterns[OUTPUT_COLOR] ? strrchr(patterns[OUTPUT_COLOR], '.') : NULL;
+    if (color && strncasecmp(color, ".jp", 3) == 0 && !strchr(color, '/') &&
+        opts->background.kind == RS_BACKGROUND_TRANSPARENT)
+        return fail("JPEG has no transparency; use PNG, or another --background");
+    const char *depth = patterns[OUTPUT_DEPTH] ? strrchr(patterns[OUTPUT_DEPTH], '.') : NULL;
+    return !opts->given[FLAG_DEPTH_SCALE] || (depth && strcasecmp(depth, ".png") == 0) ||
+           fail("--depth-scale applies only to depth that is saved as .png");
+}
+
+size_t shot_bytes(const rs_view *view) {
+    size_t pixel_bytes = 0;
+    for (int i = 0; i < OUTPUT_COUNT; i++)
+        if (view->outputs & output_kinds[i].bit) pixel_bytes += output_kinds[i].pixel_bytes;
+    return pixel_bytes * view->width * view->height;
+}
+
+uint32_t shots_that_fit(const rs_view *view, uint32_t left, size_t bytes) {
+    const size_t each = shot_bytes(view), room = each && each < bytes ? bytes / each : 1;
+    return room < left ? (uint32_t)room : left;
+}
+
+static bool make_room(shots *self, rs_error *err) {
+    size_t bytes = 0;
+    for (int i = 0; i < OUTPUT_COUNT; i++) bytes += self->images[i].bytes;
+    if (bytes <= self->capacity) return true;
+    free(self->memory);
+    self->memory = malloc(bytes);
+    self->capacity = self->memory ? bytes : 0;
+    return self->memory ||
+           fail_with(err, RS_ERR_MEMORY, "no memory for %zu bytes of images", bytes);
+}
+
+/* From the GPU of `renderer`, or else from host memory. */
+static bool copy_images(shots *self, rs_renderer *renderer, rs_error *err) {
+    if (!make_room(self, err)) return false;
+    uint8_t *to = self->memory;
+    for (int i = 0; i < OUTPUT_COUNT; i++) {
+        rs_buffer *image = &self->images[i];
+        if (!image->bytes || image->data == to) {
+            to += image->bytes;
+            continue;
+        }
+        if (!renderer)
+            memcpy(to, image->data, image->bytes);
+        else if (!rs_renderer_read(renderer, output_kinds[i].bit, to, image->bytes, err))
+            return false;
+        image->data = to;
+        image->on_device = false;
+        to += image->bytes;
+    }
+    return true;
+}
+
+bool shots_draw(shots *self, rs_renderer *renderer, const rs_scene *scene, const rs_view *view,
+                const rs_camera *cameras, uint32_t first, uint32_t count, rs_error *err) {
+    memset(self->images, 0, sizeof self->images);
+    self->first = first;
+    if (!rs_render_views(renderer, scene, view, cameras + first, count, err)) return false;
+    bool on_device = false;
+    for (int i = 0; i < OUTPUT_COUNT; i++) {
+        const rs_output bit = output_kinds[i].bit;
+        if (view->outputs & bit && !rs_renderer_output(renderer, bit, &self->images[i], err))
+            return false;
+        on_device |= self->images[i].on_device;
+    }
+    return !on_device || copy_images(self, renderer, err);
+}
+
+bool shots_keep(shots *self, rs_error *err) {
+    return copy_images(self, NULL, err);
+}
+
+/* Its items are the views in turn, each with OUTPUT_COUNT places for an output. */
+typedef struct saving {
+    const shots *shots;
+    const shot_names *names;
+    rs_save_options options;
+    atomic_size_t next, end; /* the latter drops to the first item that fails */
+    pthread_mutex_t lock;
+    rs_error *err;
+} saving;
+
+static bool save_item(const saving *job, size_t item, rs_error *err) {
+    const int output = (int)(item % OUTPUT_COUNT);
+    const uint32_t view = (uint32_t)(item / OUTPUT_COUNT);
+    rs_buffer image = job->shots->images[output];
+    if (!image.bytes) return true;
+    image.bytes /= image.views;
+    image.data = (const uint8_t *)image.data + view * image.bytes;
+    image.views = 1;
+    image.batch_of_one = false; /* every view has a file of its own */
+    char path[PATH_MAX];
+    if (!shot_path(job->names, output, job->shots->first + view, path))
+        return fail_with(err, RS_ERR_LIMIT, "an output's name is too long");
+    return rs_buffer_save(&image, output_kinds[output].bit, path, &job->options, err);
+}
+
+static void *save_items(void *argument) {
+    saving *job = argument;
+    for (size_t item; (item = job->next++) < job->end;) {
+        rs_error err;
+        if (save_item(job, item, &err)) continue;
+        pthread_mutex_lock(&job->lock);
+        if (item < job->end) {
+            job->end = item;
+            *job->err = err;
+        }
+        pthread_mutex_unlock(&job->lock);
+    }
+    return NULL;
+}
+
+bool shots_save(const shots *self, const shot_names *names, const options *opts, uint32_t threads,
+                rs_error *err) {
+    uint32_t views = 0, files = 0;
+    for (int i = 0; i < OUTPUT_COUNT; i++) {
+        if (self->images[i].views) views = self->images[i].views;
+        files += self->images[i].views;
+    }
+    const size_t items = (size_t)views * OUTPUT_COUNT;
+    saving job = {self, names, {.depth_scale = opts->depth_scale, .jpeg_quality = opts->quality},
+                  0,    items, PTHREAD_MUTEX_INITIALIZER,
+                  err};
+    run_on_threads(threads < files ? threads : files, save_items, &job);
+    return job.end == items;
+}
+
+void shots_free(shots *self) {
+    free(self->memory);
+    *self = (shots){0};
+}

@@ -1,0 +1,48 @@
+/* The images of several views at a time, on their way from a renderer to files. */
+#ifndef RASTRUM_APP_OUTPUT_SHOTS_H
+#define RASTRUM_APP_OUTPUT_SHOTS_H
+
+#include <limits.h>
+
+#include "app/cli/options.h"
+
+typedef struct shots {
+    rs_buffer images[OUTPUT_COUNT]; /* in host memory; zero for outputs that were not asked for */
+    uint32_t first;                 /* the number of their first view */
+    uint8_t *memory;
+    size_t capacity;
+} shots;
+
+/* Where they go: `folder`, which is "" or ends in a slash, and then a pattern for each output. */
+typedef struct shot_names {
+    const char *folder;
+    const char *const *patterns;
+    uint32_t frame;
+} shot_names;
+
+/* Reports a name that is too long. */
+bool shot_path(const shot_names *names, int output, uint32_t view, char path[PATH_MAX]);
+
+/* Reports a name that promises a format which its output cannot have, with these flags. */
+bool shots_check_formats(const options *opts, const char *const patterns[OUTPUT_COUNT]);
+
+size_t shot_bytes(const rs_view *view); /* of all the outputs of one view */
+
+/* How many of `left` views to draw at once, so that their images stay within `bytes`; 1 at least.
+ */
+uint32_t shots_that_fit(const rs_view *view, uint32_t left, size_t bytes);
+
+/* Draws `count` cameras of the list. The images last until the renderer is next used. */
+bool shots_draw(shots *self, rs_renderer *renderer, const rs_scene *scene, const rs_view *view,
+                const rs_camera *cameras, uint32_t first, uint32_t count, rs_error *err);
+
+/* Makes them last beyond that. */
+bool shots_keep(shots *self, rs_error *err);
+
+/* On one thread, the files are written in order. A failure is that of the earliest of them. */
+bool shots_save(const shots *self, const shot_names *names, const options *opts, uint32_t threads,
+                rs_error *err);
+
+void shots_free(shots *self);
+
+#endif

@@ -1,0 +1,31 @@
+/* Files that are loaded and on the device, with a renderer of their own. */
+#ifndef RASTRUM_VIEWER_MODEL_MODEL_H
+#define RASTRUM_VIEWER_MODEL_MODEL_H
+
+#include <time.h>
+
+#include "app/scene/moment.h"
+
+typedef struct path_list {
+    char **items;
+    size_t count;
+} path_list;
+
+bool path_list_add(path_list *list, const char *path); /* reports a lack of memory */
+bool path_list_copy(path_list *list, const char *const *paths, size_t count);
+void path_list_free(path_list *list);
+
+typedef struct model {
+    path_list paths;
+    up_axis up;
+    const char *variant; /* or NULL */
+    moment posed;
+    bool reloaded; /* it takes the place of the same files */
+    struct timespec load_began;
+    rs_scene *scene;
+    rs_renderer *renderer;
+} model;
+
+void model_destroy(model *self); /* accepts NULL */
+
+#endif

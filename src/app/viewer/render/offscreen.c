@@ -1,0 +1,75 @@
+#include "app/viewer/render/offscreen.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define tell(self, ...)                                                                            \
+    (void)snprintf((self)->outcome.message, sizeof(self)->outcome.message, __VA_ARGS__)
+
+/* It makes the file, so that no other program can take the name in the meantime. */
+static bool claim_free_name(errand *self, char *path, size_t size) {
+    for (unsigned number = 1;; number++) {
+        (void)snprintf(path, size, "rastrum-%04u.png", number);
+        const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+        if (file >= 0) {
+            (void)close(file);
+            return true;
+        }
+        if (errno == EEXIST) continue;
+        tell(self, "cannot write %s: %s", path, strerror(errno));
+        return false;
+    }
+}
+
+static bool save_screenshot(errand *self, const model *shown) {
+    char path[32];
+    if (!rs_render(shown->renderer, shown->scene, &self->view, &self->outcome) ||
+        !claim_free_name(self, path, sizeof path))
+        return false;
+    if (!rs_renderer_save(shown->renderer, RS_OUTPUT_COLOR, path, &self->outcome)) {
+        (void)unlink(path);
+        return false;
+    }
+    tell(self, "saved %s", path);
+    return true;
+}
+
+/* `memory` has room for the ids, and so for the depth. */
+static bool read_pick(errand *self, const model *shown, void *memory, size_t bytes) {
+    const size_t pixel = (size_t)self->y * self->view.width + self->x;
+    if (!rs_renderer_read(shown->renderer, RS_OUTPUT_IDS, memory, bytes, &self->outcome))
+        return false;
+    const int32_t *ids = (const int32_t *)memory + 2 * pixel;
+    if (ids[0] < 0) {
+        tell(self, "nothing is there");
+        return true;
+    }
+    rs_instance_info hit;
+    if (!rs_scene_instance(shown->scene, (uint32_t)ids[0], &hit, &self->outcome)) return false;
+    tell(self, "%s: instance %d, triangle %d%s%s", *hit.name ? hit.name : hit.file, ids[0], ids[1],
+         *hit.material ? ", material " : "", hit.material);
+    if (!rs_renderer_read(shown->renderer, RS_OUTPUT_DEPTH, memory, bytes, &self->outcome))
+        return false;
+    self->depth = ((const float *)memory)[pixel];
+    return true;
+}
+
+static bool pick(errand *self, const model *shown) {
+    self->view.outputs = RS_OUTPUT_DEPTH | RS_OUTPUT_IDS;
+    if (!rs_render(shown->renderer, shown->scene, &self->view, &self->outcome)) return false;
+    const size_t bytes = 2 * sizeof(int32_t) * self->view.width * self->view.height;
+    void *memory = malloc(bytes);
+    if (!memory) tell(self, "out of memory");
+    const bool ok = memory && read_pick(self, shown, memory, bytes);
+    free(memory);
+    return ok;
+}
+
+void errand_run(errand *self, const model *shown) {
+    self->ok = self->kind == ERRAND_PICK ? pick(self, shown) : save_screenshot(self, shown);
+}

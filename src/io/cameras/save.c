@@ -1,0 +1,99 @@
+/* Writes our own views file, a camera to a line. Each is there as a look-at, which reads back to
+ * the bit, and as OpenCV has it. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/cameras/views.h"
+#include "scene/camera.h"
+
+typedef RS_LIST(char) text_buffer;
+
+static int append(const char *text, size_t size, void *context) {
+    text_buffer *buffer = context;
+    if (!RS_LIST_RESERVE(buffer, buffer->count + size, NULL)) return -1;
+    memcpy(buffer->items + buffer->count, text, size);
+    buffer->count += size;
+    return 0;
+}
+
+static bool append_text(text_buffer *buffer, const char *text) {
+    return append(text, strlen(text), buffer) == 0;
+}
+
+static json_t *numbers(const double *values, size_t count, size_t stride) {
+    json_t *array = json_array();
+    for (size_t i = 0; array && i < count; i++) {
+        if (json_array_append_new(array, json_real(values[i * stride])) == 0) continue;
+        json_decref(array);
+        return NULL;
+    }
+    return array;
+}
+
+static bool set(json_t *object, const char *key, json_t *value) {
+    return json_object_set_new(object, key, value) == 0;
+}
+
+static bool set_unless(json_t *object, const char *key, double value, double usual) {
+    return value == usual || set(object, key, json_real(value));
+}
+
+static bool has_own_environment_up(const rs_camera *camera) {
+    rs_camera plain = *camera;
+    memset(plain.environment_up, 0, sizeof plain.environment_up);
+    const rs_dvec3 usual = rs_camera_environment_up(&plain);
+    return rs_dlength(rs_dsub(rs_camera_environment_up(camera), usual)) > 0;
+}
+
+static bool describe(json_t *view, const rs_camera *camera, const rs_opencv_camera *opencv) {
+    const double *pose = opencv->world_to_camera;
+    const bool shifted = camera->shift[0] != 0 || camera->shift[1] != 0;
+    return set(view, "eye", numbers(camera->eye, 3, 1)) &&
+           set(view, "target", numbers(camera->target, 3, 1)) &&
+           set(view, "up", numbers(camera->up, 3, 1)) &&
+           (!has_own_environment_up(camera) ||
+            set(view, "env_up", numbers(camera->environment_up, 3, 1))) &&
+           (opencv->orthographic ? set(view, "ortho", json_real(camera->ortho_height))
+                                 : set(view, "fov", json_real(camera->fov_degrees))) &&
+           set_unless(view, "near", camera->near_distance, 0) &&
+           set_unless(view, "far", camera->far_distance, 0) &&
+           (!shifted || set(view, "shift", numbers(camera->shift, 2, 1))) &&
+           set_unless(view, "stretch", camera->stretch, 1) &&
+           set(view, "fx", json_real(opencv->fx)) && set(view, "fy", json_real(opencv->fy)) &&
+           set(view, "cx", json_real(opencv->cx)) && set(view, "cy", json_real(opencv->cy)) &&
+           set(view, "world_to_camera",
+               json_pack("[oooo]", numbers(pose, 4, 4), numbers(pose + 1, 4, 4),
+                         numbers(pose + 2, 4, 4), numbers(pose + 3, 4, 4)));
+}
+
+static bool append_view(text_buffer *text, const rs_camera_list *list, uint32_t index,
+                        rs_error *err) {
+    rs_camera camera;
+    rs_opencv_camera opencv;
+    if (!rs_camera_resolve_placed(&list->cameras[index], &camera, err) ||
+        !rs_camera_to_opencv(&camera, list->width, list->height, &opencv, err))
+        return rs_fail_in(err, "view %u", index);
+    rs_camera_fit(&camera, list->width, list->height);
+    json_t *view = json_object();
+    const bool ok = describe(view, &camera, &opencv) && append_text(text, "  ") &&
+                    json_dump_callback(view, append, text, 0) == 0 &&
+                    append_text(text, index + 1 < list->count ? ",\n" : "\n]}\n");
+    json_decref(view);
+    return ok || rs_fail(err, RS_ERR_MEMORY, "out of memory");
+}
+
+bool rs_camera_list_save(const rs_camera_list *list, const char *path, rs_error *err) {
+    if (!rs_given(list, err) || !rs_given(list->cameras, err)) return false;
+    if (list->count == 0) return rs_fail(err, RS_ERR_ARGUMENT, "there are no cameras");
+    char head[96];
+    (void)snprintf(head, sizeof head,
+                   "{\"version\": %d, \"width\": %u, \"height\": %u, \"views\": [\n",
+                   RS_VIEWS_VERSION, list->width, list->height);
+    text_buffer text = {0};
+    bool ok = append_text(&text, head) || rs_fail(err, RS_ERR_MEMORY, "out of memory");
+    for (uint32_t i = 0; ok && i < list->count; i++) ok = append_view(&text, list, i, err);
+    ok = ok && rs_save_bytes(text.items, text.count, path, err);
+    free(text.items);
+    return ok;
+}

@@ -1,0 +1,57 @@
+/* A node holds a fixed number of neighbours in the order, so one cluster too many in a chunk would
+ * leave every later node astride two patches. Median splits on the nodes' boundaries mend that. */
+#include "scene/clusters/order.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "kernels/scene/cluster.h"
+#include "scene/clusters/median_split.h"
+
+enum { WINDOW = RS_BVH_FANOUT * RS_BVH_FANOUT * RS_BVH_FANOUT }; /* clusters to a task */
+
+_Static_assert(WINDOW - RS_MAX_SPLIT_POINTS <= 0, "a window is split");
+
+typedef struct ordering {
+    rs_outline *outlines;
+    uint32_t count;
+    atomic_bool out_of_memory;
+} ordering;
+
+// NOLINTNEXTLINE(misc-no-recursion): at most a dozen deep
+static void split(const rs_splitter *splitter, rs_split_item *items, uint32_t count) {
+    if (count <= RS_BVH_FANOUT) return;
+    uint32_t node = RS_BVH_FANOUT;
+    while (node * RS_BVH_FANOUT < count) node *= RS_BVH_FANOUT;
+    const uint32_t first = rs_split_point(count, node);
+    rs_median_split(splitter, items, count, first);
+    split(splitter, items, first);
+    split(splitter, items + first, count - first);
+}
+
+static void order_window(void *context, size_t window) {
+    ordering *job = context;
+    rs_outline *outlines = job->outlines + window * WINDOW;
+    const size_t left = job->count - window * WINDOW, count = left < WINDOW ? left : WINDOW;
+    rs_splitter splitter;
+    rs_outline *before = rs_splitter_create(&splitter, count, sizeof *before);
+    if (!before) {
+        job->out_of_memory = true;
+        return;
+    }
+    memcpy(before, outlines, count * sizeof *before);
+    for (size_t i = 0; i < count; i++)
+        memcpy(splitter.points[i], outlines[i].center, sizeof outlines->center);
+    split(&splitter, splitter.items, (uint32_t)count);
+    for (size_t i = 0; i < count; i++) outlines[i] = before[rs_split_number(splitter.items[i])];
+    rs_splitter_destroy(&splitter);
+}
+
+bool rs_order_clusters(rs_outline *outlines, uint32_t count, uint32_t threads, rs_error *err) {
+    if (count <= RS_BVH_FANOUT) return true;
+    ordering job = {.outlines = outlines, .count = count};
+    rs_parallel_for(threads, (count + WINDOW - 1) / WINDOW, order_window, &job);
+    return !job.out_of_memory || rs_fail(err, RS_ERR_MEMORY, "out of memory for clusters");
+}
