@@ -44,9 +44,12 @@ RS_SHARED void gather(const rs_target *target, const rs_triangle *triangle, gath
 
 /* Gathers from entry `first` of the tile's bin on. If it `streams`, it stops when a lane is full,
  * and returns the entry to go on from. Otherwise, and at the end, it returns 0. */
+template <uint32_t SAMPLES>
 RS_SHARED uint32_t gather_from_bin(const rs_raster_args *raster, const rs_region *region,
                                    uint32_t tile, uint32_t first, bool streams, gathering *own) {
-    const rs_target *target = &raster->target;
+    rs_target known = raster->target; /* no real copy: it lets the compiler see constants */
+    rs_target_set_samples(&known, SAMPLES);
+    const rs_target *target = &known;
     const rs_triangle *triangles = rs_queued_triangles(raster, RS_SIZE_LARGE);
     const rs_bin_entry *bin = raster->bins.blended + tile * raster->bins.capacity;
     /* If the bin overflowed, the whole queue stands in for it. */
@@ -151,8 +154,13 @@ RS_SHARED void blend_region(const rs_blend_args *blend, uint32_t item, bool over
             if (overflowed) {
                 *own = gather_from_scene(&blend->geometry, region, *own);
             } else {
-                entry = gather_from_bin(raster, &region, item / REGIONS_PER_TILE, entry,
-                                        turn == ALL_SAMPLES, own);
+                const uint32_t tile = item / REGIONS_PER_TILE;
+                const bool streams = turn == ALL_SAMPLES;
+                entry = target->samples == 1
+                            ? gather_from_bin<1>(raster, &region, tile, entry, streams, own)
+                        : target->samples == 4
+                            ? gather_from_bin<4>(raster, &region, tile, entry, streams, own)
+                            : gather_from_bin<8>(raster, &region, tile, entry, streams, own);
             }
             unordered |= shade_and_blend<SHADER>(&blend->shade, blended, own);
             if (turn == ALL_SAMPLES || overflowed) fragments += own->list.count;

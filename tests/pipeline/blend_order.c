@@ -1,5 +1,6 @@
 /* Transparent surfaces blend in depth order at each sample, whatever order they come in. */
 #include <string.h>
+#include <time.h>
 
 #include "groups.h"
 #include "random_scene.h"
@@ -84,6 +85,60 @@ static void hundreds_of_shuffled_layers_all_blend_in_order(void **state) {
               moved(0, 0, (double)rank / LAYERS));
     }
     check_every_sample_count(scene, plain_view(5, 3));
+}
+
+/* Sheets through one line are in one order to its left and in the reverse to its right, so no
+ * order of triangles serves a whole tile. */
+static rs_scene *fan_of_sheets(int count) {
+    rs_scene *scene = new_scene();
+    const rs_mesh sheet =
+        add_mesh(scene, loose_triangles((float[]){-9, -9, 0, 9, -9, 0, 0, 9, 0}, 1));
+    for (int i = 0; i < count; i++) {
+        const int rank = i * 263 % count, band = 3 * rank / count;
+        rs_transform sheared = moved(0, 0, 0);
+        sheared.m[2] = 0.6 * rank / count - 0.3;
+        place(scene, sheet, blended(band == 0, band == 1, band == 2, 3.0F / (float)count), sheared);
+    }
+    return scene;
+}
+
+static void a_small_a_buffer_changes_no_pixel(void **state) {
+    (void)state;
+    const rs_scene *scene = fan_of_sheets(300);
+    rs_view view = square_view(40);
+    view.samples = 4;
+    const frame roomy = draw(scene, view);
+    const frame cramped =
+        draw_with(new_renderer((rs_renderer_desc){.memory_limit = 16 << 20}), scene, view);
+    assert_same_frame(&roomy, &cramped);
+    /* On the right the blue sheets are nearest, and on the left the red. */
+    const uint8_t *left = roomy.color[20 * 40 + 5], *right = roomy.color[20 * 40 + 34];
+    assert_true(left[0] > left[1] && left[1] > left[2] && right[2] > right[1] &&
+                right[1] > right[0]);
+}
+
+static double least_ms_for_sheets(int count) {
+    const rs_scene *scene = fan_of_sheets(count);
+    rs_renderer *renderer = new_renderer((rs_renderer_desc){.threads = 1});
+    rs_view view = square_view(4);
+    view.outputs = RS_OUTPUT_COLOR;
+    double least = INFINITY;
+    for (int i = 0; i < 5; i++) {
+        const clock_t start = clock(); /* which other processes do not disturb */
+        draw_with(renderer, scene, view);
+        least = fmin(least, backend_under_test() == RS_BACKEND_CPU
+                                ? 1e3 * (double)(clock() - start) / CLOCKS_PER_SEC
+                                : rs_renderer_report(renderer).frame_ms);
+    }
+    return least;
+}
+
+/* A quadratic cost would be a hundred times. */
+static void ten_times_the_layers_cost_about_ten_times(void **state) {
+    (void)state;
+    const double few = least_ms_for_sheets(1000), many = least_ms_for_sheets(10000);
+    print_message("1,000 layers: %.2f ms; 10,000: %.2f ms\n", few, many);
+    assert_true(many < 30 * few);
 }
 
 static void opaque_surfaces_hide_the_layers_behind_them(void **state) {
@@ -174,6 +229,8 @@ int test_blend_order(void) {
         PIPELINE_TEST(blended_triangles_of_every_size_keep_their_order),
         PIPELINE_TEST(clipped_blended_triangles_blend_once_and_in_order),
         PIPELINE_TEST(hundreds_of_shuffled_layers_all_blend_in_order),
+        PIPELINE_TEST(a_small_a_buffer_changes_no_pixel),
+        PIPELINE_TEST(ten_times_the_layers_cost_about_ten_times),
         PIPELINE_TEST(opaque_surfaces_hide_the_layers_behind_them),
         PIPELINE_TEST(the_shared_edges_of_a_blended_mesh_do_not_show),
         PIPELINE_TEST(of_coplanar_layers_front_faces_lead_and_then_later_triangles),

@@ -28,6 +28,7 @@ int test_poses(void);
 int test_vertices(void);
 int test_views(void);
 int test_culling(void);
+int test_overflow(void);
 int test_cuda_equals_cpu(void);
 
 #endif

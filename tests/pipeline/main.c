@@ -9,7 +9,7 @@ static int run_groups(void) {
         test_color,    test_outputs,     test_renderer,     test_arguments,   test_inspection,
         test_work,     test_sequences,   test_poses,        test_vertices,    test_views,
         test_culling,  test_blend_order, test_blend_alpha,  test_points,      test_lines,
-        test_uploads};
+        test_uploads,  test_overflow};
     int failures = 0;
     for (size_t i = 0; i < RS_COUNT_OF(groups); i++) failures += groups[i]();
     if (backend_under_test() == RS_BACKEND_CUDA) failures += test_cuda_equals_cpu();
