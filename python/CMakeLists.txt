@@ -35,6 +35,9 @@ add_custom_command(TARGET rastrum_python POST_BUILD
     COMMAND ${CMAKE_COMMAND} -E rm -rf ${package}/manual
     COMMAND ${CMAKE_COMMAND} -E make_directory ${package}/manual
     COMMAND cp --recursive --parents ${manual} docs scenes assets ${package}/manual
+    COMMAND ${CMAKE_COMMAND} -E rm -rf ${package}/manual/docs/contributing
+    COMMAND ${CMAKE_COMMAND} -E copy cmake/contributing.md
+            ${package}/manual/docs/contributing/README.md
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} VERBATIM)
 add_dependencies(rastrum_python rastrum_native rastrum_packaged)
 if(TARGET rastrum_assimp)

@@ -41,6 +41,9 @@ if(TARGET rastrum_kernels)
     add_subdirectory(driver)
 endif()
 
+add_test(NAME docs_links COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/links.sh README.md docs
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+
 # A sanitized library links only into programs that are sanitized too.
 if(PROJECT_IS_TOP_LEVEL AND NOT RASTRUM_SANITIZE)
     foreach(source prefix TGZ DEB)

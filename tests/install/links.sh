@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# links.sh FOLDER: fails if a relative link in one of its Markdown pages leads to no file or heading.
+# links.sh FOLDER|PAGE...: fails if a relative link in a Markdown page leads to no file or heading.
 set -euo pipefail
 
 anchors() {
@@ -16,5 +16,5 @@ while IFS=: read -r page link; do
         echo "$page: $link leads nowhere" >&2
         broken=$((broken + 1))
     fi
-done < <(grep -rHoE --include='*.md' '\]\([^):, ]+\)' "$1")
+done < <(grep -rHoE --include='*.md' '\]\([^):, ]+\)' "$@")
 ((checked > 0 && broken == 0))
