@@ -9,7 +9,10 @@
 #include "device/cpu/shade.h"
 
 enum {
-    MOST_FRAGMENTS = 1 << 14, /* in a part of more than one pixel; they stay in the cache */
+    CACHED_FRAGMENTS = 1 << 14,
+    /* A part of up to so many pixels may hold more, so that each triangle still fills a packet. */
+    FEW_PIXELS = 16,
+    MOST_FRAGMENTS = 1 << 20, /* unless they are all in one pixel */
     MOST_PIXELS = 64 * RS_BAND,
     INDEX_SHIFT = RS_MAX_SAMPLES /* a sorted fragment carries its index above its mask of samples */
 };
@@ -140,7 +143,8 @@ static bool blend_part(band_task *task, rs_rect part, size_t triangles) {
     const size_t fragments = select_triangles(task, part, &triangles);
     const int64_t pixels = rs_rect_area(part);
     if (fragments == 0) return true;
-    if (pixels > MOST_PIXELS || (pixels > 1 && fragments > MOST_FRAGMENTS)) {
+    const size_t room = pixels > FEW_PIXELS ? CACHED_FRAGMENTS : MOST_FRAGMENTS;
+    if (pixels > MOST_PIXELS || (pixels > 1 && fragments > room)) {
         rs_rect first = part, second = part;
         if (part.right - part.left >= part.bottom - part.top) {
             first.right = second.left = (part.left + part.right) / 2;
