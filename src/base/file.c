@@ -73,7 +73,7 @@ static bool read_whole(int descriptor, const struct stat *status, const char *pa
     if (rs_parallel_step(0, (size - 1) / SHARE_BYTES + 1, read_share, &job, progress, err) &&
         check_complete(&job, status, path, err))
         return true;
-    rs_file_unmap(file);
+    rs_file_free(file);
     return false;
 }
 
@@ -81,8 +81,8 @@ rs_file_place rs_file_at_path(const char *path) {
     return (rs_file_place){.folder = AT_FDCWD, .name = path, .follow_link = true, .path = path};
 }
 
-bool rs_file_map_at(rs_file_place place, rs_progress progress, rs_bytes *file, struct stat *status,
-                    rs_error *err) {
+bool rs_file_read_at(rs_file_place place, rs_progress progress, rs_bytes *file, struct stat *status,
+                     rs_error *err) {
     *file = (rs_bytes){0};
     *status = (struct stat){0};
     /* Merely opening a device can set it going. */
@@ -100,11 +100,11 @@ bool rs_file_map_at(rs_file_place place, rs_progress progress, rs_bytes *file, s
     return ok;
 }
 
-bool rs_file_map(const char *path, rs_bytes *file, rs_error *err) {
-    return rs_file_map_at(rs_file_at_path(path), RS_NO_PROGRESS, file, &(struct stat){0}, err);
+bool rs_file_read(const char *path, rs_bytes *file, rs_error *err) {
+    return rs_file_read_at(rs_file_at_path(path), RS_NO_PROGRESS, file, &(struct stat){0}, err);
 }
 
-void rs_file_unmap(rs_bytes *file) {
+void rs_file_free(rs_bytes *file) {
     if (file->size) rs_free_large((void *)file->data);
     *file = (rs_bytes){0};
 }

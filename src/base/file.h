@@ -14,8 +14,8 @@ typedef struct rs_bytes {
 
 /* Reads a regular file whole; a folder, device or pipe is refused unopened. It is an error if the
  * file changes meanwhile. The message names the path. */
-bool rs_file_map(const char *path, rs_bytes *file, rs_error *err);
-void rs_file_unmap(rs_bytes *file); /* accepts a zeroed value */
+bool rs_file_read(const char *path, rs_bytes *file, rs_error *err);
+void rs_file_free(rs_bytes *file); /* accepts a zeroed value */
 
 typedef struct rs_file_place {
     int folder; /* a descriptor, as for openat() */
@@ -26,9 +26,9 @@ typedef struct rs_file_place {
 
 rs_file_place rs_file_at_path(const char *path);
 
-/* rs_file_map as a step of a load. `status` is from before any byte was read, and its st_mode is 0
+/* rs_file_read as a step of a load. `status` is from before any byte was read, and its st_mode is 0
  * if nothing was found. */
-bool rs_file_map_at(rs_file_place place, rs_progress progress, rs_bytes *file, struct stat *status,
-                    rs_error *err);
+bool rs_file_read_at(rs_file_place place, rs_progress progress, rs_bytes *file, struct stat *status,
+                     rs_error *err);
 
 #endif

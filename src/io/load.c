@@ -135,10 +135,10 @@ static bool read_contents(const rs_reader *reader, bool models_only) {
     return ok;
 }
 
-/* Reads the file that `reader` holds, and unmaps it. */
+/* Reads the file that `reader` holds, and frees it. */
 static bool read_and_close(rs_reader *reader, bool models_only) {
     const bool ok = read_contents(reader, models_only);
-    rs_file_unmap(&reader->bytes);
+    rs_file_free(&reader->bytes);
     return ok || rs_fail_in(reader->err, "%s", reader->path);
 }
 
@@ -214,9 +214,9 @@ rs_scene *rs_scene_load(const char *path, const rs_load_options *options, rs_err
 
 rs_environment *rs_environment_load(const char *path, rs_error *err) {
     rs_bytes file;
-    if (!rs_given(path, err) || !rs_file_map(path, &file, err)) return NULL;
+    if (!rs_given(path, err) || !rs_file_read(path, &file, err)) return NULL;
     rs_environment *environment =
         rs_check_genuine(file, path, err) ? rs_read_hdr(file, path, err) : NULL;
-    rs_file_unmap(&file);
+    rs_file_free(&file);
     return environment;
 }

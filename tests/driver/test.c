@@ -20,9 +20,9 @@ static void set_number(const char *variable, int number) {
 static void install_driver(const char *file, int cuda_version, CUresult init_status) {
     rs_error err;
     rs_bytes mock;
-    assert_ok(rs_file_map(MOCK_DRIVER, &mock, &err), &err);
+    assert_ok(rs_file_read(MOCK_DRIVER, &mock, &err), &err);
     const char *target = scratch_file(file, mock.data, mock.size);
-    rs_file_unmap(&mock);
+    rs_file_free(&mock);
     const char *link = scratch_path("libcuda.so.1");
     (void)unlink(link);
     assert_int_equal(symlink(target, link), 0);

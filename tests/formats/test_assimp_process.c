@@ -169,9 +169,9 @@ static const char *load_beside(const char *script) {
     if (!host) {
         static char zeros[4 << 20];
         rs_bytes self;
-        assert_true(rs_file_map("/proc/self/exe", &self, NULL));
+        assert_true(rs_file_read("/proc/self/exe", &self, NULL));
         host = scratch_file("moved/host", self.data, self.size);
-        rs_file_unmap(&self);
+        rs_file_free(&self);
         assert_int_equal(chmod(host, 0700), 0);
         model = scratch_file("moved/zeros.x", zeros, sizeof zeros);
     }

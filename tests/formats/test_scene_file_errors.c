@@ -137,12 +137,12 @@ static void a_file_cut_off_anywhere_is_refused(void **state) {
     (void)state;
     rs_error err;
     rs_bytes whole;
-    assert_ok(rs_file_map("tests/data/scene_file/version_1.json", &whole, &err), &err);
+    assert_ok(rs_file_read("tests/data/scene_file/version_1.json", &whole, &err), &err);
     for (size_t size = 0; size + 2 < whole.size; size += 37) {
         assert_null(rs_scene_load(scratch_file("cut.json", whole.data, size), NULL, &err));
         assert_int_equal(err.status, RS_ERR_FORMAT);
     }
-    rs_file_unmap(&whole);
+    rs_file_free(&whole);
 }
 
 int main(void) {

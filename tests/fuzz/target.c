@@ -53,9 +53,9 @@ static bool load_environment(const char *path, rs_error *err) {
 
 static bool load_image(const char *path, rs_error *err) {
     rs_image_job job = {0};
-    if (!rs_file_map(path, &job.encoded, err)) return false;
+    if (!rs_file_read(path, &job.encoded, err)) return false;
     require(rs_decode_images(NULL, &job, 1, RS_NO_PROGRESS, err), "decoding was cancelled");
-    rs_file_unmap(&job.encoded);
+    rs_file_free(&job.encoded);
     free(job.image.texels);
     *err = job.error;
     return err->status == RS_OK;

@@ -48,10 +48,10 @@ static bool load(const char *path, uint64_t *digest, rs_error *err) {
 static bool mix_saved(rs_renderer *renderer, rs_output output, uint64_t *digest, rs_error *err) {
     rs_bytes file;
     if (!rs_renderer_save(renderer, output, picture_path, err) ||
-        !rs_file_map(picture_path, &file, err))
+        !rs_file_read(picture_path, &file, err))
         return false;
     mix(digest, file.data, file.size);
-    rs_file_unmap(&file);
+    rs_file_free(&file);
     return true;
 }
 

@@ -49,11 +49,11 @@ static const referrer referrers[] = {
 static void fill_folder(const char *folder) {
     for (size_t i = 0; i < sample_count; i++) {
         rs_bytes file;
-        assert_true(rs_file_map(sample_path(samples[i].name), &file, NULL));
+        assert_true(rs_file_read(sample_path(samples[i].name), &file, NULL));
         char name[256];
         (void)snprintf(name, sizeof name, "%s/%s", folder, samples[i].name);
         scratch_file(name, file.data, file.size);
-        rs_file_unmap(&file);
+        rs_file_free(&file);
     }
 }
 
@@ -115,9 +115,9 @@ static const char *plant(const referrer *from, const char *folder) {
     static char path[256];
     (void)snprintf(path, sizeof path, "%s/only%s", folder, strchr(from->target, '.'));
     rs_bytes file;
-    assert_true(rs_file_map(sample_path(from->target), &file, NULL));
+    assert_true(rs_file_read(sample_path(from->target), &file, NULL));
     scratch_file(path, file.data, file.size);
-    rs_file_unmap(&file);
+    rs_file_free(&file);
     return strrchr(path, '/') + 1;
 }
 
@@ -245,7 +245,7 @@ static void a_link_swapped_in_after_the_check_leads_nowhere(void **state) {
     make_link("in/swapped", "../out");
     assert_int_equal(rs_sandbox_open_parent(&sandbox, real, &name), -1);
     const rs_file_place last = {folder.descriptor, "leak.png", .path = "leak.png"};
-    assert_false(rs_file_map_at(last, RS_NO_PROGRESS, &(rs_bytes){0}, &(struct stat){0}, NULL));
+    assert_false(rs_file_read_at(last, RS_NO_PROGRESS, &(rs_bytes){0}, &(struct stat){0}, NULL));
     rs_folder_close(&folder);
 }
 

@@ -14,7 +14,7 @@ enum { CHANGES_PER_SAMPLE = 200 };
 static rs_bytes read_sample(const char *name) {
     rs_bytes file;
     rs_error err;
-    assert_ok(rs_file_map(sample_path(name), &file, &err), &err);
+    assert_ok(rs_file_read(sample_path(name), &file, &err), &err);
     return file;
 }
 
@@ -28,7 +28,7 @@ static int copy_samples(void **state) {
     for (size_t i = 0; i < sample_count; i++) {
         rs_bytes file = read_sample(samples[i].name);
         put(samples[i].name, file.data, file.size);
-        rs_file_unmap(&file);
+        rs_file_free(&file);
     }
     return 0;
 }
@@ -65,7 +65,7 @@ static void a_cut_at_any_length_is_noticed_or_harmless(void **state) {
                 size <= longest_noticed(each->name, file.size))
                 fail_msg("%s passed with %zu of its %zu bytes", each->name, size, file.size);
         if (!passes_with(each, file.data, file.size)) fail_msg("%s is not clean", each->name);
-        rs_file_unmap(&file);
+        rs_file_free(&file);
     }
 }
 
@@ -83,7 +83,7 @@ static void a_changed_byte_is_noticed_or_harmless(void **state) {
         }
         assert_true(copy && passes_with(each, copy, file.size));
         free(copy);
-        rs_file_unmap(&file);
+        rs_file_free(&file);
     }
 }
 

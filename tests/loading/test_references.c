@@ -21,9 +21,9 @@ static rs_scene *load(const char *path) {
 
 static void copy_image(const char *name) {
     rs_bytes file;
-    assert_true(rs_file_map(sample_path("dots.png"), &file, NULL));
+    assert_true(rs_file_read(sample_path("dots.png"), &file, NULL));
     scratch_file(name, file.data, file.size);
-    rs_file_unmap(&file);
+    rs_file_free(&file);
 }
 
 static rs_reference_info listed(const rs_scene *scene, const char *name) {

@@ -13,12 +13,12 @@
 char *read_saved(const char *name, size_t *size) {
     rs_error err;
     rs_bytes file;
-    assert_ok(rs_file_map(scratch_path(name), &file, &err), &err);
+    assert_ok(rs_file_read(scratch_path(name), &file, &err), &err);
     char *text = calloc(file.size + 1, 1);
     assert_non_null(text);
     memcpy(text, file.data, file.size);
     if (size) *size = file.size;
-    rs_file_unmap(&file);
+    rs_file_free(&file);
     return text;
 }
 

@@ -100,7 +100,7 @@ static bool send_reference(rs_import *import) {
         return rs_child_send_file(&import->child, NULL);
     }
     const bool ok = rs_child_send_file(&import->child, &file);
-    rs_file_unmap(&file);
+    rs_file_free(&file);
     return ok;
 }
 
@@ -110,7 +110,7 @@ static bool find_image(rs_import *import) {
     const bool found = rs_reader_search_image(import->reader, import->text, &file, NULL, &why);
     if (!found && why.status == RS_ERR_MEMORY)
         return rs_fail(import->reader->err, why.status, "%s", why.message);
-    if (found) rs_file_unmap(&file);
+    if (found) rs_file_free(&file);
     return rs_child_send_file(&import->child, found ? &(rs_bytes){(uint8_t[]){1}, 1} : NULL);
 }
 

@@ -6,7 +6,7 @@
 #include "io/assimp/protocol.h"
 #include "io/common/map_origin.h"
 #include "io/image/read.h"
-#include "io/obj/names.h"
+#include "io/names.h"
 
 typedef struct rs_imported_mesh {
     rs_mesh handle; /* none if no face was left */

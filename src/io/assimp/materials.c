@@ -79,7 +79,7 @@ void rs_import_free_images(rs_import *import) {
         rs_scene_discard_image(import->reader->scene, &import->jobs.items[i].image);
     for (size_t i = 0; i < import->images.count; i++) {
         rs_imported_image *image = &import->images.items[i];
-        rs_file_unmap(&image->file);
+        rs_file_free(&image->file);
         free(image->embedded);
         free(image->path);
         free(image->name);

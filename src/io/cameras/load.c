@@ -70,12 +70,12 @@ bool rs_camera_list_load(const char *path, uint32_t width, uint32_t height, rs_c
     if ((width == 0) != (height == 0))
         return rs_fail(err, RS_ERR_ARGUMENT, "give both a width and a height, or neither");
     rs_bytes file;
-    if (!rs_file_map(path, &file, err)) return false;
+    if (!rs_file_read(path, &file, err)) return false;
     rs_error cause;
     const rs_json root = {.json = rs_json_parse_typed(file, &cause), .err = &cause};
     const bool ok = root.json && read_root(&root, list);
     json_decref(root.json);
-    rs_file_unmap(&file);
+    rs_file_free(&file);
     if (ok) return true;
     rs_camera_list_free(list);
     return rs_fail(err, cause.status == RS_ERR_ARGUMENT ? RS_ERR_FORMAT : cause.status, "%s: %s",

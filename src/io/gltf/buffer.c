@@ -23,7 +23,7 @@ static bool open_buffer(rs_gltf *gltf, rs_gltf_item buffer, rs_gltf_blob *blob) 
     if (length > blob->bytes.size)
         return rs_gltf_fail(gltf, buffer.json, "byteLength",
                             "%s is truncated: it has %zu of %" PRIu64 " bytes",
-                            blob->mapping.data ? uri : "the data", blob->bytes.size, length);
+                            blob->file.data ? uri : "the data", blob->bytes.size, length);
     blob->bytes.size = length;
     return true;
 }

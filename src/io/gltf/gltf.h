@@ -21,7 +21,7 @@ typedef struct rs_gltf_item {
 typedef struct rs_gltf_blob {
     rs_bytes bytes; /* `data` is NULL until it is opened */
     uint8_t *allocation;
-    rs_bytes mapping;
+    rs_bytes file;
     char *path; /* of the file, if it is one */
 } rs_gltf_blob;
 

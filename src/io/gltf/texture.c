@@ -65,7 +65,7 @@ static bool do_without(const rs_gltf *gltf, size_t index, const rs_error *why) {
     image->unusable = true;
     rs_reader_reject(gltf->reader, image->blob.path);
     const json_t *json = json_array_get(rs_gltf_list(gltf, "images"), index);
-    const char *file = image->blob.mapping.data ? json_string_value(rs_gltf_get(json, "uri")) : "";
+    const char *file = image->blob.file.data ? json_string_value(rs_gltf_get(json, "uri")) : "";
     rs_warn(gltf->reader, "images[%zu]: %s%s%s; drawing without this texture", index, file,
             *file ? ": " : "", why->message);
     gltf->scene->missing_textures++;

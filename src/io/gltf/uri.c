@@ -72,10 +72,10 @@ static bool open_reference(const rs_reader *reader, const char *uri, bool is_ima
     if (!name) return false;
     const size_t length = decode_percents(uri, (uint8_t *)name);
     const bool ok = length == strlen(name)
-                        ? (is_image ? rs_reader_search_image : rs_reader_search)(
-                              reader, name, &blob->mapping, &blob->path, err)
+                        ? (is_image ? rs_reader_search_image
+                                    : rs_reader_search)(reader, name, &blob->file, &blob->path, err)
                         : rs_fail(err, RS_ERR_FORMAT, "%s is no file name: it holds %%00", uri);
-    blob->bytes = blob->mapping;
+    blob->bytes = blob->file;
     free(name);
     return ok;
 }
@@ -113,6 +113,6 @@ bool rs_gltf_mention_unused(const rs_gltf *gltf) {
 void rs_gltf_blob_free(rs_gltf_blob *blob) {
     free(blob->allocation);
     free(blob->path);
-    rs_file_unmap(&blob->mapping);
+    rs_file_free(&blob->file);
     *blob = (rs_gltf_blob){0};
 }

@@ -211,7 +211,7 @@ rs_image rs_mtl_images_make(rs_mtl_images *images, rs_mtl_recipe recipe) {
 
 void rs_mtl_images_free(rs_mtl_images *images) {
     for (size_t i = 0; i < images->jobs.count; i++) {
-        rs_file_unmap(&images->jobs.items[i].encoded);
+        rs_file_free(&images->jobs.items[i].encoded);
         if (!images->sources.items[i].adopted)
             rs_scene_discard_image(images->reader->scene, &images->jobs.items[i].image);
         free(images->sources.items[i].name);

@@ -235,7 +235,7 @@ static bool read_file(parser *p, const char *reference) {
         rs_error_prefix(&cause, "%s", path);
         ok = do_without(p, &cause);
     }
-    rs_file_unmap(&file);
+    rs_file_free(&file);
     return ok;
 }
 

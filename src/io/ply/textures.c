@@ -61,7 +61,7 @@ bool rs_ply_load_textures(const rs_ply_file *file, rs_image *images, rs_progress
             ok = forgive(file, i, &jobs[i].error);
         }
         rs_scene_discard_image(reader->scene, &jobs[i].image);
-        rs_file_unmap(&jobs[i].encoded);
+        rs_file_free(&jobs[i].encoded);
         free(paths[i]);
     }
     free(jobs);

@@ -233,7 +233,7 @@ bool rs_read_materials_section(const rs_reader *reader, const rs_json *materials
     const bool ok = rs_read_members(materials, read_material, &set) && add_images(&set, budget) &&
                     add_materials(&set, handles);
     for (size_t i = 0; i < set.jobs.count; i++) {
-        rs_file_unmap(&set.jobs.items[i].encoded);
+        rs_file_free(&set.jobs.items[i].encoded);
         rs_scene_discard_image(set.reader->scene, &set.jobs.items[i].image);
     }
     json_decref(set.job_of_file[0]);

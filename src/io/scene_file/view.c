@@ -85,7 +85,7 @@ static bool load_environment(const rs_reader *reader, const char *reference) {
     char *path;
     if (!rs_reader_open(reader, reference, &file, &path, reader->err)) return false;
     set_environment(reader->scene, rs_read_hdr(file, path, reader->err));
-    rs_file_unmap(&file);
+    rs_file_free(&file);
     free(path);
     return reader->scene->environment;
 }

@@ -1,4 +1,4 @@
-#include "io/obj/names.h"
+#include "io/names.h"
 
 #include <search.h>
 #include <stdlib.h>
