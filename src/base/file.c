@@ -9,6 +9,8 @@
 #include "base/parallel.h"
 
 enum { SHARE_BYTES = 4 << 20 }; /* to a task: about a millisecond's work */
+/* The allocator reuses a smaller file's pages, and a shorter span is not worth a system call. */
+enum { LARGE_FILE_BYTES = 8 << 20, LONG_SPAN_BYTES = 64 << 10 };
 enum { ENDED_EARLY = -1 };
 
 static bool cannot_read(const char *path, rs_error *err) {
@@ -107,4 +109,10 @@ bool rs_file_read(const char *path, rs_bytes *file, rs_error *err) {
 void rs_file_free(rs_bytes *file) {
     if (file->size) rs_free_large((void *)file->data);
     *file = (rs_bytes){0};
+}
+
+void rs_file_release(rs_bytes file, const void *start, const void *end) {
+    const ptrdiff_t size = (const char *)end - (const char *)start;
+    if (file.size >= LARGE_FILE_BYTES && size >= LONG_SPAN_BYTES)
+        rs_drop_pages(start, (size_t)size);
 }

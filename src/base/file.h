@@ -17,6 +17,9 @@ typedef struct rs_bytes {
 bool rs_file_read(const char *path, rs_bytes *file, rs_error *err);
 void rs_file_free(rs_bytes *file); /* accepts a zeroed value */
 
+/* Gives back the memory of a large file from `start` to `end`, which must not be read again. */
+void rs_file_release(rs_bytes file, const void *start, const void *end);
+
 typedef struct rs_file_place {
     int folder; /* a descriptor, as for openat() */
     const char *name;

@@ -144,6 +144,48 @@ static void a_file_larger_than_memory_is_refused(void **state) {
     assert_contains(err.message, "do not fit in memory");
 }
 
+/* The names lie among megabytes that are given back once they are parsed. */
+static load_result load_large(const char *name, const char *start, const char *middle,
+                              const char *end) {
+    const char *path = scratch_path(name);
+    FILE *file = fopen(path, "w");
+    assert_non_null(file);
+    assert_true(fputs(start, file) >= 0);
+    for (int i = 0; i < 12000; i++)
+        assert_true(fprintf(file, "%s%999s\n", i == 6000 ? middle : "", "") >= 1000);
+    assert_true(fputs(end, file) >= 0 && fclose(file) == 0);
+    const load_result result = load_with_warnings(path);
+    assert_ok(result.scene, &result.err);
+    return result;
+}
+
+#define FACET                                                                                      \
+    "facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 "                      \
+    "0\nendloop\nendfacet\n"
+
+static void a_large_file_keeps_its_names_and_line_numbers(void **state) {
+    (void)state;
+    load_result result = load_large("large.obj", "v 0 0 \\\n0\nv 1 0 0\nv 0 1 0\n",
+                                    "o keel\nusemtl teak\n", "f 1 2 3\n");
+    assert_contains(result.warnings, "line 6006: material \"teak\"");
+    assert_string_equal(result.scene->instances.items[0].name, "keel");
+    rs_scene_destroy(result.scene);
+
+    result = load_large("large.stl", "solid bow\n" FACET "endsolid\n", "solid stern\n",
+                        FACET "endsolid\n");
+    assert_string_equal(result.scene->instances.items[1].name, "stern");
+    rs_scene_destroy(result.scene);
+
+    result = load_large("large.ply",
+                        "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\n"
+                        "property float y\nproperty float z\nelement face 1\n"
+                        "property list uchar int vertex_indices\nelement edge 1\n"
+                        "property int vertex1\nproperty int vertex2\nend_header\n0 0 0\n1 0 0\n",
+                        "0 1 0\n", "3 0 1 2\n0 2\n");
+    assert_int_equal(result.scene->instances.count, 2);
+    rs_scene_destroy(result.scene);
+}
+
 /* ---- Large folders -------------------------------------------------------------------------- */
 
 /* Loads a model whose library is missing, and one that names its own in another letter case, in a
@@ -188,6 +230,7 @@ int main(void) {
         cmocka_unit_test(each_reader_lists_what_it_does_not_use),
         cmocka_unit_test(a_file_that_shrinks_is_an_error_until_it_has_been_read),
         cmocka_unit_test(a_file_larger_than_memory_is_refused),
+        cmocka_unit_test(a_large_file_keeps_its_names_and_line_numbers),
         cmocka_unit_test(a_search_costs_the_same_in_a_large_folder_and_sees_new_files),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -38,7 +38,7 @@ typedef struct rs_obj_setting {
     rs_obj_keyword keyword;
     rs_text name;
     rs_topology topology;
-    uint32_t face, triangle; /* how many of its chunk's come before it */
+    uint32_t line, face, triangle; /* how many of its chunk's come before it */
 } rs_obj_setting;
 
 /* What is passed over, with one warning for each kind. */
@@ -64,6 +64,7 @@ typedef struct rs_obj_polypaint {
 /* Whole statements, which one thread works on. */
 typedef struct rs_obj_chunk {
     rs_text text;
+    size_t line_count;
     size_t first[RS_OBJ_LISTS]; /* how many of each list's items come before it */
     RS_LIST(rs_obj_corner) corners;
     RS_LIST(rs_obj_face) faces;
@@ -99,7 +100,7 @@ typedef struct rs_obj_model {
     const rs_reader *reader;
     rs_text text;
 
-    /* From rs_obj_parse. */
+    /* From rs_obj_parse, which releases all of the text but the settings' names. */
     rs_obj_chunk *chunks;
     size_t chunk_count, counts[RS_OBJ_LISTS];
     double *exact_positions;

@@ -183,7 +183,7 @@ static bool parse_library(parser *p, rs_text text, const char *path) {
     p->current = NULL;
     p->malformed = (rs_text){0};
     for (rs_text rest = text; rest.at < rest.end;)
-        if (!parse_statement(p, rs_obj_statement(&rest), path)) return false;
+        if (!parse_statement(p, rs_obj_statement(&rest, &(size_t){0}), path)) return false;
     if (p->malformed.at)
         rs_warn(p->model->reader,
                 "%s: line %zu: \"%.*s\" is ignored; it needs one number, or three for a colour",
@@ -272,12 +272,25 @@ static bool read_libraries(parser *p) {
     return true;
 }
 
+/* The text around a name has been released, so its lines cannot be counted again. */
+static size_t line_of_name(const rs_obj_model *model, rs_text name) {
+    size_t line = 1;
+    for (size_t i = 0; i < model->chunk_count; i++) {
+        const rs_obj_chunk *chunk = &model->chunks[i];
+        for (size_t j = 0; j < chunk->settings.count; j++)
+            if (chunk->settings.items[j].name.at == name.at)
+                return line + chunk->settings.items[j].line;
+        line += chunk->line_count;
+    }
+    return line;
+}
+
 static void warn_of_undefined(const rs_obj_model *model, const rs_mtl_set *set) {
     for (size_t i = 0; i < set->count; i++) {
         const rs_text name = model->materials.items[i];
         if (set->materials[i].library || name.at == name.end) continue;
         rs_warn(model->reader, "line %zu: material \"%.*s\" is drawn plain grey, since %s",
-                rs_text_line_number(model->text, name.at), RS_TEXT_QUOTE(name),
+                line_of_name(model, name), RS_TEXT_QUOTE(name),
                 set->libraries.count ? "no MTL file defines it" : "no \"mtllib\" names its file");
         return;
     }

@@ -17,6 +17,7 @@ typedef struct parser {
     rs_obj_chunk *chunk;
     rs_error *err;
     size_t seen[RS_OBJ_LISTS]; /* in the whole file so far */
+    size_t line;               /* of the statement, from 0 in its chunk */
     rs_topology topology;      /* of the chunk's last face */
     rs_text statement;         /* all of it */
     rs_text rest;              /* what is not read yet */
@@ -222,6 +223,7 @@ static bool parse_other(parser *p, rs_text keyword) {
         const rs_obj_setting setting = {
             .keyword = (rs_obj_keyword)i,
             .name = i == RS_OBJ_LIBRARY ? p->rest : rs_obj_name(p->rest), /* it may hold several */
+            .line = (uint32_t)p->line,
             .face = (uint32_t)p->chunk->faces.count};
         return RS_LIST_PUSH(&p->chunk->settings, setting, p->err);
     }
@@ -249,14 +251,17 @@ static bool parse_statement(parser *p) {
 static bool parse_chunk(const rs_obj_model *model, rs_obj_chunk *chunk) {
     parser p = {.model = model, .chunk = chunk, .err = &chunk->error};
     memcpy(p.seen, chunk->first, sizeof p.seen);
+    size_t lines = 0;
     for (rs_text text = chunk->text; text.at < text.end;) {
-        p.statement = p.rest = rs_obj_statement(&text);
+        p.line = lines;
+        p.statement = p.rest = rs_obj_statement(&text, &lines);
         chunk->error_at = p.statement.at;
         const bool ok = rs_obj_has_more(&p.rest)
                             ? parse_statement(&p)
                             : rs_obj_note_polypaint(chunk, p.rest, p.seen[RS_OBJ_POSITION]);
         if (!ok) return false;
     }
+    chunk->line_count = lines;
     chunk->error_at = NULL;
     return true;
 }
@@ -282,7 +287,7 @@ static bool count_vertices(const rs_obj_model *model, rs_obj_chunk *chunk) {
     (void)model;
     size_t counts[RS_OBJ_LISTS + 1] = {0};
     for (rs_text text = chunk->text; text.at < text.end;) {
-        rs_text statement = rs_obj_statement(&text);
+        rs_text statement = rs_obj_statement(&text, &(size_t){0});
         counts[list_of(rs_text_word(&statement))]++;
     }
     memcpy(chunk->first, counts, sizeof chunk->first);
@@ -340,6 +345,19 @@ static void warn_of_skips(const rs_obj_model *model) {
     }
 }
 
+static void release_all_but_names(const rs_obj_model *model) {
+    const char *start = model->text.at;
+    for (size_t i = 0; i < model->chunk_count; i++) {
+        for (size_t j = 0; j < model->chunks[i].settings.count; j++) {
+            const rs_text name = model->chunks[i].settings.items[j].name;
+            if (!name.at) continue;
+            rs_file_release(model->reader->bytes, start, name.at);
+            start = name.end;
+        }
+    }
+    rs_file_release(model->reader->bytes, start, model->text.end);
+}
+
 /* The vertices of curves are control points, which are not meant to be seen. */
 static bool has_vertices_alone(const rs_obj_model *model) {
     for (size_t i = 0; i < model->chunk_count; i++)
@@ -374,5 +392,6 @@ bool rs_obj_parse(rs_obj_model *model) {
         return false;
     settle_colors(model);
     warn_of_skips(model);
+    release_all_but_names(model);
     return !has_vertices_alone(model) || make_point_cloud(model);
 }

@@ -5,11 +5,12 @@ static bool ends_in_backslash(rs_text line) {
     return line.at < line.end && line.end[-1] == '\\';
 }
 
-rs_text rs_obj_statement(rs_text *text) {
+rs_text rs_obj_statement(rs_text *text, size_t *lines) {
     rs_text line = rs_text_line(text);
+    ++*lines;
     rs_text statement = line;
     if (!rs_obj_has_more(&statement)) return statement; /* a comment may end in a Windows folder */
-    while (ends_in_backslash(line)) line = rs_text_line(text);
+    for (; ends_in_backslash(line); ++*lines) line = rs_text_line(text);
     return (rs_text){statement.at, line.end};
 }
 

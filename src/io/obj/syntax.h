@@ -4,8 +4,8 @@
 
 #include "io/common/text.h"
 
-/* The next line, with those that backslashes join to it. */
-rs_text rs_obj_statement(rs_text *text);
+/* The next line, with those that backslashes join to it. Adds their number to `lines`. */
+rs_text rs_obj_statement(rs_text *text, size_t *lines);
 
 /* The start of a statement after `text.at`, which may be anywhere in a file; or the end. */
 const char *rs_obj_statement_after(rs_text text);

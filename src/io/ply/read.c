@@ -67,15 +67,18 @@ static bool add_parts(const rs_ply_file *file, rs_raw_mesh *raw) {
     return ok;
 }
 
-/* `primitives` is NULL for points. `share` is this mesh's part of the file's progress. */
-static bool add_mesh(const rs_ply_file *file, const rs_ply_element *vertices,
-                     const rs_ply_element *primitives, rs_topology topology, rs_progress share) {
+/* `share` is this mesh's part of the file's progress. */
+static bool add_mesh(const rs_ply_file *file, drawn_elements drawn, rs_topology topology,
+                     rs_progress share) {
+    const rs_ply_element *primitives = topology == RS_LINES ? drawn.edges : drawn.faces;
     const rs_reader *reader = file->reader;
     const rs_progress reading = rs_percent(share, RS_RAW_READ_PERCENT);
     rs_raw_mesh raw = {.mesh.topology = topology};
-    bool ok = rs_ply_read_vertices(file, vertices, &raw, rs_percent(reading, 45)) &&
+    bool ok = rs_ply_read_vertices(file, drawn.vertices, &raw, rs_percent(reading, 45)) &&
               (primitives ? rs_ply_read_faces(file, primitives, &raw, rs_percent(reading, 45))
                           : rs_ply_make_points(file, &raw));
+    const bool is_last = topology == RS_LINES || !drawn.edges;
+    if (ok && is_last) rs_file_release(reader->bytes, file->body.at, file->body.end);
     if (ok && raw.mesh.triangle_count)
         ok = rs_raw_mesh_mend(reader, &raw, rs_percent(share, RS_RAW_MEND_PERCENT)) &&
              add_parts(file, &raw);
@@ -85,10 +88,10 @@ static bool add_mesh(const rs_ply_file *file, const rs_ply_element *vertices,
 
 static bool add_meshes(const rs_ply_file *file, drawn_elements drawn) {
     const rs_progress whole = file->reader->progress;
-    if (!drawn.faces && !drawn.edges) return add_mesh(file, drawn.vertices, NULL, RS_POINTS, whole);
-    return (!drawn.faces || add_mesh(file, drawn.vertices, drawn.faces, RS_TRIANGLES, whole)) &&
-           (!drawn.edges || add_mesh(file, drawn.vertices, drawn.edges, RS_LINES,
-                                     rs_percent(whole, drawn.faces ? 0 : 100)));
+    if (!drawn.faces && !drawn.edges) return add_mesh(file, drawn, RS_POINTS, whole);
+    return (!drawn.faces || add_mesh(file, drawn, RS_TRIANGLES, whole)) &&
+           (!drawn.edges ||
+            add_mesh(file, drawn, RS_LINES, rs_percent(whole, drawn.faces ? 0 : 100)));
 }
 
 bool rs_read_ply(const rs_reader *reader) {

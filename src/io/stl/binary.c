@@ -187,6 +187,6 @@ bool rs_stl_read_binary(rs_stl_model *model) {
     const bool ok = mesh->indices && job.vertices && read_facets(reader, &job, chunks) &&
                     rs_stl_read_colors(model, job.any_spare_bits);
     free(job.vertices);
-    rs_drop_pages(reader->bytes.data, reader->bytes.size); /* the file outweighs its mesh */
+    rs_file_release(reader->bytes, reader->bytes.data, reader->bytes.data + reader->bytes.size);
     return ok;
 }

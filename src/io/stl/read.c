@@ -66,11 +66,24 @@ static void merge_chunk(void *context, size_t index) {
     free_triangles(chunk);
 }
 
+static void release_all_but_names(const rs_stl_model *model) {
+    const char *start = model->text.at;
+    for (size_t i = 0; i < model->chunks.count; i++) {
+        for (size_t j = 0; j < model->chunks.items[i].solids.count; j++) {
+            const rs_text name = model->chunks.items[i].solids.items[j].name;
+            rs_file_release(model->reader->bytes, start, name.at);
+            start = name.end;
+        }
+    }
+    rs_file_release(model->reader->bytes, start, model->text.end);
+}
+
 static bool read_text(rs_stl_model *model) {
     const rs_reader *reader = model->reader;
-    return rs_stl_split_text(model) && read_chunks(model) && allocate_mesh(model) &&
-           rs_parallel_step(0, model->chunks.count, merge_chunk, model,
-                            rs_percent(reader->progress, 0), reader->err);
+    if (!rs_stl_split_text(model) || !read_chunks(model)) return false;
+    release_all_but_names(model);
+    return allocate_mesh(model) && rs_parallel_step(0, model->chunks.count, merge_chunk, model,
+                                                    rs_percent(reader->progress, 0), reader->err);
 }
 
 /* Makes triangles `first` to `end` a part, if there are any. */
