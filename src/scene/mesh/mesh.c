@@ -131,9 +131,10 @@ static bool copy_positions(const rs_mesh_desc *desc, rs_mesh_data *mesh, rs_erro
     return mesh->positions != NULL;
 }
 
+/* Values past 16 bits are of no range, but undefined, as any attribute may be. */
 static bool check_colors(const rs_mesh_desc *desc, rs_error *err) {
     for (size_t i = 0; desc->colors && i < 4 * (size_t)desc->vertex_count; i++)
-        if (desc->colors[i] >= 2)
+        if (desc->colors[i] >= 2 && desc->colors[i] <= UINT16_MAX)
             return rs_fail(err, RS_ERR_ARGUMENT,
                            "the colour of vertex %zu has the value %g; floats are linear, from 0 "
                            "to 1, not 0 to 255",
