@@ -231,12 +231,22 @@ static void a_lens_that_is_not_drawn_is_refused_wherever_it_is_stated(void **sta
     }
 }
 
+static void distortion_is_refused_with_every_key_to_remove(void **state) {
+    (void)state;
+    const char *path = scratch_text(
+        "lens.json", NERF("\"camera_angle_x\": 1, \"k1\": 0.1, \"k2\": 0, \"p1\": 0.01, ", ""));
+    rs_error err;
+    assert_false(rs_camera_list_load(path, 0, 0, &(rs_camera_list){0}, &err));
+    assert_contains(err.message, "to draw undistorted images, remove k1, p1 from the file");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(opencv_has_y_down_z_forward_and_whole_pixel_centres),
         cmocka_unit_test(any_camera_survives_the_way_through_opencv_and_a_file),
         cmocka_unit_test(turntable_goes_from_z_towards_x_and_turns_even_from_above),
         cmocka_unit_test(own_file_mixes_kinds_of_camera_that_share_a_lens),
+        cmocka_unit_test(distortion_is_refused_with_every_key_to_remove),
         cmocka_unit_test(nerf_files_are_read_as_their_tools_write_them),
         cmocka_unit_test(a_file_that_is_wrong_or_ambiguous_names_the_cause),
         cmocka_unit_test(a_lens_that_is_not_drawn_is_refused_wherever_it_is_stated),

@@ -1,4 +1,6 @@
 /* The ways in which transforms.json asks for a lens other than a pinhole. */
+#include <stdio.h>
+#include <string.h>
 #include <strings.h>
 
 #include "io/cameras/views.h"
@@ -67,13 +69,21 @@ static bool check_distortion(const rs_json *node) {
                                        "skew",
                                        "distortion_params",
                                        "rolling_shutter"};
+    const char *first = NULL;
+    char names[128] = ""; /* room for all */
     for (size_t i = 0; i < RS_COUNT_OF(keys); i++) {
         const rs_json member = rs_json_member(node, keys[i]);
-        if (states(&member) && !is_all_off(member.json))
-            return rs_json_fail(&member, "this is distortion, and " PINHOLES_ONLY
-                                         "; remove it to draw undistorted images");
+        if (!states(&member) || is_all_off(member.json)) continue;
+        const size_t used = strlen(names);
+        (void)snprintf(names + used, sizeof names - used, "%s%s", first ? ", " : "", keys[i]);
+        if (!first) first = keys[i];
     }
-    return true;
+    if (!first) return true;
+    const rs_json member = rs_json_member(node, first);
+    return rs_json_fail(&member,
+                        "this is distortion, and " PINHOLES_ONLY
+                        "; to draw undistorted images, remove %s from the file",
+                        names);
 }
 
 bool rs_check_pinhole(const rs_json *node) {
