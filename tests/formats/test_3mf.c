@@ -201,9 +201,11 @@ static void what_is_left_out_is_a_warning(void **state) {
         {MODEL("", PLAIN "<object id='2'><mesh><beamlattice xmlns='urn:beams'/></mesh></object>",
                ITEM),
          "beamlattice"}};
-    for (size_t i = 0; i < RS_COUNT_OF(cases); i++)
-        assert_contains(obj_expect_path(write_3mf(cases[i][0], NULL), 1).last_warning.message,
-                        cases[i][1]);
+    for (size_t i = 0; i < RS_COUNT_OF(cases); i++) {
+        const obj_load load = obj_expect_path(write_3mf(cases[i][0], NULL), 1);
+        assert_contains(load.last_warning.message, cases[i][1]);
+        assert_int_equal(rs_scene_describe(load.scene).missing_textures, i == 0);
+    }
 }
 
 static void errors_give_the_place_and_the_cause(void **state) {
