@@ -2,6 +2,7 @@
 #include <jansson.h>
 #include <stdlib.h>
 
+#include "io/byte_colors.h"
 #include "kernels/core/color.h"
 #include "model.h"
 
@@ -10,6 +11,7 @@ typedef struct converter {
     rs_error *err;
     json_t *numbers[2]; /* of sRGB and of linear images, by name */
     uint32_t images_sent, materials_sent;
+    bool colors_in_bytes;
 } converter;
 
 typedef struct draft {
@@ -140,19 +142,37 @@ static void read_finish(const struct aiMaterial *material, rs_assimp_material *d
     desc->roughness = fminf(desc->roughness, 1);
 }
 
+static bool get_color(const struct aiMaterial *material, float color[3]) {
+    return get(material, AI_MATKEY_BASE_COLOR, color, 3) ||
+           get(material, AI_MATKEY_COLOR_DIFFUSE, color, 3);
+}
+
+static bool has_byte_colors(const struct aiScene *scene) {
+    float color[3];
+    for (size_t i = 0; i < scene->mNumMaterials; i++)
+        if (get_color(scene->mMaterials[i], color) && rs_color_implies_bytes(color)) return true;
+    return false;
+}
+
 static void read_colors(const converter *c, const struct aiMaterial *material,
                         rs_assimp_material *desc) {
     float *color = desc->base_color;
-    const bool given = get(material, AI_MATKEY_BASE_COLOR, color, 3) ||
-                       get(material, AI_MATKEY_COLOR_DIFFUSE, color, 3);
+    const bool given = get_color(material, color);
+    if (!rs_settle_color(color, c->colors_in_bytes)) {
+        rs_error warning;
+        rs_error_set(&warning, RS_OK, RS_AMBIGUOUS_COLOR, rs_brightest(color));
+        rs_parent_send((rs_assimp_message){.kind = RS_ASSIMP_WARNING}, warning.message);
+    }
     for (int i = 0; given && c->model->is_amf && i < 3; i++)
         color[i] = rs_srgb_decode(fminf(color[i], 1));
     get(material, AI_MATKEY_COLOR_EMISSIVE, desc->emissive, 3);
+    rs_settle_unbounded_color(desc->emissive, c->colors_in_bytes);
     /* Assimp finds an FBX opacity only in Opacity and in TransparentColor. */
     float transparency = 0;
     if (!get(material, AI_MATKEY_OPACITY, &color[3], 1) && c->model->is_fbx &&
         get(material, AI_MATKEY_TRANSPARENCYFACTOR, &transparency, 1) && transparency < 1)
         color[3] = 1 - transparency;
+    color[3] = rs_settle_alpha(color[3], c->colors_in_bytes);
     if (color[3] == 0) color[3] = 1; /* exporters disagree on which end is opaque */
     for (int i = 0; i < 4; i++) color[i] = fminf(color[i], 1);
 }
@@ -205,7 +225,10 @@ static bool send_materials(converter *c, draft *drafts) {
 }
 
 bool rs_assimp_send_materials(const rs_assimp_model *model) {
-    converter c = {.model = model, .err = model->err, .numbers = {json_object(), json_object()}};
+    converter c = {.model = model,
+                   .err = model->err,
+                   .numbers = {json_object(), json_object()},
+                   .colors_in_bytes = has_byte_colors(model->source)};
     draft *drafts = rs_alloc(model->source->mNumMaterials, sizeof *drafts, c.err);
     const bool ok = drafts && send_materials(&c, drafts);
     json_decref(c.numbers[0]);

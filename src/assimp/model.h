@@ -47,7 +47,7 @@ struct aiFileIO *rs_assimp_files(const char *model_name, rs_bytes model);
 /* Rewrites an FBX file in place, before it is imported, if rs_assimp_fbx_offset needs that. */
 bool rs_assimp_prepare_fbx(rs_assimp_model *model, rs_bytes bytes);
 
-/* Replaces an X3D file with one whose textures Assimp can read. */
+/* Replaces an X3D file with one whose textures and faces Assimp can read. */
 bool rs_assimp_prepare_x3d(rs_assimp_model *model, rs_bytes *file);
 
 /* The texture that a name in such a file stands for, or NULL. */

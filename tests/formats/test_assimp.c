@@ -84,6 +84,64 @@ static void an_x3d_texture_is_the_first_of_its_urls_that_is_there(void **state) 
     rs_scene_destroy(scene);
 }
 
+#define SQUARE "<Coordinate DEF='p' point='0 0 0, 1 0 0, 1 1 0, 0 1 0'/>"
+#define HALVES "<IndexedFaceSet coordIndex='0 1 2 -1 0 2 3' "
+
+static void assert_corners(const rs_mesh_data *mesh, const float *values, size_t width,
+                           const float *expected) {
+    assert_int_equal(mesh->triangle_count, 2);
+    assert_non_null(values);
+    for (size_t i = 0; i < 6; i++)
+        assert_floats(values + width * mesh->indices[i], expected + width * i, width);
+}
+
+static void x3d_corners_and_faces_keep_their_own_attributes(void **state) {
+    (void)state;
+    rs_scene *scene = load_clean(write_x3d(
+        HALVES
+        "texCoordIndex='0 1 2 -1 3 4 0' colorPerVertex='false' normalIndex='0 0 0 -1 1 1 0'>" SQUARE
+        "<TextureCoordinate point='0 0 1 0 1 1 0.5 0 0.5 1'/><Color color='1 0 0 0 0 1'/>"
+        "<Normal vector='0 0 1 0 0.6 0.8'></Normal></IndexedFaceSet>"));
+    const rs_mesh_data *mesh = &scene->meshes.items[0];
+    assert_corners(mesh, mesh->positions, 3,
+                   (float[]){0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 0, 0, 1, 1, 0, 0, 1, 0});
+    assert_corners(mesh, mesh->uvs[0], 2, (float[]){0, 1, 1, 1, 1, 0, 0.5F, 1, 0.5F, 0, 0, 1});
+    assert_corners(mesh, mesh->normals, 3,
+                   (float[]){0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0.6F, 0.8F, 0, 0.6F, 0.8F, 0, 0, 1});
+    for (size_t i = 0; i < 6; i++)
+        assert_floats(mesh->colors + 4 * (size_t)mesh->indices[i], (float[]){i < 3, 0, i >= 3}, 3);
+    rs_scene_destroy(scene);
+
+    assert_load_fails(write_x3d(HALVES "texCoordIndex='0 0 0 -1 0 0 1'>" SQUARE
+                                       "<TextureCoordinate point='0 0'/></IndexedFaceSet>"),
+                      "index 1 is out of range");
+}
+
+static void other_x3d_shapes_can_use_the_points_of_one_with_seams(void **state) {
+    (void)state;
+    rs_scene *scene = load_clean(write_x3d(
+        HALVES
+        "colorPerVertex='false'>" SQUARE "<Color color='1 0 0 0 0 1'/></IndexedFaceSet>"
+        "</Shape><Shape><IndexedFaceSet coordIndex='1 2 3'><Coordinate USE='p'/></IndexedFaceSet>"
+        "</Shape><Shape><IndexedLineSet coordIndex='1 3 -1'><Coordinate USE='p'/></IndexedLineSet>"
+        "</Shape><Shape><PointSet><Coordinate USE='p'></Coordinate></PointSet>"));
+    assert_int_equal(scene->instances.count, 4);
+    for (size_t i = 1; i < 4; i++) assert_has_vertex(scene, i, (rs_dvec3){0, 1, 0});
+    rs_scene_destroy(scene);
+}
+
+static void colours_up_to_255_are_scaled(void **state) {
+    (void)state;
+#define BOX(color) "<Appearance><Material diffuseColor=" color "/></Appearance><Box/>"
+    rs_scene *scene = load_clean(write_x3d(BOX("'255 51 0' emissiveColor='0 0 102'")));
+    assert_floats(material_of(scene, 0)->base_color, (float[]){1, 0.2F, 0, 1}, 4);
+    assert_floats(material_of(scene, 0)->emissive, (float[]){0, 0, 0.4F}, 3);
+    rs_scene_destroy(scene);
+    const load_result unclear = load_with_warnings(write_x3d(BOX("'3 0.5 0'")));
+    assert_contains(unclear.warnings, "a colour of 3 is drawn as 1");
+    rs_scene_destroy(unclear.scene);
+}
+
 static void lines_have_srgb_vertex_colours(void **state) {
     (void)state;
     rs_scene *scene =
@@ -343,6 +401,9 @@ int main(void) {
         cmocka_unit_test(fbx_opacity_is_found_however_it_is_stated),
         cmocka_unit_test(an_opacity_map_gives_its_alpha_or_its_grey_level),
         cmocka_unit_test(an_x3d_texture_is_the_first_of_its_urls_that_is_there),
+        cmocka_unit_test(x3d_corners_and_faces_keep_their_own_attributes),
+        cmocka_unit_test(other_x3d_shapes_can_use_the_points_of_one_with_seams),
+        cmocka_unit_test(colours_up_to_255_are_scaled),
         cmocka_unit_test(a_file_of_another_kind_is_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -49,6 +49,32 @@ static void factors_and_flags_are_read(void **state) {
     rs_scene_destroy(scene);
 }
 
+#define COLORED(color) "'pbrMetallicRoughness':{'baseColorFactor':[" color "]}"
+
+static void colours_up_to_255_are_scaled_in_the_whole_file(void **state) {
+    (void)state;
+    static const char *const alphas[] = {WITH_MATERIAL(COLORED("255,51,0,102")),
+                                         WITH_MATERIAL(COLORED("255,51,0,0.4"))};
+    for (size_t i = 0; i < RS_COUNT_OF(alphas); i++) {
+        rs_scene *scene = load_clean_gltf(alphas[i], NULL, 0);
+        assert_floats(first_material(scene)->base_color, (float[]){1, 0.2F, 0, 0.4F}, 4);
+        rs_scene_destroy(scene);
+    }
+    rs_scene *scene = load_clean_gltf(
+        WITH_MATERIAL(COLORED("5.1,0,0,1") ",'emissiveFactor':[0,51,0]},{" COLORED("0,0,200,1")),
+        NULL, 0);
+    assert_floats(first_material(scene)->base_color, (float[]){0.02F, 0, 0, 1}, 4);
+    assert_floats(first_material(scene)->emissive, (float[]){0, 0.2F, 0}, 3);
+    rs_scene_destroy(scene);
+
+    const load_result unclear = load_with_warnings(
+        write_gltf(WITH_MATERIAL(COLORED("3,0.5,0,1") ",'emissiveFactor':[0,51,0]"), NULL, 0));
+    assert_contains(unclear.warnings, "baseColorFactor: a colour of 3 is drawn as 1");
+    assert_floats(first_material(unclear.scene)->base_color, (float[]){1, 0.5F, 0, 1}, 4);
+    assert_floats(first_material(unclear.scene)->emissive, (float[]){0, 51, 0}, 3);
+    rs_scene_destroy(unclear.scene);
+}
+
 static void blending_is_read_without_a_warning(void **state) {
     (void)state;
     rs_scene *scene = load_clean_gltf(WITH_MATERIAL("'alphaMode':'BLEND'"), NULL, 0);
@@ -330,6 +356,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_default_material_is_rough_white_metal),
         cmocka_unit_test(factors_and_flags_are_read),
+        cmocka_unit_test(colours_up_to_255_are_scaled_in_the_whole_file),
         cmocka_unit_test(blending_is_read_without_a_warning),
         cmocka_unit_test(empty_extensions_have_their_defaults_and_may_be_required),
         cmocka_unit_test(the_extensions_factors_are_read),

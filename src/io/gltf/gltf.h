@@ -90,6 +90,7 @@ typedef struct rs_gltf {
     RS_LIST(rs_gltf_node) nodes; /* the scene's, depth first */
     RS_LIST(rs_gltf_primitive) primitives;
     RS_LIST(rs_gltf_material) used_materials;
+    bool colors_in_bytes; /* known once a material is used */
     RS_LIST(rs_image_job) image_jobs;
     rs_image *decoded; /* for each of `image_jobs`; none where it failed */
 } rs_gltf;

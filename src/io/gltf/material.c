@@ -1,6 +1,7 @@
 /* Materials: a function for each group of properties, and so for each extension. */
 #include <float.h>
 
+#include "io/byte_colors.h"
 #include "io/gltf/property.h"
 
 /* Reads factors and holds them within 0 and `greatest`, which exporters overstep. */
@@ -9,6 +10,37 @@ static bool read_factors(const rs_gltf *gltf, const json_t *owner, const char *k
     if (!rs_gltf_floats(gltf, owner, key, factors, count)) return false;
     for (size_t i = 0; i < count; i++) factors[i] = fminf(fmaxf(factors[i], 0), greatest);
     return true;
+}
+
+/* `count` is 4 with alpha, or 3. */
+static bool read_color(const rs_gltf *gltf, const json_t *owner, const char *key, float *color,
+                       size_t count) {
+    if (!read_factors(gltf, owner, key, color, count, FLT_MAX)) return false;
+    const bool in_bytes = gltf->colors_in_bytes || rs_color_implies_bytes(color);
+    if (!rs_settle_color(color, in_bytes))
+        rs_warn(gltf->reader, "%s: " RS_AMBIGUOUS_COLOR, key, rs_brightest(color));
+    if (count == 4) color[3] = rs_settle_alpha(color[3], in_bytes);
+    for (size_t i = 0; i < count; i++) color[i] = fminf(color[i], 1);
+    return true;
+}
+
+static bool implies_bytes(const json_t *owner, const char *key) {
+    float color[3];
+    for (size_t i = 0; i < 3; i++)
+        color[i] = (float)json_number_value(json_array_get(rs_gltf_get(owner, key), i));
+    return rs_color_implies_bytes(color);
+}
+
+static bool has_byte_colors(const json_t *materials) {
+    for (size_t i = 0; i < json_array_size(materials); i++) {
+        const json_t *material = json_array_get(materials, i);
+        const json_t *extensions = rs_gltf_get(material, "extensions");
+        if (implies_bytes(rs_gltf_get(material, "pbrMetallicRoughness"), "baseColorFactor") ||
+            implies_bytes(rs_gltf_get(extensions, "KHR_materials_pbrSpecularGlossiness"),
+                          "diffuseFactor"))
+            return true;
+    }
+    return false;
 }
 
 /* Alpha is linear in either kind of image, and a map in alpha mostly shares a colour map's. */
@@ -34,7 +66,7 @@ static bool read_unlit(const rs_gltf *gltf, const json_t *material, rs_material_
 static bool read_metallic_roughness(rs_gltf *gltf, const json_t *material, rs_material_desc *desc) {
     const json_t *pbr = NULL;
     return rs_gltf_object(gltf, material, "pbrMetallicRoughness", &pbr) &&
-           read_factors(gltf, pbr, "baseColorFactor", desc->base_color, 4, 1) &&
+           read_color(gltf, pbr, "baseColorFactor", desc->base_color, 4) &&
            read_factors(gltf, pbr, "metallicFactor", &desc->metallic, 1, 1) &&
            read_factors(gltf, pbr, "roughnessFactor", &desc->roughness, 1, 1) &&
            read_slot(gltf, pbr, "baseColorTexture", RS_SLOT_BASE_COLOR, desc) &&
@@ -44,8 +76,8 @@ static bool read_metallic_roughness(rs_gltf *gltf, const json_t *material, rs_ma
 static bool read_specular_glossiness(rs_gltf *gltf, const json_t *pbr, rs_material_desc *desc) {
     float glossiness = 1;
     const bool ok =
-        read_factors(gltf, pbr, "diffuseFactor", desc->base_color, 4, 1) &&
-        read_factors(gltf, pbr, "specularFactor", desc->specular_color, 3, 1) &&
+        read_color(gltf, pbr, "diffuseFactor", desc->base_color, 4) &&
+        read_color(gltf, pbr, "specularFactor", desc->specular_color, 3) &&
         read_factors(gltf, pbr, "glossinessFactor", &glossiness, 1, 1) &&
         read_slot(gltf, pbr, "diffuseTexture", RS_SLOT_BASE_COLOR, desc) &&
         read_slot(gltf, pbr, "specularGlossinessTexture", RS_SLOT_SPECULAR_GLOSSINESS, desc);
@@ -62,11 +94,14 @@ static bool read_ior(const rs_gltf *gltf, const json_t *material, rs_material_de
 
 static bool read_specular(rs_gltf *gltf, const json_t *material, rs_material_desc *desc) {
     const json_t *specular = NULL;
-    return rs_gltf_extension(gltf, material, "KHR_materials_specular", &specular) &&
-           read_factors(gltf, specular, "specularFactor", &desc->specular, 1, 1) &&
-           read_factors(gltf, specular, "specularColorFactor", desc->specular_color, 3, FLT_MAX) &&
-           read_slot(gltf, specular, "specularTexture", RS_SLOT_SPECULAR, desc) &&
-           read_slot(gltf, specular, "specularColorTexture", RS_SLOT_SPECULAR_COLOR, desc);
+    const bool ok =
+        rs_gltf_extension(gltf, material, "KHR_materials_specular", &specular) &&
+        read_factors(gltf, specular, "specularFactor", &desc->specular, 1, 1) &&
+        read_factors(gltf, specular, "specularColorFactor", desc->specular_color, 3, FLT_MAX) &&
+        read_slot(gltf, specular, "specularTexture", RS_SLOT_SPECULAR, desc) &&
+        read_slot(gltf, specular, "specularColorTexture", RS_SLOT_SPECULAR_COLOR, desc);
+    rs_settle_unbounded_color(desc->specular_color, gltf->colors_in_bytes);
+    return ok;
 }
 
 /* Beside the older model, the newer one is only a fallback. */
@@ -94,7 +129,7 @@ static bool read_clearcoat(rs_gltf *gltf, const json_t *material, rs_material_de
 static bool read_sheen(rs_gltf *gltf, const json_t *material, rs_material_desc *desc) {
     const json_t *sheen = NULL;
     return rs_gltf_extension(gltf, material, "KHR_materials_sheen", &sheen) &&
-           read_factors(gltf, sheen, "sheenColorFactor", desc->sheen_color, 3, 1) &&
+           read_color(gltf, sheen, "sheenColorFactor", desc->sheen_color, 3) &&
            read_factors(gltf, sheen, "sheenRoughnessFactor", &desc->sheen_roughness, 1, 1) &&
            read_slot(gltf, sheen, "sheenColorTexture", RS_SLOT_SHEEN_COLOR, desc) &&
            read_slot(gltf, sheen, "sheenRoughnessTexture", RS_SLOT_SHEEN_ROUGHNESS, desc);
@@ -111,7 +146,7 @@ static bool read_volume(rs_gltf *gltf, const json_t *material, rs_material_desc 
     const json_t *volume = NULL;
     return rs_gltf_extension(gltf, material, "KHR_materials_volume", &volume) &&
            read_factors(gltf, volume, "thicknessFactor", &desc->thickness, 1, FLT_MAX) &&
-           read_factors(gltf, volume, "attenuationColor", desc->attenuation_color, 3, 1) &&
+           read_color(gltf, volume, "attenuationColor", desc->attenuation_color, 3) &&
            read_factors(gltf, volume, "attenuationDistance", &desc->attenuation_distance, 1,
                         FLT_MAX) &&
            read_slot(gltf, volume, "thicknessTexture", RS_SLOT_THICKNESS, desc);
@@ -134,6 +169,7 @@ static bool read_emission(rs_gltf *gltf, const json_t *material, rs_material_des
         read_slot(gltf, material, "emissiveTexture", RS_SLOT_EMISSIVE, desc) &&
         rs_gltf_extension(gltf, material, "KHR_materials_emissive_strength", &extension) &&
         read_factors(gltf, extension, "emissiveStrength", &strength, 1, FLT_MAX);
+    rs_settle_unbounded_color(desc->emissive, gltf->colors_in_bytes);
     for (int c = 0; c < 3; c++) desc->emissive[c] = fminf(desc->emissive[c] * strength, FLT_MAX);
     return ok;
 }
@@ -166,6 +202,8 @@ bool rs_gltf_use_material(rs_gltf *gltf, const json_t *primitive, size_t *place)
     rs_gltf_item item;
     if (!rs_gltf_choose_material(gltf, primitive, &item)) return false;
     if (!item.json) item.index = json_array_size(rs_gltf_list(gltf, "materials"));
+    if (gltf->used_materials.count == 0)
+        gltf->colors_in_bytes = has_byte_colors(rs_gltf_list(gltf, "materials"));
     if (!gltf->materials[item.index]) {
         rs_gltf_material material = {0};
         if (!read_material(gltf, item.json, &material.desc) ||

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "io/byte_colors.h"
 #include "io/files/open.h"
 #include "io/files/path.h"
 #include "io/obj/syntax.h"
@@ -296,31 +297,18 @@ static void warn_of_undefined(const rs_obj_model *model, const rs_mtl_set *set) 
     }
 }
 
-static float brightest_of(const float color[3]) {
-    return fmaxf(color[0], fmaxf(color[1], color[2]));
-}
-
-static void scale_bytes(float color[3]) {
-    const float brightest = brightest_of(color);
-    for (int i = 0; i < 3 && brightest >= 2 && brightest <= 255; i++) color[i] /= 255;
-}
-
-/* Some files give colours from 0 to 255. A Kd of a few units may as well be one made brighter, and
- * a Ke of any size a lamp, so those follow the other materials. */
 static void settle_ranges(const rs_obj_model *model, rs_mtl_set *set) {
-    const float surely_bytes = 16;
     bool in_bytes = false;
     for (size_t i = 0; i < set->count; i++)
-        in_bytes = in_bytes || brightest_of(set->materials[i].diffuse) >= surely_bytes;
+        in_bytes = in_bytes || rs_color_implies_bytes(set->materials[i].diffuse);
     for (size_t i = 0; i < set->count; i++) {
         rs_mtl *material = &set->materials[i];
-        if (in_bytes) scale_bytes(material->diffuse);
-        if (in_bytes || brightest_of(material->emission) == 255) scale_bytes(material->emission);
-        if (brightest_of(material->diffuse) >= 2)
+        rs_settle_unbounded_color(material->emission, in_bytes);
+        if (!rs_settle_color(material->diffuse, in_bytes))
             rs_warn(model->reader,
                     "%s: a Kd of %g is drawn as 1, since it is not clearly from 0 to 255; write Kd "
                     "from 0 to 1",
-                    material->library, brightest_of(material->diffuse));
+                    material->library, rs_brightest(material->diffuse));
     }
 }
 
