@@ -1,44 +1,44 @@
-/* rastrum._native: leases and DLPack tensors as capsules. _native.pyi describes its functions. */
+/* rastrum._native: buffers and DLPack tensors as capsules. _native.pyi describes its functions. */
 #include <Python.h>
 
+#include "buffer.h"
 #include "dlpack.h"
-#include "lease.h"
 
 enum { MAX_RANK = 4 };
 
-static const char SHELF[] = "rastrum.shelf", LEASE[] = "rastrum.lease";
+static const char CACHE[] = "rastrum.buffer_cache", BUFFER[] = "rastrum.buffer";
 static const char UNVERSIONED[] = "dltensor", VERSIONED[] = "dltensor_versioned";
 
-/* ---- Leases ---- */
+/* ---- Buffers ---- */
 
-static void drop_shelf(PyObject *capsule) {
-    shelf_close(PyCapsule_GetPointer(capsule, SHELF));
+static void drop_cache(PyObject *capsule) {
+    buffer_cache_close(PyCapsule_GetPointer(capsule, CACHE));
 }
 
-static void drop_lease(PyObject *capsule) {
-    lease_end(PyCapsule_GetPointer(capsule, LEASE));
+static void drop_buffer(PyObject *capsule) {
+    buffer_release(PyCapsule_GetPointer(capsule, BUFFER));
 }
 
-static PyObject *wrap_lease(lease *held) {
-    if (!held) return PyErr_NoMemory();
-    PyObject *capsule = PyCapsule_New(held, LEASE, drop_lease);
-    if (!capsule) lease_end(held);
+static PyObject *wrap_buffer(shared_buffer *buffer) {
+    if (!buffer) return PyErr_NoMemory();
+    PyObject *capsule = PyCapsule_New(buffer, BUFFER, drop_buffer);
+    if (!capsule) buffer_release(buffer);
     return capsule;
 }
 
-static PyObject *open_shelf(PyObject *module, PyObject *no_arguments) {
+static PyObject *create_cache(PyObject *module, PyObject *no_arguments) {
     (void)module, (void)no_arguments;
-    shelf *home = shelf_open();
-    if (!home) return PyErr_NoMemory();
-    PyObject *capsule = PyCapsule_New(home, SHELF, drop_shelf);
-    if (!capsule) shelf_close(home);
+    buffer_cache *cache = buffer_cache_create();
+    if (!cache) return PyErr_NoMemory();
+    PyObject *capsule = PyCapsule_New(cache, CACHE, drop_cache);
+    if (!capsule) buffer_cache_close(cache);
     return capsule;
 }
 
 static PyObject *take_spent(PyObject *module, PyObject *capsule) {
     (void)module;
-    shelf *home = PyCapsule_GetPointer(capsule, SHELF);
-    return home ? PyLong_FromVoidPtr(shelf_take(home)) : NULL;
+    buffer_cache *cache = PyCapsule_GetPointer(capsule, CACHE);
+    return cache ? PyLong_FromVoidPtr(buffer_cache_take(cache)) : NULL;
 }
 
 static int to_address(PyObject *number, void *address) {
@@ -51,15 +51,16 @@ static PyObject *hold_outputs(PyObject *module, PyObject *arguments) {
     void *outputs;
     PyObject *capsule;
     if (!PyArg_ParseTuple(arguments, "O&O", to_address, &outputs, &capsule)) return NULL;
-    shelf *home = PyCapsule_GetPointer(capsule, SHELF);
-    return home ? wrap_lease(lease_outputs(outputs, home)) : NULL;
+    buffer_cache *cache = PyCapsule_GetPointer(capsule, CACHE);
+    return cache ? wrap_buffer(buffer_of_outputs(outputs, cache)) : NULL;
 }
 
 static PyObject *hold_host_memory(PyObject *module, PyObject *number) {
     (void)module;
     const size_t bytes = PyLong_AsSize_t(number);
     void *memory;
-    PyObject *capsule = PyErr_Occurred() ? NULL : wrap_lease(lease_host_memory(bytes, &memory));
+    PyObject *capsule =
+        PyErr_Occurred() ? NULL : wrap_buffer(buffer_of_host_memory(bytes, &memory));
     return capsule ? Py_BuildValue("NN", capsule, PyLong_FromVoidPtr(memory)) : NULL;
 }
 
@@ -70,11 +71,11 @@ typedef struct exported {
     dl_unversioned unversioned;
     dl_versioned versioned;
     int64_t shape[MAX_RANK], strides[MAX_RANK];
-    lease *held;
+    shared_buffer *buffer;
 } exported;
 
 static void free_exported(exported *self) {
-    lease_end(self->held);
+    buffer_release(self->buffer);
     free(self);
 }
 
@@ -117,13 +118,13 @@ static PyObject *to_dlpack(PyObject *module, PyObject *arguments) {
                           &tensor.type_bits, &PyTuple_Type, &shape, &versioned, &copied) ||
         !read_shape(shape, &draft, &tensor.rank))
         return NULL;
-    draft.held = PyCapsule_GetPointer(owner, LEASE);
-    if (!draft.held) return NULL;
+    draft.buffer = PyCapsule_GetPointer(owner, BUFFER);
+    if (!draft.buffer) return NULL;
     exported *out = malloc(sizeof *out);
     if (!out) return PyErr_NoMemory();
 
     *out = draft;
-    lease_share(out->held);
+    buffer_retain(out->buffer);
     tensor.shape = out->shape;
     tensor.strides = out->strides;
     out->unversioned = (dl_unversioned){tensor, out, delete_unversioned};
@@ -172,7 +173,7 @@ static PyObject *describe_dlpack(PyObject *module, PyObject *capsule) {
 PyMODINIT_FUNC PyInit__native(void); // NOLINT(bugprone-reserved-identifier)
 
 PyMODINIT_FUNC PyInit__native(void) {
-    static PyMethodDef functions[] = {{"open_shelf", open_shelf, METH_NOARGS, NULL},
+    static PyMethodDef functions[] = {{"create_cache", create_cache, METH_NOARGS, NULL},
                                       {"take_spent", take_spent, METH_O, NULL},
                                       {"hold_outputs", hold_outputs, METH_VARARGS, NULL},
                                       {"hold_host_memory", hold_host_memory, METH_O, NULL},

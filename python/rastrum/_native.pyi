@@ -1,17 +1,17 @@
-def open_shelf() -> object:
-    """A place where outputs that no one holds wait to be used again."""
+def create_cache() -> object:
+    """Keeps the outputs that were released last, for a later frame to reuse."""
 
-def take_spent(shelf: object, /) -> int:
-    """The rs_outputs that waits there, now the caller's, or 0."""
+def take_spent(cache: object, /) -> int:
+    """The rs_outputs that the cache keeps, now the caller's, or 0."""
 
-def hold_outputs(outputs: int, shelf: object, /) -> object:
-    """Takes over an rs_outputs, which goes to the shelf after this lease and its tensors."""
+def hold_outputs(outputs: int, cache: object, /) -> object:
+    """Takes over an rs_outputs, which goes to the cache after the result and its tensors."""
 
 def hold_host_memory(size: int, /) -> tuple[object, int]:
-    """A lease on new memory, and its address."""
+    """The owner of new memory, and its address."""
 
 def to_dlpack(
-    lease: object,
+    owner: object,
     address: int,
     device: tuple[int, int],
     code_and_bits: tuple[int, int],
@@ -20,7 +20,7 @@ def to_dlpack(
     copied: bool,
     /,
 ) -> object:
-    """A DLPack capsule of a row-major tensor that shares the lease."""
+    """A DLPack capsule of a row-major tensor that keeps the owner's memory alive."""
 
 def describe_dlpack(capsule: object, /) -> tuple[int, tuple[int, int], tuple[int, ...], bool]:
     """A tensor's address, type code and bits, shape, and whether it is row-major."""

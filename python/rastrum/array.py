@@ -42,10 +42,10 @@ OUTPUTS = {
 
 @dataclass(frozen=True)
 class Storage:
-    """An rs_outputs, which lasts as long as the lease."""
+    """An rs_outputs, which lasts as long as its owner."""
 
     outputs: int
-    lease: object
+    owner: object
     device: tuple[int, int]
 
 
@@ -126,15 +126,15 @@ class Array:
         return call(function, self._storage.outputs, *views, *arguments)
 
     def _copy_to_host(self) -> tuple[object, int]:
-        lease, address = _native.hold_host_memory(self.nbytes)
+        owner, address = _native.hold_host_memory(self.nbytes)
         self._call_on_views("rs_outputs_read_views", address, self.nbytes)
-        return lease, address
+        return owner, address
 
     def _copy_on_device(self) -> tuple[object, int]:
-        no_renderer = _native.open_shelf()
+        no_renderer = _native.create_cache()
         outputs = self._call_on_views("rs_outputs_copy_views")
         copy = Storage(outputs, _native.hold_outputs(outputs, no_renderer), self._storage.device)
-        return copy.lease, Array(copy, self._name, 0)._address
+        return copy.owner, Array(copy, self._name, 0)._address
 
     # ---- NumPy ----
 
@@ -150,10 +150,10 @@ class Array:
         converts = dtype is not None and np.dtype(dtype) != self.dtype
         if copy is False and (self._on_gpu or converts):
             raise ValueError(f"{self!r} cannot become that NumPy array without a copy")
-        lease, address = self._storage.lease, self._address
+        owner, address = self._storage.owner, self._address
         if self._on_gpu or copy:
-            lease, address = self._copy_to_host()
-        holder = SimpleNamespace(__array_interface__=self._interface(address), lease=lease)
+            owner, address = self._copy_to_host()
+        holder = SimpleNamespace(__array_interface__=self._interface(address), owner=owner)
         return np.asarray(holder, dtype)
 
     @property
@@ -184,13 +184,13 @@ class Array:
         if device != own and copy is False:
             raise BufferError(f"{self!r} cannot reach the host without a copy")
         copies = bool(copy) or device != own
-        lease, address = self._storage.lease, self._address
+        owner, address = self._storage.owner, self._address
         if copies:
-            lease, address = self._copy_to_host() if device == _HOST else self._copy_on_device()
+            owner, address = self._copy_to_host() if device == _HOST else self._copy_on_device()
         code_and_bits = (DL_TYPE_CODES[self.dtype.kind], 8 * self.dtype.itemsize)
         versioned = max_version is not None and max_version[0] >= 1
         return _native.to_dlpack(
-            lease, address, device, code_and_bits, self.shape, versioned, copies
+            owner, address, device, code_and_bits, self.shape, versioned, copies
         )
 
     # ---- Files and notebooks ----

@@ -69,7 +69,7 @@ class _Worker:
         return done.returncode, done.stderr.decode(errors="replace").strip()
 
 
-class _Foreman:
+class _Coordinator:
     """Hands shards to the workers that are free, and replaces those that die."""
 
     def __init__(self, job: _Job, shards: int, resources: dict[str, int]) -> None:
@@ -81,7 +81,7 @@ class _Foreman:
         self._idle: list[Any] = []
         self._failures: list[str] = []
 
-    def _hire(self) -> None:
+    def _start_worker(self) -> None:
         worker = self._actor_class.remote(self._job)
         self._calls[worker.start.remote()] = (worker, None)
 
@@ -95,14 +95,14 @@ class _Foreman:
         else:
             self._failures.append(f"shard {shard}/{self._shards} died {_ATTEMPTS} times: {cause}")
 
-    def _settle(self, call: object) -> None:
+    def _collect(self, call: object) -> None:
         worker, shard = self._calls.pop(call)
         try:
             status, messages = ray.get(call) or (0, "")
         except (ray.exceptions.RayActorError, ray.exceptions.OutOfMemoryError) as death:
             ray.kill(worker)
             self._retry(shard, str(death))
-            self._hire()
+            self._start_worker()
             return
         self._idle.append(worker)
         self._deaths[None] = 0
@@ -117,13 +117,13 @@ class _Foreman:
         """Returns what the shards that failed had to say."""
         try:
             for _ in range(workers):
-                self._hire()
+                self._start_worker()
             while self._waiting or any(shard is not None for _, shard in self._calls.values()):
                 while self._waiting and self._idle:
                     worker, shard = self._idle.pop(), self._waiting.popleft()
                     self._calls[worker.render.remote(shard, self._shards)] = (worker, shard)
                 (finished,), _ = ray.wait(list(self._calls))
-                self._settle(finished)
+                self._collect(finished)
         finally:
             for worker in self._idle + [worker for worker, _ in self._calls.values()]:
                 ray.kill(worker)
@@ -138,7 +138,7 @@ def _listing(files: Iterable[Path]) -> list[bytes]:
     return lines
 
 
-def _staff(backend: str, workers: int | None) -> tuple[int, dict[str, int], list[str]]:
+def _plan_workers(backend: str, workers: int | None) -> tuple[int, dict[str, int], list[str]]:
     """The number of workers, what each reserves, and the flags that keep it to that."""
     nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
     gpus = int(sum(node.get("GPU", 0) for node in nodes))
@@ -184,7 +184,7 @@ def batch(
     if not ray.is_initialized():
         raise Error("there is no Ray cluster; call ray.init() first")
 
-    workers, resources, placing = _staff(backend, workers and whole("workers", workers, 1))
+    workers, resources, placing = _plan_workers(backend, workers and whole("workers", workers, 1))
     if backend == "auto" and "num_gpus" not in resources:
         warn_of_no_gpu("the Ray cluster has no GPUs")
     shards, source, lines = workers * _SHARDS_PER_WORKER, "-", []
@@ -195,7 +195,7 @@ def batch(
         shards = max(1, min(shards, len(lines)))
     arguments = [source, f"--output={os.fspath(output)}", *placing, *arguments]
     job = _Job(arguments, b"".join(line + b"\n" for line in lines), os.getcwd())
-    failures = _Foreman(job, shards, resources).run(min(workers, shards))
+    failures = _Coordinator(job, shards, resources).run(min(workers, shards))
     records = _read_manifest(output)
     if failures:
         raise BatchError("\n".join(dict.fromkeys(failures)), records)

@@ -115,14 +115,14 @@ class Renderer(Owner):
         self.why_cpu = text(info.why_cpu) if info.why_cpu else None
         self._name = text(info.device.name)
         self._device = (DL_CUDA, desc.device) if on_gpu else (DL_CPU, 0)
-        self._shelf = _native.open_shelf()
-        self._turn = threading.Lock()
+        self._cache = _native.create_cache()
+        self._mutex = threading.Lock()
         if self.why_cpu:
             warn_of_no_gpu(self.why_cpu)
 
     @contextmanager
     def _using(self) -> Iterator[None]:
-        with self._turn:
+        with self._mutex:
             if not self._destroy.alive:
                 raise ArgumentError("the renderer is closed")
             yield
@@ -213,8 +213,8 @@ class Renderer(Owner):
             cameras = (records.ctypes.data, whole("the number of cameras", records.size))
             call("rs_render_views", self._handle, scene._handle, view, *cameras)
             milliseconds = lib.rs_renderer_report(self._handle).frame_ms
-            outputs = call("rs_renderer_take", self._handle, _native.take_spent(self._shelf))
-            storage = Storage(outputs, _native.hold_outputs(outputs, self._shelf), self._device)
+            outputs = call("rs_renderer_take", self._handle, _native.take_spent(self._cache))
+            storage = Storage(outputs, _native.hold_outputs(outputs, self._cache), self._device)
         return Frame(storage, names, range(records.size) if records.ndim else 0, milliseconds)
 
     def set_vertices(
@@ -256,9 +256,9 @@ class Renderer(Owner):
 
     def close(self) -> None:
         """Releases its memory now. Frames that it has drawn stay valid."""
-        with self._turn:
+        with self._mutex:
             self._destroy()
-            self._shelf = None
+            self._cache = None
 
     def __enter__(self) -> Renderer:
         return self
