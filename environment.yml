@@ -31,3 +31,4 @@ dependencies:
   - cmocka
   - python=3.12
   - pip
+  - pycparser

@@ -23,8 +23,22 @@ foreach(target rastrum_native rastrum_packaged)
     target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
 endforeach()
 
+# A distribution installs pycparser for its own Python, which need not be the one that was found.
+set(generator_python ${Python_EXECUTABLE})
+execute_process(COMMAND ${Python_EXECUTABLE} -c "import pycparser" RESULT_VARIABLE missing
+                ERROR_QUIET)
+if(missing AND EXISTS /usr/bin/python3)
+    set(generator_python /usr/bin/python3)
+endif()
+set(generator ${CMAKE_CURRENT_SOURCE_DIR}/generate_binding.py)
+set(headers ${PROJECT_SOURCE_DIR}/src/rastrum.h ${CMAKE_CURRENT_SOURCE_DIR}/native/cameras.h)
+add_custom_command(OUTPUT ${package}/_header.py DEPENDS ${generator} ${headers}
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${package}
+    COMMAND ${generator_python} ${generator} ${package}/_header.py ${CMAKE_C_COMPILER} ${headers}
+    COMMENT "Generating the Python binding with pycparser" VERBATIM)
+
 file(GLOB modules CONFIGURE_DEPENDS rastrum/*.py rastrum/*.pyi rastrum/py.typed)
-add_custom_target(rastrum_python ALL
+add_custom_target(rastrum_python ALL DEPENDS ${package}/_header.py
     COMMAND ${CMAKE_COMMAND} -E copy_if_different ${modules} ${package}
     COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:rastrum>
             ${package}/$<TARGET_SONAME_FILE_NAME:rastrum>

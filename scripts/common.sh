@@ -14,7 +14,7 @@ build_packages=(build-essential cmake ninja-build libjansson-dev libdeflate-dev 
 command -v pkg-config >/dev/null || build_packages+=(pkg-config) # either of two packages has it
 
 test_packages=(libcmocka-dev file locales xvfb xdotool python3-dev python3-venv
-    libegl-dev libgl-dev libopengl-dev libegl-mesa0 libgl1-mesa-dri)
+    python3-pycparser libegl-dev libgl-dev libopengl-dev libegl-mesa0 libgl1-mesa-dri)
 
 # What is lost without each optional package.
 declare -A cost_without=(

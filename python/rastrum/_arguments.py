@@ -3,13 +3,12 @@
 import math
 import operator
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from ._structs import ENUMS
 from .errors import ArgumentError
 
 Path: TypeAlias = str | os.PathLike[str]
@@ -41,8 +40,10 @@ def among(name: str, value: str, choices: Sequence[str]) -> int:
     return choices.index(value)
 
 
-def member(name: str, value: str, enum: str) -> int:
-    return among(name, value, ENUMS[enum])
+def member(name: str, value: str, enum: Mapping[str, int]) -> int:
+    if not (isinstance(value, str) and value in enum):
+        raise ArgumentError(f"{name} is {value!r}; use one of {', '.join(enum)}")
+    return enum[value]
 
 
 def path_list(paths: Path | Iterable[Path]) -> list[Path]:

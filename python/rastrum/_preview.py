@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _structs as s
+from . import _header as h
 from ._arguments import c_text
 from ._library import call
 
@@ -46,8 +46,8 @@ def png(name: str, views: NDArray[Any]) -> bytes:
         cells[:count, ..., 3] = np.rint(alpha * 255.0)
     rows = cells.reshape(-1, columns, height, width, 4).swapaxes(1, 2)
     sheet = np.ascontiguousarray(rows).reshape(-1, columns * width, 4)
-    buffer = s.rs_buffer(sheet.ctypes.data, sheet.nbytes, sheet.shape[1], sheet.shape[0])
+    buffer = h.rs_buffer(sheet.ctypes.data, sheet.nbytes, sheet.shape[1], sheet.shape[0])
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "preview.png")
-        call("rs_buffer_save", buffer, 1, c_text(path), None)
+        call("rs_buffer_save", buffer, h.RS_OUTPUT_COLOR, c_text(path), None)
         return path.read_bytes()

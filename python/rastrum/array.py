@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from . import _header as h
 from . import _native, _preview
-from . import _structs as s
 from ._arguments import Path, c_text, positive, whole
 from ._library import call
 from .errors import ArgumentError
@@ -31,12 +31,12 @@ class Kind(NamedTuple):
 
 
 OUTPUTS = {
-    "color": Kind(1, "uint8", (4,)),
-    "depth": Kind(2, "float32", ()),
-    "normals": Kind(4, "float32", (3,)),
-    "ids": Kind(8, "int32", (2,)),
-    "linear": Kind(16, "float32", (4,)),
-    "albedo": Kind(32, "float32", (3,)),
+    "color": Kind(h.RS_OUTPUT_COLOR, "uint8", (4,)),
+    "depth": Kind(h.RS_OUTPUT_DEPTH, "float32", ()),
+    "normals": Kind(h.RS_OUTPUT_NORMALS, "float32", (3,)),
+    "ids": Kind(h.RS_OUTPUT_IDS, "int32", (2,)),
+    "linear": Kind(h.RS_OUTPUT_LINEAR, "float32", (4,)),
+    "albedo": Kind(h.RS_OUTPUT_ALBEDO, "float32", (3,)),
 }
 
 
@@ -75,7 +75,7 @@ class Array:
         self._storage, self._name, self._views = storage, name, views
         self._kind = OUTPUTS[name]
         self._run = range(views, views + 1) if isinstance(views, int) else views
-        buffer = s.rs_buffer()
+        buffer = h.rs_buffer()
         call("rs_outputs_get", storage.outputs, self._kind.bit, buffer)
         self._address: int = buffer.data + buffer.bytes // buffer.views * self._run.start
         self._size: tuple[int, int] = (buffer.width, buffer.height)
@@ -202,9 +202,9 @@ class Array:
         """
         if whole("jpeg_quality", jpeg_quality, 1) > 100:
             raise ArgumentError(f"jpeg_quality is {jpeg_quality}; use 1 to 100")
-        options = s.rs_save_options(positive("depth_scale", depth_scale), jpeg_quality)
+        options = h.rs_save_options(positive("depth_scale", depth_scale), jpeg_quality)
         pixels = self.numpy()
-        buffer: c.Structure = s.rs_buffer(
+        buffer: c.Structure = h.rs_buffer(
             pixels.ctypes.data, pixels.nbytes, *self._size, views=len(self._run)
         )
         buffer.batch_of_one = isinstance(self._views, range) and len(self._views) == 1

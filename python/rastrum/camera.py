@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _structs as s
+from . import _header as h
 from ._arguments import Path, Size, c_text, size_of, whole
 from ._library import call, exception, lib
 from .errors import ArgumentError, LimitError
 
-_RECORD = np.dtype(s.rs_camera)
-_OPENCV_RECORD = np.dtype(s.rs_opencv_camera)
+_RECORD = np.dtype(h.rs_camera)
+_OPENCV_RECORD = np.dtype(h.rs_opencv_camera)
 
 
 def _batch_of(*given: tuple[str, NDArray[Any], tuple[int, ...]]) -> tuple[int, ...]:
@@ -40,7 +40,7 @@ def _lens(**values: ArrayLike | None) -> dict[str, NDArray[Any]]:
 
 
 def _convert(function: str, source: NDArray[Any], result: NDArray[Any]) -> None:
-    error = s.rs_error()
+    error = h.rs_error()
     done = getattr(lib, function)(
         source.ctypes.data, result.ctypes.data, source.size, c.byref(error)
     )
@@ -161,7 +161,7 @@ class Camera:
     @classmethod
     def load(cls, path: Path, size: Size | None = None) -> Camera:
         """The batch in a views file or NeRF's transforms.json, for its own size or for this one."""
-        found = s.rs_camera_list()
+        found = h.rs_camera_list()
         call("rs_camera_list_load", c_text(path), *(size_of(size) if size else (0, 0)), found)
         try:
             data = c.string_at(found.cameras, found.count * _RECORD.itemsize)
@@ -173,7 +173,7 @@ class Camera:
     def save(self, path: Path, size: Size | None = None) -> None:
         """Writes a views file."""
         width, height = self._need_size(size)
-        cameras = s.rs_camera_list(self._records.ctypes.data, self._records.size, width, height)
+        cameras = h.rs_camera_list(self._records.ctypes.data, self._records.size, width, height)
         call("rs_camera_list_save", cameras, c_text(path))
 
     @classmethod
@@ -192,8 +192,8 @@ class Camera:
         """A batch, evenly spaced on this camera's circle about its target."""
         if self._records.ndim:
             raise ArgumentError("a turntable starts from one camera, not from a batch")
-        if whole("count", count, 1) > s.RS_MAX_VIEWS:
-            raise LimitError(f"there are {count} views; the limit is {s.RS_MAX_VIEWS}")
+        if whole("count", count, 1) > h.RS_MAX_VIEWS:
+            raise LimitError(f"there are {count} views; the limit is {h.RS_MAX_VIEWS}")
         records = np.zeros(count, _RECORD)
         call("rs_camera_turntable", self._records.ctypes.data, len(records), records.ctypes.data)
         return self._of(records, self.size)

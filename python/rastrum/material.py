@@ -11,12 +11,14 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _structs as s
+from . import _header as h
 from ._arguments import array, c_text, member, whole, with_alpha
 from ._colors import linear_color
 from ._library import call, lib
 from .errors import ArgumentError
 
+_UNOFFERED_SLOTS = ("specular_glossiness", "capacity")
+_SLOTS = {name: slot for name, slot in h.rs_slot.items() if name not in _UNOFFERED_SLOTS}
 _SRGB_SLOTS = ("base_color", "emissive", "specular_color", "sheen_color")
 _COLORS = ("base_color", "sheen_color", "attenuation_color")
 _UNBOUNDED_COLORS = ("emissive", "specular_color")
@@ -69,14 +71,14 @@ def _add_texture(scene: int, images: ImageIds, slot: str, texture: Texture) -> c
     name, pixels = f"the {slot} texture", np.asarray(texture.pixels)
     if pixels.dtype != np.uint8:
         raise ArgumentError(f"{name} is {pixels.dtype}; use uint8")
-    wrap, linear = member("wrap", texture.wrap, "RS_WRAP_"), slot not in _SRGB_SLOTS
+    wrap, linear = member("wrap", texture.wrap, h.rs_wrap), slot not in _SRGB_SLOTS
     key = (pixels.shape, linear, hashlib.sha256(pixels.ravel().data).digest())
     if key not in images:
         rgba = array(name, with_alpha(name, pixels, 255), np.uint8, None, None, 4)
         height, width = (whole("a side", length) for length in rgba.shape[:2])
-        desc = s.rs_image_desc(width, height, rgba.ctypes.data, linear)
+        desc = h.rs_image_desc(width, height, rgba.ctypes.data, linear)
         images[key] = call("rs_scene_add_image", scene, desc)
-    added: c.Structure = s.rs_texture(images[key], wrap, wrap, nearest=texture.nearest)
+    added: c.Structure = h.rs_texture(images[key], wrap, wrap, nearest=texture.nearest)
     return added
 
 
@@ -85,7 +87,7 @@ def add_material(scene: int, images: ImageIds, material: Material, painted: bool
     desc = lib.rs_default_material()
     values = {each.name: getattr(material, each.name) for each in fields(material)}
     values["name"] = c_text(material.name)
-    values["alpha_mode"] = member("alpha_mode", material.alpha_mode, "RS_ALPHA_")
+    values["alpha_mode"] = member("alpha_mode", material.alpha_mode, h.rs_alpha_mode)
     for name in _COLORS + _UNBOUNDED_COLORS:
         if values[name] is not None:
             values[name] = linear_color(name, values[name], may_exceed_one=name not in _COLORS)
@@ -101,7 +103,7 @@ def add_material(scene: int, images: ImageIds, material: Material, painted: bool
         elif value is not None:
             setattr(desc, name, value)
     for slot, given in material.textures.items():
-        index = member("a texture's slot", slot, "RS_SLOT_")
+        index = member("a texture's slot", slot, _SLOTS)
         texture = given if isinstance(given, Texture) else Texture(given)
         desc.textures[index] = _add_texture(scene, images, slot, texture)
     return call("rs_scene_add_material", scene, desc)

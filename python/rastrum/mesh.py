@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from . import _structs as s
+from . import _header as h
 from ._arguments import array, whole, with_alpha
 from ._colors import from_srgb_bytes
 from ._library import call
@@ -19,6 +19,9 @@ from .errors import ArgumentError
 
 if TYPE_CHECKING:
     from .scene import Scene
+
+_CORNERS = {h.RS_TRIANGLES: 3, h.RS_LINES: 2, h.RS_POINTS: 1}
+_TOPOLOGIES = {corners: topology for topology, corners in _CORNERS.items()}
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,7 @@ class Mesh:
     index: int
 
     def _info(self) -> c.Structure:
-        info: c.Structure = s.rs_mesh_info()
+        info: c.Structure = h.rs_mesh_info()
         with self.scene._lock.reading():
             call("rs_scene_mesh", self.scene._handle, self._id, info)
         return info
@@ -60,7 +63,7 @@ class Mesh:
         """3 to a triangle, 2 to a line or 1 to a point, in the order that the ids output counts."""
         info = self._info()
         corners = _copy(info.indices, info.triangle_count, np.uint32)
-        return np.ascontiguousarray(corners[:, : 3 - info.topology])
+        return np.ascontiguousarray(corners[:, : _CORNERS[info.topology]])
 
 
 @dataclass(frozen=True)
@@ -133,14 +136,14 @@ def add_mesh(
         if value is not None
     }
     addresses = {name: each.ctypes.data for name, each in arrays.items()}
-    desc = s.rs_mesh_desc(
+    desc = h.rs_mesh_desc(
         vertex_count=count,
         triangle_count=whole("the number of triangles", len(corners)),
         indices=corners.ctypes.data,
         normals=addresses.get("normals"),
         uvs=(addresses.get("uvs"), None),
         colors=addresses.get("colors"),
-        topology=3 - corners.shape[1],
+        topology=_TOPOLOGIES[corners.shape[1]],
     )
     setattr(desc, position_field(points.itemsize), points.ctypes.data)
     return call("rs_scene_add_mesh", scene, desc)

@@ -11,8 +11,8 @@ from typing import Literal, NamedTuple
 
 from numpy.typing import ArrayLike
 
+from . import _header as h
 from . import _native
-from . import _structs as s
 from ._arguments import Path, Size, among, member, positive, whole
 from ._colors import srgb_bytes
 from ._handle import Owner
@@ -47,7 +47,7 @@ class Usage(NamedTuple):
 
 def devices() -> list[Device]:
     """The GPUs that a renderer can use."""
-    found, info = [], s.rs_device_info()
+    found, info = [], h.rs_device_info()
     for index in range(lib.rs_device_count(None)):
         call("rs_device_describe", index, info)
         capability = (info.compute_major, info.compute_minor)
@@ -65,11 +65,11 @@ def _output_names(outputs: str | Iterable[str]) -> tuple[str, ...]:
 def _background_fields(background: str | Sequence[float]) -> dict[str, object]:
     if not isinstance(background, str):
         rgb = srgb_bytes("background", background)
-        return {"background": member("", "color", "RS_BACKGROUND_"), "background_color": rgb}
+        return {"background": h.RS_BACKGROUND_COLOR, "background_color": rgb}
     if re.fullmatch("#[0-9a-fA-F]{6}", background):
         return _background_fields(bytes.fromhex(background[1:]))
     if kind := {"transparent": "transparent", "env": "environment"}.get(background):
-        return {"background": member("", kind, "RS_BACKGROUND_")}
+        return {"background": h.rs_background[kind]}
     raise ArgumentError(
         f"background is {background!r}; use '#RRGGBB', three bytes, 'transparent' or 'env'"
     )
@@ -78,9 +78,9 @@ def _background_fields(background: str | Sequence[float]) -> dict[str, object]:
 def _light_fields(env: Environment | str) -> dict[str, object]:
     if isinstance(env, Environment):
         return {"environment": env._handle}
-    if env not in s.ENUMS["RS_LIGHTING_"]:
+    if env not in tuple(h.rs_lighting):
         raise ArgumentError(f"env is {env!r}; use 'studio', 'none' or a rastrum.Environment")
-    return {"environment": None, "lighting": member("env", env, "RS_LIGHTING_")}
+    return {"environment": None, "lighting": member("env", env, h.rs_lighting)}
 
 
 class Renderer(Owner):
@@ -101,15 +101,15 @@ class Renderer(Owner):
         threads: int | None = None,
         memory_limit: int | None = None,
     ) -> None:
-        desc = s.rs_renderer_desc(
-            backend=member("backend", backend, "RS_BACKEND_"),
+        desc = h.rs_renderer_desc(
+            backend=member("backend", backend, h.rs_backend),
             device=whole("device", device),
             threads=0 if threads is None else whole("threads", threads, 1),
             memory_limit=0 if memory_limit is None else whole("memory_limit", memory_limit, 1, 64),
         )
         handle = call("rs_renderer_create", desc)
         info = lib.rs_renderer_describe(handle)
-        on_gpu = s.ENUMS["RS_BACKEND_"][info.backend] == "cuda"
+        on_gpu = info.backend == h.RS_BACKEND_CUDA
         self._own(handle, lib.rs_renderer_destroy)
         self.backend = "cuda" if on_gpu else "cpu"
         self.why_cpu = text(info.why_cpu) if info.why_cpu else None
@@ -176,7 +176,7 @@ class Renderer(Owner):
         fields: dict[str, object] = {"outputs": sum(OUTPUTS[name].bit for name in names)}
         for name, choice in {"shading": shading, "tonemap": tonemap, "cull": cull}.items():
             if choice is not None:
-                fields[name] = member(name, choice, f"RS_{name.upper()}_")
+                fields[name] = member(name, choice, getattr(h, f"rs_{name}"))
         factors = {"exposure": exposure, "point_size": point_size, "line_width": line_width}
         fields |= {k: positive(k, v) for k, v in factors.items() if v is not None}
         if env_intensity is not None:
@@ -234,7 +234,7 @@ class Renderer(Owner):
         with self._using():
             points = vectors_of("positions", positions, self._device)
             directions = None if normals is None else vectors_of("normals", normals, self._device)
-        desc = s.rs_vertices_desc(on_device=points.on_gpu, stream=DEFAULT_STREAM)
+        desc = h.rs_vertices_desc(on_device=points.on_gpu, stream=DEFAULT_STREAM)
         desc.vertex_count = whole("the number of vertices", points.length)
         setattr(desc, position_field(points.itemsize), points.address)
         if directions is not None:

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _structs as s
+from . import _header as h
 from ._arguments import (
     Path,
     Size,
@@ -36,7 +36,7 @@ from .mesh import Mesh, Meshes, add_mesh
 
 _PLASTIC = Material()
 _Z_UP_TO_Y_UP = ((1, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1))
-_OnWarning = c.CFUNCTYPE(None, c.c_void_p, c.c_char_p)
+_OnWarning = dict(h.rs_load_options._fields_)["on_warning"]
 
 
 class Instance(NamedTuple):
@@ -128,7 +128,7 @@ class Scene(Owner):
         """Places a mesh by a 4x4 matrix, and returns its number in the ids output."""
         if mesh.scene is not self:
             raise ArgumentError("the mesh belongs to another scene")
-        desc = s.rs_instance_desc(mesh=mesh._id, name=c_text(name))
+        desc = h.rs_instance_desc(mesh=mesh._id, name=c_text(name))
         if transform is not None:
             desc.transform = column_major("transform", transform)
         with self._lock.writing():
@@ -153,8 +153,8 @@ class Scene(Owner):
     ) -> None:
         """In lux if directional, else in candela. `cone` is a spot's half angles, in degrees."""
         tint = linear_color("color", color, may_exceed_one=True)
-        desc = s.rs_light_desc(
-            member("kind", kind, "RS_LIGHT_"),
+        desc = h.rs_light_desc(
+            member("kind", kind, h.rs_light_type),
             (*array("color", tint, float, 3) * intensity,),
             (*array("position", position, float, 3),),
             (*array("direction", direction, float, 3),),
@@ -184,7 +184,7 @@ class Scene(Owner):
         """Poses the scene as an animation has it at a time, or with None at rest."""
         if isinstance(animation, str):
             animation = among("animation", animation, [each.name for each in self.animations])
-        index = s.RS_REST_POSE if seconds is None else whole("animation", animation, bits=31)
+        index = h.RS_REST_POSE if seconds is None else whole("animation", animation, bits=31)
         self._change("rs_scene_animate", index, seconds or 0)
 
     def _meshes_of_one_list(self) -> Sequence[Mesh]:
@@ -204,8 +204,8 @@ class Scene(Owner):
 
     def frame(
         self,
-        azimuth: float = 25,
-        elevation: float = 15,
+        azimuth: float = h.RS_DEFAULT_AZIMUTH,
+        elevation: float = h.RS_DEFAULT_ELEVATION,
         *,
         fov: float | None = None,
         size: Size | None = None,
@@ -217,8 +217,8 @@ class Scene(Owner):
     def turntable(
         self,
         count: int,
-        azimuth: float = 25,
-        elevation: float = 15,
+        azimuth: float = h.RS_DEFAULT_AZIMUTH,
+        elevation: float = h.RS_DEFAULT_ELEVATION,
         *,
         fov: float | None = None,
         size: Size | None = None,
@@ -250,7 +250,7 @@ class Scene(Owner):
 
     def camera(self, which: int | str = 0) -> Camera:
         """A camera of the scene's files, by its number or name."""
-        found, name = s.rs_camera(), c.c_char_p()
+        found, name = h.rs_camera(), c.c_char_p()
         with self._lock.reading():
             if isinstance(which, str):
                 names: list[str] = []
@@ -286,7 +286,7 @@ class Scene(Owner):
 
     @property
     def instances(self) -> list[Instance]:
-        found, info = [], s.rs_instance_info()
+        found, info = [], h.rs_instance_info()
         with self._lock.reading():
             for index in range(self._instance_count):
                 call("rs_scene_instance", self._handle, index, info)
@@ -298,7 +298,7 @@ class Scene(Owner):
     @property
     def animations(self) -> list[Animation]:
         found: list[Animation] = []
-        info = s.rs_animation_info()
+        info = h.rs_animation_info()
         with self._lock.reading():
             while lib.rs_scene_animation(self._handle, len(found), c.byref(info), None):
                 found.append(Animation(text(info.name), info.seconds))
@@ -339,7 +339,7 @@ def load_with(
     paths = (c.c_char_p * len(files))(*map(c_text, files))
     messages: list[bytes] = []
     on_warning = _OnWarning(lambda _, message: messages.append(message))
-    options = s.rs_load_options(on_warning=c.cast(on_warning, c.c_void_p), confine=confine)
+    options = h.rs_load_options(on_warning=on_warning, confine=confine)
     folders = [c_text(folder) for folder in path_list(allow)]
     allowed = (c.c_char_p * len(folders))(*folders)
     options.allow, options.allow_count = c.addressof(allowed), len(folders)
