@@ -30,7 +30,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -c "import pycparser" RESULT_VARIAB
 if(missing AND EXISTS /usr/bin/python3)
     set(generator_python /usr/bin/python3)
 endif()
-set(generator ${CMAKE_CURRENT_SOURCE_DIR}/generate_binding.py)
+set(generator ${CMAKE_CURRENT_SOURCE_DIR}/tools/generate_binding.py)
 set(headers ${PROJECT_SOURCE_DIR}/src/rastrum.h ${CMAKE_CURRENT_SOURCE_DIR}/native/cameras.h)
 add_custom_command(OUTPUT ${package}/_header.py DEPENDS ${generator} ${headers}
     COMMAND ${CMAKE_COMMAND} -E make_directory ${package}
