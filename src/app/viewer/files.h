@@ -1,17 +1,28 @@
-/* Opening files, and reloading them when they change. */
+/* Loading models in the background, and reloading them when their files change. */
 #ifndef RASTRUM_VIEWER_FILES_H
 #define RASTRUM_VIEWER_FILES_H
 
-#include "app/viewer/viewer.h"
+#include "app/viewer/display/overlay.h"
+#include "app/viewer/model/loader.h"
+#include "app/viewer/model/watch.h"
 
-void files_open_dropped(viewer *self);
-void files_reload(viewer *self);
+typedef struct files {
+    loader loader;
+    watch watch;
+    path_list dropped;              /* on the window, and not opened yet */
+    double watch_due, progress_due; /* by clock_ms */
+} files;
 
-/* Returns to the near and far planes of the flags and the scene file. Those of a file's camera suit
- * that place alone. */
-void files_reset_planes(viewer *self);
+/* These three return false if a load cannot start, and print why. */
+bool files_open_dropped(files *self, up_axis up);
+bool files_reload(files *self, const model *shown, up_axis up);
+bool files_reload_if_changed(files *self, const model *shown, up_axis up); /* accepts no model */
 
-/* Returns when to call it again. */
-double files_update(viewer *self);
+void files_show_progress(files *self, overlay *text);
+
+/* When files_reload_if_changed and files_show_progress next have work to do. */
+double files_due(const files *self);
+
+void files_free(files *self);
 
 #endif

@@ -1,10 +1,32 @@
-/* Asking the painter for frames, and showing them. */
+/* Asks the render thread for frames of a session, and shows them. Times are those of clock_ms. */
 #ifndef RASTRUM_VIEWER_FRAMES_H
 #define RASTRUM_VIEWER_FRAMES_H
 
-#include "app/viewer/viewer.h"
+#include "app/viewer/meter.h"
+#include "app/viewer/render/render_thread.h"
+#include "app/viewer/session.h"
+
+typedef struct frames {
+    window *window;   /* not owned */
+    overlay *overlay; /* not owned */
+    painter *painter;
+    uint64_t model_number;
+    picture picture;
+    meter meter;
+    bool done, failed; /* --frames is reached, or the viewer cannot go on */
+
+    bool uses_drafts; /* lowers the resolution while the camera moves */
+    bool provisional; /* the last frame asked for was a draft, or lacked the overlay's details */
+    bool needs_screenshot;
+    uint32_t coarseness; /* for the next draft */
+    double shown_at, present_ms, frame_due, details_due;
+} frames;
 
 /* Returns when to call it again, if no event comes before. */
-double frames_update(viewer *self);
+double frames_update(frames *self, session *shown);
+
+void frames_save_screenshot(frames *self, session *shown); /* now, or once the scene is posed */
+
+void frames_free(frames *self);
 
 #endif

@@ -1,13 +1,16 @@
-/* The mouse, the keyboard, and the window's other events. */
+/* Turns the mouse and the keyboard into changes of the session. */
 #ifndef RASTRUM_VIEWER_INPUT_H
 #define RASTRUM_VIEWER_INPUT_H
 
-#include "app/viewer/viewer.h"
+#include "app/viewer/keys.h"
+#include "app/viewer/render/offscreen.h"
 
-/* Sleeps until there are events or the time is `until`, then acts on them. */
-void input_wait(viewer *self, double until);
+key_action input_key(session *self, overlay *text, const SDL_KeyboardEvent *key);
 
-/* Whether the camera moves with no further event. */
-bool input_keeps_moving(const viewer *self);
+/* Needs a model. Returns true for a double click, and fills in the request that picks there. */
+bool input_mouse(session *self, const overlay *text, const SDL_Event *event, errand *pick);
+
+/* Advances whatever moves by itself: the turntable, the animation and the flying camera. */
+void input_advance(session *self, double seconds);
 
 #endif

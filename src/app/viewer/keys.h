@@ -4,8 +4,19 @@
 
 #include <SDL.h>
 
-#include "app/viewer/viewer.h"
+#include "app/viewer/session.h"
 
-void keys_press(viewer *self, const SDL_Keysym *key);
+/* What a key asks of the main loop, where changing the session or the overlay is not enough. */
+typedef enum key_action {
+    ACTION_NONE,
+    ACTION_QUIT,
+    ACTION_FULL_SCREEN,
+    ACTION_TOGGLE_FIGURES,
+    ACTION_CANCEL_LOAD,
+    ACTION_RELOAD,
+    ACTION_SCREENSHOT,
+} key_action;
+
+key_action keys_press(session *self, overlay *text, const SDL_Keysym *key);
 
 #endif

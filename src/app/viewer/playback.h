@@ -1,22 +1,30 @@
-/* Playing, pausing and scrubbing animations. Each needs a model, but for the last. */
+/* Playing, pausing and scrubbing: which moment of a scene's animations to show. */
 #ifndef RASTRUM_VIEWER_PLAYBACK_H
 #define RASTRUM_VIEWER_PLAYBACK_H
 
-#include "app/viewer/viewer.h"
+#include "app/scene/moment.h"
+#include "app/viewer/display/overlay.h"
 
-/* From the rest pose, these three take the first animation. */
-void playback_toggle(viewer *self);
-void playback_step(viewer *self, int steps); /* and pauses */
-void playback_seek(viewer *self, double fraction);
+typedef struct playback {
+    moment moment;
+    bool playing, scrubbing;
+} playback;
 
-/* Goes round the animations and the rest pose. */
-void playback_choose_next(viewer *self, bool backwards);
+/* From the rest pose, these three take the first animation. Without one they do nothing. */
+void playback_toggle(playback *self, const rs_scene *scene);
+void playback_step(playback *self, const rs_scene *scene, int steps); /* and pauses */
+void playback_seek(playback *self, const rs_scene *scene, double fraction);
 
-void playback_advance(viewer *self, double seconds);
+/* Cycles through the animations and the rest pose. */
+void playback_choose_next(playback *self, const rs_scene *scene, bool backwards);
 
-/* Brings the scene to the viewer's moment. False if that has to wait for the painter. */
-bool playback_pose(viewer *self);
+static inline bool playback_is_running(const playback *self) {
+    return self->playing && !self->scrubbing;
+}
 
-void playback_describe(const viewer *self, time_bar *bar);
+void playback_advance(playback *self, const rs_scene *scene, double seconds);
+
+/* `scene` may be NULL. */
+void playback_describe(const playback *self, const rs_scene *scene, time_bar *bar);
 
 #endif

@@ -1,122 +1,200 @@
-/* The main loop, which sleeps until an event comes or something is due. */
+/* The main loop, which sleeps until an event comes or something is due. It connects the parts:
+ * input changes the session, files supplies its model, and frames draws it. */
 #include "app/viewer/viewer.h"
 
 #include <malloc.h>
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
 
 #include "app/scene/settings.h"
 #include "app/scene/setup.h"
 #include "app/util/clock.h"
-#include "app/util/text.h"
 #include "app/viewer/files.h"
 #include "app/viewer/frames.h"
 #include "app/viewer/input.h"
-#include "app/viewer/playback.h"
 
-enum { NOTICE_MS = 3000, EARLY_FRAME = 100, LARGE_BLOCK = 1 << 20 };
+enum { EARLY_FRAME = 100, LARGE_BLOCK = 1 << 20 };
 
-rs_view viewer_view(const viewer *self) {
-    rs_view view = self->settings;
-    view.camera = self->controls.camera;
-    view.width = self->shape.width;
-    view.height = self->shape.height;
-    return view;
+typedef struct viewer {
+    window *window;
+    overlay overlay;
+    session session;
+    files files;
+    frames frames;
+    double advanced_at; /* by clock_ms */
+    bool done, failed;
+} viewer;
+
+static up_axis chosen_up(const viewer *self) {
+    return (up_axis)self->session.opts.model_up;
 }
 
-double viewer_aspect(const viewer *self) {
-    return (double)self->shape.width / self->shape.height;
+/* The first model settles the back end and the window's size. */
+static void adopt_first_model(viewer *self) {
+    session *shown = &self->session;
+    say_why_cpu(shown->model->renderer);
+    const rs_renderer_info info = rs_renderer_describe(shown->model->renderer);
+    memcpy(self->overlay.device, info.device.name, sizeof self->overlay.device);
+    self->files.loader.device.backend = info.backend; /* a reload must not fall back in silence */
+    self->frames.uses_drafts = info.backend == RS_BACKEND_CPU;
+
+    const bool scene_has_size = rs_scene_view(shown->model->scene).width > 0;
+    if (scene_has_size && !shown->opts.given[FLAG_SIZE]) {
+        window_resize(self->window, shown->settings.width, shown->settings.height);
+        shown->shape = window_measure(self->window);
+    }
 }
 
-void viewer_camera_moved(viewer *self) {
-    self->needs_frame = true;
-    self->moved_at = clock_ms();
+static bool show_model(viewer *self, model *loaded) {
+    const bool first = !self->session.model;
+    if (!session_set_model(&self->session, loaded)) return false;
+    if (first) adopt_first_model(self);
+    self->overlay.error[0] = '\0';
+    self->overlay.time_bar.shown = rs_scene_describe(loaded->scene).animations > 0;
+    window_set_title(self->window, basename(loaded->paths.items[0]));
+    watch_start(&self->files.watch, loaded->scene, loaded->load_began);
+    self->frames.model_number = painter_set_model(self->frames.painter, loaded);
+    return true;
 }
 
-void viewer_save_screenshot(viewer *self) {
-    self->needs_screenshot = !playback_pose(self);
-    if (self->needs_screenshot) return;
-    painter_send(self->painter, &(errand){.kind = ERRAND_SCREENSHOT, .view = viewer_view(self)});
+static void collect_model(viewer *self) {
+    model *loaded;
+    rs_error err;
+    if (!loader_collect(&self->files.loader, &loaded, &err)) return;
+    if (!loaded) {
+        overlay_error(&self->overlay, err.message);
+    } else if (!show_model(self, loaded)) {
+        model_destroy(loaded);
+        overlay_notice(&self->overlay, "the flags do not suit that scene");
+    }
+    if (!self->session.model) self->failed = true;
 }
 
-void viewer_notice(viewer *self, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(self->overlay.notice, sizeof self->overlay.notice, format, arguments);
-    va_end(arguments);
-    self->notice_ends = clock_ms() + NOTICE_MS;
-    self->needs_present = true;
+static void cancel_load(viewer *self) {
+    if (!self->files.loader.loading) return;
+    loader_cancel(&self->files.loader);
+    overlay_notice(&self->overlay,
+                   self->session.model ? "cancelled" : "cancelled; drop a file here to open it");
 }
 
-void viewer_error(viewer *self, const char *message) {
-    say("%s", message);
-    (void)snprintf(self->overlay.error, sizeof self->overlay.error, "%s", message);
-    self->needs_present = true;
+static void on_key(viewer *self, const SDL_KeyboardEvent *key) {
+    switch (input_key(&self->session, &self->overlay, key)) {
+    case ACTION_NONE: break;
+    case ACTION_QUIT: self->done = true; break;
+    case ACTION_FULL_SCREEN: window_toggle_full_screen(self->window); break;
+    case ACTION_CANCEL_LOAD: cancel_load(self); break;
+    case ACTION_SCREENSHOT: frames_save_screenshot(&self->frames, &self->session); break;
+    case ACTION_RELOAD:
+        if (!files_reload(&self->files, self->session.model, chosen_up(self))) self->failed = true;
+        break;
+    case ACTION_TOGGLE_FIGURES:
+        self->overlay.show_figures = !self->overlay.show_figures;
+        if (self->overlay.show_figures) self->frames.provisional = true;
+        break;
+    }
+}
+
+static void on_event(viewer *self, const SDL_Event *event) {
+    errand pick;
+    switch (event->type) {
+    case SDL_QUIT: self->done = true; break; /* SDL also sends this for SIGINT and SIGTERM */
+    case SDL_KEYDOWN:
+    case SDL_KEYUP: on_key(self, &event->key); break;
+    case SDL_DROPFILE:
+        if (!path_list_add(&self->files.dropped, event->drop.file)) self->failed = true;
+        SDL_free(event->drop.file);
+        break;
+    case SDL_DROPTEXT: SDL_free(event->drop.file); break;
+    case SDL_DROPCOMPLETE:
+        if (!files_open_dropped(&self->files, chosen_up(self))) self->failed = true;
+        break;
+    case SDL_WINDOWEVENT:
+        if (event->window.event == SDL_WINDOWEVENT_EXPOSED ||
+            event->window.event == SDL_WINDOWEVENT_SIZE_CHANGED)
+            self->overlay.needs_present = true;
+        break;
+    default:
+        if (self->session.model && input_mouse(&self->session, &self->overlay, event, &pick))
+            painter_send(self->frames.painter, &pick);
+    }
+}
+
+/* Sleeps until there are events or the time is `until`, then acts on them. */
+static void wait_for_events(viewer *self, double until) {
+    SDL_Event event;
+    bool pending = SDL_WaitEventTimeout(&event, (int)ceil(fmax(0, until - clock_ms())));
+    const double now = clock_ms();
+    if (self->frames.picture.pixels)
+        input_advance(&self->session, (now - self->advanced_at) / 1000);
+    self->advanced_at = now;
+    for (; pending; pending = SDL_PollEvent(&event)) on_event(self, &event);
 }
 
 static void follow_window(viewer *self) {
+    session *shown = &self->session;
     const window_shape shape = window_measure(self->window);
-    if (shape.width != self->shape.width || shape.height != self->shape.height)
-        viewer_camera_moved(self);
-    self->shape = shape;
+    if (shape.width != shown->shape.width || shape.height != shown->shape.height)
+        session_camera_moved(shown);
+    shown->shape = shape;
 }
 
-static void serve(viewer *self) {
+static bool serve(viewer *self) {
     while (!self->done && !self->failed) {
         follow_window(self);
-        if (self->overlay.notice[0] && clock_ms() > self->notice_ends)
-            viewer_notice(self, "%s", "");
-        const double files_due = files_update(self), frames_due = frames_update(self);
-        if (!self->done && !self->failed) input_wait(self, fmin(files_due, frames_due));
+        overlay_expire_notice(&self->overlay, clock_ms());
+        collect_model(self);
+        if (!files_reload_if_changed(&self->files, self->session.model, chosen_up(self)))
+            return false;
+        files_show_progress(&self->files, &self->overlay);
+        const double frame_due = frames_update(&self->frames, &self->session);
+        if (self->failed || self->frames.failed) return false;
+        if (self->frames.done) return true;
+        wait_for_events(self, fmin(files_due(&self->files), frame_due));
     }
+    return !self->failed;
 }
 
 static bool start(viewer *self, const options *opts) {
     const bool sized = opts->given[FLAG_SIZE], counted = opts->given[FLAG_FRAMES];
-    *self = (viewer){.opts = *opts,
-                     .loader.options = options_for_loading(opts),
-                     .loader.device = {.backend = (rs_backend)opts->backend,
-                                       .device = opts->device,
-                                       .threads = opts->threads},
-                     .plain_background = opts->background,
-                     .overlay.show_figures = true,
-                     .meter.early_frame =
-                         counted && opts->frames < 2 * EARLY_FRAME ? opts->frames / 2 : EARLY_FRAME,
-                     .turning = opts->given[FLAG_ORBIT],
-                     .needs_present = true};
-    if (!load_environment(opts, &self->environment)) return false;
+    *self =
+        (viewer){.overlay = {.show_figures = true, .needs_present = true},
+                 .session = {.opts = *opts,
+                             .plain_background = opts->background,
+                             .turning = opts->given[FLAG_ORBIT]},
+                 .files.loader = {.options = options_for_loading(opts),
+                                  .device = {.backend = (rs_backend)opts->backend,
+                                             .device = opts->device,
+                                             .threads = opts->threads}},
+                 .frames.meter.early_frame =
+                     counted && opts->frames < 2 * EARLY_FRAME ? opts->frames / 2 : EARLY_FRAME};
+    if (!load_environment(opts, &self->session.environment)) return false;
     self->window =
         window_open(sized ? opts->size[0] : WINDOW_WIDTH, sized ? opts->size[1] : WINDOW_HEIGHT);
     if (!self->window) return false;
-    self->shape = window_measure(self->window);
-    self->painter = painter_start();
-    return self->painter && loader_start(&self->loader, opts->files, opts->file_count,
-                                         (up_axis)opts->model_up, opts->variant, false);
+    self->session.shape = window_measure(self->window);
+    self->frames.window = self->window;
+    self->frames.overlay = &self->overlay;
+    self->frames.painter = painter_start();
+    return self->frames.painter && loader_start(&self->files.loader, opts->files, opts->file_count,
+                                                chosen_up(self), opts->variant, false);
 }
 
 static void stop(viewer *self) {
     if (self->window) window_hide(self->window); /* the threads may need a moment */
-    loader_stop(&self->loader);
-    painter_stop(self->painter);
-    rs_environment_destroy(self->environment);
+    files_free(&self->files);
+    frames_free(&self->frames);
+    rs_environment_destroy(self->session.environment);
     window_close(self->window);
-    path_list_free(&self->dropped);
-    meter_free(&self->meter);
-    free(self->picture.pixels);
 }
 
 bool viewer_run(const options *opts) {
     /* Left to raise this threshold by itself, glibc keeps much of every model that is freed. */
     (void)mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
     viewer self;
-    bool ok = start(&self, opts);
-    if (ok) serve(&self);
-    ok = ok && !self.failed;
+    bool ok = start(&self, opts) && serve(&self);
     if (ok && opts->json_path) {
-        const rs_view view = viewer_view(&self);
-        ok = meter_save(&self.meter, self.overlay.device, &view, opts->json_path);
+        const rs_view view = session_view(&self.session);
+        ok = meter_save(&self.frames.meter, self.overlay.device, &view, opts->json_path);
     }
     stop(&self);
     return ok;

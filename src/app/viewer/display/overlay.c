@@ -1,10 +1,15 @@
 #include "app/viewer/display/overlay.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "app/profile/statistics.h"
+#include "app/util/clock.h"
+#include "app/util/text.h"
+
+enum { NOTICE_MS = 3000 };
 
 enum { MARGIN = 12, PADDING = 12, GAP = 8, LINE = FONT_HEIGHT };
 enum { COLUMNS = 28, INNER = COLUMNS * FONT_WIDTH, GRAPH_HEIGHT = 44 };
@@ -63,6 +68,27 @@ static int width_of(const canvas *surface) {
 
 static int height_of(const canvas *surface) {
     return surface->height / surface->font->scale;
+}
+
+void overlay_notice(overlay *self, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(self->notice, sizeof self->notice, format, arguments);
+    va_end(arguments);
+    self->notice_ends = clock_ms() + NOTICE_MS;
+    self->needs_present = true;
+}
+
+void overlay_error(overlay *self, const char *message) {
+    say("%s", message);
+    (void)snprintf(self->error, sizeof self->error, "%s", message);
+    self->needs_present = true;
+}
+
+void overlay_expire_notice(overlay *self, double now) {
+    if (!self->notice[0] || now <= self->notice_ends) return;
+    self->notice[0] = '\0';
+    self->needs_present = true;
 }
 
 void overlay_add_frame(overlay *self, const frame_facts *facts, double work_ms, double now) {

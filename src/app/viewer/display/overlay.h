@@ -15,8 +15,10 @@ typedef struct time_bar {
 
 typedef struct overlay {
     bool show_figures, show_help;
+    bool needs_present; /* the window is out of date, even without a new frame */
     char device[256], mode[128];
     char notice[OVERLAY_MESSAGE_SIZE], error[OVERLAY_MESSAGE_SIZE]; /* shown unless empty */
+    double notice_ends;                                             /* by clock_ms */
     const char *loading;                                            /* a name, or NULL */
     int percent;
     time_bar time_bar;
@@ -27,6 +29,11 @@ typedef struct overlay {
     frame_facts last, detailed;
     bool at_rest;
 } overlay;
+
+/* A notice shows for a few seconds. An error shows until the next load, and is printed too. */
+__attribute__((format(printf, 2, 3))) void overlay_notice(overlay *self, const char *format, ...);
+void overlay_error(overlay *self, const char *message);
+void overlay_expire_notice(overlay *self, double now);
 
 void overlay_add_frame(overlay *self, const frame_facts *facts, double work_ms, double now);
 void overlay_draw(const overlay *self, const canvas *surface);
