@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "scene/mesh/fan.h"
+#include "scene/mesh/normals.h"
 #include "scene/mesh/position_remap.h"
 #include "scene/mesh/vertex_list.h"
 

@@ -2,7 +2,8 @@
 #ifndef RS_SCENE_DEFORMER_H
 #define RS_SCENE_DEFORMER_H
 
-#include "scene/bounds.h"
+#include "scene/box.h"
+#include "scene/scene.h"
 
 typedef struct rs_deformer {
     rs_deformation shape;               /* its arrays are owned */

@@ -6,6 +6,10 @@
 
 #include "scene/scene.h"
 
+/* Smoothing groups. Faces share normals only within one, and in any but these two at any angle. */
+#define RS_GROUP_FLAT 0U
+#define RS_GROUP_BY_ANGLE UINT32_MAX
+
 typedef struct rs_face {
     uint32_t vertices[3], group;
     rs_dvec3 cross;

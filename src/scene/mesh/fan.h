@@ -4,7 +4,6 @@
 #define RS_SCENE_FAN_H
 
 #include "scene/mesh/faces.h"
-#include "scene/mesh/normals.h"
 
 enum { RS_MAX_FACES_ON_EDGE = 8 }; /* that are compared with each other */
 

@@ -2,7 +2,7 @@
 #ifndef RS_SCENE_NORMALS_H
 #define RS_SCENE_NORMALS_H
 
-#include "scene/scene.h"
+#include "scene/mesh/faces.h"
 
 /* Keeps the edges of a box, a chamfer and a six-sided nut, and rounds a ten-sided cylinder. */
 enum { RS_DEFAULT_CREASE_DEGREES = 40 };
@@ -14,10 +14,6 @@ enum { RS_DEFAULT_CREASE_DEGREES = 40 };
  * is fit only for rs_mesh_data_free. */
 bool rs_mesh_generate_normals(rs_mesh_data *mesh, float crease_degrees, rs_progress progress,
                               rs_error *err);
-
-/* Smoothing groups. Faces share normals only within one, and in any but these two at any angle. */
-#define RS_GROUP_FLAT 0U
-#define RS_GROUP_BY_ANGLE UINT32_MAX
 
 /* Normals with indices of their own. Both arrays are released with free(). */
 typedef struct rs_corner_normals {
