@@ -29,6 +29,10 @@ lint_c() {
         sed '/ generated\.$/d' # counts of what system headers would have raised
 }
 
+check_includes() {
+    python3 scripts/check_includes.py
+}
+
 lint_shell() {
     list_files '*.sh' .ci/run | xargs -0 shellcheck --external-sources
 }
@@ -54,7 +58,7 @@ install_packages git clang-format clang-tidy shellcheck
 configure --log-level=WARNING -DRASTRUM_TESTS=ON -DRASTRUM_BENCH=ON -DRASTRUM_PYTHON=ON
 
 failed=()
-for check in check_format lint_shell lint_python lint_c; do
+for check in check_format check_includes lint_shell lint_python lint_c; do
     "$check" || failed+=("$check")
 done
 if ((${#failed[@]})); then
