@@ -2,7 +2,7 @@
 #include <jansson.h>
 #include <stdlib.h>
 
-#include "io/byte_colors.h"
+#include "io/common/byte_colors.h"
 #include "kernels/core/color.h"
 #include "model.h"
 

@@ -1,5 +1,6 @@
 /* Skins and morph targets as the host sees them: positions and bounds. */
 #include "scene/animation/deformer.h"
+#include "scene/bounds.h"
 #include "support/gltf_arrays.h"
 
 static rs_scene *load(const char *path) {

@@ -2,7 +2,7 @@
 #ifndef RS_IO_3MF_PACKAGE_H
 #define RS_IO_3MF_PACKAGE_H
 
-#include "io/names.h"
+#include "io/common/names.h"
 #include "io/reader.h"
 
 typedef struct rs_package {

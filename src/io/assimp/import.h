@@ -5,8 +5,8 @@
 #include "io/assimp/child.h"
 #include "io/assimp/protocol.h"
 #include "io/common/map_origin.h"
+#include "io/common/names.h"
 #include "io/image/read.h"
-#include "io/names.h"
 
 typedef struct rs_imported_mesh {
     rs_mesh handle; /* none if no face was left */

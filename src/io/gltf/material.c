@@ -1,7 +1,7 @@
 /* Materials: a function for each group of properties, and so for each extension. */
 #include <float.h>
 
-#include "io/byte_colors.h"
+#include "io/common/byte_colors.h"
 #include "io/gltf/property.h"
 
 /* Reads factors and holds them within 0 and `greatest`, which exporters overstep. */

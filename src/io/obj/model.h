@@ -2,7 +2,7 @@
 #ifndef RS_IO_OBJ_MODEL_H
 #define RS_IO_OBJ_MODEL_H
 
-#include "io/names.h"
+#include "io/common/names.h"
 #include "io/reader.h"
 
 #define RS_OBJ_NONE UINT32_MAX

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "io/byte_colors.h"
+#include "io/common/byte_colors.h"
 #include "io/files/open.h"
 #include "io/files/path.h"
 #include "io/obj/syntax.h"

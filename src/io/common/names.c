@@ -1,4 +1,4 @@
-#include "io/names.h"
+#include "io/common/names.h"
 
 #include <search.h>
 #include <stdlib.h>
