@@ -42,6 +42,22 @@
 #define RS_CPU_HOT
 #endif
 
+/* RS_IN_LANES goes before a loop whose iterations are independent, to have it vectorised. GCC would
+ * unroll a short one, and then not vectorise what is left. */
+#if defined(__CUDACC__)
+#define RS_IN_LANES RS_UNROLL
+#elif defined(__clang__)
+#define RS_IN_LANES _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define RS_IN_LANES _Pragma("GCC ivdep") _Pragma("GCC unroll 1")
+#endif
+
+#ifdef __CUDACC__
+enum { RS_LANES = 1 };
+#else
+enum { RS_LANES = 8 }; /* the floats in an AVX2 register */
+#endif
+
 #define RS_ALIGNED __attribute__((aligned(16))) /* so that a GPU loads 16 bytes at a time */
 #define RS_PI 3.14159265F
 

@@ -3,8 +3,8 @@
 #define RS_SHADE_FRAGMENT_H
 
 #include "kernels/shade/inspect.h"
-#include "kernels/shade/light.h"
 #include "kernels/shade/pixel_ids.h"
+#include "kernels/shade/scalar.h"
 
 typedef struct rs_point {
     int32_t x, y; /* on the screen */

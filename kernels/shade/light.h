@@ -43,41 +43,14 @@ RS_SHARED rs_vec3 rs_add_punctual(const rs_shade_args *shade, const rs_surface *
     return sum;
 }
 
-RS_SHARED rs_vec3 rs_light_plain(const rs_shade_args *shade, const rs_surface *surface) {
-    const rs_vec3 ambient = rs_reflect_environment(
-        shade, surface, rs_environment_diffuse(&shade->lighting.environment, surface->normal));
-    return rs_add_punctual(shade, surface, NULL,
-                           rs_add_scaled(surface->emissive, ambient, surface->occlusion));
-}
-
-RS_SHARED rs_vec3 rs_light_layers(const rs_shade_args *shade, const rs_surface *surface,
-                                  const rs_layers *layers) {
-    const rs_vec3 ambient = rs_layers_under_environment(shade, surface, layers);
-    const rs_vec3 glow = rs_scale(surface->emissive, 1 - layers->coat);
-    return rs_add_punctual(shade, surface, layers,
-                           rs_add_scaled(glow, ambient, surface->occlusion));
-}
-
-/* The light that leaves a hit, and its alpha. `shader` is a constant: plain or extended. */
-RS_SHARED rs_vec4 rs_shade_hit(const rs_shade_args *shade, rs_shader shader, const rs_hit *hit) {
-    rs_map_reader maps = rs_maps_at(shader, hit);
-    const bool bare_stroke =
-        hit->source.instance->primitive != RS_PRIMITIVE_TRIANGLE && !hit->source.mesh->normals;
-    const bool unlit = shade->mode == RS_MODE_UNLIT || maps.material->unlit;
-    if (unlit || bare_stroke) {
-        const rs_vec4 color = rs_base_color_of(hit, &maps);
-        if (unlit || shader == RS_SHADER_PLAIN) return color;
-        /* Without normals, glTF asks for the sum of the base colour and the emission. A scene
-         * with such emission never has the plain shader. */
-        const rs_vec3 glow =
-            rs_mul(maps.material->emissive, rs_xyz(rs_read_map(&maps, RS_MAP_EMISSIVE)));
-        return rs_extend(rs_add(rs_xyz(color), glow), color.w);
-    }
-    rs_surface surface = rs_surface_at(shade, shader, hit, &maps);
-    if (shader == RS_SHADER_PLAIN || !maps.material->extended)
-        return rs_extend(rs_light_plain(shade, &surface), surface.alpha);
-    const rs_layers layers = rs_apply_extensions(hit, &maps, &surface);
-    return rs_extend(rs_light_layers(shade, &surface, &layers), surface.alpha);
+/* The light that leaves a surface whose material has extensions. */
+RS_BULKY rs_vec3 rs_light_layers(const rs_shade_args *shade, const rs_hit *hit,
+                                 const rs_map_reader *maps, rs_surface *surface) {
+    const rs_layers layers = rs_apply_extensions(hit, maps, surface);
+    const rs_vec3 ambient = rs_layers_under_environment(shade, surface, &layers);
+    const rs_vec3 emission = rs_scale(surface->emissive, 1 - layers.coat);
+    return rs_add_punctual(shade, surface, &layers,
+                           rs_add_scaled(emission, ambient, surface->occlusion));
 }
 
 #endif

@@ -19,7 +19,7 @@ typedef struct rs_surface {
     rs_vec3 normal, to_eye;
     rs_vec3 face_normal; /* only where lights cast shadows */
     rs_vec3 base_color, emissive;
-    float alpha, metallic, roughness, occlusion;
+    float metallic, roughness, occlusion;
     rs_vec3 f0; /* as rs_material_extensions has them */
     float specular;
 } rs_surface;
@@ -121,40 +121,28 @@ RS_SHARED rs_vec4 rs_tangent_of(rs_shader shader, const rs_hit *hit, const rs_te
     return rs_extend(rs_scale(along_u, turn), -turn); /* v runs down the image, and a map's +Y up */
 }
 
-/* The axes of a normal map, on the side that is seen. */
-typedef struct rs_tangent_space {
-    rs_vec3 normal, tangent; /* the tangent is zero where there is none */
-    float side;              /* the bitangent over normal x tangent */
-} rs_tangent_space;
-
 RS_SHARED float rs_facing(const rs_hit *hit) {
     return hit->front ? 1.0F : -1.0F;
 }
 
-RS_SHARED void rs_set_tangent(rs_tangent_space *space, const rs_hit *hit, rs_vec4 stored) {
+/* The unit tangent at right angles to `normal`, on the side that is seen, or zero if there is none.
+ * The bitangent is w times normal x tangent. */
+RS_SHARED rs_vec4 rs_tangent_to_world(const rs_hit *hit, rs_vec3 normal, rs_vec4 stored) {
     const float facing = rs_facing(hit);
     const rs_vec3 along_u = rs_scale(rs_rescale(rs_to_world(&hit->source, rs_xyz(stored))), facing);
-    space->tangent = rs_normalize_or(
-        rs_add_scaled(along_u, space->normal, -rs_dot(along_u, space->normal)), rs_splat(0));
-    space->side = (stored.w < 0) != hit->source.view_instance->mirrored ? -facing : facing;
-}
-
-/* Without the map there is only a normal. */
-RS_SHARED rs_tangent_space rs_tangent_space_of(rs_shader shader, const rs_hit *hit, rs_map map) {
-    const rs_texture_record *texture = hit->source.instance->material->maps[map];
-    rs_tangent_space space = {rs_scale(rs_front_normal(hit), rs_facing(hit)), {0, 0, 0}, 0};
-    if (texture) rs_set_tangent(&space, hit, rs_tangent_of(shader, hit, texture));
-    return space;
+    const rs_vec3 tangent =
+        rs_normalize_or(rs_add_scaled(along_u, normal, -rs_dot(along_u, normal)), rs_splat(0));
+    return rs_extend(tangent,
+                     (stored.w < 0) != hit->source.view_instance->mirrored ? -facing : facing);
 }
 
 /* A texel that points into the surface, as black does, would put out every light. */
-RS_SHARED rs_vec3 rs_bend_normal(const rs_tangent_space *space, rs_vec4 texel, float scale) {
+RS_SHARED rs_vec3 rs_bend_normal(rs_vec3 normal, rs_vec4 tangent, rs_vec4 texel, float scale) {
     const rs_vec3 bend =
-        rs_v3(fmaf(texel.x, 2, -1) * scale, fmaf(texel.y, 2, -1) * scale * space->side,
+        rs_v3(fmaf(texel.x, 2, -1) * scale, fmaf(texel.y, 2, -1) * scale * tangent.w,
               fabsf(fmaf(texel.z, 2, -1)));
     return rs_normalize_or(
-        rs_combine(space->tangent, rs_cross(space->normal, space->tangent), space->normal, bend),
-        space->normal);
+        rs_combine(rs_xyz(tangent), rs_cross(normal, rs_xyz(tangent)), normal, bend), normal);
 }
 
 RS_SHARED rs_uv rs_hit_uv(const rs_hit *hit, int set) {
@@ -176,9 +164,12 @@ RS_SHARED rs_map_reader rs_maps_at(rs_shader shader, const rs_hit *hit) {
 /* Of the side that is seen, bent by the normal map or by the coat's. */
 RS_SHARED rs_vec3 rs_shading_normal(const rs_hit *hit, const rs_map_reader *maps, rs_map map,
                                     float scale) {
-    const rs_tangent_space space = rs_tangent_space_of(RS_SHADER_EXTENDED, hit, map);
-    if (!maps->material->maps[map]) return space.normal;
-    return rs_bend_normal(&space, rs_read_map(maps, map), scale);
+    const rs_vec3 normal = rs_scale(rs_front_normal(hit), rs_facing(hit));
+    const rs_texture_record *texture = maps->material->maps[map];
+    if (!texture) return normal;
+    const rs_vec4 tangent =
+        rs_tangent_to_world(hit, normal, rs_tangent_of(RS_SHADER_EXTENDED, hit, texture));
+    return rs_bend_normal(normal, tangent, rs_read_map(maps, map), scale);
 }
 
 /* The base colour, but for its map. */
@@ -187,45 +178,6 @@ RS_SHARED rs_vec4 rs_tint_of(const rs_hit *hit) {
     const rs_vec4 factor = source->instance->material->base_color;
     if (!source->mesh->colors) return factor;
     return rs_mul4(factor, rs_interpolate4(source->mesh->colors, source, hit->barycentrics.at));
-}
-
-RS_SHARED rs_vec4 rs_base_color_of(const rs_hit *hit, const rs_map_reader *maps) {
-    const rs_vec4 tint = rs_tint_of(hit);
-    return rs_mul4(tint, rs_read_map(maps, RS_MAP_BASE_COLOR));
-}
-
-/* With the core of glTF alone. All that needs the triangle comes first, to free its registers. */
-RS_SHARED rs_surface rs_surface_at(const rs_shade_args *shade, rs_shader shader, const rs_hit *hit,
-                                   rs_map_reader *maps) {
-    const rs_material_record *material = maps->material;
-    rs_surface surface;
-    surface.view = hit->source.view;
-    surface.position = rs_hit_from_eye(hit);
-    const rs_tangent_space space = rs_tangent_space_of(shader, hit, RS_MAP_NORMAL);
-
-    surface.face_normal =
-        rs_casts_shadows(&shade->lighting.shadows) ? rs_face_normal(&hit->source) : rs_splat(0);
-    const rs_vec4 tint = rs_tint_of(hit);
-    const rs_vec4 color = rs_mul4(tint, rs_next_map(maps, RS_MAP_BASE_COLOR));
-    surface.base_color = rs_xyz(color);
-    surface.alpha = color.w;
-    const rs_vec4 packed = rs_next_map(maps, RS_MAP_METALLIC_ROUGHNESS);
-    surface.metallic = rs_saturate(material->metallic * packed.z);
-    surface.roughness = rs_saturate(material->roughness * packed.y);
-    surface.normal = space.normal;
-    if (material->maps[RS_MAP_NORMAL])
-        surface.normal =
-            rs_bend_normal(&space, rs_next_map(maps, RS_MAP_NORMAL), material->normal_scale);
-    const float open = material->packs_occlusion ? packed.x : rs_next_map(maps, RS_MAP_OCCLUSION).x;
-    surface.occlusion = rs_mix(1, open, material->occlusion_strength);
-    surface.emissive = rs_mul(material->emissive, rs_xyz(rs_next_map(maps, RS_MAP_EMISSIVE)));
-    surface.f0 = rs_splat(RS_DIELECTRIC_F0);
-    surface.specular = 1;
-
-    surface.to_eye = shade->draw.target.perspective
-                         ? rs_normalize_or(rs_scale(surface.position, -1), surface.normal)
-                         : rs_camera_of(&shade->draw, surface.view)->backward;
-    return surface;
 }
 
 #endif

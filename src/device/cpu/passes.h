@@ -29,16 +29,6 @@ static inline void rs_cpu_for(rs_cpu_threads *threads, rs_range_task *task, cons
     rs_thread_pool_run(&threads->pool, threads->count, task, arguments, count, grain);
 }
 
-/* Before a loop whose turns are independent. GCC would unroll a short one, and then not vectorise
- * what is left. */
-#ifdef __clang__
-#define RS_IN_LANES _Pragma("clang loop vectorize(assume_safety)")
-#else
-#define RS_IN_LANES _Pragma("GCC ivdep") _Pragma("GCC unroll 1")
-#endif
-
-enum { RS_LANES = 8 }; /* the floats in an AVX2 register */
-
 /* Rows are numbered through all views. */
 static inline uint32_t rs_row_count(const rs_target *target) {
     return (uint32_t)target->height * target->views;

@@ -3,6 +3,9 @@
 #include "kernels/rop/resolve.h"
 #include "device/cpu/packet.h"
 
+#define RS_PACKET RS_CPU_PACKET
+#include "kernels/shade/lanes.h"
+
 /* The colours that pixels have if their first fragment covers them. */
 RS_SHARED void encode_whole(const rs_resolve_args *resolve, const rs_fragment *fragments,
                             int32_t count, uint32_t *restrict colors) {

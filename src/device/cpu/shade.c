@@ -12,13 +12,12 @@ enum {
 /* Fragments that wait for enough others of their material. */
 typedef struct tray {
     rs_spots spots;
-    uint32_t places[RS_PACKET]; /* in the frame's fragments, or in `points` */
+    uint32_t places[RS_CPU_PACKET]; /* in the frame's fragments, or in `points` */
 } tray;
 
 typedef struct sorter {
     rs_shading_point *points; /* that take the results, unless NULL */
     tray trays[TRAYS];
-    rs_packet packet;
 
     /* The ids of the last fragment's instance, which is often the next one's too. */
     uint64_t first_id, id_count;
@@ -36,16 +35,10 @@ RS_SHARED void deliver(const rs_shade_args *shade, const sorter *held, uint32_t 
 
 RS_BULKY void empty_tray(const rs_shade_args *shade, sorter *held, tray *full) {
     if (full->spots.count == 0) return;
-    rs_packet *packet = &held->packet;
-    const bool lit = shade->mode != RS_MODE_UNLIT && !full->spots.material->unlit;
-    packet->spots = full->spots;
-    rs_find_hits(shade, packet);
-    rs_apply_maps(packet, lit);
-    if (lit) rs_light_packet(shade, packet);
-    const rs_lanes3 *light = lit ? &packet->light : &packet->base_color.xyz;
+    rs_vec4 colors[RS_CPU_PACKET];
+    rs_shade_spots(shade, &full->spots, colors);
     for (int lane = 0; lane < full->spots.count; lane++)
-        deliver(shade, held, full->places[lane],
-                rs_extend(rs_get3(light, lane), packet->base_color.w[lane]));
+        deliver(shade, held, full->places[lane], colors[lane]);
     full->spots.count = 0;
 }
 
@@ -83,7 +76,7 @@ RS_SHARED void add_spot(const rs_shade_args *shade, sorter *held, uint32_t place
     }
     tray *own = &held->trays[(uintptr_t)instance->material / sizeof(rs_material_record) % TRAYS];
     rs_spots *spots = &own->spots;
-    if (spots->material != instance->material || spots->count == RS_PACKET)
+    if (spots->material != instance->material || spots->count == RS_CPU_PACKET)
         empty_tray(shade, held, own);
     const int32_t lane = spots->count++;
     spots->material = instance->material;

@@ -1,6 +1,10 @@
 /* The CPU's texture unit: rs_sample for a bundle. */
 #include "device/cpu/packet.h"
 
+#define RS_PACKET RS_CPU_PACKET
+#include "kernels/material/sampler.h"
+#include "kernels/shade/lanes.h"
+
 typedef struct footprints {
     rs_lanes2 first, step;
     float level[RS_PACKET];
