@@ -1,5 +1,8 @@
-/* rastrum._native: buffers and DLPack tensors as capsules. _native.pyi describes its functions. */
+/* rastrum._native: frames, buffers and DLPack tensors. _native.pyi describes its functions. */
+#define PY_SSIZE_T_CLEAN
 #include <Python.h>
+
+#include <math.h>
 
 #include "buffer.h"
 #include "dlpack.h"
@@ -35,12 +38,6 @@ static PyObject *create_cache(PyObject *module, PyObject *no_arguments) {
     return capsule;
 }
 
-static PyObject *take_spent(PyObject *module, PyObject *capsule) {
-    (void)module;
-    buffer_cache *cache = PyCapsule_GetPointer(capsule, CACHE);
-    return cache ? PyLong_FromVoidPtr(buffer_cache_take(cache)) : NULL;
-}
-
 static int to_address(PyObject *number, void *address) {
     *(void **)address = PyLong_AsVoidPtr(number);
     return !PyErr_Occurred();
@@ -62,6 +59,54 @@ static PyObject *hold_host_memory(PyObject *module, PyObject *number) {
     PyObject *capsule =
         PyErr_Occurred() ? NULL : wrap_buffer(buffer_of_host_memory(bytes, &memory));
     return capsule ? Py_BuildValue("NN", capsule, PyLong_FromVoidPtr(memory)) : NULL;
+}
+
+/* ---- Frames ---- */
+
+typedef struct frame_request {
+    void *renderer, *scene, *view, *stream, *err;
+    const void *cameras;
+    uint32_t count;
+    int wait;
+} frame_request;
+
+static bool draw(const frame_request *r) {
+    if (r->wait && !r->stream)
+        return rs_render_views(r->renderer, r->scene, r->view, r->cameras, r->count, r->err);
+    return rs_render_async(r->renderer, r->scene, r->view, r->cameras, r->count, r->stream,
+                           r->err) &&
+           (!r->wait || rs_renderer_wait(r->renderer, r->err));
+}
+
+/* One call in place of several through ctypes, which would cost as much as a small frame. */
+static PyObject *render(PyObject *module, PyObject *arguments) {
+    (void)module;
+    frame_request request;
+    PyObject *capsule;
+    const char *cameras;
+    Py_ssize_t bytes;
+    if (!PyArg_ParseTuple(arguments, "O&OO&O&y#O&pO&", to_address, &request.renderer, &capsule,
+                          to_address, &request.scene, to_address, &request.view, &cameras, &bytes,
+                          to_address, &request.stream, &request.wait, to_address, &request.err))
+        return NULL;
+    buffer_cache *cache = PyCapsule_GetPointer(capsule, CACHE);
+    if (!cache) return NULL;
+    const size_t count = (size_t)bytes / sizeof(rs_camera);
+    request.cameras = cameras;
+    request.count = count < UINT32_MAX ? (uint32_t)count : UINT32_MAX; /* past RS_MAX_VIEWS */
+
+    PyThreadState *thread = PyEval_SaveThread();
+    rs_outputs *outputs = NULL;
+    double milliseconds = NAN;
+    if (draw(&request)) {
+        if (request.wait) milliseconds = rs_renderer_report(request.renderer).frame_ms;
+        outputs = rs_renderer_take(request.renderer, buffer_cache_take(cache), request.err);
+    }
+    PyEval_RestoreThread(thread);
+
+    if (!outputs) Py_RETURN_NONE;
+    PyObject *owner = wrap_buffer(buffer_of_outputs(outputs, cache));
+    return owner ? Py_BuildValue("NNd", PyLong_FromVoidPtr(outputs), owner, milliseconds) : NULL;
 }
 
 /* ---- Tensors out ---- */
@@ -174,7 +219,7 @@ PyMODINIT_FUNC PyInit__native(void); // NOLINT(bugprone-reserved-identifier)
 
 PyMODINIT_FUNC PyInit__native(void) {
     static PyMethodDef functions[] = {{"create_cache", create_cache, METH_NOARGS, NULL},
-                                      {"take_spent", take_spent, METH_O, NULL},
+                                      {"render", render, METH_VARARGS, NULL},
                                       {"hold_outputs", hold_outputs, METH_VARARGS, NULL},
                                       {"hold_host_memory", hold_host_memory, METH_O, NULL},
                                       {"to_dlpack", to_dlpack, METH_VARARGS, NULL},

@@ -17,7 +17,7 @@ Size: TypeAlias = tuple[int, int]
 
 def whole(name: str, value: int, least: int = 0, bits: int = 32) -> int:
     number = operator.index(value)
-    if not least <= number < 2**bits:
+    if not least <= number < 1 << bits:
         raise ArgumentError(f"{name} is {number}; use {least} or more, and less than 2^{bits}")
     return number
 
@@ -29,9 +29,11 @@ def positive(name: str, value: float) -> float:
 
 
 def size_of(size: Size) -> Size:
-    if np.shape(size) != (2,):
-        raise ArgumentError(f"size is {size!r}; use (width, height)")
-    return whole("the width", size[0], 1), whole("the height", size[1], 1)
+    try:
+        width, height = size
+    except (TypeError, ValueError):
+        raise ArgumentError(f"size is {size!r}; use (width, height)") from None
+    return whole("the width", width, 1), whole("the height", height, 1)
 
 
 def among(name: str, value: str, choices: Sequence[str]) -> int:

@@ -9,24 +9,32 @@ class ReadWriteLock:
     """Many readers or one writer. A writer that waits holds back new readers."""
 
     def __init__(self) -> None:
-        self._turn = threading.Lock()
-        self._quiet = threading.Condition()
+        self._entry = threading.Lock()
+        self._in_use = threading.Lock()  # by a writer, or by all the readers together
+        self._count_lock = threading.Lock()
         self._readers = 0
+
+    def acquire_read(self) -> None:
+        with self._entry, self._count_lock:
+            if not self._readers:
+                self._in_use.acquire()
+            self._readers += 1
+
+    def release_read(self) -> None:
+        with self._count_lock:
+            self._readers -= 1
+            if not self._readers:
+                self._in_use.release()
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        with self._turn, self._quiet:
-            self._readers += 1
+        self.acquire_read()
         try:
             yield
         finally:
-            with self._quiet:
-                self._readers -= 1
-                self._quiet.notify()
+            self.release_read()
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        with self._turn:
-            with self._quiet:
-                self._quiet.wait_for(lambda: self._readers == 0)
+        with self._entry, self._in_use:
             yield

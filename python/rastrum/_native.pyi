@@ -1,8 +1,21 @@
 def create_cache() -> object:
     """Keeps the outputs that were released last, for a later frame to reuse."""
 
-def take_spent(cache: object, /) -> int:
-    """The rs_outputs that the cache keeps, now the caller's, or 0."""
+def render(
+    renderer: int,
+    cache: object,
+    scene: int,
+    view: int,
+    cameras: bytes,
+    stream: int,
+    wait: bool,
+    error: int,
+    /,
+) -> tuple[int, object, float] | None:
+    """Draws a frame. Returns its rs_outputs, their owner and the milliseconds, or None on failure.
+
+    The integers are addresses. A `stream` of 0 is the renderer's own.
+    """
 
 def hold_outputs(outputs: int, cache: object, /) -> object:
     """Takes over an rs_outputs, which goes to the cache after the result and its tensors."""

@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._arguments import array, check_shape
+from ._streams import LEGACY_STREAM
 from .array import DL_CUDA, DL_TYPE_CODES
 from .errors import ArgumentError, DeviceError
 
-DEFAULT_STREAM = 1  # CUDA's legacy one, to DLPack and to CUDA alike
 _DL_CUDA_MANAGED = 13
 
 
@@ -76,9 +76,9 @@ def _from_gpu(name: str, tensor: Any, gpu: int) -> Vectors:  # noqa: ANN401
     """The tensor's library makes the default stream wait for its own, and the renderer for that."""
     with _as_current(gpu):
         try:
-            capsule = tensor.__dlpack__(stream=DEFAULT_STREAM, max_version=(1, 0))
+            capsule = tensor.__dlpack__(stream=LEGACY_STREAM, max_version=(1, 0))
         except TypeError:
-            capsule = tensor.__dlpack__(stream=DEFAULT_STREAM)
+            capsule = tensor.__dlpack__(stream=LEGACY_STREAM)
     address, (code, bits), shape, row_major = _native.describe_dlpack(capsule)
     check_shape(name, shape, (None, 3))
     widths = (32, 64) if name == "positions" else (32,)

@@ -6,7 +6,6 @@ import ctypes as c
 import math
 import operator
 from collections.abc import Iterator
-from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -17,11 +16,13 @@ from . import _header as h
 from . import _native, _preview
 from ._arguments import Path, c_text, positive, whole
 from ._library import call
+from ._streams import LEGACY_STREAM, stream_handle, torch_stream
 from .errors import ArgumentError
 
 DL_CPU, DL_CUDA = 1, 2
 DL_TYPE_CODES = {"i": 0, "u": 1, "f": 2}
 _HOST = (DL_CPU, 0)
+_DL_NO_SYNCHRONIZATION = -1  # in place of a stream
 
 
 class Kind(NamedTuple):
@@ -40,13 +41,19 @@ OUTPUTS = {
 }
 
 
-@dataclass(frozen=True)
-class Storage:
+class Storage(NamedTuple):
     """An rs_outputs, which lasts as long as its owner."""
 
     outputs: int
     owner: object
     device: tuple[int, int]
+
+    def wait(self) -> None:
+        call("rs_outputs_wait", self.outputs)
+
+    def use_on_stream(self, stream: int) -> None:
+        """Makes the stream wait for the frame, and the memory's reuse wait for the stream."""
+        call("rs_outputs_use_on_stream", self.outputs, stream)
 
 
 def select(views: int | range, index: int | slice) -> int | range:
@@ -68,7 +75,8 @@ def select(views: int | range, index: int | slice) -> int | range:
 class Array:
     """Images in a renderer's memory, which last until the last array or tensor of them is gone.
 
-    Any from_dlpack takes them with no copy. They are complete, so any stream may use them at once.
+    Any from_dlpack takes them with no copy. Its stream then waits for the frame, as the host
+    does when it reads them.
     """
 
     def __init__(self, storage: Storage, name: str, views: int | range) -> None:
@@ -125,16 +133,27 @@ class Array:
         views = (self._kind.bit, self._run.start, len(self._run))
         return call(function, self._storage.outputs, *views, *arguments)
 
-    def _copy_to_host(self) -> tuple[object, int]:
+    def _host_memory(self, copy: bool) -> tuple[object, int]:
+        """The owner and the address of the finished images."""
+        if not copy:
+            self._storage.wait()
+            return self._storage.owner, self._address
         owner, address = _native.hold_host_memory(self.nbytes)
         self._call_on_views("rs_outputs_read_views", address, self.nbytes)
         return owner, address
 
-    def _copy_on_device(self) -> tuple[object, int]:
-        no_renderer = _native.create_cache()
-        outputs = self._call_on_views("rs_outputs_copy_views")
-        copy = Storage(outputs, _native.hold_outputs(outputs, no_renderer), self._storage.device)
-        return copy.owner, Array(copy, self._name, 0)._address
+    def _device_memory(self, copy: bool, stream: Any) -> tuple[object, int]:  # noqa: ANN401
+        """The same on the GPU, for a consumer on a stream as DLPack names it."""
+        source = self
+        if copy:
+            no_renderer = _native.create_cache()
+            outputs = self._call_on_views("rs_outputs_copy_views")
+            owner = _native.hold_outputs(outputs, no_renderer)
+            source = Array(Storage(outputs, owner, self._storage.device), self._name, 0)
+        if stream != _DL_NO_SYNCHRONIZATION:
+            consumer = LEGACY_STREAM if stream is None else stream_handle(stream)
+            source._storage.use_on_stream(consumer)
+        return source._storage.owner, source._address
 
     # ---- NumPy ----
 
@@ -150,9 +169,7 @@ class Array:
         converts = dtype is not None and np.dtype(dtype) != self.dtype
         if copy is False and (self._on_gpu or converts):
             raise ValueError(f"{self!r} cannot become that NumPy array without a copy")
-        owner, address = self._storage.owner, self._address
-        if self._on_gpu or copy:
-            owner, address = self._copy_to_host()
+        owner, address = self._host_memory(self._on_gpu or bool(copy))
         holder = SimpleNamespace(__array_interface__=self._interface(address), owner=owner)
         return np.asarray(holder, dtype)
 
@@ -160,6 +177,12 @@ class Array:
     def __cuda_array_interface__(self) -> dict[str, object]:
         if not self._on_gpu:
             raise AttributeError("the array is not on a GPU")
+        # This protocol does not name the consumer's stream, and PyTorch ignores the producer's. So
+        # the host waits for the frame, and the memory's reuse waits for the likely streams.
+        self._storage.wait()
+        self._storage.use_on_stream(LEGACY_STREAM)
+        if stream := torch_stream(self._storage.device[1]):
+            self._storage.use_on_stream(stream)
         return self._interface(self._address) | {"strides": None, "stream": None}
 
     # ---- DLPack ----
@@ -176,7 +199,7 @@ class Array:
         dl_device: tuple[Any, int] | None = None,
         copy: bool | None = None,
     ) -> Any:  # noqa: ANN401
-        """No stream has anything to wait for, since a render and a copy both end before this."""
+        """On a GPU, `stream` waits for the frame: None is the legacy stream, and -1 is none."""
         own = self._storage.device
         device = own if dl_device is None else (int(dl_device[0]), int(dl_device[1]))
         if device not in (own, _HOST):
@@ -184,9 +207,10 @@ class Array:
         if device != own and copy is False:
             raise BufferError(f"{self!r} cannot reach the host without a copy")
         copies = bool(copy) or device != own
-        owner, address = self._storage.owner, self._address
-        if copies:
-            owner, address = self._copy_to_host() if device == _HOST else self._copy_on_device()
+        if device == _HOST:
+            owner, address = self._host_memory(copies)
+        else:
+            owner, address = self._device_memory(copies, stream)
         code_and_bits = (DL_TYPE_CODES[self.dtype.kind], 8 * self.dtype.itemsize)
         versioned = max_version is not None and max_version[0] >= 1
         return _native.to_dlpack(

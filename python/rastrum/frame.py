@@ -12,13 +12,17 @@ class Frame(Mapping[str, Array]):
     """The outputs by name. Those of a batch have a first axis, and frame[i] is its view i."""
 
     milliseconds: float
-    """That the device took to draw it, with the rest of its batch."""
+    """That the device took to draw it, with the rest of its batch. NaN with `wait=False`."""
 
     def __init__(
         self, storage: Storage, names: tuple[str, ...], views: int | range, milliseconds: float
     ) -> None:
         self._storage, self._names, self._views = storage, names, views
         self.milliseconds = milliseconds
+
+    def wait(self) -> None:
+        """Returns once it is drawn, and raises any failure of it on the device."""
+        self._storage.wait()
 
     @overload
     def __getitem__(self, key: str) -> Array: ...

@@ -7,17 +7,19 @@ import re
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from numpy.typing import ArrayLike
 
 from . import _header as h
 from . import _native
-from ._arguments import Path, Size, among, member, positive, whole
+from ._arguments import Path, Size, among, member, positive, size_of, whole
 from ._colors import srgb_bytes
 from ._handle import Owner
-from ._library import call, lib, text
-from ._vertices import DEFAULT_STREAM, Tensor, position_field, vectors_of
+from ._library import call, exception, lib, text
+from ._streams import LEGACY_STREAM, Stream, stream_handle, torch_stream
+from ._vertices import Tensor, position_field, vectors_of
 from .array import DL_CPU, DL_CUDA, OUTPUTS, Storage
 from .camera import Camera
 from .environment import Environment
@@ -55,32 +57,39 @@ def devices() -> list[Device]:
     return found
 
 
-def _output_names(outputs: str | Iterable[str]) -> tuple[str, ...]:
-    names = tuple(dict.fromkeys([outputs] if isinstance(outputs, str) else outputs))
+@lru_cache
+def _outputs(given: str | tuple[str, ...]) -> tuple[tuple[str, ...], int]:
+    """The names without repeats, and their rs_output bits."""
+    names = (given,) if isinstance(given, str) else tuple(dict.fromkeys(given))
     for name in names or ("",):
         among("an output", name, list(OUTPUTS))
-    return names
+    return names, sum(OUTPUTS[name].bit for name in names)
 
 
-def _background_fields(background: str | Sequence[float]) -> dict[str, object]:
+def _set_background(view: c.Structure, background: str | Sequence[float]) -> None:
     if not isinstance(background, str):
-        rgb = srgb_bytes("background", background)
-        return {"background": h.RS_BACKGROUND_COLOR, "background_color": rgb}
-    if re.fullmatch("#[0-9a-fA-F]{6}", background):
-        return _background_fields(bytes.fromhex(background[1:]))
-    if kind := {"transparent": "transparent", "env": "environment"}.get(background):
-        return {"background": h.rs_background[kind]}
-    raise ArgumentError(
-        f"background is {background!r}; use '#RRGGBB', three bytes, 'transparent' or 'env'"
-    )
+        view.background = h.RS_BACKGROUND_COLOR
+        view.background_color = srgb_bytes("background", background)
+    elif background == "transparent":
+        view.background = h.RS_BACKGROUND_TRANSPARENT
+    elif background == "env":
+        view.background = h.RS_BACKGROUND_ENVIRONMENT
+    elif re.fullmatch("#[0-9a-fA-F]{6}", background):
+        view.background = h.RS_BACKGROUND_COLOR
+        view.background_color = tuple(bytes.fromhex(background[1:]))
+    else:
+        raise ArgumentError(
+            f"background is {background!r}; use '#RRGGBB', three bytes, 'transparent' or 'env'"
+        )
 
 
-def _light_fields(env: Environment | str) -> dict[str, object]:
+def _set_environment(view: c.Structure, env: Environment | str) -> None:
     if isinstance(env, Environment):
-        return {"environment": env._handle}
-    if env not in tuple(h.rs_lighting):
+        view.environment = env._handle
+    elif isinstance(env, str) and env in h.rs_lighting:
+        view.environment, view.lighting = None, h.rs_lighting[env]
+    else:
         raise ArgumentError(f"env is {env!r}; use 'studio', 'none' or a rastrum.Environment")
-    return {"environment": None, "lighting": member("env", env, h.rs_lighting)}
 
 
 class Renderer(Owner):
@@ -115,17 +124,21 @@ class Renderer(Owner):
         self.why_cpu = text(info.why_cpu) if info.why_cpu else None
         self._name = text(info.device.name)
         self._device = (DL_CUDA, desc.device) if on_gpu else (DL_CPU, 0)
-        self._cache = _native.create_cache()
+        self._cache: object = _native.create_cache()
         self._mutex = threading.Lock()
+        self._error = h.rs_error()
         if self.why_cpu:
             warn_of_no_gpu(self.why_cpu)
 
     @contextmanager
     def _using(self) -> Iterator[None]:
         with self._mutex:
-            if not self._destroy.alive:
-                raise ArgumentError("the renderer is closed")
+            self._check_open()
             yield
+
+    def _check_open(self) -> None:
+        if self._cache is None:
+            raise ArgumentError("the renderer is closed")
 
     def load(
         self,
@@ -163,59 +176,95 @@ class Renderer(Owner):
         shadows: bool | None = None,
         point_size: float | None = None,
         line_width: float | None = None,
+        wait: bool = True,
+        stream: Stream | None = None,
     ) -> Frame:
         """Draws one view, or a batch of them together, and waits for it.
 
         `size` is (width, height). The outputs are "color", "depth", "normals", "ids", "linear" and
         "albedo". The other settings mean what the program's flags do. Those that are left out, and
         the camera, are the scene file's or else the defaults.
+
+        With `wait=False` it enqueues the frame and returns: on `stream`, or else on PyTorch's
+        current stream if PyTorch is using CUDA, or else on the renderer's own.
         """
         if not isinstance(scene, Scene):
             raise TypeError(f"the scene is a {type(scene).__name__}; use rastrum.load(path)")
-        names = _output_names(outputs)
-        fields: dict[str, object] = {"outputs": sum(OUTPUTS[name].bit for name in names)}
-        for name, choice in {"shading": shading, "tonemap": tonemap, "cull": cull}.items():
-            if choice is not None:
-                fields[name] = member(name, choice, getattr(h, f"rs_{name}"))
-        factors = {"exposure": exposure, "point_size": point_size, "line_width": line_width}
-        fields |= {k: positive(k, v) for k, v in factors.items() if v is not None}
-        if env_intensity is not None:
-            fields["lighting_intensity"] = positive("env_intensity", env_intensity)
-        if env_rotation is not None:
-            fields["environment_degrees"] = env_rotation % 360
-        if samples is not None:
-            fields["samples"] = whole("samples", samples, 1)
-        if shadows is not None:
-            fields["shadows"] = shadows
-        if background is not None:
-            fields |= _background_fields(background)
-        if env is not None:
-            fields |= _light_fields(env)
         if not (camera is None or isinstance(camera, Camera)):
             camera = Camera.stack(camera)
-        return self._draw(scene, camera, size, fields, names)
+        names, bits = _outputs(outputs if isinstance(outputs, str) else tuple(outputs))
+
+        scene._lock.acquire_read()  # a context manager is slow beside a small frame
+        try:
+            view = lib.rs_scene_view(scene._handle)
+            view.outputs = bits
+            if samples is not None:
+                view.samples = whole("samples", samples, 1)
+            if shading is not None:
+                view.shading = member("shading", shading, h.rs_shading)
+            if env is not None:
+                _set_environment(view, env)
+            if env_rotation is not None:
+                view.environment_degrees = env_rotation % 360
+            if env_intensity is not None:
+                view.lighting_intensity = positive("env_intensity", env_intensity)
+            if background is not None:
+                _set_background(view, background)
+            if tonemap is not None:
+                view.tonemap = member("tonemap", tonemap, h.rs_tonemap)
+            if exposure is not None:
+                view.exposure = positive("exposure", exposure)
+            if cull is not None:
+                view.cull = member("cull", cull, h.rs_cull)
+            if shadows is not None:
+                view.shadows = shadows
+            if point_size is not None:
+                view.point_size = positive("point_size", point_size)
+            if line_width is not None:
+                view.line_width = positive("line_width", line_width)
+            return self._draw(scene, view, camera, size, names, wait, stream)
+        finally:
+            scene._lock.release_read()
 
     def _draw(
         self,
         scene: Scene,
+        view: c.Structure,
         camera: Camera | None,
         size: Size | None,
-        fields: dict[str, object],
         names: tuple[str, ...],
+        wait: bool,
+        stream: Stream | None,
     ) -> Frame:
-        with self._using(), scene._lock.reading():
-            view: c.Structure = lib.rs_scene_view(scene._handle)
-            camera = Camera._of_struct(view.camera) if camera is None else camera
-            view.width, view.height = camera._size_for(size) or (view.width, view.height)
-            for name, value in fields.items():
-                setattr(view, name, value)
-            records = camera._records
-            cameras = (records.ctypes.data, whole("the number of cameras", records.size))
-            call("rs_render_views", self._handle, scene._handle, view, *cameras)
-            milliseconds = lib.rs_renderer_report(self._handle).frame_ms
-            outputs = call("rs_renderer_take", self._handle, _native.take_spent(self._cache))
-            storage = Storage(outputs, _native.hold_outputs(outputs, self._cache), self._device)
-        return Frame(storage, names, range(records.size) if records.ndim else 0, milliseconds)
+        views: int | range = 0
+        if camera is None:
+            cameras, size = bytes(view.camera), None if size is None else size_of(size)
+        else:
+            cameras, size = camera._records.tobytes(), camera._size_for(size)
+            if camera._records.ndim:
+                views = range(len(camera))
+        if size:
+            view.width, view.height = size
+        if stream is not None:
+            handle = stream_handle(stream)
+        else:
+            handle = 0 if wait or self.backend == "cpu" else torch_stream(self._device[1])
+        with self._mutex:
+            self._check_open()
+            drawn = _native.render(
+                self._handle,
+                self._cache,
+                scene._handle,
+                c.addressof(view),
+                cameras,
+                handle,
+                wait,
+                c.addressof(self._error),
+            )
+            if drawn is None:
+                raise exception(self._error)
+        outputs, owner, milliseconds = drawn
+        return Frame(Storage(outputs, owner, self._device), names, views, milliseconds)
 
     def set_vertices(
         self,
@@ -234,7 +283,7 @@ class Renderer(Owner):
         with self._using():
             points = vectors_of("positions", positions, self._device)
             directions = None if normals is None else vectors_of("normals", normals, self._device)
-        desc = h.rs_vertices_desc(on_device=points.on_gpu, stream=DEFAULT_STREAM)
+        desc = h.rs_vertices_desc(on_device=points.on_gpu, stream=LEGACY_STREAM)
         desc.vertex_count = whole("the number of vertices", points.length)
         setattr(desc, position_field(points.itemsize), points.address)
         if directions is not None:
@@ -243,7 +292,7 @@ class Renderer(Owner):
             desc.normals = directions.address
         for each in meshes:
             scene._make_dynamic(each)
-        with self._using(), scene._lock.reading():
+        with scene._lock.reading(), self._using():
             for each in meshes:
                 desc.mesh = each._id
                 call("rs_renderer_set_vertices", self._handle, scene._handle, desc)
@@ -263,7 +312,7 @@ class Renderer(Owner):
     def __enter__(self) -> Renderer:
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, *raised: object) -> None:
         self.close()
 
     def __repr__(self) -> str:

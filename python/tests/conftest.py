@@ -1,3 +1,4 @@
+import importlib
 import os
 
 import numpy as np
@@ -26,6 +27,12 @@ def renderer(backend):
 
 
 @pytest.fixture
+def torch():
+    required = os.environ.get("RASTRUM_REQUIRE_GPU") == "1"
+    return importlib.import_module("torch") if required else pytest.importorskip("torch")
+
+
+@pytest.fixture
 def square():
     """From -1 to 1 in X and Y, facing +Z."""
     corners = [(-1, 1, 0), (1, 1, 0), (-1, -1, 0), (1, -1, 0)]
@@ -36,9 +43,10 @@ def square():
 def depths(square):
     """Draws that square so that each pixel of each view has the depth given for the view."""
 
-    def draw(renderer, distances, size=(6, 4), outputs="depth"):
+    def draw(renderer, distances, size=(6, 4), outputs="depth", **settings):
         eyes = np.multiply.outer(distances, (0, 0, 1))
         camera = rastrum.Camera(eyes, ortho=1)
-        return renderer.render(square, camera, size=size, outputs=outputs, samples=1, env="none")
+        settings |= {"samples": 1, "env": "none"}
+        return renderer.render(square, camera, size=size, outputs=outputs, **settings)
 
     return draw

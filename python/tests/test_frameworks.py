@@ -1,8 +1,6 @@
 """PyTorch, CuPy and JAX as the consumers and producers of tensors."""
 
 import gc
-import importlib
-import os
 import subprocess
 import sys
 from collections import namedtuple
@@ -14,12 +12,6 @@ import rastrum
 
 Framework = namedtuple("Framework", "take address to_numpy on_device")
 SPIN = 400_000_000  # a GPU's cycles, for far longer than some small frames take
-
-
-@pytest.fixture
-def torch():
-    required = os.environ.get("RASTRUM_REQUIRE_GPU") == "1"
-    return importlib.import_module("torch") if required else pytest.importorskip("torch")
 
 
 @pytest.fixture(params=["torch", "cupy", "jax"])
