@@ -1,7 +1,7 @@
 """Draws the workloads that have peers as a chart: chart.py RESULTS.json CHART.svg.
 
-The results are those of `rastrum-bench --json`. The chart has no background, and colours that
-show on both light and dark pages.
+The results are those of `rastrum-bench --json`, or cudaraster.json beside this script. The chart
+has no background, and colours that show on both light and dark pages.
 """
 
 import json
@@ -13,12 +13,13 @@ from typing import Any
 
 Json = dict[str, Any]
 
-WIDTH, LEFT, RIGHT, TOP, ROW = 860, 150, 660, 96, 30
+WIDTH, LEFT, RIGHT, TOP, ROW = 860, 150, 660, 120, 30
 RATIO_COLUMN = 90
 INK = "#767d86"
 # A colour, and an outline about the origin, so that each can be told without the other.
 MARKS = {
     "rastrum": ("#e8590c", "M-6 0a6 6 0 1 0 12 0a6 6 0 1 0-12 0"),
+    "CudaRaster": ("#12a089", "M0-7 7 5H-7z"),
     "nvdiffrast": ("#12a089", "M0-7 7 0 0 7-7 0z"),
     "OpenGL": ("#3b82f6", "M-5-5h10v10h-10z"),
 }
@@ -41,7 +42,7 @@ def mark(name: str, x: float, y: float) -> str:
 def times_of(workload: Json) -> dict[str, float]:
     """Milliseconds by rasterizer, without those that failed."""
     runs = {"rastrum": workload, **workload["peers"]}
-    return {name: run["ms"] for name, run in runs.items() if not run["failed"]}
+    return {name: run["ms"] for name, run in runs.items() if not run.get("failed")}
 
 
 def chart(results: Json) -> str:
@@ -57,8 +58,15 @@ def chart(results: Json) -> str:
     def x_of(ms: float) -> float:
         return LEFT + (RIGHT - LEFT) * (math.log10(ms) - low) / (high - low)
 
-    title = f"Milliseconds for a frame's depth and ids on {results['device']}; left is faster"
-    parts = [f"<title>{escape(title)}</title>", text(8, 16, title)]
+    leads = [
+        min(ms for name, ms in times.items() if name != "rastrum") / times["rastrum"]
+        for times in rows.values()
+    ]
+    peer = names[1] if len(names) == 2 else "the faster peer"
+    title = f"Visibility pass: {min(leads):.0f} to {max(leads):.0f} times as fast as {peer}"
+    legend = f"Milliseconds for a frame's depth and ids on {results['device']}; left is faster"
+    parts = [f"<title>{escape(title)}</title>", f'<g font-size="18">{text(8, 16, title)}</g>']
+    parts += [text(8, 42, legend)]
     for power in range(low, high + 1):
         x = x_of(10**power)
         parts += [line(x, TOP - ROW / 2, f"V{bottom}", 0.3)]

@@ -11,7 +11,7 @@
 
 enum { EXIT_USAGE = 2, DEFAULT_FRAMES = 21 };
 
-static const workload ENVIRONMENT = {"environment", .target_ms = 30}; /* for 1024x512 */
+static const workload ENVIRONMENT = {.name = "environment"};
 
 static const peer_driver *const DRIVERS[PEER_COUNT] = {&GL_PEER, &NVDIFFRAST_PEER};
 

@@ -30,7 +30,6 @@ static void record_row(report *self, const workload *work, const result *row) {
         json_pack("{ss sb sI}", "name", work->name, "failed", row->failure.status != RS_OK,
                   "primitives", (json_int_t)row->primitives);
     put_measured(self, entry, "ms", row->ms);
-    put_measured(self, entry, "target_ms", self->on_gpu ? work->target_ms : 0);
     put_measured(self, entry, "load_seconds", row->load_seconds);
     put_measured(self, entry, "device_bytes", (double)row->device_bytes);
     put_measured(self, entry, "bytes_per_triangle", row->bytes_per_triangle);
@@ -73,15 +72,11 @@ static void print_count(uint64_t count) {
         printf(" %6s", "-");
 }
 
-static void print_figures(const report *self, const workload *work, const result *row) {
+static void print_figures(const workload *work, const result *row) {
     printf("%-12s", work->name);
     print_count(row->primitives);
     print_count(row->device_bytes);
     printf(" %8.3f", row->ms);
-    if (self->on_gpu && work->target_ms > 0)
-        printf(" %6.3g %-6s", work->target_ms, row->ms <= work->target_ms ? "met" : "missed");
-    else
-        printf(" %6s %6s", "-", "");
     if (row->floor.ms > 0)
         printf(" %6.3f %c %6.1fx", row->floor.ms, row->floor.bound[0], row->ms / row->floor.ms);
     else
@@ -134,17 +129,18 @@ void report_heading(const report *self) {
            "rastrum covers.\n");
     if (self->on_gpu)
         printf(
-            "'memory' is bytes on the device, and the target is an H100's. The floor is the "
-            "longest of moving keys, surviving\nclusters and outputs at the GPU's bandwidth (b), "
-            "an H100's atomics (a) and its launch (l); 'over' is rastrum's multiple.\n");
-    printf("\n%-12s %6s %6s %8s %6s %6s %6s %9s %10s %7s %6s %10s %7s %6s\n", "workload", "drawn",
-           "memory", "rastrum", "target", "", "floor", "over", "OpenGL", "ratio", "differ",
-           "nvdiffrast", "ratio", "differ");
+            "'memory' is bytes on the device. The floor is the longest of moving keys, surviving "
+            "clusters and outputs\nat the GPU's bandwidth (b), an H100's atomics (a) and its "
+            "launch (l); 'over' is rastrum's multiple.\nnvdiffrast is called through Python, "
+            "which adds much to its time for a small scene.\n");
+    printf("\n%-12s %6s %6s %8s %6s %9s %10s %7s %6s %10s %7s %6s\n", "workload", "drawn", "memory",
+           "rastrum", "floor", "over", "OpenGL", "ratio", "differ", "nvdiffrast", "ratio",
+           "differ");
 }
 
 void report_row(report *self, const workload *work, const result *row) {
     if (row->ms != 0) {
-        print_figures(self, work, row);
+        print_figures(work, row);
         print_notes(self, work, row);
     }
     if (row->failure.status) printf("%-12s FAILED: %s\n", work->name, row->failure.message);

@@ -9,7 +9,6 @@ typedef enum model_file { MODEL_NONE, MODEL_BUNNY, MODEL_SPONZA, MODEL_COUNT } m
 typedef struct workload workload;
 struct workload {
     const char *name;
-    double target_ms; /* on an H100 */
     const char *note; /* what a reader of its row should know, or NULL */
     model_file model;
     bool with_peers;

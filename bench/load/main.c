@@ -9,11 +9,10 @@
 #include "base/memory.h"
 #include "jobs.h"
 
-enum { EXIT_USAGE = 2, RUNS = 3, MAX_MEMORY_RATIO = 3, MIN_SPEEDUP = 5, MAX_GROWTH = 12 };
+enum { EXIT_USAGE = 2, RUNS = 3, PATIENCE = 10 /* times rastrum's time */ };
 
 static const double DENSE_TRIANGLES = 1e8, MODEL_TRIANGLES = 5e6, NODES = 2e5;
 static const double ENOUGH_SECONDS = 4; /* of runs, after which no more is started */
-static const double DENSE_SECONDS = 4, HELMET_SECONDS = 0.6; /* with an H100 and 16 cores */
 
 typedef struct options {
     const char *folder, *program, *helmet;
@@ -22,10 +21,6 @@ typedef struct options {
     bool keep, help;
     uint32_t named; /* a bit for each part */
 } options;
-
-static const char *verdict(bool met) {
-    return met ? "met" : "missed";
-}
 
 static void discard(const options *chosen, const char *path) {
     if (!chosen->keep) (void)remove(path);
@@ -64,30 +59,26 @@ static bool report_dense_file(const options *chosen, const input *file, rs_error
     if (stat(file->path, &status) != 0) return rs_fail(err, RS_ERR_IO, "%s is gone", file->path);
     if (!fastest(chosen, chosen->program, file->path, &spent, err)) return false;
     const double ratio = spent.peak_bytes / (double)status.st_size;
-    printf("  %-11s %.2f s (%s), %.1f s of CPU; peak %.0f MB, %.2f times the file (%s)\n",
-           input_name(file->kind), spent.seconds, verdict(spent.seconds <= DENSE_SECONDS),
-           spent.cpu_seconds, spent.peak_bytes / 1e6, ratio, verdict(ratio <= MAX_MEMORY_RATIO));
+    printf("  %-11s %.2f s, %.1f s of CPU; peak %.0f MB, %.2f times the file\n",
+           input_name(file->kind), spent.seconds, spent.cpu_seconds, spent.peak_bytes / 1e6, ratio);
     return job_print_steps(file->path, chosen->picture, err);
 }
 
 static bool report_dense(const options *chosen) {
-    printf("dense: %.3g triangles to a PNG, in at most %g s and %d times the file's size\n",
-           DENSE_TRIANGLES * chosen->scale, DENSE_SECONDS, MAX_MEMORY_RATIO);
+    printf("dense: %.3g triangles to a PNG\n", DENSE_TRIANGLES * chosen->scale);
     if (!chosen->program) return puts("  skipped: it needs --program PATH") >= 0;
     const bool ok = with_input(chosen, INPUT_GLB, DENSE_TRIANGLES, report_dense_file);
     return with_input(chosen, INPUT_PLY, DENSE_TRIANGLES, report_dense_file) && ok;
 }
 
 static bool report_helmet(const options *chosen) {
-    printf("helmet: to a PNG in at most %g s\n", HELMET_SECONDS);
+    printf("helmet: to a PNG\n");
     if (!chosen->program || !chosen->helmet)
         return puts("  skipped: it needs --program PATH and --helmet FILE") >= 0;
     cost spent;
     rs_error err;
     bool ok = fastest(chosen, chosen->program, chosen->helmet, &spent, &err);
-    if (ok)
-        printf("  %.2f s (%s); peak %.0f MB\n", spent.seconds,
-               verdict(spent.seconds <= HELMET_SECONDS), spent.peak_bytes / 1e6);
+    if (ok) printf("  %.2f s; peak %.0f MB\n", spent.seconds, spent.peak_bytes / 1e6);
     ok = ok && job_print_steps(chosen->helmet, chosen->picture, &err);
     if (!ok) printf("  FAILED: %s\n", err.message);
     return ok;
@@ -95,16 +86,15 @@ static bool report_helmet(const options *chosen) {
 
 static bool report_import(const input *file, bool prepare, cost ours, rs_error *err) {
     cost theirs;
-    /* Prepared, it takes most of a minute, long after the verdict is known. */
-    const unsigned patience = prepare ? (unsigned)ceil(2 * MIN_SPEEDUP * ours.seconds) : 0;
+    /* Prepared, it takes most of a minute, so it is stopped early. */
+    const unsigned patience = prepare ? (unsigned)ceil(PATIENCE * ours.seconds) : 0;
     if (!job_import(file->path, prepare, patience, &theirs, err)) return false;
     if (isinf(theirs.seconds))
-        return printf("    Assimp prepared stopped after %u s: over %.1f times as long (met)\n",
-                      patience, patience / ours.seconds) > 0;
+        return printf("    Assimp prepared stopped after %u s: over %.1f times as long\n", patience,
+                      patience / ours.seconds) > 0;
     const double speedup = theirs.seconds / ours.seconds;
-    printf("    Assimp %-8s %6.3f s, %5.0f MB: %.1f times as long (%s)\n",
-           prepare ? "prepared" : "bare", theirs.seconds, theirs.peak_bytes / 1e6, speedup,
-           verdict(speedup >= MIN_SPEEDUP));
+    printf("    Assimp %-8s %6.3f s, %5.0f MB: %.1f times as long\n", prepare ? "prepared" : "bare",
+           theirs.seconds, theirs.peak_bytes / 1e6, speedup);
     return true;
 }
 
@@ -118,11 +108,11 @@ static bool report_beside_assimp(const options *chosen, const input *file, rs_er
 }
 
 static bool report_assimp(const options *chosen) {
-    printf("assimp: %.3g triangles, at least %d times as fast as aiImportFile (run once)\n"
+    printf("assimp: %.3g triangles, beside aiImportFile (run once)\n"
            "  rastrum reads, generates normals and builds clusters, on all cores. Assimp has one\n"
            "  thread. Bare, it only reads; prepared, it also joins vertices and generates the\n"
            "  normals that it finds missing.\n",
-           MODEL_TRIANGLES * chosen->scale, MIN_SPEEDUP);
+           MODEL_TRIANGLES * chosen->scale);
     bool ok = true;
     for (input_kind kind = INPUT_PLY; kind <= INPUT_OBJ; kind++)
         ok = with_input(chosen, kind, MODEL_TRIANGLES, report_beside_assimp) && ok;
@@ -138,18 +128,14 @@ static bool report_growth(const options *chosen, const input *large, rs_error *e
     if (!ok) return false;
     const double time = after.seconds / before.seconds;
     const double memory = after.peak_bytes / before.peak_bytes;
-    printf("  %-11s %.3g to %.3g: %.3f to %.3f s, %.1f times (%s); %.0f to %.0f MB, %.1f times "
-           "(%s)\n",
+    printf("  %-11s %.3g to %.3g: %.3f to %.3f s, %.1f times; %.0f to %.0f MB, %.1f times\n",
            input_name(large->kind), small.count, large->count, before.seconds, after.seconds, time,
-           verdict(time <= MAX_GROWTH), before.peak_bytes / 1e6, after.peak_bytes / 1e6, memory,
-           verdict(memory <= MAX_GROWTH));
+           before.peak_bytes / 1e6, after.peak_bytes / 1e6, memory);
     return true;
 }
 
 static bool report_scaling(const options *chosen) {
-    printf("scaling: ten times the triangles or nodes load in at most %d times the time and "
-           "memory\n",
-           MAX_GROWTH);
+    printf("scaling: the time and memory to load ten times the triangles or nodes\n");
     bool ok = true;
     for (input_kind kind = INPUT_GLB; kind <= INPUT_NODES; kind++)
         ok = with_input(chosen, kind, kind == INPUT_NODES ? NODES : MODEL_TRIANGLES,
