@@ -15,6 +15,7 @@ typedef struct rs_filter_pass {
     rs_panorama image;
     rs_sky_patch *patches[RS_PATCH_DEPTHS]; /* the children of patch i are 4i to 4i + 3 */
     int32_t depth;                          /* that is being built */
+    rs_sheen_lights *sheen;
 
     rs_octahedron target;
     float alpha_squared;
@@ -84,6 +85,24 @@ RS_SHARED void rs_merge_patches(const rs_filter_pass *pass, uint32_t item) {
     for (uint32_t child = 4 * item; child < 4 * item + 4; child++)
         rs_sky_patch_add(&sum, pass->patches[pass->depth + 1][child]);
     pass->patches[pass->depth][item] = rs_sky_patch_finish(sum);
+}
+
+/* Root patches are narrow near the poles, so a light takes four of them in the top and bottom rows,
+ * and two in the rows next to those. */
+RS_SHARED void rs_merge_sheen_light(const rs_filter_pass *pass, uint32_t item) {
+    uint32_t first = 0, count = 0;
+    for (uint32_t i = 0; i <= item; i++) {
+        first += count;
+        const uint32_t row = first / (2 * RS_ROOT_ROWS);
+        count = rs_umax(4U >> rs_umin(row, RS_ROOT_ROWS - 1 - row), 1);
+    }
+    rs_sky_patch sum = rs_no_sky_patch();
+    for (uint32_t i = first; i < first + count; i++) rs_sky_patch_add(&sum, pass->patches[0][i]);
+    sum = rs_sky_patch_finish(sum);
+    rs_sheen_lights *lights = pass->sheen;
+    lights->x[item] = sum.source.x, lights->y[item] = sum.source.y, lights->z[item] = sum.source.z;
+    lights->red[item] = sum.power.x, lights->green[item] = sum.power.y;
+    lights->blue[item] = sum.power.z, lights->area[item] = sum.area;
 }
 
 /* GGX times the cosine, up to a factor, for an eye on the normal and light at `cosine` to it. */

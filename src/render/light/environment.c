@@ -56,7 +56,7 @@ static void lay_out(rs_pool *pool, const fineness *fine, rs_environment_tables *
     pass->image = tables->image;
     for (int32_t depth = 0; depth < RS_PATCH_DEPTHS; depth++)
         pass->patches[depth] = rs_pool_take(pool, patch_count(depth), sizeof(rs_sky_patch));
-    tables->patches = pass->patches[0];
+    tables->sheen = pass->sheen = rs_pool_take(pool, 1, sizeof *pass->sheen);
 }
 
 static bool build_patches(rs_device *device, rs_filter_pass *pass, rs_error *err) {
@@ -66,7 +66,7 @@ static bool build_patches(rs_device *device, rs_filter_pass *pass, rs_error *err
                  patch_count(pass->depth), err))
             return false;
     }
-    return true;
+    return run(device, &rs_merge_sheen_light_job, pass, RS_SHEEN_LIGHTS, err);
 }
 
 /* A lobe is smooth over the hypotenuse of its own width and the distance from its axis. */
