@@ -189,7 +189,7 @@ static bool run_workload(const bench *run, const workload *work, result *out) {
     rs_error *err = &out->failure;
     const double start = rs_clock_ms();
     frame_job job = {.frames = chosen->frames,
-                     .restless = work->restless,
+                     .jitter = work->jitter,
                      .orbit = chosen->orbit,
                      .frontal = work->frontal,
                      .views = work->views};

@@ -14,7 +14,7 @@ enum {
     STRAY_PIXELS = 100 /* that a peer may differ in, away from any outline */
 };
 
-static const double TREMOR = 1e-4; /* scene units */
+static const double JITTER = 1e-4; /* scene units */
 
 /* Of a turn: the golden angle, so that however few the frames, they see all sides. */
 static const double ORBIT_STEP = 0.381966;
@@ -60,7 +60,7 @@ static bool measure(draw_function *draw, void *context, uint32_t frames, double 
 
 static bool tremble(const frame_job *job, rs_error *err) {
     rs_transform moved = job->scene->instances.items[0].transform;
-    moved.m[12] += job->drawn % 2 ? -TREMOR : TREMOR;
+    moved.m[12] += job->drawn % 2 ? -JITTER : JITTER;
     return rs_scene_set_transform(job->scene, 0, moved.m, err);
 }
 
@@ -76,7 +76,7 @@ static uint32_t place_cameras(const frame_job *job, rs_camera cameras[MAX_VIEWS]
 
 static bool draw_frame(void *context, double times[MAX_KERNELS], rs_error *err) {
     frame_job *job = context;
-    if (job->restless && !tremble(job, err)) return false;
+    if (job->jitter && !tremble(job, err)) return false;
     rs_camera cameras[MAX_VIEWS];
     const uint32_t count = place_cameras(job, cameras);
     const double start = rs_clock_ms();

@@ -104,10 +104,10 @@ static bool start(nvdiffrast_peer *peer, rs_error *err) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return rs_fail(err, RS_ERR_IO, "cannot make a socket: %s", strerror(errno));
-    const struct timeval patience = {.tv_sec = PATIENCE_SECONDS};
+    const struct timeval timeout = {.tv_sec = PATIENCE_SECONDS};
     const bool limited =
-        setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) == 0 &&
-        setsockopt(ends[0], SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience) == 0;
+        setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout) == 0 &&
+        setsockopt(ends[0], SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout) == 0;
     pid_t process = 0;
     const int code = limited ? spawn(&process, ends[1]) : errno;
     close(ends[1]);

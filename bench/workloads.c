@@ -59,7 +59,8 @@ static bool build_crowd(const workload *self, rs_scene *scene, rs_view *view, rs
 }
 
 /* The crowd from among its own, where each row hides the next. */
-static bool build_throng(const workload *self, rs_scene *scene, rs_view *view, rs_error *err) {
+static bool build_crowd_from_inside(const workload *self, rs_scene *scene, rs_view *view,
+                                    rs_error *err) {
     if (!build_bunny(self, scene, view, err)) return false;
     look_from(view, 60, 0.003);
     return spread(scene, 64, 1.8, GOLDEN_ANGLE, err);
@@ -83,8 +84,8 @@ enum { FEWEST_LUMP_TRIANGLES = 12, MOST_LUMP_TRIANGLES = 500 };
 
 /* An ellipsoid with radii of its own: two poles, and between them rings of vertices that make as
  * many of the triangles as they can. */
-static rs_mesh add_lump(rs_scene *scene, uint32_t triangles, unsigned short seed[3],
-                        rs_error *err) {
+static rs_mesh add_ellipsoid(rs_scene *scene, uint32_t triangles, unsigned short seed[3],
+                             rs_error *err) {
     const uint32_t rings = (uint32_t)sqrt(triangles / 5.0), around = triangles / (2 * rings);
     const uint32_t north = rings * around, south = north + 1;
     double radii[3];
@@ -129,7 +130,7 @@ static bool build_wall(const workload *self, rs_scene *scene, rs_view *view, rs_
             FEWEST_LUMP_TRIANGLES +
             (uint32_t)nrand48(seed) % (MOST_LUMP_TRIANGLES - FEWEST_LUMP_TRIANGLES + 1);
         const rs_instance_desc brick = {
-            add_lump(scene, triangles, seed, err), materials[i % MATERIALS],
+            add_ellipsoid(scene, triangles, seed, err), materials[i % MATERIALS],
             .transform = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, x, y, 0, 1}};
         if (!brick.mesh.id || !rs_scene_add_instance(scene, &brick, err)) return false;
     }
@@ -225,7 +226,7 @@ const workload WORKLOADS[] = {
     {"dense-16m", .with_peers = true, .build = build_dense, .detail = 1148},
     {"dense-100m", .with_peers = true, .heavy = true, .build = build_dense, .detail = 2884},
     {"crowd", .model = MODEL_BUNNY, .with_peers = true, .build = build_crowd},
-    {"throng", .model = MODEL_BUNNY, .build = build_throng},
+    {"throng", .model = MODEL_BUNNY, .build = build_crowd_from_inside},
     {"confetti-5", .with_peers = true, .frontal = true, .build = build_confetti, .detail = 1000000,
      .radius = 5},
     {"confetti-20", .with_peers = true, .frontal = true, .build = build_confetti, .detail = 100000,
@@ -243,7 +244,7 @@ const workload WORKLOADS[] = {
      .height = 2160},
     {"sponza-8k", .model = MODEL_SPONZA, .heavy = true, .frontal = true, .build = build_sponza,
      .width = 7680, .height = 4320},
-    {"sponza-sun", .model = MODEL_SPONZA, .frontal = true, .restless = true,
+    {"sponza-sun", .model = MODEL_SPONZA, .frontal = true, .jitter = true,
      .build = build_sponza_sun},
     {"layers-64", .heavy = true, .frontal = true, .build = build_layers, .detail = 64},
     {"points-100m", .heavy = true, .build = build_points, .detail = 100000000},
@@ -267,7 +268,7 @@ bool workload_shuffle(rs_scene *scene, rs_error *err) {
             memmove(chosen, triangles[left - 1], sizeof held);
             memcpy(triangles[left - 1], held, sizeof held);
         }
-        rs_cluster_tree_free(&mesh->bvh);
+        rs_cluster_bvh_free(&mesh->bvh);
     }
     return rs_scene_finish(scene, err);
 }

@@ -12,9 +12,9 @@ struct workload {
     const char *note; /* what a reader of its row should know, or NULL */
     model_file model;
     bool with_peers;
-    bool heavy;    /* minutes on a CPU */
-    bool frontal;  /* from the side it is another scene, so an orbit only swings */
-    bool restless; /* an instance moves before each frame, so that no shadow can be kept */
+    bool heavy;   /* minutes on a CPU */
+    bool frontal; /* from the side it is another scene, so an orbit only swings */
+    bool jitter;  /* an instance moves before each frame, so that no shadow can be kept */
 
     /* Completes `scene`, which holds the model or nothing, and changes what differs in `view`. */
     bool (*build)(const workload *self, rs_scene *scene, rs_view *view, rs_error *err);

@@ -4,7 +4,7 @@
 
 typedef struct job {
     rs_load_options caller;
-    rs_upload_thread courier;
+    rs_upload_thread uploader;
 } job;
 
 static void pass_warning(void *user, const char *message) {
@@ -15,7 +15,7 @@ static void pass_warning(void *user, const char *message) {
 /* A load is not worth finishing if the renderer cannot take it. */
 static bool pass_progress(void *user, double fraction) {
     const job *self = user;
-    return !self->courier.failed &&
+    return !self->uploader.failed &&
            (!self->caller.on_progress || self->caller.on_progress(self->caller.user, fraction));
 }
 
@@ -28,9 +28,9 @@ static rs_scene *load(job *self, const char *const *paths, size_t count,
     own.on_warning = pass_warning;
     own.on_progress = pass_progress;
     own.user = self;
-    rs_upload_thread_start(&self->courier, scene);
+    rs_upload_thread_start(&self->uploader, scene);
     const bool loaded = rs_scene_fill(scene, paths, count, &own, err);
-    if (rs_upload_thread_finish(&self->courier, loaded, err) && loaded) return scene;
+    if (rs_upload_thread_finish(&self->uploader, loaded, err) && loaded) return scene;
     rs_scene_destroy(scene);
     return NULL;
 }
@@ -38,16 +38,16 @@ static rs_scene *load(job *self, const char *const *paths, size_t count,
 rs_scene *rs_renderer_load(rs_renderer *renderer, const char *const *paths, size_t count,
                            const rs_load_options *options, rs_error *err) {
     if (!rs_given(renderer, err)) return NULL;
-    return load(&(job){.courier.renderer = renderer}, paths, count, options, err);
+    return load(&(job){.uploader.renderer = renderer}, paths, count, options, err);
 }
 
 rs_scene *rs_renderer_create_and_load(const rs_renderer_desc *desc, rs_renderer **renderer,
                                       const char *const *paths, size_t count,
                                       const rs_load_options *options, rs_error *err) {
     if (!rs_given(renderer, err)) return NULL;
-    job self = {.courier.desc = desc};
+    job self = {.uploader.desc = desc};
     rs_scene *scene = load(&self, paths, count, options, err);
-    if (!scene) rs_renderer_destroy(self.courier.renderer);
-    *renderer = scene ? self.courier.renderer : NULL;
+    if (!scene) rs_renderer_destroy(self.uploader.renderer);
+    *renderer = scene ? self.uploader.renderer : NULL;
     return scene;
 }

@@ -23,7 +23,7 @@ enum { JOIN_IDENTICAL_VERTICES = 0x2, TRIANGULATE = 0x8, GEN_SMOOTH_NORMALS = 0x
 typedef struct job {
     const input *file;
     const char *program, *model, *picture;
-    unsigned assimp_steps, patience;
+    unsigned assimp_steps, timeout;
     double seconds; /* unless the child sets it, its whole life counts */
     rs_error error;
 } job;
@@ -90,7 +90,7 @@ bool job_render(const char *program, const char *model, const char *picture, cos
 /* A load is one call, so its last steps are timed by doing them again. */
 static bool print_load_steps(rs_scene *scene, bool generates_normals, rs_error *err) {
     for (size_t i = 0; i < scene->meshes.count; i++)
-        rs_cluster_tree_free(&scene->meshes.items[i].bvh);
+        rs_cluster_bvh_free(&scene->meshes.items[i].bvh);
     double clock = rs_clock_ms();
     for (size_t i = 0; generates_normals && i < scene->meshes.count; i++)
         if (!rs_mesh_generate_normals(&scene->meshes.items[i], RS_DEFAULT_CREASE_DEGREES,
@@ -173,16 +173,16 @@ static bool import(job *self) {
     const void *(*import_file)(const char *, unsigned) = NULL;
     if (!open_assimp(self, &import_file)) return false;
     if (!self->model) return true;
-    alarm(self->patience);
+    alarm(self->timeout);
     double clock = rs_clock_ms();
     const bool ok = import_file(self->model, self->assimp_steps);
     self->seconds = lap(&clock);
     return ok || rs_fail(&self->error, RS_ERR_FORMAT, "Assimp cannot import %s", self->model);
 }
 
-bool job_import(const char *model, bool prepare, unsigned patience, cost *spent, rs_error *err) {
+bool job_import(const char *model, bool prepare, unsigned timeout, cost *spent, rs_error *err) {
     const unsigned steps = prepare ? JOIN_IDENTICAL_VERTICES | TRIANGULATE | GEN_SMOOTH_NORMALS : 0;
-    return run_apart(import, &(job){.model = model, .assimp_steps = steps, .patience = patience},
+    return run_apart(import, &(job){.model = model, .assimp_steps = steps, .timeout = timeout},
                      spent, err);
 }
 

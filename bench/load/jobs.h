@@ -20,9 +20,9 @@ bool job_render(const char *program, const char *model, const char *picture, cos
 bool job_print_steps(const char *model, const char *picture, rs_error *err);
 
 /* Their seconds are those of the one call. `prepare` asks Assimp for what a renderer needs. An
- * import that outlasts its `patience`, in seconds, is stopped, and its seconds are infinite. */
+ * import that outlasts its `timeout`, in seconds, is stopped, and its seconds are infinite. */
 bool job_load(const char *model, cost *spent, rs_error *err);
-bool job_import(const char *model, bool prepare, unsigned patience, cost *spent, rs_error *err);
+bool job_import(const char *model, bool prepare, unsigned timeout, cost *spent, rs_error *err);
 
 bool assimp_is_installed(void);
 

@@ -87,11 +87,11 @@ static bool report_helmet(const options *chosen) {
 static bool report_import(const input *file, bool prepare, cost ours, rs_error *err) {
     cost theirs;
     /* Prepared, it takes most of a minute, so it is stopped early. */
-    const unsigned patience = prepare ? (unsigned)ceil(PATIENCE * ours.seconds) : 0;
-    if (!job_import(file->path, prepare, patience, &theirs, err)) return false;
+    const unsigned timeout = prepare ? (unsigned)ceil(PATIENCE * ours.seconds) : 0;
+    if (!job_import(file->path, prepare, timeout, &theirs, err)) return false;
     if (isinf(theirs.seconds))
-        return printf("    Assimp prepared stopped after %u s: over %.1f times as long\n", patience,
-                      patience / ours.seconds) > 0;
+        return printf("    Assimp prepared stopped after %u s: over %.1f times as long\n", timeout,
+                      timeout / ours.seconds) > 0;
     const double speedup = theirs.seconds / ours.seconds;
     printf("    Assimp %-8s %6.3f s, %5.0f MB: %.1f times as long\n", prepare ? "prepared" : "bare",
            theirs.seconds, theirs.peak_bytes / 1e6, speedup);

@@ -4,7 +4,8 @@
 
 #include "kernels/core/vector.h"
 
-#define RS_POSE_REACH 1e30F /* no posed coordinate is larger, so that boxes stay finite */
+#define RS_MAX_POSED_COORDINATE 1e30F /* no posed coordinate is larger, so that boxes stay finite  \
+                                       */
 
 /* An affine transform. */
 typedef struct rs_joint {
@@ -81,7 +82,7 @@ RS_SHARED rs_joint rs_blend_joints(const rs_deformation *shape, rs_pose pose, ui
 RS_SHARED rs_vec3 rs_skin_position(const rs_joint *skin, rs_vec3 position) {
     return rs_clamp3(rs_v3(rs_affine(skin->rows[0], position), rs_affine(skin->rows[1], position),
                            rs_affine(skin->rows[2], position)),
-                     -RS_POSE_REACH, RS_POSE_REACH);
+                     -RS_MAX_POSED_COORDINATE, RS_MAX_POSED_COORDINATE);
 }
 
 /* The rows of a transform's linear part, scaled alike so that their products stay in range. */

@@ -24,7 +24,8 @@ RS_SHARED double rs_given_coordinate(const rs_vertex_update_args *pass, uint32_t
 }
 
 RS_SHARED bool rs_within_reach(double x, double y, double z) { /* which NaN is not */
-    return fabs(x) <= RS_POSE_REACH && fabs(y) <= RS_POSE_REACH && fabs(z) <= RS_POSE_REACH;
+    return fabs(x) <= RS_MAX_POSED_COORDINATE && fabs(y) <= RS_MAX_POSED_COORDINATE &&
+           fabs(z) <= RS_MAX_POSED_COORDINATE;
 }
 
 RS_SHARED void rs_check_vertex(const rs_vertex_update_args *pass, uint32_t item) {

@@ -8,7 +8,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 
-enum { SHARE_BYTES = 4 << 20 }; /* to a task: about a millisecond's work */
+enum { CHUNK_BYTES = 4 << 20 }; /* to a task: about a millisecond's work */
 /* The allocator reuses a smaller file's pages, and a shorter span is not worth a system call. */
 enum { LARGE_FILE_BYTES = 8 << 20, LONG_SPAN_BYTES = 64 << 10 };
 enum { ENDED_EARLY = -1 };
@@ -31,10 +31,10 @@ typedef struct transfer {
     atomic_int failure; /* an errno, or ENDED_EARLY */
 } transfer;
 
-static void read_share(void *context, size_t share) {
+static void read_chunk(void *context, size_t chunk) {
     transfer *self = context;
-    size_t at = share * SHARE_BYTES;
-    const size_t end = self->size - at < SHARE_BYTES ? self->size : at + SHARE_BYTES;
+    size_t at = chunk * CHUNK_BYTES;
+    const size_t end = self->size - at < CHUNK_BYTES ? self->size : at + CHUNK_BYTES;
     while (at < end && !self->failure) {
         const ssize_t got =
             TEMP_FAILURE_RETRY(pread(self->descriptor, self->data + at, end - at, (off_t)at));
@@ -72,7 +72,7 @@ static bool read_whole(int descriptor, const struct stat *status, const char *pa
     transfer job = {.descriptor = descriptor, .data = rs_alloc(size, 1, err), .size = size};
     if (!job.data) return rs_fail_in(err, "cannot read %s", path);
     *file = (rs_bytes){job.data, size};
-    if (rs_parallel_step(0, (size - 1) / SHARE_BYTES + 1, read_share, &job, progress, err) &&
+    if (rs_parallel_step(0, (size - 1) / CHUNK_BYTES + 1, read_chunk, &job, progress, err) &&
         check_complete(&job, status, path, err))
         return true;
     rs_file_free(file);

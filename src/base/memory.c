@@ -11,7 +11,7 @@
 enum {
     LARGE_BYTES = 8 << 20,
     MAPPED_BYTES = 32 << 20, /* the allocator may keep a smaller block's pages for its next one */
-    SHARE_BYTES = 4 << 20    /* to a task: whole huge pages, and about a millisecond's work */
+    CHUNK_BYTES = 4 << 20    /* to a task: whole huge pages, and about a millisecond's work */
 };
 
 typedef struct span {
@@ -21,26 +21,26 @@ typedef struct span {
 } span;
 
 /* Where a share starts in the span. They are cut at multiples of their size in `to`. */
-static size_t share_start(const span *whole, size_t share) {
-    const size_t start = share ? share * SHARE_BYTES - (uintptr_t)whole->to % SHARE_BYTES : 0;
+static size_t chunk_start(const span *whole, size_t chunk) {
+    const size_t start = chunk ? chunk * CHUNK_BYTES - (uintptr_t)whole->to % CHUNK_BYTES : 0;
     return start < whole->bytes ? start : whole->bytes;
 }
 
-static void for_each_share(span whole, rs_task *task) {
-    const size_t shares = ((uintptr_t)whole.to % SHARE_BYTES + whole.bytes) / SHARE_BYTES + 1;
-    rs_parallel_for(whole.bytes < LARGE_BYTES ? 1 : 0, shares, task, &whole);
+static void for_each_chunk(span whole, rs_task *task) {
+    const size_t chunks = ((uintptr_t)whole.to % CHUNK_BYTES + whole.bytes) / CHUNK_BYTES + 1;
+    rs_parallel_for(whole.bytes < LARGE_BYTES ? 1 : 0, chunks, task, &whole);
 }
 
-static void copy_share(void *context, size_t share) {
+static void copy_chunk(void *context, size_t chunk) {
     const span *whole = context;
-    const size_t start = share_start(whole, share);
-    memcpy(whole->to + start, whole->from + start, share_start(whole, share + 1) - start);
+    const size_t start = chunk_start(whole, chunk);
+    memcpy(whole->to + start, whole->from + start, chunk_start(whole, chunk + 1) - start);
 }
 
-static void drop_share(void *context, size_t share) {
+static void drop_chunk(void *context, size_t chunk) {
     const span *whole = context;
-    const size_t start = share_start(whole, share);
-    (void)madvise(whole->to + start, share_start(whole, share + 1) - start, MADV_DONTNEED);
+    const size_t start = chunk_start(whole, chunk);
+    (void)madvise(whole->to + start, chunk_start(whole, chunk + 1) - start, MADV_DONTNEED);
 }
 
 static void *out_of_memory(size_t count, size_t item_size, rs_error *err) {
@@ -71,15 +71,15 @@ void *rs_alloc(size_t count, size_t item_size, rs_error *err) {
 
 void *rs_duplicate(const void *items, size_t count, size_t item_size, rs_error *err) {
     void *copy = rs_alloc(count, item_size, err);
-    if (copy && count) for_each_share((span){copy, items, count * item_size}, copy_share);
+    if (copy && count) for_each_chunk((span){copy, items, count * item_size}, copy_chunk);
     return copy;
 }
 
 void rs_drop_pages(const void *start, size_t bytes) {
     const size_t page = (size_t)sysconf(_SC_PAGESIZE), skipped = -(uintptr_t)start % page;
     if (bytes < skipped + page) return;
-    for_each_share((span){(char *)start + skipped, NULL, (bytes - skipped) / page * page},
-                   drop_share);
+    for_each_chunk((span){(char *)start + skipped, NULL, (bytes - skipped) / page * page},
+                   drop_chunk);
 }
 
 void rs_free_large(void *block) {

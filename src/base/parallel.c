@@ -1,6 +1,6 @@
 #include "base/parallel.h"
 
-static _Thread_local rs_thread_pool *usual_team;
+static _Thread_local rs_thread_pool *current_pool;
 
 typedef struct loop {
     rs_task *task;
@@ -29,9 +29,9 @@ static void work(const void *argument, uint32_t first, uint32_t end) {
     }
 }
 
-rs_thread_pool *rs_parallel_use(rs_thread_pool *team) {
-    rs_thread_pool *before = usual_team;
-    usual_team = team;
+rs_thread_pool *rs_parallel_use(rs_thread_pool *pool) {
+    rs_thread_pool *before = current_pool;
+    current_pool = pool;
     return before;
 }
 
@@ -41,12 +41,12 @@ static void run(loop *shared, uint32_t threads) {
         return;
     }
     if (threads > shared->count) threads = (uint32_t)shared->count;
-    rs_thread_pool *usual = rs_parallel_use(NULL); /* a loop within a task finds the team busy */
-    rs_thread_pool own = {0}, *team = usual ? usual : &own;
-    team->meter = shared->per_task.meter;
-    rs_thread_pool_run(team, threads, work, shared, threads, 1);
+    rs_thread_pool *current = rs_parallel_use(NULL); /* a loop within a task finds the team busy */
+    rs_thread_pool own = {0}, *pool = current ? current : &own;
+    pool->meter = shared->per_task.meter;
+    rs_thread_pool_run(pool, threads, work, shared, threads, 1);
     rs_thread_pool_stop(&own);
-    (void)rs_parallel_use(usual);
+    (void)rs_parallel_use(current);
 }
 
 static uint32_t resolve_threads(uint32_t threads, size_t count) {

@@ -6,16 +6,16 @@
 
 /* How much of a file goes to one task. A fuzzer's inputs are small, and must be split too. */
 #ifdef RS_FUZZED
-#define RS_CHUNK_SIZE(usual) ((usual) >> 12)
+#define RS_CHUNK_SIZE(size) ((size) >> 12)
 #else
-#define RS_CHUNK_SIZE(usual) (usual)
+#define RS_CHUNK_SIZE(size) (size)
 #endif
 
 typedef void rs_task(void *context, size_t index);
 
 /* Has the calling thread's loops use this team or, with NULL, start threads of their own. Returns
  * the one that they used before. */
-rs_thread_pool *rs_parallel_use(rs_thread_pool *team);
+rs_thread_pool *rs_parallel_use(rs_thread_pool *pool);
 
 /* Calls task(context, i) for every i below `count`, in any order, on at most `threads` threads (0
  * is one for each core). It cannot fail: the caller does the work of threads that will not start.

@@ -9,7 +9,7 @@ static double fraction_done(const rs_meter *meter) {
     return fmin((double)meter->spent / UNITS, 1 - LEAST_STEP);
 }
 
-static bool goes_on(const rs_meter *meter, rs_error *err) {
+static bool should_continue(const rs_meter *meter, rs_error *err) {
     return !meter->cancelled || rs_fail(err, RS_ERR_CANCELLED, "loading was cancelled");
 }
 
@@ -38,17 +38,17 @@ bool rs_progress_spend(rs_progress progress, rs_error *err) {
         const double fraction = fraction_done(meter);
         if (fraction >= meter->reported + LEAST_STEP) report(meter, fraction);
     }
-    return goes_on(meter, err);
+    return should_continue(meter, err);
 }
 
 bool rs_progress_poll(rs_progress progress, rs_error *err) {
     if (!progress.meter) return true;
     report(progress.meter, progress.meter->reported);
-    return goes_on(progress.meter, err);
+    return should_continue(progress.meter, err);
 }
 
 bool rs_progress_end(rs_progress progress, rs_error *err) {
     if (!progress.meter) return true;
     report(progress.meter, 1);
-    return goes_on(progress.meter, err);
+    return should_continue(progress.meter, err);
 }

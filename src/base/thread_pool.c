@@ -12,7 +12,7 @@ enum {
 };
 
 /* About what it costs to sleep and be woken, so that watching first can at most double that. */
-static const double WATCH_MS = 0.05;
+static const double SPIN_MS = 0.05;
 
 typedef struct rs_thread_pool_loop {
     rs_range_task *task;
@@ -24,7 +24,7 @@ typedef struct rs_thread_pool_loop {
 /* A futex, unlike a condition variable, has no lock that a fork could leave held. */
 static void wait_while(atomic_uint *word, unsigned value, rs_meter *meter) {
     static const struct timespec between_reports = {.tv_nsec = REPORT_NS};
-    const double sleep_at = rs_clock_ms() + WATCH_MS;
+    const double sleep_at = rs_clock_ms() + SPIN_MS;
     while (*word == value) {
         if (rs_clock_ms() <= sleep_at) continue;
         syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, meter ? &between_reports : NULL);
@@ -43,36 +43,36 @@ static void work(rs_thread_pool_loop *loop) {
                    (uint32_t)(first + range < count ? first + range : count));
 }
 
-static void *help(void *argument) {
-    rs_thread_pool *team = argument;
-    for (unsigned round = team->round; !team->dismissed; round = team->round) {
-        team->busy++;
-        rs_thread_pool_loop *loop = team->loop;
+static void *run_worker(void *argument) {
+    rs_thread_pool *pool = argument;
+    for (unsigned generation = pool->generation; !pool->stopping; generation = pool->generation) {
+        pool->busy++;
+        rs_thread_pool_loop *loop = pool->loop;
         if (loop) work(loop);
-        if (--team->busy == 0) wake(&team->busy, 1);
-        wait_while(&team->round, round, NULL);
+        if (--pool->busy == 0) wake(&pool->busy, 1);
+        wait_while(&pool->generation, generation, NULL);
     }
     return NULL;
 }
 
 /* The child of a fork has none of its parent's threads. */
-static void forget_if_forked(rs_thread_pool *team) {
+static void forget_if_forked(rs_thread_pool *pool) {
     const pid_t process = getpid();
-    if (team->process == process) return;
-    team->process = process;
-    team->started = 0;
-    team->busy = 0;
+    if (pool->process == process) return;
+    pool->process = process;
+    pool->started = 0;
+    pool->busy = 0;
 }
 
-static void call_helpers(rs_thread_pool *team, uint32_t wanted) {
-    team->round++;
-    wake(&team->round, wanted);
-    while (team->started < wanted && team->started < RS_MAX_WORKERS &&
-           pthread_create(&team->helpers[team->started], NULL, help, team) == 0)
-        team->started++;
+static void wake_workers(rs_thread_pool *pool, uint32_t wanted) {
+    pool->generation++;
+    wake(&pool->generation, wanted);
+    while (pool->started < wanted && pool->started < RS_MAX_WORKERS &&
+           pthread_create(&pool->workers[pool->started], NULL, run_worker, pool) == 0)
+        pool->started++;
 }
 
-void rs_thread_pool_run(rs_thread_pool *team, uint32_t threads, rs_range_task *task,
+void rs_thread_pool_run(rs_thread_pool *pool, uint32_t threads, rs_range_task *task,
                         const void *arguments, uint32_t count, uint32_t grain) {
     rs_thread_pool_loop loop = {task, arguments, count, count / threads / RANGES_PER_THREAD + grain,
                                 0};
@@ -81,18 +81,18 @@ void rs_thread_pool_run(rs_thread_pool *team, uint32_t threads, rs_range_task *t
         work(&loop);
         return;
     }
-    forget_if_forked(team);
-    team->loop = &loop;
-    call_helpers(team, (ranges < threads ? ranges : threads) - 1);
+    forget_if_forked(pool);
+    pool->loop = &loop;
+    wake_workers(pool, (ranges < threads ? ranges : threads) - 1);
     work(&loop);
-    team->loop = NULL;
-    for (unsigned busy; (busy = team->busy) != 0;) wait_while(&team->busy, busy, team->meter);
+    pool->loop = NULL;
+    for (unsigned busy; (busy = pool->busy) != 0;) wait_while(&pool->busy, busy, pool->meter);
 }
 
-void rs_thread_pool_stop(rs_thread_pool *team) {
-    if (!team->started) return;
-    forget_if_forked(team);
-    team->dismissed = true;
-    call_helpers(team, team->started);
-    for (uint32_t i = 0; i < team->started; i++) pthread_join(team->helpers[i], NULL);
+void rs_thread_pool_stop(rs_thread_pool *pool) {
+    if (!pool->started) return;
+    forget_if_forked(pool);
+    pool->stopping = true;
+    wake_workers(pool, pool->started);
+    for (uint32_t i = 0; i < pool->started; i++) pthread_join(pool->workers[i], NULL);
 }

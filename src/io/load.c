@@ -189,12 +189,12 @@ bool rs_scene_fill(rs_scene *scene, const char *const *paths, size_t count,
                         .err = err ? err : &unread};
     rs_meter meter;
     reader.progress = rs_progress_begin(&meter, reader.options->on_progress, reader.options->user);
-    rs_thread_pool team = {0}, *outer = rs_parallel_use(&team);
+    rs_thread_pool pool = {0}, *outer = rs_parallel_use(&pool);
     const bool ok = rs_references_create(&references, scene, reader.err) &&
                     rs_sandbox_create(&sandbox, reader.options, reader.err) &&
                     read_files(&reader, paths, count);
     (void)rs_parallel_use(outer);
-    rs_thread_pool_stop(&team);
+    rs_thread_pool_stop(&pool);
     rs_sandbox_destroy(&sandbox);
     rs_references_destroy(&references);
     return ok;
@@ -216,7 +216,7 @@ rs_environment *rs_environment_load(const char *path, rs_error *err) {
     rs_bytes file;
     if (!rs_given(path, err) || !rs_file_read(path, &file, err)) return NULL;
     rs_environment *environment =
-        rs_check_genuine(file, path, err) ? rs_read_hdr(file, path, err) : NULL;
+        rs_check_not_placeholder(file, path, err) ? rs_read_hdr(file, path, err) : NULL;
     rs_file_free(&file);
     return environment;
 }

@@ -8,8 +8,8 @@
 
 enum {
     COLORS = RS_OUTPUT_COLOR | RS_OUTPUT_LINEAR,
-    MOST_VIEWS = 4096,       /* of a run; times the samples, it fits a grid's depth */
-    MOST_INSTANCES = 1 << 21 /* of a run with several views; counting BVH roots and lights too */
+    MAX_VIEWS = 4096,       /* of a run; times the samples, it fits a grid's depth */
+    MAX_INSTANCES = 1 << 21 /* of a run with several views; counting BVH roots and lights too */
 };
 
 typedef struct request {
@@ -55,8 +55,8 @@ static uint32_t room_for_views(const request *job, const rs_frame *frame) {
     const uint32_t view_instances =
         scene->instance_count + scene->root_count + scene->light_count + 1;
     const uint32_t room =
-        least(least(job->state->tile_samples / samples, MOST_INSTANCES / view_instances),
-              least(rs_key_max_views(scene->last_id), MOST_VIEWS));
+        least(least(job->state->tile_samples / samples, MAX_INSTANCES / view_instances),
+              least(rs_key_max_views(scene->last_id), MAX_VIEWS));
     return room ? room : 1;
 }
 

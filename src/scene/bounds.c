@@ -40,7 +40,7 @@ static double box_reach(const probe *along, const rs_node *node, double margin) 
     return reach;
 }
 
-static const rs_cluster_bvh *tree_of(const probe *along) {
+static const rs_cluster_bvh *bvh_of(const probe *along) {
     return along->moved ? &along->moved->bvh : &along->mesh->bvh;
 }
 
@@ -66,7 +66,7 @@ static double root_reach(const probe *along) {
 static void search_cluster(const probe *along, const rs_node *node, uint32_t index,
                            double *farthest) {
     rs_cluster room;
-    const rs_cluster *cluster = fetch(along, &tree_of(along)->clusters[index], &room, sizeof room);
+    const rs_cluster *cluster = fetch(along, &bvh_of(along)->clusters[index], &room, sizeof room);
     if (!cluster) *farthest = box_reach(along, node, 0);
     for (int i = 0; cluster && i < RS_CLUSTER_VERTICES; i++) {
         const rs_dvec3 vertex = {cluster->x[i], cluster->y[i], cluster->z[i]};
@@ -84,10 +84,10 @@ static void search(const probe *along, const rs_node *node, uint32_t level, uint
         return;
     }
     const uint32_t first = index * RS_BVH_FANOUT;
-    const uint32_t count = rs_bvh_child_count(tree_of(along), level, index);
+    const uint32_t count = rs_bvh_child_count(bvh_of(along), level, index);
     rs_node room[RS_BVH_FANOUT];
     const rs_node *children =
-        fetch(along, rs_bvh_node(tree_of(along), level - 1, first), room, count * sizeof *room);
+        fetch(along, rs_bvh_node(bvh_of(along), level - 1, first), room, count * sizeof *room);
     if (!children) {
         *farthest = box_reach(along, node, 0);
         return;

@@ -3,7 +3,7 @@
 #define RS_SCENE_BOUNDS_H
 
 #include "scene/box.h"
-#include "scene/mesh/vertex_updates.h"
+#include "scene/mesh/moved_meshes.h"
 
 /* The box of all vertices as drawn, to a float's precision; zero for an empty scene. A mesh that
  * renderers have moved counts as it was last set. */

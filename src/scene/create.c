@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "scene/mesh/moved_meshes.h"
 #include "scene/mesh/vertex_list.h"
-#include "scene/mesh/vertex_updates.h"
 
 rs_scene *rs_scene_create(rs_error *err) {
     rs_scene *scene = rs_alloc(1, sizeof *scene, err);

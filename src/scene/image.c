@@ -114,7 +114,7 @@ void rs_scene_announce_image(rs_scene *scene, rs_image_data *image) {
 }
 
 void rs_scene_discard_image(rs_scene *scene, rs_image_data *image) {
-    if (image->serial && scene->listener) scene->listener->let_go(scene->listener);
+    if (image->serial && scene->listener) scene->listener->stop_reading(scene->listener);
     free(image->texels);
     *image = (rs_image_data){0};
 }

@@ -6,7 +6,8 @@
 struct rs_mesh_data;
 struct rs_image_data;
 
-/* Any thread may call these. The structs last for the call, and their arrays until `let_go`. */
+/* Any thread may call these. The structs last for the call, and their arrays until `stop_reading`.
+ */
 typedef struct rs_listener rs_listener;
 struct rs_listener {
     /* Twice for each: with all but its tree, and later with its tree alone. */
@@ -14,7 +15,7 @@ struct rs_listener {
     void (*on_image)(rs_listener *listener, const struct rs_image_data *image);
 
     /* Returns once it has stopped reading, for good. */
-    void (*let_go)(rs_listener *listener);
+    void (*stop_reading)(rs_listener *listener);
 };
 
 #endif

@@ -40,8 +40,8 @@ static void move_camera(const rs_transform *transform, const rs_transform *rotat
 
 static void move_scene(rs_scene *scene, const rs_transform *motion, const rs_transform *rotation) {
     for (size_t i = 0; i < scene->instances.count; i++) {
-        rs_transform *placement = &scene->instances.items[i].transform;
-        *placement = rs_transform_multiply(motion, placement);
+        rs_transform *to_world = &scene->instances.items[i].transform;
+        *to_world = rs_transform_multiply(motion, to_world);
     }
     for (size_t i = 0; i < scene->lights.count; i++) {
         move_point(motion, scene->lights.items[i].position);

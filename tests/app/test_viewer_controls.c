@@ -117,19 +117,19 @@ static void pacing_neither_drifts_nor_rushes_after_a_stall(void **state) {
     (void)state;
     double due = 0;
     int frames = 0;
-    for (int ms = 0; ms < 10000; ms += 3) frames += pacing_take_turn(&due, ms, 1000.0 / 60);
+    for (int ms = 0; ms < 10000; ms += 3) frames += pacing_is_due(&due, ms, 1000.0 / 60);
     assert_int_equal(frames, 600);
-    assert_true(pacing_take_turn(&due, 20000, 1000.0 / 60));
-    assert_false(pacing_take_turn(&due, 20010, 1000.0 / 60));
+    assert_true(pacing_is_due(&due, 20000, 1000.0 / 60));
+    assert_false(pacing_is_due(&due, 20010, 1000.0 / 60));
 }
 
 static void drafts_settle_on_a_size_that_is_quick_enough(void **state) {
     (void)state;
-    assert_int_equal(pacing_coarseness(0, 10), 0);
-    uint32_t coarseness = pacing_coarseness(0, 1e6);
+    assert_int_equal(pacing_downscale(0, 10), 0);
+    uint32_t downscale = pacing_downscale(0, 1e6);
     for (int i = 0; i < 4; i++)
-        coarseness = pacing_coarseness(coarseness, 400.0 / (coarseness * coarseness));
-    assert_int_equal(coarseness, 4); /* 25 ms, where 3 would take 44 */
+        downscale = pacing_downscale(downscale, 400.0 / (downscale * downscale));
+    assert_int_equal(downscale, 4); /* 25 ms, where 3 would take 44 */
 }
 
 static void a_file_that_is_still_being_written_is_left_alone(void **state) {

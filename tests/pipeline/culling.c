@@ -125,18 +125,18 @@ static void a_group_follows_a_member_that_moves_into_view(void **state) {
 }
 
 /* A GPU bins these, and the CPU does not. */
-static void crowds_of_medium_triangles_equal_those_drawn_one_by_one(void **state) {
+static void sorted_bins_of_medium_triangles_equal_those_drawn_one_by_one(void **state) {
     for (uint64_t round = 0; round < 4; round++) {
         uint64_t seed = round;
         rs_view view = plain_view(75, 61);
         view.samples = SAMPLE_COUNTS[round % 3];
         view.shading = RS_SHADING_IDS;
         /* The last fills some bins. */
-        const rs_mesh_desc crowd = random_triangles(&seed, round < 3 ? 6000 : 30000, 1.2, 0.25);
-        const frame binned = draw(scene_of(crowd, two_sided()), view);
+        const rs_mesh_desc medium = random_triangles(&seed, round < 3 ? 6000 : 30000, 1.2, 0.25);
+        const frame binned = draw(scene_of(medium, two_sided()), view);
         rs_renderer *cpu =
             new_renderer((rs_renderer_desc){.backend = RS_BACKEND_CPU, .tile_samples = 75 * 8});
-        const frame plain = draw_with(cpu, scene_of(crowd, two_sided()), view);
+        const frame plain = draw_with(cpu, scene_of(medium, two_sided()), view);
         assert_true(covered_pixels(&plain) > plain.pixels / 2);
         assert_same_geometry(&binned, &plain);
         for (size_t i = 0; i < 4 * plain.pixels; i++)
@@ -152,7 +152,7 @@ int test_culling(void) {
         PIPELINE_TEST(a_face_at_the_same_depth_is_not_hidden),
         PIPELINE_TEST(grouped_instances_are_drawn_where_they_stand),
         PIPELINE_TEST(a_group_follows_a_member_that_moves_into_view),
-        PIPELINE_TEST(crowds_of_medium_triangles_equal_those_drawn_one_by_one),
+        PIPELINE_TEST(sorted_bins_of_medium_triangles_equal_those_drawn_one_by_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -128,19 +128,19 @@ static void thin_images_work(void **state) {
 }
 
 /* The camera and the instance move together, so the picture should not change. */
-static void check_placed(rs_transform placement, double near) {
+static void check_placed(rs_transform to_world, double near) {
     uint64_t seed = 10;
     rs_scene *scene = new_scene();
     rs_material_desc plastic = rs_default_material();
     plastic.two_sided = true;
     const rs_mesh_desc triangles = random_triangles(&seed, 40, 1, 0.6);
-    place(scene, add_mesh(scene, triangles), plastic, placement);
+    place(scene, add_mesh(scene, triangles), plastic, to_world);
     rs_view view = plain_view(WIDTH, HEIGHT);
     view.lighting = RS_LIGHTING_STUDIO;
     const frame at_home = draw(scene_of(triangles, plastic), view);
 
-    rs_dvec3_store(view.camera.eye, rs_transform_point(&placement, (rs_dvec3){0, 0, 4}));
-    rs_dvec3_store(view.camera.target, rs_transform_point(&placement, (rs_dvec3){0, 0, 0}));
+    rs_dvec3_store(view.camera.eye, rs_transform_point(&to_world, (rs_dvec3){0, 0, 4}));
+    rs_dvec3_store(view.camera.target, rs_transform_point(&to_world, (rs_dvec3){0, 0, 0}));
     view.camera.near_distance = near;
     const frame image = draw_and_check_by_rays(scene, view);
     assert_true(covered_pixels(&image) > image.pixels / 10);

@@ -23,7 +23,7 @@ static rs_vertices_desc vertices_of(rs_mesh_desc desc) {
     return (rs_vertices_desc){MOVING, desc.vertex_count, desc.positions, .normals = desc.normals};
 }
 
-static void reshape(rs_renderer *renderer, rs_scene *scene, rs_mesh_desc desc) {
+static void set_vertices(rs_renderer *renderer, rs_scene *scene, rs_mesh_desc desc) {
     rs_error err;
     const rs_vertices_desc vertices = vertices_of(desc);
     assert_ok(rs_scene_make_dynamic(scene, MOVING, &err), &err);
@@ -54,7 +54,7 @@ static void new_positions_draw_as_a_mesh_built_from_them_with_no_upload(void **s
     for (int step = 0; step < 3; step++) {
         const rs_mesh_desc next = random_triangles(&seed, TRIANGLES, 0.6 + 0.3 * step, 0.08);
         allocations = rs_renderer_describe(renderer).allocations;
-        reshape(renderer, scene, next);
+        set_vertices(renderer, scene, next);
         if (step) assert_int_equal(rs_renderer_describe(renderer).allocations, allocations);
         assert_draws_like(renderer, scene, stage_with(next), view);
     }
@@ -80,7 +80,7 @@ static void the_near_plane_and_shadows_follow_a_mesh_out_of_the_bounds(void **st
         draw_with(renderer, scene, views[i]);
         const float heights[] = {3, 1};
         for (size_t k = 0; k < RS_COUNT_OF(heights); k++) {
-            reshape(renderer, scene, tile_at(heights[k]));
+            set_vertices(renderer, scene, tile_at(heights[k]));
             assert_draws_like(renderer, scene, stage_with(tile_at(heights[k])), views[i]);
         }
     }
@@ -96,7 +96,7 @@ static void vertices_that_coincide_can_part(void **state) {
         rs_scene *scene = stage_with(collapsed);
         rs_renderer *renderer = new_renderer((rs_renderer_desc){0});
         draw_with(renderer, scene, plain_view(48, 48));
-        reshape(renderer, scene, spread);
+        set_vertices(renderer, scene, spread);
         assert_draws_like(renderer, scene, stage_with(spread), plain_view(48, 48));
     }
 }
@@ -106,14 +106,14 @@ static void normals_serve_for_the_positions_that_they_come_with(void **state) {
     static const float tilted[] = {0.6F, 0, 0.8F, 0, 0.6F, 0.8F, -0.6F, 0, 0.8F, 0, 0, 1};
     rs_scene *scene = stage_with(tile_at(0));
     rs_renderer *renderer = new_renderer((rs_renderer_desc){0});
-    reshape(renderer, scene, tile_at(1));
+    set_vertices(renderer, scene, tile_at(1));
     draw_with(renderer, scene, square_view(32));
     rs_mesh_desc smooth = tile_at(2);
     smooth.normals = tilted;
-    reshape(renderer, scene, smooth);
+    set_vertices(renderer, scene, smooth);
     assert_draws_like(renderer, scene, stage_with(smooth), square_view(32));
 
-    reshape(renderer, scene, tile_at(1));
+    set_vertices(renderer, scene, tile_at(1));
     assert_draws_like(renderer, scene, stage_with(tile_at(1)), square_view(32));
 }
 
@@ -122,7 +122,7 @@ static void vertices_last_through_changes_to_the_scene_and_past_another(void **s
     rs_scene *scene = stage_with(tile_at(0)), *built = stage_with(tile_at(3));
     rs_renderer *renderer = new_renderer((rs_renderer_desc){0});
     const rs_view view = square_view(32);
-    reshape(renderer, scene, tile_at(3));
+    set_vertices(renderer, scene, tile_at(3));
     draw_with(renderer, scene, view);
     rs_scene *const both[] = {scene, built};
     for (int i = 0; i < 2; i++)
@@ -171,7 +171,7 @@ static void generated_normals_gain_and_lose_creases(void **state) {
     rs_renderer *renderer = new_renderer((rs_renderer_desc){0});
     for (size_t i = 0; i < RS_COUNT_OF(folds); i++) {
         const rs_scene *built = folded_strip(folds[i], &next.positions);
-        reshape(renderer, scene, next);
+        set_vertices(renderer, scene, next);
         assert_draws_like(renderer, scene, built, plain_view(48, 48));
     }
 }
@@ -208,7 +208,7 @@ static void stored_normals_and_tangents_turn_with_their_faces(void **state) {
     rs_renderer *renderer = new_renderer((rs_renderer_desc){0});
     desc.positions = quarter_turned(desc.positions, 3);
     desc.normals = NULL;
-    reshape(renderer, scene, desc);
+    set_vertices(renderer, scene, desc);
     desc.normals = quarter_turned(normals, 3);
     desc.tangents = quarter_turned(tangents, 4);
     assert_draws_like(renderer, scene, normal_mapped(desc), plain_view(48, 48));
@@ -226,7 +226,7 @@ static void wild_numbers_are_refused_and_change_nothing(void **state) {
     (void)state;
     rs_scene *scene = stage_with(tile_at(0));
     rs_renderer *renderer = new_renderer((rs_renderer_desc){0});
-    reshape(renderer, scene, tile_at(1));
+    set_vertices(renderer, scene, tile_at(1));
     const float wild[] = {NAN, INFINITY, -3e38F};
     for (size_t i = 0; i < RS_COUNT_OF(wild); i++) {
         float values[12] = {0};

@@ -133,7 +133,7 @@ static void each_file_keeps_its_own_animations(void **state) {
     rs_scene_destroy(scene);
 }
 
-static void every_placement_in_a_scene_file_is_animated(void **state) {
+static void every_instance_in_a_scene_file_is_animated(void **state) {
     (void)state;
     write_carrier();
     rs_scene *scene = load(scratch_text(
@@ -184,7 +184,7 @@ int main(void) {
         cmocka_unit_test(rotations_take_the_short_arc_and_keep_unit_length),
         cmocka_unit_test(copies_lights_and_cameras_follow_a_moved_scene),
         cmocka_unit_test(each_file_keeps_its_own_animations),
-        cmocka_unit_test(every_placement_in_a_scene_file_is_animated),
+        cmocka_unit_test(every_instance_in_a_scene_file_is_animated),
         cmocka_unit_test(unsound_keys_are_a_warning_and_malformed_ones_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -27,18 +27,18 @@ static rs_mesh_data untidy_sphere(void) {
 
 static void build(rs_mesh_data *mesh, uint32_t threads) {
     rs_error err;
-    assert_ok(rs_cluster_tree_build(mesh, threads, RS_NO_PROGRESS, &err), &err);
+    assert_ok(rs_cluster_bvh_build(mesh, threads, RS_NO_PROGRESS, &err), &err);
 }
 
 static void assert_holds_each_triangle_once(const rs_mesh_data *mesh) {
-    const rs_cluster_bvh *tree = &mesh->bvh;
-    const uint32_t clusters = rs_bvh_level_size(tree, 0);
-    assert_int_equal(tree->triangles_before[clusters], mesh->triangle_count);
+    const rs_cluster_bvh *bvh = &mesh->bvh;
+    const uint32_t clusters = rs_bvh_level_size(bvh, 0);
+    assert_int_equal(bvh->triangles_before[clusters], mesh->triangle_count);
     uint8_t *seen = rs_alloc(mesh->triangle_count, 1, NULL);
     assert_non_null(seen);
     for (uint32_t i = 0; i < clusters; i++) {
-        const rs_cluster *cluster = &tree->clusters[i];
-        for (uint32_t j = 0; j < tree->triangles_before[i + 1] - tree->triangles_before[i]; j++) {
+        const rs_cluster *cluster = &bvh->clusters[i];
+        for (uint32_t j = 0; j < bvh->triangles_before[i + 1] - bvh->triangles_before[i]; j++) {
             const size_t triangle = cluster->triangles[j];
             assert_int_equal(seen[triangle]++, 0);
             for (size_t corner = 0; corner < 3; corner++) {
@@ -53,10 +53,10 @@ static void assert_holds_each_triangle_once(const rs_mesh_data *mesh) {
 }
 
 /* Of the nodes that do not reach out to the stray vertex. */
-static double mean_diagonal(const rs_cluster_bvh *tree, uint32_t level) {
+static double mean_diagonal(const rs_cluster_bvh *bvh, uint32_t level) {
     double sum = 0, count = 0;
-    for (uint32_t i = 0; i < rs_bvh_level_size(tree, level); i++) {
-        const float *half = rs_bvh_node(tree, level, i)->extent;
+    for (uint32_t i = 0; i < rs_bvh_level_size(bvh, level); i++) {
+        const float *half = rs_bvh_node(bvh, level, i)->extent;
         if (half[0] > 10) continue;
         sum += 2 * rs_dlength((rs_dvec3){half[0], half[1], half[2]});
         count++;
@@ -78,7 +78,7 @@ static void an_untidy_scan_has_full_clusters_under_tight_nodes(void **state) {
     rs_mesh_data_free(&mesh);
 }
 
-static void any_number_of_threads_builds_the_same_tree(void **state) {
+static void any_number_of_threads_builds_the_same_bvh(void **state) {
     (void)state;
     rs_mesh_data one = untidy_sphere(), many = untidy_sphere();
     build(&one, 1);
@@ -128,7 +128,7 @@ static void a_mesh_full_of_holes_is_held_exactly(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_untidy_scan_has_full_clusters_under_tight_nodes),
-        cmocka_unit_test(any_number_of_threads_builds_the_same_tree),
+        cmocka_unit_test(any_number_of_threads_builds_the_same_bvh),
         cmocka_unit_test(each_run_of_the_spatial_order_is_a_stretch_of_a_line),
         cmocka_unit_test(a_mesh_full_of_holes_is_held_exactly),
     };

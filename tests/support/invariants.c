@@ -8,10 +8,10 @@ static void touch_last(const float *values, size_t count) {
 }
 
 static const char *flaw_of_clusters(const rs_mesh_data *mesh) {
-    const rs_cluster_bvh *tree = &mesh->bvh;
-    for (uint32_t i = 0; i < rs_bvh_level_size(tree, 0); i++) {
-        const rs_cluster *cluster = &tree->clusters[i];
-        const uint32_t count = tree->triangles_before[i + 1] - tree->triangles_before[i];
+    const rs_cluster_bvh *bvh = &mesh->bvh;
+    for (uint32_t i = 0; i < rs_bvh_level_size(bvh, 0); i++) {
+        const rs_cluster *cluster = &bvh->clusters[i];
+        const uint32_t count = bvh->triangles_before[i + 1] - bvh->triangles_before[i];
         if (count > RS_CLUSTER_TRIANGLES) return "a cluster is overfull";
         for (uint32_t j = 0; j < count; j++)
             if (cluster->triangles[j] >= mesh->triangle_count)

@@ -13,7 +13,7 @@
 #include "app/util/text.h"
 
 /* Whether a last line with no end is what a run left that was killed while it wrote. */
-static bool was_cut_short(const char *line) {
+static bool is_truncated(const char *line) {
     if (strncmp(line, LINE_START, strnlen(line, strlen(LINE_START))) != 0) return false;
     json_t *whole = json_loads(line, 0, NULL);
     const bool cut = !whole;
@@ -37,7 +37,7 @@ static bool read_lines(int file, off_t *offset, line_reader *read_line, void *co
     for (ssize_t size; ok && (size = getline(&line, &capacity, stream)) > 0; *offset += size) {
         if (line[size - 1] == '\n')
             line[size - 1] = '\0';
-        else if (was_cut_short(line))
+        else if (is_truncated(line))
             break;
         json_t *name = line_name(line);
         ok = read_line(context, line, json_string_value(name));
@@ -78,7 +78,7 @@ static void forget_lines(manifest *self) {
 
 /* Reads what other runs have written since. The file is opened each time, as one of them may have
  * replaced it, and as NFS checks its cache only then. */
-static bool catch_up(manifest *self, rs_error *err) {
+static bool read_new_lines(manifest *self, rs_error *err) {
     const int file = open(self->path, O_RDONLY | O_CLOEXEC);
     struct stat status = {0};
     const bool ok =
@@ -97,7 +97,7 @@ bool manifest_open(manifest *self, const char *folder, int locks, const model_li
     *self = (manifest){
         .locks = locks, .models = models, .mutex = PTHREAD_MUTEX_INITIALIZER, .file = -1};
     (void)snprintf(self->path, sizeof self->path, "%smanifest.jsonl", folder);
-    return catch_up(self, err) &&
+    return read_new_lines(self, err) &&
            (!self->foreign || self->listed || self->unlisted ||
             fail_with(err, RS_ERR_ARGUMENT,
                       "%s is not a manifest that rastrum wrote; move it, or choose another folder",
@@ -144,10 +144,10 @@ static bool append(manifest *self, const char *line, rs_error *err) {
 bool manifest_add(manifest *self, const model *item, const char *line, rs_error *err) {
     const uint64_t digest = digest_of(line);
     pthread_mutex_lock(&self->mutex);
-    bool ok = !item || item->listed != digest || catch_up(self, err);
+    bool ok = !item || item->listed != digest || read_new_lines(self, err);
     if (ok && (!item || item->listed != digest)) {
         (void)lock_take(self->locks, MANIFEST_LOCK, NULL);
-        ok = catch_up(self, err);
+        ok = read_new_lines(self, err);
         if (ok && (!item || item->listed != digest)) {
             self->repeats |= !item || item->listed != 0;
             ok = append(self, line, err);

@@ -9,7 +9,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-#include "app/batch/passed_over.h"
+#include "app/batch/skipped_files.h"
 #include "app/cli/destinations.h"
 #include "app/util/text.h"
 
@@ -20,7 +20,7 @@ typedef struct search {
     char here[PATH_MAX], root[PATH_MAX];    /* like all tidy paths, "" for the top */
     char *allowed[1 + MAX_ALLOWED_FOLDERS]; /* real paths of the folders that links may lead into */
     size_t allowed_count;
-    passed_over *others;
+    skipped_files *others;
 } search;
 
 /* The folders that lead to the one being read. */
@@ -105,7 +105,7 @@ static void note_unreadable(const search *self, const char *path, int cause) {
 }
 
 /* A dangling link leads nowhere, and its model fails when it is opened. */
-static bool leads_out(const search *self, const char *path, const struct dirent *entry) {
+static bool is_outside_link(const search *self, const char *path, const struct dirent *entry) {
     char real[PATH_MAX];
     if (entry->d_type != DT_LNK && entry->d_type != DT_UNKNOWN) return false;
     if (!realpath(path, real)) return errno == ENAMETOOLONG;
@@ -121,12 +121,12 @@ static bool search_entry(const search *self, char path[PATH_MAX], const struct d
     ancestor inner = {.parent = folder};
     if (entry->d_type == DT_REG || !is_folder(path, &inner.status)) {
         if (is_model_name(entry->d_name))
-            return add_model(self, path, leads_out(self, path, entry));
-        passed_over_note(self->others, path);
+            return add_model(self, path, is_outside_link(self, path, entry));
+        skipped_files_note(self->others, path);
         return true;
     }
     if (was_entered(&inner)) return true;
-    if (!leads_out(self, path, entry)) return search_folder(self, path, &inner);
+    if (!is_outside_link(self, path, entry)) return search_folder(self, path, &inner);
     say("skipped the folder %s: " LINK_REFUSAL, path);
     self->list->unreadable++;
     return true;
@@ -159,15 +159,15 @@ static bool allow_folder(search *self, const char *path) {
 
 static bool search_input(search *self, const options *opts, char path[PATH_MAX],
                          const ancestor *top) {
-    passed_over others = {0};
+    skipped_files others = {0};
     bool ok = allow_folder(self, opts->files[0]);
     for (size_t i = 0; ok && i < opts->allow_count; i++) ok = allow_folder(self, opts->allow[i]);
     self->others = &others;
     ok = ok && search_folder(self, path, top);
     self->others = NULL;
     while (self->allowed_count > 0) free(self->allowed[--self->allowed_count]);
-    passed_over_report(&others);
-    self->list->passed_over = others.count;
+    skipped_files_report(&others);
+    self->list->skipped_files = others.count;
     return ok;
 }
 

@@ -22,7 +22,7 @@ typedef struct model_list {
     size_t count, capacity;
     char folder[PATH_MAX]; /* that was searched or, for a list, the root */
     size_t unreadable;     /* folders, which were reported */
-    size_t passed_over;    /* files that may be models, likewise */
+    size_t skipped_files;  /* files that may be models, likewise */
 } model_list;
 
 /* Reports a failure. Call models_free afterwards either way. */

@@ -23,7 +23,7 @@ static bool cannot_write(const char *path, rs_error *err) {
 }
 
 /* Whether a part of `path`, from `start` on, is a link or is on another device. */
-static bool leads_elsewhere(char *path, size_t start, dev_t device) {
+static bool crosses_link_or_device(char *path, size_t start, dev_t device) {
     for (char *end = path + start; *end;) {
         end = strchrnul(end + 1, '/');
         const char after = *end;
@@ -45,7 +45,7 @@ bool output_dir_locate(output_dir *self, const char *folder, dev_t device, const
     char resolved[PATH_MAX], parent[PATH_MAX];
     const char *place = self->named;
     const int length = snprintf(self->named, PATH_MAX, "%s%s", folder, item->name);
-    if (leads_elsewhere(self->named, strlen(folder), device)) {
+    if (crosses_link_or_device(self->named, strlen(folder), device)) {
         if (!resolve_path(self->named, resolved)) return cannot_write(self->named, err);
         place = resolved;
         folder = folder_of(resolved, parent);

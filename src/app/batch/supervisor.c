@@ -46,7 +46,7 @@ static bool is_crash(int number) {
 }
 
 /* Whether any model was in work. Each can be so only twice, which bounds the restarts. */
-static bool cast_blame(shared_state *shared, size_t count, int number) {
+static bool mark_suspects(shared_state *shared, size_t count, int number) {
     bool any = false;
     for (task_state *each = shared->states; each < shared->states + count; each++) {
         if (each->stage != STAGE_RUNNING && each->stage != STAGE_RUNNING_ALONE) continue;
@@ -74,7 +74,7 @@ static bool run_children(shared_state *shared, size_t count, bool (*work)(void *
         const int number = WTERMSIG(status);
         if (!is_crash(number)) shared->caught_signal = number;
         if (shared->caught_signal) return false;
-        if (shared->stop || !cast_blame(shared, count, number))
+        if (shared->stop || !mark_suspects(shared, count, number))
             return fail("the working process died: %s", strsignal(number));
         say("the working process died: %s; going on in a new one", strsignal(number));
     }

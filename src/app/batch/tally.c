@@ -11,7 +11,7 @@ enum { LOG_INTERVAL_MS = 60000 }; /* of the lines that take the bar's place in a
 
 tally tally_begin(const model_list *models) {
     const double now = clock_ms();
-    return (tally){models->count, .passed_over = models->passed_over, .start_ms = now,
+    return (tally){models->count, .skipped_files = models->skipped_files, .start_ms = now,
                    .logged_ms = now, .bar = progress_bar_begin("rendering")};
 }
 
@@ -71,7 +71,7 @@ bool tally_end(tally *self) {
     char more[128] = "";
     append_count(more, sizeof more, self->incomplete, "incomplete");
     append_count(more, sizeof more, self->with_warnings, "with warnings");
-    append_count(more, sizeof more, self->passed_over, "passed over");
+    append_count(more, sizeof more, self->skipped_files, "passed over");
     say("%zu rendered, %zu done before, %zu failed%s, in %.1f s", self->ends[TASK_RENDERED],
         self->ends[TASK_WAS_DONE], self->ends[TASK_FAILED], more,
         (clock_ms() - self->start_ms) / 1e3);

@@ -8,7 +8,7 @@
 typedef struct tally {
     size_t total, ends[TASK_END_COUNT];
     size_t incomplete, with_warnings; /* of those that have their outputs */
-    size_t passed_over;
+    size_t skipped_files;
     double start_ms, logged_ms;
     progress_bar bar;
 } tally;

@@ -16,7 +16,7 @@
 
 #define WARNING "warning: "
 
-enum { MOST_WARNINGS = 20, LOAD_ATTEMPTS = 4 };
+enum { MAX_WARNINGS = 20, LOAD_ATTEMPTS = 4 };
 
 typedef struct task {
     batch_context *context;
@@ -31,9 +31,9 @@ typedef struct task {
 static void keep_warning(void *user, const char *message) {
     json_t *warnings = ((task *)user)->result.warnings;
     const size_t count = json_array_size(warnings);
-    if (count <= MOST_WARNINGS)
+    if (count <= MAX_WARNINGS)
         (void)json_array_append_new(warnings,
-                                    name_to_json(count < MOST_WARNINGS ? message : "and more"));
+                                    name_to_json(count < MAX_WARNINGS ? message : "and more"));
 }
 
 static void keep_message(void *user, const char *message) {
@@ -43,7 +43,7 @@ static void keep_message(void *user, const char *message) {
         describe_failure(&((task *)user)->result.err, RS_ERR_ARGUMENT, "%s", message);
 }
 
-static bool goes_on(void *user, double fraction) {
+static bool should_continue(void *user, double fraction) {
     (void)fraction;
     task *self = user;
     return !*self->context->stop || fail_with(&self->result.err, RS_ERR_CANCELLED, "stopped");
@@ -65,7 +65,7 @@ static bool load(task *self) {
     const options *opts = self->context->opts;
     rs_load_options loading = options_for_loading(opts);
     loading.on_warning = keep_warning;
-    loading.on_progress = goes_on;
+    loading.on_progress = should_continue;
     loading.user = self;
     rs_error *err = &self->result.err;
     for (int attempt = 0; attempt < LOAD_ATTEMPTS; attempt++) {
@@ -95,18 +95,18 @@ static bool draw(task *self, shots *images, uint32_t first, uint32_t count, rend
                  bool alone) {
     renderer_pool *pool = &self->context->renderers;
     rs_error *err = &self->result.err;
-    *slot = renderers_borrow(pool, *slot, alone, err);
+    *slot = renderer_pool_borrow(pool, *slot, alone, err);
     if (!*slot) return false;
-    const bool ok = goes_on(self, 0) &&
+    const bool ok = should_continue(self, 0) &&
                     shots_draw(images, (*slot)->renderer, self->job.scene, &self->job.view,
                                self->cameras.cameras, first, count, err) &&
                     shots_keep(images, err);
-    renderers_return(pool, *slot, alone);
+    renderer_pool_return(pool, *slot, alone);
     return ok;
 }
 
 /* A model is too large for the device only if it is so with the device to itself. */
-static bool shoot(task *self) {
+static bool draw_and_save(task *self) {
     const batch_context *context = self->context;
     rs_error *err = &self->result.err;
     const shot_names names = {self->dir.draft, .patterns = context->config.patterns};
@@ -176,7 +176,7 @@ static task_end bring_up_to_date(task *self, output_dir_state state, char **line
         (void)json_array_clear(self->result.warnings);
         return TASK_WAS_DONE;
     }
-    if (output_dir_start_draft(dir, err) && shoot(self) && describe_shots(self) &&
+    if (output_dir_start_draft(dir, err) && draw_and_save(self) && describe_shots(self) &&
         output_dir_publish(dir, &self->source, *line, err))
         return TASK_RENDERED;
     output_dir_sweep(dir);

@@ -7,7 +7,7 @@
 
 #include "app/batch/config.h"
 #include "app/batch/manifest.h"
-#include "app/batch/renderers.h"
+#include "app/batch/renderer_pool.h"
 
 enum { TASK_IMAGE_BYTES = 32 << 20 }; /* held at once, unless one view takes more */
 

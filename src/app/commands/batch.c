@@ -24,7 +24,7 @@ enum {
     KEPT_BLOCK = 32 << 20
 };
 
-static const uint64_t MOST_BYTES_IN_WORK = (uint64_t)8 << 30;
+static const uint64_t MAX_BYTES_IN_WORK = (uint64_t)8 << 30;
 
 typedef struct batch {
     batch_context context;
@@ -33,7 +33,8 @@ typedef struct batch {
     atomic_size_t next;
     uint64_t image_bytes; /* that each model in work needs */
 
-    pthread_mutex_t door;  /* held while waiting for room, so that small models cannot push in */
+    pthread_mutex_t
+        admission;         /* held while waiting for room, so that small models cannot push in */
     pthread_mutex_t mutex; /* guards the rest */
     pthread_cond_t finished;
     uint64_t bytes_in_work, most_bytes;
@@ -45,13 +46,13 @@ static uint64_t admit(batch *self, const model *item) {
     struct stat status;
     const uint64_t file_bytes = stat(item->path, &status) == 0 ? (uint64_t)status.st_size : 0;
     const uint64_t bytes = file_bytes * BYTES_PER_FILE_BYTE + self->image_bytes;
-    pthread_mutex_lock(&self->door);
+    pthread_mutex_lock(&self->admission);
     pthread_mutex_lock(&self->mutex);
     while (self->bytes_in_work > 0 && self->bytes_in_work + bytes > self->most_bytes)
         pthread_cond_wait(&self->finished, &self->mutex);
     self->bytes_in_work += bytes;
     pthread_mutex_unlock(&self->mutex);
-    pthread_mutex_unlock(&self->door);
+    pthread_mutex_unlock(&self->admission);
     return bytes;
 }
 
@@ -79,7 +80,7 @@ static void *work(void *argument) {
 }
 
 /* Counts what a process that died had finished, and takes what it had in work one at a time. */
-static void take_over(batch *self) {
+static void recover_tasks(batch *self) {
     for (size_t i = 0; i < self->models.count; i++)
         if (self->states[i].stage == STAGE_FINISHED)
             tally_count(&self->tally, self->states[i].end, self->states[i].flags);
@@ -97,7 +98,7 @@ static void plan_memory(batch *self) {
     (void)rs_view_resolve(&view, NULL);
     self->image_bytes = TASK_IMAGE_BYTES + COPIES_OF_AN_IMAGE * shot_bytes(&view);
     const uint64_t quarter = rs_host_memory_bytes() / 4;
-    self->most_bytes = quarter < MOST_BYTES_IN_WORK ? quarter : MOST_BYTES_IN_WORK;
+    self->most_bytes = quarter < MAX_BYTES_IN_WORK ? quarter : MAX_BYTES_IN_WORK;
 }
 
 /* Each model asks for much the same blocks, and fresh pages cost more than filling them. With an
@@ -115,7 +116,7 @@ static bool run_workers(batch *self) {
     self->context.encoders = workers > 0 && workers < cores && !jobs ? cores / workers : 1;
     plan_memory(self);
     json_object_seed(0); /* before threads race to */
-    take_over(self);
+    recover_tasks(self);
     run_on_threads(workers, work, self);
     return tally_end(&self->tally) && !self->models.unreadable;
 }
@@ -150,7 +151,7 @@ static bool run_in_child(void *argument, shared_state *shared) {
     context->stop = &shared->stop;
     self->states = shared->states;
     const bool ready = batch_config_open(context->opts, &context->config) &&
-                       renderers_open(&context->renderers, context->opts) && open_folder(self);
+                       renderer_pool_open(&context->renderers, context->opts) && open_folder(self);
     bool ok = ready && run_workers(self);
     rs_error err;
     if (ready && !shared->stop &&
@@ -159,14 +160,14 @@ static bool run_in_child(void *argument, shared_state *shared) {
         ok = fail("%s", err.message);
     manifest_close(&context->manifest);
     if (context->locks >= 0) close(context->locks);
-    renderers_close(&context->renderers);
+    renderer_pool_close(&context->renderers);
     batch_config_close(&context->config);
     return ok;
 }
 
 static bool run(const options *opts) {
     batch self = {.context = {opts, .locks = -1, .manifest.file = -1},
-                  .door = PTHREAD_MUTEX_INITIALIZER,
+                  .admission = PTHREAD_MUTEX_INITIALIZER,
                   .mutex = PTHREAD_MUTEX_INITIALIZER,
                   .finished = PTHREAD_COND_INITIALIZER};
     tune_allocator();

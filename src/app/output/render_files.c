@@ -131,7 +131,7 @@ static int by_identity(const void *a, const void *b) {
 }
 
 /* It lasts until the next call. */
-static const destination *spell(file_plan *plan, const planned_file *file) {
+static const destination *path_of(file_plan *plan, const planned_file *file) {
     (void)list_images(plan->opts, file->frame, file->view, &plan->files);
     return &plan->files.list[file->index];
 }
@@ -161,8 +161,8 @@ static bool check_files_differ(file_plan *plan) {
     for (const planned_file *file = plan->items + 1; file < plan->items + plan->count; file++) {
         if (!file->identity || file[-1].identity != file->identity) continue;
         char one[PATH_MAX];
-        (void)snprintf(one, sizeof one, "%s", spell(plan, file - 1)->path);
-        const char *other = spell(plan, file)->path;
+        (void)snprintf(one, sizeof one, "%s", path_of(plan, file - 1)->path);
+        const char *other = path_of(plan, file)->path;
         if (strcmp(one, other) != 0) return fail("the outputs %s and %s are one file", one, other);
         return fail("two images would both be %s; pad the numbers, as {view:03} does", one);
     }
@@ -174,14 +174,14 @@ static bool check_scene_is_spared(file_plan *plan, const rs_scene *scene) {
     for (uint32_t i = 0; rs_scene_reference(scene, i, &input); i++) {
         const planned_file key = {.identity = file_identity(input.path)};
         const planned_file *file = bsearch(&key, plan->items, plan->count, sizeof key, by_identity);
-        if (file && key.identity) return refuse_reference(spell(plan, file)->flag, input.path);
+        if (file && key.identity) return refuse_reference(path_of(plan, file)->flag, input.path);
     }
     return true;
 }
 
 static bool make_room(file_plan *plan) {
     for (size_t i = 0; i < plan->count; i++) {
-        const destination *output = spell(plan, &plan->items[i]);
+        const destination *output = path_of(plan, &plan->items[i]);
         if (is_numbered(plan->opts) && !make_folders_for(output->path))
             return fail("cannot write %s: %s", output->path, strerror(errno));
         if (!destinations_check_access(output, 1)) return false;

@@ -3,19 +3,19 @@
 #include "app/util/progress_bar.h"
 #include "app/util/text.h"
 
-typedef struct onlookers {
+typedef struct callbacks {
     progress_bar bar;
     const rs_load_options *caller;
-} onlookers;
+} callbacks;
 
 static void say_warning(void *user, const char *message) {
-    onlookers *self = user;
+    callbacks *self = user;
     progress_bar_erase(&self->bar);
     say("warning: %s", message);
 }
 
 static bool show_progress(void *user, double fraction) {
-    onlookers *self = user;
+    callbacks *self = user;
     const rs_load_options *caller = self->caller;
     if (caller->on_progress && !caller->on_progress(caller->user, fraction)) return false;
     progress_bar_update(&self->bar, fraction);
@@ -24,7 +24,7 @@ static bool show_progress(void *user, double fraction) {
 
 rs_scene *load_files(const char *const *files, size_t count, const rs_load_options *loading,
                      const new_renderer *beside, rs_error *err) {
-    onlookers watching = {progress_bar_begin("loading"), loading};
+    callbacks watching = {progress_bar_begin("loading"), loading};
     rs_load_options options = *loading;
     options.on_warning = say_warning;
     options.on_progress = show_progress;

@@ -9,7 +9,7 @@
 
 #include "app/util/clock.h"
 
-enum { DELAY_MS = 500, INTERVAL_MS = 100, MOST_CELLS = 40, PERCENT_AND_MARGINS = 9 };
+enum { DELAY_MS = 500, INTERVAL_MS = 100, MAX_CELLS = 40, PERCENT_AND_MARGINS = 9 };
 
 #define ERASE_LINE "\r\033[K"
 
@@ -27,10 +27,10 @@ static bool in_background(void) {
 /* A line that wrapped could not be erased. */
 static int cells_that_fit(const progress_bar *bar) {
     struct winsize size = {0};
-    if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0) return MOST_CELLS;
+    if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0) return MAX_CELLS;
     const int room =
         size.ws_col - (int)(strlen(bar->label) + strlen(bar->note)) - PERCENT_AND_MARGINS;
-    return room < MOST_CELLS ? room : MOST_CELLS;
+    return room < MAX_CELLS ? room : MAX_CELLS;
 }
 
 progress_bar progress_bar_begin(const char *label) {
@@ -43,7 +43,7 @@ void progress_bar_update(progress_bar *bar, double fraction) {
     bar->due_ms = now + INTERVAL_MS;
     const int count = cells_that_fit(bar);
     if (count < 1 || in_background()) return;
-    char cells[MOST_CELLS];
+    char cells[MAX_CELLS];
     for (int i = 0; i < count; i++) cells[i] = i + 1 <= fraction * count ? '#' : '.';
     (void)fprintf(stderr, ERASE_LINE "%s [%.*s] %3d%%%s", bar->label, count, cells,
                   (int)(100 * fraction), bar->note);

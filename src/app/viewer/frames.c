@@ -18,7 +18,7 @@ enum {
     SOON_MS = 2
 };
 
-static void finish_errand(frames *self, session *shown, const errand *task) {
+static void finish_offscreen(frames *self, session *shown, const offscreen_request *task) {
     say("%s", task->outcome.message);
     overlay_notice(self->overlay, "%s", task->outcome.message);
     if (!task->ok || task->depth == 0) return;
@@ -31,10 +31,11 @@ static void finish_errand(frames *self, session *shown, const errand *task) {
 
 /* A failed frame ends the viewer if it has no picture to show, or is counting frames. */
 static void collect_results(frames *self, session *shown) {
-    errand task;
-    while (painter_take_errand(self->painter, &task)) finish_errand(self, shown, &task);
+    offscreen_request task;
+    while (render_thread_take_offscreen(self->render_thread, &task))
+        finish_offscreen(self, shown, &task);
     rs_error err;
-    if (!painter_take_error(self->painter, &err)) return;
+    if (!render_thread_take_error(self->render_thread, &err)) return;
     if (strcmp(err.message, self->overlay->error) != 0) overlay_error(self->overlay, err.message);
     if (!self->picture.pixels || shown->opts.given[FLAG_FRAMES]) self->failed = true;
 }
@@ -43,7 +44,7 @@ static void collect_results(frames *self, session *shown) {
  */
 static bool update_scene(frames *self, session *shown) {
     if (!session_scene_is_stale(shown)) return true;
-    if (!painter_is_idle(self->painter)) return false;
+    if (!render_thread_is_idle(self->render_thread)) return false;
     rs_error err;
     if (!session_update_scene(shown, &err)) overlay_error(self->overlay, err.message);
     return true;
@@ -52,7 +53,9 @@ static bool update_scene(frames *self, session *shown) {
 void frames_save_screenshot(frames *self, session *shown) {
     self->needs_screenshot = !update_scene(self, shown);
     if (self->needs_screenshot) return;
-    painter_send(self->painter, &(errand){.kind = ERRAND_SCREENSHOT, .view = session_view(shown)});
+    render_thread_request_offscreen(
+        self->render_thread,
+        &(offscreen_request){.kind = OFFSCREEN_SCREENSHOT, .view = session_view(shown)});
 }
 
 static void ask_for_frame(frames *self, session *shown, double now) {
@@ -63,10 +66,10 @@ static void ask_for_frame(frames *self, session *shown, double now) {
         view.time_kernels = view.count_work = true;
         self->details_due = now + DETAILS_INTERVAL_MS;
     }
-    const uint32_t coarseness = moving ? self->coarseness : 0;
-    painter_draw(self->painter, &view, coarseness);
+    const uint32_t downscale = moving ? self->downscale : 0;
+    render_thread_draw(self->render_thread, &view, downscale);
     shown->needs_frame = false;
-    self->provisional = coarseness > 0 || (self->overlay->show_figures && !view.time_kernels);
+    self->provisional = downscale > 0 || (self->overlay->show_figures && !view.time_kernels);
 }
 
 static double pace_frames(frames *self, session *shown, double now) {
@@ -79,7 +82,7 @@ static double pace_frames(frames *self, session *shown, double now) {
         if (now < shown->moved_at + REFINE_AFTER_MS) return shown->moved_at + REFINE_AFTER_MS;
         shown->needs_frame = true;
     }
-    if (pacing_take_turn(&self->frame_due, now, shown->shape.refresh_ms))
+    if (pacing_is_due(&self->frame_due, now, shown->shape.refresh_ms))
         ask_for_frame(self, shown, now);
     return self->frame_due;
 }
@@ -103,26 +106,26 @@ static void present(frames *self, session *shown) {
     window_present(self->window);
 }
 
-static void announce_model(const session *shown, const frame_facts *facts) {
+static void announce_model(const session *shown, const frame_stats *stats) {
     say("showing %s: %" PRIu64 " triangles, %.1f MB of device memory", shown->model->paths.items[0],
-        rs_scene_describe(shown->model->scene).triangles, (double)facts->device_bytes / 1e6);
+        rs_scene_describe(shown->model->scene).triangles, (double)stats->device_bytes / 1e6);
 }
 
-static void present_frame(frames *self, session *shown, const frame_facts *facts) {
+static void present_frame(frames *self, session *shown, const frame_stats *stats) {
     overlay *figures = self->overlay;
-    const bool first = facts->model_number != figures->last.model_number;
+    const bool first = stats->model_number != figures->last.model_number;
     const double start = clock_ms();
     /* The overlay is drawn before this frame is presented, so it shows the last present time. */
-    overlay_add_frame(figures, facts, facts->render_ms + facts->copy_ms + self->present_ms, start);
+    overlay_add_frame(figures, stats, stats->render_ms + stats->copy_ms + self->present_ms, start);
     figures->at_rest = figures->at_rest && start > self->shown_at + REST_AFTER_MS;
     present(self, shown);
     self->shown_at = clock_ms();
     self->present_ms = self->shown_at - start;
 
-    if (first && facts->model_number == self->model_number) announce_model(shown, facts);
-    if (self->uses_drafts)
-        self->coarseness = pacing_coarseness(facts->coarseness, facts->render_ms);
-    if (shown->opts.json_path && !meter_add(&self->meter, facts, self->present_ms, self->shown_at))
+    if (first && stats->model_number == self->model_number) announce_model(shown, stats);
+    if (self->uses_drafts) self->downscale = pacing_downscale(stats->downscale, stats->render_ms);
+    if (shown->opts.json_path &&
+        !frame_log_add(&self->frame_log, stats, self->present_ms, self->shown_at))
         self->failed = true;
     if (shown->opts.given[FLAG_FRAMES] && figures->frame_count >= shown->opts.frames)
         self->done = true;
@@ -132,19 +135,19 @@ double frames_update(frames *self, session *shown) {
     collect_results(self, shown);
     const double now = clock_ms(), due = pace_frames(self, shown, now);
     if (!self->overlay->at_rest && now > self->shown_at + REST_AFTER_MS &&
-        painter_is_idle(self->painter))
+        render_thread_is_idle(self->render_thread))
         self->overlay->at_rest = self->overlay->needs_present = true;
 
-    frame_facts facts;
-    if (painter_take_picture(self->painter, &self->picture, &facts))
-        present_frame(self, shown, &facts);
+    frame_stats stats;
+    if (render_thread_take_picture(self->render_thread, &self->picture, &stats))
+        present_frame(self, shown, &stats);
     else if (self->overlay->needs_present && shown->shape.visible)
         present(self, shown);
     return due;
 }
 
 void frames_free(frames *self) {
-    painter_stop(self->painter);
-    meter_free(&self->meter);
+    render_thread_stop(self->render_thread);
+    frame_log_free(&self->frame_log);
     free(self->picture.pixels);
 }

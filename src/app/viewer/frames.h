@@ -2,23 +2,23 @@
 #ifndef RASTRUM_VIEWER_FRAMES_H
 #define RASTRUM_VIEWER_FRAMES_H
 
-#include "app/viewer/meter.h"
+#include "app/viewer/frame_log.h"
 #include "app/viewer/render/render_thread.h"
 #include "app/viewer/session.h"
 
 typedef struct frames {
     window *window;   /* not owned */
     overlay *overlay; /* not owned */
-    painter *painter;
+    render_thread *render_thread;
     uint64_t model_number;
     picture picture;
-    meter meter;
+    frame_log frame_log;
     bool done, failed; /* --frames is reached, or the viewer cannot go on */
 
     bool uses_drafts; /* lowers the resolution while the camera moves */
     bool provisional; /* the last frame asked for was a draft, or lacked the overlay's details */
     bool needs_screenshot;
-    uint32_t coarseness; /* for the next draft */
+    uint32_t downscale; /* for the next draft */
     double shown_at, present_ms, frame_due, details_due;
 } frames;
 

@@ -63,14 +63,15 @@ static void on_wheel(session *self, const SDL_MouseWheelEvent *wheel) {
     session_camera_moved(self);
 }
 
-static bool on_click(const session *self, const SDL_MouseButtonEvent *click, errand *pick) {
+static bool on_click(const session *self, const SDL_MouseButtonEvent *click,
+                     offscreen_request *pick) {
     const double x = click->x * self->shape.pixels_per_unit,
                  y = click->y * self->shape.pixels_per_unit;
     if (click->button != SDL_BUTTON_LEFT || click->clicks != 2 || x < 0 || y < 0 ||
         x >= self->shape.width || y >= self->shape.height)
         return false;
-    *pick = (errand){
-        .kind = ERRAND_PICK, .view = session_view(self), .x = (uint32_t)x, .y = (uint32_t)y};
+    *pick = (offscreen_request){
+        .kind = OFFSCREEN_PICK, .view = session_view(self), .x = (uint32_t)x, .y = (uint32_t)y};
     return true;
 }
 
@@ -94,7 +95,8 @@ static bool on_time_bar(session *self, const overlay *text, const SDL_Event *eve
     return true;
 }
 
-bool input_mouse(session *self, const overlay *text, const SDL_Event *event, errand *pick) {
+bool input_mouse(session *self, const overlay *text, const SDL_Event *event,
+                 offscreen_request *pick) {
     if (on_time_bar(self, text, event)) return false;
     if (event->type == SDL_MOUSEMOTION) on_drag(self, &event->motion);
     if (event->type == SDL_MOUSEWHEEL) on_wheel(self, &event->wheel);

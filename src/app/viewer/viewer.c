@@ -53,7 +53,7 @@ static bool show_model(viewer *self, model *loaded) {
     self->overlay.time_bar.shown = rs_scene_describe(loaded->scene).animations > 0;
     window_set_title(self->window, basename(loaded->paths.items[0]));
     watch_start(&self->files.watch, loaded->scene, loaded->load_began);
-    self->frames.model_number = painter_set_model(self->frames.painter, loaded);
+    self->frames.model_number = render_thread_set_model(self->frames.render_thread, loaded);
     return true;
 }
 
@@ -95,7 +95,7 @@ static void on_key(viewer *self, const SDL_KeyboardEvent *key) {
 }
 
 static void on_event(viewer *self, const SDL_Event *event) {
-    errand pick;
+    offscreen_request pick;
     switch (event->type) {
     case SDL_QUIT: self->done = true; break; /* SDL also sends this for SIGINT and SIGTERM */
     case SDL_KEYDOWN:
@@ -115,7 +115,7 @@ static void on_event(viewer *self, const SDL_Event *event) {
         break;
     default:
         if (self->session.model && input_mouse(&self->session, &self->overlay, event, &pick))
-            painter_send(self->frames.painter, &pick);
+            render_thread_request_offscreen(self->frames.render_thread, &pick);
     }
 }
 
@@ -165,7 +165,7 @@ static bool start(viewer *self, const options *opts) {
                                   .device = {.backend = (rs_backend)opts->backend,
                                              .device = opts->device,
                                              .threads = opts->threads}},
-                 .frames.meter.early_frame =
+                 .frames.frame_log.early_frame =
                      counted && opts->frames < 2 * EARLY_FRAME ? opts->frames / 2 : EARLY_FRAME};
     if (!load_environment(opts, &self->session.environment)) return false;
     self->window =
@@ -174,9 +174,10 @@ static bool start(viewer *self, const options *opts) {
     self->session.shape = window_measure(self->window);
     self->frames.window = self->window;
     self->frames.overlay = &self->overlay;
-    self->frames.painter = painter_start();
-    return self->frames.painter && loader_start(&self->files.loader, opts->files, opts->file_count,
-                                                chosen_up(self), opts->variant, false);
+    self->frames.render_thread = render_thread_start();
+    return self->frames.render_thread &&
+           loader_start(&self->files.loader, opts->files, opts->file_count, chosen_up(self),
+                        opts->variant, false);
 }
 
 static void stop(viewer *self) {
@@ -194,7 +195,7 @@ bool viewer_run(const options *opts) {
     bool ok = start(&self, opts) && serve(&self);
     if (ok && opts->json_path) {
         const rs_view view = session_view(&self.session);
-        ok = meter_save(&self.frames.meter, self.overlay.device, &view, opts->json_path);
+        ok = frame_log_save(&self.frames.frame_log, self.overlay.device, &view, opts->json_path);
     }
     stop(&self);
     return ok;

@@ -15,7 +15,7 @@ bool rs_3mf_decode_images(rs_3mf_model *model) {
     if (!model->jobs) return false;
     for (size_t i = 0; i < count; i++) {
         const uint32_t part = model->images.items[i].part;
-        model->jobs[i].ingredient = true;
+        model->jobs[i].intermediate = true;
         if (!rs_package_read(&model->package, part, &model->jobs[i].encoded, reader->err))
             return rs_fail_in(reader->err, "%s", rs_package_name(&model->package, part));
     }

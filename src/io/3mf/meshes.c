@@ -176,7 +176,7 @@ bool rs_3mf_add_mesh(rs_3mf_model *model, rs_3mf_resource *resource) {
     free(b.corner_colors);
     b.raw.exact = object->positions.items;
     object->positions.items = NULL;
-    ok = ok && rs_raw_mesh_mend(reader, &b.raw, progress) && number_copies(&b) &&
+    ok = ok && rs_raw_mesh_repair(reader, &b.raw, progress) && number_copies(&b) &&
          add_submeshes(&b, (rs_text){name, name + strlen(name)}) && take_back_instances(&b, first);
     rs_raw_mesh_free(&b.raw);
     rs_names_free(&b.submesh_numbers);

@@ -8,7 +8,7 @@
 /* ---- Images --------------------------------------------------------------------------------- */
 
 /* An image that cannot be used is a warning. Running out of memory is still a failure. */
-static bool do_without(const rs_reader *reader, rs_imported_image *image, const rs_error *why) {
+static bool warn_and_skip(const rs_reader *reader, rs_imported_image *image, const rs_error *why) {
     if (why->status == RS_ERR_MEMORY) return rs_fail(reader->err, why->status, "%s", why->message);
     image->missing = true;
     rs_reader_reject(reader, image->path);
@@ -27,7 +27,7 @@ static bool open_image(rs_import *import, rs_imported_image *image, rs_image_job
     }
     rs_error why;
     if (!rs_reader_search_image(import->reader, image->name, &image->file, &image->path, &why))
-        return do_without(import->reader, image, &why);
+        return warn_and_skip(import->reader, image, &why);
     job->encoded = image->file;
     return true;
 }
@@ -65,7 +65,7 @@ static bool add_images(const rs_import *import) {
         if (image->missing) continue;
         if (image->header.height) use_texels(image, job);
         if (job->error.status != RS_OK) {
-            if (!do_without(reader, image, &job->error)) return false;
+            if (!warn_and_skip(reader, image, &job->error)) return false;
             continue;
         }
         image->handle = rs_scene_adopt_image(reader->scene, &job->image, reader->err);

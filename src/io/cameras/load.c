@@ -60,7 +60,7 @@ static bool read_root(const rs_json *root, rs_camera_list *list) {
         return rs_fail(root->err, RS_ERR_LIMIT, "there are %zu views; the limit is %d", count,
                        RS_MAX_VIEWS);
     list->cameras = rs_alloc(count, sizeof *list->cameras, root->err);
-    return list->cameras && (nerf ? rs_read_nerf_views : rs_read_own_views)(root, list);
+    return list->cameras && (nerf ? rs_read_nerf_views : rs_read_native_views)(root, list);
 }
 
 bool rs_camera_list_load(const char *path, uint32_t width, uint32_t height, rs_camera_list *list,

@@ -72,10 +72,10 @@ static double principal_point(const nerf_lens *lens, int axis) {
 static bool read_frame(void *context, const rs_json *node) {
     const nerf_file *file = context;
     nerf_lens lens = file->shared;
-    double placement[16] = {0};
+    double camera_to_world[16] = {0};
     const rs_json matrix = rs_json_member(node, "transform_matrix");
-    if (!rs_read_rows(&(rs_field){.to.doubles = placement}, &matrix) || !read_lens(node, &lens) ||
-        !settle_size(node, file, &lens))
+    if (!rs_read_rows(&(rs_field){.to.doubles = camera_to_world}, &matrix) ||
+        !read_lens(node, &lens) || !settle_size(node, file, &lens))
         return false;
     const double fx = focal_length(&lens, 0), fy = focal_length(&lens, 1);
     if (fx == 0 && fy == 0) return rs_json_fail(node, "needs \"camera_angle_x\" or \"fl_x\"");
@@ -85,8 +85,9 @@ static bool read_frame(void *context, const rs_json *node) {
                                .fy = fy > 0 ? fy : fx,
                                .cx = principal_point(&lens, 0),
                                .cy = principal_point(&lens, 1)};
-    for (int i = 4; i < 12; i++) placement[i] = -placement[i]; /* from y up and z backward */
-    rs_invert_pose(placement, opencv.world_to_camera);
+    for (int i = 4; i < 12; i++)
+        camera_to_world[i] = -camera_to_world[i]; /* from y up and z backward */
+    rs_invert_pose(camera_to_world, opencv.world_to_camera);
     return rs_add_opencv_view(node, &opencv, file->list);
 }
 

@@ -1,13 +1,13 @@
 /* Files of cameras, which docs/views.md describes. */
-#ifndef RS_IO_VIEWS_VIEWS_H
-#define RS_IO_VIEWS_VIEWS_H
+#ifndef RS_IO_CAMERAS_VIEWS_H
+#define RS_IO_CAMERAS_VIEWS_H
 
 #include "io/scene_file/fields.h"
 
 enum { RS_VIEWS_VERSION = 1 };
 
 /* Each appends to a list that has room, and that takes the file's size if it has none. */
-bool rs_read_own_views(const rs_json *root, rs_camera_list *list);
+bool rs_read_native_views(const rs_json *root, rs_camera_list *list);
 bool rs_read_nerf_views(const rs_json *root, rs_camera_list *list);
 
 /* Three or four rows of four numbers, to a column-major matrix. */

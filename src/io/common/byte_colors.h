@@ -1,8 +1,8 @@
 /* Material colours that a model gives from 0 to 255, where its format asks for 0 to 1. A colour of
  * a few units may as well be one made brighter, and an emission of any size a lamp, so those follow
  * the file's other materials. */
-#ifndef RS_IO_BYTE_COLORS_H
-#define RS_IO_BYTE_COLORS_H
+#ifndef RS_IO_COMMON_BYTE_COLORS_H
+#define RS_IO_COMMON_BYTE_COLORS_H
 
 #include <math.h>
 #include <stdbool.h>

@@ -9,7 +9,7 @@
 #include <string.h>
 
 #include "io/common/text.h"
-#include "io/files/letters.h"
+#include "io/files/unicode.h"
 
 enum { ESCAPE_SIZE = 6 };
 

@@ -1,6 +1,6 @@
 /* JSON text to Jansson's values. */
-#ifndef RS_IO_JSON_H
-#define RS_IO_JSON_H
+#ifndef RS_IO_COMMON_JSON_H
+#define RS_IO_COMMON_JSON_H
 
 #include <jansson.h>
 

@@ -1,7 +1,7 @@
 /* Float positions at map coordinates. Relative to an origin nearby, which is added in doubles, they
  * stay still as the camera moves. */
-#ifndef RS_IO_MAP_ORIGIN_H
-#define RS_IO_MAP_ORIGIN_H
+#ifndef RS_IO_COMMON_MAP_ORIGIN_H
+#define RS_IO_COMMON_MAP_ORIGIN_H
 
 #include "scene/scene.h"
 

@@ -1,6 +1,6 @@
 /* Numbers distinct keys from 0, in the order they are first seen. */
-#ifndef RS_IO_NAMES_H
-#define RS_IO_NAMES_H
+#ifndef RS_IO_COMMON_NAMES_H
+#define RS_IO_COMMON_NAMES_H
 
 #include "io/common/text.h"
 

@@ -1,6 +1,6 @@
 /* Coordinates as OBJ, PLY and STL files write them: perhaps undefined, perhaps far from zero. */
-#ifndef RS_IO_ORIGIN_H
-#define RS_IO_ORIGIN_H
+#ifndef RS_IO_COMMON_ORIGIN_H
+#define RS_IO_COMMON_ORIGIN_H
 
 #include "io/common/text.h"
 #include "io/reader.h"

@@ -116,7 +116,7 @@ static void settle_missing_normals(rs_mesh_data *mesh) {
         if (lacks_normal(mesh, i)) mesh->normals[3 * i + 1] = 1;
 }
 
-bool rs_raw_mesh_mend(const rs_reader *reader, rs_raw_mesh *raw, rs_progress progress) {
+bool rs_raw_mesh_repair(const rs_reader *reader, rs_raw_mesh *raw, rs_progress progress) {
     rs_mesh_data *mesh = &raw->mesh;
     choose_origin(raw);
     if (raw->exact) mesh->positions = rs_alloc(mesh->vertex_count, 3 * sizeof(float), reader->err);

@@ -1,6 +1,6 @@
 /* The one mesh of a PLY or STL file, as the file has it, and its way into a scene. */
-#ifndef RS_IO_RAW_MESH_H
-#define RS_IO_RAW_MESH_H
+#ifndef RS_IO_COMMON_RAW_MESH_H
+#define RS_IO_COMMON_RAW_MESH_H
 
 #include "io/common/origin.h"
 #include "scene/mesh/polygon.h"
@@ -42,7 +42,7 @@ bool rs_raw_triangulate(rs_polygon *polygon, rs_error *err);
 
 /* Turns positions into floats about an origin near them, drops what is undefined with a warning,
  * and generates normals unless every corner has one. Fails if nothing is left. */
-bool rs_raw_mesh_mend(const rs_reader *reader, rs_raw_mesh *raw, rs_progress progress);
+bool rs_raw_mesh_repair(const rs_reader *reader, rs_raw_mesh *raw, rs_progress progress);
 
 /* Adds an instance for each part that has triangles. Without `triangle_parts` the first has all. */
 bool rs_raw_mesh_add(const rs_reader *reader, rs_raw_mesh *raw, const rs_raw_part *parts,

@@ -1,6 +1,6 @@
 /* Lines, words and numbers in text that is not terminated. Nothing here depends on the locale. */
-#ifndef RS_IO_TEXT_H
-#define RS_IO_TEXT_H
+#ifndef RS_IO_COMMON_TEXT_H
+#define RS_IO_COMMON_TEXT_H
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Finds repeats among the corners of neighbouring triangles. It remembers only the last corner with
  * each hash, so it stays in the cache and has no slow input. A repeat that it misses costs a
  * vertex, and changes no picture. */
-#ifndef RS_IO_WELDER_H
-#define RS_IO_WELDER_H
+#ifndef RS_IO_COMMON_WELDER_H
+#define RS_IO_COMMON_WELDER_H
 
 #include <stdlib.h>
 #include <string.h>

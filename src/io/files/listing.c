@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 
 #include "base/clock.h"
-#include "io/files/letters.h"
+#include "io/files/unicode.h"
 
 enum { CACHE_SLOTS = 256, MIN_CACHED_ENTRIES = 64 };
 

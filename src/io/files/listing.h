@@ -1,6 +1,6 @@
 /* Finds a name in a folder, however it is spelled there. */
-#ifndef RS_IO_LISTING_H
-#define RS_IO_LISTING_H
+#ifndef RS_IO_FILES_LISTING_H
+#define RS_IO_FILES_LISTING_H
 
 #include <limits.h>
 

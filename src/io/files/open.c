@@ -75,7 +75,7 @@ static rs_reference_state open_at(const rs_reader *reader, rs_file_place place,
                                   rs_progress progress, rs_bytes *file, rs_error *err) {
     struct stat status;
     const bool ok = rs_file_read_at(place, progress, file, &status, err) &&
-                    rs_check_genuine(*file, place.path, err);
+                    rs_check_not_placeholder(*file, place.path, err);
     if (!status.st_mode) return list_unopened(reader, place.path, RS_REFERENCE_MISSING, err);
     const rs_reference_state state = ok ? RS_REFERENCE_READ : RS_REFERENCE_UNUSABLE;
     if (rs_references_add(reader->references, place.path, state, &status, err) && ok) return state;

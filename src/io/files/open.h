@@ -1,6 +1,6 @@
 /* Opens the files of a load, through the sandbox, and lists each for rs_scene_reference. */
-#ifndef RS_IO_OPEN_H
-#define RS_IO_OPEN_H
+#ifndef RS_IO_FILES_OPEN_H
+#define RS_IO_FILES_OPEN_H
 
 #include "io/reader.h"
 

@@ -1,6 +1,6 @@
 /* Output files that appear whole or not at all. */
-#ifndef RS_IO_OUTPUT_FILE_H
-#define RS_IO_OUTPUT_FILE_H
+#ifndef RS_IO_FILES_OUTPUT_FILE_H
+#define RS_IO_FILES_OUTPUT_FILE_H
 
 #include "base/file.h"
 

@@ -1,6 +1,6 @@
 /* References to files, as written on another machine. */
-#ifndef RS_IO_PATH_H
-#define RS_IO_PATH_H
+#ifndef RS_IO_FILES_PATH_H
+#define RS_IO_FILES_PATH_H
 
 #include "io/reader.h"
 

@@ -13,7 +13,7 @@ static bool has_tag(rs_text head, const char *tag) {
     return false;
 }
 
-static const char *describe_stand_in(rs_bytes file) {
+static const char *describe_placeholder(rs_bytes file) {
     if (file.size == 0) return NULL;
     file = rs_skip_byte_order_mark(file);
     const char *start = (const char *)file.data;
@@ -29,8 +29,8 @@ static const char *describe_stand_in(rs_bytes file) {
     return NULL;
 }
 
-bool rs_check_genuine(rs_bytes file, const char *path, rs_error *err) {
-    const char *stand_in = describe_stand_in(file);
+bool rs_check_not_placeholder(rs_bytes file, const char *path, rs_error *err) {
+    const char *stand_in = describe_placeholder(file);
     return !stand_in || rs_fail(err, RS_ERR_FORMAT, "%s: %s", path, stand_in);
 }
 

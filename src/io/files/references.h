@@ -1,6 +1,6 @@
 /* The lists behind rs_scene_reference and rs_scene_file, kept while a scene loads. */
-#ifndef RS_IO_REFERENCES_H
-#define RS_IO_REFERENCES_H
+#ifndef RS_IO_FILES_REFERENCES_H
+#define RS_IO_FILES_REFERENCES_H
 
 #include <sys/stat.h>
 

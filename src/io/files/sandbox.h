@@ -1,6 +1,6 @@
 /* The path sandbox: which files a model may open. docs/limits.md gives the rules. */
-#ifndef RS_IO_SANDBOX_H
-#define RS_IO_SANDBOX_H
+#ifndef RS_IO_FILES_SANDBOX_H
+#define RS_IO_FILES_SANDBOX_H
 
 #include <limits.h>
 

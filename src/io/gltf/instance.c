@@ -7,16 +7,16 @@
 
 enum { CHANNEL_COUNT = RS_SCALE + 1 };
 
-typedef struct placement {
+typedef struct instance_set {
     const rs_gltf_node *node;
     rs_gltf_item mesh;
     uint32_t copies;
     rs_gltf_accessor channels[CHANNEL_COUNT];
-} placement;
+} instance_set;
 
-static bool open_placement(rs_gltf *gltf, const rs_gltf_node *node, placement *place) {
+static bool open_instance_set(rs_gltf *gltf, const rs_gltf_node *node, instance_set *place) {
     static const char *const names[CHANNEL_COUNT] = {"TRANSLATION", "ROTATION", "SCALE"};
-    *place = (placement){.node = node, .copies = 1};
+    *place = (instance_set){.node = node, .copies = 1};
     const json_t *instancing = NULL, *attributes = NULL;
     if (!rs_gltf_follow(gltf, node->item.json, "mesh", "meshes", &place->mesh) ||
         !rs_gltf_extension(gltf, node->item.json, "EXT_mesh_gpu_instancing", &instancing) ||
@@ -37,7 +37,7 @@ static bool open_placement(rs_gltf *gltf, const rs_gltf_node *node, placement *p
     return true;
 }
 
-static const rs_gltf_mesh *mesh_of(const rs_gltf *gltf, const placement *place) {
+static const rs_gltf_mesh *mesh_of(const rs_gltf *gltf, const instance_set *place) {
     return &gltf->roles[place->node->item.index].mesh;
 }
 
@@ -46,8 +46,8 @@ bool rs_gltf_add_meshes(rs_gltf *gltf) {
     uint64_t instances = gltf->scene->instances.count;
     for (size_t i = 0; i < gltf->nodes.count; i++) {
         const json_t *node = gltf->nodes.items[i].item.json;
-        placement place;
-        if (!open_placement(gltf, &gltf->nodes.items[i], &place)) return false;
+        instance_set place;
+        if (!open_instance_set(gltf, &gltf->nodes.items[i], &place)) return false;
         if (!place.mesh.json) continue;
         if (!rs_gltf_use_mesh(gltf, place.node->item, place.mesh)) return false;
         instances += (uint64_t)place.copies * mesh_of(gltf, &place)->count;
@@ -59,7 +59,7 @@ bool rs_gltf_add_meshes(rs_gltf *gltf) {
     return RS_LIST_RESERVE(&gltf->scene->instances, instances, gltf->err);
 }
 
-static bool add_copy(rs_gltf *gltf, const placement *place, const rs_transform *copy) {
+static bool add_copy(rs_gltf *gltf, const instance_set *place, const rs_transform *copy) {
     const rs_gltf_mesh *mesh = mesh_of(gltf, place);
     rs_instance_desc desc = {.name = place->node->name};
     for (size_t i = 0; i < mesh->count; i++) {
@@ -86,7 +86,7 @@ static rs_transform transform_of_copy(float *const channels[CHANNEL_COUNT], size
     return rs_transform_of_trs(&trs);
 }
 
-static bool add_copies(rs_gltf *gltf, const placement *place) {
+static bool add_copies(rs_gltf *gltf, const instance_set *place) {
     float *channels[CHANNEL_COUNT] = {0};
     bool ok = true;
     for (int i = 0; ok && i < CHANNEL_COUNT; i++)
@@ -101,8 +101,8 @@ static bool add_copies(rs_gltf *gltf, const placement *place) {
 
 bool rs_gltf_add_instances(rs_gltf *gltf) {
     for (size_t i = 0; i < gltf->nodes.count; i++) {
-        placement place;
-        if (!open_placement(gltf, &gltf->nodes.items[i], &place)) return false;
+        instance_set place;
+        if (!open_instance_set(gltf, &gltf->nodes.items[i], &place)) return false;
         const bool drawn = place.mesh.json && mesh_of(gltf, &place)->count;
         if (drawn && !add_copies(gltf, &place)) return false;
     }

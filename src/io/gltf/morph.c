@@ -11,8 +11,8 @@ static bool add_rest_weights(const rs_gltf *gltf, const json_t *stated, size_t c
         const json_t *number = json_array_get(stated, i);
         if (number && !json_is_number(number))
             return rs_gltf_fail(gltf, stated, NULL, "element %zu is not a number", i);
-        const float weight =
-            (float)fmin(fmax(json_number_value(number), -RS_POSE_REACH), RS_POSE_REACH);
+        const float weight = (float)fmin(fmax(json_number_value(number), -RS_MAX_POSED_COORDINATE),
+                                         RS_MAX_POSED_COORDINATE);
         if (!RS_LIST_PUSH(&rig->rest_weights, weight, gltf->err) ||
             !RS_LIST_PUSH(&rig->weights, weight, gltf->err))
             return false;

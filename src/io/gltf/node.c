@@ -16,7 +16,7 @@ typedef struct hierarchy {
     node_links *links;
     size_t count;
     bool rigged;                   /* the file has skins or animations */
-    bool offstage;                 /* the nodes being walked are not of the scene */
+    bool outside_scene;            /* the nodes being walked are not of the scene */
     RS_LIST(rs_gltf_node) waiting; /* a stack; each has its parent's transform */
 } hierarchy;
 
@@ -105,7 +105,7 @@ static bool visit_next(hierarchy *tree) {
             !RS_LIST_PUSH(&tree->waiting, child, gltf->err))
             return false;
     }
-    return tree->offstage || RS_LIST_PUSH(&gltf->nodes, node, gltf->err);
+    return tree->outside_scene || RS_LIST_PUSH(&gltf->nodes, node, gltf->err);
 }
 
 static bool walk_from(hierarchy *tree, size_t root) {
@@ -165,7 +165,7 @@ bool rs_gltf_walk_nodes(rs_gltf *gltf) {
     bool ok = tree.links != NULL;
     for (size_t i = 0; ok && i < tree.count; i++) ok = link_children(&tree, i);
     ok = ok && check_for_cycles(&tree) && walk_default_scene(&tree);
-    tree.offstage = true; /* some exporters leave the skeleton out of the scene */
+    tree.outside_scene = true; /* some exporters leave the skeleton out of the scene */
     ok = ok && (!has_skins || walk_all_roots(&tree));
     free(tree.links);
     free(tree.waiting.items);

@@ -57,7 +57,7 @@ static bool read_transform(const rs_gltf *gltf, const json_t *extension, float t
 }
 
 /* An image that cannot be used is a warning. Running out of memory is still a failure. */
-static bool do_without(const rs_gltf *gltf, size_t index, const rs_error *why) {
+static bool warn_and_skip(const rs_gltf *gltf, size_t index, const rs_error *why) {
     if (why->status == RS_ERR_MEMORY)
         return rs_fail(gltf->err, why->status, "images[%zu]: %s", index, why->message);
     rs_gltf_image *image = &gltf->images[index];
@@ -84,7 +84,7 @@ static bool open_image(rs_gltf *gltf, rs_gltf_item item) {
     }
     rs_error why = {RS_ERR_FORMAT, "there is no \"uri\" and no \"bufferView\""};
     return (uri && rs_gltf_open_uri(gltf->reader, uri, true, blob, &why)) ||
-           do_without(gltf, item.index, &why);
+           warn_and_skip(gltf, item.index, &why);
 }
 
 /* Gives the number of the image's job for this colour space, or 0 if it cannot be opened. */
@@ -128,7 +128,7 @@ bool rs_gltf_read_texture(rs_gltf *gltf, const json_t *owner, const char *key, b
 
 static bool add_image(rs_gltf *gltf, size_t index, size_t job_index) {
     rs_image_job *job = &gltf->image_jobs.items[job_index];
-    if (job->error.status != RS_OK) return do_without(gltf, index, &job->error);
+    if (job->error.status != RS_OK) return warn_and_skip(gltf, index, &job->error);
     gltf->decoded[job_index] = rs_scene_adopt_image(gltf->scene, &job->image, gltf->err);
     return gltf->decoded[job_index].id != 0;
 }

@@ -67,7 +67,7 @@ static void run_job(void *context, size_t index) {
     rs_image_job *job = &all->jobs[index];
     job->error = (rs_error){0};
     if (decode(job->encoded, job->linear, &job->image, &job->error) && all->scene &&
-        !job->ingredient)
+        !job->intermediate)
         rs_scene_announce_image(all->scene, &job->image);
     (void)rs_progress_spend(rs_progress_part(all->progress, cost_of(job), all->cost), NULL);
 }

@@ -8,7 +8,7 @@
 typedef struct rs_image_job {
     rs_bytes encoded; /* PNG, JPEG, WebP, TGA or BMP */
     bool linear;
-    bool ingredient;     /* the scene may get only something that is made of it */
+    bool intermediate;   /* the scene may get only something that is made of it */
     rs_image_data image; /* the result, for rs_scene_adopt_image; zero on failure */
     rs_error error;      /* why it failed, else RS_OK */
 } rs_image_job;

@@ -15,7 +15,8 @@ static size_t texel_count(const rs_image_data *image) {
 
 /* ---- Loading -------------------------------------------------------------------------------- */
 
-static bool do_without(const rs_mtl_images *images, rs_mtl_source *source, const rs_error *cause) {
+static bool warn_and_skip(const rs_mtl_images *images, rs_mtl_source *source,
+                          const rs_error *cause) {
     if (cause->status == RS_ERR_MEMORY) {
         *images->reader->err = *cause;
         return false;
@@ -36,9 +37,9 @@ static bool open_source(const rs_mtl_images *images, const char *library, const 
     rs_error cause, second;
     if (rs_reader_search_image(&from_library, file, &job->encoded, &source->name, &cause))
         return true;
-    if (cause.status == RS_ERR_MEMORY) return do_without(images, source, &cause);
+    if (cause.status == RS_ERR_MEMORY) return warn_and_skip(images, source, &cause);
     return rs_reader_search_image(images->reader, file, &job->encoded, &source->name, &second) ||
-           do_without(images, source, second.status == RS_ERR_MEMORY ? &second : &cause);
+           warn_and_skip(images, source, second.status == RS_ERR_MEMORY ? &second : &cause);
 }
 
 static bool request(rs_mtl_images *images, const char *library, rs_mtl_map *map, bool linear) {
@@ -51,7 +52,7 @@ static bool request(rs_mtl_images *images, const char *library, rs_mtl_map *map,
     free(key);
     if (!ok || map->source < images->jobs.count) return ok;
     return RS_LIST_PUSH(&images->sources, (rs_mtl_source){0}, err) &&
-           RS_LIST_PUSH(&images->jobs, ((rs_image_job){.linear = linear, .ingredient = true}),
+           RS_LIST_PUSH(&images->jobs, ((rs_image_job){.linear = linear, .intermediate = true}),
                         err) &&
            open_source(images, library, map->file);
 }
@@ -67,7 +68,7 @@ static bool request_maps(rs_mtl_images *images, rs_mtl *material) {
     }
     const rs_mtl_map *diffuse = &material->maps[RS_MAP_DIFFUSE];
     if (diffuse->file && !material->maps[RS_MAP_OPACITY].file)
-        images->jobs.items[diffuse->source].ingredient = false;
+        images->jobs.items[diffuse->source].intermediate = false;
     return true;
 }
 
@@ -98,7 +99,7 @@ static bool decode(rs_mtl_images *images) {
         rs_mtl_source *source = &images->sources.items[i];
         if (source->missing || cause->status == RS_OK) continue;
         rs_error_prefix(cause, "%s", source->name);
-        if (!do_without(images, source, cause)) return false;
+        if (!warn_and_skip(images, source, cause)) return false;
     }
     rs_parallel_for(0, images->jobs.count, inspect, images);
     return true;
@@ -121,7 +122,7 @@ bool rs_mtl_images_load(rs_mtl_images *images, const rs_mtl_set *set) {
 /* ---- Making textures ------------------------------------------------------------------------ */
 
 typedef struct canvas {
-    rs_mtl_recipe recipe;
+    rs_mtl_conversion conversion;
     const rs_image_data *sources[2];
     size_t width, height; /* the larger of the sources' */
     uint8_t *texels;
@@ -135,7 +136,7 @@ static const uint8_t *texel_of(const canvas *c, int source, size_t x, size_t y) 
 }
 
 static uint8_t value_of(const canvas *c, int source, size_t x, size_t y) {
-    return texel_of(c, source, x, y)[c->recipe.channels[source]];
+    return texel_of(c, source, x, y)[c->conversion.channels[source]];
 }
 
 /* A normal map's +Y is the image's top. The image repeats. */
@@ -156,9 +157,9 @@ static void paint_row(void *context, size_t y) {
     for (size_t x = 0; x < c->width; x++) {
         uint8_t *texel = c->texels + 4 * (y * c->width + x);
         memset(texel, 255, 4);
-        if (c->recipe.method == RS_MTL_FROM_HEIGHTS) {
+        if (c->conversion.method == RS_MTL_FROM_HEIGHTS) {
             paint_normal(c, x, y, texel);
-        } else if (c->recipe.method == RS_MTL_PACKED) {
+        } else if (c->conversion.method == RS_MTL_PACKED) {
             texel[1] = value_of(c, 0, x, y);
             texel[2] = value_of(c, 1, x, y);
         } else {
@@ -168,12 +169,12 @@ static void paint_row(void *context, size_t y) {
     }
 }
 
-static rs_image paint(const rs_mtl_images *images, rs_mtl_recipe recipe) {
+static rs_image paint(const rs_mtl_images *images, rs_mtl_conversion conversion) {
     const rs_image_data white = {
         .width = 1, .height = 1, .texels = (uint8_t[]){255, 255, 255, 255}};
-    canvas c = {.recipe = recipe};
+    canvas c = {.conversion = conversion};
     for (int i = 0; i < 2; i++) {
-        const uint32_t source = recipe.sources[i];
+        const uint32_t source = conversion.sources[i];
         c.sources[i] = source == RS_OBJ_NONE ? &white : &images->jobs.items[source].image;
         if (c.sources[i]->width > c.width) c.width = c.sources[i]->width;
         if (c.sources[i]->height > c.height) c.height = c.sources[i]->height;
@@ -184,7 +185,7 @@ static rs_image paint(const rs_mtl_images *images, rs_mtl_recipe recipe) {
     const rs_image_desc desc = {.width = (uint32_t)c.width,
                                 .height = (uint32_t)c.height,
                                 .rgba = c.texels,
-                                .linear = recipe.method != RS_MTL_WITH_OPACITY};
+                                .linear = conversion.method != RS_MTL_WITH_OPACITY};
     const rs_image texture = rs_scene_add_image(images->reader->scene, &desc, images->reader->err);
     free(c.texels);
     return texture;
@@ -197,15 +198,17 @@ static rs_image adopt(const rs_mtl_images *images, uint32_t source) {
     return rs_scene_adopt_image(images->reader->scene, &image, images->reader->err);
 }
 
-rs_image rs_mtl_images_make(rs_mtl_images *images, rs_mtl_recipe recipe) {
+rs_image rs_mtl_images_make(rs_mtl_images *images, rs_mtl_conversion conversion) {
     rs_error *err = images->reader->err;
-    if (recipe.method == RS_MTL_AS_IT_IS) recipe = (rs_mtl_recipe){.sources = {recipe.sources[0]}};
+    if (conversion.method == RS_MTL_AS_IT_IS)
+        conversion = (rs_mtl_conversion){.sources = {conversion.sources[0]}};
     uint32_t number;
-    if (!rs_names_number(&images->recipe_numbers, &recipe, sizeof recipe, &number, err))
+    if (!rs_names_number(&images->conversion_numbers, &conversion, sizeof conversion, &number, err))
         return (rs_image){0};
     if (number < images->textures.count) return images->textures.items[number];
-    const rs_image texture =
-        recipe.method == RS_MTL_AS_IT_IS ? adopt(images, recipe.sources[0]) : paint(images, recipe);
+    const rs_image texture = conversion.method == RS_MTL_AS_IT_IS
+                                 ? adopt(images, conversion.sources[0])
+                                 : paint(images, conversion);
     return RS_LIST_PUSH(&images->textures, texture, err) ? texture : (rs_image){0};
 }
 
@@ -220,5 +223,5 @@ void rs_mtl_images_free(rs_mtl_images *images) {
     free(images->sources.items);
     free(images->textures.items);
     rs_names_free(&images->source_numbers);
-    rs_names_free(&images->recipe_numbers);
+    rs_names_free(&images->conversion_numbers);
 }

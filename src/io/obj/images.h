@@ -13,11 +13,11 @@ typedef enum rs_mtl_method {
 } rs_mtl_method;
 
 /* How to make a texture. A source that is none counts as white. */
-typedef struct rs_mtl_recipe {
+typedef struct rs_mtl_conversion {
     uint32_t method;
     uint32_t sources[2];
     uint32_t channels[2]; /* read from a source that gives one number: 0 to 3 */
-} rs_mtl_recipe;
+} rs_mtl_conversion;
 
 typedef struct rs_mtl_source {
     char *name;
@@ -34,7 +34,7 @@ typedef struct rs_mtl_images {
     RS_LIST(rs_image_job) jobs;
     RS_LIST(rs_mtl_source) sources; /* one for each job */
     RS_LIST(rs_image) textures;     /* one for each recipe */
-    rs_names source_numbers, recipe_numbers;
+    rs_names source_numbers, conversion_numbers;
 } rs_mtl_images;
 
 /* Decodes each file once, on all cores, and sets every map's `source`. A file that cannot be read
@@ -42,7 +42,7 @@ typedef struct rs_mtl_images {
 bool rs_mtl_images_load(rs_mtl_images *images, const rs_mtl_set *set);
 
 /* Adds a texture to the scene, unless the same recipe made it before. Zero on failure. */
-rs_image rs_mtl_images_make(rs_mtl_images *images, rs_mtl_recipe recipe);
+rs_image rs_mtl_images_make(rs_mtl_images *images, rs_mtl_conversion conversion);
 
 void rs_mtl_images_free(rs_mtl_images *images);
 

@@ -39,10 +39,10 @@ static uint32_t channel_of(const rs_mtl_map *map, uint32_t usual) {
 }
 
 static bool set_texture(converter *c, rs_texture *texture, const rs_mtl_map *map,
-                        rs_mtl_recipe recipe) {
+                        rs_mtl_conversion conversion) {
     const rs_wrap wrap = map->clamp ? RS_WRAP_CLAMP : RS_WRAP_REPEAT;
     /* MTL scales and offsets a v that points up, and ours points down. */
-    *texture = (rs_texture){.image = rs_mtl_images_make(&c->images, recipe),
+    *texture = (rs_texture){.image = rs_mtl_images_make(&c->images, conversion),
                             .wrap_u = wrap,
                             .wrap_v = wrap,
                             .transform = {map->scale[0], 0, 0, map->scale[1], map->offset[0],
@@ -50,8 +50,8 @@ static bool set_texture(converter *c, rs_texture *texture, const rs_mtl_map *map
     return texture->image.id;
 }
 
-static rs_mtl_recipe as_it_is(const rs_mtl_map *map) {
-    return (rs_mtl_recipe){.method = RS_MTL_AS_IT_IS, .sources = {map->source}};
+static rs_mtl_conversion as_it_is(const rs_mtl_map *map) {
+    return (rs_mtl_conversion){.method = RS_MTL_AS_IT_IS, .sources = {map->source}};
 }
 
 /* A colour multiplies its map, but Maya and others write black for one that the map replaces. */
@@ -88,7 +88,7 @@ static bool convert_base_color(converter *c, const rs_mtl *mtl, rs_material_desc
     const bool has_alpha = c->images.sources.items[opacity->source].has_alpha;
     const uint32_t channel = channel_of(opacity, same || has_alpha ? ALPHA : 1);
     if (has_alpha || channel != ALPHA) desc->alpha_mode = RS_ALPHA_BLEND;
-    const rs_mtl_recipe merged = {
+    const rs_mtl_conversion merged = {
         RS_MTL_WITH_OPACITY, {diffuse->source, opacity->source}, {0, channel}};
     return set_texture(c, texture, is_loaded(diffuse) ? diffuse : opacity,
                        same && channel == ALPHA ? as_it_is(diffuse) : merged);
@@ -107,7 +107,7 @@ static bool convert_normals(converter *c, const rs_mtl *mtl, rs_material_desc *d
     if (!is_loaded(map)) return true;
     desc->normal_scale = map->strength;
     const bool heights = !has_normals && c->images.sources.items[map->source].is_grey;
-    const rs_mtl_recipe derived = {
+    const rs_mtl_conversion derived = {
         RS_MTL_FROM_HEIGHTS, {map->source, RS_OBJ_NONE}, {channel_of(map, 1), 0}};
     return set_texture(c, &desc->textures[RS_SLOT_NORMAL], map, heights ? derived : as_it_is(map));
 }
@@ -126,9 +126,9 @@ static bool convert_finish(converter *c, const rs_mtl *mtl, rs_material_desc *de
     desc->metallic = is_loaded(metal) ? 1 : saturate(given_or(mtl->metalness, 0));
     if (!is_loaded(rough) && !is_loaded(metal)) return true;
     /* Green and blue suit both a grey image and one packed for glTF. */
-    const rs_mtl_recipe packed = {RS_MTL_PACKED,
-                                  {rough->source, metal->source},
-                                  {channel_of(rough, 1), channel_of(metal, 2)}};
+    const rs_mtl_conversion packed = {RS_MTL_PACKED,
+                                      {rough->source, metal->source},
+                                      {channel_of(rough, 1), channel_of(metal, 2)}};
     return set_texture(c, &desc->textures[RS_SLOT_METALLIC_ROUGHNESS],
                        is_loaded(rough) ? rough : metal, packed);
 }

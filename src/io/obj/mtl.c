@@ -192,7 +192,7 @@ static bool parse_library(parser *p, rs_text text, const char *path) {
     return true;
 }
 
-static bool do_without(parser *p, const rs_error *cause) {
+static bool warn_and_skip(parser *p, const rs_error *cause) {
     if (cause->status == RS_ERR_MEMORY) {
         *p->model->reader->err = *cause;
         return false;
@@ -204,7 +204,8 @@ static bool do_without(parser *p, const rs_error *cause) {
 }
 
 /* Whoever renames a model renames its library too, but not the "mtllib" that names it. */
-static bool open_namesake(const rs_reader *reader, rs_bytes *file, char **path, rs_error *cause) {
+static bool open_by_model_name(const rs_reader *reader, rs_bytes *file, char **path,
+                               rs_error *cause) {
     const char *slash = strrchr(reader->path, '/'), *model = slash ? slash + 1 : reader->path;
     const char *dot = strrchr(model, '.');
     if (!dot || cause->status == RS_ERR_MEMORY) return false;
@@ -224,8 +225,9 @@ static bool read_file(parser *p, const char *reference) {
     rs_bytes file;
     char *path;
     if (!rs_reader_search(p->model->reader, reference, &file, &path, &cause) &&
-        !(p->set->libraries.count == 0 && open_namesake(p->model->reader, &file, &path, &cause)))
-        return do_without(p, &cause);
+        !(p->set->libraries.count == 0 &&
+          open_by_model_name(p->model->reader, &file, &path, &cause)))
+        return warn_and_skip(p, &cause);
     bool ok = RS_LIST_PUSH(&p->set->libraries, path, p->model->reader->err);
     rs_text text;
     if (!ok) {
@@ -234,7 +236,7 @@ static bool read_file(parser *p, const char *reference) {
         ok = parse_library(p, text, path);
     } else {
         rs_error_prefix(&cause, "%s", path);
-        ok = do_without(p, &cause);
+        ok = warn_and_skip(p, &cause);
     }
     rs_file_free(&file);
     return ok;

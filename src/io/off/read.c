@@ -50,7 +50,7 @@ static void take_primitives(rs_off_primitives *from, rs_topology topology, rs_ra
 static bool add_mesh(const rs_reader *reader, rs_raw_mesh *raw, rs_progress progress) {
     const bool colored = raw->mesh.colors || raw->triangle_colors;
     const rs_raw_part part = {.material = rs_raw_material(reader, colored, (rs_image){0})};
-    return part.material.id && rs_raw_mesh_mend(reader, raw, progress) &&
+    return part.material.id && rs_raw_mesh_repair(reader, raw, progress) &&
            rs_raw_mesh_add(reader, raw, &part, 1);
 }
 

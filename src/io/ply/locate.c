@@ -99,7 +99,7 @@ static void count_lines(void *context, size_t index) {
 }
 
 /* Deals the lines out to the elements, which take them all. */
-static bool deal_lines(const rs_ply_file *file, stretch *next) {
+static bool assign_lines(const rs_ply_file *file, stretch *next) {
     for (size_t i = 0; i < file->elements.count; i++) {
         rs_ply_element *element = &file->elements.items[i];
         for (size_t located = 0; located < element->count;) {
@@ -135,7 +135,7 @@ static bool locate_lines(rs_ply_file *file, rs_progress progress) {
     for (size_t i = 0; i < count; i++) lines += stretches[i].lines;
     for (size_t i = 0; i < file->elements.count; i++) records += file->elements.items[i].count;
     file->by_lines = lines == records;
-    ok = ok && (!file->by_lines || deal_lines(file, stretches));
+    ok = ok && (!file->by_lines || assign_lines(file, stretches));
     free(stretches);
     return ok;
 }

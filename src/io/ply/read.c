@@ -80,7 +80,7 @@ static bool add_mesh(const rs_ply_file *file, drawn_elements drawn, rs_topology 
     const bool is_last = topology == RS_LINES || !drawn.edges;
     if (ok && is_last) rs_file_release(reader->bytes, file->body.at, file->body.end);
     if (ok && raw.mesh.triangle_count)
-        ok = rs_raw_mesh_mend(reader, &raw, rs_percent(share, RS_RAW_MEND_PERCENT)) &&
+        ok = rs_raw_mesh_repair(reader, &raw, rs_percent(share, RS_RAW_MEND_PERCENT)) &&
              add_parts(file, &raw);
     rs_raw_mesh_free(&raw);
     return ok;

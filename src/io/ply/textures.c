@@ -8,7 +8,7 @@
 enum { MAX_TEXTURES = 1024 };
 
 /* An image that is missing or broken leaves the model bare. Other failures end the load. */
-static bool forgive(const rs_ply_file *file, size_t number, const rs_error *error) {
+static bool warn_and_skip(const rs_ply_file *file, size_t number, const rs_error *error) {
     if (error->status == RS_ERR_MEMORY || error->status == RS_ERR_ARGUMENT) {
         *file->reader->err = *error;
         return false;
@@ -24,7 +24,7 @@ static bool open_texture(const rs_ply_file *file, size_t number, rs_bytes *encod
     char *name = rs_text_copy(file->texture_names.items[number], file->reader->err);
     rs_error error;
     const bool ok = name && (rs_reader_search_image(file->reader, name, encoded, path, &error) ||
-                             forgive(file, number, &error));
+                             warn_and_skip(file, number, &error));
     free(name);
     return ok;
 }
@@ -58,7 +58,7 @@ bool rs_ply_load_textures(const rs_ply_file *file, rs_image *images, rs_progress
             ok = images[i].id;
         } else if (ok && jobs[i].encoded.data) {
             rs_reader_reject(reader, paths[i]);
-            ok = forgive(file, i, &jobs[i].error);
+            ok = warn_and_skip(file, i, &jobs[i].error);
         }
         rs_scene_discard_image(reader->scene, &jobs[i].image);
         rs_file_free(&jobs[i].encoded);

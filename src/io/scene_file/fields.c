@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_NUMBERS = 16 }; /* a matrix's */
+enum { MAX_NUMBERS = 16 }; /* a matrix's */
 
 rs_json rs_json_member(const rs_json *object, const char *key) {
     return (rs_json){json_object_get(object->json, key), object, key, 0, object->err};
@@ -143,7 +143,7 @@ bool rs_read_float(const rs_field *field, const rs_json *node) {
 }
 
 bool rs_read_integers(const rs_field *field, const rs_json *node) {
-    double values[MOST_NUMBERS] = {0};
+    double values[MAX_NUMBERS] = {0};
     if (!read_numbers(field, node, true, values)) return false;
     const size_t count = field->count ? field->count : 1;
     for (size_t i = 0; i < count; i++) field->to.integers[i] = (uint32_t)values[i];

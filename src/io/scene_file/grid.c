@@ -74,7 +74,7 @@ rs_transform rs_transform_from_angles(const double translate[3], const double de
     return result;
 }
 
-rs_transform rs_grid_place(const rs_grid *grid, uint32_t copy, const rs_transform *placement) {
+rs_transform rs_grid_place(const rs_grid *grid, uint32_t copy, const rs_transform *to_world) {
     const double none[3] = {0}, one[3] = {1, 1, 1};
     double translate[3], degrees[3], scale[3];
     uint32_t rest = copy;
@@ -83,7 +83,7 @@ rs_transform rs_grid_place(const rs_grid *grid, uint32_t copy, const rs_transfor
         const uint32_t scale_draw = DRAW_SCALE + (grid->keeps_proportions ? 0 : axis);
         rest /= grid->count[axis];
         translate[axis] =
-            placement->m[12 + axis] + cell * grid->spacing[axis] +
+            to_world->m[12 + axis] + cell * grid->spacing[axis] +
             grid->vary_translate[axis] * random_signed(grid, copy, DRAW_TRANSLATE + axis);
         degrees[axis] = grid->vary_rotate[axis] * random_signed(grid, copy, DRAW_ROTATE + axis);
         scale[axis] = 1 + grid->vary_scale[axis] * random_signed(grid, copy, scale_draw);
@@ -91,7 +91,7 @@ rs_transform rs_grid_place(const rs_grid *grid, uint32_t copy, const rs_transfor
     /* Scaling along the object's own axes never shears it. */
     const rs_transform resize = rs_transform_from_angles(none, none, scale);
     const rs_transform move = rs_transform_from_angles(translate, degrees, one);
-    rs_transform at_origin = rs_transform_multiply(placement, &resize);
+    rs_transform at_origin = rs_transform_multiply(to_world, &resize);
     rs_dvec3_store(at_origin.m + 12, rs_dvec3_load(none));
     return rs_transform_multiply(&move, &at_origin);
 }

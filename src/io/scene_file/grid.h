@@ -14,8 +14,8 @@ typedef struct rs_grid {
 
 bool rs_read_grid(const rs_json *node, rs_grid *grid);
 
-/* Moves `placement` to the copy's cell, and varies it about its own origin. */
-rs_transform rs_grid_place(const rs_grid *grid, uint32_t copy, const rs_transform *placement);
+/* Moves `to_world` to the copy's cell, and varies it about its own origin. */
+rs_transform rs_grid_place(const rs_grid *grid, uint32_t copy, const rs_transform *to_world);
 
 /* Which of so many materials the copy takes. */
 size_t rs_grid_pick(const rs_grid *grid, uint32_t copy, size_t choices);

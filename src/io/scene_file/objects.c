@@ -13,7 +13,7 @@ typedef struct object {
     rs_shape_desc shape;
     anchor anchor;
     double fit;
-    rs_transform placement;
+    rs_transform to_world;
     rs_grid grid;
     rs_progress progress; /* for its model or shape, unless an earlier object had the same */
 
@@ -82,15 +82,15 @@ static bool read_object(object_reader *r, const rs_json *node, object *o) {
         RS_DOUBLES("translate", translate, RS_ANY),
         RS_DOUBLES("rotate", rotate, RS_ANY),
         RS_DOUBLES_OR_ONE("scale", scale, RS_ANY),
-        RS_DOUBLES("matrix", o->placement.m, RS_ANY),
+        RS_DOUBLES("matrix", o->to_world.m, RS_ANY),
         RS_NESTED("grid"),
     };
     const rs_json material = rs_json_member(node, "material"), grid = rs_json_member(node, "grid");
     if (!rs_read_fields(node, fields, RS_COUNT_OF(fields)) || !keys_suit_source(node, o) ||
         !read_material_names(r, &material) || !rs_read_grid(&grid, &o->grid))
         return false;
-    if (rs_json_has(node, "matrix")) return check_matrix(node, o->placement.m);
-    o->placement = rs_transform_from_angles(translate, rotate, scale);
+    if (rs_json_has(node, "matrix")) return check_matrix(node, o->to_world.m);
+    o->to_world = rs_transform_from_angles(translate, rotate, scale);
     return true;
 }
 
@@ -177,7 +177,7 @@ static bool add_copies(object_reader *r, const object *o, rs_error *err) {
     if (!name) return false;
     const rs_transform normalize = normalization(o, prototype, scene);
     for (uint32_t copy = 0; copy < o->grid.copies; copy++) {
-        const rs_transform place = rs_grid_place(&o->grid, copy, &o->placement);
+        const rs_transform place = rs_grid_place(&o->grid, copy, &o->to_world);
         const rs_transform where = rs_transform_multiply(&place, &normalize);
         rs_material material = {0};
         if (r->materials.count)

@@ -123,7 +123,7 @@ bool rs_read_stl(const rs_reader *reader) {
     const bool ok =
         (rs_stl_is_binary(reader->bytes) ? rs_stl_read_binary(&model) : read_text(&model)) &&
         find_parts(&model) &&
-        rs_raw_mesh_mend(reader, &model.raw, rs_percent(reader->progress, RS_RAW_MEND_PERCENT)) &&
+        rs_raw_mesh_repair(reader, &model.raw, rs_percent(reader->progress, RS_RAW_MEND_PERCENT)) &&
         rs_raw_mesh_add(reader, &model.raw, model.parts.items, model.parts.count);
     for (size_t i = 0; i < model.chunks.count; i++) {
         free_triangles(&model.chunks.items[i]);

@@ -8,7 +8,7 @@
 #include "render/scene/packer.h"
 
 /* Each move of the origin gains a float's 24 bits, so two give all of a double's. */
-enum { MOST_ORIGIN_MOVES = 2 };
+enum { MAX_ORIGIN_MOVES = 2 };
 
 /* ---- The copy ------------------------------------------------------------------------------- */
 
@@ -133,7 +133,7 @@ static const void *on_device(const given_array *array) {
     return array->room ? array->room : array->values;
 }
 
-static bool receive(const rs_dynamic_mesh *mesh, rs_heap *heap, rs_pool *inbox,
+static bool receive(const rs_dynamic_mesh *mesh, rs_heap *heap, rs_pool *staging,
                     const rs_vertices_desc *desc, rs_vertex_update_args *pass, rs_error *err) {
     rs_device *device = heap->device;
     const bool sends = !desc->on_device && !device->reads_host_memory;
@@ -142,12 +142,12 @@ static bool receive(const rs_dynamic_mesh *mesh, rs_heap *heap, rs_pool *inbox,
                             array_of(mesh, desc->precise_positions, sizeof(double[3])),
                             array_of(mesh, desc->normals, sizeof(float[3]))};
     given_array *const end = arrays + RS_COUNT_OF(arrays);
-    inbox->used = 0;
+    staging->used = 0;
     for (int measured = 0; measured < 2; measured++) {
-        if (measured && !rs_pool_fit(inbox, heap, err)) return false;
-        pass->fault = rs_pool_take(inbox, 1, sizeof *pass->fault);
+        if (measured && !rs_pool_fit(staging, heap, err)) return false;
+        pass->fault = rs_pool_take(staging, 1, sizeof *pass->fault);
         for (given_array *array = arrays; sends && array < end; array++)
-            if (array->values) array->room = rs_pool_take(inbox, count, array->stride);
+            if (array->values) array->room = rs_pool_take(staging, count, array->stride);
     }
     for (const given_array *array = arrays; array < end; array++) {
         if (!array->values) continue;
@@ -170,7 +170,7 @@ static bool check(rs_device *device, const rs_vertex_update_args *pass, uint32_t
            device->read(device, &fault, pass->fault, sizeof fault, err) &&
            (!fault ||
             rs_fail(err, RS_ERR_ARGUMENT, "vertex %u has a number that is not finite or is past %g",
-                    (uint32_t)~fault, RS_POSE_REACH));
+                    (uint32_t)~fault, RS_MAX_POSED_COORDINATE));
 }
 
 /* Takes the positions relative to the origin, and again if that is too far from them for floats.
@@ -187,7 +187,7 @@ static bool take(rs_dynamic_mesh *mesh, rs_device *device, rs_vertex_update_args
         const float *center = moved->root.center;
         const rs_dvec3 offset = {center[0], center[1], center[2]};
         const double size = rs_node_size(&moved->root);
-        if (moves == MOST_ORIGIN_MOVES || !rs_is_far(offset, size) ||
+        if (moves == MAX_ORIGIN_MOVES || !rs_is_far(offset, size) ||
             (pass->given_positions && !rs_has_origin(moved->origin) &&
              rs_dlength(offset) < RS_MAP_DISTANCE))
             return true;
@@ -211,14 +211,14 @@ static bool update_normals(rs_dynamic_mesh *mesh, rs_device *device, bool given,
             run(device, &rs_turn_normals_job, pass, mesh->fan_count, err));
 }
 
-bool rs_dynamic_mesh_set(rs_dynamic_mesh *mesh, rs_heap *heap, rs_pool *inbox,
+bool rs_dynamic_mesh_set(rs_dynamic_mesh *mesh, rs_heap *heap, rs_pool *staging,
                          const rs_vertices_desc *desc, rs_error *err) {
     rs_device *device = heap->device;
     rs_vertex_update_args pass = {.first_given = mesh->first_number,
                                   .numbers = mesh->numbers,
                                   .positions = mesh->posed.positions,
                                   .normals = mesh->posed.normals};
-    return receive(mesh, heap, inbox, desc, &pass, err) &&
+    return receive(mesh, heap, staging, desc, &pass, err) &&
            check(device, &pass, mesh->own_vertices, err) && take(mesh, device, &pass, err) &&
            update_normals(mesh, device, desc->normals != NULL, err);
 }

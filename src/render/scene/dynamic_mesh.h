@@ -4,7 +4,7 @@
 
 #include "kernels/geometry/normal_pass.h"
 #include "render/scene/pose.h"
-#include "scene/mesh/vertex_updates.h"
+#include "scene/mesh/moved_meshes.h"
 
 typedef struct rs_dynamic_mesh {
     rs_moved_mesh moved; /* first, so that a pointer to it is one to the whole */
@@ -26,8 +26,8 @@ rs_dynamic_mesh *rs_dynamic_mesh_create(rs_heap *heap, const rs_scene *scene,
                                         const rs_mesh_data *stored, rs_error *err);
 void rs_dynamic_mesh_destroy(rs_dynamic_mesh *mesh, rs_heap *heap); /* accepts NULL */
 
-/* Vertices from the host wait in `inbox` to be checked. A bad one changes nothing. */
-bool rs_dynamic_mesh_set(rs_dynamic_mesh *mesh, rs_heap *heap, rs_pool *inbox,
+/* Vertices from the host wait in `staging` to be checked. A bad one changes nothing. */
+bool rs_dynamic_mesh_set(rs_dynamic_mesh *mesh, rs_heap *heap, rs_pool *staging,
                          const rs_vertices_desc *desc, rs_error *err);
 
 /* The record that draws it, from that of the stored mesh. */

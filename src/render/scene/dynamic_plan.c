@@ -88,40 +88,41 @@ static int compare_keyed(const void *left, const void *right) {
     return (a->item > b->item) - (a->item < b->item);
 }
 
-/* As rs_find_twins, for vertices that also have the same normal. */
-static bool find_twins_by_normal(const rs_mesh_data *mesh, uint32_t **gaps, rs_error *err) {
-    if (!rs_find_twins(mesh, gaps, RS_NO_PROGRESS, err)) return false;
-    if (!*gaps) return true;
+/* As rs_build_position_remap, for vertices that also have the same normal. */
+static bool remap_by_position_and_normal(const rs_mesh_data *mesh, uint32_t **remap,
+                                         rs_error *err) {
+    if (!rs_build_position_remap(mesh, remap, RS_NO_PROGRESS, err)) return false;
+    if (!*remap) return true;
     const size_t count = mesh->vertex_count;
     const rs_mesh_data normals = {.vertex_count = mesh->vertex_count, .positions = mesh->normals};
-    uint32_t *normal_gaps = NULL;
+    uint32_t *normal_remap = NULL;
     keyed *order = rs_alloc(count, sizeof *order, err);
-    const bool ok = order && rs_find_twins(&normals, &normal_gaps, RS_NO_PROGRESS, err);
+    const bool ok = order && rs_build_position_remap(&normals, &normal_remap, RS_NO_PROGRESS, err);
     for (uint32_t i = 0; ok && i < count; i++)
-        order[i] =
-            (keyed){(uint64_t)rs_first_twin(*gaps, i) << 32 | rs_first_twin(normal_gaps, i), i};
+        order[i] = (keyed){
+            (uint64_t)rs_remap_vertex(*remap, i) << 32 | rs_remap_vertex(normal_remap, i), i};
     if (ok) qsort(order, count, sizeof *order, compare_keyed);
     for (size_t i = 0, first = 0; ok && i < count; i++) {
         if (order[i].key != order[first].key) first = i;
-        (*gaps)[order[i].item] = order[i].item - order[first].item;
+        (*remap)[order[i].item] = order[i].item - order[first].item;
     }
-    free(normal_gaps);
+    free(normal_remap);
     free(order);
     return ok;
 }
 
 /* A counting sort of the corners by their vertex's first twin, with the empty fans left out. */
-static bool gather_fans(rs_dynamic_plan *plan, const uint32_t *gaps, size_t corners,
+static bool gather_fans(rs_dynamic_plan *plan, const uint32_t *remap, size_t corners,
                         rs_error *err) {
     const rs_mesh_data *mesh = &plan->mesh;
     uint32_t *starts = plan->fan_starts =
         rs_alloc((size_t)mesh->vertex_count + 1, sizeof *starts, err);
     plan->fan_corners = rs_alloc(corners, sizeof *plan->fan_corners, err);
     if (!starts || !plan->fan_corners) return false;
-    for (size_t i = 0; i < corners; i++) starts[rs_first_twin(gaps, mesh->indices[i])]++;
+    for (size_t i = 0; i < corners; i++) starts[rs_remap_vertex(remap, mesh->indices[i])]++;
     for (size_t i = 0; i < mesh->vertex_count; i++) starts[i + 1] += starts[i];
     for (size_t i = corners; i-- > 0;)
-        plan->fan_corners[--starts[rs_first_twin(gaps, mesh->indices[i])]] = (uint32_t)i;
+        plan->fan_corners[--starts[rs_remap_vertex(remap, mesh->indices[i])]] = (uint32_t)i;
     for (size_t i = 1; i <= mesh->vertex_count; i++)
         if (starts[i] > starts[plan->fan_count]) starts[++plan->fan_count] = starts[i];
     return true;
@@ -129,14 +130,14 @@ static bool gather_fans(rs_dynamic_plan *plan, const uint32_t *gaps, size_t corn
 
 /* `spokes` has room for two to a corner. Their key is the edge's other end, and their item twice
  * the corner, plus one for the edge that enters it. */
-static bool pair_edges(rs_dynamic_plan *plan, const uint32_t *gaps, size_t fan, keyed *spokes,
+static bool pair_edges(rs_dynamic_plan *plan, const uint32_t *remap, size_t fan, keyed *spokes,
                        rs_error *err) {
     size_t count = 0;
     for (size_t i = plan->fan_starts[fan]; i < plan->fan_starts[fan + 1]; i++) {
         const uint32_t corner = plan->fan_corners[i], face = corner - corner % 3;
         for (uint32_t side = 0; side < 2; side++)
             spokes[count++] =
-                (keyed){rs_first_twin(gaps, face + (corner + 1 + side) % 3), 2 * corner + side};
+                (keyed){rs_remap_vertex(remap, face + (corner + 1 + side) % 3), 2 * corner + side};
     }
     qsort(spokes, count, sizeof *spokes, compare_keyed);
     for (size_t i = 0; i < count; i++) {
@@ -153,7 +154,7 @@ static bool pair_edges(rs_dynamic_plan *plan, const uint32_t *gaps, size_t fan, 
                    "the limit is 2^32 shared edges for generating normals again");
 }
 
-static bool find_shared_edges(rs_dynamic_plan *plan, const uint32_t *gaps, rs_error *err) {
+static bool find_shared_edges(rs_dynamic_plan *plan, const uint32_t *remap, rs_error *err) {
     size_t largest = 0;
     for (size_t i = 0; i < plan->fan_count; i++)
         if (plan->fan_starts[i + 1] - plan->fan_starts[i] > largest)
@@ -161,7 +162,7 @@ static bool find_shared_edges(rs_dynamic_plan *plan, const uint32_t *gaps, rs_er
     keyed *spokes = rs_alloc(largest, 2 * sizeof *spokes, err);
     plan->edge_starts = rs_alloc((size_t)plan->fan_count + 1, sizeof *plan->edge_starts, err);
     bool ok = spokes && plan->edge_starts;
-    for (size_t i = 0; ok && i < plan->fan_count; i++) ok = pair_edges(plan, gaps, i, spokes, err);
+    for (size_t i = 0; ok && i < plan->fan_count; i++) ok = pair_edges(plan, remap, i, spokes, err);
     free(spokes);
     return ok;
 }
@@ -170,22 +171,22 @@ bool rs_dynamic_plan_make(rs_dynamic_plan *plan, const rs_scene *scene, const rs
                           rs_error *err) {
     *plan = (rs_dynamic_plan){.mesh = *mesh};
     rs_triangle_ids adjacent = {0};
-    uint32_t *gaps = NULL;
+    uint32_t *remap = NULL;
     bool ok;
     if (mesh->normals_generated) {
         ok = rs_find_adjacent_triangles(scene, mesh, &adjacent, err) &&
              unindex(plan, scene, mesh, &adjacent, err) &&
-             rs_find_twins(&plan->mesh, &gaps, RS_NO_PROGRESS, err) &&
-             gather_fans(plan, gaps, plan->mesh.vertex_count, err) &&
-             find_shared_edges(plan, gaps, err);
+             rs_build_position_remap(&plan->mesh, &remap, RS_NO_PROGRESS, err) &&
+             gather_fans(plan, remap, plan->mesh.vertex_count, err) &&
+             find_shared_edges(plan, remap, err);
     } else {
         ok = number_vertices(plan, err) &&
              (!mesh->normals || mesh->topology != RS_TRIANGLES ||
-              (find_twins_by_normal(mesh, &gaps, err) &&
-               gather_fans(plan, gaps, 3 * (size_t)mesh->triangle_count, err)));
+              (remap_by_position_and_normal(mesh, &remap, err) &&
+               gather_fans(plan, remap, 3 * (size_t)mesh->triangle_count, err)));
     }
     free(adjacent.items);
-    free(gaps);
+    free(remap);
     return ok;
 }
 

@@ -6,32 +6,32 @@ enum {
     /* Seeds start as low in the trees as this many allows: several for every warp of a large GPU,
      * and few enough that looking at each is cheap. */
     ROOT_BUDGET = 1 << 16,
-    SMALL_SCENE = 4096,    /* clusters; testing them all at once is quicker than a walk */
-    FEWEST_MEMBERS = 4096, /* with fewer, placing them all costs less than the groups' kernel */
-    CELL_BITS = 13,        /* along an axis; three of them and an instance's number fit 64 bits */
+    SMALL_SCENE = 4096, /* clusters; testing them all at once is quicker than a walk */
+    MIN_GROUPED = 4096, /* with fewer, placing them all costs less than the groups' kernel */
+    CELL_BITS = 13,     /* along an axis; three of them and an instance's number fit 64 bits */
     INSTANCE_BITS = 25
 };
 _Static_assert(RS_MAX_INSTANCES <= 1 << INSTANCE_BITS, "an instance's number must fit");
 
-static const rs_cluster_bvh *tree_of(const rs_scene *scene, size_t instance) {
+static const rs_cluster_bvh *bvh_of(const rs_scene *scene, size_t instance) {
     return &rs_mesh_of(scene, &scene->instances.items[instance])->bvh;
 }
 
 uint64_t rs_count_nodes(const rs_scene *scene, uint32_t level) {
     uint64_t count = 0;
     for (size_t i = 0; i < scene->instances.count; i++)
-        count += rs_bvh_level_size(tree_of(scene, i), rs_root_level(tree_of(scene, i), level));
+        count += rs_bvh_level_size(bvh_of(scene, i), rs_root_level(bvh_of(scene, i), level));
     return count;
 }
 
 /* One whose seeds lie lower would give a single lane many to queue. */
-static bool can_be_member(const rs_cluster_bvh *bvh, uint32_t level) {
+static bool can_be_grouped(const rs_cluster_bvh *bvh, uint32_t level) {
     return rs_root_level(bvh, level) == rs_root_level(bvh, RS_BVH_MAX_LEVELS);
 }
 
 /* The place of an instance's centre on a Morton curve. */
-static uint64_t place_of(const rs_scene *scene, const rs_box *bounds, size_t instance) {
-    const float *center = rs_bvh_root(tree_of(scene, instance))->center;
+static uint64_t morton_code(const rs_scene *scene, const rs_box *bounds, size_t instance) {
+    const float *center = rs_bvh_root(bvh_of(scene, instance))->center;
     double at[3];
     const rs_transform world = rs_instance_to_world(scene, NULL, &scene->instances.items[instance]);
     rs_dvec3_store(at, rs_transform_point(&world, (rs_dvec3){center[0], center[1], center[2]}));
@@ -56,22 +56,24 @@ bool rs_hierarchy_plan(const rs_scene *scene, const rs_box *bounds, rs_hierarchy
     uint32_t level = rs_count_nodes(scene, 0) <= SMALL_SCENE ? 0 : 1;
     while (rs_count_nodes(scene, level) > ROOT_BUDGET + rs_count_nodes(scene, RS_BVH_MAX_LEVELS))
         level++;
-    size_t members = 0;
-    for (size_t i = 0; i < count; i++) members += can_be_member(tree_of(scene, i), level);
-    if (members < FEWEST_MEMBERS) members = 0;
+    size_t grouped = 0;
+    for (size_t i = 0; i < count; i++) grouped += can_be_grouped(bvh_of(scene, i), level);
+    if (grouped < MIN_GROUPED) grouped = 0;
 
     *hierarchy = (rs_hierarchy){level, rs_alloc(count, sizeof *hierarchy->order, err), 0};
-    uint64_t *ranks = hierarchy->order ? rs_alloc(members, sizeof *ranks, err) : NULL;
+    uint64_t *ranks = hierarchy->order ? rs_alloc(grouped, sizeof *ranks, err) : NULL;
     if (!ranks) return false;
     for (uint32_t i = 0; i < count; i++) {
-        if (members && can_be_member(tree_of(scene, i), level))
-            ranks[i - hierarchy->loose_count] = place_of(scene, bounds, i) << INSTANCE_BITS | i;
+        if (grouped && can_be_grouped(bvh_of(scene, i), level))
+            ranks[i - hierarchy->ungrouped_count] =
+                morton_code(scene, bounds, i) << INSTANCE_BITS | i;
         else
-            hierarchy->order[hierarchy->loose_count++] = i;
+            hierarchy->order[hierarchy->ungrouped_count++] = i;
     }
-    qsort(ranks, members, sizeof *ranks, compare_ranks);
-    for (size_t i = 0; i < members; i++)
-        hierarchy->order[hierarchy->loose_count + i] = (uint32_t)(ranks[i] % (1 << INSTANCE_BITS));
+    qsort(ranks, grouped, sizeof *ranks, compare_ranks);
+    for (size_t i = 0; i < grouped; i++)
+        hierarchy->order[hierarchy->ungrouped_count + i] =
+            (uint32_t)(ranks[i] % (1 << INSTANCE_BITS));
     free(ranks);
     return true;
 }

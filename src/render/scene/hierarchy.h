@@ -7,11 +7,11 @@
 #include "scene/bounds.h"
 
 typedef struct rs_hierarchy {
-    uint32_t seed_level; /* as rs_root_level takes it */
+    uint32_t root_level; /* as rs_root_level takes it */
     /* Of all instances: the loose ones as the scene has them, then the members, neighbours
      * together. */
     uint32_t *order;
-    uint32_t loose_count;
+    uint32_t ungrouped_count;
 } rs_hierarchy;
 
 /* The caller frees `order`, after a failure too. */

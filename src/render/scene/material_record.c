@@ -8,7 +8,7 @@ RS_SAME_CHOICE(RS_MAP_COAT_NORMAL, RS_SLOT_CLEARCOAT_NORMAL);
 RS_SAME_CHOICE(RS_MAP_SPECULAR_GLOSSINESS, RS_SLOT_SPECULAR_GLOSSINESS);
 
 /* Whether a pixel covers the same texels of both. */
-static bool lie_alike(const rs_scene *scene, const rs_texture *a, const rs_texture *b) {
+static bool have_same_footprint(const rs_scene *scene, const rs_texture *a, const rs_texture *b) {
     if (!a->image.id || !b->image.id) return false;
     const rs_image_data *first = &scene->images.items[a->image.id - 1];
     const rs_image_data *second = &scene->images.items[b->image.id - 1];
@@ -25,12 +25,12 @@ static void find_shared_work(const rs_scene *scene, const rs_texture *textures,
     const rs_texture *occlusion = &textures[RS_MAP_OCCLUSION];
     record->packs_occlusion =
         occlusion->image.id == packed->image.id && occlusion->wrap_u == packed->wrap_u &&
-        occlusion->wrap_v == packed->wrap_v && lie_alike(scene, occlusion, packed);
+        occlusion->wrap_v == packed->wrap_v && have_same_footprint(scene, occlusion, packed);
     const rs_texture *last = &textures[RS_MAP_BASE_COLOR];
     for (int map = RS_MAP_BASE_COLOR + 1; map <= RS_MAP_EMISSIVE; map++) {
         if (!textures[map].image.id || (map == RS_MAP_OCCLUSION && record->packs_occlusion))
             continue;
-        if (lie_alike(scene, last, &textures[map]))
+        if (have_same_footprint(scene, last, &textures[map]))
             record->repeated_footprints |= (uint8_t)(1U << map);
         last = &textures[map];
     }
@@ -44,7 +44,7 @@ static float absorption_of(float color, float distance) {
 
 /* An index of 0 stands for an infinite one. That reflects specular_color as it is, which makes a
  * specular-glossiness material a dielectric. */
-static rs_material_extensions finish_of(const rs_material_desc *material) {
+static rs_material_extensions extensions_of(const rs_material_desc *material) {
     const bool glossy = material->specular_glossiness;
     const float inverse_ior = glossy || material->ior == 0 ? 0 : 1 / fmaxf(material->ior, 1);
     const float root_f0 = (1 - inverse_ior) / (1 + inverse_ior);
@@ -66,8 +66,8 @@ static rs_material_extensions finish_of(const rs_material_desc *material) {
 }
 
 /* An extension that is there but changes nothing, as exporters write them, costs nothing. */
-static bool needs_finish(const rs_material_desc *material,
-                         const rs_material_extensions *extensions) {
+static bool needs_extensions(const rs_material_desc *material,
+                             const rs_material_extensions *extensions) {
     const rs_texture *textures = material->textures;
     const float tint = rs_largest(rs_abs(rs_sub(extensions->f0, rs_splat(RS_DIELECTRIC_F0))));
     return tint > 1e-6F || extensions->specular < 1 || extensions->coat > 0 ||
@@ -100,9 +100,9 @@ rs_material_record rs_material_record_of(const rs_scene *scene, const rs_materia
         .occlusion_strength = material->occlusion_strength,
         .two_sided = material->two_sided,
         .unlit = material->unlit,
-        .extensions = finish_of(material)};
+        .extensions = extensions_of(material)};
     record.extended = uses_second_uv_set(material) || turns_normal_map(material) ||
-                      (!material->unlit && needs_finish(material, &record.extensions));
+                      (!material->unlit && needs_extensions(material, &record.extensions));
     record.transmits = !material->unlit && record.extensions.transmission > 0;
     find_shared_work(scene, material->textures, &record);
     return record;

@@ -31,9 +31,9 @@ static rs_render_pass choose(const rs_scene *scene, const rs_instance_data *inst
 
 uint8_t *rs_choose_render_passes(const rs_scene *scene, rs_error *err) {
     vertex_alpha *meshes = rs_alloc(scene->meshes.count, sizeof *meshes, err);
-    uint8_t *layers = meshes ? rs_alloc(scene->instances.count, 1, err) : NULL;
-    for (size_t i = 0; layers && i < scene->instances.count; i++)
-        layers[i] = (uint8_t)choose(scene, &scene->instances.items[i], meshes);
+    uint8_t *instance_passes = meshes ? rs_alloc(scene->instances.count, 1, err) : NULL;
+    for (size_t i = 0; instance_passes && i < scene->instances.count; i++)
+        instance_passes[i] = (uint8_t)choose(scene, &scene->instances.items[i], meshes);
     free(meshes);
-    return layers;
+    return instance_passes;
 }

@@ -4,7 +4,7 @@
 
 #include "render/scene/packer.h"
 
-static void pack_tree(rs_packer *out, const rs_cluster_bvh *bvh, rs_cluster_bvh *copy) {
+static void pack_bvh(rs_packer *out, const rs_cluster_bvh *bvh, rs_cluster_bvh *copy) {
     const size_t clusters = rs_bvh_level_size(bvh, 0);
     *copy = *bvh;
     copy->clusters = rs_pack_shared(out, bvh->clusters, clusters, sizeof(rs_cluster));
@@ -28,7 +28,7 @@ static bool pack_meshes(rs_packer *out, rs_resource_cache *cache, const rs_mesh_
                         size_t count) {
     for (const rs_mesh_data *mesh = meshes; mesh < meshes + count; mesh++) {
         rs_mesh_record *kept = &cache->meshes.items[mesh->id - 1], record = *kept;
-        if (mesh->bvh.levels && !record.bvh.levels) pack_tree(out, &mesh->bvh, &record.bvh);
+        if (mesh->bvh.levels && !record.bvh.levels) pack_bvh(out, &mesh->bvh, &record.bvh);
         if (mesh->indices && !record.indices) pack_arrays(out, mesh, &record);
         if (out->writing) *kept = record;
     }

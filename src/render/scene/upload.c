@@ -99,7 +99,7 @@ static void store_instances(walk *up) {
         rs_instance_record record = rs_instance_record_of(&world, id);
         record.mesh = &resident->meshes[instance->mesh.id - 1];
         record.material = &resident->materials[instance->material.id - 1];
-        record.pass = resident->layers[i];
+        record.pass = resident->instance_passes[i];
         record.primitive = (uint8_t)rs_mesh_of(up->scene, instance)->topology;
         rs_pack_entry(&up->out, resident->tables.instances, i, &record, sizeof record);
         id += rs_mesh_of(up->scene, instance)->triangle_count;
@@ -110,22 +110,22 @@ static const rs_mesh_data *mesh_at(const rs_scene *scene, size_t instance) {
     return rs_mesh_of(scene, &scene->instances.items[instance]);
 }
 
-static void send_seeds(walk *up) {
+static void send_roots(walk *up) {
     const rs_hierarchy *plan = &up->hierarchy;
     rs_scene_tables *tables = &up->resident->tables;
     tables->root_count = 0;
-    for (uint32_t i = 0; i < plan->loose_count; i++) {
+    for (uint32_t i = 0; i < plan->ungrouped_count; i++) {
         const rs_cluster_bvh *bvh = &mesh_at(up->scene, plan->order[i])->bvh;
-        tables->root_count += rs_bvh_level_size(bvh, rs_root_level(bvh, plan->seed_level));
+        tables->root_count += rs_bvh_level_size(bvh, rs_root_level(bvh, plan->root_level));
     }
     tables->roots = rs_pack_room(&up->out, tables->root_count, sizeof *tables->roots);
 
     size_t stored = 0;
-    for (uint32_t i = 0; i < plan->loose_count && up->out.writing; i++) {
+    for (uint32_t i = 0; i < plan->ungrouped_count && up->out.writing; i++) {
         const rs_instance_data *instance = &up->scene->instances.items[plan->order[i]];
         const rs_cluster_bvh *bvh = &rs_mesh_of(up->scene, instance)->bvh;
         rs_subtree root = {&up->resident->meshes[instance->mesh.id - 1].bvh, plan->order[i],
-                           rs_root_level(bvh, plan->seed_level), 0};
+                           rs_root_level(bvh, plan->root_level), 0};
         for (; root.index < rs_bvh_level_size(bvh, root.level); root.index++)
             rs_pack_entry(&up->out, tables->roots, stored++, &root, sizeof root);
     }
@@ -134,7 +134,7 @@ static void send_seeds(walk *up) {
 /* Their boxes are fitted on the device, where meshes deform. */
 static void send_groups(walk *up) {
     rs_scene_tables *tables = &up->resident->tables;
-    tables->ungrouped_count = up->hierarchy.loose_count;
+    tables->ungrouped_count = up->hierarchy.ungrouped_count;
     tables->member_count = tables->instance_count - tables->ungrouped_count;
     tables->group_count = (tables->member_count + RS_GROUP - 1) / RS_GROUP;
     if (tables->group_count == 0) return;
@@ -178,9 +178,9 @@ static void send_instances(walk *up) {
             rs_mesh_of(scene, &scene->instances.items[i])->topology != RS_TRIANGLES;
         tables->has_extended |= record.extended || stroke_glows;
         tables->has_transmission |= record.transmits;
-        const uint8_t layer_bit = (uint8_t)(1 << up->resident->layers[i]);
-        tables->passes |= layer_bit;
-        if (mesh_at(scene, i)->topology != RS_TRIANGLES) tables->stroke_passes |= layer_bit;
+        const uint8_t pass_bit = (uint8_t)(1 << up->resident->instance_passes[i]);
+        tables->passes |= pass_bit;
+        if (mesh_at(scene, i)->topology != RS_TRIANGLES) tables->stroke_passes |= pass_bit;
         last_id += mesh_at(scene, i)->triangle_count;
     }
     tables->last_id = last_id;
@@ -193,7 +193,7 @@ static void send_instances(walk *up) {
     tables->instance_count = (uint32_t)scene->instances.count;
     tables->instances = rs_pack_room(&up->out, tables->instance_count, sizeof *tables->instances);
     store_instances(up);
-    send_seeds(up);
+    send_roots(up);
     send_id_index(up, last_id);
     send_groups(up);
 }
@@ -209,20 +209,20 @@ static bool send_tables(walk *up) {
 static void release_tables(rs_resident *resident, rs_heap *heap) {
     if (heap->device->unbind_textures) heap->device->unbind_textures(heap->device);
     rs_pool_release(&resident->pool, heap);
-    free(resident->layers);
-    resident->layers = NULL;
+    free(resident->instance_passes);
+    resident->instance_passes = NULL;
     resident->tables = (rs_scene_tables){0};
 }
 
 static bool send_scene(rs_resident *resident, rs_heap *heap, const rs_scene *scene, rs_error *err) {
     release_tables(resident, heap);
-    resident->layers = rs_choose_render_passes(scene, err);
+    resident->instance_passes = rs_choose_render_passes(scene, err);
     resident->bounds = rs_scene_loose_bounds(scene, resident->moved);
     resident->clusters = rs_count_nodes(scene, 0);
     rs_resource_cache *cache = &resident->cache;
     walk up = {resident, scene, .out = {&resident->pool, heap, .err = err}};
     const bool ok =
-        resident->layers &&
+        resident->instance_passes &&
         rs_resource_cache_add_meshes(cache, heap, scene->meshes.items, scene->meshes.count, err) &&
         rs_resource_cache_add_images(cache, heap, scene->images.items, scene->images.count, err) &&
         rs_hierarchy_plan(scene, &resident->bounds, &up.hierarchy, err) && send_tables(&up) &&
@@ -257,7 +257,7 @@ bool rs_resident_update(rs_resident *resident, rs_heap *heap, const rs_scene *sc
     resident->moved = moved;
     const uint64_t transforms = scene->transform_revision + (moved ? moved->origin_revision : 0);
     const bool has_tables =
-        resident->layers && resident->content_revision == scene->content_revision;
+        resident->instance_passes && resident->content_revision == scene->content_revision;
     if (has_tables && resident->transform_revision == transforms) return true;
     if (!(has_tables ? send_transforms : send_scene)(resident, heap, scene, err)) {
         rs_resident_release(resident, heap);

@@ -13,8 +13,8 @@ typedef struct rs_resident {
     uint64_t uploads, changes; /* ever: uploads of all tables, and updates of any kind */
 
     rs_resource_cache cache;
-    rs_pool pool;    /* of the tables, which are made again whenever the scene gains something */
-    uint8_t *layers; /* of each instance, on the host; NULL while there are no tables */
+    rs_pool pool; /* of the tables, which are made again whenever the scene gains something */
+    uint8_t *instance_passes; /* of each instance, on the host; NULL while there are no tables */
     rs_mesh_record *meshes;
     rs_material_record *materials;
     const rs_moved_meshes *moved; /* as given to the last update, for the frame after it */

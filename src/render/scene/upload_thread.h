@@ -5,11 +5,11 @@
 
 #include "scene/scene.h"
 
-typedef struct rs_cargo {
+typedef struct rs_upload_batch {
     RS_LIST(rs_mesh_data) meshes;
     RS_LIST(rs_image_data) images;
     uint64_t bytes; /* roughly */
-} rs_cargo;
+} rs_upload_batch;
 
 typedef struct rs_upload_thread {
     rs_listener base;
@@ -22,15 +22,15 @@ typedef struct rs_upload_thread {
     pthread_t thread;
     pthread_mutex_t mutex; /* for all that follows */
     pthread_cond_t changed;
-    rs_cargo waiting;
+    rs_upload_batch waiting;
     bool sending, stopped;
 } rs_upload_thread;
 
 /* Starts to listen to an empty scene. The courier is zeroed but for `renderer` or `desc`. */
-void rs_upload_thread_start(rs_upload_thread *uploader, rs_scene *scene);
+void rs_upload_thread_start(rs_upload_thread *self, rs_scene *scene);
 
 /* Fails if the renderer could not be created, or could not take something. In that case, and unless
  * the scene was `loaded`, the renderer is left with no scene. */
-bool rs_upload_thread_finish(rs_upload_thread *uploader, bool loaded, rs_error *err);
+bool rs_upload_thread_finish(rs_upload_thread *self, bool loaded, rs_error *err);
 
 #endif

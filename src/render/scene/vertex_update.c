@@ -79,7 +79,7 @@ bool rs_vertex_updates_set(rs_vertex_updates *self, rs_heap *heap, const rs_scen
     rs_shared_state *shared = scene->shared;
     pthread_mutex_lock(&shared->mutex);
     const bool ok = rs_moved_meshes_extend(&shared->latest, index, err) &&
-                    rs_dynamic_mesh_set(mesh, heap, &self->inbox, desc, err);
+                    rs_dynamic_mesh_set(mesh, heap, &self->staging, desc, err);
     if (ok) *known = shared->latest.meshes.items[index] = &mesh->moved;
     pthread_mutex_unlock(&shared->mutex);
 
@@ -120,6 +120,6 @@ bool rs_vertex_updates_upload(rs_vertex_updates *self, rs_context *context, cons
 void rs_vertex_updates_release(rs_vertex_updates *self, rs_heap *heap) {
     for (size_t i = 0; i < self->scenes.count; i++) release_scene(&self->scenes.items[i], heap);
     free(self->scenes.items);
-    rs_pool_release(&self->inbox, heap);
+    rs_pool_release(&self->staging, heap);
     *self = (rs_vertex_updates){0};
 }

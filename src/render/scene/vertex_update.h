@@ -13,7 +13,7 @@ typedef struct rs_scene_updates {
 /* It starts zeroed. Its memory is apart from the resident scene's, so it survives any upload. */
 typedef struct rs_vertex_updates {
     RS_LIST(rs_scene_updates) scenes; /* the last that was used comes first */
-    rs_pool inbox;
+    rs_pool staging;
 } rs_vertex_updates;
 
 /* As rs_renderer_set_vertices. The work does not depend on the rest of the scene. */

@@ -66,7 +66,7 @@ void rs_channel_apply(const rs_channel *channel, double seconds, rs_rig *rig) {
         for (int term = 0; term < mix.count; term++) sum += mix.weights[term] * mix.terms[term][i];
         if (channel->property == RS_WEIGHTS)
             rig->weights.items[channel->target + i] =
-                (float)fmin(fmax(sum, -RS_POSE_REACH), RS_POSE_REACH);
+                (float)fmin(fmax(sum, -RS_MAX_POSED_COORDINATE), RS_MAX_POSED_COORDINATE);
         else
             rig->nodes.items[channel->target].now.values[channel->property][i] = sum;
     }

@@ -67,8 +67,8 @@ static rs_box morph_box(const rs_deformer *deformer, const rs_rig *rig) {
 }
 
 /* Adds the image of the sum of two boxes, widened by `rounding` times the size of its terms. */
-static void add_image(rs_box *bounds, const rs_joint *joint, const rs_box *stored,
-                      const rs_box *morphed, double rounding) {
+static void add_transformed_box(rs_box *bounds, const rs_joint *joint, const rs_box *stored,
+                                const rs_box *morphed, double rounding) {
     for (int row = 0; row < 3; row++) {
         const rs_vec4 r = joint->rows[row];
         const double factors[3] = {r.x, r.y, r.z};
@@ -79,8 +79,8 @@ static void add_image(rs_box *bounds, const rs_joint *joint, const rs_box *store
             center += factors[i] * (low + high) / 2;
             extent += fabs(factors[i]) * ((high - low) / 2 + rounding * (fabs(low) + fabs(high)));
         }
-        bounds->low[row] = fmin(bounds->low[row], fmax(center - extent, -RS_POSE_REACH));
-        bounds->high[row] = fmax(bounds->high[row], fmin(center + extent, RS_POSE_REACH));
+        bounds->low[row] = fmin(bounds->low[row], fmax(center - extent, -RS_MAX_POSED_COORDINATE));
+        bounds->high[row] = fmax(bounds->high[row], fmin(center + extent, RS_MAX_POSED_COORDINATE));
     }
 }
 
@@ -90,14 +90,15 @@ void rs_deformer_follow(rs_deformer *deformer, const rs_rig *rig) {
     const rs_box morphed = morph_box(deformer, rig);
     /* The device rounds about once for each term of a vertex. */
     const double rounding = 0x1p-22 * (4.0 + shape->influence_count + deformer->target_count);
-    deformer->bounds = (rs_box){{RS_POSE_REACH, RS_POSE_REACH, RS_POSE_REACH},
-                                {-RS_POSE_REACH, -RS_POSE_REACH, -RS_POSE_REACH}};
+    deformer->bounds =
+        (rs_box){{RS_MAX_POSED_COORDINATE, RS_MAX_POSED_COORDINATE, RS_MAX_POSED_COORDINATE},
+                 {-RS_MAX_POSED_COORDINATE, -RS_MAX_POSED_COORDINATE, -RS_MAX_POSED_COORDINATE}};
     for (uint32_t i = 0; i < box_count(deformer); i++) {
         const rs_box *stored = &deformer->joint_boxes[i];
         const rs_joint *joint =
             deformer->joint_count ? &rig->joints.items[shape->first_joint + i] : &identity;
         if (stored->low[0] <= stored->high[0])
-            add_image(&deformer->bounds, joint, stored, &morphed, rounding);
+            add_transformed_box(&deformer->bounds, joint, stored, &morphed, rounding);
     }
 }
 

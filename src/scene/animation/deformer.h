@@ -1,6 +1,6 @@
 /* What the host knows of a mesh that a skin or morph targets deform. */
-#ifndef RS_SCENE_DEFORMER_H
-#define RS_SCENE_DEFORMER_H
+#ifndef RS_SCENE_ANIMATION_DEFORMER_H
+#define RS_SCENE_ANIMATION_DEFORMER_H
 
 #include "scene/box.h"
 #include "scene/scene.h"

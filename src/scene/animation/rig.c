@@ -23,7 +23,7 @@ void rs_rig_free(rs_rig *rig) {
 static rs_transform product(const rs_transform *outer, const rs_transform *inner) {
     const rs_transform result = rs_transform_multiply(outer, inner);
     for (int i = 0; i < 16; i++)
-        if (!(fabs(result.m[i]) <= RS_POSE_REACH)) return (rs_transform){.m[15] = 1};
+        if (!(fabs(result.m[i]) <= RS_MAX_POSED_COORDINATE)) return (rs_transform){.m[15] = 1};
     return result;
 }
 

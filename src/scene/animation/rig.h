@@ -1,6 +1,6 @@
 /* What animations move: the nodes, skins and morph weights of all of a scene's files. */
-#ifndef RS_SCENE_RIG_H
-#define RS_SCENE_RIG_H
+#ifndef RS_SCENE_ANIMATION_RIG_H
+#define RS_SCENE_ANIMATION_RIG_H
 
 #include "base/memory.h"
 #include "kernels/geometry/deform.h"

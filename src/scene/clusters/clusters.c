@@ -33,15 +33,15 @@ typedef struct member {
     uint8_t corners[3];
 } member;
 
-typedef RS_LIST(rs_outline) outline_list;
+typedef RS_LIST(rs_cluster_range) range_list;
 
 typedef struct builder {
     const rs_mesh_data *mesh;
     uint32_t chunk_triangles;
-    uint32_t *order;       /* triangle numbers */
-    member *members;       /* in that order */
-    outline_list *planned; /* by chunk */
-    rs_outline *outlines;  /* all of them, in the tree's order */
+    uint32_t *order;          /* triangle numbers */
+    member *members;          /* in that order */
+    range_list *planned;      /* by chunk */
+    rs_cluster_range *ranges; /* all of them, in the tree's order */
     uint32_t cluster_count;
     rs_cluster *clusters;
     rs_node *nodes;
@@ -60,7 +60,7 @@ typedef struct plan {
     rs_splitter splitter;
     uint32_t first;  /* its place in the order */
     member *members; /* from there on */
-    outline_list outlines;
+    range_list ranges;
 } plan;
 
 typedef struct displaced {
@@ -157,33 +157,33 @@ static bool fits(const plan *chunk, uint32_t first, uint32_t count) {
     return true;
 }
 
-static bool add_outline(plan *chunk, uint32_t first, uint32_t count) {
+static bool add_range(plan *chunk, uint32_t first, uint32_t count) {
     double sum[3] = {0};
     uint32_t samples = 0;
     for (uint32_t i = first; i < first + count; i += CENTER_SAMPLE_STEP, samples++)
         for (int axis = 0; axis < 3; axis++)
             sum[axis] += chunk->splitter.points[rs_split_number(chunk->splitter.items[i])][axis];
-    rs_outline outline = {.first = chunk->first + first, .count = count};
-    for (int axis = 0; axis < 3; axis++) outline.center[axis] = (float)(sum[axis] / samples);
-    return RS_LIST_PUSH(&chunk->outlines, outline, NULL);
+    rs_cluster_range range = {.first = chunk->first + first, .count = count};
+    for (int axis = 0; axis < 3; axis++) range.center[axis] = (float)(sum[axis] / samples);
+    return RS_LIST_PUSH(&chunk->ranges, range, NULL);
 }
 
 /* Orders items into clusters of at most `size`, and halves any that has too many vertices. Where
  * most have, as on a mesh with many seams, a size in between wastes less. False without memory. */
 // NOLINTNEXTLINE(misc-no-recursion): at most twenty deep
 static bool split(plan *chunk, uint32_t first, uint32_t count, uint32_t size) {
-    if (count <= size && fits(chunk, first, count)) return add_outline(chunk, first, count);
-    const size_t before = chunk->outlines.count;
+    if (count <= size && fits(chunk, first, count)) return add_range(chunk, first, count);
+    const size_t before = chunk->ranges.count;
     const uint32_t half = rs_split_point(count, count > size ? size : 1);
     rs_median_split(&chunk->splitter, chunk->splitter.items + first, count, half);
     if (!split(chunk, first, half, size) || !split(chunk, first + half, count - half, size))
         return false;
 
-    const uint32_t made = (uint32_t)(chunk->outlines.count - before), least = RETRIED_CLUSTERS;
+    const uint32_t made = (uint32_t)(chunk->ranges.count - before), least = RETRIED_CLUSTERS;
     if (size != capacity_of(chunk->mesh) || count != least * size || made < least + 2 ||
         made > 2 * least)
         return true;
-    chunk->outlines.count = before;
+    chunk->ranges.count = before;
     return split(chunk, first, count, (count - 1) / ((least + made) / 2) + 1);
 }
 
@@ -227,27 +227,27 @@ static void plan_chunk(void *context, size_t index) {
     uint32_t *order = build->order + first;
     gather(&chunk, order, count);
     if (!split(&chunk, 0, count, capacity_of(build->mesh))) build->out_of_memory = true;
-    build->planned[index] = chunk.outlines;
+    build->planned[index] = chunk.ranges;
     for (uint32_t i = 0; i < count; i++)
         order[i] = chunk.primitives[rs_split_number(chunk.splitter.items[i])].number;
     rs_splitter_destroy(&chunk.splitter);
 }
 
-static bool collect_outlines(builder *build, size_t chunks, rs_error *err) {
+static bool collect_ranges(builder *build, size_t chunks, rs_error *err) {
     if (build->out_of_memory) return rs_fail(err, RS_ERR_MEMORY, "out of memory for clusters");
     for (size_t i = 0; i < chunks; i++) build->cluster_count += (uint32_t)build->planned[i].count;
-    rs_outline *next = build->outlines = rs_alloc(build->cluster_count, sizeof *next, err);
+    rs_cluster_range *next = build->ranges = rs_alloc(build->cluster_count, sizeof *next, err);
     for (size_t i = 0; next && i < chunks; next += build->planned[i++].count)
         memcpy(next, build->planned[i].items, build->planned[i].count * sizeof *next);
     return next != NULL;
 }
 
 /* `cluster` is zeroed. `next` is the one to be filled after it. */
-static void fill_cluster(const builder *build, const rs_outline *outline, const rs_outline *next,
-                         rs_cluster *cluster) {
-    const uint32_t *indices = build->mesh->indices, *order = build->order + outline->first;
-    const member *members = build->members + outline->first;
-    const uint32_t count = outline->count, *coming = build->order + next->first,
+static void fill_cluster(const builder *build, const rs_cluster_range *range,
+                         const rs_cluster_range *next, rs_cluster *cluster) {
+    const uint32_t *indices = build->mesh->indices, *order = build->order + range->first;
+    const member *members = build->members + range->first;
+    const uint32_t count = range->count, *coming = build->order + next->first,
                    coming_count = next->count;
     uint32_t sources[RS_CLUSTER_VERTICES];
     for (int i = 0; i < RS_CLUSTER_VERTICES; i++) sources[i] = indices[3 * (size_t)order[0]];
@@ -274,9 +274,9 @@ static void fill_clusters(void *context, size_t block) {
     const builder *build = context;
     const size_t first = block * CLUSTERS_PER_TASK, count = build->cluster_count;
     for (size_t i = first; i < first + CLUSTERS_PER_TASK && i < count; i++) {
-        const rs_outline *outline = &build->outlines[i];
-        fill_cluster(build, outline, outline + (i + 1 < count), &build->clusters[i]);
-        build->nodes[i] = rs_fit_cluster(&build->clusters[i], outline->count);
+        const rs_cluster_range *range = &build->ranges[i];
+        fill_cluster(build, range, range + (i + 1 < count), &build->clusters[i]);
+        build->nodes[i] = rs_fit_cluster(&build->clusters[i], range->count);
     }
 }
 
@@ -312,8 +312,8 @@ static void fill_upper_levels(const builder *build, const rs_cluster_bvh *bvh, u
                         fill_parents, &(level_job){bvh, build->nodes, level});
 }
 
-static bool build_tree(builder *build, size_t chunks, uint32_t threads, rs_cluster_bvh *bvh,
-                       rs_progress progress, rs_error *err) {
+static bool build_bvh(builder *build, size_t chunks, uint32_t threads, rs_cluster_bvh *bvh,
+                      rs_progress progress, rs_error *err) {
     const rs_progress sorting = rs_percent(progress, chunks == 1 ? 0 : 25);
     const rs_progress planning = rs_percent(progress, chunks == 1 ? 80 : 55);
     if (chunks == 1) {
@@ -323,8 +323,8 @@ static bool build_tree(builder *build, size_t chunks, uint32_t threads, rs_clust
         return false;
     }
     if (!rs_parallel_step(threads, chunks, plan_chunk, build, planning, err) ||
-        !collect_outlines(build, chunks, err) ||
-        !rs_order_clusters(build->outlines, build->cluster_count, threads, err))
+        !collect_ranges(build, chunks, err) ||
+        !rs_order_clusters(build->ranges, build->cluster_count, threads, err))
         return false;
 
     const uint32_t total = build->cluster_count, blocks = (total - 1) / CLUSTERS_PER_TASK + 1;
@@ -334,34 +334,34 @@ static bool build_tree(builder *build, size_t chunks, uint32_t threads, rs_clust
     uint32_t *before = rs_alloc(total + 1, sizeof *before, err);
     bvh->triangles_before = before;
     if (!build->clusters || !build->nodes || !before) return false;
-    for (uint32_t i = 0; i < total; i++) before[i + 1] = before[i] + build->outlines[i].count;
+    for (uint32_t i = 0; i < total; i++) before[i + 1] = before[i] + build->ranges[i].count;
     if (!rs_parallel_step(threads, blocks, fill_clusters, build, rs_percent(progress, 20), err))
         return false;
     fill_upper_levels(build, bvh, threads);
     return true;
 }
 
-bool rs_cluster_tree_build(rs_mesh_data *mesh, uint32_t threads, rs_progress progress,
-                           rs_error *err) {
+bool rs_cluster_bvh_build(rs_mesh_data *mesh, uint32_t threads, rs_progress progress,
+                          rs_error *err) {
     const uint32_t chunk_triangles = CHUNK_CLUSTERS * capacity_of(mesh);
     const size_t chunks = ((size_t)mesh->triangle_count + chunk_triangles - 1) / chunk_triangles;
     builder build = {.mesh = mesh,
                      .chunk_triangles = chunk_triangles,
                      .order = rs_alloc(mesh->triangle_count, sizeof(uint32_t), err),
                      .members = rs_alloc(mesh->triangle_count, sizeof(member), err),
-                     .planned = rs_alloc(chunks, sizeof(outline_list), err)};
+                     .planned = rs_alloc(chunks, sizeof(range_list), err)};
     const bool ok = build.order && build.members && build.planned &&
-                    build_tree(&build, chunks, threads, &mesh->bvh, progress, err);
-    if (!ok) rs_cluster_tree_free(&mesh->bvh);
+                    build_bvh(&build, chunks, threads, &mesh->bvh, progress, err);
+    if (!ok) rs_cluster_bvh_free(&mesh->bvh);
     rs_free_large(build.order);
     rs_free_large(build.members);
     for (size_t i = 0; build.planned && i < chunks; i++) free(build.planned[i].items);
     free(build.planned);
-    free(build.outlines);
+    free(build.ranges);
     return ok;
 }
 
-void rs_cluster_tree_free(rs_cluster_bvh *bvh) {
+void rs_cluster_bvh_free(rs_cluster_bvh *bvh) {
     rs_free_large((void *)bvh->clusters);
     free((void *)bvh->nodes);
     free((void *)bvh->triangles_before);

@@ -1,6 +1,6 @@
 /* A cluster's box and cone, on the host. */
-#ifndef RS_SCENE_CLUSTER_FIT_H
-#define RS_SCENE_CLUSTER_FIT_H
+#ifndef RS_SCENE_CLUSTERS_FIT_H
+#define RS_SCENE_CLUSTERS_FIT_H
 
 #include "kernels/scene/cluster.h"
 

@@ -98,7 +98,7 @@ static void count_bins(const rs_split_item *items, uint32_t count, span range, i
 }
 
 /* Puts the items below `range`, then those in it, then the rest, with only a rare branch. */
-static void deal(rs_split_item *items, uint32_t count, span range, rs_split_item *spare) {
+static void partition(rs_split_item *items, uint32_t count, span range, rs_split_item *spare) {
     rs_split_item *left = items, *middle = spare + count, *right = spare;
     const int high = range.low + range.length;
     for (uint32_t i = 0; i < count; i++) {
@@ -132,7 +132,7 @@ void rs_median_split(const rs_splitter *splitter, rs_split_item *items, uint32_t
 
         range.low += (int)bin << shift;
         range.length = (1 << shift) - 1;
-        deal(items, count, range, splitter->spare);
+        partition(items, count, range, splitter->spare);
         items += before;
         first -= before;
         count = counts[bin];

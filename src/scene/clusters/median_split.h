@@ -1,6 +1,6 @@
 /* Halves sets of points along their longest axis, in linear time. */
-#ifndef RS_SCENE_MEDIAN_SPLIT_H
-#define RS_SCENE_MEDIAN_SPLIT_H
+#ifndef RS_SCENE_CLUSTERS_MEDIAN_SPLIT_H
+#define RS_SCENE_CLUSTERS_MEDIAN_SPLIT_H
 
 #include <stddef.h>
 #include <stdint.h>

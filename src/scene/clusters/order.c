@@ -15,7 +15,7 @@ enum { WINDOW = RS_BVH_FANOUT * RS_BVH_FANOUT * RS_BVH_FANOUT }; /* clusters to 
 _Static_assert(WINDOW - RS_MAX_SPLIT_POINTS <= 0, "a window is split");
 
 typedef struct ordering {
-    rs_outline *outlines;
+    rs_cluster_range *ranges;
     uint32_t count;
     atomic_bool out_of_memory;
 } ordering;
@@ -33,25 +33,25 @@ static void split(const rs_splitter *splitter, rs_split_item *items, uint32_t co
 
 static void order_window(void *context, size_t window) {
     ordering *job = context;
-    rs_outline *outlines = job->outlines + window * WINDOW;
+    rs_cluster_range *ranges = job->ranges + window * WINDOW;
     const size_t left = job->count - window * WINDOW, count = left < WINDOW ? left : WINDOW;
     rs_splitter splitter;
-    rs_outline *before = rs_splitter_create(&splitter, count, sizeof *before);
+    rs_cluster_range *before = rs_splitter_create(&splitter, count, sizeof *before);
     if (!before) {
         job->out_of_memory = true;
         return;
     }
-    memcpy(before, outlines, count * sizeof *before);
+    memcpy(before, ranges, count * sizeof *before);
     for (size_t i = 0; i < count; i++)
-        memcpy(splitter.points[i], outlines[i].center, sizeof outlines->center);
+        memcpy(splitter.points[i], ranges[i].center, sizeof ranges->center);
     split(&splitter, splitter.items, (uint32_t)count);
-    for (size_t i = 0; i < count; i++) outlines[i] = before[rs_split_number(splitter.items[i])];
+    for (size_t i = 0; i < count; i++) ranges[i] = before[rs_split_number(splitter.items[i])];
     rs_splitter_destroy(&splitter);
 }
 
-bool rs_order_clusters(rs_outline *outlines, uint32_t count, uint32_t threads, rs_error *err) {
+bool rs_order_clusters(rs_cluster_range *ranges, uint32_t count, uint32_t threads, rs_error *err) {
     if (count <= RS_BVH_FANOUT) return true;
-    ordering job = {.outlines = outlines, .count = count};
+    ordering job = {.ranges = ranges, .count = count};
     rs_parallel_for(threads, (count + WINDOW - 1) / WINDOW, order_window, &job);
     return !job.out_of_memory || rs_fail(err, RS_ERR_MEMORY, "out of memory for clusters");
 }

@@ -16,7 +16,7 @@ enum {
     BATCH = 256,
     CELLS_PER_TASK = 16,
     SAMPLES = 256,             /* of centroids, to which the grid is fitted */
-    STRAYS = 4,                /* among them, at each end of an axis */
+    OUTLIERS = 4,              /* among them, at each end of an axis */
     SLICE_TRIANGLES = 1 << 16, /* at least, to outweigh the slice's cursors */
     LONG_SLICE = 1 << 20       /* a thread takes several of these, in case it is held up */
 };
@@ -67,10 +67,10 @@ static void fit_grid(sorter *sort) {
     }
     for (int axis = 0; axis < 3; axis++) {
         qsort(samples[axis], SAMPLES, sizeof(double), compare_doubles);
-        size = fmax(size, samples[axis][SAMPLES - 1 - STRAYS] - samples[axis][STRAYS]);
+        size = fmax(size, samples[axis][SAMPLES - 1 - OUTLIERS] - samples[axis][OUTLIERS]);
     }
     const double margin = size / 8;
-    for (int axis = 0; axis < 3; axis++) sort->low[axis] = samples[axis][STRAYS] - margin;
+    for (int axis = 0; axis < 3; axis++) sort->low[axis] = samples[axis][OUTLIERS] - margin;
     sort->cells_per_unit = size > 0 ? CELLS / (size + 2 * margin) : 0;
 }
 
@@ -120,7 +120,7 @@ static void counts_to_cursors(const sorter *sort) {
             sort->slices[i].cursors[digit] = next[digit] -= sort->slices[i].cursors[digit];
 }
 
-static void deal_to_cells(void *context, size_t index) {
+static void scatter_to_cells(void *context, size_t index) {
     const sorter *sort = context;
     uint32_t *cursors = sort->slices[index].cursors;
     const uint32_t end = slice_start(sort, index + 1);
@@ -162,7 +162,7 @@ static bool sort_triangles(sorter *sort, uint32_t threads, rs_progress progress,
         return false;
     counts_to_cursors(sort);
     const rs_progress quarter = rs_percent(progress, 25);
-    return rs_parallel_step(threads, count, deal_to_cells, sort, quarter, err) &&
+    return rs_parallel_step(threads, count, scatter_to_cells, sort, quarter, err) &&
            rs_parallel_step(threads, DIGITS / CELLS_PER_TASK, sort_cells, sort, quarter, err) &&
            (!sort->out_of_memory || rs_fail(err, RS_ERR_MEMORY, "out of memory for clusters"));
 }

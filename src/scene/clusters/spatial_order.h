@@ -1,5 +1,5 @@
-#ifndef RS_SCENE_SPATIAL_ORDER_H
-#define RS_SCENE_SPATIAL_ORDER_H
+#ifndef RS_SCENE_CLUSTERS_SPATIAL_ORDER_H
+#define RS_SCENE_CLUSTERS_SPATIAL_ORDER_H
 
 #include "scene/scene.h"
 

@@ -75,7 +75,7 @@ static void gather_faces(const patch *part, size_t first, size_t end) {
             const uint32_t vertex = part->faces[i].vertices[corner] =
                 mesh->indices[3 * triangle + corner];
             const size_t place =
-                rs_first_twin(part->rules->twin_gaps, vertex) - part->first_position;
+                rs_remap_vertex(part->rules->position_remap, vertex) - part->first_position;
             part->places[i][corner] = (uint16_t)(place < part->size ? place : part->size);
             __builtin_prefetch(mesh->positions + 3 * (size_t)vertex);
         }

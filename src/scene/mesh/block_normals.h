@@ -1,6 +1,6 @@
 /* The normals at one block of a mesh's positions. Blocks can be smoothed at the same time. */
-#ifndef RS_SCENE_BLOCK_NORMALS_H
-#define RS_SCENE_BLOCK_NORMALS_H
+#ifndef RS_SCENE_MESH_BLOCK_NORMALS_H
+#define RS_SCENE_MESH_BLOCK_NORMALS_H
 
 #include "scene/mesh/fan.h"
 

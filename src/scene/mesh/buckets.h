@@ -1,10 +1,10 @@
 /* A counting sort, on all cores, that gives each later task items of its own. */
-#ifndef RS_SCENE_BUCKETS_H
-#define RS_SCENE_BUCKETS_H
+#ifndef RS_SCENE_MESH_BUCKETS_H
+#define RS_SCENE_MESH_BUCKETS_H
 
 #include "base/progress.h"
 
-enum { RS_MOST_BUCKETS = 3 }; /* that one item goes into */
+enum { RS_MAX_ITEM_BUCKETS = 3 }; /* that one item goes into */
 
 typedef struct rs_bucket_entry {
     uint32_t item, bucket;

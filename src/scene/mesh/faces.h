@@ -1,8 +1,8 @@
 /* What a triangle adds to the normals at its corners. They are weighted by angle, so that it does
  * not matter how a polygon was triangulated, and by area, so that a fillet does not bend the plane
  * beside it. */
-#ifndef RS_SCENE_FACES_H
-#define RS_SCENE_FACES_H
+#ifndef RS_SCENE_MESH_FACES_H
+#define RS_SCENE_MESH_FACES_H
 
 #include "scene/scene.h"
 

@@ -75,7 +75,8 @@ static void join_sectors(const rs_smoothing *rules, rs_wedge *wedges, uint32_t c
         const uint32_t corner = wedges[i].corner % 3, *vertices = wedges[i].face->vertices;
         wedges[i].sector = has_area ? i : drawn;
         for (uint32_t side = 0; side < 2 && has_area; side++) {
-            const uint64_t tip = rs_first_twin(rules->twin_gaps, vertices[(corner + 1 + side) % 3]);
+            const uint64_t tip =
+                rs_remap_vertex(rules->position_remap, vertices[(corner + 1 + side) % 3]);
             spokes[listed++] = tip << 32 | (2 * i + side);
         }
     }

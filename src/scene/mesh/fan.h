@@ -1,7 +1,7 @@
 /* The corners that meet at one position are its fan. Creases cut a fan into sectors, and each
  * sector has one normal. */
-#ifndef RS_SCENE_FAN_H
-#define RS_SCENE_FAN_H
+#ifndef RS_SCENE_MESH_FAN_H
+#define RS_SCENE_MESH_FAN_H
 
 #include "scene/mesh/faces.h"
 
@@ -14,7 +14,7 @@ typedef struct rs_crease {
 
 typedef struct rs_smoothing {
     const rs_mesh_data *mesh;
-    const uint32_t *groups, *twin_gaps; /* either may be NULL */
+    const uint32_t *groups, *position_remap; /* either may be NULL */
     rs_crease flat, by_angle, grouped;
 } rs_smoothing;
 

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "scene/mesh/moved_meshes.h"
 #include "scene/mesh/vertex_list.h"
-#include "scene/mesh/vertex_updates.h"
 
 void rs_vertex_arrays_free(rs_vertex_arrays *arrays) {
     free(arrays->indices);

@@ -26,7 +26,7 @@ void rs_mesh_data_free(rs_mesh_data *mesh) {
     rs_vertex_arrays_free(&mesh->arrays);
     free(mesh->smoothing_groups);
     rs_deformer_free(mesh->deformer);
-    rs_cluster_tree_free(&mesh->bvh);
+    rs_cluster_bvh_free(&mesh->bvh);
     *mesh = (rs_mesh_data){0};
 }
 
@@ -178,7 +178,7 @@ rs_mesh rs_scene_add_mesh(rs_scene *scene, const rs_mesh_desc *desc, rs_error *e
     }
     const rs_mesh handle = rs_scene_adopt_mesh(scene, &mesh, err);
     if (!handle.id ||
-        rs_cluster_tree_build(&scene->meshes.items[handle.id - 1], 0, RS_NO_PROGRESS, err))
+        rs_cluster_bvh_build(&scene->meshes.items[handle.id - 1], 0, RS_NO_PROGRESS, err))
         return handle;
     rs_mesh_data_free(&scene->meshes.items[--scene->meshes.count]);
     return (rs_mesh){0};
@@ -207,8 +207,8 @@ bool rs_scene_make_dynamic(rs_scene *scene, rs_mesh mesh, rs_error *err) {
     dynamic.dynamic = true;
     if (!data->dynamic && is_welded(data)) {
         dynamic.bvh = (rs_cluster_bvh){0};
-        if (!rs_cluster_tree_build(&dynamic, 0, RS_NO_PROGRESS, err)) return false;
-        rs_cluster_tree_free(&data->bvh);
+        if (!rs_cluster_bvh_build(&dynamic, 0, RS_NO_PROGRESS, err)) return false;
+        rs_cluster_bvh_free(&data->bvh);
         scene->mesh_revision++;
         scene->content_revision++;
     }
@@ -227,7 +227,7 @@ static bool build_mesh(const clustering *job, size_t index, uint32_t threads, rs
     rs_mesh_data *mesh = &job->meshes[index];
     const rs_progress progress = rs_progress_part(job->per_triangle, mesh->triangle_count, 1);
     if (mesh->bvh.levels) return true;
-    if (!rs_cluster_tree_build(mesh, threads, progress, err)) return false;
+    if (!rs_cluster_bvh_build(mesh, threads, progress, err)) return false;
     if (job->listener)
         job->listener->on_mesh(job->listener, &(rs_mesh_data){.id = mesh->id, .bvh = mesh->bvh});
     return true;

@@ -57,9 +57,9 @@ static size_t find_blocks(const void *context, uint32_t first, uint32_t count,
     size_t listed = 0;
     for (uint32_t triangle = first; triangle < first + count; triangle++) {
         const uint32_t *vertices = rules->mesh->indices + 3 * (size_t)triangle;
-        const uint32_t a = rs_first_twin(rules->twin_gaps, vertices[0]) / BLOCK,
-                       b = rs_first_twin(rules->twin_gaps, vertices[1]) / BLOCK,
-                       c = rs_first_twin(rules->twin_gaps, vertices[2]) / BLOCK;
+        const uint32_t a = rs_remap_vertex(rules->position_remap, vertices[0]) / BLOCK,
+                       b = rs_remap_vertex(rules->position_remap, vertices[1]) / BLOCK,
+                       c = rs_remap_vertex(rules->position_remap, vertices[2]) / BLOCK;
         entries[listed++] = (rs_bucket_entry){triangle, a};
         if (b != a) entries[listed++] = (rs_bucket_entry){triangle, b};
         if (c != a && c != b) entries[listed++] = (rs_bucket_entry){triangle, c};
@@ -69,15 +69,15 @@ static size_t find_blocks(const void *context, uint32_t first, uint32_t count,
 
 static bool smooth(smoother *job, rs_progress progress, rs_error *err) {
     const rs_mesh_data *mesh = job->rules.mesh;
-    uint32_t *gaps = NULL;
-    bool ok = rs_find_twins(mesh, &gaps, rs_percent(progress, 15), err);
-    job->rules.twin_gaps = gaps;
+    uint32_t *remap = NULL;
+    bool ok = rs_build_position_remap(mesh, &remap, rs_percent(progress, 15), err);
+    job->rules.position_remap = remap;
     ok = ok &&
          rs_buckets_fill(&job->triangles, mesh->triangle_count, job->block_count, find_blocks,
                          &job->rules, rs_percent(progress, 20), err) &&
          rs_parallel_step(0, job->block_count, smooth_block, job, rs_percent(progress, 60), err);
     rs_buckets_free(&job->triangles);
-    rs_free_large(gaps);
+    rs_free_large(remap);
     return ok && (!job->out_of_memory ||
                   rs_fail(err, RS_ERR_MEMORY, "out of memory while generating normals"));
 }

@@ -1,6 +1,6 @@
 /* Normals for meshes that come without them. */
-#ifndef RS_SCENE_NORMALS_H
-#define RS_SCENE_NORMALS_H
+#ifndef RS_SCENE_MESH_NORMALS_H
+#define RS_SCENE_MESH_NORMALS_H
 
 #include "scene/mesh/faces.h"
 

@@ -22,7 +22,7 @@ typedef struct rs_polygon_corner {
 typedef struct rs_polygon_notch {
     double x;
     uint32_t corner;
-} notch;
+} reflex_corner;
 
 static double turn(const corner *a, const corner *b, const corner *c) {
     return (b->x - a->x) * (c->y - a->y) - (b->y - a->y) * (c->x - a->x);
@@ -57,26 +57,26 @@ static bool flatten(const rs_dvec3 *points, uint32_t count, corner *corners) {
     return normal[axis] != 0;
 }
 
-static int compare_notches(const void *left, const void *right) {
-    const notch *a = left, *b = right;
+static int compare_reflex(const void *left, const void *right) {
+    const reflex_corner *a = left, *b = right;
     return (a->x > b->x) - (a->x < b->x);
 }
 
-static void find_notches(rs_polygon *polygon) {
+static void find_reflex_corners(rs_polygon *polygon) {
     const corner *corners = polygon->corners.items;
-    polygon->notches.count = 0;
+    polygon->reflex.count = 0;
     for (uint32_t i = 0; i < polygon->points.count; i++)
         if (!corners[i].clipped && !is_convex(corners, i))
-            polygon->notches.items[polygon->notches.count++] = (notch){corners[i].x, i};
-    if (polygon->notches.count > 1)
-        qsort(polygon->notches.items, polygon->notches.count, sizeof(notch), compare_notches);
+            polygon->reflex.items[polygon->reflex.count++] = (reflex_corner){corners[i].x, i};
+    if (polygon->reflex.count > 1)
+        qsort(polygon->reflex.items, polygon->reflex.count, sizeof(reflex_corner), compare_reflex);
 }
 
-static size_t first_notch_from(const rs_polygon *polygon, double x) {
-    size_t low = 0, high = polygon->notches.count;
+static size_t first_reflex_from(const rs_polygon *polygon, double x) {
+    size_t low = 0, high = polygon->reflex.count;
     while (low < high) {
         const size_t middle = low + (high - low) / 2;
-        if (polygon->notches.items[middle].x < x)
+        if (polygon->reflex.items[middle].x < x)
             low = middle + 1;
         else
             high = middle;
@@ -96,14 +96,14 @@ static bool is_ear(const rs_polygon *polygon, uint32_t tip) {
     const corner *b = &corners[tip], *a = &corners[b->previous], *c = &corners[b->next];
     if (turn(a, b, c) <= 0) return false;
 
-    const notch *notches = polygon->notches.items;
+    const reflex_corner *reflex = polygon->reflex.items;
     const double right = fmax(a->x, fmax(b->x, c->x));
-    for (size_t i = first_notch_from(polygon, fmin(a->x, fmin(b->x, c->x)));
-         i < polygon->notches.count && notches[i].x <= right; i++) {
-        const corner *p = &corners[notches[i].corner];
+    for (size_t i = first_reflex_from(polygon, fmin(a->x, fmin(b->x, c->x)));
+         i < polygon->reflex.count && reflex[i].x <= right; i++) {
+        const corner *p = &corners[reflex[i].corner];
         if (p->clipped || turn(a, b, p) < 0 || turn(b, c, p) < 0 || turn(c, a, p) < 0) continue;
         if (coincide(p, a) || coincide(p, b) || coincide(p, c)) continue;
-        if (!is_convex(corners, notches[i].corner)) return false;
+        if (!is_convex(corners, reflex[i].corner)) return false;
     }
     return true;
 }
@@ -149,9 +149,9 @@ static void clip_all(rs_polygon *polygon, bool (*can_go)(const rs_polygon *, uin
 }
 
 static void clip_ears(rs_polygon *polygon) {
-    for (int i = 0; i < MAX_ROUNDS && polygon->notches.count && corners_left(polygon) > 3; i++) {
+    for (int i = 0; i < MAX_ROUNDS && polygon->reflex.count && corners_left(polygon) > 3; i++) {
         clip_all(polygon, covers_nothing);
-        find_notches(polygon); /* closing a slit can make one */
+        find_reflex_corners(polygon); /* closing a slit can make one */
         clip_all(polygon, is_ear);
     }
 }
@@ -180,14 +180,14 @@ bool rs_polygon_triangulate(rs_polygon *polygon, rs_error *err) {
     const size_t count = polygon->points.count;
     if (!RS_LIST_RESERVE(&polygon->triangles, 3 * count, err) ||
         !RS_LIST_RESERVE(&polygon->corners, count, err) ||
-        !RS_LIST_RESERVE(&polygon->notches, count, err) ||
+        !RS_LIST_RESERVE(&polygon->reflex, count, err) ||
         !RS_LIST_RESERVE(&polygon->queue, 3 * count, err))
         return false;
     polygon->triangles.count = 0;
     if (flatten(polygon->points.items, (uint32_t)count, polygon->corners.items)) {
-        find_notches(polygon);
+        find_reflex_corners(polygon);
         bool covered = false;
-        if (count >= SWEEP_CORNERS && polygon->notches.count && !sweep(polygon, &covered, err))
+        if (count >= SWEEP_CORNERS && polygon->reflex.count && !sweep(polygon, &covered, err))
             return false;
         if (covered) return true;
         clip_ears(polygon);
@@ -200,7 +200,7 @@ void rs_polygon_free(rs_polygon *polygon) {
     free(polygon->points.items);
     free(polygon->triangles.items);
     free(polygon->corners.items);
-    free(polygon->notches.items);
+    free(polygon->reflex.items);
     free(polygon->queue.items);
     *polygon = (rs_polygon){0};
 }

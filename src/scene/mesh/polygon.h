@@ -1,6 +1,6 @@
 /* Polygons to triangles. */
-#ifndef RS_SCENE_POLYGON_H
-#define RS_SCENE_POLYGON_H
+#ifndef RS_SCENE_MESH_POLYGON_H
+#define RS_SCENE_MESH_POLYGON_H
 
 #include "base/memory.h"
 #include "scene/transform.h"
@@ -12,7 +12,7 @@ typedef struct rs_polygon {
     RS_LIST(rs_dvec3) points;    /* in: 3 to RS_MAX_POLYGON_CORNERS finite corners, in order */
     RS_LIST(uint32_t) triangles; /* out: 3 indices of `points` to a triangle */
     RS_LIST(struct rs_polygon_corner) corners;
-    RS_LIST(struct rs_polygon_notch) notches;
+    RS_LIST(struct rs_polygon_notch) reflex;
     RS_LIST(uint32_t) queue;
 } rs_polygon;
 

@@ -8,8 +8,8 @@
 #include <stdlib.h>
 
 enum {
-    NONE = 0,      /* edges and links are numbered from 1 */
-    MOST_EDGES = 6 /* that leave an event, on average; more means an outline that retraces itself */
+    NONE = 0,     /* edges and links are numbered from 1 */
+    MAX_EDGES = 6 /* that leave an event, on average; more means an outline that retraces itself */
 };
 
 typedef struct chain_link {
@@ -277,13 +277,13 @@ static bool has_the_outlines_area(const sweep *s) {
 
 bool rs_sweep_polygon(const rs_point2 *points, uint32_t count, uint32_t *triangles, bool *covered,
                       rs_error *err) {
-    sweep s = {.points = points, .count = count, .edges_left = MOST_EDGES * count};
+    sweep s = {.points = points, .count = count, .edges_left = MAX_EDGES * count};
     s.triangles = triangles;
     s.events = rs_alloc(count, sizeof *s.events, err);
     s.leaving = rs_alloc(count, sizeof *s.leaving, err);
     s.edges = rs_alloc((size_t)count + 1, sizeof *s.edges, err);
     /* At most one link as an edge leaves an event, one as it arrives, and three for the event. */
-    s.links = rs_alloc((size_t)count * (2 * MOST_EDGES + 3) + 1, sizeof *s.links, err);
+    s.links = rs_alloc((size_t)count * (2 * MAX_EDGES + 3) + 1, sizeof *s.links, err);
     const bool ok = s.events && s.leaving && s.edges && s.links;
     *covered = ok && pass_events(&s) && s.triangle_count <= count - 2 && has_the_outlines_area(&s);
     for (size_t i = 3 * (size_t)s.triangle_count; i < 3 * (size_t)(count - 2); i++)

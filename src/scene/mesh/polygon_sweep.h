@@ -1,6 +1,6 @@
 /* Triangulation of a flat polygon in O(n log n). */
-#ifndef RS_SCENE_POLYGON_SWEEP_H
-#define RS_SCENE_POLYGON_SWEEP_H
+#ifndef RS_SCENE_MESH_POLYGON_SWEEP_H
+#define RS_SCENE_MESH_POLYGON_SWEEP_H
 
 #include "base/memory.h"
 

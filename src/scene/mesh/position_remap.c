@@ -17,7 +17,7 @@ typedef struct search {
     const float *positions;
     size_t bucket_count;
     rs_buckets buckets;
-    uint32_t *gaps;
+    uint32_t *remap;
     atomic_bool found, out_of_memory;
 } search;
 
@@ -54,7 +54,7 @@ static size_t find_buckets(const void *context, uint32_t first, uint32_t count,
 
 /* `table` holds entries, counted from 1. Returns whether any two are twins. */
 static bool match(const entry *entries, size_t count, uint32_t *table, size_t mask,
-                  uint32_t *gaps) {
+                  uint32_t *remap) {
     bool found = false;
     for (size_t i = 0; i < count; i++) {
         const float *position = entries[i].position;
@@ -62,7 +62,7 @@ static bool match(const entry *entries, size_t count, uint32_t *table, size_t ma
         while (table[slot] && !same_position(position, entries[table[slot] - 1].position))
             slot = (slot + 1) & mask;
         if (table[slot]) {
-            gaps[entries[i].vertex] = entries[i].vertex - entries[table[slot] - 1].vertex;
+            remap[entries[i].vertex] = entries[i].vertex - entries[table[slot] - 1].vertex;
             found = true;
         } else {
             table[slot] = (uint32_t)i + 1;
@@ -88,24 +88,25 @@ static void search_bucket(void *context, size_t bucket) {
         memcpy(entries[i].position, job->positions + 3 * (size_t)vertices[i], sizeof(float[3]));
         entries[i].vertex = vertices[i];
     }
-    if (match(entries, count, (uint32_t *)(entries + count), slots - 1, job->gaps))
+    if (match(entries, count, (uint32_t *)(entries + count), slots - 1, job->remap))
         job->found = true;
     free(entries);
 }
 
-bool rs_find_twins(const rs_mesh_data *mesh, uint32_t **gaps, rs_progress progress, rs_error *err) {
+bool rs_build_position_remap(const rs_mesh_data *mesh, uint32_t **remap, rs_progress progress,
+                             rs_error *err) {
     const size_t wanted = mesh->vertex_count / BUCKET_VERTICES + 1;
     search job = {.positions = mesh->positions,
                   .bucket_count = wanted < MAX_BUCKETS ? wanted : MAX_BUCKETS,
-                  .gaps = rs_alloc(mesh->vertex_count, sizeof **gaps, err)};
+                  .remap = rs_alloc(mesh->vertex_count, sizeof **remap, err)};
     const bool ok =
-        job.gaps &&
+        job.remap &&
         rs_buckets_fill(&job.buckets, mesh->vertex_count, job.bucket_count, find_buckets, &job,
                         rs_percent(progress, 40), err) &&
         rs_parallel_step(0, job.bucket_count, search_bucket, &job, rs_percent(progress, 60), err) &&
         (!job.out_of_memory || rs_fail(err, RS_ERR_MEMORY, "out of memory for joining vertices"));
     rs_buckets_free(&job.buckets);
-    *gaps = job.found ? job.gaps : NULL;
-    if (!job.found) free(job.gaps);
+    *remap = job.found ? job.remap : NULL;
+    if (!job.found) free(job.remap);
     return ok;
 }

@@ -1,6 +1,6 @@
 /* Mending meshes as files hold them. */
-#ifndef RS_SCENE_REPAIR_H
-#define RS_SCENE_REPAIR_H
+#ifndef RS_SCENE_MESH_REPAIR_H
+#define RS_SCENE_MESH_REPAIR_H
 
 #include "scene/scene.h"
 

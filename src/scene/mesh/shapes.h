@@ -1,6 +1,6 @@
 /* Built-in meshes. Their triangles are counter-clockwise from outside, and all have normals. */
-#ifndef RS_SCENE_SHAPES_H
-#define RS_SCENE_SHAPES_H
+#ifndef RS_SCENE_MESH_SHAPES_H
+#define RS_SCENE_MESH_SHAPES_H
 
 #include "scene/scene.h"
 

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "scene/mesh/moved_meshes.h"
 #include "scene/mesh/position_remap.h"
-#include "scene/mesh/vertex_updates.h"
 
 rs_vertex_list *rs_scene_add_vertex_list(rs_scene *scene, uint32_t count, const double origin[3],
                                          rs_error *err) {
@@ -20,20 +20,20 @@ void rs_vertex_list_destroy(rs_vertex_list *list) {
     rs_free_large(list->positions);
     free(list->meshes.items);
     rs_vertex_arrays_free(&list->arrays);
-    free(list->twin_gaps);
+    free(list->position_remap);
     free(list->starts);
     free(list->triangles);
     free(list);
 }
 
 /* One pass of a counting sort: it counts, or once there is room it deals. */
-static void deal_triangles(const rs_scene *scene, rs_vertex_list *list) {
+static void scatter_triangles(const rs_scene *scene, rs_vertex_list *list) {
     for (size_t i = 0; i < list->meshes.count; i++) {
         const rs_mesh_data *mesh = &scene->meshes.items[list->meshes.items[i]];
         if (mesh->topology != RS_TRIANGLES) continue;
         for (size_t corner = 0; corner < 3 * (size_t)mesh->triangle_count; corner++) {
             const uint32_t vertex = rs_file_vertex(mesh, mesh->indices[corner]);
-            size_t *start = &list->starts[rs_first_twin(list->twin_gaps, vertex)];
+            size_t *start = &list->starts[rs_remap_vertex(list->position_remap, vertex)];
             if (list->triangles)
                 list->triangles[--*start] = (rs_triangle_id){mesh->id - 1, (uint32_t)(corner / 3)};
             else
@@ -45,16 +45,16 @@ static void deal_triangles(const rs_scene *scene, rs_vertex_list *list) {
 static bool index_triangles(const rs_scene *scene, rs_vertex_list *list, rs_error *err) {
     if (list->triangles) return true;
     const rs_mesh_data points = {.vertex_count = list->count, .positions = list->positions};
-    free(list->twin_gaps);
+    free(list->position_remap);
     free(list->starts);
     list->starts = NULL;
-    if (!rs_find_twins(&points, &list->twin_gaps, RS_NO_PROGRESS, err)) return false;
+    if (!rs_build_position_remap(&points, &list->position_remap, RS_NO_PROGRESS, err)) return false;
     list->starts = rs_alloc((size_t)list->count + 1, sizeof *list->starts, err);
     if (!list->starts) return false;
-    deal_triangles(scene, list);
+    scatter_triangles(scene, list);
     for (size_t i = 0; i < list->count; i++) list->starts[i + 1] += list->starts[i];
     list->triangles = rs_alloc(list->starts[list->count], sizeof *list->triangles, err);
-    if (list->triangles) deal_triangles(scene, list);
+    if (list->triangles) scatter_triangles(scene, list);
     return list->triangles != NULL;
 }
 
@@ -89,7 +89,7 @@ bool rs_find_adjacent_triangles(const rs_scene *scene, const rs_mesh_data *mesh,
     if (!own) return false;
 
     for (uint32_t i = 0; i < mesh->vertex_count; i++)
-        own[i] = rs_first_twin(list->twin_gaps, rs_file_vertex(mesh, i));
+        own[i] = rs_remap_vertex(list->position_remap, rs_file_vertex(mesh, i));
     qsort(own, mesh->vertex_count, sizeof *own, compare_numbers);
     for (uint32_t i = 0; ok && i < mesh->vertex_count; i++) {
         if (i > 0 && own[i] == own[i - 1]) continue;

@@ -1,6 +1,6 @@
 /* Vertices as a file or a caller numbers them. Meshes store them split at seams and creases. */
-#ifndef RS_SCENE_VERTEX_LIST_H
-#define RS_SCENE_VERTEX_LIST_H
+#ifndef RS_SCENE_MESH_VERTEX_LIST_H
+#define RS_SCENE_MESH_VERTEX_LIST_H
 
 #include "scene/scene.h"
 
@@ -17,7 +17,7 @@ typedef struct rs_vertex_list {
 
     /* Made on first use, under the scene's mutex. */
     rs_vertex_arrays arrays;
-    uint32_t *twin_gaps;
+    uint32_t *position_remap;
     size_t *starts;            /* in `triangles`, for each vertex and then the end */
     rs_triangle_id *triangles; /* around each position, listed at its first vertex */
 } rs_vertex_list;

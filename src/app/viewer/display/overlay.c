@@ -91,11 +91,11 @@ void overlay_expire_notice(overlay *self, double now) {
     self->needs_present = true;
 }
 
-void overlay_add_frame(overlay *self, const frame_facts *facts, double work_ms, double now) {
+void overlay_add_frame(overlay *self, const frame_stats *stats, double work_ms, double now) {
     self->work_ms[self->frame_count % OVERLAY_HISTORY] = work_ms;
     self->shown_at[self->frame_count++ % OVERLAY_HISTORY] = now;
-    self->last = *facts;
-    if (facts->detailed) self->detailed = *facts;
+    self->last = *stats;
+    if (stats->detailed) self->detailed = *stats;
 }
 
 static size_t slot_of(const overlay *self, uint64_t age) {
@@ -127,16 +127,16 @@ static int draw_graph(const overlay *self, const canvas *surface, int x, int y) 
     return y + GRAPH_HEIGHT + GAP;
 }
 
-static int draw_stages(const frame_facts *facts, const canvas *surface, int x, int y) {
+static int draw_stages(const frame_stats *stats, const canvas *surface, int x, int y) {
     enum { BAR_LEFT = 9 * FONT_WIDTH, BAR_WIDTH = 8 * FONT_WIDTH };
     double total = 1e-9;
-    for (int i = 0; i < RS_STAGE_COUNT; i++) total += facts->stage_ms[i];
+    for (int i = 0; i < RS_STAGE_COUNT; i++) total += stats->stage_ms[i];
     for (int i = 0; i < RS_STAGE_COUNT; i++, y += LINE) {
         canvas_text(surface, x, y, DIM, "%s", stages[i].name);
         canvas_box(surface, x + BAR_LEFT, y + 5, BAR_WIDTH, 7, WELL);
-        canvas_box(surface, x + BAR_LEFT, y + 5, (int)(BAR_WIDTH * facts->stage_ms[i] / total), 7,
+        canvas_box(surface, x + BAR_LEFT, y + 5, (int)(BAR_WIDTH * stats->stage_ms[i] / total), 7,
                    stages[i].color);
-        canvas_text(surface, x, y, BRIGHT, "%*.2f ms", COLUMNS - 3, facts->stage_ms[i]);
+        canvas_text(surface, x, y, BRIGHT, "%*.2f ms", COLUMNS - 3, stats->stage_ms[i]);
     }
     return y + GAP;
 }
@@ -164,7 +164,7 @@ static void draw_figures(const overlay *self, const canvas *surface) {
         canvas_text(surface, x, y, ACCENT, "at rest");
     else
         canvas_text(surface, x, y, ACCENT, "%.0f fps%s", frame_rate(self),
-                    self->last.coarseness ? ", draft" : "");
+                    self->last.downscale ? ", draft" : "");
     canvas_text(surface, x, y, BRIGHT, "%*.1f ms", COLUMNS - 3, self->work_ms[slot_of(self, 0)]);
     y = draw_graph(self, surface, x, y + LINE + GAP / 2);
     y = draw_stages(&self->detailed, surface, x, y);

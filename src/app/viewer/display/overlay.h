@@ -26,7 +26,7 @@ typedef struct overlay {
 
     uint64_t frame_count;
     double work_ms[OVERLAY_HISTORY], shown_at[OVERLAY_HISTORY]; /* rings */
-    frame_facts last, detailed;
+    frame_stats last, detailed;
     bool at_rest;
 } overlay;
 
@@ -35,7 +35,7 @@ __attribute__((format(printf, 2, 3))) void overlay_notice(overlay *self, const c
 void overlay_error(overlay *self, const char *message);
 void overlay_expire_notice(overlay *self, double now);
 
-void overlay_add_frame(overlay *self, const frame_facts *facts, double work_ms, double now);
+void overlay_add_frame(overlay *self, const frame_stats *stats, double work_ms, double now);
 void overlay_draw(const overlay *self, const canvas *surface);
 
 /* For the pointer, in the pixels of a window of that size. The time is a fraction from 0 to 1. */

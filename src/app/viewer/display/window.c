@@ -10,7 +10,7 @@ enum { EMPTY_COLOR = 0x1C1E22, PIXELS_PER_FONT_SCALE = 1000, DEFAULT_HZ = 60 };
 struct window {
     SDL_Window *handle;
     SDL_Surface *screen;  /* SDL's own, between begin and present */
-    SDL_Surface *standin; /* drawn on where the screen has another format */
+    SDL_Surface *staging; /* drawn on where the screen has another format */
     font font;
 };
 
@@ -53,7 +53,7 @@ window *window_open(uint32_t width, uint32_t height) {
  * second X connection, and one that reaches a destroyed window makes Xlib exit with status 1. */
 void window_close(window *self) {
     if (!self) return;
-    SDL_FreeSurface(self->standin);
+    SDL_FreeSurface(self->staging);
     free(self);
 }
 
@@ -99,13 +99,13 @@ static SDL_Surface *surface_to_draw_on(window *self) {
     self->screen = SDL_GetWindowSurface(self->handle);
     if (!self->screen || self->screen->format->format == SDL_PIXELFORMAT_RGB888)
         return self->screen;
-    if (!self->standin || self->standin->w != self->screen->w ||
-        self->standin->h != self->screen->h) {
-        SDL_FreeSurface(self->standin);
-        self->standin = SDL_CreateRGBSurfaceWithFormat(0, self->screen->w, self->screen->h, 32,
+    if (!self->staging || self->staging->w != self->screen->w ||
+        self->staging->h != self->screen->h) {
+        SDL_FreeSurface(self->staging);
+        self->staging = SDL_CreateRGBSurfaceWithFormat(0, self->screen->w, self->screen->h, 32,
                                                        SDL_PIXELFORMAT_RGB888);
     }
-    return self->standin;
+    return self->staging;
 }
 
 static bool stretch(const picture *shown, SDL_Surface *target) {
@@ -139,7 +139,7 @@ bool window_begin(window *self, const picture *shown, canvas *surface) {
 /* These fail only when the size has just changed, and then another picture follows. */
 void window_present(window *self) {
     if (self->screen->format->format != SDL_PIXELFORMAT_RGB888)
-        (void)SDL_BlitSurface(self->standin, NULL, self->screen, NULL);
+        (void)SDL_BlitSurface(self->staging, NULL, self->screen, NULL);
     (void)SDL_UpdateWindowSurface(self->handle);
 }
 

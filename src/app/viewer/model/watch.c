@@ -13,9 +13,9 @@ static uint64_t fingerprint(const rs_scene *scene) {
     for (uint32_t i = 0; (path = rs_scene_file(scene, i)); i++) {
         struct stat status;
         if (stat(path, &status) != 0) status = (struct stat){0};
-        const uint64_t facts[] = {status.st_ino, (uint64_t)status.st_size,
+        const uint64_t stats[] = {status.st_ino, (uint64_t)status.st_size,
                                   nanoseconds(status.st_ctim)};
-        for (int j = 0; j < 3; j++) hash = (hash ^ facts[j]) * 0x100000001B3 + 1;
+        for (int j = 0; j < 3; j++) hash = (hash ^ stats[j]) * 0x100000001B3 + 1;
     }
     return hash;
 }

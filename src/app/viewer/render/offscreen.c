@@ -8,11 +8,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define tell(self, ...)                                                                            \
+#define set_message(self, ...)                                                                     \
     (void)snprintf((self)->outcome.message, sizeof(self)->outcome.message, __VA_ARGS__)
 
 /* It makes the file, so that no other program can take the name in the meantime. */
-static bool claim_free_name(errand *self, char *path, size_t size) {
+static bool claim_free_name(offscreen_request *self, char *path, size_t size) {
     for (unsigned number = 1;; number++) {
         (void)snprintf(path, size, "rastrum-%04u.png", number);
         const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
@@ -21,12 +21,12 @@ static bool claim_free_name(errand *self, char *path, size_t size) {
             return true;
         }
         if (errno == EEXIST) continue;
-        tell(self, "cannot write %s: %s", path, strerror(errno));
+        set_message(self, "cannot write %s: %s", path, strerror(errno));
         return false;
     }
 }
 
-static bool save_screenshot(errand *self, const model *shown) {
+static bool save_screenshot(offscreen_request *self, const model *shown) {
     char path[32];
     if (!rs_render(shown->renderer, shown->scene, &self->view, &self->outcome) ||
         !claim_free_name(self, path, sizeof path))
@@ -35,41 +35,41 @@ static bool save_screenshot(errand *self, const model *shown) {
         (void)unlink(path);
         return false;
     }
-    tell(self, "saved %s", path);
+    set_message(self, "saved %s", path);
     return true;
 }
 
 /* `memory` has room for the ids, and so for the depth. */
-static bool read_pick(errand *self, const model *shown, void *memory, size_t bytes) {
+static bool read_pick(offscreen_request *self, const model *shown, void *memory, size_t bytes) {
     const size_t pixel = (size_t)self->y * self->view.width + self->x;
     if (!rs_renderer_read(shown->renderer, RS_OUTPUT_IDS, memory, bytes, &self->outcome))
         return false;
     const int32_t *ids = (const int32_t *)memory + 2 * pixel;
     if (ids[0] < 0) {
-        tell(self, "nothing is there");
+        set_message(self, "nothing is there");
         return true;
     }
     rs_instance_info hit;
     if (!rs_scene_instance(shown->scene, (uint32_t)ids[0], &hit, &self->outcome)) return false;
-    tell(self, "%s: instance %d, triangle %d%s%s", *hit.name ? hit.name : hit.file, ids[0], ids[1],
-         *hit.material ? ", material " : "", hit.material);
+    set_message(self, "%s: instance %d, triangle %d%s%s", *hit.name ? hit.name : hit.file, ids[0],
+                ids[1], *hit.material ? ", material " : "", hit.material);
     if (!rs_renderer_read(shown->renderer, RS_OUTPUT_DEPTH, memory, bytes, &self->outcome))
         return false;
     self->depth = ((const float *)memory)[pixel];
     return true;
 }
 
-static bool pick(errand *self, const model *shown) {
+static bool pick(offscreen_request *self, const model *shown) {
     self->view.outputs = RS_OUTPUT_DEPTH | RS_OUTPUT_IDS;
     if (!rs_render(shown->renderer, shown->scene, &self->view, &self->outcome)) return false;
     const size_t bytes = 2 * sizeof(int32_t) * self->view.width * self->view.height;
     void *memory = malloc(bytes);
-    if (!memory) tell(self, "out of memory");
+    if (!memory) set_message(self, "out of memory");
     const bool ok = memory && read_pick(self, shown, memory, bytes);
     free(memory);
     return ok;
 }
 
-void errand_run(errand *self, const model *shown) {
-    self->ok = self->kind == ERRAND_PICK ? pick(self, shown) : save_screenshot(self, shown);
+void offscreen_run(offscreen_request *self, const model *shown) {
+    self->ok = self->kind == OFFSCREEN_PICK ? pick(self, shown) : save_screenshot(self, shown);
 }

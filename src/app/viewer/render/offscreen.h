@@ -4,18 +4,22 @@
 
 #include "app/viewer/model/model.h"
 
-typedef enum errand_kind { ERRAND_SCREENSHOT, ERRAND_PICK, ERRAND_KINDS } errand_kind;
+typedef enum offscreen_kind {
+    OFFSCREEN_SCREENSHOT,
+    OFFSCREEN_PICK,
+    OFFSCREEN_KINDS
+} offscreen_kind;
 
-typedef struct errand {
-    errand_kind kind;
+typedef struct offscreen_request {
+    offscreen_kind kind;
     rs_view view;
     uint32_t x, y; /* the pixel to pick */
 
     bool ok;
     rs_error outcome; /* its message is for the user, after success too */
     double depth;     /* of what was picked, or 0 */
-} errand;
+} offscreen_request;
 
-void errand_run(errand *self, const model *shown);
+void offscreen_run(offscreen_request *self, const model *shown);
 
 #endif

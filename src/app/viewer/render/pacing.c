@@ -6,13 +6,13 @@ enum { COARSEST = 8 };
 
 static const double DRAFT_MS = 1000.0 / 30;
 
-bool pacing_take_turn(double *due, double now, double period) {
+bool pacing_is_due(double *due, double now, double period) {
     if (now < *due) return false;
     *due = (now - *due < period ? *due : now) + period;
     return true;
 }
 
-uint32_t pacing_coarseness(uint32_t last, double last_ms) {
+uint32_t pacing_downscale(uint32_t last, double last_ms) {
     if (last == 0 && last_ms <= DRAFT_MS) return 0;
     /* The cost goes with the area. The slack keeps it from flickering between two sizes. */
     const double fitting = fmax(last, 1) * sqrt(last_ms / DRAFT_MS);

@@ -6,10 +6,10 @@
 #include <stdint.h>
 
 /* Whether a frame is due. If so `*due` moves on, with no drift, and no rush after a stall. */
-bool pacing_take_turn(double *due, double now, double period);
+bool pacing_is_due(double *due, double now, double period);
 
-/* A draft has one sample for each square of `coarseness` pixels a side; 0 is a full frame. Given
+/* A draft has one sample for each square of `downscale` pixels a side; 0 is a full frame. Given
  * what a frame cost, this is the coarseness that keeps motion fluid. */
-uint32_t pacing_coarseness(uint32_t last, double last_ms);
+uint32_t pacing_downscale(uint32_t last, double last_ms);
 
 #endif

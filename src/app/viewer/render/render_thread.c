@@ -7,17 +7,17 @@
 #include "app/util/text.h"
 #include "app/viewer/display/window.h"
 
-typedef enum errand_state { ERRAND_NONE, ERRAND_WAITING, ERRAND_DONE } errand_state;
+typedef enum request_state { REQUEST_NONE, REQUEST_WAITING, REQUEST_DONE } request_state;
 
 typedef struct frame {
     rs_view view;
-    frame_facts facts;
+    frame_stats stats;
 } frame;
 
-struct painter {
+struct render_thread {
     pthread_t thread;
     pthread_mutex_t lock;
-    pthread_cond_t work_came;
+    pthread_cond_t has_work;
 
     /* Under the lock. */
     bool stopping, working;
@@ -25,10 +25,10 @@ struct painter {
     uint64_t model_count;
     bool has_request, has_picture, has_error;
     frame request;
-    errand errands[ERRAND_KINDS];
-    errand_state errand_states[ERRAND_KINDS];
+    offscreen_request offscreen[OFFSCREEN_KINDS];
+    request_state offscreen_states[OFFSCREEN_KINDS];
     picture ready;
-    frame_facts ready_facts;
+    frame_stats ready_stats;
     rs_error error;
 
     /* The thread's own. */
@@ -44,7 +44,7 @@ static void swap_pictures(picture *a, picture *b) {
     *b = first;
 }
 
-static void post_error(painter *self, const rs_error *err) {
+static void post_error(render_thread *self, const rs_error *err) {
     pthread_mutex_lock(&self->lock);
     self->error = *err;
     self->has_error = true;
@@ -52,7 +52,7 @@ static void post_error(painter *self, const rs_error *err) {
     window_wake();
 }
 
-static void finish_copy(painter *self) {
+static void finish_copy(render_thread *self) {
     if (!self->copying) return;
     self->copying = false;
     const double start = clock_ms();
@@ -64,57 +64,57 @@ static void finish_copy(painter *self) {
         post_error(self, &err);
         return;
     }
-    self->copied.facts.copy_ms += clock_ms() - start;
+    self->copied.stats.copy_ms += clock_ms() - start;
 
     pthread_mutex_lock(&self->lock);
     swap_pictures(&self->spare, &self->ready);
-    self->ready_facts = self->copied.facts;
+    self->ready_stats = self->copied.stats;
     self->has_picture = true;
     pthread_mutex_unlock(&self->lock);
     window_wake();
 }
 
-static void gather_facts(const rs_renderer *renderer, frame_facts *facts) {
+static void gather_stats(const rs_renderer *renderer, frame_stats *stats) {
     const rs_renderer_info info = rs_renderer_describe(renderer);
     const rs_frame_report report = rs_renderer_report(renderer);
-    facts->device_bytes = info.scene_bytes + info.frame_bytes;
-    facts->triangles = report.work.triangles;
+    stats->device_bytes = info.scene_bytes + info.frame_bytes;
+    stats->triangles = report.work.triangles;
     for (uint32_t i = 0; i < report.kernel_count; i++)
-        facts->stage_ms[report.kernels[i].stage] += report.kernels[i].ms;
+        stats->stage_ms[report.kernels[i].stage] += report.kernels[i].ms;
 }
 
 /* On a GPU, the last frame's copy travels while this one is drawn. */
-static void draw(painter *self, frame *next) {
+static void draw(render_thread *self, frame *next) {
     rs_renderer *renderer = self->current->renderer;
     if (rs_renderer_describe(renderer).backend == RS_BACKEND_CPU) finish_copy(self);
     rs_error err;
     const double start = clock_ms();
     const bool drawn = rs_render(renderer, self->current->scene, &next->view, &err);
-    next->facts.render_ms = clock_ms() - start;
+    next->stats.render_ms = clock_ms() - start;
     finish_copy(self);
 
     const double copy_start = clock_ms();
     self->copying = drawn && rs_renderer_start_copy(renderer, &err);
     if (!self->copying) post_error(self, &err);
-    next->facts.copy_ms = clock_ms() - copy_start;
-    gather_facts(renderer, &next->facts);
+    next->stats.copy_ms = clock_ms() - copy_start;
+    gather_stats(renderer, &next->stats);
     self->copied = *next;
 }
 
 /* The steps below are entered and left with the lock held, and work without it. */
 
-static bool step_errand(painter *self) {
-    for (int kind = 0; kind < ERRAND_KINDS; kind++) {
-        if (self->errand_states[kind] != ERRAND_WAITING) continue;
-        errand task = self->errands[kind];
-        self->errand_states[kind] = ERRAND_NONE;
+static bool step_offscreen(render_thread *self) {
+    for (int kind = 0; kind < OFFSCREEN_KINDS; kind++) {
+        if (self->offscreen_states[kind] != REQUEST_WAITING) continue;
+        offscreen_request task = self->offscreen[kind];
+        self->offscreen_states[kind] = REQUEST_NONE;
         pthread_mutex_unlock(&self->lock);
         finish_copy(self);
-        errand_run(&task, self->current);
+        offscreen_run(&task, self->current);
         pthread_mutex_lock(&self->lock);
-        if (self->errand_states[kind] == ERRAND_NONE) {
-            self->errands[kind] = task;
-            self->errand_states[kind] = ERRAND_DONE;
+        if (self->offscreen_states[kind] == REQUEST_NONE) {
+            self->offscreen[kind] = task;
+            self->offscreen_states[kind] = REQUEST_DONE;
         }
         window_wake();
         return true;
@@ -122,7 +122,7 @@ static bool step_errand(painter *self) {
     return false;
 }
 
-static bool step_model(painter *self) {
+static bool step_model(render_thread *self) {
     model *next = self->next_model;
     if (!next) return false;
     self->next_model = NULL;
@@ -134,11 +134,11 @@ static bool step_model(painter *self) {
     return true;
 }
 
-static bool step_frame(painter *self) {
+static bool step_frame(render_thread *self) {
     const bool wanted = self->has_request && !self->stopping;
     if (!wanted && !self->copying) return false;
     frame next = self->request;
-    next.facts.model_number = self->model_count;
+    next.stats.model_number = self->model_count;
     self->has_request = false;
     pthread_mutex_unlock(&self->lock);
     if (wanted)
@@ -150,35 +150,36 @@ static bool step_frame(painter *self) {
 }
 
 static void *serve(void *argument) {
-    painter *self = argument;
+    render_thread *self = argument;
     pthread_mutex_lock(&self->lock);
     for (;;) {
-        if (step_model(self) || step_errand(self) || step_frame(self)) continue;
+        if (step_model(self) || step_offscreen(self) || step_frame(self)) continue;
         if (self->stopping) break;
         self->working = false;
-        pthread_cond_wait(&self->work_came, &self->lock);
+        pthread_cond_wait(&self->has_work, &self->lock);
     }
     pthread_mutex_unlock(&self->lock);
     return NULL;
 }
 
-static void unlock_with_work(painter *self) {
+static void unlock_with_work(render_thread *self) {
     self->working = true;
     pthread_mutex_unlock(&self->lock);
-    pthread_cond_signal(&self->work_came);
+    pthread_cond_signal(&self->has_work);
 }
 
-painter *painter_start(void) {
-    painter *self = malloc(sizeof *self);
+render_thread *render_thread_start(void) {
+    render_thread *self = malloc(sizeof *self);
     if (self)
-        *self = (painter){.lock = PTHREAD_MUTEX_INITIALIZER, .work_came = PTHREAD_COND_INITIALIZER};
+        *self = (render_thread){.lock = PTHREAD_MUTEX_INITIALIZER,
+                                .has_work = PTHREAD_COND_INITIALIZER};
     if (self && pthread_create(&self->thread, NULL, serve, self) == 0) return self;
     free(self);
     say("cannot start a thread");
     return NULL;
 }
 
-void painter_stop(painter *self) {
+void render_thread_stop(render_thread *self) {
     if (!self) return;
     pthread_mutex_lock(&self->lock);
     self->stopping = true;
@@ -190,7 +191,7 @@ void painter_stop(painter *self) {
     free(self);
 }
 
-uint64_t painter_set_model(painter *self, model *next) {
+uint64_t render_thread_set_model(render_thread *self, model *next) {
     pthread_mutex_lock(&self->lock);
     model *never_drawn = self->next_model;
     self->next_model = next;
@@ -201,11 +202,11 @@ uint64_t painter_set_model(painter *self, model *next) {
     return number;
 }
 
-void painter_draw(painter *self, const rs_view *view, uint32_t coarseness) {
-    frame request = {*view, {.coarseness = coarseness, .detailed = view->time_kernels}};
-    if (coarseness) {
-        request.view.width = (view->width + coarseness - 1) / coarseness;
-        request.view.height = (view->height + coarseness - 1) / coarseness;
+void render_thread_draw(render_thread *self, const rs_view *view, uint32_t downscale) {
+    frame request = {*view, {.downscale = downscale, .detailed = view->time_kernels}};
+    if (downscale) {
+        request.view.width = (view->width + downscale - 1) / downscale;
+        request.view.height = (view->height + downscale - 1) / downscale;
         request.view.samples = 1;
     }
     pthread_mutex_lock(&self->lock);
@@ -214,44 +215,44 @@ void painter_draw(painter *self, const rs_view *view, uint32_t coarseness) {
     unlock_with_work(self);
 }
 
-void painter_send(painter *self, const errand *task) {
+void render_thread_request_offscreen(render_thread *self, const offscreen_request *task) {
     pthread_mutex_lock(&self->lock);
-    self->errands[task->kind] = *task;
-    self->errand_states[task->kind] = ERRAND_WAITING;
+    self->offscreen[task->kind] = *task;
+    self->offscreen_states[task->kind] = REQUEST_WAITING;
     unlock_with_work(self);
 }
 
-bool painter_is_idle(painter *self) {
+bool render_thread_is_idle(render_thread *self) {
     pthread_mutex_lock(&self->lock);
     const bool idle = !self->working;
     pthread_mutex_unlock(&self->lock);
     return idle;
 }
 
-bool painter_take_picture(painter *self, picture *shown, frame_facts *facts) {
+bool render_thread_take_picture(render_thread *self, picture *shown, frame_stats *stats) {
     pthread_mutex_lock(&self->lock);
     const bool found = self->has_picture;
     if (found) swap_pictures(shown, &self->ready);
-    *facts = self->ready_facts;
+    *stats = self->ready_stats;
     self->has_picture = false;
     pthread_mutex_unlock(&self->lock);
     return found;
 }
 
-bool painter_take_errand(painter *self, errand *done) {
+bool render_thread_take_offscreen(render_thread *self, offscreen_request *done) {
     bool found = false;
     pthread_mutex_lock(&self->lock);
-    for (int kind = 0; kind < ERRAND_KINDS && !found; kind++) {
-        found = self->errand_states[kind] == ERRAND_DONE;
+    for (int kind = 0; kind < OFFSCREEN_KINDS && !found; kind++) {
+        found = self->offscreen_states[kind] == REQUEST_DONE;
         if (!found) continue;
-        *done = self->errands[kind];
-        self->errand_states[kind] = ERRAND_NONE;
+        *done = self->offscreen[kind];
+        self->offscreen_states[kind] = REQUEST_NONE;
     }
     pthread_mutex_unlock(&self->lock);
     return found;
 }
 
-bool painter_take_error(painter *self, rs_error *err) {
+bool render_thread_take_error(render_thread *self, rs_error *err) {
     pthread_mutex_lock(&self->lock);
     const bool found = self->has_error;
     if (found) *err = self->error;

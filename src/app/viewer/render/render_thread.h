@@ -6,24 +6,24 @@
 #include "app/viewer/display/picture.h"
 #include "app/viewer/render/offscreen.h"
 
-typedef struct painter painter;
+typedef struct render_thread render_thread;
 
-painter *painter_start(void);     /* reports a failure */
-void painter_stop(painter *self); /* accepts NULL; it finishes errands first */
+render_thread *render_thread_start(void);     /* reports a failure */
+void render_thread_stop(render_thread *self); /* accepts NULL; it finishes errands first */
 
 /* Hands over a model, which the caller may go on reading until it hands over another. Returns the
  * number that its frames will carry. */
-uint64_t painter_set_model(painter *self, model *next);
+uint64_t render_thread_set_model(render_thread *self, model *next);
 
-void painter_draw(painter *self, const rs_view *view, uint32_t coarseness);
-void painter_send(painter *self, const errand *task);
+void render_thread_draw(render_thread *self, const rs_view *view, uint32_t downscale);
+void render_thread_request_offscreen(render_thread *self, const offscreen_request *task);
 
 /* Then the caller may change the model, until it asks for something. */
-bool painter_is_idle(painter *self);
+bool render_thread_is_idle(render_thread *self);
 
 /* Each is true if it had something new. A picture is exchanged for the caller's old one. */
-bool painter_take_picture(painter *self, picture *shown, frame_facts *facts);
-bool painter_take_errand(painter *self, errand *done);
-bool painter_take_error(painter *self, rs_error *err);
+bool render_thread_take_picture(render_thread *self, picture *shown, frame_stats *stats);
+bool render_thread_take_offscreen(render_thread *self, offscreen_request *done);
+bool render_thread_take_error(render_thread *self, rs_error *err);
 
 #endif

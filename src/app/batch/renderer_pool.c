@@ -1,4 +1,4 @@
-#include "app/batch/renderers.h"
+#include "app/batch/renderer_pool.h"
 
 #include "app/scene/setup.h"
 #include "app/util/text.h"
@@ -6,7 +6,7 @@
 /* Few, since each prepares its own environment, and uses every core. */
 enum { CORES_PER_CPU_RENDERER = 8 };
 
-enum { FEWEST_CPU_SAMPLES = 1 << 21, MOST_CPU_SAMPLES = 1 << 24 };
+enum { FEWEST_CPU_SAMPLES = 1 << 21, MAX_CPU_SAMPLES = 1 << 24 };
 
 /* The CPU gains nothing from drawing a dozen views at once, and pays for the memory in page faults.
  */
@@ -16,7 +16,7 @@ static uint32_t choose_tile_samples(const options *opts) {
         !rs_view_resolve(&view, NULL))
         return 0;
     const uint64_t samples = (uint64_t)view.width * view.height * view.samples;
-    if (samples > MOST_CPU_SAMPLES) return 0;
+    if (samples > MAX_CPU_SAMPLES) return 0;
     return samples > FEWEST_CPU_SAMPLES ? (uint32_t)samples : FEWEST_CPU_SAMPLES;
 }
 
@@ -37,7 +37,7 @@ static device_list list_devices(const options *opts) {
     return list;
 }
 
-bool renderers_open(renderer_pool *self, const options *opts) {
+bool renderer_pool_open(renderer_pool *self, const options *opts) {
     *self = (renderer_pool){.desc = {.backend = (rs_backend)opts->backend,
                                      .threads = opts->threads,
                                      .memory_limit = (uint64_t)opts->memory_limit << 20,
@@ -64,15 +64,15 @@ bool renderers_open(renderer_pool *self, const options *opts) {
     return true;
 }
 
-void renderers_close(renderer_pool *self) {
+void renderer_pool_close(renderer_pool *self) {
     for (renderer_slot *slot = self->slots; slot < self->slots + self->count; slot++) {
         rs_renderer_destroy(slot->renderer);
         slot->renderer = NULL;
     }
 }
 
-renderer_slot *renderers_borrow(renderer_pool *self, renderer_slot *usual, bool alone,
-                                rs_error *err) {
+renderer_slot *renderer_pool_borrow(renderer_pool *self, renderer_slot *usual, bool alone,
+                                    rs_error *err) {
     pthread_mutex_lock(&self->mutex);
     while (self->reserved || self->busy == self->count)
         pthread_cond_wait(&self->returned, &self->mutex);
@@ -84,13 +84,13 @@ renderer_slot *renderers_borrow(renderer_pool *self, renderer_slot *usual, bool 
     self->busy++;
     pthread_mutex_unlock(&self->mutex);
 
-    if (alone) renderers_close(self);
+    if (alone) renderer_pool_close(self);
     if (fill_slot(self, slot, err)) return slot;
-    renderers_return(self, slot, alone);
+    renderer_pool_return(self, slot, alone);
     return NULL;
 }
 
-void renderers_return(renderer_pool *self, renderer_slot *slot, bool alone) {
+void renderer_pool_return(renderer_pool *self, renderer_slot *slot, bool alone) {
     pthread_mutex_lock(&self->mutex);
     slot->busy = false;
     self->busy--;

@@ -1,7 +1,7 @@
 /* Meshes to which a renderer has been given new vertices. Those stay in the renderer's memory, and
  * the scene reads what it needs of them to measure its bounds. */
-#ifndef RS_SCENE_MOVED_H
-#define RS_SCENE_MOVED_H
+#ifndef RS_SCENE_MESH_MOVED_MESHES_H
+#define RS_SCENE_MESH_MOVED_MESHES_H
 
 #include <pthread.h>
 

@@ -1,4 +1,4 @@
-#include "scene/mesh/vertex_updates.h"
+#include "scene/mesh/moved_meshes.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
-#include "io/files/letters.h"
+#include "io/files/unicode.h"
 
 #include <string.h>
 #include <utf8proc.h>
 
-enum { MOST_PARTS = 8 }; /* of one letter; Unicode has at most 4 */
+enum { MAX_PARTS = 8 }; /* of one letter; Unicode has at most 4 */
 
 /* Of a text that is not empty. */
 static int32_t take_code(rs_bytes *text) {
@@ -18,7 +18,7 @@ static int32_t take_code(rs_bytes *text) {
 /* A name as small letters and separate marks, made as they are needed: most names differ early. */
 typedef struct speller {
     rs_bytes rest;
-    int32_t parts[MOST_PARTS];
+    int32_t parts[MAX_PARTS];
     ptrdiff_t next, count;
 } speller;
 
@@ -27,7 +27,7 @@ static int32_t next_part(speller *name) {
     if (name->next >= name->count) {
         if (!name->rest.size) return 0;
         name->next = 0;
-        name->count = utf8proc_decompose_char(take_code(&name->rest), name->parts, MOST_PARTS,
+        name->count = utf8proc_decompose_char(take_code(&name->rest), name->parts, MAX_PARTS,
                                               UTF8PROC_DECOMPOSE | UTF8PROC_CASEFOLD, NULL);
     }
     return name->parts[name->next++];

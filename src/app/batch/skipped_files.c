@@ -1,4 +1,4 @@
-#include "app/batch/passed_over.h"
+#include "app/batch/skipped_files.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -13,7 +13,7 @@ static const char companions[] =
     " .json .jsonl .txt .md .rst .csv .tsv .xml .yaml .yml .toml .ini .cfg .config .meta .log"
     " .html .pdf .url .py .sh .npy .mp4 ";
 
-void passed_over_note(passed_over *self, const char *path) {
+void skipped_files_note(skipped_files *self, const char *path) {
     const char *dot = strrchr(basename(path), '.');
     char extension[sizeof self->kinds->extension] = "", word[sizeof extension + 2];
     if (!dot || strlen(dot) >= sizeof extension) return;
@@ -21,7 +21,7 @@ void passed_over_note(passed_over *self, const char *path) {
     (void)snprintf(word, sizeof word, " %s ", extension);
     if (strstr(companions, word)) return;
     self->count++;
-    for (passed_kind *kind = self->kinds; kind < self->kinds + MOST_KINDS_NAMED; kind++) {
+    for (skipped_kind *kind = self->kinds; kind < self->kinds + MAX_KINDS_NAMED; kind++) {
         if (kind->count == 0) {
             const size_t length = strlen(path), room = sizeof kind->example - 1;
             memcpy(kind->extension, extension, sizeof extension);
@@ -34,10 +34,10 @@ void passed_over_note(passed_over *self, const char *path) {
     }
 }
 
-void passed_over_report(const passed_over *self) {
+void skipped_files_report(const skipped_files *self) {
     size_t left = self->count;
-    for (size_t i = 0; i < MOST_KINDS_NAMED && self->kinds[i].count; i++) {
-        const passed_kind *kind = &self->kinds[i];
+    for (size_t i = 0; i < MAX_KINDS_NAMED && self->kinds[i].count; i++) {
+        const skipped_kind *kind = &self->kinds[i];
         say("warning: this build does not read %s files; passed over %zu, such as %s",
             kind->extension, kind->count, kind->example);
         left -= kind->count;

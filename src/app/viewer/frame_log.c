@@ -1,4 +1,4 @@
-#include "app/viewer/meter.h"
+#include "app/viewer/frame_log.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,7 +18,7 @@ static uint64_t resident_bytes(void) {
     return figure ? strtoull(figure, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
 }
 
-static bool grow(meter *self) {
+static bool grow(frame_log *self) {
     self->capacity = 2 * self->capacity + 1024;
     for (int part = 0; part < PARTS; part++) {
         double *grown = reallocarray(self->ms[part], self->capacity, sizeof *grown);
@@ -28,17 +28,17 @@ static bool grow(meter *self) {
     return true;
 }
 
-bool meter_add(meter *self, const frame_facts *facts, double present_ms, double now) {
+bool frame_log_add(frame_log *self, const frame_stats *stats, double present_ms, double now) {
     if (self->count == self->capacity && !grow(self)) return false;
-    const double ms[PARTS] = {facts->render_ms + facts->copy_ms + present_ms, facts->render_ms,
-                              facts->copy_ms, present_ms};
+    const double ms[PARTS] = {stats->render_ms + stats->copy_ms + present_ms, stats->render_ms,
+                              stats->copy_ms, present_ms};
     for (int part = 0; part < PARTS; part++) self->ms[part][self->count] = ms[part];
     if (self->count++ == 0) self->first_at = now;
     self->last_at = now;
-    self->drafts += facts->coarseness > 0;
-    self->end = (memory_use){self->count, 0, facts->device_bytes};
+    self->drafts += stats->downscale > 0;
+    self->end = (memory_use){self->count, 0, stats->device_bytes};
     if (self->count == 1 || self->count == self->early_frame)
-        self->early = (memory_use){self->count, resident_bytes(), facts->device_bytes};
+        self->early = (memory_use){self->count, resident_bytes(), stats->device_bytes};
     return true;
 }
 
@@ -52,7 +52,7 @@ static json_t *memory_to_json(memory_use use) {
                      (json_int_t)use.host_bytes, "device_bytes", (json_int_t)use.device_bytes);
 }
 
-bool meter_save(meter *self, const char *device, const rs_view *view, const char *path) {
+bool frame_log_save(frame_log *self, const char *device, const rs_view *view, const char *path) {
     if (self->count == 0) return fail("no frame was shown, so %s is not written", path);
     self->end.host_bytes = resident_bytes();
     summary ms[PARTS];
@@ -77,6 +77,6 @@ bool meter_save(meter *self, const char *device, const rs_view *view, const char
     return saved || fail("%s", err.message);
 }
 
-void meter_free(meter *self) {
+void frame_log_free(frame_log *self) {
     for (int part = 0; part < PARTS; part++) free(self->ms[part]);
 }

@@ -1,7 +1,7 @@
 /* The renderers of a batch, which its workers borrow. A GPU has several, each with its own stream,
  * so that one model's upload, another's kernels and a third's read-back overlap. */
-#ifndef RASTRUM_APP_BATCH_RENDERERS_H
-#define RASTRUM_APP_BATCH_RENDERERS_H
+#ifndef RASTRUM_APP_BATCH_RENDERER_POOL_H
+#define RASTRUM_APP_BATCH_RENDERER_POOL_H
 
 #include <pthread.h>
 
@@ -24,14 +24,14 @@ typedef struct renderer_pool {
     pthread_cond_t returned;
 } renderer_pool;
 
-/* Starts each device, or reports why not. Call renderers_close afterwards either way. */
-bool renderers_open(renderer_pool *self, const options *opts);
-void renderers_close(renderer_pool *self);
+/* Starts each device, or reports why not. Call renderer_pool_close afterwards either way. */
+bool renderer_pool_open(renderer_pool *self, const options *opts);
+void renderer_pool_close(renderer_pool *self);
 
 /* Waits for a renderer, and takes `usual`, which may be NULL, if that is free. With `alone`, it
  * waits for all of them and gives back their memory, which is then the borrower's alone. */
-renderer_slot *renderers_borrow(renderer_pool *self, renderer_slot *usual, bool alone,
-                                rs_error *err);
-void renderers_return(renderer_pool *self, renderer_slot *slot, bool alone);
+renderer_slot *renderer_pool_borrow(renderer_pool *self, renderer_slot *usual, bool alone,
+                                    rs_error *err);
+void renderer_pool_return(renderer_pool *self, renderer_slot *slot, bool alone);
 
 #endif

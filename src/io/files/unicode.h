@@ -1,7 +1,7 @@
 /* Names as other systems spell them. A byte that is not part of UTF-8 is taken for Latin-1, which
  * is what older exporters on Windows mostly write. */
-#ifndef RS_IO_LETTERS_H
-#define RS_IO_LETTERS_H
+#ifndef RS_IO_FILES_UNICODE_H
+#define RS_IO_FILES_UNICODE_H
 
 #include "io/reader.h"
 

@@ -3,20 +3,20 @@
 #include "io/scene_file/sections.h"
 #include "scene/camera.h"
 
-typedef struct own_view {
+typedef struct native_view {
     rs_camera camera;
     rs_orbit orbit;
     rs_opencv_camera opencv; /* cx and cy are NAN until they are read */
     double camera_to_world[16];
-} own_view;
+} native_view;
 
-typedef struct own_file {
-    own_view shared;
+typedef struct native_file {
+    native_view shared;
     rs_camera_list *list;
-} own_file;
+} native_file;
 
 /* The file's root and each view take the same keys for a lens, and others of their own. */
-static bool read_keys(const rs_json *node, own_view *view) {
+static bool read_keys(const rs_json *node, native_view *view) {
     rs_camera *camera = &view->camera;
     rs_opencv_camera *opencv = &view->opencv;
     enum { ROOT_ONLY = 4, VIEW_ONLY = 7 };
@@ -53,7 +53,7 @@ static bool read_keys(const rs_json *node, own_view *view) {
            (!rs_json_has(node, "ortho") || rs_json_forbid(node, "fov", "with \"ortho\""));
 }
 
-static bool complete_opencv(const rs_json *node, own_view *view) {
+static bool complete_opencv(const rs_json *node, native_view *view) {
     rs_opencv_camera *opencv = &view->opencv;
     if (opencv->fx == 0 || opencv->fy == 0 || isnan(opencv->cx + opencv->cy))
         return rs_json_fail(node, "a pose needs \"fx\", \"fy\", \"cx\" and \"cy\"");
@@ -70,7 +70,7 @@ static double mismatch(double a, double b) {
 }
 
 /* Whoever edits one spelling of a camera should learn that there is another. */
-static bool check_agreement(const rs_json *node, const own_view *view) {
+static bool check_agreement(const rs_json *node, const native_view *view) {
     const rs_opencv_camera *stated = &view->opencv;
     rs_opencv_camera made;
     if (!rs_camera_to_opencv(&view->camera, stated->width, stated->height, &made, node->err))
@@ -84,7 +84,7 @@ static bool check_agreement(const rs_json *node, const own_view *view) {
                               "intrinsics and the pose; remove one or the other");
 }
 
-static bool add_opencv(const rs_json *node, const own_view *view, rs_camera_list *list) {
+static bool add_opencv(const rs_json *node, const native_view *view, rs_camera_list *list) {
     static const char *const foreign[] = {"target",  "up",      "fov",      "shift",
                                           "stretch", "azimuth", "elevation"};
     for (size_t i = 0; i < RS_COUNT_OF(foreign); i++)
@@ -99,8 +99,8 @@ static bool add_opencv(const rs_json *node, const own_view *view, rs_camera_list
 }
 
 static bool read_view(void *context, const rs_json *node) {
-    const own_file *file = context;
-    own_view view = file->shared;
+    const native_file *file = context;
+    native_view view = file->shared;
     if (!read_keys(node, &view)) return false;
     const bool looks = rs_json_has(node, "eye") || rs_json_has(node, "distance");
     const bool posed = rs_json_has(node, "world_to_camera") || rs_json_has(node, "camera_to_world");
@@ -118,8 +118,8 @@ static bool read_view(void *context, const rs_json *node) {
     return !posed || check_agreement(node, &view);
 }
 
-bool rs_read_own_views(const rs_json *root, rs_camera_list *list) {
-    own_file file = {{.orbit = RS_DEFAULT_ORBIT, .opencv = {.cx = NAN, .cy = NAN}}, list};
+bool rs_read_native_views(const rs_json *root, rs_camera_list *list) {
+    native_file file = {{.orbit = RS_DEFAULT_ORBIT, .opencv = {.cx = NAN, .cy = NAN}}, list};
     if (!rs_check_version(root, "views", RS_VIEWS_VERSION) || !read_keys(root, &file.shared))
         return false;
     const rs_opencv_camera *stated = &file.shared.opencv;
