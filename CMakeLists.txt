@@ -64,7 +64,7 @@ set_target_properties(rastrum PROPERTIES LINK_DEPENDS ${exports})
 file(GLOB_RECURSE app_sources CONFIGURE_DEPENDS src/app/*.c)
 list(FILTER app_sources EXCLUDE REGEX /src/app/viewer/)
 add_executable(rastrum_app ${app_sources})
-target_link_libraries(rastrum_app PRIVATE rastrum Threads::Threads PkgConfig::JANSSON m)
+target_link_libraries(rastrum_app PRIVATE rastrum Threads::Threads PkgConfig::JANSSON PkgConfig::UTF8PROC m)
 set_target_properties(rastrum_app PROPERTIES OUTPUT_NAME rastrum)
 
 include(cmake/Viewer.cmake)

@@ -4,32 +4,25 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <utf8proc.h>
 
 static _Thread_local void (*thread_listener)(void *user, const char *message);
 static _Thread_local void *listener_user;
 
-/* The bytes of the UTF-8 character that starts `text`, or 0 if Jansson finds none there. */
-static size_t character_size(const char *text) {
-    for (size_t size = 1; size <= strnlen(text, 4); size++) {
-        json_t *character = json_stringn(text, size);
-        if (!character) continue;
-        json_decref(character);
-        return size;
-    }
-    return 0;
+/* The bytes of the UTF-8 character that starts `text`, or 0 if there is none. */
+static size_t decode(const char *text, int32_t *code) {
+    const ptrdiff_t size =
+        utf8proc_iterate((const uint8_t *)text, (ptrdiff_t)strnlen(text, 4), code);
+    return size > 0 ? (size_t)size : 0;
 }
 
 /* A byte that is not part of UTF-8 counts as Latin-1. */
 static uint32_t next_character(const char *text, size_t *size) {
-    const uint8_t *bytes = (const uint8_t *)text;
-    *size = bytes[0] < 0x80 ? 1 : character_size(text);
-    if (*size <= 1) {
-        *size = 1;
-        return bytes[0];
-    }
-    uint32_t code = bytes[0] & 0x7FU >> *size;
-    for (size_t i = 1; i < *size; i++) code = code << 6 | (bytes[i] & 0x3FU);
-    return code;
+    int32_t code;
+    *size = decode(text, &code);
+    if (*size) return (uint32_t)code;
+    *size = 1;
+    return (uint8_t)*text;
 }
 
 static bool is_control(uint32_t code) {
@@ -113,7 +106,7 @@ json_t *name_to_json(const char *name) {
     char *repaired = calloc(strlen(name) + 1, sizeof replacement);
     if (!repaired) return NULL;
     for (char *end = repaired; *name;) {
-        const size_t size = character_size(name);
+        const size_t size = decode(name, &(int32_t){0});
         end = size ? mempcpy(end, name, size) : stpcpy(end, replacement);
         name += size ? size : 1;
     }
