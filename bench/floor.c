@@ -31,8 +31,8 @@ frame_floor floor_of(const rs_view *view, uint32_t views, const rs_work *work, d
     const double samples = pixels * view->samples;
     const double covered = (double)work->pixels_shaded * view->samples;
 
-    /* Every key is cleared, and written again if it is covered. A cluster that survives culling is
-     * read, but for the ids of the triangles that are then dropped. */
+    /* Every visibility buffer entry is cleared, and written again if it is covered. A cluster that
+     * survives culling is read, but for the ids of the triangles that are then dropped. */
     frame_floor least = {LAUNCH_MS, "launch",
                          .bytes = KEY_BYTES * (samples + covered) +
                                   (double)(offsetof(rs_cluster, triangles) * work->clusters.kept) +

@@ -58,7 +58,7 @@ static bool build_crowd(const workload *self, rs_scene *scene, rs_view *view, rs
     return spread(scene, 32, 1.8, GOLDEN_ANGLE, err);
 }
 
-/* The crowd from among its own, where each row hides the next. */
+/* The crowd from inside, where each row hides the next. */
 static bool build_crowd_from_inside(const workload *self, rs_scene *scene, rs_view *view,
                                     rs_error *err) {
     if (!build_bunny(self, scene, view, err)) return false;

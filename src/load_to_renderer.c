@@ -12,7 +12,7 @@ static void pass_warning(void *user, const char *message) {
     if (caller->on_warning) caller->on_warning(caller->user, message);
 }
 
-/* A load is not worth finishing if the renderer cannot take it. */
+/* Cancels the load if the upload has failed. */
 static bool pass_progress(void *user, double fraction) {
     const job *self = user;
     return !self->uploader.failed &&

@@ -1,5 +1,6 @@
-/* Normals for a mesh's new positions. Generated ones are generated again, by the rules of
- * scene/normals.h. Those of a file or a caller, and tangents, turn with the faces around them. */
+/* Updates a mesh's normals after a vertex update. Generated normals are generated again, by the
+ * rules of src/scene/mesh/normals.h. Supplied normals and tangents rotate with the faces around
+ * them. */
 #ifndef RS_GEOMETRY_NORMAL_JOBS_H
 #define RS_GEOMETRY_NORMAL_JOBS_H
 
@@ -144,7 +145,8 @@ RS_SHARED rs_vec3 rs_turn_with(const rs_face_axes *rest, const rs_face_axes *now
                       rs_v3(rs_dot(v, rest->x), rs_dot(v, rest->y), rs_dot(v, rest->normal)));
 }
 
-/* A vertex that has parted from the fan's first follows one of its own faces. */
+/* A vertex that no longer shares its position with the fan's first rotates with one of its own
+ * faces. */
 RS_SHARED void rs_turn_normals(const rs_normal_pass *pass, uint32_t fan) {
     const uint32_t *first = pass->fan_corners + pass->fan_starts[fan];
     const uint32_t *end = pass->fan_corners + pass->fan_starts[fan + 1];
@@ -172,7 +174,7 @@ RS_SHARED void rs_turn_normals(const rs_normal_pass *pass, uint32_t fan) {
             pass->normals[pass->indices[*corner]] = mean;
 }
 
-/* Comes first, for the vertices that have no face to turn with. */
+/* Resets every normal before the rotation, for the vertices that have no face. */
 RS_SHARED void rs_restore_normal(const rs_normal_pass *pass, uint32_t vertex) {
     if (!pass->keeps_normals) pass->normals[vertex] = pass->rest_normals[vertex];
     if (pass->tangents) pass->tangents[vertex] = pass->rest_tangents[vertex];

@@ -1,4 +1,4 @@
-/* What the jobs that make normals follow new positions read and write. */
+/* The inputs and outputs of the jobs in normal_jobs.h. */
 #ifndef RS_GEOMETRY_NORMAL_PASS_H
 #define RS_GEOMETRY_NORMAL_PASS_H
 
@@ -34,7 +34,7 @@ typedef struct rs_normal_pass {
     rs_face_shape *faces;
     uint32_t *sectors; /* a union-find forest of corners */
 
-    /* To turn stored ones. A fan's corners then also have the same stored normal. */
+    /* To rotate stored normals. A fan's corners then also have the same stored normal. */
     const uint32_t *indices;
     const rs_vec3 *rest_positions, *rest_normals;
     const rs_vec4 *rest_tangents; /* may be NULL */

@@ -1,5 +1,5 @@
 /* Poses all of a scene's deforming meshes at once: their vertices, then their clusters, and then
- * their trees, level by level. */
+ * their BVHs, level by level. */
 #ifndef RS_GEOMETRY_POSE_JOBS_H
 #define RS_GEOMETRY_POSE_JOBS_H
 
@@ -14,7 +14,8 @@ typedef struct rs_pose_pass {
     rs_pose pose;
 } rs_pose_pass;
 
-/* Finds the mesh that has an item of a series, and makes `item` count within it. */
+/* Jobs number their items across all meshes. This finds an item's mesh, and makes `item` relative
+ * to that mesh. */
 RS_SHARED const rs_posed_mesh *rs_mesh_with(const rs_pose_pass *pass, uint32_t series,
                                             uint32_t *item) {
     uint32_t low = 0, high = pass->mesh_count - 1;

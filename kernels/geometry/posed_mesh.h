@@ -1,11 +1,12 @@
-/* A copy of a mesh whose vertices move, with its own clusters and tree. */
+/* A copy of a mesh whose vertices move, with its own clusters and BVH. */
 #ifndef RS_GEOMETRY_POSED_MESH_H
 #define RS_GEOMETRY_POSED_MESH_H
 
 #include "kernels/geometry/deform.h"
 #include "kernels/scene/cluster.h"
 
-/* The things that jobs number through all meshes: the nodes of each level, and vertices. */
+/* The series of items that jobs number across all meshes: the BVH nodes of each level, and
+ * vertices. */
 enum { RS_POSE_VERTICES = RS_BVH_MAX_LEVELS, RS_POSE_SERIES };
 
 typedef struct rs_posed_mesh {

@@ -1,4 +1,4 @@
-/* Checks the vertices that a caller gives a mesh, and then takes them. */
+/* Validates the new vertices that a caller gives a mesh, and then stores them. */
 #ifndef RS_GEOMETRY_VERTEX_UPDATE_JOBS_H
 #define RS_GEOMETRY_VERTEX_UPDATE_JOBS_H
 
@@ -23,7 +23,7 @@ RS_SHARED double rs_given_coordinate(const rs_vertex_update_args *pass, uint32_t
     return pass->given_positions ? pass->given_positions[at] : pass->given_precise_positions[at];
 }
 
-RS_SHARED bool rs_within_reach(double x, double y, double z) { /* which NaN is not */
+RS_SHARED bool rs_within_reach(double x, double y, double z) { /* false for NaN */
     return fabs(x) <= RS_MAX_POSED_COORDINATE && fabs(y) <= RS_MAX_POSED_COORDINATE &&
            fabs(z) <= RS_MAX_POSED_COORDINATE;
 }

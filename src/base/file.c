@@ -8,7 +8,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 
-enum { CHUNK_BYTES = 4 << 20 }; /* to a task: about a millisecond's work */
+enum { CHUNK_BYTES = 4 << 20 }; /* per task: about a millisecond's work */
 /* The allocator reuses a smaller file's pages, and a shorter span is not worth a system call. */
 enum { LARGE_FILE_BYTES = 8 << 20, LONG_SPAN_BYTES = 64 << 10 };
 enum { ENDED_EARLY = -1 };
@@ -87,7 +87,7 @@ bool rs_file_read_at(rs_file_place place, rs_progress progress, rs_bytes *file, 
                      rs_error *err) {
     *file = (rs_bytes){0};
     *status = (struct stat){0};
-    /* Merely opening a device can set it going. */
+    /* Check before opening, since opening a device can have side effects. */
     if (fstatat(place.folder, place.name, status, place.follow_link ? 0 : AT_SYMLINK_NOFOLLOW) != 0)
         return cannot_read(place.path, err);
     if (!check_regular(status, place.path, err)) return false;

@@ -15,7 +15,7 @@ static void read_limits(void) {
     limits = rs_cgroup_read("");
 }
 
-/* They are read once, since every parallel loop asks. */
+/* The limits are read once, since every parallel loop needs them. */
 static rs_cgroup_limits cgroup_limits(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     (void)pthread_once(&once, read_limits);

@@ -11,7 +11,7 @@
 enum {
     LARGE_BYTES = 8 << 20,
     MAPPED_BYTES = 32 << 20, /* the allocator may keep a smaller block's pages for its next one */
-    CHUNK_BYTES = 4 << 20    /* to a task: whole huge pages, and about a millisecond's work */
+    CHUNK_BYTES = 4 << 20    /* per task: whole huge pages, and about a millisecond's work */
 };
 
 typedef struct span {
@@ -20,7 +20,7 @@ typedef struct span {
     size_t bytes;
 } span;
 
-/* Where a share starts in the span. They are cut at multiples of their size in `to`. */
+/* The offset of a chunk in the span. Chunks are aligned to their size in `to`. */
 static size_t chunk_start(const span *whole, size_t chunk) {
     const size_t start = chunk ? chunk * CHUNK_BYTES - (uintptr_t)whole->to % CHUNK_BYTES : 0;
     return start < whole->bytes ? start : whole->bytes;

@@ -16,7 +16,7 @@ static size_t index_at(const loop *shared, size_t turn) {
     return turn < lanes * length ? turn % lanes * length + turn / lanes : turn;
 }
 
-/* A team's item is one thread's part in the loop. */
+/* The pool's task: one thread takes indices until none is left. */
 static void work(const void *argument, uint32_t first, uint32_t end) {
     (void)first, (void)end;
     loop *shared = (loop *)argument;
@@ -41,7 +41,8 @@ static void run(loop *shared, uint32_t threads) {
         return;
     }
     if (threads > shared->count) threads = (uint32_t)shared->count;
-    rs_thread_pool *current = rs_parallel_use(NULL); /* a loop within a task finds the team busy */
+    /* The pool is busy, so nested loops use their own. */
+    rs_thread_pool *current = rs_parallel_use(NULL);
     rs_thread_pool own = {0}, *pool = current ? current : &own;
     pool->meter = shared->per_task.meter;
     rs_thread_pool_run(pool, threads, work, shared, threads, 1);

@@ -13,8 +13,8 @@
 
 typedef void rs_task(void *context, size_t index);
 
-/* Has the calling thread's loops use this team or, with NULL, start threads of their own. Returns
- * the one that they used before. */
+/* Sets the pool that the calling thread's loops run on. With NULL, each loop starts its own
+ * threads. Returns the previous pool. */
 rs_thread_pool *rs_parallel_use(rs_thread_pool *pool);
 
 /* Calls task(context, i) for every i below `count`, in any order, on at most `threads` threads (0

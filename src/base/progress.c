@@ -3,7 +3,7 @@
 #include <math.h>
 
 static const double UNITS = 0x1p48;    /* in the whole job */
-static const double LEAST_STEP = 1e-3; /* that is worth a call */
+static const double LEAST_STEP = 1e-3; /* the smallest advance that is reported */
 
 static double fraction_done(const rs_meter *meter) {
     return fmin((double)meter->spent / UNITS, 1 - LEAST_STEP);

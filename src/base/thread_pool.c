@@ -11,7 +11,8 @@ enum {
     REPORT_NS = 20000000
 };
 
-/* About what it costs to sleep and be woken, so that watching first can at most double that. */
+/* How long a thread spins before it sleeps. Sleeping and waking cost about as much, so spinning at
+ * most doubles the cost. */
 static const double SPIN_MS = 0.05;
 
 typedef struct rs_thread_pool_loop {

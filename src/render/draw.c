@@ -60,7 +60,8 @@ static uint32_t room_for_views(const request *job, const rs_frame *frame) {
     return room ? room : 1;
 }
 
-/* The views of a run have one kind of projection and, if it shows, one turn of the environment. */
+/* Views share a run only if they have the same kind of projection and, where it shows, the same
+ * rotation of the environment. */
 static bool can_share_run(const request *job, const rs_frame *frame, const rs_camera *camera) {
     if ((camera->ortho_height == 0) != frame->draw.target.perspective) return false;
     if (!is_lit(job, frame) && !frame->display.shows_environment) return true;
@@ -120,8 +121,8 @@ static bool run_in_bands(const request *job, rs_run_kind kind, rs_frame frame, u
     return true;
 }
 
-/* Depth, normals, albedo and ids are taken at pixel centres, and never blended. Where the
- * picture's keys are not that, they get a run of their own. */
+/* Depth, normals, albedo and ids are taken at pixel centres, and never blended. Where the image's
+ * visibility buffer is sampled otherwise, they get a run of their own. */
 static bool draw(const request *job, const rs_frame *frame) {
     rs_render_state *state = job->state;
     rs_work *work = job->view.count_work ? &state->work : NULL;

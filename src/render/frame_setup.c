@@ -65,7 +65,7 @@ rs_projection rs_project_view(const rs_resident *resident, const rs_view *view) 
     projection.nearest_distance = (float)fmax(nearest, 0);
     projection.farthest_distance = (float)farthest;
     const double padding =
-        0.01 * rs_box_diagonal(bounds) + 1e-5 * fabs(farthest); /* for a flat one */
+        0.01 * rs_box_diagonal(bounds) + 1e-5 * fabs(farthest); /* for a flat scene */
     nearest -= padding;
     farthest += padding;
     double near = camera->near_distance;

@@ -1,4 +1,4 @@
-/* A view, in the terms of the stages. */
+/* Converts a view to the frame's parameters, which the passes read. */
 #ifndef RS_RENDER_FRAME_SETUP_H
 #define RS_RENDER_FRAME_SETUP_H
 

@@ -1,5 +1,5 @@
-/* Each side of the exact box is a branch-and-bound search of the cluster trees, so a field of a
- * hundred billion triangles is measured by visiting a few thousand. The host has no posed trees, so
+/* Each side of the exact box is a branch-and-bound search of the cluster BVHs, so a field of a
+ * hundred billion triangles is measured by visiting a few thousand. The host has no posed BVHs, so
  * a deforming mesh that may reach a side has all its vertices posed, once. */
 #include "scene/bounds.h"
 
@@ -8,7 +8,7 @@
 
 #include "scene/animation/deformer.h"
 
-/* How far one instance goes along one signed world axis. */
+/* A query for the extent of one instance along one signed world axis. */
 typedef struct probe {
     const rs_mesh_data *mesh;
     const rs_moved_mesh *moved;  /* in its place, or NULL */
@@ -48,7 +48,8 @@ static const rs_node *root_of(const probe *along) {
     return along->moved ? &along->moved->root : rs_bvh_root(&along->mesh->bvh);
 }
 
-/* Part of the tree. That of a moved mesh is read into `room`, and is NULL if its device fails. */
+/* Returns part of the BVH. A moved mesh's is read from its device into `room`, and is NULL if that
+ * fails. */
 static const void *fetch(const probe *along, const void *from, void *room, size_t bytes) {
     if (!along->moved) return from;
     return along->moved->read(along->moved->device, room, from, bytes, NULL) ? room : NULL;
@@ -182,7 +183,7 @@ rs_box rs_scene_bounds_with(const rs_scene *scene, const rs_moved_meshes *moved)
 rs_box rs_scene_bounds(const rs_scene *scene) {
     rs_shared_state *shared = scene->shared;
     pthread_mutex_lock(&shared->mutex);
-    if (shared->latest.meshes.count == 0) { /* so that threads need not take turns */
+    if (shared->latest.meshes.count == 0) { /* so no lock is needed */
         pthread_mutex_unlock(&shared->mutex);
         return rs_scene_bounds_with(scene, NULL);
     }

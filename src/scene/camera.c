@@ -10,7 +10,7 @@ static double length_of(const double v[3]) {
     return rs_dlength(rs_dvec3_load(v));
 }
 
-/* Spells out the default, so that it outlasts a change of `up`. */
+/* Stores the default explicitly, so that it survives a change of `up`. */
 static void settle_environment_up(rs_camera *camera) {
     if (length_of(camera->environment_up) > 0) return;
     const double *up = camera->up;

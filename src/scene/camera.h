@@ -20,13 +20,13 @@ void rs_camera_fit(rs_camera *camera, uint32_t width, uint32_t height);
 /* Its `environment_up`, or the default for that, as a unit vector. */
 rs_dvec3 rs_camera_environment_up(const rs_camera *camera);
 
-/* Takes a vector along by the shortest turn from +Y to `up`. An `up` of zero is +Y. */
+/* Rotates a vector by the shortest rotation from +Y to `up`. An `up` of zero is +Y. */
 rs_dvec3 rs_turn_upright(rs_dvec3 v, rs_dvec3 up);
 
-/* Whether it has been given a place, rather than left to frame the scene. */
+/* Whether the camera has an explicit position. One that has none frames the scene. */
 bool rs_camera_is_placed(const rs_camera *camera);
 
-/* Spells out the `up` of a placed camera that leaves it open or looks along it. */
+/* Chooses an `up` for a placed camera that has none, or that looks along it. */
 void rs_camera_settle_up(rs_camera *camera);
 
 /* Sets the eye, target and up to those of a node. If that is scaled to nothing, the result is false
@@ -39,7 +39,7 @@ void rs_camera_frame_box(rs_camera *camera, rs_box box, double aspect);
 /* From a target to its eye, by the angles of rs_camera_frame. An `up` of zero is +Y. */
 rs_dvec3 rs_orbit_direction(double azimuth, double elevation, const double up[3]);
 
-/* Of a placed and resolved camera. */
+/* The axes of a placed and resolved camera. */
 rs_camera_axes rs_camera_axes_of(const rs_camera *camera);
 
 #endif

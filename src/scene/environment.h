@@ -6,7 +6,7 @@
 
 enum { RS_MAX_ENVIRONMENT_WIDTH = 16384, RS_MAX_ENVIRONMENT_HEIGHT = 8192 };
 
-/* Brighter light counts as this, so that sums of it stay finite. */
+/* Radiance is clamped to this, so that sums of it stay finite. */
 #define RS_MAX_RADIANCE 1e12F
 
 struct rs_environment {
@@ -15,7 +15,7 @@ struct rs_environment {
     float rgb[];
 };
 
-/* A black one, for its maker to fill in. */
+/* A black environment, for the caller to fill in. */
 rs_environment *rs_environment_blank(uint32_t width, uint32_t height, rs_error *err);
 
 #endif

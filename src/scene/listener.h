@@ -1,5 +1,5 @@
-/* Hears of a scene's meshes and images as each is finished, so that it can start on them while the
- * rest loads. */
+/* Callbacks for each mesh and image of a scene as it is finished, so that uploading can start while
+ * the rest loads. */
 #ifndef RS_SCENE_LISTENER_H
 #define RS_SCENE_LISTENER_H
 
@@ -10,11 +10,11 @@ struct rs_image_data;
  */
 typedef struct rs_listener rs_listener;
 struct rs_listener {
-    /* Twice for each: with all but its tree, and later with its tree alone. */
+    /* Called twice for each mesh: first without its BVH, and later with the BVH alone. */
     void (*on_mesh)(rs_listener *listener, const struct rs_mesh_data *mesh);
     void (*on_image)(rs_listener *listener, const struct rs_image_data *image);
 
-    /* Returns once it has stopped reading, for good. */
+    /* Returns once the listener has stopped reading. It reads nothing afterwards. */
     void (*stop_reading)(rs_listener *listener);
 };
 

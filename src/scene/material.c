@@ -56,7 +56,7 @@ static bool has_finite_factors(const rs_material_desc *material) {
            rs_all_finite(material->sheen_color, 3) && rs_all_finite(material->attenuation_color, 3);
 }
 
-/* A little above 1 is a colour made brighter. */
+/* A value a little above 1 is accepted, as a brightened colour. */
 static bool check_color(const char *name, const float *color, int channels, rs_error *err) {
     for (int i = 0; i < channels; i++)
         if (color[i] >= 2)

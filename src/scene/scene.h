@@ -47,7 +47,7 @@ typedef struct rs_image_data {
     bool linear;
     bool opaque; /* every alpha is 255 */
     uint8_t *texels;
-    uint32_t serial; /* from 1, in the order that a scene hears of them, which varies */
+    uint32_t serial; /* from 1, in the order that they are announced, which varies */
 } rs_image_data;
 
 /* Strings in a scene are never NULL, and belong to its `strings`. */

@@ -203,7 +203,7 @@ static void a_skin_is_where_its_bones_hold_it(void **state) {
 
 /* ---- COLLADA -------------------------------------------------------------------------------- */
 
-/* Two placements of a textured triangle, in centimetres with +Z up. */
+/* Two instances of a textured triangle, in centimetres with +Z up. */
 static const char *write_collada(const char *image) {
     char text[4096];
     (void)snprintf(

@@ -52,7 +52,7 @@ static void back_ends_agree_on_blending_points_and_lines(void **state) {
     }
 }
 
-/* Most clusters are smaller than a pixel, so the culling tree decides what is drawn. */
+/* Most clusters are smaller than a pixel, so the BVH traversal decides what is drawn. */
 static void back_ends_agree_on_distant_dense_meshes(void **state) {
     (void)state;
     uint64_t seed = 1;

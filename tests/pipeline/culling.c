@@ -1,4 +1,4 @@
-/* Groups of instances, occlusion culling and binned crowds save time, and change no pixel. */
+/* Groups of instances, occlusion culling and depth-sorted bins save time, and change no pixel. */
 #include <stdlib.h>
 
 #include "groups.h"

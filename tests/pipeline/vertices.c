@@ -30,7 +30,7 @@ static void set_vertices(rs_renderer *renderer, rs_scene *scene, rs_mesh_desc de
     assert_ok(rs_renderer_set_vertices(renderer, scene, &vertices, &err), &err);
 }
 
-/* The two trees round their boxes differently, and the near plane follows those. */
+/* The two BVHs round their boxes differently, and the near plane follows those. */
 static void assert_draws_like(rs_renderer *renderer, const rs_scene *scene, const rs_scene *built,
                               rs_view view) {
     const frame image = draw_with(renderer, scene, view), expected = draw(built, view);

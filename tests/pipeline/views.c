@@ -105,7 +105,7 @@ static void tiles_leave_no_seam(void **state) {
     }
 }
 
-/* Whole, its keys and fragments alone would take 50 MB. */
+/* Whole, its visibility buffer and fragments alone would take 50 MB. */
 static void tiles_keep_within_the_memory_limit(void **state) {
     (void)state;
     rs_renderer *renderer = new_renderer((rs_renderer_desc){.memory_limit = 16 << 20});

@@ -50,7 +50,7 @@ bool batch_config_check_usage(const options *opts) {
     return choose_outputs(opts, &(batch_config){0}) && settings_check(opts);
 }
 
-/* A file counts by what it holds, wherever it is. */
+/* A file is identified by its contents, and not by its path. */
 static bool print_digest(const char *path, FILE *text) {
     FILE *file = fopen(path, "re");
     if (!file) return fail("cannot read %s: %s", path, strerror(errno));

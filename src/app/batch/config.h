@@ -1,4 +1,4 @@
-/* What a batch makes of each model. */
+/* A batch's configuration: the outputs, views and settings for every model. */
 #ifndef RASTRUM_APP_BATCH_CONFIG_H
 #define RASTRUM_APP_BATCH_CONFIG_H
 

@@ -42,8 +42,8 @@ static bool note_if_gone(void *context, const char *text, const char *name) {
     return ok;
 }
 
-/* The stamp has the last word: another run may have filled the folder since, and a line cannot
- * spell a path that is not UTF-8. */
+/* The stamp decides: another run may have filled the folder since, and a line cannot spell a path
+ * that is not UTF-8. */
 static bool mark(batch_context *context, const char *name, const json_t *old, size_t *count,
                  rs_error *err) {
     char folder[PATH_MAX];

@@ -34,7 +34,8 @@ int locks_open(const char *folder) {
     return locks;
 }
 
-/* It polls, since the system takes two processes whose threads wait for each other to be stuck. */
+/* It polls, since a blocking wait would report a false deadlock between multi-threaded
+ * processes. */
 bool lock_take(int locks, uint64_t number, const atomic_bool *give_up) {
     for (useconds_t wait = FIRST_WAIT_US;
          !set_lock(locks, number, F_WRLCK) && (errno == EAGAIN || errno == EACCES);) {

@@ -1,5 +1,5 @@
-/* How runs that share a folder take turns: through locks on single bytes of one file, which the
- * system lifts when a process dies. They do not keep a process's own threads apart. */
+/* Locks between runs that share a folder: byte-range locks on one file, which the system releases
+ * when a process dies. They do not exclude threads of the same process. */
 #ifndef RASTRUM_APP_BATCH_LOCKS_H
 #define RASTRUM_APP_BATCH_LOCKS_H
 

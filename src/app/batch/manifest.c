@@ -12,7 +12,7 @@
 #include "app/util/digest.h"
 #include "app/util/text.h"
 
-/* Whether a last line with no end is what a run left that was killed while it wrote. */
+/* Whether an unterminated last line was left by a run that was killed while writing it. */
 static bool is_truncated(const char *line) {
     if (strncmp(line, LINE_START, strnlen(line, strlen(LINE_START))) != 0) return false;
     json_t *whole = json_loads(line, 0, NULL);

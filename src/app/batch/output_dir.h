@@ -45,7 +45,8 @@ bool output_dir_check_replaceable(const output_dir *self, rs_error *err);
 /* Removes the hidden folders, which a run that was killed may have left too. */
 void output_dir_sweep(const output_dir *self);
 
-/* Of the failures of these two, RS_ERR_IO is of the disk, and any other of this folder alone. */
+/* For these two, RS_ERR_IO means that the disk failed. Any other error concerns this folder
+ * alone. */
 bool output_dir_start_draft(const output_dir *self, rs_error *err);
 
 /* Stamps the draft, and puts it in the folder's place. */

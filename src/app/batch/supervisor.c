@@ -18,7 +18,7 @@ static void ask_to_stop(int number) {
     signalled->stop = true;
 }
 
-/* A second signal ends the program at once, which loses only the models in work. */
+/* A second signal ends the program at once, which loses only the models in progress. */
 static void catch_signal(int number) {
     struct sigaction usual;
     if (sigaction(number, NULL, &usual) == 0 && usual.sa_handler != SIG_IGN)
@@ -45,7 +45,8 @@ static bool is_crash(int number) {
            number == SIGILL || number == SIGTRAP || number == SIGKILL;
 }
 
-/* Whether any model was in work. Each can be so only twice, which bounds the restarts. */
+/* Marks the models that were in progress at a crash, and returns whether there were any. Each can
+ * be marked only twice, which bounds the restarts. */
 static bool mark_suspects(shared_state *shared, size_t count, int number) {
     bool any = false;
     for (task_state *each = shared->states; each < shared->states + count; each++) {

@@ -1,6 +1,6 @@
-/* Runs a batch in a child process, and in another if a model brings that down. The models that
- * were in work are then tried one at a time, and one that kills a process alone is given up.
- * Nothing outlasts the run, so a run that is killed from outside casts no blame. */
+/* Runs a batch in a child process, and starts another if a model crashes it. The models that were
+ * in progress are then tried one at a time, and one that crashes a process alone has failed. This
+ * state is not stored, so killing a run from outside marks no model as failed. */
 #ifndef RASTRUM_APP_BATCH_SUPERVISOR_H
 #define RASTRUM_APP_BATCH_SUPERVISOR_H
 

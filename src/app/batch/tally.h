@@ -1,4 +1,4 @@
-/* How far a batch is, on standard error. It serves one thread at a time. */
+/* Prints a batch's progress to standard error. It is not thread-safe. */
 #ifndef RASTRUM_APP_BATCH_TALLY_H
 #define RASTRUM_APP_BATCH_TALLY_H
 
@@ -20,7 +20,7 @@ void tally_count(tally *self, task_end end, uint8_t flags);
 /* Counts a result, and prints its warnings and its failure. */
 void tally_add(tally *self, const model *item, const task_result *result);
 
-/* Prints the sums. Whether every model has its outputs. */
+/* Prints the totals. Returns whether every model has its outputs. */
 bool tally_end(tally *self);
 
 #endif

@@ -105,7 +105,7 @@ static bool draw(task *self, shots *images, uint32_t first, uint32_t count, rend
     return ok;
 }
 
-/* A model is too large for the device only if it is so with the device to itself. */
+/* Out of device memory, it tries again with the device to itself before the model fails. */
 static bool draw_and_save(task *self) {
     const batch_context *context = self->context;
     rs_error *err = &self->result.err;
@@ -139,7 +139,7 @@ static line_subject subject_of(const task *self) {
                           self->result.warnings};
 }
 
-/* Whether the load read the same files as the stamped one, and did without the same. */
+/* Whether the load read the same files as the stamped one, and missed the same ones. */
 static bool is_as_stamped(const task *self) {
     const output_dir *dir = &self->dir;
     json_t *warnings = self->result.warnings,

@@ -31,17 +31,17 @@ typedef struct batch {
     model_list models;
     task_state *states;
     atomic_size_t next;
-    uint64_t image_bytes; /* that each model in work needs */
+    uint64_t image_bytes; /* that each model in progress needs */
 
-    pthread_mutex_t
-        admission;         /* held while waiting for room, so that small models cannot push in */
-    pthread_mutex_t mutex; /* guards the rest */
+    pthread_mutex_t admission; /* held while waiting, so small models cannot jump the queue */
+    pthread_mutex_t mutex;     /* guards the rest */
     pthread_cond_t finished;
     uint64_t bytes_in_work, most_bytes;
     tally tally;
 } batch;
 
-/* Waits until the model fits beside those in work, or is the only one. Returns what it takes. */
+/* Waits until the model fits beside those in progress, or is the only one. Returns what it
+ * takes. */
 static uint64_t admit(batch *self, const model *item) {
     struct stat status;
     const uint64_t file_bytes = stat(item->path, &status) == 0 ? (uint64_t)status.st_size : 0;
@@ -79,7 +79,8 @@ static void *work(void *argument) {
     return NULL;
 }
 
-/* Counts what a process that died had finished, and takes what it had in work one at a time. */
+/* After a crash, counts the models that were finished, and retries those in progress one at a
+ * time. */
 static void recover_tasks(batch *self) {
     for (size_t i = 0; i < self->models.count; i++)
         if (self->states[i].stage == STAGE_FINISHED)
@@ -115,7 +116,7 @@ static bool run_workers(batch *self) {
     if (workers > self->models.count) workers = (uint32_t)self->models.count;
     self->context.encoders = workers > 0 && workers < cores && !jobs ? cores / workers : 1;
     plan_memory(self);
-    json_object_seed(0); /* before threads race to */
+    json_object_seed(0); /* before threads race to seed it */
     recover_tasks(self);
     run_on_threads(workers, work, self);
     return tally_end(&self->tally) && !self->models.unreadable;

@@ -111,7 +111,7 @@ bool render_files_check_early(const options *opts) {
             (list_images(opts, 0, 0, &first) && destinations_check_access(first.list, FILE_COUNT)));
 }
 
-/* A file in brief: a run may write millions. */
+/* A compact record of one output file, since a run may write millions. */
 typedef struct planned_file {
     uint64_t identity;
     uint32_t frame, view;

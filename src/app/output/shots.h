@@ -36,7 +36,7 @@ uint32_t shots_that_fit(const rs_view *view, uint32_t left, size_t bytes);
 bool shots_draw(shots *self, rs_renderer *renderer, const rs_scene *scene, const rs_view *view,
                 const rs_camera *cameras, uint32_t first, uint32_t count, rs_error *err);
 
-/* Makes them last beyond that. */
+/* Copies the images, so that they outlast the renderer's next use. */
 bool shots_keep(shots *self, rs_error *err);
 
 /* On one thread, the files are written in order. A failure is that of the earliest of them. */

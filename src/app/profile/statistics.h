@@ -1,4 +1,4 @@
-/* Many times, in a few numbers. */
+/* Summary statistics of frame times. */
 #ifndef RASTRUM_APP_PROFILE_STATISTICS_H
 #define RASTRUM_APP_PROFILE_STATISTICS_H
 

@@ -15,7 +15,7 @@ bool moment_from_flags(const options *opts, const rs_scene *scene, moment *start
 /* How long its animation lasts, which is 0 at rest. */
 double moment_duration(moment at, const rs_scene *scene);
 
-/* So much later, in an animation that starts again when it ends. */
+/* The moment `seconds` later. The animation loops. */
 moment moment_advance(moment at, const rs_scene *scene, double seconds);
 
 /* A scene of two points that span the bounds of the whole animation, so that one camera can frame

@@ -30,7 +30,7 @@ static void drop_last_part(char *path) {
     if (slash) *slash = '\0';
 }
 
-/* While it works, the top folder is "". */
+/* During the loop, the root folder is spelt "". */
 bool resolve_path(const char *path, char resolved[PATH_MAX]) {
     char pending[PATH_MAX] = "", target[PATH_MAX];
     if (*path != '/' && !getcwd(resolved, PATH_MAX)) return false;

@@ -17,7 +17,7 @@ bool resolve_path(const char *path, char resolved[PATH_MAX]);
  * character device, which any number of outputs may share. */
 uint64_t file_identity(const char *path);
 
-/* Whether writing one would spoil the other. */
+/* Whether two paths lead to the same file. */
 bool same_file(const char *a, const char *b);
 
 /* Whether `path` is spelt as `folder` or as something below it. `folder` has no final slash. */

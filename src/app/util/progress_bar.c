@@ -18,7 +18,7 @@ static bool is_terminal(void) {
     return isatty(STDERR_FILENO) && !(kind && strcmp(kind, "dumb") == 0);
 }
 
-/* Such a job would draw over the shell's prompt. */
+/* A background job shows no bar, which would draw over the shell's prompt. */
 static bool in_background(void) {
     const pid_t foreground = tcgetpgrp(STDERR_FILENO);
     return foreground > 0 && foreground != getpgrp();

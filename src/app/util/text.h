@@ -1,4 +1,4 @@
-/* What the program prints. Names come from files, so they may hold any bytes. */
+/* Messages and names for the terminal. Names come from files, so they may hold any bytes. */
 #ifndef RASTRUM_APP_UTIL_TEXT_H
 #define RASTRUM_APP_UTIL_TEXT_H
 

@@ -1,4 +1,5 @@
-/* Moving a camera by hand. Every step is in proportion to the view, so any scale feels the same. */
+/* Interactive camera controls. Every step is in proportion to the view, so any scale feels the
+ * same. */
 #ifndef RASTRUM_VIEWER_CONTROLS_H
 #define RASTRUM_VIEWER_CONTROLS_H
 
@@ -10,10 +11,10 @@ typedef struct controls {
     double scene_size;
 } controls;
 
-/* Degrees. Carries the eye around the target, to its right and upwards, short of the poles. */
+/* Orbits the eye around the target, right and up, in degrees. It stops short of the poles. */
 void controls_orbit(controls *self, double right, double up);
 
-/* Degrees. Turns the head, and leaves the eye where it is. */
+/* Turns the view direction, in degrees, and leaves the eye where it is. */
 void controls_look(controls *self, double right, double up);
 
 /* Slides the scene across the picture, by fractions of its height at the target's distance. */

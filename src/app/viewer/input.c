@@ -6,7 +6,7 @@
 static const double ORBIT_DEGREES_PER_HEIGHT = 180, LOOK_DEGREES_PER_HEIGHT = 100;
 static const double TURN_DEGREES_PER_SECOND = 30, FAST = 4;
 
-/* By their place, whatever the layout: for each axis of a heading, its two directions. */
+/* Scancodes, so that the layout does not matter: for each axis of a heading, its two directions. */
 enum { FLIGHT_KEYS = 6 };
 static const SDL_Scancode flight_keys[FLIGHT_KEYS] = {
     SDL_SCANCODE_D, SDL_SCANCODE_A, SDL_SCANCODE_E, SDL_SCANCODE_Q, SDL_SCANCODE_W, SDL_SCANCODE_S};

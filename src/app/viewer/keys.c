@@ -143,7 +143,7 @@ static void control_playback(session *self, overlay *text, const SDL_Keysym *key
 
 static key_action press_in_scene(session *self, overlay *text, const SDL_Keysym *key) {
     const bool opposite = key->mod & KMOD_SHIFT;
-    /* By place, since some layouts have their digits under Shift. */
+    /* By scancode, since some layouts have their digits under Shift. */
     const unsigned digit = (unsigned)key->scancode - SDL_SCANCODE_1;
     if (digit <= RS_SHADING_OVERDRAW) set_shading(self, text, (rs_shading)digit);
     switch (key->sym) {

@@ -1,4 +1,4 @@
-/* A 3MF file on its way to a scene. */
+/* The state of the 3MF reader. */
 #ifndef RS_IO_3MF_MODEL_H
 #define RS_IO_3MF_MODEL_H
 

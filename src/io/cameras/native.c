@@ -1,4 +1,4 @@
-/* Our own views file: look-at cameras, OpenCV's, or both spellings of one camera. */
+/* Reads rastrum's views file: look-at cameras, OpenCV cameras, or both forms of one camera. */
 #include "io/cameras/views.h"
 #include "io/scene_file/sections.h"
 #include "scene/camera.h"
@@ -69,7 +69,7 @@ static double mismatch(double a, double b) {
     return fabs(a - b) / (1 + fabs(a));
 }
 
-/* Whoever edits one spelling of a camera should learn that there is another. */
+/* The two forms of a camera must agree, so that an edit to only one of them is not ignored. */
 static bool check_agreement(const rs_json *node, const native_view *view) {
     const rs_opencv_camera *stated = &view->opencv;
     rs_opencv_camera made;

@@ -1,5 +1,5 @@
 /* transforms.json, as NeRF, Instant NGP and nerfstudio write it. Each adds keys of its own, so
- * unknown ones are passed over. */
+ * unknown ones are skipped. */
 #include "io/cameras/views.h"
 #include "scene/transform.h"
 

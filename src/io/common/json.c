@@ -1,6 +1,6 @@
 /* Jansson drops the characters that it has no memory for and goes on, and overruns its buffer if a
- * closing quote was among them. So it is fed in pieces, and starved once an allocation has failed.
- */
+ * closing quote was among them. So it is given its input in pieces, and none once an allocation has
+ * failed. */
 #include "io/common/json.h"
 
 #include <ctype.h>
@@ -79,7 +79,8 @@ json_t *rs_json_parse_latin1(rs_bytes text, size_t flags, rs_error *err) {
     return root;
 }
 
-/* The two slips of those who type JSON by hand. `stop` is just past the token that was refused. */
+/* Explains the two common mistakes in hand-written JSON. `stop` is just past the token that was
+ * refused. */
 static const char *syntax_hint(const char *start, const char *stop) {
     if (stop == start) return "";
     const char last = *--stop;

@@ -1,4 +1,4 @@
-/* Mending a mesh as a file has it. */
+/* Repairs a mesh as it comes from a file. */
 #include "io/common/raw_mesh.h"
 
 #include <stdlib.h>

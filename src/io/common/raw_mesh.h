@@ -1,11 +1,11 @@
-/* The one mesh of a PLY or STL file, as the file has it, and its way into a scene. */
+/* The one mesh of a PLY or STL file, as the file has it, and its conversion for a scene. */
 #ifndef RS_IO_COMMON_RAW_MESH_H
 #define RS_IO_COMMON_RAW_MESH_H
 
 #include "io/common/origin.h"
 #include "scene/mesh/polygon.h"
 
-/* The percentages of a file's progress that reading and mending take. Clusters take the rest. */
+/* The percentages of a file's progress that reading and repair take. Clusters take the rest. */
 enum { RS_RAW_READ_PERCENT = 35, RS_RAW_MEND_PERCENT = 25 };
 
 /* Starts zeroed. Any array but the indices may be NULL. */

@@ -1,5 +1,5 @@
-/* A mended mesh to instances. What belongs to a corner or a triangle moves to vertices, which are
- * split where their corners disagree. */
+/* Converts a repaired mesh to instances. What belongs to a corner or a triangle moves to vertices,
+ * which are split where their corners disagree. */
 #include "base/parallel.h"
 #include "io/common/raw_mesh.h"
 #include "io/common/welder.h"

@@ -7,7 +7,7 @@
 #include "base/error.h"
 
 /* Gives the entry that rs_names_match takes for `name`, or "". Of several the first in byte order
- * wins, so that the order of the folder does not matter. It fails only for want of memory. */
+ * wins, so that the order of the folder does not matter. It fails only when memory runs out. */
 bool rs_folder_find(const char *folder, const char *name, char found[NAME_MAX + 1], rs_error *err);
 
 #endif

@@ -20,7 +20,7 @@ rs_reference_state rs_search_reference(const rs_reader *reader, const char *refe
                                        unsigned flags, rs_bytes *file, char **path, rs_error *err);
 
 /* Lists a file that is named but may not be needed, and the one that a search would find for it.
- * Nothing is opened. It fails only for want of memory. */
+ * Nothing is opened. It fails only when memory runs out. */
 bool rs_reader_mention(const rs_reader *reader, const char *reference);
 
 #endif

@@ -15,7 +15,8 @@ static int32_t take_code(rs_bytes *text) {
     return code;
 }
 
-/* A name as small letters and separate marks, made as they are needed: most names differ early. */
+/* Yields a name's code points in lower case and decomposed, on demand, since most names differ
+ * early. */
 typedef struct speller {
     rs_bytes rest;
     int32_t parts[MAX_PARTS];

@@ -1,5 +1,5 @@
-/* Names as other systems spell them. A byte that is not part of UTF-8 is taken for Latin-1, which
- * is what older exporters on Windows mostly write. */
+/* Compares file names across Unicode normal forms, letter case and encodings. A byte that is not
+ * part of UTF-8 is taken for Latin-1, which is what older exporters on Windows mostly write. */
 #ifndef RS_IO_FILES_UNICODE_H
 #define RS_IO_FILES_UNICODE_H
 

@@ -5,7 +5,8 @@
 
 #include "io/gltf/property.h"
 
-/* No bytes of the file vouch for the count of an accessor that is only zeros. */
+/* An accessor that is all zeros takes no bytes in the file, so its count needs a limit of its
+ * own. */
 enum { MAX_UNSTORED_ELEMENTS = 1 << 22 };
 
 size_t rs_gltf_component_size(uint64_t component) {

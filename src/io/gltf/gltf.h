@@ -1,7 +1,6 @@
-/* The parts of the glTF reader, and the state that they share.
- *
- * Reading starts at the scene's nodes and follows references, so what the scene does not use is
- * never opened or decoded. gltf.c has the order of the steps. */
+/* The parts of the glTF reader, and the state that they share.  Reading starts at the scene's nodes
+ * and follows references, so what the scene does not use is never opened or decoded. read.c has the
+ * order of the steps. */
 #ifndef RS_IO_GLTF_GLTF_H
 #define RS_IO_GLTF_GLTF_H
 

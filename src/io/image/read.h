@@ -16,8 +16,8 @@ typedef struct rs_image_job {
 /* Rough nanoseconds that decoding takes on one core, from the images' headers. */
 double rs_images_cost(const rs_image_job *jobs, size_t count);
 
-/* Decodes images and makes their mip levels, on all cores, and announces each but the ingredients
- * to `scene`, unless that is NULL. It fails only if it is cancelled, and even then the caller
+/* Decodes images and makes their mip levels, on all cores, and announces each but the intermediate
+ * ones to `scene`, unless that is NULL. It fails only if it is cancelled, and even then the caller
  * discards what was decoded. */
 bool rs_decode_images(rs_scene *scene, rs_image_job *jobs, size_t count, rs_progress progress,
                       rs_error *err);

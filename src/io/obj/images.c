@@ -191,7 +191,7 @@ static rs_image paint(const rs_mtl_images *images, rs_mtl_conversion conversion)
     return texture;
 }
 
-/* The job keeps its view of the texels, for the recipes that come later. */
+/* The job keeps its view of the texels, for the conversions that come later. */
 static rs_image adopt(const rs_mtl_images *images, uint32_t source) {
     rs_image_data image = images->jobs.items[source].image;
     images->sources.items[source].adopted = true;

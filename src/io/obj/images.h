@@ -33,7 +33,7 @@ typedef struct rs_mtl_images {
 
     RS_LIST(rs_image_job) jobs;
     RS_LIST(rs_mtl_source) sources; /* one for each job */
-    RS_LIST(rs_image) textures;     /* one for each recipe */
+    RS_LIST(rs_image) textures;     /* one for each conversion */
     rs_names source_numbers, conversion_numbers;
 } rs_mtl_images;
 
@@ -41,7 +41,7 @@ typedef struct rs_mtl_images {
  * is a warning, and leaves its maps with none. */
 bool rs_mtl_images_load(rs_mtl_images *images, const rs_mtl_set *set);
 
-/* Adds a texture to the scene, unless the same recipe made it before. Zero on failure. */
+/* Adds a texture to the scene, unless the same conversion made it before. Zero on failure. */
 rs_image rs_mtl_images_make(rs_mtl_images *images, rs_mtl_conversion conversion);
 
 void rs_mtl_images_free(rs_mtl_images *images);

@@ -1,4 +1,4 @@
-/* An OBJ file on its way to a scene. The steps declared below fill it in turn. */
+/* The state of the OBJ reader. The steps declared below fill it in turn. */
 #ifndef RS_IO_OBJ_MODEL_H
 #define RS_IO_OBJ_MODEL_H
 
@@ -41,7 +41,7 @@ typedef struct rs_obj_setting {
     uint32_t line, face, triangle; /* how many of its chunk's come before it */
 } rs_obj_setting;
 
-/* What is passed over, with one warning for each kind. */
+/* What is skipped, with one warning for each kind. */
 typedef enum rs_obj_skip {
     RS_OBJ_SKIP_CURVES,
     RS_OBJ_SKIP_UNKNOWN,

@@ -203,7 +203,8 @@ static bool warn_and_skip(parser *p, const rs_error *cause) {
     return true;
 }
 
-/* Whoever renames a model renames its library too, but not the "mtllib" that names it. */
+/* Tries the library named after the model, since people rename both files but not the "mtllib"
+ * line. */
 static bool open_by_model_name(const rs_reader *reader, rs_bytes *file, char **path,
                                rs_error *cause) {
     const char *slash = strrchr(reader->path, '/'), *model = slash ? slash + 1 : reader->path;

@@ -1,4 +1,4 @@
-/* Materials as MTL files state them, and their way into a scene. */
+/* Materials as MTL files state them, and their conversion for a scene. */
 #ifndef RS_IO_OBJ_MTL_H
 #define RS_IO_OBJ_MTL_H
 

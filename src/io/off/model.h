@@ -1,4 +1,4 @@
-/* An OFF file on its way to a scene. */
+/* The state of the OFF reader. */
 #ifndef RS_IO_OFF_MODEL_H
 #define RS_IO_OFF_MODEL_H
 

@@ -17,7 +17,7 @@ static bool add_chunk(const rs_ply_file *file, rs_ply_element *element, rs_text 
     return RS_LIST_PUSH(&element->chunks, chunk, file->reader->err);
 }
 
-/* Passes over `count` records from the start of `rest`. */
+/* Skips `count` records from the start of `rest`. */
 static bool walk(const rs_ply_file *file, const rs_ply_element *element, rs_text *rest,
                  size_t first, size_t count, rs_ply_property *layout) {
     rs_ply_chunk chunk = {.source = *rest, .first = first};
@@ -98,7 +98,7 @@ static void count_lines(void *context, size_t index) {
     own->lines = lines;
 }
 
-/* Deals the lines out to the elements, which take them all. */
+/* Assigns every line to an element. */
 static bool assign_lines(const rs_ply_file *file, stretch *next) {
     for (size_t i = 0; i < file->elements.count; i++) {
         rs_ply_element *element = &file->elements.items[i];

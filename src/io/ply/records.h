@@ -51,8 +51,8 @@ rs_ply_cursor rs_ply_cursor_on(const rs_ply_file *file, const rs_ply_element *el
 /* Reads the next record. */
 bool rs_ply_next(rs_ply_cursor *cursor);
 
-/* Passes over the next record, and gives only the length of its list of corners. Unless `layout` is
- * NULL, those properties receive their offsets and lengths. */
+/* Skips the next record, and gives only the length of its list of corners. Unless `layout` is NULL,
+ * those properties receive their offsets and lengths. */
 bool rs_ply_skip(rs_ply_cursor *cursor, size_t *corners, rs_ply_property *layout);
 
 /* Fails with the place and number of the record last read. */

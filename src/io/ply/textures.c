@@ -7,7 +7,8 @@
 
 enum { MAX_TEXTURES = 1024 };
 
-/* An image that is missing or broken leaves the model bare. Other failures end the load. */
+/* A missing or broken image is a warning, and leaves the model untextured. Other failures end the
+ * load. */
 static bool warn_and_skip(const rs_ply_file *file, size_t number, const rs_error *error) {
     if (error->status == RS_ERR_MEMORY || error->status == RS_ERR_ARGUMENT) {
         *file->reader->err = *error;
@@ -19,7 +20,7 @@ static bool warn_and_skip(const rs_ply_file *file, size_t number, const rs_error
     return true;
 }
 
-/* Leaves `encoded` zero if the file is forgiven. */
+/* Leaves `encoded` zero if the file is skipped. */
 static bool open_texture(const rs_ply_file *file, size_t number, rs_bytes *encoded, char **path) {
     char *name = rs_text_copy(file->texture_names.items[number], file->reader->err);
     rs_error error;

@@ -206,7 +206,7 @@ bool rs_read_objects_section(const rs_reader *reader, const rs_json *objects, js
                        .budget = budget,
                        .material_handles = handles,
                        .fewest_instances = (double)reader->scene->instances.count};
-    /* A slip in the last object is reported before the first large model is read. */
+    /* A mistake in the last object is reported before the first large model is read. */
     const bool ok =
         rs_read_elements(objects, check_object, &r) && rs_read_elements(objects, add_object, &r);
     rs_prototypes_free(&r.prototypes);

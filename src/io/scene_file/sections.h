@@ -39,7 +39,7 @@ bool rs_read_materials_section(const rs_reader *reader, const rs_json *materials
 bool rs_read_objects_section(const rs_reader *reader, const rs_json *objects, json_t *handles,
                              const rs_budget *budget);
 
-/* Jansson's objects serve as dictionaries. They fail only for want of memory. */
+/* Jansson's objects serve as dictionaries. They fail only when memory runs out. */
 static inline bool rs_remember(json_t *dictionary, const char *key, size_t number, rs_error *err) {
     return json_object_set_new_nocheck(dictionary, key, json_integer((json_int_t)number)) == 0 ||
            rs_fail(err, RS_ERR_MEMORY, "out of memory");

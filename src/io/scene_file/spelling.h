@@ -1,4 +1,4 @@
-/* Advice for one who typed a name that does not exist. */
+/* Suggestions for a misspelt name. */
 #ifndef RS_IO_SCENE_FILE_SPELLING_H
 #define RS_IO_SCENE_FILE_SPELLING_H
 

@@ -1,4 +1,4 @@
-/* An STL file on its way to a scene. */
+/* The state of the STL reader. */
 #ifndef RS_IO_STL_MODEL_H
 #define RS_IO_STL_MODEL_H
 

@@ -121,7 +121,7 @@ static bool run(rs_device *device, const rs_job *job, const void *pass, uint32_t
 typedef struct given_array {
     const char *values; /* NULL if there is none */
     size_t stride;
-    void *room; /* in the inbox, if it must be sent */
+    void *room; /* in the staging memory, if it must be sent */
 } given_array;
 
 static given_array array_of(const rs_dynamic_mesh *mesh, const void *values, size_t stride) {
@@ -173,8 +173,8 @@ static bool check(rs_device *device, const rs_vertex_update_args *pass, uint32_t
                     (uint32_t)~fault, RS_MAX_POSED_COORDINATE));
 }
 
-/* Takes the positions relative to the origin, and again if that is too far from them for floats.
- * Floats need no origin short of map coordinates. */
+/* Stores the positions relative to the mesh's origin. If they lie too far from it for floats, as
+ * map coordinates do, it moves the origin and stores them again. */
 static bool take(rs_dynamic_mesh *mesh, rs_device *device, rs_vertex_update_args *pass,
                  rs_error *err) {
     rs_moved_mesh *moved = &mesh->moved;

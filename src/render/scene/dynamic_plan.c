@@ -111,7 +111,7 @@ static bool remap_by_position_and_normal(const rs_mesh_data *mesh, uint32_t **re
     return ok;
 }
 
-/* A counting sort of the corners by their vertex's first twin, with the empty fans left out. */
+/* A counting sort of the corners by their remapped vertex, with the empty fans left out. */
 static bool gather_fans(rs_dynamic_plan *plan, const uint32_t *remap, size_t corners,
                         rs_error *err) {
     const rs_mesh_data *mesh = &plan->mesh;
@@ -128,8 +128,9 @@ static bool gather_fans(rs_dynamic_plan *plan, const uint32_t *remap, size_t cor
     return true;
 }
 
-/* `spokes` has room for two to a corner. Their key is the edge's other end, and their item twice
- * the corner, plus one for the edge that enters it. */
+/* Finds the edges that two corners of a fan share. `spokes` has room for two entries per corner:
+ * the key is the edge's other end, and the item is twice the corner, plus one for the edge that
+ * enters it. */
 static bool pair_edges(rs_dynamic_plan *plan, const uint32_t *remap, size_t fan, keyed *spokes,
                        rs_error *err) {
     size_t count = 0;

@@ -1,4 +1,4 @@
-/* The tables that let a device give a mesh new vertices, worked out once on the host. */
+/* The tables that a vertex update needs on the device. They are built once, on the host. */
 #ifndef RS_RENDER_SCENE_DYNAMIC_PLAN_H
 #define RS_RENDER_SCENE_DYNAMIC_PLAN_H
 

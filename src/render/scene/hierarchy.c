@@ -3,11 +3,11 @@
 #include <stdlib.h>
 
 enum {
-    /* Seeds start as low in the trees as this many allows: several for every warp of a large GPU,
-     * and few enough that looking at each is cheap. */
+    /* The most traversal roots. Roots lie as low in the BVHs as this allows: enough to give every
+     * warp of a large GPU several, and few enough that testing each is cheap. */
     ROOT_BUDGET = 1 << 16,
     SMALL_SCENE = 4096, /* clusters; testing them all at once is quicker than a walk */
-    MIN_GROUPED = 4096, /* with fewer, placing them all costs less than the groups' kernel */
+    MIN_GROUPED = 4096, /* with fewer instances, groups cost more than they save */
     CELL_BITS = 13,     /* along an axis; three of them and an instance's number fit 64 bits */
     INSTANCE_BITS = 25
 };
@@ -24,12 +24,13 @@ uint64_t rs_count_nodes(const rs_scene *scene, uint32_t level) {
     return count;
 }
 
-/* One whose seeds lie lower would give a single lane many to queue. */
+/* An instance joins a group only if its traversal root is the top of its BVH. With lower roots, a
+ * single lane would have to queue many. */
 static bool can_be_grouped(const rs_cluster_bvh *bvh, uint32_t level) {
     return rs_root_level(bvh, level) == rs_root_level(bvh, RS_BVH_MAX_LEVELS);
 }
 
-/* The place of an instance's centre on a Morton curve. */
+/* The Morton code of an instance's centre within the scene's bounds. */
 static uint64_t morton_code(const rs_scene *scene, const rs_box *bounds, size_t instance) {
     const float *center = rs_bvh_root(bvh_of(scene, instance))->center;
     double at[3];

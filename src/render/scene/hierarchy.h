@@ -1,5 +1,5 @@
-/* How a scene's culling is shared out: which instances go into groups, and where the others' seeds
- * lie. */
+/* Plans the top of the culling hierarchy: which instances go into groups, and at which BVH level
+ * the traversal of the others starts. */
 #ifndef RS_RENDER_SCENE_HIERARCHY_H
 #define RS_RENDER_SCENE_HIERARCHY_H
 
@@ -8,8 +8,8 @@
 
 typedef struct rs_hierarchy {
     uint32_t root_level; /* as rs_root_level takes it */
-    /* Of all instances: the loose ones as the scene has them, then the members, neighbours
-     * together. */
+    /* All instances: first the ungrouped ones in scene order, then the grouped ones in Morton
+     * order. */
     uint32_t *order;
     uint32_t ungrouped_count;
 } rs_hierarchy;
@@ -18,7 +18,7 @@ typedef struct rs_hierarchy {
 bool rs_hierarchy_plan(const rs_scene *scene, const rs_box *bounds, rs_hierarchy *hierarchy,
                        rs_error *err);
 
-/* In the trees of all instances, at the level where a seed that wants this one would lie. */
+/* The number of traversal roots that all instances would have, if roots were at this BVH level. */
 uint64_t rs_count_nodes(const rs_scene *scene, uint32_t level);
 
 #endif

@@ -19,7 +19,7 @@ static inline bool rs_packer_writes(const rs_packer *packer) {
 /* Ends the measuring. */
 bool rs_packer_fit(rs_packer *packer);
 
-/* Room for a table, and one of its entries. */
+/* rs_pack_room reserves a table, and rs_pack_entry writes one of its entries. */
 void *rs_pack_room(rs_packer *packer, size_t count, size_t item_size);
 void rs_pack_entry(rs_packer *packer, const void *table, size_t index, const void *item,
                    size_t size);

@@ -77,7 +77,7 @@ static bool check_size(const rs_poses *poses, rs_error *err) {
            rs_fail(err, RS_ERR_LIMIT, "the limit is 2^31 vertices in deforming meshes");
 }
 
-/* `records` are the resident's, on the host; `table` has room for the deforming meshes. */
+/* `records` are the host's copy of the mesh records. `table` has room for the deforming meshes. */
 static bool lay_out(rs_poses *poses, rs_packer *out, const rs_scene *scene, rs_mesh_record *records,
                     rs_posed_mesh *table) {
     *poses = (rs_poses){.pool = {poses->pool.memory, poses->pool.capacity, 0}};

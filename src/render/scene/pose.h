@@ -24,7 +24,7 @@ bool rs_poses_update(rs_poses *self, rs_context *context, const rs_scene *scene,
 bool rs_poses_copy_mesh(rs_poses *self, rs_heap *heap, const rs_mesh_data *mesh,
                         rs_posed_mesh *posed, rs_error *err);
 
-/* Has the clusters and trees follow the vertices. `timing` may be NULL. */
+/* Refits the clusters and the BVHs to the vertices. `timing` may be NULL. */
 bool rs_poses_refit(const rs_poses *self, rs_device *device, rs_error *err);
 void rs_poses_release(rs_poses *self, rs_heap *heap);
 

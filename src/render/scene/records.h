@@ -18,7 +18,8 @@ static inline rs_vec3 rs_narrow(rs_dvec3 v) {
     return rs_v3((float)v.x, (float)v.y, (float)v.z);
 }
 
-/* The stages cannot include the public header, and number these choices as it does. */
+/* The kernels cannot include rastrum.h, so they repeat its enums. This checks that the values
+ * match. */
 #define RS_SAME_CHOICE(stage_name, public_name)                                                    \
     _Static_assert((int)(stage_name) == (int)(public_name), #stage_name " is not " #public_name)
 

@@ -1,4 +1,4 @@
-/* Which layer each instance is drawn in. */
+/* Chooses each instance's render pass: opaque, masked or blended. */
 #ifndef RS_RENDER_SCENE_RENDER_PASSES_H
 #define RS_RENDER_SCENE_RENDER_PASSES_H
 

@@ -13,8 +13,8 @@ typedef struct rs_resource_cache {
     uint64_t image_bytes;
 } rs_resource_cache;
 
-/* Both send what is not there yet. A mesh may come without its tree, or as its tree alone. After a
- * failure the stock is fit only to be released. */
+/* These two upload what is not in the cache yet. A mesh may come without its BVH, or as its BVH
+ * alone. After a failure the cache can only be released. */
 bool rs_resource_cache_add_meshes(rs_resource_cache *cache, rs_heap *heap,
                                   const rs_mesh_data *meshes, size_t count, rs_error *err);
 bool rs_resource_cache_add_images(rs_resource_cache *cache, rs_heap *heap,

@@ -16,7 +16,7 @@ static void add_bytes(rs_upload_thread *self, uint64_t bytes) {
     if (self->waiting.bytes >= MIN_BATCH_BYTES) pthread_cond_broadcast(&self->changed);
 }
 
-/* What there is no memory to note goes with the last upload. */
+/* A mesh or an image that cannot be queued is left to rs_renderer_upload. */
 static void on_mesh(rs_listener *listener, const rs_mesh_data *mesh) {
     rs_upload_thread *self = (rs_upload_thread *)listener;
     pthread_mutex_lock(&self->mutex);
@@ -44,7 +44,8 @@ static void stop_reading(rs_listener *listener) {
     pthread_mutex_unlock(&self->mutex);
 }
 
-/* Ends one shipment and waits for the next. False when there is none. */
+/* Marks the previous batch as uploaded, and waits for the next. False once the thread is
+ * stopped. */
 static bool take_batch(rs_upload_thread *self, rs_upload_batch *batch) {
     pthread_mutex_lock(&self->mutex);
     self->sending = false;

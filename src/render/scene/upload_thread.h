@@ -1,5 +1,5 @@
-/* A thread that takes a scene's meshes and images to a renderer while the rest of it loads. What it
- * has not sent by the end is left to rs_renderer_upload. */
+/* A thread that uploads a scene's meshes and images while the rest of it loads. What it has not
+ * sent by the end is left to rs_renderer_upload. */
 #ifndef RS_RENDER_SCENE_UPLOAD_THREAD_H
 #define RS_RENDER_SCENE_UPLOAD_THREAD_H
 
@@ -13,7 +13,7 @@ typedef struct rs_upload_batch {
 
 typedef struct rs_upload_thread {
     rs_listener base;
-    rs_renderer *renderer;        /* if NULL, the courier first creates one */
+    rs_renderer *renderer;        /* if NULL, the thread first creates one */
     const rs_renderer_desc *desc; /* from this */
     atomic_bool failed;
 
@@ -26,7 +26,7 @@ typedef struct rs_upload_thread {
     bool sending, stopped;
 } rs_upload_thread;
 
-/* Starts to listen to an empty scene. The courier is zeroed but for `renderer` or `desc`. */
+/* Starts to listen to an empty scene. `uploader` must be zeroed except for `renderer` or `desc`. */
 void rs_upload_thread_start(rs_upload_thread *self, rs_scene *scene);
 
 /* Fails if the renderer could not be created, or could not take something. In that case, and unless

@@ -12,7 +12,7 @@ typedef struct rs_scene_updates {
 
 /* It starts zeroed. Its memory is apart from the resident scene's, so it survives any upload. */
 typedef struct rs_vertex_updates {
-    RS_LIST(rs_scene_updates) scenes; /* the last that was used comes first */
+    RS_LIST(rs_scene_updates) scenes; /* most recently used first */
     rs_pool staging;
 } rs_vertex_updates;
 

@@ -1,8 +1,8 @@
-/* Poses a scene: its rig, and then all that follows the rig. */
+/* Poses a scene: first its rig, then the instances, lights and cameras that are bound to it. */
 #include "scene/animation/deformer.h"
 #include "scene/camera.h"
 
-/* One whose node is scaled to nothing has no way to face, and faces as an unturned one does. */
+/* A light whose node has zero scale has no direction, so it takes that of an unrotated node. */
 static void aim_light(rs_light_desc *light, const rs_transform *place) {
     const rs_dvec3 direction = rs_transform_forward(place);
     rs_dvec3_store(light->position, rs_dvec3_load(place->m + 12));

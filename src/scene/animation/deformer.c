@@ -1,5 +1,5 @@
-/* A skinned vertex is a convex sum of its images under its joints, so the images of the joints'
- * boxes bound a mesh with no look at its vertices. */
+/* A skinned vertex is a convex combination of its positions under each of its joints. So the
+ * joints' boxes, once transformed, bound the mesh without reading its vertices. */
 #include "scene/animation/deformer.h"
 
 #include <stdlib.h>
@@ -66,7 +66,7 @@ static rs_box morph_box(const rs_deformer *deformer, const rs_rig *rig) {
     return sum;
 }
 
-/* Adds the image of the sum of two boxes, widened by `rounding` times the size of its terms. */
+/* Adds the transformed sum of two boxes, widened by `rounding` times the size of its terms. */
 static void add_transformed_box(rs_box *bounds, const rs_joint *joint, const rs_box *stored,
                                 const rs_box *morphed, double rounding) {
     for (int row = 0; row < 3; row++) {

@@ -19,7 +19,7 @@ void rs_rig_free(rs_rig *rig) {
     free(rig->bindings.items);
 }
 
-/* A product that leaves the range of a pose shrinks to a point, which draws nothing. */
+/* A product that overflows a pose's range collapses to a point, which draws nothing. */
 static rs_transform product(const rs_transform *outer, const rs_transform *inner) {
     const rs_transform result = rs_transform_multiply(outer, inner);
     for (int i = 0; i < 16; i++)

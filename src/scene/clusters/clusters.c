@@ -22,7 +22,8 @@ enum {
     RETRIED_CLUSTERS = 4,
     CLUSTER_CORNERS = 3 * RS_CLUSTER_TRIANGLES,
     LOOKAHEAD = 48, /* triangles */
-    /* As a few strips they fit a cluster's vertices, and apart half of them do. */
+    /* This many triangles fit a cluster's vertices as a few strips. If they share no vertex, half
+     * as many do. */
     CLUSTER_LINES = 90
 };
 
@@ -41,7 +42,7 @@ typedef struct builder {
     uint32_t *order;          /* triangle numbers */
     member *members;          /* in that order */
     range_list *planned;      /* by chunk */
-    rs_cluster_range *ranges; /* all of them, in the tree's order */
+    rs_cluster_range *ranges; /* all of them, in the BVH's order */
     uint32_t cluster_count;
     rs_cluster *clusters;
     rs_node *nodes;

@@ -1,4 +1,4 @@
-/* Builds the clusters of a mesh, and the tree over them. */
+/* Builds the clusters of a mesh, and the BVH over them. */
 #ifndef RS_SCENE_CLUSTERS_CLUSTERS_H
 #define RS_SCENE_CLUSTERS_CLUSTERS_H
 
@@ -6,7 +6,7 @@
 
 enum { RS_CLUSTER_COST = 100 }; /* rough nanoseconds for a triangle, on one core */
 
-/* Fills mesh->tree. The result is the same on any number of threads (0 is all cores). */
+/* Fills mesh->bvh. The result is the same on any number of threads (0 is all cores). */
 bool rs_cluster_bvh_build(rs_mesh_data *mesh, uint32_t threads, rs_progress progress,
                           rs_error *err);
 void rs_cluster_bvh_free(rs_cluster_bvh *bvh);

@@ -1,5 +1,5 @@
-/* A radix select: a histogram finds the bin that holds the median, one pass deals the items to
- * either side of it, and only that bin's items are looked at again. */
+/* A radix select: a histogram finds the bin that holds the median, one pass partitions the items
+ * around it, and only that bin's items are looked at again. */
 #include "scene/clusters/median_split.h"
 
 #include <stdlib.h>
@@ -97,7 +97,8 @@ static void count_bins(const rs_split_item *items, uint32_t count, span range, i
     for (; i < count; i++) counts[(items[i].lanes[range.axis] - range.low) >> shift]++;
 }
 
-/* Puts the items below `range`, then those in it, then the rest, with only a rare branch. */
+/* Partitions the items into those below `range`, those in it and the rest, with only a rare
+ * branch. */
 static void partition(rs_split_item *items, uint32_t count, span range, rs_split_item *spare) {
     rs_split_item *left = items, *middle = spare + count, *right = spare;
     const int high = range.low + range.length;

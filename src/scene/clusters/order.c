@@ -1,5 +1,5 @@
-/* A node holds a fixed number of neighbours in the order, so one cluster too many in a chunk would
- * leave every later node astride two patches. Median splits on the nodes' boundaries mend that. */
+/* A BVH node holds a fixed number of consecutive clusters, so one extra cluster in a chunk would
+ * make every later node span two regions. Median splits at the nodes' boundaries prevent that. */
 #include "scene/clusters/order.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-/* The order of a mesh's clusters, which decides what each node of its tree holds. */
+/* The order of a mesh's clusters, which decides what each node of its BVH holds. */
 #ifndef RS_SCENE_CLUSTERS_ORDER_H
 #define RS_SCENE_CLUSTERS_ORDER_H
 
@@ -10,7 +10,7 @@ typedef struct rs_cluster_range {
     float center[3];
 } rs_cluster_range;
 
-/* Rearranges outlines that follow a space-filling curve, so that those under one node lie close. */
+/* Reorders clusters that follow a space-filling curve, so that those under one node lie close. */
 bool rs_order_clusters(rs_cluster_range *ranges, uint32_t count, uint32_t threads, rs_error *err);
 
 #endif

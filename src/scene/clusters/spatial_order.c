@@ -1,4 +1,4 @@
-/* A radix sort by the Morton code of each triangle's centroid. All cores deal the triangles into
+/* A radix sort by the Morton code of each triangle's centroid. All cores scatter the triangles into
  * cells by the code's high digit, and then the cells in which a run ends are sorted by the low. */
 #include "scene/clusters/spatial_order.h"
 
@@ -54,12 +54,12 @@ static int compare_doubles(const void *left, const void *right) {
     return (*a > *b) - (*a < *b);
 }
 
-/* Around the bulk of the triangles, with a margin. In the box of them all, one stray point of a
- * scan could leave the rest in a single cell. */
+/* Fits the grid to most of the triangles, with a margin. With the full bounds, one outlier in a
+ * scan could put all the rest in a single cell. */
 static void fit_grid(sorter *sort) {
     double samples[3][SAMPLES], size = 0;
     for (uint32_t i = 0; i < SAMPLES; i++) {
-        const uint32_t fraction = i * 0x9E3779B9U; /* the golden ratio falls in step with no rows */
+        const uint32_t fraction = i * 0x9E3779B9U; /* golden-ratio steps do not alias with rows */
         double centroid[3];
         find_centroid(sort->mesh, (uint32_t)((uint64_t)fraction * sort->mesh->triangle_count >> 32),
                       centroid);
@@ -131,7 +131,7 @@ static void scatter_to_cells(void *context, size_t index) {
     }
 }
 
-/* The codes are spent, and their memory takes the cell's triangles in the meantime. */
+/* The codes are no longer needed, so their memory serves as scratch space. */
 static bool sort_cell(const sorter *sort, uint32_t first, uint32_t end) {
     uint32_t *cursors = rs_alloc(DIGITS, sizeof *cursors, NULL), *sorted = sort->codes + first;
     if (!cursors) return false;

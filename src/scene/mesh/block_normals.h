@@ -6,7 +6,7 @@
 
 typedef struct rs_position_block {
     size_t first, size;        /* of vertices; fewer than 2^16 */
-    const uint32_t *triangles; /* all that have a corner at one, or at a later twin of one */
+    const uint32_t *triangles; /* all that have a corner at one of those positions */
     size_t triangle_count;
 } rs_position_block;
 

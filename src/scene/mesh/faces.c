@@ -23,7 +23,7 @@ static void measure_batch(const rs_mesh_data *mesh, rs_face *faces, size_t count
         dots[1][i] = -rs_ddot(ab, bc);
         dots[2][i] = rs_ddot(ac, bc);
     }
-    for (size_t i = 0; i < count; i++) { /* this loop takes vectors */
+    for (size_t i = 0; i < count; i++) { /* the compiler vectorizes this loop */
         areas[i] = sqrt(areas[i]);
         for (int corner = 0; corner < 3; corner++)
             angles[corner][i] = rs_corner_angle(areas[i], dots[corner][i]);

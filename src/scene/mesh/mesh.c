@@ -45,7 +45,7 @@ typedef struct inspection {
     atomic_bool faulty;
 } inspection;
 
-/* With no early exit, so that the loop takes vectors. */
+/* With no early exit, so that the compiler vectorizes the loop. */
 static void inspect_slice(void *context, size_t slice) {
     inspection *job = context;
     const rs_mesh_data *mesh = job->mesh;
@@ -103,8 +103,7 @@ static rs_dvec3 position_of(const rs_mesh_desc *desc, size_t vertex) {
 }
 
 /* Measures corners, not vertices: scanners leave unused ones at zero. Bad indices and numbers are
- * passed over, and refused when the mesh is adopted. Floats need no origin short of map
- * coordinates. */
+ * skipped, and refused when the mesh is adopted. Floats need no origin short of map coordinates. */
 static void choose_origin(rs_mesh_data *mesh, const rs_mesh_desc *desc) {
     const uint32_t first = mesh->indices[0];
     if (first >= mesh->vertex_count ||

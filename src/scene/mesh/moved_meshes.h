@@ -1,5 +1,5 @@
-/* Meshes to which a renderer has been given new vertices. Those stay in the renderer's memory, and
- * the scene reads what it needs of them to measure its bounds. */
+/* Meshes whose vertices were updated through a renderer. The new vertices stay in that renderer's
+ * memory, and the scene reads what it needs of them to measure its bounds. */
 #ifndef RS_SCENE_MESH_MOVED_MESHES_H
 #define RS_SCENE_MESH_MOVED_MESHES_H
 
@@ -22,7 +22,7 @@ typedef struct rs_moved_meshes {
 
 /* What a scene shares with those renderers. Either may be destroyed first. */
 typedef struct rs_shared_state {
-    pthread_mutex_t mutex;  /* of `latest`, its trees, and what a const scene makes on first use */
+    pthread_mutex_t mutex;  /* of `latest`, its BVHs, and what a const scene makes on first use */
     rs_moved_meshes latest; /* each mesh as it was last set, by any renderer */
     atomic_size_t references;
     atomic_bool scene_destroyed;

@@ -1,4 +1,4 @@
-/* Triangles are dealt to the blocks of positions that they touch, and a task smooths each block.
+/* Triangles are sorted into the blocks of positions that they touch, and a task smooths each block.
  * Then the mesh gets the copies of vertices that creases call for. */
 #include "scene/mesh/normals.h"
 

@@ -11,7 +11,7 @@ enum { RS_DEFAULT_CREASE_DEGREES = 40 };
  * share a normal there if they are joined by edges that bend by at most `crease_degrees`. A vertex
  * on a crease is split, with all its attributes; a smooth mesh gains no vertex, and triangles keep
  * their order. Positions must be finite, indices in range and `map` zero. After a failure the mesh
- * is fit only for rs_mesh_data_free. */
+ * can only be freed. */
 bool rs_mesh_generate_normals(rs_mesh_data *mesh, float crease_degrees, rs_progress progress,
                               rs_error *err);
 

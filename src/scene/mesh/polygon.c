@@ -1,6 +1,6 @@
-/* Ear clipping. Only a corner that is not convex, a notch, can lie in the way of an ear, and
- * clipping an ear can make new ears only of its two neighbours. That is quadratic at worst, so a
- * large concave polygon goes to the plane sweep, and comes back only if it crosses itself. */
+/* Ear clipping. Only a reflex corner can lie in the way of an ear, and clipping an ear can make new
+ * ears only of its two neighbours. That is quadratic at worst, so a large concave polygon goes to
+ * the plane sweep, and comes back only if it crosses itself. */
 #include "scene/mesh/polygon.h"
 
 #include <stdlib.h>

@@ -9,7 +9,7 @@
 
 enum {
     BUCKET_VERTICES = 1 << 12, /* larger tables take long to fault in on every thread */
-    MAX_BUCKETS = 1 << 10,     /* more would slow the dealing by more than small tables save */
+    MAX_BUCKETS = 1 << 10,     /* more would slow the scatter by more than small tables save */
     LOOKAHEAD = 32
 };
 
@@ -52,7 +52,7 @@ static size_t find_buckets(const void *context, uint32_t first, uint32_t count,
     return count;
 }
 
-/* `table` holds entries, counted from 1. Returns whether any two are twins. */
+/* `table` holds entries, counted from 1. Returns whether any two vertices share a position. */
 static bool match(const entry *entries, size_t count, uint32_t *table, size_t mask,
                   uint32_t *remap) {
     bool found = false;

@@ -1,11 +1,11 @@
-/* Vertices that lie at the same position. */
+/* A position remap: from each vertex to the first vertex at the same position. */
 #ifndef RS_SCENE_MESH_POSITION_REMAP_H
 #define RS_SCENE_MESH_POSITION_REMAP_H
 
 #include "scene/scene.h"
 
-/* For each vertex, how far back the first at its position is. If no two are twins, `*gaps` is NULL;
- * otherwise it is the caller's to free, even after a failure. */
+/* Each entry is the distance back to that first vertex. `*remap` is NULL if all positions differ.
+ * Otherwise the caller frees it, even after a failure. */
 bool rs_build_position_remap(const rs_mesh_data *mesh, uint32_t **remap, rs_progress progress,
                              rs_error *err);
 

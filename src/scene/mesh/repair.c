@@ -22,7 +22,7 @@ typedef struct inspection {
     atomic_bool undefined;
 } inspection;
 
-/* With no early exit, so that the loop takes vectors. */
+/* With no early exit, so that the compiler vectorizes the loop. */
 static void inspect_block(void *context, size_t block) {
     inspection *job = context;
     const size_t end = (block + 1) * BLOCK < job->count ? (block + 1) * BLOCK : job->count;

@@ -1,4 +1,4 @@
-/* Mending meshes as files hold them. */
+/* Repairs meshes as they come from files. */
 #ifndef RS_SCENE_MESH_REPAIR_H
 #define RS_SCENE_MESH_REPAIR_H
 

@@ -26,7 +26,7 @@ void rs_vertex_list_destroy(rs_vertex_list *list) {
     free(list);
 }
 
-/* One pass of a counting sort: it counts, or once there is room it deals. */
+/* One pass of a counting sort: it counts or, once there is room, scatters. */
 static void scatter_triangles(const rs_scene *scene, rs_vertex_list *list) {
     for (size_t i = 0; i < list->meshes.count; i++) {
         const rs_mesh_data *mesh = &scene->meshes.items[list->meshes.items[i]];

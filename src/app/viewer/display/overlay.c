@@ -112,7 +112,7 @@ static double frame_rate(const overlay *self) {
     return 1000.0 * (double)age / (last - self->shown_at[slot_of(self, age)]);
 }
 
-/* The budget is half the height. */
+/* The graph's height is twice the frame budget. */
 static int draw_graph(const overlay *self, const canvas *surface, int x, int y) {
     const int bar = INNER / OVERLAY_HISTORY;
     canvas_box(surface, x, y, INNER, GRAPH_HEIGHT, WELL);

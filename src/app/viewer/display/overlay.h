@@ -25,7 +25,7 @@ typedef struct overlay {
     int scale; /* pixels to a point, when it was last drawn */
 
     uint64_t frame_count;
-    double work_ms[OVERLAY_HISTORY], shown_at[OVERLAY_HISTORY]; /* rings */
+    double work_ms[OVERLAY_HISTORY], shown_at[OVERLAY_HISTORY]; /* ring buffers */
     frame_stats last, detailed;
     bool at_rest;
 } overlay;

@@ -27,7 +27,7 @@ static bool start_video(void) {
         driver_is("evdev"))
         return fail("there is no display to open a window on; 'rastrum render FILE -o OUT.png' "
                     "needs none");
-    /* Shared memory is the short way to an X server. OpenGL, on a machine that wants rastrum, is
+    /* Shared memory is the fastest path to an X server. OpenGL, on a machine that needs rastrum, is
      * likely to be a second software rasterizer. */
     if (driver_is("x11")) SDL_SetHint(SDL_HINT_FRAMEBUFFER_ACCELERATION, "0");
     SDL_StopTextInput(); /* keys are commands, and no input method should take them */

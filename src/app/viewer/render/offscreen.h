@@ -1,4 +1,4 @@
-/* Frames that are drawn for something other than the window. */
+/* Offscreen requests: frames that are drawn for a screenshot or a pick, and not for the window. */
 #ifndef RASTRUM_VIEWER_RENDER_OFFSCREEN_H
 #define RASTRUM_VIEWER_RENDER_OFFSCREEN_H
 

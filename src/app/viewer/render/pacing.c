@@ -14,7 +14,8 @@ bool pacing_is_due(double *due, double now, double period) {
 
 uint32_t pacing_downscale(uint32_t last, double last_ms) {
     if (last == 0 && last_ms <= DRAFT_MS) return 0;
-    /* The cost goes with the area. The slack keeps it from flickering between two sizes. */
+    /* The cost is proportional to the area. Hysteresis keeps the size from flickering between two
+     * values. */
     const double fitting = fmax(last, 1) * sqrt(last_ms / DRAFT_MS);
     if (fitting < last + 0.2 && fitting > last - 1.2) return last;
     return (uint32_t)fmin(COARSEST, fmax(1, ceil(fitting)));

@@ -8,8 +8,8 @@
 /* Whether a frame is due. If so `*due` moves on, with no drift, and no rush after a stall. */
 bool pacing_is_due(double *due, double now, double period);
 
-/* A draft has one sample for each square of `downscale` pixels a side; 0 is a full frame. Given
- * what a frame cost, this is the coarseness that keeps motion fluid. */
+/* A draft has one sample for each square of `downscale` pixels a side; 0 is a full frame. Given the
+ * last frame's cost, this returns the downscale factor that keeps motion fluid. */
 uint32_t pacing_downscale(uint32_t last, double last_ms);
 
 #endif

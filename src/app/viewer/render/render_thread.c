@@ -83,7 +83,7 @@ static void gather_stats(const rs_renderer *renderer, frame_stats *stats) {
         stats->stage_ms[report.kernels[i].stage] += report.kernels[i].ms;
 }
 
-/* On a GPU, the last frame's copy travels while this one is drawn. */
+/* On a GPU, the previous frame is copied to the host while this one is drawn. */
 static void draw(render_thread *self, frame *next) {
     rs_renderer *renderer = self->current->renderer;
     if (rs_renderer_describe(renderer).backend == RS_BACKEND_CPU) finish_copy(self);

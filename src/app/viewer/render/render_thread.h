@@ -8,8 +8,9 @@
 
 typedef struct render_thread render_thread;
 
-render_thread *render_thread_start(void);     /* reports a failure */
-void render_thread_stop(render_thread *self); /* accepts NULL; it finishes errands first */
+render_thread *render_thread_start(void); /* reports a failure */
+/* Accepts NULL; it finishes offscreen requests first. */
+void render_thread_stop(render_thread *self);
 
 /* Hands over a model, which the caller may go on reading until it hands over another. Returns the
  * number that its frames will carry. */
@@ -18,7 +19,7 @@ uint64_t render_thread_set_model(render_thread *self, model *next);
 void render_thread_draw(render_thread *self, const rs_view *view, uint32_t downscale);
 void render_thread_request_offscreen(render_thread *self, const offscreen_request *task);
 
-/* Then the caller may change the model, until it asks for something. */
+/* While the thread is idle the caller may change the model, until it next requests something. */
 bool render_thread_is_idle(render_thread *self);
 
 /* Each is true if it had something new. A picture is exchanged for the caller's old one. */
