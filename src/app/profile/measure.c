@@ -3,6 +3,7 @@
 #include "app/profile/measure.h"
 
 #include <signal.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 
 #include "app/profile/counters.h"
@@ -29,10 +30,6 @@ static volatile sig_atomic_t stop_requested;
 static void request_stop(int signal_number) {
     (void)signal_number;
     stop_requested = 1;
-}
-
-static size_t at_most(size_t value, size_t limit) {
-    return value < limit ? value : limit;
 }
 
 static size_t frames_to_a_turn(const options *opts) {
@@ -94,7 +91,7 @@ static bool time_frames(setup *job, record *run, double origin_ms, double end_ms
             return false;
         now_ms = clock_ms() - origin_ms;
         const double spent_ms = now_ms - round_start_ms;
-        const double owed_ms = spent_ms * (double)at_most(count, ROUND_BREAKDOWNS) / (double)count;
+        const double owed_ms = spent_ms * (double)MIN(count, ROUND_BREAKDOWNS) / (double)count;
         if (stop_requested || has_all_frames(run) || spent_ms >= ROUND_MS ||
             now_ms + owed_ms >= end_ms)
             return true;
@@ -103,7 +100,7 @@ static bool time_frames(setup *job, record *run, double origin_ms, double end_ms
 
 /* Of frames spread evenly from `first` to the latest. */
 static bool time_kernels(setup *job, record *run, double origin_ms, size_t first) {
-    const size_t frames = run->frame_count - first, count = at_most(frames, ROUND_BREAKDOWNS);
+    const size_t frames = run->frame_count - first, count = MIN(frames, ROUND_BREAKDOWNS);
     job->view.time_kernels = true;
     for (size_t i = 0; i < count; i++) {
         const size_t frame = first + i * frames / count;
@@ -158,9 +155,9 @@ static bool time_read_back(setup *job, record *run) {
 }
 
 static bool count_work(setup *job, record *run) {
-    const size_t seen = at_most(run->frame_count, frames_to_a_turn(run->opts));
+    const size_t seen = MIN(run->frame_count, frames_to_a_turn(run->opts));
     const bool moving = run->opts->given[FLAG_ORBIT] || run->opts->given[FLAG_PLAY];
-    const size_t cameras = moving ? at_most(seen, COUNTED_CAMERAS) : 1;
+    const size_t cameras = moving ? MIN(seen, COUNTED_CAMERAS) : 1;
     rs_work works[COUNTED_CAMERAS];
     job->view.count_work = true;
     for (size_t i = 0; i < cameras; i++) {

@@ -1,23 +1,19 @@
 /* Faces to triangles in file order, and positions to floats about an origin near them. */
 #include <stdlib.h>
 
+#include "io/common/origin.h"
 #include "io/obj/model.h"
+#include "scene/box.h"
 #include "scene/mesh/polygon.h"
 
 static const double *position_of(const rs_obj_model *model, rs_obj_corner corner) {
     return model->exact_positions + 3 * (size_t)corner.index[RS_OBJ_POSITION];
 }
 
-/* Exporters mark missing points with NaN, infinity, or the largest float or double. */
-static bool is_defined(const double position[3]) {
-    const double limit = 1e38;
-    return fabs(position[0]) < limit && fabs(position[1]) < limit && fabs(position[2]) < limit;
-}
-
 static void measure_face(const rs_obj_model *model, rs_obj_chunk *chunk, rs_obj_face *face,
                          const rs_obj_corner *corners) {
     for (uint32_t i = 0; i < face->corners; i++)
-        if (!is_defined(position_of(model, corners[i]))) face->dropped = true;
+        if (!rs_position_is_defined(position_of(model, corners[i]))) face->dropped = true;
     if (face->dropped) {
         chunk->dropped_faces++;
         return;
@@ -81,28 +77,22 @@ static bool number_triangles(rs_obj_model *model) {
     return true;
 }
 
-/* One origin serves the whole file, so that parts which touch round alike and leave no crack. A
- * model that lies within a few of its own sizes of zero would gain little, and stays as written. */
+/* One origin serves the whole file, so that parts which touch round alike and leave no crack. */
 static void choose_origin(rs_obj_model *model) {
-    double centre[3], size = 0, distance = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        double low = INFINITY, high = -INFINITY;
-        for (size_t i = 0; i < model->chunk_count; i++) {
-            low = fmin(low, model->chunks[i].low[axis]);
-            high = fmax(high, model->chunks[i].high[axis]);
+    rs_box box = RS_EMPTY_BOX;
+    for (size_t i = 0; i < model->chunk_count; i++)
+        for (int axis = 0; axis < 3; axis++) {
+            box.low[axis] = fmin(box.low[axis], model->chunks[i].low[axis]);
+            box.high[axis] = fmax(box.high[axis], model->chunks[i].high[axis]);
         }
-        centre[axis] = (low + high) / 2;
-        size = fmax(size, high - low);
-        distance = fmax(distance, fabs(centre[axis]));
-    }
-    if (distance > 4 * size) memcpy(model->origin, centre, sizeof centre);
+    rs_choose_origin(box.low, box.high, model->origin);
 }
 
 static bool convert_positions(const rs_obj_model *model, rs_obj_chunk *chunk) {
     const size_t end = rs_obj_positions_end(model, chunk);
     for (size_t i = chunk->first[RS_OBJ_POSITION]; i < end; i++) {
         const double *exact = model->exact_positions + 3 * i;
-        if (!is_defined(exact)) continue;
+        if (!rs_position_is_defined(exact)) continue;
         for (int axis = 0; axis < 3; axis++)
             model->positions[3 * i + axis] = (float)(exact[axis] - model->origin[axis]);
     }

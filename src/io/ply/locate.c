@@ -1,15 +1,12 @@
 /* Finds where records start, so that all cores can read them. Nearly every file has binary records
  * of one size, or a line for each; any other is walked through once. */
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/parallel.h"
 #include "io/ply/records.h"
 
 enum { CHUNK_RECORDS = RS_CHUNK_SIZE(1 << 15), CHUNK_BYTES = RS_CHUNK_SIZE(1 << 18) };
-
-static size_t least(size_t a, size_t b) {
-    return a < b ? a : b;
-}
 
 static bool add_chunk(const rs_ply_file *file, rs_ply_element *element, rs_text source,
                       size_t first, size_t count) {
@@ -43,7 +40,7 @@ typedef struct comparison {
 static bool has_one_length(const comparison *job, const rs_ply_property *list, size_t chunk) {
     const char *lengths = job->records + list->offset;
     const size_t size = rs_ply_size_of(list->length_type);
-    const size_t end = least((chunk + 1) * CHUNK_RECORDS, job->count);
+    const size_t end = MIN((chunk + 1) * CHUNK_RECORDS, job->count);
     const uint64_t wanted = rs_ply_bits_at(lengths, size, false);
     for (size_t i = chunk * CHUNK_RECORDS; i < end; i++)
         if (rs_ply_bits_at(lengths + i * job->stride, size, false) != wanted) return false;
@@ -67,14 +64,14 @@ static bool locate_alike(const rs_ply_file *file, rs_ply_element *element, rs_te
     rs_text second = *rest;
     if (!walk(file, element, &second, 0, 1, element->properties.items)) return false;
     const size_t stride = (size_t)(second.at - rest->at);
-    const size_t count = stride ? least(element->count, rs_text_size(*rest) / stride) : 0;
+    const size_t count = stride ? MIN(element->count, rs_text_size(*rest) / stride) : 0;
     const size_t chunks = (count + CHUNK_RECORDS - 1) / CHUNK_RECORDS;
     comparison job = {element, rest->at, stride, count, chunks};
     if (!rs_parallel_step(0, chunks, compare_chunk, &job, rs_percent(file->reader->progress, 0),
                           file->reader->err))
         return false;
     for (size_t i = 0; i < job.first_odd; i++) {
-        const size_t own = least(CHUNK_RECORDS, count - *located);
+        const size_t own = MIN(CHUNK_RECORDS, count - *located);
         const rs_text source = {rest->at, rest->at + own * stride};
         if (!add_chunk(file, element, source, *located, own)) return false;
         rest->at = source.end;
@@ -104,7 +101,7 @@ static bool assign_lines(const rs_ply_file *file, stretch *next) {
         rs_ply_element *element = &file->elements.items[i];
         for (size_t located = 0; located < element->count;) {
             while (next->lines == 0) next++;
-            const size_t own = least(next->lines, element->count - located);
+            const size_t own = MIN(next->lines, element->count - located);
             rs_text source = next->text;
             next->lines -= own;
             for (size_t line = 0; next->lines && line < own; line++) {
@@ -127,7 +124,7 @@ static bool locate_lines(rs_ply_file *file, rs_progress progress) {
     size_t count = 0, lines = 0, records = 0;
     while (rest.at < rest.end) {
         const char *start = rest.at;
-        rest.at += least(CHUNK_BYTES, rs_text_size(rest));
+        rest.at += MIN(CHUNK_BYTES, rs_text_size(rest));
         rs_text_line(&rest);
         stretches[count++].text = (rs_text){start, rest.at};
     }
@@ -147,7 +144,7 @@ static bool locate_element(const rs_ply_file *file, rs_ply_element *element, rs_
     if (file->binary && element->count && !locate_alike(file, element, rest, &located))
         return false;
     while (located < element->count) {
-        const size_t own = least(CHUNK_RECORDS, element->count - located);
+        const size_t own = MIN(CHUNK_RECORDS, element->count - located);
         const char *start = rest->at;
         if (!walk(file, element, rest, located, own, NULL) ||
             !add_chunk(file, element, (rs_text){start, rest->at}, located, own) ||
