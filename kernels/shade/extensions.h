@@ -3,8 +3,9 @@
 #ifndef RS_SHADE_EXTENSIONS_H
 #define RS_SHADE_EXTENSIONS_H
 
+#include "kernels/light/brdf.h"
 #include "kernels/light/transmission.h"
-#include "kernels/shade/brdf.h"
+#include "kernels/shade/surface.h"
 
 /* At one point, seen from one direction. */
 typedef struct rs_layers {
@@ -154,7 +155,7 @@ RS_SHARED rs_vec3 rs_layers_under_environment(const rs_shade_args *shade, const 
                                                surface->roughness * layers->scattering);
         body = rs_mix3(body, rs_mul(behind, layers->transmittance), layers->transmission);
     }
-    rs_vec3 light = rs_reflect_environment(shade, surface, body);
+    rs_vec3 light = rs_reflect_environment(&shade->lighting.environment, surface, body);
     const float sheen = rs_largest(layers->sheen_color);
     if (sheen > 0) {
         const float taken = rs_sheen_albedo(shade, layers, rs_view_cosine(n, v));

@@ -13,17 +13,6 @@ typedef struct rs_hit {
     bool front;
 } rs_hit;
 
-typedef struct rs_surface {
-    uint32_t view;
-    rs_vec3 position; /* from the eye */
-    rs_vec3 normal, to_eye;
-    rs_vec3 face_normal; /* only where lights cast shadows */
-    rs_vec3 base_color, emissive;
-    float metallic, roughness, occlusion;
-    rs_vec3 f0; /* as rs_material_extensions has them */
-    float specular;
-} rs_surface;
-
 RS_SHARED rs_hit rs_hit_at(const rs_draw *draw, uint64_t key, int32_t x, int32_t y) {
     rs_hit hit;
     hit.source = rs_source_of(draw, key);

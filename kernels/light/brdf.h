@@ -1,10 +1,21 @@
 /* glTF's metallic-roughness BRDF (the specification's Appendix B). n is the normal, v points to
  * the eye, l to the light, and h is halfway between v and l. */
-#ifndef RS_SHADE_BRDF_H
-#define RS_SHADE_BRDF_H
+#ifndef RS_LIGHT_BRDF_H
+#define RS_LIGHT_BRDF_H
 
 #include "kernels/light/environment.h"
-#include "kernels/shade/surface.h"
+
+/* A point with its material's maps applied. Vectors are in world space. */
+typedef struct rs_surface {
+    uint32_t view;
+    rs_vec3 position; /* from the eye */
+    rs_vec3 normal, to_eye;
+    rs_vec3 face_normal; /* only where lights cast shadows */
+    rs_vec3 base_color, emissive;
+    float metallic, roughness, occlusion;
+    rs_vec3 f0; /* as rs_material_extensions has them */
+    float specular;
+} rs_surface;
 
 /* The floor keeps a mirror's highlight from a punctual light finite. */
 RS_SHARED float rs_alpha_of(float roughness) {
@@ -115,14 +126,13 @@ RS_SHARED rs_vec3 rs_join(const rs_surface *surface, rs_split split, rs_vec3 mir
 
 /* The environment's light, by the split sum (Karis, 2013). `body_light` is what a white body would
  * send to the eye. */
-RS_SHARED rs_vec3 rs_reflect_environment(const rs_shade_args *shade, const rs_surface *surface,
-                                         rs_vec3 body_light) {
+RS_SHARED rs_vec3 rs_reflect_environment(const rs_environment_tables *tables,
+                                         const rs_surface *surface, rs_vec3 body_light) {
     const rs_vec3 n = surface->normal, v = surface->to_eye;
     const float n_v = rs_view_cosine(n, v);
-    const rs_split split = rs_split_environment(
-        surface, n_v, rs_lobe_albedos(&shade->lighting.environment, n_v, surface->roughness));
-    const rs_vec3 mirrored =
-        rs_environment_specular(&shade->lighting.environment, rs_mirror(n, v), surface->roughness);
+    const rs_split split =
+        rs_split_environment(surface, n_v, rs_lobe_albedos(tables, n_v, surface->roughness));
+    const rs_vec3 mirrored = rs_environment_specular(tables, rs_mirror(n, v), surface->roughness);
     return rs_join(surface, split, mirrored, body_light);
 }
 
