@@ -95,8 +95,8 @@ RS_BULKY rs_vec3 rs_environment_background(const rs_environment_tables *tables, 
                     tables->intensity);
 }
 
-/* The lobes' integrals under white light, which are there with no environment too. GGX reflects
- * f0 * x + f90 * y in one bounce, and the sheen reflects z. */
+/* The BRDF integration table (DFG), which exists with no environment too. GGX's single-scattering
+ * albedo is f0 * x + f90 * y, and the sheen's albedo is z. */
 RS_SHARED rs_vec3 rs_lobe_albedos(const rs_environment_tables *tables, float n_v, float roughness) {
     const int32_t size = RS_LOBE_TABLE_SIZE;
     const float x = sqrtf(rs_saturate(n_v)) * (float)(size - 1);

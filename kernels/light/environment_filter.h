@@ -1,4 +1,4 @@
-/* Blurs an environment by GGX, with no sampling and so no noise.
+/* Prefilters an environment with GGX. It takes no random samples, and so has no noise.
  *
  * The image is gathered into a quadtree of patches, each of which keeps its exact power and the
  * direction that this mostly comes from. A texel then sums the whole sphere, taking small patches
@@ -14,16 +14,16 @@ enum { RS_PATCH_DEPTHS = 5 };
 typedef struct rs_filter_pass {
     rs_panorama image;
     rs_sky_patch *patches[RS_PATCH_DEPTHS]; /* the children of patch i are 4i to 4i + 3 */
-    int32_t depth;                          /* that is being built */
+    int32_t depth;                          /* the quadtree level that is being built */
     rs_sheen_lights *sheen;
 
     rs_octahedron target;
     float alpha_squared;
-    /* A patch gives way to its children if it is this near the lobe's axis, or its horizon. */
+    /* A patch is replaced by its children if it is this near the lobe's axis or horizon. */
     float axis_cosines[RS_PATCH_DEPTHS], horizon_sines[RS_PATCH_DEPTHS];
 } rs_filter_pass;
 
-/* Sums of patches, whose means are not yet divided out. */
+/* Accumulates weighted sums. rs_sky_patch_normalize turns them into means. */
 RS_SHARED void rs_sky_patch_add(rs_sky_patch *sum, rs_sky_patch part) {
     sum->center = rs_add_scaled(sum->center, part.center, part.area);
     sum->area += part.area;
@@ -31,7 +31,7 @@ RS_SHARED void rs_sky_patch_add(rs_sky_patch *sum, rs_sky_patch part) {
     sum->source = rs_add_scaled(sum->source, part.source, rs_dot(part.power, rs_splat(1)));
 }
 
-RS_SHARED rs_sky_patch rs_sky_patch_finish(rs_sky_patch sum) {
+RS_SHARED rs_sky_patch rs_sky_patch_normalize(rs_sky_patch sum) {
     const float light = rs_dot(sum.power, rs_splat(1));
     sum.center = rs_scale(sum.center, 1 / sum.area);
     sum.source = light > 1e-30F ? rs_scale(sum.source, 1 / light) : sum.center;
@@ -52,7 +52,7 @@ RS_SHARED rs_vec2 rs_overlap(int32_t pixel, int32_t pixels, int32_t cell, int32_
     return rs_v2((float)(from + to) * 0.5F * unit, (float)(to - from) * unit);
 }
 
-/* A smallest patch, from the pixels and parts of pixels that it covers. */
+/* Builds a leaf patch from the pixels, and parts of pixels, that it covers. */
 RS_SHARED void rs_gather_patch(const rs_filter_pass *pass, uint32_t item) {
     const rs_panorama *image = &pass->image;
     const int32_t root = (int32_t)item >> 2 * pass->depth;
@@ -77,14 +77,14 @@ RS_SHARED void rs_gather_patch(const rs_filter_pass *pass, uint32_t item) {
             rs_sky_patch_add(&sum, part);
         }
     }
-    pass->patches[pass->depth][item] = rs_sky_patch_finish(sum);
+    pass->patches[pass->depth][item] = rs_sky_patch_normalize(sum);
 }
 
 RS_SHARED void rs_merge_patches(const rs_filter_pass *pass, uint32_t item) {
     rs_sky_patch sum = rs_no_sky_patch();
     for (uint32_t child = 4 * item; child < 4 * item + 4; child++)
         rs_sky_patch_add(&sum, pass->patches[pass->depth + 1][child]);
-    pass->patches[pass->depth][item] = rs_sky_patch_finish(sum);
+    pass->patches[pass->depth][item] = rs_sky_patch_normalize(sum);
 }
 
 /* Root patches are narrow near the poles, so a light takes four of them in the top and bottom rows,
@@ -98,7 +98,7 @@ RS_SHARED void rs_merge_sheen_light(const rs_filter_pass *pass, uint32_t item) {
     }
     rs_sky_patch sum = rs_no_sky_patch();
     for (uint32_t i = first; i < first + count; i++) rs_sky_patch_add(&sum, pass->patches[0][i]);
-    sum = rs_sky_patch_finish(sum);
+    sum = rs_sky_patch_normalize(sum);
     rs_sheen_lights *lights = pass->sheen;
     lights->x[item] = sum.source.x, lights->y[item] = sum.source.y, lights->z[item] = sum.source.z;
     lights->red[item] = sum.power.x, lights->green[item] = sum.power.y;
@@ -106,7 +106,7 @@ RS_SHARED void rs_merge_sheen_light(const rs_filter_pass *pass, uint32_t item) {
 }
 
 /* GGX times the cosine, up to a factor, for an eye on the normal and light at `cosine` to it. */
-RS_SHARED float rs_lobe_weight(float alpha_squared, float cosine) {
+RS_SHARED float rs_ggx_filter_weight(float alpha_squared, float cosine) {
     const float spread = fmaf(alpha_squared - 1, cosine, alpha_squared + 1);
     return rs_max(cosine, 0) / (spread * spread);
 }
@@ -124,9 +124,10 @@ RS_SHARED void rs_blur_texel(const rs_filter_pass *pass, uint32_t item) {
             continue;
         }
         if (cosine > -0.2F) { /* else all of it is under the horizon */
-            const float weight = rs_lobe_weight(pass->alpha_squared, rs_dot(axis, patch->source));
+            const float weight =
+                rs_ggx_filter_weight(pass->alpha_squared, rs_dot(axis, patch->source));
             light = rs_add_scaled(light, patch->power, weight);
-            area = fmaf(patch->area, rs_lobe_weight(pass->alpha_squared, cosine), area);
+            area = fmaf(patch->area, rs_ggx_filter_weight(pass->alpha_squared, cosine), area);
         }
         for (index++; depth > 0 && index % 4 == 0; depth--) index /= 4;
     }

@@ -1,5 +1,5 @@
-/* The table behind rs_lobe_albedos, by the midpoint rule. The eye is in the XZ plane and the normal
- * is +Z, so half a turn of azimuth is enough. */
+/* Integrates the table that rs_lobe_albedos reads, by the midpoint rule. The eye is in the XZ
+ * plane and the normal is +Z, so half a turn of azimuth is enough. */
 #ifndef RS_LIGHT_ENVIRONMENT_LOBES_H
 #define RS_LIGHT_ENVIRONMENT_LOBES_H
 
@@ -7,8 +7,8 @@
 
 enum { RS_LOBE_RINGS = 24, RS_LOBE_SPOKES = 8 };
 
-/* Over the normals that the eye sees, which are a spherical cap once the surface is stretched to
- * roughness 1 (Dupuy and Benyoub, 2023). Masking is height-correlated Smith. */
+/* Integrates one azimuth over the visible normals, which are a spherical cap once the surface is
+ * stretched to roughness 1 (Dupuy and Benyoub, 2023). Masking is height-correlated Smith. */
 RS_SHARED rs_vec2 rs_ggx_spoke(rs_vec3 eye, float alpha, rs_vec2 heading) {
     const rs_vec3 stretched = rs_v3(eye.x * alpha, 0, eye.z);
     const float eye_length = rs_length(stretched);

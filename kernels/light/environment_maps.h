@@ -1,4 +1,4 @@
-/* Between directions and the two kinds of map that hold an environment. */
+/* Equirectangular and octahedral environment maps: from directions to texels, and back. */
 #ifndef RS_LIGHT_ENVIRONMENT_MAPS_H
 #define RS_LIGHT_ENVIRONMENT_MAPS_H
 
@@ -40,7 +40,7 @@ RS_SHARED rs_vec3 rs_octahedron_direction(const rs_octahedron *map, uint32_t tex
     return rs_scale(point, 1 / rs_length(point));
 }
 
-/* A direction's place in any octahedron. */
+/* A direction's octahedral coordinates, at any resolution. */
 typedef struct rs_octant_point {
     float x, z; /* from the square's middle, 0 to 1 */
     int32_t x_sign, z_sign;
@@ -56,7 +56,7 @@ RS_SHARED rs_octant_point rs_octant_point_of(rs_vec3 direction) {
     return point;
 }
 
-/* A triangle of the cut-up octahedron, and a point in it. */
+/* A triangle of the subdivided octahedron, and the barycentrics of a point in it. */
 typedef struct rs_facet {
     int32_t texels[3];
     rs_vec3 weights;

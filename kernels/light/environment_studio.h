@@ -6,13 +6,13 @@
 
 enum { RS_STUDIO_WIDTH = 256, RS_STUDIO_HEIGHT = 128 };
 
-RS_SHARED float rs_ease(float from, float to, float value) {
+RS_SHARED float rs_smoothstep(float from, float to, float value) {
     const float t = rs_saturate((value - from) / (to - from));
     return t * t * (3 - 2 * t);
 }
 
-/* How much of an upright lamp with rounded corners shows in a direction. It faces the middle from
- * `place`, and its half sizes are tangents of angles. */
+/* The relative radiance in a direction of an upright rectangular light with rounded corners. It
+ * faces the origin from `place`, and its half sizes are tangents of angles. */
 RS_SHARED float rs_soft_box(rs_vec3 direction, rs_vec3 place, float half_width, float half_height) {
     const float corner = 0.08F, edge = 0.035F;
     const rs_vec3 axis = rs_normalize_or(place, place);
@@ -24,15 +24,15 @@ RS_SHARED float rs_soft_box(rs_vec3 direction, rs_vec3 place, float half_width, 
     const rs_vec3 outside =
         rs_v3(rs_max(x - half_width + corner, 0), rs_max(y - half_height + corner, 0), 0);
     const rs_vec3 from_bulb = rs_v3(x / half_width, y / half_height, 0);
-    return rs_ease(corner + edge, corner - edge, rs_length(outside)) /
+    return rs_smoothstep(corner + edge, corner - edge, rs_length(outside)) /
            fmaf(0.4F, rs_dot(from_bulb, from_bulb), 1);
 }
 
 /* A floor that is brightest under the model, and walls that lighten towards the ceiling. */
 RS_SHARED float rs_studio_room(float height) {
-    const float ground = rs_mix(0.13F, 0.30F, rs_ease(0, -0.9F, height));
-    const float wall = rs_mix(0.26F, 0.42F, rs_ease(0, 0.8F, height));
-    return rs_mix(ground, wall, rs_ease(-0.08F, 0.08F, height));
+    const float ground = rs_mix(0.13F, 0.30F, rs_smoothstep(0, -0.9F, height));
+    const float wall = rs_mix(0.26F, 0.42F, rs_smoothstep(0, 0.8F, height));
+    return rs_mix(ground, wall, rs_smoothstep(-0.08F, 0.08F, height));
 }
 
 RS_SHARED void rs_paint_studio(const rs_panorama *image, uint32_t item) {

@@ -1,4 +1,4 @@
-/* All the light of a frame, beside the scene's own table of lights. */
+/* The lighting inputs of a frame, other than the scene's punctual lights. */
 #ifndef RS_LIGHT_LIGHTING_H
 #define RS_LIGHT_LIGHTING_H
 

@@ -1,11 +1,11 @@
-/* Looking through a surface, into the picture of what lies behind it. */
+/* Sampling the transmission buffer: the image of the scene behind transmissive surfaces. */
 #ifndef RS_LIGHT_TRANSMISSION_H
 #define RS_LIGHT_TRANSMISSION_H
 
 #include "kernels/light/transmission_tables.h"
 #include "kernels/material/sampler.h"
 
-/* Fully rough glass blurs over the picture's height, and each tenth less halves that. */
+/* Roughness 1 blurs over the image's height, and each 0.1 less halves the blur. */
 #define RS_BLUR_OCTAVES 10.0F
 
 RS_SHARED rs_vec3 rs_transmission_level(const rs_transmission_buffer *buffer, uint32_t level,
@@ -22,9 +22,9 @@ RS_SHARED rs_vec3 rs_transmission_level(const rs_transmission_buffer *buffer, ui
                    rs_mix3(rs_xyz(below[u.first]), rs_xyz(below[u.second]), u.blend), v.blend);
 }
 
-/* The light from behind a point, which is given from the eye. */
-RS_SHARED rs_vec3 rs_light_behind(const rs_draw *draw, const rs_transmission_buffer *buffer,
-                                  rs_vec3 point, float roughness) {
+/* The light from behind `point`, which is relative to the eye. */
+RS_SHARED rs_vec3 rs_transmitted_light(const rs_draw *draw, const rs_transmission_buffer *buffer,
+                                       rs_vec3 point, float roughness) {
     const rs_projection *camera = &draw->camera;
     const float w =
         draw->target.perspective ? rs_max(rs_affine(camera->screen_d, point), 1e-6F) : 1;

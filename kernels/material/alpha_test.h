@@ -16,7 +16,7 @@ typedef struct rs_masked_args {
 RS_LAUNCHER(rs_masked_medium_launch);
 RS_LAUNCHER(rs_masked_tiles_launch);
 
-/* What the test needs of one triangle. */
+/* The alpha test's inputs for one triangle. */
 typedef struct rs_mask {
     rs_basis basis;
     rs_vec3 alphas; /* the material's factor, times each vertex's own */
@@ -41,14 +41,14 @@ RS_SHARED void rs_mask_load(const rs_draw *draw, uint64_t tag, rs_mask *mask) {
     rs_load_uvs(&source, mask->texture ? mask->texture->uv_set : 0, mask->uvs);
 }
 
-/* An rs_alpha_test. */
+/* Whether a sample passes the alpha test. `loaded` is an rs_mask. */
 RS_BULKY bool rs_mask_keeps(const rs_target *target, const void *loaded, int32_t x, int32_t y,
                             int32_t sample) {
     const rs_mask *mask = (const rs_mask *)loaded;
     const rs_barycentrics barycentrics =
         rs_barycentrics_at(target, &mask->basis, x * RS_PIXEL + rs_sample_x(target, sample),
                            y * RS_PIXEL + rs_sample_y(target, sample));
-    /* From one corner's value, so that a constant alpha equal to the cutoff stays equal. */
+    /* Interpolates differences, so that a constant alpha equal to the cutoff stays equal. */
     const rs_vec3 alphas = mask->alphas;
     float alpha = alphas.x + rs_dot(rs_sub(alphas, rs_splat(alphas.x)), barycentrics.at);
     if (mask->texture)

@@ -1,4 +1,4 @@
-/* From a key back to its triangle, and to perspective-correct barycentrics.
+/* From a visibility key to its triangle, and to perspective-correct barycentrics.
  *
  * They come from the unclipped homogeneous vertices (Olano and Greer, 1997), so a vertex
  * behind the eye needs no special case. */
@@ -7,7 +7,7 @@
 
 #include "kernels/scene/draw.h"
 
-/* A triangle as its file has it. */
+/* A triangle of a mesh instance, before clipping. Positions are in mesh space. */
 typedef struct rs_source {
     const rs_instance_record *instance;
     const rs_view_instance *view_instance;
@@ -16,7 +16,7 @@ typedef struct rs_source {
     rs_vec3 positions[3];
 } rs_source;
 
-/* Each holds one coordinate of all three vertices. */
+/* Homogeneous screen positions. Each member holds one coordinate of all three vertices. */
 typedef struct rs_basis {
     rs_vec3 x, y, w;
     rs_primitive primitive;
@@ -49,8 +49,8 @@ RS_SHARED rs_source rs_source_of(const rs_draw *draw, uint64_t key) {
     return source;
 }
 
-/* A line gets a third vertex at infinity, square to it on the screen, whose weight is then dropped:
- * attributes vary along the line alone. */
+/* A line gets a third vertex at infinity, perpendicular to it on the screen. That vertex's
+ * barycentric is then dropped, so attributes vary only along the line. */
 RS_SHARED void rs_complete_line(rs_basis *basis) {
     const rs_vec3 across = rs_rescale(rs_v3(basis->y.x * basis->w.y - basis->y.y * basis->w.x,
                                             basis->x.y * basis->w.x - basis->x.x * basis->w.y, 0));
@@ -59,7 +59,7 @@ RS_SHARED void rs_complete_line(rs_basis *basis) {
     basis->w.z = 0;
 }
 
-RS_SHARED rs_vec3 rs_own_corners(const rs_basis *basis, rs_vec3 barycentrics) {
+RS_SHARED rs_vec3 rs_drop_unused_corner(const rs_basis *basis, rs_vec3 barycentrics) {
     if (basis->primitive != RS_PRIMITIVE_TRIANGLE) barycentrics.z = 0;
     return barycentrics;
 }
@@ -76,19 +76,19 @@ RS_SHARED rs_basis rs_basis_of(const rs_target *target, const rs_source *source)
     return basis;
 }
 
-/* At a point of the screen. One that snapping has left outside the triangle is moved onto it. */
+/* (x, y) is in sub-pixel units. A point that snapping left outside is clamped to the triangle. */
 RS_SHARED rs_barycentrics rs_barycentrics_at(const rs_target *target, const rs_basis *basis,
                                              int32_t x, int32_t y) {
     /* Taken relative to the point, so that a tiny triangle's area does not cancel away. */
     const rs_vec3 dx = rs_add_scaled(basis->x, basis->w, (float)(rs_center_x(target) - x));
     const rs_vec3 dy = rs_add_scaled(basis->y, basis->w, (float)(rs_center_y(target) - y));
-    const rs_vec3 areas = rs_own_corners(basis, rs_cross(dx, dy)), ones = rs_splat(1);
+    const rs_vec3 areas = rs_drop_unused_corner(basis, rs_cross(dx, dy)), ones = rs_splat(1);
     const float inverse = 1 / rs_dot(areas, ones);
     const rs_vec3 raw = rs_scale(areas, inverse);
     const rs_vec3 along_x =
-        rs_scale(rs_own_corners(basis, rs_cross(dy, basis->w)), inverse * RS_PIXEL);
+        rs_scale(rs_drop_unused_corner(basis, rs_cross(dy, basis->w)), inverse * RS_PIXEL);
     const rs_vec3 along_y =
-        rs_scale(rs_own_corners(basis, rs_cross(basis->w, dx)), inverse * RS_PIXEL);
+        rs_scale(rs_drop_unused_corner(basis, rs_cross(basis->w, dx)), inverse * RS_PIXEL);
 
     /* The bounds also turn the NaN of a triangle seen edge-on into equal weights. */
     const rs_vec3 inside = rs_clamp3(raw, 1e-30F, 1e30F);
@@ -114,7 +114,7 @@ RS_SHARED rs_vec4 rs_interpolate4(const rs_vec4 *values, const rs_source *source
     return rs_add_scaled4(sum, values[source->vertices[2]], barycentrics.z);
 }
 
-/* The first corner's coordinates, and the other two's from there. A missing set reads as zero. */
+/* The first vertex's UV, then the other two's offsets from it. A missing set reads as zero. */
 RS_SHARED void rs_load_uvs(const rs_source *source, int set, rs_vec2 uvs[3]) {
     const rs_vec2 *values = source->mesh->uvs[set];
     RS_UNROLL

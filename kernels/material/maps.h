@@ -17,7 +17,7 @@ RS_SHARED rs_vec4 rs_read_map(const rs_map_reader *reader, rs_map map) {
     return rs_sample(texture, texture->uv_set ? reader->second_set : reader->first_set);
 }
 
-/* The same for the core maps, when all are read in their order. Most share one footprint. */
+/* rs_read_map for the core maps, which must be read in order. It reuses footprints if it can. */
 RS_SHARED rs_vec4 rs_next_map(rs_map_reader *reader, rs_map map) {
     const rs_texture_record *texture = reader->material->maps[map];
     if (!texture) return rs_v4(1, 1, 1, 1);

@@ -10,20 +10,20 @@
 
 enum { RS_MAX_ANISOTROPY = 16 };
 
-/* Taps evenly spaced along the long axis of a pixel's image in a texture. */
+/* Taps evenly spaced along the long axis of a pixel's footprint in a texture. */
 typedef struct rs_footprint {
     rs_vec2 first, step;
     float level;
     int32_t taps;
 } rs_footprint;
 
-/* Within 0.0002 for x >= 1, exact at powers of two, and the same bits everywhere, as log2f's are
- * not. */
+/* Within 0.0002 for a normal x > 0, and exact at powers of two. Unlike log2f, it gives the same
+ * bits on both back ends. */
 RS_SHARED float rs_log2(float x) {
     const uint32_t bits = rs_float_bits(x);
     const float t = rs_bits_float((bits & 0x7FFFFFU) | 0x3F800000U) - 1;
-    const float bulge = fmaf(fmaf(0.080308F, t, -0.236693F), t, 0.438072F);
-    return (float)((int32_t)(bits >> 23) - 127) + fmaf(t * (1 - t), bulge, t);
+    const float correction = fmaf(fmaf(0.080308F, t, -0.236693F), t, 0.438072F);
+    return (float)((int32_t)(bits >> 23) - 127) + fmaf(t * (1 - t), correction, t);
 }
 
 RS_SHARED rs_vec2 rs_transform_uv(const rs_texture_record *texture, rs_vec2 uv, float w) {
@@ -36,8 +36,8 @@ RS_SHARED float rs_texels_spanned(const rs_texture_record *texture, rs_vec2 step
     return rs_clamp(sqrtf(fmaf(u, u, v * v)), 1, 1e6F); /* the upper bound stops infinities */
 }
 
-/* Rounds the level, and moves a lone tap of the full-size image to its texel's centre, as far as
- * the texture asks for either. Other levels have their own texels, and rs_fetch finds those. */
+/* Nearest filtering, where the sampler asks for it: rounds the mip level, and moves a single tap
+ * of level 0 to its texel's centre. rs_fetch does the latter for the other levels. */
 RS_SHARED void rs_snap_footprint(const rs_texture_record *texture, bool minified,
                                  rs_footprint *footprint) {
     if (texture->nearest & RS_NEAREST_LEVEL) footprint->level = ceilf(footprint->level + 0.5F) - 1;
@@ -49,15 +49,13 @@ RS_SHARED void rs_snap_footprint(const rs_texture_record *texture, bool minified
                              (floorf(footprint->first.y * height) + 0.5F) / height);
 }
 
-RS_SHARED rs_footprint rs_footprint_of(const rs_texture_record *texture, rs_uv uv,
-                                       float most_taps) {
+RS_SHARED rs_footprint rs_footprint_of(const rs_texture_record *texture, rs_uv uv, float max_taps) {
     const rs_vec2 per_x = rs_transform_uv(texture, uv.per_x, 0);
     const rs_vec2 per_y = rs_transform_uv(texture, uv.per_y, 0);
     const float span_x = rs_texels_spanned(texture, per_x),
                 span_y = rs_texels_spanned(texture, per_y);
     const float major = rs_max(span_x, span_y);
-    const float ratio =
-        texture->anisotropic ? rs_min(major / rs_min(span_x, span_y), most_taps) : 1;
+    const float ratio = texture->anisotropic ? rs_min(major / rs_min(span_x, span_y), max_taps) : 1;
 
     rs_footprint footprint;
     footprint.first = rs_transform_uv(texture, uv.at, 1);
@@ -151,8 +149,8 @@ RS_SHARED rs_vec4 rs_filter(const rs_texture_record *texture, rs_vec2 at, float 
     return rs_v4(value[0], value[1], value[2], value[3]);
 }
 
-/* One tap, at the level that four would use. Averaging more would not smooth a cut-out, which is
- * made by a threshold; testing at every sample does. */
+/* One tap, at the mip level of 4x anisotropic filtering. Averaging more would not smooth a cut-out,
+ * which is made by a threshold; testing at every sample does. */
 RS_SHARED float rs_sample_alpha(const rs_texture_record *texture, rs_uv uv) {
     const rs_footprint footprint = rs_footprint_of(texture, uv, 4);
     const rs_vec2 middle = rs_footprint_tap(&footprint, 0.5F * (float)(footprint.taps - 1));

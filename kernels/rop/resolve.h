@@ -1,4 +1,4 @@
-/* A pixel's samples to its bytes. They are averaged after tone mapping and encoding, so that a very
+/* Multisample resolve. Samples are averaged after tone mapping and sRGB encoding, so that a very
  * bright surface still has a smooth edge. */
 #ifndef RS_ROP_RESOLVE_H
 #define RS_ROP_RESOLVE_H
@@ -7,7 +7,7 @@
 #include "kernels/light/environment.h"
 #include "kernels/rop/rop.h"
 
-/* Over the samples so far, each times its alpha; and their alphas. */
+/* Sums over a pixel's samples, with premultiplied alpha. */
 typedef struct rs_pixel_sum {
     rs_vec4 display, radiance;
 } rs_pixel_sum;
@@ -36,8 +36,8 @@ RS_SHARED void rs_add_opaque(const rs_resolve_args *resolve, rs_pixel_sum *sum, 
         rs_add_scaled4(sum->display, rs_extend(rs_encode(rs_tone_map(resolve, light)), 1), samples);
 }
 
-/* Samples where the background shows, through `front`: light times alpha, and alpha. The
- * environment is light like any other; a colour goes behind what has been tone mapped. */
+/* Adds samples where the background shows through `front`, which has premultiplied alpha. An
+ * environment is composited before tone mapping, and a background colour after it. */
 RS_SHARED void rs_add_background(const rs_resolve_args *resolve, rs_pixel_sum *sum, rs_pixel at,
                                  rs_vec4 front, float samples) {
     sum->radiance = rs_add_scaled4(sum->radiance, front, samples);
@@ -72,7 +72,7 @@ RS_SHARED void rs_store_pixel(const rs_resolve_args *resolve, rs_pixel at,
                                     rs_to_byte(straight.z) << 16 | rs_to_byte(alpha * share) << 24;
 }
 
-/* The opaque fragments alone. The blend pass then writes again the pixels that have others. */
+/* Resolves the opaque fragments. The blend pass then rewrites pixels that have blended ones. */
 RS_SHARED void rs_resolve_pixel(const rs_resolve_args *resolve, rs_pixel at) {
     rs_pixel_sum sum = {{0, 0, 0, 0}, {0, 0, 0, 0}};
     int32_t uncovered = resolve->draw.target.samples;

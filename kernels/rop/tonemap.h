@@ -1,4 +1,4 @@
-/* Light to display values: linear Rec. 709 in, and 0 to 1 out. */
+/* Tone mapping: linear Rec. 709 in, and linear values from 0 to 1 out. */
 #ifndef RS_ROP_TONEMAP_H
 #define RS_ROP_TONEMAP_H
 

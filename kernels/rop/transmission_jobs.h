@@ -23,7 +23,7 @@ RS_SHARED void rs_fill_backdrop(const rs_transmission_fill *fill, uint32_t pixel
     resolve->outputs.radiance[pixel] = rs_extend(light, 1);
 }
 
-/* Several levels are made at once from one, as a dispatch costs more than the small ones do. */
+/* One dispatch makes several levels from one, because a launch costs more than a small level. */
 typedef struct rs_transmission_shrink {
     rs_vec4 *texels;        /* of the level that is read; those to make follow it */
     uint32_t width, height; /* of that level */

@@ -26,7 +26,8 @@ RS_SHARED void rs_write_attributes(const rs_attribute_args *attributes, rs_pixel
                                  : rs_scale(rs_front_normal(&hit), hit.front ? 1.0F : -1.0F);
         if (out->albedo) {
             const rs_map_reader maps = rs_maps_at(RS_SHADER_EXTENDED, &hit);
-            albedo = rs_xyz(rs_mul4(rs_tint_of(&hit), rs_read_map(&maps, RS_MAP_BASE_COLOR)));
+            albedo =
+                rs_xyz(rs_mul4(rs_base_color_factor(&hit), rs_read_map(&maps, RS_MAP_BASE_COLOR)));
         }
     }
     if (out->depth) out->depth[pixel] = distance;

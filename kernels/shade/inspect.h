@@ -1,11 +1,11 @@
-/* The looks that show a frame's data instead of a picture. */
+/* The diagnostic shading modes: normals, depth, ids, wireframe and overdraw. */
 #ifndef RS_SHADE_INSPECT_H
 #define RS_SHADE_INSPECT_H
 
 #include "kernels/shade/surface.h"
 
-/* The light that the ROP encodes as these display values. */
-RS_SHARED rs_vec3 rs_shown_as(rs_vec3 values) {
+/* The linear light that the resolve pass encodes as these sRGB values. */
+RS_SHARED rs_vec3 rs_from_display(rs_vec3 values) {
     return rs_v3(rs_srgb_decode(values.x), rs_srgb_decode(values.y), rs_srgb_decode(values.z));
 }
 
@@ -19,18 +19,18 @@ RS_SHARED rs_vec3 rs_hue(float turns) {
 /* Each doubling is a step: blue, cyan, green, yellow, red, and white from 32. */
 RS_SHARED rs_vec3 rs_overdraw_color(uint64_t hits) {
     const float doublings = rs_log2((float)hits);
-    return rs_shown_as(
+    return rs_from_display(
         rs_mix3(rs_hue((4 - rs_min(doublings, 4)) / 6), rs_splat(1), rs_saturate(doublings - 4)));
 }
 
 /* Steps of the golden ratio keep neighbouring numbers far apart in [0, 1). */
-RS_SHARED float rs_scatter(uint32_t number) {
+RS_SHARED float rs_golden_hash(uint32_t number) {
     return (float)(number * 0x9E3779B9U >> 8) * 0x1p-24F;
 }
 
 RS_SHARED rs_vec3 rs_id_color(const rs_source *source) {
-    const rs_vec3 hue = rs_mix3(rs_splat(1), rs_hue(rs_scatter(source->instance_index)), 0.7F);
-    return rs_scale(hue, rs_mix(1, 0.5F, rs_scatter(source->triangle)));
+    const rs_vec3 hue = rs_mix3(rs_splat(1), rs_hue(rs_golden_hash(source->instance_index)), 0.7F);
+    return rs_scale(hue, rs_mix(1, 0.5F, rs_golden_hash(source->triangle)));
 }
 
 RS_SHARED rs_vec3 rs_wireframe_color(const rs_shade_args *shade, const rs_hit *hit) {
@@ -40,11 +40,11 @@ RS_SHARED rs_vec3 rs_wireframe_color(const rs_shade_args *shade, const rs_hit *h
     const float pixels_from_edge = rs_smallest(rs_v3(barycentrics->at.x / sqrtf(slopes.x),
                                                      barycentrics->at.y / sqrtf(slopes.y),
                                                      barycentrics->at.z / sqrtf(slopes.z)));
-    const float clay =
+    const float grey =
         rs_mix(0.55F, 0.9F,
                fabsf(rs_dot(rs_front_normal(hit),
                             rs_camera_of(&shade->draw, hit->source.view)->backward)));
-    return rs_splat(clay * rs_mix(0.15F, 1, rs_saturate(pixels_from_edge)));
+    return rs_splat(grey * rs_mix(0.15F, 1, rs_saturate(pixels_from_edge)));
 }
 
 RS_SHARED rs_vec3 rs_normal_color(const rs_hit *hit) {
@@ -55,14 +55,14 @@ RS_SHARED rs_vec3 rs_normal_color(const rs_hit *hit) {
 }
 
 RS_SHARED rs_vec3 rs_inspect_hit(const rs_shade_args *shade, const rs_hit *hit) {
-    if (shade->mode == RS_MODE_NORMALS) return rs_shown_as(rs_normal_color(hit));
-    if (shade->mode == RS_MODE_IDS) return rs_shown_as(rs_id_color(&hit->source));
-    if (shade->mode == RS_MODE_WIREFRAME) return rs_shown_as(rs_wireframe_color(shade, hit));
-    /* A scene with no depth to speak of is all nearest. */
+    if (shade->mode == RS_MODE_NORMALS) return rs_from_display(rs_normal_color(hit));
+    if (shade->mode == RS_MODE_IDS) return rs_from_display(rs_id_color(&hit->source));
+    if (shade->mode == RS_MODE_WIREFRAME) return rs_from_display(rs_wireframe_color(shade, hit));
+    /* The lower bound on the range shows a flat scene as white, not as rounding noise. */
     const rs_projection *camera = rs_camera_of(&shade->draw, hit->source.view);
     const float range = rs_max(camera->farthest_distance - camera->nearest_distance,
                                1e-3F * camera->farthest_distance);
-    return rs_shown_as(rs_splat(
+    return rs_from_display(rs_splat(
         1 - rs_saturate((rs_hit_distance(&shade->draw, hit) - camera->nearest_distance) / range)));
 }
 

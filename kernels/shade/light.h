@@ -1,44 +1,45 @@
-/* The light that reaches a surface, and what of it goes on to the eye. */
+/* Punctual lights, and the lighting of materials with extensions. */
 #ifndef RS_SHADE_LIGHT_H
 #define RS_SHADE_LIGHT_H
 
 #include "kernels/shade/extensions.h"
 
-typedef struct rs_ray {
+typedef struct rs_light_sample {
     rs_vec3 to_light;
-    float strength; /* of the light's colour */
-} rs_ray;
+    float strength; /* attenuation by distance and cone; it multiplies the light's colour */
+} rs_light_sample;
 
 /* KHR_lights_punctual. */
-RS_SHARED rs_ray rs_ray_from(const rs_shade_args *shade, uint32_t index,
-                             const rs_surface *surface) {
+RS_SHARED rs_light_sample rs_sample_light(const rs_shade_args *shade, uint32_t index,
+                                          const rs_surface *surface) {
     const rs_light_record *light = &shade->draw.scene.lights[index];
-    rs_ray ray = {rs_scale(light->direction, -1), 1};
-    if (light->directional) return ray;
+    rs_light_sample sample = {rs_scale(light->direction, -1), 1};
+    if (light->directional) return sample;
     const rs_vec4 source =
         shade->lighting.light_positions[surface->view * shade->draw.scene.light_count + index];
     const rs_vec3 offset = rs_sub(rs_xyz(source), surface->position);
-    const float squared = rs_max(rs_dot(offset, offset), 1e-30F); /* a light on the surface */
-    ray.to_light = rs_scale(offset, 1 / sqrtf(squared));
-    const float reach = squared * light->inverse_range * light->inverse_range;
+    const float squared = rs_max(rs_dot(offset, offset), 1e-30F); /* it is a divisor */
+    sample.to_light = rs_scale(offset, 1 / sqrtf(squared));
+    const float relative_squared = squared * light->inverse_range * light->inverse_range;
     const float cone = rs_saturate(
-        fmaf(-rs_dot(light->direction, ray.to_light), light->cone_scale, light->cone_offset));
-    ray.strength = rs_saturate(1 - reach * reach) * cone * cone / squared;
-    return ray;
+        fmaf(-rs_dot(light->direction, sample.to_light), light->cone_scale, light->cone_offset));
+    sample.strength = rs_saturate(1 - relative_squared * relative_squared) * cone * cone / squared;
+    return sample;
 }
 
-/* `layers` is NULL for a plain material. */
+/* Adds every punctual light to `sum`. `layers` is NULL for a plain material. */
 RS_SHARED rs_vec3 rs_add_punctual(const rs_shade_args *shade, const rs_surface *surface,
                                   const rs_layers *layers, rs_vec3 sum) {
     for (uint32_t i = 0; i < shade->draw.scene.light_count; i++) {
-        rs_ray ray = rs_ray_from(shade, i, surface);
-        if (ray.strength == 0 || (!layers && rs_dot(surface->normal, ray.to_light) <= 0)) continue;
+        rs_light_sample sample = rs_sample_light(shade, i, surface);
+        if (sample.strength == 0 || (!layers && rs_dot(surface->normal, sample.to_light) <= 0))
+            continue;
         if (rs_casts_shadows(&shade->lighting.shadows))
-            ray.strength *= rs_light_reaching(&shade->draw, &shade->lighting.shadows, i,
-                                              surface->position, surface->face_normal);
-        const rs_vec3 share = layers ? rs_layers_under_ray(shade, surface, layers, ray.to_light)
-                                     : rs_reflect_ray(surface, ray.to_light, 1);
-        sum = rs_add_scaled(sum, rs_mul(share, shade->draw.scene.lights[i].color), ray.strength);
+            sample.strength *= rs_light_reaching(&shade->draw, &shade->lighting.shadows, i,
+                                                 surface->position, surface->face_normal);
+        const rs_vec3 bsdf = layers ? rs_layered_bsdf(shade, surface, layers, sample.to_light)
+                                    : rs_brdf(surface, sample.to_light, 1);
+        sum = rs_add_scaled(sum, rs_mul(bsdf, shade->draw.scene.lights[i].color), sample.strength);
     }
     return sum;
 }
@@ -47,7 +48,7 @@ RS_SHARED rs_vec3 rs_add_punctual(const rs_shade_args *shade, const rs_surface *
 RS_BULKY rs_vec3 rs_light_layers(const rs_shade_args *shade, const rs_hit *hit,
                                  const rs_map_reader *maps, rs_surface *surface) {
     const rs_layers layers = rs_apply_extensions(hit, maps, surface);
-    const rs_vec3 ambient = rs_layers_under_environment(shade, surface, &layers);
+    const rs_vec3 ambient = rs_layered_environment(shade, surface, &layers);
     const rs_vec3 emission = rs_scale(surface->emissive, 1 - layers.coat);
     return rs_add_punctual(shade, surface, &layers,
                            rs_add_scaled(emission, ambient, surface->occlusion));

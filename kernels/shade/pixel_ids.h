@@ -4,10 +4,10 @@
 
 #include "kernels/core/target.h"
 
-/* Zero stands for a sample where nothing was drawn, and for one that the frame does not have. */
+/* An id is zero where nothing was drawn, and beyond the frame's sample count. */
 typedef struct rs_pixel_ids {
     uint64_t ids[RS_MAX_SAMPLES];
-    uint32_t covered; /* a mask */
+    uint32_t covered; /* a bit for each sample with an id */
 } rs_pixel_ids;
 
 RS_SHARED rs_pixel_ids rs_load_pixel_ids(const rs_target *target, rs_pixel at) {

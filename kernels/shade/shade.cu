@@ -7,7 +7,7 @@
 /* A warp has 8x4 pixels, and so mostly one material. */
 enum { WIDTH = 8, HEIGHT = 16, THREADS = WIDTH * HEIGHT };
 
-enum { RESIDENT_BLOCKS = 6 }; /* it waits on chains of loads, so warps are worth some spills */
+enum { RESIDENT_BLOCKS = 6 }; /* latency-bound, so occupancy is worth some register spills */
 
 struct __align__(4) shade_job {
     uint8_t thread, nth, samples, later_samples;
@@ -18,8 +18,7 @@ struct job_list {
     uint32_t count;
 };
 
-/* The frame has `SAMPLES` samples. As a constant, that saves a tenth of the kernel's instructions.
- */
+/* A constant sample count saves a tenth of the kernel's instructions. */
 template <int32_t SAMPLES>
 RS_SHARED void list_fragments(const rs_target *target, rs_pixel at, job_list *list) {
     rs_pixel_ids pixel = rs_load_pixel_ids(target, at);

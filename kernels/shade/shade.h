@@ -19,14 +19,14 @@ typedef enum rs_shading_mode {
 /* The light that leaves one triangle through some samples of one pixel. */
 typedef struct RS_ALIGNED rs_fragment {
     rs_vec3 light;
-    uint16_t samples, later_samples; /* masks: its own, and those of the pixel's next fragments */
+    uint16_t samples, later_samples; /* sample masks: its own, and the pixel's later fragments' */
 } rs_fragment;
 
 typedef struct rs_shade_args {
     rs_draw draw;
     rs_shading_mode mode;
     rs_lighting_tables lighting;
-    rs_fragment *fragments; /* laid out as the keys are; most pixels use only their first */
+    rs_fragment *fragments; /* indexed like the visibility buffer; most pixels use one */
 } rs_shade_args;
 
 /* Each is NULL when it is not wanted. */

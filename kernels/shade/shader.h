@@ -68,7 +68,7 @@ RS_SHARED void rs_find_geometry(const rs_shade_args *shade, rs_shader shader,
     }
     RS_EACH_FRAGMENT(lane, packet) {
         const rs_hit hit = rs_packet_hit(packet, lane);
-        rs_put3(&s->normal, lane, rs_given_normal(&hit));
+        rs_put3(&s->normal, lane, rs_vertex_normal(&hit));
     }
     RS_EACH_LANE(lane) {
         rs_hit_records records;
@@ -100,7 +100,7 @@ RS_SHARED void rs_find_geometry(const rs_shade_args *shade, rs_shader shader,
 RS_SHARED void rs_find_base_color(rs_packet *packet, rs_lanes4 *color) {
     RS_EACH_FRAGMENT(lane, packet) {
         const rs_hit hit = rs_packet_hit(packet, lane);
-        rs_put4(color, lane, rs_tint_of(&hit));
+        rs_put4(color, lane, rs_base_color_factor(&hit));
     }
     rs_lanes4 texels;
     rs_sample_map(packet, RS_MAP_BASE_COLOR, &texels);
@@ -121,8 +121,8 @@ RS_SHARED void rs_apply_maps(const rs_material_record *material, rs_packet *pack
         rs_sample_map(packet, RS_MAP_NORMAL, &texels);
         RS_EACH_LANE(lane) {
             rs_put3(&s->normal, lane,
-                    rs_bend_normal(rs_get3(&s->normal, lane), rs_get4(&s->tangent, lane),
-                                   rs_get4(&texels, lane), material->normal_scale));
+                    rs_apply_normal_map(rs_get3(&s->normal, lane), rs_get4(&s->tangent, lane),
+                                        rs_get4(&texels, lane), material->normal_scale));
         }
     }
     if (!material->packs_occlusion) rs_sample_map(packet, RS_MAP_OCCLUSION, &packed);
@@ -154,7 +154,7 @@ RS_SHARED void rs_light_plain(const rs_shade_args *shade, const rs_packet *packe
                               const rs_surfaces *s, rs_lanes3 *light) {
     const rs_environment_tables *environment = &shade->lighting.environment;
     rs_lanes3 diffuse, albedos, reflected, specular;
-    rs_lanes4 splits;
+    rs_lanes4 lobe_weights;
     float n_v[RS_PACKET];
     rs_gather_diffuse(environment, &s->normal, &diffuse);
     RS_EACH_LANE(lane) {
@@ -164,16 +164,17 @@ RS_SHARED void rs_light_plain(const rs_shade_args *shade, const rs_packet *packe
         rs_put3(&albedos, lane, rs_lobe_albedos(environment, n_v[lane], s->roughness[lane]));
     RS_EACH_LANE(lane) {
         const rs_surface surface = rs_get_surface(s, lane, 0);
-        const rs_split split = rs_split_environment(&surface, n_v[lane], rs_get3(&albedos, lane));
-        rs_put4(&splits, lane, rs_extend(split.mirror, split.body));
-        rs_put3(&reflected, lane, rs_mirror(surface.normal, surface.to_eye));
+        const rs_lobe_weights weights =
+            rs_environment_weights(&surface, n_v[lane], rs_get3(&albedos, lane));
+        rs_put4(&lobe_weights, lane, rs_extend(weights.specular, weights.diffuse));
+        rs_put3(&reflected, lane, rs_reflect(surface.normal, surface.to_eye));
     }
     rs_gather_specular(environment, &reflected, s->roughness, rs_packet_count(packet), &specular);
     RS_EACH_LANE(lane) {
         const rs_surface surface = rs_get_surface(s, lane, 0);
-        const rs_split split = {rs_get3(&splits.xyz, lane), splits.w[lane]};
+        const rs_lobe_weights weights = {rs_get3(&lobe_weights.xyz, lane), lobe_weights.w[lane]};
         const rs_vec3 ambient =
-            rs_join(&surface, split, rs_get3(&specular, lane), rs_get3(&diffuse, lane));
+            rs_sum_lobes(&surface, weights, rs_get3(&specular, lane), rs_get3(&diffuse, lane));
         rs_put3(light, lane, rs_add_scaled(surface.emissive, ambient, surface.occlusion));
     }
     if (!shade->draw.scene.light_count) return;

@@ -1,4 +1,4 @@
-/* A point of a triangle, with its material's textures applied. Vectors are in world space. */
+/* Vertex attributes at a point of a triangle. Vectors are in world space unless noted. */
 #ifndef RS_SHADE_SURFACE_H
 #define RS_SHADE_SURFACE_H
 
@@ -6,7 +6,7 @@
 #include "kernels/material/maps.h"
 #include "kernels/shade/shade.h"
 
-/* Where on which triangle. */
+/* A point on a triangle, and which face is seen. */
 typedef struct rs_hit {
     rs_source source;
     rs_barycentrics barycentrics;
@@ -27,7 +27,7 @@ RS_SHARED rs_vec3 rs_hit_position(const rs_hit *hit) { /* in the mesh's space */
     return rs_combine(corners[0], corners[1], corners[2], hit->barycentrics.at);
 }
 
-/* Along the view axis. */
+/* The distance from the eye along the view axis. */
 RS_SHARED float rs_hit_distance(const rs_draw *draw, const rs_hit *hit) {
     const float d = rs_max(rs_affine(hit->source.view_instance->d, rs_hit_position(hit)), 1);
     const rs_projection *camera = rs_camera_of(draw, hit->source.view);
@@ -44,13 +44,13 @@ RS_SHARED rs_vec3 rs_hit_from_eye(const rs_hit *hit) {
                   rs_to_world(&hit->source, rs_hit_position(hit)));
 }
 
-/* Whether an interpolated attribute is of use: not zero, infinite or NaN. */
+/* Whether an interpolated vector can be normalised: it is not zero, infinite or NaN. */
 RS_SHARED bool rs_has_direction(rs_vec3 v) {
     const float squared = rs_dot(v, v);
     return squared > 1e-12F && squared < 1e30F;
 }
 
-/* The flat triangle's, on either side. */
+/* The geometric normal. It may point to either side. */
 RS_SHARED rs_vec3 rs_face_normal(const rs_source *source) {
     const rs_vec3 *corners = source->positions;
     const rs_vec3 first = rs_rescale(rs_to_world(source, rs_sub(corners[1], corners[0])));
@@ -58,8 +58,8 @@ RS_SHARED rs_vec3 rs_face_normal(const rs_source *source) {
     return rs_normalize_or(rs_cross(first, second), rs_v3(0, 1, 0));
 }
 
-/* In the mesh's space, and zero if it has none. */
-RS_SHARED rs_vec3 rs_given_normal(const rs_hit *hit) {
+/* The interpolated vertex normal in mesh space, or zero if the mesh has no normals. */
+RS_SHARED rs_vec3 rs_vertex_normal(const rs_hit *hit) {
     const rs_source *source = &hit->source;
     rs_vec3 local = rs_splat(0);
     if (source->mesh->normals)
@@ -84,13 +84,13 @@ RS_SHARED rs_vec3 rs_normal_to_world(const rs_source *source, rs_vec3 local) {
                            rs_v3(0, 1, 0));
 }
 
-/* Of the front side: interpolated, or flat where the mesh's normals are missing or cancel. */
+/* The front face's normal: interpolated, or flat where vertex normals are missing or cancel. */
 RS_SHARED rs_vec3 rs_front_normal(const rs_hit *hit) {
-    return rs_normal_to_world(&hit->source, rs_given_normal(hit));
+    return rs_normal_to_world(&hit->source, rs_vertex_normal(hit));
 }
 
-/* Where the map's u grows, with the bitangent's side in w, as glTF stores tangents. No plain
- * material has a transform that changes either. */
+/* The mesh-space tangent, along the map's u, with the bitangent's sign in w as glTF stores it.
+ * A plain material has no texture transform that would change either. */
 RS_SHARED rs_vec4 rs_tangent_of(rs_shader shader, const rs_hit *hit, const rs_texture_record *map) {
     const rs_source *source = &hit->source;
     if (source->mesh->tangents && source->mesh->normals) {
@@ -125,8 +125,9 @@ RS_SHARED rs_vec4 rs_tangent_to_world(const rs_hit *hit, rs_vec3 normal, rs_vec4
                      (stored.w < 0) != hit->source.view_instance->mirrored ? -facing : facing);
 }
 
-/* A texel that points into the surface, as black does, would put out every light. */
-RS_SHARED rs_vec3 rs_bend_normal(rs_vec3 normal, rs_vec4 tangent, rs_vec4 texel, float scale) {
+/* Takes the texel's |z|: a normal that points into the surface, as black does, would get no light.
+ */
+RS_SHARED rs_vec3 rs_apply_normal_map(rs_vec3 normal, rs_vec4 tangent, rs_vec4 texel, float scale) {
     const rs_vec3 bend =
         rs_v3(fmaf(texel.x, 2, -1) * scale, fmaf(texel.y, 2, -1) * scale * tangent.w,
               fabsf(fmaf(texel.z, 2, -1)));
@@ -140,7 +141,7 @@ RS_SHARED rs_uv rs_hit_uv(const rs_hit *hit, int set) {
     return rs_interpolate_uv(uvs, &hit->barycentrics);
 }
 
-/* The plain shader has one UV set, and so can forget the hit before it reads any map. */
+/* The plain shader interpolates only the first UV set. */
 RS_SHARED rs_map_reader rs_maps_at(rs_shader shader, const rs_hit *hit) {
     const rs_footprint none = {{0, 0}, {0, 0}, 0, 1};
     const rs_uv uv = rs_hit_uv(hit, 0);
@@ -150,7 +151,7 @@ RS_SHARED rs_map_reader rs_maps_at(rs_shader shader, const rs_hit *hit) {
     return reader;
 }
 
-/* Of the side that is seen, bent by the normal map or by the coat's. */
+/* The visible face's normal, with `map` applied: the normal map, or the clear coat's. */
 RS_SHARED rs_vec3 rs_shading_normal(const rs_hit *hit, const rs_map_reader *maps, rs_map map,
                                     float scale) {
     const rs_vec3 normal = rs_scale(rs_front_normal(hit), rs_facing(hit));
@@ -158,11 +159,11 @@ RS_SHARED rs_vec3 rs_shading_normal(const rs_hit *hit, const rs_map_reader *maps
     if (!texture) return normal;
     const rs_vec4 tangent =
         rs_tangent_to_world(hit, normal, rs_tangent_of(RS_SHADER_EXTENDED, hit, texture));
-    return rs_bend_normal(normal, tangent, rs_read_map(maps, map), scale);
+    return rs_apply_normal_map(normal, tangent, rs_read_map(maps, map), scale);
 }
 
-/* The base colour, but for its map. */
-RS_SHARED rs_vec4 rs_tint_of(const rs_hit *hit) {
+/* baseColorFactor times the vertex colour. */
+RS_SHARED rs_vec4 rs_base_color_factor(const rs_hit *hit) {
     const rs_source *source = &hit->source;
     const rs_vec4 factor = source->instance->material->base_color;
     if (!source->mesh->colors) return factor;

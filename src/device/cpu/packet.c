@@ -62,14 +62,14 @@ RS_SHARED void put_transforms(rs_packet *restrict packet, int lane, const rs_sou
     packet->mirrored[lane] = view_instance->mirrored;
 }
 
-RS_SHARED void find_barycentrics(const rs_target *target, const rs_spots *spots,
+RS_SHARED void find_barycentrics(const rs_target *target, const rs_fragment_batch *batch,
                                  rs_packet *restrict packet) {
     RS_EACH_LANE(lane) {
         rs_hit_records records;
         const rs_hit hit = rs_lane_hit(packet, lane, &records);
         const rs_basis basis = rs_basis_of(target, &hit.source);
         const rs_barycentrics found =
-            rs_barycentrics_at(target, &basis, spots->x[lane], spots->y[lane]);
+            rs_barycentrics_at(target, &basis, batch->x[lane], batch->y[lane]);
         rs_put3(&packet->at, lane, found.at);
         rs_put3(&packet->per_x, lane, found.per_x);
         rs_put3(&packet->per_y, lane, found.per_y);
@@ -78,21 +78,21 @@ RS_SHARED void find_barycentrics(const rs_target *target, const rs_spots *spots,
 
 /* rs_hit_at, in each lane. Most packets are of one instance, so all lanes start with the first's.
  */
-RS_SHARED void find_hits(const rs_draw *draw, const rs_spots *spots, rs_source *restrict sources,
-                         rs_packet *restrict packet) {
-    const rs_source first = rs_source_of(draw, spots->keys[0]);
+RS_SHARED void find_hits(const rs_draw *draw, const rs_fragment_batch *batch,
+                         rs_source *restrict sources, rs_packet *restrict packet) {
+    const rs_source first = rs_source_of(draw, batch->keys[0]);
     RS_EACH_LANE(lane) put_transforms(packet, lane, &first);
     RS_EACH_FRAGMENT(lane, packet) {
-        const rs_source source = sources[lane] = rs_source_of(draw, spots->keys[lane]);
-        packet->front[lane] = rs_key_is_front(&draw->target.layout, spots->keys[lane]);
+        const rs_source source = sources[lane] = rs_source_of(draw, batch->keys[lane]);
+        packet->front[lane] = rs_key_is_front(&draw->target.layout, batch->keys[lane]);
         for (int i = 0; i < 3; i++) rs_put3(&packet->corners[i], lane, source.positions[i]);
         if (source.view_instance != first.view_instance) put_transforms(packet, lane, &source);
     }
     // NOLINTNEXTLINE(bugprone-branch-clone): each copy knows its projection, and so is vectorised
     if (draw->target.perspective) {
-        find_barycentrics(&draw->target, spots, packet);
+        find_barycentrics(&draw->target, batch, packet);
     } else {
-        find_barycentrics(&draw->target, spots, packet);
+        find_barycentrics(&draw->target, batch, packet);
     }
 }
 
@@ -135,17 +135,17 @@ RS_BULKY void add_level(const rs_environment_tables *tables, int32_t level,
                         const rs_lanes3 *directions, const float *shares,
                         rs_lanes3 *restrict sums) {
     const rs_octahedron map = tables->levels[level];
-    int32_t places[3][RS_PACKET];
+    int32_t indices[3][RS_PACKET];
     rs_lanes3 weights, texels[3];
     RS_EACH_LANE(lane) {
         const rs_facet facet = rs_facet_at(
             map.steps, rs_octant_point_of(rs_into_environment(tables, rs_get3(directions, lane))));
-        for (int i = 0; i < 3; i++) places[i][lane] = facet.texels[i];
+        for (int i = 0; i < 3; i++) indices[i][lane] = facet.texels[i];
         rs_put3(&weights, lane, rs_scale(facet.weights, shares[lane] * tables->intensity));
     }
     for (int i = 0; i < 3; i++)
         for (int lane = 0; lane < RS_PACKET; lane++)
-            rs_put3(&texels[i], lane, rs_xyz(map.texels[places[i][lane]]));
+            rs_put3(&texels[i], lane, rs_xyz(map.texels[indices[i][lane]]));
     RS_EACH_LANE(lane) {
         const rs_vec3 light = rs_combine(rs_get3(&texels[0], lane), rs_get3(&texels[1], lane),
                                          rs_get3(&texels[2], lane), rs_get3(&weights, lane));
@@ -177,17 +177,17 @@ RS_SHARED void rs_gather_specular(const rs_environment_tables *tables, const rs_
     }
 }
 
-RS_CPU_HOT static void shade_spots(const rs_shade_args *shade, const rs_spots *spots,
+RS_CPU_HOT static void shade_batch(const rs_shade_args *shade, const rs_fragment_batch *batch,
                                    rs_vec4 *colors) {
     rs_source sources[RS_PACKET];
-    rs_packet packet = {.count = spots->count, .sources = sources, .uv_set = -1};
+    rs_packet packet = {.count = batch->count, .sources = sources, .uv_set = -1};
     rs_lanes4 shaded = {0};
-    find_hits(&shade->draw, spots, sources, &packet);
-    rs_shade_packet(shade, spots->material->extended ? RS_SHADER_EXTENDED : RS_SHADER_PLAIN,
+    find_hits(&shade->draw, batch, sources, &packet);
+    rs_shade_packet(shade, batch->material->extended ? RS_SHADER_EXTENDED : RS_SHADER_PLAIN,
                     &packet, &shaded);
     RS_EACH_FRAGMENT(lane, &packet) colors[lane] = rs_get4(&shaded, lane);
 }
 
-void rs_shade_spots(const rs_shade_args *shade, const rs_spots *spots, rs_vec4 *colors) {
-    shade_spots(shade, spots, colors);
+void rs_shade_batch(const rs_shade_args *shade, const rs_fragment_batch *batch, rs_vec4 *colors) {
+    shade_batch(shade, batch, colors);
 }

@@ -9,15 +9,15 @@
 enum { RS_CPU_PACKET = 2 * RS_LANES };
 
 /* Fragments of triangles, not of points or lines. */
-typedef struct rs_spots {
+typedef struct rs_fragment_batch {
     const rs_material_record *material;
     int32_t count;
     uint64_t keys[RS_CPU_PACKET];
     int32_t x[RS_CPU_PACKET], y[RS_CPU_PACKET]; /* on the screen */
-} rs_spots;
+} rs_fragment_batch;
 
 /* rs_shade_hit, for each fragment. */
-void rs_shade_spots(const rs_shade_args *shade, const rs_spots *spots, rs_vec4 *colors);
+void rs_shade_batch(const rs_shade_args *shade, const rs_fragment_batch *batch, rs_vec4 *colors);
 
 /* rs_sample, for the first `count` lanes of a packet of RS_CPU_PACKET. */
 struct rs_uv_lanes;

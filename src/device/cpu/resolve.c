@@ -1,5 +1,5 @@
-/* The ROP stage on the CPU. Most pixels are all background or all one fragment, and those are done
- * in bulk; the rest go through the stage maths one by one. */
+/* The resolve pass on the CPU. Most pixels are all background or all one fragment, and those are
+ * done in bulk; the rest go through rs_resolve_pixel one by one. */
 #include "kernels/rop/resolve.h"
 #include "device/cpu/packet.h"
 
@@ -7,8 +7,8 @@
 #include "kernels/shade/lanes.h"
 
 /* The colours that pixels have if their first fragment covers them. */
-RS_SHARED void encode_whole(const rs_resolve_args *resolve, const rs_fragment *fragments,
-                            int32_t count, uint32_t *restrict colors) {
+RS_SHARED void encode_covered(const rs_resolve_args *resolve, const rs_fragment *fragments,
+                              int32_t count, uint32_t *restrict colors) {
     rs_lanes3 light = {0};
     for (int lane = 0; lane < count; lane++) rs_put3(&light, lane, fragments[lane].light);
     RS_EACH_LANE(lane) {
@@ -18,19 +18,19 @@ RS_SHARED void encode_whole(const rs_resolve_args *resolve, const rs_fragment *f
     }
 }
 
-RS_BULKY void resolve_any(const rs_resolve_args *resolve, rs_pixel at) {
+RS_BULKY void resolve_pixel(const rs_resolve_args *resolve, rs_pixel at) {
 
     rs_resolve_pixel(resolve, at);
 }
 
-/* For a frame with no radiance. `background` is the index of
- * a finished pixel of nothing else, or -1. */
-RS_SHARED void resolve_stretch(const rs_resolve_args *resolve, rs_pixel at, int64_t *background) {
+/* For a frame with no radiance output. `background` is the index of a resolved pixel that shows
+ * only the background, or -1. */
+RS_SHARED void resolve_span(const rs_resolve_args *resolve, rs_pixel at, int64_t *background) {
     const int32_t count = rs_imin(RS_PACKET, resolve->draw.target.width - at.x);
     const rs_fragment *fragments =
         &resolve->fragments[rs_sample_index(&resolve->draw.target, at, 0)];
     const uint32_t all = (1U << resolve->draw.target.samples) - 1;
-    uint32_t *colors = resolve->outputs.color, whole[RS_PACKET];
+    uint32_t *colors = resolve->outputs.color, covered[RS_PACKET];
     bool encoded = false;
     for (int32_t lane = 0; lane < count; lane++, at.x++) {
         const uint32_t samples = fragments[lane].samples,
@@ -38,13 +38,13 @@ RS_SHARED void resolve_stretch(const rs_resolve_args *resolve, rs_pixel at, int6
 
         const bool empty = !samples && !resolve->display.shows_environment;
         if (samples == all) {
-            if (!encoded) encode_whole(resolve, fragments, count, whole);
+            if (!encoded) encode_covered(resolve, fragments, count, covered);
             encoded = true;
-            colors[pixel] = whole[lane];
+            colors[pixel] = covered[lane];
         } else if (empty && *background >= 0) {
             colors[pixel] = colors[*background];
         } else {
-            resolve_any(resolve, at);
+            resolve_pixel(resolve, at);
             if (empty) *background = pixel;
         }
     }
@@ -53,12 +53,12 @@ RS_SHARED void resolve_stretch(const rs_resolve_args *resolve, rs_pixel at, int6
 RS_CPU_HOT static void resolve_row(const rs_resolve_args *resolve, uint32_t row) {
     rs_pixel at = rs_row_start(&resolve->draw.target, row);
     if (resolve->outputs.radiance) {
-        for (; at.x < resolve->draw.target.width; at.x++) resolve_any(resolve, at);
+        for (; at.x < resolve->draw.target.width; at.x++) resolve_pixel(resolve, at);
         return;
     }
     int64_t background = -1;
     for (; at.x < resolve->draw.target.width; at.x += RS_PACKET)
-        resolve_stretch(resolve, at, &background);
+        resolve_span(resolve, at, &background);
 }
 
 static void resolve_rows(const void *resolve, uint32_t first, uint32_t end) {

@@ -1,112 +1,113 @@
-/* The shade stage on the CPU: fragments are sorted by material into bundles. */
+/* The shade stage on the CPU: fragments are sorted by material into SIMD packets. */
 #include "device/cpu/shade.h"
 
 #include "device/cpu/packet.h"
 #include "kernels/shade/attributes.h"
 
 enum {
-    TRAYS = 16,  /* materials that can wait at once */
-    STRETCH = 64 /* pixels whose ids are compared together */
+    BINS = 16, /* materials that can have a pending batch */
+    SPAN = 64  /* pixels whose ids are compared together */
 };
 
-/* Fragments that wait for enough others of their material. */
-typedef struct tray {
-    rs_spots spots;
-    uint32_t places[RS_CPU_PACKET]; /* in the frame's fragments, or in `points` */
-} tray;
+/* Fragments of one material, held until they fill a packet. */
+typedef struct material_bin {
+    rs_fragment_batch batch;
+    uint32_t indices[RS_CPU_PACKET]; /* in the frame's fragments, or in `points` */
+} material_bin;
 
-typedef struct sorter {
-    rs_shading_point *points; /* that take the results, unless NULL */
-    tray trays[TRAYS];
+typedef struct batcher {
+    rs_shading_point *points; /* receive the results; if NULL, the frame's fragments do */
+    material_bin bins[BINS];
 
-    /* The ids of the last fragment's instance, which is often the next one's too. */
+    /* The last fragment's instance and its id range, which the next fragment often shares. */
     uint64_t first_id, id_count;
     const rs_instance_record *instance;
-} sorter;
+} batcher;
 
-RS_SHARED void deliver(const rs_shade_args *shade, const sorter *held, uint32_t place,
-                       rs_vec4 color) {
-    if (held->points) {
-        held->points[place].color = color;
+RS_SHARED void store_color(const rs_shade_args *shade, const batcher *state, uint32_t index,
+                           rs_vec4 color) {
+    if (state->points) {
+        state->points[index].color = color;
     } else {
-        shade->fragments[place].light = rs_xyz(color);
+        shade->fragments[index].light = rs_xyz(color);
     }
 }
 
-RS_BULKY void empty_tray(const rs_shade_args *shade, sorter *held, tray *full) {
-    if (full->spots.count == 0) return;
+RS_BULKY void flush_bin(const rs_shade_args *shade, batcher *state, material_bin *bin) {
+    if (bin->batch.count == 0) return;
     rs_vec4 colors[RS_CPU_PACKET];
-    rs_shade_spots(shade, &full->spots, colors);
-    for (int lane = 0; lane < full->spots.count; lane++)
-        deliver(shade, held, full->places[lane], colors[lane]);
-    full->spots.count = 0;
+    rs_shade_batch(shade, &bin->batch, colors);
+    for (int lane = 0; lane < bin->batch.count; lane++)
+        store_color(shade, state, bin->indices[lane], colors[lane]);
+    bin->batch.count = 0;
 }
 
-static void empty_trays(const rs_shade_args *shade, sorter *held) {
-    for (int i = 0; i < TRAYS; i++) empty_tray(shade, held, &held->trays[i]);
+static void flush_bins(const rs_shade_args *shade, batcher *state) {
+    for (int i = 0; i < BINS; i++) flush_bin(shade, state, &state->bins[i]);
 }
 
-RS_BULKY void shade_stroke(const rs_shade_args *shade, const sorter *held, uint32_t place,
+RS_BULKY void shade_stroke(const rs_shade_args *shade, const batcher *state, uint32_t index,
                            uint64_t key, rs_point at) {
     const rs_hit hit = rs_hit_at(&shade->draw, key, at.x, at.y);
-    deliver(shade, held, place, rs_shade_hit(shade, rs_shader_of(shade), &hit));
+    store_color(shade, state, index, rs_shade_hit(shade, rs_shader_of(shade), &hit));
 }
 
-RS_SHARED const rs_instance_record *instance_of(const rs_shade_args *shade, sorter *held,
+RS_SHARED const rs_instance_record *instance_of(const rs_shade_args *shade, batcher *state,
                                                 uint64_t id) {
-    if (id - held->first_id >= held->id_count) {
+    if (id - state->first_id >= state->id_count) {
         const rs_scene_tables *scene = &shade->draw.scene;
         const uint32_t index = rs_instance_with_id(scene, id);
-        held->instance = &scene->instances[index];
-        held->first_id = held->instance->first_id;
-        held->id_count =
-            (index + 1 < scene->instance_count ? held->instance[1].first_id : UINT64_MAX) -
-            held->first_id;
+        state->instance = &scene->instances[index];
+        state->first_id = state->instance->first_id;
+        state->id_count =
+            (index + 1 < scene->instance_count ? state->instance[1].first_id : UINT64_MAX) -
+            state->first_id;
     }
-    return held->instance;
+    return state->instance;
 }
 
-RS_SHARED void add_spot(const rs_shade_args *shade, sorter *held, uint32_t place, uint64_t key,
-                        rs_point at) {
+RS_SHARED void add_fragment(const rs_shade_args *shade, batcher *state, uint32_t index,
+                            uint64_t key, rs_point at) {
     const rs_instance_record *instance =
-        instance_of(shade, held, rs_key_id(&shade->draw.target.layout, key));
+        instance_of(shade, state, rs_key_id(&shade->draw.target.layout, key));
     if (instance->primitive != RS_PRIMITIVE_TRIANGLE) {
-        shade_stroke(shade, held, place, key, at);
+        shade_stroke(shade, state, index, key, at);
         return;
     }
-    tray *own = &held->trays[(uintptr_t)instance->material / sizeof(rs_material_record) % TRAYS];
-    rs_spots *spots = &own->spots;
-    if (spots->material != instance->material || spots->count == RS_CPU_PACKET)
-        empty_tray(shade, held, own);
-    const int32_t lane = spots->count++;
-    spots->material = instance->material;
-    spots->keys[lane] = key;
-    spots->x[lane] = at.x;
-    spots->y[lane] = at.y;
-    own->places[lane] = place;
+    material_bin *bin =
+        &state->bins[(uintptr_t)instance->material / sizeof(rs_material_record) % BINS];
+    rs_fragment_batch *batch = &bin->batch;
+    if (batch->material != instance->material || batch->count == RS_CPU_PACKET)
+        flush_bin(shade, state, bin);
+    const int32_t lane = batch->count++;
+    batch->material = instance->material;
+    batch->keys[lane] = key;
+    batch->x[lane] = at.x;
+    batch->y[lane] = at.y;
+    bin->indices[lane] = index;
 }
 
-RS_BULKY void shade_edge_pixel(const rs_shade_args *shade, sorter *held, rs_pixel at) {
+RS_BULKY void shade_edge_pixel(const rs_shade_args *shade, batcher *state, rs_pixel at) {
     rs_pixel_ids pixel = rs_load_pixel_ids(&shade->draw.target, at);
     for (int32_t nth = 0; pixel.covered; nth++) {
         const uint32_t samples = rs_take_fragment(&pixel),
-                       place = rs_sample_index(&shade->draw.target, at, nth);
-        shade->fragments[place] =
+                       index = rs_sample_index(&shade->draw.target, at, nth);
+        shade->fragments[index] =
             (rs_fragment){{0, 0, 0}, (uint16_t)samples, (uint16_t)pixel.covered};
-        add_spot(shade, held, place,
-                 shade->draw.target
-                     .keys[rs_sample_index(&shade->draw.target, at, rs_lowest_bit(samples))],
-                 rs_centroid(&shade->draw.target, at.x, at.y, samples));
+        add_fragment(shade, state, index,
+                     shade->draw.target
+                         .keys[rs_sample_index(&shade->draw.target, at, rs_lowest_bit(samples))],
+                     rs_centroid(&shade->draw.target, at.x, at.y, samples));
     }
 }
 
 /* Most pixels are empty, or all of one triangle, and need no grouping of their samples. */
-RS_CPU_HOT static void shade_stretch(const rs_shade_args *shade, sorter *held, rs_pixel at) {
-    const int32_t length = rs_imin(STRETCH, shade->draw.target.width - at.x);
+RS_CPU_HOT static void shade_span(const rs_shade_args *shade, batcher *state, rs_pixel at) {
+    const int32_t length = rs_imin(SPAN, shade->draw.target.width - at.x);
     const uint32_t start = rs_sample_index(&shade->draw.target, at, 0),
                    all = (1U << shade->draw.target.samples) - 1;
     const uint64_t *firsts = &shade->draw.target.keys[start];
-    uint64_t differences[STRETCH] = {0};
+    uint64_t differences[SPAN] = {0};
     for (int32_t sample = 1; sample < shade->draw.target.samples; sample++) {
         const uint64_t *keys =
             &shade->draw.target.keys[rs_sample_index(&shade->draw.target, at, sample)];
@@ -114,13 +115,13 @@ RS_CPU_HOT static void shade_stretch(const rs_shade_args *shade, sorter *held, r
     }
     rs_point center = rs_centroid(&shade->draw.target, at.x, at.y, all);
     for (int32_t i = 0; i < length; i++, at.x++, center.x += RS_PIXEL) {
-        const uint32_t place = start + (uint32_t)i;
+        const uint32_t index = start + (uint32_t)i;
         const bool covered = rs_key_id(&shade->draw.target.layout, firsts[i]);
-        shade->fragments[place] = (rs_fragment){.samples = (uint16_t)(covered ? all : 0)};
+        shade->fragments[index] = (rs_fragment){.samples = (uint16_t)(covered ? all : 0)};
         if (rs_key_id(&shade->draw.target.layout, differences[i])) {
-            shade_edge_pixel(shade, held, at);
+            shade_edge_pixel(shade, state, at);
         } else if (covered) {
-            add_spot(shade, held, place, firsts[i], center);
+            add_fragment(shade, state, index, firsts[i], center);
         }
     }
 }
@@ -129,9 +130,9 @@ RS_CPU_HOT static void inspect_row(const rs_shade_args *shade, uint32_t row) {
     for (rs_pixel at = rs_row_start(&shade->draw.target, row); at.x < shade->draw.target.width;
          at.x++) {
         rs_pixel_ids pixel = rs_load_pixel_ids(&shade->draw.target, at);
-        for (int32_t place = 0; place == 0 || pixel.covered; place++) {
+        for (int32_t index = 0; index == 0 || pixel.covered; index++) {
             const uint32_t samples = rs_take_fragment(&pixel);
-            rs_shade_fragment(shade, RS_SHADER_INSPECT, at, place, samples, pixel.covered);
+            rs_shade_fragment(shade, RS_SHADER_INSPECT, at, index, samples, pixel.covered);
         }
     }
 }
@@ -142,12 +143,12 @@ static void shade_rows(const void *arguments, uint32_t first, uint32_t end) {
         for (uint32_t row = first; row < end; row++) inspect_row(shade, row);
         return;
     }
-    sorter held = {.points = NULL};
+    batcher state = {.points = NULL};
     for (uint32_t row = first; row < end; row++)
         for (rs_pixel at = rs_row_start(&shade->draw.target, row); at.x < shade->draw.target.width;
-             at.x += STRETCH)
-            shade_stretch(shade, &held, at);
-    empty_trays(shade, &held);
+             at.x += SPAN)
+            shade_span(shade, &state, at);
+    flush_bins(shade, &state);
 }
 
 void rs_cpu_shade(rs_cpu_threads *threads, const void *arguments) {
@@ -156,9 +157,10 @@ void rs_cpu_shade(rs_cpu_threads *threads, const void *arguments) {
 }
 
 void rs_shade_points(const rs_shade_args *shade, rs_shading_point *points, size_t count) {
-    sorter held = {.points = points};
-    for (uint32_t i = 0; i < count; i++) add_spot(shade, &held, i, points[i].key, points[i].at);
-    empty_trays(shade, &held);
+    batcher state = {.points = points};
+    for (uint32_t i = 0; i < count; i++)
+        add_fragment(shade, &state, i, points[i].key, points[i].at);
+    flush_bins(shade, &state);
 }
 
 RS_CPU_HOT static void attribute_rows(const void *arguments, uint32_t first, uint32_t end) {

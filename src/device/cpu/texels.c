@@ -1,4 +1,4 @@
-/* The CPU's texture unit: rs_sample for a bundle. */
+/* The CPU's texture unit: rs_sample for a SIMD packet. */
 #include "device/cpu/packet.h"
 
 #define RS_PACKET RS_CPU_PACKET
@@ -42,23 +42,24 @@ RS_SHARED void find_footprints(const rs_texture_record *texture, const rs_uv_lan
     }
 }
 
-/* Returns the most taps that a lane takes there. */
-RS_SHARED int32_t find_levels(const rs_texture_record *texture, const footprints *prints,
+/* Selects the finer or the coarser level. Returns the largest tap count of any lane at it. */
+RS_SHARED int32_t find_levels(const rs_texture_record *texture, const footprints *footprint_lanes,
                               int32_t count, int32_t coarse, levels *restrict out) {
     const int32_t last = texture->levels - 1;
     const uint32_t width = (uint32_t)texture->to_u.w, height = (uint32_t)texture->to_v.w;
-    int32_t most_taps = 0;
+    int32_t max_taps = 0;
     RS_EACH_LANE(lane) {
-        const int32_t fine = (int32_t)prints->level[lane], level = rs_imin(fine + coarse, last);
-        const float coarseness = prints->level[lane] - (float)fine;
-        const float share = coarse ? coarseness : 1 - coarseness;
+        const int32_t fine = (int32_t)footprint_lanes->level[lane],
+                      level = rs_imin(fine + coarse, last);
+        const float level_fraction = footprint_lanes->level[lane] - (float)fine;
+        const float share = coarse ? level_fraction : 1 - level_fraction;
         out->start[lane] = (int32_t)texture->level_start[level];
         out->width[lane] = (int32_t)rs_mip_size(width, (uint32_t)level);
         out->height[lane] = (int32_t)rs_mip_size(height, (uint32_t)level);
-        out->weight[lane] = share / (float)prints->taps[lane];
-        most_taps = rs_imax(most_taps, prints->taps[lane] & -((lane < count) & (share > 0)));
+        out->weight[lane] = share / (float)footprint_lanes->taps[lane];
+        max_taps = rs_imax(max_taps, footprint_lanes->taps[lane] & -((lane < count) & (share > 0)));
     }
-    return most_taps;
+    return max_taps;
 }
 
 RS_SHARED void find_pairs(int address, const float *firsts, const float *steps,
@@ -82,11 +83,13 @@ RS_SHARED void along_axis(int address, const float *firsts, const float *steps,
     }
 }
 
-RS_SHARED void fetch_quads(const rs_texture_record *texture, const footprints *prints,
+RS_SHARED void fetch_quads(const rs_texture_record *texture, const footprints *footprint_lanes,
                            const levels *level, int32_t tap, quads *restrict out) {
     const uint32_t *texels = texture->texels;
-    along_axis(texture->address_u, prints->first.x, prints->step.x, level->width, tap, &out->u);
-    along_axis(texture->address_v, prints->first.y, prints->step.y, level->height, tap, &out->v);
+    along_axis(texture->address_u, footprint_lanes->first.x, footprint_lanes->step.x, level->width,
+               tap, &out->u);
+    along_axis(texture->address_v, footprint_lanes->first.y, footprint_lanes->step.y, level->height,
+               tap, &out->v);
     RS_EACH_LANE(lane) {
         const int32_t upper = level->start[lane] + out->v.first[lane] * level->width[lane];
         const int32_t lower = level->start[lane] + out->v.second[lane] * level->width[lane];
@@ -95,14 +98,14 @@ RS_SHARED void fetch_quads(const rs_texture_record *texture, const footprints *p
         out->texels[1][lane] = texels[upper + out->u.second[lane]];
         out->texels[2][lane] = texels[lower + out->u.first[lane]];
         out->texels[3][lane] = texels[lower + out->u.second[lane]];
-        out->weight[lane] = tap < prints->taps[lane] ? weight : 0;
+        out->weight[lane] = tap < footprint_lanes->taps[lane] ? weight : 0;
     }
 }
 
-RS_SHARED void keep_nearest(const rs_texture_record *texture, const footprints *prints,
+RS_SHARED void keep_nearest(const rs_texture_record *texture, const footprints *footprint_lanes,
                             quads *restrict quad) {
     RS_EACH_LANE(lane) {
-        if (!rs_takes_nearest_texel(texture, prints->level[lane])) continue;
+        if (!rs_takes_nearest_texel(texture, footprint_lanes->level[lane])) continue;
         quad->u.blend[lane] = rs_nearer_texel(quad->u.blend[lane]);
         quad->v.blend[lane] = rs_nearer_texel(quad->v.blend[lane]);
     }
@@ -135,21 +138,22 @@ RS_SHARED void add_quads(const quads *quad, bool encoded, rs_lanes4 *restrict su
 
 RS_CPU_HOT static void sample_lanes(const rs_texture_record *texture, const rs_uv_lanes *uvs,
                                     int32_t count, rs_lanes4 *restrict sums) {
-    footprints prints;
+    footprints footprint_lanes;
     levels level;
     quads quad;
     // NOLINTNEXTLINE(bugprone-branch-clone): the first copy knows these, and so is vectorised
     if (texture->anisotropic && !texture->nearest) {
-        find_footprints(texture, uvs, &prints);
+        find_footprints(texture, uvs, &footprint_lanes);
     } else {
-        find_footprints(texture, uvs, &prints);
+        find_footprints(texture, uvs, &footprint_lanes);
     }
     RS_EACH_LANE(lane) rs_put4(sums, lane, rs_v4(0, 0, 0, 0));
     for (int32_t coarse = 0; coarse < 2; coarse++) {
-        const int32_t taps = find_levels(texture, &prints, count, coarse, &level);
+        const int32_t taps = find_levels(texture, &footprint_lanes, count, coarse, &level);
         for (int32_t tap = 0; tap < taps; tap++) {
-            fetch_quads(texture, &prints, &level, tap, &quad);
-            if (texture->nearest & RS_NEAREST_MINIFY) keep_nearest(texture, &prints, &quad);
+            fetch_quads(texture, &footprint_lanes, &level, tap, &quad);
+            if (texture->nearest & RS_NEAREST_MINIFY)
+                keep_nearest(texture, &footprint_lanes, &quad);
             texture->linear ? add_quads(&quad, false, sums) : add_quads(&quad, true, sums);
         }
     }
