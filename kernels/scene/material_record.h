@@ -61,8 +61,8 @@ typedef struct RS_ALIGNED rs_material_record {
     float alpha_cutoff;
     float metallic, roughness, normal_scale, occlusion_strength;
     bool two_sided, unlit;
-    bool extended;               /* it needs its `finish`, the second UV set or turned tangents */
-    bool transmits;              /* it shows the backdrop */
+    bool extended;               /* it needs `extensions`, a second UV set or rotated tangents */
+    bool transmits;              /* it reads the transmission buffer */
     bool packs_occlusion;        /* that map is the metallic-roughness map */
     uint8_t repeated_footprints; /* a mask of the core maps that lie as the map before them does */
     const rs_texture_record *maps[RS_MAP_COUNT]; /* or NULL */
