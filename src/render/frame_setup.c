@@ -1,6 +1,6 @@
 #include "render/frame_setup.h"
 
-#include "kernels/raster/snap.h"
+#include "kernels/scene/projection.h"
 #include "render/scene/records.h"
 #include "scene/camera.h"
 
@@ -10,93 +10,20 @@ RS_SAME_CHOICE(RS_MODE_OVERDRAW, RS_SHADING_OVERDRAW);
 RS_SAME_CHOICE(RS_OPERATOR_ACES, RS_TONEMAP_ACES);
 RS_SAME_CHOICE(RS_OPERATOR_NONE, RS_TONEMAP_NONE);
 
-/* Distances along the view axis between which the scene lies. */
-static void find_range(const rs_box *bounds, rs_dvec3 eye, rs_dvec3 forward, double *nearest,
-                       double *farthest) {
-    *nearest = INFINITY;
-    *farthest = -INFINITY;
-    for (int i = 0; i < 8; i++) {
-        const double distance = rs_ddot(rs_dsub(rs_box_corner(bounds, i), eye), forward);
-        *nearest = fmin(*nearest, distance);
-        *farthest = fmax(*farthest, distance);
-    }
-}
-
-/* A step of one across the view is `scale` on the screen, and one of `unit` along it is 1 in d. */
-static void set_rows(rs_projection *out, const rs_view *view, rs_camera_axes axes, double scale,
-                     double unit) {
-    const rs_camera *camera = &view->camera;
-    const double shift_x = camera->shift[0] * view->width * RS_PIXEL;
-    const double shift_y = camera->shift[1] * view->height * RS_PIXEL;
-    const rs_dvec3 to_d = rs_dscale(axes.forward, 1 / unit);
-    const rs_dvec3 to_x =
-        rs_dadd(rs_dscale(axes.right, scale * camera->stretch), rs_dscale(to_d, shift_x));
-    const rs_dvec3 to_y = rs_dadd(rs_dscale(axes.up, -scale), rs_dscale(to_d, shift_y));
-    rs_dvec3_store(out->to_x, to_x);
-    rs_dvec3_store(out->to_y, to_y);
-    rs_dvec3_store(out->to_d, to_d);
-    out->screen_x = rs_extend(rs_narrow(to_x), 0);
-    out->screen_y = rs_extend(rs_narrow(to_y), 0);
-    out->screen_d = rs_extend(rs_narrow(to_d), (float)out->d_at_eye);
-
-    const double slope = camera->ortho_height == 0 ? 1 / (scale * unit) : 0;
-    const rs_dvec3 per_x = rs_dscale(axes.right, slope / camera->stretch),
-                   per_y = rs_dscale(axes.up, -slope);
-    out->ray = rs_narrow(
-        rs_dsub(axes.forward, rs_dadd(rs_dscale(per_x, shift_x), rs_dscale(per_y, shift_y))));
-    out->ray_per_x = rs_narrow(per_x);
-    out->ray_per_y = rs_narrow(per_y);
-}
-
 rs_projection rs_project_view(const rs_resident *resident, const rs_view *view) {
     const rs_camera *camera = &view->camera;
-    const rs_camera_axes axes = rs_camera_axes_of(camera);
-    const rs_box *bounds = &resident->bounds;
-    const rs_dvec3 eye = rs_dvec3_load(camera->eye);
-    const bool perspective = camera->ortho_height == 0;
-    rs_projection projection;
-    memset(&projection, 0, sizeof projection);
-
-    projection.backward = rs_narrow(rs_dscale(axes.forward, -1));
-    rs_dvec3_store(projection.eye, eye);
-
-    double nearest, farthest, scale, unit;
-    find_range(bounds, eye, axes.forward, &nearest, &farthest);
-    projection.nearest_distance = (float)fmax(nearest, 0);
-    projection.farthest_distance = (float)farthest;
-    const double padding =
-        0.01 * rs_box_diagonal(bounds) + 1e-5 * fabs(farthest); /* for a flat scene */
-    nearest -= padding;
-    farthest += padding;
-    double near = camera->near_distance;
-    if (perspective) {
-        /* Reversed float depth loses nothing to a close near plane. */
-        const double focus = rs_dlength(rs_dsub(rs_dvec3_load(camera->target), eye));
-        if (near == 0) near = 1e-4 * (farthest > 0 ? fmin(focus, farthest) : focus);
-        near = fmax(near, nearest / 2);
-        unit = near;
-        scale = view->height * (RS_PIXEL / 2.0) / tan(rs_radians(camera->fov_degrees) / 2) / unit;
-    } else {
-        near = fmax(near, nearest);
-        unit = farthest > near ? farthest - near : camera->ortho_height;
-        scale = view->height * (double)RS_PIXEL / camera->ortho_height;
-    }
-    projection.d_at_eye = 1 - near / unit;
-    set_rows(&projection, view, axes, scale, unit);
-    projection.distance_per_d = (float)unit;
-    projection.distance_at_zero = (float)(near - unit);
-    projection.far_d = camera->far_distance > 0
-                           ? (float)(camera->far_distance / unit + projection.d_at_eye)
-                           : INFINITY;
-    /* Far enough for a view from outside to reach into the scene, and near enough to save most of
-     * it. */
-    const double predicted = fmax(nearest, near) + (farthest - fmax(nearest, near)) / 4;
-    projection.predicted_depth =
-        rs_depth_of(perspective, rs_max((float)(predicted / unit + projection.d_at_eye), 1));
-    const float far_depth = rs_depth_of(perspective, rs_max(projection.far_d, 1));
-    const rs_key_layout layout = rs_key_layout_for(resident->tables.last_id, 1);
-    projection.far_key = rs_key(&layout, far_depth, 0);
-    return projection;
+    const rs_view_volume volume = {.eye = rs_dvec3_load(camera->eye),
+                                   .target = rs_dvec3_load(camera->target),
+                                   .up = rs_dvec3_load(camera->up),
+                                   .tan_half_fov = tan(rs_radians(camera->fov_degrees) / 2),
+                                   .ortho_height = camera->ortho_height,
+                                   .near_distance = camera->near_distance,
+                                   .far_distance = camera->far_distance,
+                                   .stretch = camera->stretch,
+                                   .shift = {camera->shift[0], camera->shift[1]},
+                                   .width = view->width,
+                                   .height = view->height};
+    return rs_projection_of(&volume, &resident->bounds, resident->tables.last_id);
 }
 
 static rs_vec4 background_of(const rs_view *view) {

@@ -92,23 +92,9 @@ rs_dvec3 rs_camera_environment_up(const rs_camera *camera) {
     return rs_dnormalize(rs_dvec3_load(settled.environment_up));
 }
 
-static bool looks_along(rs_dvec3 direction, const double up[3]) {
-    return rs_dlength(rs_dcross(rs_dnormalize(direction), rs_dnormalize(rs_dvec3_load(up)))) < 1e-9;
-}
-
-static rs_camera_axes axes_towards(rs_dvec3 direction, const double up[3]) {
-    const rs_dvec3 forward = rs_dnormalize(direction);
-    rs_dvec3 right = rs_dcross(forward, rs_dnormalize(rs_dvec3_load(up)));
-    if (looks_along(direction, up)) /* from above, -Z is at the top */
-        right = rs_dcross(forward, fabs(forward.y) > 0.5 ? (rs_dvec3){0, 0, forward.y}
-                                                         : (rs_dvec3){0, 1, 0});
-    right = rs_dnormalize(right);
-    return (rs_camera_axes){right, rs_dcross(right, forward), forward};
-}
-
 rs_camera_axes rs_camera_axes_of(const rs_camera *camera) {
-    return axes_towards(rs_dsub(rs_dvec3_load(camera->target), rs_dvec3_load(camera->eye)),
-                        camera->up);
+    return rs_axes_towards(rs_dsub(rs_dvec3_load(camera->target), rs_dvec3_load(camera->eye)),
+                           rs_dvec3_load(camera->up));
 }
 
 bool rs_camera_mount(rs_camera *camera, const rs_transform *node) {
@@ -124,7 +110,7 @@ bool rs_camera_mount(rs_camera *camera, const rs_transform *node) {
 void rs_camera_settle_up(rs_camera *camera) {
     if (length_of(camera->up) == 0) camera->up[1] = 1;
     const rs_camera_axes axes = rs_camera_axes_of(camera);
-    if (!looks_along(axes.forward, camera->up)) return;
+    if (!rs_looks_along(axes.forward, rs_dvec3_load(camera->up))) return;
     settle_environment_up(camera);
     rs_dvec3_store(camera->up, axes.up);
 }
@@ -160,7 +146,7 @@ static void frame(rs_camera *camera, rs_box box, double aspect, double azimuth, 
     rs_camera lens = *camera;
     fill_defaults(&lens);
     const rs_dvec3 back = rs_orbit_direction(azimuth, elevation, lens.up);
-    const rs_camera_axes axes = axes_towards(rs_dscale(back, -1), lens.up);
+    const rs_camera_axes axes = rs_axes_towards(rs_dscale(back, -1), rs_dvec3_load(lens.up));
     const double slope = tan(rs_radians(lens.fov_degrees) / 2) / FRAMING_MARGIN;
     const rs_dvec3 up = rs_dscale(axes.up, 1 / slope);
     const rs_dvec3 right = rs_dscale(axes.right, lens.stretch / aspect / slope);

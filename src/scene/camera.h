@@ -2,11 +2,8 @@
 #ifndef RS_SCENE_CAMERA_H
 #define RS_SCENE_CAMERA_H
 
+#include "kernels/core/axes.h"
 #include "scene/bounds.h"
-
-typedef struct rs_camera_axes {
-    rs_dvec3 right, up, forward;
-} rs_camera_axes;
 
 /* Fills in the fixed defaults and checks every field. */
 bool rs_camera_resolve(rs_camera *camera, rs_error *err);

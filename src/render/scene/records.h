@@ -14,10 +14,6 @@ static inline rs_vec3 rs_load3(const float v[3]) {
     return rs_v3(v[0], v[1], v[2]);
 }
 
-static inline rs_vec3 rs_narrow(rs_dvec3 v) {
-    return rs_v3((float)v.x, (float)v.y, (float)v.z);
-}
-
 /* The kernels cannot include rastrum.h, so they repeat its enums. This checks that the values
  * match. */
 #define RS_SAME_CHOICE(stage_name, public_name)                                                    \
