@@ -60,11 +60,16 @@ RS_SHARED void clear_keys(const rs_cull_args *cull) {
     const uint32_t first = rs_thread_in_grid(), stride = rs_threads_in_grid();
     const uint32_t per_view = rs_image_area(target) * target->samples,
                    total = per_view * target->views;
-    const uint64_t empty = rs_empty_key(cull, 0);
     if (cull->far_planes_differ) {
-        for (uint32_t i = first; i < total; i += stride)
-            target->keys[i] = rs_empty_key(cull, i / per_view);
+        for (uint32_t i = first; i < total;) {
+            const uint32_t view = i / per_view, end = (view + 1) * per_view;
+            const uint64_t empty = rs_empty_key(cull, view);
+            if (rs_camera_of(&cull->draw, view)->idle)
+                i += (end - i + stride - 1) / stride * stride;
+            for (; i < end; i += stride) target->keys[i] = empty;
+        }
     } else {
+        const uint64_t empty = rs_empty_key(cull, 0);
         for (uint32_t i = first; i < (total + 1) / 2; i += stride)
             ((ulonglong2 *)target->keys)[i] = make_ulonglong2(empty, empty);
     }

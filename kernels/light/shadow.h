@@ -9,9 +9,9 @@
 enum { RS_SHADOW_REACH = 2 }; /* of the filter, in texels */
 
 #define RS_SHADOW_LIFT 0.5F /* texels off the surface, for one that bends under the filter */
-#define RS_SHADOW_STEEPEST                                                                         \
-    64.0F /* texels of depth to a texel; a surface seen edge-on has no end                         \
-           */
+/* The limit of a slope, in texels of depth to a texel. That of a surface seen edge-on is infinite.
+ */
+#define RS_SHADOW_STEEPEST 64.0F
 
 RS_SHARED bool rs_casts_shadows(const rs_shadow_tables *shadows) {
     return shadows->maps != NULL;
@@ -97,10 +97,10 @@ RS_BULKY float rs_light_reaching(const rs_draw *draw, const rs_shadow_tables *sh
     const float facing = draw->target.perspective ? -rs_dot(face_normal, position)
                                                   : rs_dot(face_normal, draw->camera.backward);
     const rs_vec3 normal = facing < 0 ? rs_scale(face_normal, -1) : face_normal;
-    const uint32_t end = shadows->first_maps[light + 1];
+    const uint32_t end = shadows->ranges[light].end;
     float sum = 0, left = 1;
     RS_ROLLED
-    for (uint32_t i = shadows->first_maps[light]; i < end && left > 0; i++) {
+    for (uint32_t i = shadows->ranges[light].first; i < end && left > 0; i++) {
         float lit = 0;
         const float share = left * rs_shadow_look_up(&shadows->maps[i], position, normal, &lit);
         sum = fmaf(share, lit, sum);

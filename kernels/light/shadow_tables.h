@@ -3,8 +3,8 @@
 
 #include "kernels/core/vector.h"
 
-/* What a light sees through one window. Its rows take a point, given from the eye, to the light's
- * space without scaling it: x to the right, y down and z forward. The window lies in the plane of
+/* What a light sees through one frustum. Its rows take a point, given from the eye, to the light's
+ * space without scaling it: x to the right, y down and z forward. The map lies in the plane of
  * (x, y) / w, where w is z in perspective and otherwise 1. */
 typedef struct RS_ALIGNED rs_shadow_map {
     rs_vec4 x, y, z;
@@ -18,10 +18,15 @@ typedef struct RS_ALIGNED rs_shadow_map {
     bool perspective;
 } rs_shadow_map;
 
+/* A light's maps, finest first. */
+typedef struct rs_shadow_range {
+    uint32_t first, end;
+} rs_shadow_range;
+
 /* All zero when there are no shadows. */
 typedef struct rs_shadow_tables {
-    const rs_shadow_map *maps;  /* each light's, finest first */
-    const uint32_t *first_maps; /* for each light, and one more */
+    const rs_shadow_map *maps;
+    const rs_shadow_range *ranges; /* for each light */
 } rs_shadow_tables;
 
 #endif

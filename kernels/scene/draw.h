@@ -10,6 +10,7 @@
 typedef struct rs_projection {
     double eye[3];
     double to_x[3], to_y[3], to_d[3], d_at_eye; /* from the world, relative to the eye */
+    bool idle;                                  /* its view is neither cleared nor drawn */
     rs_vec4 screen_x, screen_y, screen_d;       /* the same in floats */
     rs_vec3 backward;
     rs_vec3 ray;                  /* through the image's centre */
@@ -37,13 +38,21 @@ typedef struct RS_ALIGNED rs_view_instance {
 typedef struct rs_draw {
     rs_target target;
     rs_scene_tables scene;
-    rs_projection camera;             /* of the first view */
-    rs_projection *cameras;           /* of all views, if there are several */
+    rs_projection camera;             /* of the first view, if the host knows it */
+    rs_projection *cameras;           /* of all views; NULL if `camera` is the only one */
     rs_view_instance *view_instances; /* [view][instance] */
 } rs_draw;
 
 RS_SHARED const rs_projection *rs_camera_of(const rs_draw *draw, uint32_t view) {
-    return view ? &draw->cameras[view] : &draw->camera;
+    return draw->cameras ? &draw->cameras[view] : &draw->camera;
+}
+
+/* Its rows are zero, which puts everything before the near plane, where it is culled. */
+RS_SHARED rs_projection rs_idle_camera(void) {
+    rs_projection camera;
+    memset(&camera, 0, sizeof camera);
+    camera.idle = true;
+    return camera;
 }
 
 /* From a mesh's space to (x, y, d). */

@@ -14,7 +14,8 @@ static rs_schedule choose_schedule(const rs_context *context, const rs_frame *fr
     const bool queues_tiny = device->backend == RS_BACKEND_CUDA && !busy;
     return (rs_schedule){.tiny_samples = busy && scene->passes == 1 << RS_PASS_OPAQUE ? 32 : 8,
                          .queues_tiny = queues_tiny,
-                         .tiles_clear = queues_tiny && views == 1 && !scene->stroke_passes &&
+                         .tiles_clear = queues_tiny && views == 1 && !frame->device_cameras &&
+                                        !scene->stroke_passes &&
                                         rs_draws_in(frame, RS_PASS_OPAQUE) &&
                                         rs_sample_count(frame) >= device->cached_samples};
 }
@@ -32,7 +33,7 @@ bool rs_run_frame(rs_context *context, rs_run_kind kind, rs_frame *frame,
     for (bool overflowed = true; overflowed;) {
         if (!rs_workspace_attach(space, &context->heap, &context->resident, feedback, waits, frame,
                                  err) ||
-            (frame->draw.cameras &&
+            (frame->draw.cameras && !frame->device_cameras &&
              !device->write(device, frame->draw.cameras, cameras,
                             frame->draw.target.views * sizeof *cameras, err)) ||
             !rs_enqueue_visibility(device, frame, err))

@@ -20,8 +20,8 @@ typedef struct rs_context {
 } rs_context;
 
 /* Gives a frame its buffers, and enqueues its passes. With no outputs they end at the visibility
- * buffer. `cameras` are those of its views, or NULL if it has one. Unless `work` is NULL, it waits
- * and adds its counts to that. */
+ * buffer. `cameras` are those of its views, or NULL if it has one or they are on the device. Unless
+ * `work` is NULL, it waits and adds its counts to that. */
 bool rs_run_frame(rs_context *context, rs_run_kind kind, rs_frame *frame,
                   const rs_projection *cameras, rs_work *work, rs_error *err);
 

@@ -6,11 +6,7 @@
 #include "render/frame_setup.h"
 #include "scene/camera.h"
 
-enum {
-    COLORS = RS_OUTPUT_COLOR | RS_OUTPUT_LINEAR,
-    MAX_VIEWS = 4096,       /* of a run; times the samples, it fits a grid's depth */
-    MAX_INSTANCES = 1 << 21 /* of a run with several views; counting BVH roots and lights too */
-};
+enum { COLORS = RS_OUTPUT_COLOR | RS_OUTPUT_LINEAR };
 
 typedef struct request {
     rs_render_state *state;
@@ -38,10 +34,6 @@ static bool is_lit(const request *job, const rs_frame *frame) {
     return job->view.outputs & COLORS && frame->mode == RS_MODE_PBR;
 }
 
-static uint32_t least(uint32_t a, uint32_t b) {
-    return a < b ? a : b;
-}
-
 /* Shadow maps and the transmission buffer are made for one camera, so views that have them go
  * alone. */
 static uint32_t room_for_views(const request *job, const rs_frame *frame) {
@@ -49,15 +41,7 @@ static uint32_t room_for_views(const request *job, const rs_frame *frame) {
     if (is_lit(job, frame) &&
         (scene->has_transmission || (job->view.shadows && scene->light_count)))
         return 1;
-    const uint32_t samples = (uint32_t)(frame->draw.target.tiles_x * frame->draw.target.tiles_y *
-                                        frame->draw.target.samples) *
-                             RS_TILE * RS_TILE;
-    const uint32_t view_instances =
-        scene->instance_count + scene->root_count + scene->light_count + 1;
-    const uint32_t room =
-        least(least(job->state->tile_samples / samples, MAX_INSTANCES / view_instances),
-              least(rs_key_max_views(scene->last_id), MAX_VIEWS));
-    return room ? room : 1;
+    return rs_frame_room_for_views(frame, job->state->tile_samples);
 }
 
 /* Views share a run only if they have the same kind of projection and, where it shows, the same
@@ -74,7 +58,7 @@ static bool gather_views(request *job, rs_frame *frame) {
     const rs_resident *resident = &job->context->resident;
     if (!look_from(job, job->first)) return false;
     rs_frame_set_up(frame, resident, &job->view);
-    const uint32_t room = least(room_for_views(job, frame), job->count - job->first);
+    const uint32_t room = rs_umin(room_for_views(job, frame), job->count - job->first);
     if (!RS_LIST_RESERVE(&job->state->cameras, room, job->err)) return false;
     rs_projection *cameras = job->state->cameras.items;
     cameras[0] = frame->draw.camera;
@@ -95,7 +79,8 @@ static bool light(const request *job, rs_frame *frame) {
     const bool lit = is_lit(job, frame);
     frame->lighting.environment = rs_environment_for(&state->environment, view);
     return (!(lit && view->shadows) ||
-            rs_shadows_update(&state->shadows, job->context, job->scene, view, frame, job->err)) &&
+            rs_shadows_update(&state->shadows, job->context, job->scene, view, state->tile_samples,
+                              frame, job->err)) &&
            (!(lit && frame->draw.scene.has_transmission) ||
             rs_transmission_update(&state->transmission, job->context, view, frame, job->err));
 }

@@ -32,6 +32,7 @@ typedef struct rs_frame {
     rs_draw draw;
     rs_draw_state state;
     bool may_clip, far_planes_differ; /* among the views */
+    bool device_cameras;              /* an earlier pass writes `draw.cameras` */
     rs_occlusion_state occlusion;
     rs_schedule schedule;
 

@@ -1,6 +1,5 @@
 #include "render/frame_setup.h"
 
-#include "kernels/scene/projection.h"
 #include "render/scene/records.h"
 #include "scene/camera.h"
 
@@ -10,19 +9,28 @@ RS_SAME_CHOICE(RS_MODE_OVERDRAW, RS_SHADING_OVERDRAW);
 RS_SAME_CHOICE(RS_OPERATOR_ACES, RS_TONEMAP_ACES);
 RS_SAME_CHOICE(RS_OPERATOR_NONE, RS_TONEMAP_NONE);
 
-rs_projection rs_project_view(const rs_resident *resident, const rs_view *view) {
+enum {
+    MAX_VIEWS = 4096,       /* of a run; times the samples, it fits a grid's depth */
+    MAX_INSTANCES = 1 << 21 /* of a run with several views; counting BVH roots and lights too */
+};
+
+rs_view_volume rs_volume_of(const rs_view *view) {
     const rs_camera *camera = &view->camera;
-    const rs_view_volume volume = {.eye = rs_dvec3_load(camera->eye),
-                                   .target = rs_dvec3_load(camera->target),
-                                   .up = rs_dvec3_load(camera->up),
-                                   .tan_half_fov = tan(rs_radians(camera->fov_degrees) / 2),
-                                   .ortho_height = camera->ortho_height,
-                                   .near_distance = camera->near_distance,
-                                   .far_distance = camera->far_distance,
-                                   .stretch = camera->stretch,
-                                   .shift = {camera->shift[0], camera->shift[1]},
-                                   .width = view->width,
-                                   .height = view->height};
+    return (rs_view_volume){.eye = rs_dvec3_load(camera->eye),
+                            .target = rs_dvec3_load(camera->target),
+                            .up = rs_dvec3_load(camera->up),
+                            .tan_half_fov = tan(rs_radians(camera->fov_degrees) / 2),
+                            .ortho_height = camera->ortho_height,
+                            .near_distance = camera->near_distance,
+                            .far_distance = camera->far_distance,
+                            .stretch = camera->stretch,
+                            .shift = {camera->shift[0], camera->shift[1]},
+                            .width = view->width,
+                            .height = view->height};
+}
+
+rs_projection rs_project_view(const rs_resident *resident, const rs_view *view) {
+    const rs_view_volume volume = rs_volume_of(view);
     return rs_projection_of(&volume, &resident->bounds, resident->tables.last_id);
 }
 
@@ -54,6 +62,25 @@ void rs_frame_set_rows(rs_frame *frame, int32_t top, int32_t count) {
 void rs_frame_set_views(rs_frame *frame, uint32_t count) {
     frame->draw.target.views = count;
     frame->draw.target.layout = rs_key_layout_for(frame->draw.scene.last_id, count);
+}
+
+uint32_t rs_frame_room_for_views(const rs_frame *frame, uint32_t tile_samples) {
+    const rs_scene_tables *scene = &frame->draw.scene;
+    const rs_target *target = &frame->draw.target;
+    const uint32_t samples =
+        (uint32_t)(target->tiles_x * target->tiles_y * target->samples) * RS_TILE * RS_TILE;
+    const uint32_t view_instances =
+        scene->instance_count + scene->root_count + scene->light_count + 1;
+    const uint32_t room = rs_umin(rs_umin(tile_samples / samples, MAX_INSTANCES / view_instances),
+                                  rs_umin(rs_key_max_views(scene->last_id), MAX_VIEWS));
+    return rs_umax(room, 1);
+}
+
+void rs_frame_use_device_cameras(rs_frame *frame, rs_projection *cameras, uint32_t count) {
+    rs_frame_set_views(frame, count);
+    frame->draw.cameras = cameras;
+    frame->device_cameras = true;
+    frame->may_clip = frame->far_planes_differ = true; /* the host cannot rule them out */
 }
 
 /* A prediction, which saves a pass. Should rounding prove it wrong, the run counts as overflowed.

@@ -99,7 +99,7 @@ static void lay_out(rs_pool *pool, bool on_gpu, rs_frame *frame) {
     TAKE(frame->occlusion.hiz, (size_t)rs_tile_count(&draw->target) * RS_HIZ_TEXELS, predicts);
     TAKE(buffers->counters, 1, true);
     TAKE(buffers->statistics, 1, true);
-    TAKE(draw->cameras, views, views > 1);
+    if (!frame->device_cameras) TAKE(draw->cameras, views, views > 1);
     TAKE(draw->view_instances, views * draw->scene.instance_count, true);
     TAKE(frame->lighting.light_positions, views * draw->scene.light_count, true);
     TAKE(buffers->group_bounds, views * draw->scene.group_count, true);

@@ -1,6 +1,11 @@
 /* Shadows, against the same frame without them and against rays worked out by hand. */
 #include <string.h>
 
+/* These name parameters `frame`, so they come before the harness's type of that name. */
+#include "render/light/shadows.h"
+#include "render/renderer.h"
+
+/* The harness. */
 #include "groups.h"
 #include "harness.h"
 #include "scene/mesh/shapes.h"
@@ -229,13 +234,24 @@ static void glass_casts_no_shadow(void **state) {
     for (size_t p = 0; p < images.with.pixels; p++) assert_lit(&images, p);
 }
 
-static bool redraws(rs_renderer *renderer, const rs_scene *scene, rs_view view) {
-    view.time_kernels = true;
-    draw_with(renderer, scene, view);
-    const rs_frame_report report = rs_renderer_report(renderer);
-    for (uint32_t i = 0; i < report.kernel_count; i++)
-        if (strcmp(report.kernels[i].name, "store_shadow") == 0) return true;
-    return false;
+/* Updates `shadows` as a frame would, and counts the maps that the device chose to draw. */
+static int maps_drawn(rs_renderer *renderer, rs_shadows *shadows, const rs_scene *scene,
+                      rs_view view) {
+    rs_error err;
+    rs_context *context = rs_renderer_context(renderer);
+    rs_device *device = context->heap.device;
+    rs_frame unused;
+    assert_ok(rs_view_resolve(&view, &err) && rs_renderer_upload(renderer, scene, &err) &&
+                  rs_shadows_update(shadows, context, scene, &view, 1 << 24, &unused, &err),
+              &err);
+    int count = 0;
+    for (uint32_t i = 0; i < shadows->slot_count; i++) {
+        rs_projection camera;
+        assert_ok(device->read(device, &camera, shadows->buffers.cameras + i, sizeof camera, &err),
+                  &err);
+        count += !camera.idle;
+    }
+    return count;
 }
 
 static void maps_are_kept_until_the_scene_moves(void **state) {
@@ -243,19 +259,22 @@ static void maps_are_kept_until_the_scene_moves(void **state) {
     rs_error err;
     rs_scene *scene = tile_over_floor(rs_default_material());
     rs_renderer *renderer = new_renderer((rs_renderer_desc){0});
+    rs_shadows shadows = {0};
     rs_view view = view_at(HOME);
-    assert_true(redraws(renderer, scene, view));
+    draw_with(renderer, scene, view);
+    assert_int_equal(maps_drawn(renderer, &shadows, scene, view), 1);
     const uint64_t allocations = rs_renderer_describe(renderer).allocations;
-    assert_false(redraws(renderer, scene, view));
+    assert_int_equal(maps_drawn(renderer, &shadows, scene, view), 0);
     view.camera.eye[0] = 1;
-    assert_false(redraws(renderer, scene, view));
+    assert_int_equal(maps_drawn(renderer, &shadows, scene, view), 0);
 
     const rs_transform smaller = after(moved(0.2, 0, 1), scaled(0.3, -0.3, -0.3));
     assert_ok(rs_scene_set_transform(scene, 1, smaller.m, &err), &err);
-    assert_true(redraws(renderer, scene, view));
-    assert_int_equal(rs_renderer_describe(renderer).allocations, allocations);
+    assert_int_equal(maps_drawn(renderer, &shadows, scene, view), 1);
     const frame kept = draw_with(renderer, scene, view), fresh = draw(scene, view);
+    assert_int_equal(rs_renderer_describe(renderer).allocations, allocations);
     assert_same_frame(&kept, &fresh);
+    rs_shadows_release(&shadows, &rs_renderer_context(renderer)->heap);
 }
 
 static void a_walking_camera_seldom_redraws_and_leaves_no_trace(void **state) {
@@ -265,15 +284,54 @@ static void a_walking_camera_seldom_redraws_and_leaves_no_trace(void **state) {
     add_tile(scene, HOME, 0.4, 1, rs_default_material());
     add_light(scene, light_from(HOME, RS_LIGHT_DIRECTIONAL, LAMP));
     rs_renderer *renderer = new_renderer((rs_renderer_desc){0});
-    rs_view view = {0};
+    rs_shadows shadows = {0};
     int count = 0;
     for (int step = STEPS - 1; step >= 0; step--) {
-        view = view_at((site){1, {0.5 * step, 0, 0}});
-        count += redraws(renderer, scene, view);
+        const rs_view view = view_at((site){1, {0.5 * step, 0, 0}});
+        draw_with(renderer, scene, view);
+        count += maps_drawn(renderer, &shadows, scene, view) > 0;
     }
     assert_in_range(count, 2, STEPS / 3);
-    const frame walked = draw_with(renderer, scene, view), fresh = draw(scene, view);
+    const frame walked = draw_with(renderer, scene, view_at(HOME));
+    const frame fresh = draw(scene, view_at(HOME));
     assert_same_frame(&walked, &fresh);
+    rs_shadows_release(&shadows, &rs_renderer_context(renderer)->heap);
+}
+
+/* The floor is so large that every light has a cascade. */
+static rs_scene *vast_floor_under_all_types(void) {
+    rs_scene *scene = floor_at(HOME, 1000);
+    add_tile(scene, HOME, 0.5, 1, rs_default_material());
+    for (size_t t = 0; t < RS_COUNT_OF(TYPES); t++)
+        add_light(scene, light_from(HOME, TYPES[t], (rs_dvec3){90, 50 * ((double)t - 1), 250}));
+    return scene;
+}
+
+static void maps_drawn_together_equal_maps_drawn_one_by_one(void **state) {
+    (void)state;
+    const rs_scene *scene = vast_floor_under_all_types();
+    rs_view view = view_at(HOME);
+    view.exposure = 0.4F;
+    rs_renderer *renderer = new_renderer((rs_renderer_desc){.tile_samples = 1 << 16});
+    const frame alone = draw_with(renderer, scene, view), together = draw(scene, view);
+    assert_same_frame(&alone, &together);
+}
+
+static void shadows_survive_full_queues_and_views_in_between(void **state) {
+    (void)state;
+    const rs_scene *scene = vast_floor_under_all_types();
+    rs_view view = view_at(HOME);
+    view.exposure = 0.4F;
+    const frame fresh = draw(scene, view);
+    rs_renderer *renderer = new_renderer((rs_renderer_desc){.queue_capacity = 1});
+    const site others[] = {{1, {40, 0, 0}}, {300, {0, 0, 0}}, {1, {5000, 0, 0}}, {0.05, {0, 0, 0}}};
+    for (size_t i = 0; i < RS_COUNT_OF(others); i++) {
+        const frame again = draw_with(renderer, scene, view);
+        assert_same_frame(&again, &fresh);
+        draw_with(renderer, scene, view_at(others[i]));
+    }
+    const frame last = draw_with(renderer, scene, view);
+    assert_same_frame(&last, &fresh);
 }
 
 /* They shine away from the floor, so that memory is set aside but nothing need be drawn. */
@@ -340,6 +398,8 @@ int test_shadows(void) {
         PIPELINE_TEST(glass_casts_no_shadow),
         PIPELINE_TEST(maps_are_kept_until_the_scene_moves),
         PIPELINE_TEST(a_walking_camera_seldom_redraws_and_leaves_no_trace),
+        PIPELINE_TEST(maps_drawn_together_equal_maps_drawn_one_by_one),
+        PIPELINE_TEST(shadows_survive_full_queues_and_views_in_between),
         PIPELINE_TEST(many_lights_keep_to_the_budget_and_too_many_are_refused),
         PIPELINE_TEST(a_renderer_without_room_for_shadows_says_so_and_carries_on)};
     const struct CMUnitTest comparisons[] = {

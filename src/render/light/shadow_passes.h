@@ -1,30 +1,29 @@
-/* The depth-only passes that shadows are made of. */
+/* The passes that make shadow maps. They only enqueue, and read nothing back. */
 #ifndef RS_RENDER_LIGHT_SHADOW_PASSES_H
 #define RS_RENDER_LIGHT_SHADOW_PASSES_H
 
+#include "kernels/light/shadow_cascades.h"
 #include "render/context.h"
-#include "render/light/shadow_plan.h"
 
-enum { RS_PREPASS_SIDE = 48, RS_MAX_RECEIVERS = RS_PREPASS_SIDE * RS_PREPASS_SIDE };
-
-/* Finds what the camera sees, from a tiny image of its view. */
-bool rs_shadow_prepass(rs_context *context, const rs_view *view,
-                       rs_receiver_sample receivers[RS_MAX_RECEIVERS], size_t *count,
+/* Draws a tiny depth image of the view, and fills the lights' histograms from it. */
+bool rs_shadow_prepass(rs_context *context, const rs_shadow_buffers *buffers, const rs_view *view,
                        rs_error *err);
 
-/* A window, and the depths that were drawn through it. */
-typedef struct rs_shadow_slot {
-    rs_shadow_window window;
-    float *depths;
-    rs_dvec3 eye; /* of that pass */
-    float d_per_z, d_at_zero;
-} rs_shadow_slot;
+/* Chooses the cascades, gives a camera to each slot that is stale, and writes the shader's tables.
+ */
+bool rs_shadow_fit(rs_context *context, const rs_shadow_buffers *buffers, uint32_t slots,
+                   uint32_t side, const rs_view *view, rs_error *err);
 
-/* Fills a slot's depths and the fields after them. A `range` of 0 is unlimited. */
-bool rs_shadow_draw(rs_context *context, double range, rs_shadow_slot *slot, rs_error *err);
+/* Successive slots with one size and kind of projection, which can be the views of one run. */
+typedef struct rs_shadow_batch {
+    uint32_t first, count;
+    uint32_t side;
+    bool perspective;
+} rs_shadow_batch;
 
-/* A drawn slot as the shader reads it from `eye`. It fades out over `border` texels. */
-rs_shadow_map rs_shadow_map_of(const rs_shadow_slot *slot, const rs_box *bounds, rs_dvec3 eye,
-                               double border);
+/* Draws those slots of a batch whose cameras are not idle, in runs of at most `tile_samples`
+ * texels or of one map. */
+bool rs_shadow_draw(rs_context *context, const rs_shadow_buffers *buffers, rs_shadow_batch batch,
+                    uint32_t tile_samples, rs_error *err);
 
 #endif

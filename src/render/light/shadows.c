@@ -2,194 +2,156 @@
 
 #include <stdlib.h>
 
-#include "render/light/shadow_passes.h"
+#include "render/light/shadow_bases.h"
 
 enum {
     TEXEL_BUDGET = 1 << 26, /* 256 MiB, which holds the most lights at a side of 256 */
     NARROWEST = 512,        /* a map's side, unless the budget lowers it */
     WIDEST = 4096,
-    FEW_LIGHTS = 8,     /* with more, only suns have details */
-    BASE_BORDER = 2,    /* texels over which a base fades into the next face */
-    DETAIL_BORDERS = 16 /* a detail fades out over this fraction of its width */
+    FEW_LIGHTS = 8 /* with more, only suns have cascades */
 };
 
-typedef struct light_slots {
-    rs_shadow_slot bases[RS_SHADOW_BASES], details[RS_SHADOW_DETAILS];
-} light_slots;
+enum { SUNS, LAMPS, CUBE_FACES }; /* the batches */
 
-typedef struct rs_shadow_state {
-    uint64_t changes; /* of the resident scene, when the slots were laid out */
-    uint32_t side;
-    rs_view view; /* that the tables were written for; zero if none */
-    rs_shadow_map *maps;
-    uint32_t *first_maps;
-    size_t receiver_count;
-    rs_receiver_sample receivers[RS_MAX_RECEIVERS];
-    light_slots lights[RS_MAX_SHADOW_LIGHTS];
-} shadow_state;
-
-static uint32_t details_of(const rs_scene *scene, const rs_light_desc *light) {
-    if (light->type == RS_LIGHT_DIRECTIONAL) return RS_SHADOW_DETAILS;
+static uint32_t cascades_of(const rs_scene *scene, const rs_light_desc *light) {
+    if (light->type == RS_LIGHT_DIRECTIONAL) return RS_SHADOW_CASCADES;
     return scene->lights.count <= FEW_LIGHTS ? 1 : 0;
+}
+
+/* Of all the maps that the lights can have, so that moving a light allocates nothing. */
+static uint64_t count_texels(const rs_scene *scene, uint32_t side) {
+    uint64_t quarters = 0; /* of a map */
+    for (size_t i = 0; i < scene->lights.count; i++) {
+        const rs_light_desc *light = &scene->lights.items[i];
+        quarters +=
+            (rs_shadow_is_cube(light) ? RS_SHADOW_BASES : 4) + 4 * cascades_of(scene, light);
+    }
+    return quarters * side * side / 4;
 }
 
 /* About a texel to a pixel, halved until all the lights fit. */
 static uint32_t choose_side(const rs_scene *scene, const rs_view *view) {
-    uint64_t quarters = 0; /* of a map */
-    for (size_t i = 0; i < scene->lights.count; i++) {
-        const rs_light_desc *light = &scene->lights.items[i];
-        quarters += (rs_shadow_is_cube(light) ? RS_SHADOW_BASES : 4) + 4 * details_of(scene, light);
-    }
     uint32_t side = NARROWEST;
     while (side < WIDEST && (side < view->width || side < view->height)) side *= 2;
-    while (quarters * side * side / 4 > TEXEL_BUDGET) side /= 2;
+    while (count_texels(scene, side) > TEXEL_BUDGET) side /= 2;
     return side;
 }
 
-/* Gives every slot its memory, and empties it. */
-static void lay_out(shadow_state *state, rs_pool *pool, const rs_scene *scene) {
-    const size_t texels = (size_t)state->side * state->side, count = scene->lights.count;
+/* Returns the memory for all depths. */
+static float *lay_out(rs_shadows *self, const rs_scene *scene) {
+    const size_t lights = scene->lights.count, maps = lights * RS_MAPS_PER_LIGHT;
+    rs_shadow_buffers *buffers = &self->buffers;
+    rs_pool *pool = &self->pool;
     pool->used = 0;
-    state->maps =
-        rs_pool_take(pool, count * (RS_SHADOW_BASES + RS_SHADOW_DETAILS), sizeof *state->maps);
-    state->first_maps = rs_pool_take(pool, count + 1, sizeof *state->first_maps);
-    for (size_t i = 0; i < count; i++) {
-        const bool cube = rs_shadow_is_cube(&scene->lights.items[i]);
-        light_slots *slots = &state->lights[i];
-        *slots = (light_slots){0};
-        for (int k = 0; k < (cube ? RS_SHADOW_BASES : 1); k++)
-            slots->bases[k].depths = rs_pool_take(pool, cube ? texels / 4 : texels, sizeof(float));
-        for (uint32_t k = 0; k < details_of(scene, &scene->lights.items[i]); k++)
-            slots->details[k].depths = rs_pool_take(pool, texels, sizeof(float));
+    buffers->lights = rs_pool_take(pool, lights, sizeof *buffers->lights);
+    buffers->ranges = rs_pool_take(pool, lights, sizeof *buffers->ranges);
+    buffers->slots = rs_pool_take(pool, maps, sizeof *buffers->slots);
+    buffers->histograms = rs_pool_take(pool, lights, sizeof *buffers->histograms);
+    buffers->cameras = rs_pool_take(pool, maps, sizeof *buffers->cameras);
+    buffers->maps = rs_pool_take(pool, maps, sizeof *buffers->maps);
+    return rs_pool_take(pool, count_texels(scene, self->side), sizeof(float));
+}
+
+static int batch_of(const rs_light_desc *light, bool is_cascade) {
+    if (light->type == RS_LIGHT_DIRECTIONAL) return SUNS;
+    return !is_cascade && rs_shadow_is_cube(light) ? CUBE_FACES : LAMPS;
+}
+
+/* Appends empty slots for a batch's cascades or base maps, and advances `depths` past them. */
+static void add_slots(rs_shadows *self, const rs_scene *scene, int batch, bool are_cascades,
+                      float **depths) {
+    const size_t side = self->batches[batch].side;
+    for (uint32_t i = 0; i < scene->lights.count; i++) {
+        if (batch_of(&scene->lights.items[i], are_cascades) != batch) continue;
+        const rs_shadow_light *light = &self->lights.items[i];
+        for (uint32_t k = 0; k < (are_cascades ? light->cascade_count : light->base_count); k++) {
+            self->slots.items[self->slot_count++] = (rs_shadow_slot){
+                .depths = *depths, .light = i, .index = k, .is_cascade = are_cascades};
+            *depths += side * side;
+        }
     }
 }
 
-static bool start_afresh(rs_shadows *self, rs_context *context, const rs_scene *scene,
-                         uint32_t side, rs_error *err) {
-    shadow_state *state = self->state;
-    state->changes = context->resident.changes;
-    state->side = side;
-    state->view = (rs_view){0};
-    lay_out(state, &self->pool, scene);
-    if (!rs_pool_fit(&self->pool, &context->heap, err)) return false;
-    lay_out(state, &self->pool, scene);
-    return true;
-}
-
-static bool same_vector(rs_dvec3 a, rs_dvec3 b) {
-    return a.x == b.x && a.y == b.y && a.z == b.z;
-}
-
-/* Of one light, in one state of the scene. */
-static bool same_window(const rs_shadow_window *a, const rs_shadow_window *b) {
-    return a->texel == b->texel && a->center_x == b->center_x && a->center_y == b->center_y &&
-           same_vector(a->axes.forward, b->axes.forward);
-}
-
-static bool same_sight(const rs_view *a, const rs_view *b) {
-    /* A camera has no padding, and zeros of unequal sign would only cost a survey. */
-    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c)
-    return memcmp(&a->camera, &b->camera, sizeof a->camera) == 0 && a->width == b->width &&
-           a->height == b->height && a->cull == b->cull;
-}
-
-/* The tables, while they are written. */
-typedef struct writer {
-    rs_shadows *self;
-    rs_context *context;
-    rs_dvec3 eye;
-    uint32_t count;
-    rs_error *err;
-} writer;
-
-/* Appends the map of a window, which is drawn unless its slot holds it already. */
-static bool add_map(writer *out, const rs_light_desc *light, const rs_shadow_window *window,
-                    rs_shadow_slot *slot, double border) {
-    if (window->width == 0) return true;
-    if (!same_window(window, &slot->window)) {
-        slot->window = *window;
-        if (!rs_shadow_draw(out->context, light->range, slot, out->err)) return false;
+static void fill_tables(rs_shadows *self, const rs_scene *scene, const rs_box *bounds) {
+    for (uint32_t i = 0; i < scene->lights.count; i++) {
+        const rs_light_desc *light = &scene->lights.items[i];
+        self->lights.items[i] =
+            rs_shadow_fit_bases(light, bounds, self->side, cascades_of(scene, light));
+        const uint32_t first = rs_first_base_map(i);
+        self->ranges.items[i] = (rs_shadow_range){first, first + self->lights.items[i].base_count};
     }
-    const rs_shadow_map map =
-        rs_shadow_map_of(slot, &out->context->resident.bounds, out->eye, border);
-    rs_device *device = out->context->heap.device;
-    return device->write(device, &out->self->state->maps[out->count++], &map, sizeof map, out->err);
-}
-
-/* -1 when none is left. */
-static int finest_detail(const rs_shadow_plan *plan) {
-    int finest = -1;
-    for (int i = 0; i < RS_SHADOW_DETAILS; i++)
-        if (plan->details[i].width &&
-            (finest < 0 || plan->details[i].texel < plan->details[finest].texel))
-            finest = i;
-    return finest;
-}
-
-static bool add_light(writer *out, const rs_scene *scene, size_t index) {
-    shadow_state *state = out->self->state;
-    const rs_light_desc *light = &scene->lights.items[index];
-    light_slots *slots = &state->lights[index];
-    rs_shadow_plan plan = rs_shadow_plan_bases(light, &out->context->resident.bounds, state->side);
-    rs_shadow_plan_details(&plan, light, state->side, details_of(scene, light), state->receivers,
-                           state->receiver_count);
-    for (int i = finest_detail(&plan); i >= 0; i = finest_detail(&plan)) {
-        if (!add_map(out, light, &plan.details[i], &slots->details[i],
-                     (double)state->side / DETAIL_BORDERS))
-            return false;
-        plan.details[i].width = 0;
+    float *depths = lay_out(self, scene);
+    self->slot_count = 0;
+    for (int i = 0; i < RS_SHADOW_BATCHES; i++) {
+        rs_shadow_batch *batch = &self->batches[i];
+        *batch = (rs_shadow_batch){.first = self->slot_count,
+                                   .side = i == CUBE_FACES ? self->side / 2 : self->side,
+                                   .perspective = i != SUNS};
+        add_slots(self, scene, i, true, &depths);
+        self->cascades[i] = self->slot_count - batch->first;
+        add_slots(self, scene, i, false, &depths);
+        batch->count = self->slot_count - batch->first;
     }
-    for (int i = 0; i < RS_SHADOW_BASES; i++)
-        if (!add_map(out, light, &plan.bases[i], &slots->bases[i], BASE_BORDER)) return false;
-    return true;
 }
 
-static bool write_tables(rs_shadows *self, rs_context *context, const rs_scene *scene,
-                         const rs_view *view, rs_error *err) {
-    shadow_state *state = self->state;
-    const size_t count = scene->lights.count;
-    bool has_details = false;
-    for (size_t i = 0; i < count; i++)
-        has_details |= details_of(scene, &scene->lights.items[i]) > 0;
-    if (has_details &&
-        !rs_shadow_prepass(context, view, state->receivers, &state->receiver_count, err))
+/* Fits the base maps, and empties every slot. */
+static bool reset(rs_shadows *self, rs_context *context, const rs_scene *scene, uint32_t side,
+                  rs_error *err) {
+    const size_t lights = scene->lights.count;
+    self->changes = context->resident.changes;
+    self->side = side;
+    (void)lay_out(self, scene);
+    if (!rs_pool_fit(&self->pool, &context->heap, err) ||
+        !RS_LIST_RESERVE(&self->lights, lights, err) ||
+        !RS_LIST_RESERVE(&self->ranges, lights, err) ||
+        !RS_LIST_RESERVE(&self->slots, lights * RS_MAPS_PER_LIGHT, err))
         return false;
-
-    writer out = {self, context, rs_dvec3_load(view->camera.eye), .err = err};
-    uint32_t first_maps[RS_MAX_SHADOW_LIGHTS + 1] = {0};
-    for (size_t i = 0; i < count; i++) {
-        if (!add_light(&out, scene, i)) return false;
-        first_maps[i + 1] = out.count;
-    }
-    state->view = *view;
+    fill_tables(self, scene, &context->resident.bounds);
     rs_device *device = context->heap.device;
-    return device->write(device, state->first_maps, first_maps, (count + 1) * sizeof *first_maps,
-                         err);
+#define WRITE(table, count)                                                                        \
+    device->write(device, self->buffers.table, self->table.items,                                  \
+                  (count) * sizeof *self->table.items, err)
+    return WRITE(lights, lights) && WRITE(ranges, lights) &&
+           (self->slot_count == 0 || WRITE(slots, self->slot_count));
+}
+
+static bool draw_maps(rs_shadows *self, rs_context *context, const rs_view *view, bool with_bases,
+                      uint32_t tile_samples, rs_error *err) {
+    const bool has_cascades = self->cascades[SUNS] || self->cascades[LAMPS];
+    if ((has_cascades && !rs_shadow_prepass(context, &self->buffers, view, err)) ||
+        !rs_shadow_fit(context, &self->buffers, self->slot_count, self->side, view, err))
+        return false;
+    for (int i = 0; i < RS_SHADOW_BATCHES; i++) {
+        rs_shadow_batch batch = self->batches[i];
+        if (!with_bases) batch.count = self->cascades[i];
+        if (batch.count && !rs_shadow_draw(context, &self->buffers, batch, tile_samples, err))
+            return false;
+    }
+    return true;
 }
 
 bool rs_shadows_update(rs_shadows *self, rs_context *context, const rs_scene *scene,
-                       const rs_view *view, rs_frame *frame, rs_error *err) {
+                       const rs_view *view, uint32_t tile_samples, rs_frame *frame, rs_error *err) {
     if (scene->lights.count > RS_MAX_SHADOW_LIGHTS)
         return rs_fail(err, RS_ERR_LIMIT, "the scene has %zu lights; the limit with shadows is %d",
                        scene->lights.count, RS_MAX_SHADOW_LIGHTS);
     if (scene->lights.count == 0 || scene->instances.count == 0) return true;
-    if (!self->state) self->state = rs_alloc(1, sizeof *self->state, err);
-    const shadow_state *state = self->state;
-    if (!state) return false;
 
     const uint32_t side = choose_side(scene, view);
-    const bool holds = state->changes == context->resident.changes && state->side == side;
-    if (!(holds || start_afresh(self, context, scene, side, err)) ||
-        !(same_sight(&state->view, view) || write_tables(self, context, scene, view, err))) {
+    const bool stale = self->changes != context->resident.changes || self->side != side;
+    if ((stale && !reset(self, context, scene, side, err)) ||
+        !draw_maps(self, context, view, stale, tile_samples, err)) {
         rs_shadows_release(self, &context->heap);
         return rs_fail_in(err, "cannot draw shadows");
     }
-    frame->lighting.shadows = (rs_shadow_tables){state->maps, state->first_maps};
+    frame->lighting.shadows = (rs_shadow_tables){self->buffers.maps, self->buffers.ranges};
     return true;
 }
 
 void rs_shadows_release(rs_shadows *self, rs_heap *heap) {
     rs_pool_release(&self->pool, heap);
-    free(self->state);
+    free(self->lights.items);
+    free(self->slots.items);
+    free(self->ranges.items);
     *self = (rs_shadows){0};
 }
