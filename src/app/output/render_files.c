@@ -155,18 +155,24 @@ static bool plan_shot(file_plan *plan, uint32_t frame, uint32_t view) {
     return true;
 }
 
+static uint64_t write_order(const planned_file *file) {
+    return (uint64_t)file->frame << 32 | file->view;
+}
+
 /* Links can give two outputs one file, and so can digits beside a field: "1{view}" at 0 is "{view}"
- * at 10. */
+ * at 10. The earliest clash is reported, so that the message does not depend on hashes. */
 static bool check_files_differ(file_plan *plan) {
-    for (const planned_file *file = plan->items + 1; file < plan->items + plan->count; file++) {
-        if (!file->identity || file[-1].identity != file->identity) continue;
-        char one[PATH_MAX];
-        (void)snprintf(one, sizeof one, "%s", path_of(plan, file - 1)->path);
-        const char *other = path_of(plan, file)->path;
-        if (strcmp(one, other) != 0) return fail("the outputs %s and %s are one file", one, other);
-        return fail("two images would both be %s; pad the numbers, as {view:03} does", one);
-    }
-    return true;
+    const planned_file *clash = NULL;
+    for (const planned_file *file = plan->items + 1; file < plan->items + plan->count; file++)
+        if (file->identity && file[-1].identity == file->identity &&
+            (!clash || write_order(file) < write_order(clash)))
+            clash = file;
+    if (!clash) return true;
+    char one[PATH_MAX];
+    (void)snprintf(one, sizeof one, "%s", path_of(plan, clash - 1)->path);
+    const char *other = path_of(plan, clash)->path;
+    if (strcmp(one, other) != 0) return fail("the outputs %s and %s are one file", one, other);
+    return fail("two images would both be %s; pad the numbers, as {view:03} does", one);
 }
 
 static bool check_scene_is_spared(file_plan *plan, const rs_scene *scene) {
