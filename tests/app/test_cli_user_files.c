@@ -96,14 +96,15 @@ static void a_link_out_of_the_input_is_followed_only_if_allowed(void **state) {
     make_link("../set2/private.obj", "set/file.obj");
     make_link("../set2", "set/folder");
     make_link("set", "shortcut");
-    const outcome result = run_rastrum("batch shortcut -o fenced" TINY);
+    const outcome result = run_rastrum("batch shortcut -o confined" TINY);
     assert_sums(result, 1, "2 rendered, 0 done before, 1 failed");
     assert_contains(result.err, "shortcut/folder: it is a link out");
-    assert_listed("fenced", "file.obj", "error", "--allow DIR");
-    assert_int_equal(count_saved("fenced"), 2 + 2);
-    assert_sums(run_rastrum("batch shortcut -o fenced --allow set2" TINY), 0, "2 rendered, 2 done");
-    assert_drawn_from("fenced/file.obj", 2);
-    assert_drawn_from("fenced/folder/private.obj", 2);
+    assert_listed("confined", "file.obj", "error", "--allow DIR");
+    assert_int_equal(count_saved("confined"), 2 + 2);
+    assert_sums(run_rastrum("batch shortcut -o confined --allow set2" TINY), 0,
+                "2 rendered, 2 done");
+    assert_drawn_from("confined/file.obj", 2);
+    assert_drawn_from("confined/folder/private.obj", 2);
 }
 
 static void models_of_other_kinds_are_counted(void **state) {
