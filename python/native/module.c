@@ -70,12 +70,16 @@ typedef struct frame_request {
     int wait;
 } frame_request;
 
-static bool draw(const frame_request *r) {
-    if (r->wait && !r->stream)
-        return rs_render_views(r->renderer, r->scene, r->view, r->cameras, r->count, r->err);
-    return rs_render_async(r->renderer, r->scene, r->view, r->cameras, r->count, r->stream,
-                           r->err) &&
-           (!r->wait || rs_renderer_wait(r->renderer, r->err));
+/* Only a frame that waits on the renderer's own stream is timed. */
+static bool draw(const frame_request *r, double *milliseconds) {
+    if (!r->wait || r->stream)
+        return rs_render_async(r->renderer, r->scene, r->view, r->cameras, r->count, r->stream,
+                               r->err) &&
+               (!r->wait || rs_renderer_wait(r->renderer, r->err));
+    if (!rs_render_views(r->renderer, r->scene, r->view, r->cameras, r->count, r->err))
+        return false;
+    *milliseconds = rs_renderer_report(r->renderer).frame_ms;
+    return true;
 }
 
 /* One call in place of several through ctypes, which would cost as much as a small frame. */
@@ -98,10 +102,8 @@ static PyObject *render(PyObject *module, PyObject *arguments) {
     PyThreadState *thread = PyEval_SaveThread();
     rs_outputs *outputs = NULL;
     double milliseconds = NAN;
-    if (draw(&request)) {
-        if (request.wait) milliseconds = rs_renderer_report(request.renderer).frame_ms;
+    if (draw(&request, &milliseconds))
         outputs = rs_renderer_take(request.renderer, buffer_cache_take(cache), request.err);
-    }
     PyEval_RestoreThread(thread);
 
     if (!outputs) Py_RETURN_NONE;

@@ -12,7 +12,7 @@ class Frame(Mapping[str, Array]):
     """The outputs by name. Those of a batch have a first axis, and frame[i] is its view i."""
 
     milliseconds: float
-    """That the device took to draw it, with the rest of its batch. NaN with `wait=False`."""
+    """That the device took to draw its whole batch. NaN with `wait=False` or `stream`."""
 
     def __init__(
         self, storage: Storage, names: tuple[str, ...], views: int | range, milliseconds: float
