@@ -8,8 +8,8 @@
 #include "device/cuda/driver.h"
 #include "device/cuda/graph.h"
 #include "device/cuda/staging.h"
-#include "device/cuda/stopwatch.h"
 #include "device/cuda/textures.h"
+#include "device/cuda/timer.h"
 #include "kernels/geometry/geometry.h"
 
 enum {
@@ -21,7 +21,7 @@ typedef struct gpu {
     rs_device base;
     int index;
     cudaStream_t stream;
-    rs_stopwatch watch;
+    rs_timer timer;
     rs_copy_out copy;
     rs_staging staging;
     rs_textures textures;
@@ -40,22 +40,22 @@ static bool enter(gpu *self, rs_error *err) {
 /* A graph cannot be timed or named in parts, so the profiler's frames do without. */
 static bool launch_timed(gpu *self, rs_error *err) {
     static const char *const stage_names[RS_STAGE_COUNT] = {"geometry", "raster", "shade", "rop"};
-    bool ok = rs_stopwatch_start(&self->watch, err);
+    bool ok = rs_timer_start(&self->timer, err);
     for (uint32_t i = 0; i < self->pending.count && ok; i++) {
         const rs_command *command = &self->pending.commands[i];
         nvtxRangePushA(stage_names[command->stage]);
         ok = rs_command_launch(&self->pending, i, self->stream, err) &&
-             rs_stopwatch_lap(&self->watch, command->name, command->stage, err);
+             rs_timer_lap(&self->timer, command->name, command->stage, err);
         nvtxRangePop();
     }
-    return ok && rs_stopwatch_read(&self->watch, &self->base.timing, err);
+    return ok && rs_timer_read(&self->timer, &self->base.timing, err);
 }
 
 static bool launch(gpu *self, rs_error *err) {
     cudaGraphExec_t exec = NULL;
     if (!rs_graph_for(&self->graphs, &self->pending, &exec, err)) return false;
     if (self->clock == CLOCK_ARMED) {
-        if (!rs_stopwatch_start(&self->watch, err)) return false;
+        if (!rs_timer_start(&self->timer, err)) return false;
         self->clock = CLOCK_RUNNING;
     }
     if (exec) return rs_cuda(cudaGraphLaunch(exec, self->stream), "launch the frame", err);
@@ -198,9 +198,9 @@ static bool begin_frame(rs_device *device, rs_error *err) {
 static bool end_frame(rs_device *device, rs_error *err) {
     RS_KEEP_CUDA_CONTEXT;
     gpu *self = (gpu *)device;
-    const bool ok = enter(self, err) && submit(self, err) &&
-                    (self->clock != CLOCK_RUNNING ||
-                     rs_stopwatch_lap(&self->watch, NULL, RS_STAGE_GEOMETRY, err));
+    const bool ok =
+        enter(self, err) && submit(self, err) &&
+        (self->clock != CLOCK_RUNNING || rs_timer_lap(&self->timer, NULL, RS_STAGE_GEOMETRY, err));
     self->clock = ok && self->clock == CLOCK_RUNNING ? CLOCK_STOPPED : CLOCK_IDLE;
     return ok;
 }
@@ -213,7 +213,7 @@ static bool wait_for_all(rs_device *device, rs_error *err) {
         return false;
     if (self->clock != CLOCK_STOPPED) return true;
     self->clock = CLOCK_IDLE;
-    return rs_stopwatch_read(&self->watch, &device->timing, err);
+    return rs_timer_read(&self->timer, &device->timing, err);
 }
 
 static bool start_copy(rs_device *device, const void *from, size_t bytes, rs_error *err) {
@@ -259,7 +259,7 @@ static void destroy(rs_device *device) {
     rs_graph_cache_destroy(&self->graphs);
     rs_staging_destroy(&self->staging);
     if (device->mapped) rs_cuda_release(cudaFreeHost(device->mapped));
-    rs_stopwatch_destroy(&self->watch);
+    rs_timer_destroy(&self->timer);
     rs_copy_out_destroy(&self->copy);
     if (self->stream) rs_cuda_release(cudaStreamDestroy(self->stream));
     free(self);
@@ -282,7 +282,7 @@ static bool start(gpu *self, rs_error *err) {
                              &self->base.info, err) &&
            rs_cuda(cudaStreamCreateWithFlags(&self->stream, cudaStreamNonBlocking),
                    "create a stream", err) &&
-           rs_stopwatch_create(&self->watch, self->stream, err) &&
+           rs_timer_create(&self->timer, self->stream, err) &&
            rs_cuda(cudaMallocHost(&self->base.mapped, RS_MAPPED_BYTES), "lock host memory", err) &&
            memset(self->base.mapped, 0, RS_MAPPED_BYTES) &&
            rs_staging_create(&self->staging, self->stream, err);

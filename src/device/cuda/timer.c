@@ -1,0 +1,39 @@
+#include "device/cuda/timer.h"
+
+static const char TIME[] = "time the frame";
+
+bool rs_timer_create(rs_timer *timer, cudaStream_t stream, rs_error *err) {
+    *timer = (rs_timer){.stream = stream};
+    for (size_t i = 0; i < RS_COUNT_OF(timer->marks); i++)
+        if (!rs_cuda(cudaEventCreate(&timer->marks[i]), "create an event", err)) return false;
+    return true;
+}
+
+void rs_timer_destroy(rs_timer *timer) {
+    for (size_t i = 0; i < RS_COUNT_OF(timer->marks); i++)
+        if (timer->marks[i]) rs_cuda_release(cudaEventDestroy(timer->marks[i]));
+}
+
+bool rs_timer_start(rs_timer *timer, rs_error *err) {
+    timer->lap_count = 0;
+    return rs_cuda(cudaEventRecord(timer->marks[0], timer->stream), TIME, err);
+}
+
+bool rs_timer_lap(rs_timer *timer, const char *name, rs_stage stage, rs_error *err) {
+    timer->laps[timer->lap_count++] = (rs_kernel_time){.name = name, .stage = stage};
+    return rs_cuda(cudaEventRecord(timer->marks[timer->lap_count], timer->stream), TIME, err);
+}
+
+bool rs_timer_read(const rs_timer *timer, rs_timing *timing, rs_error *err) {
+    if (!rs_cuda(cudaEventSynchronize(timer->marks[timer->lap_count]), "finish the frame", err))
+        return false;
+    for (uint32_t i = 0; i < timer->lap_count; i++) {
+        float ms = 0;
+        if (!rs_cuda(cudaEventElapsedTime(&ms, timer->marks[i], timer->marks[i + 1]), TIME, err))
+            return false;
+        timing->frame_ms += ms;
+        if (timer->laps[i].name)
+            rs_timing_add(timing, timer->laps[i].name, timer->laps[i].stage, ms);
+    }
+    return true;
+}
