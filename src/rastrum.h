@@ -595,14 +595,22 @@ RS_API bool rs_render_views(rs_renderer *renderer, const rs_scene *scene, const 
 /* Enqueues a frame on a cudaStream_t of the renderer's GPU, and returns. NULL is the renderer's own
  * stream; CUDA's default ones are cudaStreamLegacy and cudaStreamPerThread. It draws as
  * rs_render_views, or as rs_render if `cameras` is NULL and `count` 0. All arguments have been read
- * on return. On the CPU, the frame is finished by then. */
+ * on return. A renderer's frames run in order, whatever their streams. The call may still wait for
+ * a new scene or environment, for time_kernels and count_work, or with 4 MB of uploads in flight.
+ * On the CPU, the frame is finished on return.
+ *
+ * If the stream is being captured, the frame goes into that CUDA graph. First draw one like it,
+ * with the same scene and environment. Each replay draws the cameras, transforms and poses of the
+ * capture into that frame's outputs, in order with the renderer's other frames. While you replay,
+ * keep the renderer and set no vertices of that scene. Anything else may change. */
 RS_API bool rs_render_async(rs_renderer *renderer, const rs_scene *scene, const rs_view *view,
                             const rs_camera *cameras, uint32_t count, void *stream, rs_error *err);
 
 /* Waits for all frames that were enqueued, and reports any failure of theirs on the device. */
 RS_API bool rs_renderer_wait(rs_renderer *renderer, rs_error *err);
 
-/* An output of the last frame, in tightly packed rows, with one view's image after another's. */
+/* An output of the last frame, in tightly packed rows, with one view's image after another's. After
+ * rs_render_async, `data` is ready for later work on that frame's stream. */
 typedef struct rs_buffer {
     const void *data;
     size_t bytes;
@@ -625,21 +633,22 @@ RS_API bool rs_renderer_read(rs_renderer *renderer, rs_output output, void *dest
 typedef struct rs_outputs rs_outputs;
 
 /* Takes the last frame's outputs away, with no copy. `spent` is NULL, or earlier ones, which are
- * destroyed even on failure: the next frame gets their memory, once the GPU has finished all that
- * any stream has asked of it. */
+ * destroyed even on failure: the next frame gets their memory. It does not wait. That frame runs
+ * after the streams that were given to rs_outputs_use_on_stream, but after no others. */
 RS_API rs_outputs *rs_renderer_take(rs_renderer *renderer, rs_outputs *spent, rs_error *err);
 RS_API bool rs_outputs_get(const rs_outputs *outputs, rs_output output, rs_buffer *buffer,
                            rs_error *err);
 RS_API bool rs_outputs_read(const rs_outputs *outputs, rs_output output, void *destination,
                             size_t bytes, rs_error *err);
-RS_API void rs_outputs_destroy(rs_outputs *outputs); /* accepts NULL; waits for the GPU likewise */
+RS_API void rs_outputs_destroy(rs_outputs *outputs); /* accepts NULL; does not wait */
 
 /* Waits for the frame that these are from. Reading and copying them does so too. */
 RS_API bool rs_outputs_wait(const rs_outputs *outputs, rs_error *err);
 
 /* Makes a cudaStream_t wait for the frame, and notes that it uses these outputs: their memory is
  * reused or freed only after the work that the stream has when they are destroyed. The stream must
- * last until then. NULL is cudaStreamLegacy. On the CPU it does nothing. */
+ * last until then or, if it is being captured at that moment, as long as the renderer. NULL is
+ * cudaStreamLegacy. A graph that reads outputs does not keep them. On the CPU it does nothing. */
 RS_API bool rs_outputs_use_on_stream(rs_outputs *outputs, void *stream, rs_error *err);
 
 /* Copy `count` views of one output, from `first` on: to the host, or within their device. */
@@ -719,7 +728,7 @@ typedef struct rs_work {
 } rs_work;
 
 typedef struct rs_frame_report {
-    double frame_ms; /* on the device, without upload or read-back */
+    double frame_ms; /* on the device, without upload or read-back; 0 after a GPU's async frame */
     /* With rs_view.time_kernels: every kernel, in order. They last until the next frame. */
     const rs_kernel_time *kernels;
     uint32_t kernel_count;

@@ -20,9 +20,11 @@ typedef struct rs_key_layout {
 } rs_key_layout;
 
 RS_EVERYWHERE uint32_t rs_bits_to_hold(uint64_t value) {
-    uint32_t bits = 1;
-    while (bits < 64 && value >> bits) bits++;
-    return bits;
+#ifdef __CUDA_ARCH__
+    return 64 - (uint32_t)__clzll((long long)(value | 1));
+#else
+    return 64 - (uint32_t)__builtin_clzll(value | 1);
+#endif
 }
 
 /* The view must lie in a key's lower half. */

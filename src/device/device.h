@@ -20,16 +20,35 @@ typedef struct rs_compute_pass {
     void (*on_cpu)(struct rs_cpu_threads *threads, const void *arguments);
 } rs_compute_pass;
 
-/* How to use a device's memory from any thread, even after the back end is destroyed. */
-typedef struct rs_loose_memory {
-    uint32_t index;
-    bool (*settle)(uint32_t index,
-                   rs_error *err); /* waits for all streams; NULL if there are none */
-    /* `to` is on the host or on the same device. */
-    bool (*read)(uint32_t index, void *to, const void *from, size_t bytes, rs_error *err);
-    void *(*allocate)(uint32_t index, size_t bytes, rs_error *err);
-    void (*release)(uint32_t index, void *memory);
-} rs_loose_memory;
+enum { RS_BLOCK_ALIGNMENT = 256 }; /* that DLPack's consumers expect */
+
+/* Memory that frames write, and that any thread can use, even after the back end is destroyed. */
+typedef struct rs_block rs_block;
+
+typedef struct rs_block_functions {
+    bool (*wait)(const rs_block *block, rs_error *err); /* for its last frame */
+
+    /* These copy a part of it, after its last frame: to the host, and to a new block. */
+    bool (*read)(const rs_block *block, void *to, const void *from, size_t bytes, rs_error *err);
+    rs_block *(*copy)(const rs_block *block, const void *from, size_t bytes, rs_error *err);
+
+    /* Has a stream wait for its last frame, and notes the stream as a consumer. */
+    bool (*use_on_stream)(rs_block *block, void *stream, rs_error *err);
+
+    /* Each ends the use of its contents, after the work that its consumers have by now. If the
+     * first succeeds, another frame can write the block. Neither waits. */
+    bool (*recycle)(rs_block *block);
+    void (*release)(rs_block *block);
+} rs_block_functions;
+
+struct rs_block {
+    const rs_block_functions *functions;
+    uint8_t *memory;
+    size_t bytes;
+    rs_backend backend;
+    uint32_t device;
+    bool captured; /* replays of a caller's graph write it, so no other frame may */
+};
 
 enum { RS_MAPPED_BYTES = 4096 };
 
@@ -40,16 +59,36 @@ struct rs_device {
     bool reads_host_memory;  /* so a scene's arrays need no copy */
     uint32_t busy_clusters;  /* the fewest in a frame that leave none of the device idle */
     uint32_t cached_samples; /* the most whose keys stay in its cache while they are drawn */
-    rs_loose_memory loose;
-    void *mapped;     /* RS_MAPPED_BYTES of zeroed host memory, which passes can write */
-    rs_timing timing; /* up to date after a wait */
+    uint32_t index;          /* which GPU */
+    void *mapped;            /* RS_MAPPED_BYTES of zeroed host memory, which passes can write */
+    rs_timing timing;        /* up to date after a wait */
 
+    bool capturing;    /* what is enqueued now goes into a caller's CUDA graph */
+    uint64_t captures; /* frames that have; their replays may come between any two calls */
+
+    /* What is enqueued between these goes on a caller's stream, after all earlier work. NULL is the
+     * back end's own stream, as it is outside them. They nest, and the outermost stream counts.
+     * Calls between them are cheaper, as the device stays current. Leave only if entering worked.
+     */
+    bool (*enter)(rs_device *device, void *stream, rs_error *err);
+    bool (*leave)(rs_device *device, rs_error *err);
+
+    /* In the order of the passes. What a captured frame may use lasts until `destroy`. */
     void *(*allocate)(rs_device *device, size_t bytes, rs_error *err);
     void (*release)(rs_device *device, void *memory);
+
+    /* The passes that use a block go between `acquire` and `signal`. A wait can take the place of
+     * `signal`. */
+    rs_block *(*create_block)(rs_device *device, size_t bytes, rs_error *err);
+    bool (*acquire)(rs_device *device, rs_block *block, rs_error *err);
+    bool (*signal)(rs_device *device, rs_block *block, rs_error *err);
 
     /* A write has taken its source on return, and lands between the passes around it. */
     bool (*write)(rs_device *device, void *to, const void *from, size_t bytes, rs_error *err);
     bool (*read)(rs_device *device, void *to, const void *from, size_t bytes, rs_error *err);
+
+    /* Reads what finished passes have written, from any thread. */
+    bool (*read_finished)(uint32_t index, void *to, const void *from, size_t bytes, rs_error *err);
 
     /* Checks that a caller's memory is this device's, and waits for the caller's stream. NULL for a
      * back end that has no memory of its own. */
@@ -81,6 +120,14 @@ struct rs_device {
 
     void (*destroy)(rs_device *device);
 };
+
+/* For work that is done once and kept, which a graph would repeat or never do. */
+static inline bool rs_check_not_capturing(const rs_device *device, const char *work,
+                                          rs_error *err) {
+    return !device->capturing ||
+           rs_fail(err, RS_ERR_ARGUMENT,
+                   "%s cannot be captured in a CUDA graph; draw one such frame first", work);
+}
 
 rs_device *rs_cpu_open(uint32_t threads, rs_error *err);
 rs_device *rs_cuda_open(uint32_t index, rs_error *err);

@@ -7,13 +7,15 @@
 enum { RS_MAX_KERNELS = 64 }; /* more than there are */
 
 typedef struct rs_timing {
+    bool wanted; /* on a GPU, timing costs the host some microseconds */
     bool by_kernel;
     double frame_ms;
     uint32_t kernel_count;
     rs_kernel_time kernels[RS_MAX_KERNELS];
 } rs_timing;
 
-static inline void rs_timing_start(rs_timing *timing, bool by_kernel) {
+static inline void rs_timing_start(rs_timing *timing, bool wanted, bool by_kernel) {
+    timing->wanted = wanted || by_kernel;
     timing->by_kernel = by_kernel;
     timing->frame_ms = 0;
     timing->kernel_count = 0;

@@ -160,6 +160,6 @@ void rs_render_state_release(rs_render_state *state, rs_heap *heap) {
     rs_shadows_release(&state->shadows, heap);
     rs_transmission_release(&state->transmission, heap);
 
-    rs_pool_release(&state->outputs.pool, heap);
+    rs_outputs_release(&state->outputs, heap);
     free(state->cameras.items);
 }

@@ -8,35 +8,45 @@ static const struct {
 } KINDS[RS_OUTPUT_KINDS] = {{"colour", 4}, {"depth", 4},          {"normals", 12},
                             {"ids", 8},    {"linear colour", 16}, {"albedo", 12}};
 
-enum { ALIGNMENT = 256 }; /* that DLPack's consumers expect */
-
 static size_t bytes_of(const rs_outputs *self, int kind) {
     return KINDS[kind].pixel_bytes * self->width * self->height * self->views; /* under 2^53 */
 }
 
-static void deal(rs_outputs *self, uint32_t kinds) {
-    self->pool.used = 0;
-    uint8_t *block = NULL;
-    size_t offsets[RS_OUTPUT_KINDS + 1] = {0};
-    for (int kind = 0; kind < RS_OUTPUT_KINDS; kind++) {
-        const size_t bytes = kinds >> kind & 1 ? bytes_of(self, kind) : 0;
-        offsets[kind + 1] = offsets[kind] + (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    }
-    if (kinds) block = rs_pool_take(&self->pool, offsets[RS_OUTPUT_KINDS] + ALIGNMENT, 1);
-    if (block) block += -(uintptr_t)block % ALIGNMENT;
-    for (int kind = 0; kind < RS_OUTPUT_KINDS; kind++)
-        self->images[kind] = block ? block + offsets[kind] : NULL;
+static size_t room_for(const rs_outputs *self, uint32_t kinds, int kind) {
+    const size_t bytes = kinds >> kind & 1 ? bytes_of(self, kind) : 0;
+    return (bytes + RS_BLOCK_ALIGNMENT - 1) / RS_BLOCK_ALIGNMENT * RS_BLOCK_ALIGNMENT;
+}
+
+void rs_outputs_release(rs_outputs *self, rs_heap *heap) {
+    if (!self->block) return;
+    heap->in_use -= self->block->bytes;
+    self->block->functions->release(self->block);
+    self->block = NULL;
+}
+
+static bool fit_block(rs_outputs *self, rs_heap *heap, size_t bytes, rs_error *err) {
+    if (self->block && self->block->bytes >= bytes && !self->block->captured) return true;
+    rs_outputs_release(self, heap);
+    if (!rs_heap_charge(heap, bytes, err)) return false;
+    self->block = heap->device->create_block(heap->device, bytes, err);
+    if (!self->block) heap->in_use -= bytes;
+    return self->block != NULL;
 }
 
 bool rs_outputs_lay_out(rs_outputs *self, rs_heap *heap, const rs_view *view, uint32_t views,
                         rs_error *err) {
-    *self = (rs_outputs){self->pool, heap->device->loose, .width = view->width,
-                         .height = view->height, .views = views};
-    deal(self, view->outputs);
-    if (!rs_pool_fit(&self->pool, heap, err))
+    *self = (rs_outputs){self->block, .width = view->width, .height = view->height, .views = views};
+    if (!view->outputs) return true;
+    size_t offsets[RS_OUTPUT_KINDS + 1] = {0};
+    for (int kind = 0; kind < RS_OUTPUT_KINDS; kind++)
+        offsets[kind + 1] = offsets[kind] + room_for(self, view->outputs, kind);
+    if (!fit_block(self, heap, offsets[RS_OUTPUT_KINDS], err))
         return rs_fail_in(err, "cannot hold %u image%s of %ux%u", views, views == 1 ? "" : "s",
                           view->width, view->height);
-    deal(self, view->outputs);
+    if (!heap->device->acquire(heap->device, self->block, err)) return false;
+    for (int kind = 0; kind < RS_OUTPUT_KINDS; kind++)
+        self->images[kind] = self->block->memory + offsets[kind];
+    self->acquired = true;
     return true;
 }
 
@@ -57,28 +67,25 @@ void rs_outputs_aim(const rs_outputs *self, uint32_t kinds, uint32_t view, uint3
     frame->attributes.albedo = start_of(self, kinds & RS_OUTPUT_ALBEDO, pixel);
 }
 
-static bool can_reuse(const rs_heap *heap, const rs_outputs *spent) {
-    const rs_loose_memory *own = &heap->device->loose;
-    return spent->loose.release == own->release && spent->loose.index == own->index &&
-           (!own->settle || own->settle(own->index, NULL));
+/* A larger block could pass the renderer's memory limit. */
+static bool recycle(rs_block *spent, const rs_block *last) {
+    return spent->bytes <= last->bytes && spent->backend == last->backend &&
+           spent->device == last->device && !spent->captured && spent->functions->recycle(spent);
 }
 
 rs_outputs *rs_outputs_take(rs_outputs *self, rs_heap *heap, rs_outputs *spent, rs_error *err) {
-    rs_outputs *taken = NULL;
-    if (self->kinds)
-        taken = rs_duplicate(self, 1, sizeof *self, err);
-    else
+    if (!self->kinds) {
         rs_error_set(err, RS_ERR_ARGUMENT, "there are no outputs to take; render a frame first");
-    if (taken) {
-        const size_t capacity = self->pool.capacity;
-        *self = (rs_outputs){0};
-        if (spent && spent->pool.capacity <= capacity && can_reuse(heap, spent)) {
-            self->pool = spent->pool;
-            spent->pool = (rs_pool){0};
-        }
-        heap->in_use -= capacity - self->pool.capacity;
+        rs_outputs_destroy(spent);
+        return NULL;
     }
-    rs_outputs_destroy(spent);
+    rs_outputs *taken = spent ? spent : rs_alloc(1, sizeof *taken, err);
+    if (!taken) return NULL;
+    rs_block *next = spent && recycle(spent->block, self->block) ? spent->block : NULL;
+    if (spent && !next) spent->block->functions->release(spent->block);
+    heap->in_use -= self->block->bytes - (next ? next->bytes : 0);
+    *taken = *self;
+    *self = (rs_outputs){.block = next};
     return taken;
 }
 
@@ -94,19 +101,19 @@ bool rs_outputs_get(const rs_outputs *outputs, rs_output output, rs_buffer *buff
                           .bytes = bytes_of(outputs, kind),
                           .width = outputs->width,
                           .height = outputs->height,
-                          .on_device = outputs->loose.settle != NULL,
+                          .on_device = outputs->block->backend == RS_BACKEND_CUDA,
                           .views = outputs->views,
                           .batch_of_one = outputs->batch_of_one};
     return true;
 }
 
 bool rs_outputs_wait(const rs_outputs *outputs, rs_error *err) {
-    return rs_given(outputs, err);
+    return rs_given(outputs, err) && outputs->block->functions->wait(outputs->block, err);
 }
 
 bool rs_outputs_use_on_stream(rs_outputs *outputs, void *stream, rs_error *err) {
-    (void)stream;
-    return rs_given(outputs, err);
+    return rs_given(outputs, err) &&
+           outputs->block->functions->use_on_stream(outputs->block, stream, err);
 }
 
 static bool check_destination(const rs_buffer *buffer, const void *destination, size_t bytes,
@@ -127,7 +134,8 @@ bool rs_outputs_read(const rs_outputs *outputs, rs_output output, void *destinat
                      rs_error *err) {
     rs_buffer buffer;
     return rs_outputs_check_read(outputs, output, destination, bytes, &buffer, err) &&
-           outputs->loose.read(outputs->loose.index, destination, buffer.data, buffer.bytes, err);
+           outputs->block->functions->read(outputs->block, destination, buffer.data, buffer.bytes,
+                                           err);
 }
 
 static bool find_views(const rs_outputs *self, rs_output output, uint32_t first, uint32_t count,
@@ -146,35 +154,32 @@ bool rs_outputs_read_views(const rs_outputs *outputs, rs_output output, uint32_t
     rs_buffer views;
     return find_views(outputs, output, first, count, &views, err) &&
            check_destination(&views, destination, bytes, err) &&
-           outputs->loose.read(outputs->loose.index, destination, views.data, views.bytes, err);
+           outputs->block->functions->read(outputs->block, destination, views.data, views.bytes,
+                                           err);
 }
 
 rs_outputs *rs_outputs_copy_views(const rs_outputs *outputs, rs_output output, uint32_t first,
                                   uint32_t count, rs_error *err) {
     rs_buffer views;
     if (!find_views(outputs, output, first, count, &views, err)) return NULL;
-    const rs_loose_memory loose = outputs->loose;
     rs_outputs *copy = rs_alloc(1, sizeof *copy, err);
     if (!copy) return NULL;
-    *copy = (rs_outputs){.loose = loose,
+    rs_block *block = outputs->block->functions->copy(outputs->block, views.data, views.bytes, err);
+    if (!block) {
+        free(copy);
+        return NULL;
+    }
+    *copy = (rs_outputs){.block = block,
                          .kinds = output,
                          .width = views.width,
                          .height = views.height,
                          .views = count,
                          .batch_of_one = outputs->batch_of_one};
-    deal(copy, output);
-    copy->pool.capacity = copy->pool.used;
-    copy->pool.memory = loose.allocate(loose.index, copy->pool.capacity, err);
-    deal(copy, output);
-    if (copy->pool.memory &&
-        loose.read(loose.index, start_of(copy, output, 0), views.data, views.bytes, err))
-        return copy;
-    rs_outputs_destroy(copy);
-    return NULL;
+    copy->images[rs_lowest_bit(output)] = block->memory;
+    return copy;
 }
 
 void rs_outputs_destroy(rs_outputs *outputs) {
-    if (outputs && outputs->pool.memory)
-        outputs->loose.release(outputs->loose.index, outputs->pool.memory);
+    if (outputs) outputs->block->functions->release(outputs->block);
     free(outputs);
 }

@@ -7,10 +7,10 @@
 
 enum { RS_OUTPUT_KINDS = 6 };
 
-/* It starts zeroed, and ends with rs_pool_release. */
+/* It starts zeroed, and ends with rs_outputs_release. */
 struct rs_outputs {
-    rs_pool pool;
-    rs_loose_memory loose;
+    rs_block *block;
+    bool acquired;  /* by passes that have been neither signalled nor waited for */
     uint32_t kinds; /* the rs_output bits of those that hold a finished frame */
     uint32_t width, height, views;
     bool batch_of_one;
@@ -20,6 +20,8 @@ struct rs_outputs {
 /* Makes room for what a view asks for, so many times over. */
 bool rs_outputs_lay_out(rs_outputs *self, rs_heap *heap, const rs_view *view, uint32_t views,
                         rs_error *err);
+
+void rs_outputs_release(rs_outputs *self, rs_heap *heap);
 
 /* Has a frame write the given kinds and no others, from a row of one view on. */
 void rs_outputs_aim(const rs_outputs *self, uint32_t kinds, uint32_t view, uint32_t row,

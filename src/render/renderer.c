@@ -95,70 +95,154 @@ rs_renderer_info rs_renderer_describe(const rs_renderer *renderer) {
                               .peak_bytes = renderer->context.heap.peak};
 }
 
+static rs_device *device_of(const rs_renderer *renderer) {
+    return renderer->context.heap.device;
+}
+
+/* Keeps the first error. */
+static bool leave(rs_device *device, bool ok, rs_error *err) {
+    return device->leave(device, ok ? err : NULL) && ok;
+}
+
+static bool upload(rs_renderer *renderer, const rs_scene *scene, rs_error *err) {
+    return rs_vertex_updates_upload(&renderer->vertex_updates, &renderer->context, scene, err);
+}
+
 bool rs_renderer_upload(rs_renderer *renderer, const rs_scene *scene, rs_error *err) {
-    return rs_given(renderer, err) && rs_given(scene, err) &&
-           rs_vertex_updates_upload(&renderer->vertex_updates, &renderer->context, scene, err);
+    if (!rs_given(renderer, err) || !rs_given(scene, err)) return false;
+    rs_device *device = device_of(renderer);
+    return device->enter(device, NULL, err) && leave(device, upload(renderer, scene, err), err);
 }
 
 bool rs_renderer_set_vertices(rs_renderer *renderer, const rs_scene *scene,
                               const rs_vertices_desc *desc, rs_error *err) {
-    return rs_given(renderer, err) && rs_given(desc, err) &&
-           rs_vertex_updates_set(&renderer->vertex_updates, &renderer->context.heap, scene, desc,
-                                 err);
+    if (!rs_given(renderer, err) || !rs_given(desc, err)) return false;
+    rs_device *device = device_of(renderer);
+    if (!device->enter(device, NULL, err)) return false;
+    const bool ok =
+        rs_vertex_updates_set(&renderer->vertex_updates, &renderer->context.heap, scene, desc, err);
+    return leave(device, ok, err);
 }
 
-static bool render(rs_renderer *renderer, const rs_scene *scene, const rs_view *view,
-                   const rs_camera *cameras, uint32_t count, rs_error *err) {
-    if (!rs_given(renderer, err)) return false;
-    renderer->state.outputs.kinds = 0;
-    if (count == 0) return rs_fail(err, RS_ERR_ARGUMENT, "there are no cameras");
-    if (count > RS_MAX_VIEWS)
-        return rs_fail(err, RS_ERR_LIMIT, "there are %u views; the limit is %d", count,
-                       RS_MAX_VIEWS);
-    if (!rs_given(cameras, err)) return false;
-    rs_view resolved = view ? *view : (rs_view){0};
-    resolved.camera = count == 1 ? cameras[0] : (rs_camera){0};
-    if (!rs_view_resolve(&resolved, err) || !rs_renderer_upload(renderer, scene, err)) return false;
+typedef struct frame_request {
+    const rs_scene *scene;
+    rs_view view;
+    const rs_camera *cameras;
+    uint32_t count;
+    bool is_batch, waits;
+    void *stream;
+} frame_request;
 
+static frame_request one_view(const rs_scene *scene, const rs_view *view) {
+    static const rs_view defaults = {0};
+    if (!view) view = &defaults;
+    return (frame_request){.scene = scene, .view = *view, .cameras = &view->camera, .count = 1};
+}
+
+static frame_request batch(const rs_scene *scene, const rs_view *view, const rs_camera *cameras,
+                           uint32_t count) {
+    frame_request request = one_view(scene, view);
+    request.cameras = cameras;
+    request.count = count;
+    request.is_batch = true;
+    return request;
+}
+
+static bool resolve(frame_request *request, rs_error *err) {
+    if (request->count == 0) return rs_fail(err, RS_ERR_ARGUMENT, "there are no cameras");
+    if (request->count > RS_MAX_VIEWS)
+        return rs_fail(err, RS_ERR_LIMIT, "there are %u views; the limit is %d", request->count,
+                       RS_MAX_VIEWS);
+    const rs_camera *cameras = request->cameras;
+    const rs_scene *scene = request->scene;
+    if (!rs_given(cameras, err)) return false;
+    request->view.camera = request->count == 1 ? cameras[0] : (rs_camera){0};
+    return rs_view_resolve(&request->view, err) && rs_given(scene, err);
+}
+
+static bool can_capture(const rs_renderer *renderer, const frame_request *request, rs_error *err) {
+    if (request->view.time_kernels || request->view.count_work)
+        return rs_fail(err, RS_ERR_ARGUMENT,
+                       "a frame with time_kernels or count_work cannot be captured in a CUDA "
+                       "graph, as it waits; draw it outside the capture");
+    const rs_resident *resident = &renderer->context.resident;
+    const rs_scene *scene = request->scene;
+    const bool drawn = resident->scene == scene && resident->identity == scene->identity &&
+                       resident->mesh_revision == scene->mesh_revision &&
+                       resident->instance_passes &&
+                       resident->content_revision == scene->content_revision &&
+                       renderer->poses.upload == resident->uploads;
+    return drawn || rs_check_not_capturing(device_of(renderer), "a new or extended scene", err);
+}
+
+/* Replays come between other frames unseen, so neither kind can rely on the transforms and poses
+ * that the last frame left, nor on what follows from them: group bounds and shadow maps. */
+static void forget_placement(rs_renderer *renderer) {
+    renderer->context.resident.transform_revision = UINT64_MAX;
+    renderer->poses.revision = UINT64_MAX;
+}
+
+static bool enqueue_frame(rs_renderer *renderer, const frame_request *request, rs_error *err) {
     rs_context *context = &renderer->context;
-    rs_device *device = context->heap.device;
-    rs_timing_start(&device->timing, resolved.time_kernels);
-    /* Preparing an environment is no part of the frame's time. */
-    if (!rs_environment_cache_update(&renderer->state.environment, &context->heap, &resolved,
-                                     err) ||
+    rs_device *device = device_of(renderer);
+    const rs_view *view = &request->view;
+    if (device->capturing && !can_capture(renderer, request, err)) return false;
+    if (device->capturing || device->captures) forget_placement(renderer);
+    rs_timing_start(&device->timing, request->waits, view->time_kernels);
+    /* Uploading a scene and preparing an environment are no part of the frame's time. */
+    if (!upload(renderer, request->scene, err) ||
+        !rs_environment_cache_update(&renderer->state.environment, &context->heap, view, err) ||
         !device->begin_frame(device, err))
         return false;
-    const bool enqueued =
-        rs_poses_update(&renderer->poses, context, scene, err) &&
-        rs_draw_views(&renderer->state, context, scene, &resolved, cameras, count, err);
-    const bool ok = device->end_frame(device, enqueued ? err : NULL) &&
-                    device->wait(device, enqueued ? err : NULL) && enqueued;
-    if (!ok) renderer->state.outputs.kinds = 0;
+    const bool ok = rs_poses_update(&renderer->poses, context, request->scene, err) &&
+                    rs_draw_views(&renderer->state, context, request->scene, view, request->cameras,
+                                  request->count, err);
+    return device->end_frame(device, ok ? err : NULL) && ok;
+}
+
+static bool render(rs_renderer *renderer, frame_request *request, rs_error *err) {
+    if (!rs_given(renderer, err)) return false;
+    rs_device *device = device_of(renderer);
+    rs_outputs *outputs = &renderer->state.outputs;
+    outputs->kinds = 0;
+    if (!resolve(request, err) || !device->enter(device, request->stream, err)) return false;
+    bool ok = enqueue_frame(renderer, request, err);
+    /* Even a frame that failed may have passes under way. */
+    if (request->waits)
+        ok = device->wait(device, ok ? err : NULL) && ok;
+    else if (outputs->acquired)
+        ok = device->signal(device, outputs->block, ok ? err : NULL) && ok;
+    ok = leave(device, ok, err);
+    outputs->acquired = false;
+    outputs->batch_of_one = request->is_batch && request->count == 1;
+    if (!ok) outputs->kinds = 0;
     return ok;
 }
 
 bool rs_render(rs_renderer *renderer, const rs_scene *scene, const rs_view *view, rs_error *err) {
-    const rs_camera camera = view ? view->camera : (rs_camera){0};
-    return render(renderer, scene, view, &camera, 1, err);
+    frame_request request = one_view(scene, view);
+    request.waits = true;
+    return render(renderer, &request, err);
 }
 
 bool rs_render_views(rs_renderer *renderer, const rs_scene *scene, const rs_view *view,
                      const rs_camera *cameras, uint32_t count, rs_error *err) {
-    if (!render(renderer, scene, view, cameras, count, err)) return false;
-    renderer->state.outputs.batch_of_one = count == 1;
-    return true;
+    frame_request request = batch(scene, view, cameras, count);
+    request.waits = true;
+    return render(renderer, &request, err);
 }
 
 bool rs_render_async(rs_renderer *renderer, const rs_scene *scene, const rs_view *view,
                      const rs_camera *cameras, uint32_t count, void *stream, rs_error *err) {
-    (void)stream;
-    return cameras || count ? rs_render_views(renderer, scene, view, cameras, count, err)
-                            : rs_render(renderer, scene, view, err);
+    frame_request request =
+        cameras || count ? batch(scene, view, cameras, count) : one_view(scene, view);
+    request.stream = stream;
+    return render(renderer, &request, err);
 }
 
 bool rs_renderer_wait(rs_renderer *renderer, rs_error *err) {
     if (!rs_given(renderer, err)) return false;
-    rs_device *device = renderer->context.heap.device;
+    rs_device *device = device_of(renderer);
     return device->wait(device, err);
 }
 
@@ -173,7 +257,7 @@ bool rs_renderer_read(rs_renderer *renderer, rs_output output, void *destination
     if (!rs_given(renderer, err) ||
         !rs_outputs_check_read(&renderer->state.outputs, output, destination, bytes, &buffer, err))
         return false;
-    rs_device *device = renderer->context.heap.device;
+    rs_device *device = device_of(renderer);
     return device->read(device, destination, buffer.data, buffer.bytes, err);
 }
 
@@ -187,9 +271,11 @@ rs_outputs *rs_renderer_take(rs_renderer *renderer, rs_outputs *spent, rs_error 
 bool rs_renderer_start_copy(rs_renderer *renderer, rs_error *err) {
     rs_buffer color;
     if (!rs_renderer_output(renderer, RS_OUTPUT_COLOR, &color, err)) return false;
-    rs_device *device = renderer->context.heap.device;
+    rs_device *device = device_of(renderer);
     renderer->copy = (rs_buffer){0};
-    if (!device->start_copy(device, color.data, color.bytes, err)) return false;
+    if (!device->start_copy(device, color.data, color.bytes, err) ||
+        !device->signal(device, renderer->state.outputs.block, err))
+        return false;
     renderer->copy = (rs_buffer){
         .bytes = color.bytes, .width = color.width, .height = color.height, .views = color.views};
     return true;
@@ -199,12 +285,12 @@ bool rs_renderer_finish_copy(rs_renderer *renderer, rs_buffer *pixels, rs_error 
     if (!rs_given(renderer, err) || !rs_given(pixels, err)) return false;
     if (renderer->copy.bytes == 0) return rs_fail(err, RS_ERR_ARGUMENT, "no copy was started");
     *pixels = renderer->copy;
-    pixels->data = renderer->context.heap.device->finish_copy(renderer->context.heap.device, err);
+    pixels->data = device_of(renderer)->finish_copy(device_of(renderer), err);
     return pixels->data != NULL;
 }
 
 rs_frame_report rs_renderer_report(const rs_renderer *renderer) {
-    const rs_timing *timing = &renderer->context.heap.device->timing;
+    const rs_timing *timing = &device_of(renderer)->timing;
     return (rs_frame_report){.frame_ms = timing->frame_ms,
                              .kernels = timing->kernels,
                              .kernel_count = timing->kernel_count,

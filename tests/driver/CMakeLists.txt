@@ -11,3 +11,8 @@ add_executable(test_cuda_context context.c)
 target_link_libraries(test_cuda_context PRIVATE test_support)
 add_test(NAME test_cuda_context COMMAND test_cuda_context)
 set_tests_properties(test_cuda_context PROPERTIES SKIP_RETURN_CODE 77)
+
+add_executable(test_cuda_streams streams.c)
+target_link_libraries(test_cuda_streams PRIVATE pipeline_tests)
+add_test(NAME test_cuda_streams COMMAND test_cuda_streams)
+set_tests_properties(test_cuda_streams PROPERTIES SKIP_RETURN_CODE 77 LABELS cuda)

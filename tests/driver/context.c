@@ -37,12 +37,15 @@ static void use_everything_on(uint32_t device) {
     assert_keeps(rs_renderer_finish_copy(renderer, &buffer, &err));
     rs_outputs *outputs = rs_renderer_take(renderer, NULL, &err);
     assert_keeps(outputs);
-    assert_keeps(rs_render(renderer, scene, &view, &err));
+    assert_keeps(rs_outputs_use_on_stream(outputs, cudaStreamPerThread, &err));
+    assert_keeps(rs_render_async(renderer, scene, &view, NULL, 0, cudaStreamLegacy, &err));
+    assert_keeps(rs_renderer_wait(renderer, &err));
     outputs = rs_renderer_take(renderer, outputs, &err);
     assert_keeps(outputs);
     rs_renderer_destroy(renderer);
     assert_ptr_equal(current(), before);
 
+    assert_keeps(rs_outputs_wait(outputs, &err));
     assert_keeps(rs_outputs_read(outputs, RS_OUTPUT_COLOR, pixels, sizeof pixels, &err));
     rs_outputs *copy = rs_outputs_copy_views(outputs, RS_OUTPUT_COLOR, 0, 1, &err);
     assert_keeps(copy);

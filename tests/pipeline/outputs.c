@@ -140,6 +140,30 @@ static void timing_the_kernels_names_each_stage_and_changes_no_pixel(void **stat
     assert_false(rs_renderer_output(renderer, RS_OUTPUT_COLOR, &buffer, &err));
 }
 
+static void frames_that_do_not_wait_equal_those_that_do_and_allocate_nothing(void **state) {
+    (void)state;
+    rs_renderer *renderer = new_renderer((rs_renderer_desc){0});
+    const rs_scene *scene = busy_scene(5);
+    const rs_view view = busy_view(5);
+    const frame expected = draw(scene, view);
+    const size_t bytes = expected.pixels * 4;
+    uint8_t *color = test_array(bytes, 1);
+    rs_outputs *outputs = NULL;
+    uint64_t allocations = 0;
+    rs_error err;
+    for (int i = 0; i < FRAMES_TO_SETTLE + 4; i++) {
+        if (i == FRAMES_TO_SETTLE) allocations = rs_renderer_describe(renderer).allocations;
+        assert_ok(rs_render_async(renderer, scene, &view, NULL, 0, NULL, &err), &err);
+        outputs = rs_renderer_take(renderer, outputs, &err);
+        assert_ok(outputs && rs_outputs_use_on_stream(outputs, NULL, &err), &err);
+        assert_ok(rs_outputs_read(outputs, RS_OUTPUT_COLOR, color, bytes, &err), &err);
+        assert_memory_equal(color, expected.color, bytes);
+    }
+    assert_ok(rs_outputs_wait(outputs, &err) && rs_renderer_wait(renderer, &err), &err);
+    assert_int_equal(rs_renderer_describe(renderer).allocations, allocations);
+    rs_outputs_destroy(outputs);
+}
+
 int test_outputs(void) {
     const struct CMUnitTest tests[] = {
         PIPELINE_TEST(an_empty_scene_gives_empty_outputs),
@@ -149,6 +173,7 @@ int test_outputs(void) {
         PIPELINE_TEST(vertex_normals_are_interpolated_and_stay_perpendicular_when_stretched),
         PIPELINE_TEST(a_buffer_describes_where_an_output_lies),
         PIPELINE_TEST(timing_the_kernels_names_each_stage_and_changes_no_pixel),
+        PIPELINE_TEST(frames_that_do_not_wait_equal_those_that_do_and_allocate_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -263,6 +263,33 @@ static void blocks_that_lie_side_by_side_can_be_written_in_a_row(void **state) {
     }
 }
 
+/* The sizes span a kernel's arguments, several kernels' and the whole staging ring. */
+static void writes_of_any_size_and_alignment_land_in_order(void **state) {
+    (void)state;
+    enum { BYTES = 6 << 20, WRITES = 1500 };
+    rs_device *device = rs_renderer_context(new_renderer((rs_renderer_desc){0}))->heap.device;
+    uint8_t *source = test_array(BYTES, 1), *expected = test_array(BYTES, 1),
+            *back = test_array(BYTES, 1);
+    uint64_t seed = 2;
+    rs_error err;
+    for (size_t i = 0; i < BYTES; i++) source[i] = (uint8_t)random_bits(&seed);
+    uint8_t *memory = device->allocate(device, BYTES, &err);
+    assert_ok(memory && device->write(device, memory, expected, BYTES, &err), &err);
+    for (size_t i = 1, at = 0; i <= WRITES; i++) {
+        const size_t most = i % 300 == 0 ? 5 << 20 : (size_t)1 << random_bits(&seed) % 18;
+        const size_t bytes = random_bits(&seed) % most;
+        const uint8_t *from = source + random_bits(&seed) % (BYTES - bytes);
+        if (at + bytes > BYTES || random_bits(&seed) % 2) at = random_bits(&seed) % (1 << 20);
+        assert_ok(device->write(device, memory + at, from, bytes, &err), &err);
+        memcpy(expected + at, from, bytes);
+        at += bytes;
+        if (i % 500) continue;
+        assert_ok(device->read(device, back, memory, BYTES, &err), &err);
+        assert_int_equal(memcmp(back, expected, BYTES), 0);
+    }
+    device->release(device, memory);
+}
+
 int test_uploads(void) {
     const struct CMUnitTest tests[] = {
         PIPELINE_TEST(meshes_and_images_arrive_during_the_load_and_only_once),
@@ -273,6 +300,7 @@ int test_uploads(void) {
         PIPELINE_TEST(a_renderer_and_its_scene_are_made_together_or_not_at_all),
         PIPELINE_TEST(adding_to_a_scene_sends_only_what_is_new),
         PIPELINE_TEST(blocks_that_lie_side_by_side_can_be_written_in_a_row),
+        PIPELINE_TEST(writes_of_any_size_and_alignment_land_in_order),
     };
     return cmocka_run_group_tests_name("uploads", tests, NULL, NULL);
 }

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/parallel.h"
+#include "device/cpu/block.h"
 #include "device/cpu/passes.h"
 #include "device/device.h"
 
@@ -90,19 +91,24 @@ static bool copy(rs_device *device, void *to, const void *from, size_t bytes, rs
     return true;
 }
 
-static bool read_loose(uint32_t index, void *to, const void *from, size_t bytes, rs_error *err) {
+static bool read_finished(uint32_t index, void *to, const void *from, size_t bytes, rs_error *err) {
     (void)index;
     return copy(NULL, to, from, bytes, err);
 }
 
-static void *allocate_loose(uint32_t index, size_t bytes, rs_error *err) {
-    (void)index;
-    return allocate(NULL, bytes, err);
+static rs_block *create_block(rs_device *device, size_t bytes, rs_error *err) {
+    (void)device;
+    return rs_host_block_create(bytes, err);
 }
 
-static void release_loose(uint32_t index, void *memory) {
-    (void)index;
-    free(memory);
+static bool order_block(rs_device *device, rs_block *block, rs_error *err) {
+    (void)device, (void)block, (void)err;
+    return true;
+}
+
+static bool enter(rs_device *device, void *stream, rs_error *err) {
+    (void)device, (void)stream, (void)err;
+    return true;
 }
 
 static void destroy(rs_device *device) {
@@ -116,12 +122,17 @@ rs_device *rs_cpu_open(uint32_t threads, rs_error *err) {
         .backend = RS_BACKEND_CPU,
         .info = {.name = "CPU", .processors = threads ? threads : rs_core_count()},
         .reads_host_memory = true,
-        .loose = {.read = read_loose, .allocate = allocate_loose, .release = release_loose},
         .busy_clusters = BUSY_CLUSTERS,
+        .enter = enter,
+        .leave = wait_for_all,
         .allocate = allocate,
         .release = release,
+        .create_block = create_block,
+        .acquire = order_block,
+        .signal = order_block,
         .write = copy,
         .read = copy,
+        .read_finished = read_finished,
         .enqueue = enqueue,
         .enqueue_job = enqueue_job,
         .begin_frame = begin_frame,

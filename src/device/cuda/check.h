@@ -19,9 +19,19 @@ static inline bool rs_cuda(cudaError_t status, const char *action, rs_error *err
                    likely_cause);
 }
 
+/* An event for ordering alone, unless `*event` is one already. */
+static inline bool rs_need_event(cudaEvent_t *event, rs_error *err) {
+    return *event ||
+           rs_cuda(cudaEventCreateWithFlags(event, cudaEventDisableTiming), "create an event", err);
+}
+
 /* For releasing things: that fails only after a fault which an earlier call has reported. */
 static inline void rs_cuda_release(cudaError_t status) {
     (void)status;
+}
+
+static inline void rs_drop_event(cudaEvent_t event) {
+    if (event) rs_cuda_release(cudaEventDestroy(event));
 }
 
 #endif

@@ -5,7 +5,7 @@
 #include "device/cuda/check.h"
 #include "kernels/core/launch.h"
 
-enum { RS_MAX_COMMANDS = 64, RS_COMMAND_BYTES = 64 << 10 };
+enum { RS_MAX_COMMANDS = 128, RS_COMMAND_BYTES = 128 << 10 };
 
 typedef struct rs_command {
     const char *name;

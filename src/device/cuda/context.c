@@ -14,13 +14,32 @@ static void look_up(void) {
     set_current = (CUresult(*)(CUcontext))rs_driver_function("cuCtxSetCurrent");
 }
 
-CUcontext rs_cuda_get_context(void) {
-    CUcontext context = NULL;
+rs_device_guard rs_device_guard_begin(uint32_t device, rs_error *err) {
+    rs_device_guard guard = {.capture_mode = cudaStreamCaptureModeRelaxed};
     pthread_once(&looked_up, look_up);
-    return get_current && get_current(&context) == CUDA_SUCCESS ? context : NULL;
+    if (get_current && get_current(&guard.context) != CUDA_SUCCESS) guard.context = NULL;
+    guard.ok =
+        rs_cuda(cudaSetDevice((int)device), "use the device", err) &&
+        rs_cuda(cudaThreadExchangeStreamCaptureMode(&guard.capture_mode), "use the device", err);
+    return guard;
 }
 
-/* This fails only where the driver is unusable, which the call itself has reported. */
-void rs_cuda_restore_context(const CUcontext *context) {
-    if (set_current) (void)set_current(*context);
+/* This fails only where the driver is unusable, which the guarded calls have reported. */
+void rs_device_guard_end(rs_device_guard *guard) {
+    if (guard->ok) rs_cuda_release(cudaThreadExchangeStreamCaptureMode(&guard->capture_mode));
+    if (set_current) (void)set_current(guard->context);
+}
+
+cudaError_t rs_find_capture(cudaStream_t stream, bool *capturing, unsigned long long *id) {
+    enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+#if CUDART_VERSION >= 13000
+    const cudaError_t status =
+        cudaStreamGetCaptureInfo(stream, &capture, id, NULL, NULL, NULL, NULL);
+#else
+    const cudaError_t status = cudaStreamGetCaptureInfo(stream, &capture, id, NULL, NULL, NULL);
+#endif
+    /* The legacy stream cannot be used while a stream that synchronizes with it is captured. */
+    *capturing = capture != cudaStreamCaptureStatusNone || status == cudaErrorStreamCaptureImplicit;
+    return capture == cudaStreamCaptureStatusInvalidated ? cudaErrorStreamCaptureInvalidated
+                                                         : status;
 }

@@ -6,12 +6,26 @@
 
 #include <cuda.h>
 
-CUcontext rs_cuda_get_context(void); /* NULL if the thread has none */
-void rs_cuda_restore_context(const CUcontext *context);
+#include "device/cuda/check.h"
 
-/* Restores the thread's current context when the enclosing block ends. */
-#define RS_KEEP_CUDA_CONTEXT                                                                       \
-    __attribute__((cleanup(rs_cuda_restore_context), unused)) CUcontext callers_context =          \
-        rs_cuda_get_context()
+/* The state of the calling thread, to be restored. */
+typedef struct rs_device_guard {
+    CUcontext context; /* NULL if it had none */
+    enum cudaStreamCaptureMode capture_mode;
+    bool ok; /* the device is current */
+} rs_device_guard;
+
+/* Makes a device current. It also relaxes the thread's capture mode, or else allocating or waiting
+ * on a stream of ours would fail any global capture in the process. End it even if it fails. */
+rs_device_guard rs_device_guard_begin(uint32_t device, rs_error *err);
+void rs_device_guard_end(rs_device_guard *guard);
+
+/* Declares a guard that ends with the enclosing block. */
+#define RS_DEVICE_GUARD(name, device, err)                                                         \
+    __attribute__((cleanup(rs_device_guard_end))) rs_device_guard name =                           \
+        rs_device_guard_begin(device, err)
+
+/* Gives the id of the graph capture that a stream is in, if `*capturing`. */
+cudaError_t rs_find_capture(cudaStream_t stream, bool *capturing, unsigned long long *id);
 
 #endif

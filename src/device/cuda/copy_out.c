@@ -7,8 +7,7 @@ static bool make_room(rs_copy_out *copy, size_t bytes, rs_error *err) {
     rs_copy_out_destroy(copy);
     const bool ok = rs_cuda(cudaStreamCreateWithFlags(&copy->stream, cudaStreamNonBlocking),
                             "create a stream", err) &&
-                    rs_cuda(cudaEventCreateWithFlags(&copy->set_aside, cudaEventDisableTiming),
-                            "create an event", err) &&
+                    rs_need_event(&copy->set_aside, err) &&
                     rs_cuda(cudaMalloc(&copy->on_device, bytes), COPY, err) &&
                     rs_cuda(cudaMallocHost(&copy->on_host, bytes), "lock host memory", err);
     if (ok) copy->capacity = bytes;
@@ -36,7 +35,7 @@ void rs_copy_out_destroy(rs_copy_out *copy) {
         rs_cuda_release(cudaStreamSynchronize(copy->stream));
         rs_cuda_release(cudaStreamDestroy(copy->stream));
     }
-    if (copy->set_aside) rs_cuda_release(cudaEventDestroy(copy->set_aside));
+    rs_drop_event(copy->set_aside);
     if (copy->on_device) rs_cuda_release(cudaFree(copy->on_device));
     if (copy->on_host) rs_cuda_release(cudaFreeHost(copy->on_host));
     *copy = (rs_copy_out){0};

@@ -1,7 +1,5 @@
 #include "device/cuda/textures.h"
 
-#include <stdlib.h>
-
 static bool write_levels(cudaMipmappedArray_t levels, const rs_image_data *image,
                          rs_staging *staging, rs_error *err) {
     const uint8_t *texels = image->texels;
@@ -26,13 +24,9 @@ cudaMipmappedArray_t rs_image_upload(const rs_image_data *image, rs_staging *sta
                  "allocate a texture", err))
         return NULL;
     if (write_levels(levels, image, staging, err)) return levels;
-    rs_image_drop(levels, staging);
-    return NULL;
-}
-
-void rs_image_drop(cudaMipmappedArray_t image, const rs_staging *staging) {
     rs_cuda_release(cudaStreamSynchronize(staging->stream)); /* some of it may be on its way */
-    rs_cuda_release(cudaFreeMipmappedArray(image));
+    rs_cuda_release(cudaFreeMipmappedArray(levels));
+    return NULL;
 }
 
 static enum cudaTextureAddressMode address_mode(rs_address address) {
@@ -76,9 +70,7 @@ bool rs_textures_bind(rs_textures *textures, cudaMipmappedArray_t image, rs_text
            create_object(textures, image, texture, cudaFilterModePoint, &objects[1], err);
 }
 
-void rs_textures_clear(rs_textures *textures) {
-    for (size_t i = 0; i < textures->count; i++)
-        rs_cuda_release(cudaDestroyTextureObject(textures->items[i]));
-    free(textures->items);
-    *textures = (rs_textures){0};
+void rs_textures_trim(rs_textures *textures, size_t count) {
+    while (textures->count > count)
+        rs_cuda_release(cudaDestroyTextureObject(textures->items[--textures->count]));
 }

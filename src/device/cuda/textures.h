@@ -10,10 +10,11 @@ typedef RS_LIST(cudaTextureObject_t) rs_textures;
 /* NULL on failure. */
 cudaMipmappedArray_t rs_image_upload(const rs_image_data *image, rs_staging *staging,
                                      rs_error *err);
-void rs_image_drop(cudaMipmappedArray_t image, const rs_staging *staging);
 
 bool rs_textures_bind(rs_textures *textures, cudaMipmappedArray_t image, rs_texture_record *texture,
                       rs_error *err);
-void rs_textures_clear(rs_textures *textures);
+
+/* Destroys all but the first `count`. */
+void rs_textures_trim(rs_textures *textures, size_t count);
 
 #endif

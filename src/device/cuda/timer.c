@@ -2,26 +2,25 @@
 
 static const char TIME[] = "time the frame";
 
-bool rs_timer_create(rs_timer *timer, cudaStream_t stream, rs_error *err) {
-    *timer = (rs_timer){.stream = stream};
-    for (size_t i = 0; i < RS_COUNT_OF(timer->marks); i++)
-        if (!rs_cuda(cudaEventCreate(&timer->marks[i]), "create an event", err)) return false;
-    return true;
-}
-
 void rs_timer_destroy(rs_timer *timer) {
-    for (size_t i = 0; i < RS_COUNT_OF(timer->marks); i++)
-        if (timer->marks[i]) rs_cuda_release(cudaEventDestroy(timer->marks[i]));
+    for (size_t i = 0; i < RS_COUNT_OF(timer->marks); i++) rs_drop_event(timer->marks[i]);
 }
 
-bool rs_timer_start(rs_timer *timer, rs_error *err) {
+static bool mark(rs_timer *timer, cudaStream_t stream, rs_error *err) {
+    cudaEvent_t *event = &timer->marks[timer->lap_count];
+    return (*event || rs_cuda(cudaEventCreate(event), "create an event", err)) &&
+           rs_cuda(cudaEventRecord(*event, stream), TIME, err);
+}
+
+bool rs_timer_start(rs_timer *timer, cudaStream_t stream, rs_error *err) {
     timer->lap_count = 0;
-    return rs_cuda(cudaEventRecord(timer->marks[0], timer->stream), TIME, err);
+    return mark(timer, stream, err);
 }
 
-bool rs_timer_lap(rs_timer *timer, const char *name, rs_stage stage, rs_error *err) {
+bool rs_timer_lap(rs_timer *timer, cudaStream_t stream, const char *name, rs_stage stage,
+                  rs_error *err) {
     timer->laps[timer->lap_count++] = (rs_kernel_time){.name = name, .stage = stage};
-    return rs_cuda(cudaEventRecord(timer->marks[timer->lap_count], timer->stream), TIME, err);
+    return mark(timer, stream, err);
 }
 
 bool rs_timer_read(const rs_timer *timer, rs_timing *timing, rs_error *err) {

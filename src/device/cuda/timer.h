@@ -6,19 +6,19 @@
 #include "device/cuda/commands.h"
 #include "device/timing.h"
 
+/* It starts zeroed. */
 typedef struct rs_timer {
-    cudaStream_t stream;
     cudaEvent_t marks[RS_MAX_COMMANDS + 1];
     rs_kernel_time laps[RS_MAX_COMMANDS];
     uint32_t lap_count;
 } rs_timer;
 
-bool rs_timer_create(rs_timer *timer, cudaStream_t stream, rs_error *err);
-void rs_timer_destroy(rs_timer *timer); /* accepts what a failed create leaves */
-bool rs_timer_start(rs_timer *timer, rs_error *err);
+void rs_timer_destroy(rs_timer *timer);
+bool rs_timer_start(rs_timer *timer, cudaStream_t stream, rs_error *err);
 
 /* Ends a lap: a kernel's, or with no name a whole frame's. */
-bool rs_timer_lap(rs_timer *timer, const char *name, rs_stage stage, rs_error *err);
+bool rs_timer_lap(rs_timer *timer, cudaStream_t stream, const char *name, rs_stage stage,
+                  rs_error *err);
 
 /* Waits for the last lap, and adds them all to `timing`. */
 bool rs_timer_read(const rs_timer *timer, rs_timing *timing, rs_error *err);

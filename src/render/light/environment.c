@@ -23,6 +23,7 @@ static bool run(rs_device *device, const rs_job *job, const void *arguments, uin
 }
 
 static bool prepare_lobes(rs_environment_cache *self, rs_heap *heap, rs_error *err) {
+    if (!rs_check_not_capturing(heap->device, "the first lit frame", err)) return false;
     const uint32_t count = RS_LOBE_TABLE_SIZE * RS_LOBE_TABLE_SIZE;
     self->lobe_pool.used = 0;
     rs_pool_take(&self->lobe_pool, count, sizeof(rs_vec4));
@@ -86,6 +87,8 @@ static void choose_lobe(rs_filter_pass *pass, float roughness, const fineness *f
 static bool prepare_maps(rs_environment_cache *self, rs_heap *heap,
                          const rs_environment *environment, rs_error *err) {
     rs_device *device = heap->device;
+    if (!rs_check_not_capturing(device, "a new environment", err)) return false;
+    if (device->captures) rs_pool_release(&self->pool, heap); /* replays still read the old maps */
     const fineness *fine = environment ? &FOR_IMAGES : &FOR_STUDIO;
     rs_environment_tables tables = {
         .image = {.width = environment ? (int32_t)environment->width : RS_STUDIO_WIDTH,

@@ -87,9 +87,8 @@ rs_dynamic_mesh *rs_dynamic_mesh_create(rs_heap *heap, const rs_scene *scene,
         rs_dynamic_mesh_destroy(mesh, heap);
         return NULL;
     }
-    const rs_loose_memory *memory = &heap->device->loose;
-    mesh->moved =
-        (rs_moved_mesh){.bvh = mesh->posed.bvh, .device = memory->index, .read = memory->read};
+    mesh->moved = (rs_moved_mesh){
+        .bvh = mesh->posed.bvh, .device = heap->device->index, .read = heap->device->read_finished};
     memcpy(mesh->moved.origin, stored->origin, sizeof stored->origin);
     return mesh;
 }

@@ -96,6 +96,7 @@ static bool write_records(const rs_moved_meshes *moved, rs_context *context, rs_
     for (size_t i = 0; i < moved->meshes.count; i++) {
         rs_dynamic_mesh *mesh = (rs_dynamic_mesh *)moved->meshes.items[i];
         if (!mesh || mesh->upload == resident->uploads) continue;
+        if (!rs_check_not_capturing(device, "a mesh's first new vertices", err)) return false;
         const rs_mesh_record record = rs_dynamic_mesh_record(mesh, resident->cache.meshes.items[i]);
         if (!device->write(device, &resident->meshes[i], &record, sizeof record, err)) return false;
         mesh->upload = resident->uploads;
