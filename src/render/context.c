@@ -7,7 +7,7 @@
  * is cheaper than a queue. With few, and keys beyond the cache, it is best to touch none of them
  * before the tiles: that saves writing them all, and reading them back. */
 static rs_schedule choose_schedule(const rs_context *context, const rs_frame *frame) {
-    const rs_device *device = context->heap.device;
+    const rs_device *device = context->allocator.device;
     const rs_scene_tables *scene = &frame->draw.scene;
     const uint32_t views = frame->draw.target.views;
     const bool busy = context->resident.clusters * views >= device->busy_clusters;
@@ -22,7 +22,7 @@ static rs_schedule choose_schedule(const rs_context *context, const rs_frame *fr
 
 bool rs_run_frame(rs_context *context, rs_run_kind kind, rs_frame *frame,
                   const rs_projection *cameras, rs_work *work, rs_error *err) {
-    rs_device *device = context->heap.device;
+    rs_device *device = context->allocator.device;
     rs_workspace *space = &context->workspaces[kind];
     rs_feedback *feedback = rs_feedback_of(context, kind);
     frame->schedule = choose_schedule(context, frame);
@@ -31,8 +31,8 @@ bool rs_run_frame(rs_context *context, rs_run_kind kind, rs_frame *frame,
      * the queues and runs again instead. */
     const bool waits = device->backend == RS_BACKEND_CPU || work;
     for (bool overflowed = true; overflowed;) {
-        if (!rs_workspace_attach(space, &context->heap, &context->resident, feedback, waits, frame,
-                                 err) ||
+        if (!rs_workspace_attach(space, &context->allocator, &context->resident, feedback, waits,
+                                 frame, err) ||
             (frame->draw.cameras && !frame->device_cameras &&
              !device->write(device, frame->draw.cameras, cameras,
                             frame->draw.target.views * sizeof *cameras, err)) ||

@@ -14,7 +14,7 @@ typedef enum rs_run_kind {
 } rs_run_kind;
 
 typedef struct rs_context {
-    rs_heap heap;
+    rs_allocator allocator;
     rs_resident resident;
     rs_workspace workspaces[RS_RUN_KINDS];
 } rs_context;
@@ -27,14 +27,14 @@ bool rs_run_frame(rs_context *context, rs_run_kind kind, rs_frame *frame,
 
 static inline bool rs_run_job(rs_context *context, rs_stage stage, const rs_job *job,
                               const void *arguments, uint32_t count, rs_error *err) {
-    rs_device *device = context->heap.device;
+    rs_device *device = context->allocator.device;
     return device->enqueue_job(device, job, arguments, count, stage, err);
 }
 
 /* Where the device reports on runs of one kind. */
 static inline rs_feedback *rs_feedback_of(const rs_context *context, rs_run_kind kind) {
     _Static_assert(sizeof(rs_feedback[RS_RUN_KINDS]) <= RS_MAPPED_BYTES, "all reports must fit");
-    return (rs_feedback *)context->heap.device->mapped + kind;
+    return (rs_feedback *)context->allocator.device->mapped + kind;
 }
 
 #endif

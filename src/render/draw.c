@@ -147,7 +147,7 @@ bool rs_draw_views(rs_render_state *state, rs_context *context, const rs_scene *
     if (view->pass == RS_PASS_VISIBILITY) job.view.outputs = 0;
     state->work = (rs_work){0};
     if (!fit_groups(state, context, err) ||
-        !rs_outputs_lay_out(&state->outputs, &context->heap, &job.view, count, err))
+        !rs_outputs_lay_out(&state->outputs, &context->allocator, &job.view, count, err))
         return false;
     for (rs_frame frame; job.first < count; job.first += frame.draw.target.views)
         if (!gather_views(&job, &frame) || !draw(&job, &frame)) return false;
@@ -155,11 +155,11 @@ bool rs_draw_views(rs_render_state *state, rs_context *context, const rs_scene *
     return true;
 }
 
-void rs_render_state_release(rs_render_state *state, rs_heap *heap) {
-    rs_environment_cache_release(&state->environment, heap);
-    rs_shadows_release(&state->shadows, heap);
-    rs_transmission_release(&state->transmission, heap);
+void rs_render_state_release(rs_render_state *state, rs_allocator *allocator) {
+    rs_environment_cache_release(&state->environment, allocator);
+    rs_shadows_release(&state->shadows, allocator);
+    rs_transmission_release(&state->transmission, allocator);
 
-    rs_outputs_release(&state->outputs, heap);
+    rs_outputs_release(&state->outputs, allocator);
     free(state->cameras.items);
 }

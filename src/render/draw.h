@@ -24,6 +24,6 @@ typedef struct rs_render_state {
  * checked here. */
 bool rs_draw_views(rs_render_state *state, rs_context *context, const rs_scene *scene,
                    const rs_view *view, const rs_camera *cameras, uint32_t count, rs_error *err);
-void rs_render_state_release(rs_render_state *state, rs_heap *heap);
+void rs_render_state_release(rs_render_state *state, rs_allocator *allocator);
 
 #endif

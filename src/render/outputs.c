@@ -17,33 +17,33 @@ static size_t room_for(const rs_outputs *self, uint32_t kinds, int kind) {
     return (bytes + RS_BLOCK_ALIGNMENT - 1) / RS_BLOCK_ALIGNMENT * RS_BLOCK_ALIGNMENT;
 }
 
-void rs_outputs_release(rs_outputs *self, rs_heap *heap) {
+void rs_outputs_release(rs_outputs *self, rs_allocator *allocator) {
     if (!self->block) return;
-    heap->in_use -= self->block->bytes;
+    allocator->in_use -= self->block->bytes;
     self->block->functions->release(self->block);
     self->block = NULL;
 }
 
-static bool fit_block(rs_outputs *self, rs_heap *heap, size_t bytes, rs_error *err) {
+static bool fit_block(rs_outputs *self, rs_allocator *allocator, size_t bytes, rs_error *err) {
     if (self->block && self->block->bytes >= bytes && !self->block->captured) return true;
-    rs_outputs_release(self, heap);
-    if (!rs_heap_charge(heap, bytes, err)) return false;
-    self->block = heap->device->create_block(heap->device, bytes, err);
-    if (!self->block) heap->in_use -= bytes;
+    rs_outputs_release(self, allocator);
+    if (!rs_allocator_charge(allocator, bytes, err)) return false;
+    self->block = allocator->device->create_block(allocator->device, bytes, err);
+    if (!self->block) allocator->in_use -= bytes;
     return self->block != NULL;
 }
 
-bool rs_outputs_lay_out(rs_outputs *self, rs_heap *heap, const rs_view *view, uint32_t views,
-                        rs_error *err) {
+bool rs_outputs_lay_out(rs_outputs *self, rs_allocator *allocator, const rs_view *view,
+                        uint32_t views, rs_error *err) {
     *self = (rs_outputs){self->block, .width = view->width, .height = view->height, .views = views};
     if (!view->outputs) return true;
     size_t offsets[RS_OUTPUT_KINDS + 1] = {0};
     for (int kind = 0; kind < RS_OUTPUT_KINDS; kind++)
         offsets[kind + 1] = offsets[kind] + room_for(self, view->outputs, kind);
-    if (!fit_block(self, heap, offsets[RS_OUTPUT_KINDS], err))
+    if (!fit_block(self, allocator, offsets[RS_OUTPUT_KINDS], err))
         return rs_fail_in(err, "cannot hold %u image%s of %ux%u", views, views == 1 ? "" : "s",
                           view->width, view->height);
-    if (!heap->device->acquire(heap->device, self->block, err)) return false;
+    if (!allocator->device->acquire(allocator->device, self->block, err)) return false;
     for (int kind = 0; kind < RS_OUTPUT_KINDS; kind++)
         self->images[kind] = self->block->memory + offsets[kind];
     self->acquired = true;
@@ -73,7 +73,8 @@ static bool recycle(rs_block *spent, const rs_block *last) {
            spent->device == last->device && !spent->captured && spent->functions->recycle(spent);
 }
 
-rs_outputs *rs_outputs_take(rs_outputs *self, rs_heap *heap, rs_outputs *spent, rs_error *err) {
+rs_outputs *rs_outputs_take(rs_outputs *self, rs_allocator *allocator, rs_outputs *spent,
+                            rs_error *err) {
     if (!self->kinds) {
         rs_error_set(err, RS_ERR_ARGUMENT, "there are no outputs to take; render a frame first");
         rs_outputs_destroy(spent);
@@ -83,7 +84,7 @@ rs_outputs *rs_outputs_take(rs_outputs *self, rs_heap *heap, rs_outputs *spent, 
     if (!taken) return NULL;
     rs_block *next = spent && recycle(spent->block, self->block) ? spent->block : NULL;
     if (spent && !next) spent->block->functions->release(spent->block);
-    heap->in_use -= self->block->bytes - (next ? next->bytes : 0);
+    allocator->in_use -= self->block->bytes - (next ? next->bytes : 0);
     *taken = *self;
     *self = (rs_outputs){.block = next};
     return taken;

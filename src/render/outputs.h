@@ -2,8 +2,8 @@
 #ifndef RS_RENDER_OUTPUTS_H
 #define RS_RENDER_OUTPUTS_H
 
+#include "render/arena.h"
 #include "render/frame.h"
-#include "render/pool.h"
 
 enum { RS_OUTPUT_KINDS = 6 };
 
@@ -18,17 +18,18 @@ struct rs_outputs {
 };
 
 /* Makes room for what a view asks for, so many times over. */
-bool rs_outputs_lay_out(rs_outputs *self, rs_heap *heap, const rs_view *view, uint32_t views,
-                        rs_error *err);
+bool rs_outputs_lay_out(rs_outputs *self, rs_allocator *allocator, const rs_view *view,
+                        uint32_t views, rs_error *err);
 
-void rs_outputs_release(rs_outputs *self, rs_heap *heap);
+void rs_outputs_release(rs_outputs *self, rs_allocator *allocator);
 
 /* Has a frame write the given kinds and no others, from a row of one view on. */
 void rs_outputs_aim(const rs_outputs *self, uint32_t kinds, uint32_t view, uint32_t row,
                     rs_frame *frame);
 
 /* As rs_renderer_take. */
-rs_outputs *rs_outputs_take(rs_outputs *self, rs_heap *heap, rs_outputs *spent, rs_error *err);
+rs_outputs *rs_outputs_take(rs_outputs *self, rs_allocator *allocator, rs_outputs *spent,
+                            rs_error *err);
 
 /* Finds an output, and checks that `bytes` at `destination` can take it. */
 bool rs_outputs_check_read(const rs_outputs *self, rs_output output, const void *destination,

@@ -53,26 +53,26 @@ rs_renderer *rs_renderer_create(const rs_renderer_desc *desc, rs_error *err) {
     const rs_renderer_desc wanted = desc ? *desc : (rs_renderer_desc){0};
     rs_renderer *renderer = rs_alloc(1, sizeof *renderer, err);
     if (!renderer) return NULL;
-    renderer->context.heap.limit = wanted.memory_limit;
-    renderer->context.heap.queue_capacity = wanted.queue_capacity;
-    renderer->context.heap.device = open_device(&wanted, &renderer->why_cpu, err);
-    if (!renderer->context.heap.device) {
+    renderer->context.allocator.limit = wanted.memory_limit;
+    renderer->context.allocator.queue_capacity = wanted.queue_capacity;
+    renderer->context.allocator.device = open_device(&wanted, &renderer->why_cpu, err);
+    if (!renderer->context.allocator.device) {
         free(renderer);
         return NULL;
     }
-    renderer->state.tile_samples = choose_tile_samples(&wanted, renderer->context.heap.device);
+    renderer->state.tile_samples = choose_tile_samples(&wanted, renderer->context.allocator.device);
     return renderer;
 }
 
 void rs_renderer_destroy(rs_renderer *renderer) {
     if (!renderer) return;
-    rs_resident_release(&renderer->context.resident, &renderer->context.heap);
-    rs_poses_release(&renderer->poses, &renderer->context.heap);
-    rs_vertex_updates_release(&renderer->vertex_updates, &renderer->context.heap);
-    rs_render_state_release(&renderer->state, &renderer->context.heap);
+    rs_resident_release(&renderer->context.resident, &renderer->context.allocator);
+    rs_poses_release(&renderer->poses, &renderer->context.allocator);
+    rs_vertex_updates_release(&renderer->vertex_updates, &renderer->context.allocator);
+    rs_render_state_release(&renderer->state, &renderer->context.allocator);
     for (int kind = 0; kind < RS_RUN_KINDS; kind++)
-        rs_pool_release(&renderer->context.workspaces[kind].pool, &renderer->context.heap);
-    renderer->context.heap.device->destroy(renderer->context.heap.device);
+        rs_arena_release(&renderer->context.workspaces[kind].arena, &renderer->context.allocator);
+    renderer->context.allocator.device->destroy(renderer->context.allocator.device);
     free(renderer);
 }
 
@@ -83,20 +83,20 @@ rs_context *rs_renderer_context(rs_renderer *renderer) {
 rs_renderer_info rs_renderer_describe(const rs_renderer *renderer) {
     const rs_resident *resident = &renderer->context.resident;
     const uint64_t scene_bytes =
-        resident->pool.capacity + rs_resource_cache_bytes(&resident->cache);
-    return (rs_renderer_info){.backend = renderer->context.heap.device->backend,
-                              .device = renderer->context.heap.device->info,
+        resident->arena.capacity + rs_resource_cache_bytes(&resident->cache);
+    return (rs_renderer_info){.backend = renderer->context.allocator.device->backend,
+                              .device = renderer->context.allocator.device->info,
                               .why_cpu =
                                   renderer->why_cpu.status ? renderer->why_cpu.message : NULL,
                               .scene_bytes = scene_bytes,
-                              .frame_bytes = renderer->context.heap.in_use - scene_bytes,
-                              .allocations = renderer->context.heap.allocations,
+                              .frame_bytes = renderer->context.allocator.in_use - scene_bytes,
+                              .allocations = renderer->context.allocator.allocations,
                               .uploads = resident->uploads,
-                              .peak_bytes = renderer->context.heap.peak};
+                              .peak_bytes = renderer->context.allocator.peak};
 }
 
 static rs_device *device_of(const rs_renderer *renderer) {
-    return renderer->context.heap.device;
+    return renderer->context.allocator.device;
 }
 
 /* Keeps the first error. */
@@ -119,8 +119,8 @@ bool rs_renderer_set_vertices(rs_renderer *renderer, const rs_scene *scene,
     if (!rs_given(renderer, err) || !rs_given(desc, err)) return false;
     rs_device *device = device_of(renderer);
     if (!device->enter(device, NULL, err)) return false;
-    const bool ok =
-        rs_vertex_updates_set(&renderer->vertex_updates, &renderer->context.heap, scene, desc, err);
+    const bool ok = rs_vertex_updates_set(&renderer->vertex_updates, &renderer->context.allocator,
+                                          scene, desc, err);
     return leave(device, ok, err);
 }
 
@@ -191,7 +191,8 @@ static bool enqueue_frame(rs_renderer *renderer, const frame_request *request, r
     rs_timing_start(&device->timing, request->waits, view->time_kernels);
     /* Uploading a scene and preparing an environment are no part of the frame's time. */
     if (!upload(renderer, request->scene, err) ||
-        !rs_environment_cache_update(&renderer->state.environment, &context->heap, view, err) ||
+        !rs_environment_cache_update(&renderer->state.environment, &context->allocator, view,
+                                     err) ||
         !device->begin_frame(device, err))
         return false;
     const bool ok = rs_poses_update(&renderer->poses, context, request->scene, err) &&
@@ -263,7 +264,7 @@ bool rs_renderer_read(rs_renderer *renderer, rs_output output, void *destination
 
 rs_outputs *rs_renderer_take(rs_renderer *renderer, rs_outputs *spent, rs_error *err) {
     if (rs_given(renderer, err))
-        return rs_outputs_take(&renderer->state.outputs, &renderer->context.heap, spent, err);
+        return rs_outputs_take(&renderer->state.outputs, &renderer->context.allocator, spent, err);
     rs_outputs_destroy(spent);
     return NULL;
 }

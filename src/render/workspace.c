@@ -35,14 +35,15 @@ static void learn(rs_workspace *space, rs_feedback *feedback) {
 }
 
 /* A pixel has no more fragments than there are triangles, or halves of strokes. */
-static uint32_t a_buffer_capacity(const rs_heap *heap, const rs_frame *frame) {
+static uint32_t a_buffer_capacity(const rs_allocator *allocator, const rs_frame *frame) {
     const uint64_t pixels = (uint64_t)rs_tile_count(&frame->draw.target) * RS_TILE * RS_TILE;
     const uint64_t enough = 4 * pixels * at_most(frame->draw.scene.last_id, MAX_A_BUFFER);
-    const uint64_t allowed = heap->limit ? heap->limit / 16 / sizeof(rs_blended_fragment) : enough;
+    const uint64_t allowed =
+        allocator->limit ? allocator->limit / 16 / sizeof(rs_blended_fragment) : enough;
     return rs_umax(at_most(enough, at_most(allowed, MAX_A_BUFFER)), RS_SMALLEST_A_BUFFER);
 }
 
-static void choose_capacities(const rs_workspace *space, const rs_heap *heap,
+static void choose_capacities(const rs_workspace *space, const rs_allocator *allocator,
                               const rs_resident *resident, rs_frame *frame) {
     rs_frame_buffers *buffers = &frame->buffers;
     const uint64_t clusters = resident->clusters * frame->draw.target.views;
@@ -50,7 +51,7 @@ static void choose_capacities(const rs_workspace *space, const rs_heap *heap,
         uint32_t first = kind >= RS_QUEUE_CLUSTERS
                              ? at_most(clusters, FIRST_CLUSTERS)
                              : at_most(clusters * 2 * RS_CLUSTER_TRIANGLES, FIRST_TRIANGLES);
-        if (heap->queue_capacity) first = at_most(heap->queue_capacity, MAX_QUEUE_LENGTH);
+        if (allocator->queue_capacity) first = at_most(allocator->queue_capacity, MAX_QUEUE_LENGTH);
         buffers->capacities[kind] = rs_umax(first, space->capacities[kind]);
     }
     /* Without the clip pass, a triangle that needs it after all counts as an overflow. */
@@ -58,18 +59,18 @@ static void choose_capacities(const rs_workspace *space, const rs_heap *heap,
     if (!frame->may_clip) buffers->capacities[RS_QUEUE_CLIP] = 0;
 
     const bool blends = rs_draws_in(frame, RS_PASS_BLENDED);
-    const uint32_t first = heap->queue_capacity ? heap->queue_capacity : FIRST_BIN;
+    const uint32_t first = allocator->queue_capacity ? allocator->queue_capacity : FIRST_BIN;
     const uint32_t entries = blends ? MAX_BLENDED_BIN_ENTRIES : MAX_BIN_ENTRIES;
     buffers->bins.capacity =
         at_most(rs_umax(first, space->bin_capacity), entries / rs_tile_count(&frame->draw.target));
-    buffers->a_buffer.capacity = blends ? a_buffer_capacity(heap, frame) : 0;
+    buffers->a_buffer.capacity = blends ? a_buffer_capacity(allocator, frame) : 0;
 }
 
 /* A buffer that is not `wanted` is NULL. */
 #define TAKE(array, count, wanted)                                                                 \
-    ((array) = (wanted) ? rs_pool_take(pool, count, sizeof *(array)) : NULL)
+    ((array) = (wanted) ? rs_arena_take(arena, count, sizeof *(array)) : NULL)
 
-static void lay_out_bins(rs_pool *pool, rs_frame *frame) {
+static void lay_out_bins(rs_arena *arena, rs_frame *frame) {
     rs_frame_buffers *buffers = &frame->buffers;
     const rs_target *target = &frame->draw.target;
     const size_t tiles = rs_tile_count(target), entries = tiles * buffers->bins.capacity;
@@ -87,13 +88,13 @@ static void lay_out_bins(rs_pool *pool, rs_frame *frame) {
     TAKE(buffers->a_buffer.fragments, buffers->a_buffer.capacity, buffers->a_buffer.capacity);
 }
 
-static void lay_out(rs_pool *pool, bool on_gpu, rs_frame *frame) {
+static void lay_out(rs_arena *arena, bool on_gpu, rs_frame *frame) {
     rs_draw *draw = &frame->draw;
     rs_frame_buffers *buffers = &frame->buffers;
     const uint32_t *capacities = buffers->capacities;
     const size_t samples = rs_sample_count(frame), views = draw->target.views;
     const bool predicts = frame->occlusion.predictor;
-    pool->used = 0;
+    arena->used = 0;
     TAKE(draw->target.keys, samples + 1, true); /* they are cleared in pairs */
     TAKE(buffers->fragments, samples, rs_has_color(frame));
     TAKE(frame->occlusion.hiz, (size_t)rs_tile_count(&draw->target) * RS_HIZ_TEXELS, predicts);
@@ -113,17 +114,17 @@ static void lay_out(rs_pool *pool, bool on_gpu, rs_frame *frame) {
         TAKE(buffers->strokes[pass], capacities[RS_QUEUE_STROKES],
              rs_draws_strokes_in(frame, pass));
     }
-    if (on_gpu) lay_out_bins(pool, frame);
+    if (on_gpu) lay_out_bins(arena, frame);
     TAKE(buffers->bands.heads, RS_RENDER_PASSES * rs_band_list_count(&draw->target), !on_gpu);
     TAKE(buffers->bands.links, rs_first_link(capacities[RS_SIZE_MEDIUM]), !on_gpu);
 }
 
 /* Returns the bytes that the frame needs with the workspace's capacities. */
-static size_t measure(rs_workspace *space, const rs_heap *heap, const rs_resident *resident,
-                      rs_frame *frame) {
-    choose_capacities(space, heap, resident, frame);
-    lay_out(&space->pool, heap->device->backend == RS_BACKEND_CUDA, frame);
-    return space->pool.used;
+static size_t measure(rs_workspace *space, const rs_allocator *allocator,
+                      const rs_resident *resident, rs_frame *frame) {
+    choose_capacities(space, allocator, resident, frame);
+    lay_out(&space->arena, allocator->device->backend == RS_BACKEND_CUDA, frame);
+    return space->arena.used;
 }
 
 static void forget_capacities(rs_workspace *space) {
@@ -131,23 +132,23 @@ static void forget_capacities(rs_workspace *space) {
     space->bin_capacity = 0;
 }
 
-bool rs_workspace_attach(rs_workspace *space, rs_heap *heap, const rs_resident *resident,
+bool rs_workspace_attach(rs_workspace *space, rs_allocator *allocator, const rs_resident *resident,
                          rs_feedback *feedback, bool must_grow, rs_frame *frame, rs_error *err) {
     learn(space, feedback);
     frame->buffers.feedback = feedback;
-    const size_t bytes = measure(space, heap, resident, frame);
+    const size_t bytes = measure(space, allocator, resident, frame);
     const bool refused = !must_grow && space->refused_bytes && bytes >= space->refused_bytes;
-    if (refused || !rs_pool_fit(&space->pool, heap, err)) {
+    if (refused || !rs_arena_fit(&space->arena, allocator, err)) {
         /* What this frame called for must not weigh on a smaller one. */
         forget_capacities(space);
         if (!refused) space->refused_bytes = bytes;
-        (void)measure(space, heap, resident, frame);
+        (void)measure(space, allocator, resident, frame);
         const rs_target *target = &frame->draw.target;
-        if (must_grow || !rs_pool_fit(&space->pool, heap, err))
+        if (must_grow || !rs_arena_fit(&space->arena, allocator, err))
             return rs_fail_in(err, "cannot hold a frame of %dx%d with %d sample%s", target->width,
                               target->height, target->samples, target->samples == 1 ? "" : "s");
     }
-    lay_out(&space->pool, heap->device->backend == RS_BACKEND_CUDA, frame);
+    lay_out(&space->arena, allocator->device->backend == RS_BACKEND_CUDA, frame);
     return true;
 }
 

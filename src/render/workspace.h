@@ -4,9 +4,9 @@
 
 #include "render/occlusion.h"
 
-/* It starts zeroed, and ends with rs_pool_release. */
+/* It starts zeroed, and ends with rs_arena_release. */
 typedef struct rs_workspace {
-    rs_pool pool;
+    rs_arena arena;
     uint32_t capacities[RS_QUEUE_KINDS], bin_capacity; /* that earlier runs have called for */
     size_t refused_bytes; /* of the last growth for which there was no memory, or 0 */
     rs_occlusion_hints hints;
@@ -14,7 +14,7 @@ typedef struct rs_workspace {
 
 /* Points a frame at all the buffers that it needs beside its outputs, with the queues grown as
  * earlier runs have reported. Unless they `must_grow`, they stay small when memory is short. */
-bool rs_workspace_attach(rs_workspace *space, rs_heap *heap, const rs_resident *resident,
+bool rs_workspace_attach(rs_workspace *space, rs_allocator *allocator, const rs_resident *resident,
                          rs_feedback *feedback, bool must_grow, rs_frame *frame, rs_error *err);
 
 /* For a run that has finished. Fails if a queue that overflowed cannot grow enough. */

@@ -239,7 +239,7 @@ static int maps_drawn(rs_renderer *renderer, rs_shadows *shadows, const rs_scene
                       rs_view view) {
     rs_error err;
     rs_context *context = rs_renderer_context(renderer);
-    rs_device *device = context->heap.device;
+    rs_device *device = context->allocator.device;
     rs_frame unused;
     assert_ok(rs_view_resolve(&view, &err) && rs_renderer_upload(renderer, scene, &err) &&
                   rs_shadows_update(shadows, context, scene, &view, 1 << 24, &unused, &err),
@@ -274,7 +274,7 @@ static void maps_are_kept_until_the_scene_moves(void **state) {
     const frame kept = draw_with(renderer, scene, view), fresh = draw(scene, view);
     assert_int_equal(rs_renderer_describe(renderer).allocations, allocations);
     assert_same_frame(&kept, &fresh);
-    rs_shadows_release(&shadows, &rs_renderer_context(renderer)->heap);
+    rs_shadows_release(&shadows, &rs_renderer_context(renderer)->allocator);
 }
 
 static void a_walking_camera_seldom_redraws_and_leaves_no_trace(void **state) {
@@ -295,7 +295,7 @@ static void a_walking_camera_seldom_redraws_and_leaves_no_trace(void **state) {
     const frame walked = draw_with(renderer, scene, view_at(HOME));
     const frame fresh = draw(scene, view_at(HOME));
     assert_same_frame(&walked, &fresh);
-    rs_shadows_release(&shadows, &rs_renderer_context(renderer)->heap);
+    rs_shadows_release(&shadows, &rs_renderer_context(renderer)->allocator);
 }
 
 /* The floor is so large that every light has a cascade. */

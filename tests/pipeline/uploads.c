@@ -39,7 +39,7 @@ static void free_image(rs_device *device, void *image) {
 
 static rs_renderer *spied_renderer(rs_renderer_desc desc) {
     rs_renderer *renderer = new_renderer(desc);
-    rs_device *device = rs_renderer_context(renderer)->heap.device;
+    rs_device *device = rs_renderer_context(renderer)->allocator.device;
     spy.real = *device;
     spy.bytes = spy.images = 0;
     device->reads_host_memory = false;
@@ -244,7 +244,7 @@ static void adding_to_a_scene_sends_only_what_is_new(void **state) {
 static void blocks_that_lie_side_by_side_can_be_written_in_a_row(void **state) {
     (void)state;
     enum { BLOCKS = 16, WORDS = 1024, BYTES = WORDS * sizeof(uint32_t) };
-    rs_device *device = rs_renderer_context(new_renderer((rs_renderer_desc){0}))->heap.device;
+    rs_device *device = rs_renderer_context(new_renderer((rs_renderer_desc){0}))->allocator.device;
     uint32_t(*words)[WORDS] = test_array(BLOCKS, BYTES), back[WORDS];
     void *blocks[BLOCKS];
     uint64_t seed = 1;
@@ -267,7 +267,7 @@ static void blocks_that_lie_side_by_side_can_be_written_in_a_row(void **state) {
 static void writes_of_any_size_and_alignment_land_in_order(void **state) {
     (void)state;
     enum { BYTES = 6 << 20, WRITES = 1500 };
-    rs_device *device = rs_renderer_context(new_renderer((rs_renderer_desc){0}))->heap.device;
+    rs_device *device = rs_renderer_context(new_renderer((rs_renderer_desc){0}))->allocator.device;
     uint8_t *source = test_array(BYTES, 1), *expected = test_array(BYTES, 1),
             *back = test_array(BYTES, 1);
     uint64_t seed = 2;

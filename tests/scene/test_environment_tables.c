@@ -17,16 +17,16 @@ typedef struct fixture {
 
 static int open_fixture(void **state) {
     static fixture shared;
-    shared = (fixture){.context.heap.device = rs_cpu_open(0, NULL)};
+    shared = (fixture){.context.allocator.device = rs_cpu_open(0, NULL)};
     *state = &shared;
-    return !shared.context.heap.device;
+    return !shared.context.allocator.device;
 }
 
 static int close_fixture(void **state) {
     fixture *self = *state;
-    rs_environment_cache_release(&self->cache, &self->context.heap);
+    rs_environment_cache_release(&self->cache, &self->context.allocator);
     rs_environment_destroy(self->sky);
-    self->context.heap.device->destroy(self->context.heap.device);
+    self->context.allocator.device->destroy(self->context.allocator.device);
     return 0;
 }
 
@@ -36,7 +36,8 @@ static const rs_environment_tables *prepare(fixture *self, rs_lighting lighting)
                           .environment = self->sky,
                           .lighting_intensity = 1,
                           .outputs = RS_OUTPUT_COLOR};
-    assert_ok(rs_environment_cache_update(&self->cache, &self->context.heap, &view, &err), &err);
+    assert_ok(rs_environment_cache_update(&self->cache, &self->context.allocator, &view, &err),
+              &err);
     self->tables = rs_environment_for(&self->cache, &view);
     return &self->tables;
 }

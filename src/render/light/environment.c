@@ -22,15 +22,15 @@ static bool run(rs_device *device, const rs_job *job, const void *arguments, uin
     return device->enqueue_job(device, job, arguments, count, RS_STAGE_SHADE, err);
 }
 
-static bool prepare_lobes(rs_environment_cache *self, rs_heap *heap, rs_error *err) {
-    if (!rs_check_not_capturing(heap->device, "the first lit frame", err)) return false;
+static bool prepare_lobes(rs_environment_cache *self, rs_allocator *allocator, rs_error *err) {
+    if (!rs_check_not_capturing(allocator->device, "the first lit frame", err)) return false;
     const uint32_t count = RS_LOBE_TABLE_SIZE * RS_LOBE_TABLE_SIZE;
-    self->lobe_pool.used = 0;
-    rs_pool_take(&self->lobe_pool, count, sizeof(rs_vec4));
-    if (!rs_pool_fit(&self->lobe_pool, heap, err)) return false;
+    self->lobe_arena.used = 0;
+    rs_arena_take(&self->lobe_arena, count, sizeof(rs_vec4));
+    if (!rs_arena_fit(&self->lobe_arena, allocator, err)) return false;
     const rs_environment_tables tables = {
-        .lobes = rs_pool_take(&self->lobe_pool, count, sizeof(rs_vec4))};
-    if (!run(heap->device, &rs_integrate_lobes_job, &tables, count, err)) return false;
+        .lobes = rs_arena_take(&self->lobe_arena, count, sizeof(rs_vec4))};
+    if (!run(allocator->device, &rs_integrate_lobes_job, &tables, count, err)) return false;
     self->lobes = tables.lobes;
     return true;
 }
@@ -43,21 +43,21 @@ static size_t pixel_count(const rs_panorama *image) {
     return (size_t)image->width * (size_t)image->height;
 }
 
-static void lay_out(rs_pool *pool, const fineness *fine, rs_environment_tables *tables,
+static void lay_out(rs_arena *arena, const fineness *fine, rs_environment_tables *tables,
                     rs_filter_pass *pass) {
-    pool->used = 0;
-    tables->image.pixels = rs_pool_take(pool, pixel_count(&tables->image), sizeof(rs_vec3));
+    arena->used = 0;
+    tables->image.pixels = rs_arena_take(arena, pixel_count(&tables->image), sizeof(rs_vec3));
     const int32_t mirror_steps =
         rs_imin(rs_imax((tables->image.width + 1) / 2, FEWEST_MIRROR_STEPS), MOST_MIRROR_STEPS);
     for (int level = 0; level < RS_ENVIRONMENT_LEVELS; level++) {
         rs_octahedron *map = &tables->levels[level];
         map->steps = level ? fine->steps[level - 1] : mirror_steps;
-        map->texels = rs_pool_take(pool, rs_octahedron_texels(map), sizeof *map->texels);
+        map->texels = rs_arena_take(arena, rs_octahedron_texels(map), sizeof *map->texels);
     }
     pass->image = tables->image;
     for (int32_t depth = 0; depth < RS_PATCH_DEPTHS; depth++)
-        pass->patches[depth] = rs_pool_take(pool, patch_count(depth), sizeof(rs_sky_patch));
-    tables->sheen = pass->sheen = rs_pool_take(pool, 1, sizeof *pass->sheen);
+        pass->patches[depth] = rs_arena_take(arena, patch_count(depth), sizeof(rs_sky_patch));
+    tables->sheen = pass->sheen = rs_arena_take(arena, 1, sizeof *pass->sheen);
 }
 
 static bool build_patches(rs_device *device, rs_filter_pass *pass, rs_error *err) {
@@ -84,20 +84,21 @@ static void choose_lobe(rs_filter_pass *pass, float roughness, const fineness *f
     }
 }
 
-static bool prepare_maps(rs_environment_cache *self, rs_heap *heap,
+static bool prepare_maps(rs_environment_cache *self, rs_allocator *allocator,
                          const rs_environment *environment, rs_error *err) {
-    rs_device *device = heap->device;
+    rs_device *device = allocator->device;
     if (!rs_check_not_capturing(device, "a new environment", err)) return false;
-    if (device->captures) rs_pool_release(&self->pool, heap); /* replays still read the old maps */
+    if (device->captures)
+        rs_arena_release(&self->arena, allocator); /* replays still read the old maps */
     const fineness *fine = environment ? &FOR_IMAGES : &FOR_STUDIO;
     rs_environment_tables tables = {
         .image = {.width = environment ? (int32_t)environment->width : RS_STUDIO_WIDTH,
                   .height = environment ? (int32_t)environment->height : RS_STUDIO_HEIGHT}};
     rs_filter_pass pass = {0};
     self->maps = (rs_environment_tables){0};
-    lay_out(&self->pool, fine, &tables, &pass);
-    if (!rs_pool_fit(&self->pool, heap, err)) return false;
-    lay_out(&self->pool, fine, &tables, &pass);
+    lay_out(&self->arena, fine, &tables, &pass);
+    if (!rs_arena_fit(&self->arena, allocator, err)) return false;
+    lay_out(&self->arena, fine, &tables, &pass);
 
     const size_t pixels = pixel_count(&tables.image);
     const bool has_image =
@@ -123,17 +124,18 @@ static bool holds(const rs_environment_cache *self, const rs_environment *enviro
            (!environment || self->identity == environment->identity);
 }
 
-bool rs_environment_cache_update(rs_environment_cache *self, rs_heap *heap, const rs_view *view,
-                                 rs_error *err) {
+bool rs_environment_cache_update(rs_environment_cache *self, rs_allocator *allocator,
+                                 const rs_view *view, rs_error *err) {
     const bool has_color =
         view->pass == RS_PASS_FULL && view->outputs & (RS_OUTPUT_COLOR | RS_OUTPUT_LINEAR);
     const bool shown =
         view->shading == RS_SHADING_UNLIT && view->background == RS_BACKGROUND_ENVIRONMENT;
     self->tables = (rs_environment_tables){0};
     if (!has_color || !(view->shading == RS_SHADING_PBR || shown)) return true;
-    if (!self->lobes && !prepare_lobes(self, heap, err)) return false;
+    if (!self->lobes && !prepare_lobes(self, allocator, err)) return false;
     if (view->environment || view->lighting == RS_LIGHTING_STUDIO) {
-        if (!holds(self, view->environment) && !prepare_maps(self, heap, view->environment, err))
+        if (!holds(self, view->environment) &&
+            !prepare_maps(self, allocator, view->environment, err))
             return false;
         self->tables = self->maps;
         self->tables.intensity = view->lighting_intensity;
@@ -155,8 +157,8 @@ rs_environment_tables rs_environment_for(const rs_environment_cache *self, const
     return tables;
 }
 
-void rs_environment_cache_release(rs_environment_cache *self, rs_heap *heap) {
-    rs_pool_release(&self->lobe_pool, heap);
-    rs_pool_release(&self->pool, heap);
+void rs_environment_cache_release(rs_environment_cache *self, rs_allocator *allocator) {
+    rs_arena_release(&self->lobe_arena, allocator);
+    rs_arena_release(&self->arena, allocator);
     *self = (rs_environment_cache){0};
 }

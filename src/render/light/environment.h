@@ -6,7 +6,7 @@
 
 /* It starts zeroed. */
 typedef struct rs_environment_cache {
-    rs_pool lobe_pool, pool;
+    rs_arena lobe_arena, arena;
     rs_vec4 *lobes;
     rs_environment_tables maps;        /* zero unless they are complete */
     const rs_environment *environment; /* that they show; NULL is the studio. Never followed */
@@ -16,11 +16,11 @@ typedef struct rs_environment_cache {
 
 /* Prepares `tables` for a view. They are zero if it neither lights with nor shows an environment.
  */
-bool rs_environment_cache_update(rs_environment_cache *self, rs_heap *heap, const rs_view *view,
-                                 rs_error *err);
+bool rs_environment_cache_update(rs_environment_cache *self, rs_allocator *allocator,
+                                 const rs_view *view, rs_error *err);
 
 /* Those tables, turned for the view and its camera. */
 rs_environment_tables rs_environment_for(const rs_environment_cache *self, const rs_view *view);
-void rs_environment_cache_release(rs_environment_cache *self, rs_heap *heap);
+void rs_environment_cache_release(rs_environment_cache *self, rs_allocator *allocator);
 
 #endif

@@ -41,15 +41,15 @@ static uint32_t choose_side(const rs_scene *scene, const rs_view *view) {
 static float *lay_out(rs_shadows *self, const rs_scene *scene) {
     const size_t lights = scene->lights.count, maps = lights * RS_MAPS_PER_LIGHT;
     rs_shadow_buffers *buffers = &self->buffers;
-    rs_pool *pool = &self->pool;
-    pool->used = 0;
-    buffers->lights = rs_pool_take(pool, lights, sizeof *buffers->lights);
-    buffers->ranges = rs_pool_take(pool, lights, sizeof *buffers->ranges);
-    buffers->slots = rs_pool_take(pool, maps, sizeof *buffers->slots);
-    buffers->histograms = rs_pool_take(pool, lights, sizeof *buffers->histograms);
-    buffers->cameras = rs_pool_take(pool, maps, sizeof *buffers->cameras);
-    buffers->maps = rs_pool_take(pool, maps, sizeof *buffers->maps);
-    return rs_pool_take(pool, count_texels(scene, self->side), sizeof(float));
+    rs_arena *arena = &self->arena;
+    arena->used = 0;
+    buffers->lights = rs_arena_take(arena, lights, sizeof *buffers->lights);
+    buffers->ranges = rs_arena_take(arena, lights, sizeof *buffers->ranges);
+    buffers->slots = rs_arena_take(arena, maps, sizeof *buffers->slots);
+    buffers->histograms = rs_arena_take(arena, lights, sizeof *buffers->histograms);
+    buffers->cameras = rs_arena_take(arena, maps, sizeof *buffers->cameras);
+    buffers->maps = rs_arena_take(arena, maps, sizeof *buffers->maps);
+    return rs_arena_take(arena, count_texels(scene, self->side), sizeof(float));
 }
 
 static int batch_of(const rs_light_desc *light, bool is_cascade) {
@@ -101,13 +101,13 @@ static bool reset(rs_shadows *self, rs_context *context, const rs_scene *scene, 
     self->changes = context->resident.changes;
     self->side = side;
     (void)lay_out(self, scene);
-    if (!rs_pool_fit(&self->pool, &context->heap, err) ||
+    if (!rs_arena_fit(&self->arena, &context->allocator, err) ||
         !RS_LIST_RESERVE(&self->lights, lights, err) ||
         !RS_LIST_RESERVE(&self->ranges, lights, err) ||
         !RS_LIST_RESERVE(&self->slots, lights * RS_MAPS_PER_LIGHT, err))
         return false;
     fill_tables(self, scene, &context->resident.bounds);
-    rs_device *device = context->heap.device;
+    rs_device *device = context->allocator.device;
 #define WRITE(table, count)                                                                        \
     device->write(device, self->buffers.table, self->table.items,                                  \
                   (count) * sizeof *self->table.items, err)
@@ -141,15 +141,15 @@ bool rs_shadows_update(rs_shadows *self, rs_context *context, const rs_scene *sc
     const bool stale = self->changes != context->resident.changes || self->side != side;
     if ((stale && !reset(self, context, scene, side, err)) ||
         !draw_maps(self, context, view, stale, tile_samples, err)) {
-        rs_shadows_release(self, &context->heap);
+        rs_shadows_release(self, &context->allocator);
         return rs_fail_in(err, "cannot draw shadows");
     }
     frame->lighting.shadows = (rs_shadow_tables){self->buffers.maps, self->buffers.ranges};
     return true;
 }
 
-void rs_shadows_release(rs_shadows *self, rs_heap *heap) {
-    rs_pool_release(&self->pool, heap);
+void rs_shadows_release(rs_shadows *self, rs_allocator *allocator) {
+    rs_arena_release(&self->arena, allocator);
     free(self->lights.items);
     free(self->slots.items);
     free(self->ranges.items);

@@ -9,7 +9,7 @@ enum { RS_SHADOW_BATCHES = 3 }; /* suns' maps, lamps' maps of the full side, and
 
 /* It starts zeroed. */
 typedef struct rs_shadows {
-    rs_pool pool;
+    rs_arena arena;
     rs_shadow_buffers buffers;
     uint64_t changes; /* of the resident scene, when the slots were laid out */
     uint32_t side;    /* 0 until then */
@@ -26,6 +26,6 @@ typedef struct rs_shadows {
 /* Enqueues the passes that draw missing and stale maps, and points the frame at the maps. */
 bool rs_shadows_update(rs_shadows *self, rs_context *context, const rs_scene *scene,
                        const rs_view *view, uint32_t tile_samples, rs_frame *frame, rs_error *err);
-void rs_shadows_release(rs_shadows *self, rs_heap *heap);
+void rs_shadows_release(rs_shadows *self, rs_allocator *allocator);
 
 #endif

@@ -24,17 +24,17 @@ static rs_vec3 light_of_background(const rs_frame *frame) {
     return rs_scale(light, 1 / frame->display.exposure);
 }
 
-static bool make_room(rs_transmission *self, rs_heap *heap, uint32_t width, uint32_t height,
-                      rs_frame *frame, rs_error *err) {
+static bool make_room(rs_transmission *self, rs_allocator *allocator, uint32_t width,
+                      uint32_t height, rs_frame *frame, rs_error *err) {
     uint32_t levels = 1;
     while ((width | height) >> levels) levels++;
     const size_t texels = rs_mip_offset(width, height, levels);
     self->mips.used = 0;
-    rs_pool_take(&self->mips, texels, sizeof(rs_vec4));
-    if (!rs_pool_fit(&self->mips, heap, err))
+    rs_arena_take(&self->mips, texels, sizeof(rs_vec4));
+    if (!rs_arena_fit(&self->mips, allocator, err))
         return rs_fail_in(err, "cannot hold the picture behind transmissive materials");
     frame->lighting.transmission = (rs_transmission_buffer){
-        rs_pool_take(&self->mips, texels, sizeof(rs_vec4)), width, height, levels};
+        rs_arena_take(&self->mips, texels, sizeof(rs_vec4)), width, height, levels};
     return true;
 }
 
@@ -64,7 +64,8 @@ bool rs_transmission_update(rs_transmission *self, rs_context *context, const rs
     rs_frame_set_up(&opaque, &context->resident, &behind);
     opaque.lighting = frame->lighting;
     opaque.state.hides_transmissive = true;
-    if (!make_room(self, &context->heap, behind.width, behind.height, frame, err)) return false;
+    if (!make_room(self, &context->allocator, behind.width, behind.height, frame, err))
+        return false;
     opaque.colors.radiance = frame->lighting.transmission.texels;
     if (!rs_run_frame(context, RS_RUN_TRANSMISSION, &opaque, NULL, NULL, err)) return false;
 
@@ -76,6 +77,6 @@ bool rs_transmission_update(rs_transmission *self, rs_context *context, const rs
            make_levels(context, frame, err);
 }
 
-void rs_transmission_release(rs_transmission *self, rs_heap *heap) {
-    rs_pool_release(&self->mips, heap);
+void rs_transmission_release(rs_transmission *self, rs_allocator *allocator) {
+    rs_arena_release(&self->mips, allocator);
 }

@@ -7,12 +7,12 @@
 
 /* It starts zeroed. */
 typedef struct rs_transmission {
-    rs_pool mips;
+    rs_arena mips;
 } rs_transmission;
 
 /* Draws it, with the frame's lights and shadows, and sets `frame->lighting.transmission`. */
 bool rs_transmission_update(rs_transmission *self, rs_context *context, const rs_view *view,
                             rs_frame *frame, rs_error *err);
-void rs_transmission_release(rs_transmission *self, rs_heap *heap);
+void rs_transmission_release(rs_transmission *self, rs_allocator *allocator);
 
 #endif

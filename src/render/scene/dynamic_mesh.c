@@ -60,7 +60,7 @@ static bool pack(rs_dynamic_mesh *self, rs_packer *out, const rs_dynamic_plan *p
     return !out->failed;
 }
 
-static bool build(rs_dynamic_mesh *self, rs_heap *heap, const rs_dynamic_plan *plan,
+static bool build(rs_dynamic_mesh *self, rs_allocator *allocator, const rs_dynamic_plan *plan,
                   rs_error *err) {
     self->vertex_count = plan->mesh.vertex_count;
     self->own_vertices = plan->own_vertices;
@@ -70,33 +70,34 @@ static bool build(rs_dynamic_mesh *self, rs_heap *heap, const rs_dynamic_plan *p
         if (plan->numbers[i] < self->first_number) self->first_number = plan->numbers[i];
         if (plan->numbers[i] > self->last_number) self->last_number = plan->numbers[i];
     }
-    rs_packer out = {&self->pool, heap, .err = err};
-    return rs_poses_copy_mesh(&self->copy, heap, &plan->mesh, &self->posed, err) &&
+    rs_packer out = {&self->arena, allocator, .err = err};
+    return rs_poses_copy_mesh(&self->copy, allocator, &plan->mesh, &self->posed, err) &&
            pack(self, &out, plan) && rs_packer_fit(&out) && pack(self, &out, plan);
 }
 
-rs_dynamic_mesh *rs_dynamic_mesh_create(rs_heap *heap, const rs_scene *scene,
+rs_dynamic_mesh *rs_dynamic_mesh_create(rs_allocator *allocator, const rs_scene *scene,
                                         const rs_mesh_data *stored, rs_error *err) {
     rs_dynamic_mesh *mesh = rs_alloc(1, sizeof *mesh, err);
     if (!mesh) return NULL;
     rs_dynamic_plan plan;
     const bool ok =
-        rs_dynamic_plan_make(&plan, scene, stored, err) && build(mesh, heap, &plan, err);
+        rs_dynamic_plan_make(&plan, scene, stored, err) && build(mesh, allocator, &plan, err);
     rs_dynamic_plan_free(&plan);
     if (!ok) {
-        rs_dynamic_mesh_destroy(mesh, heap);
+        rs_dynamic_mesh_destroy(mesh, allocator);
         return NULL;
     }
-    mesh->moved = (rs_moved_mesh){
-        .bvh = mesh->posed.bvh, .device = heap->device->index, .read = heap->device->read_finished};
+    mesh->moved = (rs_moved_mesh){.bvh = mesh->posed.bvh,
+                                  .device = allocator->device->index,
+                                  .read = allocator->device->read_finished};
     memcpy(mesh->moved.origin, stored->origin, sizeof stored->origin);
     return mesh;
 }
 
-void rs_dynamic_mesh_destroy(rs_dynamic_mesh *mesh, rs_heap *heap) {
+void rs_dynamic_mesh_destroy(rs_dynamic_mesh *mesh, rs_allocator *allocator) {
     if (!mesh) return;
-    rs_poses_release(&mesh->copy, heap);
-    rs_pool_release(&mesh->pool, heap);
+    rs_poses_release(&mesh->copy, allocator);
+    rs_arena_release(&mesh->arena, allocator);
     free(mesh);
 }
 
@@ -132,9 +133,9 @@ static const void *on_device(const given_array *array) {
     return array->room ? array->room : array->values;
 }
 
-static bool receive(const rs_dynamic_mesh *mesh, rs_heap *heap, rs_pool *staging,
+static bool receive(const rs_dynamic_mesh *mesh, rs_allocator *allocator, rs_arena *staging,
                     const rs_vertices_desc *desc, rs_vertex_update_args *pass, rs_error *err) {
-    rs_device *device = heap->device;
+    rs_device *device = allocator->device;
     const bool sends = !desc->on_device && !device->reads_host_memory;
     const size_t count = (size_t)mesh->last_number - mesh->first_number + 1;
     given_array arrays[] = {array_of(mesh, desc->positions, sizeof(float[3])),
@@ -143,10 +144,10 @@ static bool receive(const rs_dynamic_mesh *mesh, rs_heap *heap, rs_pool *staging
     given_array *const end = arrays + RS_COUNT_OF(arrays);
     staging->used = 0;
     for (int measured = 0; measured < 2; measured++) {
-        if (measured && !rs_pool_fit(staging, heap, err)) return false;
-        pass->fault = rs_pool_take(staging, 1, sizeof *pass->fault);
+        if (measured && !rs_arena_fit(staging, allocator, err)) return false;
+        pass->fault = rs_arena_take(staging, 1, sizeof *pass->fault);
         for (given_array *array = arrays; sends && array < end; array++)
-            if (array->values) array->room = rs_pool_take(staging, count, array->stride);
+            if (array->values) array->room = rs_arena_take(staging, count, array->stride);
     }
     for (const given_array *array = arrays; array < end; array++) {
         if (!array->values) continue;
@@ -210,14 +211,14 @@ static bool update_normals(rs_dynamic_mesh *mesh, rs_device *device, bool given,
             run(device, &rs_turn_normals_job, pass, mesh->fan_count, err));
 }
 
-bool rs_dynamic_mesh_set(rs_dynamic_mesh *mesh, rs_heap *heap, rs_pool *staging,
+bool rs_dynamic_mesh_set(rs_dynamic_mesh *mesh, rs_allocator *allocator, rs_arena *staging,
                          const rs_vertices_desc *desc, rs_error *err) {
-    rs_device *device = heap->device;
+    rs_device *device = allocator->device;
     rs_vertex_update_args pass = {.first_given = mesh->first_number,
                                   .numbers = mesh->numbers,
                                   .positions = mesh->posed.positions,
                                   .normals = mesh->posed.normals};
-    return receive(mesh, heap, staging, desc, &pass, err) &&
+    return receive(mesh, allocator, staging, desc, &pass, err) &&
            check(device, &pass, mesh->own_vertices, err) && take(mesh, device, &pass, err) &&
            update_normals(mesh, device, desc->normals != NULL, err);
 }

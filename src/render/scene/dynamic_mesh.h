@@ -10,7 +10,7 @@ typedef struct rs_dynamic_mesh {
     rs_moved_mesh moved; /* first, so that a pointer to it is one to the whole */
     rs_poses copy;
     rs_posed_mesh posed;
-    rs_pool pool; /* of the rest */
+    rs_arena arena; /* of the rest */
 
     const uint32_t *numbers; /* as in rs_dynamic_plan */
     uint32_t vertex_count, own_vertices, fan_count;
@@ -22,12 +22,12 @@ typedef struct rs_dynamic_mesh {
     uint64_t upload; /* whose record of the mesh is up to date; 0 if none is */
 } rs_dynamic_mesh;
 
-rs_dynamic_mesh *rs_dynamic_mesh_create(rs_heap *heap, const rs_scene *scene,
+rs_dynamic_mesh *rs_dynamic_mesh_create(rs_allocator *allocator, const rs_scene *scene,
                                         const rs_mesh_data *stored, rs_error *err);
-void rs_dynamic_mesh_destroy(rs_dynamic_mesh *mesh, rs_heap *heap); /* accepts NULL */
+void rs_dynamic_mesh_destroy(rs_dynamic_mesh *mesh, rs_allocator *allocator); /* accepts NULL */
 
 /* Vertices from the host wait in `staging` to be checked. A bad one changes nothing. */
-bool rs_dynamic_mesh_set(rs_dynamic_mesh *mesh, rs_heap *heap, rs_pool *staging,
+bool rs_dynamic_mesh_set(rs_dynamic_mesh *mesh, rs_allocator *allocator, rs_arena *staging,
                          const rs_vertices_desc *desc, rs_error *err);
 
 /* The record that draws it, from that of the stored mesh. */

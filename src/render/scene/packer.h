@@ -1,13 +1,13 @@
-/* Lays arrays out in a pool, and writes them there. The same calls are made twice: the first time
+/* Lays arrays out in an arena, and writes them there. The same calls are made twice: the first time
  * they only measure, and after rs_packer_fit they have memory. A failure stops all later writes. */
 #ifndef RS_RENDER_SCENE_PACKER_H
 #define RS_RENDER_SCENE_PACKER_H
 
-#include "render/pool.h"
+#include "render/arena.h"
 
 typedef struct rs_packer {
-    rs_pool *pool;
-    rs_heap *heap;
+    rs_arena *arena;
+    rs_allocator *allocator;
     bool writing, failed;
     rs_error *err;
 } rs_packer;

@@ -80,7 +80,7 @@ static bool check_size(const rs_poses *poses, rs_error *err) {
 /* `records` are the host's copy of the mesh records. `table` has room for the deforming meshes. */
 static bool lay_out(rs_poses *poses, rs_packer *out, const rs_scene *scene, rs_mesh_record *records,
                     rs_posed_mesh *table) {
-    *poses = (rs_poses){.pool = {poses->pool.memory, poses->pool.capacity, 0}};
+    *poses = (rs_poses){.arena = {poses->arena.memory, poses->arena.capacity, 0}};
     for (size_t i = 0; i < scene->meshes.count; i++) {
         if (!scene->meshes.items[i].deformer) continue;
         const rs_posed_mesh posed = lay_out_mesh(poses, out, &scene->meshes.items[i], &records[i]);
@@ -104,14 +104,14 @@ static bool attach(rs_poses *self, rs_context *context, const rs_scene *scene, r
     size_t deforming = 0;
     for (size_t i = 0; i < scene->meshes.count; i++)
         deforming += scene->meshes.items[i].deformer != NULL;
-    rs_poses_release(self, &context->heap);
+    rs_poses_release(self, &context->allocator);
     if (deforming == 0) return true;
 
-    rs_device *device = context->heap.device;
+    rs_device *device = context->allocator.device;
     const size_t bytes = scene->meshes.count * sizeof(rs_mesh_record);
     rs_mesh_record *records = rs_alloc(bytes, 1, err);
     rs_posed_mesh *table = rs_alloc(deforming, sizeof *table, err);
-    rs_packer out = {&self->pool, &context->heap, .err = err};
+    rs_packer out = {&self->arena, &context->allocator, .err = err};
     const bool ok = records && table &&
                     device->read(device, records, context->resident.meshes, bytes, err) &&
                     lay_out(self, &out, scene, records, table) && rs_packer_fit(&out) &&
@@ -124,7 +124,7 @@ static bool attach(rs_poses *self, rs_context *context, const rs_scene *scene, r
 
 static bool lay_out_copy(rs_poses *poses, rs_packer *out, const rs_mesh_data *mesh,
                          rs_posed_mesh *posed) {
-    *poses = (rs_poses){.pool = poses->pool, .mesh_count = 1};
+    *poses = (rs_poses){.arena = poses->arena, .mesh_count = 1};
     rs_mesh_record rest = {.bvh = mesh->bvh};
     rest.bvh.triangles_before = rs_pack_shared(
         out, mesh->bvh.triangles_before, rs_bvh_level_size(&mesh->bvh, 0) + 1, sizeof(uint32_t));
@@ -133,9 +133,9 @@ static bool lay_out_copy(rs_poses *poses, rs_packer *out, const rs_mesh_data *me
     return check_size(poses, out->err) && !out->failed;
 }
 
-bool rs_poses_copy_mesh(rs_poses *self, rs_heap *heap, const rs_mesh_data *mesh,
+bool rs_poses_copy_mesh(rs_poses *self, rs_allocator *allocator, const rs_mesh_data *mesh,
                         rs_posed_mesh *posed, rs_error *err) {
-    rs_packer out = {&self->pool, heap, .err = err};
+    rs_packer out = {&self->arena, allocator, .err = err};
     return lay_out_copy(self, &out, mesh, posed) && rs_packer_fit(&out) &&
            lay_out_copy(self, &out, mesh, posed);
 }
@@ -157,7 +157,7 @@ bool rs_poses_refit(const rs_poses *self, rs_device *device, rs_error *err) {
 }
 
 static bool deform(const rs_poses *self, rs_context *context, const rs_rig *rig, rs_error *err) {
-    rs_device *device = context->heap.device;
+    rs_device *device = context->allocator.device;
     const rs_pose_pass pass = {self->meshes, self->mesh_count, 0, {self->joints, self->weights}};
     return (!rig->joints.count || device->write(device, self->joints, rig->joints.items,
                                                 rig->joints.count * sizeof(rs_joint), err)) &&
@@ -177,7 +177,7 @@ bool rs_poses_update(rs_poses *self, rs_context *context, const rs_scene *scene,
     return true;
 }
 
-void rs_poses_release(rs_poses *self, rs_heap *heap) {
-    rs_pool_release(&self->pool, heap);
+void rs_poses_release(rs_poses *self, rs_allocator *allocator) {
+    rs_arena_release(&self->arena, allocator);
     *self = (rs_poses){0};
 }

@@ -7,7 +7,7 @@
 
 /* It starts zeroed. */
 typedef struct rs_poses {
-    rs_pool pool;
+    rs_arena arena;
     const rs_posed_mesh *meshes;
     rs_joint *joints;
     float *weights;
@@ -21,11 +21,11 @@ typedef struct rs_poses {
 bool rs_poses_update(rs_poses *self, rs_context *context, const rs_scene *scene, rs_error *err);
 
 /* Makes zeroed poses hold one dynamic mesh instead. Its vertices are the caller's to write. */
-bool rs_poses_copy_mesh(rs_poses *self, rs_heap *heap, const rs_mesh_data *mesh,
+bool rs_poses_copy_mesh(rs_poses *self, rs_allocator *allocator, const rs_mesh_data *mesh,
                         rs_posed_mesh *posed, rs_error *err);
 
 /* Refits the clusters and the BVHs to the vertices. `timing` may be NULL. */
 bool rs_poses_refit(const rs_poses *self, rs_device *device, rs_error *err);
-void rs_poses_release(rs_poses *self, rs_heap *heap);
+void rs_poses_release(rs_poses *self, rs_allocator *allocator);
 
 #endif

@@ -35,36 +35,36 @@ static bool pack_meshes(rs_packer *out, rs_resource_cache *cache, const rs_mesh_
     return !out->failed;
 }
 
-bool rs_resource_cache_add_meshes(rs_resource_cache *cache, rs_heap *heap,
+bool rs_resource_cache_add_meshes(rs_resource_cache *cache, rs_allocator *allocator,
                                   const rs_mesh_data *meshes, size_t count, rs_error *err) {
     if (count == 0) return true;
     for (size_t i = 0; i < count; i++)
         while (cache->meshes.count < meshes[i].id)
             if (!RS_LIST_PUSH(&cache->meshes, (rs_mesh_record){0}, err)) return false;
-    if (!RS_LIST_PUSH(&cache->blocks, (rs_pool){0}, err)) return false;
-    rs_packer out = {&cache->blocks.items[cache->blocks.count - 1], heap, .err = err};
+    if (!RS_LIST_PUSH(&cache->blocks, (rs_arena){0}, err)) return false;
+    rs_packer out = {&cache->blocks.items[cache->blocks.count - 1], allocator, .err = err};
     const bool ok = pack_meshes(&out, cache, meshes, count) && rs_packer_fit(&out) &&
                     pack_meshes(&out, cache, meshes, count);
-    if (!out.pool->memory) cache->blocks.count--;
+    if (!out.arena->memory) cache->blocks.count--;
     return ok;
 }
 
-static bool add_image(rs_resource_cache *cache, rs_heap *heap, const rs_image_data *image,
+static bool add_image(rs_resource_cache *cache, rs_allocator *allocator, const rs_image_data *image,
                       rs_error *err) {
     while (cache->images.count < image->serial)
         if (!RS_LIST_PUSH(&cache->images, NULL, err)) return false;
     void **copy = &cache->images.items[image->serial - 1];
     if (*copy) return true;
-    if (!rs_heap_charge(heap, rs_image_data_bytes(image), err)) return false;
+    if (!rs_allocator_charge(allocator, rs_image_data_bytes(image), err)) return false;
     cache->image_bytes += rs_image_data_bytes(image);
-    *copy = heap->device->add_image(heap->device, image, err);
+    *copy = allocator->device->add_image(allocator->device, image, err);
     return *copy != NULL;
 }
 
-bool rs_resource_cache_add_images(rs_resource_cache *cache, rs_heap *heap,
+bool rs_resource_cache_add_images(rs_resource_cache *cache, rs_allocator *allocator,
                                   const rs_image_data *images, size_t count, rs_error *err) {
-    for (size_t i = 0; i < count && heap->device->add_image; i++)
-        if (!add_image(cache, heap, &images[i], err)) return false;
+    for (size_t i = 0; i < count && allocator->device->add_image; i++)
+        if (!add_image(cache, allocator, &images[i], err)) return false;
     return true;
 }
 
@@ -74,11 +74,13 @@ uint64_t rs_resource_cache_bytes(const rs_resource_cache *cache) {
     return bytes;
 }
 
-void rs_resource_cache_release(rs_resource_cache *cache, rs_heap *heap) {
+void rs_resource_cache_release(rs_resource_cache *cache, rs_allocator *allocator) {
     for (size_t i = 0; i < cache->images.count; i++)
-        if (cache->images.items[i]) heap->device->drop_image(heap->device, cache->images.items[i]);
-    heap->in_use -= cache->image_bytes;
-    for (size_t i = 0; i < cache->blocks.count; i++) rs_pool_release(&cache->blocks.items[i], heap);
+        if (cache->images.items[i])
+            allocator->device->drop_image(allocator->device, cache->images.items[i]);
+    allocator->in_use -= cache->image_bytes;
+    for (size_t i = 0; i < cache->blocks.count; i++)
+        rs_arena_release(&cache->blocks.items[i], allocator);
     free(cache->meshes.items);
     free((void *)cache->images.items);
     free(cache->blocks.items);

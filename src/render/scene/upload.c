@@ -22,7 +22,7 @@ typedef struct walk {
 } walk;
 
 /* Tables whose entries point to other things are gathered on the host and sent whole, after those
- * things, so that all writes run forwards through the pool and can be merged. */
+ * things, so that all writes run forwards through the arena and can be merged. */
 static void *send_table(walk *up, void *items, size_t count, size_t item_size) {
     void *table = rs_pack_copy(&up->out, items, count, item_size);
     free(items);
@@ -45,7 +45,7 @@ static void send_meshes(walk *up) {
 static const rs_texture_record *send_texture(walk *up, const rs_texture *texture, bool tests_alpha,
                                              const uint32_t **texels) {
     if (!texture->image.id) return NULL;
-    rs_device *device = up->out.heap->device;
+    rs_device *device = up->out.allocator->device;
     const uint32_t index = texture->image.id - 1;
     const rs_image_data *image = &up->scene->images.items[index];
     if (!texels[index] && (tests_alpha || !device->bind_texture)) {
@@ -206,61 +206,63 @@ static bool send_tables(walk *up) {
     return !up->out.failed;
 }
 
-static void release_tables(rs_resident *resident, rs_heap *heap) {
-    if (heap->device->unbind_textures) heap->device->unbind_textures(heap->device);
-    rs_pool_release(&resident->pool, heap);
+static void release_tables(rs_resident *resident, rs_allocator *allocator) {
+    if (allocator->device->unbind_textures) allocator->device->unbind_textures(allocator->device);
+    rs_arena_release(&resident->arena, allocator);
     free(resident->instance_passes);
     resident->instance_passes = NULL;
     resident->tables = (rs_scene_tables){0};
 }
 
-static bool send_scene(rs_resident *resident, rs_heap *heap, const rs_scene *scene, rs_error *err) {
-    release_tables(resident, heap);
+static bool send_scene(rs_resident *resident, rs_allocator *allocator, const rs_scene *scene,
+                       rs_error *err) {
+    release_tables(resident, allocator);
     resident->instance_passes = rs_choose_render_passes(scene, err);
     resident->bounds = rs_scene_loose_bounds(scene, resident->moved);
     resident->clusters = rs_count_nodes(scene, 0);
     rs_resource_cache *cache = &resident->cache;
-    walk up = {resident, scene, .out = {&resident->pool, heap, .err = err}};
-    const bool ok =
-        resident->instance_passes &&
-        rs_resource_cache_add_meshes(cache, heap, scene->meshes.items, scene->meshes.count, err) &&
-        rs_resource_cache_add_images(cache, heap, scene->images.items, scene->images.count, err) &&
-        rs_hierarchy_plan(scene, &resident->bounds, &up.hierarchy, err) && send_tables(&up) &&
-        rs_packer_fit(&up.out) && send_tables(&up);
+    walk up = {resident, scene, .out = {&resident->arena, allocator, .err = err}};
+    const bool ok = resident->instance_passes &&
+                    rs_resource_cache_add_meshes(cache, allocator, scene->meshes.items,
+                                                 scene->meshes.count, err) &&
+                    rs_resource_cache_add_images(cache, allocator, scene->images.items,
+                                                 scene->images.count, err) &&
+                    rs_hierarchy_plan(scene, &resident->bounds, &up.hierarchy, err) &&
+                    send_tables(&up) && rs_packer_fit(&up.out) && send_tables(&up);
     free(up.hierarchy.order);
     resident->uploads += ok;
     return ok;
 }
 
-static bool send_transforms(rs_resident *resident, rs_heap *heap, const rs_scene *scene,
+static bool send_transforms(rs_resident *resident, rs_allocator *allocator, const rs_scene *scene,
                             rs_error *err) {
-    walk up = {resident, scene, .out = {&resident->pool, heap, .writing = true, .err = err}};
+    walk up = {resident, scene, .out = {&resident->arena, allocator, .writing = true, .err = err}};
     store_lights(&up);
     store_instances(&up);
     resident->bounds = rs_scene_loose_bounds(scene, resident->moved);
     return !up.out.failed;
 }
 
-void rs_resident_claim(rs_resident *resident, rs_heap *heap, const rs_scene *scene) {
+void rs_resident_claim(rs_resident *resident, rs_allocator *allocator, const rs_scene *scene) {
     if (resident->scene == scene && resident->identity == scene->identity &&
         resident->mesh_revision == scene->mesh_revision)
         return;
-    rs_resident_release(resident, heap);
+    rs_resident_release(resident, allocator);
     resident->scene = scene;
     resident->identity = scene->identity;
     resident->mesh_revision = scene->mesh_revision;
 }
 
-bool rs_resident_update(rs_resident *resident, rs_heap *heap, const rs_scene *scene,
+bool rs_resident_update(rs_resident *resident, rs_allocator *allocator, const rs_scene *scene,
                         const rs_moved_meshes *moved, rs_error *err) {
-    rs_resident_claim(resident, heap, scene);
+    rs_resident_claim(resident, allocator, scene);
     resident->moved = moved;
     const uint64_t transforms = scene->transform_revision + (moved ? moved->origin_revision : 0);
     const bool has_tables =
         resident->instance_passes && resident->content_revision == scene->content_revision;
     if (has_tables && resident->transform_revision == transforms) return true;
-    if (!(has_tables ? send_transforms : send_scene)(resident, heap, scene, err)) {
-        rs_resident_release(resident, heap);
+    if (!(has_tables ? send_transforms : send_scene)(resident, allocator, scene, err)) {
+        rs_resident_release(resident, allocator);
         return rs_fail_in(err, "cannot upload the scene");
     }
     resident->changes++;
@@ -269,8 +271,8 @@ bool rs_resident_update(rs_resident *resident, rs_heap *heap, const rs_scene *sc
     return true;
 }
 
-void rs_resident_release(rs_resident *resident, rs_heap *heap) {
-    release_tables(resident, heap);
-    rs_resource_cache_release(&resident->cache, heap);
+void rs_resident_release(rs_resident *resident, rs_allocator *allocator) {
+    release_tables(resident, allocator);
+    rs_resource_cache_release(&resident->cache, allocator);
     *resident = (rs_resident){.uploads = resident->uploads, .changes = resident->changes};
 }

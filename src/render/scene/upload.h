@@ -13,7 +13,7 @@ typedef struct rs_resident {
     uint64_t uploads, changes; /* running counts of full uploads, and of all updates */
 
     rs_resource_cache cache;
-    rs_pool pool; /* of the tables, which are made again whenever the scene gains something */
+    rs_arena arena; /* of the tables, which are made again whenever the scene gains something */
     uint8_t *instance_passes; /* on the host; NULL while there are no tables */
     rs_mesh_record *meshes;
     rs_material_record *materials;
@@ -27,12 +27,12 @@ typedef struct rs_resident {
 
 /* Releases everything, unless the cache belongs to this scene. It may be called while the scene
  * loads. */
-void rs_resident_claim(rs_resident *resident, rs_heap *heap, const rs_scene *scene);
+void rs_resident_claim(rs_resident *resident, rs_allocator *allocator, const rs_scene *scene);
 
 /* Sends what differs: nothing, the instances' transforms, or the tables and what the cache lacks.
  * `moved`, which may be NULL, has the origins and bounds of the meshes with new vertices. */
-bool rs_resident_update(rs_resident *resident, rs_heap *heap, const rs_scene *scene,
+bool rs_resident_update(rs_resident *resident, rs_allocator *allocator, const rs_scene *scene,
                         const rs_moved_meshes *moved, rs_error *err);
-void rs_resident_release(rs_resident *resident, rs_heap *heap);
+void rs_resident_release(rs_resident *resident, rs_allocator *allocator);
 
 #endif

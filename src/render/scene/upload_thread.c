@@ -64,12 +64,12 @@ static bool take_batch(rs_upload_thread *self, rs_upload_batch *batch) {
 
 static bool upload_batch(rs_upload_thread *self, const rs_upload_batch *batch) {
     rs_context *context = rs_renderer_context(self->renderer);
-    rs_heap *heap = &context->heap;
+    rs_allocator *allocator = &context->allocator;
     rs_resource_cache *cache = &context->resident.cache;
     rs_error *err = &self->error;
-    return (rs_resource_cache_add_meshes(cache, heap, batch->meshes.items, batch->meshes.count,
+    return (rs_resource_cache_add_meshes(cache, allocator, batch->meshes.items, batch->meshes.count,
                                          err) &&
-            rs_resource_cache_add_images(cache, heap, batch->images.items, batch->images.count,
+            rs_resource_cache_add_images(cache, allocator, batch->images.items, batch->images.count,
                                          err)) ||
            rs_fail_in(err, "cannot upload the scene");
 }
@@ -79,7 +79,7 @@ static void prepare_renderer(rs_upload_thread *self) {
     self->failed = !self->renderer;
     if (self->failed) return;
     rs_context *context = rs_renderer_context(self->renderer);
-    rs_resident_claim(&context->resident, &context->heap, self->scene);
+    rs_resident_claim(&context->resident, &context->allocator, self->scene);
 }
 
 static void *run(void *argument) {
@@ -112,7 +112,7 @@ bool rs_upload_thread_finish(rs_upload_thread *self, bool loaded, rs_error *err)
     pthread_mutex_destroy(&self->mutex);
     if (self->renderer && (self->failed || !loaded)) {
         rs_context *context = rs_renderer_context(self->renderer);
-        rs_resident_release(&context->resident, &context->heap);
+        rs_resident_release(&context->resident, &context->allocator);
     }
     return !self->failed || rs_fail(err, self->error.status, "%s", self->error.message);
 }

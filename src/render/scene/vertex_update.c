@@ -5,14 +5,14 @@
 #include "render/scene/dynamic_mesh.h"
 #include "scene/mesh/vertex_list.h"
 
-static void release_scene(rs_scene_updates *updates, rs_heap *heap) {
+static void release_scene(rs_scene_updates *updates, rs_allocator *allocator) {
     rs_shared_state *shared = updates->shared;
     pthread_mutex_lock(&shared->mutex);
     for (size_t i = 0; i < updates->moved.meshes.count; i++) {
         rs_moved_mesh *mesh = updates->moved.meshes.items[i];
         if (mesh && rs_find_moved(&shared->latest, i) == mesh)
             shared->latest.meshes.items[i] = NULL;
-        rs_dynamic_mesh_destroy((rs_dynamic_mesh *)mesh, heap);
+        rs_dynamic_mesh_destroy((rs_dynamic_mesh *)mesh, allocator);
     }
     pthread_mutex_unlock(&shared->mutex);
     free((void *)updates->moved.meshes.items);
@@ -20,14 +20,15 @@ static void release_scene(rs_scene_updates *updates, rs_heap *heap) {
 }
 
 /* NULL if the scene has none. At a change of scene, those of destroyed scenes are released. */
-static rs_scene_updates *find_scene(rs_vertex_updates *self, rs_heap *heap, const rs_scene *scene) {
+static rs_scene_updates *find_scene(rs_vertex_updates *self, rs_allocator *allocator,
+                                    const rs_scene *scene) {
     rs_scene_updates *all = self->scenes.items;
     if (self->scenes.count && all->shared == scene->shared) return all;
     size_t kept = 0;
     for (size_t i = 0; i < self->scenes.count; i++) {
         rs_scene_updates next = all[i];
         if (next.shared->scene_destroyed) {
-            release_scene(&next, heap);
+            release_scene(&next, allocator);
         } else if (next.shared == scene->shared) {
             all[kept++] = all[0];
             all[0] = next;
@@ -62,37 +63,37 @@ static bool check_desc(const rs_device *device, const rs_scene *scene, const rs_
     return true;
 }
 
-bool rs_vertex_updates_set(rs_vertex_updates *self, rs_heap *heap, const rs_scene *scene,
+bool rs_vertex_updates_set(rs_vertex_updates *self, rs_allocator *allocator, const rs_scene *scene,
                            const rs_vertices_desc *desc, rs_error *err) {
-    if (!check_desc(heap->device, scene, desc, err)) return false;
+    if (!check_desc(allocator->device, scene, desc, err)) return false;
     const size_t index = desc->mesh.id - 1;
-    rs_scene_updates *updates = find_scene(self, heap, scene);
+    rs_scene_updates *updates = find_scene(self, allocator, scene);
     if (!updates) updates = add_scene(self, scene, err);
     if (!updates || !rs_moved_meshes_extend(&updates->moved, index, err)) return false;
     rs_moved_mesh **known = &updates->moved.meshes.items[index];
     rs_dynamic_mesh *mesh =
         *known ? (rs_dynamic_mesh *)*known
-               : rs_dynamic_mesh_create(heap, scene, &scene->meshes.items[index], err);
+               : rs_dynamic_mesh_create(allocator, scene, &scene->meshes.items[index], err);
     if (!mesh) return false;
 
     const rs_dvec3 origin = rs_dvec3_load(mesh->moved.origin);
     rs_shared_state *shared = scene->shared;
     pthread_mutex_lock(&shared->mutex);
     const bool ok = rs_moved_meshes_extend(&shared->latest, index, err) &&
-                    rs_dynamic_mesh_set(mesh, heap, &self->staging, desc, err);
+                    rs_dynamic_mesh_set(mesh, allocator, &self->staging, desc, err);
     if (ok) *known = shared->latest.meshes.items[index] = &mesh->moved;
     pthread_mutex_unlock(&shared->mutex);
 
     updates->changed = true;
     if (rs_dlength(rs_dsub(rs_dvec3_load(mesh->moved.origin), origin)) > 0)
         updates->moved.origin_revision++;
-    if (!*known) rs_dynamic_mesh_destroy(mesh, heap);
+    if (!*known) rs_dynamic_mesh_destroy(mesh, allocator);
     return ok;
 }
 
 static bool write_records(const rs_moved_meshes *moved, rs_context *context, rs_error *err) {
     const rs_resident *resident = &context->resident;
-    rs_device *device = context->heap.device;
+    rs_device *device = context->allocator.device;
     for (size_t i = 0; i < moved->meshes.count; i++) {
         rs_dynamic_mesh *mesh = (rs_dynamic_mesh *)moved->meshes.items[i];
         if (!mesh || mesh->upload == resident->uploads) continue;
@@ -107,9 +108,10 @@ static bool write_records(const rs_moved_meshes *moved, rs_context *context, rs_
 bool rs_vertex_updates_upload(rs_vertex_updates *self, rs_context *context, const rs_scene *scene,
                               rs_error *err) {
     rs_resident *resident = &context->resident;
-    rs_scene_updates *updates = find_scene(self, &context->heap, scene);
+    rs_scene_updates *updates = find_scene(self, &context->allocator, scene);
     const uint64_t uploads = resident->uploads;
-    if (!rs_resident_update(resident, &context->heap, scene, updates ? &updates->moved : NULL, err))
+    if (!rs_resident_update(resident, &context->allocator, scene, updates ? &updates->moved : NULL,
+                            err))
         return false;
     if (!updates || (!updates->changed && resident->uploads == uploads)) return true;
     resident->bounds = rs_scene_loose_bounds(scene, &updates->moved);
@@ -118,9 +120,10 @@ bool rs_vertex_updates_upload(rs_vertex_updates *self, rs_context *context, cons
     return !updates->changed;
 }
 
-void rs_vertex_updates_release(rs_vertex_updates *self, rs_heap *heap) {
-    for (size_t i = 0; i < self->scenes.count; i++) release_scene(&self->scenes.items[i], heap);
+void rs_vertex_updates_release(rs_vertex_updates *self, rs_allocator *allocator) {
+    for (size_t i = 0; i < self->scenes.count; i++)
+        release_scene(&self->scenes.items[i], allocator);
     free(self->scenes.items);
-    rs_pool_release(&self->staging, heap);
+    rs_arena_release(&self->staging, allocator);
     *self = (rs_vertex_updates){0};
 }

@@ -13,16 +13,16 @@ typedef struct rs_scene_updates {
 /* It starts zeroed. Its memory is apart from the resident scene's, so it survives any upload. */
 typedef struct rs_vertex_updates {
     RS_LIST(rs_scene_updates) scenes; /* most recently used first */
-    rs_pool staging;
+    rs_arena staging;
 } rs_vertex_updates;
 
 /* As rs_renderer_set_vertices. The work does not depend on the rest of the scene. */
-bool rs_vertex_updates_set(rs_vertex_updates *self, rs_heap *heap, const rs_scene *scene,
+bool rs_vertex_updates_set(rs_vertex_updates *self, rs_allocator *allocator, const rs_scene *scene,
                            const rs_vertices_desc *desc, rs_error *err);
 
 /* Makes a scene resident, with its new vertices. */
 bool rs_vertex_updates_upload(rs_vertex_updates *self, rs_context *context, const rs_scene *scene,
                               rs_error *err);
-void rs_vertex_updates_release(rs_vertex_updates *self, rs_heap *heap);
+void rs_vertex_updates_release(rs_vertex_updates *self, rs_allocator *allocator);
 
 #endif
