@@ -84,7 +84,7 @@ static void *device_array(size_t bytes) {
 }
 
 static void consume(rs_outputs *outputs, cudaStream_t stream, void *to) {
-    rs_buffer color;
+    rs_buffer color = {0};
     assert_ok(rs_outputs_use_on_stream(outputs, stream, &err) &&
                   rs_outputs_get(outputs, RS_OUTPUT_COLOR, &color, &err),
               &err);
@@ -205,7 +205,7 @@ static void reading_and_copying_wait_for_the_frame(void **state) {
             assert_ok(rs_renderer_read(renderer, RS_OUTPUT_COLOR, color, sizeof color, &err), &err);
             assert_memory_equal(color, expected.color, sizeof color);
         } else if (way == 1) {
-            rs_buffer copy;
+            rs_buffer copy = {0};
             assert_ok(rs_renderer_start_copy(renderer, &err) &&
                           rs_renderer_finish_copy(renderer, &copy, &err),
                       &err);

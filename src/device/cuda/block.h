@@ -32,7 +32,7 @@ typedef struct rs_gpu_block {
 /* These need the device to be current. */
 rs_gpu_block *rs_gpu_block_create(rs_memory_pool *pool, size_t bytes, cudaStream_t stream,
                                   rs_error *err);
-void rs_gpu_block_unref(rs_gpu_block *block);
+void rs_gpu_block_unref(rs_gpu_block *self);
 
 /* Releases the blocks that had to wait for the end of a consumer's capture. */
 void rs_release_postponed(rs_memory_pool *pool);

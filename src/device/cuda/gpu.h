@@ -86,8 +86,8 @@ cudaError_t rs_gpu_load_kernel(void);
 void *rs_gpu_allocate(rs_device *device, size_t bytes, rs_error *err);
 void rs_gpu_release(rs_device *device, void *memory);
 rs_block *rs_gpu_create_block(rs_device *device, size_t bytes, rs_error *err);
-void *rs_gpu_add_image(rs_device *device, const rs_image_data *image, rs_error *err);
-void rs_gpu_drop_image(rs_device *device, void *image);
+void *rs_gpu_add_image(rs_device *device, const rs_image_data *data, rs_error *err);
+void rs_gpu_drop_image(rs_device *device, void *handle);
 bool rs_gpu_bind_texture(rs_device *device, void *image, rs_texture_record *texture, rs_error *err);
 void rs_gpu_unbind_textures(rs_device *device);
 

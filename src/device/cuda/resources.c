@@ -74,15 +74,16 @@ static void free_image(gpu_image *image) {
 
 /* CUDA has no stream-ordered way to free an array or a texture object, so these two wait. */
 void rs_gpu_drop_image(rs_device *device, void *handle) {
-    RS_GPU_SCOPE(self, device, NULL);
+    rs_gpu *self = (rs_gpu *)device;
     gpu_image *image = handle;
-    if (self && !may_be_replayed(self, image->captures)) {
-        (void)rs_gpu_wait(device, NULL);
-        free_image(image);
-    } else {
-        image->next = ((rs_gpu *)device)->captured_images;
-        ((rs_gpu *)device)->captured_images = image;
+    if (may_be_replayed(self, image->captures)) {
+        image->next = self->captured_images;
+        self->captured_images = image;
+        return;
     }
+    RS_DEVICE_GUARD(guard, device->index, NULL);
+    if (guard.ok) (void)rs_gpu_wait(device, NULL);
+    free_image(image);
 }
 
 void rs_gpu_unbind_textures(rs_device *device) {
