@@ -30,7 +30,7 @@ pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET expat)
 
 # The library's objects. Tests link them directly, to reach what the shared library hides.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
-     src/base/*.c src/scene/*.c src/io/*.c src/render/*.c src/device/cpu/*.c)
+     src/base/*.c src/scene/*.c src/io/*.c src/render/*.c src/tensor/*.c src/device/cpu/*.c)
 add_library(rastrum_core STATIC ${core_sources} src/device/timing.c src/load_to_renderer.c)
 target_include_directories(rastrum_core PUBLIC src .)
 target_compile_definitions(rastrum_core PRIVATE RS_VERSION="${PROJECT_VERSION}")

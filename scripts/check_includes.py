@@ -21,6 +21,15 @@ ORDERS = [
     [*HOST, "src/device", "src/render", "src/load_to_renderer.c"],
     [*HOST, "src/assimp"],
     [
+        "kernels/core",
+        "kernels/raster",
+        "kernels/tensor",
+        PUBLIC,
+        "src/base",
+        "src/device",
+        "src/tensor",
+    ],
+    [
         PUBLIC,
         "src/app/util",
         "src/app/cli",

@@ -32,6 +32,19 @@ RS_SHARED uint32_t rs_atomic_exchange(uint32_t *slot, uint32_t value) {
     return atomicExch(slot, value);
 }
 
+RS_SHARED void rs_atomic_max32(uint32_t *slot, uint32_t value) {
+    atomicMax(slot, value);
+}
+
+RS_SHARED void rs_atomic_add_float(float *sum, float amount) {
+    atomicAdd(sum, amount);
+}
+
+/* Writes the slot if it is 0. Returns what it held. */
+RS_SHARED uint32_t rs_atomic_fill_empty(uint32_t *slot, uint32_t value) {
+    return atomicCAS(slot, 0, value);
+}
+
 #else
 
 // NOLINTBEGIN(readability-non-const-parameter): the builtins write through them
@@ -56,6 +69,29 @@ RS_SHARED void rs_atomic_add(uint64_t *sum, uint64_t amount) {
 
 RS_SHARED uint32_t rs_atomic_exchange(uint32_t *slot, uint32_t value) {
     return __atomic_exchange_n(slot, value, __ATOMIC_RELAXED);
+}
+
+RS_SHARED void rs_atomic_max32(uint32_t *slot, uint32_t value) {
+    uint32_t seen = __atomic_load_n(slot, __ATOMIC_RELAXED);
+    while (seen < value && !__atomic_compare_exchange_n(slot, &seen, value, true, __ATOMIC_RELAXED,
+                                                        __ATOMIC_RELAXED)) {
+    }
+}
+
+RS_SHARED void rs_atomic_add_float(float *sum, float amount) {
+    float seen, total;
+    __atomic_load(sum, &seen, __ATOMIC_RELAXED);
+    do {
+        total = seen + amount;
+    } while (
+        !__atomic_compare_exchange(sum, &seen, &total, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+}
+
+RS_SHARED uint32_t rs_atomic_fill_empty(uint32_t *slot, uint32_t value) {
+    uint32_t held = 0;
+    (void)__atomic_compare_exchange_n(slot, &held, value, false, __ATOMIC_RELAXED,
+                                      __ATOMIC_RELAXED);
+    return held;
 }
 // NOLINTEND(readability-non-const-parameter)
 

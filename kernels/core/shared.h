@@ -13,6 +13,7 @@
 #define RS_SHARED static __device__ __forceinline__
 #define RS_EVERYWHERE static __host__ __device__ __forceinline__ /* launchers call it too */
 #define RS_BULKY RS_SHARED
+#define RS_RARE static __device__ __noinline__ __attribute__((unused)) /* off the hot path */
 #define RS_UNROLL _Pragma("unroll")
 #define RS_ROLLED _Pragma("unroll 1")
 #else
@@ -28,6 +29,7 @@
 #else
 #define RS_BULKY RS_CPU_HOT static inline
 #endif
+#define RS_RARE static inline
 #define RS_UNROLL
 #define RS_ROLLED
 #endif

@@ -20,7 +20,7 @@ RS_SHARED rs_vec3 rs_project_corner(const rs_view_instance *instance, const rs_c
 /* Blended triangles are all binned, whatever their size. */
 RS_SHARED void rs_queue_in_pass(const rs_raster_args *raster, rs_render_pass pass, rs_size size,
                                 const rs_triangle *triangle) {
-    rs_queue_triangle(raster, pass == RS_PASS_BLENDED ? RS_SIZE_LARGE : size, triangle);
+    (void)rs_queue_triangle(raster, pass == RS_PASS_BLENDED ? RS_SIZE_LARGE : size, triangle);
 }
 
 RS_SHARED void rs_send_triangle(const rs_assembly_args *assembly, rs_render_pass pass, rs_size size,

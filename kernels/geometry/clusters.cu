@@ -128,7 +128,7 @@ RS_SHARED void send_held(const rs_assembly_args *assembly, rs_render_pass pass, 
     rs_triangle triangle;
     rs_size size;
     if (holds && !tiny && rs_set_up_face(raster, &face, &triangle, &size) == RS_VISIBLE)
-        (pass == RS_PASS_OPAQUE) ? rs_queue_triangle(raster, size, &triangle)
+        (pass == RS_PASS_OPAQUE) ? (void)rs_queue_triangle(raster, size, &triangle)
                                  : rs_send_triangle(assembly, pass, size, &triangle);
     if (__any_sync(RS_ALL_LANES, tiny)) rs_draw_tiny(&raster->target, tiny, &face, bounds);
 }

@@ -43,7 +43,8 @@ RS_SHARED void rs_mask_load(const rs_draw *draw, uint64_t tag, rs_mask *mask) {
 
 /* Whether a sample passes the alpha test. `loaded` is an rs_mask. */
 RS_BULKY bool rs_mask_keeps(const rs_target *target, const void *loaded, int32_t x, int32_t y,
-                            int32_t sample) {
+                            int32_t sample, uint64_t key) {
+    (void)key;
     const rs_mask *mask = (const rs_mask *)loaded;
     const rs_barycentrics barycentrics =
         rs_barycentrics_at(target, &mask->basis, x * RS_PIXEL + rs_sample_x(target, sample),

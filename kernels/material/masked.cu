@@ -11,9 +11,9 @@ struct material_alpha_test {
     __device__ __forceinline__ void load(uint64_t tag, mask *loaded) const {
         rs_mask_load(draw, tag, loaded);
     }
-    __device__ __forceinline__ bool keeps(const mask *loaded, int32_t x, int32_t y,
-                                          int32_t sample) const {
-        return rs_mask_keeps(&draw->target, loaded, x, y, sample);
+    __device__ __forceinline__ bool keeps(const mask *loaded, int32_t x, int32_t y, int32_t sample,
+                                          uint64_t key) const {
+        return rs_mask_keeps(&draw->target, loaded, x, y, sample, key);
     }
 };
 

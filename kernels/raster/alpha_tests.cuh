@@ -11,7 +11,7 @@ struct rs_no_alpha_test {
     static constexpr bool ENABLED = false;
     struct mask {}; /* what the test needs of one triangle */
     __device__ void load(uint64_t, mask *) const {}
-    __device__ bool keeps(const mask *, int32_t, int32_t, int32_t) const {
+    __device__ bool keeps(const mask *, int32_t, int32_t, int32_t, uint64_t) const {
         return true;
     }
 };
@@ -49,7 +49,7 @@ RS_SHARED void rs_run_alpha_tests(const rs_raster_args *raster, rs_alpha_tests<a
             rs_key_slot(target, {own.x, own.y, rs_view_of(&target->layout, own.key)}, own.sample);
         if (raster->counts_hits) {
             rs_atomic_add(slot, 1);
-        } else if (tests->test.keeps(&tests->masks[own.mask], own.x, own.y, own.sample)) {
+        } else if (tests->test.keeps(&tests->masks[own.mask], own.x, own.y, own.sample, own.key)) {
             rs_atomic_max(slot, own.key);
         }
     }

@@ -11,19 +11,23 @@
 enum {
     RS_CLIP_PLANES = 5,
     /* A plane adds one vertex to a convex polygon. Rounding can dent a sliver, and a plane then
-     * adds at most half as many again: 3, 4, 6, 9, 13, 19. */
-    RS_CLIP_VERTICES = 19
+     * adds at most half as many again: 3, 4, 6, 9, 13, 19, and 28 with a far plane. */
+    RS_CLIP_VERTICES = 28
 };
 
 typedef struct rs_clip_vertex {
     double x, y, d;
+    double z; /* of clip space, where the caller has that apart from d */
 } rs_clip_vertex;
 
-/* Not negative on the side that is kept. The band is a little wider than the one that
+/* Not negative on the side of a plane that is kept. */
+typedef double rs_plane_distance(const rs_target *target, int plane, rs_clip_vertex v);
+
+/* For the near plane and the guard band. The band is a little wider than the one that
  * rs_snap_vertex tests, so that no vertex which passed there is cut off here. */
-RS_SHARED double rs_clip_distance(bool perspective, int plane, rs_clip_vertex v) {
+RS_SHARED double rs_clip_distance(const rs_target *target, int plane, rs_clip_vertex v) {
     if (plane == 0) return v.d - 1;
-    const double reach = rs_exact_product(RS_GUARD_BAND + 2.0, perspective ? v.d : 1);
+    const double reach = rs_exact_product(RS_GUARD_BAND + 2.0, target->perspective ? v.d : 1);
     const double coordinate = plane <= 2 ? v.x : v.y;
     return plane % 2 ? reach + coordinate : reach - coordinate;
 }
@@ -33,17 +37,18 @@ RS_SHARED rs_clip_vertex rs_cut(rs_clip_vertex inner, double inner_distance, rs_
     const double t = inner_distance / (inner_distance - outer_distance);
     const rs_clip_vertex cut = {inner.x + rs_exact_product(t, outer.x - inner.x),
                                 inner.y + rs_exact_product(t, outer.y - inner.y),
-                                inner.d + rs_exact_product(t, outer.d - inner.d)};
+                                inner.d + rs_exact_product(t, outer.d - inner.d),
+                                inner.z + rs_exact_product(t, outer.z - inner.z)};
     return cut;
 }
 
-RS_SHARED int rs_clip_to_plane(bool perspective, int plane, const rs_clip_vertex *in, int count,
-                               rs_clip_vertex *out) {
+RS_SHARED int rs_clip_to_plane(const rs_target *target, rs_plane_distance *distance, int plane,
+                               const rs_clip_vertex *in, int count, rs_clip_vertex *out) {
     int kept = 0;
     for (int i = 0; i < count; i++) {
         const rs_clip_vertex from = in[i], to = in[i + 1 < count ? i + 1 : 0];
-        const double from_distance = rs_clip_distance(perspective, plane, from);
-        const double to_distance = rs_clip_distance(perspective, plane, to);
+        const double from_distance = distance(target, plane, from);
+        const double to_distance = distance(target, plane, to);
         if (from_distance >= 0) out[kept++] = from;
         if (from_distance >= 0 && to_distance < 0)
             out[kept++] = rs_cut(from, from_distance, to, to_distance);
@@ -93,12 +98,12 @@ RS_SHARED void rs_clip_triangle(const rs_target *target, rs_vec3 corners[3], boo
     rs_clip_vertex buffers[2][RS_CLIP_VERTICES];
     RS_UNROLL
     for (int i = 0; i < 3; i++) {
-        const rs_clip_vertex corner = {corners[i].x, corners[i].y, corners[i].z};
+        const rs_clip_vertex corner = {corners[i].x, corners[i].y, corners[i].z, 0};
         buffers[0][i] = corner;
     }
     int count = 3;
     for (int plane = 0; plane < RS_CLIP_PLANES; plane++)
-        count = rs_clip_to_plane(target->perspective, plane, buffers[plane % 2], count,
+        count = rs_clip_to_plane(target, rs_clip_distance, plane, buffers[plane % 2], count,
                                  buffers[(plane + 1) % 2]);
     for (int i = 0; i < count; i++)
         polygon->vertices[i] = rs_snap_clipped(target, buffers[RS_CLIP_PLANES % 2][i]);
@@ -109,11 +114,11 @@ RS_SHARED void rs_clip_triangle(const rs_target *target, rs_vec3 corners[3], boo
 /* False if nothing of the segment is left. */
 RS_SHARED bool rs_clip_segment(const rs_target *target, rs_vec3 from, rs_vec3 to, rs_vertex *a,
                                rs_vertex *b) {
-    rs_clip_vertex first = {from.x, from.y, from.z}, second = {to.x, to.y, to.z};
+    rs_clip_vertex first = {from.x, from.y, from.z, 0}, second = {to.x, to.y, to.z, 0};
     RS_ROLLED
     for (int plane = 0; plane < RS_CLIP_PLANES; plane++) {
-        const double at_first = rs_clip_distance(target->perspective, plane, first);
-        const double at_second = rs_clip_distance(target->perspective, plane, second);
+        const double at_first = rs_clip_distance(target, plane, first);
+        const double at_second = rs_clip_distance(target, plane, second);
         if (!(at_first >= 0 || at_second >= 0)) return false;
         if (at_first < 0) first = rs_cut(second, at_second, first, at_first);
         if (at_second < 0) second = rs_cut(first, at_first, second, at_second);

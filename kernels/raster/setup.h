@@ -125,16 +125,20 @@ RS_SHARED rs_cull_result rs_set_up(const rs_raster_args *raster, const rs_face *
     return rs_set_up_face(raster, face, triangle, size);
 }
 
-RS_SHARED void rs_queue_triangle(const rs_raster_args *raster, rs_size size,
+/* False if its queue is full. */
+RS_SHARED bool rs_queue_triangle(const rs_raster_args *raster, rs_size size,
                                  const rs_triangle *triangle) {
     if (size == RS_SIZE_TINY) size = RS_SIZE_MEDIUM;
+    bool queued = false;
     /* One branch to a queue: the lanes that claim entries together must agree on the queue. */
     RS_UNROLL
     for (int i = 0; i < RS_TRIANGLE_QUEUES; i++) {
         uint32_t index;
-        if ((int)size == i && rs_queue_claim(&raster->triangles[i], &index))
-            rs_queued_triangles(raster, (rs_size)i)[index] = *triangle;
+        if ((int)size != i || !rs_queue_claim(&raster->triangles[i], &index)) continue;
+        rs_queued_triangles(raster, (rs_size)i)[index] = *triangle;
+        queued = true;
     }
+    return queued;
 }
 
 #endif

@@ -7,7 +7,7 @@
 
 /* Whether a sample is kept. `mask` is what the caller has loaded for the triangle. */
 typedef bool rs_alpha_test(const rs_target *target, const void *mask, int32_t x, int32_t y,
-                           int32_t sample);
+                           int32_t sample, uint64_t key);
 
 /* One sample of a block that starts at `corner`. `test` is NULL for an opaque triangle. */
 RS_SHARED void rs_draw_sample(const rs_raster_args *raster, rs_alpha_test *test, const void *mask,
@@ -21,7 +21,8 @@ RS_SHARED void rs_draw_sample(const rs_raster_args *raster, rs_alpha_test *test,
     uint64_t *slot = rs_key_slot(target, at, sample);
     if (test && raster->counts_hits) {
         rs_atomic_add(slot, 1);
-    } else if (!test || (key > rs_atomic_load(slot) && test(target, mask, at.x, at.y, sample))) {
+    } else if (!test ||
+               (key > rs_atomic_load(slot) && test(target, mask, at.x, at.y, sample, key))) {
         rs_atomic_max(slot, key);
     }
 }

@@ -49,7 +49,7 @@ RS_SHARED void draw_block(const rs_raster_args *raster, const rs_triangle *trian
                 *own += covered;
             } else if (covered & (key > *own) &&
                        (!mask || rs_mask_keeps(target, mask, block.left + column, block.top + row,
-                                               sample))) {
+                                               sample, key))) {
                 *own = key;
             }
         }

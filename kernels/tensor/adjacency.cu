@@ -1,0 +1,1 @@
+#include "kernels/tensor/adjacency_jobs.h"

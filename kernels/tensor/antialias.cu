@@ -1,0 +1,1 @@
+#include "kernels/tensor/antialias_jobs.h"

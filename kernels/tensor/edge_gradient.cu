@@ -1,0 +1,1 @@
+#include "kernels/tensor/edge_gradient_jobs.h"

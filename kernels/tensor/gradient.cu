@@ -1,0 +1,1 @@
+#include "kernels/tensor/gradient_jobs.h"

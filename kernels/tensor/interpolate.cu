@@ -1,0 +1,1 @@
+#include "kernels/tensor/interpolate_jobs.h"

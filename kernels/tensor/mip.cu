@@ -1,0 +1,1 @@
+#include "kernels/tensor/mip_jobs.h"

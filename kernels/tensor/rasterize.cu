@@ -1,0 +1,1 @@
+#include "kernels/tensor/rasterize_jobs.h"

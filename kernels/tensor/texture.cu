@@ -1,0 +1,1 @@
+#include "kernels/tensor/texture_jobs.h"
