@@ -38,8 +38,11 @@ add_custom_command(OUTPUT ${package}/_header.py DEPENDS ${generator} ${headers}
     COMMENT "Generating the Python binding with pycparser" VERBATIM)
 
 file(GLOB modules CONFIGURE_DEPENDS rastrum/*.py rastrum/*.pyi rastrum/py.typed)
+file(GLOB torch_modules CONFIGURE_DEPENDS rastrum/torch/*.py)
 add_custom_target(rastrum_python ALL DEPENDS ${package}/_header.py
     COMMAND ${CMAKE_COMMAND} -E copy_if_different ${modules} ${package}
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${package}/torch
+    COMMAND ${CMAKE_COMMAND} -E copy_if_different ${torch_modules} ${package}/torch
     COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:rastrum>
             ${package}/$<TARGET_SONAME_FILE_NAME:rastrum>
     VERBATIM)

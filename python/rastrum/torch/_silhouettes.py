@@ -1,0 +1,163 @@
+"""The two ways to a gradient of visibility: antialiasing, and edge gradients."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.autograd.function import once_differentiable
+
+from rastrum import _header as h
+from rastrum.errors import ArgumentError
+
+from ._call import address, geometry_of, gradient_for, run
+from ._checks import floats, packed, triangles
+
+
+def _find_adjacency(tri: Tensor) -> Tensor:
+    adjacency = torch.empty_like(tri)
+    geometry = h.rs_tensor_geometry(triangle_count=tri.shape[0], triangles=tri.data_ptr())
+    run("rs_tensor_find_adjacency", tri.device, geometry, adjacency.data_ptr())
+    return adjacency
+
+
+class TopologyHash:
+    """What `antialias_construct_topology_hash` gives: the triangles' adjacency."""
+
+    def __init__(self, tri: Tensor) -> None:
+        self._adjacency = _find_adjacency(triangles(tri, None))
+        self._tri = tri
+        self._version = self._current_version()
+
+    def _current_version(self) -> int | None:
+        """PyTorch's count of in-place edits, which an inference tensor lacks."""
+        return None if self._tri.is_inference() else int(self._tri._version)
+
+    def adjacency_of(self, tri: Tensor) -> Tensor:
+        if self._version is None or self._version != self._current_version():
+            return _find_adjacency(tri)
+        if self._adjacency.shape != tri.shape or self._adjacency.device != tri.device:
+            raise ArgumentError("topology_hash was made from other triangles than tri")
+        return self._adjacency
+
+
+def _describe(color: Tensor, rast: Tensor, pos: Tensor, **more: float | None) -> Any:
+    return h.rs_silhouette_desc(
+        channels=color.shape[-1],
+        color=color.data_ptr(),
+        rast=rast.data_ptr(),
+        positions=pos.data_ptr(),
+        **more,
+    )
+
+
+class _Antialias(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        ctx: Any,
+        color: Tensor,
+        pos: Tensor,
+        rast: Tensor,
+        tri: Tensor,
+        adjacency: Tensor,
+        boost: float,
+    ) -> Tensor:
+        images = rast.shape[:3]
+        out, marks = torch.empty_like(color), color.new_empty(images, dtype=torch.uint8)
+        desc = _describe(
+            color,
+            rast,
+            pos,
+            adjacency=adjacency.data_ptr(),
+            marks=marks.data_ptr(),
+            out=out.data_ptr(),
+        )
+        geometry = geometry_of(images, pos, tri)
+        run("rs_tensor_antialias", pos.device, geometry, desc, needs_scratch=False)
+        ctx.boost = boost
+        ctx.save_for_backward(color, pos, rast, tri, marks)
+        return out
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, grad_out: Tensor) -> tuple[Tensor | None, ...]:
+        color, pos, rast, tri, marks = ctx.saved_tensors
+        grad_out = packed(grad_out)
+        grad_color, grad_pos = map(gradient_for, (color, pos), ctx.needs_input_grad)
+        desc = _describe(
+            color,
+            rast,
+            pos,
+            marks=marks.data_ptr(),
+            grad_out=grad_out.data_ptr(),
+            grad_color=address(grad_color),
+            grad_positions=address(grad_pos),
+            boost=ctx.boost,
+        )
+        run("rs_tensor_antialias_backward", pos.device, geometry_of(rast.shape, pos, tri), desc)
+        return grad_color, grad_pos, None, None, None, None
+
+
+class _EdgeGradients(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, color: Tensor, pos: Tensor, rast: Tensor, tri: Tensor) -> Tensor:
+        ctx.save_for_backward(color, pos, rast, tri)
+        return color.clone()  # so that the caller may edit it in place
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, grad_out: Tensor) -> tuple[Tensor | None, ...]:
+        color, pos, rast, tri = ctx.saved_tensors
+        grad_out, grad_pos = packed(grad_out), gradient_for(pos, ctx.needs_input_grad[1])
+        desc = _describe(
+            color, rast, pos, grad_out=grad_out.data_ptr(), grad_positions=address(grad_pos)
+        )
+        run("rs_tensor_edge_gradients", pos.device, geometry_of(rast.shape, pos, tri), desc)
+        return grad_out, grad_pos, None, None
+
+
+def _check(
+    color: Tensor, rast: Tensor, pos: Tensor, tri: Tensor
+) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    rast = floats("rast", rast, None, ("N", "H", "W", 4))
+    device, images = rast.device, rast.shape[:3]
+    color = floats("color", color, device, (*images, "C"))
+    pos = floats("pos", pos, device, (images[0], "V", 4), ("V", 4))
+    return color, pos, rast.detach(), triangles(tri, device)
+
+
+@torch.compiler.disable
+def antialias_construct_topology_hash(tri: Tensor) -> TopologyHash:
+    """Finds the adjacency of `tri` once, for many calls of `antialias`."""
+    return TopologyHash(tri)
+
+
+@torch.compiler.disable
+def antialias(
+    color: Tensor,
+    rast: Tensor,
+    pos: Tensor,
+    tri: Tensor,
+    topology_hash: TopologyHash | None = None,
+    pos_gradient_boost: float = 1.0,
+) -> Tensor:
+    """Blends `color`, of [N, H, W, C], across silhouettes, which gives `pos` their gradients.
+
+    `pos` and `tri` are those that made `rast`.
+    """
+    color, pos, rast, tri = _check(color, rast, pos, tri)
+    if topology_hash is None:
+        adjacency = _find_adjacency(tri)
+    elif isinstance(topology_hash, TopologyHash):
+        adjacency = topology_hash.adjacency_of(tri)
+    else:
+        raise ArgumentError("topology_hash must come from antialias_construct_topology_hash")
+    return _Antialias.apply(color, pos, rast, tri, adjacency, float(pos_gradient_boost))
+
+
+@torch.compiler.disable
+def edge_gradients(color: Tensor, rast: Tensor, pos: Tensor, tri: Tensor) -> Tensor:
+    """Gives `color` as it is, and `pos` the gradients of its edges and intersections.
+
+    `pos` and `tri` are those that made `rast`.
+    """
+    return _EdgeGradients.apply(*_check(color, rast, pos, tri))
