@@ -14,7 +14,8 @@ install(TARGETS rastrum EXPORT rastrum)
 install(DIRECTORY scenes assets DESTINATION ${CMAKE_INSTALL_DATADIR}/rastrum)
 
 # The manual keeps the checkout's layout, with all that it links to, so that its links work.
-set(manual README.md CHANGELOG.md LICENSE environment.yml src/rastrum.h)
+file(GLOB examples CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} python/examples/*.py)
+set(manual README.md CHANGELOG.md LICENSE environment.yml src/rastrum.h ${examples})
 foreach(file ${manual})
     get_filename_component(folder ${file} DIRECTORY)
     install(FILES ${file} DESTINATION ${CMAKE_INSTALL_DOCDIR}/${folder})
