@@ -8,14 +8,18 @@ RASTRUM_BUILD_DIR=${RASTRUM_BUILD_DIR:-$(dirname "$(realpath "$0")")/../build-wh
 source "$(dirname "$(realpath "$0")")/common.sh"
 prefix=$build/conda
 
-create_environment() {
+run_conda() {
     local conda
     if ! conda=$(command -v micromamba mamba "${CONDA_EXE:-conda}" | head -n 1); then
         say "micromamba, mamba or conda is needed, to install the packages of environment.yml"
         return 1
     fi
+    "$conda" "$@" >&2
+}
+
+create_environment() {
     rm -rf "$prefix" "$build/CMakeCache.txt"
-    "$conda" env create --yes --prefix "$prefix" --file "$root/environment.yml" >&2
+    run_conda env create --yes --prefix "$prefix" --file "$root/environment.yml"
     "$prefix/bin/python" -m pip install --quiet 'auditwheel>=6.4' 'patchelf>=0.18' wheel \
         'scikit-build-core>=1.0'
     cp "$root/environment.yml" "$prefix"
@@ -47,6 +51,23 @@ test_wheel() {
     "$build/test-venv/bin/pytest" --quiet -p no:cacheprovider "$root/python/tests"
 }
 
+# PyTorch has an environment of its own, so that it cannot change the libraries that are bundled.
+test_wheel_with_torch() {
+    local torch=$build/test-torch
+    local packages=(python=3.12 'pytorch-cpu=*=cpu_generic*' numpy pillow pip pytest) # no MKL
+    if ! cmp --silent <(echo "${packages[*]}") "$torch/packages.txt"; then
+        rm -rf "$torch"
+        run_conda create --yes --prefix "$torch" --override-channels --channel conda-forge \
+            "${packages[@]}"
+        echo "${packages[*]}" >"$torch/packages.txt"
+    fi
+    "$torch/bin/python" -m pip install --quiet --no-compile --no-deps --force-reinstall \
+        --root-user-action=ignore "$1"
+    "$torch/bin/python" -c 'import rastrum.torch' # the tests would only skip
+    "$torch/bin/pytest" --quiet -p no:cacheprovider -m 'not gpu' \
+        "$root"/python/tests/test_torch_*.py
+}
+
 if [[ $# -gt 1 || ${1:---test} != --test ]]; then
     say "usage: wheel.sh [--test]"
     exit 2
@@ -58,5 +79,8 @@ use_environment
 configure -DRASTRUM_PYTHON=ON -DCMAKE_DISABLE_FIND_PACKAGE_OpenGL=ON
 compile --target rastrum_python >&2
 wheel=$(pack)
-[[ $# -eq 0 ]] || test_wheel "$wheel" >&2
+if [[ $# -eq 1 ]]; then
+    test_wheel "$wheel" >&2
+    test_wheel_with_torch "$wheel" >&2
+fi
 echo "$wheel"
