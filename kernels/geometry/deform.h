@@ -4,8 +4,8 @@
 
 #include "kernels/core/vector.h"
 
-#define RS_MAX_POSED_COORDINATE 1e30F /* no posed coordinate is larger, so that boxes stay finite  \
-                                       */
+/* No posed coordinate is larger, so that boxes stay finite. */
+#define RS_MAX_POSED_COORDINATE 1e30F
 
 /* An affine transform. */
 typedef struct rs_joint {
