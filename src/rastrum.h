@@ -706,9 +706,8 @@ enum {
 
 /* Where and how a call runs. */
 typedef struct rs_tensor_call {
-    bool on_device; /* all arrays are CUDA pointers, on GPU `device` */
-    bool
-        deterministic; /* gradients are the same to the bit on every run, in about twice the time */
+    bool on_device;     /* all arrays are CUDA pointers, on GPU `device` */
+    bool deterministic; /* gradients are the same to the bit on every run, by a second pass */
     bool measure; /* the call only sets `scratch_bytes`, which depends on no array's contents */
     uint32_t device;
     uint32_t threads; /* on the CPU; one for each core */

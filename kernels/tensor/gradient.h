@@ -87,8 +87,8 @@ RS_SHARED void rs_add_to_row(const rs_gradient *gradient, size_t row, uint32_t c
         return;
     }
     float *to = gradient->values + row * channels + first;
-#if __CUDA_ARCH__ >= 900 && CUDART_VERSION >= 12010 /* which adds a whole vector with one atomic   \
-                                                     */
+#if __CUDA_ARCH__ >= 900 && CUDART_VERSION >= 12010
+    /* These GPUs add a whole vector with one atomic. */
     if (channels % 4 == 0)
         return (void)atomicAdd((float4 *)to, {terms.x, terms.y, terms.z, terms.w});
     if (channels == 2) return (void)atomicAdd((float2 *)to, {terms.x, terms.y});
@@ -103,7 +103,6 @@ RS_SHARED void rs_add_to_row(const rs_gradient *gradient, size_t row, uint32_t c
 RS_SHARED void rs_add_to_vertices(const rs_gradient *gradient, uint32_t image, uint32_t id,
                                   const size_t vertices[3], uint32_t channels, uint32_t first,
                                   rs_vec4 terms[3]) {
-
     if (!rs_merge_neighbours(gradient, (uint64_t)image << 32 | id, first, terms, 3)) return;
     RS_UNROLL
     for (int i = 0; i < 3; i++) rs_add_to_row(gradient, vertices[i], channels, first, terms[i]);

@@ -30,8 +30,8 @@ static __device__ __noinline__ void send_face(const rs_tensor_setup_args *setup,
 static __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS)
     setup_kernel(RS_ARGS rs_tensor_setup_args setup) {
     __shared__ uint32_t lists[THREADS / RS_WARP][TRIANGLES_PER_WARP];
-    rs_raster_args raster =
-        setup.peel.raster; /* no real copy: it lets the compiler see constants */
+    /* Nothing is really copied: this lets the compiler see the sample count. */
+    rs_raster_args raster = setup.peel.raster;
     rs_target_set_samples(&raster.target, 1);
     const uint32_t warp = rs_warp_in_block(), view = blockIdx.y;
     const rs_triangle_range range = rs_range_of(&setup, view);

@@ -294,7 +294,7 @@ def test_a_resolution_past_the_limits_is_an_error(backend, resolution):
     assert_refused("rasterize", arguments, "resolution", rastrum.LimitError)
 
 
-def test_mips_and_hashes_of_other_inputs_are_errors(backend):
+def test_the_mips_of_another_texture_are_an_error(backend):
     arguments = arguments_of("texture", backend)
     tex = arguments["tex"]
     for mip in dr.texture_construct_mip(tex[:, :4]), [tex], [tex[:, :6, :10]] * 9:
@@ -303,6 +303,10 @@ def test_mips_and_hashes_of_other_inputs_are_errors(backend):
     assert_refused("texture", arguments | unlevelled, "uv_da")
     oblong = {"tex": tex.new_zeros(1, 6, 2, 4, 3), "cube_mode": True}
     assert_refused("texture_construct_mip", oblong, "tex")
+
+
+@pytest.mark.parametrize("rows", [slice(2), slice(None)])
+def test_the_hash_of_other_triangles_changes_nothing(backend, rows):
     arguments = arguments_of("antialias", backend)
-    other = dr.antialias_construct_topology_hash(arguments["tri"][:2])
-    assert_refused("antialias", arguments | {"topology_hash": other}, "topology_hash")
+    other = dr.antialias_construct_topology_hash(arguments["tri"][rows] % 4)
+    assert torch.equal(dr.antialias(**arguments, topology_hash=other), dr.antialias(**arguments))

@@ -130,6 +130,15 @@ def test_inference_mode_gives_the_same(backend):
     assert all(map(torch.equal, outputs, render(*inputs, tri.to(backend))))
 
 
+def test_a_second_derivative_is_an_error_even_of_a_sum(backend):
+    tex = uniform(1, 4, 4, 1).to(backend).requires_grad_()
+    uv = uniform(1, 3, 3, 2).to(backend).requires_grad_()
+    (slope,) = torch.autograd.grad(dr.texture(tex, uv).sum(), uv, create_graph=True)
+    assert_close(slope, torch.autograd.grad(dr.texture(tex, uv).sum(), uv)[0])
+    with pytest.raises(NotImplementedError, match="second derivatives"):
+        torch.autograd.grad(slope.square().sum() + tex.sum(), tex)
+
+
 def test_backward_can_run_twice(backend):
     inputs, tri = scene()
     leaves = [each.to(backend).requires_grad_() for each in inputs]

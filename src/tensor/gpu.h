@@ -1,5 +1,4 @@
-/* A tensor call's work on the caller's GPU and stream. All of it may be captured in a CUDA graph.
- */
+/* A tensor call's work on the caller's GPU and stream. A CUDA graph can capture all of it. */
 #ifndef RS_TENSOR_GPU_H
 #define RS_TENSOR_GPU_H
 

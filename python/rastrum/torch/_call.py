@@ -9,20 +9,9 @@ from torch import Tensor
 from rastrum import _header as h
 from rastrum._library import exception, lib
 
-from ._checks import packed
-
 
 def address(tensor: Tensor | None) -> int | None:
     return None if tensor is None else int(tensor.data_ptr())
-
-
-def incoming(gradient: Tensor | None) -> Tensor | None:
-    """An output's gradient, which autograd may give with any strides."""
-    return None if gradient is None else packed(gradient)
-
-
-def gradient_for(tensor: Tensor | None, wanted: bool) -> Tensor | None:
-    return torch.empty_like(tensor) if wanted and tensor is not None else None
 
 
 def geometry_of(images: Sequence[int], vertices: Tensor, tri: Tensor) -> c.Structure:

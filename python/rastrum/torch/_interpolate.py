@@ -5,13 +5,13 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
 
 from rastrum import _header as h
 from rastrum.errors import ArgumentError
 
-from ._call import address, geometry_of, gradient_for, incoming, run
+from ._call import address, geometry_of, run
 from ._checks import floats, triangles
+from ._gradients import Gradients, first_order, gradient_for
 
 
 class _Interpolate(torch.autograd.Function):
@@ -39,14 +39,13 @@ class _Interpolate(torch.autograd.Function):
         return out, out_da
 
     @staticmethod
-    @once_differentiable
+    @first_order
     def backward(
-        ctx: Any, grad_out: Tensor | None, grad_out_da: Tensor | None
-    ) -> tuple[Tensor | None, ...]:
-        attr, rast, rast_db, tri = ctx.saved_tensors
+        ctx: Any, saved: Any, grad_out: Tensor | None, grad_out_da: Tensor | None
+    ) -> Gradients:
+        attr, rast, rast_db, tri = saved
         if grad_out_da is None or rast_db is None:
             rast_db = grad_out_da = None
-        grad_out, grad_out_da = incoming(grad_out), incoming(grad_out_da)
         grad_attr, grad_rast, grad_rast_db = map(
             gradient_for, (attr, rast, rast_db), ctx.needs_input_grad
         )

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple, TypeAlias
 
 import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
 
 from rastrum import _header as h
 from rastrum.errors import ArgumentError, LimitError
 
-from ._call import address, geometry_of, incoming, run
+from ._call import address, geometry_of, run
 from ._checks import floats, integers, triangles
+from ._gradients import Gradients, first_order
 
 Device: TypeAlias = torch.device | str | int | None
 
@@ -104,21 +104,17 @@ class _Rasterize(torch.autograd.Function):
         return rast, rast_db
 
     @staticmethod
-    @once_differentiable
+    @first_order
     def backward(
-        ctx: Any, grad_rast: Tensor | None, grad_rast_db: Tensor | None
-    ) -> tuple[Tensor | None, ...]:
-        pos, tri, rast = ctx.saved_tensors
-        grad_rast, grad_rast_db = (
-            incoming(grad_rast),
-            incoming(grad_rast_db if ctx.grad_db else None),
-        )
+        ctx: Any, saved: Any, grad_rast: Tensor | None, grad_rast_db: Tensor | None
+    ) -> Gradients:
+        pos, tri, rast = saved
         grad_pos = torch.empty_like(pos)
         desc = h.rs_rasterize_desc(
             positions=pos.data_ptr(),
             rast=rast.data_ptr(),
             grad_rast=address(grad_rast),
-            grad_rast_db=address(grad_rast_db),
+            grad_rast_db=address(grad_rast_db) if ctx.grad_db else None,
             grad_positions=grad_pos.data_ptr(),
         )
         run("rs_tensor_rasterize_backward", pos.device, geometry_of(rast.shape, pos, tri), desc)

@@ -4,13 +4,13 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
 
 from rastrum import _header as h
 from rastrum.errors import ArgumentError
 
-from ._call import address, geometry_of, gradient_for, run
-from ._checks import floats, packed, triangles
+from ._call import address, geometry_of, run
+from ._checks import floats, triangles
+from ._gradients import Gradients, first_order, gradient_for
 
 
 def _find_adjacency(tri: Tensor) -> Tensor:
@@ -20,24 +20,20 @@ def _find_adjacency(tri: Tensor) -> Tensor:
     return adjacency
 
 
+def _version_of(tri: Tensor) -> int | None:
+    """PyTorch's count of in-place edits, which an inference tensor lacks."""
+    return None if tri.is_inference() else int(tri._version)
+
+
 class TopologyHash:
     """What `antialias_construct_topology_hash` gives: the triangles' adjacency."""
 
     def __init__(self, tri: Tensor) -> None:
-        self._adjacency = _find_adjacency(triangles(tri, None))
-        self._tri = tri
-        self._version = self._current_version()
+        self.adjacency = _find_adjacency(triangles(tri, None))
+        self._tri, self._version = tri, _version_of(tri)
 
-    def _current_version(self) -> int | None:
-        """PyTorch's count of in-place edits, which an inference tensor lacks."""
-        return None if self._tri.is_inference() else int(self._tri._version)
-
-    def adjacency_of(self, tri: Tensor) -> Tensor:
-        if self._version is None or self._version != self._current_version():
-            return _find_adjacency(tri)
-        if self._adjacency.shape != tri.shape or self._adjacency.device != tri.device:
-            raise ArgumentError("topology_hash was made from other triangles than tri")
-        return self._adjacency
+    def describes(self, tri: Tensor) -> bool:
+        return tri is self._tri and self._version is not None and self._version == _version_of(tri)
 
 
 def _describe(color: Tensor, rast: Tensor, pos: Tensor, **more: float | None) -> Any:
@@ -78,10 +74,9 @@ class _Antialias(torch.autograd.Function):
         return out
 
     @staticmethod
-    @once_differentiable
-    def backward(ctx: Any, grad_out: Tensor) -> tuple[Tensor | None, ...]:
-        color, pos, rast, tri, marks = ctx.saved_tensors
-        grad_out = packed(grad_out)
+    @first_order
+    def backward(ctx: Any, saved: Any, grad_out: Tensor) -> Gradients:
+        color, pos, rast, tri, marks = saved
         grad_color, grad_pos = map(gradient_for, (color, pos), ctx.needs_input_grad)
         desc = _describe(
             color,
@@ -104,10 +99,10 @@ class _EdgeGradients(torch.autograd.Function):
         return color.clone()  # so that the caller may edit it in place
 
     @staticmethod
-    @once_differentiable
-    def backward(ctx: Any, grad_out: Tensor) -> tuple[Tensor | None, ...]:
-        color, pos, rast, tri = ctx.saved_tensors
-        grad_out, grad_pos = packed(grad_out), gradient_for(pos, ctx.needs_input_grad[1])
+    @first_order
+    def backward(ctx: Any, saved: Any, grad_out: Tensor) -> Gradients:
+        color, pos, rast, tri = saved
+        grad_pos = gradient_for(pos, ctx.needs_input_grad[1])
         desc = _describe(
             color, rast, pos, grad_out=grad_out.data_ptr(), grad_positions=address(grad_pos)
         )
@@ -144,13 +139,11 @@ def antialias(
 
     `pos` and `tri` are those that made `rast`.
     """
-    color, pos, rast, tri = _check(color, rast, pos, tri)
-    if topology_hash is None:
-        adjacency = _find_adjacency(tri)
-    elif isinstance(topology_hash, TopologyHash):
-        adjacency = topology_hash.adjacency_of(tri)
-    else:
+    if not isinstance(topology_hash, TopologyHash | None):
         raise ArgumentError("topology_hash must come from antialias_construct_topology_hash")
+    known = topology_hash.adjacency if topology_hash and topology_hash.describes(tri) else None
+    color, pos, rast, tri = _check(color, rast, pos, tri)
+    adjacency = _find_adjacency(tri) if known is None else known
     return _Antialias.apply(color, pos, rast, tri, adjacency, float(pos_gradient_boost))
 
 

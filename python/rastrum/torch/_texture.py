@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
 
 from rastrum import _header as h
 from rastrum._library import lib
 from rastrum.errors import ArgumentError
 
-from ._call import address, gradient_for, run
-from ._checks import floats, packed
+from ._call import address, run
+from ._checks import floats
+from ._gradients import Gradients, first_order, gradient_for
 
 _FILTERS = {name.replace("_", "-"): value for name, value in h.rs_lookup_filter.items()}
 _MOST_LEVELS = h.RS_MAX_TENSOR_TEXTURE.bit_length()
@@ -94,10 +94,10 @@ class _Sample(torch.autograd.Function):
         return out
 
     @staticmethod
-    @once_differentiable
-    def backward(ctx: Any, grad_out: Tensor) -> tuple[Tensor | None, ...]:
-        tex, uv, uv_da, bias, mip, *listed = ctx.saved_tensors
-        grad_out, wanted = packed(grad_out), ctx.needs_input_grad
+    @first_order
+    def backward(ctx: Any, saved: Any, grad_out: Tensor) -> Gradients:
+        tex, uv, uv_da, bias, mip, *listed = saved
+        wanted = ctx.needs_input_grad
         gradients = list(map(gradient_for, (tex, uv, uv_da, bias), wanted))
         grad_listed = list(map(gradient_for, listed, wanted[6:]))
         levels = _describe(tex, ctx.sampler.levels, mip)
