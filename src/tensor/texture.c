@@ -23,7 +23,7 @@ static bool measure_levels(const rs_tensor_texture *texture, bool mipmapped, pyr
         .shape = {(uint32_t)layers, texture->height, texture->width, texture->channels, 1}};
     rs_texture_shape *shape = &levels->shape;
     if (shape->width > RS_MAX_TENSOR_TEXTURE || shape->height > RS_MAX_TENSOR_TEXTURE ||
-        (double)layers * shape->width * shape->height > RS_MAX_TENSOR_ITEMS / 2 ||
+        (double)layers * shape->width * shape->height > RS_MAX_TENSOR_ITEMS / 2.0 ||
         shape->channels > 1 << 24)
         return false;
     while (mipmapped && (shape->width | shape->height) >> shape->levels &&
@@ -157,11 +157,12 @@ static void collect(rs_tensor_run *run, const pyramid *levels, const rs_texture_
                     uint32_t level, uint32_t most, float *result) {
     float *values = sums->grad_texels.values,
           *own = values + levels->starts[level] * sums->grad_channels;
+    float *to = result ? result : own;
     const rs_mip_args args = {.shape = pass_from(levels, level, most),
                               .fine = own,
                               .coarse = values + levels->starts[level + 1] * sums->grad_channels,
                               .padded = sums->grad_channels,
-                              .result = result ? result : own,
+                              .result = to,
                               .result_channels =
                                   result ? levels->shape.channels : sums->grad_channels};
     rs_tensor_job(run, &rs_collect_mip_job, &args, rs_level_texels(&levels->shape, level));
