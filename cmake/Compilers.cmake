@@ -16,6 +16,10 @@ set(c_flags -ffp-contract=off -fno-math-errno -fno-trapping-math
 if(CMAKE_C_COMPILER_ID MATCHES Clang)
     list(APPEND c_flags -Wno-pass-failed) # a loop that it leaves scalar is slower, and still right
 endif()
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_LESS 12)
+    # It gives false alarms for designated initializers and for array parameters.
+    list(APPEND c_flags -Wno-missing-field-initializers -Wno-stringop-overread)
+endif()
 if(RASTRUM_WERROR)
     list(APPEND c_flags -Werror)
 endif()
