@@ -35,19 +35,23 @@ def needed(binary: Path) -> list[str]:
     return run("patchelf", "--print-needed", binary).split()
 
 
-def bundle_cxx_runtime(tree: Path, prefix: Path) -> None:
-    """manylinux takes libstdc++ from the system, but conda's libraries need a newer one."""
-    runtime = tree / "rastrum.libs/libstdc++-rastrum.so.6"
-    run("x86_64-conda-linux-gnu-strip", prefix / "lib/libstdc++.so.6", "-o", runtime)
-    run("patchelf", "--set-soname", runtime.name, "--remove-rpath", runtime)
+def bundle_anyway(tree: Path, prefix: Path, name: str) -> None:
+    """Bundles a library that manylinux would take from the system."""
+    copy = tree / "rastrum.libs" / name.replace(".so", "-rastrum.so")
+    run("x86_64-conda-linux-gnu-strip", prefix / "lib" / name, "-o", copy)
+    run("patchelf", "--set-soname", copy.name, "--remove-rpath", copy)
     for binary in binaries(tree):
-        # Its symbol versions become private too, or auditwheel would ask them of the system.
+        if name in needed(binary):
+            run("patchelf", "--replace-needed", name, copy.name, binary)
+            if binary.parent == copy.parent:
+                run("patchelf", "--force-rpath", "--set-rpath", "$ORIGIN", binary)
+
+
+def rename_cxx_versions(tree: Path) -> None:
+    """Or else auditwheel would ask the system for the symbol versions of our own C++ runtime."""
+    for binary in binaries(tree):
         code = binary.read_bytes().replace(b"\0GLIBCXX_3.4", b"\0RASTCXX_3.4")
         binary.write_bytes(code.replace(b"\0CXXABI_1.3", b"\0RSTABI_1.3"))
-        if "libstdc++.so.6" in needed(binary):
-            run("patchelf", "--replace-needed", "libstdc++.so.6", runtime.name, binary)
-            if binary.parent == runtime.parent:
-                run("patchelf", "--force-rpath", "--set-rpath", "$ORIGIN", binary)
 
 
 def dependencies(binary: Path, folder: Path) -> set[Path]:
@@ -95,7 +99,9 @@ def repair(wheel: Path, prefix: Path, scratch: Path) -> Path:
     grafted = auditwheel(wheel, prefix, "manylinux_2_39_x86_64", scratch / "grafted")
     run("wheel", "unpack", grafted, "--dest", scratch / "unpacked")
     tree = next((scratch / "unpacked").iterdir())
-    bundle_cxx_runtime(tree, prefix)
+    bundle_anyway(tree, prefix, "libstdc++.so.6")  # conda's libraries need a new one
+    bundle_anyway(tree, prefix, "libexpat.so.1")  # a minimal system may have none
+    rename_cxx_versions(tree)
     prefix_symbols(tree, scratch / "symbols.txt")
     add_licences(tree, prefix)
     run("wheel", "pack", tree, "--dest-dir", scratch)

@@ -50,7 +50,7 @@ static int await_exit(pid_t child) {
     return WIFEXITED(ending) ? WEXITSTATUS(ending) : 128 + WTERMSIG(ending);
 }
 
-static void stop(pid_t *child, int signal_number) {
+static void stop_child(pid_t *child, int signal_number) {
     if (*child > 0 && kill(*child, signal_number) == 0) (void)waitpid(*child, NULL, 0);
     *child = 0;
 }
@@ -150,12 +150,12 @@ const uint8_t *screen_pixels(void) {
 
 int close_viewer(void **state) {
     (void)state;
-    stop(&viewer, SIGKILL);
+    stop_child(&viewer, SIGKILL);
     return 0;
 }
 
 int close_desktop(void **state) {
     (void)state;
-    stop(&server, SIGTERM);
+    stop_child(&server, SIGTERM);
     return 0;
 }

@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define CMOCKA_DISABLE_DEPRECATION_WARNINGS /* cmocka 1 lacks the replacements */
 #include <cmocka.h>
 
 #include "rastrum.h"
