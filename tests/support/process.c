@@ -31,12 +31,15 @@ static const char *split_line(char *line, char **arguments) {
 static pid_t spawn(char **arguments, const char *out_path) {
     posix_spawn_file_actions_t actions;
     assert_int_equal(posix_spawn_file_actions_init(&actions), 0);
-    assert_int_equal(posix_spawn_file_actions_addchdir_np(&actions, scratch_path("")), 0);
     const int mode = O_WRONLY | O_CREAT | O_TRUNC;
     assert_int_equal(posix_spawn_file_actions_addopen(&actions, 1, out_path, mode, 0600), 0);
     assert_int_equal(posix_spawn_file_actions_addopen(&actions, 2, ".stderr", mode, 0600), 0);
+    /* glibc 2.28, which the wheel is built with, has no spawn action that changes the folder. */
+    const int here = open(".", O_PATH | O_CLOEXEC);
+    assert_true(here >= 0 && chdir(scratch_path("")) == 0);
     pid_t child;
     const int cause = posix_spawnp(&child, arguments[0], &actions, NULL, arguments, environ);
+    assert_true(fchdir(here) == 0 && close(here) == 0);
     posix_spawn_file_actions_destroy(&actions);
     if (cause == ENOENT && !getenv("RASTRUM_PROGRAM")) skip();
     assert_int_equal(cause, 0);

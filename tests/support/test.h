@@ -7,8 +7,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define CMOCKA_DISABLE_DEPRECATION_WARNINGS /* cmocka 1 lacks the replacements */
 #include <cmocka.h>
+
+/* cmocka 2 deprecates assert_in_range, and cmocka 1 lacks its replacements. */
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
 #include "rastrum.h"
 
