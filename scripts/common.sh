@@ -29,6 +29,9 @@ declare -A cost_without=(
     [python3-dev]="the Python package is not tested"
     [python3-venv]="the Python package is not tested"
 )
+for package in libusb-1.0-0 libgl1 libgomp1; do
+    cost_without[$package]="the wheel is not tested beside Open3D"
+done
 for package in libegl-dev libgl-dev libopengl-dev libegl-mesa0 libgl1-mesa-dri; do
     cost_without[$package]="nothing is compared with OpenGL"
 done

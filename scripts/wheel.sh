@@ -45,6 +45,7 @@ test_wheel() {
     compile --target all >&2
     ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure --no-tests=error \
         --exclude-regex '^install_' # those make Debian packages
+    install_packages libusb-1.0-0 libgl1 libgomp1 # which Open3D takes from the system
     python -m venv --clear "$build/test-venv"
     "$build/test-venv/bin/pip" install --quiet --no-compile "$1" opencv-python-headless open3d-cpu \
         --requirement "$root/python/tests/requirements.txt"

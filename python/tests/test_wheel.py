@@ -1,6 +1,5 @@
 """The self-contained wheel, as installed."""
 
-import importlib.util
 import os
 import shutil
 import subprocess
@@ -59,8 +58,8 @@ def python(tmp_path):
 @pytest.mark.parametrize("rastrum_first", [False, True])
 @pytest.mark.parametrize("name", NEIGHBOURS)
 def test_works_beside_packages_with_their_own_copies_of_its_libraries(python, name, rastrum_first):
-    if not importlib.util.find_spec(name):
-        pytest.skip(f"no {name}")
+    if python(f"import {name}") != 0:
+        pytest.skip(f"{name} cannot be imported")
     steps = [f"import {name}\n{NEIGHBOURS[name]}", DRAW]
     assert python(*(steps[::-1] if rastrum_first else steps), *steps) == 0
 
