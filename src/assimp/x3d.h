@@ -12,11 +12,13 @@
  * with the text of its "values", and with "removed" once its element has left the file. */
 enum { RS_X3D_ARRAY_KINDS = 5 };
 
-/* The IndexedFaceSet that is open, unless `depth` is 0. */
+/* The set of faces or lines that is open, unless `depth` is 0. */
 typedef struct rs_x3d_faces {
-    size_t depth, start, content; /* the last two are the bytes around its start tag */
+    size_t depth;
+    size_t attributes_start, content; /* the bytes after its name and after its start tag */
     struct json_t *attributes, *arrays[RS_X3D_ARRAY_KINDS];
     bool uses_removed;
+    bool has_lines, has_counts; /* the latter in place of indices */
 } rs_x3d_faces;
 
 /* An open element that uses a removed array in other geometry, unless `depth` is 0. */

@@ -1,6 +1,6 @@
 /* An IndexedFaceSet may give each corner, or each face, its own texture coordinate, normal and
  * colour. Assimp keeps one of each for a point, so it is given a set with a point for every corner.
- */
+ * It also fills a polyline as if it were a face, so line sets are split into segments. */
 #include <jansson.h>
 #include <stdlib.h>
 
@@ -84,7 +84,7 @@ static bool is_per_face(const rs_x3d_faces *faces, size_t kind) {
 }
 
 static bool needs_own_points(const rs_x3d_faces *faces) {
-    bool needed = faces->uses_removed;
+    bool needed = faces->uses_removed || faces->has_lines;
     for (size_t kind = POINTS + 1; kind < RS_X3D_ARRAY_KINDS; kind++)
         needed |= faces->arrays[kind] &&
                   (*attribute_of(faces, kinds[kind].indices) || is_per_face(faces, kind));
@@ -93,6 +93,14 @@ static bool needs_own_points(const rs_x3d_faces *faces) {
 
 static bool ends_face(const number_list *corners, size_t i) {
     return corners->items[i] < 0 && i > 0 && corners->items[i - 1] >= 0;
+}
+
+/* A corner within a polyline ends one segment and starts the next. */
+static int copies_of(const rs_x3d_faces *faces, const number_list *corners, size_t i) {
+    if (corners->items[i] < 0) return 0;
+    if (!faces->has_lines) return 1;
+    return (i > 0 && corners->items[i - 1] >= 0) +
+           (i + 1 < corners->count && corners->items[i + 1] >= 0);
 }
 
 /* Without indices of its own, an array follows the points' or the faces' order (X3D 13.3.6). */
@@ -114,7 +122,8 @@ static bool write_corners(rs_x3d_rewriter *r, size_t kind, const number_list *co
             return rs_fail(r->model->err, RS_ERR_FORMAT,
                            "index %.0f is out of range: its %s has %zu items", index, of->tag,
                            count);
-        write_item(r, values->items + (size_t)index * of->width, of->width);
+        for (int copy = copies_of(&r->faces, corners, i); copy > 0; copy--)
+            write_item(r, values->items + (size_t)index * of->width, of->width);
     }
     rs_x3d_print(r, "'/>");
     return true;
@@ -122,21 +131,48 @@ static bool write_corners(rs_x3d_rewriter *r, size_t kind, const number_list *co
 
 /* Assimp takes the first of two attributes with one name. */
 static void write_start_tag(rs_x3d_rewriter *r, const number_list *corners) {
-    rs_x3d_copy_to(r, r->faces.start + strlen("<IndexedFaceSet"));
-    rs_x3d_print(r, " texCoordIndex='' normalIndex='' colorIndex='' normalPerVertex='true' "
-                    "colorPerVertex='true' coordIndex='");
+    const rs_x3d_faces *faces = &r->faces;
+    rs_x3d_copy_to(r, faces->attributes_start);
+    rs_x3d_print(r,
+                 " texCoordIndex='' normalIndex='' colorIndex='' normalPerVertex='true' "
+                 "colorPerVertex='true' %s='",
+                 faces->has_counts ? "vertexCount" : "coordIndex");
     for (size_t i = 0, point = 0; i < corners->count; i++) {
-        if (ends_face(corners, i)) rs_x3d_print(r, " -1");
-        if (corners->items[i] >= 0) rs_x3d_print(r, " %zu", point++);
+        if (!faces->has_lines) {
+            if (ends_face(corners, i)) rs_x3d_print(r, " -1");
+            if (corners->items[i] >= 0) rs_x3d_print(r, " %zu", point++);
+        } else if (i > 0 && corners->items[i - 1] >= 0 && corners->items[i] >= 0) {
+            faces->has_counts ? rs_x3d_print(r, " 2")
+                              : rs_x3d_print(r, " %zu %zu -1", point, point + 1);
+            point += 2;
+        }
     }
     rs_x3d_print(r, "'");
-    rs_x3d_copy_to(r, r->faces.content);
+    rs_x3d_copy_to(r, faces->content);
+}
+
+/* A LineSet takes its points in order, so many for each polyline. */
+static bool count_corners(rs_x3d_rewriter *r, number_list *counts, number_list *corners) {
+    rs_error *err = r->model->err;
+    if (!parse_numbers(r, attribute_of(&r->faces, "vertexCount"), "vertexCount", counts))
+        return false;
+    for (size_t line = 0, point = 0; line < counts->count; line++) {
+        if (!(counts->items[line] >= 0 &&
+              (double)point + counts->items[line] <= (double)r->file.size))
+            return rs_fail(err, RS_ERR_FORMAT, "vertexCount does not match the points");
+        for (size_t left = (size_t)counts->items[line]; left; left--, point++)
+            if (!RS_LIST_PUSH(corners, (double)point, err)) return false;
+        if (!RS_LIST_PUSH(corners, -1.0, err)) return false;
+    }
+    return true;
 }
 
 static bool rewrite_faces(rs_x3d_rewriter *r) {
     const rs_x3d_faces *faces = &r->faces;
     number_list corners = {0}, indices = {0}, values = {0};
-    bool ok = parse_numbers(r, attribute_of(faces, "coordIndex"), "coordIndex", &corners);
+    bool ok = faces->has_counts
+                  ? count_corners(r, &indices, &corners)
+                  : parse_numbers(r, attribute_of(faces, "coordIndex"), "coordIndex", &corners);
     write_start_tag(r, &corners);
     for (size_t kind = 0; ok && kind < RS_X3D_ARRAY_KINDS; kind++) {
         json_t *array = faces->arrays[kind];
@@ -154,11 +190,13 @@ static bool rewrite_faces(rs_x3d_rewriter *r) {
     return ok;
 }
 
-static bool begin_faces(rs_x3d_rewriter *r, const char **attributes) {
+static bool begin_faces(rs_x3d_rewriter *r, const char *name, const char **attributes) {
     r->faces = (rs_x3d_faces){.depth = r->depth,
-                              .start = rs_x3d_position(r),
+                              .attributes_start = rs_x3d_position(r) + 1 + strlen(name),
                               .content = rs_x3d_tag_end(r),
-                              .attributes = json_object()};
+                              .attributes = json_object(),
+                              .has_lines = strstr(name, "Line") != NULL,
+                              .has_counts = strcmp(name, "LineSet") == 0};
     for (; *attributes; attributes += 2)
         if (json_object_set_new(r->faces.attributes, attributes[0], json_string(attributes[1])))
             return rs_x3d_out_of_memory(r);
@@ -167,7 +205,15 @@ static bool begin_faces(rs_x3d_rewriter *r, const char **attributes) {
 
 bool rs_x3d_start_geometry(rs_x3d_rewriter *r, const char *name, const char **attributes) {
     if (r->replaced.depth) return true;
-    if (!r->faces.depth && strcmp(name, "IndexedFaceSet") == 0) return begin_faces(r, attributes);
+    if (!r->faces.depth && (strcmp(name, "IndexedFaceSet") == 0 ||
+                            strcmp(name, "IndexedLineSet") == 0 || strcmp(name, "LineSet") == 0))
+        return begin_faces(r, name, attributes);
+    /* Sets of triangles ignore this field (X3D 11.4), and Assimp does not. */
+    if (!r->faces.depth && strstr(name, "Triangle") &&
+        rs_xml_attribute(attributes, "colorPerVertex")) {
+        rs_x3d_copy_to(r, rs_x3d_position(r) + 1 + strlen(name));
+        rs_x3d_print(r, " colorPerVertex='true'");
+    }
     for (size_t kind = 0; kind < RS_X3D_ARRAY_KINDS; kind++)
         if (strcmp(name, kinds[kind].tag) == 0) return note_array(r, kind, attributes);
     return true;

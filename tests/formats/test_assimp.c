@@ -117,6 +117,43 @@ static void x3d_corners_and_faces_keep_their_own_attributes(void **state) {
                       "index 1 is out of range");
 }
 
+static void x3d_polylines_are_lines_with_their_own_colours(void **state) {
+    (void)state;
+#define PATH "<Coordinate point='0 0 0 1 0 0 1 1 0 1 1 0 0 1 0'/>"
+    const char *const sets[] = {
+        "<IndexedLineSet coordIndex='0 1 2 -1 3 4' colorPerVertex='false'>" PATH
+        "<Color color='1 0 0 0 0 1'/></IndexedLineSet>",
+        "<IndexedLineSet coordIndex='0 1 2 -1 2 4 -1' colorIndex='1 1 1 -1 0 0'>" PATH
+        "<Color color='0 0 1 1 0 0'/></IndexedLineSet>",
+        "<LineSet vertexCount='3 2'>" PATH
+        "<Color color='1 0 0 1 0 0 1 0 0 0 0 1 0 0 1'/></LineSet>"};
+    for (size_t set = 0; set < RS_COUNT_OF(sets); set++) {
+        rs_scene *scene = load_clean(write_x3d(sets[set]));
+        const rs_mesh_data *mesh = &scene->meshes.items[0];
+        assert_int_equal(mesh->topology, RS_LINES);
+        const float ends[6][3] = {{0, 0, 0}, {1, 0, 0}, {1, 0, 0}, {1, 1, 0}, {1, 1, 0}, {0, 1, 0}};
+        for (size_t i = 0; i < 6; i++) {
+            const size_t vertex = mesh->indices[i / 2 * 3 + i % 2]; /* three to a line */
+            assert_floats(mesh->positions + 3 * vertex, ends[i], 3);
+            assert_floats(mesh->colors + 4 * vertex, (float[]){i < 4, 0, i >= 4}, 3);
+        }
+        rs_scene_destroy(scene);
+    }
+    assert_load_fails(write_x3d("<LineSet vertexCount='1e12'>" PATH "</LineSet>"), "vertexCount");
+}
+
+static void x3d_triangle_sets_have_a_colour_for_each_vertex(void **state) {
+    (void)state;
+    rs_scene *scene =
+        load_clean(write_x3d("<IndexedTriangleSet index='0 1 2' colorPerVertex='false'>" SQUARE
+                             "<Color color='1 0 0 0 1 0 0 0 1 1 1 1'/></IndexedTriangleSet>"));
+    const rs_mesh_data *mesh = &scene->meshes.items[0];
+    for (size_t i = 0; i < 3; i++)
+        assert_floats(mesh->colors + 4 * (size_t)mesh->indices[i],
+                      (float[]){i == 0, i == 1, i == 2}, 3);
+    rs_scene_destroy(scene);
+}
+
 static void other_x3d_shapes_can_use_the_points_of_one_with_seams(void **state) {
     (void)state;
     rs_scene *scene = load_clean(write_x3d(
@@ -402,6 +439,8 @@ int main(void) {
         cmocka_unit_test(an_opacity_map_gives_its_alpha_or_its_grey_level),
         cmocka_unit_test(an_x3d_texture_is_the_first_of_its_urls_that_is_there),
         cmocka_unit_test(x3d_corners_and_faces_keep_their_own_attributes),
+        cmocka_unit_test(x3d_polylines_are_lines_with_their_own_colours),
+        cmocka_unit_test(x3d_triangle_sets_have_a_colour_for_each_vertex),
         cmocka_unit_test(other_x3d_shapes_can_use_the_points_of_one_with_seams),
         cmocka_unit_test(colours_up_to_255_are_scaled),
         cmocka_unit_test(a_file_of_another_kind_is_an_error),
