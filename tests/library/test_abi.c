@@ -68,6 +68,13 @@ static void public_structs_keep_their_sizes_and_their_fields_stay_put(void **sta
     assert_layout(rs_mesh_info, 128, topology, 32);
     assert_layout(rs_vertices_desc, 128, stream, 32);
     assert_layout(rs_device_info, 344, memory_bytes, 272);
+    assert_layout(rs_tensor_call, 72, scratch_bytes, 32);
+    assert_layout(rs_tensor_geometry, 64, triangles, 24);
+    assert_layout(rs_rasterize_desc, 104, grad_positions, 64);
+    assert_layout(rs_interpolate_desc, 120, grad_rast_db, 80);
+    assert_layout(rs_tensor_texture, 96, grad_mip_list, 56);
+    assert_layout(rs_sample_desc, 120, grad_bias, 80);
+    assert_layout(rs_silhouette_desc, 120, boost, 80);
     assert_layout(rs_renderer_desc, 128, memory_limit, 16);
     assert_layout(rs_renderer_desc, 128, tile_samples, 24);
     assert_layout(rs_renderer_info, 488, uploads, 384);
