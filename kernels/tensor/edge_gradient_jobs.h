@@ -26,7 +26,8 @@ RS_SHARED bool rs_covers_center(const rs_edge_gradient_args *args, const size_t 
     if (rs_needs_clipping(&face)) {
         const rs_pixel_triangle seen = rs_load_triangle(&args->batch, &args->mesh, at, vertices);
         const rs_vec3 edges = rs_edge_functions_of(&seen).at;
-        return rs_smallest(rs_scale(edges, rs_dot(edges, seen.w) < 0 ? -1.0F : 1.0F)) >= 0;
+        const rs_vec3 inward = rs_scale(edges, rs_dot(edges, seen.w) < 0 ? -1.0F : 1.0F);
+        return inward.x >= 0 && inward.y >= 0 && inward.z >= 0; /* a GPU's minimum skips a NaN */
     }
     const bool clockwise = rs_twice_area(&face) > 0;
     const rs_vertex b = clockwise ? face.b : face.c, c = clockwise ? face.c : face.b;
