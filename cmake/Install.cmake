@@ -9,13 +9,15 @@ relative_path(bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDI
 set_target_properties(rastrum_app PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
 install(TARGETS rastrum_app)
 install(TARGETS rastrum EXPORT rastrum)
+install(DIRECTORY src/rastrum TYPE INCLUDE)
 
 # Scenes name their assets as ../assets/NAME, so the two folders stay side by side.
 install(DIRECTORY scenes assets DESTINATION ${CMAKE_INSTALL_DATADIR}/rastrum)
 
 # The manual keeps the checkout's layout, with all that it links to, so that its links work.
 file(GLOB examples CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} python/examples/*.py)
-set(manual README.md CHANGELOG.md LICENSE environment.yml src/rastrum.h ${examples})
+file(GLOB header_parts CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/rastrum/*.h)
+set(manual README.md CHANGELOG.md LICENSE environment.yml src/rastrum.h ${header_parts} ${examples})
 foreach(file ${manual})
     get_filename_component(folder ${file} DIRECTORY)
     install(FILES ${file} DESTINATION ${CMAKE_INSTALL_DOCDIR}/${folder})

@@ -31,7 +31,9 @@ if(missing AND EXISTS /usr/bin/python3)
     set(generator_python /usr/bin/python3)
 endif()
 set(generator ${CMAKE_CURRENT_SOURCE_DIR}/tools/generate_binding.py)
-set(headers ${PROJECT_SOURCE_DIR}/src/rastrum.h ${CMAKE_CURRENT_SOURCE_DIR}/native/cameras.h)
+list(TRANSFORM header_parts PREPEND ${PROJECT_SOURCE_DIR}/)
+set(headers ${PROJECT_SOURCE_DIR}/src/rastrum.h ${header_parts}
+            ${CMAKE_CURRENT_SOURCE_DIR}/native/cameras.h)
 add_custom_command(OUTPUT ${package}/_header.py DEPENDS ${generator} ${headers}
     COMMAND ${CMAKE_COMMAND} -E make_directory ${package}
     COMMAND ${generator_python} ${generator} ${package}/_header.py ${CMAKE_C_COMPILER} ${headers}

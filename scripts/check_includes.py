@@ -71,13 +71,15 @@ def read_includes(root: Path) -> Includes:
 
 
 def part_of(file: Path) -> str:
+    if file.is_relative_to(PUBLIC.removesuffix(".h")):
+        return PUBLIC
     parts = (part for order in ORDERS for part in order if file.is_relative_to(part))
     return max(parts, key=len, default="")
 
 
 def may_include(part: str, other: str) -> bool:
     if part == PUBLIC:  # it is installed alone
-        return False
+        return other == PUBLIC
     return any(other in order[: order.index(part) + 1] for order in ORDERS if part in order)
 
 

@@ -37,8 +37,9 @@ def test_structs_and_enums_match_the_header():
 
 
 def test_every_function_has_the_parameters_that_the_header_gives_it():
-    declared = dict(re.findall(r"RS_API[^(;]*?(rs_\w+)\(([^)]*)\)", HEADER.read_text()))
-    assert "rs_render" in declared
+    source = "".join(each.read_text() for each in (HEADER, *HEADER.parent.glob("rastrum/*.h")))
+    declared = dict(re.findall(r"RS_API[^(;]*?(rs_\w+)\(([^)]*)\)", source))
+    assert {"rs_render", "rs_tensor_sample"} <= declared.keys()
     for name, listed in declared.items():
         _, *arguments = _header.FUNCTIONS[name]
         parameters = [each for each in listed.split(",") if each != "void"]

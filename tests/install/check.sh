@@ -31,7 +31,7 @@ mv staged/* "$prefix"
 # The program finds its own library, which exports the functions of rastrum.h and nothing else.
 [[ $(ldd "$prefix/bin/rastrum") == *"=> $prefix/"* ]]
 diff <(nm -D --defined-only "$(find "$prefix" -name librastrum.so)" | awk '{print $3}' | sort) \
-    <(sed -nE 's/^RS_API[^(]*\b(rs_\w+)\(.*/\1/p' "$prefix/include/rastrum.h" | sort)
+    <(sed -nE 's/^RS_API[^(]*\b(rs_\w+)\(.*/\1/p' "$prefix"/include/rastrum{,/*}.h | sort)
 
 # Every scene has its assets: a missing texture would raise a warning.
 for scene in "$prefix"/share/rastrum/scenes/*.json; do
