@@ -56,6 +56,7 @@ enum {
     RS_MAX_LIGHTS = 4096,       /* in a scene */
     RS_MAX_SHADOW_LIGHTS = 256, /* in a scene that is drawn with shadows */
     RS_MAX_STROKE = 256,        /* pixels across a point or a line */
+    RS_MAX_CHANNELS = 1024,     /* of a vertex attribute */
     RS_MAX_VIEWS = 1 << 20      /* in one call */
 };
 
@@ -236,6 +237,22 @@ RS_API bool rs_scene_add_light(rs_scene *scene, const rs_light_desc *desc, rs_er
 RS_API bool rs_scene_set_transform(rs_scene *scene, uint32_t instance, const double transform[16],
                                    rs_error *err);
 
+/* These change a scene between frames. The next one sends tables, but no geometry and no image. A
+ * hidden instance keeps its number, casts no shadow and is left out of the scene's bounds. */
+RS_API bool rs_scene_set_visible(rs_scene *scene, uint32_t instance, bool visible, rs_error *err);
+RS_API bool rs_scene_set_instance_material(rs_scene *scene, uint32_t instance, rs_material material,
+                                           rs_error *err);
+RS_API bool rs_scene_set_material(rs_scene *scene, rs_material material,
+                                  const rs_material_desc *desc, rs_error *err);
+RS_API bool rs_scene_set_light(rs_scene *scene, uint32_t light, const rs_light_desc *desc,
+                               rs_error *err);
+
+/* Gives a mesh the values that RS_OUTPUT_ATTRIBUTE interpolates: `channels` floats to a vertex,
+ * numbered as in rs_scene_mesh. All of a scene's meshes that have values have as many channels.
+ * NULL takes them away. */
+RS_API bool rs_scene_set_attribute(rs_scene *scene, rs_mesh mesh, uint32_t vertex_count,
+                                   uint32_t channels, const float *values, rs_error *err);
+
 /* Moves the whole scene: its instances, lights and cameras. The transform is a rotation and a
  * translation, such as the quarter turn that stands a Z-up model upright. */
 RS_API bool rs_scene_move(rs_scene *scene, const double transform[16], rs_error *err);
@@ -299,7 +316,8 @@ typedef struct rs_camera {
     /* Where the environment's +Y points, by the shortest turn. It is `up` if that lies along an
      * axis or the camera frames the scene; any other `up` rolls the picture, and this is +Y. */
     double environment_up[3];
-    uint64_t reserved[4];
+    double skew; /* the pixels that a point moves right for each that it moves down; 0 */
+    uint64_t reserved[3];
 } rs_camera;
 
 enum { RS_DEFAULT_AZIMUTH = 25, RS_DEFAULT_ELEVATION = 15 };
@@ -320,15 +338,16 @@ RS_API void rs_camera_frame_around(rs_camera *camera, const rs_scene *scene, dou
 RS_API bool rs_camera_turntable(const rs_camera *first, uint32_t count, rs_camera *cameras,
                                 rs_error *err);
 
-/* A camera as OpenCV has it: x is right, y down and z forward. A point shows at (fx x / z + cx,
- * fy y / z + cy), where (0, 0) is the centre of the top-left pixel. So a centred camera has
- * cx = (width - 1) / 2. */
+/* A camera as OpenCV has it: x is right, y down and z forward. A point shows at
+ * ((fx x + skew y) / z + cx, fy y / z + cy), where (0, 0) is the centre of the top-left pixel. So a
+ * centred camera has cx = (width - 1) / 2. */
 typedef struct rs_opencv_camera {
     uint32_t width, height;
     double fx, fy, cx, cy;
     double world_to_camera[16]; /* a rotation and a translation; column-major, unlike OpenCV's */
     bool orthographic;          /* then nothing is divided by z */
-    uint64_t reserved[10];
+    double skew;
+    uint64_t reserved[9];
 } rs_opencv_camera;
 
 RS_API bool rs_camera_from_opencv(const rs_opencv_camera *opencv, rs_camera *camera, rs_error *err);
@@ -359,7 +378,21 @@ typedef enum rs_output {
     RS_OUTPUT_IDS = 8,     /* 2 int32: the instance and its triangle, -1 where empty */
     /* 4 floats: light before exposure and tone mapping, times alpha, and alpha; no background */
     RS_OUTPUT_LINEAR = 16,
-    RS_OUTPUT_ALBEDO = 32 /* 3 floats: the linear base colour, 0 where empty */
+    RS_OUTPUT_ALBEDO = 32, /* 3 floats: the linear base colour, 0 where empty, as are the rest */
+    RS_OUTPUT_POSITION = 1 << 6,     /* 3 floats: world space */
+    RS_OUTPUT_UV = 1 << 7,           /* 2 floats: the first set of texture coordinates */
+    RS_OUTPUT_BARYCENTRICS = 1 << 8, /* 3 floats: the weights of the triangle's three vertices */
+    RS_OUTPUT_ROUGHNESS = 1 << 9,    /* 1 float */
+    RS_OUTPUT_METALLIC = 1 << 10,    /* 1 float */
+    RS_OUTPUT_EMISSION = 1 << 11,    /* 3 floats of linear light */
+    RS_OUTPUT_MASK = 1 << 12,        /* 1 byte: 1 where there is a surface */
+    /* 3 floats each. Mapped normals have the material's normal map applied. In camera space, x is
+     * right, y up and z towards the viewer. */
+    RS_OUTPUT_MAPPED_NORMALS = 1 << 13,
+    RS_OUTPUT_CAMERA_NORMALS = 1 << 14,
+    RS_OUTPUT_CAMERA_MAPPED_NORMALS = 1 << 15,
+    RS_OUTPUT_FLOW = 1 << 16, /* 2 floats: pixels right and down, to where rs_view.flow has it */
+    RS_OUTPUT_ATTRIBUTE = 1 << 17 /* the floats of rs_scene_set_attribute */
 } rs_output;
 
 typedef enum rs_pass {
@@ -388,7 +421,8 @@ typedef enum rs_background {
     RS_BACKGROUND_DEFAULT, /* dark grey */
     RS_BACKGROUND_COLOR,
     RS_BACKGROUND_TRANSPARENT,
-    RS_BACKGROUND_ENVIRONMENT
+    RS_BACKGROUND_ENVIRONMENT,
+    RS_BACKGROUND_IMAGE
 } rs_background;
 
 /* Everything about a frame but the scene. */
@@ -413,7 +447,9 @@ typedef struct rs_view {
     float environment_degrees;         /* turns either, counter-clockwise about its own +Y */
     float point_size, line_width;      /* in pixels, up to RS_MAX_STROKE; 1 */
     rs_occlusion occlusion; /* auto looks for it in large scenes, for as long as that pays */
-    uint64_t reserved[20];
+    const struct rs_backdrop *backdrop; /* for RS_BACKGROUND_IMAGE */
+    const struct rs_flow *flow;         /* for RS_OUTPUT_FLOW */
+    uint64_t reserved[18];
 } rs_view;
 
 /* Replaces each zero that stands for a fixed default by that default, and checks every field. */
@@ -430,7 +466,8 @@ typedef struct rs_scene_info {
     uint32_t animations, variants;
     /* What the load did without, as it was missing, refused, damaged or too large. */
     uint32_t missing_textures, missing_material_files;
-    uint64_t reserved[8];
+    uint32_t attribute_channels; /* of rs_scene_set_attribute */
+    uint64_t reserved[7];
 } rs_scene_info;
 
 /* Its strings are never NULL, and last as long as the scene. */
@@ -439,7 +476,9 @@ typedef struct rs_instance_info {
     uint32_t triangles;
     rs_mesh mesh;
     double transform[16];
-    uint64_t reserved[8];
+    rs_material material_handle;
+    bool visible;
+    uint64_t reserved[7];
 } rs_instance_info;
 
 /* A mesh before any pose, transform or rs_renderer_set_vertices. Its vertices have the numbers and
@@ -461,6 +500,12 @@ RS_API bool rs_scene_instance(const rs_scene *scene, uint32_t index, rs_instance
 
 /* The ids of a scene's meshes run from 1 to rs_scene_info.meshes. */
 RS_API bool rs_scene_mesh(const rs_scene *scene, rs_mesh mesh, rs_mesh_info *info, rs_error *err);
+
+/* Likewise, those of its materials run to rs_scene_info.materials. Lights count from 0. */
+RS_API bool rs_scene_material(const rs_scene *scene, rs_material material, rs_material_desc *desc,
+                              rs_error *err);
+RS_API bool rs_scene_light(const rs_scene *scene, uint32_t index, rs_light_desc *desc,
+                           rs_error *err);
 
 /* A camera of the scene's files, where the current pose has it. `name`, unless NULL, receives its
  * name, which may be empty. */
@@ -618,6 +663,7 @@ typedef struct rs_buffer {
     bool on_device; /* `data` is a CUDA device pointer */
     uint32_t views;
     bool batch_of_one; /* rs_render_views drew one view, which keeps its first axis in .npy */
+    uint32_t channels; /* of RS_OUTPUT_ATTRIBUTE */
     uint64_t reserved[3];
 } rs_buffer;
 
@@ -739,6 +785,7 @@ typedef struct rs_frame_report {
 RS_API rs_frame_report rs_renderer_report(const rs_renderer *renderer); /* of the last frame */
 
 #include "rastrum/tensors.h"
+#include "rastrum/worlds.h"
 
 #ifdef __cplusplus
 }

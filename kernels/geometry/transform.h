@@ -75,9 +75,10 @@ RS_SHARED rs_view_instance rs_view_instance_of(const rs_draw *draw, const rs_dra
         rs_view_transform(draw, view, axes, origin, rs_bvh_root(&instance->mesh->bvh));
     result.first_id |= instance->first_id;
     result.primitive = instance->primitive;
-    result.pass = (uint8_t)(state->hides_transmissive && instance->material->transmits
-                                ? RS_RENDER_PASSES
-                                : rs_drawn_pass(state, (rs_render_pass)instance->pass));
+    const bool hidden = instance->pass == RS_RENDER_PASSES ||
+                        (state->hides_transmissive && instance->material->transmits);
+    result.pass =
+        (uint8_t)(hidden ? RS_RENDER_PASSES : rs_drawn_pass(state, (rs_render_pass)instance->pass));
     result.two_sided = state->faces == RS_FACES_AS_MATERIAL ? instance->material->two_sided
                                                             : state->faces == RS_FACES_BOTH;
     result.two_sided |= instance->primitive != RS_PRIMITIVE_TRIANGLE;

@@ -38,7 +38,8 @@ typedef struct RS_ALIGNED rs_instance_record {
     uint64_t first_id; /* of its triangles. Ids run through the scene in file order, from 1 */
     double origin[3];
     rs_vec3 axes[3]; /* the columns of its transform */
-    uint8_t pass, primitive;
+    uint8_t pass;    /* its rs_render_pass, or RS_RENDER_PASSES if it is hidden */
+    uint8_t primitive;
 } rs_instance_record;
 
 typedef struct RS_ALIGNED rs_light_record {

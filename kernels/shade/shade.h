@@ -34,6 +34,7 @@ typedef struct rs_attribute_outputs {
     float *depth;
     rs_vec3 *normals, *albedo;
     int32_t *ids;
+    rs_vec2 *flow; /* which a pass of its own writes */
 } rs_attribute_outputs;
 
 typedef struct rs_attribute_args {

@@ -147,7 +147,8 @@ bool rs_draw_views(rs_render_state *state, rs_context *context, const rs_scene *
     if (view->pass == RS_PASS_VISIBILITY) job.view.outputs = 0;
     state->work = (rs_work){0};
     if (!fit_groups(state, context, err) ||
-        !rs_outputs_lay_out(&state->outputs, &context->allocator, &job.view, count, err))
+        !rs_outputs_lay_out(&state->outputs, &context->allocator, &job.view, count, 0,
+                            scene->attribute_channels, err))
         return false;
     for (rs_frame frame; job.first < count; job.first += frame.draw.target.views)
         if (!gather_views(&job, &frame) || !draw(&job, &frame)) return false;

@@ -34,18 +34,25 @@ static bool fit_block(rs_outputs *self, rs_allocator *allocator, size_t bytes, r
 }
 
 bool rs_outputs_lay_out(rs_outputs *self, rs_allocator *allocator, const rs_view *view,
-                        uint32_t views, rs_error *err) {
-    *self = (rs_outputs){self->block, .width = view->width, .height = view->height, .views = views};
-    if (!view->outputs) return true;
+                        uint32_t views, uint32_t worlds, uint32_t attribute_channels,
+                        rs_error *err) {
+    *self = (rs_outputs){self->block,
+                         .width = view->width,
+                         .height = view->height,
+                         .views = views,
+                         .attribute_channels = attribute_channels,
+                         .worlds = worlds};
+    if (!view->outputs && !worlds) return true;
     size_t offsets[RS_OUTPUT_KINDS + 1] = {0};
     for (int kind = 0; kind < RS_OUTPUT_KINDS; kind++)
         offsets[kind + 1] = offsets[kind] + room_for(self, view->outputs, kind);
-    if (!fit_block(self, allocator, offsets[RS_OUTPUT_KINDS], err))
+    if (!fit_block(self, allocator, offsets[RS_OUTPUT_KINDS] + worlds * sizeof *self->faults, err))
         return rs_fail_in(err, "cannot hold %u image%s of %ux%u", views, views == 1 ? "" : "s",
                           view->width, view->height);
     if (!allocator->device->acquire(allocator->device, self->block, err)) return false;
     for (int kind = 0; kind < RS_OUTPUT_KINDS; kind++)
         self->images[kind] = self->block->memory + offsets[kind];
+    self->faults = (uint32_t *)(self->block->memory + offsets[RS_OUTPUT_KINDS]);
     self->acquired = true;
     return true;
 }
@@ -137,6 +144,26 @@ bool rs_outputs_read(const rs_outputs *outputs, rs_output output, void *destinat
     return rs_outputs_check_read(outputs, output, destination, bytes, &buffer, err) &&
            outputs->block->functions->read(outputs->block, destination, buffer.data, buffer.bytes,
                                            err);
+}
+
+bool rs_outputs_faults(const rs_outputs *outputs, rs_buffer *buffer, rs_error *err) {
+    if (!rs_given(outputs, err) || !rs_given(buffer, err)) return false;
+    if (!outputs->worlds) return rs_fail(err, RS_ERR_ARGUMENT, "the frame has no worlds");
+    *buffer = (rs_buffer){.data = outputs->faults,
+                          .bytes = outputs->worlds * sizeof *outputs->faults,
+                          .width = 1,
+                          .height = 1,
+                          .on_device = outputs->block->backend == RS_BACKEND_CUDA,
+                          .views = outputs->worlds};
+    return true;
+}
+
+bool rs_outputs_read_faults(const rs_outputs *outputs, uint32_t *faults, uint32_t count,
+                            rs_error *err) {
+    rs_buffer buffer;
+    return rs_outputs_faults(outputs, &buffer, err) &&
+           check_destination(&buffer, faults, count * sizeof *faults, err) &&
+           outputs->block->functions->read(outputs->block, faults, buffer.data, buffer.bytes, err);
 }
 
 static bool find_views(const rs_outputs *self, rs_output output, uint32_t first, uint32_t count,

@@ -12,14 +12,17 @@ struct rs_outputs {
     rs_block *block;
     bool acquired;  /* by passes that have been neither signalled nor waited for */
     uint32_t kinds; /* the rs_output bits of those that hold a finished frame */
-    uint32_t width, height, views;
+    uint32_t width, height, views, attribute_channels;
+    uint32_t worlds;  /* 0 for a frame that has none */
+    uint32_t *faults; /* rs_fault bits, for each of them */
     bool batch_of_one;
     uint8_t *images[RS_OUTPUT_KINDS]; /* by the number of their bit */
 };
 
-/* Makes room for what a view asks for, so many times over. */
+/* Makes room for what a view asks for, so many times over, and for the worlds' faults. */
 bool rs_outputs_lay_out(rs_outputs *self, rs_allocator *allocator, const rs_view *view,
-                        uint32_t views, rs_error *err);
+                        uint32_t views, uint32_t worlds, uint32_t attribute_channels,
+                        rs_error *err);
 
 void rs_outputs_release(rs_outputs *self, rs_allocator *allocator);
 

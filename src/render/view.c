@@ -35,14 +35,14 @@ bool rs_view_resolve(rs_view *view, rs_error *err) {
         return rs_fail(err, RS_ERR_ARGUMENT, "samples is %u; use 1, 4 or 8", view->samples);
     if (!rs_camera_resolve(&view->camera, err)) return false;
     rs_camera_fit(&view->camera, view->width, view->height);
-    return check_choice("outputs", view->outputs, 2 * RS_OUTPUT_ALBEDO - 1, err) &&
+    return check_choice("outputs", view->outputs, 2 * RS_OUTPUT_ATTRIBUTE - 1, err) &&
            check_choice("pass", view->pass, RS_PASS_VISIBILITY, err) &&
            check_choice("shading", view->shading, RS_SHADING_OVERDRAW, err) &&
            check_choice("cull", view->cull, RS_CULL_NONE, err) &&
            check_choice("occlusion", view->occlusion, RS_OCCLUSION_OFF, err) &&
            check_choice("tonemap", view->tonemap, RS_TONEMAP_NONE, err) &&
            check_choice("lighting", view->lighting, RS_LIGHTING_NONE, err) &&
-           check_choice("background", view->background, RS_BACKGROUND_ENVIRONMENT, err) &&
+           check_choice("background", view->background, RS_BACKGROUND_IMAGE, err) &&
            check_factor("exposure", view->exposure, err) &&
            check_factor("lighting_intensity", view->lighting_intensity, err) &&
            check_factor("point_size", view->point_size, err) &&

@@ -78,6 +78,7 @@ struct rs_scene {
     RS_LIST(const char *) variants; /* of materials, that the files offer */
     RS_LIST(char *) strings;
     uint32_t missing_textures, missing_material_files;
+    uint32_t attribute_channels;
     rs_rig rig;
     rs_view view;                 /* what a scene file asks for */
     rs_environment *environment;  /* that `view` may point to; owned */

@@ -75,6 +75,17 @@ static void public_structs_keep_their_sizes_and_their_fields_stay_put(void **sta
     assert_layout(rs_tensor_texture, 96, grad_mip_list, 56);
     assert_layout(rs_sample_desc, 120, grad_bias, 80);
     assert_layout(rs_silhouette_desc, 120, boost, 80);
+    assert_layout(rs_camera, 192, skew, 160);
+    assert_layout(rs_opencv_camera, 256, skew, 176);
+    assert_layout(rs_view, 432, flow, 280);
+    assert_layout(rs_scene_info, 192, attribute_channels, 128);
+    assert_layout(rs_instance_info, 224, visible, 164);
+    assert_layout(rs_buffer, 64, channels, 36);
+    assert_layout(rs_array, 64, strides, 16);
+    assert_layout(rs_world_vertices, 192, normals, 72);
+    assert_layout(rs_worlds, 896, opengl_axes, 633);
+    assert_layout(rs_backdrop, 128, pixels, 16);
+    assert_layout(rs_flow, 64, worlds, 16);
     assert_layout(rs_renderer_desc, 128, memory_limit, 16);
     assert_layout(rs_renderer_desc, 128, tile_samples, 24);
     assert_layout(rs_renderer_info, 488, uploads, 384);
