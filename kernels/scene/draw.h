@@ -10,9 +10,11 @@
 typedef struct rs_projection {
     double eye[3];
     double to_x[3], to_y[3], to_d[3], d_at_eye; /* from the world, relative to the eye */
-    bool idle;                                  /* its view is neither cleared nor drawn */
-    rs_vec4 screen_x, screen_y, screen_d;       /* the same in floats */
-    rs_vec3 backward;
+    bool perspective;
+    bool idle;                            /* its view is neither cleared nor drawn */
+    uint32_t world;                       /* that it sees */
+    rs_vec4 screen_x, screen_y, screen_d; /* the same in floats */
+    rs_vec3 right, up, backward;
     rs_vec3 ray;                  /* through the image's centre */
     rs_vec3 ray_per_x, ray_per_y; /* its change over a unit of the screen */
     float far_d;

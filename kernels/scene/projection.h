@@ -12,7 +12,7 @@ typedef struct rs_view_volume {
     rs_dvec3 eye, target, up;
     double tan_half_fov, ortho_height;
     double near_distance, far_distance;
-    double stretch, shift[2];
+    double stretch, skew, shift[2];
     uint32_t width, height;
 } rs_view_volume;
 
@@ -34,8 +34,9 @@ RS_SHARED void rs_set_projection_rows(rs_projection *out, const rs_view_volume *
     const double shift_x = view->shift[0] * view->width * RS_PIXEL;
     const double shift_y = view->shift[1] * view->height * RS_PIXEL;
     const rs_dvec3 to_d = rs_dscale(axes.forward, 1 / unit);
-    const rs_dvec3 to_x =
-        rs_dadd(rs_dscale(axes.right, scale * view->stretch), rs_dscale(to_d, shift_x));
+    const rs_dvec3 across =
+        rs_dadd_scaled(rs_dscale(axes.right, scale * view->stretch), axes.up, -scale * view->skew);
+    const rs_dvec3 to_x = rs_dadd(across, rs_dscale(to_d, shift_x));
     const rs_dvec3 to_y = rs_dadd(rs_dscale(axes.up, -scale), rs_dscale(to_d, shift_y));
     rs_dvec3_store(out->to_x, to_x);
     rs_dvec3_store(out->to_y, to_y);
@@ -46,7 +47,7 @@ RS_SHARED void rs_set_projection_rows(rs_projection *out, const rs_view_volume *
 
     const double slope = view->ortho_height == 0 ? 1 / (scale * unit) : 0;
     const rs_dvec3 per_x = rs_dscale(axes.right, slope / view->stretch),
-                   per_y = rs_dscale(axes.up, -slope);
+                   per_y = rs_dadd_scaled(rs_dscale(axes.up, -slope), per_x, -view->skew);
     out->ray = rs_narrow(
         rs_dsub(axes.forward, rs_dadd(rs_dscale(per_x, shift_x), rs_dscale(per_y, shift_y))));
     out->ray_per_x = rs_narrow(per_x);
@@ -61,7 +62,9 @@ RS_SHARED rs_projection rs_projection_of(const rs_view_volume *view, const rs_bo
     const bool perspective = view->ortho_height == 0;
     rs_projection projection;
     memset(&projection, 0, sizeof projection);
-
+    projection.perspective = perspective;
+    projection.right = rs_narrow(axes.right);
+    projection.up = rs_narrow(axes.up);
     projection.backward = rs_narrow(rs_dscale(axes.forward, -1));
     rs_dvec3_store(projection.eye, eye);
 

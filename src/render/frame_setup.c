@@ -24,6 +24,7 @@ rs_view_volume rs_volume_of(const rs_view *view) {
                             .near_distance = camera->near_distance,
                             .far_distance = camera->far_distance,
                             .stretch = camera->stretch,
+                            .skew = camera->skew,
                             .shift = {camera->shift[0], camera->shift[1]},
                             .width = view->width,
                             .height = view->height};

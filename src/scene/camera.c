@@ -55,6 +55,9 @@ bool rs_camera_resolve(rs_camera *camera, rs_error *err) {
             err, RS_ERR_ARGUMENT,
             "the camera's shift is %g, %g; use up to %g in perspective, and otherwise none",
             camera->shift[0], camera->shift[1], MAX_SHIFT);
+    if (!(fabs(camera->skew) <= MAX_SHIFT))
+        return rs_fail(err, RS_ERR_ARGUMENT, "the camera's skew is %g; use up to %g", camera->skew,
+                       MAX_SHIFT);
     if (!check_distance("stretch", camera->stretch, err) ||
         !check_distance("min_aspect", camera->min_aspect, err) ||
         !check_distance("ortho height", camera->ortho_height, err) ||

@@ -1,25 +1,9 @@
 /* Cameras to and from OpenCV's intrinsics and pose. */
+#include "kernels/scene/camera_pose.h"
 #include "scene/camera.h"
 
 static rs_dvec3 row_of(const double matrix[16], int row) {
     return (rs_dvec3){matrix[row], matrix[4 + row], matrix[8 + row]};
-}
-
-/* Written with four decimals, a rotation is still taken for one. */
-static bool is_pose(const double matrix[16]) {
-    const rs_dvec3 x = row_of(matrix, 0), y = row_of(matrix, 1), z = row_of(matrix, 2);
-    const double fault = fabs(rs_dlength(x) - 1) + fabs(rs_dlength(y) - 1) + fabs(rs_ddot(x, y)) +
-                         rs_dlength(rs_dsub(rs_dcross(x, y), z)) + rs_dlength(row_of(matrix, 3));
-    return fault < 1e-2;
-}
-
-/* Solves R eye + t = 0. R's transpose would magnify its rounding by the length of t. */
-static rs_dvec3 eye_of(const double matrix[16]) {
-    const rs_dvec3 x = row_of(matrix, 0), y = row_of(matrix, 1), z = row_of(matrix, 2);
-    const rs_dvec3 sum = rs_dadd(
-        rs_dadd(rs_dscale(rs_dcross(y, z), matrix[12]), rs_dscale(rs_dcross(z, x), matrix[13])),
-        rs_dscale(rs_dcross(x, y), matrix[14]));
-    return rs_dscale(sum, -1 / rs_ddot(x, rs_dcross(y, z)));
 }
 
 bool rs_camera_from_opencv(const rs_opencv_camera *opencv, rs_camera *camera, rs_error *err) {
@@ -30,19 +14,24 @@ bool rs_camera_from_opencv(const rs_opencv_camera *opencv, rs_camera *camera, rs
     if (!(opencv->fx > 0 && opencv->fy > 0 && isfinite(opencv->fx + opencv->fy)))
         return rs_fail(err, RS_ERR_ARGUMENT, "fx and fy are %g and %g; use positive numbers",
                        opencv->fx, opencv->fy);
-    if (!is_pose(pose))
+    const rs_camera_pose rigid = {{row_of(pose, 0), row_of(pose, 1), row_of(pose, 2)},
+                                  rs_dvec3_load(pose + 12)};
+    if (!rs_is_rotation(rigid.rows) || !(rs_dlength(row_of(pose, 3)) < 1e-2))
         return rs_fail(err, RS_ERR_ARGUMENT,
                        "the pose scales, shears, mirrors or is transposed; it must be a rotation "
                        "and a translation");
 
     const double right = opencv->cx + 0.5 - width / 2, down = opencv->cy + 0.5 - height / 2;
     /* A pose does not tell which way is up in the scene. */
-    rs_camera made = {.stretch = opencv->fx / opencv->fy, .environment_up = {0, 1, 0}};
-    rs_dvec3 eye = eye_of(pose);
+    rs_camera made = {.stretch = opencv->fx / opencv->fy,
+                      .skew = opencv->skew / opencv->fy,
+                      .environment_up = {0, 1, 0}};
+    rs_dvec3 eye = rs_eye_of(&rigid);
     if (opencv->orthographic) {
         made.ortho_height = height / opencv->fy;
-        eye = rs_dsub(eye, rs_dadd(rs_dscale(row_of(pose, 0), right / opencv->fx),
-                                   rs_dscale(row_of(pose, 1), down / opencv->fy)));
+        eye = rs_dsub(eye,
+                      rs_dadd(rs_dscale(row_of(pose, 0), (right - made.skew * down) / opencv->fx),
+                              rs_dscale(row_of(pose, 1), down / opencv->fy)));
     } else {
         made.fov_degrees = atan(height / 2 / opencv->fy) * (360 / M_PI);
         made.shift[0] = right / width;
@@ -73,7 +62,8 @@ bool rs_camera_to_opencv(const rs_camera *camera, uint32_t width, uint32_t heigh
                                  .cx = width * (0.5 + lens.shift[0]) - 0.5,
                                  .cy = height * (0.5 + lens.shift[1]) - 0.5,
                                  .world_to_camera = {[15] = 1},
-                                 .orthographic = orthographic};
+                                 .orthographic = orthographic,
+                                 .skew = fy * lens.skew};
     const rs_camera_axes axes = rs_camera_axes_of(&lens);
     const rs_dvec3 rows[3] = {axes.right, rs_dscale(axes.up, -1), axes.forward};
     for (int i = 0; i < 3; i++) {
