@@ -23,6 +23,13 @@ typedef enum rs_primitive {
     RS_PRIMITIVE_POINT
 } rs_primitive;
 
+/* The caller's values at a mesh's vertices. They have the stored mesh's indices, since a copy that
+ * takes new vertices may have others. */
+typedef struct RS_ALIGNED rs_mesh_attribute {
+    const uint32_t *indices;
+    const float *values; /* or NULL */
+} rs_mesh_attribute;
+
 /* Attributes that a mesh lacks are NULL. */
 typedef struct RS_ALIGNED rs_mesh_record {
     const uint32_t *indices;
@@ -30,6 +37,8 @@ typedef struct RS_ALIGNED rs_mesh_record {
     const rs_vec4 *tangents, *colors;
     const rs_vec2 *uvs[2];
     rs_cluster_bvh bvh;
+    const rs_mesh_attribute
+        *attribute; /* apart, so that an edit reaches every copy of the record */
 } rs_mesh_record;
 
 typedef struct RS_ALIGNED rs_instance_record {

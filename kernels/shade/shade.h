@@ -29,11 +29,31 @@ typedef struct rs_shade_args {
     rs_fragment *fragments; /* indexed like the visibility buffer; most pixels use one */
 } rs_shade_args;
 
-/* Each is NULL when it is not wanted. */
+/* Which code an attributes kernel holds, so that a frame does not pay for outputs that it lacks.
+ * Each level adds to the one before it. */
+typedef enum rs_attribute_level {
+    RS_ATTRIBUTES_NONE,
+    RS_ATTRIBUTES_VISIBILITY,
+    RS_ATTRIBUTES_GEOMETRY,
+    RS_ATTRIBUTES_MATERIAL
+} rs_attribute_level;
+
+/* Each image is NULL when it is not wanted. */
 typedef struct rs_attribute_outputs {
+    rs_attribute_level level; /* the highest among them; they are listed by level */
+    uint32_t channels;        /* of `attribute` */
+
     float *depth;
-    rs_vec3 *normals, *albedo;
     int32_t *ids;
+    uint8_t *mask;
+
+    rs_vec3 *position, *barycentrics, *normals, *camera_normals;
+    rs_vec2 *uv;
+    float *attribute;
+
+    rs_vec3 *albedo, *emission, *mapped_normals, *camera_mapped_normals;
+    float *roughness, *metallic;
+
     rs_vec2 *flow; /* which a pass of its own writes */
 } rs_attribute_outputs;
 

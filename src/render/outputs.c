@@ -2,14 +2,37 @@
 
 #include <stdlib.h>
 
+/* By the number of their bit. */
 static const struct {
     const char *name;
-    size_t pixel_bytes;
-} KINDS[RS_OUTPUT_KINDS] = {{"colour", 4}, {"depth", 4},          {"normals", 12},
-                            {"ids", 8},    {"linear colour", 16}, {"albedo", 12}};
+    size_t pixel_bytes; /* of the attribute, for each channel */
+    rs_attribute_level level;
+} KINDS[RS_OUTPUT_KINDS] = {{"colour", 4, RS_ATTRIBUTES_NONE},
+                            {"depth", 4, RS_ATTRIBUTES_VISIBILITY},
+                            {"normals", 12, RS_ATTRIBUTES_GEOMETRY},
+                            {"ids", 8, RS_ATTRIBUTES_VISIBILITY},
+                            {"linear colour", 16, RS_ATTRIBUTES_NONE},
+                            {"albedo", 12, RS_ATTRIBUTES_MATERIAL},
+                            {"position", 12, RS_ATTRIBUTES_GEOMETRY},
+                            {"UV", 8, RS_ATTRIBUTES_GEOMETRY},
+                            {"barycentrics", 12, RS_ATTRIBUTES_GEOMETRY},
+                            {"roughness", 4, RS_ATTRIBUTES_MATERIAL},
+                            {"metallic", 4, RS_ATTRIBUTES_MATERIAL},
+                            {"emission", 12, RS_ATTRIBUTES_MATERIAL},
+                            {"mask", 1, RS_ATTRIBUTES_VISIBILITY},
+                            {"mapped normals", 12, RS_ATTRIBUTES_MATERIAL},
+                            {"camera normals", 12, RS_ATTRIBUTES_GEOMETRY},
+                            {"camera mapped normals", 12, RS_ATTRIBUTES_MATERIAL},
+                            {"flow", 8, RS_ATTRIBUTES_NONE},
+                            {"attribute", 4, RS_ATTRIBUTES_GEOMETRY}};
+
+static size_t pixel_bytes_of(const rs_outputs *self, int kind) {
+    const bool has_channels = 1 << kind == RS_OUTPUT_ATTRIBUTE;
+    return KINDS[kind].pixel_bytes * (has_channels ? self->attribute_channels : 1);
+}
 
 static size_t bytes_of(const rs_outputs *self, int kind) {
-    return KINDS[kind].pixel_bytes * self->width * self->height * self->views; /* under 2^53 */
+    return pixel_bytes_of(self, kind) * self->width * self->height * self->views; /* up to 2^60 */
 }
 
 static size_t room_for(const rs_outputs *self, uint32_t kinds, int kind) {
@@ -43,6 +66,9 @@ bool rs_outputs_lay_out(rs_outputs *self, rs_allocator *allocator, const rs_view
                          .attribute_channels = attribute_channels,
                          .worlds = worlds};
     if (!view->outputs && !worlds) return true;
+    if (view->outputs & RS_OUTPUT_ATTRIBUTE && !attribute_channels)
+        return rs_fail(err, RS_ERR_ARGUMENT,
+                       "the attribute output has no values to show; set the attribute of a mesh");
     size_t offsets[RS_OUTPUT_KINDS + 1] = {0};
     for (int kind = 0; kind < RS_OUTPUT_KINDS; kind++)
         offsets[kind + 1] = offsets[kind] + room_for(self, view->outputs, kind);
@@ -60,18 +86,40 @@ bool rs_outputs_lay_out(rs_outputs *self, rs_allocator *allocator, const rs_view
 static void *start_of(const rs_outputs *self, uint32_t output, size_t pixel) {
     if (!output) return NULL;
     const int kind = rs_lowest_bit(output);
-    return self->images[kind] + pixel * KINDS[kind].pixel_bytes;
+    return self->images[kind] + pixel * pixel_bytes_of(self, kind);
+}
+
+static rs_attribute_level level_of(uint32_t kinds) {
+    rs_attribute_level level = RS_ATTRIBUTES_NONE;
+    for (int kind = 0; kind < RS_OUTPUT_KINDS; kind++)
+        if (kinds >> kind & 1 && KINDS[kind].level > level) level = KINDS[kind].level;
+    return level;
 }
 
 void rs_outputs_aim(const rs_outputs *self, uint32_t kinds, uint32_t view, uint32_t row,
                     rs_frame *frame) {
     const size_t pixel = ((size_t)view * self->height + row) * self->width;
     frame->colors.color = start_of(self, kinds & RS_OUTPUT_COLOR, pixel);
-    frame->attributes.depth = start_of(self, kinds & RS_OUTPUT_DEPTH, pixel);
-    frame->attributes.normals = start_of(self, kinds & RS_OUTPUT_NORMALS, pixel);
-    frame->attributes.ids = start_of(self, kinds & RS_OUTPUT_IDS, pixel);
     frame->colors.radiance = start_of(self, kinds & RS_OUTPUT_LINEAR, pixel);
-    frame->attributes.albedo = start_of(self, kinds & RS_OUTPUT_ALBEDO, pixel);
+    frame->attributes = (rs_attribute_outputs){
+        .level = level_of(kinds),
+        .channels = self->attribute_channels,
+        .depth = start_of(self, kinds & RS_OUTPUT_DEPTH, pixel),
+        .ids = start_of(self, kinds & RS_OUTPUT_IDS, pixel),
+        .mask = start_of(self, kinds & RS_OUTPUT_MASK, pixel),
+        .position = start_of(self, kinds & RS_OUTPUT_POSITION, pixel),
+        .barycentrics = start_of(self, kinds & RS_OUTPUT_BARYCENTRICS, pixel),
+        .normals = start_of(self, kinds & RS_OUTPUT_NORMALS, pixel),
+        .camera_normals = start_of(self, kinds & RS_OUTPUT_CAMERA_NORMALS, pixel),
+        .uv = start_of(self, kinds & RS_OUTPUT_UV, pixel),
+        .attribute = start_of(self, kinds & RS_OUTPUT_ATTRIBUTE, pixel),
+        .albedo = start_of(self, kinds & RS_OUTPUT_ALBEDO, pixel),
+        .emission = start_of(self, kinds & RS_OUTPUT_EMISSION, pixel),
+        .mapped_normals = start_of(self, kinds & RS_OUTPUT_MAPPED_NORMALS, pixel),
+        .camera_mapped_normals = start_of(self, kinds & RS_OUTPUT_CAMERA_MAPPED_NORMALS, pixel),
+        .roughness = start_of(self, kinds & RS_OUTPUT_ROUGHNESS, pixel),
+        .metallic = start_of(self, kinds & RS_OUTPUT_METALLIC, pixel),
+        .flow = start_of(self, kinds & RS_OUTPUT_FLOW, pixel)};
 }
 
 /* A larger block could pass the renderer's memory limit. */
@@ -105,13 +153,15 @@ bool rs_outputs_get(const rs_outputs *outputs, rs_output output, rs_buffer *buff
     if (!(outputs->kinds & output))
         return rs_fail(err, RS_ERR_ARGUMENT,
                        "the last frame has no %s; ask for it in rs_view.outputs", KINDS[kind].name);
-    *buffer = (rs_buffer){.data = outputs->images[kind],
-                          .bytes = bytes_of(outputs, kind),
-                          .width = outputs->width,
-                          .height = outputs->height,
-                          .on_device = outputs->block->backend == RS_BACKEND_CUDA,
-                          .views = outputs->views,
-                          .batch_of_one = outputs->batch_of_one};
+    *buffer =
+        (rs_buffer){.data = outputs->images[kind],
+                    .bytes = bytes_of(outputs, kind),
+                    .width = outputs->width,
+                    .height = outputs->height,
+                    .on_device = outputs->block->backend == RS_BACKEND_CUDA,
+                    .views = outputs->views,
+                    .batch_of_one = outputs->batch_of_one,
+                    .channels = output == RS_OUTPUT_ATTRIBUTE ? outputs->attribute_channels : 0};
     return true;
 }
 
@@ -202,6 +252,7 @@ rs_outputs *rs_outputs_copy_views(const rs_outputs *outputs, rs_output output, u
                          .width = views.width,
                          .height = views.height,
                          .views = count,
+                         .attribute_channels = views.channels,
                          .batch_of_one = outputs->batch_of_one};
     copy->images[rs_lowest_bit(output)] = block->memory;
     return copy;

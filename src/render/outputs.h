@@ -5,7 +5,8 @@
 #include "render/arena.h"
 #include "render/frame.h"
 
-enum { RS_OUTPUT_KINDS = 6 };
+enum { RS_OUTPUT_KINDS = 18 };
+_Static_assert(RS_OUTPUT_ATTRIBUTE == 1 << (RS_OUTPUT_KINDS - 1), "the last output's bit");
 
 /* It starts zeroed, and ends with rs_outputs_release. */
 struct rs_outputs {

@@ -48,8 +48,7 @@ static bool tiles_last(const rs_frame *frame, rs_render_pass pass) {
 
 static bool has_attributes(const rs_frame *frame, rs_render_pass pass) {
     (void)pass;
-    const rs_attribute_outputs *out = &frame->attributes;
-    return out->depth || out->normals || out->albedo || out->ids;
+    return frame->attributes.level != RS_ATTRIBUTES_NONE;
 }
 
 static bool has_color(const rs_frame *frame, rs_render_pass pass) {

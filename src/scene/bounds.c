@@ -148,13 +148,16 @@ static double scene_reach(const rs_scene *scene, int axis, double sign, method h
     size_t likeliest = 0;
     double loose = -INFINITY, farthest = -INFINITY;
     for (size_t i = 0; i < count; i++) {
+        if (!rs_is_drawn(scene, &scene->instances.items[i])) continue;
         const probe along = probe_instance(scene, how.moved, i, axis, sign);
         const double reach = root_reach(&along);
         if (reach > loose) loose = reach, likeliest = i;
     }
     if (!how.exact) return loose;
     for (size_t i = 0; i < count; i++) {
-        const probe along = probe_instance(scene, how.moved, (likeliest + i) % count, axis, sign);
+        const size_t index = (likeliest + i) % count;
+        if (!rs_is_drawn(scene, &scene->instances.items[index])) continue;
+        const probe along = probe_instance(scene, how.moved, index, axis, sign);
         if (along.mesh->deformer)
             search_posed(scene, &along, how.clouds, &farthest);
         else
@@ -163,9 +166,16 @@ static double scene_reach(const rs_scene *scene, int axis, double sign, method h
     return farthest;
 }
 
+static bool draws_anything(const rs_scene *scene) {
+    for (size_t i = 0; i < scene->instances.count; i++)
+        if (rs_is_drawn(scene, &scene->instances.items[i])) return true;
+    return false;
+}
+
 static rs_box measure(const rs_scene *scene, method how) {
     rs_box box = {{0}, {0}};
-    for (int axis = 0; axis < 3 && scene->instances.count; axis++) {
+    if (!draws_anything(scene)) return box;
+    for (int axis = 0; axis < 3; axis++) {
         box.low[axis] = 0 - scene_reach(scene, axis, -1, how); /* never minus zero */
         box.high[axis] = scene_reach(scene, axis, 1, how);
     }
@@ -206,7 +216,8 @@ rs_scene_info rs_scene_describe(const rs_scene *scene) {
                           .animations = (uint32_t)scene->rig.animations.count,
                           .variants = (uint32_t)scene->variants.count,
                           .missing_textures = scene->missing_textures,
-                          .missing_material_files = scene->missing_material_files};
+                          .missing_material_files = scene->missing_material_files,
+                          .attribute_channels = scene->attribute_channels};
     uint64_t *const drawn[] = {
         [RS_TRIANGLES] = &info.triangles, [RS_LINES] = &info.lines, [RS_POINTS] = &info.points};
     for (size_t i = 0; i < scene->instances.count; i++) {

@@ -5,7 +5,7 @@
 #include "scene/box.h"
 #include "scene/mesh/moved_meshes.h"
 
-/* The box of all vertices as drawn, to a float's precision; zero for an empty scene. A mesh that
+/* The box of all vertices as drawn, to a float's precision; zero if nothing is drawn. A mesh that
  * renderers have moved counts as it was last set. */
 rs_box rs_scene_bounds(const rs_scene *scene);
 

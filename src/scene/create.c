@@ -1,4 +1,5 @@
 /* Creates and destroys a scene, with all that it owns. */
+#include <search.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -19,6 +20,10 @@ rs_scene *rs_scene_create(rs_error *err) {
     return scene;
 }
 
+static void leave_name(void *name) {
+    (void)name; /* it belongs to the scene's strings */
+}
+
 void rs_scene_destroy(rs_scene *scene) {
     if (!scene) return;
     for (size_t i = 0; i < scene->meshes.count; i++) rs_mesh_data_free(&scene->meshes.items[i]);
@@ -37,6 +42,7 @@ void rs_scene_destroy(rs_scene *scene) {
     free(scene->files.items);
     free((void *)scene->variants.items);
     free(scene->strings.items);
+    tdestroy(scene->edited_names, leave_name);
     rs_rig_free(&scene->rig);
     rs_environment_destroy(scene->environment);
     scene->shared->scene_destroyed = true;

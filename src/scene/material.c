@@ -1,4 +1,5 @@
 /* A scene's materials. */
+#include <search.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -66,7 +67,7 @@ static bool check_color(const char *name, const float *color, int channels, rs_e
     return true;
 }
 
-static bool resolve_material(rs_scene *scene, rs_material_desc *material, rs_error *err) {
+static bool resolve_material(const rs_scene *scene, rs_material_desc *material, rs_error *err) {
     if (!has_finite_factors(material))
         return rs_fail(err, RS_ERR_ARGUMENT, "a material has a factor that is not finite");
     if (!check_color("base_color", material->base_color, 4, err) ||
@@ -78,17 +79,74 @@ static bool resolve_material(rs_scene *scene, rs_material_desc *material, rs_err
     for (int slot = 0; slot < RS_SLOT_CAPACITY; slot++)
         if (!resolve_texture(scene, &material->textures[slot], err))
             return rs_fail_in(err, "the texture in slot %d", slot);
-    material->name = rs_scene_keep_string(scene, material->name, err);
-    return material->name != NULL;
+    return true;
 }
 
 rs_material rs_scene_add_material(rs_scene *scene, const rs_material_desc *desc, rs_error *err) {
     if (!rs_given(scene, err) || !rs_given(desc, err)) return (rs_material){0};
     rs_material_desc material = *desc;
-    if (!resolve_material(scene, &material, err) || !RS_LIST_PUSH(&scene->materials, material, err))
-        return (rs_material){0};
+    if (!resolve_material(scene, &material, err)) return (rs_material){0};
+    material.name = rs_scene_keep_string(scene, material.name, err);
+    if (!material.name || !RS_LIST_PUSH(&scene->materials, material, err)) return (rs_material){0};
     scene->content_revision++;
+    scene->material_revision++;
+    scene->texture_revision++;
     return (rs_material){(uint32_t)scene->materials.count};
+}
+
+bool rs_scene_has_material(const rs_scene *scene, rs_material material, rs_error *err) {
+    return rs_given(scene, err) &&
+           ((material.id > 0 && material.id <= scene->materials.count) ||
+            rs_fail(err, RS_ERR_ARGUMENT, "material %u is not of this scene", material.id));
+}
+
+bool rs_scene_material(const rs_scene *scene, rs_material material, rs_material_desc *desc,
+                       rs_error *err) {
+    if (!rs_scene_has_material(scene, material, err) || !rs_given(desc, err)) return false;
+    *desc = scene->materials.items[material.id - 1];
+    return true;
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(a, b);
+}
+
+/* Names last as long as the scene, so edits in a loop must keep each only once. */
+static const char *keep_name_once(rs_scene *scene, const char *name, rs_error *err) {
+    if (!name) return "";
+    const char *const *known =
+        (const char *const *)tfind(name, &scene->edited_names, compare_names);
+    if (known) return *known;
+    const char *kept = rs_scene_keep_string(scene, name, err);
+    if (!kept || tsearch(kept, &scene->edited_names, compare_names)) return kept;
+    rs_error_set(err, RS_ERR_MEMORY, "out of memory for a material's name");
+    return NULL;
+}
+
+static bool is_same_texture(const rs_texture *a, const rs_texture *b) {
+    if (!a->image.id && !b->image.id) return true;
+    for (size_t i = 0; i < RS_COUNT_OF(a->transform); i++)
+        if (a->transform[i] != b->transform[i]) return false;
+    return a->image.id == b->image.id && a->wrap_u == b->wrap_u && a->wrap_v == b->wrap_v &&
+           a->uv_set == b->uv_set && a->nearest == b->nearest && a->no_mipmaps == b->no_mipmaps &&
+           a->min_filter == b->min_filter && a->mipmap_filter == b->mipmap_filter;
+}
+
+bool rs_scene_set_material(rs_scene *scene, rs_material material, const rs_material_desc *desc,
+                           rs_error *err) {
+    if (!rs_scene_has_material(scene, material, err) || !rs_given(desc, err)) return false;
+    rs_material_desc *own = &scene->materials.items[material.id - 1], edited = *desc;
+    if (!resolve_material(scene, &edited, err)) return false;
+    if (edited.name != own->name) edited.name = keep_name_once(scene, edited.name, err);
+    if (!edited.name) return false;
+    for (int slot = 0; slot < RS_SLOT_CAPACITY; slot++)
+        if (!is_same_texture(&own->textures[slot], &edited.textures[slot]))
+            scene->texture_revision++;
+    *own = edited;
+    scene->material_revision++;
+    /* Instances that get no material from now on have the default one, not this edit of it. */
+    if (material.id == scene->default_material.id) scene->default_material.id = 0;
+    return true;
 }
 
 const char *rs_scene_variant(const rs_scene *scene, uint32_t index) {

@@ -93,6 +93,7 @@ static void scale_lengths(rs_scene *scene, double factor) {
     for (size_t i = 0; i < scene->cameras.count; i++)
         scale_lens(&scene->cameras.items[i].camera, factor);
     scale_lens(&scene->view.camera, factor);
+    scene->material_revision++;
     scene->content_revision++;
 }
 

@@ -1,4 +1,4 @@
-/* A scene's instances, lights and strings. */
+/* A scene's instances, strings and files. */
 #include "scene/scene.h"
 
 #include <float.h>
@@ -37,7 +37,10 @@ bool rs_resolve_transform(const double matrix[16], rs_transform *transform, rs_e
     return true;
 }
 
-static rs_material default_material(rs_scene *scene, rs_error *err) {
+/* None stands for the default material. Gives none on failure. */
+static rs_material resolve_material(rs_scene *scene, rs_material material, rs_error *err) {
+    if (material.id)
+        return rs_scene_has_material(scene, material, err) ? material : (rs_material){0};
     if (!scene->default_material.id) {
         const rs_material_desc desc = rs_default_material();
         scene->default_material = rs_scene_add_material(scene, &desc, err);
@@ -49,14 +52,12 @@ bool rs_scene_add_instance(rs_scene *scene, const rs_instance_desc *desc, rs_err
     if (!rs_given(scene, err) || !rs_given(desc, err)) return false;
     if (desc->mesh.id == 0 || desc->mesh.id > scene->meshes.count)
         return rs_fail(err, RS_ERR_ARGUMENT, "mesh %u is not of this scene", desc->mesh.id);
-    if (desc->material.id > scene->materials.count)
-        return rs_fail(err, RS_ERR_ARGUMENT, "material %u is not of this scene", desc->material.id);
     if (scene->instances.count == RS_MAX_INSTANCES)
         return rs_fail(err, RS_ERR_LIMIT, "the limit is %d instances", RS_MAX_INSTANCES);
 
     rs_instance_data instance = {.mesh = desc->mesh, .file = scene->current_file};
     if (!rs_resolve_transform(desc->transform, &instance.transform, err)) return false;
-    instance.material = desc->material.id ? desc->material : default_material(scene, err);
+    instance.material = resolve_material(scene, desc->material, err);
     if (!instance.material.id) return false;
     instance.name = rs_scene_keep_string(scene, desc->name, err);
     if (!instance.name || !RS_LIST_PUSH(&scene->instances, instance, err)) return false;
@@ -83,6 +84,25 @@ bool rs_scene_set_transform(rs_scene *scene, uint32_t instance, const double tra
     return true;
 }
 
+bool rs_scene_set_visible(rs_scene *scene, uint32_t instance, bool visible, rs_error *err) {
+    if (!has_instance(scene, instance, err)) return false;
+    bool *hidden = &scene->instances.items[instance].hidden;
+    if (*hidden == visible) scene->transform_revision++;
+    *hidden = !visible;
+    return true;
+}
+
+bool rs_scene_set_instance_material(rs_scene *scene, uint32_t instance, rs_material material,
+                                    rs_error *err) {
+    if (!has_instance(scene, instance, err)) return false;
+    const rs_material resolved = resolve_material(scene, material, err);
+    if (!resolved.id) return false;
+    rs_material *own = &scene->instances.items[instance].material;
+    if (own->id != resolved.id) scene->assignment_revision++;
+    *own = resolved;
+    return true;
+}
+
 bool rs_scene_instance(const rs_scene *scene, uint32_t index, rs_instance_info *info,
                        rs_error *err) {
     if (!has_instance(scene, index, err) || !rs_given(info, err)) return false;
@@ -91,32 +111,14 @@ bool rs_scene_instance(const rs_scene *scene, uint32_t index, rs_instance_info *
                                .name = instance->name,
                                .material = scene->materials.items[instance->material.id - 1].name,
                                .triangles = rs_mesh_of(scene, instance)->triangle_count,
-                               .mesh = instance->mesh};
+                               .mesh = instance->mesh,
+                               .material_handle = instance->material,
+                               .visible = !instance->hidden};
     memcpy(info->transform, instance->transform.m, sizeof info->transform);
     return true;
 }
 
-/* ---- Lights ---- */
-
-bool rs_scene_add_light(rs_scene *scene, const rs_light_desc *desc, rs_error *err) {
-    if (!rs_given(scene, err) || !rs_given(desc, err)) return false;
-    rs_light_desc light = *desc;
-    if (light.outer_degrees == 0) light.outer_degrees = 45;
-    const double reach = rs_dlength(rs_dvec3_load(light.position));
-    const double aim = rs_dlength(rs_dvec3_load(light.direction));
-    if ((unsigned)light.type > RS_LIGHT_SPOT)
-        return rs_fail(err, RS_ERR_ARGUMENT, "a light's type is not an rs_light_type");
-    if (!rs_all_finite(light.color, 3) || !(reach <= FLT_MAX) || !isfinite(aim) ||
-        !(light.range >= 0) || !isfinite(light.inner_degrees + light.outer_degrees))
-        return rs_fail(err, RS_ERR_ARGUMENT, "a light has a negative range or a non-finite number");
-    if (light.type != RS_LIGHT_POINT && aim == 0)
-        return rs_fail(err, RS_ERR_ARGUMENT, "a directional or spot light needs a direction");
-    if (scene->lights.count == RS_MAX_LIGHTS)
-        return rs_fail(err, RS_ERR_LIMIT, "the limit is %d lights", RS_MAX_LIGHTS);
-    if (!RS_LIST_PUSH(&scene->lights, light, err)) return false;
-    scene->content_revision++;
-    return true;
-}
+/* ---- Files ---- */
 
 const char *rs_scene_file(const rs_scene *scene, uint32_t index) {
     return index < scene->files.count ? scene->files.items[index] : NULL;

@@ -31,6 +31,8 @@ typedef struct rs_mesh_data {
     rs_topology topology; /* a line is stored as the triangle (a, b, b), and a point as (a, a, a) */
     uint32_t *indices;
     float *positions, *normals, *tangents, *uvs[2], *colors;
+    float *attribute;            /* of rs_scene_set_attribute, by stored vertex; or NULL */
+    uint64_t attribute_revision; /* the scene's, when that was set */
     double origin[3]; /* that positions are relative to, so that floats hold map coordinates */
     rs_vertex_map map;
     rs_vertex_arrays arrays;
@@ -56,6 +58,7 @@ typedef struct rs_instance_data {
     rs_material material; /* never zero */
     rs_transform transform;
     bool placed_by_caller; /* so animations leave its transform alone */
+    bool hidden;
     const char *name, *file;
 } rs_instance_data;
 
@@ -77,8 +80,10 @@ struct rs_scene {
     RS_LIST(const char *) files;    /* that were read */
     RS_LIST(const char *) variants; /* of materials, that the files offer */
     RS_LIST(char *) strings;
+    void *edited_names; /* a tsearch tree of the strings that rs_scene_set_material has added */
+    bool light_set_by_caller[RS_MAX_LIGHTS]; /* so animations leave it alone */
     uint32_t missing_textures, missing_material_files;
-    uint32_t attribute_channels;
+    uint32_t attribute_channels, meshes_with_attribute;
     rs_rig rig;
     rs_view view;                 /* what a scene file asks for */
     rs_environment *environment;  /* that `view` may point to; owned */
@@ -90,13 +95,21 @@ struct rs_scene {
     _Atomic uint32_t last_image_serial;
 
     /* How a renderer tells what changed. An address can be used again, so `identity` adds the time
-     * of creation. A mesh's arrays change only with `mesh_revision`, and an image's never. */
-    uint64_t identity, mesh_revision, content_revision, transform_revision;
+     * of creation. A mesh's geometry changes only with `mesh_revision`, and an image never. */
+    uint64_t identity, mesh_revision, content_revision;
+    uint64_t transform_revision;  /* something moved, or was hidden or shown */
+    uint64_t assignment_revision; /* an instance took another material */
+    uint64_t material_revision, texture_revision, light_revision, attribute_revision;
 };
 
 static inline const rs_mesh_data *rs_mesh_of(const rs_scene *scene,
                                              const rs_instance_data *instance) {
     return &scene->meshes.items[instance->mesh.id - 1];
+}
+
+/* False if the instance is hidden, or its mesh is empty. */
+static inline bool rs_is_drawn(const rs_scene *scene, const rs_instance_data *instance) {
+    return !instance->hidden && rs_mesh_of(scene, instance)->triangle_count > 0;
 }
 
 /* How many of the three stored corners are the primitive's own. The rest repeat the last. */
@@ -133,12 +146,13 @@ const char *rs_scene_keep_string(rs_scene *scene, const char *text, rs_error *er
 bool rs_resolve_transform(const double matrix[16], rs_transform *transform, rs_error *err);
 
 /* Takes over the arrays, even on failure, and zeroes `mesh`. Checks that indices are in range and
- * positions finite. A mesh has at least one triangle. */
+ * positions finite, and that there is a triangle: only a caller's mesh may be empty. */
 rs_mesh rs_scene_adopt_mesh(rs_scene *scene, rs_mesh_data *mesh, rs_error *err);
 void rs_mesh_data_free(rs_mesh_data *mesh); /* accepts a zeroed value */
 
-/* Checks a caller's scene and handle. */
+/* These check a caller's scene and handle. */
 bool rs_scene_has_mesh(const rs_scene *scene, rs_mesh mesh, rs_error *err);
+bool rs_scene_has_material(const rs_scene *scene, rs_material material, rs_error *err);
 
 /* Copies an image and makes its mip levels. It needs no scene, so it can run on any thread. */
 bool rs_image_data_create(const rs_image_desc *desc, rs_image_data *image, rs_error *err);

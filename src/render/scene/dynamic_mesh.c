@@ -65,14 +65,15 @@ static bool build(rs_dynamic_mesh *self, rs_allocator *allocator, const rs_dynam
     self->vertex_count = plan->mesh.vertex_count;
     self->own_vertices = plan->own_vertices;
     self->fan_count = plan->fan_count;
+    if (!rs_poses_copy_mesh(&self->copy, allocator, &plan->mesh, &self->posed, err)) return false;
+    if (self->vertex_count == 0) return true;
     self->first_number = UINT32_MAX;
     for (size_t i = 0; i < self->vertex_count; i++) {
         if (plan->numbers[i] < self->first_number) self->first_number = plan->numbers[i];
         if (plan->numbers[i] > self->last_number) self->last_number = plan->numbers[i];
     }
     rs_packer out = {&self->arena, allocator, .err = err};
-    return rs_poses_copy_mesh(&self->copy, allocator, &plan->mesh, &self->posed, err) &&
-           pack(self, &out, plan) && rs_packer_fit(&out) && pack(self, &out, plan);
+    return pack(self, &out, plan) && rs_packer_fit(&out) && pack(self, &out, plan);
 }
 
 rs_dynamic_mesh *rs_dynamic_mesh_create(rs_allocator *allocator, const rs_scene *scene,
@@ -107,6 +108,7 @@ rs_mesh_record rs_dynamic_mesh_record(const rs_dynamic_mesh *mesh, rs_mesh_recor
     record.normals = mesh->has_normals ? mesh->posed.normals : NULL;
     if (mesh->normal_pass.tangents) record.tangents = mesh->normal_pass.tangents;
     record.bvh = mesh->posed.bvh;
+    record.attribute = stored.attribute;
     return record;
 }
 
@@ -213,6 +215,7 @@ static bool update_normals(rs_dynamic_mesh *mesh, rs_device *device, bool given,
 
 bool rs_dynamic_mesh_set(rs_dynamic_mesh *mesh, rs_allocator *allocator, rs_arena *staging,
                          const rs_vertices_desc *desc, rs_error *err) {
+    if (mesh->vertex_count == 0) return true;
     rs_device *device = allocator->device;
     rs_vertex_update_args pass = {.first_given = mesh->first_number,
                                   .numbers = mesh->numbers,

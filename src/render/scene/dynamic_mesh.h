@@ -12,9 +12,9 @@ typedef struct rs_dynamic_mesh {
     rs_posed_mesh posed;
     rs_arena arena; /* of the rest */
 
-    const uint32_t *numbers; /* as in rs_dynamic_plan */
-    uint32_t vertex_count, own_vertices, fan_count;
-    uint32_t first_number, last_number; /* the least and the greatest of `numbers` */
+    const uint32_t *numbers;                        /* as in rs_dynamic_plan */
+    uint32_t vertex_count, own_vertices, fan_count; /* all 0 for an empty mesh */
+    uint32_t first_number, last_number;             /* the least and the greatest of `numbers` */
     rs_normal_pass normal_pass;
     rs_mesh_record unindexed; /* indices, texture coordinates and colours, or zero */
 

@@ -171,6 +171,10 @@ static bool find_shared_edges(rs_dynamic_plan *plan, const uint32_t *remap, rs_e
 bool rs_dynamic_plan_make(rs_dynamic_plan *plan, const rs_scene *scene, const rs_mesh_data *mesh,
                           rs_error *err) {
     *plan = (rs_dynamic_plan){.mesh = *mesh};
+    if (mesh->triangle_count == 0) {
+        plan->mesh.vertex_count = 0; /* as it uses none */
+        return true;
+    }
     rs_triangle_ids adjacent = {0};
     uint32_t *remap = NULL;
     bool ok;

@@ -50,8 +50,10 @@ static rs_posed_mesh lay_out_mesh(rs_poses *poses, rs_packer *out, const rs_mesh
     posed.sources = send_sources(out, mesh);
     posed.bvh.clusters = posed.clusters =
         rs_pack_copy(out, bvh->clusters, rs_bvh_level_size(bvh, 0), sizeof(rs_cluster));
+    const bool empty = mesh->triangle_count == 0; /* then its one node is never refitted */
     posed.bvh.nodes = posed.nodes =
-        rs_pack_room(out, bvh->level_start[bvh->levels], sizeof(rs_node));
+        empty ? rs_pack_copy(out, bvh->nodes, 1, sizeof(rs_node))
+              : rs_pack_room(out, bvh->level_start[bvh->levels], sizeof(rs_node));
     posed.positions = rs_pack_room(out, mesh->vertex_count, sizeof(rs_vec3));
     if (mesh->normals || mesh->dynamic)
         posed.normals = rs_pack_room(out, mesh->vertex_count, sizeof(rs_vec3));
@@ -67,7 +69,7 @@ static rs_posed_mesh lay_out_mesh(rs_poses *poses, rs_packer *out, const rs_mesh
     poses->vertices += mesh->vertex_count;
     for (uint32_t level = 0; level < RS_BVH_MAX_LEVELS; level++) {
         posed.first[level] = (uint32_t)poses->nodes[level];
-        if (level < bvh->levels) poses->nodes[level] += rs_bvh_level_size(bvh, level);
+        if (level < bvh->levels && !empty) poses->nodes[level] += rs_bvh_level_size(bvh, level);
     }
     return posed;
 }

@@ -68,19 +68,54 @@ bool rs_resource_cache_add_images(rs_resource_cache *cache, rs_allocator *alloca
     return true;
 }
 
+bool rs_resource_cache_find_attribute(rs_resource_cache *cache, rs_allocator *allocator,
+                                      const rs_mesh_data *mesh, uint32_t channels,
+                                      const float **values, rs_error *err) {
+    *values = mesh->attribute;
+    if (allocator->device->reads_host_memory || !mesh->attribute_revision) return true;
+    while (cache->attributes.count < mesh->id)
+        if (!RS_LIST_PUSH(&cache->attributes, (rs_versioned_buffer){0}, err)) return false;
+    rs_versioned_buffer *copy = &cache->attributes.items[mesh->id - 1];
+    if (!mesh->attribute) {
+        rs_arena_release(&copy->arena, allocator);
+    } else if (copy->revision != mesh->attribute_revision &&
+               !rs_versioned_buffer_write(copy, allocator, mesh->attribute_revision,
+                                          mesh->attribute, mesh->vertex_count,
+                                          channels * sizeof(float), err)) {
+        return false;
+    }
+    *values = (const float *)copy->arena.memory;
+    return true;
+}
+
 uint64_t rs_resource_cache_bytes(const rs_resource_cache *cache) {
-    uint64_t bytes = cache->image_bytes;
+    uint64_t bytes =
+        cache->image_bytes + cache->materials.arena.capacity + cache->textures.arena.capacity;
+    for (size_t i = 0; i < cache->alpha_images.count; i++)
+        bytes += cache->alpha_images.items[i].capacity;
+    for (size_t i = 0; i < cache->attributes.count; i++)
+        bytes += cache->attributes.items[i].arena.capacity;
     for (size_t i = 0; i < cache->blocks.count; i++) bytes += cache->blocks.items[i].capacity;
     return bytes;
 }
 
 void rs_resource_cache_release(rs_resource_cache *cache, rs_allocator *allocator) {
+    if (allocator->device->unbind_textures) allocator->device->unbind_textures(allocator->device);
     for (size_t i = 0; i < cache->images.count; i++)
         if (cache->images.items[i])
             allocator->device->drop_image(allocator->device, cache->images.items[i]);
     allocator->in_use -= cache->image_bytes;
     for (size_t i = 0; i < cache->blocks.count; i++)
         rs_arena_release(&cache->blocks.items[i], allocator);
+    for (size_t i = 0; i < cache->alpha_images.count; i++)
+        rs_arena_release(&cache->alpha_images.items[i], allocator);
+    for (size_t i = 0; i < cache->attributes.count; i++)
+        rs_arena_release(&cache->attributes.items[i].arena, allocator);
+    rs_arena_release(&cache->materials.arena, allocator);
+    rs_arena_release(&cache->textures.arena, allocator);
+    free(cache->alpha_images.items);
+    free(cache->attributes.items);
+    free(cache->host_materials.items);
     free(cache->meshes.items);
     free((void *)cache->images.items);
     free(cache->blocks.items);

@@ -21,59 +21,26 @@ typedef struct walk {
     rs_hierarchy hierarchy;
 } walk;
 
-/* Tables whose entries point to other things are gathered on the host and sent whole, after those
- * things, so that all writes run forwards through the arena and can be merged. */
-static void *send_table(walk *up, void *items, size_t count, size_t item_size) {
-    void *table = rs_pack_copy(&up->out, items, count, item_size);
-    free(items);
-    return table;
-}
-
-static void *host_table(walk *up, size_t count, size_t item_size) {
-    void *items = up->out.failed ? NULL : rs_alloc(count, item_size, up->out.err);
-    up->out.failed = !items;
-    return items;
+static void store_attributes(walk *up) {
+    rs_resident *resident = up->resident;
+    for (size_t i = 0; i < up->scene->meshes.count && rs_packer_writes(&up->out); i++) {
+        rs_mesh_attribute attribute = {.indices = resident->cache.meshes.items[i].indices};
+        up->out.failed = !rs_resource_cache_find_attribute(
+            &resident->cache, up->out.allocator, &up->scene->meshes.items[i],
+            up->scene->attribute_channels, &attribute.values, up->out.err);
+        rs_pack_entry(&up->out, resident->attributes, i, &attribute, sizeof attribute);
+    }
 }
 
 static void send_meshes(walk *up) {
     rs_resident *resident = up->resident;
-    resident->meshes = rs_pack_copy(&up->out, resident->cache.meshes.items, up->scene->meshes.count,
-                                    sizeof *resident->meshes);
-}
-
-/* `texels` remembers, for each image, where the software sampler finds it. */
-static const rs_texture_record *send_texture(walk *up, const rs_texture *texture, bool tests_alpha,
-                                             const uint32_t **texels) {
-    if (!texture->image.id) return NULL;
-    rs_device *device = up->out.allocator->device;
-    const uint32_t index = texture->image.id - 1;
-    const rs_image_data *image = &up->scene->images.items[index];
-    if (!texels[index] && (tests_alpha || !device->bind_texture)) {
-        const void *shared = rs_pack_shared(&up->out, image->texels, rs_image_data_bytes(image), 1);
-        texels[index] = up->out.writing ? shared : image->texels;
-    }
-    rs_texture_record record = rs_texture_record_of(texture, image);
-    record.texels = texels[index];
-    if (rs_packer_writes(&up->out) && device->bind_texture)
-        up->out.failed = !device->bind_texture(
-            device, up->resident->cache.images.items[image->serial - 1], &record, up->out.err);
-    return rs_pack_copy(&up->out, &record, 1, sizeof record);
-}
-
-static void send_materials(walk *up) {
-    const size_t count = up->scene->materials.count;
-    const uint32_t **texels = host_table(up, up->scene->images.count, sizeof *texels);
-    rs_material_record *records = host_table(up, count, sizeof *records);
-    for (size_t i = 0; i < count && records; i++) {
-        const rs_material_desc *material = &up->scene->materials.items[i];
-        records[i] = rs_material_record_of(up->scene, material);
-        for (int map = 0; map < RS_MAP_COUNT; map++)
-            records[i].maps[map] = send_texture(
-                up, &material->textures[map],
-                material->alpha_mode != RS_ALPHA_OPAQUE && map == RS_MAP_BASE_COLOR, texels);
-    }
-    free((void *)texels);
-    up->resident->materials = send_table(up, records, count, sizeof *records);
+    const size_t count = up->scene->meshes.count;
+    rs_mesh_record *records = resident->cache.meshes.items;
+    resident->attributes = rs_pack_room(&up->out, count, sizeof *resident->attributes);
+    store_attributes(up);
+    for (size_t i = 0; i < count && up->out.writing; i++)
+        records[i].attribute = &resident->attributes[i];
+    resident->meshes = rs_pack_copy(&up->out, records, count, sizeof *records);
 }
 
 static void store_lights(walk *up) {
@@ -99,7 +66,8 @@ static void store_instances(walk *up) {
         rs_instance_record record = rs_instance_record_of(&world, id);
         record.mesh = &resident->meshes[instance->mesh.id - 1];
         record.material = &resident->materials[instance->material.id - 1];
-        record.pass = resident->instance_passes[i];
+        record.pass = rs_is_drawn(up->scene, instance) ? resident->instance_passes[i]
+                                                       : (uint8_t)RS_RENDER_PASSES;
         record.primitive = (uint8_t)rs_mesh_of(up->scene, instance)->topology;
         rs_pack_entry(&up->out, resident->tables.instances, i, &record, sizeof record);
         id += rs_mesh_of(up->scene, instance)->triangle_count;
@@ -169,20 +137,8 @@ static void send_instances(walk *up) {
     const rs_scene *scene = up->scene;
     rs_scene_tables *tables = &up->resident->tables;
     uint64_t last_id = 0;
-    for (size_t i = 0; i < scene->instances.count; i++) {
-        const uint32_t material = scene->instances.items[i].material.id - 1;
-        const rs_material_record record =
-            rs_material_record_of(scene, &scene->materials.items[material]);
-        const bool stroke_glows =
-            rs_largest(record.emissive) > 0 &&
-            rs_mesh_of(scene, &scene->instances.items[i])->topology != RS_TRIANGLES;
-        tables->has_extended |= record.extended || stroke_glows;
-        tables->has_transmission |= record.transmits;
-        const uint8_t pass_bit = (uint8_t)(1 << up->resident->instance_passes[i]);
-        tables->passes |= pass_bit;
-        if (mesh_at(scene, i)->topology != RS_TRIANGLES) tables->stroke_passes |= pass_bit;
+    for (size_t i = 0; i < scene->instances.count; i++)
         last_id += mesh_at(scene, i)->triangle_count;
-    }
     tables->last_id = last_id;
 
     if (last_id >> MAX_ID_BITS)
@@ -200,18 +156,42 @@ static void send_instances(walk *up) {
 
 static bool send_tables(walk *up) {
     send_meshes(up);
-    send_materials(up);
     send_lights(up);
     send_instances(up);
     return !up->out.failed;
 }
 
 static void release_tables(rs_resident *resident, rs_allocator *allocator) {
-    if (allocator->device->unbind_textures) allocator->device->unbind_textures(allocator->device);
     rs_arena_release(&resident->arena, allocator);
     free(resident->instance_passes);
     resident->instance_passes = NULL;
     resident->tables = (rs_scene_tables){0};
+}
+
+/* Finds the passes and shaders that a frame needs. Hidden instances count, so showing one changes
+ * nothing but its record. */
+static void survey_materials(rs_resident *resident, const rs_scene *scene) {
+    rs_scene_tables *tables = &resident->tables;
+    tables->has_extended = tables->has_transmission = false;
+    tables->passes = tables->stroke_passes = 0;
+    for (size_t i = 0; i < scene->instances.count; i++) {
+        const rs_material_record *material =
+            &resident->cache.host_materials.items[scene->instances.items[i].material.id - 1];
+        const bool is_stroke = mesh_at(scene, i)->topology != RS_TRIANGLES;
+        tables->has_extended |=
+            material->extended || (is_stroke && rs_largest(material->emissive) > 0);
+        tables->has_transmission |= material->transmits;
+        const uint8_t pass_bit = (uint8_t)(1 << resident->instance_passes[i]);
+        tables->passes |= pass_bit;
+        if (is_stroke) tables->stroke_passes |= pass_bit;
+    }
+}
+
+static bool update_materials(rs_resident *resident, rs_allocator *allocator, const rs_scene *scene,
+                             rs_error *err) {
+    if (!rs_resource_cache_update_materials(&resident->cache, allocator, scene, err)) return false;
+    resident->materials = (rs_material_record *)resident->cache.materials.arena.memory;
+    return true;
 }
 
 static bool send_scene(rs_resident *resident, rs_allocator *allocator, const rs_scene *scene,
@@ -227,20 +207,42 @@ static bool send_scene(rs_resident *resident, rs_allocator *allocator, const rs_
                                                  scene->meshes.count, err) &&
                     rs_resource_cache_add_images(cache, allocator, scene->images.items,
                                                  scene->images.count, err) &&
+                    update_materials(resident, allocator, scene, err) &&
                     rs_hierarchy_plan(scene, &resident->bounds, &up.hierarchy, err) &&
                     send_tables(&up) && rs_packer_fit(&up.out) && send_tables(&up);
     free(up.hierarchy.order);
+    if (ok) survey_materials(resident, scene);
     resident->uploads += ok;
     return ok;
 }
 
-static bool send_transforms(rs_resident *resident, rs_allocator *allocator, const rs_scene *scene,
-                            rs_error *err) {
+/* With `has_moved` it writes every table that a replay does, as replays come between frames unseen.
+ */
+static bool send_edits(rs_resident *resident, rs_allocator *allocator, const rs_scene *scene,
+                       bool has_moved, rs_error *err) {
+    const rs_material_record *materials = resident->materials;
+    if (!update_materials(resident, allocator, scene, err)) return false;
+    const bool reassigned = resident->assignment_revision != scene->assignment_revision;
+    bool instances_differ = has_moved || reassigned || resident->materials != materials;
+    if (reassigned || resident->material_revision != scene->material_revision) {
+        instances_differ |= rs_update_render_passes(scene, resident->instance_passes);
+        survey_materials(resident, scene);
+    }
     walk up = {resident, scene, .out = {&resident->arena, allocator, .writing = true, .err = err}};
-    store_lights(&up);
-    store_instances(&up);
-    resident->bounds = rs_scene_loose_bounds(scene, resident->moved);
+    if (resident->attribute_revision != scene->attribute_revision ||
+        (has_moved && scene->attribute_channels))
+        store_attributes(&up);
+    if (has_moved || resident->light_revision != scene->light_revision) store_lights(&up);
+    if (instances_differ) store_instances(&up);
+    if (has_moved) resident->bounds = rs_scene_loose_bounds(scene, resident->moved);
     return !up.out.failed;
+}
+
+static bool is_edited(const rs_resident *resident, const rs_scene *scene) {
+    return resident->assignment_revision != scene->assignment_revision ||
+           resident->material_revision != scene->material_revision ||
+           resident->light_revision != scene->light_revision ||
+           resident->attribute_revision != scene->attribute_revision;
 }
 
 void rs_resident_claim(rs_resident *resident, rs_allocator *allocator, const rs_scene *scene) {
@@ -260,14 +262,23 @@ bool rs_resident_update(rs_resident *resident, rs_allocator *allocator, const rs
     const uint64_t transforms = scene->transform_revision + (moved ? moved->origin_revision : 0);
     const bool has_tables =
         resident->instance_passes && resident->content_revision == scene->content_revision;
-    if (has_tables && resident->transform_revision == transforms) return true;
-    if (!(has_tables ? send_transforms : send_scene)(resident, allocator, scene, err)) {
+    const bool has_moved = resident->transform_revision != transforms;
+    if (has_tables && !has_moved && !is_edited(resident, scene)) return true;
+    if (has_tables && !send_edits(resident, allocator, scene, has_moved, err)) {
+        resident->transform_revision = UINT64_MAX; /* the next update writes all that this began */
+        return rs_fail_in(err, "cannot update the scene");
+    }
+    if (!has_tables && !send_scene(resident, allocator, scene, err)) {
         rs_resident_release(resident, allocator);
         return rs_fail_in(err, "cannot upload the scene");
     }
     resident->changes++;
     resident->content_revision = scene->content_revision;
     resident->transform_revision = transforms;
+    resident->assignment_revision = scene->assignment_revision;
+    resident->material_revision = scene->material_revision;
+    resident->light_revision = scene->light_revision;
+    resident->attribute_revision = scene->attribute_revision;
     return true;
 }
 

@@ -49,7 +49,7 @@ static rs_scene_updates *add_scene(rs_vertex_updates *self, const rs_scene *scen
 static bool check_desc(const rs_device *device, const rs_scene *scene, const rs_vertices_desc *desc,
                        rs_error *err) {
     if (!rs_scene_has_mesh(scene, desc->mesh, err)) return false;
-    if (!desc->positions == !desc->precise_positions)
+    if (desc->vertex_count && !desc->positions == !desc->precise_positions)
         return rs_fail(err, RS_ERR_ARGUMENT,
                        "give either positions or precise_positions, and leave the other NULL");
     const rs_mesh_data *mesh = &scene->meshes.items[desc->mesh.id - 1];

@@ -12,7 +12,8 @@ static void aim_light(rs_light_desc *light, const rs_transform *place) {
 static void follow(rs_scene *scene, const rs_binding *binding) {
     const rs_transform place = rs_binding_place(&scene->rig, binding);
     if (binding->follower == RS_FOLLOWER_LIGHT) {
-        aim_light(&scene->lights.items[binding->index], &place);
+        if (!scene->light_set_by_caller[binding->index])
+            aim_light(&scene->lights.items[binding->index], &place);
     } else if (binding->follower == RS_FOLLOWER_CAMERA) {
         (void)rs_camera_mount(&scene->cameras.items[binding->index].camera, &place);
     } else if (!scene->instances.items[binding->index].placed_by_caller) {

@@ -342,8 +342,20 @@ static bool build_bvh(builder *build, size_t chunks, uint32_t threads, rs_cluste
     return true;
 }
 
+/* No clusters, under a root that is a point. */
+static bool build_empty_bvh(rs_cluster_bvh *bvh, rs_error *err) {
+    *bvh = (rs_cluster_bvh){.nodes = rs_alloc(1, sizeof *bvh->nodes, err),
+                            .triangles_before = rs_alloc(1, sizeof *bvh->triangles_before, err),
+                            .levels = 2,
+                            .level_start = {0, 0, 1}};
+    if (bvh->nodes && bvh->triangles_before) return true;
+    rs_cluster_bvh_free(bvh);
+    return false;
+}
+
 bool rs_cluster_bvh_build(rs_mesh_data *mesh, uint32_t threads, rs_progress progress,
                           rs_error *err) {
+    if (mesh->triangle_count == 0) return build_empty_bvh(&mesh->bvh, err);
     const uint32_t chunk_triangles = CHUNK_CLUSTERS * capacity_of(mesh);
     const size_t chunks = ((size_t)mesh->triangle_count + chunk_triangles - 1) / chunk_triangles;
     builder build = {.mesh = mesh,

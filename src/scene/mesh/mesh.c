@@ -22,6 +22,7 @@ void rs_mesh_data_free(rs_mesh_data *mesh) {
     rs_free_large(mesh->uvs[0]);
     rs_free_large(mesh->uvs[1]);
     rs_free_large(mesh->colors);
+    rs_free_large(mesh->attribute);
     rs_free_large(mesh->map.numbers);
     rs_vertex_arrays_free(&mesh->arrays);
     free(mesh->smoothing_groups);
@@ -30,9 +31,7 @@ void rs_mesh_data_free(rs_mesh_data *mesh) {
     *mesh = (rs_mesh_data){0};
 }
 
-static bool check_counts(uint32_t triangle_count, bool has_positions, rs_error *err) {
-    if (triangle_count == 0 || !has_positions)
-        return rs_fail(err, RS_ERR_ARGUMENT, "a mesh needs positions and at least one triangle");
+static bool check_triangle_count(uint32_t triangle_count, rs_error *err) {
     if (triangle_count > RS_MAX_TRIANGLES)
         return rs_fail(err, RS_ERR_LIMIT, "a mesh has %u triangles; the limit is %d",
                        triangle_count, RS_MAX_TRIANGLES);
@@ -57,7 +56,7 @@ static void inspect_slice(void *context, size_t slice) {
 }
 
 static bool check_mesh(const rs_mesh_data *mesh, rs_error *err) {
-    if (!check_counts(mesh->triangle_count, mesh->positions, err)) return false;
+    if (!check_triangle_count(mesh->triangle_count, err)) return false;
     inspection job = {.mesh = mesh, .slices = mesh->triangle_count / LARGE_MESH_TRIANGLES + 1};
     rs_parallel_for(0, job.slices, inspect_slice, &job);
     if (!job.faulty && rs_mesh_is_defined(mesh)) return true;
@@ -72,7 +71,7 @@ static bool check_mesh(const rs_mesh_data *mesh, rs_error *err) {
     return true;
 }
 
-rs_mesh rs_scene_adopt_mesh(rs_scene *scene, rs_mesh_data *mesh, rs_error *err) {
+static rs_mesh adopt(rs_scene *scene, rs_mesh_data *mesh, rs_error *err) {
     mesh->id = (uint32_t)scene->meshes.count + 1;
     rs_vertex_list *list = mesh->map.list;
     if (!check_mesh(mesh, err) || !RS_LIST_RESERVE(&scene->meshes, mesh->id, err) ||
@@ -85,6 +84,13 @@ rs_mesh rs_scene_adopt_mesh(rs_scene *scene, rs_mesh_data *mesh, rs_error *err) 
     *mesh = (rs_mesh_data){0};
     scene->content_revision++;
     return (rs_mesh){(uint32_t)scene->meshes.count};
+}
+
+rs_mesh rs_scene_adopt_mesh(rs_scene *scene, rs_mesh_data *mesh, rs_error *err) {
+    if (mesh->triangle_count && mesh->positions) return adopt(scene, mesh, err);
+    rs_mesh_data_free(mesh);
+    rs_error_set(err, RS_ERR_ARGUMENT, "a mesh needs positions and at least one triangle");
+    return (rs_mesh){0};
 }
 
 static bool copy_attribute(float **copy, const float *values, const rs_mesh_desc *desc,
@@ -121,7 +127,7 @@ static void choose_origin(rs_mesh_data *mesh, const rs_mesh_desc *desc) {
 }
 
 static bool copy_positions(const rs_mesh_desc *desc, rs_mesh_data *mesh, rs_error *err) {
-    choose_origin(mesh, desc);
+    if (mesh->triangle_count) choose_origin(mesh, desc);
     if (desc->positions && !rs_has_origin(mesh->origin))
         return copy_attribute(&mesh->positions, desc->positions, desc, 3, err);
     mesh->positions = rs_alloc(desc->vertex_count, sizeof(float[3]), err);
@@ -149,9 +155,9 @@ static bool copy_mesh(const rs_mesh_desc *desc, rs_mesh_data *mesh, rs_error *er
         return rs_fail(err, RS_ERR_ARGUMENT, "a mesh's topology is not an rs_topology");
     if (desc->positions && desc->precise_positions)
         return rs_fail(err, RS_ERR_ARGUMENT, "a mesh has both positions and precise_positions");
-    if (!check_counts(desc->triangle_count, desc->positions || desc->precise_positions, err))
-        return false;
-    if (!check_colors(desc, err)) return false;
+    if (desc->vertex_count && !desc->positions && !desc->precise_positions)
+        return rs_fail(err, RS_ERR_ARGUMENT, "a mesh needs positions for its vertices");
+    if (!check_triangle_count(desc->triangle_count, err) || !check_colors(desc, err)) return false;
     mesh->indices = rs_alloc(desc->triangle_count, 3 * sizeof *mesh->indices, err);
     if (!mesh->indices) return false;
     const uint32_t corners = rs_corners_of(desc->topology);
@@ -175,7 +181,7 @@ rs_mesh rs_scene_add_mesh(rs_scene *scene, const rs_mesh_desc *desc, rs_error *e
         rs_mesh_data_free(&mesh);
         return (rs_mesh){0};
     }
-    const rs_mesh handle = rs_scene_adopt_mesh(scene, &mesh, err);
+    const rs_mesh handle = adopt(scene, &mesh, err);
     if (!handle.id ||
         rs_cluster_bvh_build(&scene->meshes.items[handle.id - 1], 0, RS_NO_PROGRESS, err))
         return handle;
