@@ -26,6 +26,7 @@ dependencies:
   - libwebp-base
   - libzip
   - meshoptimizer
+  - openexr
   - sdl2=2.30 # later packages are a layer over SDL3
   - zlib
   - cmocka

@@ -72,6 +72,14 @@ uint16_t *read_saved_depth_png(const char *name, int width, int height) {
     return read_png(name, width, height, PNG_FORMAT_LINEAR_Y);
 }
 
+uint16_t *read_saved_normals_png(const char *name, int width, int height) {
+    return read_png(name, width, height, PNG_FORMAT_LINEAR_RGB);
+}
+
+uint8_t *read_saved_mask_png(const char *name, int width, int height) {
+    return read_png(name, width, height, PNG_FORMAT_GRAY);
+}
+
 uint8_t *read_saved_jpeg(const char *name, int width, int height) {
     size_t size;
     uint8_t *file = (uint8_t *)read_saved(name, &size), *rgba = calloc((size_t)width * height, 4);

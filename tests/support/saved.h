@@ -12,7 +12,9 @@ void assert_same_file(const char *a, const char *b);
 
 /* Checks the size and every chunk's checksum, and returns RGBA pixels. */
 uint8_t *read_saved_png(const char *name, int width, int height);
-uint16_t *read_saved_depth_png(const char *name, int width, int height); /* 16-bit grey */
+uint16_t *read_saved_depth_png(const char *name, int width, int height);   /* 16-bit grey */
+uint16_t *read_saved_normals_png(const char *name, int width, int height); /* 16-bit RGB */
+uint8_t *read_saved_mask_png(const char *name, int width, int height);     /* 8-bit grey */
 
 /* Checks the size, and returns RGBA pixels. */
 uint8_t *read_saved_jpeg(const char *name, int width, int height);

@@ -18,7 +18,7 @@ bool rs_write_npy(const char *path, const rs_buffer *images, const char *type, u
     char first_axis[16] = "", last_axis[16] = "", text[TEXT_SIZE];
     if (images->views > 1 || images->batch_of_one)
         (void)snprintf(first_axis, sizeof first_axis, "%u, ", images->views);
-    if (channels > 1) (void)snprintf(last_axis, sizeof last_axis, ", %u", channels);
+    if (channels) (void)snprintf(last_axis, sizeof last_axis, ", %u", channels);
     const int length = snprintf(text, sizeof text,
                                 "{'descr': '%s', 'fortran_order': False, 'shape': (%s%u, %u%s), }",
                                 type, first_axis, images->height, images->width, last_axis);
