@@ -31,14 +31,18 @@ static const rs_image_decoder *read_header(rs_bytes file, rs_image_data *image, 
     return ok ? decoder : NULL;
 }
 
-static bool decode(rs_bytes file, bool linear, rs_image_data *image, rs_error *err) {
-    *image = (rs_image_data){.linear = linear};
+bool rs_decode_first_level(rs_bytes file, rs_image_data *image, rs_error *err) {
+    *image = (rs_image_data){0};
     const rs_image_decoder *decoder = read_header(file, image, err);
-    if (!decoder || !decoder->decode(file, image, err)) {
-        free(image->texels);
-        *image = (rs_image_data){0};
-        return false;
-    }
+    if (decoder && decoder->decode(file, image, err)) return true;
+    free(image->texels);
+    *image = (rs_image_data){0};
+    return false;
+}
+
+static bool decode(rs_bytes file, bool linear, rs_image_data *image, rs_error *err) {
+    if (!rs_decode_first_level(file, image, err)) return false;
+    image->linear = linear;
     rs_image_data_finish(image);
     return true;
 }

@@ -13,6 +13,9 @@ typedef struct rs_image_job {
     rs_error error;      /* why it failed, else RS_OK */
 } rs_image_job;
 
+/* Decodes one image, and makes no mip levels. The caller frees its texels. */
+bool rs_decode_first_level(rs_bytes file, rs_image_data *image, rs_error *err);
+
 /* Rough nanoseconds that decoding takes on one core, from the images' headers. */
 double rs_images_cost(const rs_image_job *jobs, size_t count);
 
