@@ -354,12 +354,17 @@ RS_API bool rs_camera_from_opencv(const rs_opencv_camera *opencv, rs_camera *cam
 RS_API bool rs_camera_to_opencv(const rs_camera *camera, uint32_t width, uint32_t height,
                                 rs_opencv_camera *opencv, rs_error *err);
 
+typedef enum rs_convention { RS_CONVENTION_OPENCV, RS_CONVENTION_BLENDER } rs_convention;
+
 typedef struct rs_camera_list {
     rs_camera *cameras;
     uint32_t count;
     uint32_t width, height; /* to draw them at; 0 if any size will do */
     bool distorted;         /* never set: a lens that cannot be drawn is an error */
-    uint64_t reserved[5];
+    /* With Blender's, a file that is saved has its terms too, and one that was loaded had them.
+     * `cameras` are in the scene's coordinates either way. */
+    rs_convention convention;
+    uint64_t reserved[4];
 } rs_camera_list;
 
 /* Reads a views file or NeRF's transforms.json (docs/views.md), for images of this size or, with
@@ -717,14 +722,16 @@ typedef struct rs_save_options {
 } rs_save_options;
 
 /* Writes an output that is in host memory, on any thread, as the path's extension says: any as
- * NumPy's .npy, colour as .png or .jpg, and depth as a 16-bit .png, which fails if it is too deep.
- * With no extension, colour is PNG and the rest .npy. A batch's views get a first axis in .npy, and
- * lie one below another in a picture; 0 views is 1. The file appears whole or not at all, and a
- * failure leaves an existing one as it was. The path "-" is standard output. */
+ * NumPy's .npy; floats and ids as OpenEXR's .exr, in a build that has it; colour as .png or .jpg;
+ * and depth, normals, the mask and the instances of ids as .png, which fails if a value does not
+ * fit. docs/command-line.md has the encodings. With no extension, colour is PNG and the rest .npy.
+ * A batch's views get a first axis in .npy, and lie one below another in the rest; 0 views is 1.
+ * The file appears whole or not at all, and a failure leaves an existing one as it was. The path
+ * "-" is standard output. */
 RS_API bool rs_buffer_save(const rs_buffer *buffer, rs_output output, const char *path,
                            const rs_save_options *options, rs_error *err);
 
-/* Whether the path's extension suits the output. Opens nothing. */
+/* Whether the path's extension suits the output, and this build. Opens nothing. */
 RS_API bool rs_can_save(rs_output output, const char *path, rs_error *err);
 
 /* rs_buffer_save, for an output of the last frame. */

@@ -10,6 +10,8 @@
 #define OWN(rest) "{\"version\": 1, " rest "}"
 #define SIZED(view) OWN("\"width\": 8, \"height\": 6, \"views\": [{" view "}]")
 #define LENS "\"fx\": 9, \"fy\": 9, \"cx\": 3.5, \"cy\": 2.5, "
+/* In Blender: at (1, -4, 2), level, and looking along +Y. */
+#define FRONT "\"matrix_world\": [[1,0,0,1],[0,0,-1,-4],[0,1,0,2],[0,0,0,1]]"
 #define NERF(shared, own) "{" shared "\"frames\": [{" own "\"transform_matrix\": " AT_Z_4 "}]}"
 
 static void assert_point(const double point[3], double x, double y, double z) {
@@ -58,6 +60,7 @@ static void any_camera_survives_the_way_through_opencv_and_a_file(void **state) 
         camera->ortho_height = flat ? random_between(&seed, 1, 9) : 0;
         camera->shift[1] = flat ? 0 : random_between(&seed, -1, 1);
         camera->stretch = random_between(&seed, 0.5, 2);
+        camera->skew = random_bits(&seed) % 2 ? random_between(&seed, -1, 1) : 0;
         const rs_opencv_camera there = opencv_of(camera, 64, 48);
         rs_camera back;
         assert_ok(rs_camera_from_opencv(&there, &back, &err), &err);
@@ -72,6 +75,16 @@ static void any_camera_survives_the_way_through_opencv_and_a_file(void **state) 
     assert_ok(rs_camera_list_load(scratch_path("saved.json"), 0, 0, &list, &err), &err);
     assert_point((double[]){list.count, list.width, list.height}, 40, 64, 48);
     assert_memory_equal(list.cameras, cameras, sizeof cameras);
+    assert_int_equal(list.convention, RS_CONVENTION_OPENCV);
+    rs_camera_list_free(&list);
+
+    /* Loading checks that Blender's terms give the same cameras as the others. */
+    for (int i = 0; i < 40; i++) cameras[i].skew = 0;
+    list = (rs_camera_list){cameras, 40, 64, 48, .convention = RS_CONVENTION_BLENDER};
+    assert_ok(rs_camera_list_save(&list, scratch_path("saved.json"), &err), &err);
+    assert_ok(rs_camera_list_load(scratch_path("saved.json"), 0, 0, &list, &err), &err);
+    assert_memory_equal(list.cameras, cameras, sizeof cameras);
+    assert_int_equal(list.convention, RS_CONVENTION_BLENDER);
     rs_camera_list_free(&list);
 }
 
@@ -165,6 +178,77 @@ static void nerf_files_are_read_as_their_tools_write_them(void **state) {
     }
 }
 
+static void skew_is_opencvs_and_is_scaled_with_the_image(void **state) {
+    (void)state;
+    const char *const files[] = {SIZED(LENS "\"skew\": 1.5, \"world_to_camera\": " IDENTITY),
+                                 SIZED(LENS "\"skew\": 1.5, " FRONT),
+                                 NERF("\"fl_x\": 9, \"w\": 8, \"h\": 6, \"skew\": 1.5, ", "")};
+    for (size_t i = 0; i < RS_COUNT_OF(files); i++) {
+        rs_camera_list list = load(files[i], 17, 12);
+        assert_near(opencv_of(list.cameras, 17, 12).skew, 1.5 * 17 / 8, 1e-9);
+        list.convention = RS_CONVENTION_BLENDER;
+        rs_error err;
+        assert_false(rs_camera_list_save(&list, scratch_path("skewed.json"), &err));
+        assert_contains(err.message, "has skew");
+        rs_camera_list_free(&list);
+    }
+}
+
+static void blenders_world_is_turned_as_its_gltf_exporter_turns_it(void **state) {
+    (void)state;
+    rs_camera_list list =
+        load(OWN("\"lens\": 36, \"clip_start\": 0.1, \"clip_end\": 100, \"views\": [{" FRONT "}]"),
+             0, 0);
+    assert_int_equal(list.convention, RS_CONVENTION_BLENDER);
+    assert_point(list.cameras->eye, 1, 2, 4);
+    assert_point(list.cameras->target, 1, 2, 3);
+    assert_point(list.cameras->up, 0, 1, 0);
+    assert_point(list.cameras->environment_up, 0, 1, 0);
+    assert_point((double[]){list.width, list.cameras->near_distance, list.cameras->far_distance},
+                 1920, 0.1, 100);
+    rs_camera_list_free(&list);
+}
+
+static void blenders_sensor_spans_the_side_that_its_fit_names(void **state) {
+    (void)state;
+    const struct {
+        const char *keys;
+        uint32_t width, height;
+        double fx, fy, cx, cy;
+    } cases[] = {
+        {"\"shift_x\": 0.25, \"shift_y\": 0.125", 80, 40, 160, 160, 19.5, 29.5},
+        {"\"shift_x\": 0.25, \"sensor_height\": 1", 40, 80, 160, 160, -0.5, 39.5},
+        {"\"sensor_fit\": \"HORIZONTAL\", \"sensor_width\": 18", 40, 80, 160, 160, 19.5, 39.5},
+        {"\"sensor_fit\": \"VERTICAL\", \"shift_y\": 0.5", 80, 40, 120, 120, 39.5, 39.5},
+        {"\"pixel_aspect_y\": 4, \"shift_y\": 0.5", 80, 40, 320, 80, 39.5, 39.5},
+        {"\"type\": \"PERSP\", \"ortho_scale\": 8", 80, 40, 160, 160, 39.5, 19.5},
+        {"\"type\": \"ORTHO\", \"ortho_scale\": 8", 80, 40, 10, 10, 39.5, 19.5}};
+    for (size_t i = 0; i < RS_COUNT_OF(cases); i++) {
+        char text[256];
+        (void)snprintf(text, sizeof text, OWN("\"views\": [{\"lens\": 72, %s, " FRONT "}]"),
+                       cases[i].keys);
+        rs_camera_list list = load(text, cases[i].width, cases[i].height);
+        const rs_opencv_camera opencv = opencv_of(list.cameras, list.width, list.height);
+        assert_point((double[]){opencv.fx, opencv.fy, 0}, cases[i].fx, cases[i].fy, 0);
+        assert_point((double[]){opencv.cx, opencv.cy, 0}, cases[i].cx, cases[i].cy, 0);
+        rs_camera_list_free(&list);
+    }
+}
+
+static void a_pose_rounded_to_bfloat16_is_accepted_under_every_key(void **state) {
+    (void)state;
+#define ROUNDED                                                                                    \
+    "[[0.6875,-0.32421875,0.65234375,7.34375],[0.7265625,0.3046875,-0.61328125,-6.9375],"          \
+    "[0,0.89453125,0.4453125,4.96875]]"
+    rs_camera_list list =
+        load(OWN(LENS "\"width\": 8, \"height\": 6, \"views\": [{\"camera_to_world\": " ROUNDED
+                      "}, {\"matrix_world\": " ROUNDED "}, {\"world_to_camera\": " ROUNDED "}]"),
+             0, 0);
+    assert_point(list.cameras[0].eye, 7.34375, -6.9375, 4.96875);
+    assert_point(list.cameras[1].eye, 7.34375, 4.96875, 6.9375);
+    rs_camera_list_free(&list);
+}
+
 static void a_file_that_is_wrong_or_ambiguous_names_the_cause(void **state) {
     (void)state;
     const char *const cases[][2] = {
@@ -183,6 +267,17 @@ static void a_file_that_is_wrong_or_ambiguous_names_the_cause(void **state) {
         {SIZED(LENS "\"world_to_camera\": [[1,0,0,0],[0,1,0,0],[0,0,1,0],[0,0,4,1]]"),
          "transposed"},
         {OWN("\"views\": [{" LENS "\"world_to_camera\": " IDENTITY "}]"), "\"width\""},
+        {SIZED("\"eye\": [0,0,1], \"skew\": 1"), "intrinsics need"},
+        {SIZED(LENS "\"shear\": 1, \"world_to_camera\": " IDENTITY), "shear: cannot be used"},
+        {SIZED(FRONT), "needs \"lens\""},
+        {SIZED(FRONT ", \"type\": \"PANO\""), "type: unknown value"},
+        {SIZED(FRONT ", \"type\": \"ORTHO\", \"lens\": 50"), "needs \"ortho_scale\""},
+        {SIZED(FRONT ", \"ortho_scale\": 6, \"lens\": 50"), "needs a \"type\""},
+        {SIZED(FRONT ", \"ortho\": 6, \"lens\": 50"), "\"ortho\" cannot be used"},
+        {SIZED(FRONT ", \"lens\": 50, \"near\": 1, \"clip_start\": 2"), "clip_start: cannot"},
+        {SIZED(LENS FRONT ", \"lens\": 50"), "another camera"},
+        {SIZED(LENS FRONT ", \"world_to_camera\": " IDENTITY), "another camera"},
+        {SIZED("\"eye\": [0,0,1], \"lens\": 50"), "lens: cannot be used without"},
         {NERF("", ""), "frames[0]: needs \"camera_angle_x\""},
         {NERF("\"camera_angle_x\": 40, ", ""), "must be below 3.14"},
         {NERF("\"fl_x\": 40, ", ""), "need \"w\" and \"h\""},
@@ -248,6 +343,10 @@ int main(void) {
         cmocka_unit_test(own_file_mixes_kinds_of_camera_that_share_a_lens),
         cmocka_unit_test(distortion_is_refused_with_every_key_to_remove),
         cmocka_unit_test(nerf_files_are_read_as_their_tools_write_them),
+        cmocka_unit_test(skew_is_opencvs_and_is_scaled_with_the_image),
+        cmocka_unit_test(blenders_world_is_turned_as_its_gltf_exporter_turns_it),
+        cmocka_unit_test(blenders_sensor_spans_the_side_that_its_fit_names),
+        cmocka_unit_test(a_pose_rounded_to_bfloat16_is_accepted_under_every_key),
         cmocka_unit_test(a_file_that_is_wrong_or_ambiguous_names_the_cause),
         cmocka_unit_test(a_lens_that_is_not_drawn_is_refused_wherever_it_is_stated),
     };

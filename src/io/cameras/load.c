@@ -45,6 +45,7 @@ bool rs_add_opencv_view(const rs_json *node, const rs_opencv_camera *opencv, rs_
         return rs_json_fail(node, "its intrinsics are for %ux%u, which cannot be scaled to %ux%u",
                             opencv->width, opencv->height, list->width, list->height);
     camera->stretch *= across / down;
+    camera->skew *= across / down;
     return true;
 }
 

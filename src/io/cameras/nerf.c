@@ -8,7 +8,7 @@ enum { SYNTHETIC_SIZE = 800 }; /* of NeRF's images, whose files do not state it 
 /* Zero, or NAN for the principal point, where the file is silent. */
 typedef struct nerf_lens {
     uint32_t size[2];
-    double focal[2], radians[2], degrees[2], center[2];
+    double focal[2], radians[2], degrees[2], center[2], skew;
 } nerf_lens;
 
 typedef struct nerf_file {
@@ -30,7 +30,8 @@ static bool read_lens(const rs_json *node, nerf_lens *lens) {
                                RS_DOUBLE("x_fov", &lens->degrees[0], RS_INSIDE(0, 180)),
                                RS_DOUBLE("y_fov", &lens->degrees[1], RS_INSIDE(0, 180)),
                                RS_DOUBLE("cx", &lens->center[0], RS_ANY),
-                               RS_DOUBLE("cy", &lens->center[1], RS_ANY)};
+                               RS_DOUBLE("cy", &lens->center[1], RS_ANY),
+                               RS_DOUBLE("skew", &lens->skew, RS_ANY)};
     /* A frame's focal length, in any of its three spellings, replaces the file's. */
     if (rs_json_has(node, "fl_x") || rs_json_has(node, "camera_angle_x") ||
         rs_json_has(node, "x_fov"))
@@ -56,7 +57,8 @@ static bool settle_size(const rs_json *node, const nerf_file *file, nerf_lens *l
                (lens->size[0] == list->width && lens->size[1] == list->height) ||
                rs_json_fail(node, "it is %ux%u and the first is %ux%u; choose one size for all",
                             lens->size[0], lens->size[1], list->width, list->height);
-    const bool in_pixels = lens->focal[0] > 0 || lens->focal[1] > 0 || !isnan(lens->center[0]);
+    const bool in_pixels =
+        lens->focal[0] > 0 || lens->focal[1] > 0 || !isnan(lens->center[0]) || lens->skew != 0;
     if (in_pixels && !file->sized_by_caller)
         return rs_json_fail(node, "intrinsics in pixels need \"w\" and \"h\", or a chosen size");
     lens->size[0] = list->width ? list->width : SYNTHETIC_SIZE;
@@ -84,7 +86,8 @@ static bool read_frame(void *context, const rs_json *node) {
                                .fx = fx > 0 ? fx : fy,
                                .fy = fy > 0 ? fy : fx,
                                .cx = principal_point(&lens, 0),
-                               .cy = principal_point(&lens, 1)};
+                               .cy = principal_point(&lens, 1),
+                               .skew = lens.skew};
     for (int i = 4; i < 12; i++)
         camera_to_world[i] = -camera_to_world[i]; /* from y up and z backward */
     rs_invert_pose(camera_to_world, opencv.world_to_camera);

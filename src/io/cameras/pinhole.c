@@ -66,7 +66,6 @@ static bool check_distortion(const rs_json *node) {
                                        "s4",
                                        "sx1",
                                        "sy1",
-                                       "skew",
                                        "distortion_params",
                                        "rolling_shutter"};
     const char *first = NULL;

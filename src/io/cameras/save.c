@@ -1,9 +1,10 @@
 /* Writes our own views file, a camera to a line. Each is there as a look-at, which reads back to
- * the bit, and as OpenCV has it. */
+ * the bit, as OpenCV has it and, if asked, as Blender has it. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/cameras/blender.h"
 #include "io/cameras/views.h"
 #include "scene/camera.h"
 
@@ -31,6 +32,11 @@ static json_t *numbers(const double *values, size_t count, size_t stride) {
     return array;
 }
 
+static json_t *rows_of(const double matrix[16]) {
+    return json_pack("[oooo]", numbers(matrix, 4, 4), numbers(matrix + 1, 4, 4),
+                     numbers(matrix + 2, 4, 4), numbers(matrix + 3, 4, 4));
+}
+
 static bool set(json_t *object, const char *key, json_t *value) {
     return json_object_set_new(object, key, value) == 0;
 }
@@ -47,7 +53,6 @@ static bool has_own_environment_up(const rs_camera *camera) {
 }
 
 static bool describe(json_t *view, const rs_camera *camera, const rs_opencv_camera *opencv) {
-    const double *pose = opencv->world_to_camera;
     const bool shifted = camera->shift[0] != 0 || camera->shift[1] != 0;
     return set(view, "eye", numbers(camera->eye, 3, 1)) &&
            set(view, "target", numbers(camera->target, 3, 1)) &&
@@ -60,11 +65,27 @@ static bool describe(json_t *view, const rs_camera *camera, const rs_opencv_came
            set_unless(view, "far", camera->far_distance, 0) &&
            (!shifted || set(view, "shift", numbers(camera->shift, 2, 1))) &&
            set_unless(view, "stretch", camera->stretch, 1) &&
-           set(view, "fx", json_real(opencv->fx)) && set(view, "fy", json_real(opencv->fy)) &&
-           set(view, "cx", json_real(opencv->cx)) && set(view, "cy", json_real(opencv->cy)) &&
-           set(view, "world_to_camera",
-               json_pack("[oooo]", numbers(pose, 4, 4), numbers(pose + 1, 4, 4),
-                         numbers(pose + 2, 4, 4), numbers(pose + 3, 4, 4)));
+           set_unless(view, "shear", camera->skew, 0) && set(view, "fx", json_real(opencv->fx)) &&
+           set(view, "fy", json_real(opencv->fy)) && set(view, "cx", json_real(opencv->cx)) &&
+           set(view, "cy", json_real(opencv->cy)) && set_unless(view, "skew", opencv->skew, 0) &&
+           set(view, "world_to_camera", rows_of(opencv->world_to_camera));
+}
+
+/* Every key is written, so that a script can copy each to the property of its name. */
+static bool describe_for_blender(json_t *view, const rs_opencv_camera *opencv) {
+    const rs_blender_lens lens = rs_intrinsics_to_blender(opencv);
+    double matrix_world[16];
+    rs_pose_to_blender(opencv->world_to_camera, matrix_world);
+    return set(view, "type", json_string(lens.orthographic ? "ORTHO" : "PERSP")) &&
+           (lens.orthographic ? set(view, "ortho_scale", json_real(lens.ortho_scale))
+                              : set(view, "lens", json_real(lens.lens))) &&
+           set(view, "sensor_width", json_real(lens.sensor[0])) &&
+           set(view, "sensor_fit", json_string("HORIZONTAL")) &&
+           set(view, "shift_x", json_real(lens.shift[0])) &&
+           set(view, "shift_y", json_real(lens.shift[1])) &&
+           set(view, "pixel_aspect_x", json_real(lens.pixel_aspect[0])) &&
+           set(view, "pixel_aspect_y", json_real(lens.pixel_aspect[1])) &&
+           set(view, "matrix_world", rows_of(matrix_world));
 }
 
 static bool append_view(text_buffer *text, const rs_camera_list *list, uint32_t index,
@@ -74,9 +95,14 @@ static bool append_view(text_buffer *text, const rs_camera_list *list, uint32_t 
     if (!rs_camera_resolve_placed(&list->cameras[index], &camera, err) ||
         !rs_camera_to_opencv(&camera, list->width, list->height, &opencv, err))
         return rs_fail_in(err, "view %u", index);
+    const bool blender = list->convention == RS_CONVENTION_BLENDER;
+    if (blender && opencv.skew != 0)
+        return rs_fail(err, RS_ERR_ARGUMENT, "view %u has skew, which Blender's cameras lack",
+                       index);
     rs_camera_fit(&camera, list->width, list->height);
     json_t *view = json_object();
-    const bool ok = describe(view, &camera, &opencv) && append_text(text, "  ") &&
+    const bool ok = describe(view, &camera, &opencv) &&
+                    (!blender || describe_for_blender(view, &opencv)) && append_text(text, "  ") &&
                     json_dump_callback(view, append, text, 0) == 0 &&
                     append_text(text, index + 1 < list->count ? ",\n" : "\n]}\n");
     json_decref(view);
@@ -86,6 +112,8 @@ static bool append_view(text_buffer *text, const rs_camera_list *list, uint32_t 
 bool rs_camera_list_save(const rs_camera_list *list, const char *path, rs_error *err) {
     if (!rs_given(list, err) || !rs_given(list->cameras, err)) return false;
     if (list->count == 0) return rs_fail(err, RS_ERR_ARGUMENT, "there are no cameras");
+    if ((unsigned)list->convention > RS_CONVENTION_BLENDER)
+        return rs_fail(err, RS_ERR_ARGUMENT, "%d is not an rs_convention", (int)list->convention);
     char head[96];
     (void)snprintf(head, sizeof head,
                    "{\"version\": %d, \"width\": %u, \"height\": %u, \"views\": [\n",
