@@ -187,7 +187,8 @@ RS_API rs_material_desc rs_default_material(void);
  * Where this header counts or numbers a mesh's triangles, theirs are meant too. */
 typedef enum rs_topology { RS_TRIANGLES, RS_LINES, RS_POINTS } rs_topology;
 
-/* Triangles, counter-clockwise from the front. The arrays hold so many floats to a vertex. */
+/* Triangles, counter-clockwise from the front. The arrays hold so many floats to a vertex. A mesh
+ * may have no triangles, and then needs no vertices. */
 typedef struct rs_mesh_desc {
     uint32_t vertex_count, triangle_count;
     const uint32_t
@@ -237,8 +238,9 @@ RS_API bool rs_scene_add_light(rs_scene *scene, const rs_light_desc *desc, rs_er
 RS_API bool rs_scene_set_transform(rs_scene *scene, uint32_t instance, const double transform[16],
                                    rs_error *err);
 
-/* These change a scene between frames. The next one sends tables, but no geometry and no image. A
- * hidden instance keeps its number, casts no shadow and is left out of the scene's bounds. */
+/* These change a scene between frames. The next one sends tables, but no geometry; docs/library.md
+ * has the costs. A hidden instance keeps its number, casts no shadow and is left out of the scene's
+ * bounds. A light that is set follows no animated node from then on. */
 RS_API bool rs_scene_set_visible(rs_scene *scene, uint32_t instance, bool visible, rs_error *err);
 RS_API bool rs_scene_set_instance_material(rs_scene *scene, uint32_t instance, rs_material material,
                                            rs_error *err);
@@ -376,6 +378,7 @@ RS_API void rs_camera_list_free(rs_camera_list *list); /* accepts a zeroed value
 /* Writes any list that has a size as a views file, with each camera in OpenCV's terms too. */
 RS_API bool rs_camera_list_save(const rs_camera_list *list, const char *path, rs_error *err);
 
+/* docs/outputs.md defines them in full. */
 typedef enum rs_output {
     RS_OUTPUT_COLOR = 1,   /* 4 bytes a pixel: sRGB, and straight alpha */
     RS_OUTPUT_DEPTH = 2,   /* 1 float: distance along the view axis, 0 where empty */
@@ -463,7 +466,7 @@ RS_API bool rs_view_resolve(rs_view *view, rs_error *err);
 /* ---- Looking into a scene ------------------------------------------------------------------- */
 
 typedef struct rs_scene_info {
-    uint64_t triangles;                  /* as drawn: once for each instance */
+    uint64_t triangles;                  /* as drawn: once for each instance, hidden or not */
     uint64_t unique_triangles, vertices; /* as stored */
     uint32_t meshes, instances, materials, images, lights, cameras;
     double bounds_min[3], bounds_max[3]; /* zero for an empty scene */
@@ -646,13 +649,13 @@ RS_API bool rs_render_views(rs_renderer *renderer, const rs_scene *scene, const 
  * stream; CUDA's default ones are cudaStreamLegacy and cudaStreamPerThread. It draws as
  * rs_render_views, or as rs_render if `cameras` is NULL and `count` 0. All arguments have been read
  * on return. A renderer's frames run in order, whatever their streams. The call may still wait for
- * a new scene or environment, for time_kernels and count_work, or with 4 MB of uploads in flight.
- * On the CPU, the frame is finished on return.
+ * a new scene, texture or environment, for time_kernels and count_work, or with 4 MB of uploads in
+ * flight. On the CPU, the frame is finished on return.
  *
  * If the stream is being captured, the frame goes into that CUDA graph. First draw one like it,
- * with the same scene and environment. Each replay draws the cameras, transforms and poses of the
- * capture into that frame's outputs, in order with the renderer's other frames. While you replay,
- * keep the renderer and set no vertices of that scene. Anything else may change. */
+ * with the same scene and environment. Each replay draws the scene and the cameras as they were at
+ * the capture into that frame's outputs, in order with the renderer's other frames. While you
+ * replay, keep the renderer and set no vertices of that scene. Anything else may change. */
 RS_API bool rs_render_async(rs_renderer *renderer, const rs_scene *scene, const rs_view *view,
                             const rs_camera *cameras, uint32_t count, void *stream, rs_error *err);
 

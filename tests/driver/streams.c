@@ -319,6 +319,93 @@ static void so_does_one_with_shadows(void **state) {
     check_replays(busy_scene(2), view);
 }
 
+/* Gives squares(2) a look that differs for each step, in all that edits can change. */
+static void edit(rs_scene *scene, uint32_t step) {
+    rs_material_desc material = step % 2 ? blended(0, 1, 0, 0.75F) : rs_default_material();
+    material.base_color[2] = 0.1F * (float)step;
+    material.textures[RS_SLOT_BASE_COLOR].image.id = 1;
+    material.textures[RS_SLOT_BASE_COLOR].wrap_u = (rs_wrap)(step / 4);
+    const rs_light_desc light = {RS_LIGHT_POINT, {9, 9, (float)step}, .position = {step, 0, 2}};
+    const float values[] = {(float)step, 1, 2, 3};
+    assert_ok(rs_scene_set_material(scene, (rs_material){1}, &material, &err) &&
+                  rs_scene_set_instance_material(scene, 1, (rs_material){1 + step / 2 % 2}, &err) &&
+                  rs_scene_set_visible(scene, 1, step % 3, &err) &&
+                  rs_scene_set_light(scene, 0, &light, &err) &&
+                  rs_scene_set_attribute(scene, (rs_mesh){1}, 4, 1, values, &err),
+              &err);
+}
+
+static rs_scene *edited_squares(uint32_t step) {
+    rs_scene *scene = squares(2);
+    (void)alpha_ramp(scene);
+    add_light(scene, (rs_light_desc){.type = RS_LIGHT_POINT});
+    edit(scene, step);
+    return scene;
+}
+
+static rs_view attribute_view(void) {
+    rs_view view = view_from(0);
+    view.outputs |= RS_OUTPUT_ATTRIBUTE;
+    return view;
+}
+
+static void assert_shows_edit(const rs_outputs *outputs, uint32_t step) {
+    rs_renderer *renderer = new_renderer((rs_renderer_desc){0});
+    const frame expected = draw_with(renderer, edited_squares(step), attribute_view());
+    assert_shows(outputs, &expected);
+    uint8_t *values = test_array(2, IMAGE_BYTES), *wanted = values + IMAGE_BYTES;
+    assert_ok(rs_outputs_read(outputs, RS_OUTPUT_ATTRIBUTE, values, IMAGE_BYTES, &err) &&
+                  rs_renderer_read(renderer, RS_OUTPUT_ATTRIBUTE, wanted, IMAGE_BYTES, &err),
+              &err);
+    assert_int_equal(memcmp(values, wanted, IMAGE_BYTES), 0);
+}
+
+static void edits_neither_wait_nor_reach_a_frame_in_flight(void **state) {
+    (void)state;
+    enum { STEPS = 4 };
+    rs_scene *scene = edited_squares(1);
+    rs_renderer *renderer = warm_renderer(scene, attribute_view());
+    rs_outputs *outputs[STEPS] = {NULL};
+    for (int round = 0; round <= FRAMES_TO_SETTLE; round++) {
+        assert_ok(rs_renderer_wait(renderer, &err), &err);
+        if (round == FRAMES_TO_SETTLE) close_gate(first);
+        for (uint32_t step = 0; step < STEPS; step++) {
+            edit(scene, step);
+            outputs[step] = enqueue(renderer, scene, attribute_view(), first, outputs[step]);
+        }
+    }
+    open_gate();
+    for (uint32_t step = 0; step < STEPS; step++) {
+        assert_shows_edit(outputs[step], step);
+        rs_outputs_destroy(outputs[step]);
+    }
+}
+
+static void a_replay_draws_the_edits_of_its_capture(void **state) {
+    (void)state;
+    for (uint32_t captured = 1; captured <= 2; captured++) { /* the second is still to be sent */
+        rs_scene *scene = edited_squares(1);
+        rs_renderer *renderer = warm_renderer(scene, attribute_view());
+        if (captured != 1) edit(scene, captured);
+        begin_capture();
+        rs_outputs *replayed = enqueue(renderer, scene, attribute_view(), first, NULL),
+                   *later = NULL;
+        cudaGraphExec_t exec = end_capture();
+        for (uint32_t step = captured; step <= 4; step++) { /* the last has a new texture */
+            if (step != captured) edit(scene, step);
+            for (int i = 0; i < 2; i++) {
+                later = enqueue(renderer, scene, attribute_view(), NULL, later);
+                assert_cuda(cudaGraphLaunch(exec, second));
+                assert_shows_edit(later, step);
+                assert_shows_edit(replayed, captured);
+            }
+        }
+        rs_outputs_destroy(later);
+        rs_outputs_destroy(replayed);
+        assert_cuda(cudaGraphExecDestroy(exec));
+    }
+}
+
 static void a_graph_holds_several_frames_and_later_ones_wait_for_its_replay(void **state) {
     (void)state;
     const rs_scene *scene = squares(2);
@@ -369,6 +456,11 @@ static void what_cannot_be_captured_is_an_error_that_spoils_nothing(void **state
     assert_refused(renderer, scene, view, "a new environment");
     view.time_kernels = true;
     assert_refused(renderer, scene, view, "time_kernels");
+
+    rs_scene *edited = edited_squares(1);
+    draw_with(renderer, edited, view_from(0));
+    edit(edited, 4);
+    assert_refused(renderer, edited, view_from(0), "a material's new texture");
 }
 
 static int create_streams(void **state) {
@@ -401,6 +493,8 @@ static int run_groups(void) {
         STREAM_TEST(outputs_outlive_their_stream_and_renderer_on_any_thread),
         STREAM_TEST(a_replay_draws_what_was_captured_whatever_came_between),
         STREAM_TEST(so_does_one_with_shadows),
+        STREAM_TEST(edits_neither_wait_nor_reach_a_frame_in_flight),
+        STREAM_TEST(a_replay_draws_the_edits_of_its_capture),
         STREAM_TEST(a_graph_holds_several_frames_and_later_ones_wait_for_its_replay),
         STREAM_TEST(what_cannot_be_captured_is_an_error_that_spoils_nothing),
     };
