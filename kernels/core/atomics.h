@@ -36,6 +36,14 @@ RS_SHARED void rs_atomic_max32(uint32_t *slot, uint32_t value) {
     atomicMax(slot, value);
 }
 
+RS_SHARED uint32_t rs_atomic_load32(const uint32_t *slot) {
+    return __ldcg(slot);
+}
+
+RS_SHARED void rs_atomic_or32(uint32_t *slot, uint32_t bits) {
+    atomicOr(slot, bits);
+}
+
 RS_SHARED void rs_atomic_add_float(float *sum, float amount) {
     atomicAdd(sum, amount);
 }
@@ -76,6 +84,14 @@ RS_SHARED void rs_atomic_max32(uint32_t *slot, uint32_t value) {
     while (seen < value && !__atomic_compare_exchange_n(slot, &seen, value, true, __ATOMIC_RELAXED,
                                                         __ATOMIC_RELAXED)) {
     }
+}
+
+RS_SHARED uint32_t rs_atomic_load32(const uint32_t *slot) {
+    return __atomic_load_n(slot, __ATOMIC_RELAXED);
+}
+
+RS_SHARED void rs_atomic_or32(uint32_t *slot, uint32_t bits) {
+    __atomic_fetch_or(slot, bits, __ATOMIC_RELAXED);
 }
 
 RS_SHARED void rs_atomic_add_float(float *sum, float amount) {

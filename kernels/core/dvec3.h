@@ -65,6 +65,19 @@ typedef struct rs_box {
     double low[3], high[3];
 } rs_box;
 
+RS_SHARED rs_box rs_empty_box(void) {
+    const rs_box box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+    return box;
+}
+
+RS_SHARED void rs_box_add(rs_box *box, rs_dvec3 point) {
+    const double p[3] = {point.x, point.y, point.z};
+    for (int axis = 0; axis < 3; axis++) {
+        box->low[axis] = p[axis] < box->low[axis] ? p[axis] : box->low[axis];
+        box->high[axis] = p[axis] > box->high[axis] ? p[axis] : box->high[axis];
+    }
+}
+
 RS_SHARED rs_dvec3 rs_box_center(const rs_box *box) {
     return rs_dscale(rs_dadd(rs_dvec3_load(box->low), rs_dvec3_load(box->high)), 0.5);
 }

@@ -56,6 +56,11 @@ RS_SHARED int32_t rs_center_y(const rs_target *target) {
     return target->center_y;
 }
 
+/* The row of the whole image at which a band starts. */
+RS_SHARED int32_t rs_first_row(const rs_target *target) {
+    return (target->whole_height * (RS_PIXEL / 2) - target->center_y) / RS_PIXEL;
+}
+
 /* The pixels of one view. */
 RS_EVERYWHERE uint32_t rs_image_area(const rs_target *target) {
     return (uint32_t)target->width * (uint32_t)target->height;

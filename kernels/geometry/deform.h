@@ -2,10 +2,7 @@
 #ifndef RS_GEOMETRY_DEFORM_H
 #define RS_GEOMETRY_DEFORM_H
 
-#include "kernels/core/vector.h"
-
-/* No posed coordinate is larger, so that boxes stay finite. */
-#define RS_MAX_POSED_COORDINATE 1e30F
+#include "kernels/core/array.h"
 
 /* An affine transform. */
 typedef struct rs_joint {

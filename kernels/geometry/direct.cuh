@@ -41,10 +41,10 @@ RS_SHARED uint32_t rs_subtrees_of_view(const rs_scene_tables *scene) {
     return scene->root_count + scene->member_count;
 }
 
-RS_SHARED rs_subtree rs_subtree_of_view(const rs_scene_tables *scene, uint32_t view,
-                                        uint32_t index) {
-    if (index < scene->root_count) return rs_fixed_root(scene, view, index);
-    rs_subtree root = rs_member_root(scene, view, scene->members[index - scene->root_count]);
+RS_SHARED rs_subtree rs_subtree_of_view(const rs_draw *draw, uint32_t view, uint32_t index) {
+    const rs_scene_tables *scene = &draw->scene;
+    if (index < scene->root_count) return rs_fixed_root(draw, view, index);
+    rs_subtree root = rs_member_root(draw, view, scene->members[index - scene->root_count]);
     root.level = root.bvh->levels - 1;
     return root;
 }
@@ -56,7 +56,7 @@ RS_SHARED bool rs_subtree_touches(const rs_cull_args *cull, const rs_region *reg
     const uint32_t group = (index - scene->root_count) / RS_GROUP;
     return (index < scene->root_count ||
             rs_touches(region, cull->group_bounds[region->view * scene->group_count + group])) &&
-           rs_node_touches(cull, region, rs_subtree_of_view(scene, region->view, index));
+           rs_node_touches(cull, region, rs_subtree_of_view(&cull->draw, region->view, index));
 }
 
 /* Calls `take` with each triangle, or piece of one, that a slot of a cluster gives. */
@@ -100,7 +100,7 @@ RS_SHARED void rs_triangles_of_slot(const rs_cull_args *cull, const rs_raster_ar
 template <typename sink>
 RS_SHARED void rs_triangles_of_subtree(const rs_cull_args *cull, const rs_raster_args *raster,
                                        const rs_region *region, uint32_t index, sink take) {
-    const rs_subtree root = rs_subtree_of_view(&cull->draw.scene, region->view, index);
+    const rs_subtree root = rs_subtree_of_view(&cull->draw, region->view, index);
     const rs_view_instance *instance = &cull->draw.view_instances[root.view_instance];
     rs_subtree node = root;
     bool touches;

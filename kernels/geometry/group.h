@@ -12,6 +12,10 @@ RS_SHARED rs_cull_result rs_cull_group(const rs_cull_args *cull, uint32_t item,
     const rs_scene_tables *scene = &draw->scene;
     const uint32_t view = item / scene->group_count;
     const rs_node box = scene->groups[item % scene->group_count];
+    if (box.extent[0] == INFINITY) { /* a member differs from world to world */
+        memset(outline, 0, sizeof *outline);
+        return rs_camera_of(draw, view)->idle ? RS_CULLED_FRUSTUM : RS_VISIBLE;
+    }
     double axes[3][3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, origin[3];
     RS_UNROLL
     for (int i = 0; i < 3; i++)
@@ -34,10 +38,9 @@ RS_SHARED bool rs_test_group(const rs_cull_args *cull, uint32_t item) {
 }
 
 /* The first of a member's traversal roots, which are all the nodes of one level. */
-RS_SHARED rs_subtree rs_member_root(const rs_scene_tables *scene, uint32_t view,
-                                    uint32_t instance) {
-    const rs_cluster_bvh *bvh = &scene->instances[instance].mesh->bvh;
-    const rs_subtree root = {bvh, view * scene->instance_count + instance,
+RS_SHARED rs_subtree rs_member_root(const rs_draw *draw, uint32_t view, uint32_t instance) {
+    const rs_cluster_bvh *bvh = &rs_instance_in(draw, view, instance)->mesh->bvh;
+    const rs_subtree root = {bvh, view * draw->scene.instance_count + instance,
                              rs_root_level(bvh, RS_BVH_MAX_LEVELS), 0};
     return root;
 }
@@ -49,7 +52,7 @@ RS_SHARED uint32_t rs_set_up_member(const rs_cull_args *cull, uint32_t item, uin
     const uint32_t view = item / scene->group_count,
                    index = item % scene->group_count * RS_GROUP + member;
     if (index >= scene->member_count) return 0;
-    *root = rs_member_root(scene, view, scene->members[index]);
+    *root = rs_member_root(&cull->draw, view, scene->members[index]);
     rs_set_up_instance(&cull->draw, &cull->state, view, scene->members[index]);
     return rs_bvh_level_size(root->bvh, root->level);
 }

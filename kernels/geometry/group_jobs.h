@@ -8,9 +8,11 @@
 
 RS_SHARED void rs_fit_group(const rs_scene_tables *scene, uint32_t group) {
     double low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
+    bool varies = false;
     for (uint32_t i = group * RS_GROUP; i < (group + 1) * RS_GROUP && i < scene->member_count;
          i++) {
         const rs_instance_record *instance = &scene->instances[scene->members[i]];
+        varies |= scene->worlds.slots && scene->worlds.slots[scene->members[i]] != RS_NOT_VARYING;
         const rs_node *root = rs_bvh_root(&instance->mesh->bvh);
         double center[3], extent[3] = {0, 0, 0}, reach = 0;
         for (int row = 0; row < 3; row++) {
@@ -31,6 +33,7 @@ RS_SHARED void rs_fit_group(const rs_scene_tables *scene, uint32_t group) {
     }
     rs_node box = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}, RS_CONE_ONE};
     for (int axis = 0; axis < 3; axis++) rs_fit_span(&box, axis, low[axis], high[axis]);
+    if (varies) box.extent[0] = INFINITY;
     scene->groups[group] = box;
 }
 

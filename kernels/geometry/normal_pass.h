@@ -1,4 +1,4 @@
-/* The inputs and outputs of the jobs in normal_jobs.h. */
+/* The inputs and outputs of the steps in normals.h. */
 #ifndef RS_GEOMETRY_NORMAL_PASS_H
 #define RS_GEOMETRY_NORMAL_PASS_H
 

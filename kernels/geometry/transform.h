@@ -62,7 +62,7 @@ RS_SHARED rs_view_instance rs_view_transform(const rs_draw *draw, uint32_t view,
 RS_SHARED rs_view_instance rs_view_instance_of(const rs_draw *draw, const rs_draw_state *state,
                                                uint32_t view, uint32_t index) {
     const rs_projection *camera = rs_camera_of(draw, view);
-    const rs_instance_record *instance = &draw->scene.instances[index];
+    const rs_instance_record *instance = rs_instance_in(draw, view, index);
     double axes[3][3], origin[3];
     RS_UNROLL
     for (int i = 0; i < 3; i++) {
@@ -107,8 +107,9 @@ RS_SHARED void rs_transform_item(const rs_begin_args *begin, uint32_t item) {
                            scene->ungrouped ? scene->ungrouped[index] : index);
     }
     if (item < scene->light_count * draw->target.views) {
-        const double *position = scene->lights[item % scene->light_count].position;
-        const double *eye = rs_camera_of(draw, item / scene->light_count)->eye;
+        const uint32_t view = item / scene->light_count;
+        const double *position = rs_lights_in(draw, view)[item % scene->light_count].position;
+        const double *eye = rs_camera_of(draw, view)->eye;
         begin->light_positions[item] =
             rs_v4((float)(position[0] - eye[0]), (float)(position[1] - eye[1]),
                   (float)(position[2] - eye[2]), 1);

@@ -20,8 +20,11 @@ RS_SHARED uint32_t rs_root_count(const rs_cull_args *cull, rs_render_pass pass) 
     return rs_fixed_roots(&cull->draw, pass) + (queued ? rs_queue_length(&cull->roots) : 0);
 }
 
-RS_SHARED rs_subtree rs_fixed_root(const rs_scene_tables *scene, uint32_t view, uint32_t index) {
+RS_SHARED rs_subtree rs_fixed_root(const rs_draw *draw, uint32_t view, uint32_t index) {
+    const rs_scene_tables *scene = &draw->scene;
     rs_subtree root = scene->roots[index];
+    if (scene->worlds.has_meshes)
+        root.bvh = &rs_instance_in(draw, view, root.view_instance)->mesh->bvh;
     root.view_instance += view * scene->instance_count;
     return root;
 }
@@ -30,7 +33,7 @@ RS_SHARED rs_subtree rs_nth_root(const rs_cull_args *cull, rs_render_pass pass, 
     const rs_scene_tables *scene = &cull->draw.scene;
     const uint32_t fixed = rs_fixed_roots(&cull->draw, pass);
     if (index >= fixed) return ((const rs_subtree *)cull->roots.entries)[index - fixed];
-    return rs_fixed_root(scene, index / scene->root_count, index % scene->root_count);
+    return rs_fixed_root(&cull->draw, index / scene->root_count, index % scene->root_count);
 }
 
 /* In the first pass this is only a prediction. */

@@ -2,6 +2,7 @@
 #ifndef RS_GEOMETRY_VERTEX_UPDATE_JOBS_H
 #define RS_GEOMETRY_VERTEX_UPDATE_JOBS_H
 
+#include "kernels/core/array.h"
 #include "kernels/core/atomics.h"
 #include "kernels/core/job.h"
 #include "kernels/geometry/deform.h"
@@ -23,18 +24,14 @@ RS_SHARED double rs_given_coordinate(const rs_vertex_update_args *pass, uint32_t
     return pass->given_positions ? pass->given_positions[at] : pass->given_precise_positions[at];
 }
 
-RS_SHARED bool rs_within_reach(double x, double y, double z) { /* false for NaN */
-    return fabs(x) <= RS_MAX_POSED_COORDINATE && fabs(y) <= RS_MAX_POSED_COORDINATE &&
-           fabs(z) <= RS_MAX_POSED_COORDINATE;
-}
-
 RS_SHARED void rs_check_vertex(const rs_vertex_update_args *pass, uint32_t item) {
     const uint32_t number = pass->numbers[item];
     const rs_vec3 normal =
         pass->given_normals ? pass->given_normals[number - pass->first_given] : rs_splat(0);
-    if (!rs_within_reach(rs_given_coordinate(pass, item, 0), rs_given_coordinate(pass, item, 1),
-                         rs_given_coordinate(pass, item, 2)) ||
-        !rs_within_reach(normal.x, normal.y, normal.z))
+    if (!rs_is_in_reach(rs_dv3(rs_given_coordinate(pass, item, 0),
+                               rs_given_coordinate(pass, item, 1),
+                               rs_given_coordinate(pass, item, 2))) ||
+        !rs_is_in_reach(rs_dv3(normal.x, normal.y, normal.z)))
         rs_atomic_max(pass->fault, ~(uint64_t)number);
 }
 

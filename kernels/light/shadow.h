@@ -92,15 +92,17 @@ RS_SHARED float rs_shadow_look_up(const rs_shadow_map *map, rs_vec3 position, rs
  * Each map takes its weight of what the maps before it have left, which blends fine maps into
  * coarse ones, and a point light's faces into each other. */
 RS_BULKY float rs_light_reaching(const rs_draw *draw, const rs_shadow_tables *shadows,
-                                 uint32_t light, rs_vec3 position, rs_vec3 face_normal) {
+                                 uint32_t view, uint32_t light, rs_vec3 position,
+                                 rs_vec3 face_normal) {
     if (!rs_casts_shadows(shadows)) return 1;
-    const float facing = draw->target.perspective ? -rs_dot(face_normal, position)
-                                                  : rs_dot(face_normal, draw->camera.backward);
+    const float facing = draw->target.perspective
+                             ? -rs_dot(face_normal, position)
+                             : rs_dot(face_normal, rs_camera_of(draw, view)->backward);
     const rs_vec3 normal = facing < 0 ? rs_scale(face_normal, -1) : face_normal;
-    const uint32_t end = shadows->ranges[light].end;
+    const rs_shadow_range range = shadows->ranges[view * draw->scene.light_count + light];
     float sum = 0, left = 1;
     RS_ROLLED
-    for (uint32_t i = shadows->ranges[light].first; i < end && left > 0; i++) {
+    for (uint32_t i = range.first; i < range.end && left > 0; i++) {
         float lit = 0;
         const float share = left * rs_shadow_look_up(&shadows->maps[i], position, normal, &lit);
         sum = fmaf(share, lit, sum);

@@ -4,7 +4,7 @@
 #ifndef RS_LIGHT_SHADOW_CASCADES_H
 #define RS_LIGHT_SHADOW_CASCADES_H
 
-#include "kernels/core/atomics.h"
+#include "kernels/core/bounds.h"
 #include "kernels/light/shadow_frustum.h"
 
 enum {
@@ -17,11 +17,23 @@ enum {
     RS_SHADOW_RAREST = 200   /* a level is drawn if one in so many samples needs it */
 };
 
+/* The slots of a light's base maps, for each world, or of its cascades, for each view. */
+typedef struct rs_slot_range {
+    uint32_t count, side;
+    uint32_t first, stride; /* the first's index for the first owner, and the step to the next's */
+    float *depths;          /* of that slot; later ones follow */
+} rs_slot_range;
+
+/* What the host decides for a light. */
+typedef struct rs_shadow_plan {
+    rs_slot_range bases, cascades;
+    double limit; /* of a base map's plane, from its axis */
+    double range;
+} rs_shadow_plan;
+
 /* Base maps cover all that a light reaches. Cascades magnify parts of one of them. */
 typedef struct rs_shadow_light {
     rs_shadow_frustum bases[RS_SHADOW_BASES];
-    /* A lamp's, at each level. The host computes them, since a GPU's tan rounds differently. */
-    double tan_half_fov[RS_SHADOW_BASES][RS_SHADOW_LEVELS];
     double range;
     uint32_t base_count, cascade_count;
 } rs_shadow_light;
@@ -42,20 +54,6 @@ typedef struct rs_shadow_histogram {
     uint64_t samples; /* of the whole view */
     rs_shadow_bin bins[RS_SHADOW_BASES][RS_SHADOW_LEVELS];
 } rs_shadow_histogram;
-
-/* An integer that sorts as the double does, for an atomic maximum. */
-RS_SHARED uint64_t rs_sortable(double value) {
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits >> 63 ? ~bits : bits | (uint64_t)1 << 63;
-}
-
-RS_SHARED double rs_from_sortable(uint64_t sortable) {
-    const uint64_t bits = sortable >> 63 ? sortable ^ (uint64_t)1 << 63 : ~sortable;
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
 
 RS_SHARED double rs_texel_at_level(double base_texel, uint32_t level) {
     return base_texel / (1U << RS_SHADOW_ZOOM_BITS * level);
@@ -146,21 +144,23 @@ RS_SHARED rs_shadow_frustum rs_cascade_frustum(const rs_shadow_frustum *base,
     return cascade;
 }
 
-/* All the shadow state of a scene, in the device's memory. */
+/* All the shadow state of a run's views, in the device's memory. */
 typedef struct rs_shadow_buffers {
-    rs_shadow_light *lights;
-    rs_shadow_histogram *histograms; /* for each light */
+    rs_shadow_plan *plans;           /* for each light */
+    rs_shadow_light *lights;         /* [world][light] */
+    rs_shadow_histogram *histograms; /* [view][light] */
     rs_shadow_slot *slots;
-    rs_projection *cameras; /* for each slot; idle unless this frame draws it */
-    rs_shadow_map *maps;    /* RS_MAPS_PER_LIGHT for each light */
-    rs_shadow_range *ranges;
+    rs_projection *cameras;  /* for each slot; idle unless this run draws it */
+    rs_shadow_map *maps;     /* [view][light][RS_MAPS_PER_LIGHT] */
+    rs_shadow_range *ranges; /* [view][light] */
 } rs_shadow_buffers;
 
 /* A light's base maps have fixed places, and the cascades in use come just before them. */
 enum { RS_MAPS_PER_LIGHT = RS_SHADOW_CASCADES + RS_SHADOW_BASES };
 
-RS_SHARED uint32_t rs_first_base_map(uint32_t light) {
-    return light * RS_MAPS_PER_LIGHT + RS_SHADOW_CASCADES;
+/* `view_light` counts the lights of all views. */
+RS_SHARED uint32_t rs_first_base_map(uint32_t view_light) {
+    return view_light * RS_MAPS_PER_LIGHT + RS_SHADOW_CASCADES;
 }
 
 #endif

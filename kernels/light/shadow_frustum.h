@@ -21,9 +21,6 @@ typedef struct rs_shadow_frustum {
 /* The memory of one map, and what it holds now. */
 typedef struct rs_shadow_slot {
     float *depths;
-    uint32_t light;
-    uint32_t index; /* among the light's cascades, or among its base maps */
-    bool is_cascade;
     rs_shadow_frustum frustum; /* zero until it is first drawn */
     rs_dvec3 eye;              /* of the camera that drew it */
     float d_per_z, d_at_zero;
@@ -52,14 +49,14 @@ RS_SHARED bool rs_same_frustum(const rs_shadow_frustum *a, const rs_shadow_frust
 /* A sun's camera is outside the scene, over the frustum's centre. A lamp's looks along the
  * frustum's axis, with a lens shift. A `range` of 0 is unlimited. */
 RS_SHARED rs_view_volume rs_shadow_camera(const rs_shadow_frustum *frustum, const rs_box *bounds,
-                                          double range, double tan_half_fov) {
+                                          double range) {
     const double size = rs_box_diagonal(bounds);
     const rs_camera_axes *axes = &frustum->axes;
     rs_view_volume camera;
     memset(&camera, 0, sizeof camera);
     rs_dvec3 eye = frustum->origin;
     if (frustum->perspective) {
-        camera.tan_half_fov = tan_half_fov;
+        camera.tan_half_fov = frustum->height * frustum->texel / 2;
         camera.near_distance = RS_SHADOW_NEAR * (range > 0 ? fmin(size, range) : size);
         camera.far_distance = range;
         camera.shift[0] = -frustum->center_x / frustum->width;

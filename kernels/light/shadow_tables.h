@@ -26,7 +26,7 @@ typedef struct rs_shadow_range {
 /* All zero when there are no shadows. */
 typedef struct rs_shadow_tables {
     const rs_shadow_map *maps;
-    const rs_shadow_range *ranges; /* for each light */
+    const rs_shadow_range *ranges; /* [view][light] */
 } rs_shadow_tables;
 
 #endif

@@ -8,14 +8,16 @@
 /* Roughness 1 blurs over the image's height, and each 0.1 less halves the blur. */
 #define RS_BLUR_OCTAVES 10.0F
 
-RS_SHARED rs_vec3 rs_transmission_level(const rs_transmission_buffer *buffer, uint32_t level,
-                                        rs_vec2 at) {
+RS_SHARED rs_vec3 rs_transmission_level(const rs_transmission_buffer *buffer, uint32_t views,
+                                        uint32_t view, uint32_t level, rs_vec2 at) {
     const uint32_t full_width = buffer->width, full_height = buffer->height;
     const int32_t width = (int32_t)rs_mip_size(full_width, level);
     const rs_texel_pair u = rs_texel_pair_at(at.x, width, RS_ADDRESS_CLAMP);
-    const rs_texel_pair v =
-        rs_texel_pair_at(at.y, (int32_t)rs_mip_size(full_height, level), RS_ADDRESS_CLAMP);
-    const rs_vec4 *texels = buffer->texels + rs_mip_offset(full_width, full_height, level);
+    const int32_t height = (int32_t)rs_mip_size(full_height, level);
+    const rs_texel_pair v = rs_texel_pair_at(at.y, height, RS_ADDRESS_CLAMP);
+    const rs_vec4 *texels =
+        buffer->texels +
+        (views * rs_mip_offset(full_width, full_height, level) + view * (uint32_t)(width * height));
     const rs_vec4 *above = texels + (ptrdiff_t)v.first * width;
     const rs_vec4 *below = texels + (ptrdiff_t)v.second * width;
     return rs_mix3(rs_mix3(rs_xyz(above[u.first]), rs_xyz(above[u.second]), u.blend),
@@ -24,8 +26,9 @@ RS_SHARED rs_vec3 rs_transmission_level(const rs_transmission_buffer *buffer, ui
 
 /* The light from behind `point`, which is relative to the eye. */
 RS_SHARED rs_vec3 rs_transmitted_light(const rs_draw *draw, const rs_transmission_buffer *buffer,
-                                       rs_vec3 point, float roughness) {
-    const rs_projection *camera = &draw->camera;
+                                       uint32_t view, rs_vec3 point, float roughness) {
+    const rs_projection *camera = rs_camera_of(draw, view);
+    const uint32_t views = draw->target.views;
     const float w =
         draw->target.perspective ? rs_max(rs_affine(camera->screen_d, point), 1e-6F) : 1;
     const rs_vec2 at = rs_v2(0.5F + rs_affine(camera->screen_x, point) /
@@ -37,9 +40,10 @@ RS_SHARED rs_vec3 rs_transmitted_light(const rs_draw *draw, const rs_transmissio
     const float level =
         rs_min(rs_log2(rs_max(blur * (float)buffer->height, 1)), (float)(buffer->levels - 1));
     const uint32_t finer = (uint32_t)level;
-    const rs_vec3 light = rs_transmission_level(buffer, finer, at);
+    const rs_vec3 light = rs_transmission_level(buffer, views, view, finer, at);
     if (level == (float)finer) return light;
-    return rs_mix3(light, rs_transmission_level(buffer, finer + 1, at), level - (float)finer);
+    return rs_mix3(light, rs_transmission_level(buffer, views, view, finer + 1, at),
+                   level - (float)finer);
 }
 
 #endif

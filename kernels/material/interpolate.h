@@ -35,8 +35,8 @@ RS_SHARED rs_source rs_source_of(const rs_draw *draw, uint64_t key) {
     const uint64_t id = rs_key_id(&draw->target.layout, key);
     rs_source source;
     source.instance_index = rs_instance_with_id(&draw->scene, id);
-    source.instance = &draw->scene.instances[source.instance_index];
     source.view = rs_view_of(&draw->target.layout, key);
+    source.instance = rs_instance_in(draw, source.view, source.instance_index);
     source.view_instance =
         &draw->view_instances[source.view * draw->scene.instance_count + source.instance_index];
     source.mesh = source.instance->mesh;

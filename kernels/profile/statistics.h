@@ -75,7 +75,7 @@ RS_SHARED void rs_count_root(const rs_statistics_args *count, uint32_t item) {
         rs_screen_box outline;
         const rs_cull_result result =
             rs_cull_group(cull, view * scene->group_count + member / RS_GROUP, &outline);
-        root = rs_member_root(scene, view, scene->members[member]);
+        root = rs_member_root(&cull->draw, view, scene->members[member]);
         roots = result == RS_VISIBLE ? rs_bvh_level_size(root.bvh, root.level) : 0;
         if (!roots) rs_count_clusters(root.bvh, 0, rs_bvh_level_size(root.bvh, 0), result, &part);
     }
@@ -88,8 +88,10 @@ RS_SHARED void rs_count_slot(const rs_statistics_args *count, rs_cluster_ref ref
                              rs_statistics *part) {
     const rs_draw *draw = &count->cull.draw;
     const rs_view_instance *instance = &draw->view_instances[ref.view_instance];
+    const uint32_t instances = draw->scene.instance_count;
     const rs_cluster_bvh *bvh =
-        &draw->scene.instances[ref.view_instance % draw->scene.instance_count].mesh->bvh;
+        &rs_instance_in(draw, ref.view_instance / instances, ref.view_instance % instances)
+             ->mesh->bvh;
     const uint32_t *before = bvh->triangles_before + (ref.cluster - bvh->clusters);
     if (slot >= before[1] - before[0]) return;
     part->clusters[RS_CULLED_OCCLUDED] -= slot == 0;

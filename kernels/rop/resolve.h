@@ -29,6 +29,14 @@ RS_SHARED rs_vec3 rs_environment_behind(const rs_resolve_args *resolve, rs_pixel
     return rs_environment_background(&resolve->environment, rs_normalize_or(ray, camera->backward));
 }
 
+RS_SHARED rs_vec4 rs_background_at(const rs_resolve_args *resolve, rs_pixel at) {
+    if (!resolve->display.backdrop) return resolve->display.background;
+    const uint32_t bytes = resolve->display.backdrop[rs_pixel_index(&resolve->draw.target, at)];
+    const rs_vec3 code =
+        rs_v3((float)(bytes & 255), (float)(bytes >> 8 & 255), (float)(bytes >> 16));
+    return rs_extend(rs_scale(code, 1.0F / 255), 1);
+}
+
 RS_SHARED void rs_add_opaque(const rs_resolve_args *resolve, rs_pixel_sum *sum, rs_vec3 light,
                              float samples) {
     sum->radiance = rs_add_scaled4(sum->radiance, rs_extend(light, 1), samples);
@@ -41,7 +49,7 @@ RS_SHARED void rs_add_opaque(const rs_resolve_args *resolve, rs_pixel_sum *sum, 
 RS_SHARED void rs_add_background(const rs_resolve_args *resolve, rs_pixel_sum *sum, rs_pixel at,
                                  rs_vec4 front, float samples) {
     sum->radiance = rs_add_scaled4(sum->radiance, front, samples);
-    rs_vec4 shown = resolve->display.background;
+    rs_vec4 shown = rs_background_at(resolve, at);
     if (resolve->display.shows_environment) {
         const rs_vec3 light =
             rs_add_scaled(rs_xyz(front), rs_environment_behind(resolve, at), 1 - front.w);

@@ -6,18 +6,37 @@
 #include "kernels/rop/resolve.h"
 #include "kernels/scene/mip.h"
 
+/* A background is not tone mapped, but what glass shows is. This is the light that maps to an sRGB
+ * colour, or nearly: white would take an infinite one, which no tint could colour. It stops once
+ * it is within `tolerance`. */
+RS_SHARED rs_vec3 rs_light_of_background(const rs_display *display, rs_vec4 code, float tolerance) {
+    const rs_vec3 wanted =
+        rs_v3(rs_srgb_decode(code.x), rs_srgb_decode(code.y), rs_srgb_decode(code.z));
+    rs_vec3 light = wanted;
+    RS_ROLLED
+    for (int step = 0; step < 64; step++) {
+        const rs_vec3 error = rs_sub(wanted, rs_apply_tonemap(display->tonemap, light));
+        if (rs_largest(rs_abs(error)) < tolerance) break;
+        light = rs_clamp3(rs_add(light, error), 0, 2);
+    }
+    return rs_scale(light, 1 / display->exposure);
+}
+
 typedef struct rs_transmission_fill {
     rs_resolve_args resolve; /* whose radiance is level 0 */
     rs_vec3 background;
 } rs_transmission_fill;
 
 /* Level 0: a pixel's light, over the background. */
-RS_SHARED void rs_fill_backdrop(const rs_transmission_fill *fill, uint32_t pixel) {
+RS_SHARED void rs_fill_transmission(const rs_transmission_fill *fill, uint32_t pixel) {
     const rs_resolve_args *resolve = &fill->resolve;
     const rs_vec4 drawn = resolve->outputs.radiance[pixel];
     rs_vec3 behind = fill->background;
+    const rs_pixel at = rs_nth_pixel(&resolve->draw.target, pixel);
     if (resolve->display.shows_environment && drawn.w < 1)
-        behind = rs_environment_behind(resolve, rs_nth_pixel(&resolve->draw.target, pixel));
+        behind = rs_environment_behind(resolve, at);
+    if (resolve->display.backdrop && drawn.w < 1)
+        behind = rs_light_of_background(&resolve->display, rs_background_at(resolve, at), 2e-4F);
     /* One infinity would spread through every level. */
     const rs_vec3 light = rs_clamp3(rs_add_scaled(rs_xyz(drawn), behind, 1 - drawn.w), 0, 1e9F);
     resolve->outputs.radiance[pixel] = rs_extend(light, 1);
@@ -27,6 +46,7 @@ RS_SHARED void rs_fill_backdrop(const rs_transmission_fill *fill, uint32_t pixel
 typedef struct rs_transmission_shrink {
     rs_vec4 *texels;        /* of the level that is read; those to make follow it */
     uint32_t width, height; /* of that level */
+    uint32_t views;
 } rs_transmission_shrink;
 
 /* How much of texel `i` lies between `from` and `to`. */
@@ -35,15 +55,18 @@ RS_SHARED float rs_texel_overlap(uint32_t i, float from, float to) {
 }
 
 /* A texel is the mean of the area that it covers. */
-RS_SHARED void rs_shrink_backdrop(const rs_transmission_shrink *source, uint32_t item) {
-    const uint32_t place = source->width * source->height + item;
+RS_SHARED void rs_shrink_transmission(const rs_transmission_shrink *source, uint32_t item) {
+    const uint32_t views = source->views, area = source->width * source->height,
+                   place = views * area + item;
     uint32_t level = 1;
-    while (rs_mip_offset(source->width, source->height, level + 1) <= place) level++;
-    const uint32_t texel = place - rs_mip_offset(source->width, source->height, level);
-    const uint32_t width = rs_mip_size(source->width, level);
-    const uint32_t column = texel % width, row = texel / width;
+    while (views * rs_mip_offset(source->width, source->height, level + 1) <= place) level++;
+    const uint32_t texel = place - views * rs_mip_offset(source->width, source->height, level);
+    const uint32_t width = rs_mip_size(source->width, level),
+                   height = rs_mip_size(source->height, level);
+    const uint32_t column = texel % width, row = texel / width % height,
+                   view = texel / width / height;
     const float wide = (float)source->width / (float)width;
-    const float high = (float)source->height / (float)rs_mip_size(source->height, level);
+    const float high = (float)source->height / (float)height;
     const float left = (float)column * wide, right = rs_min(left + wide, (float)source->width);
     const float top = (float)row * high, bottom = rs_min(top + high, (float)source->height);
 
@@ -51,12 +74,12 @@ RS_SHARED void rs_shrink_backdrop(const rs_transmission_shrink *source, uint32_t
     for (uint32_t y = (uint32_t)top; (float)y < bottom; y++)
         for (uint32_t x = (uint32_t)left; (float)x < right; x++)
             sum =
-                rs_add_scaled4(sum, source->texels[y * source->width + x],
+                rs_add_scaled4(sum, source->texels[view * area + y * source->width + x],
                                rs_texel_overlap(x, left, right) * rs_texel_overlap(y, top, bottom));
     source->texels[place] = rs_extend(rs_scale(rs_xyz(sum), 1 / sum.w), 1);
 }
 
-RS_JOB(fill_backdrop, rs_transmission_fill)
-RS_JOB(shrink_backdrop, rs_transmission_shrink)
+RS_JOB(fill_transmission, rs_transmission_fill)
+RS_JOB(shrink_transmission, rs_transmission_shrink)
 
 #endif

@@ -49,6 +49,20 @@ RS_SHARED const rs_projection *rs_camera_of(const rs_draw *draw, uint32_t view) 
     return draw->cameras ? &draw->cameras[view] : &draw->camera;
 }
 
+/* An instance as a view's world has it. */
+RS_SHARED const rs_instance_record *rs_instance_in(const rs_draw *draw, uint32_t view,
+                                                   uint32_t index) {
+    const rs_world_tables *worlds = &draw->scene.worlds;
+    const uint32_t slot = worlds->slots ? worlds->slots[index] : RS_NOT_VARYING;
+    if (slot == RS_NOT_VARYING) return &draw->scene.instances[index];
+    return &worlds->instances[draw->cameras[view].world * worlds->instances_per_world + slot];
+}
+
+RS_SHARED const rs_light_record *rs_lights_in(const rs_draw *draw, uint32_t view) {
+    const rs_scene_tables *scene = &draw->scene;
+    return rs_lights_of_world(scene, scene->worlds.lights ? draw->cameras[view].world : 0);
+}
+
 /* Its rows are zero, which puts everything before the near plane, where it is culled. */
 RS_SHARED rs_projection rs_idle_camera(void) {
     rs_projection camera;

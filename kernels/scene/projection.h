@@ -14,6 +14,7 @@ typedef struct rs_view_volume {
     double near_distance, far_distance;
     double stretch, skew, shift[2];
     uint32_t width, height;
+    bool sees_nothing;
 } rs_view_volume;
 
 /* Distances along the view axis between which the scene lies. */
@@ -104,6 +105,10 @@ RS_SHARED rs_projection rs_projection_of(const rs_view_volume *view, const rs_bo
     const float far_depth = rs_depth_of(perspective, rs_max(projection.far_d, 1));
     const rs_key_layout layout = rs_key_layout_for(last_id, 1);
     projection.far_key = rs_key(&layout, far_depth, 0);
+    if (view->sees_nothing) { /* all is then before the near plane */
+        rs_dvec3_store(projection.to_d, rs_dv3(0, 0, 0));
+        projection.d_at_eye = 0;
+    }
     return projection;
 }
 

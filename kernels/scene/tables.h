@@ -2,6 +2,7 @@
 #ifndef RS_SCENE_TABLES_H
 #define RS_SCENE_TABLES_H
 
+#include "kernels/core/dvec3.h"
 #include "kernels/scene/cluster.h"
 #include "kernels/scene/material_record.h"
 
@@ -57,8 +58,14 @@ typedef struct RS_ALIGNED rs_light_record {
     rs_vec3 direction;
     bool directional;
     float cone_scale, cone_offset; /* a spot's falloff from the cosine; 0 and 1 for a point */
-    double position[3];
+    double position[3], precise_direction[3];
 } rs_light_record;
+
+RS_SHARED void rs_aim_light(rs_light_record *light, rs_dvec3 direction) {
+    const rs_dvec3 unit = rs_dnormalize(direction);
+    light->direction = rs_narrow(unit);
+    rs_dvec3_store(light->precise_direction, unit);
+}
 
 /* A node of one instance's BVH, and all below it. Traversal starts from many of these roots. */
 typedef struct RS_ALIGNED rs_subtree {
@@ -76,6 +83,18 @@ RS_EVERYWHERE uint32_t rs_root_level(const rs_cluster_bvh *bvh, uint32_t wanted)
     if (bvh->level_start[1] <= RS_FEW_CLUSTERS) return 0;
     return wanted < bvh->levels ? wanted : bvh->levels - 1;
 }
+
+#define RS_NOT_VARYING UINT32_MAX
+
+/* What each of several worlds has in place of the scene's own. Without worlds it is zero. */
+typedef struct rs_world_tables {
+    const uint32_t
+        *slots; /* for each instance, its place among those that vary, or RS_NOT_VARYING */
+    const rs_instance_record *instances; /* [world][slot] */
+    const rs_light_record *lights;       /* [world][light], or NULL */
+    uint32_t instances_per_world;
+    bool has_meshes;
+} rs_world_tables;
 
 typedef struct rs_scene_tables {
     const rs_instance_record *instances;
@@ -95,7 +114,13 @@ typedef struct rs_scene_tables {
     uint8_t passes, stroke_passes; /* masks of those that have anything, and that have strokes */
 
     bool has_extended, has_transmission; /* among its instances' materials */
+    rs_world_tables worlds;
 } rs_scene_tables;
+
+RS_SHARED const rs_light_record *rs_lights_of_world(const rs_scene_tables *scene, uint32_t world) {
+    return scene->worlds.lights ? scene->worlds.lights + (size_t)world * scene->light_count
+                                : scene->lights;
+}
 
 RS_SHARED uint32_t rs_instance_with_id(const rs_scene_tables *scene, uint64_t id) {
     const uint32_t *entry = scene->id_index + (id >> scene->id_index_shift);

@@ -154,9 +154,9 @@ RS_SHARED rs_vec3 rs_layered_environment(const rs_shade_args *shade, const rs_su
     const rs_vec3 n = surface->normal, v = surface->to_eye;
     rs_vec3 diffuse_light = rs_environment_diffuse(&shade->lighting.environment, n);
     if (layers->transmission > 0 && shade->lighting.transmission.texels) {
-        const rs_vec3 behind = rs_transmitted_light(&shade->draw, &shade->lighting.transmission,
-                                                    rs_add(surface->position, layers->path),
-                                                    surface->roughness * layers->scattering);
+        const rs_vec3 behind = rs_transmitted_light(
+            &shade->draw, &shade->lighting.transmission, surface->view,
+            rs_add(surface->position, layers->path), surface->roughness * layers->scattering);
         diffuse_light =
             rs_mix3(diffuse_light, rs_mul(behind, layers->transmittance), layers->transmission);
     }

@@ -10,9 +10,9 @@ typedef struct rs_light_sample {
 } rs_light_sample;
 
 /* KHR_lights_punctual. */
-RS_SHARED rs_light_sample rs_sample_light(const rs_shade_args *shade, uint32_t index,
-                                          const rs_surface *surface) {
-    const rs_light_record *light = &shade->draw.scene.lights[index];
+RS_SHARED rs_light_sample rs_sample_light(const rs_shade_args *shade, const rs_light_record *lights,
+                                          uint32_t index, const rs_surface *surface) {
+    const rs_light_record *light = &lights[index];
     rs_light_sample sample = {rs_scale(light->direction, -1), 1};
     if (light->directional) return sample;
     const rs_vec4 source =
@@ -30,16 +30,18 @@ RS_SHARED rs_light_sample rs_sample_light(const rs_shade_args *shade, uint32_t i
 /* Adds every punctual light to `sum`. `layers` is NULL for a plain material. */
 RS_SHARED rs_vec3 rs_add_punctual(const rs_shade_args *shade, const rs_surface *surface,
                                   const rs_layers *layers, rs_vec3 sum) {
+    const rs_light_record *lights = rs_lights_in(&shade->draw, surface->view);
     for (uint32_t i = 0; i < shade->draw.scene.light_count; i++) {
-        rs_light_sample sample = rs_sample_light(shade, i, surface);
+        rs_light_sample sample = rs_sample_light(shade, lights, i, surface);
         if (sample.strength == 0 || (!layers && rs_dot(surface->normal, sample.to_light) <= 0))
             continue;
         if (rs_casts_shadows(&shade->lighting.shadows))
-            sample.strength *= rs_light_reaching(&shade->draw, &shade->lighting.shadows, i,
-                                                 surface->position, surface->face_normal);
+            sample.strength *=
+                rs_light_reaching(&shade->draw, &shade->lighting.shadows, surface->view, i,
+                                  surface->position, surface->face_normal);
         const rs_vec3 bsdf = layers ? rs_layered_bsdf(shade, surface, layers, sample.to_light)
                                     : rs_brdf(surface, sample.to_light, 1);
-        sum = rs_add_scaled(sum, rs_mul(bsdf, shade->draw.scene.lights[i].color), sample.strength);
+        sum = rs_add_scaled(sum, rs_mul(bsdf, lights[i].color), sample.strength);
     }
     return sum;
 }

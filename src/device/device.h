@@ -52,6 +52,8 @@ struct rs_block {
 
 enum { RS_MAPPED_BYTES = 4096 };
 
+#define RS_DEFAULT_STREAM ((void *)1) /* cudaStreamLegacy */
+
 /* A back end's own state begins with this. */
 struct rs_device {
     rs_backend backend;
@@ -90,8 +92,9 @@ struct rs_device {
     /* Reads what finished passes have written, from any thread. */
     bool (*read_finished)(uint32_t index, void *to, const void *from, size_t bytes, rs_error *err);
 
-    /* Checks that a caller's memory is this device's, and waits for the caller's stream. NULL for a
-     * back end that has no memory of its own. */
+    /* The first checks that a caller's memory is this device's, and the second also waits for the
+     * caller's stream. Both are NULL for a back end that has no memory of its own. */
+    bool (*check_memory)(rs_device *device, const void *memory, rs_error *err);
     bool (*await)(rs_device *device, const void *memory, void *stream, rs_error *err);
 
     /* For back ends with texture units, else NULL. An image is copied as a write is, and may be

@@ -62,8 +62,8 @@ typedef struct rs_worlds {
     /* [W][L][3] for the scene's L lights, as in rs_light_desc. */
     rs_array light_colors, light_positions, light_directions;
 
-    /* In place of the view's camera: C for all worlds, or W * C. They are all perspective or all
-     * orthographic, and have one `environment_up`. */
+    /* In place of the view's camera: one, C for all worlds, or W * C. They are all perspective or
+     * all orthographic, and have one `environment_up`. */
     const rs_camera *cameras;
     uint32_t camera_count;
 
@@ -76,7 +76,7 @@ typedef struct rs_worlds {
 } rs_worlds;
 
 /* Draws W * C views, world by world, and waits for them. Each equals that of its world, built as a
- * scene and drawn alone. */
+ * scene and drawn alone. Device arrays are read after the work on CUDA's default stream. */
 RS_API bool rs_render_worlds(rs_renderer *renderer, const rs_scene *scene, const rs_view *view,
                              const rs_worlds *worlds, rs_error *err);
 
@@ -89,7 +89,7 @@ RS_API bool rs_render_worlds_async(rs_renderer *renderer, const rs_scene *scene,
 typedef enum rs_fault {
     RS_FAULT_TRANSFORM = 1, /* not finite, or its last row is not 0 0 0 1; the instance is hidden */
     RS_FAULT_SINGULAR = 2,  /* a transform flattens its instance, which is drawn so */
-    RS_FAULT_COLOR = 4,     /* not finite, or negative; the instance keeps its own */
+    RS_FAULT_COLOR = 4,     /* not from 0 to under 2; the instance keeps its own */
     RS_FAULT_MATERIAL = 8,  /* not one of the scene's; likewise */
     RS_FAULT_VERTEX = 16,   /* not finite; the world's meshes with new vertices are hidden */
     RS_FAULT_LIGHT = 32,    /* not finite, negative or with no direction; it stays as it was */

@@ -8,40 +8,46 @@
 
 enum { COLORS = RS_OUTPUT_COLOR | RS_OUTPUT_LINEAR };
 
+/* What a run may spend beside its frame, in bytes for each sample that it may have. */
+enum { WORLD_BYTES = 8, SHADOW_BYTES = 16 };
+
 typedef struct request {
     rs_render_state *state;
     rs_context *context;
     const rs_scene *scene;
     rs_view view; /* with the camera that was last looked at */
+    const rs_worlds *worlds;
     const rs_camera *cameras;
     uint32_t count, first; /* the latter is of the current run */
     rs_error *err;
 } request;
 
 static bool look_from(request *job, uint32_t index) {
-    rs_view *view = &job->view;
-    view->camera = job->cameras[index];
-    if (!rs_camera_resolve(&view->camera, job->err)) return rs_fail_in(job->err, "view %u", index);
-    rs_camera_fit(&view->camera, view->width, view->height);
-    if (!rs_camera_is_placed(&view->camera))
-        rs_camera_frame_box(&view->camera,
-                            rs_scene_bounds_with(job->scene, job->context->resident.moved),
-                            (double)view->width / view->height);
-    return true;
+    return rs_view_look_from(&job->view, &job->cameras[index], job->scene, &job->context->resident,
+                             job->err) ||
+           rs_fail_in(job->err, "view %u", index);
 }
 
 static bool is_lit(const request *job, const rs_frame *frame) {
     return job->view.outputs & COLORS && frame->mode == RS_MODE_PBR;
 }
 
-/* Shadow maps and the transmission buffer are made for one camera, so views that have them go
- * alone. */
+static bool has_shadows(const request *job, const rs_frame *frame) {
+    return is_lit(job, frame) && job->view.shadows && frame->draw.scene.light_count;
+}
+
+static bool has_transmission(const request *job, const rs_frame *frame) {
+    return is_lit(job, frame) && frame->draw.scene.has_transmission;
+}
+
+/* Of those that are left. */
 static uint32_t room_for_views(const request *job, const rs_frame *frame) {
-    const rs_scene_tables *scene = &frame->draw.scene;
-    if (is_lit(job, frame) &&
-        (scene->has_transmission || (job->view.shadows && scene->light_count)))
-        return 1;
-    return rs_frame_room_for_views(frame, job->state->tile_samples);
+    const uint32_t tile_samples = job->state->tile_samples;
+    const uint32_t room =
+        rs_umin(rs_frame_room_for_views(frame, tile_samples), job->count - job->first);
+    if (!has_shadows(job, frame)) return room;
+    return rs_umin(room, rs_shadows_room(job->scene, &job->view, job->worlds,
+                                         (uint64_t)SHADOW_BYTES * tile_samples));
 }
 
 /* Views share a run only if they have the same kind of projection and, where it shows, the same
@@ -55,20 +61,44 @@ static bool can_share_run(const request *job, const rs_frame *frame, const rs_ca
 
 /* Sets up the next view, and those after it that can share its runs. */
 static bool gather_views(request *job, rs_frame *frame) {
+    rs_render_state *state = job->state;
     const rs_resident *resident = &job->context->resident;
     if (!look_from(job, job->first)) return false;
     rs_frame_set_up(frame, resident, &job->view);
-    const uint32_t room = rs_umin(room_for_views(job, frame), job->count - job->first);
-    if (!RS_LIST_RESERVE(&job->state->cameras, room, job->err)) return false;
-    rs_projection *cameras = job->state->cameras.items;
+    const uint32_t room = room_for_views(job, frame);
+    const bool sends_volumes = has_shadows(job, frame) || has_transmission(job, frame);
+    if (!RS_LIST_RESERVE(&state->cameras, room, job->err) ||
+        !RS_LIST_RESERVE(&state->volumes, room, job->err))
+        return false;
+    rs_projection *cameras = state->cameras.items;
     cameras[0] = frame->draw.camera;
+    if (sends_volumes) state->volumes.items[0] = rs_volume_of(&job->view);
     uint32_t count = 1;
     for (; count < room && can_share_run(job, frame, &job->cameras[job->first + count]); count++) {
         if (!look_from(job, job->first + count)) return false;
         cameras[count] = rs_project_view(resident, &job->view);
+        if (sends_volumes) state->volumes.items[count] = rs_volume_of(&job->view);
         rs_frame_allow_for(frame, resident, &cameras[count]);
     }
     rs_frame_set_views(frame, count);
+    return !sends_volumes ||
+           rs_run_views_send(&state->views, job->context, state->volumes.items, count, job->err);
+}
+
+/* The same for worlds, which the device builds and places the cameras of. */
+static bool gather_worlds(const request *job, rs_frame *frame) {
+    rs_render_state *state = job->state;
+    rs_world_set *worlds = &state->worlds;
+    rs_frame_set_up(frame, &job->context->resident, &job->view);
+    frame->draw.scene = worlds->tables;
+    const uint32_t count = rs_world_set_run_length(worlds, job->first, room_for_views(job, frame),
+                                                   (uint64_t)WORLD_BYTES * state->tile_samples);
+    if (!rs_world_set_build(worlds, job->context, &job->view, job->first, count,
+                            state->outputs.faults, &state->views, job->err))
+        return false;
+    frame->draw.scene = worlds->tables;
+    rs_frame_use_device_cameras(frame, state->views.cameras, count);
+    frame->far_planes_differ = worlds->has_far_planes;
     return true;
 }
 
@@ -76,13 +106,13 @@ static bool gather_views(request *job, rs_frame *frame) {
 static bool light(const request *job, rs_frame *frame) {
     rs_render_state *state = job->state;
     const rs_view *view = &job->view;
-    const bool lit = is_lit(job, frame);
     frame->lighting.environment = rs_environment_for(&state->environment, view);
-    return (!(lit && view->shadows) ||
-            rs_shadows_update(&state->shadows, job->context, job->scene, view, state->tile_samples,
-                              frame, job->err)) &&
-           (!(lit && frame->draw.scene.has_transmission) ||
-            rs_transmission_update(&state->transmission, job->context, view, frame, job->err));
+    return (!has_shadows(job, frame) ||
+            rs_shadows_update(&state->shadows, job->context, job->scene, view, &state->views,
+                              state->tile_samples, frame, job->err)) &&
+           (!has_transmission(job, frame) ||
+            rs_transmission_update(&state->transmission, job->context, view, &state->views,
+                                   &state->backdrop, frame, job->err));
 }
 
 /* Bands are as wide as the image, so that each fills one stretch of the outputs. Vertices snap in
@@ -100,7 +130,10 @@ static bool run_in_bands(const request *job, rs_run_kind kind, rs_frame frame, u
         rs_occlusion_choose(&job->context->workspaces[kind].hints,
                             rs_feedback_of(job->context, kind), &job->context->resident,
                             job->view.occlusion, &frame);
-        if (!rs_run_frame(job->context, kind, &frame, job->state->cameras.items, work, job->err))
+        if (!rs_backdrop_attach(&job->state->backdrop, job->context, &frame, job->err) ||
+            !rs_run_frame(job->context, kind, &frame, job->state->cameras.items, work, job->err) ||
+            (outputs & RS_OUTPUT_FLOW &&
+             !rs_flow_write(&job->state->flow, job->context, &frame, job->err)))
             return false;
     }
     return true;
@@ -112,6 +145,11 @@ static bool draw(const request *job, const rs_frame *frame) {
     rs_render_state *state = job->state;
     rs_work *work = job->view.count_work ? &state->work : NULL;
     uint32_t left = job->view.outputs;
+    state->backdrop.first_view = job->first;
+    if (left & RS_OUTPUT_FLOW &&
+        !rs_flow_build(&state->flow, job->context, &job->view, job->first, frame->draw.target.views,
+                       state->outputs.faults, job->err))
+        return false;
     if (!left) return run_in_bands(job, RS_RUN_COLOR, *frame, 0, work);
     if (left & COLORS) {
         const bool keys_serve = frame->draw.target.samples == 1 &&
@@ -131,27 +169,48 @@ static bool draw(const request *job, const rs_frame *frame) {
     return !left || run_in_bands(job, RS_RUN_ATTRIBUTES, centers, left, work);
 }
 
-static bool fit_groups(rs_render_state *state, rs_context *context, rs_error *err) {
-    const rs_scene_tables *tables = &context->resident.tables;
-    if (!tables->group_count || state->fitted == context->resident.changes) return true;
-    if (!rs_run_job(context, RS_STAGE_GEOMETRY, &rs_fit_group_job, tables, tables->group_count,
-                    err))
+/* A group with a member that differs among worlds gets no box, so that fit serves no other call. */
+static bool fit_groups(const request *job) {
+    rs_render_state *state = job->state;
+    const rs_resident *resident = &job->context->resident;
+    const rs_scene_tables *tables = job->worlds ? &state->worlds.tables : &resident->tables;
+    const uint64_t changes = job->worlds ? 0 : resident->changes;
+    if (!tables->group_count || (changes && state->fitted == changes)) return true;
+    state->fitted = 0;
+    if (!rs_run_job(job->context, RS_STAGE_GEOMETRY, &rs_fit_group_job, tables, tables->group_count,
+                    job->err))
         return false;
-    state->fitted = context->resident.changes;
+    state->fitted = changes;
     return true;
 }
 
-bool rs_draw_views(rs_render_state *state, rs_context *context, const rs_scene *scene,
-                   const rs_view *view, const rs_camera *cameras, uint32_t count, rs_error *err) {
-    request job = {state, context, scene, *view, cameras, count, .err = err};
-    if (view->pass == RS_PASS_VISIBILITY) job.view.outputs = 0;
+/* Checks and sends the caller's arrays. */
+static bool bind(request *job, const rs_poses *poses) {
+    rs_render_state *state = job->state;
+    rs_context *context = job->context;
+    return (!job->worlds || rs_world_set_bind(&state->worlds, context, job->scene, job->worlds,
+                                              NULL, &job->view, job->err)) &&
+           rs_backdrop_bind(&state->backdrop, &context->allocator, &job->view, job->count,
+                            job->err) &&
+           (!(job->view.outputs & RS_OUTPUT_FLOW) ||
+            rs_flow_bind(&state->flow, context, job->scene, poses, &job->view, job->worlds,
+                         job->count, job->err));
+}
+
+bool rs_draw_views(rs_render_state *state, rs_context *context, const rs_poses *poses,
+                   const rs_draw_request *wanted, rs_error *err) {
+    request job = {state,          context,         wanted->scene, wanted->view,
+                   wanted->worlds, wanted->cameras, wanted->count, .err = err};
+    if (job.view.pass == RS_PASS_VISIBILITY) job.view.outputs = 0;
     state->work = (rs_work){0};
-    if (!fit_groups(state, context, err) ||
-        !rs_outputs_lay_out(&state->outputs, &context->allocator, &job.view, count, 0,
-                            scene->attribute_channels, err))
+    if (!bind(&job, poses) || !fit_groups(&job) ||
+        !rs_outputs_lay_out(&state->outputs, &context->allocator, &job.view, job.count,
+                            job.worlds ? job.worlds->count : 0, job.scene->attribute_channels, err))
         return false;
-    for (rs_frame frame; job.first < count; job.first += frame.draw.target.views)
-        if (!gather_views(&job, &frame) || !draw(&job, &frame)) return false;
+    for (rs_frame frame; job.first < job.count; job.first += frame.draw.target.views)
+        if (!(job.worlds ? gather_worlds(&job, &frame) : gather_views(&job, &frame)) ||
+            !draw(&job, &frame))
+            return false;
     state->outputs.kinds = job.view.outputs;
     return true;
 }
@@ -160,7 +219,11 @@ void rs_render_state_release(rs_render_state *state, rs_allocator *allocator) {
     rs_environment_cache_release(&state->environment, allocator);
     rs_shadows_release(&state->shadows, allocator);
     rs_transmission_release(&state->transmission, allocator);
-
+    rs_world_set_release(&state->worlds, allocator);
+    rs_backdrop_release(&state->backdrop, allocator);
+    rs_flow_release(&state->flow, allocator);
+    rs_arena_release(&state->views.arena, allocator);
     rs_outputs_release(&state->outputs, allocator);
+    free(state->volumes.items);
     free(state->cameras.items);
 }

@@ -3,6 +3,7 @@
 #ifndef RS_RENDER_DRAW_H
 #define RS_RENDER_DRAW_H
 
+#include "render/flow.h"
 #include "render/light/environment.h"
 #include "render/light/shadows.h"
 #include "render/light/transmission.h"
@@ -15,15 +16,27 @@ typedef struct rs_render_state {
     rs_environment_cache environment;
     rs_shadows shadows;
     rs_transmission transmission;
-    RS_LIST(rs_projection) cameras; /* of one run */
+    rs_world_set worlds;
+    rs_backdrop_state backdrop;
+    rs_flow_state flow;
+    RS_LIST(rs_projection) cameras; /* of one run, if the host knows them */
+    rs_volume_list volumes;         /* likewise */
+    rs_run_views views;
     rs_outputs outputs;
     rs_work work;
 } rs_render_state;
 
-/* The scene is resident and posed, the environment prepared and the view resolved. Its cameras are
- * checked here. */
-bool rs_draw_views(rs_render_state *state, rs_context *context, const rs_scene *scene,
-                   const rs_view *view, const rs_camera *cameras, uint32_t count, rs_error *err);
+typedef struct rs_draw_request {
+    const rs_scene *scene;
+    rs_view view;             /* resolved */
+    const rs_worlds *worlds;  /* or NULL */
+    const rs_camera *cameras; /* without them */
+    uint32_t count;           /* of views */
+} rs_draw_request;
+
+/* The scene is resident and posed, and the environment prepared. The rest is checked here. */
+bool rs_draw_views(rs_render_state *state, rs_context *context, const rs_poses *poses,
+                   const rs_draw_request *wanted, rs_error *err);
 void rs_render_state_release(rs_render_state *state, rs_allocator *allocator);
 
 #endif

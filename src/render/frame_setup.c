@@ -102,16 +102,6 @@ void rs_frame_allow_for(rs_frame *frame, const rs_resident *resident, const rs_p
     frame->far_planes_differ |= camera->far_key != frame->draw.camera.far_key;
 }
 
-rs_view rs_view_within(const rs_view *view, uint32_t side) {
-    const double share = fmin(side / fmax(view->width, view->height), 1);
-    rs_view small = *view;
-    small.width = (uint32_t)fmin(ceil(view->width * share), side);
-    small.height = (uint32_t)fmin(ceil(view->height * share), side);
-    small.camera.stretch *=
-        (double)small.width * view->height / ((double)small.height * view->width);
-    return small;
-}
-
 void rs_frame_set_up(rs_frame *frame, const rs_resident *resident, const rs_view *view) {
     memset(frame, 0, sizeof *frame);
     frame->draw.scene = resident->tables;

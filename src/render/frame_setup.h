@@ -18,14 +18,11 @@ void rs_frame_set_views(rs_frame *frame, uint32_t count);
 /* The most views that one run of the frame can have: at least one. */
 uint32_t rs_frame_room_for_views(const rs_frame *frame, uint32_t tile_samples);
 
-/* Gives the frame `count` views, whose cameras an earlier pass writes. They may be idle. Such a
- * frame has no outputs and no occlusion culling. */
+/* Gives the frame `count` views, whose cameras an earlier pass writes. They may be idle, if the
+ * frame has no outputs. */
 void rs_frame_use_device_cameras(rs_frame *frame, rs_projection *cameras, uint32_t count);
 
 /* Notes what a further view needs of the frame. */
 void rs_frame_allow_for(rs_frame *frame, const rs_resident *resident, const rs_projection *camera);
-
-/* The same view in at most `side` pixels each way. */
-rs_view rs_view_within(const rs_view *view, uint32_t side);
 
 #endif

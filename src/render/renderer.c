@@ -125,48 +125,71 @@ bool rs_renderer_set_vertices(rs_renderer *renderer, const rs_scene *scene,
 }
 
 typedef struct frame_request {
-    const rs_scene *scene;
-    rs_view view;
-    const rs_camera *cameras;
-    uint32_t count;
-    bool is_batch, waits;
+    rs_draw_request draw;
+    bool is_batch, has_worlds, waits;
     void *stream;
 } frame_request;
 
 static frame_request one_view(const rs_scene *scene, const rs_view *view) {
     static const rs_view defaults = {0};
     if (!view) view = &defaults;
-    return (frame_request){.scene = scene, .view = *view, .cameras = &view->camera, .count = 1};
+    return (frame_request){
+        .draw = {.scene = scene, .view = *view, .cameras = &view->camera, .count = 1}};
 }
 
 static frame_request batch(const rs_scene *scene, const rs_view *view, const rs_camera *cameras,
                            uint32_t count) {
     frame_request request = one_view(scene, view);
-    request.cameras = cameras;
-    request.count = count;
+    request.draw.cameras = cameras;
+    request.draw.count = count;
     request.is_batch = true;
     return request;
 }
 
-static bool resolve(frame_request *request, rs_error *err) {
-    if (request->count == 0) return rs_fail(err, RS_ERR_ARGUMENT, "there are no cameras");
-    if (request->count > RS_MAX_VIEWS)
-        return rs_fail(err, RS_ERR_LIMIT, "there are %u views; the limit is %d", request->count,
+static frame_request in_worlds(const rs_scene *scene, const rs_view *view,
+                               const rs_worlds *worlds) {
+    frame_request request = one_view(scene, view);
+    request.draw.worlds = worlds;
+    request.is_batch = request.has_worlds = true;
+    return request;
+}
+
+static bool resolve_cameras(rs_draw_request *draw, rs_error *err) {
+    if (draw->count == 0) return rs_fail(err, RS_ERR_ARGUMENT, "there are no cameras");
+    if (draw->count > RS_MAX_VIEWS)
+        return rs_fail(err, RS_ERR_LIMIT, "there are %u views; the limit is %d", draw->count,
                        RS_MAX_VIEWS);
-    const rs_camera *cameras = request->cameras;
-    const rs_scene *scene = request->scene;
+    const rs_camera *cameras = draw->cameras;
     if (!rs_given(cameras, err)) return false;
-    request->view.camera = request->count == 1 ? cameras[0] : (rs_camera){0};
-    return rs_view_resolve(&request->view, err) && rs_given(scene, err);
+    draw->view.camera = draw->count == 1 ? cameras[0] : (rs_camera){0};
+    return true;
+}
+
+static bool resolve(frame_request *request, rs_error *err) {
+    rs_draw_request *draw = &request->draw;
+    const rs_scene *scene = draw->scene;
+    return (request->has_worlds ? rs_count_world_views(draw->worlds, &draw->count, err)
+                                : resolve_cameras(draw, err)) &&
+           rs_view_resolve(&draw->view, err) && rs_given(scene, err);
+}
+
+/* A frame that waits has no stream of the caller's, so it reads device arrays in the default one.
+ */
+static void *stream_of(const frame_request *request) {
+    const rs_view *view = &request->draw.view;
+    const bool has_arrays =
+        request->has_worlds || (view->background == RS_BACKGROUND_IMAGE && view->backdrop &&
+                                view->backdrop->pixels.on_device);
+    return request->waits && has_arrays ? RS_DEFAULT_STREAM : request->stream;
 }
 
 static bool can_capture(const rs_renderer *renderer, const frame_request *request, rs_error *err) {
-    if (request->view.time_kernels || request->view.count_work)
+    if (request->draw.view.time_kernels || request->draw.view.count_work)
         return rs_fail(err, RS_ERR_ARGUMENT,
                        "a frame with time_kernels or count_work cannot be captured in a CUDA "
                        "graph, as it waits; draw it outside the capture");
     const rs_resident *resident = &renderer->context.resident;
-    const rs_scene *scene = request->scene;
+    const rs_scene *scene = request->draw.scene;
     const bool drawn = resident->scene == scene && resident->identity == scene->identity &&
                        resident->mesh_revision == scene->mesh_revision &&
                        resident->instance_passes &&
@@ -185,19 +208,19 @@ static void forget_placement(rs_renderer *renderer) {
 static bool enqueue_frame(rs_renderer *renderer, const frame_request *request, rs_error *err) {
     rs_context *context = &renderer->context;
     rs_device *device = device_of(renderer);
-    const rs_view *view = &request->view;
+    const rs_scene *scene = request->draw.scene;
+    const rs_view *view = &request->draw.view;
     if (device->capturing && !can_capture(renderer, request, err)) return false;
     if (device->capturing || device->captures) forget_placement(renderer);
     rs_timing_start(&device->timing, request->waits, view->time_kernels);
     /* Uploading a scene and preparing an environment are no part of the frame's time. */
-    if (!upload(renderer, request->scene, err) ||
+    if (!upload(renderer, scene, err) ||
         !rs_environment_cache_update(&renderer->state.environment, &context->allocator, view,
                                      err) ||
         !device->begin_frame(device, err))
         return false;
-    const bool ok = rs_poses_update(&renderer->poses, context, request->scene, err) &&
-                    rs_draw_views(&renderer->state, context, request->scene, view, request->cameras,
-                                  request->count, err);
+    const bool ok = rs_poses_update(&renderer->poses, context, scene, err) &&
+                    rs_draw_views(&renderer->state, context, &renderer->poses, &request->draw, err);
     return device->end_frame(device, ok ? err : NULL) && ok;
 }
 
@@ -206,7 +229,7 @@ static bool render(rs_renderer *renderer, frame_request *request, rs_error *err)
     rs_device *device = device_of(renderer);
     rs_outputs *outputs = &renderer->state.outputs;
     outputs->kinds = 0;
-    if (!resolve(request, err) || !device->enter(device, request->stream, err)) return false;
+    if (!resolve(request, err) || !device->enter(device, stream_of(request), err)) return false;
     bool ok = enqueue_frame(renderer, request, err);
     /* Even a frame that failed may have passes under way. */
     if (request->waits)
@@ -215,7 +238,7 @@ static bool render(rs_renderer *renderer, frame_request *request, rs_error *err)
         ok = device->signal(device, outputs->block, ok ? err : NULL) && ok;
     ok = leave(device, ok, err);
     outputs->acquired = false;
-    outputs->batch_of_one = request->is_batch && request->count == 1;
+    outputs->batch_of_one = request->is_batch && request->draw.count == 1;
     if (!ok) outputs->kinds = 0;
     return ok;
 }
@@ -237,6 +260,20 @@ bool rs_render_async(rs_renderer *renderer, const rs_scene *scene, const rs_view
                      const rs_camera *cameras, uint32_t count, void *stream, rs_error *err) {
     frame_request request =
         cameras || count ? batch(scene, view, cameras, count) : one_view(scene, view);
+    request.stream = stream;
+    return render(renderer, &request, err);
+}
+
+bool rs_render_worlds(rs_renderer *renderer, const rs_scene *scene, const rs_view *view,
+                      const rs_worlds *worlds, rs_error *err) {
+    frame_request request = in_worlds(scene, view, worlds);
+    request.waits = true;
+    return render(renderer, &request, err);
+}
+
+bool rs_render_worlds_async(rs_renderer *renderer, const rs_scene *scene, const rs_view *view,
+                            const rs_worlds *worlds, void *stream, rs_error *err) {
+    frame_request request = in_worlds(scene, view, worlds);
     request.stream = stream;
     return render(renderer, &request, err);
 }

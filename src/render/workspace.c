@@ -7,6 +7,8 @@ enum {
     MAX_QUEUE_LENGTH = 1 << 28, /* times the samples, it fits 32 bits */
     FIRST_TRIANGLES = 1 << 17,
     FIRST_CLUSTERS = 1 << 20,
+    FIRST_VIEW_TRIANGLES = 256, /* where there are so many views that this is more */
+    FIRST_VIEW_CLUSTERS = 1024, /* likewise */
     FIRST_BIN = 256,
     /* A tile whose bin overflows reads the whole large queue instead. That is slower but right,
      * so bins need not grow without bound. */
@@ -46,11 +48,14 @@ static uint32_t a_buffer_capacity(const rs_allocator *allocator, const rs_frame 
 static void choose_capacities(const rs_workspace *space, const rs_allocator *allocator,
                               const rs_resident *resident, rs_frame *frame) {
     rs_frame_buffers *buffers = &frame->buffers;
-    const uint64_t clusters = resident->clusters * frame->draw.target.views;
+    const uint32_t views = frame->draw.target.views;
+    const uint64_t clusters = resident->clusters * views;
     for (int kind = 0; kind < RS_QUEUE_KINDS; kind++) {
-        uint32_t first = kind >= RS_QUEUE_CLUSTERS
-                             ? at_most(clusters, FIRST_CLUSTERS)
-                             : at_most(clusters * 2 * RS_CLUSTER_TRIANGLES, FIRST_TRIANGLES);
+        uint32_t first =
+            kind >= RS_QUEUE_CLUSTERS
+                ? at_most(clusters, rs_umax(FIRST_CLUSTERS, views * FIRST_VIEW_CLUSTERS))
+                : at_most(clusters * 2 * RS_CLUSTER_TRIANGLES,
+                          rs_umax(FIRST_TRIANGLES, views * FIRST_VIEW_TRIANGLES));
         if (allocator->queue_capacity) first = at_most(allocator->queue_capacity, MAX_QUEUE_LENGTH);
         buffers->capacities[kind] = rs_umax(first, space->capacities[kind]);
     }

@@ -36,7 +36,8 @@ RS_SHARED void resolve_span(const rs_resolve_args *resolve, rs_pixel at, int64_t
         const uint32_t samples = fragments[lane].samples,
                        pixel = rs_pixel_index(&resolve->draw.target, at);
 
-        const bool empty = !samples && !resolve->display.shows_environment;
+        const bool empty =
+            !samples && !resolve->display.shows_environment && !resolve->display.backdrop;
         if (samples == all) {
             if (!encoded) encode_covered(resolve, fragments, count, covered);
             encoded = true;

@@ -21,7 +21,7 @@ typedef struct batcher {
 
     /* The last fragment's instance and its id range, which the next fragment often shares. */
     uint64_t first_id, id_count;
-    const rs_instance_record *instance;
+    uint32_t instance;
 } batcher;
 
 RS_SHARED void store_color(const rs_shade_args *shade, const batcher *state, uint32_t index,
@@ -52,24 +52,22 @@ RS_BULKY void shade_stroke(const rs_shade_args *shade, const batcher *state, uin
     store_color(shade, state, index, rs_shade_hit(shade, rs_shader_of(shade), &hit));
 }
 
-RS_SHARED const rs_instance_record *instance_of(const rs_shade_args *shade, batcher *state,
-                                                uint64_t id) {
+RS_SHARED const rs_instance_record *instance_of(const rs_draw *draw, batcher *state, uint64_t key) {
+    const uint64_t id = rs_key_id(&draw->target.layout, key);
     if (id - state->first_id >= state->id_count) {
-        const rs_scene_tables *scene = &shade->draw.scene;
-        const uint32_t index = rs_instance_with_id(scene, id);
-        state->instance = &scene->instances[index];
-        state->first_id = state->instance->first_id;
-        state->id_count =
-            (index + 1 < scene->instance_count ? state->instance[1].first_id : UINT64_MAX) -
-            state->first_id;
+        const rs_scene_tables *scene = &draw->scene;
+        const uint32_t index = state->instance = rs_instance_with_id(scene, id);
+        state->first_id = scene->instances[index].first_id;
+        state->id_count = (index + 1 < scene->instance_count ? scene->instances[index + 1].first_id
+                                                             : UINT64_MAX) -
+                          state->first_id;
     }
-    return state->instance;
+    return rs_instance_in(draw, rs_view_of(&draw->target.layout, key), state->instance);
 }
 
 RS_SHARED void add_fragment(const rs_shade_args *shade, batcher *state, uint32_t index,
                             uint64_t key, rs_point at) {
-    const rs_instance_record *instance =
-        instance_of(shade, state, rs_key_id(&shade->draw.target.layout, key));
+    const rs_instance_record *instance = instance_of(&shade->draw, state, key);
     if (instance->primitive != RS_PRIMITIVE_TRIANGLE) {
         shade_stroke(shade, state, index, key, at);
         return;

@@ -20,7 +20,7 @@ static bool read_memory(rs_device *device, void *to, const void *from, size_t by
            rs_cuda(cudaStreamSynchronize(self->stream), "finish the frame", err);
 }
 
-static bool await(rs_device *device, const void *memory, void *stream, rs_error *err) {
+static bool check_memory(rs_device *device, const void *memory, rs_error *err) {
     RS_GPU_SCOPE(self, device, err);
     struct cudaPointerAttributes about;
     if (!self || !rs_cuda(cudaPointerGetAttributes(&about, memory), "find an array", err))
@@ -29,7 +29,13 @@ static bool await(rs_device *device, const void *memory, void *stream, rs_error 
         (about.type != cudaMemoryTypeDevice || about.device != (int)device->index))
         return rs_fail(err, RS_ERR_ARGUMENT, "an array is not in the memory of GPU %u",
                        device->index);
-    return rs_cuda(cudaStreamSynchronize(stream), "wait for the caller's stream", err);
+    return true;
+}
+
+static bool await(rs_device *device, const void *memory, void *stream, rs_error *err) {
+    RS_GPU_SCOPE(self, device, err);
+    return self && check_memory(device, memory, err) &&
+           rs_cuda(cudaStreamSynchronize(stream), "wait for the caller's stream", err);
 }
 
 static bool start_copy(rs_device *device, const void *from, size_t bytes, rs_error *err) {
@@ -103,6 +109,7 @@ rs_device *rs_cuda_open(uint32_t index, rs_error *err) {
                              .write = rs_gpu_write,
                              .read = read_memory,
                              .read_finished = rs_gpu_read_finished,
+                             .check_memory = check_memory,
                              .await = await,
                              .add_image = rs_gpu_add_image,
                              .drop_image = rs_gpu_drop_image,

@@ -3,16 +3,22 @@
 #define RS_RENDER_LIGHT_SHADOW_PASSES_H
 
 #include "kernels/light/shadow_cascades.h"
-#include "render/context.h"
+#include "render/view_table.h"
 
-/* Draws a tiny depth image of the view, and fills the lights' histograms from it. */
-bool rs_shadow_prepass(rs_context *context, const rs_shadow_buffers *buffers, const rs_view *view,
-                       rs_error *err);
+/* The maps of one run's views. */
+typedef struct rs_shadow_run {
+    rs_context *context;
+    const rs_shadow_buffers *buffers;
+    const rs_run_views *views;
+    const rs_view *view;
+    const rs_frame *frame;
+    bool stale; /* the slots hold nothing of use */
+    uint32_t tile_samples;
+} rs_shadow_run;
 
-/* Chooses the cascades, gives a camera to each slot that is stale, and writes the shader's tables.
- */
-bool rs_shadow_fit(rs_context *context, const rs_shadow_buffers *buffers, uint32_t slots,
-                   uint32_t side, const rs_view *view, rs_error *err);
+/* Fits the base maps if they are stale, and any cascades to a tiny depth image of each view. It
+ * gives a camera to each slot that must be drawn, and writes the shader's tables. */
+bool rs_shadow_fit(const rs_shadow_run *run, bool has_cascades, rs_error *err);
 
 /* Successive slots with one size and kind of projection, which can be the views of one run. */
 typedef struct rs_shadow_batch {
@@ -23,7 +29,6 @@ typedef struct rs_shadow_batch {
 
 /* Draws those slots of a batch whose cameras are not idle, in runs of at most `tile_samples`
  * texels or of one map. */
-bool rs_shadow_draw(rs_context *context, const rs_shadow_buffers *buffers, rs_shadow_batch batch,
-                    uint32_t tile_samples, rs_error *err);
+bool rs_shadow_draw(const rs_shadow_run *run, rs_shadow_batch batch, rs_error *err);
 
 #endif

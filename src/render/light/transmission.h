@@ -3,7 +3,8 @@
 #ifndef RS_RENDER_LIGHT_TRANSMISSION_H
 #define RS_RENDER_LIGHT_TRANSMISSION_H
 
-#include "render/context.h"
+#include "render/backdrop.h"
+#include "render/view_table.h"
 
 /* It starts zeroed. */
 typedef struct rs_transmission {
@@ -12,7 +13,8 @@ typedef struct rs_transmission {
 
 /* Draws it, with the frame's lights and shadows, and sets `frame->lighting.transmission`. */
 bool rs_transmission_update(rs_transmission *self, rs_context *context, const rs_view *view,
-                            rs_frame *frame, rs_error *err);
+                            const rs_run_views *views, rs_backdrop_state *backdrop, rs_frame *frame,
+                            rs_error *err);
 void rs_transmission_release(rs_transmission *self, rs_allocator *allocator);
 
 #endif

@@ -37,10 +37,9 @@ rs_instance_record rs_instance_record_of(const rs_transform *to_world, uint64_t 
 rs_light_record rs_light_record_of(const rs_light_desc *light) {
     rs_light_record record = {.color = rs_load3(light->color),
                               .inverse_range = light->range > 0 ? 1 / light->range : 0,
-                              .direction =
-                                  rs_narrow(rs_dnormalize(rs_dvec3_load(light->direction))),
                               .directional = light->type == RS_LIGHT_DIRECTIONAL,
                               .cone_offset = 1};
+    rs_aim_light(&record, rs_dvec3_load(light->direction));
     memcpy(record.position, light->position, sizeof record.position);
     if (light->type == RS_LIGHT_SPOT) {
         const double outer = cos(rs_radians(light->outer_degrees));

@@ -1,0 +1,1 @@
+#include "kernels/geometry/view_jobs.h"

@@ -1,0 +1,1 @@
+#include "kernels/geometry/worlds/camera_jobs.h"

@@ -1,0 +1,1 @@
+#include "kernels/geometry/worlds/instance_jobs.h"

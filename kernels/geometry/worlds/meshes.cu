@@ -1,0 +1,1 @@
+#include "kernels/geometry/worlds/mesh_jobs.h"

@@ -1,0 +1,1 @@
+#include "kernels/rop/backdrop_jobs.h"

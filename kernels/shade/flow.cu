@@ -1,0 +1,1 @@
+#include "kernels/shade/flow_jobs.h"

@@ -1,0 +1,90 @@
+/* Optical flow: from each pixel's centre to where its point of the surface shows at another moment.
+ */
+#ifndef RS_SHADE_FLOW_JOBS_H
+#define RS_SHADE_FLOW_JOBS_H
+
+#include "kernels/core/job.h"
+#include "kernels/geometry/posed_mesh.h"
+#include "kernels/shade/surface.h"
+
+/* An item is a pixel. */
+typedef struct rs_flow_args {
+    rs_draw draw; /* with one sample */
+    /* Its cameras and its instances' transforms are those of the other moment. So are the vertices
+     * of a mesh, if an instance names one. */
+    rs_draw other;
+    const rs_posed_mesh *posed; /* the deforming meshes, in the order of their addresses */
+    uint32_t posed_count;       /* 0 if they hold still */
+    rs_pose pose;               /* at the other moment */
+    rs_vec2 *flow;
+} rs_flow_args;
+
+/* NULL unless the mesh deforms. */
+RS_SHARED const rs_posed_mesh *rs_find_posed(const rs_flow_args *args, const rs_mesh_record *mesh) {
+    uint32_t low = 0, high = args->posed_count;
+    while (low < high) {
+        const uint32_t middle = (low + high) / 2;
+        if (args->posed[middle].positions == mesh->positions) return &args->posed[middle];
+        if ((uintptr_t)args->posed[middle].positions < (uintptr_t)mesh->positions) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return NULL;
+}
+
+/* In the mesh's space. */
+RS_SHARED rs_vec3 rs_moved_position(const rs_flow_args *args, const rs_hit *hit,
+                                    const rs_instance_record *other) {
+    const rs_source *source = &hit->source;
+    const rs_posed_mesh *posed = rs_find_posed(args, source->mesh);
+    if (!posed)
+        return rs_interpolate3((other->mesh ? other->mesh : source->mesh)->positions, source,
+                               hit->barycentrics.at);
+    rs_vec3 corners[3];
+    for (int i = 0; i < 3; i++) {
+        const uint32_t vertex = source->vertices[i];
+        const rs_joint skin = rs_blend_joints(&posed->shape, args->pose, vertex);
+        corners[i] = rs_skin_position(&skin, rs_morph(&posed->shape, args->pose, RS_MORPH_POSITION,
+                                                      vertex, posed->rest_positions[vertex]));
+    }
+    return rs_combine(corners[0], corners[1], corners[2], hit->barycentrics.at);
+}
+
+/* In pixels from the image's centre; NaN behind a perspective camera. */
+RS_SHARED rs_dvec3 rs_image_point(const rs_projection *camera, const rs_instance_record *instance,
+                                  rs_vec3 position) {
+    const float local[3] = {position.x, position.y, position.z};
+    rs_dvec3 point = rs_dsub(rs_dvec3_load(instance->origin), rs_dvec3_load(camera->eye));
+    for (int i = 0; i < 3; i++) {
+        const rs_vec3 axis = instance->axes[i];
+        point = rs_dadd_scaled(point, rs_dv3(axis.x, axis.y, axis.z), local[i]);
+    }
+    const double w = camera->perspective ? rs_ddot(point, rs_dvec3_load(camera->to_d)) : 1;
+    const double scale = w > 0 ? 1 / (w * RS_PIXEL) : (double)NAN;
+    return rs_dv3(rs_ddot(point, rs_dvec3_load(camera->to_x)) * scale,
+                  rs_ddot(point, rs_dvec3_load(camera->to_y)) * scale, 0);
+}
+
+/* Both ends are projected alike, so what does not move has no flow at all. */
+RS_SHARED void rs_write_flow(const rs_flow_args *args, uint32_t pixel) {
+    const rs_draw *draw = &args->draw;
+    const uint64_t key = draw->target.keys[pixel];
+    args->flow[pixel] = rs_v2(0, 0);
+    if (!rs_key_id(&draw->target.layout, key)) return;
+    const rs_pixel at = rs_nth_pixel(&draw->target, pixel);
+    const rs_hit hit =
+        rs_hit_at(draw, key, at.x * RS_PIXEL + RS_PIXEL / 2, at.y * RS_PIXEL + RS_PIXEL / 2);
+    const rs_instance_record *other =
+        rs_instance_in(&args->other, at.view, hit.source.instance_index);
+    const rs_dvec3 from =
+        rs_image_point(rs_camera_of(draw, at.view), hit.source.instance, rs_hit_position(&hit));
+    const rs_dvec3 to = rs_image_point(rs_camera_of(&args->other, at.view), other,
+                                       rs_moved_position(args, &hit, other));
+    args->flow[pixel] = rs_v2((float)(to.x - from.x), (float)(to.y - from.y));
+}
+
+RS_JOB(write_flow, rs_flow_args)
+
+#endif
