@@ -9,6 +9,7 @@ enum {
     FIRST_CLUSTERS = 1 << 20,
     FIRST_VIEW_TRIANGLES = 256, /* where there are so many views that this is more */
     FIRST_VIEW_CLUSTERS = 1024, /* likewise */
+    LIMIT_PER_ENTRY = 2048,     /* so that queues start with under a tenth of a memory limit */
     FIRST_BIN = 256,
     /* A tile whose bin overflows reads the whole large queue instead. That is slower but right,
      * so bins need not grow without bound. */
@@ -56,6 +57,7 @@ static void choose_capacities(const rs_workspace *space, const rs_allocator *all
                 ? at_most(clusters, rs_umax(FIRST_CLUSTERS, views * FIRST_VIEW_CLUSTERS))
                 : at_most(clusters * 2 * RS_CLUSTER_TRIANGLES,
                           rs_umax(FIRST_TRIANGLES, views * FIRST_VIEW_TRIANGLES));
+        if (allocator->limit) first = at_most(allocator->limit / LIMIT_PER_ENTRY + 1, first);
         if (allocator->queue_capacity) first = at_most(allocator->queue_capacity, MAX_QUEUE_LENGTH);
         buffers->capacities[kind] = rs_umax(first, space->capacities[kind]);
     }

@@ -6,6 +6,7 @@
 #include <float.h>
 #include <stdlib.h>
 
+#include "kernels/scene/tables.h"
 #include "scene/animation/deformer.h"
 
 /* A query for the extent of one instance along one signed world axis. */
@@ -136,27 +137,33 @@ static void search_posed(const rs_scene *scene, const probe *along, cloud *cloud
     }
 }
 
-/* What a measurement uses beside the scene. Either pointer may be NULL. */
+/* What a measurement uses beside the scene. Any pointer may be NULL. */
 typedef struct method {
     bool exact;
     cloud *clouds; /* one for each mesh */
     const rs_moved_meshes *moved;
+    const uint32_t *slots; /* as in rs_world_tables; instances that have one are left out */
 } method;
+
+static bool counts(const rs_scene *scene, method how, size_t index) {
+    return rs_is_drawn(scene, &scene->instances.items[index]) &&
+           (!how.slots || how.slots[index] == RS_NOT_VARYING);
+}
 
 static double scene_reach(const rs_scene *scene, int axis, double sign, method how) {
     const size_t count = scene->instances.count;
     size_t likeliest = 0;
     double loose = -INFINITY, farthest = -INFINITY;
     for (size_t i = 0; i < count; i++) {
-        if (!rs_is_drawn(scene, &scene->instances.items[i])) continue;
+        if (!counts(scene, how, i)) continue;
         const probe along = probe_instance(scene, how.moved, i, axis, sign);
         const double reach = root_reach(&along);
         if (reach > loose) loose = reach, likeliest = i;
     }
-    if (!how.exact) return loose;
+    if (!how.exact || loose == -INFINITY) return loose;
     for (size_t i = 0; i < count; i++) {
         const size_t index = (likeliest + i) % count;
-        if (!rs_is_drawn(scene, &scene->instances.items[index])) continue;
+        if (!counts(scene, how, index)) continue;
         const probe along = probe_instance(scene, how.moved, index, axis, sign);
         if (along.mesh->deformer)
             search_posed(scene, &along, how.clouds, &farthest);
@@ -166,20 +173,19 @@ static double scene_reach(const rs_scene *scene, int axis, double sign, method h
     return farthest;
 }
 
-static bool draws_anything(const rs_scene *scene) {
-    for (size_t i = 0; i < scene->instances.count; i++)
-        if (rs_is_drawn(scene, &scene->instances.items[i])) return true;
-    return false;
-}
-
-static rs_box measure(const rs_scene *scene, method how) {
-    rs_box box = {{0}, {0}};
-    if (!draws_anything(scene)) return box;
+/* It is inside out if nothing counts. */
+static rs_box enclose(const rs_scene *scene, method how) {
+    rs_box box;
     for (int axis = 0; axis < 3; axis++) {
         box.low[axis] = 0 - scene_reach(scene, axis, -1, how); /* never minus zero */
         box.high[axis] = scene_reach(scene, axis, 1, how);
     }
     return box;
+}
+
+static rs_box measure(const rs_scene *scene, method how) {
+    const rs_box box = enclose(scene, how);
+    return box.low[0] <= box.high[0] ? box : (rs_box){{0}, {0}};
 }
 
 rs_box rs_scene_bounds_with(const rs_scene *scene, const rs_moved_meshes *moved) {
@@ -204,6 +210,11 @@ rs_box rs_scene_bounds(const rs_scene *scene) {
 
 rs_box rs_scene_loose_bounds(const rs_scene *scene, const rs_moved_meshes *moved) {
     return measure(scene, (method){.moved = moved});
+}
+
+rs_box rs_scene_loose_bounds_without(const rs_scene *scene, const rs_moved_meshes *moved,
+                                     const uint32_t *slots) {
+    return enclose(scene, (method){.moved = moved, .slots = slots});
 }
 
 rs_scene_info rs_scene_describe(const rs_scene *scene) {

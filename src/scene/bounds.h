@@ -15,4 +15,8 @@ rs_box rs_scene_bounds_with(const rs_scene *scene, const rs_moved_meshes *moved)
 /* A box that holds that one, from each mesh's own box alone: quick enough for every frame. */
 rs_box rs_scene_loose_bounds(const rs_scene *scene, const rs_moved_meshes *moved);
 
+/* The same without the instances that have a slot in worlds. It is inside out if none is left. */
+rs_box rs_scene_loose_bounds_without(const rs_scene *scene, const rs_moved_meshes *moved,
+                                     const uint32_t *slots);
+
 #endif

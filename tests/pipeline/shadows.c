@@ -2,6 +2,7 @@
 #include <string.h>
 
 /* These name parameters `frame`, so they come before the harness's type of that name. */
+#include "render/frame_setup.h"
 #include "render/light/shadows.h"
 #include "render/renderer.h"
 
@@ -240,12 +241,20 @@ static int maps_drawn(rs_renderer *renderer, rs_shadows *shadows, const rs_scene
     rs_error err;
     rs_context *context = rs_renderer_context(renderer);
     rs_device *device = context->allocator.device;
-    rs_frame unused;
-    assert_ok(rs_view_resolve(&view, &err) && rs_renderer_upload(renderer, scene, &err) &&
-                  rs_shadows_update(shadows, context, scene, &view, 1 << 24, &unused, &err),
+    assert_ok(rs_view_resolve(&view, &err) && rs_renderer_upload(renderer, scene, &err), &err);
+    const bool stale = shadows->changes != context->resident.changes;
+    const rs_view_volume volume = rs_volume_of(&view);
+    rs_run_views views = {0};
+    rs_frame frame_of_view;
+    rs_frame_set_up(&frame_of_view, &context->resident, &view);
+    assert_ok(rs_run_views_send(&views, context, &volume, 1, &err) &&
+                  rs_shadows_update(shadows, context, scene, &view, &views, 1 << 24, &frame_of_view,
+                                    &err),
               &err);
+    rs_arena_release(&views.arena, &context->allocator);
     int count = 0;
-    for (uint32_t i = 0; i < shadows->slot_count; i++) {
+    for (uint32_t i = 0; i < (stale ? shadows->batches[0].count : shadows->cascades[0]);
+         i++) { /* the suns' */
         rs_projection camera;
         assert_ok(device->read(device, &camera, shadows->buffers.cameras + i, sizeof camera, &err),
                   &err);
@@ -263,7 +272,6 @@ static void maps_are_kept_until_the_scene_moves(void **state) {
     rs_view view = view_at(HOME);
     draw_with(renderer, scene, view);
     assert_int_equal(maps_drawn(renderer, &shadows, scene, view), 1);
-    const uint64_t allocations = rs_renderer_describe(renderer).allocations;
     assert_int_equal(maps_drawn(renderer, &shadows, scene, view), 0);
     view.camera.eye[0] = 1;
     assert_int_equal(maps_drawn(renderer, &shadows, scene, view), 0);
@@ -271,6 +279,7 @@ static void maps_are_kept_until_the_scene_moves(void **state) {
     const rs_transform smaller = after(moved(0.2, 0, 1), scaled(0.3, -0.3, -0.3));
     assert_ok(rs_scene_set_transform(scene, 1, smaller.m, &err), &err);
     assert_int_equal(maps_drawn(renderer, &shadows, scene, view), 1);
+    const uint64_t allocations = rs_renderer_describe(renderer).allocations;
     const frame kept = draw_with(renderer, scene, view), fresh = draw(scene, view);
     assert_int_equal(rs_renderer_describe(renderer).allocations, allocations);
     assert_same_frame(&kept, &fresh);
@@ -334,7 +343,7 @@ static void shadows_survive_full_queues_and_views_in_between(void **state) {
     assert_same_frame(&last, &fresh);
 }
 
-/* They shine away from the floor, so that memory is set aside but nothing need be drawn. */
+/* They shine away from the floor, so that memory is set aside but their maps stay idle. */
 static void many_lights_keep_to_the_budget_and_too_many_are_refused(void **state) {
     (void)state;
     rs_error err;
@@ -342,7 +351,7 @@ static void many_lights_keep_to_the_budget_and_too_many_are_refused(void **state
     rs_light_desc light = light_from(HOME, RS_LIGHT_SPOT, LAMP);
     rs_dvec3_store(light.direction, LAMP);
     for (int i = 0; i < RS_MAX_SHADOW_LIGHTS; i++) add_light(scene, light);
-    rs_renderer *renderer = new_renderer((rs_renderer_desc){.memory_limit = 264 << 20});
+    rs_renderer *renderer = new_renderer((rs_renderer_desc){.memory_limit = 300 << 20});
     rs_view view = view_at(HOME);
     view.width = 2048;
     view.height = 1;

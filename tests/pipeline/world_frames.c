@@ -1,0 +1,43 @@
+#include "world_frames.h"
+
+void *read_all(rs_renderer *renderer, rs_output output) {
+    rs_error err;
+    rs_buffer buffer;
+    assert_ok(rs_renderer_output(renderer, output, &buffer, &err), &err);
+    void *data = test_array(buffer.bytes, 1);
+    assert_ok(rs_renderer_read(renderer, output, data, buffer.bytes, &err), &err);
+    return data;
+}
+
+world_frames draw_worlds(rs_renderer *renderer, const rs_scene *scene, rs_view view,
+                         const rs_worlds *worlds) {
+    rs_error err;
+    view.outputs = ALL_OUTPUTS;
+    assert_ok(rs_render_worlds(renderer, scene, &view, worlds, &err), &err);
+    const uint32_t count = worlds->count * rs_umax(worlds->cameras_per_world, 1);
+    const world_frames drawn = {test_array(count, sizeof(frame)),
+                                test_array(worlds->count, sizeof(uint32_t))};
+    frame next = {view.width,
+                  view.height,
+                  (size_t)view.width * view.height,
+                  read_all(renderer, RS_OUTPUT_COLOR),
+                  read_all(renderer, RS_OUTPUT_DEPTH),
+                  read_all(renderer, RS_OUTPUT_NORMALS),
+                  read_all(renderer, RS_OUTPUT_IDS)};
+    for (uint32_t i = 0; i < count; i++) {
+        drawn.views[i] = next;
+        next.color += next.pixels;
+        next.depth += next.pixels;
+        next.normals += next.pixels;
+        next.ids += next.pixels;
+    }
+    rs_outputs *outputs = rs_renderer_take(renderer, NULL, &err);
+    const bool ok = outputs && rs_outputs_read_faults(outputs, drawn.faults, worlds->count, &err);
+    rs_outputs_destroy(outputs);
+    assert_ok(ok, &err);
+    return drawn;
+}
+
+void store_matrix(float out[16], rs_transform *transform) {
+    for (int i = 0; i < 16; i++) transform->m[i] = out[i % 4 * 4 + i / 4] = (float)transform->m[i];
+}
