@@ -7,7 +7,7 @@
 #include "buffer.h"
 #include "dlpack.h"
 
-enum { MAX_RANK = 4 };
+enum { MAX_RANK = 5 };
 
 static const char CACHE[] = "rastrum.buffer_cache", BUFFER[] = "rastrum.buffer";
 static const char UNVERSIONED[] = "dltensor", VERSIONED[] = "dltensor_versioned";
@@ -64,19 +64,25 @@ static PyObject *hold_host_memory(PyObject *module, PyObject *number) {
 /* ---- Frames ---- */
 
 typedef struct frame_request {
-    void *renderer, *scene, *view, *stream, *err;
+    void *renderer, *scene, *view, *worlds, *stream, *err;
     const void *cameras;
     uint32_t count;
     int wait;
 } frame_request;
 
+static bool enqueue(const frame_request *r) {
+    if (r->worlds)
+        return rs_render_worlds_async(r->renderer, r->scene, r->view, r->worlds, r->stream, r->err);
+    return rs_render_async(r->renderer, r->scene, r->view, r->cameras, r->count, r->stream, r->err);
+}
+
 /* Only a frame that waits on the renderer's own stream is timed. */
 static bool draw(const frame_request *r, double *milliseconds) {
     if (!r->wait || r->stream)
-        return rs_render_async(r->renderer, r->scene, r->view, r->cameras, r->count, r->stream,
-                               r->err) &&
-               (!r->wait || rs_renderer_wait(r->renderer, r->err));
-    if (!rs_render_views(r->renderer, r->scene, r->view, r->cameras, r->count, r->err))
+        return enqueue(r) && (!r->wait || rs_renderer_wait(r->renderer, r->err));
+    if (!(r->worlds
+              ? rs_render_worlds(r->renderer, r->scene, r->view, r->worlds, r->err)
+              : rs_render_views(r->renderer, r->scene, r->view, r->cameras, r->count, r->err)))
         return false;
     *milliseconds = rs_renderer_report(r->renderer).frame_ms;
     return true;
@@ -89,9 +95,10 @@ static PyObject *render(PyObject *module, PyObject *arguments) {
     PyObject *capsule;
     const char *cameras;
     Py_ssize_t bytes;
-    if (!PyArg_ParseTuple(arguments, "O&OO&O&y#O&pO&", to_address, &request.renderer, &capsule,
+    if (!PyArg_ParseTuple(arguments, "O&OO&O&y#O&pO&O&", to_address, &request.renderer, &capsule,
                           to_address, &request.scene, to_address, &request.view, &cameras, &bytes,
-                          to_address, &request.stream, &request.wait, to_address, &request.err))
+                          to_address, &request.stream, &request.wait, to_address, &request.err,
+                          to_address, &request.worlds))
         return NULL;
     buffer_cache *cache = PyCapsule_GetPointer(capsule, CACHE);
     if (!cache) return NULL;
@@ -196,25 +203,29 @@ static const dl_tensor *tensor_in(PyObject *capsule) {
     return NULL;
 }
 
-static bool is_row_major(const dl_tensor *tensor) {
-    int64_t stride = 1;
-    for (int32_t i = tensor->rank - 1; tensor->strides && i >= 0; stride *= tensor->shape[i--])
-        if (tensor->shape[i] > 1 && tensor->strides[i] != stride) return false;
-    return tensor->type_lanes == 1;
+/* None for NULL. */
+static PyObject *tuple_of(const int64_t *numbers, int32_t count) {
+    if (!numbers && count > 0) Py_RETURN_NONE;
+    PyObject *tuple = PyTuple_New(count);
+    for (int32_t i = 0; tuple && i < count; i++) {
+        PyObject *number = PyLong_FromLongLong(numbers[i]);
+        if (!number || PyTuple_SetItem(tuple, i, number) != 0) Py_CLEAR(tuple);
+    }
+    return tuple;
 }
 
 static PyObject *describe_dlpack(PyObject *module, PyObject *capsule) {
     (void)module;
     const dl_tensor *tensor = tensor_in(capsule);
-    PyObject *shape = tensor ? PyTuple_New(tensor->rank) : NULL;
-    for (int32_t i = 0; shape && i < tensor->rank; i++) {
-        PyObject *size = PyLong_FromLongLong(tensor->shape[i]);
-        if (!size || PyTuple_SetItem(shape, i, size) != 0) Py_CLEAR(shape);
+    if (!tensor) return NULL;
+    if (tensor->type_lanes != 1) {
+        PyErr_SetString(PyExc_BufferError, "the tensor's items are vectors; give those an axis");
+        return NULL;
     }
-    if (!shape) return NULL;
     return Py_BuildValue(
         "K(ii)NN", (unsigned long long)(uintptr_t)tensor->data + tensor->byte_offset,
-        tensor->type_code, tensor->type_bits, shape, PyBool_FromLong(is_row_major(tensor)));
+        tensor->type_code, tensor->type_bits, tuple_of(tensor->shape, tensor->rank),
+        tuple_of(tensor->strides, tensor->rank));
 }
 
 PyMODINIT_FUNC PyInit__native(void); // NOLINT(bugprone-reserved-identifier)

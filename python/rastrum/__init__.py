@@ -18,12 +18,17 @@ from .errors import (
     LoadWarning,
     NoGpuWarning,
     OutOfMemoryError,
+    WorldWarning,
 )
+from .faults import Fault
 from .frame import Frame
+from .instance import Instance
+from .light import Light
 from .material import Material, Texture
 from .mesh import Mesh
 from .renderer import Device, Renderer, Usage, devices
-from .scene import Animation, Instance, Scene, load
+from .scene import Animation, Scene, load
+from .worlds import Snapshot, Worlds
 
 __version__: str = _lib.rs_version().decode()
 
@@ -36,10 +41,12 @@ __all__ = [
     "DeviceError",
     "Environment",
     "Error",
+    "Fault",
     "FileError",
     "FormatError",
     "Frame",
     "Instance",
+    "Light",
     "LimitError",
     "LoadWarning",
     "Material",
@@ -48,8 +55,11 @@ __all__ = [
     "OutOfMemoryError",
     "Renderer",
     "Scene",
+    "Snapshot",
     "Texture",
     "Usage",
+    "WorldWarning",
+    "Worlds",
     "devices",
     "load",
 ]

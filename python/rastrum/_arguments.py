@@ -69,6 +69,18 @@ def check_shape(name: str, shape: tuple[int, ...], wanted: tuple[int | None, ...
         raise ArgumentError(f"{name} has the shape {shape}; use ({spelt})")
 
 
+def batch_of(
+    batch: tuple[int, ...], name: str, shape: tuple[int, ...], item: tuple[int, ...]
+) -> tuple[int, ...]:
+    """A batch's axes, broadcast with those of an array that has an item for each camera."""
+    own = shape[: len(shape) - len(item)]
+    pairs = zip(own[::-1], batch[::-1], strict=False)
+    if (*own, *item) != shape or len(own) > 2 or any(a != b and 1 not in (a, b) for a, b in pairs):
+        many = ", ".join(map(str, (*(batch or ("N",)), *item)))
+        raise ArgumentError(f"{name} has the shape {shape}; use {item} or ({many})")
+    return np.broadcast_shapes(own, batch) if own and batch else own or batch
+
+
 def array(name: str, value: ArrayLike, dtype: DTypeLike, *shape: int | None) -> NDArray[Any]:
     result = np.require(np.asarray(value, dtype), requirements=("C", "A"))
     check_shape(name, result.shape, shape)

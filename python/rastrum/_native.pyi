@@ -10,11 +10,13 @@ def render(
     stream: int,
     wait: bool,
     error: int,
+    worlds: int,
     /,
 ) -> tuple[int, object, float] | None:
     """Draws a frame. Returns its rs_outputs, their owner and the milliseconds, or None on failure.
 
-    The integers are addresses. A `stream` of 0 is the renderer's own.
+    The integers are addresses. A `stream` of 0 is the renderer's own. Unless `worlds` is 0, its
+    cameras take the place of `cameras`.
     """
 
 def hold_outputs(outputs: int, cache: object, /) -> object:
@@ -35,5 +37,7 @@ def to_dlpack(
 ) -> object:
     """A DLPack capsule of a row-major tensor that keeps the owner's memory alive."""
 
-def describe_dlpack(capsule: object, /) -> tuple[int, tuple[int, int], tuple[int, ...], bool]:
-    """A tensor's address, type code and bits, shape, and whether it is row-major."""
+def describe_dlpack(
+    capsule: object, /
+) -> tuple[int, tuple[int, int], tuple[int, ...], tuple[int, ...] | None]:
+    """A tensor's address, type code and bits, shape, and strides, which None makes row-major."""

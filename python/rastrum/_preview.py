@@ -16,17 +16,29 @@ MOST_VIEWS = 16
 _WIDEST = 2048
 
 
+def _false_colors(views: NDArray[Any]) -> tuple[NDArray[Any], Any]:
+    """Grey for one channel, and else the first three, stretched if they pass 0 or 1."""
+    values = np.nan_to_num(views.reshape(*views.shape[:3], -1)[..., :3].astype(np.float64))
+    least, most = min(values.min(), 0), max(values.max(), 1)
+    shades = (values - least) / (most - least)
+    if shades.shape[-1] == 2:
+        shades = np.pad(shades, ((0, 0),) * 3 + ((0, 1),))
+    return shades, values.any(axis=-1)
+
+
 def _shades(name: str, views: NDArray[Any]) -> tuple[NDArray[Any], Any]:
     """Colours and alphas from 0 to 1, for any output but colour."""
     if name == "depth":
         covered = views > 0
         near, far = (views[covered].min(), views.max()) if covered.any() else (0, 0)
         return 1 - 0.8 * (views[..., None] - near) / (far - near or 1), covered
-    if name == "normals":
+    if name.endswith("normals"):
         return (views + 1) / 2, views.any(axis=-1)
     if name == "ids":
         hues = (views[..., :1] + 1) * np.array([0.618, 0.414, 0.732]) % 1
         return (0.3 + 0.7 * hues) * (1 - 0.4 * (views[..., 1:] * 0.618 % 1)), views[..., 0] >= 0
+    if name not in ("linear", "albedo", "emission"):
+        return _false_colors(views)
     alpha: Any = views[..., 3] if name == "linear" else views.any(axis=-1)
     return (views[..., :3] / np.maximum(alpha[..., None], 1e-6)).clip(0, 1) ** (1 / 2.2), alpha
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import ctypes as c
+import io
 import math
-import operator
+import os
 from collections.abc import Iterator
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -17,18 +18,19 @@ from . import _native, _preview
 from ._arguments import Path, c_text, positive, whole
 from ._library import call
 from ._streams import LEGACY_STREAM, stream_handle, torch_stream
+from ._tensors import DL_CPU, DL_NO_SYNCHRONIZATION, DL_TYPE_CODES
+from ._views import ONE_VIEW, Index, Views
 from .errors import ArgumentError
+from .faults import FaultCheck
 
-DL_CPU, DL_CUDA = 1, 2
-DL_TYPE_CODES = {"i": 0, "u": 1, "f": 2}
 _HOST = (DL_CPU, 0)
-_DL_NO_SYNCHRONIZATION = -1  # in place of a stream
+_PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".exr")
 
 
 class Kind(NamedTuple):
     bit: int
     dtype: str
-    channels: tuple[int, ...]
+    channels: tuple[int, ...] | None  # None if the frame tells
 
 
 OUTPUTS = {
@@ -38,6 +40,18 @@ OUTPUTS = {
     "ids": Kind(h.RS_OUTPUT_IDS, "int32", (2,)),
     "linear": Kind(h.RS_OUTPUT_LINEAR, "float32", (4,)),
     "albedo": Kind(h.RS_OUTPUT_ALBEDO, "float32", (3,)),
+    "position": Kind(h.RS_OUTPUT_POSITION, "float32", (3,)),
+    "uv": Kind(h.RS_OUTPUT_UV, "float32", (2,)),
+    "barycentrics": Kind(h.RS_OUTPUT_BARYCENTRICS, "float32", (3,)),
+    "roughness": Kind(h.RS_OUTPUT_ROUGHNESS, "float32", ()),
+    "metallic": Kind(h.RS_OUTPUT_METALLIC, "float32", ()),
+    "emission": Kind(h.RS_OUTPUT_EMISSION, "float32", (3,)),
+    "mask": Kind(h.RS_OUTPUT_MASK, "bool", ()),
+    "mapped_normals": Kind(h.RS_OUTPUT_MAPPED_NORMALS, "float32", (3,)),
+    "camera_normals": Kind(h.RS_OUTPUT_CAMERA_NORMALS, "float32", (3,)),
+    "camera_mapped_normals": Kind(h.RS_OUTPUT_CAMERA_MAPPED_NORMALS, "float32", (3,)),
+    "flow": Kind(h.RS_OUTPUT_FLOW, "float32", (2,)),
+    "attribute": Kind(h.RS_OUTPUT_ATTRIBUTE, "float32", None),
 }
 
 
@@ -47,29 +61,18 @@ class Storage(NamedTuple):
     outputs: int
     owner: object
     device: tuple[int, int]
+    fault_check: FaultCheck | None = None  # of a frame that has worlds
 
     def wait(self) -> None:
         call("rs_outputs_wait", self.outputs)
 
+    def warn_of_faults(self, again: bool = False) -> None:
+        if self.fault_check and (again or not self.fault_check.done):
+            self.fault_check.run(self.outputs)
+
     def use_on_stream(self, stream: int) -> None:
         """Makes the stream wait for the frame, and the memory's reuse wait for the stream."""
         call("rs_outputs_use_on_stream", self.outputs, stream)
-
-
-def select(views: int | range, index: int | slice) -> int | range:
-    """One view of a batch, or a run of them."""
-    if isinstance(views, int):
-        raise TypeError("this is one view, not a batch; for its pixels, convert it to an array")
-    if not isinstance(index, slice):
-        if not hasattr(index, "__index__"):
-            raise TypeError("only views can be picked; for pixels, convert it to an array")
-        if not -len(views) <= operator.index(index) < len(views):
-            raise IndexError(f"there is no view {index}: the batch has {len(views)}")
-        return views[index]
-    chosen = views[index]
-    if not chosen or chosen.step != 1:
-        raise IndexError("a slice of a batch needs a step of 1, and at least one view")
-    return chosen
 
 
 class Array:
@@ -79,23 +82,26 @@ class Array:
     does when it reads them.
     """
 
-    def __init__(self, storage: Storage, name: str, views: int | range) -> None:
+    def __init__(self, storage: Storage, name: str, views: Views) -> None:
         self._storage, self._name, self._views = storage, name, views
-        self._kind = OUTPUTS[name]
-        self._run = range(views, views + 1) if isinstance(views, int) else views
-        buffer = h.rs_buffer()
-        call("rs_outputs_get", storage.outputs, self._kind.bit, buffer)
-        self._address: int = buffer.data + buffer.bytes // buffer.views * self._run.start
-        self._size: tuple[int, int] = (buffer.width, buffer.height)
+        self._buffer = buffer = h.rs_buffer()
+        self._dtype, self._view_shape = self._describe(buffer)
+        self._address: int = buffer.data + buffer.bytes // buffer.views * views.first
+
+    def _describe(self, buffer: c.Structure) -> tuple[str, tuple[int, ...]]:
+        """Fills in the rs_buffer. Returns the type and the shape of one view."""
+        bit, dtype, channels = OUTPUTS[self._name]
+        call("rs_outputs_get", self._storage.outputs, bit, buffer)
+        last_axes = (buffer.channels,) if channels is None else channels
+        return dtype, (buffer.height, buffer.width, *last_axes)
 
     @property
     def shape(self) -> tuple[int, ...]:
-        batch = () if isinstance(self._views, int) else (len(self._views),)
-        return (*batch, self._size[1], self._size[0], *self._kind.channels)
+        return (*self._views.shape, *self._view_shape)
 
     @property
     def dtype(self) -> np.dtype[Any]:
-        return np.dtype(self._kind.dtype)
+        return np.dtype(self._dtype)
 
     @property
     def ndim(self) -> int:
@@ -117,9 +123,9 @@ class Array:
     def __len__(self) -> int:
         return self.shape[0]
 
-    def __getitem__(self, index: int | slice) -> Array:
+    def __getitem__(self, index: Index) -> Array:
         """Some views of a batch, with no copy."""
-        return Array(self._storage, self._name, select(self._views, index))
+        return type(self)(self._storage, self._name, self._views.select(index))
 
     def __iter__(self) -> Iterator[Array]:
         return (self[i] for i in range(len(self)))
@@ -130,11 +136,15 @@ class Array:
     # ---- Copies ----
 
     def _call_on_views(self, function: str, *arguments: object) -> int:
-        views = (self._kind.bit, self._run.start, len(self._run))
+        views = (OUTPUTS[self._name].bit, self._views.first, self._views.size)
         return call(function, self._storage.outputs, *views, *arguments)
+
+    def _warn_of_faults(self) -> None:
+        self._storage.warn_of_faults()
 
     def _host_memory(self, copy: bool) -> tuple[object, int]:
         """The owner and the address of the finished images."""
+        self._warn_of_faults()
         if not copy:
             self._storage.wait()
             return self._storage.owner, self._address
@@ -149,8 +159,8 @@ class Array:
             no_renderer = _native.create_cache()
             outputs = self._call_on_views("rs_outputs_copy_views")
             owner = _native.hold_outputs(outputs, no_renderer)
-            source = Array(Storage(outputs, owner, self._storage.device), self._name, 0)
-        if stream != _DL_NO_SYNCHRONIZATION:
+            source = Array(Storage(outputs, owner, self._storage.device), self._name, ONE_VIEW)
+        if stream != DL_NO_SYNCHRONIZATION:
             consumer = LEGACY_STREAM if stream is None else stream_handle(stream)
             source._storage.use_on_stream(consumer)
         return source._storage.owner, source._address
@@ -180,6 +190,7 @@ class Array:
         # This protocol does not name the consumer's stream, and PyTorch ignores the producer's. So
         # the host waits for the frame, and the memory's reuse waits for the likely streams.
         self._storage.wait()
+        self._warn_of_faults()
         self._storage.use_on_stream(LEGACY_STREAM)
         if stream := torch_stream(self._storage.device[1]):
             self._storage.use_on_stream(stream)
@@ -220,20 +231,69 @@ class Array:
     # ---- Files and notebooks ----
 
     def save(self, path: Path, *, depth_scale: float = 1000, jpeg_quality: int = 95) -> None:
-        """Writes .npy, colour as .png or .jpg, or depth as a 16-bit .png of so many steps a unit.
+        """Writes .npy or any picture that suits the output: .png, .jpg or .exr.
 
-        The views of a batch lie one below another in a picture.
+        Depth as .png has 16 bits, and `depth_scale` steps to a unit. The views of a batch lie one
+        below another in a picture.
         """
         if whole("jpeg_quality", jpeg_quality, 1) > 100:
             raise ArgumentError(f"jpeg_quality is {jpeg_quality}; use 1 to 100")
         options = h.rs_save_options(positive("depth_scale", depth_scale), jpeg_quality)
-        pixels = self.numpy()
-        buffer: c.Structure = h.rs_buffer(
-            pixels.ctypes.data, pixels.nbytes, *self._size, views=len(self._run)
-        )
-        buffer.batch_of_one = isinstance(self._views, range) and len(self._views) == 1
-        call("rs_buffer_save", buffer, self._kind.bit, c_text(path), options)
+        bit, pixels = OUTPUTS[self._name].bit, self.numpy()
+        call("rs_can_save", bit, c_text(path))
+        # The library's .npy has one axis of views at most, and bytes for bools.
+        if (len(self._views.shape) > 1 or pixels.dtype == bool) and self._is_npy(path):
+            _save_npy(pixels, path)
+            return
+        buffer = h.rs_buffer.from_buffer_copy(self._buffer)
+        buffer.data, buffer.bytes, buffer.on_device = pixels.ctypes.data, pixels.nbytes, False
+        buffer.views, buffer.batch_of_one = self._views.size, self._views.shape == (1,)
+        call("rs_buffer_save", buffer, bit, c_text(path), options)
 
-    def _repr_png_(self) -> bytes:
-        shown = Array(self._storage, self._name, self._run[: _preview.MOST_VIEWS])
-        return _preview.png(self._name, shown.numpy())
+    def _is_npy(self, path: Path) -> bool:
+        suffix = os.path.splitext(os.fsdecode(path))[1].lower()
+        return suffix == ".npy" or (suffix not in _PICTURE_SUFFIXES and self._name != "color")
+
+    def _repr_png_(self) -> bytes | None:
+        shown = Views(self._views.first, (min(self._views.size, _preview.MOST_VIEWS),))
+        return _preview.png(self._name, Array(self._storage, self._name, shown).numpy())
+
+
+def _save_npy(array: NDArray[Any], path: Path) -> None:
+    """The file appears whole or not at all."""
+    file = io.BytesIO()
+    np.save(file, array)
+    data = np.frombuffer(file.getbuffer(), np.uint8)
+    call("rs_save_bytes", data.ctypes.data, data.nbytes, c_text(path))
+
+
+class FaultArray(Array):
+    """A number for each world. They are few, so a copy takes them all."""
+
+    def _describe(self, buffer: c.Structure) -> tuple[str, tuple[int, ...]]:
+        call("rs_outputs_faults", self._storage.outputs, buffer)
+        return "int32", ()
+
+    def _warn_of_faults(self) -> None:
+        """Whoever reads them needs no warning."""
+
+    def _host_memory(self, copy: bool) -> tuple[object, int]:
+        if not copy:
+            return super()._host_memory(copy)
+        owner, address = _native.hold_host_memory(self._buffer.bytes)
+        call("rs_outputs_read_faults", self._storage.outputs, address, self._buffer.views)
+        return owner, address + self._address - self._buffer.data
+
+    def _device_memory(self, copy: bool, stream: Any) -> tuple[object, int]:  # noqa: ANN401
+        if copy:
+            raise BufferError("faults cannot be copied within a GPU; copy the tensor of them")
+        return super()._device_memory(copy, stream)
+
+    def save(self, path: Path, **options: float) -> None:
+        """Writes .npy."""
+        if os.path.splitext(os.fsdecode(path))[1].lower() != ".npy":
+            raise ArgumentError(f"cannot write {os.fsdecode(path)}: save faults as .npy")
+        _save_npy(self.numpy(), path)
+
+    def _repr_png_(self) -> None:
+        return None

@@ -1,5 +1,6 @@
 """An exception for each rs_status. Each is also the built-in one that a caller would catch."""
 
+import inspect
 import warnings
 
 
@@ -39,12 +40,24 @@ class NoGpuWarning(UserWarning):
     """The automatic back end found no GPU, and took the CPU."""
 
 
+class WorldWarning(UserWarning):
+    """Something was wrong with a world's arrays. `Frame.faults` tells what, for each world."""
+
+
+def warn_caller(message: str, category: type[Warning]) -> None:
+    """At the nearest line that is outside this package."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)
+
+
 _causes_told: set[str] = set()
 
 
 def warn_of_no_gpu(cause: str) -> None:
-    """Once in a process, at the line that called the caller."""
+    """Once in a process."""
     if cause not in _causes_told:
         message = f'rendering on the CPU: {cause}; backend="cpu" does so without this warning'
-        warnings.warn(message, NoGpuWarning, stacklevel=3)
+        warn_caller(message, NoGpuWarning)
         _causes_told.add(cause)

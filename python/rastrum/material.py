@@ -6,7 +6,7 @@ import ctypes as c
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -82,28 +82,45 @@ def _add_texture(scene: int, images: ImageIds, slot: str, texture: Texture) -> c
     return added
 
 
-def add_material(scene: int, images: ImageIds, material: Material, painted: bool) -> int:
-    """Returns its id. Vertex colours (`painted`) and textures multiply white unless told."""
-    desc = lib.rs_default_material()
+def describe_material(
+    scene: int, images: ImageIds, material: Material, painted: bool
+) -> c.Structure:
+    """Vertex colours (`painted`) and textures multiply white unless told."""
+    desc: c.Structure = lib.rs_default_material()
+    if painted or "base_color" in material.textures:
+        desc.base_color = (1, 1, 1, 1)
     values = {each.name: getattr(material, each.name) for each in fields(material)}
-    values["name"] = c_text(material.name)
-    values["alpha_mode"] = member("alpha_mode", material.alpha_mode, h.rs_alpha_mode)
+    change_material(scene, images, desc, values)
+    return desc
+
+
+def change_material(
+    scene: int, images: ImageIds, desc: c.Structure, changes: Mapping[str, Any]
+) -> None:
+    """Sets the fields of a Material in an rs_material_desc, but for those that are None."""
+    if unknown := changes.keys() - {each.name for each in fields(Material)}:
+        raise TypeError(f"a Material has no field {unknown.pop()!r}")
+    values = {name: value for name, value in changes.items() if value is not None}
+    if "name" in values:
+        values["name"] = c_text(values["name"])
+    if "alpha_mode" in values:
+        values["alpha_mode"] = member("alpha_mode", values["alpha_mode"], h.rs_alpha_mode)
     for name in _COLORS + _UNBOUNDED_COLORS:
-        if values[name] is not None:
+        if name in values:
             values[name] = linear_color(name, values[name], may_exceed_one=name not in _COLORS)
-    if material.base_color is not None:
-        values["base_color"] = with_alpha("base_color", values["base_color"], 1)
-    elif painted or "base_color" in material.textures:
-        values["base_color"] = (1, 1, 1, 1)
-    del values["textures"]
+    if "base_color" in values:
+        values["base_color"] = with_alpha("base_color", values["base_color"], desc.base_color[3])
+    textures = values.pop("textures", {})
     for name, value in values.items():
         default = getattr(desc, name)
-        if value is not None and isinstance(default, c.Array):
+        if isinstance(default, c.Array):
             default[:] = array(name, value, np.float32, len(default)).tolist()
-        elif value is not None:
+        else:
             setattr(desc, name, value)
-    for slot, given in material.textures.items():
+    for slot, given in textures.items():
         index = member("a texture's slot", slot, _SLOTS)
-        texture = given if isinstance(given, Texture) else Texture(given)
-        desc.textures[index] = _add_texture(scene, images, slot, texture)
-    return call("rs_scene_add_material", scene, desc)
+        if given is None:
+            desc.textures[index] = h.rs_texture()
+        else:
+            texture = given if isinstance(given, Texture) else Texture(given)
+            desc.textures[index] = _add_texture(scene, images, slot, texture)

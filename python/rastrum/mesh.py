@@ -87,6 +87,11 @@ class Meshes(Sequence[Mesh]):
         return Mesh(self.scene, indices[index])
 
 
+def attribute_values(given: ArrayLike) -> NDArray[np.float32]:
+    values = np.asarray(given, np.float32)
+    return array("values", values[:, None] if values.ndim == 1 else values, np.float32, None, None)
+
+
 def _copy(address: int, rows: int, dtype: DTypeLike) -> NDArray[Any]:
     result = np.empty((rows, 3), dtype)
     c.memmove(result.ctypes.data, address, result.nbytes)
@@ -97,6 +102,8 @@ def _indices(given: ArrayLike | None, vertex_count: int) -> NDArray[np.uint32]:
     if given is None:
         return np.arange(vertex_count, dtype=np.uint32).reshape(-1, 1)
     indices = np.asarray(given)
+    if indices.shape == (0,):
+        indices = indices.reshape(0, 3)
     if indices.ndim != 2 or indices.shape[1] not in (1, 2, 3):
         raise ArgumentError(f"indices has the shape {indices.shape}; use (N, 3), (N, 2) or (N, 1)")
     if indices.size and indices.dtype.kind not in "iu":

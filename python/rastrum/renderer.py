@@ -3,30 +3,33 @@
 from __future__ import annotations
 
 import ctypes as c
-import re
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Literal, NamedTuple
 
-from numpy.typing import ArrayLike
-
+from . import _cuda, _native
 from . import _header as h
-from . import _native
 from ._arguments import Path, Size, among, member, positive, size_of, whole
-from ._colors import srgb_bytes
+from ._background import Background, set_backdrop, set_plain_background
 from ._handle import Owner
+from ._inputs import Inputs
 from ._library import call, exception, lib, text
+from ._moment import FlowTarget, Moment, bind, flow_moment
 from ._streams import LEGACY_STREAM, Stream, stream_handle, torch_stream
-from ._vertices import Tensor, position_field, vectors_of
-from .array import DL_CPU, DL_CUDA, OUTPUTS, Storage
+from ._tensors import DL_CPU, DL_CUDA, AnyArray
+from ._vertices import position_field, vectors_of
+from ._views import ONE_VIEW, Views
+from .array import OUTPUTS, Storage
 from .camera import Camera
 from .environment import Environment
 from .errors import ArgumentError, warn_of_no_gpu
+from .faults import FaultCheck
 from .frame import Frame
 from .mesh import Mesh
 from .scene import Scene, load_with
+from .worlds import Worlds
 
 Shading = Literal["pbr", "unlit", "normals", "depth", "ids", "wireframe", "overdraw"]
 
@@ -66,23 +69,6 @@ def _outputs(given: str | tuple[str, ...]) -> tuple[tuple[str, ...], int]:
     return names, sum(OUTPUTS[name].bit for name in names)
 
 
-def _set_background(view: c.Structure, background: str | Sequence[float]) -> None:
-    if not isinstance(background, str):
-        view.background = h.RS_BACKGROUND_COLOR
-        view.background_color = srgb_bytes("background", background)
-    elif background == "transparent":
-        view.background = h.RS_BACKGROUND_TRANSPARENT
-    elif background == "env":
-        view.background = h.RS_BACKGROUND_ENVIRONMENT
-    elif re.fullmatch("#[0-9a-fA-F]{6}", background):
-        view.background = h.RS_BACKGROUND_COLOR
-        view.background_color = tuple(bytes.fromhex(background[1:]))
-    else:
-        raise ArgumentError(
-            f"background is {background!r}; use '#RRGGBB', three bytes, 'transparent' or 'env'"
-        )
-
-
 def _set_environment(view: c.Structure, env: Environment | str) -> None:
     if isinstance(env, Environment):
         view.environment = env._handle
@@ -90,6 +76,11 @@ def _set_environment(view: c.Structure, env: Environment | str) -> None:
         view.environment, view.lighting = None, h.rs_lighting[env]
     else:
         raise ArgumentError(f"env is {env!r}; use 'studio', 'none' or a rastrum.Environment")
+
+
+def _destroy(held: _cuda.HeldTensors, renderer: int) -> None:
+    lib.rs_renderer_destroy(renderer)
+    held.release_all()
 
 
 class Renderer(Owner):
@@ -119,7 +110,8 @@ class Renderer(Owner):
         handle = call("rs_renderer_create", desc)
         info = lib.rs_renderer_describe(handle)
         on_gpu = info.backend == h.RS_BACKEND_CUDA
-        self._own(handle, lib.rs_renderer_destroy)
+        self._held = _cuda.HeldTensors(desc.device)
+        self._own(handle, partial(_destroy, self._held))
         self.backend = "cuda" if on_gpu else "cpu"
         self.why_cpu = text(info.why_cpu) if info.why_cpu else None
         self._name = text(info.device.name)
@@ -164,12 +156,14 @@ class Renderer(Owner):
         *,
         size: Size | None = None,
         outputs: str | Iterable[str] = ("color",),
+        worlds: Worlds | None = None,
+        flow_to: FlowTarget | None = None,
         samples: Literal[1, 4, 8] | None = None,
         shading: Shading | None = None,
         env: Environment | Literal["studio", "none"] | None = None,
         env_rotation: float | None = None,
         env_intensity: float | None = None,
-        background: str | Sequence[float] | None = None,
+        background: Background | None = None,
         tonemap: Literal["neutral", "aces", "none"] | None = None,
         exposure: float | None = None,
         cull: Literal["auto", "back", "none"] | None = None,
@@ -181,9 +175,13 @@ class Renderer(Owner):
     ) -> Frame:
         """Draws one view, or a batch of them together, and waits for it.
 
-        `size` is (width, height). The outputs are "color", "depth", "normals", "ids", "linear" and
-        "albedo". The other settings mean what the program's flags do. Those that are left out, and
-        the camera, are the scene file's or else the defaults.
+        `size` is (width, height), and `outputs` names what to draw, such as "color" and "depth".
+        With `worlds`, the camera is one for all, W or W x C, and outputs have those axes first.
+        `flow_to` is the other moment of the "flow" output: a Snapshot, a Camera, Worlds, or a tuple
+        of them. `background` may be a picture's path or array, or have one for each view or world.
+
+        The other settings mean what the program's flags do. Those that are left out, and the
+        camera, are the scene file's or else the defaults.
 
         With `wait=False` it enqueues the frame and returns: on `stream`, or else on PyTorch's
         current stream if PyTorch is using CUDA, or else on the renderer's own.
@@ -193,6 +191,12 @@ class Renderer(Owner):
         if not (camera is None or isinstance(camera, Camera)):
             camera = Camera.stack(camera)
         names, bits = _outputs(outputs if isinstance(outputs, str) else tuple(outputs))
+        if (flow_to is None) == ("flow" in names):
+            raise ArgumentError('the output "flow" and flow_to= need each other')
+        shown = target = pictures = None
+        if worlds is not None or flow_to is not None or (camera is not None and camera._arrays):
+            shown = Moment(scene, camera, worlds)
+            target = None if flow_to is None else flow_moment(flow_to, scene, worlds)
 
         scene._lock.acquire_read()  # a context manager is slow beside a small frame
         try:
@@ -208,8 +212,8 @@ class Renderer(Owner):
                 view.environment_degrees = env_rotation % 360
             if env_intensity is not None:
                 view.lighting_intensity = positive("env_intensity", env_intensity)
-            if background is not None:
-                _set_background(view, background)
+            if background is not None and not set_plain_background(view, background):
+                shown, pictures = shown or Moment(scene, camera, None), background
             if tonemap is not None:
                 view.tonemap = member("tonemap", tonemap, h.rs_tonemap)
             if exposure is not None:
@@ -222,33 +226,41 @@ class Renderer(Owner):
                 view.point_size = positive("point_size", point_size)
             if line_width is not None:
                 view.line_width = positive("line_width", line_width)
-            return self._draw(scene, view, camera, size, names, wait, stream)
+            if camera is not None:
+                size = camera._size_for(size)
+            elif size is not None:
+                size = size_of(size)
+            if target and target.camera is not None:
+                size = target.camera._size_for(size)
+            if size:
+                view.width, view.height = size
+
+            if stream is not None:
+                handle = stream_handle(stream)
+            else:
+                handle = 0 if wait or self.backend == "cpu" else torch_stream(self._device[1])
+            if shown is None:
+                axes = () if camera is None else camera._records.shape
+                views = Views(0, axes) if axes else ONE_VIEW
+                drawn, owner, milliseconds = self._draw(scene, view, camera, handle, wait)
+                return Frame(Storage(drawn, owner, self._device), names, views, milliseconds)
+            frame = self._draw_inputs(view, names, shown, target, pictures, handle, wait)
         finally:
             scene._lock.release_read()
+        if wait:
+            frame._storage.warn_of_faults()
+        return frame
 
     def _draw(
         self,
         scene: Scene,
         view: c.Structure,
         camera: Camera | None,
-        size: Size | None,
-        names: tuple[str, ...],
+        stream: int,
         wait: bool,
-        stream: Stream | None,
-    ) -> Frame:
-        views: int | range = 0
-        if camera is None:
-            cameras, size = bytes(view.camera), None if size is None else size_of(size)
-        else:
-            cameras, size = camera._records.tobytes(), camera._size_for(size)
-            if camera._records.ndim:
-                views = range(len(camera))
-        if size:
-            view.width, view.height = size
-        if stream is not None:
-            handle = stream_handle(stream)
-        else:
-            handle = 0 if wait or self.backend == "cpu" else torch_stream(self._device[1])
+        worlds: int = 0,
+    ) -> tuple[int, object, float]:
+        cameras = bytes(view.camera) if camera is None or worlds else camera._records.tobytes()
         with self._mutex:
             self._check_open()
             drawn = _native.render(
@@ -257,20 +269,50 @@ class Renderer(Owner):
                 scene._handle,
                 c.addressof(view),
                 cameras,
-                handle,
+                stream,
                 wait,
                 c.addressof(self._error),
+                worlds,
             )
             if drawn is None:
                 raise exception(self._error)
-        outputs, owner, milliseconds = drawn
-        return Frame(Storage(outputs, owner, self._device), names, views, milliseconds)
+        return drawn
+
+    def _draw_inputs(
+        self,
+        view: c.Structure,
+        names: tuple[str, ...],
+        shown: Moment,
+        target: Moment | None,
+        pictures: Background | None,
+        stream: int,
+        wait: bool,
+    ) -> Frame:
+        """A frame that reads a caller's arrays."""
+        gpu = self._device[1]
+        # No library can be told of the renderer's own stream.
+        inputs = Inputs(self._device, stream or torch_stream(gpu) or LEGACY_STREAM)
+        worlds, count, axes = bind(view, shown, target, inputs)
+        if pictures is not None:
+            set_backdrop(view, pictures, axes, inputs)
+        if inputs.gpu_owners and wait and not stream:
+            _cuda.synchronize(gpu, inputs.stream)  # so that it can be timed on the renderer's own
+        elif inputs.gpu_owners:
+            stream = inputs.stream
+        outputs, owner, milliseconds = self._draw(
+            shown.scene, view, shown.camera, stream, wait, worlds
+        )
+        if inputs.gpu_owners and not wait:
+            with self._mutex:
+                self._held.hold(inputs.gpu_owners, inputs.gpu_sizes, stream)
+        storage = Storage(outputs, owner, self._device, FaultCheck(count) if worlds else None)
+        return Frame(storage, names, Views(0, axes), milliseconds)
 
     def set_vertices(
         self,
         mesh: Mesh | Scene,
-        positions: ArrayLike | Tensor,
-        normals: ArrayLike | Tensor | None = None,
+        positions: AnyArray,
+        normals: AnyArray | None = None,
     ) -> None:
         """Draws a mesh with other vertices from now on, numbered and placed as `mesh.positions`.
 
@@ -284,10 +326,10 @@ class Renderer(Owner):
             points = vectors_of("positions", positions, self._device)
             directions = None if normals is None else vectors_of("normals", normals, self._device)
         desc = h.rs_vertices_desc(on_device=points.on_gpu, stream=LEGACY_STREAM)
-        desc.vertex_count = whole("the number of vertices", points.length)
+        desc.vertex_count = whole("the number of vertices", points.shape[0])
         setattr(desc, position_field(points.itemsize), points.address)
         if directions is not None:
-            if (directions.length, directions.on_gpu) != (points.length, points.on_gpu):
+            if (directions.shape, directions.on_gpu) != (points.shape, points.on_gpu):
                 raise ArgumentError("normals and positions need the same length and device")
             desc.normals = directions.address
         for each in meshes:

@@ -7,7 +7,7 @@ import math
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -25,29 +25,20 @@ from ._arguments import (
     size_of,
     whole,
 )
-from ._colors import linear_color
 from ._handle import Owner
 from ._library import call, lib, text
 from ._lock import ReadWriteLock
+from ._poses import Z_UP_TO_Y_UP
 from .camera import Camera
 from .errors import ArgumentError, LoadWarning
-from .material import ImageIds, Material, add_material
-from .mesh import Mesh, Meshes, add_mesh
+from .instance import Instance, InstanceKey, Names, instance_of
+from .light import Emission, Light, LightKind, describe_light, emission_of, light_of
+from .material import ImageIds, Material, change_material, describe_material
+from .mesh import Mesh, Meshes, add_mesh, attribute_values
+from .worlds import Snapshot
 
 _PLASTIC = Material()
-_Z_UP_TO_Y_UP = ((1, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1))
 _OnWarning = dict(h.rs_load_options._fields_)["on_warning"]
-
-
-class Instance(NamedTuple):
-    """One placement of a mesh. Its place in Scene.instances is its number in the ids output."""
-
-    name: str
-    file: str
-    material: str
-    mesh: Mesh
-    triangles: int
-    transform: NDArray[np.float64]
 
 
 class Animation(NamedTuple):
@@ -67,6 +58,9 @@ class Scene(Owner):
         info = lib.rs_scene_describe(handle)
         self._instance_count: int = info.instances
         self._mesh_count: int = info.meshes
+        self._light_count: int = info.lights
+        self._emissions: dict[int, Emission] = {}
+        self._instance_names: Names | None = None
         self._material_ids: dict[tuple[Material, bool], int] = {}
         self._image_ids: ImageIds = {}
         self._painted: set[int] = set()  # the meshes that were added with vertex colours
@@ -122,27 +116,37 @@ class Scene(Owner):
         mesh: Mesh,
         transform: ArrayLike | None = None,
         *,
-        material: Material | None = None,
+        material: Material | int | str | None = None,
         name: str = "",
     ) -> int:
         """Places a mesh by a 4x4 matrix, and returns its number in the ids output."""
-        if mesh.scene is not self:
-            raise ArgumentError("the mesh belongs to another scene")
-        desc = h.rs_instance_desc(mesh=mesh._id, name=c_text(name))
+        desc = h.rs_instance_desc(mesh=self._id_of(mesh), name=c_text(name))
         if transform is not None:
             desc.transform = column_major("transform", transform)
         with self._lock.writing():
-            key = (material or _PLASTIC, mesh.index in self._painted)
-            if key not in self._material_ids:
-                self._material_ids[key] = add_material(self._handle, self._image_ids, *key)
-            desc.material = self._material_ids[key]
+            chosen = _PLASTIC if material is None else material
+            desc.material = self._material_for(chosen, mesh.index in self._painted)
             call("rs_scene_add_instance", self._handle, desc)
+            self._instance_names = None
             self._instance_count += 1
             return self._instance_count - 1
 
+    def add_material(self, material: Material) -> int:
+        """Returns its id, which `Worlds.materials` takes. Ids count from 1."""
+        with self._lock.writing():
+            return self._material_for(material, False)
+
+    def _material_for(self, given: Material | int | str, painted: bool) -> int:
+        if not isinstance(given, Material):
+            return self._material_id(given)
+        if (given, painted) not in self._material_ids:
+            desc = describe_material(self._handle, self._image_ids, given, painted)
+            self._material_ids[given, painted] = call("rs_scene_add_material", self._handle, desc)
+        return self._material_ids[given, painted]
+
     def add_light(
         self,
-        kind: Literal["directional", "point", "spot"],
+        kind: LightKind,
         intensity: float = 1,
         *,
         color: Sequence[float] = (1, 1, 1),
@@ -150,25 +154,100 @@ class Scene(Owner):
         direction: ArrayLike = (0, 0, -1),
         range: float | None = None,
         cone: tuple[float, float] = (0, 45),
+    ) -> int:
+        """Returns its number. It is in lux if directional, else in candela.
+
+        `cone` is a spot's half angles, in degrees.
+        """
+        desc = h.rs_light_desc(member("kind", kind, h.rs_light_type))
+        settings = intensity, color, position, direction, range, cone
+        emission = describe_light(desc, emission_of(desc, None), *settings)
+        with self._lock.writing():
+            call("rs_scene_add_light", self._handle, desc)
+            self._emissions[self._light_count] = emission
+            self._light_count += 1
+            return self._light_count - 1
+
+    # ---- Changing, with no new upload of geometry ----
+
+    def set_visible(self, instance: InstanceKey, visible: bool) -> None:
+        """A hidden instance keeps its number, casts no shadow and is left out of `bounds`."""
+        with self._lock.writing():
+            call("rs_scene_set_visible", self._handle, self._number_of(instance), bool(visible))
+
+    def set_instance_material(self, instance: InstanceKey, material: Material | int | str) -> None:
+        """Gives one instance a Material, or one of the scene's by its id or name."""
+        with self._lock.writing():
+            number = self._number_of(instance)
+            painted = self._instance_info(number).mesh - 1 in self._painted
+            chosen = self._material_for(material, painted)
+            call("rs_scene_set_instance_material", self._handle, number, chosen)
+
+    def set_material(self, material: Material | int | str, /, **changes: Any) -> None:  # noqa: ANN401
+        """Changes a material on all its instances: one that was added, or by its id or name.
+
+        The keywords are those of `Material`. In `textures`, None empties a slot.
+        """
+        with self._lock.writing():
+            if isinstance(material, Material):
+                ids = {
+                    self._material_ids.get((material, painted), 0) for painted in (False, True)
+                } - {0}
+                if not ids:
+                    raise ArgumentError("the material has not been added to this scene")
+            else:
+                ids = {self._material_id(material)}
+            for each in ids:
+                desc = self._material_desc(each)
+                change_material(self._handle, self._image_ids, desc, changes)
+                call("rs_scene_set_material", self._handle, each, desc)
+            for key in (_PLASTIC, False), (_PLASTIC, True):
+                if self._material_ids.get(key) in ids:
+                    del self._material_ids[key]  # later instances get the default as it was
+
+    def set_light(
+        self,
+        light: int,
+        intensity: float | None = None,
+        *,
+        color: Sequence[float] | None = None,
+        position: ArrayLike | None = None,
+        direction: ArrayLike | None = None,
+        range: float | None = None,
+        cone: tuple[float, float] | None = None,
     ) -> None:
-        """In lux if directional, else in candela. `cone` is a spot's half angles, in degrees."""
-        tint = linear_color("color", color, may_exceed_one=True)
-        desc = h.rs_light_desc(
-            member("kind", kind, h.rs_light_type),
-            (*array("color", tint, float, 3) * intensity,),
-            (*array("position", position, float, 3),),
-            (*array("direction", direction, float, 3),),
-            range or 0,
-            *array("cone", cone, float, 2),
+        """Changes what is given, as `add_light` takes it. A `range` of 0 is unlimited.
+
+        For a light from a file, the intensity is that of its brightest channel.
+        """
+        with self._lock.writing():
+            desc = self._light_desc(whole("light", light))
+            before = emission_of(desc, self._emissions.get(light))
+            after = describe_light(desc, before, intensity, color, position, direction, range, cone)
+            call("rs_scene_set_light", self._handle, light, desc)
+            self._emissions[light] = after
+
+    def set_attribute(self, mesh: Mesh, values: ArrayLike | None) -> None:
+        """Copies the V x K floats that the "attribute" output interpolates. None takes them away.
+
+        Vertices are numbered as in `mesh.positions`. All meshes that have values need the same K.
+        """
+        if values is None:
+            self._change("rs_scene_set_attribute", self._id_of(mesh), 0, 0, None)
+            return
+        floats = attribute_values(values)
+        count, channels = (whole("a length of values", length) for length in floats.shape)
+        self._change(
+            "rs_scene_set_attribute", self._id_of(mesh), count, channels, floats.ctypes.data
         )
-        self._change("rs_scene_add_light", desc)
 
     # ---- Moving ----
 
-    def set_transform(self, instance: int, transform: ArrayLike) -> None:
+    def set_transform(self, instance: InstanceKey, transform: ArrayLike) -> None:
         """Moves an instance. The next frame uploads no geometry."""
         matrix = (c.c_double * 16)(*column_major("transform", transform))
-        self._change("rs_scene_set_transform", whole("instance", instance), matrix)
+        with self._lock.writing():
+            call("rs_scene_set_transform", self._handle, self._number_of(instance), matrix)
 
     def move(self, transform: ArrayLike) -> None:
         """Rotates and translates everything, lights and cameras too."""
@@ -186,6 +265,13 @@ class Scene(Owner):
             animation = among("animation", animation, [each.name for each in self.animations])
         index = h.RS_REST_POSE if seconds is None else whole("animation", animation, bits=31)
         self._change("rs_scene_animate", index, seconds or 0)
+
+    def snapshot(self) -> Snapshot:
+        """Its transforms and animation as they are now, for `flow_to`.
+
+        It serves until the scene gains an instance.
+        """
+        return Snapshot(self)
 
     def _meshes_of_one_list(self) -> Sequence[Mesh]:
         meshes = self.meshes
@@ -286,14 +372,19 @@ class Scene(Owner):
 
     @property
     def instances(self) -> list[Instance]:
-        found, info = [], h.rs_instance_info()
         with self._lock.reading():
-            for index in range(self._instance_count):
-                call("rs_scene_instance", self._handle, index, info)
-                names = text(info.name), text(info.file), text(info.material)
-                transform = np.reshape(info.transform[:], (4, 4)).T
-                found.append(Instance(*names, Mesh(self, info.mesh - 1), info.triangles, transform))
-        return found
+            numbers = range(self._instance_count)
+            return [instance_of(self, number, self._instance_info(number)) for number in numbers]
+
+    @property
+    def lights(self) -> list[Light]:
+        with self._lock.reading():
+            return [light_of(self._light_desc(number)) for number in range(self._light_count)]
+
+    def material_id(self, name: str) -> int:
+        """The id of the material that has this name."""
+        with self._lock.reading():
+            return self._material_id(name)
 
     @property
     def animations(self) -> list[Animation]:
@@ -306,6 +397,71 @@ class Scene(Owner):
 
     def __repr__(self) -> str:
         return f"<rastrum.Scene: {self.triangles:,} triangles, {self._instance_count:,} instances>"
+
+    # ---- Look-ups, for callers that hold the lock ----
+
+    def _id_of(self, mesh: Mesh) -> int:
+        if mesh.scene is not self:
+            raise ArgumentError("the mesh belongs to another scene")
+        return mesh._id
+
+    def _read(self, function: str, key: int, struct: c.Structure) -> c.Structure:
+        call(function, self._handle, key, struct)
+        return struct
+
+    def _instance_info(self, number: int) -> c.Structure:
+        return self._read("rs_scene_instance", number, h.rs_instance_info())
+
+    def _material_desc(self, material: int) -> c.Structure:
+        return self._read("rs_scene_material", material, h.rs_material_desc())
+
+    def _light_desc(self, number: int) -> c.Structure:
+        return self._read("rs_scene_light", number, h.rs_light_desc())
+
+    def _material_id(self, material: int | str) -> int:
+        if not isinstance(material, str):
+            return whole("the material's id", material, 1)
+        ids = range(1, lib.rs_scene_describe(self._handle).materials + 1)
+        names = (text(self._material_desc(each).name or b"") for each in ids)
+        return Names("material", names, 1)[material]
+
+    def _names(self) -> Names:
+        if self._instance_names is None:
+            infos = map(self._instance_info, range(self._instance_count))
+            self._instance_names = Names("instance", (text(info.name) for info in infos))
+        return self._instance_names
+
+    def _number_of(self, instance: InstanceKey) -> int:
+        if isinstance(instance, str):
+            return self._names()[instance]
+        if not isinstance(instance, Instance):
+            return whole("instance", instance)
+        if instance.mesh.scene is not self:
+            raise ArgumentError("the instance belongs to another scene")
+        return instance.number
+
+    def _numbers_of(self, instances: Sequence[InstanceKey] | NDArray[Any]) -> NDArray[np.uint32]:
+        """Numbers alone, or names alone, take no Python code for each."""
+        if isinstance(instances, str | int | Instance):
+            raise TypeError(f"instances is one {type(instances).__name__}; use a list")
+        given: Any = instances
+        if isinstance(given, Sequence):
+            kinds = set(map(type, given))
+            if kinds == {str}:
+                given = list(map(self._names().__getitem__, given))
+            elif not kinds <= {int, bool}:
+                given = list(map(self._number_of, given))
+        numbers = np.asarray(given)
+        if numbers.ndim != 1 or (numbers.size and numbers.dtype.kind not in "iu"):
+            raise ArgumentError(
+                f"instances is {numbers.dtype} of the shape {numbers.shape}; list numbers or names"
+            )
+        for extreme in (numbers.min(), numbers.max()) if numbers.size else ():
+            if not 0 <= extreme < self._instance_count:
+                raise ArgumentError(
+                    f"instances has {extreme}, and the scene has {self._instance_count}"
+                )
+        return numbers.astype(np.uint32)
 
 
 def load(
@@ -350,5 +506,5 @@ def load_with(
     for message in messages:
         warnings.warn(text(message), LoadWarning, stacklevel=3)
     if up == "z":
-        scene.move(_Z_UP_TO_Y_UP)
+        scene.move(Z_UP_TO_Y_UP)
     return scene

@@ -111,3 +111,77 @@ def test_python_does_no_work_for_each_camera(renderer, square):
 def test_bad_cameras_are_named(make, message):
     with pytest.raises(rastrum.Error, match=message):
         make()
+
+
+# ---- Poses ----
+
+# At (1, 2, 3), with +Y up, looking along -X.
+OPENGL = np.array([(0, 0, 1, 1), (0, 1, 0, 2), (-1, 0, 0, 3), (0, 0, 0, 1)])
+POSES = {
+    "opengl": OPENGL,
+    "opencv": np.array([(0, 0, -1, 1), (0, -1, 0, 2), (-1, 0, 0, 3), (0, 0, 0, 1)]),
+    "blender": np.array([(0, 0, 1, 1), (1, 0, 0, -3), (0, 1, 0, 2), (0, 0, 0, 1)]),
+}
+
+
+@pytest.mark.parametrize("axes", POSES)
+def test_a_pose_is_given_and_taken_with_any_axes(axes):
+    for camera in (
+        Camera.from_pose(POSES[axes], axes=axes),
+        Camera.from_pose(world_to_camera=np.linalg.inv(POSES[axes]), axes=axes),
+    ):
+        assert np.allclose(
+            [camera.eye, camera.target, camera.up], [(1, 2, 3), (0, 2, 3), (0, 1, 0)]
+        )
+        assert np.allclose(camera.to_opencv((8, 6))[0], Camera((0, 0, 1)).to_opencv((8, 6))[0])
+    assert np.allclose(Camera((1, 2, 3), (-4, 2, 3)).to_pose(axes), POSES[axes])
+
+
+def test_cameras_are_saved_in_blenders_terms(tmp_path):
+    scaled = POSES["blender"] * (2, 2, 2, 1)
+    Camera.from_pose(scaled, axes="blender").save(tmp_path / "views.json", SIZE, axes="blender")
+    (view,) = json.loads((tmp_path / "views.json").read_text())["views"]
+    assert np.allclose(view["matrix_world"], POSES["blender"])
+    assert np.allclose(Camera.load(tmp_path / "views.json").to_pose("opengl"), OPENGL)
+
+
+def test_skewed_intrinsics_project_as_in_opencv(renderer, square):
+    skewed, pose = K + [[0, 9, 0], [0, 0, 0], [0, 0, 0]], poses(3)[0]
+    camera = Camera.from_opencv(skewed, pose, SIZE)
+    frame = renderer.render(square, camera, outputs=("position", "mask"))
+    v, u = np.nonzero(frame["mask"])
+    x, y, z = skewed @ (pose[:3, :3] @ frame["position"].numpy()[v, u].T + pose[:3, 3:])
+    assert len(u) > 100 and np.allclose([x / z, y / z], [u, v], atol=0.02)
+    assert np.allclose(camera.to_opencv()[0], skewed)
+
+
+def test_batches_broadcast_to_two_axes():
+    cameras = Camera.from_opencv([K, K * [[2], [2], [1]]], poses(3)[:, None], SIZE)
+    intrinsics, world_to_camera = cameras.to_opencv()
+    assert np.allclose(intrinsics[:, :, 0, 0], [(40, 80)] * 3)
+    assert np.allclose(world_to_camera, poses(3)[:, None])
+    assert cameras[1].eye.shape == (2, 3) and cameras[1][None].eye.shape == (1, 2, 3)
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: Camera.from_pose(axes="opengl"), "either"),
+        (lambda: Camera.from_pose(OPENGL, axes="unity"), "axes is 'unity'"),
+        (lambda: Camera.from_pose(OPENGL.T, axes="opengl"), "transposed"),
+        (lambda: Camera.from_pose(np.eye(3), axes="blender"), "camera_to_world has the shape"),
+        (lambda: Camera.from_pose(OPENGL, axes="opengl", intrinsics=K), "need size"),
+        (lambda: Camera.from_pose(OPENGL, axes="blender", copy=False), "cannot be turned"),
+        (lambda: Camera.from_pose(OPENGL, axes="opengl", copy=False).eye, "only be drawn"),
+        (lambda: Camera.from_opencv(K, OPENGL, SIZE, copy=False).to_opencv((64, 48)), "only be"),
+        (lambda: Camera(np.ones((1, 1, 1, 3))), "eye has the shape"),
+    ],
+)
+def test_bad_poses_are_named(make, message):
+    with pytest.raises((rastrum.ArgumentError, TypeError), match=message):
+        make()
+
+
+def test_intrinsics_that_are_not_copied_are_for_one_size(renderer, square):
+    with pytest.raises(rastrum.ArgumentError, match="intrinsics are for the size"):
+        renderer.render(square, Camera.from_opencv(K, OPENGL, SIZE, copy=False), size=(64, 48))

@@ -120,7 +120,6 @@ def test_the_width_of_the_indices_chooses_lines_and_points(renderer):
         ({"indices": FACES + 2**32}, "index 4294967296"),
         ({"indices": FACES + 0.5}, "use integers"),
         ({"indices": [(0, 1, 3, 2)]}, r"use \(N, 3\)"),
-        ({"indices": np.zeros((0, 3), int)}, "at least one"),
         ({"normals": CORNERS[:3]}, r"use \(4, 3\)"),
         ({"colors": [(255, 0, 0)] * 4}, "uint8"),
         ({"material": Material(textures={"diffuse": np.zeros((1, 1, 3), "u1")})}, "base_color"),
