@@ -124,14 +124,14 @@ static bool write_npy(const char *path, const rs_buffer *images, const output_ki
                         err);
 }
 
-/* Viewers and OpenCV look only for these names, so vectors take those of colours. */
+/* Viewers and OpenCV look for these names, so vectors take those of colours. Depth is Y too:
+ * OpenCV 4.11 opens a file that has only Z, and gives zeros. */
 static bool write_exr(const char *path, const rs_buffer *picture, const output_kind *kind,
                       rs_error *err) {
     static const char *const names[] = {[1] = "Y", [2] = "RG", [3] = "RGB", [4] = "RGBA"};
     rs_exr_image image = {picture->data, picture->width, picture->height, picture->channels,
                           .integers = kind->type == INTEGERS};
-    if (image.channels < RS_COUNT_OF(names))
-        image.names = kind->output == RS_OUTPUT_DEPTH ? "Z" : names[image.channels];
+    if (image.channels < RS_COUNT_OF(names)) image.names = names[image.channels];
     return rs_write_exr(path, &image, err);
 }
 

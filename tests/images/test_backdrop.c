@@ -94,8 +94,9 @@ static void assert_upright(const image_file *file, int tag) {
     assert_int_equal(backdrop.width, tag >= 5 && tag <= 8 ? HEIGHT : WIDTH);
     assert_int_equal(backdrop.height, WIDTH + HEIGHT - backdrop.width);
     const uint8_t *rgb = backdrop.pixels.data;
-    for (int i = 0; i < 3 * WIDTH * HEIGHT; i++)
-        assert_near(rgb[i], STEP * (UPRIGHT[tag][i / 3] - '0' + 1), 2);
+    for (int i = 0; i < WIDTH * HEIGHT; i++)
+        for (int c = 0; c < 3; c++)
+            assert_near(rgb[3 * i + c], STEP * (UPRIGHT[tag][i] - '0' + 1), 2);
     rs_backdrop_free(&backdrop);
     assert_null(backdrop.pixels.data);
 }
@@ -126,7 +127,7 @@ static void what_is_transparent_shows_the_default_background(void **state) {
     rs_renderer *renderer =
         rs_renderer_create(&(rs_renderer_desc){.backend = RS_BACKEND_CPU}, &err);
     const rs_view view = {.width = 1, .height = 1, .shading = RS_SHADING_UNLIT};
-    uint8_t behind[4];
+    uint8_t behind[4] = {0};
     assert_ok(scene && renderer && rs_render(renderer, scene, &view, &err) &&
                   rs_renderer_read(renderer, RS_OUTPUT_COLOR, behind, sizeof behind, &err),
               &err);
@@ -141,9 +142,10 @@ static void what_is_transparent_shows_the_default_background(void **state) {
               &err);
     assert_ok(rs_backdrop_load(path, &backdrop, &err), &err);
     for (int i = 0; i < 9; i++) {
-        const double alpha = rgba[i / 3][3] / 255.0;
+        const uint8_t *stored = rgba[i / 3];
+        const double alpha = stored[3] / 255.0;
         assert_near(((const uint8_t *)backdrop.pixels.data)[i],
-                    alpha * rgba[i / 3][i % 3] + (1 - alpha) * behind[i % 3], 0.5);
+                    alpha * stored[i % 3] + (1 - alpha) * behind[i % 3], 0.5);
     }
     rs_backdrop_free(&backdrop);
 }

@@ -13,7 +13,7 @@ static const struct {
     rs_output output;
     uint32_t channels;
     const char *names, *shape;
-} KINDS[] = {{RS_OUTPUT_DEPTH, 1, "Z", "(37, 23)"},
+} KINDS[] = {{RS_OUTPUT_DEPTH, 1, "Y", "(37, 23)"},
              {RS_OUTPUT_NORMALS, 3, "R G B", "(37, 23, 3)"},
              {RS_OUTPUT_IDS, 2, "R G", "(37, 23, 2)"},
              {RS_OUTPUT_LINEAR, 4, "R G B A", "(37, 23, 4)"},
@@ -91,7 +91,7 @@ static void exr_has_views_one_below_another_even_of_one_pixel(void **state) {
     for (uint32_t views = 1; views <= 3; views++) {
         save("views.exr", RS_OUTPUT_DEPTH,
              (rs_buffer){depths, 4 * (size_t)views, 1, 1, .views = views});
-        float *read = read_saved_exr("views.exr", 1, (int)views, "Z", EXR_FLOAT);
+        float *read = read_saved_exr("views.exr", 1, (int)views, "Y", EXR_FLOAT);
         for (uint32_t i = 0; i < views; i++) assert_near(read[i], depths[i], 0);
         free(read);
     }
