@@ -175,6 +175,12 @@ static void a_files_camera_follows_its_animation(void **state) {
     assert_near(saved_depth("rise/2.npy"), 3, 1e-4);
     assert_near(saved_depth("again/0.npy"), 1, 1e-4);
     assert_near(saved_depth("again/2.npy"), 3, 1e-4);
+
+    /* From twice as high, a point that was a pixel right of the centre is half a pixel from it. */
+    assert_status(run_rastrum(FILMED "--size 3x3 --flow-to 0.5 --flow f.npy", model), 0);
+    float(*flow)[2] = read_saved_npy("f.npy", "'<f4'", "(3, 3, 2)", 18);
+    assert_near(flow[5][0], -0.5, 1e-4);
+    free(flow);
 }
 
 int main(void) {

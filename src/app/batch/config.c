@@ -4,34 +4,63 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "app/output/shots.h"
 #include "app/scene/cameras.h"
 #include "app/scene/settings.h"
-#include "app/scene/setup.h"
 #include "app/util/digest.h"
 #include "app/util/paths.h"
 #include "app/util/text.h"
 
-/* Such as "depth" or "depth.png". */
-static bool choose_output(const char *word, batch_config *self) {
-    const size_t length = strcspn(word, ".");
-    uint32_t format;
-    for (int i = 0; i < OUTPUT_COUNT; i++) {
+#define STEM_FIELD "{stem}"
+
+/* A name may be spelt as its flag is, with hyphens. */
+static int find_output(const char *word, size_t length) {
+    int i = 0;
+    for (; i < OUTPUT_COUNT; i++) {
         const output_kind *kind = &output_kinds[i];
-        if (strlen(kind->name) != length || strncmp(word, kind->name, length) != 0) continue;
-        const char *extension = word[length] ? word + length + 1 : kind->extension;
-        if (!parse_choice(extension, "png|jpg|jpeg|npy", &format)) break;
-        if (self->patterns[i]) return fail("--outputs has %s twice", kind->name);
-        (void)snprintf(self->pattern_text[i], sizeof self->pattern_text[i], "%s_{view:03}.%s",
-                       kind->name, (const char *[]){"png", "jpg", "jpg", "npy"}[format]);
-        self->patterns[i] = self->pattern_text[i];
-        return true;
+        const char *flag = i == OUTPUT_COLOR ? kind->name : kind->flag + strlen("--");
+        if (strlen(kind->name) == length &&
+            (strncmp(word, kind->name, length) == 0 || strncmp(word, flag, length) == 0))
+            break;
     }
-    return fail(
-        "--outputs cannot have '%s'; use color, depth, normals, ids, linear or albedo, each "
-        "with .png, .jpg or .npy if you like",
-        word);
+    return i;
+}
+
+/* In the order of --format, and then of the other extensions that --outputs takes. */
+static const char *const extensions[] = {"npy", "exr", "png", "jpg", "jpg"};
+enum { FORMAT_NPY, FORMAT_EXR, FORMAT_PNG };
+
+static const char *usual_extension(const options *opts, int output) {
+    const output_kind *kind = &output_kinds[output];
+    if (!opts->given[FLAG_FORMAT] || output == OUTPUT_COLOR) return kind->extension;
+    /* A build that has no OpenEXR must say so, and not pick another format. */
+    bool suits = opts->format != FORMAT_EXR || output != OUTPUT_MASK;
+    if (opts->format == FORMAT_PNG) suits = rs_can_save(kind->bit, ".png", NULL);
+    return suits ? extensions[opts->format] : kind->extension;
+}
+
+static bool refuse_output(const char *word) {
+    char names[OUTPUT_COUNT * MAX_PATTERN], *end = names;
+    for (int i = 0; i < OUTPUT_COUNT; i++) end = stpcpy(stpcpy(end, output_kinds[i].name), ", ");
+    return fail("--outputs cannot have '%s'; use %seach with .png, .jpg, .exr or .npy if you like",
+                word, names);
+}
+
+/* Such as "depth" or "depth.png". */
+static bool choose_output(const options *opts, const char *word, batch_config *self) {
+    const size_t length = strcspn(word, ".");
+    const int i = find_output(word, length);
+    uint32_t format = 0;
+    if (i == OUTPUT_COUNT ||
+        (word[length] && !parse_choice(word + length + 1, "npy|exr|png|jpg|jpeg", &format)))
+        return refuse_output(word);
+    if (self->patterns[i]) return fail("--outputs has %s twice", output_kinds[i].name);
+    (void)snprintf(self->pattern_text[i], MAX_PATTERN, "%s_{view:03}.%s", output_kinds[i].name,
+                   word[length] ? extensions[format] : usual_extension(opts, i));
+    self->patterns[i] = self->pattern_text[i];
+    return true;
 }
 
 static bool choose_outputs(const options *opts, batch_config *self) {
@@ -40,14 +69,27 @@ static bool choose_outputs(const options *opts, batch_config *self) {
         rest += strspn(rest, " ");
         const size_t length = strcspn(rest, ",");
         (void)snprintf(word, sizeof word, "%.*s", (int)length, rest);
-        if (!choose_output(word, self)) return false;
+        if (!choose_output(opts, word, self)) return false;
         rest += length;
-        if (!*rest) return shots_check_formats(opts, self->patterns);
+        if (!*rest) return shots_check_usage(opts, self->patterns);
     }
 }
 
 bool batch_config_check_usage(const options *opts) {
     return choose_outputs(opts, &(batch_config){0}) && settings_check(opts);
+}
+
+bool batch_values_path(const options *opts, const char *name, char path[PATH_MAX]) {
+    const char *pattern = opts->values_path, *field = strstr(pattern, STEM_FIELD);
+    char folder[PATH_MAX] = "";
+    if (*pattern != '/' && !getcwd(folder, sizeof folder))
+        return fail("cannot find the current folder: %s", strerror(errno));
+    const char *dot = strrchr(basename(name), '.');
+    const int before = (int)(field ? (size_t)(field - pattern) : strlen(pattern));
+    const int stem = (int)(dot ? (size_t)(dot - name) : strlen(name));
+    return snprintf(path, PATH_MAX, "%s%s%.*s%.*s%s", folder, *folder ? "/" : "", before, pattern,
+                    field ? stem : 0, name, field ? field + strlen(STEM_FIELD) : "") < PATH_MAX ||
+           fail("the name is too long: %s", pattern);
 }
 
 /* A file is identified by its contents, and not by its path. */
@@ -64,6 +106,32 @@ static bool print_digest(const char *path, FILE *text) {
     return whole;
 }
 
+static int by_text(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void print_hidden(text_list hidden, FILE *text) {
+    qsort((void *)hidden.items, hidden.count, sizeof *hidden.items, by_text);
+    for (size_t i = 0; i < hidden.count; i++)
+        (void)fprintf(text, "%s%s", i ? " hide=" : "", hidden.items[i]);
+}
+
+static bool print_value(const options *opts, flag_id id, FILE *text) {
+    const char *value = opts->typed[id];
+    const bool own_values = id == FLAG_VERTEX_VALUES && strstr(value, STEM_FIELD);
+    if (id == FLAG_VIEWS || (id == FLAG_ENV && opts->environment.path) ||
+        (id == FLAG_BACKGROUND && opts->background.path) ||
+        (id == FLAG_VERTEX_VALUES && !own_values))
+        return print_digest(value, text);
+    char path[PATH_MAX];
+    if (own_values && !batch_values_path(opts, STEM_FIELD, path)) return false;
+    if (id == FLAG_HIDE)
+        print_hidden(opts->hide, text);
+    else
+        (void)fputs(own_values ? path : value, text);
+    return true;
+}
+
 static bool print_settings(const options *opts, const batch_config *self, FILE *text) {
     const char *before = "outputs=";
     for (int i = 0; i < OUTPUT_COUNT; i++) {
@@ -78,21 +146,17 @@ static bool print_settings(const options *opts, const batch_config *self, FILE *
             continue;
         const char *value = opts->typed[id];
         (void)fprintf(text, " %s%s", options_flag_name(id), value ? "=" : "");
-        if (id == FLAG_VIEWS || (id == FLAG_ENV && opts->environment.path)) {
-            if (!print_digest(value, text)) return false;
-        } else if (value) {
-            (void)fputs(value, text);
-        }
+        if (value && !print_value(opts, id, text)) return false;
     }
     return true;
 }
 
 bool batch_config_open(const options *opts, batch_config *self) {
     *self = (batch_config){.allowed = DIGEST_START};
-    for (size_t i = 0; i < opts->allow_count; i++)
-        self->allowed = digest_number(self->allowed, file_identity(opts->allow[i]));
+    for (size_t i = 0; i < opts->allow.count; i++)
+        self->allowed = digest_number(self->allowed, file_identity(opts->allow.items[i]));
     if (!choose_outputs(opts, self) || !cameras_read(opts, &self->views) ||
-        !load_environment(opts, &self->environment))
+        !surroundings_load(opts, &self->around))
         return false;
     size_t size;
     FILE *text = open_memstream(&self->settings, &size);
@@ -103,7 +167,7 @@ bool batch_config_open(const options *opts, batch_config *self) {
 
 void batch_config_close(batch_config *self) {
     rs_camera_list_free(&self->views);
-    rs_environment_destroy(self->environment);
+    surroundings_free(&self->around);
     free(self->settings);
     *self = (batch_config){0};
 }

@@ -2,13 +2,17 @@
 #ifndef RASTRUM_APP_BATCH_CONFIG_H
 #define RASTRUM_APP_BATCH_CONFIG_H
 
-#include "app/cli/options.h"
+#include <limits.h>
+
+#include "app/scene/surroundings.h"
+
+enum { MAX_PATTERN = 40 }; /* bytes, for the longest name of an output with its field */
 
 typedef struct batch_config {
     const char *patterns[OUTPUT_COUNT]; /* of the files in a model's folder; NULL if not wanted */
-    char pattern_text[OUTPUT_COUNT][32];
+    char pattern_text[OUTPUT_COUNT][MAX_PATTERN];
     rs_camera_list views; /* of --views */
-    rs_environment *environment;
+    surroundings around;
     char *settings;   /* the flags that decide the outputs, in a fixed order */
     uint64_t allowed; /* a digest of --allow, which matters only through the files that are read */
 } batch_config;
@@ -17,5 +21,8 @@ typedef struct batch_config {
 bool batch_config_check_usage(const options *opts);
 bool batch_config_open(const options *opts, batch_config *self);
 void batch_config_close(batch_config *self);
+
+/* The absolute path of --vertex-values for the model of that name. Reports a failure. */
+bool batch_values_path(const options *opts, const char *name, char path[PATH_MAX]);
 
 #endif

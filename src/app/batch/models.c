@@ -17,8 +17,8 @@
 
 typedef struct search {
     model_list *list;
-    char here[PATH_MAX], root[PATH_MAX];    /* like all tidy paths, "" for the top */
-    char *allowed[1 + MAX_ALLOWED_FOLDERS]; /* real paths of the folders that links may lead into */
+    char here[PATH_MAX], root[PATH_MAX]; /* like all tidy paths, "" for the top */
+    char *allowed[1 + MAX_REPEATS];      /* real paths of the folders that links may lead into */
     size_t allowed_count;
     skipped_files *others;
 } search;
@@ -161,7 +161,8 @@ static bool search_input(search *self, const options *opts, char path[PATH_MAX],
                          const ancestor *top) {
     skipped_files others = {0};
     bool ok = allow_folder(self, opts->files[0]);
-    for (size_t i = 0; ok && i < opts->allow_count; i++) ok = allow_folder(self, opts->allow[i]);
+    for (size_t i = 0; ok && i < opts->allow.count; i++)
+        ok = allow_folder(self, opts->allow.items[i]);
     self->others = &others;
     ok = ok && search_folder(self, path, top);
     self->others = NULL;

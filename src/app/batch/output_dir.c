@@ -68,7 +68,7 @@ static bool is_dots(const char *name) {
 
 /* The files that a batch wrote with a line of the manifest. */
 typedef struct file_set {
-    char outputs[128]; /* such as ",color.png,ids.npy," */
+    char outputs[OUTPUT_COUNT * MAX_PATTERN]; /* such as ",color.png,ids.npy," */
     unsigned long views;
 } file_set;
 
@@ -88,7 +88,7 @@ static file_set files_of_line(const char *line) {
 static bool is_in_set(const file_set *set, const char *name) {
     if (strcmp(name, CAMERAS_FILE) == 0) return set->views > 0;
     if (strcmp(name, INSTANCES_FILE) == 0) return strstr(set->outputs, ",ids.");
-    const char *number = strchr(name, '_');
+    const char *number = strrchr(name, '_');
     if (!number) return false;
     const size_t digits = strspn(number + 1, "0123456789");
     const char *extension = number + 1 + digits;
@@ -151,6 +151,15 @@ bool output_dir_check_replaceable(const output_dir *self, rs_error *err) {
            fail_with(err, RS_ERR_ARGUMENT, "cannot replace %s, which %s %s; move that away",
                      self->path, self->stamp.text ? "also holds" : "has no stamp and holds",
                      held.foreign);
+}
+
+bool output_dir_spares(const output_dir *self, const char *input, rs_error *err) {
+    char resolved[PATH_MAX], folder[PATH_MAX];
+    return !input || !resolve_path(input, resolved) ||
+           !same_file(folder_of(resolved, folder), self->path) ||
+           fail_with(err, RS_ERR_ARGUMENT,
+                     "cannot replace %s, which holds the input %s; move that away", self->path,
+                     input);
 }
 
 /* It does not follow a link, for which the final slash has to go. */

@@ -42,6 +42,9 @@ output_dir_state output_dir_inspect(output_dir *self);
 /* Fails if the folder holds anything that its stamp does not account for. */
 bool output_dir_check_replaceable(const output_dir *self, rs_error *err);
 
+/* Fails if the folder holds `input`, which may be NULL. */
+bool output_dir_spares(const output_dir *self, const char *input, rs_error *err);
+
 /* Removes the hidden folders, which a run that was killed may have left too. */
 void output_dir_sweep(const output_dir *self);
 

@@ -66,10 +66,13 @@ static struct timespec modified_time(const rs_reference_info *file) {
 }
 
 /* As they were opened, so that one that has changed since makes the stamp stale. */
-static uint64_t digest_scene_sources(const rs_scene *scene) {
+static uint64_t digest_sources(const loaded_model *source) {
     uint64_t digest = DIGEST_START;
+    const struct stat *values = &source->values_status;
+    if (source->values_path)
+        digest = digest_source(digest, (uint64_t)values->st_size, values->st_mtim);
     rs_reference_info file;
-    for (uint32_t i = 0; rs_scene_reference(scene, i, &file); i++)
+    for (uint32_t i = 0; rs_scene_reference(source->scene, i, &file); i++)
         if (file.opened) digest = digest_source(digest, file.size, modified_time(&file));
     return digest;
 }
@@ -132,6 +135,7 @@ static void print_paths(FILE *stream, const batch_config *config, const loaded_m
                         bool warned) {
     rs_reference_info file;
     bool sought = false;
+    if (source->values_path) (void)fprintf(stream, "%s%c", source->values_path, 0);
     for (uint32_t i = 0; rs_scene_reference(source->scene, i, &file); i++) {
         if (file.opened) (void)fprintf(stream, "%s%c", file.path, 0);
         sought |= was_sought(&file);
@@ -149,7 +153,7 @@ bool stamp_write(const char *folder, const batch_config *config, const loaded_mo
     size_t size = 0;
     FILE *stream = open_memstream(&text, &size);
     if (!stream) return fail_with(err, RS_ERR_MEMORY, "out of memory");
-    const uint64_t sum = checksum(config, digest_scene_sources(source->scene), outputs, line);
+    const uint64_t sum = checksum(config, digest_sources(source), outputs, line);
     (void)fprintf(stream, "%016" PRIx64 "%c%s%c%s%c", sum, 0, line, 0, source->path, 0);
     print_paths(stream, config, source, line_has_warnings(line));
     const bool whole = !ferror(stream);
@@ -182,8 +186,8 @@ bool stamp_needs_load(const stamp *self, const batch_config *config) {
     return strtoull(stamped, NULL, 16) != digest;
 }
 
-bool stamp_fits_scene(const stamp *self, const batch_config *config, const rs_scene *scene,
+bool stamp_fits_model(const stamp *self, const batch_config *config, const loaded_model *source,
                       uint64_t outputs) {
     return strtoull(self->text, NULL, 16) ==
-           checksum(config, digest_scene_sources(scene), outputs, self->line);
+           checksum(config, digest_sources(source), outputs, self->line);
 }

@@ -2,6 +2,7 @@
 #ifndef RASTRUM_APP_BATCH_STAMP_H
 #define RASTRUM_APP_BATCH_STAMP_H
 
+#include <sys/stat.h>
 #include <time.h>
 
 #include "app/batch/config.h"
@@ -18,7 +19,9 @@ typedef struct stamp {
 typedef struct loaded_model {
     const char *path;
     const rs_scene *scene;
-    struct timespec began; /* the load, by CLOCK_REALTIME_COARSE, which file times follow */
+    struct timespec began;     /* the load, by CLOCK_REALTIME_COARSE, which file times follow */
+    const char *values_path;   /* of its --vertex-values, or NULL */
+    struct stat values_status; /* from before that was read */
 } loaded_model;
 
 /* False if a file of the scene was written to or replaced after it was opened. */
@@ -39,7 +42,7 @@ bool stamp_is_current(const stamp *self, const batch_config *config, uint64_t ou
 bool stamp_needs_load(const stamp *self, const batch_config *config);
 
 /* As stamp_is_current, for the files that a new load has read. */
-bool stamp_fits_scene(const stamp *self, const batch_config *config, const rs_scene *scene,
+bool stamp_fits_model(const stamp *self, const batch_config *config, const loaded_model *source,
                       uint64_t outputs);
 
 #endif

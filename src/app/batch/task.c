@@ -11,7 +11,8 @@
 #include "app/output/instances.h"
 #include "app/output/shots.h"
 #include "app/scene/cameras.h"
-#include "app/scene/setup.h"
+#include "app/scene/flow.h"
+#include "app/scene/vertex_values.h"
 #include "app/util/text.h"
 
 #define WARNING "warning: "
@@ -24,7 +25,9 @@ typedef struct task {
     output_dir dir;
     setup job; /* owns the scene alone */
     loaded_model source;
+    char values_path[PATH_MAX];
     rs_camera_list cameras;
+    flow_target flow;
     task_result result;
 } task;
 
@@ -82,12 +85,36 @@ static bool load(task *self) {
     return fail_with(err, RS_ERR_FORMAT, "its files kept changing while they were read");
 }
 
+static bool load_values(task *self) {
+    const options *opts = self->context->opts;
+    if (!opts->values_path) return true;
+    npy_table table;
+    char *path = self->values_path;
+    if (!batch_values_path(opts, self->dir.item->name, path) || !npy_read(path, &table))
+        return false;
+    self->source.values_path = path;
+    self->source.values_status = table.status;
+    const bool ok = set_vertex_values(self->job.scene, &table, path);
+    free(table.values);
+    return ok;
+}
+
 static bool stage(task *self) {
-    const batch_context *context = self->context;
-    self->job.environment = context->config.environment;
-    if (!setup_stage(context->opts, &self->job)) return false;
-    self->job.view.outputs = outputs_named(context->config.patterns);
-    return cameras_choose(context->opts, &context->config.views, &self->job.view, &self->cameras);
+    const options *opts = self->context->opts;
+    const batch_config *config = &self->context->config;
+    setup *job = &self->job;
+    job->around = config->around;
+    if (!load_values(self) || !setup_stage(opts, job)) return false;
+    job->view.outputs = outputs_named(config->patterns);
+    return cameras_choose(opts, &config->views, &job->view, &self->cameras) &&
+           flow_aim(&self->flow, opts, job, &self->cameras, job->start.seconds);
+}
+
+/* An earlier run's picture may serve as the background, say. */
+static bool spares_inputs(task *self) {
+    rs_error *err = &self->result.err;
+    return output_dir_spares(&self->dir, self->context->opts->background.path, err) &&
+           output_dir_spares(&self->dir, self->source.values_path, err);
 }
 
 /* The renderer goes back before the images are encoded, which takes far longer on a GPU's host. */
@@ -114,7 +141,8 @@ static bool draw_and_save(task *self) {
     renderer_slot *slot = NULL;
     bool ok = true;
     for (uint32_t first = 0, count; ok && first < self->cameras.count; first += count) {
-        count = shots_that_fit(&self->job.view, self->cameras.count - first, TASK_IMAGE_BYTES);
+        count = shots_that_fit(self->job.scene, &self->job.view, self->cameras.count - first,
+                               TASK_IMAGE_BYTES);
         ok = (draw(self, &images, first, count, &slot, false) ||
               (err->status == RS_ERR_MEMORY && draw(self, &images, first, count, &slot, true))) &&
              shots_save(&images, &names, context->opts, context->encoders, err);
@@ -146,7 +174,7 @@ static bool is_as_stamped(const task *self) {
            *stamped = line_value(dir->stamp.line, "\"warnings\":");
     const bool same = stamped ? json_equal(stamped, warnings) : !json_array_size(warnings);
     json_decref(stamped);
-    return same && stamp_fits_scene(&dir->stamp, dir->config, self->job.scene, dir->outputs);
+    return same && stamp_fits_model(&dir->stamp, dir->config, &self->source, dir->outputs);
 }
 
 static task_end end_of_failure(const rs_error *err, bool writing) {
@@ -161,7 +189,7 @@ static task_end bring_up_to_date(task *self, output_dir_state state, char **line
     rs_error *err = &self->result.err;
     const bool uncertain = state == OUTPUT_DIR_UNCERTAIN;
     if (!is_harmless(self) || !(uncertain || output_dir_check_replaceable(dir, err)) ||
-        !load(self) || !stage(self))
+        !load(self) || !stage(self) || !spares_inputs(self))
         return end_of_failure(err, false);
     const line_subject subject = subject_of(self);
     *line = line_for_success(&subject, &self->job, self->cameras.count,
@@ -232,6 +260,7 @@ task_result task_run(batch_context *context, const model *item, int fatal_signal
     lock_release(context->locks, self.dir.key);
     say_to(NULL, NULL);
     output_dir_close(&self.dir);
+    flow_free(&self.flow);
     cameras_release(&self.cameras, &context->config.views);
     rs_scene_destroy(self.job.scene);
     return self.result;

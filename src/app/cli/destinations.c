@@ -64,14 +64,14 @@ bool destinations_spare_scene(const destination *list, size_t count, const rs_sc
 }
 
 bool destinations_check_usage(const destination *list, size_t count, const options *opts) {
+    const char *const inputs[] = {opts->environment.path, opts->background.path, opts->views_path,
+                                  opts->values_path};
     for (const destination *output = list; output < list + count; output++) {
         if (!output->path) continue;
         for (size_t i = 0; i < opts->file_count; i++)
             if (!destinations_spare_input(output, 1, opts->files[i])) return false;
-        const char *environment = opts->environment.path;
-        if (environment && !destinations_spare_input(output, 1, environment)) return false;
-        if (opts->views_path && !destinations_spare_input(output, 1, opts->views_path))
-            return false;
+        for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++)
+            if (inputs[i] && !destinations_spare_input(output, 1, inputs[i])) return false;
         for (const destination *earlier = list; earlier < output; earlier++)
             if (earlier->path && collide(output, earlier))
                 return fail("%s and %s both write to %s", earlier->flag, output->flag,

@@ -26,13 +26,40 @@ static const flag flags[FLAG_COUNT] = {
     [FLAG_DEPTH] = {GROUP_OUTPUTS, "depth", "F.npy", &text_type, AT(paths[OUTPUT_DEPTH]),
                     "float32 HxW along the view axis; or 16-bit .png"},
     [FLAG_NORMALS] = {GROUP_OUTPUTS, "normals", "F.npy", &text_type, AT(paths[OUTPUT_NORMALS]),
-                      "float32 HxWx3: normals in world space"},
+                      "float32 HxWx3: in world space; or 16-bit .png"},
     [FLAG_IDS] = {GROUP_OUTPUTS, "ids", "F.npy", &text_type, AT(paths[OUTPUT_IDS]),
-                  "int32 HxWx2: instance and triangle"},
+                  "int32 HxWx2: instance and triangle; .png: instance + 1"},
     [FLAG_LINEAR] = {GROUP_OUTPUTS, "linear", "F.npy", &text_type, AT(paths[OUTPUT_LINEAR]),
                      "float32 HxWx4: light before tone mapping"},
     [FLAG_ALBEDO] = {GROUP_OUTPUTS, "albedo", "F.npy", &text_type, AT(paths[OUTPUT_ALBEDO]),
                      "float32 HxWx3: the linear base colour"},
+    [FLAG_POSITION] = {GROUP_OUTPUTS, "position", "F.npy", &text_type, AT(paths[OUTPUT_POSITION]),
+                       "float32 HxWx3: points in world space"},
+    [FLAG_UV] = {GROUP_OUTPUTS, "uv", "F.npy", &text_type, AT(paths[OUTPUT_UV]),
+                 "float32 HxWx2: texture coordinates"},
+    [FLAG_BARYCENTRICS] = {GROUP_OUTPUTS, "barycentrics", "F.npy", &text_type,
+                           AT(paths[OUTPUT_BARYCENTRICS]),
+                           "float32 HxWx3: weights of the triangle's vertices"},
+    [FLAG_ROUGHNESS] = {GROUP_OUTPUTS, "roughness", "F.npy", &text_type,
+                        AT(paths[OUTPUT_ROUGHNESS]), "float32 HxW, from 0 to 1"},
+    [FLAG_METALLIC] = {GROUP_OUTPUTS, "metallic", "F.npy", &text_type, AT(paths[OUTPUT_METALLIC]),
+                       "float32 HxW, from 0 to 1"},
+    [FLAG_EMISSION] = {GROUP_OUTPUTS, "emission", "F.npy", &text_type, AT(paths[OUTPUT_EMISSION]),
+                       "float32 HxWx3: linear emitted light"},
+    [FLAG_MASK] = {GROUP_OUTPUTS, "mask", "F.png", &text_type, AT(paths[OUTPUT_MASK]),
+                   "white where there is a surface; or uint8 .npy"},
+    [FLAG_MAPPED_NORMALS] = {GROUP_OUTPUTS, "mapped-normals", "F.npy", &text_type,
+                             AT(paths[OUTPUT_MAPPED_NORMALS]), "as --normals, with normal maps"},
+    [FLAG_CAMERA_NORMALS] = {GROUP_OUTPUTS, "camera-normals", "F.npy", &text_type,
+                             AT(paths[OUTPUT_CAMERA_NORMALS]), "as --normals, in camera space"},
+    [FLAG_CAMERA_MAPPED_NORMALS] = {GROUP_OUTPUTS, "camera-mapped-normals", "F.npy", &text_type,
+                                    AT(paths[OUTPUT_CAMERA_MAPPED_NORMALS]),
+                                    "in camera space, with normal maps"},
+    [FLAG_FLOW] = {GROUP_OUTPUTS, "flow", "F.npy", &text_type, AT(paths[OUTPUT_FLOW]),
+                   "float32 HxWx2: optical flow, in pixels"},
+    [FLAG_ATTRIBUTE] = {GROUP_OUTPUTS, "attribute", "F.npy", &text_type,
+                        AT(paths[OUTPUT_ATTRIBUTE]),
+                        "float32 HxWxC: --vertex-values, interpolated"},
     [FLAG_SAVE_CAMERAS] = {GROUP_OUTPUTS, "save-cameras", "F.json", &text_type, AT(cameras_path),
                            "the cameras (of many views: beside the images)"},
     [FLAG_IMAGES] = {GROUP_OUTPUTS, "frames", "N", &count_type, AT(images),
@@ -43,7 +70,9 @@ static const flag flags[FLAG_COUNT] = {
     [FLAG_FOLDER] = {GROUP_BATCH, "output", "DIR", &text_type, AT(folder),
                      "the folder for all outputs"},
     [FLAG_OUTPUTS] = {GROUP_BATCH, "outputs", "LIST", &text_type, AT(outputs),
-                      "such as color.jpg,depth,normals,ids (color)"},
+                      "render's outputs, such as color.jpg,depth,mask (color)"},
+    [FLAG_FORMAT] = {GROUP_BATCH, "format", "npy|exr|png", CHOICE, AT(format),
+                     "of each output but colour that can have it"},
     [FLAG_ROOT] = {GROUP_BATCH, "root", "FOLDER", &text_type, AT(root),
                    "name models by their path from here"},
     [FLAG_SHARD] = {GROUP_BATCH, "shard", "I/N", &shard_type, AT(shard),
@@ -58,7 +87,16 @@ static const flag flags[FLAG_COUNT] = {
     [FLAG_TURNTABLE] = {GROUP_SHOTS, "turntable", "N", &count_type, AT(turntable),
                         "N views around; render's names need {view:03}"},
     [FLAG_VIEWS] = {GROUP_SHOTS, "views", "FILE.json", &text_type, AT(views_path),
-                    "look-at, OpenCV or NeRF cameras, likewise"},
+                    "look-at, OpenCV, Blender or NeRF cameras, likewise"},
+    [FLAG_VIEWS_UP] = {GROUP_SHOTS, "views-up", "y|z", CHOICE, AT(views_up),
+                       "that file's upward axis; z is turned to y (y)"},
+    [FLAG_BLENDER_CAMERAS] = {GROUP_SHOTS, "blender-cameras",
+                              .help = "save the cameras with Blender's axes and lens too"},
+    [FLAG_FLOW_TO] = {GROUP_SHOTS, "flow-to",
+                      "next-frame|previous-frame|next-view|previous-view|SECONDS", &flow_type,
+                      AT(flow_to), "where flow leads (the next frame, else view)"},
+    [FLAG_VERTEX_VALUES] = {GROUP_SHOTS, "vertex-values", "F.npy", &text_type, AT(values_path),
+                            "V or VxC numbers, for the attribute output"},
     [FLAG_NORMALIZE] = {GROUP_SHOTS, "normalize",
                         .help = "fit the scene to a cube from -0.5 to 0.5"},
     [FLAG_DEPTH_SCALE] = {GROUP_SHOTS, "depth-scale", "X", &positive_type, AT(depth_scale),
@@ -143,8 +181,10 @@ static const flag flags[FLAG_COUNT] = {
     [FLAG_SHADOWS] = {GROUP_PICTURE, "shadows", .help = "the scene's lights cast shadows"},
     [FLAG_NO_SHADOWS] = {GROUP_PICTURE, "no-shadows",
                          .help = "they do not, whatever a scene file says"},
-    [FLAG_BACKGROUND] = {GROUP_PICTURE, "background", "COLOUR", &background_type, AT(background),
-                         "'#RRGGBB', transparent or env (dark grey)"},
+    [FLAG_BACKGROUND] = {GROUP_PICTURE, "background", "COLOUR|PHOTO", &background_type,
+                         AT(background), "'#RRGGBB', transparent, env or a file (dark grey)"},
+    [FLAG_HIDE] = {GROUP_PICTURE, "hide", "ID|NAME", &text_type, AT(hide),
+                   "instances to leave out; repeatable"},
     [FLAG_TONEMAP] = {GROUP_PICTURE, "tonemap", "neutral|aces|none", CHOICE, AT(tonemap),
                       "tone mapping (neutral)"},
     [FLAG_EXPOSURE] = {GROUP_PICTURE, "exposure", "X", &positive_type, AT(exposure),
@@ -165,17 +205,18 @@ static const flag flags[FLAG_COUNT] = {
     [FLAG_DEVICE] = {GROUP_GPU, "device", "N", &index_type, AT(device), "which GPU (0)"},
 };
 
-static const char *const group_titles[GROUP_COUNT] = {[GROUP_OUTPUTS] = "Outputs of render",
-                                                      [GROUP_BATCH] = "Flags of batch",
-                                                      [GROUP_SHOTS] = "Flags of render and batch",
-                                                      [GROUP_TIMING] = "Flags of view and profile",
-                                                      [GROUP_PROFILE] = "Flags of profile",
-                                                      [GROUP_INFO] = "Flags of info",
-                                                      [GROUP_LOADING] = "Loading",
-                                                      [GROUP_ANIMATION] = "Animation",
-                                                      [GROUP_CAMERA] = "Camera",
-                                                      [GROUP_PICTURE] = "Picture",
-                                                      [GROUP_DEVICE] = "Device"};
+static const char *const group_titles[GROUP_COUNT] = {
+    [GROUP_OUTPUTS] = "Outputs of render (float32 and int32 can be .exr too)",
+    [GROUP_BATCH] = "Flags of batch",
+    [GROUP_SHOTS] = "Flags of render and batch",
+    [GROUP_TIMING] = "Flags of view and profile",
+    [GROUP_PROFILE] = "Flags of profile",
+    [GROUP_INFO] = "Flags of info",
+    [GROUP_LOADING] = "Loading",
+    [GROUP_ANIMATION] = "Animation",
+    [GROUP_CAMERA] = "Camera",
+    [GROUP_PICTURE] = "Picture",
+    [GROUP_DEVICE] = "Device"};
 
 /* Pairs of flags that decide the same thing. */
 static const flag_id conflicts[][2] = {
@@ -230,11 +271,13 @@ static bool set_flag(options *opts, flag_id id, const char *text) {
     if (strncmp(text, "--", 2) == 0)
         return fail("--%s needs a value before %s: %s", entry->name, text, entry->value);
     void *field = (char *)opts + entry->offset;
-    if (id == FLAG_ALLOW) {
-        if (opts->allow_count == MAX_ALLOWED_FOLDERS)
-            return fail("--allow is given more than %d times; name a folder that holds the others",
-                        MAX_ALLOWED_FOLDERS);
-        field = (void *)&opts->allow[opts->allow_count++];
+    if (id == FLAG_ALLOW || id == FLAG_HIDE) {
+        text_list *list = field;
+        if (list->count == MAX_REPEATS)
+            return fail("--%s is given more than %d times; %s", entry->name, MAX_REPEATS,
+                        id == FLAG_ALLOW ? "name a folder that holds the others"
+                                         : "list ids with commas, as in 3,5,8-12");
+        field = (void *)&list->items[list->count++];
     }
     if (entry->type ? entry->type->parse(text, field) : parse_choice(text, entry->value, field))
         return true;
@@ -292,8 +335,8 @@ bool options_parse(int argc, char **argv, unsigned groups, options *opts) {
 rs_load_options options_for_loading(const options *opts) {
     return (rs_load_options){.variant = opts->variant,
                              .confine = opts->given[FLAG_CONFINE],
-                             .allow = opts->allow,
-                             .allow_count = opts->allow_count};
+                             .allow = opts->allow.items,
+                             .allow_count = opts->allow.count};
 }
 
 const char *options_flag_name(flag_id id) {
@@ -313,7 +356,7 @@ void options_print_help(unsigned groups) {
         const flag *entry = &flags[id];
         if (group_titles[entry->group] && (id == 0 || entry->group != flags[id - 1].group))
             printf("\n%s:\n", group_titles[entry->group]);
-        char usage[64];
+        char usage[80];
         (void)snprintf(usage, sizeof usage, "%s--%s %s",
                        id == FLAG_OUTPUT || id == FLAG_FOLDER ? "-o, " : "", entry->name,
                        entry->value ? entry->value : "");

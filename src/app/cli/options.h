@@ -13,11 +13,24 @@ typedef enum flag_id {
     FLAG_IDS,
     FLAG_LINEAR,
     FLAG_ALBEDO,
+    FLAG_POSITION,
+    FLAG_UV,
+    FLAG_BARYCENTRICS,
+    FLAG_ROUGHNESS,
+    FLAG_METALLIC,
+    FLAG_EMISSION,
+    FLAG_MASK,
+    FLAG_MAPPED_NORMALS,
+    FLAG_CAMERA_NORMALS,
+    FLAG_CAMERA_MAPPED_NORMALS,
+    FLAG_FLOW,
+    FLAG_ATTRIBUTE,
     FLAG_SAVE_CAMERAS,
     FLAG_IMAGES,
     FLAG_FPS,
     FLAG_FOLDER,
     FLAG_OUTPUTS,
+    FLAG_FORMAT,
     FLAG_ROOT,
     FLAG_SHARD,
     FLAG_DEVICES,
@@ -25,6 +38,10 @@ typedef enum flag_id {
     FLAG_MEMORY_LIMIT,
     FLAG_TURNTABLE,
     FLAG_VIEWS,
+    FLAG_VIEWS_UP,
+    FLAG_BLENDER_CAMERAS,
+    FLAG_FLOW_TO,
+    FLAG_VERTEX_VALUES,
     FLAG_NORMALIZE,
     FLAG_DEPTH_SCALE,
     FLAG_QUALITY,
@@ -67,6 +84,7 @@ typedef enum flag_id {
     FLAG_SHADOWS,
     FLAG_NO_SHADOWS,
     FLAG_BACKGROUND,
+    FLAG_HIDE,
     FLAG_TONEMAP,
     FLAG_EXPOSURE,
     FLAG_CULL,
@@ -104,7 +122,13 @@ typedef enum flag_group {
 
 typedef enum up_axis { UP_AXIS_Y, UP_AXIS_Z } up_axis;
 
-enum { MAX_ALLOWED_FOLDERS = 256 };
+enum { MAX_REPEATS = 256 };
+
+/* Every value of a flag that can be repeated, where `typed` has the last. */
+typedef struct text_list {
+    const char *items[MAX_REPEATS];
+    size_t count;
+} text_list;
 
 typedef struct options {
     const char *const *files;
@@ -113,14 +137,14 @@ typedef struct options {
     bool given[FLAG_COUNT];
     const char *typed[FLAG_COUNT]; /* the values of those that have one */
 
-    const char *paths[OUTPUT_COUNT], *cameras_path, *views_path, *json_path;
+    const char *paths[OUTPUT_COUNT], *cameras_path, *views_path, *values_path, *json_path;
     const char *csv_path, *trace_path, *plot_path, *baseline_path;
     uint32_t frames, images, turntable, quality;
     double seconds, interval, fps, time, depth_scale;
-    uint32_t model_up; /* an up_axis */
+    flow_value flow_to;
+    uint32_t model_up, views_up; /* each an up_axis */
     const char *variant, *animation_name, *camera_name;
-    const char *allow[MAX_ALLOWED_FOLDERS]; /* every --allow, where `typed` has the last */
-    size_t allow_count;
+    text_list allow, hide;
     rs_camera camera;
     double azimuth, elevation, exposure, point_size, line_width;
     environment_value environment;
@@ -131,7 +155,7 @@ typedef struct options {
     uint32_t device, threads;
 
     const char *folder, *outputs, *root;
-    uint32_t shard[2], jobs, memory_limit;
+    uint32_t format, shard[2], jobs, memory_limit;
     device_list devices;
 } options;
 

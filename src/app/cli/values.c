@@ -133,11 +133,15 @@ static bool parse_background(const char *text, void *value) {
         *background = (background_value){.kind = RS_BACKGROUND_ENVIRONMENT};
         return true;
     }
+    if (strpbrk(text, "./")) { /* a bare word is more likely a colour's name than a file */
+        *background = (background_value){.kind = RS_BACKGROUND_IMAGE, .path = text};
+        return true;
+    }
     (void)read_separator(&text, '#'); /* optional, because a shell takes it for a comment */
     if (strspn(text, "0123456789abcdefABCDEF") != 6 || text[6]) return false;
     const unsigned long rgb = strtoul(text, NULL, 16);
-    *background = (background_value){RS_BACKGROUND_COLOR,
-                                     {(uint8_t)(rgb >> 16), (uint8_t)(rgb >> 8), (uint8_t)rgb}};
+    *background = (background_value){
+        RS_BACKGROUND_COLOR, .color = {(uint8_t)(rgb >> 16), (uint8_t)(rgb >> 8), (uint8_t)rgb}};
     return true;
 }
 
@@ -151,6 +155,23 @@ static bool parse_environment(const char *text, void *value) {
     /* A bare word is more likely a misspelt choice than a file. */
     *environment = (environment_value){.path = text};
     return strpbrk(text, "./") != NULL;
+}
+
+static bool parse_flow(const char *text, void *value) {
+    flow_value *flow = value;
+    uint32_t goal;
+    const bool named =
+        parse_choice(text, "next-frame|previous-frame|next-view|previous-view", &goal);
+    *flow = (flow_value){.goal = named ? (flow_goal)goal : FLOW_TIME};
+    return named || parse_time(text, &flow->seconds);
+}
+
+bool read_range(const char **text, uint32_t *first, uint32_t *last) {
+    *text += strspn(*text, " ");
+    if (!read_whole(text, 0, UINT32_MAX, first)) return false;
+    *last = *first;
+    if (read_separator(text, '-') && !read_whole(text, *first, UINT32_MAX, last)) return false;
+    return !**text || (read_separator(text, ',') && **text);
 }
 
 bool parse_choice(const char *text, const char *choices, uint32_t *index) {
@@ -183,5 +204,7 @@ const value_type azimuth_type = {parse_azimuth, "a number of degrees"};
 const value_type elevation_type = {parse_elevation, "degrees from -90 to 90"};
 const value_type point_type = {parse_point, "three numbers, such as 0,1.5,-4"};
 const value_type direction_type = {parse_direction, "three numbers that are not all zero"};
-const value_type background_type = {parse_background, "'#RRGGBB', transparent or env"};
+const value_type background_type = {parse_background, "'#RRGGBB', transparent, env or PHOTO.jpg"};
+const value_type flow_type = {
+    parse_flow, "next-frame, previous-frame, next-view, previous-view or a time in seconds"};
 const value_type environment_type = {parse_environment, "FILE.hdr, studio or none"};

@@ -12,12 +12,31 @@ typedef struct value_type {
 typedef struct background_value {
     rs_background kind;
     uint8_t color[3];
+    const char *path; /* of a photograph */
 } background_value;
 
 typedef struct environment_value {
     const char *path; /* or NULL, for `lighting` */
     rs_lighting lighting;
 } environment_value;
+
+/* In the order of flow_type's choices. */
+typedef enum flow_goal {
+    FLOW_NEXT_FRAME,
+    FLOW_PREVIOUS_FRAME,
+    FLOW_NEXT_VIEW,
+    FLOW_PREVIOUS_VIEW,
+    FLOW_TIME
+} flow_goal;
+
+typedef struct flow_value {
+    flow_goal goal;
+    double seconds; /* for FLOW_TIME */
+} flow_value;
+
+static inline bool flows_to_view(flow_goal goal) {
+    return goal == FLOW_NEXT_VIEW || goal == FLOW_PREVIOUS_VIEW;
+}
 
 enum { MAX_DEVICES = 32 };
 
@@ -38,6 +57,10 @@ extern const value_type point_type, direction_type;          /* double[3] */
 extern const value_type devices_type;                        /* device_list */
 extern const value_type background_type;                     /* background_value */
 extern const value_type environment_type;                    /* environment_value */
+extern const value_type flow_type;                           /* flow_value */
+
+/* Takes "5" or "8-12", and a comma that leads to another, from the start of `*text`. */
+bool read_range(const char **text, uint32_t *first, uint32_t *last);
 
 /* Finds the place of `text` among `choices`, such as "auto|cuda|cpu". */
 bool parse_choice(const char *text, const char *choices, uint32_t *index);

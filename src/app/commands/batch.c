@@ -21,6 +21,7 @@ enum {
     SPARE_WORKERS = 2,       /* for those that wait for a disk or a device */
     BYTES_PER_FILE_BYTE = 8, /* that a loaded model is taken to need */
     COPIES_OF_AN_IMAGE = 3,  /* as drawn, filtered and compressed */
+    USUAL_CHANNELS = 4,      /* of an attribute, which is read with its model */
     KEPT_BLOCK = 32 << 20
 };
 
@@ -94,10 +95,14 @@ static void plan_memory(batch *self) {
     const batch_config *config = &self->context.config;
     const uint32_t *size = self->context.opts->size;
     rs_view view = {.width = size[0] ? size[0] : config->views.width,
-                    .height = size[1] ? size[1] : config->views.height,
-                    .outputs = outputs_named(config->patterns)};
+                    .height = size[1] ? size[1] : config->views.height};
+    if (!view.width) {
+        view.width = config->around.photograph.width;
+        view.height = config->around.photograph.height;
+    }
     (void)rs_view_resolve(&view, NULL);
-    self->image_bytes = TASK_IMAGE_BYTES + COPIES_OF_AN_IMAGE * shot_bytes(&view);
+    view.outputs = outputs_named(config->patterns);
+    self->image_bytes = TASK_IMAGE_BYTES + COPIES_OF_AN_IMAGE * shot_bytes(&view, USUAL_CHANNELS);
     const uint64_t quarter = rs_host_memory_bytes() / 4;
     self->most_bytes = quarter < MAX_BYTES_IN_WORK ? quarter : MAX_BYTES_IN_WORK;
 }

@@ -9,8 +9,9 @@
 #include "app/output/render_files.h"
 #include "app/output/side_files.h"
 #include "app/scene/cameras.h"
+#include "app/scene/flow.h"
 #include "app/scene/settings.h"
-#include "app/scene/setup.h"
+#include "app/scene/vertex_values.h"
 #include "app/util/progress_bar.h"
 #include "app/util/text.h"
 
@@ -22,6 +23,7 @@ typedef struct rendering {
     rs_camera_list cameras; /* of the current frame */
     rs_camera *path;        /* those of every frame, if they move and are to be saved */
     uint32_t frames;
+    flow_target flow;
     shots shots;
     progress_bar bar;
 } rendering;
@@ -63,12 +65,16 @@ static bool same_place(const rs_camera *a, const rs_camera *b) {
     return true;
 }
 
+static double time_of(const rendering *self, uint32_t frame) {
+    return self->job.start.seconds + frame / self->opts->fps;
+}
+
 /* Poses the scene and its camera for a frame after the first. */
 static bool advance(rendering *self, uint32_t frame, bool saves_cameras) {
     setup *job = &self->job;
     rs_camera_list *list = &self->cameras;
     const rs_camera before = job->view.camera;
-    if (!setup_pose(job, job->start.seconds + frame / self->opts->fps) ||
+    if (!setup_pose(job, time_of(self, frame)) ||
         !settings_follow_camera(self->opts, job->scene, &job->view))
         return false;
     if (!same_place(&before, &job->view.camera)) {
@@ -99,7 +105,7 @@ static bool render_frame(rendering *self, uint32_t frame, rs_error *err) {
     const uint32_t views = self->cameras.count,
                    threads = render_streams(opts) ? 1 : rs_core_count();
     for (uint32_t first = 0, count; first < views; first += count) {
-        count = shots_that_fit(&job->view, views - first, BYTES_AT_ONCE);
+        count = shots_that_fit(job->scene, &job->view, views - first, BYTES_AT_ONCE);
         if (!shots_draw(&self->shots, job->renderer, job->scene, &job->view, self->cameras.cameras,
                         first, count, err) ||
             !shots_save(&self->shots, &names, opts, threads, err))
@@ -116,6 +122,8 @@ static bool render_all(rendering *self) {
     self->bar = progress_bar_begin("rendering");
     for (uint32_t frame = 0; ok && frame < self->frames; frame++) {
         if (frame > 0 && !advance(self, frame, *sides.cameras)) return false;
+        if (!flow_aim(&self->flow, self->opts, &self->job, &self->cameras, time_of(self, frame)))
+            return false;
         ok = render_frame(self, frame, &err);
     }
     progress_bar_erase(&self->bar);
@@ -125,17 +133,29 @@ static bool render_all(rendering *self) {
     return ok || fail("%s", err.message);
 }
 
+/* The table is read first, so that a fault in it does not wait for a long load. */
+static bool open_job(const options *opts, setup *job) {
+    const char *path = opts->values_path;
+    if (!path) return setup_open(opts, job);
+    npy_table table;
+    const bool ok = npy_read(path, &table) && setup_open(opts, job) &&
+                    set_vertex_values(job->scene, &table, path);
+    free(table.values);
+    return ok;
+}
+
 static bool run(const options *opts) {
     rendering self = {.opts = opts};
     rs_camera_list from_file = {0};
     const bool ready = render_files_check_early(opts) && cameras_read(opts, &from_file) &&
-                       setup_open(opts, &self.job) &&
+                       open_job(opts, &self.job) &&
                        cameras_choose(opts, &from_file, &self.job.view, &self.cameras) &&
                        count_frames(opts, &self.job, &self.frames) &&
                        render_files_prepare(opts, self.job.scene, self.frames, self.cameras.count);
     self.job.view.outputs = outputs_named(opts->paths);
     const bool ok = ready && render_all(&self);
     shots_free(&self.shots);
+    flow_free(&self.flow);
     free(self.path);
     cameras_release(&self.cameras, &from_file);
     rs_camera_list_free(&from_file);
@@ -145,7 +165,7 @@ static bool run(const options *opts) {
 
 const command render_command = {.name = "render",
                                 .arguments = "FILE... -o OUT.png",
-                                .summary = "pictures, and depth, normals or ids",
+                                .summary = "pictures, and depth, ids and other outputs",
                                 .takes_files = true,
                                 .groups = GROUP(OUTPUTS) | GROUP(SHOTS) | DRAWING_GROUPS,
                                 .check_usage = check_usage,

@@ -10,6 +10,7 @@
 #include "app/cli/pattern.h"
 #include "app/output/side_files.h"
 #include "app/scene/cameras.h"
+#include "app/scene/moment.h"
 #include "app/util/text.h"
 
 enum { FILE_COUNT = OUTPUT_COUNT + 2 };
@@ -20,10 +21,6 @@ typedef struct shot_files {
     char paths[OUTPUT_COUNT][PATH_MAX];
     side_files sides;
 } shot_files;
-
-static bool is_animated(const options *opts) {
-    return opts->given[FLAG_IMAGES] || opts->given[FLAG_FPS];
-}
 
 /* A descriptor of a regular file is written from its start each time, unless it is standard output.
  */
@@ -74,33 +71,35 @@ static bool has_second_view(const options *opts) {
 
 static bool check_pattern(const options *opts, const char *flag, const char *pattern) {
     if (!pattern || takes_many_images(pattern)) return true;
-    if (is_animated(opts) && !pattern_has(pattern, "frame"))
+    if (has_many_frames(opts) && !pattern_has(pattern, "frame"))
         return fail(
             "%s %s would be overwritten by each frame; put {frame} or {frame:04} in the name", flag,
             pattern);
     if (!pattern_has(pattern, "view") && has_second_view(opts))
         return fail("%s %s would be overwritten by each view; put {view} or {view:03} in the name",
                     flag, pattern);
-    return !is_animated(opts) ||
+    return !has_many_frames(opts) ||
            !(strstr(pattern, "{frame}{view}") || strstr(pattern, "{view}{frame}")) ||
            fail("%s %s runs two numbers together; pad them, or put a _ between", flag, pattern);
 }
 
 bool render_files_check_usage(const options *opts) {
+    if (opts->given[FLAG_BLENDER_CAMERAS] && !*side_files_name(opts).cameras)
+        return fail("--blender-cameras needs --save-cameras, or many views saved to files");
     if (!outputs_named(opts->paths))
-        return fail("render needs an output: -o OUT.png, --depth, --normals, --ids, --linear or "
-                    "--albedo");
+        return fail("render needs an output: -o OUT.png, --depth, --ids or another that "
+                    "'rastrum render --help' lists");
     for (int i = 0; i < OUTPUT_COUNT; i++)
         if (!check_pattern(opts, output_kinds[i].flag, opts->paths[i])) return false;
     shot_files first;
     list_side_files(opts, &first);
     return list_images(opts, 0, 0, &first) &&
            destinations_check_usage(first.list, FILE_COUNT, opts) &&
-           shots_check_formats(opts, opts->paths);
+           shots_check_usage(opts, opts->paths);
 }
 
 static bool is_numbered(const options *opts) {
-    return is_animated(opts) || has_many_views(opts);
+    return has_many_frames(opts) || has_many_views(opts);
 }
 
 bool render_files_check_early(const options *opts) {

@@ -8,6 +8,7 @@
 #include <strings.h>
 
 #include "app/cli/pattern.h"
+#include "app/scene/flow.h"
 #include "app/util/text.h"
 #include "app/util/threads.h"
 
@@ -19,7 +20,7 @@ bool shot_path(const shot_names *names, int output, uint32_t view, char path[PAT
             fail("the name is too long: %s%s", names->folder, name));
 }
 
-bool shots_check_formats(const options *opts, const char *const patterns[OUTPUT_COUNT]) {
+static bool check_formats(const options *opts, const char *const patterns[OUTPUT_COUNT]) {
     rs_error err;
     for (int i = 0; i < OUTPUT_COUNT; i++)
         if (patterns[i] && !rs_can_save(output_kinds[i].bit, patterns[i], &err))
@@ -33,21 +34,38 @@ bool shots_check_formats(const options *opts, const char *const patterns[OUTPUT_
            fail("--depth-scale applies only to depth that is saved as .png");
 }
 
-size_t shot_bytes(const rs_view *view) {
+bool shots_check_usage(const options *opts, const char *const patterns[OUTPUT_COUNT]) {
+    if (opts->given[FLAG_VIEWS_UP] && !opts->views_path) return fail("--views-up needs --views");
+    if (patterns[OUTPUT_ATTRIBUTE] && !opts->values_path)
+        return fail("the attribute output needs --vertex-values FILE.npy");
+    if (opts->values_path && !patterns[OUTPUT_ATTRIBUTE])
+        return fail("--vertex-values applies only to the attribute output");
+    return check_formats(opts, patterns) && flow_check_usage(opts, patterns[OUTPUT_FLOW]);
+}
+
+size_t shot_bytes(const rs_view *view, uint32_t attribute_channels) {
     size_t pixel_bytes = 0;
     for (int i = 0; i < OUTPUT_COUNT; i++)
-        if (view->outputs & output_kinds[i].bit) pixel_bytes += output_kinds[i].pixel_bytes;
+        if (view->outputs & output_kinds[i].bit)
+            pixel_bytes +=
+                output_kinds[i].pixel_bytes * (i == OUTPUT_ATTRIBUTE ? attribute_channels : 1);
     return pixel_bytes * view->width * view->height;
 }
 
-uint32_t shots_that_fit(const rs_view *view, uint32_t left, size_t bytes) {
-    const size_t each = shot_bytes(view), room = each && each < bytes ? bytes / each : 1;
+uint32_t shots_that_fit(const rs_scene *scene, const rs_view *view, uint32_t left, size_t bytes) {
+    const size_t each = shot_bytes(view, rs_scene_describe(scene).attribute_channels);
+    const size_t room = each && each < bytes ? bytes / each : 1;
     return room < left ? (uint32_t)room : left;
+}
+
+/* A mask can have any length, and the floats that follow it must be aligned. */
+static size_t room_for(const rs_buffer *image) {
+    return (image->bytes + sizeof(float) - 1) / sizeof(float) * sizeof(float);
 }
 
 static bool make_room(shots *self, rs_error *err) {
     size_t bytes = 0;
-    for (int i = 0; i < OUTPUT_COUNT; i++) bytes += self->images[i].bytes;
+    for (int i = 0; i < OUTPUT_COUNT; i++) bytes += room_for(&self->images[i]);
     if (bytes <= self->capacity) return true;
     free(self->memory);
     self->memory = malloc(bytes);
@@ -63,7 +81,7 @@ static bool copy_images(shots *self, rs_renderer *renderer, rs_error *err) {
     for (int i = 0; i < OUTPUT_COUNT; i++) {
         rs_buffer *image = &self->images[i];
         if (!image->bytes || image->data == to) {
-            to += image->bytes;
+            to += room_for(image);
             continue;
         }
         if (!renderer)
@@ -72,7 +90,7 @@ static bool copy_images(shots *self, rs_renderer *renderer, rs_error *err) {
             return false;
         image->data = to;
         image->on_device = false;
-        to += image->bytes;
+        to += room_for(image);
     }
     return true;
 }
@@ -81,7 +99,11 @@ bool shots_draw(shots *self, rs_renderer *renderer, const rs_scene *scene, const
                 const rs_camera *cameras, uint32_t first, uint32_t count, rs_error *err) {
     memset(self->images, 0, sizeof self->images);
     self->first = first;
-    if (!rs_render_views(renderer, scene, view, cameras + first, count, err)) return false;
+    rs_view part = *view;
+    rs_flow flow = view->flow ? *view->flow : (rs_flow){0};
+    if (flow.cameras) flow.cameras += first;
+    if (view->flow) part.flow = &flow;
+    if (!rs_render_views(renderer, scene, &part, cameras + first, count, err)) return false;
     bool on_device = false;
     for (int i = 0; i < OUTPUT_COUNT; i++) {
         const rs_output bit = output_kinds[i].bit;

@@ -23,16 +23,18 @@ typedef struct shot_names {
 /* Reports a name that is too long. */
 bool shot_path(const shot_names *names, int output, uint32_t view, char path[PATH_MAX]);
 
-/* Reports a name that promises a format which its output cannot have, with these flags. */
-bool shots_check_formats(const options *opts, const char *const patterns[OUTPUT_COUNT]);
+/* Reports a format that its output cannot have, and flags that do not suit these outputs. */
+bool shots_check_usage(const options *opts, const char *const patterns[OUTPUT_COUNT]);
 
-size_t shot_bytes(const rs_view *view); /* of all the outputs of one view */
+/* Of all the outputs of one view. */
+size_t shot_bytes(const rs_view *view, uint32_t attribute_channels);
 
 /* How many of `left` views to draw at once, so that their images stay within `bytes`; 1 at least.
  */
-uint32_t shots_that_fit(const rs_view *view, uint32_t left, size_t bytes);
+uint32_t shots_that_fit(const rs_scene *scene, const rs_view *view, uint32_t left, size_t bytes);
 
-/* Draws `count` cameras of the list. The images last until the renderer is next used. */
+/* Draws `count` cameras of the list, with which any of the view's flow go. The images last until
+ * the renderer is next used. */
 bool shots_draw(shots *self, rs_renderer *renderer, const rs_scene *scene, const rs_view *view,
                 const rs_camera *cameras, uint32_t first, uint32_t count, rs_error *err);
 

@@ -17,12 +17,16 @@ static bool find_animation(const rs_scene *scene, const char *wanted, uint32_t *
                 wanted, *index);
 }
 
+bool has_many_frames(const options *opts) {
+    return opts->given[FLAG_IMAGES] || opts->given[FLAG_FPS];
+}
+
 bool moment_from_flags(const options *opts, const rs_scene *scene, moment *start) {
     *start = (moment){RS_REST_POSE, opts->time};
     if (opts->animation_name) return find_animation(scene, opts->animation_name, &start->animation);
     const bool *given = opts->given;
-    if (!given[FLAG_TIME] && !given[FLAG_PLAY] && !given[FLAG_IMAGES] && !given[FLAG_FPS])
-        return true;
+    const bool flows = given[FLAG_FLOW_TO] && !flows_to_view(opts->flow_to.goal);
+    if (!given[FLAG_TIME] && !given[FLAG_PLAY] && !has_many_frames(opts) && !flows) return true;
     rs_animation_info first;
     if (rs_scene_animation(scene, 0, &first, NULL))
         start->animation = 0;

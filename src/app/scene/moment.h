@@ -9,6 +9,8 @@ typedef struct moment {
     double seconds;
 } moment;
 
+bool has_many_frames(const options *opts);
+
 /* Reports an --animation that the scene lacks. Flags that only imply one get a warning. */
 bool moment_from_flags(const options *opts, const rs_scene *scene, moment *start);
 

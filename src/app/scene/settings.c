@@ -38,10 +38,11 @@ static void override_picture(const options *opts, rs_view *view) {
     if (opts->given[FLAG_LINE_WIDTH]) view->line_width = (float)opts->line_width;
 }
 
-static void override_light(const options *opts, const rs_environment *environment, rs_view *view) {
+static void override_surroundings(const options *opts, const surroundings *around, rs_view *view) {
+    if (around->photograph.count) view->backdrop = &around->photograph;
     if (opts->given[FLAG_ENV]) {
         view->lighting = opts->environment.lighting;
-        view->environment = environment;
+        view->environment = around->environment;
     }
     if (opts->given[FLAG_ENV_ROTATION])
         view->environment_degrees = (float)fmod(opts->environment_degrees, 360);
@@ -110,6 +111,7 @@ static bool find_camera(const rs_scene *scene, const char *wanted, rs_camera *ca
 bool settings_check(const options *opts) {
     rs_view view = {0};
     override_picture(opts, &view);
+    view.background = RS_BACKGROUND_DEFAULT; /* a photograph has not been read yet */
     override_lens(opts, &view.camera);
     if (opts->given[FLAG_EYE] && opts->given[FLAG_TARGET] && !override_place(opts, &view.camera))
         return false;
@@ -134,9 +136,13 @@ static bool apply_flags(const options *opts, rs_scene *scene, moment start, rs_v
 }
 
 bool settings_to_view(const options *opts, rs_scene *scene, moment start,
-                      const rs_environment *environment, rs_view *view) {
+                      const surroundings *around, rs_view *view) {
     *view = rs_scene_view(scene);
-    override_light(opts, environment, view);
+    override_surroundings(opts, around, view);
+    if (view->backdrop && !view->width) {
+        view->width = view->backdrop->width;
+        view->height = view->backdrop->height;
+    }
     return apply_flags(opts, scene, start, view);
 }
 
@@ -151,9 +157,9 @@ bool settings_follow_camera(const options *opts, const rs_scene *scene, rs_view 
 }
 
 bool settings_to_window_view(const options *opts, rs_scene *scene, moment start,
-                             const rs_environment *environment, rs_view *view) {
+                             const surroundings *around, rs_view *view) {
     *view = rs_scene_view(scene);
-    override_light(opts, environment, view);
+    override_surroundings(opts, around, view);
     if (!view->width) view->width = WINDOW_WIDTH;
     if (!view->height) view->height = WINDOW_HEIGHT;
     return apply_flags(opts, scene, start, view);

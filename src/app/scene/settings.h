@@ -3,20 +3,21 @@
 #define RASTRUM_APP_SCENE_SETTINGS_H
 
 #include "app/scene/moment.h"
+#include "app/scene/surroundings.h"
 
 enum { WINDOW_WIDTH = 1280, WINDOW_HEIGHT = 720 };
 
 /* Reports flags that could make no view of any scene. */
 bool settings_check(const options *opts);
 
-/* Makes a resolved view, or reports why not. `environment` is what load_environment gave. The
+/* Makes a resolved view, or reports why not. It points into `around`. The
  * scene is at rest, before and after; framing takes in all of the animation of `start`. */
 bool settings_to_view(const options *opts, rs_scene *scene, moment start,
-                      const rs_environment *environment, rs_view *view);
+                      const surroundings *around, rs_view *view);
 
 /* The same for a window, which is 1280x720 unless a flag or the scene file says otherwise. */
 bool settings_to_window_view(const options *opts, rs_scene *scene, moment start,
-                             const rs_environment *environment, rs_view *view);
+                             const surroundings *around, rs_view *view);
 
 /* Takes the view's camera to where the scene's current pose has the one that --camera names. */
 bool settings_follow_camera(const options *opts, const rs_scene *scene, rs_view *view);

@@ -1,5 +1,6 @@
 #include "app/scene/setup.h"
 
+#include "app/scene/hiding.h"
 #include "app/scene/settings.h"
 #include "app/util/clock.h"
 #include "app/util/text.h"
@@ -17,13 +18,6 @@ rs_scene *load_upright(const char *const *files, size_t count, up_axis up,
     if (scene && change_up_axis(scene, UP_AXIS_Y, up, err)) return scene;
     rs_scene_destroy(scene);
     return NULL;
-}
-
-bool load_environment(const options *opts, rs_environment **environment) {
-    rs_error err;
-    const char *path = opts->environment.path;
-    *environment = path ? rs_environment_load(path, &err) : NULL;
-    return !path || *environment || fail("%s", err.message);
 }
 
 static rs_scene *load_as_asked(const options *opts, const new_renderer *beside) {
@@ -67,11 +61,12 @@ void say_why_cpu(const rs_renderer *renderer) {
 
 bool setup_stage(const options *opts, setup *job) {
     rs_error err;
+    if (!hide_instances(opts, job->scene)) return false;
     if (opts->given[FLAG_NORMALIZE] &&
         !rs_scene_normalize(job->scene, job->center, &job->scale, &err))
         return fail("%s", err.message);
     return moment_from_flags(opts, job->scene, &job->start) &&
-           settings_to_view(opts, job->scene, job->start, job->environment, &job->view) &&
+           settings_to_view(opts, job->scene, job->start, &job->around, &job->view) &&
            setup_pose(job, job->start.seconds) &&
            settings_follow_camera(opts, job->scene, &job->view);
 }
@@ -79,7 +74,7 @@ bool setup_stage(const options *opts, setup *job) {
 static bool open_with(bool (*load)(const options *, setup *), const options *opts, setup *job) {
     /* The scene comes last, so that a missing environment does not wait for a long load. */
     *job = (setup){0};
-    if (!load_environment(opts, &job->environment) || !load(opts, job) || !setup_stage(opts, job))
+    if (!surroundings_load(opts, &job->around) || !load(opts, job) || !setup_stage(opts, job))
         return false;
     say_why_cpu(job->renderer);
     return true;
@@ -96,7 +91,7 @@ bool setup_open_in_turn(const options *opts, setup *job) {
 void setup_close(setup *job) {
     rs_renderer_destroy(job->renderer);
     rs_scene_destroy(job->scene);
-    rs_environment_destroy(job->environment);
+    surroundings_free(&job->around);
     *job = (setup){0};
 }
 

@@ -4,10 +4,11 @@
 
 #include "app/scene/loading.h"
 #include "app/scene/moment.h"
+#include "app/scene/surroundings.h"
 
 typedef struct setup {
     rs_scene *scene;
-    rs_environment *environment;
+    surroundings around;
     rs_renderer *renderer;
     rs_view view;
     moment start;            /* as the flags ask */
@@ -22,15 +23,12 @@ rs_scene *load_upright(const char *const *files, size_t count, up_axis up,
 /* The quarter turn that takes a scene from being shown with one axis up to the other. */
 bool change_up_axis(rs_scene *scene, up_axis from, up_axis to, rs_error *err);
 
-/* Reads the file that --env names. With no such file it succeeds, and gives NULL. */
-bool load_environment(const options *opts, rs_environment **environment);
-
 rs_scene *load_scene(const options *opts);
 
 /* Says why the CPU draws, if the user left the choice open. */
 void say_why_cpu(const rs_renderer *renderer);
 
-/* Normalizes and poses the job's scene as the flags ask, and makes its view. */
+/* Hides, normalizes and poses the job's scene as the flags ask, and makes its view. */
 bool setup_stage(const options *opts, setup *job);
 
 /* The first starts the device and uploads while it loads. The second does one thing at a time, so

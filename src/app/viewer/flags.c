@@ -75,7 +75,8 @@ static void print_given(const options *opts) {
     static const char *const tonemaps[] = {"neutral", "aces", "none"};
     static const char *const culls[] = {"auto", "back", "none"};
     if (opts->variant) print_word(" --variant ", opts->variant);
-    for (size_t i = 0; i < opts->allow_count; i++) print_word(" --allow ", opts->allow[i]);
+    for (size_t i = 0; i < opts->allow.count; i++) print_word(" --allow ", opts->allow.items[i]);
+    for (size_t i = 0; i < opts->hide.count; i++) print_word(" --hide ", opts->hide.items[i]);
     if (opts->given[FLAG_CONFINE]) printf(" --confine");
     if (opts->given[FLAG_POINT_SIZE]) print_number(" --point-size ", opts->point_size);
     if (opts->given[FLAG_LINE_WIDTH]) print_number(" --line-width ", opts->line_width);
@@ -85,6 +86,7 @@ static void print_given(const options *opts) {
     const uint8_t *color = opts->background.color;
     if (opts->background.kind == RS_BACKGROUND_TRANSPARENT) printf(" --background transparent");
     if (opts->background.kind == RS_BACKGROUND_ENVIRONMENT) printf(" --background env");
+    if (opts->background.path) print_word(" --background ", opts->background.path);
     if (opts->background.kind == RS_BACKGROUND_COLOR)
         printf(" --background %02X%02X%02X", color[0], color[1], color[2]);
 }

@@ -93,14 +93,15 @@ static void toggle_shadows(session *self, overlay *text) {
                    on && !has_lights ? ", but the scene has no lights to cast them" : "");
 }
 
-/* The colour of the flags, else that of the scene file, else grey. */
+/* The colour or the photograph of the flags, else that of the scene file, else grey. */
 static background_value plain_background(const session *self) {
-    if (self->plain_background.kind == RS_BACKGROUND_COLOR) return self->plain_background;
+    if (self->plain_background.kind == RS_BACKGROUND_COLOR || self->plain_background.path)
+        return self->plain_background;
     const rs_view own = rs_scene_view(self->model->scene);
     const uint8_t *color = own.background_color;
     if (own.background == RS_BACKGROUND_DEFAULT || own.background == RS_BACKGROUND_COLOR)
-        return (background_value){own.background, {color[0], color[1], color[2]}};
-    return (background_value){RS_BACKGROUND_COLOR, {0x30, 0x30, 0x30}};
+        return (background_value){own.background, .color = {color[0], color[1], color[2]}};
+    return (background_value){RS_BACKGROUND_COLOR, .color = {0x30, 0x30, 0x30}};
 }
 
 static void cycle_background(session *self, overlay *text) {
@@ -111,7 +112,7 @@ static void cycle_background(session *self, overlay *text) {
         name = "transparent";
     } else if (self->settings.background == RS_BACKGROUND_TRANSPARENT) {
         next = plain_background(self);
-        name = "plain";
+        name = next.path ? "photograph" : "plain";
     }
     self->opts.given[FLAG_BACKGROUND] = next.kind != RS_BACKGROUND_DEFAULT;
     self->opts.background = next;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "app/cli/destinations.h"
+#include "app/scene/hiding.h"
 #include "app/scene/settings.h"
 #include "app/scene/setup.h"
 #include "app/util/clock.h"
@@ -70,13 +71,15 @@ static void take_camera(session *self, const rs_scene *scene) {
 
 bool session_set_model(session *self, model *loaded) {
     if (self->model) forget_camera_flags(self);
+    if (self->model && !loaded->reloaded) self->opts.hide.count = 0; /* of the first files */
     const rs_scene *scene = loaded->scene;
     const destination report = {.flag = "--json", .path = self->opts.json_path};
     rs_view settings;
     moment start;
     if (!destinations_spare_scene(&report, 1, scene) ||
+        !hide_instances(&self->opts, loaded->scene) ||
         !moment_from_flags(&self->opts, loaded->scene, &start) ||
-        !settings_to_window_view(&self->opts, loaded->scene, start, self->environment, &settings))
+        !settings_to_window_view(&self->opts, loaded->scene, start, &self->around, &settings))
         return false;
     self->settings = settings;
     if (!loaded->reloaded) take_camera(self, scene);

@@ -3,14 +3,15 @@
 #ifndef RASTRUM_VIEWER_SESSION_H
 #define RASTRUM_VIEWER_SESSION_H
 
+#include "app/scene/surroundings.h"
 #include "app/viewer/controls.h"
 #include "app/viewer/display/window.h"
 #include "app/viewer/model/model.h"
 #include "app/viewer/playback.h"
 
 typedef struct session {
-    options opts;                /* keys change them too, so that a choice outlasts a reload */
-    rs_environment *environment; /* of --env, or NULL */
+    options opts; /* keys change them too, so that a choice outlasts a reload */
+    surroundings around;
     background_value plain_background; /* of --background, for the B key to return to */
     window_shape shape;
 

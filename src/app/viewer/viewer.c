@@ -167,7 +167,7 @@ static bool start(viewer *self, const options *opts) {
                                              .threads = opts->threads}},
                  .frames.frame_log.early_frame =
                      counted && opts->frames < 2 * EARLY_FRAME ? opts->frames / 2 : EARLY_FRAME};
-    if (!load_environment(opts, &self->session.environment)) return false;
+    if (!surroundings_load(opts, &self->session.around)) return false;
     self->window =
         window_open(sized ? opts->size[0] : WINDOW_WIDTH, sized ? opts->size[1] : WINDOW_HEIGHT);
     if (!self->window) return false;
@@ -184,7 +184,7 @@ static void stop(viewer *self) {
     if (self->window) window_hide(self->window); /* the threads may need a moment */
     files_free(&self->files);
     frames_free(&self->frames);
-    rs_environment_destroy(self->session.environment);
+    surroundings_free(&self->session.around);
     window_close(self->window);
 }
 
