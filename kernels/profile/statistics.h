@@ -42,6 +42,7 @@ RS_SHARED void rs_count_clusters(const rs_cluster_bvh *bvh, uint64_t first, uint
  * a queue. */
 RS_SHARED void rs_count_subtree(const rs_cull_args *cull, rs_subtree root, rs_statistics *part) {
     const rs_view_instance *instance = &cull->draw.view_instances[root.view_instance];
+    if (instance->pass == RS_RENDER_PASSES) return; /* it is hidden */
     const uint64_t total = rs_bvh_level_size(root.bvh, 0);
     rs_subtree node = root;
     bool descends;
