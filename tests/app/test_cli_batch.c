@@ -312,7 +312,7 @@ static void what_cannot_be_done_is_refused(void **state) {
                  {"crowd -o no --shard 3/2", "--shard", 2},
                  {"crowd -o no --device 0,", "--device", 2},
                  {"crowd -o no --outputs color,heat", "'heat'", 2},
-                 {"crowd -o no --outputs ids.png", "save ids as .npy", 2},
+                 {"crowd -o no --outputs uv.png", "as .npy or .exr", 2},
                  {"crowd -o no --depth d.npy", "does not apply", 2},
                  {"bare -o no", "no models", 1},
                  {"gone -o no", "No such file", 1},
