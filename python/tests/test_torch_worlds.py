@@ -47,13 +47,14 @@ def test_tensors_of_any_type_and_strides_equal_arrays(torch, renderer, dtype):
 
 
 @pytest.mark.parametrize("dtype", ["float64", "bfloat16"])
-def test_cameras_come_from_tensors(torch, renderer, dtype):
+@pytest.mark.parametrize("copy", [None, False])
+def test_cameras_come_from_tensors(torch, renderer, dtype, copy):
     scene, size = build(), SETTINGS["size"]
     k, poses = (
         torch.tensor(each, dtype=getattr(torch, dtype), device=renderer.backend)
         for each in Camera(EYES).to_opencv(size)
     )
-    frames = renderer.render(scene, Camera.from_opencv(k, poses, size), **SETTINGS)
+    frames = renderer.render(scene, Camera.from_opencv(k, poses, size, copy=copy), **SETTINGS)
     on_host = Camera.from_opencv(k.double().cpu().numpy(), poses.double().cpu().numpy(), size)
     assert_same_view(frames, renderer.render(scene, on_host, **SETTINGS))
     assert np.allclose(on_host.eye, EYES, atol=0.05)
@@ -86,7 +87,9 @@ def lifted(torch, depths):
 
     torch.cuda._sleep(1)
     for _ in range(4):
-        torch.from_dlpack(draw(lifts(torch, 0, 0).add_(0).clone(), wait=False)["depth"]).clone()
+        transforms = lifts(torch, 0, 0)
+        transforms[..., 2, 3] += 1  # since a kernel's first launch may wait for the GPU
+        draw(transforms, wait=False)
         torch.cuda.synchronize()
     return draw
 
