@@ -86,5 +86,7 @@ def set_backdrop(
     if pictures.dtype != "uint8" and "float" not in pictures.dtype:
         raise ArgumentError(f"background is {pictures.dtype}; use uint8, or floats from 0 to 1")
     count, height, width = (whole("a length of background", n, 1) for n in pictures.shape[:3])
+    if pictures.dtype != "uint8" and isinstance(array.owner, np.ndarray) and array.owner.max() >= 2:
+        raise ArgumentError("background has floats past 1; for values up to 255, use uint8")
     view.background = h.RS_BACKGROUND_IMAGE
     view.backdrop = inputs.address_of(h.rs_backdrop(count, width, height, pictures.as_struct()))

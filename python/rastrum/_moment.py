@@ -105,6 +105,8 @@ class _Binding:
             raise ArgumentError(
                 f"{name} has the shape {shape}; use ({wanted}), for each world and each {row}"
             )
+        if array.dtype == "bool" and item:  # the library would take them for bytes
+            raise ArgumentError(f"{name} is bool; use floats")
         self._counts[name] = shape[0]
         return array.as_struct()
 

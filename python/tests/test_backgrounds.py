@@ -57,6 +57,7 @@ def test_each_view_or_world_may_have_its_own(behind):
         (PHOTO[..., 0], "background has the shape"),
         (PHOTO[:0], "length of background"),
         (PHOTO.astype(int), "int64; use uint8"),
+        (PHOTO.astype(float), "floats past 1"),
         (np.asfortranarray(PICTURES), "even steps"),
         ("nowhere.png", "nowhere.png"),
     ],

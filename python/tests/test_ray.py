@@ -18,7 +18,8 @@ ray = pytest.importorskip("ray")
 psutil = pytest.importorskip("psutil")
 from rastrum.ray import BatchError, batch  # noqa: E402
 
-FLAGS = "--turntable 2 --size 48x32 --env none --normalize --outputs color,depth,ids".split()
+FLAGS = "--turntable 2 --size 48x32 --env none --normalize --outputs".split()
+FLAGS.append("color,depth,ids,position,mask.png")
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -245,6 +245,7 @@ def test_every_fault_has_its_cause(draw, arrays, fault, cause):
         ({"visible": [[1], [1, 1]]}, "visible is not an array"),
         ({"colors": np.ones((2, 4, 3))}, "colors has the shape"),
         ({"colors": np.ones((2, 4, 4), complex)}, "colors is complex128"),
+        ({"colors": np.ones((2, 4, 4), bool)}, "colors is bool"),
         ({"materials": [["gold"]]}, "materials is str"),
         ({"light_positions": np.ones((2, 2, 3))}, r"light_positions.*use \(W, 1, 3\)"),
         ({"visible": np.ones((2, 4)), "materials": np.ones((3, 4))}, "materials is for 3.*visible"),
