@@ -12,9 +12,16 @@ enum { RS_EDGE_BUCKET = 8 };
 
 typedef struct rs_adjacency_args {
     const int32_t *indices;
-    uint32_t *table;     /* half-edges plus one; starts zeroed */
+    uint32_t half_edges;
+    uint32_t *table;     /* half-edges plus one */
     uint32_t table_size; /* at least one bucket */
-    uint32_t *opposites; /* vertices plus one, or 0 at a boundary; starts zeroed */
+    uint32_t *opposites; /* vertices plus one, or 0 at a boundary */
+
+    /* Unless these are NULL, the jobs do nothing for the indices of the last time. An item takes
+     * several entries, so that a GPU then has few threads to start. */
+    int32_t *last_indices;
+    uint32_t *changed; /* starts as 0 */
+    uint32_t entries_per_item;
 } rs_adjacency_args;
 
 /* Its two vertices, in order. */
@@ -51,18 +58,55 @@ RS_SHARED uint32_t *rs_slot_of_edge(const rs_adjacency_args *args, uint32_t half
     return &args->table[slot];
 }
 
-RS_SHARED void rs_insert_edge(const rs_adjacency_args *args, uint32_t half_edge) {
-    rs_atomic_max32(rs_slot_of_edge(args, half_edge), half_edge + 1);
+/* An item's entries lie 32 apart, so that a warp's are side by side. */
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the first argument is a name to declare
+#define RS_EACH_ENTRY(entry, args, item, count)                                                    \
+    for (uint32_t entry = (item) / 32 * 32 * (args)->entries_per_item + (item) % 32,               \
+                  left = (args)->entries_per_item;                                                 \
+         left && (entry) < (count); left--, (entry) += 32)
+
+RS_SHARED bool rs_is_current(const rs_adjacency_args *args) {
+    return args->changed && !*args->changed;
 }
 
-RS_SHARED void rs_pair_edge(const rs_adjacency_args *args, uint32_t half_edge) {
-    const uint32_t last = *rs_slot_of_edge(args, half_edge) - 1;
-    if (last == half_edge) return;
-    args->opposites[half_edge] = (uint32_t)args->indices[last] + 1;
-    rs_atomic_max32(&args->opposites[last], (uint32_t)args->indices[half_edge] + 1);
+RS_SHARED void rs_compare_indices(const rs_adjacency_args *args, uint32_t item) {
+    bool differs = false;
+    RS_EACH_ENTRY(i, args, item, args->half_edges) {
+        if (args->last_indices[i] == args->indices[i]) continue;
+        args->last_indices[i] = args->indices[i];
+        differs = true;
+    }
+    if (differs && !rs_atomic_load32(args->changed)) rs_atomic_or32(args->changed, 1);
 }
 
-RS_JOB(insert_edge, rs_adjacency_args)
-RS_JOB(pair_edge, rs_adjacency_args)
+RS_SHARED void rs_clear_edges(const rs_adjacency_args *args, uint32_t item) {
+    if (rs_is_current(args)) return;
+    RS_EACH_ENTRY(i, args, item, args->table_size) {
+        args->table[i] = 0;
+        if (i < args->half_edges) args->opposites[i] = 0;
+    }
+}
+
+RS_SHARED void rs_insert_edges(const rs_adjacency_args *args, uint32_t item) {
+    if (rs_is_current(args)) return;
+    RS_EACH_ENTRY(half_edge, args, item, args->half_edges) {
+        rs_atomic_max32(rs_slot_of_edge(args, half_edge), half_edge + 1);
+    }
+}
+
+RS_SHARED void rs_pair_edges(const rs_adjacency_args *args, uint32_t item) {
+    if (rs_is_current(args)) return;
+    RS_EACH_ENTRY(half_edge, args, item, args->half_edges) {
+        const uint32_t last = *rs_slot_of_edge(args, half_edge) - 1;
+        if (last == half_edge) continue;
+        args->opposites[half_edge] = (uint32_t)args->indices[last] + 1;
+        rs_atomic_max32(&args->opposites[last], (uint32_t)args->indices[half_edge] + 1);
+    }
+}
+
+RS_JOB(compare_indices, rs_adjacency_args)
+RS_JOB(clear_edges, rs_adjacency_args)
+RS_JOB(insert_edges, rs_adjacency_args)
+RS_JOB(pair_edges, rs_adjacency_args)
 
 #endif

@@ -131,7 +131,7 @@ def test_an_edit_of_the_indices_in_place_is_noticed(backend, dtype, hashed):
     topology = dr.antialias_construct_topology_hash(tri) if hashed else None
     rast, _ = rasterize(pos, tri)
     assert torch.equal(dr.antialias(color.to(backend), rast, pos, tri, topology).cpu(), color)
-    tri[1] += 4
+    tri.data[1] += 4  # which PyTorch does not count as an edit
     out = dr.antialias(color.to(backend), rast, pos, tri, topology).cpu()
     assert not torch.equal(out, color)
     assert_close(out, reference.antialias(color.double(), rast, pos.cpu().double(), tri))

@@ -126,9 +126,11 @@ RS_API bool rs_tensor_sample(rs_tensor_call *call, const rs_tensor_texture *text
 RS_API bool rs_tensor_sample_backward(rs_tensor_call *call, const rs_tensor_texture *texture,
                                       const rs_sample_desc *desc, rs_error *err);
 
-/* Fills `adjacency`, of 3 numbers to a triangle, which depends on the triangles alone. */
+/* Fills `adjacency`, of 3 numbers to a triangle, which depends on the triangles alone.
+ * `last_triangles` is NULL, or a copy of those that it was last filled for. The call then does
+ * little unless they differ, and brings the copy up to date. */
 RS_API bool rs_tensor_find_adjacency(rs_tensor_call *call, const rs_tensor_geometry *geometry,
-                                     uint32_t *adjacency, rs_error *err);
+                                     uint32_t *adjacency, int32_t *last_triangles, rs_error *err);
 
 typedef struct rs_silhouette_desc {
     uint32_t channels;

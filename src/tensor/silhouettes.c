@@ -4,22 +4,39 @@
 #include "kernels/tensor/edge_gradient_jobs.h"
 #include "tensor/call.h"
 
+enum { MOST_ENTRIES_PER_ITEM = 16, ENOUGH_ITEMS = 1 << 18 };
+
+static void run_over_entries(rs_tensor_run *run, const rs_job *job, const rs_adjacency_args *args,
+                             uint32_t entries) {
+    const uint32_t per_warp = 32 * args->entries_per_item;
+    rs_tensor_job(run, job, args, (entries + per_warp - 1) / per_warp * 32);
+}
+
 bool rs_tensor_find_adjacency(rs_tensor_call *call, const rs_tensor_geometry *geometry,
-                              uint32_t *adjacency, rs_error *err) {
+                              uint32_t *adjacency, int32_t *last_triangles, rs_error *err) {
     rs_tensor_run run;
     if (!rs_tensor_open(&run, call, geometry, geometry, err)) return false;
     (void)rs_tensor_check_geometry(&run, geometry);
     rs_tensor_check_array(&run, "adjacency", adjacency, geometry->triangle_count);
+    rs_tensor_check_array(&run, "last_triangles", last_triangles, false);
     /* A closed mesh fills under a third of the table, and loose triangles three fifths. */
-    const uint32_t half_edges = 3 * geometry->triangle_count,
-                   slots = rs_umax(5 * geometry->triangle_count, RS_EDGE_BUCKET);
-    const rs_adjacency_args args = {
-        geometry->triangles, rs_tensor_take(&run, slots, sizeof(uint32_t)), slots, adjacency};
+    rs_adjacency_args args = {.indices = geometry->triangles,
+                              .half_edges = 3 * geometry->triangle_count,
+                              .table_size = rs_umax(5 * geometry->triangle_count, RS_EDGE_BUCKET),
+                              .opposites = adjacency,
+                              .last_indices = last_triangles};
+    args.entries_per_item = rs_umin(args.half_edges / ENOUGH_ITEMS + 1, MOST_ENTRIES_PER_ITEM);
+    args.table = rs_tensor_take(&run, args.table_size, sizeof *args.table);
+    uint32_t *changed = rs_tensor_take(&run, 1, sizeof *changed);
     if (!rs_tensor_start(&run)) return rs_tensor_close(&run);
-    rs_tensor_zero(&run, args.table, slots * sizeof *args.table);
-    rs_tensor_zero(&run, adjacency, half_edges * sizeof *adjacency);
-    rs_tensor_job(&run, &rs_insert_edge_job, &args, half_edges);
-    rs_tensor_job(&run, &rs_pair_edge_job, &args, half_edges);
+    if (last_triangles) {
+        args.changed = changed;
+        rs_tensor_zero(&run, changed, sizeof *changed);
+        run_over_entries(&run, &rs_compare_indices_job, &args, args.half_edges);
+    }
+    run_over_entries(&run, &rs_clear_edges_job, &args, args.table_size);
+    run_over_entries(&run, &rs_insert_edges_job, &args, args.half_edges);
+    run_over_entries(&run, &rs_pair_edges_job, &args, args.half_edges);
     return rs_tensor_close(&run);
 }
 

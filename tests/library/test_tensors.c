@@ -101,7 +101,7 @@ static void draw_wildly(rs_tensor_call call, bool forges_ids, uint64_t *seed) {
 
     const rs_silhouette_desc edges = {4,   color, rast, positions,      adjacency, marks,
                                       out, color, out,  grad_positions, .boost = 1};
-    RUN(rs_tensor_find_adjacency, call, &geometry, adjacency);
+    RUN(rs_tensor_find_adjacency, call, &geometry, adjacency, NULL);
     RUN(rs_tensor_antialias, call, &geometry, &edges);
     RUN(rs_tensor_antialias_backward, call, &geometry, &edges);
     RUN(rs_tensor_edge_gradients, call, &geometry, &edges);

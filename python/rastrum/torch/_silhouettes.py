@@ -1,9 +1,11 @@
 """The two ways to a gradient of visibility: antialiasing, and edge gradients."""
 
+import threading
 from typing import Any
 
 import torch
 from torch import Tensor
+from torch.utils.weak import WeakIdKeyDictionary
 
 from rastrum import _header as h
 from rastrum.errors import ArgumentError
@@ -13,27 +15,46 @@ from ._checks import floats, triangles
 from ._gradients import Gradients, first_order, gradient_for
 
 
-def _find_adjacency(tri: Tensor) -> Tensor:
-    adjacency = torch.empty_like(tri)
-    geometry = h.rs_tensor_geometry(triangle_count=tri.shape[0], triangles=tri.data_ptr())
-    run("rs_tensor_find_adjacency", tri.device, geometry, adjacency.data_ptr())
-    return adjacency
-
-
-def _version_of(tri: Tensor) -> int | None:
-    """PyTorch's count of in-place edits, which an inference tensor lacks."""
-    return None if tri.is_inference() else int(tri._version)
-
-
 class TopologyHash:
-    """What `antialias_construct_topology_hash` gives: the triangles' adjacency."""
+    """What `antialias_construct_topology_hash` gives: the triangles' adjacency.
+
+    It keeps a copy of the triangles, which each use compares on the device. So it follows any edit,
+    even one through NumPy or between a graph's replays.
+    """
 
     def __init__(self, tri: Tensor) -> None:
-        self.adjacency = _find_adjacency(triangles(tri, None))
-        self._tri, self._version = tri, _version_of(tri)
+        self.adjacency, self._last = torch.empty_like(tri), tri.clone()
+        self._find(tri, None)
 
-    def describes(self, tri: Tensor) -> bool:
-        return tri is self._tri and self._version is not None and self._version == _version_of(tri)
+    def _find(self, tri: Tensor, last: Tensor | None) -> None:
+        geometry = h.rs_tensor_geometry(triangle_count=tri.shape[0], triangles=tri.data_ptr())
+        run(
+            "rs_tensor_find_adjacency", tri.device, geometry, address(self.adjacency), address(last)
+        )
+
+    def update(self, tri: Tensor) -> bool:
+        """False if it was made for another number of triangles, or on another device."""
+        fits = tri.shape == self._last.shape and tri.device == self._last.device
+        if fits:
+            self._find(tri, self._last)
+        return bool(fits)
+
+
+# For each living `tri`, a hash for each thread and stream: two of those could not share its memory.
+_hashes = WeakIdKeyDictionary()
+
+
+def _adjacency_of(given: Tensor, tri: Tensor, topology_hash: TopologyHash | None) -> Tensor:
+    """`tri` is `given`, checked and converted."""
+    if topology_hash and topology_hash.update(tri):
+        return topology_hash.adjacency
+    if tri.is_cuda and torch.cuda.is_current_stream_capturing():  # a graph owns what it uses
+        return TopologyHash(tri).adjacency
+    user = threading.get_ident(), tri.is_cuda and torch.cuda.current_stream(tri.device).cuda_stream
+    hashes = _hashes.setdefault(given, {})
+    if user not in hashes or not hashes[user].update(tri):
+        hashes[user] = TopologyHash(tri)
+    return hashes[user].adjacency
 
 
 def _describe(color: Tensor, rast: Tensor, pos: Tensor, **more: float | None) -> Any:
@@ -123,7 +144,7 @@ def _check(
 @torch.compiler.disable
 def antialias_construct_topology_hash(tri: Tensor) -> TopologyHash:
     """Finds the adjacency of `tri` once, for many calls of `antialias`."""
-    return TopologyHash(tri)
+    return TopologyHash(triangles(tri, None))
 
 
 @torch.compiler.disable
@@ -141,10 +162,9 @@ def antialias(
     """
     if not isinstance(topology_hash, TopologyHash | None):
         raise ArgumentError("topology_hash must come from antialias_construct_topology_hash")
-    known = topology_hash.adjacency if topology_hash and topology_hash.describes(tri) else None
-    color, pos, rast, tri = _check(color, rast, pos, tri)
-    adjacency = _find_adjacency(tri) if known is None else known
-    return _Antialias.apply(color, pos, rast, tri, adjacency, float(pos_gradient_boost))
+    color, pos, rast, checked = _check(color, rast, pos, tri)
+    adjacency = _adjacency_of(tri, checked, topology_hash)
+    return _Antialias.apply(color, pos, rast, checked, adjacency, float(pos_gradient_boost))
 
 
 @torch.compiler.disable
