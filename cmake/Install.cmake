@@ -15,7 +15,8 @@ install(DIRECTORY src/rastrum TYPE INCLUDE)
 install(DIRECTORY scenes assets DESTINATION ${CMAKE_INSTALL_DATADIR}/rastrum)
 
 # The manual keeps the checkout's layout, with all that it links to, so that its links work.
-file(GLOB examples CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} python/examples/*.py)
+file(GLOB examples CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} python/examples/*.py
+     python/examples/*.xml)
 file(GLOB header_parts CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/rastrum/*.h)
 set(manual README.md CHANGELOG.md LICENSE environment.yml src/rastrum.h ${header_parts} ${examples})
 foreach(file ${manual})

@@ -120,8 +120,10 @@ static bool resolve_options(rs_save_options *options, rs_error *err) {
 static bool write_npy(const char *path, const rs_buffer *images, const output_kind *kind,
                       rs_error *err) {
     static const char *const types[] = {[BYTES] = "|u1", [FLOATS] = "<f4", [INTEGERS] = "<i4"};
-    return rs_write_npy(path, images, types[kind->type], kind->channels == 1 ? 0 : images->channels,
-                        err);
+    const bool is_mask =
+        kind->type == BYTES && kind->channels == 1; /* so that it can index an image */
+    return rs_write_npy(path, images, is_mask ? "|b1" : types[kind->type],
+                        kind->channels == 1 ? 0 : images->channels, err);
 }
 
 /* Viewers and OpenCV look for these names, so vectors take those of colours. Depth is Y too:

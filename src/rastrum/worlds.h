@@ -53,7 +53,7 @@ typedef struct rs_worlds {
     uint32_t instance_count;
     rs_array transforms; /* [W][N][4][4], affine, in place of the instances' own */
     rs_array visible;    /* [W][N]; 0 hides */
-    rs_array colors;     /* [W][N][4]: linear RGBA, times the base colour. Bytes count in 255ths. */
+    rs_array colors;     /* [W][N][4]: linear floats or sRGB bytes, times the base colour */
     rs_array materials;  /* [W][N]: the ids of the scene's materials; 0 keeps the instance's own */
 
     const rs_world_vertices *vertices;

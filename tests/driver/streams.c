@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "pipeline/random_scene.h"
+#include "pipeline/world_frames.h"
 
 #define assert_cuda(call) assert_string_equal(cudaGetErrorName(call), "cudaSuccess")
 
@@ -481,6 +482,60 @@ static int clean_up(void **state) {
            release_test_objects(state);
 }
 
+static void a_step_of_worlds_reads_device_arrays_in_order_and_at_each_replay(void **state) {
+    (void)state;
+    enum { WORLDS = 3 };
+    rs_scene *scene = scene_of(square(), rs_default_material());
+    add_light(scene, (rs_light_desc){RS_LIGHT_DIRECTIONAL, {2, 2, 2}, .direction = {0, -1, -1}});
+    rs_view view = view_from(0);
+    view.shadows = true;
+    float poses[2][WORLDS][16];
+    world_frames expected[2];
+    rs_renderer *renderer = new_renderer((rs_renderer_desc){0});
+    for (int step = 0; step < FRAMES_TO_SETTLE; step++) {
+        for (int i = 0; i < WORLDS; i++) {
+            rs_transform pose = moved(0.3 * i, 0.5 * (step % 2), 0);
+            store_matrix(poses[step % 2][i], &pose);
+        }
+        expected[step % 2] = draw_worlds(
+            renderer, scene, view, &(rs_worlds){WORLDS, .transforms = floats(poses[step % 2])});
+    }
+    uint8_t *both = device_array(sizeof poses);
+    void *current = device_array(sizeof *poses),
+         *consumed = device_array((size_t)WORLDS * IMAGE_BYTES);
+    assert_cuda(cudaMemcpy(both, poses, sizeof poses, cudaMemcpyHostToDevice));
+    const rs_worlds worlds = {WORLDS, .transforms = {current, .on_device = true}};
+
+    assert_cuda(cudaMemcpy(current, poses[0], sizeof *poses, cudaMemcpyHostToDevice));
+    assert_ok(rs_render_worlds(renderer, scene, &view, &worlds, &err), &err);
+    close_gate(first);
+    assert_cuda(cudaMemcpyAsync(current, both + sizeof *poses, sizeof *poses,
+                                cudaMemcpyDeviceToDevice, first));
+    assert_ok(rs_render_worlds_async(renderer, scene, &view, &worlds, first, &err), &err);
+    open_gate();
+    assert_memory_equal(read_all(renderer, RS_OUTPUT_COLOR), expected[1].views->color,
+                        (size_t)WORLDS * IMAGE_BYTES);
+
+    begin_capture();
+    assert_ok(rs_render_worlds_async(renderer, scene, &view, &worlds, first, &err), &err);
+    rs_outputs *outputs = rs_renderer_take(renderer, NULL, &err);
+    consume(outputs, first, consumed);
+    cudaGraphExec_t exec = end_capture();
+    for (size_t step = 0; step < 2; step++) {
+        (void)draw_worlds(renderer, scene, view, &(rs_worlds){.count = 1});
+        assert_cuda(cudaMemcpyAsync(current, both + step * sizeof *poses, sizeof *poses,
+                                    cudaMemcpyDeviceToDevice, second));
+        assert_cuda(cudaGraphLaunch(exec, second));
+        assert_consumed(second, consumed, expected[step].views->color,
+                        (size_t)WORLDS * IMAGE_BYTES);
+    }
+    rs_outputs_destroy(outputs);
+    assert_cuda(cudaGraphExecDestroy(exec));
+    assert_cuda(cudaFree(both));
+    assert_cuda(cudaFree(current));
+    assert_cuda(cudaFree(consumed));
+}
+
 #define STREAM_TEST(function) cmocka_unit_test_setup_teardown(function, create_streams, clean_up)
 
 static int run_groups(void) {
@@ -497,6 +552,7 @@ static int run_groups(void) {
         STREAM_TEST(a_replay_draws_the_edits_of_its_capture),
         STREAM_TEST(a_graph_holds_several_frames_and_later_ones_wait_for_its_replay),
         STREAM_TEST(what_cannot_be_captured_is_an_error_that_spoils_nothing),
+        STREAM_TEST(a_step_of_worlds_reads_device_arrays_in_order_and_at_each_replay),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

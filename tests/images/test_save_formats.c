@@ -103,7 +103,7 @@ static void mask_is_white_in_png_and_one_in_npy(void **state) {
     save("mask.png", RS_OUTPUT_MASK, (rs_buffer){mask, 8, 4, .height = 2});
     save("mask.npy", RS_OUTPUT_MASK, (rs_buffer){mask, 8, 4, .height = 2});
     uint8_t *png = read_saved_mask_png("mask.png", 4, 2);
-    uint8_t *npy = read_saved_npy("mask.npy", "'|u1'", "(2, 4)", 2);
+    uint8_t *npy = read_saved_npy("mask.npy", "'|b1'", "(2, 4)", 2);
     assert_memory_equal(png, white, sizeof white);
     assert_memory_equal(npy, mask, sizeof mask);
     free(png);

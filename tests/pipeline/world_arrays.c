@@ -61,6 +61,15 @@ static void arrays_have_any_type_and_strides(void **state) {
                                          .strides = {GAP * -16L, 0, GAP * -4L, -GAP}});
 }
 
+static void colours_as_bytes_are_srgb(void **state) {
+    (void)state;
+    const uint8_t tint[4] = {200, 40, 10, 255};
+    const world_frames drawn =
+        draw_worlds(new_renderer((rs_renderer_desc){0}), scene_of(square(), two_sided()),
+                    square_view(2), &(rs_worlds){1, .colors = {tint, .type = RS_SCALAR_UINT8}});
+    assert_memory_equal(drawn.views->color, tint, sizeof tint);
+}
+
 /* Every covered pixel's depth and centre give, through the intrinsics, a point of the square. */
 static void assert_unprojects(const frame *image, const float k[9], bool orthographic,
                               const rs_transform *to_world) {
@@ -253,6 +262,7 @@ int test_world_arrays(void) {
     const struct CMUnitTest tests[] = {
         PIPELINE_TEST(half_floats_read_as_ieee_754_defines_them),
         PIPELINE_TEST(arrays_have_any_type_and_strides),
+        PIPELINE_TEST(colours_as_bytes_are_srgb),
         PIPELINE_TEST(poses_and_skewed_intrinsics_project_as_opencv_does),
         PIPELINE_TEST(poses_rounded_to_bfloat16_are_accepted),
         PIPELINE_TEST(a_faulty_world_is_reported_and_spoils_no_other),

@@ -2,6 +2,7 @@
 #ifndef RS_GEOMETRY_WORLDS_INSTANCE_JOBS_H
 #define RS_GEOMETRY_WORLDS_INSTANCE_JOBS_H
 
+#include "kernels/core/color.h"
 #include "kernels/core/job.h"
 #include "kernels/geometry/worlds/varying.h"
 
@@ -64,6 +65,7 @@ RS_SHARED rs_vec4 rs_take_tint(const rs_place_instance_args *args, uint32_t worl
         tint[i] = rs_channel_at(&args->colors, args->part.first + world, column, i, 0);
         valid &= tint[i] >= 0 && tint[i] < 2;
     }
+    for (int i = 0; i < 3 && args->colors.type == RS_UINT8; i++) tint[i] = rs_srgb_decode(tint[i]);
     if (valid) return rs_v4(tint[0], tint[1], tint[2], tint[3]);
     rs_report_fault(&args->part, world, RS_BAD_COLOR);
     return rs_v4(1, 1, 1, 1);
