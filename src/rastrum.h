@@ -301,6 +301,31 @@ RS_API void rs_environment_destroy(rs_environment *environment); /* accepts NULL
 
 /* ---- Cameras and views ---------------------------------------------------------------------- */
 
+/* How rays bend on their way to the image. Each lists its `parameters`; docs/lenses.md has the
+ * formulas. The camera's field of view, stretch, skew and shift still give the focal lengths and
+ * the principal point, as they would for a pinhole. */
+typedef enum rs_lens_model {
+    RS_LENS_PINHOLE,
+    RS_LENS_OPENCV,             /* k1 k2 p1 p2 k3 k4 k5 k6 s1 s2 s3 s4 */
+    RS_LENS_POLYNOMIAL,         /* k1 k2 k3 k4 p1 p2, as nerfstudio has them: k4 goes with r^8 */
+    RS_LENS_FISHEYE,            /* OpenCV's: k1 k2 k3 k4 */
+    RS_LENS_THIN_PRISM_FISHEYE, /* COLMAP's, as are the next four: k1 k2 p1 p2 k3 k4 sx1 sy1 */
+    RS_LENS_FISHEYE_624,        /* k0 k1 k2 k3 k4 k5 p0 p1 s0 s1 s2 s3 */
+    RS_LENS_FOV,                /* omega */
+    RS_LENS_DIVISION,           /* k */
+    RS_LENS_EUCM,               /* alpha beta */
+    RS_LENS_F_THETA,            /* p0 to p4: a ray's angle, by the radius over the focal length */
+    /* These fill the image with all directions, whatever the focal lengths. */
+    RS_LENS_EQUIRECTANGULAR,
+    RS_LENS_EQUAL_AREA /* likewise, with rows linear in the sine of the latitude */
+} rs_lens_model;
+
+typedef struct rs_lens {
+    rs_lens_model model;
+    double parameters[12];
+    uint64_t reserved[3];
+} rs_lens;
+
 typedef struct rs_camera {
     double eye[3], target[3]; /* both zero frames the whole scene, as rs_camera_frame does */
     double up[3];             /* +Y */
@@ -318,8 +343,10 @@ typedef struct rs_camera {
     /* Where the environment's +Y points, by the shortest turn. It is `up` if that lies along an
      * axis or the camera frames the scene; any other `up` rolls the picture, and this is +Y. */
     double environment_up[3];
-    double skew; /* the pixels that a point moves right for each that it moves down; 0 */
-    uint64_t reserved[3];
+    double skew;          /* the pixels that a point moves right for each that it moves down; 0 */
+    const rs_lens *lens;  /* a pinhole. What gives you a camera keeps its lens. */
+    bool depth_along_ray; /* and not the view axis; so it is anyway if the lens sees 180 degrees */
+    uint64_t reserved[1];
 } rs_camera;
 
 enum { RS_DEFAULT_AZIMUTH = 25, RS_DEFAULT_ELEVATION = 15 };
@@ -349,7 +376,8 @@ typedef struct rs_opencv_camera {
     double world_to_camera[16]; /* a rotation and a translation; column-major, unlike OpenCV's */
     bool orthographic;          /* then nothing is divided by z */
     double skew;
-    uint64_t reserved[9];
+    const rs_lens *lens; /* which bends x / z and y / z first; a pinhole */
+    uint64_t reserved[8];
 } rs_opencv_camera;
 
 RS_API bool rs_camera_from_opencv(const rs_opencv_camera *opencv, rs_camera *camera, rs_error *err);
@@ -357,6 +385,9 @@ RS_API bool rs_camera_to_opencv(const rs_camera *camera, uint32_t width, uint32_
                                 rs_opencv_camera *opencv, rs_error *err);
 
 typedef enum rs_convention { RS_CONVENTION_OPENCV, RS_CONVENTION_BLENDER } rs_convention;
+
+/* Whether the depth of a camera's image of this size is along each pixel's ray. */
+RS_API bool rs_camera_has_ray_depth(const rs_camera *camera, uint32_t width, uint32_t height);
 
 typedef struct rs_camera_list {
     rs_camera *cameras;

@@ -77,6 +77,9 @@ static void public_structs_keep_their_sizes_and_their_fields_stay_put(void **sta
     assert_layout(rs_silhouette_desc, 120, boost, 80);
     assert_layout(rs_camera, 192, skew, 160);
     assert_layout(rs_opencv_camera, 256, skew, 176);
+    assert_layout(rs_camera, 192, depth_along_ray, 176);
+    assert_layout(rs_opencv_camera, 256, lens, 184);
+    assert_layout(rs_lens, 128, parameters, 8);
     assert_layout(rs_view, 432, flow, 280);
     assert_layout(rs_scene_info, 192, attribute_channels, 128);
     assert_layout(rs_instance_info, 224, visible, 164);
