@@ -79,7 +79,10 @@ typedef struct rs_load_options {
      * folders as ../textures. They must exist, and do not widen `confine`. */
     const char *const *allow;
     size_t allow_count;
-    uint64_t reserved[9];
+    /* One of rs_scene_gltf_scene's, by number or else by name. A file without it gives its own
+     * default scene. */
+    const char *scene;
+    uint64_t reserved[8];
 } rs_load_options;
 
 /* Reads a model or a scene file (.json), as its extension says in any letter case. A model is glTF
@@ -553,6 +556,9 @@ RS_API bool rs_scene_camera(const rs_scene *scene, uint32_t index, rs_camera *ca
 
 /* The names of the material variants that its files offer; NULL past the last. */
 RS_API const char *rs_scene_variant(const rs_scene *scene, uint32_t index);
+
+/* The names, which may be empty, of the scenes that its glTF files offer; NULL past the last. */
+RS_API const char *rs_scene_gltf_scene(const rs_scene *scene, uint32_t index);
 
 /* The files that were read for the scene, buffers and textures too; NULL past the last. */
 RS_API const char *rs_scene_file(const rs_scene *scene, uint32_t index);

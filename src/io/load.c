@@ -155,6 +155,7 @@ bool rs_reader_include(const rs_reader *reader, const char *reference) {
 static bool finish(const rs_reader *reader) {
     if (reader->scene->instances.count == 0) return no_geometry(reader->err);
     return rs_scene_check_variant(reader->scene, reader->options->variant, reader->err) &&
+           rs_check_gltf_scene(reader) &&
            rs_scene_build_clusters(reader->scene, rs_progress_rest(reader->progress),
                                    reader->err) &&
            rs_progress_end(reader->progress, reader->err);

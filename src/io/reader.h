@@ -49,6 +49,9 @@ bool rs_read_3mf(const rs_reader *reader);
 bool rs_read_with_assimp(const rs_reader *reader);
 bool rs_read_scene_file(const rs_reader *reader);
 
+/* Fails, with the scenes that there are, if no file had the one that the options ask for. */
+bool rs_check_gltf_scene(const rs_reader *reader);
+
 bool rs_built_with_assimp(void);
 
 #endif

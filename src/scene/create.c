@@ -41,6 +41,7 @@ void rs_scene_destroy(rs_scene *scene) {
     free(scene->references.items);
     free(scene->files.items);
     free((void *)scene->variants.items);
+    free((void *)scene->gltf_scenes.items);
     free(scene->strings.items);
     tdestroy(scene->edited_names, leave_name);
     rs_rig_free(&scene->rig);

@@ -79,6 +79,7 @@ struct rs_scene {
     RS_LIST(rs_reference_info) references;
     RS_LIST(const char *) files;    /* that were read */
     RS_LIST(const char *) variants; /* of materials, that the files offer */
+    RS_LIST(const char *) gltf_scenes;
     RS_LIST(char *) strings;
     void *edited_names; /* a tsearch tree of the strings that rs_scene_set_material has added */
     bool light_set_by_caller[RS_MAX_LIGHTS]; /* so animations leave it alone */

@@ -15,6 +15,7 @@ static void public_structs_keep_their_sizes_and_their_fields_stay_put(void **sta
     assert_layout(rs_load_options, 128, confine, 32);
     assert_layout(rs_load_options, 128, allow, 40);
     assert_layout(rs_load_options, 128, allow_count, 48);
+    assert_layout(rs_load_options, 128, scene, 56);
     assert_layout(rs_reference_info, 80, inode, 40);
     assert_layout(rs_image, 4, id, 0);
     assert_layout(rs_material, 4, id, 0);

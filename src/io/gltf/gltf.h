@@ -161,10 +161,14 @@ bool rs_gltf_add_variants(const rs_gltf *gltf);
 /* The material that a primitive has in the variant that was asked for, or else its own. */
 bool rs_gltf_choose_material(const rs_gltf *gltf, const json_t *primitive, rs_gltf_item *material);
 
-/* ---- mesh.c, node.c, instance.c, camera.c, light.c ------------------------------------------ */
+/* ---- mesh.c, scene.c, node.c, instance.c, camera.c, light.c --------------------------------- */
 
 /* Fills the `mesh` of a node's role, adding primitives to the scene unless some can be shared. */
 bool rs_gltf_use_mesh(rs_gltf *gltf, rs_gltf_item node, rs_gltf_item mesh);
+
+/* Lists the file's scenes, and gives the one that was asked for, else its default, else its first,
+ * else none. */
+bool rs_gltf_choose_scene(const rs_gltf *gltf, rs_gltf_item *scene);
 
 /* Fills `nodes`, and adds the rig's. The steps below work from that list. */
 bool rs_gltf_walk_nodes(rs_gltf *gltf);

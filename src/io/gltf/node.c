@@ -141,16 +141,9 @@ static bool walk_all_roots(hierarchy *tree) {
     return true;
 }
 
-/* The scene that the file names, else its first, else every node. */
-static bool walk_default_scene(hierarchy *tree) {
-    const rs_gltf *gltf = tree->gltf;
-    const json_t *scenes = NULL;
+static bool walk_chosen_scene(hierarchy *tree) {
     rs_gltf_item scene;
-    if (!rs_gltf_array(gltf, gltf->root, "scenes", &scenes) ||
-        !rs_gltf_follow(gltf, gltf->root, "scene", "scenes", &scene))
-        return false;
-    if (!scene.json && json_array_size(scenes) && !rs_gltf_element(gltf, scenes, 0, &scene))
-        return false;
+    if (!rs_gltf_choose_scene(tree->gltf, &scene)) return false;
     return scene.json ? walk_scene(tree, scene.json) : walk_all_roots(tree);
 }
 
@@ -164,7 +157,7 @@ bool rs_gltf_walk_nodes(rs_gltf *gltf) {
     tree.links = rs_alloc(tree.count, sizeof *tree.links, gltf->err);
     bool ok = tree.links != NULL;
     for (size_t i = 0; ok && i < tree.count; i++) ok = link_children(&tree, i);
-    ok = ok && check_for_cycles(&tree) && walk_default_scene(&tree);
+    ok = ok && check_for_cycles(&tree) && walk_chosen_scene(&tree);
     tree.outside_scene = true; /* some exporters leave the skeleton out of the scene */
     ok = ok && (!has_skins || walk_all_roots(&tree));
     free(tree.links);
