@@ -5,6 +5,7 @@ project(rastrum VERSION 0.1.0 LANGUAGES C
 option(RASTRUM_CUDA "Build the CUDA back end if a working toolkit is found" ON)
 option(RASTRUM_VIEWER "Build the viewer if SDL2 is found" ON)
 option(RASTRUM_DRACO "Read Draco meshes if Draco is found" ON)
+option(RASTRUM_LASZIP "Read LAZ point clouds if LASzip is found" ON)
 option(RASTRUM_ASSIMP "Read FBX, COLLADA and others if Assimp is found" ON)
 option(RASTRUM_OPENEXR "Write OpenEXR files if OpenEXR is found" ON)
 option(RASTRUM_PYTHON "Build the Python package" OFF)
@@ -38,8 +39,14 @@ target_compile_definitions(rastrum_core PRIVATE RS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(rastrum_core PUBLIC Threads::Threads PkgConfig::JANSSON PkgConfig::DEFLATE
                                           PkgConfig::UTF8PROC PkgConfig::ZIP PkgConfig::EXPAT
                                           m ${CMAKE_DL_LIBS})
+# glibc has iconv, but where GNU libiconv is installed, as in conda, its header hides glibc's.
+find_library(ICONV_LIBRARY iconv)
+if(ICONV_LIBRARY)
+    target_link_libraries(rastrum_core PUBLIC ${ICONV_LIBRARY})
+endif()
 include(cmake/Images.cmake)
 include(cmake/Meshes.cmake)
+include(cmake/PointClouds.cmake)
 include(cmake/Assimp.cmake)
 
 if(with_cuda)

@@ -19,8 +19,10 @@ dependencies:
   - draco
   - expat
   - jansson
+  - laszip
   - libdeflate
   - libjpeg-turbo
+  - liblzf
   - libpng
   - libutf8proc
   - libwebp-base

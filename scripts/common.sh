@@ -10,7 +10,7 @@ say() {
 
 build_packages=(build-essential cmake ninja-build libjansson-dev libdeflate-dev libpng-dev
     libjpeg-dev libutf8proc-dev libwebp-dev libmeshoptimizer-dev libdraco-dev libassimp-dev
-    libzip-dev libexpat1-dev libopenexr-dev libsdl2-dev)
+    libzip-dev liblzf-dev libexpat1-dev libopenexr-dev libsdl2-dev)
 command -v pkg-config >/dev/null || build_packages+=(pkg-config) # either of two packages has it
 
 test_packages=(libcmocka-dev file locales xvfb xdotool python3-dev python3-venv

@@ -7,7 +7,8 @@ RASTRUM_BUILD_DIR=${RASTRUM_BUILD_DIR:-$(dirname "$(realpath "$0")")/../build-fu
 source "$(dirname "$(realpath "$0")")/common.sh"
 
 declare -A sources=([gltf]=gltf [glb]=gltf [obj]=obj [mtl]=obj [ply]=ply [stl]=stl
-    [off]=off [3mf]=3mf [json]=scene_file [hdr]=image/hdr [image]=image)
+    [off]=off [3mf]=3mf [json]=scene_file [hdr]=image/hdr [image]=image
+    [xyz]=points [pts]=points [pcd]=points [las]=points)
 
 # The words that a reader looks for are among the strings in its source.
 write_dictionary() {
@@ -42,6 +43,7 @@ for format in "$@"; do [[ -v sources[$format] ]] || usage; done
 install_test_packages
 install_packages clang libclang-rt-dev
 configure --log-level=WARNING -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=RelWithDebInfo \
-    -DRASTRUM_SANITIZE=ON -DRASTRUM_CUDA=OFF -DRASTRUM_DRACO=OFF -DRASTRUM_ASSIMP=OFF
+    -DRASTRUM_SANITIZE=ON -DRASTRUM_CUDA=OFF -DRASTRUM_DRACO=OFF -DRASTRUM_ASSIMP=OFF \
+    -DRASTRUM_LASZIP=OFF
 compile --target fuzz
 for format in "$@"; do fuzz "$format"; done

@@ -11,6 +11,7 @@
 #include "scene/mesh/shapes.h"
 
 enum { BLOCK = 1 << 14, MAX_RECORD = 96, MAX_HEADER = 1024, NODES_IN_A_ROW = 1000 };
+enum { LAS_HEADER = 227, LAS_RECORD = 26, LAS_LINE_POINTS = 10000 };
 
 /* Puts record `i` in `out`, and returns its size. */
 typedef size_t record_writer(const rs_mesh_data *mesh, size_t i, char *out);
@@ -187,14 +188,46 @@ static void write_nodes(output *file, size_t count) {
                    "base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA\"}]}");
 }
 
+/* A point of an airborne scan of hills: lines of 1 km, 10 cm apart, in millimetres. */
+static size_t las_point(const rs_mesh_data *mesh, size_t i, char *out) {
+    (void)mesh;
+    const size_t line = i / LAS_LINE_POINTS, step = i % LAS_LINE_POINTS;
+    const uint32_t noise = (uint32_t)i * 0x9E3779B9U;
+    const int32_t x = 100 * (int32_t)(line % 2 ? LAS_LINE_POINTS - 1 - step : step);
+    const int32_t y = 100 * (int32_t)line;
+    const float height = sinf((float)x / 7e4F) * cosf((float)y / 5e4F);
+    const int32_t position[3] = {x + (int32_t)(noise >> 26), y + (int32_t)(noise >> 20 & 63),
+                                 (int32_t)(4e4F * height) + (int32_t)(noise >> 14 & 63)};
+    const uint16_t color[3] = {(uint16_t)(3e4F + 2e4F * height), 40000, (uint16_t)(noise >> 18)};
+    memset(out, 0, LAS_RECORD);
+    memcpy(out, position, sizeof position);
+    memcpy(out + LAS_RECORD - sizeof color, color, sizeof color);
+    return LAS_RECORD;
+}
+
+/* LAS 1.2, with point format 2, at map coordinates. */
+static void write_las(output *file, size_t count) {
+    uint8_t header[LAS_HEADER] = {
+        'L',       'A',       'S', 'F', [24] = 1, 2, [94] = LAS_HEADER, [96] = LAS_HEADER,
+        [104] = 2, LAS_RECORD};
+    const uint32_t points = (uint32_t)count;
+    const double scale_and_offset[] = {0.001, 0.001, 0.001, 5e5, 5e6, 0};
+    memcpy(header + 107, &points, sizeof points);
+    memcpy(header + 131, scale_and_offset, sizeof scale_and_offset);
+    put(file, header, sizeof header);
+    put_records(file, las_point, count);
+}
+
 static const struct {
     const char *name, *extension;
     void (*write_mesh)(output *file);
-} KINDS[] = {[INPUT_GLB] = {"GLB", "glb", write_glb},
-             [INPUT_PLY] = {"binary PLY", "ply", write_ply},
-             [INPUT_STL] = {"binary STL", "stl", write_stl},
-             [INPUT_OBJ] = {"OBJ", "obj", write_obj},
-             [INPUT_NODES] = {"glTF nodes", "gltf", NULL}};
+    void (*write_items)(output *file, size_t count); /* if it holds no mesh */
+} KINDS[] = {[INPUT_GLB] = {"GLB", "glb", write_glb, NULL},
+             [INPUT_PLY] = {"binary PLY", "ply", write_ply, NULL},
+             [INPUT_STL] = {"binary STL", "stl", write_stl, NULL},
+             [INPUT_OBJ] = {"OBJ", "obj", write_obj, NULL},
+             [INPUT_NODES] = {"glTF nodes", "gltf", NULL, write_nodes},
+             [INPUT_LAS] = {"LAS", "las", NULL, write_las}};
 
 input input_in(const char *folder, input_kind kind, double count) {
     input file = {.kind = kind, .count = count};
@@ -210,14 +243,14 @@ const char *input_name(input_kind kind) {
 bool input_write(const input *file, rs_error *err) {
     output out = {0};
     const uint32_t cells = (uint32_t)ceil(sqrt(file->count / 12));
-    if (file->kind != INPUT_NODES && !rs_shape_dense_sphere(cells, &out.mesh, err)) return false;
+    if (KINDS[file->kind].write_mesh && !rs_shape_dense_sphere(cells, &out.mesh, err)) return false;
     out.descriptor = open(file->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     if (out.descriptor < 0)
         out.failure = errno;
-    else if (file->kind == INPUT_NODES)
-        write_nodes(&out, (size_t)ceil(file->count));
-    else
+    else if (KINDS[file->kind].write_mesh)
         KINDS[file->kind].write_mesh(&out);
+    else
+        KINDS[file->kind].write_items(&out, (size_t)ceil(file->count));
     if (out.descriptor >= 0 && close(out.descriptor) != 0) out.failure = errno;
     rs_mesh_data_free(&out.mesh);
     return !out.failure ||

@@ -4,12 +4,19 @@
 
 #include "base/error.h"
 
-/* All but the last hold the dense sphere's positions and triangles, and no normals. */
-typedef enum input_kind { INPUT_GLB, INPUT_PLY, INPUT_STL, INPUT_OBJ, INPUT_NODES } input_kind;
+/* The first four hold the dense sphere's positions and triangles, and no normals. */
+typedef enum input_kind {
+    INPUT_GLB,
+    INPUT_PLY,
+    INPUT_STL,
+    INPUT_OBJ,
+    INPUT_NODES,
+    INPUT_LAS
+} input_kind;
 
 typedef struct input {
     input_kind kind;
-    double count; /* roughly, of triangles or of nodes */
+    double count; /* roughly, of triangles, nodes or points */
     char path[1024];
 } input;
 

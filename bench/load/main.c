@@ -11,7 +11,7 @@
 
 enum { EXIT_USAGE = 2, RUNS = 3, PATIENCE = 10 /* times rastrum's time */ };
 
-static const double DENSE_TRIANGLES = 1e8, MODEL_TRIANGLES = 5e6, NODES = 2e5;
+static const double DENSE_TRIANGLES = 1e8, MODEL_TRIANGLES = 5e6, NODES = 2e5, POINTS = 1e8;
 static const double ENOUGH_SECONDS = 4; /* of runs, after which no more is started */
 
 typedef struct options {
@@ -69,6 +69,12 @@ static bool report_dense(const options *chosen) {
     if (!chosen->program) return puts("  skipped: it needs --program PATH") >= 0;
     const bool ok = with_input(chosen, INPUT_GLB, DENSE_TRIANGLES, report_dense_file);
     return with_input(chosen, INPUT_PLY, DENSE_TRIANGLES, report_dense_file) && ok;
+}
+
+static bool report_points(const options *chosen) {
+    printf("points: %.3g coloured points to a PNG\n", POINTS * chosen->scale);
+    if (!chosen->program) return puts("  skipped: it needs --program PATH") >= 0;
+    return with_input(chosen, INPUT_LAS, POINTS, report_dense_file);
 }
 
 static bool report_helmet(const options *chosen) {
@@ -148,6 +154,7 @@ static const struct {
     const char *name;
     bool (*report)(const options *chosen);
 } PARTS[] = {{"dense", report_dense},
+             {"points", report_points},
              {"helmet", report_helmet},
              {"scaling", report_scaling},
              {"assimp", report_assimp}};
@@ -155,8 +162,8 @@ static const struct {
 static void print_help(void) {
     printf("Usage: rastrum-bench-load --folder DIR [OPTION]... [PART]...\n"
            "Times loading from the page cache, as the fastest of up to %d runs.\n\n"
-           "  --folder DIR    where the input files are written, one at a time; it needs 2 GB\n"
-           "  --program PATH  the rastrum program, or its name on the PATH, for dense and helmet\n"
+           "  --folder DIR    where the input files are written, one at a time; it needs 3 GB\n"
+           "  --program PATH  the rastrum program, or its name on the PATH, to make PNGs\n"
            "  --helmet FILE   DamagedHelmet.glb\n"
            "  --scale X       multiplies the size of every input (1)\n"
            "  --keep          leave the input files and the last picture in the folder\n\nParts:\n",

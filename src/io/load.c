@@ -9,50 +9,74 @@
 
 #include "base/parallel.h"
 #include "io/common/text.h"
+#include "io/files/gzip.h"
 #include "io/files/open.h"
 #include "io/files/placeholder.h"
 #include "io/files/references.h"
 #include "io/files/sandbox.h"
+#include "io/files/utf16.h"
 #include "io/image/hdr_read.h"
+#include "io/stl/model.h"
+
+enum { GZIP_RATIO = 3 }; /* typical of models */
 
 typedef struct file_format {
     const char *extensions; /* with spaces between them */
     bool (*read)(const rs_reader *reader);
     bool is_model;                    /* must hold geometry, and may be included by a scene file */
     double byte_cost, reference_cost; /* rough nanoseconds for a byte, and for the files it names */
+    bool (*is_built)(void);           /* NULL if every build reads it */
 } file_format;
 
 static const file_format formats[] = {
-    {".gltf", rs_read_gltf, true, 5, 2e8},
-    {".glb", rs_read_gltf, true, 10, 0},
-    {".obj", rs_read_obj, true, 8, 0},
-    {".ply", rs_read_ply, true, 12, 0},
-    {".stl", rs_read_stl, true, 8, 0},
-    {".off", rs_read_off, true, 15, 0},
-    {".3mf", rs_read_3mf, true, 150, 0},
-    {".json", rs_read_scene_file, false, 50, 2e8},
-    {".fbx .zae .zgl .blend", rs_read_with_assimp, true, 200, 0},
+    {".gltf", rs_read_gltf, true, 5, 2e8, NULL},
+    {".glb .vrm", rs_read_gltf, true, 10, 0, NULL},
+    {".obj", rs_read_obj, true, 8, 0, NULL},
+    {".ply", rs_read_ply, true, 12, 0, NULL},
+    {".stl", rs_read_stl, true, 8, 0, NULL},
+    {".off", rs_read_off, true, 15, 0, NULL},
+    {".3mf", rs_read_3mf, true, 150, 0, NULL},
+    {".xyz .xyzn .xyzrgb .pts", rs_read_xyz, true, 10, 0, NULL},
+    {".pcd", rs_read_pcd, true, 10, 0, NULL},
+    {".las", rs_read_las, true, 5, 0, NULL},
+    {".laz", rs_read_las, true, 100, 0, rs_built_with_laszip},
+    {".json", rs_read_scene_file, false, 50, 2e8, NULL},
+    {".fbx .zae .zgl .blend", rs_read_with_assimp, true, 200, 0, rs_built_with_assimp},
     {".dae .amf .3ds .ase .dxf .ifc .x3d .x .lwo .lxo .ac .ac3d .b3d .cob .iqm .md2 "
      ".md3 .md5mesh .mdc .mdl .ms3d .nff .pmx .q3o .q3s .sib .smd .xgl",
-     rs_read_with_assimp, true, 50, 0},
+     rs_read_with_assimp, true, 50, 0, rs_built_with_assimp},
 };
 
+static bool has_extension(const char *path, rs_text extension) {
+    const size_t length = rs_length_without_gz(path), size = rs_text_size(extension);
+    char own[16] = "";
+    if (length >= size && size < sizeof own) memcpy(own, path + length - size, size);
+    return rs_text_is_any_case(extension, own);
+}
+
 static const file_format *find_format(const char *path, rs_error *err) {
-    const char *extension = strrchr(path, '.');
-    for (size_t i = 0; extension && i < RS_COUNT_OF(formats); i++) {
+    for (size_t i = 0; i < RS_COUNT_OF(formats); i++) {
         rs_text known = {formats[i].extensions, strchr(formats[i].extensions, 0)};
         while (rs_text_skip_blanks(&known))
-            if (rs_text_is_any_case(rs_text_word(&known), extension)) return &formats[i];
+            if (has_extension(path, rs_text_word(&known))) return &formats[i];
     }
-    rs_error_set(err, RS_ERR_FORMAT,
-                 "unknown kind of file; the name must end in .gltf, .glb, .obj, .ply, .stl, .off, "
-                 ".3mf, .json or, for Assimp, an extension such as .fbx or .dae");
+    static const char e57[] = ".e57";
+    rs_error_set(err, RS_ERR_FORMAT, "%s",
+                 has_extension(path, (rs_text){e57, e57 + sizeof e57 - 1})
+                     ? "E57 is not read; convert it to LAS or PLY, as CloudCompare and PDAL can"
+                     : "unknown kind of file; the name must end in .gltf, .glb, .obj, .ply, .stl, "
+                       ".off, .3mf, .json, .xyz, .pts, .pcd, .las, .laz or, for Assimp, an "
+                       "extension such as .fbx or .dae");
     return NULL;
 }
 
 bool rs_can_load(const char *path) {
     const file_format *format = path ? find_format(path, NULL) : NULL;
-    return format && (format->read != rs_read_with_assimp || rs_built_with_assimp());
+    return format && (!format->is_built || format->is_built());
+}
+
+static bool is_gzipped(const char *path) {
+    return path[rs_length_without_gz(path)] != '\0';
 }
 
 rs_bytes rs_skip_byte_order_mark(rs_bytes text) {
@@ -64,7 +88,8 @@ static double cost_of_file(const char *path) {
     const file_format *format = path ? find_format(path, NULL) : NULL;
     struct stat status;
     if (!format || stat(path, &status) != 0) return 0;
-    return format->byte_cost * (double)status.st_size + format->reference_cost;
+    const double size = (double)status.st_size * (is_gzipped(path) ? GZIP_RATIO : 1);
+    return format->byte_cost * size + format->reference_cost;
 }
 
 double rs_reader_cost(const rs_reader *reader, const char *reference) {
@@ -84,7 +109,7 @@ void rs_warn(const rs_reader *reader, const char *format, ...) {
     (void)vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     rs_error_set(&warning, RS_OK, "%s", text);
-    rs_error_prefix(&warning, "%s", reader->path);
+    rs_error_prefix(&warning, "%s", reader->whole_path);
     reader->options->on_warning(reader->options->user, warning.message);
 }
 
@@ -109,23 +134,35 @@ static bool read_in_sandbox(const rs_reader *reader, const file_format *format) 
     return ok;
 }
 
-static bool read_contents(const rs_reader *reader, bool models_only) {
-    const file_format *format = find_format(reader->path, reader->err);
+/* Binary formats start with a signature, except STL, whose header may be any text. */
+static bool unpack(rs_reader *reader, const file_format *format) {
+    if (is_gzipped(reader->whole_path) && !rs_gunzip(&reader->bytes, reader->err)) return false;
+    if (reader->bytes.size && format->read == rs_read_stl && rs_stl_is_binary(reader->bytes))
+        return true;
+    return rs_decode_utf16(&reader->bytes, reader->err);
+}
+
+static bool read_contents(rs_reader *reader, bool models_only) {
+    const file_format *format = find_format(reader->whole_path, reader->err);
     if (!format) return false;
     if (models_only && !format->is_model)
         return rs_fail(reader->err, RS_ERR_FORMAT, "a scene file cannot be placed as a model");
+    if (!unpack(reader, format)) return false;
     if (reader->bytes.size == 0)
         return rs_fail(reader->err, RS_ERR_FORMAT,
                        "the file is empty; its export or download may have failed");
     if (format->read != rs_read_with_assimp && format->read != rs_read_3mf &&
         rs_is_archive(reader->bytes))
         return rs_fail(reader->err, RS_ERR_FORMAT,
-                       "this is a ZIP or gzip archive, not the model itself; unpack it");
+                       "this is a ZIP or gzip archive, not the model itself; unpack it, or "
+                       "add .gz to the name of a gzip file");
 
+    reader->has_text_references =
+        format->read == rs_read_obj || format->read == rs_read_with_assimp;
     rs_scene *scene = reader->scene;
     const char *outer_file = scene->current_file;
     const size_t instances_before = scene->instances.count;
-    scene->current_file = rs_scene_keep_string(scene, reader->path, reader->err);
+    scene->current_file = rs_scene_keep_string(scene, reader->whole_path, reader->err);
     const bool ok = scene->current_file && read_in_sandbox(reader, format);
     scene->current_file = outer_file;
     if (ok && reader->sandbox->breach.status)
@@ -137,7 +174,12 @@ static bool read_contents(const rs_reader *reader, bool models_only) {
 
 /* Reads the file that `reader` holds, and frees it. */
 static bool read_and_close(rs_reader *reader, bool models_only) {
-    const bool ok = read_contents(reader, models_only);
+    const char *whole = reader->whole_path = reader->path;
+    char *path = rs_text_copy((rs_text){whole, whole + rs_length_without_gz(whole)}, reader->err);
+    reader->path = path;
+    const bool ok = path && read_contents(reader, models_only);
+    reader->path = whole;
+    free(path);
     rs_file_free(&reader->bytes);
     return ok || rs_fail_in(reader->err, "%s", reader->path);
 }

@@ -10,9 +10,11 @@ typedef struct rs_reader {
     const rs_load_options *options; /* never NULL */
     struct rs_references *references;
     struct rs_sandbox *sandbox;
-    const char *path;
-    rs_bytes bytes; /* the whole file */
-    rs_error *err;  /* never NULL; the path is put before a reader's message */
+    const char *path;         /* for a reader, without the .gz of a packed file */
+    const char *whole_path;   /* with it */
+    bool has_text_references; /* the files that it refers to are text, unless they are images */
+    rs_bytes bytes;           /* the whole file, unpacked, and in UTF-8 if it was in UTF-16 */
+    rs_error *err;            /* never NULL; the path is put before a reader's message */
     /* This file's share of the load. What a reader does not spend goes to building clusters. */
     rs_progress progress;
 } rs_reader;
@@ -46,6 +48,9 @@ bool rs_read_ply(const rs_reader *reader);
 bool rs_read_stl(const rs_reader *reader);
 bool rs_read_off(const rs_reader *reader);
 bool rs_read_3mf(const rs_reader *reader);
+bool rs_read_xyz(const rs_reader *reader); /* and PTS */
+bool rs_read_pcd(const rs_reader *reader);
+bool rs_read_las(const rs_reader *reader); /* and LAZ */
 bool rs_read_with_assimp(const rs_reader *reader);
 bool rs_read_scene_file(const rs_reader *reader);
 
@@ -53,5 +58,6 @@ bool rs_read_scene_file(const rs_reader *reader);
 bool rs_check_gltf_scene(const rs_reader *reader);
 
 bool rs_built_with_assimp(void);
+bool rs_built_with_laszip(void);
 
 #endif

@@ -70,6 +70,16 @@ static void models_of_one_name_stay_apart_and_other_files_are_passed_over(void *
     assert_drawn_from("both/chair.obj", 2);
 }
 
+static void point_clouds_and_gzipped_models_are_found(void **state) {
+    (void)state;
+    write_triangle("kinds/chair.obj.gz", 3);
+    scratch_text("kinds/scan.xyz", "0 0 -1\n");
+    scratch_text("kinds/labels.json.gz", "[]");
+    assert_sums(run_rastrum("batch kinds -o kinds-out" TINY), 0, "2 rendered");
+    assert_drawn_from("kinds-out/chair.obj.gz", 3);
+    assert_listed("kinds-out", "scan.xyz", "status", "ok");
+}
+
 static void a_list_may_be_untidy_and_names_follow_the_root(void **state) {
     (void)state;
     write_triangle("kit/a b.obj", 1);
@@ -330,6 +340,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(images_are_those_that_render_gives),
         cmocka_unit_test(models_of_one_name_stay_apart_and_other_files_are_passed_over),
+        cmocka_unit_test(point_clouds_and_gzipped_models_are_found),
         cmocka_unit_test(a_list_may_be_untidy_and_names_follow_the_root),
         cmocka_unit_test(bad_files_are_named_and_skipped_until_they_are_mended),
         cmocka_unit_test(a_model_that_exhausts_the_device_fails_alone),

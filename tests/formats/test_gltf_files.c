@@ -164,7 +164,6 @@ static void an_error_gives_the_place_and_the_value(void **state) {
     for (size_t i = 0; i < RS_COUNT_OF(faults); i++)
         assert_load_fails(write_gltf(faults[i][0], (uint8_t[]){0, 1, 3}, 3), faults[i][1]);
     assert_load_fails(scratch_file("old.glb", "glTF\1\0\0\0\14\0\0\0", 12), "glTF 1.0");
-    assert_load_fails(scratch_file("wide.gltf", "\xff\xfe{\0}\0", 6), "UTF-16");
     assert_load_fails(scratch_text("comma.gltf", "{\n\"a\":1,,\n}"), "line 2, column 7");
 }
 

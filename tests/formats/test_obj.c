@@ -122,8 +122,6 @@ static void errors_give_the_line_the_value_and_the_cause(void **state) {
         assert_contains(load.error.message, cases[i][1]);
         assert_contains(load.error.message, cases[i][2]);
     }
-    const obj_load wide = obj_try_path(scratch_file("wide.obj", "\xFF\xFEv\0 \0", 6));
-    assert_contains(wide.error.message, "UTF-16");
 }
 
 static void corners_share_a_vertex_only_if_all_their_indices_agree(void **state) {

@@ -97,7 +97,7 @@ static void fail_each_allocation(job *run, const char *path) {
 static void loading_survives_each_failure(void **state) {
     (void)state;
     for (size_t i = 0; i < sample_count; i++)
-        if (strcmp(samples[i].name, samples[i].model) == 0)
+        if (strcmp(samples[i].name, samples[i].model) == 0 && rs_can_load(samples[i].model))
             fail_each_allocation(load, sample_path(samples[i].model));
 }
 

@@ -53,12 +53,14 @@ static size_t longest_noticed(const char *name, size_t size) {
     if (strstr(".obj.mtl.off", extension) || strstr(name, "text."))
         return 0;                                         /* a line may be the last */
     if (strcmp(extension, ".png") == 0) return size - 13; /* its last chunk holds nothing */
+    if (strcmp(extension, ".laz") == 0) return size - 7;  /* one chunk needs no table entry */
     return strcmp(extension, ".json") == 0 ? size - 2 : size - 1;
 }
 
 static void a_cut_at_any_length_is_noticed_or_harmless(void **state) {
     (void)state;
     for (const sample *each = samples; each < samples + sample_count; each++) {
+        if (!rs_can_load(each->model)) continue;
         rs_bytes file = read_sample(each->name);
         for (size_t size = 0; size < file.size; size++)
             if (passes_with(each, file.data, size) && size > 0 &&
@@ -73,6 +75,7 @@ static void a_changed_byte_is_noticed_or_harmless(void **state) {
     (void)state;
     uint64_t seed = 5;
     for (const sample *each = samples; each < samples + sample_count; each++) {
+        if (!rs_can_load(each->model)) continue;
         rs_bytes file = read_sample(each->name);
         uint8_t *copy = rs_duplicate(file.data, file.size, 1, NULL);
         for (int i = 0; copy && i < CHANGES_PER_SAMPLE; i++) {

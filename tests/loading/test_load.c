@@ -57,9 +57,11 @@ static void what_stands_in_a_files_place_is_named(void **state) {
 
 static void a_name_tells_whether_this_build_can_load_it(void **state) {
     (void)state;
-    const char *const known[] = {"a.gltf", "a.GLB", "v1.2/a.b.Obj", "a.ply",
-                                 "a.STL",  "a.off", "a.3mf",        "a.json"};
-    const char *const unknown[] = {"", "obj", "a.", "a.mtl", "a.obj.bak", "a.obj/b", NULL};
+    const char *const known[] = {"a.gltf", "a.GLB", "v1.2/a.b.Obj", "a.ply",   "a.STL",
+                                 "a.off",  "a.3mf", "a.json",       "a.vrm",   "a.xyz",
+                                 "a.pts",  "a.pcd", "a.LAS",        "a.obj.gz"};
+    const char *const unknown[] = {"",        "obj",  "a.",       "a.mtl",       "a.obj.bak",
+                                   "a.obj/b", "a.gz", "a.tar.gz", "a.obj.gz.gz", NULL};
     for (size_t i = 0; i < RS_COUNT_OF(known); i++) assert_true(rs_can_load(known[i]));
     for (size_t i = 0; i < RS_COUNT_OF(unknown); i++) assert_false(rs_can_load(unknown[i]));
 

@@ -9,6 +9,7 @@
 
 #include "io/reader.h"
 #include "support/gltf_fixture.h"
+#include "support/samples.h"
 
 #define PLY(format, vertices, faces)                                                               \
     "ply\nformat " format " 1.0\nelement vertex " vertices                                         \
@@ -75,6 +76,28 @@ static void an_off_header_that_promises_too_much(void **state) {
     assert_refused_quickly(scratch_text("a.off", "OFF\n# 1 2\n90000000 1 0\n0 0 0\n"),
                            "90000000 vertices");
     assert_refused_quickly(scratch_text("a.OFF", "OFF3 90000000 0\n0 0 0\n"), "90000000 faces");
+}
+
+static void points_that_the_file_does_not_hold(void **state) {
+    (void)state;
+    const char *const texts[][2] = {
+        {"a.pts", "1000000000\n0 0 0\n"},
+        {"a.pcd", "FIELDS x y z\nPOINTS 1000000000\nDATA ascii\n0 0 0\n"},
+        {"a.pcd", "FIELDS x y z\nPOINTS 1000000000\nDATA binary\n0"}};
+    for (size_t i = 0; i < RS_COUNT_OF(texts); i++)
+        assert_refused_quickly(scratch_text(texts[i][0], texts[i][1]), "truncated");
+    const char packed[] =
+        "FIELDS x y z\nPOINTS 268435456\nDATA binary_compressed\n\1\0\0\0\0\0\0\xc0";
+    assert_refused_quickly(scratch_file("a.pcd", packed, sizeof packed), "does not hold");
+
+    const char *const names[] = {"format7.las", "format7.laz"};
+    for (size_t i = 0; i < RS_COUNT_OF(names) && rs_can_load(names[i]); i++) {
+        rs_bytes file;
+        assert_true(rs_file_read(sample_path(names[i]), &file, NULL));
+        ((uint8_t *)file.data)[250] = 0x3f; /* the fourth byte of the count */
+        assert_refused_quickly(scratch_file(names[i], file.data, file.size), "truncated");
+        rs_file_free(&file);
+    }
 }
 
 static void accessors_without_data(void **state) {
@@ -185,6 +208,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(meshes_that_the_file_does_not_hold),
         cmocka_unit_test(an_off_header_that_promises_too_much),
+        cmocka_unit_test(points_that_the_file_does_not_hold),
         cmocka_unit_test(accessors_without_data),
         cmocka_unit_test(instances_past_the_limit_or_the_memory),
         cmocka_unit_test(grids_and_shapes_past_the_limit_or_the_memory),

@@ -2,6 +2,7 @@
 """Writes the samples that are not text, or that hold offsets into one that is not."""
 
 import base64
+import gzip
 import io
 import json
 import struct
@@ -266,6 +267,8 @@ def main() -> None:
         "big.ply": ply(">", "big"),
         "binary.stl": stl(),
         "zip64.3mf": zip64_3mf(),
+        "parts.obj.gz": gzip.compress((HERE / "parts.obj").read_bytes(), mtime=0),
+        "text.utf16.stl": (HERE / "text.stl").read_text().encode("utf-16"),
         "textured.glb": textured_glb(),
         "skinned.gltf": skinned,
         "skinned.bin": skinned_data,

@@ -84,9 +84,8 @@ bool batch_values_path(const options *opts, const char *name, char path[PATH_MAX
     char folder[PATH_MAX] = "";
     if (*pattern != '/' && !getcwd(folder, sizeof folder))
         return fail("cannot find the current folder: %s", strerror(errno));
-    const char *dot = strrchr(basename(name), '.');
     const int before = (int)(field ? (size_t)(field - pattern) : strlen(pattern));
-    const int stem = (int)(dot ? (size_t)(dot - name) : strlen(name));
+    const int stem = (int)(extension_of(name) - name);
     return snprintf(path, PATH_MAX, "%s%s%.*s%.*s%s", folder, *folder ? "/" : "", before, pattern,
                     field ? stem : 0, name, field ? field + strlen(STEM_FIELD) : "") < PATH_MAX ||
            fail("the name is too long: %s", pattern);

@@ -11,6 +11,7 @@
 
 #include "app/batch/skipped_files.h"
 #include "app/cli/destinations.h"
+#include "app/util/paths.h"
 #include "app/util/text.h"
 
 #define OUTSIDE "_outside"
@@ -84,7 +85,7 @@ static bool add_model(const search *self, const char *path, bool refused) {
 }
 
 static bool is_model_name(const char *name) {
-    return rs_can_load(name) && strcasecmp(strrchr(name, '.'), ".json") != 0;
+    return rs_can_load(name) && strncasecmp(extension_of(name), ".json", strlen(".json")) != 0;
 }
 
 static bool is_folder(const char *path, struct stat *status) {

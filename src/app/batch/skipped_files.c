@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "app/util/paths.h"
 #include "app/util/text.h"
 
 /* There are too many model formats to list, so this lists what is known to be none. */
@@ -11,14 +12,15 @@ static const char companions[] =
     " .mtl .bin .md5anim .skin .shader"
     " .png .jpg .jpeg .webp .tga .bmp .gif .tif .tiff .dds .ktx .ktx2 .basis .exr .hdr .psd .svg"
     " .json .jsonl .txt .md .rst .csv .tsv .xml .yaml .yml .toml .ini .cfg .config .meta .log"
-    " .html .pdf .url .py .sh .npy .mp4 ";
+    " .html .pdf .url .py .sh .npy .mp4 .prj .lax ";
 
 void skipped_files_note(skipped_files *self, const char *path) {
-    const char *dot = strrchr(basename(path), '.');
+    const char *dot = extension_of(path);
     char extension[sizeof self->kinds->extension] = "", word[sizeof extension + 2];
-    if (!dot || strlen(dot) >= sizeof extension) return;
+    if (!*dot || strlen(dot) >= sizeof extension) return;
     for (size_t i = 0; dot[i]; i++) extension[i] = (char)tolower((unsigned char)dot[i]);
-    (void)snprintf(word, sizeof word, " %s ", extension);
+    const int without_gz = 1 + (int)strcspn(extension + 1, ".");
+    (void)snprintf(word, sizeof word, " %.*s ", without_gz, extension);
     if (strstr(companions, word)) return;
     self->count++;
     for (skipped_kind *kind = self->kinds; kind < self->kinds + MAX_KINDS_NAMED; kind++) {

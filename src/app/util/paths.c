@@ -2,12 +2,22 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "app/util/digest.h"
 
 enum { MAX_LINKS = 40 }; /* as in Linux */
+
+const char *extension_of(const char *path) {
+    const char *name = basename(path), *dot = strrchr(name, '.');
+    if (!dot) return strchr(name, '\0');
+    const char *inner =
+        strcasecmp(dot, ".gz") == 0 ? memrchr(name, '.', (size_t)(dot - name)) : NULL;
+    return inner ? inner : dot;
+}
 
 const char *folder_of(const char *path, char folder[PATH_MAX]) {
     const int length = (int)(basename(path) - path);

@@ -9,6 +9,9 @@
 /* With its final slash, or "." for a bare name. */
 const char *folder_of(const char *path, char folder[PATH_MAX]);
 
+/* From the last dot of the name, or from the one before a final ".gz"; "" if it has none. */
+const char *extension_of(const char *path);
+
 /* As realpath, but any part may be missing, so it follows a dangling link too. A failure is left in
  * errno. */
 bool resolve_path(const char *path, char resolved[PATH_MAX]);

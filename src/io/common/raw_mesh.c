@@ -26,7 +26,7 @@ bool rs_raw_triangulate(rs_polygon *polygon, rs_error *err) {
 }
 
 /* Measures corners, not vertices: scanners leave unused ones at zero. */
-static void choose_origin(rs_raw_mesh *raw) {
+static void origin_of_corners(const rs_raw_mesh *raw, bool skip_zeros, double origin[3]) {
     double low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
     const size_t triangles = raw->mesh.triangle_count, step = (triangles / ORIGIN_SAMPLES) | 1;
     for (size_t i = 0; i < triangles; i += step) {
@@ -34,13 +34,24 @@ static void choose_origin(rs_raw_mesh *raw) {
             double position[3];
             rs_raw_position(raw, raw->mesh.indices[corner], position);
             if (!rs_position_is_defined(position)) continue;
+            if (skip_zeros && position[0] == 0 && position[1] == 0 && position[2] == 0) continue;
             for (int axis = 0; axis < 3; axis++) {
                 if (position[axis] < low[axis]) low[axis] = position[axis];
                 if (position[axis] > high[axis]) high[axis] = position[axis];
             }
         }
     }
-    if (low[0] <= high[0]) rs_choose_origin(low, high, raw->origin);
+    if (low[0] <= high[0]) rs_choose_origin(low, high, origin);
+}
+
+/* A scanner may write a missing point as zero, which must not cost a map its precision. */
+static void choose_origin(rs_raw_mesh *raw) {
+    origin_of_corners(raw, false, raw->origin);
+    if (raw->mesh.topology != RS_POINTS || rs_has_origin(raw->origin)) return;
+    double origin[3] = {0};
+    origin_of_corners(raw, true, origin);
+    if (rs_dlength(rs_dvec3_load(origin)) >= RS_MAP_DISTANCE)
+        memcpy(raw->origin, origin, sizeof origin);
 }
 
 typedef struct placing {
@@ -127,6 +138,7 @@ bool rs_raw_mesh_repair(const rs_reader *reader, rs_raw_mesh *raw, rs_progress p
         return false;
     rs_free_large(raw->exact);
     raw->exact = NULL;
+    raw->grid = (rs_raw_grid){0};
     if (job.any_undefined && !drop_undefined(reader, raw)) return false;
     if (job.any_without_normal) settle_missing_normals(mesh);
     if (mesh->normals || mesh->topology != RS_TRIANGLES) return true;

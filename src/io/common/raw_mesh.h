@@ -1,4 +1,5 @@
-/* The one mesh of a PLY or STL file, as the file has it, and its conversion for a scene. */
+/* The one mesh of a file such as PLY, STL or LAS, as the file has it, and its conversion for a
+ * scene. */
 #ifndef RS_IO_COMMON_RAW_MESH_H
 #define RS_IO_COMMON_RAW_MESH_H
 
@@ -8,10 +9,16 @@
 /* The percentages of a file's progress that reading and repair take. Clusters take the rest. */
 enum { RS_RAW_READ_PERCENT = 35, RS_RAW_MEND_PERCENT = 25 };
 
+/* Coordinates that are integers, times a scale, plus an offset. */
+typedef struct rs_raw_grid {
+    double scale[3], offset[3];
+} rs_raw_grid;
+
 /* Starts zeroed. Any array but the indices may be NULL. */
 typedef struct rs_raw_mesh {
     rs_mesh_data mesh; /* indices are in range; normals are of unit length, or zero */
     double *exact;     /* positions that floats may not hold, in place of the mesh's */
+    rs_raw_grid grid;  /* unless it is zero, the mesh's positions hold int32_t on this grid */
     double origin[3];
     float *corner_uvs;      /* 6 to a triangle, in place of the mesh's */
     float *triangle_colors; /* linear RGBA, in place of the mesh's */
@@ -26,6 +33,13 @@ typedef struct rs_raw_part {
 } rs_raw_part;
 
 static inline void rs_raw_position(const rs_raw_mesh *raw, size_t vertex, double position[3]) {
+    if (raw->grid.scale[0] != 0) {
+        int32_t steps[3];
+        memcpy(steps, raw->mesh.positions + 3 * vertex, sizeof steps);
+        for (size_t i = 0; i < 3; i++)
+            position[i] = steps[i] * raw->grid.scale[i] + raw->grid.offset[i];
+        return;
+    }
     for (size_t i = 0; i < 3; i++)
         position[i] = raw->exact ? raw->exact[3 * vertex + i] : raw->mesh.positions[3 * vertex + i];
 }

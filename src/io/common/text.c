@@ -33,7 +33,8 @@ bool rs_text_open(rs_bytes file, rs_text *text, rs_error *err) {
     *text = (rs_text){(const char *)file.data, (const char *)file.data + file.size};
     if (memchr(file.data, 0, file.size < 16 ? file.size : 16))
         return rs_fail(err, RS_ERR_FORMAT,
-                       "the file is binary or UTF-16; it must be text, saved as UTF-8");
+                       "the file is binary, or UTF-16 with no byte order mark; it must be text, "
+                       "saved as UTF-8");
     return true;
 }
 

@@ -29,7 +29,7 @@ bool rs_text_starts_any_case(rs_text text, const char *word);
 /* A terminated copy, to be freed. */
 char *rs_text_copy(rs_text text, rs_error *err);
 
-/* A file's text, without its byte order mark. Refuses UTF-16 and binary data. */
+/* A file's text, without its byte order mark. Refuses binary data. */
 bool rs_text_open(rs_bytes file, rs_text *text, rs_error *err);
 
 /* The next line, without its end: LF, CR LF or CR. */

@@ -10,6 +10,7 @@
 #include "io/files/placeholder.h"
 #include "io/files/references.h"
 #include "io/files/sandbox.h"
+#include "io/files/utf16.h"
 
 enum { READ_PERCENT = 2 };
 
@@ -119,10 +120,17 @@ rs_reference_state rs_open_reference(const rs_reader *reader, const char *refere
     }
     char *resolved = rs_resolve_reference(reader->path, reference, err);
     if (!resolved) return RS_REFERENCE_MISSING;
-    const rs_reference_state state =
+    rs_reference_state state =
         rs_sandbox_is_active(reader->sandbox)
             ? open_in_sandbox(reader, reference, resolved, flags, file, err)
             : open_at(reader, rs_file_at_path(resolved), RS_NO_PROGRESS, file, err);
+    const bool is_text = reader->has_text_references && !(flags & RS_PATH_IMAGE);
+    if (state == RS_REFERENCE_READ && is_text && !rs_decode_utf16(file, err)) {
+        rs_error_prefix(err, "%s", resolved);
+        rs_file_free(file);
+        rs_reader_reject(reader, resolved);
+        state = RS_REFERENCE_UNUSABLE;
+    }
     if (state == RS_REFERENCE_READ && path)
         *path = resolved;
     else

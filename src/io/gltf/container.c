@@ -58,8 +58,6 @@ static bool split_glb(rs_bytes file, rs_bytes *text, rs_bytes *binary, rs_error 
 static bool explain_syntax(rs_bytes text, const json_error_t *problem, rs_error *err) {
     const enum json_error_code code = json_error_code(problem);
     if (err->status == RS_ERR_MEMORY) return false;
-    if (text.size >= 2 && text.data[0] >= 0xfe && text.data[1] >= 0xfe)
-        return rs_fail(err, RS_ERR_FORMAT, "the text is UTF-16; save it as UTF-8");
     const char *cause = "not valid glTF JSON";
     if (code == json_error_premature_end_of_input ||
         (code != json_error_end_of_input_expected && (size_t)problem->position >= text.size))

@@ -230,7 +230,7 @@ bool rs_ply_read_faces(const rs_ply_file *file, const rs_ply_element *faces, rs_
         !number_triangles(file, faces, &raw->mesh) || !allocate_triangles(file, faces, &job) ||
         !rs_ply_for_each_chunk(file, faces, write_chunk, &job, rs_percent(progress, 85)))
         return false;
-    if (raw->triangle_colors)
-        rs_ply_convert_colors(faces, raw->triangle_colors, raw->mesh.triangle_count);
-    return true;
+    return !raw->triangle_colors ||
+           rs_ply_convert_colors(faces, raw->triangle_colors, raw->mesh.triangle_count,
+                                 file->reader->err);
 }

@@ -24,7 +24,8 @@ rs_ply_role rs_ply_color_role(const rs_ply_element *element);
 void rs_ply_store_color(const rs_ply_cursor *cursor, rs_ply_role role, float color[4]);
 
 /* Turns all of an element's stored colours into linear RGBA. */
-void rs_ply_convert_colors(const rs_ply_element *element, float *colors, size_t count);
+bool rs_ply_convert_colors(const rs_ply_element *element, float *colors, size_t count,
+                           rs_error *err);
 
 /* Normals are read only if the mesh's topology, which is set, has a use for them. */
 bool rs_ply_read_vertices(const rs_ply_file *file, const rs_ply_element *vertices, rs_raw_mesh *raw,

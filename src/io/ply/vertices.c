@@ -68,8 +68,7 @@ bool rs_ply_read_vertices(const rs_ply_file *file, const rs_ply_element *vertice
         !rs_raw_allocate(rs_ply_color_role(vertices), &mesh->colors, count, 4, err) ||
         !rs_ply_for_each_chunk(file, vertices, read_chunk, raw, progress))
         return false;
-    if (mesh->colors) rs_ply_convert_colors(vertices, mesh->colors, count);
-    return true;
+    return !mesh->colors || rs_ply_convert_colors(vertices, mesh->colors, count, err);
 }
 
 static void number_points(void *context, size_t block) {

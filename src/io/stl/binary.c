@@ -3,6 +3,7 @@
 #include <endian.h>
 
 #include "base/parallel.h"
+#include "io/files/utf16.h"
 #include "io/stl/model.h"
 
 enum {
@@ -30,9 +31,7 @@ bool rs_stl_is_binary(rs_bytes file) {
     if (file.size >= HEADER_BYTES &&
         file.size == HEADER_BYTES + FACET_BYTES * promised_facets(file))
         return true;
-    const bool utf16 = file.size >= 2 && ((file.data[0] == 0xff && file.data[1] == 0xfe) ||
-                                          (file.data[0] == 0xfe && file.data[1] == 0xff));
-    if (utf16) return false; /* to be refused by name */
+    if (rs_has_utf16_mark(file)) return false;
     /* The top byte of a count, and a facet's spare bytes, are nearly always zero. */
     const size_t sample = HEADER_BYTES + FACET_BYTES;
     return memchr(file.data, 0, file.size < sample ? file.size : sample);
