@@ -18,16 +18,18 @@ dependencies:
   - assimp=6
   - draco
   - expat
+  - giflib
   - jansson
   - laszip
   - libdeflate
   - libjpeg-turbo
   - liblzf
   - libpng
+  - libtiff
   - libutf8proc
   - libwebp-base
   - libzip
-  - meshoptimizer
+  - meshoptimizer>=0.25 # for KHR_meshopt_compression
   - openexr
   - sdl2=2.30 # later packages are a layer over SDL3
   - zlib

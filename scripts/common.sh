@@ -10,7 +10,7 @@ say() {
 
 build_packages=(build-essential cmake ninja-build libjansson-dev libdeflate-dev libpng-dev
     libjpeg-dev libutf8proc-dev libwebp-dev libmeshoptimizer-dev libdraco-dev libassimp-dev
-    libzip-dev liblzf-dev libexpat1-dev libopenexr-dev libsdl2-dev)
+    libzip-dev liblzf-dev libexpat1-dev libgif-dev libtiff-dev libopenexr-dev libsdl2-dev)
 command -v pkg-config >/dev/null || build_packages+=(pkg-config) # either of two packages has it
 
 test_packages=(libcmocka-dev file locales xvfb xdotool python3-dev python3-venv
@@ -21,7 +21,8 @@ declare -A cost_without=(
     [ninja-build]="builds use make"
     [libdraco-dev]="glTF files with Draco meshes are not read"
     [libassimp-dev]="FBX, COLLADA and Assimp's other formats are not read"
-    [libopenexr-dev]="no OpenEXR files are written"
+    [libtiff-dev]="TIFF images are not read"
+    [libopenexr-dev]="OpenEXR files are neither read nor written"
     [libsdl2-dev]="there is no viewer"
     [file]="no Debian package is made"
     [locales]="the test in another locale is skipped"

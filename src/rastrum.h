@@ -295,7 +295,8 @@ RS_API bool rs_scene_animate(rs_scene *scene, uint32_t animation, double seconds
  * it. */
 typedef struct rs_environment rs_environment;
 
-RS_API rs_environment *rs_environment_load(const char *path, rs_error *err); /* Radiance .hdr */
+/* Reads a Radiance .hdr image or, in a build with OpenEXR, an .exr. */
+RS_API rs_environment *rs_environment_load(const char *path, rs_error *err);
 
 /* From 3 floats of linear light to a pixel, top row first. */
 RS_API rs_environment *rs_environment_create(uint32_t width, uint32_t height, const float *rgb,

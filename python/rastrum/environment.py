@@ -12,7 +12,7 @@ from .errors import ArgumentError
 
 
 class Environment(Owner):
-    """An equirectangular image: a Radiance .hdr file, or H x W x 3 floats of linear light."""
+    """An equirectangular image: a .hdr or .exr file, or H x W x 3 floats of linear light."""
 
     def __init__(self, source: Path | ArrayLike) -> None:
         if isinstance(source, str | os.PathLike):

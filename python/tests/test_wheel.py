@@ -16,13 +16,14 @@ PACKAGE = Path(rastrum.__file__).resolve().parent
 BUNDLED = PACKAGE.with_name("rastrum.libs")
 TESTS = Path(__file__).parents[2] / "tests"
 ORANGE = (255, 128, 0)
+KINDS = ("png", "jpg", "webp", "gif", *(["tif"] if BUNDLED.exists() else []))  # TIFF is optional
 
 needs_wheel = pytest.mark.skipif(not BUNDLED.exists(), reason="not the self-contained wheel")
 
 DRAW = f"""
 import numpy, rastrum
 renderer = rastrum.Renderer("cpu")
-for kind in "png", "jpg", "webp":
+for kind in {KINDS}:
     scene = rastrum.load(kind + ".obj")
     camera = rastrum.Camera((0, 0, 1), ortho=1)
     color = renderer.render(scene, camera, size=(8, 8), shading="unlit", tonemap="none")["color"]
@@ -41,7 +42,7 @@ NEIGHBOURS = {
 @pytest.fixture
 def python(tmp_path):
     """Runs code in a new process, in a folder with an orange triangle for each kind of image."""
-    for kind in "png", "jpg", "webp":
+    for kind in KINDS:
         Image.fromarray(np.full((16, 16, 3), ORANGE, np.uint8)).save(tmp_path / f"{kind}.{kind}")
         (tmp_path / f"{kind}.mtl").write_text(f"newmtl m\nmap_Kd {kind}.{kind}\n")
         (tmp_path / f"{kind}.obj").write_text(
@@ -68,6 +69,7 @@ def test_works_beside_packages_with_their_own_copies_of_its_libraries(python, na
 def test_global_symbols_of_the_same_name_do_not_take_its_calls(python, tmp_path):
     compiler = shutil.which(os.environ.get("CC", "cc")) or pytest.skip("no C compiler")
     names = "png_create_read_struct_2", "jpeg_std_error", "WebPGetInfo", "json_object_get"
+    names += "DGifOpen", "TIFFClientOpenExt"
     source = "".join(f"void {name}(void) {{ __builtin_trap(); }}\n" for name in names)
     decoy = tmp_path / "decoy.so"
     subprocess.run(

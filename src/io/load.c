@@ -15,7 +15,7 @@
 #include "io/files/references.h"
 #include "io/files/sandbox.h"
 #include "io/files/utf16.h"
-#include "io/image/hdr_read.h"
+#include "io/image/environment_read.h"
 #include "io/stl/model.h"
 
 enum { GZIP_RATIO = 3 }; /* typical of models */
@@ -259,7 +259,7 @@ rs_environment *rs_environment_load(const char *path, rs_error *err) {
     rs_bytes file;
     if (!rs_given(path, err) || !rs_file_read(path, &file, err)) return NULL;
     rs_environment *environment =
-        rs_check_not_placeholder(file, path, err) ? rs_read_hdr(file, path, err) : NULL;
+        rs_check_not_placeholder(file, path, err) ? rs_read_environment(file, path, err) : NULL;
     rs_file_free(&file);
     return environment;
 }

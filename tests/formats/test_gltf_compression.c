@@ -75,7 +75,8 @@ static void what_would_abort_meshoptimizer_is_an_error(void **state) {
         {"'mode':'ATTRIBUTES','count':3,'byteStride':260", "found 260"},
         {VERTEX_STREAM ",'filter':'OCTAHEDRAL'", "4 or 8"},
         {VERTEX_STREAM ",'filter':'QUATERNION'", "expected 8"},
-        {VERTEX_STREAM ",'filter':'COLOR'", "COLOR"},
+        {VERTEX_STREAM ",'filter':'COLOR'", "4 or 8"},
+        {VERTEX_STREAM ",'filter':'SEPIA'", "SEPIA"},
         {"'mode':'TRIANGLES','count':4,'byteStride':2", "4 is not a multiple of 3"},
         {"'mode':'INDICES','count':3,'byteStride':1", "2 or 4"},
         {"'mode':'INDICES','count':3,'byteStride':2,'filter':'EXPONENTIAL'", "filter"},
@@ -85,6 +86,82 @@ static void what_would_abort_meshoptimizer_is_an_error(void **state) {
     for (size_t i = 0; i < RS_COUNT_OF(faults); i++)
         assert_load_fails(write_meshopt(faults[i][0], COMPRESSED_POSITIONS, stream, sizeof stream),
                           faults[i][1]);
+}
+
+/* A triangle whose COLOR_0 is view 1. Uncompressed, that view is the triangle's own positions. */
+static const char *write_khr(const char *listed_in, const char *fields, const char *accessor,
+                             const void *stream, size_t size) {
+    char text[1024];
+    (void)snprintf(
+        text, sizeof text,
+        "'%s':['KHR_meshopt_compression'],'bufferViews':[{'buffer':0,'byteLength':36},{'buffer':0,"
+        "'byteLength':36,'extensions':{'KHR_meshopt_compression':{'buffer':1,'byteLength':%zu,"
+        "'mode':'ATTRIBUTES',%s}}}],'meshes':[{'primitives':[{'attributes':{'POSITION':0,"
+        "'COLOR_0':1}}]}],'accessors':[" TRIANGLE_ACCESSOR ",{'bufferView':1,'count':3,%s}]",
+        listed_in, size, fields, accessor);
+    return write_gltf(text, stream, size);
+}
+
+#define BYTE_COLORS "'componentType':5121,'normalized':true,'type':'VEC4'"
+
+static void khr_meshopt_colours_are_decoded_or_name_the_version_needed(void **state) {
+    (void)state;
+    /* Y, Co, Cg, and an alpha of 7 bits under a marker: R = Y + Co - Cg, G = Y + Cg. */
+    const int8_t packed[3][4] = {{102, 51, 0, -1}, {51, 0, 51, -1}, {0, 0, 0, -1}};
+    uint8_t stream[256];
+    const size_t size = meshopt_encodeVertexBuffer(stream, sizeof stream, packed, 3, 4);
+    const char *path = write_khr("extensionsRequired", "'count':3,'byteStride':4,'filter':'COLOR'",
+                                 BYTE_COLORS, stream, size);
+    if (MESHOPTIMIZER_VERSION < 250) {
+        assert_load_fails(path, "meshoptimizer 0.25");
+        return;
+    }
+    rs_scene *scene = load_clean(path);
+    assert_floats(scene->meshes.items[0].colors, (float[]){0.6F, 0.4F, 0.2F, 1, 0, 0.4F, 0, 1}, 8);
+    rs_scene_destroy(scene);
+}
+
+static void khr_meshopt_may_shrink_constant_data_a_thousandfold(void **state) {
+    (void)state;
+    enum { COUNT = 1 << 16 };
+    static const uint8_t black[COUNT][4];
+    static uint8_t stream[COUNT];
+    const size_t size = meshopt_encodeVertexBuffer(stream, sizeof stream, black, COUNT, 4);
+    rs_scene *scene = load_clean(
+        write_khr("extensionsRequired", "'count':65536,'byteStride':4", BYTE_COLORS, stream, size));
+    assert_floats(scene->meshes.items[0].colors + 4, (float[]){0, 0, 0, 0}, 4);
+    rs_scene_destroy(scene);
+}
+
+static void an_older_meshoptimizer_leaves_optional_khr_data_for_its_fallback(void **state) {
+    (void)state;
+    if (MESHOPTIMIZER_VERSION >= 250) skip();
+    const uint8_t version_1[64] = {0xa1};
+    const char *fields = "'count':3,'byteStride':12",
+               *floats = "'componentType':5126,'type':'VEC3'";
+    rs_scene *scene = load_clean(write_khr("extensionsUsed", fields, floats, version_1, 64));
+    assert_floats(scene->meshes.items[0].colors + 4, (float[]){1, 0, 0, 1}, 4);
+    rs_scene_destroy(scene);
+    assert_load_fails(write_khr("extensionsRequired", fields, floats, version_1, 64),
+                      "meshoptimizer 0.25");
+}
+
+/* ---- KTX2 ----------------------------------------------------------------------------------- */
+
+static void a_model_that_requires_ktx2_gives_its_geometry_and_a_warning(void **state) {
+    (void)state;
+    const char ktx2[] = "\xabKTX 20\xbb\r\n\x1a\n";
+    const load_result result = load_with_warnings(
+        write_gltf("'extensionsRequired':['KHR_texture_basisu'],'images':[{'bufferView':1}],"
+                   "'textures':[{'extensions':{'KHR_texture_basisu':{'source':0}}}]," WITH_MATERIAL(
+                       "'emissiveTexture':{'index':0}"),
+                   ktx2, sizeof ktx2));
+    assert_ok(result.scene, &result.err);
+    assert_int_equal(result.scene->meshes.items[0].triangle_count, 1);
+    assert_int_equal(result.scene->missing_textures, 1);
+    assert_int_equal(result.warning_count, 1);
+    assert_contains(result.warnings, "images[0]: KTX2");
+    rs_scene_destroy(result.scene);
 }
 
 /* ---- Draco ---------------------------------------------------------------------------------- */
@@ -190,6 +267,10 @@ int main(void) {
         cmocka_unit_test(meshopt_vertices_are_decoded_and_filtered),
         cmocka_unit_test(meshopt_indices_are_decoded_in_both_modes),
         cmocka_unit_test(what_would_abort_meshoptimizer_is_an_error),
+        cmocka_unit_test(khr_meshopt_colours_are_decoded_or_name_the_version_needed),
+        cmocka_unit_test(khr_meshopt_may_shrink_constant_data_a_thousandfold),
+        cmocka_unit_test(an_older_meshoptimizer_leaves_optional_khr_data_for_its_fallback),
+        cmocka_unit_test(a_model_that_requires_ktx2_gives_its_geometry_and_a_warning),
         cmocka_unit_test(draco_gives_triangles_and_normalised_attributes),
         cmocka_unit_test(damaged_draco_data_is_an_error),
         cmocka_unit_test(quantised_positions_are_scaled_by_their_node),

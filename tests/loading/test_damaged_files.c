@@ -90,10 +90,37 @@ static void a_changed_byte_is_noticed_or_harmless(void **state) {
     }
 }
 
+/* An image is known by its content, so it can take the place of the PNG. */
+static void assert_each_cut_is_named(const char *image, size_t spare) {
+    const sample texture = {"dots.png", "parts.obj"};
+    rs_bytes file = read_sample(image);
+    for (size_t size = 1; size + spare < file.size; size++) {
+        put(texture.name, file.data, size);
+        const load_result result = load_with_warnings(scratch_path(texture.model));
+        assert_ok(result.scene, &result.err);
+        assert_contains(result.warnings, texture.name);
+        rs_scene_destroy(result.scene);
+    }
+    put(texture.name, file.data, file.size);
+    rs_file_free(&file);
+    const load_result whole = load_with_warnings(scratch_path(texture.model));
+    rs_scene_destroy(whole.scene);
+    if (strstr(whole.warnings, "this build")) skip();
+    assert_int_equal(whole.warning_count, 0);
+}
+
+static void a_cut_texture_is_a_warning_that_names_it(void **state) {
+    (void)state;
+    assert_each_cut_is_named("dots.gif", 1); /* the trailer */
+    assert_each_cut_is_named("dots.tif", 0);
+    assert_each_cut_is_named("dots.exr", 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(a_cut_at_any_length_is_noticed_or_harmless, copy_samples),
         cmocka_unit_test_setup(a_changed_byte_is_noticed_or_harmless, copy_samples),
+        cmocka_unit_test_setup(a_cut_texture_is_a_warning_that_names_it, copy_samples),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

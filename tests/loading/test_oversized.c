@@ -175,6 +175,8 @@ static void images_that_the_file_does_not_hold(void **state) {
     assert_image_refused(long_chunk, sizeof long_chunk - 1, "truncated");
     assert_image_refused(jpeg, sizeof jpeg - 1, "truncated");
     assert_image_refused(bmp, sizeof bmp, "truncated");
+    const char gif[] = "GIF89a\0\x40\0\x40\x80\0\0rgbRGB,\0\0\0\0\0\x40\0\x40\0\7\2\x80\x81\0;";
+    assert_image_refused(gif, sizeof gif - 1, "truncated");
     assert_image_refused(tga, sizeof tga, "truncated");
     tga[2] = 10; /* in runs */
     assert_image_refused(tga, sizeof tga, "truncated");

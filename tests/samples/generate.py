@@ -52,6 +52,40 @@ def jpeg() -> bytes:
     return b"\xff\xd8" + tables + frame + scan + b"\x00\x0f\xff\xd9"
 
 
+def gif() -> bytes:
+    """With codes of 8 bits: clear, four pixels, and the end."""
+    screen = struct.pack("<6sHHB2x", b"GIF89a", 2, 2, 0x80) + bytes([255, 0, 0, 0, 255, 0])
+    frame = struct.pack("<c4xHHx", b",", 2, 2)
+    return screen + frame + bytes([7, 6, 128, 0, 1, 1, 0, 129, 0]) + b";"
+
+
+def tiff() -> bytes:
+    """One deflated strip of RGB, after its directory."""
+    strip = zlib.compress(bytes([255, 0, 0, 0, 255, 0] * 2))
+    tags = {256: 2, 257: 2, 258: 8, 259: 8, 262: 2, 273: 110, 277: 3, 279: len(strip)}
+    fields = b"".join(struct.pack("<HHIH2x", tag, 3, 1, value) for tag, value in tags.items())
+    return struct.pack("<2sHIH", b"II", 42, 8, len(tags)) + fields + bytes(4) + strip
+
+
+def exr() -> bytes:
+    """One line of eight halves, 0x3838 each, as differences in runs."""
+    window = struct.pack("<4i", 0, 0, 7, 0)
+    attributes = [
+        (b"channels", b"chlist", struct.pack("<2s4ix", b"Y", 1, 0, 1, 1)),
+        (b"compression", b"compression", b"\1"),
+        (b"dataWindow", b"box2i", window),
+        (b"displayWindow", b"box2i", window),
+        (b"lineOrder", b"lineOrder", b"\0"),
+        (b"pixelAspectRatio", b"float", struct.pack("<f", 1)),
+        (b"screenWindowCenter", b"v2f", bytes(8)),
+        (b"screenWindowWidth", b"float", struct.pack("<f", 1)),
+    ]
+    header = b"v/1\1\2\0\0\0"
+    for name, kind, value in attributes:
+        header += b"%s\0%s\0" % (name, kind) + struct.pack("<i", len(value)) + value
+    return header + struct.pack("<xQii4B", len(header) + 9, 0, 4, 0, 0x38, 14, 128)
+
+
 def hdr() -> bytes:
     """A row in each encoding: by channel, with repeated pixels, and plain."""
     by_channel = bytes([2, 2, 0, 8, 8, *range(90, 98), 136, 80, 132, 70, 132, 60, 136, 129])
@@ -262,6 +296,9 @@ def main() -> None:
         "dots.bmp": bmp(),
         "dots.tga": tga(),
         "dots.jpg": jpeg(),
+        "dots.gif": gif(),
+        "dots.tif": tiff(),
+        "dots.exr": exr(),
         "rows.hdr": hdr(),
         "little.ply": ply("<", "little"),
         "big.ply": ply(">", "big"),

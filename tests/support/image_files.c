@@ -1,5 +1,6 @@
 #include "support/image_files.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,11 +23,25 @@ void append_little_endian(image_file *file, uint32_t value, size_t size) {
     for (size_t i = 0; i < size; i++) append_bytes(file, &(uint8_t){(uint8_t)(value >> 8 * i)}, 1);
 }
 
+/* Image libraries print unless they are told not to. The stream is replaced, not the descriptor,
+ * which the sanitizers write to. */
+static void decode_silently(rs_image_job *job) {
+    char printed[256] = "";
+    FILE *const real = stderr, *const capture = fmemopen(printed, sizeof printed - 1, "w");
+    assert_non_null(capture);
+    stderr = capture;
+    const bool finished = rs_decode_images(NULL, job, 1, RS_NO_PROGRESS, NULL);
+    stderr = real;
+    (void)fclose(capture);
+    assert_true(finished);
+    assert_string_equal(printed, "");
+}
+
 /* The caller frees the texels. */
 static rs_image_job decode(const uint8_t *bytes, size_t size) {
     uint8_t *copy = rs_duplicate(bytes, size, 1, NULL); /* for ASan to guard */
     rs_image_job job = {.encoded = {copy, size}};
-    assert_true(rs_decode_images(NULL, &job, 1, RS_NO_PROGRESS, NULL));
+    decode_silently(&job);
     assert_int_equal(job.error.status == RS_OK, job.image.texels != NULL);
     free(copy);
     return job;
@@ -47,6 +62,19 @@ void assert_decodes_to(const image_file *file, uint32_t width, uint32_t height, 
     for (uint32_t i = 0; job.image.texels && i < 4 * width * height; i++)
         assert_near(job.image.texels[i], ((const uint8_t *)rgba)[i], i % 4 == 3 ? 0 : tolerance);
     free(job.image.texels);
+}
+
+void assert_first_data_texel(const image_file *file, const uint8_t rgba[4]) {
+    rs_image_job job = {.encoded = {file->bytes, file->size}, .linear = true};
+    decode_silently(&job);
+    assert_ok(job.error.status == RS_OK, &job.error);
+    assert_memory_equal(job.image.texels, rgba, 4);
+    free(job.image.texels);
+}
+
+bool build_lacks(const image_file *file) {
+    const rs_error err = error_of(file->bytes, file->size);
+    return strstr(err.message, "this build") != NULL;
 }
 
 void assert_image_fails(const image_file *file, rs_status status, const char *part) {

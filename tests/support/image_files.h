@@ -16,6 +16,13 @@ void insert_bytes(image_file *file, size_t at, const void *data, size_t size);
 /* `rgba` starts with the top row. */
 void assert_decodes_to(const image_file *file, uint32_t width, uint32_t height, const void *rgba,
                        int tolerance);
+
+/* Decodes it as data, such as normals, and not as colours. */
+void assert_first_data_texel(const image_file *file, const uint8_t rgba[4]);
+
+/* Whether the library for this format was missing from the build. */
+bool build_lacks(const image_file *file);
+
 void assert_image_fails(const image_file *file, rs_status status, const char *part);
 
 /* Cuts the file at every length: each cut but in the last `spare` bytes must be refused. Then

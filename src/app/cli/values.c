@@ -207,4 +207,4 @@ const value_type direction_type = {parse_direction, "three numbers that are not 
 const value_type background_type = {parse_background, "'#RRGGBB', transparent, env or PHOTO.jpg"};
 const value_type flow_type = {
     parse_flow, "next-frame, previous-frame, next-view, previous-view or a time in seconds"};
-const value_type environment_type = {parse_environment, "FILE.hdr, studio or none"};
+const value_type environment_type = {parse_environment, "FILE.hdr, FILE.exr, studio or none"};

@@ -55,7 +55,7 @@ bool rs_gltf_open_view(rs_gltf *gltf, const json_t *owner, rs_gltf_view *view) {
     if (!rs_gltf_require(gltf, owner, "bufferView") ||
         !rs_gltf_follow(gltf, owner, "bufferView", "bufferViews", &item) ||
         !rs_gltf_whole(gltf, item.json, "byteStride", &view->stride) ||
-        !rs_gltf_extension(gltf, item.json, "EXT_meshopt_compression", &meshopt))
+        !rs_gltf_find_meshopt(gltf, item.json, &meshopt))
         return false;
     if (!meshopt) return rs_gltf_open_range(gltf, item.json, view);
 

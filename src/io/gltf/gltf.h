@@ -111,6 +111,7 @@ void rs_gltf_notify(rs_gltf *gltf, rs_gltf_notice notice);
 
 /* Checks the file's version and its extensions. */
 bool rs_gltf_check_support(const rs_gltf *gltf);
+bool rs_gltf_requires(const rs_gltf *gltf, const char *extension); /* after that check */
 
 /* ---- container.c, uri.c, buffer.c, meshopt.c, draco.c: bytes -------------------------------- */
 
@@ -136,6 +137,8 @@ bool rs_gltf_open_view(rs_gltf *gltf, const json_t *owner, rs_gltf_view *view);
 /* The bytes that `owner` names with its "buffer", "byteOffset" and "byteLength". */
 bool rs_gltf_open_range(rs_gltf *gltf, const json_t *owner, rs_gltf_view *view);
 
+/* The extension to decode a buffer view from, if any. */
+bool rs_gltf_find_meshopt(const rs_gltf *gltf, const json_t *view, const json_t **extension);
 bool rs_gltf_decode_meshopt(rs_gltf *gltf, const json_t *extension, rs_gltf_blob *blob);
 
 /* Sets `draco` if the primitive is compressed. It must be closed, even after a failure. */

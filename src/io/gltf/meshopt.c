@@ -1,15 +1,19 @@
-/* EXT_meshopt_compression: buffer views that are decoded on first use. The decoders may abort on
- * an argument that breaks the extension's rules, so all of those are checked here. */
+/* EXT_meshopt_compression and KHR_meshopt_compression: buffer views that are decoded on first use.
+ * The decoders may abort on an argument that breaks the rules, so all of those are checked here. */
 #include <inttypes.h>
 #include <meshoptimizer.h>
 
 #include "io/gltf/property.h"
 
 enum { ATTRIBUTES, TRIANGLES, INDICES };
-enum { NO_FILTER, OCTAHEDRAL, QUATERNION, EXPONENTIAL };
+enum { NO_FILTER, OCTAHEDRAL, QUATERNION, EXPONENTIAL, COLOR };
 
-/* At best, two bits say that 16 bytes repeat. */
-enum { MAX_STRIDE = 256, MAX_EXPANSION = 64 };
+/* The KHR extension adds the colour filter, and version 1 of the attribute codec. */
+#define DECODES_ALL_OF_KHR (MESHOPTIMIZER_VERSION >= 250)
+enum { VERSION_1_HEADER = 0xa1 };
+
+/* At best, two bits say that 16 bytes repeat or, in version 1, that 256 do. */
+enum { MAX_STRIDE = 256, MAX_EXPANSION = 64, MAX_VERSION_1_EXPANSION = 1024 };
 
 typedef struct stream {
     const json_t *json;
@@ -20,7 +24,8 @@ typedef struct stream {
 
 static bool open_stream(rs_gltf *gltf, stream *in) {
     static const char *const modes[] = {"ATTRIBUTES", "TRIANGLES", "INDICES", NULL};
-    static const char *const filters[] = {"NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", NULL};
+    static const char *const filters[] = {"NONE",        "OCTAHEDRAL", "QUATERNION",
+                                          "EXPONENTIAL", "COLOR",      NULL};
     rs_gltf_view range = {0};
     const bool ok = rs_gltf_require(gltf, in->json, "count") &&
                     rs_gltf_whole(gltf, in->json, "count", &in->count) &&
@@ -38,10 +43,14 @@ static bool open_stream(rs_gltf *gltf, stream *in) {
 static const char *stride_needed(const stream *in) {
     const uint64_t stride = in->stride;
     if (in->mode != ATTRIBUTES) return stride == 2 || stride == 4 ? NULL : "2 or 4 for indices";
-    if (in->filter == OCTAHEDRAL)
+    if (in->filter == OCTAHEDRAL || in->filter == COLOR)
         return stride == 4 || stride == 8 ? NULL : "4 or 8 for its filter";
     if (in->filter == QUATERNION) return stride == 8 ? NULL : "8 for its filter";
     return stride && stride % 4 == 0 && stride <= MAX_STRIDE ? NULL : "a multiple of 4 up to 256";
+}
+
+static bool is_version_1(const stream *in) {
+    return in->mode == ATTRIBUTES && in->bytes.size && in->bytes.data[0] == VERSION_1_HEADER;
 }
 
 static bool check_stream(const rs_gltf *gltf, const stream *in) {
@@ -54,7 +63,12 @@ static bool check_stream(const rs_gltf *gltf, const stream *in) {
     if (in->mode == TRIANGLES && in->count % 3)
         return rs_gltf_fail(gltf, in->json, "count", "%" PRIu64 " is not a multiple of 3",
                             in->count);
-    if (in->count * in->stride / MAX_EXPANSION > in->bytes.size)
+    if (!DECODES_ALL_OF_KHR && (in->filter == COLOR || is_version_1(in)))
+        return rs_gltf_fail(gltf, in->json, NULL,
+                            "this data needs a build with meshoptimizer 0.25 or newer, such as the "
+                            "Python wheel; or pack the model with EXT_meshopt_compression");
+    const uint64_t expansion = is_version_1(in) ? MAX_VERSION_1_EXPANSION : MAX_EXPANSION;
+    if (in->count * in->stride / expansion > in->bytes.size)
         return rs_gltf_fail(gltf, in->json, "count",
                             "%" PRIu64 " elements cannot come from %zu compressed bytes", in->count,
                             in->bytes.size);
@@ -72,7 +86,18 @@ static bool decode(const stream *in, uint8_t *out) {
     if (in->filter == OCTAHEDRAL) meshopt_decodeFilterOct(out, in->count, in->stride);
     if (in->filter == QUATERNION) meshopt_decodeFilterQuat(out, in->count, in->stride);
     if (in->filter == EXPONENTIAL) meshopt_decodeFilterExp(out, in->count, in->stride);
+#if DECODES_ALL_OF_KHR
+    if (in->filter == COLOR) meshopt_decodeFilterColor(out, in->count, in->stride);
+#endif
     return true;
+}
+
+/* A file that does not require the extension has the same data uncompressed. */
+bool rs_gltf_find_meshopt(const rs_gltf *gltf, const json_t *view, const json_t **extension) {
+    static const char khr[] = "KHR_meshopt_compression";
+    return rs_gltf_extension(gltf, view, "EXT_meshopt_compression", extension) &&
+           ((!DECODES_ALL_OF_KHR && !rs_gltf_requires(gltf, khr)) ||
+            rs_gltf_extension(gltf, view, khr, extension));
 }
 
 bool rs_gltf_decode_meshopt(rs_gltf *gltf, const json_t *extension, rs_gltf_blob *blob) {

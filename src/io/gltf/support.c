@@ -20,6 +20,8 @@ static const char *const extensions[] = {
     "KHR_materials_variants",
     "KHR_materials_volume",
     "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "KHR_texture_basisu", /* each KTX2 image without a fallback is a warning */
     "KHR_texture_transform",
 };
 
@@ -76,6 +78,13 @@ static bool check_extensions(const rs_gltf *gltf, const char *key, bool required
         rs_warn(gltf->reader, "the extension %s is not supported, and is ignored", name);
     }
     return true;
+}
+
+bool rs_gltf_requires(const rs_gltf *gltf, const char *extension) {
+    const json_t *names = rs_gltf_list(gltf, "extensionsRequired");
+    for (size_t i = 0; i < json_array_size(names); i++)
+        if (strcmp(json_string_value(json_array_get(names, i)), extension) == 0) return true;
+    return false;
 }
 
 bool rs_gltf_check_support(const rs_gltf *gltf) {

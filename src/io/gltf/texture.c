@@ -100,9 +100,20 @@ static bool queue_image(rs_gltf *gltf, rs_gltf_item item, bool linear, uint32_t 
     return true;
 }
 
+/* KTX2 is the last choice, since it only leads to a warning that names the image. */
+static bool choose_source(const rs_gltf *gltf, const json_t *texture, rs_gltf_item *source) {
+    const json_t *webp = NULL, *basisu = NULL;
+    if (!rs_gltf_extension(gltf, texture, "EXT_texture_webp", &webp) ||
+        !rs_gltf_extension(gltf, texture, "KHR_texture_basisu", &basisu))
+        return false;
+    const json_t *plain = rs_gltf_get(texture, "source") ? texture : basisu;
+    return rs_gltf_follow(gltf, rs_gltf_get(webp, "source") ? webp : plain, "source", "images",
+                          source);
+}
+
 bool rs_gltf_read_texture(rs_gltf *gltf, const json_t *owner, const char *key, bool linear,
                           rs_texture *texture) {
-    const json_t *use = NULL, *transform = NULL, *webp = NULL;
+    const json_t *use = NULL, *transform = NULL;
     if (!rs_gltf_object(gltf, owner, key, &use)) return false;
     if (!use) return true;
 
@@ -110,10 +121,8 @@ bool rs_gltf_read_texture(rs_gltf *gltf, const json_t *owner, const char *key, b
     uint64_t uv_set = 0;
     if (!rs_gltf_require(gltf, use, "index") ||
         !rs_gltf_follow(gltf, use, "index", "textures", &item) ||
-        !rs_gltf_extension(gltf, item.json, "EXT_texture_webp", &webp) ||
-        !rs_gltf_follow(gltf, rs_gltf_get(webp, "source") ? webp : item.json, "source", "images",
-                        &source) ||
-        !read_sampler(gltf, item.json, texture) || !rs_gltf_whole(gltf, use, "texCoord", &uv_set) ||
+        !choose_source(gltf, item.json, &source) || !read_sampler(gltf, item.json, texture) ||
+        !rs_gltf_whole(gltf, use, "texCoord", &uv_set) ||
         !rs_gltf_extension(gltf, use, "KHR_texture_transform", &transform) ||
         !rs_gltf_whole(gltf, transform, "texCoord", &uv_set) ||
         !read_transform(gltf, transform, texture->transform))

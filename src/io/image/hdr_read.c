@@ -58,7 +58,7 @@ static bool parse_axis(char **text, char axis, bool *increases, uint32_t *size) 
 
 static bool read_header(reader *self) {
     if (self->end - self->next < 2 || memcmp(self->next, "#?", 2) != 0)
-        return rs_fail(self->err, RS_ERR_FORMAT, "not a Radiance .hdr image");
+        return rs_fail(self->err, RS_ERR_FORMAT, "not a Radiance .hdr or OpenEXR image");
     char line[LINE_BYTES];
     do {
         if (!take_line(self, line)) return false;
@@ -146,13 +146,12 @@ static bool holds_its_rows(const reader *self) {
            read_rows(*self, NULL);
 }
 
-rs_environment *rs_read_hdr(rs_bytes file, const char *path, rs_error *err) {
+rs_environment *rs_read_hdr(rs_bytes file, rs_error *err) {
     reader self = {.next = file.data, .end = file.data + file.size, .err = err};
     rs_environment *environment = read_header(&self) && holds_its_rows(&self)
                                       ? rs_environment_blank(self.width, self.height, err)
                                       : NULL;
     if (environment && read_rows(self, environment->rgb)) return environment;
-    rs_error_prefix(err, "%s", path);
     rs_environment_destroy(environment);
     return NULL;
 }

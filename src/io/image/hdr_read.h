@@ -4,7 +4,6 @@
 
 #include "base/file.h"
 
-/* `path` is for messages. */
-rs_environment *rs_read_hdr(rs_bytes file, const char *path, rs_error *err);
+rs_environment *rs_read_hdr(rs_bytes file, rs_error *err);
 
 #endif

@@ -72,11 +72,14 @@ static size_t find_tag(rs_bytes exif) {
     return 0;
 }
 
-rs_orientation rs_read_orientation(rs_bytes file) {
+rs_orientation rs_orientation_of_tag(size_t tag) {
     static const rs_orientation by_tag[] = {
         [2] = {false, true, false}, [3] = {false, true, true}, [4] = {false, false, true},
         [5] = {true, false, false}, [6] = {true, false, true}, [7] = {true, true, true},
         [8] = {true, true, false}};
-    const size_t tag = find_tag(find_exif(file));
     return by_tag[tag <= 8 ? tag : 0];
+}
+
+rs_orientation rs_read_orientation(rs_bytes file) {
+    return rs_orientation_of_tag(find_tag(find_exif(file)));
 }

@@ -1,19 +1,27 @@
 #include "io/image/read.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/parallel.h"
 #include "io/image/decoder.h"
 
 /* TGA is last, because it has no signature. */
 static const rs_image_decoder *const decoders[] = {
-    &rs_png_decoder, &rs_jpeg_decoder, &rs_webp_decoder, &rs_bmp_decoder, &rs_tga_decoder};
+    &rs_png_decoder,  &rs_jpeg_decoder, &rs_webp_decoder, &rs_bmp_decoder,
+    &rs_tiff_decoder, &rs_gif_decoder,  &rs_exr_decoder,  &rs_tga_decoder};
+
+static const char *why_unknown(rs_bytes file) {
+    if (file.size == 0) return "the image is empty";
+    if (file.size >= 7 && memcmp(file.data, "\xabKTX 20", 7) == 0)
+        return "KTX2 images are not read, so convert it to PNG";
+    return "not a PNG, JPEG, WebP, TIFF, GIF, OpenEXR, TGA or BMP image";
+}
 
 static const rs_image_decoder *find_decoder(rs_bytes file, rs_error *err) {
     for (size_t i = 0; i < RS_COUNT_OF(decoders); i++)
         if (decoders[i]->recognizes(file)) return decoders[i];
-    rs_error_set(err, RS_ERR_FORMAT,
-                 file.size ? "not a PNG, JPEG, WebP, TGA or BMP image" : "the image is empty");
+    rs_error_set(err, RS_ERR_FORMAT, "%s", why_unknown(file));
     return NULL;
 }
 
@@ -31,8 +39,8 @@ static const rs_image_decoder *read_header(rs_bytes file, rs_image_data *image, 
     return ok ? decoder : NULL;
 }
 
-bool rs_decode_first_level(rs_bytes file, rs_image_data *image, rs_error *err) {
-    *image = (rs_image_data){0};
+static bool decode_level(rs_bytes file, bool linear, rs_image_data *image, rs_error *err) {
+    *image = (rs_image_data){.linear = linear};
     const rs_image_decoder *decoder = read_header(file, image, err);
     if (decoder && decoder->decode(file, image, err)) return true;
     free(image->texels);
@@ -40,9 +48,12 @@ bool rs_decode_first_level(rs_bytes file, rs_image_data *image, rs_error *err) {
     return false;
 }
 
+bool rs_decode_first_level(rs_bytes file, rs_image_data *image, rs_error *err) {
+    return decode_level(file, false, image, err);
+}
+
 static bool decode(rs_bytes file, bool linear, rs_image_data *image, rs_error *err) {
-    if (!rs_decode_first_level(file, image, err)) return false;
-    image->linear = linear;
+    if (!decode_level(file, linear, image, err)) return false;
     rs_image_data_finish(image);
     return true;
 }

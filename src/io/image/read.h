@@ -6,14 +6,14 @@
 #include "scene/scene.h"
 
 typedef struct rs_image_job {
-    rs_bytes encoded; /* PNG, JPEG, WebP, TGA or BMP */
+    rs_bytes encoded; /* the whole file */
     bool linear;
     bool intermediate;   /* the scene may get only something that is made of it */
     rs_image_data image; /* the result, for rs_scene_adopt_image; zero on failure */
     rs_error error;      /* why it failed, else RS_OK */
 } rs_image_job;
 
-/* Decodes one image, and makes no mip levels. The caller frees its texels. */
+/* Decodes one image of colours, and makes no mip levels. The caller frees its texels. */
 bool rs_decode_first_level(rs_bytes file, rs_image_data *image, rs_error *err);
 
 /* Rough nanoseconds that decoding takes on one core, from the images' headers. */

@@ -1,6 +1,6 @@
 /* Render settings, the environment and cameras. They change only what the file mentions, so that
  * several scene files can be loaded together. */
-#include "io/image/hdr_read.h"
+#include "io/image/environment_read.h"
 #include "io/scene_file/sections.h"
 #include "scene/camera.h"
 
@@ -84,7 +84,7 @@ static bool load_environment(const rs_reader *reader, const char *reference) {
     rs_bytes file;
     char *path;
     if (!rs_reader_open(reader, reference, &file, &path, reader->err)) return false;
-    set_environment(reader->scene, rs_read_hdr(file, path, reader->err));
+    set_environment(reader->scene, rs_read_environment(file, path, reader->err));
     rs_file_free(&file);
     free(path);
     return reader->scene->environment;
