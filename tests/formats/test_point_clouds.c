@@ -45,7 +45,7 @@ static void every_spelling_gives_the_same_points(void **state) {
         "3\n" POINTS,
         "1\n0 0 0\n2\n1.5 0 0\n0 1 -2",
         "\xef\xbb\xbf# a scan\r\n\r\n0\t0\t0\r\n  1,5  0 0 # 7\r\n0 1 -2e0\r\n\r\n",
-        "0,0,0\n1.5,0,0\n0,1,-2\n,,\n",
+        "0,0,0\n1.5,0,0 # 1,2\n0,1,-2\n,,\n",
         "0, 0, 0\n1.5, 0, 0\n0, 1, -2\n",
         "0;0;0\n1,5;0;0\n0;1;-2\n",
         "Survey of 12 May\n\"X\",\"Y\",\"Z\"\n\"0\",\"0\",\"0\"\n1.5,0,0\n0,1,-2\n",
@@ -98,6 +98,7 @@ static void map_coordinates_keep_their_millimetres_beside_a_missing_point(void *
     const rs_mesh_data *mesh = load_cloud(scratch_text("a.xyz", text), 3, 1);
     assert_point(mesh, 0, 500000.001, 5000000.002, 9);
     assert_point(mesh, 2, 500000.003, 5000000.005, 9);
+    (void)load_cloud(scratch_text("a.xyz", "1,2,3\n1.#QNAN,2,3\n"), 1, 1);
 }
 
 static void a_long_text_keeps_its_order_and_its_line_numbers(void **state) {
@@ -121,6 +122,7 @@ static void errors_in_text_give_the_cause(void **state) {
         {"a.xyz", "Only words.\n", "no geometry"},
         {"a.xyz", POINTS "1 2", "line 4: there are only 2 of the 3 values"},
         {"a.xyz", POINTS "1 2 3 4\n", "line 4: there are more than the 3 values"},
+        {"a.xyz", "0,0,0\n#DIV/0!,1,2\n", "line 2: column 1 is \"#DIV/0!\""},
         {"a.xyz", "2\nwater\nO 0 0 0\nH 1 0 0\n", "Molecules"},
         {"a.xyz", "id,a,b,c\n1,0,0,0\n", "name them x, y and z"},
         {"a.pts", "4\n" POINTS, "promises 4 points, but holds only 3"},

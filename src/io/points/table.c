@@ -9,15 +9,22 @@ enum { CHUNK_BYTES = RS_CHUNK_SIZE(1 << 18), SCAN_PERCENT = 5 };
 
 /* ---- Lines and fields ----------------------------------------------------------------------- */
 
+/* A spreadsheet's error stands in place of a value, and must not hide its line. */
 static bool at_comment(rs_text text) {
-    return *text.at == '#' || (rs_text_size(text) > 1 && text.at[0] == '/' && text.at[1] == '/');
+    static const char *const errors[] = {"#DIV/0!", "#N/A",  "#NAME?", "#NULL!",
+                                         "#NUM!",   "#REF!", "#VALUE!"};
+    if (*text.at != '#') return rs_text_size(text) > 1 && text.at[0] == '/' && text.at[1] == '/';
+    for (size_t i = 0; i < RS_COUNT_OF(errors); i++)
+        if (rs_text_starts_any_case(text, errors[i])) return false;
+    return true;
 }
 
 static rs_text up_to_separator(rs_text *line, char separator) {
     rs_text field = {line->at, line->at};
     for (bool quoted = false; line->at < line->end; line->at++) {
         if (*line->at == '"') quoted = !quoted;
-        if (!quoted && (*line->at == separator || *line->at == '#')) break;
+        const bool follows_blank = line->at > field.end;
+        if (!quoted && (*line->at == separator || (follows_blank && at_comment(*line)))) break;
         if (!rs_text_at_blank(*line)) field.end = line->at + 1;
     }
     rs_text_take(line, separator);
