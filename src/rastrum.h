@@ -86,8 +86,8 @@ typedef struct rs_load_options {
 } rs_load_options;
 
 /* Reads a model or a scene file (.json), as its extension says in any letter case. A model is glTF
- * (.gltf, .glb), OBJ, PLY, STL, OFF or 3MF or, in a build with Assimp, FBX, COLLADA (.dae) or
- * another that docs/formats.md lists. */
+ * (.gltf, .glb), OBJ, PLY, STL, OFF, 3MF, a point cloud such as LAS or, in a build with Assimp,
+ * FBX, COLLADA (.dae) or another that docs/formats.md lists. Any may be gzipped (.gz). */
 RS_API rs_scene *rs_scene_load(const char *path, const rs_load_options *options, rs_error *err);
 
 /* Reads several files into one scene. */

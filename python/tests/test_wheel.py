@@ -96,5 +96,12 @@ def test_carries_the_licences_of_what_it_bundles():
         assert any(folder.name.startswith(name) for folder in folders), name
 
 
+@needs_wheel
+@pytest.mark.parametrize("name", ["format7.laz", "packed.pcd", "text.utf16.stl"])
+def test_reads_the_files_that_need_a_bundled_decoder(name):
+    scene = rastrum.load(TESTS / "samples" / name)
+    assert len(scene.meshes[0].positions) == (3 if name.endswith(".stl") else 8)
+
+
 def test_the_links_of_its_manual_work():
     assert subprocess.run([TESTS / "install/links.sh", PACKAGE / "manual"]).returncode == 0
