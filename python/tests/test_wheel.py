@@ -97,10 +97,12 @@ def test_carries_the_licences_of_what_it_bundles():
 
 
 @needs_wheel
-@pytest.mark.parametrize("name", ["format7.laz", "packed.pcd", "text.utf16.stl"])
-def test_reads_the_files_that_need_a_bundled_decoder(name):
+@pytest.mark.parametrize(
+    ("name", "x"), [("format7.laz", 500000.001), ("packed.pcd", 500000.001), ("text.utf16.stl", 1)]
+)
+def test_reads_the_files_that_need_a_bundled_decoder(name, x):
     scene = rastrum.load(TESTS / "samples" / name)
-    assert len(scene.meshes[0].positions) == (3 if name.endswith(".stl") else 8)
+    assert scene.meshes[0].positions[1, 0] == pytest.approx(x, abs=1e-6)
 
 
 def test_the_links_of_its_manual_work():
