@@ -126,17 +126,6 @@ bool rs_assimp_prepare_fbx(rs_assimp_model *model, rs_bytes bytes) {
 
 /* ---- After it ------------------------------------------------------------------------------- */
 
-/* Assimp splits a node with pivots or a geometric transform into a chain of nodes above it, named
- * NAME_$AssimpFbx$_PART. Returns the PART if `link` is in the chain of `node`, else NULL. */
-static const char *part_of(const struct aiNode *link, const struct aiNode *node) {
-    static const char tag[] = "_$AssimpFbx$_";
-    const char *name = rs_assimp_text(&node->mName), *part = rs_assimp_text(&link->mName);
-    const size_t length = strlen(name);
-    if (strncmp(part, name, length) != 0 || strncmp(part + length, tag, sizeof tag - 1) != 0)
-        return NULL;
-    return part + length + sizeof tag - 1;
-}
-
 static void prepend(rs_transform *product, const struct aiNode *node) {
     const rs_transform local = rs_assimp_transform(&node->mTransformation);
     *product = rs_transform_multiply(&local, product);
@@ -148,7 +137,7 @@ rs_transform rs_assimp_fbx_offset(const rs_assimp_model *model, const struct aiN
     int level = OWN;
     /* The root had no transform yet when Assimp made its guess. */
     for (const struct aiNode *at = node; at->mParent; at = at->mParent) {
-        const char *part = level == OWN ? part_of(at, node) : NULL;
+        const char *part = level == OWN ? rs_assimp_fbx_part(at, node) : NULL;
         if (part && strncmp(part, "Geometric", 9) == 0) prepend(&geometric, at);
         if (at != node && !part) level = level == OWN ? PARENT : ANCESTORS;
         if (model->fbx_bind_guess & level) prepend(&guess, at);

@@ -44,23 +44,25 @@ static bool import(rs_assimp_model *model, const char *name) {
                        "the file is damaged, truncated or of a kind that Assimp cannot read: %s",
                        why);
     }
-    if (log.count) {
-        rs_error warning;
-        rs_error_set(&warning, RS_OK, "parts may be missing or wrong, as Assimp reports: %s%s",
-                     log.first.message, log.count > 1 ? " (and more)" : "");
-        rs_parent_send((rs_assimp_message){.kind = RS_ASSIMP_WARNING}, warning.message);
-    }
-    return true;
+    if (log.count)
+        rs_parent_warn("parts may be missing or wrong, as Assimp reports: %s%s", log.first.message,
+                       log.count > 1 ? " (and more)" : "");
+    return !model->is_collada || rs_assimp_scan_collada(model, file);
 }
 
 static bool convert(rs_assimp_model *model) {
     /* Such a scene has at most stand-ins for its bones. */
-    if (model->source->mFlags & AI_SCENE_FLAGS_INCOMPLETE) return true;
+    if (model->source->mFlags & AI_SCENE_FLAGS_INCOMPLETE || !model->source->mRootNode) return true;
     model->meshes = rs_alloc(model->source->mNumMeshes, sizeof *model->meshes, model->err);
-    if (!model->meshes || !rs_assimp_list_nodes(model) || !rs_assimp_send_meshes(model) ||
-        !rs_assimp_send_materials(model))
+    if (!model->meshes || !rs_assimp_list_nodes(model) || !rs_assimp_send_animations(model) ||
+        !rs_assimp_send_meshes(model) || !rs_assimp_send_materials(model))
         return false;
     rs_assimp_send_instances(model);
+    /* Assimp's other importers each have conventions of their own for these. */
+    if (model->is_fbx || model->is_collada) {
+        rs_assimp_send_cameras(model);
+        rs_assimp_send_lights(model);
+    }
     return true;
 }
 
@@ -74,6 +76,8 @@ int main(int count, char **arguments) {
     rs_assimp_model model = {.err = &err,
                              .is_fbx = strcasecmp(extension, ".fbx") == 0,
                              .is_x3d = strcasecmp(extension, ".x3d") == 0,
+                             .is_collada = strcasecmp(extension, ".dae") == 0 ||
+                                           strcasecmp(extension, ".zae") == 0,
                              .is_amf = strcasecmp(extension, ".amf") == 0};
     model.z_up = model.is_amf || strcasecmp(extension, ".blend") == 0;
     if (import(&model, arguments[1]) && convert(&model))

@@ -158,11 +158,8 @@ static void read_colors(const converter *c, const struct aiMaterial *material,
                         rs_assimp_material *desc) {
     float *color = desc->base_color;
     const bool given = get_color(material, color);
-    if (!rs_settle_color(color, c->colors_in_bytes)) {
-        rs_error warning;
-        rs_error_set(&warning, RS_OK, RS_AMBIGUOUS_COLOR, rs_brightest(color));
-        rs_parent_send((rs_assimp_message){.kind = RS_ASSIMP_WARNING}, warning.message);
-    }
+    if (!rs_settle_color(color, c->colors_in_bytes))
+        rs_parent_warn(RS_AMBIGUOUS_COLOR, rs_brightest(color));
     for (int i = 0; given && c->model->is_amf && i < 3; i++)
         color[i] = rs_srgb_decode(fminf(color[i], 1));
     get(material, AI_MATKEY_COLOR_EMISSIVE, desc->emissive, 3);

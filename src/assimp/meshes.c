@@ -14,6 +14,7 @@ typedef struct converter {
     const struct aiMesh *source;
     index_list indices[RS_POINTS + 1]; /* three to a primitive, by rs_topology */
     rs_polygon polygon;
+    rs_assimp_deformer deformer;
     uint32_t parts_sent;
 } converter;
 
@@ -89,11 +90,15 @@ static bool copy_vertices(const converter *c, rs_mesh_data *mesh) {
     return true;
 }
 
-static void send_part(const converter *c, rs_mesh_data *mesh) {
+static void send_part(const converter *c, rs_mesh_data *mesh, const uint32_t *sources) {
     rs_assimp_mesh_header header = {.source = (uint32_t)c->index,
                                     .topology = mesh->topology,
                                     .vertex_count = mesh->vertex_count,
-                                    .primitive_count = mesh->triangle_count};
+                                    .primitive_count = mesh->triangle_count,
+                                    .skin = c->deformer.skin,
+                                    .influence_count = c->deformer.influence_count,
+                                    .first_weight = c->deformer.first_weight,
+                                    .target_count = c->deformer.target_count};
     for (int i = 0; i < RS_ASSIMP_ATTRIBUTES; i++)
         if (*rs_assimp_attribute_of(mesh, i).values) header.attributes |= 1U << i;
     rs_parent_send((rs_assimp_message){.kind = RS_ASSIMP_MESH, .mesh = header},
@@ -104,22 +109,26 @@ static void send_part(const converter *c, rs_mesh_data *mesh) {
         if (*from.values)
             rs_parent_send_array(*from.values, mesh->vertex_count, from.width * sizeof(float));
     }
+    rs_assimp_send_deformer(&c->deformer, sources, mesh->vertex_count);
 }
 
 /* The caller frees the mesh. */
 static bool add_part(converter *c, rs_mesh_data *mesh, uint32_t *number) {
-    if (!copy_vertices(c, mesh) ||
-        (c->model->meshes[c->index].posed && !rs_assimp_pose(c->model, c->index, mesh)) ||
-        !rs_assimp_weld(mesh, c->err))
-        return false;
-    send_part(c, mesh);
+    if (!copy_vertices(c, mesh)) return false;
+    /* A skin that nothing moves is posed once, here. */
+    if (c->deformer.influences && !c->deformer.skin) rs_assimp_pose(c->model, &c->deformer, mesh);
+    uint32_t *sources = rs_alloc(mesh->vertex_count, sizeof *sources, c->err);
+    const bool ok = sources && rs_assimp_weld(mesh, c->deformer.hashes, sources, c->err);
+    if (ok) send_part(c, mesh, sources);
+    free(sources);
     *number = ++c->parts_sent;
-    return true;
+    return ok;
 }
 
 static bool add_mesh(converter *c, rs_assimp_mesh *result) {
     if (!result->first_place || !c->source->mVertices || !c->source->mFaces) return true;
-    result->posed = c->source->mNumBones && c->source->mBones;
+    result->skinned = c->source->mNumBones && c->source->mBones;
+    if (!rs_assimp_make_deformer(c->model, c->index, &c->deformer)) return false;
     for (size_t i = 0; i < c->source->mNumFaces; i++)
         if (!add_face(c, &c->source->mFaces[i])) return false;
     for (int topology = 0; topology <= RS_POINTS; topology++) {
@@ -149,6 +158,7 @@ bool rs_assimp_send_meshes(rs_assimp_model *model) {
         c.source = model->source->mMeshes[i];
         ok = add_mesh(&c, &model->meshes[i]) ||
              rs_fail_in(c.err, "mesh %zu \"%s\"", i, rs_assimp_text(&c.source->mName));
+        rs_assimp_free_deformer(&c.deformer);
     }
     for (int topology = 0; topology <= RS_POINTS; topology++) free(c.indices[topology].items);
     rs_polygon_free(&c.polygon);

@@ -1,19 +1,23 @@
-/* Assimp's hierarchy, flattened into instances. */
+/* Assimp's hierarchy: its instances, and its nodes if they can move. */
 #include <jansson.h>
 #include <stdlib.h>
 
 #include "model.h"
 
-static double setting(const struct aiScene *scene, const char *key, double otherwise) {
+const struct aiMetadataEntry *rs_assimp_setting(const struct aiScene *scene, const char *key) {
     const struct aiMetadata *all = scene->mMetaData;
-    for (size_t i = 0; all && i < all->mNumProperties; i++) {
-        const struct aiMetadataEntry entry = all->mValues[i];
-        if (!entry.mData || strcmp(rs_assimp_text(&all->mKeys[i]), key) != 0) continue;
-        if (entry.mType == AI_INT32) return *(const int32_t *)entry.mData;
-        if (entry.mType == AI_FLOAT) return *(const float *)entry.mData;
-        if (entry.mType == AI_DOUBLE) return *(const double *)entry.mData;
-    }
-    return otherwise;
+    for (size_t i = 0; all && i < all->mNumProperties; i++)
+        if (all->mValues[i].mData && strcmp(rs_assimp_text(&all->mKeys[i]), key) == 0)
+            return &all->mValues[i];
+    return NULL;
+}
+
+static double setting(const struct aiScene *scene, const char *key, double otherwise) {
+    const struct aiMetadataEntry *entry = rs_assimp_setting(scene, key);
+    if (!entry) return otherwise;
+    if (entry->mType == AI_INT32) return *(const int32_t *)entry->mData;
+    if (entry->mType == AI_FLOAT) return *(const float *)entry->mData;
+    return entry->mType == AI_DOUBLE ? *(const double *)entry->mData : otherwise;
 }
 
 /* From the axes and the unit that an FBX file states. Fails for any other file. */
@@ -43,51 +47,92 @@ static rs_transform root_transform(const rs_assimp_model *model) {
     return model->z_up ? rs_transform_multiply(&z_up, &own) : own;
 }
 
-/* Notes where each mesh is first placed, and which node each name stands for. */
-static bool index_node(rs_assimp_model *model, size_t index) {
+double rs_assimp_metres(const rs_assimp_model *model) {
+    return rs_dlength(rs_dvec3_load(model->nodes.items[0].world.m));
+}
+
+rs_assimp_node *rs_assimp_find_node(const rs_assimp_model *model, const char *name) {
+    const json_int_t number = json_integer_value(json_object_get(model->node_numbers, name));
+    return number ? &model->nodes.items[number - 1] : NULL;
+}
+
+/* Notes where each mesh is first placed, and which node each name stands for. The nodes must come
+ * from last to first. */
+static bool index_node(rs_assimp_model *model, rs_assimp_node *node) {
     rs_error *err = model->err;
-    const rs_assimp_node *node = &model->nodes.items[index];
     const char *name = rs_assimp_text(&node->source->mName);
     for (size_t i = 0; i < node->source->mNumMeshes; i++) {
         const uint32_t mesh = node->source->mMeshes[i];
         if (mesh >= model->source->mNumMeshes)
             return rs_fail(err, RS_ERR_FORMAT, "node \"%s\": there is no mesh %u; the file has %u",
                            name, mesh, model->source->mNumMeshes);
-        if (!model->meshes[mesh].first_place) model->meshes[mesh].first_place = node;
+        model->meshes[mesh].first_place = node;
     }
-    return json_object_get(model->node_numbers, name) ||
-           json_object_set_new_nocheck(model->node_numbers, name,
-                                       json_integer((json_int_t)index + 1)) == 0 ||
+    node->namesake = rs_assimp_find_node(model, name);
+    return json_object_set_new_nocheck(model->node_numbers, name, json_integer(node->number)) ==
+               0 ||
            rs_fail(err, RS_ERR_MEMORY, "out of memory for the names of nodes");
 }
 
+static void send_node(rs_assimp_model *model, uint32_t parent, const rs_transform *local) {
+    struct aiMatrix4x4 matrix;
+    float rows[16];
+    for (int i = 0; i < 16; i++) rows[i] = (float)local->m[i % 4 * 4 + i / 4];
+    memcpy(&matrix, rows, sizeof matrix);
+    struct aiVector3D t, s;
+    struct aiQuaternion r;
+    aiDecomposeMatrix(&matrix, &s, &r, &t);
+    const rs_assimp_rig_node node = {
+        *local, {{t.x, t.y, t.z}, {r.x, r.y, r.z, r.w}, {s.x, s.y, s.z}}, parent};
+    rs_parent_send((rs_assimp_message){.kind = RS_ASSIMP_NODE, .node = node}, "");
+    model->nodes_sent++;
+}
+
+static bool make_child(const rs_assimp_model *model, const rs_assimp_node *parent, size_t index,
+                       rs_assimp_node *child) {
+    *child = (rs_assimp_node){.source = parent->source->mChildren[index], .parent = parent->number};
+    if (model->is_fbx && rs_assimp_is_animated(model) &&
+        !rs_assimp_complete_fbx_chain(parent->source, &child->source, model->err))
+        return false;
+    child->local = rs_assimp_transform(&child->source->mTransformation);
+    child->world = rs_transform_multiply(&parent->world, &child->local);
+    return true;
+}
+
 bool rs_assimp_list_nodes(rs_assimp_model *model) {
-    if (!model->source->mRootNode) return true;
     rs_error *err = model->err;
     RS_LIST(rs_assimp_node) waiting = {0}; /* a stack, with the first child on top */
-    const rs_assimp_node root = {model->source->mRootNode, root_transform(model)};
+    rs_assimp_node root = {.source = model->source->mRootNode};
+    root.world = root.local = root_transform(model);
     bool ok = RS_LIST_PUSH(&waiting, root, err);
     while (ok && waiting.count) {
-        const rs_assimp_node node = waiting.items[--waiting.count];
+        rs_assimp_node node = waiting.items[--waiting.count], child;
+        node.number = (uint32_t)model->nodes.count + 1;
+        if (rs_assimp_is_animated(model)) send_node(model, node.parent, &node.local);
         ok = RS_LIST_PUSH(&model->nodes, node, err);
-        for (size_t i = node.source->mNumChildren; ok && i-- > 0;) {
-            const struct aiNode *source = node.source->mChildren[i];
-            const rs_transform local = rs_assimp_transform(&source->mTransformation);
-            const rs_assimp_node child = {source, rs_transform_multiply(&node.world, &local)};
-            ok = RS_LIST_PUSH(&waiting, child, err);
-        }
+        for (size_t i = node.source->mNumChildren; ok && i-- > 0;)
+            ok = make_child(model, &node, i, &child) && RS_LIST_PUSH(&waiting, child, err);
     }
     free(waiting.items);
     model->node_numbers = json_object();
-    for (size_t i = 0; ok && i < model->nodes.count; i++) ok = index_node(model, i);
+    for (size_t i = model->nodes.count; ok && i-- > 0;)
+        ok = index_node(model, &model->nodes.items[i]);
     return ok;
 }
 
+rs_assimp_place rs_assimp_place_in(rs_assimp_model *model, const rs_assimp_node *node,
+                                   const rs_transform *turn) {
+    if (node->moves) send_node(model, node->number, turn);
+    return (rs_assimp_place){rs_transform_multiply(&node->world, turn),
+                             node->moves ? model->nodes_sent : 0};
+}
+
 static void place_mesh(const rs_assimp_node *node, const rs_assimp_mesh *mesh) {
+    rs_assimp_place place = {RS_IDENTITY, 0};
+    if (!mesh->skinned) place = (rs_assimp_place){node->world, node->moves ? node->number : 0};
     for (size_t i = 0; i < RS_COUNT_OF(mesh->parts); i++) {
         if (!mesh->parts[i]) continue;
-        const rs_assimp_instance instance = {mesh->posed ? RS_IDENTITY : node->world,
-                                             mesh->parts[i], mesh->material};
+        const rs_assimp_instance instance = {place, mesh->parts[i], mesh->material};
         rs_parent_send((rs_assimp_message){.kind = RS_ASSIMP_INSTANCE, .instance = instance},
                        rs_assimp_text(&node->source->mName));
     }

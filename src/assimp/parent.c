@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,6 +54,15 @@ void rs_parent_send(rs_assimp_message message, const char *text) {
     message.text_size = (uint32_t)strnlen(text, RS_ASSIMP_MAX_TEXT);
     rs_parent_send_array(&message, 1, sizeof message);
     rs_parent_send_array(text, message.text_size, 1);
+}
+
+void rs_parent_warn(const char *format, ...) {
+    char text[RS_ASSIMP_MAX_TEXT + 1];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    rs_parent_send((rs_assimp_message){.kind = RS_ASSIMP_WARNING}, text);
 }
 
 static void limit_memory(rlim_t bytes) {

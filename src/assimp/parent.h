@@ -10,6 +10,7 @@
 bool rs_parent_connect(void);
 
 void rs_parent_send(rs_assimp_message message, const char *text);
+__attribute__((format(printf, 1, 2))) void rs_parent_warn(const char *format, ...);
 void rs_parent_send_array(const void *items, size_t count, size_t item_size);
 
 /* Raises the memory limit to suit the file. Its data is NULL if the parent has no such file. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "io/files/path.h"
+#include "scene/animation/deformer.h"
 #include "scene/mesh/normals.h"
 #include "scene/mesh/repair.h"
 
@@ -43,11 +44,15 @@ static bool adopt_mesh(rs_import *import, rs_mesh_data *mesh, rs_imported_mesh *
     uint32_t dropped = 0;
     const bool any_left = rs_mesh_drop_undefined(mesh, &dropped);
     import->dropped_faces += dropped;
-    if (!any_left) return true;
-    rs_move_to_map_origin(&import->map_origin, mesh);
-    if (mesh->topology == RS_TRIANGLES && !mesh->normals &&
+    result->skin = import->message.mesh.skin;
+    /* A skin has a space of its own. */
+    if (any_left && !result->skin) rs_move_to_map_origin(&import->map_origin, mesh);
+    if (any_left && mesh->topology == RS_TRIANGLES && !mesh->normals &&
         !rs_mesh_generate_normals(mesh, RS_DEFAULT_CREASE_DEGREES, RS_NO_PROGRESS, err))
         return false;
+    if (!rs_import_deformer(import, mesh)) return false;
+    if (!any_left) return true;
+    if (mesh->deformer && !rs_deformer_measure(mesh, err)) return false;
     result->handle = rs_scene_adopt_mesh(import->reader->scene, mesh, err);
     return result->handle.id != 0;
 }
@@ -78,9 +83,12 @@ static bool import_instance(rs_import *import) {
     rs_instance_desc desc = {.mesh = mesh.handle,
                              .material = import->materials.items[from->material - 1],
                              .name = import->text};
-    memcpy(desc.transform, from->world.m, sizeof from->world.m);
-    return rs_scene_add_instance(import->reader->scene, &desc, import->reader->err) ||
-           rs_fail_in(import->reader->err, "node \"%s\"", desc.name);
+    memcpy(desc.transform, from->place.world.m, sizeof desc.transform);
+    rs_scene *scene = import->reader->scene;
+    if (!rs_scene_add_instance(scene, &desc, import->reader->err))
+        return rs_fail_in(import->reader->err, "node \"%s\"", desc.name);
+    return rs_import_binding(import, mesh.skin ? RS_FOLLOWER_SKINNED : RS_FOLLOWER_INSTANCE,
+                             scene->instances.count - 1, mesh.skin ? mesh.skin : from->place.node);
 }
 
 /* ---- Messages ------------------------------------------------------------------------------- */
@@ -137,17 +145,29 @@ static bool handle_message(rs_import *import) {
     case RS_ASSIMP_FIND_IMAGE: return find_image(import);
     case RS_ASSIMP_WARNING: rs_warn(import->reader, "%s", import->text); return true;
     case RS_ASSIMP_FAILURE: return report_failure(import);
+    case RS_ASSIMP_NODE: return rs_import_node(import);
+    case RS_ASSIMP_WEIGHT: return rs_import_weight(import);
+    case RS_ASSIMP_SKIN: return rs_import_skin(import);
+    case RS_ASSIMP_CHANNEL: return rs_import_channel(import);
+    case RS_ASSIMP_ANIMATION: return rs_import_animation(import);
     case RS_ASSIMP_MESH: return import_mesh(import);
     case RS_ASSIMP_IMAGE: return rs_import_image(import);
     case RS_ASSIMP_MATERIAL: return rs_import_material(import);
     case RS_ASSIMP_INSTANCE: return import_instance(import);
+    case RS_ASSIMP_CAMERA: return rs_import_camera(import);
+    case RS_ASSIMP_LIGHT: return rs_import_light(import);
     case RS_ASSIMP_END: import->dropped_faces += import->message.dropped_faces; return true;
     default: return rs_child_fail_protocol(&import->child);
     }
 }
 
 bool rs_assimp_import(const rs_reader *reader) {
-    rs_import import = {.reader = reader};
+    const rs_rig *rig = &reader->scene->rig;
+    rs_import import = {.reader = reader,
+                        .nodes_before = rig->nodes.count,
+                        .weights_before = rig->weights.count,
+                        .skins_before = rig->skins.count,
+                        .animations_before = rig->animations.count};
     bool ok = rs_child_start(&import.child, reader);
     while (ok && import.message.kind != RS_ASSIMP_END)
         ok = receive_message(&import) && handle_message(&import);
@@ -155,6 +175,10 @@ bool rs_assimp_import(const rs_reader *reader) {
     if (ok && import.dropped_faces)
         rs_warn(reader, "dropped %" PRIu64 " face%s with a non-finite vertex (NaN or infinity)",
                 import.dropped_faces, import.dropped_faces == 1 ? "" : "s");
+    if (ok && import.has_bad_keys)
+        rs_warn(reader,
+                "an animation channel is left out: its keys are out of order or not finite");
+    if (ok) rs_scene_pose(reader->scene);
     rs_import_free_images(&import);
     free(import.meshes.items);
     free(import.materials.items);

@@ -10,6 +10,7 @@
 
 typedef struct rs_imported_mesh {
     rs_mesh handle; /* none if no face was left */
+    uint32_t skin;  /* its number, or 0 */
 } rs_imported_mesh;
 
 typedef struct rs_imported_image {
@@ -30,6 +31,8 @@ typedef struct rs_import {
     rs_error refusal; /* of the first reference that could not be opened */
     rs_map_origin map_origin;
     uint64_t dropped_faces;
+    size_t nodes_before, weights_before, skins_before, animations_before; /* of other files */
+    bool has_bad_keys;
     RS_LIST(rs_imported_mesh) meshes;
     RS_LIST(rs_imported_image) images;
     RS_LIST(rs_image_job) jobs; /* one for each image */
@@ -43,6 +46,19 @@ bool rs_assimp_import(const rs_reader *reader);
 /* Each takes the latest message, which is of its kind. */
 bool rs_import_image(rs_import *import);
 bool rs_import_material(rs_import *import);
+bool rs_import_node(rs_import *import);
+bool rs_import_weight(rs_import *import);
+bool rs_import_skin(rs_import *import);
+bool rs_import_animation(rs_import *import);
+bool rs_import_channel(rs_import *import);
+bool rs_import_camera(rs_import *import);
+bool rs_import_light(rs_import *import);
+
+/* Receives what follows the attributes of the latest mesh, which has its normals by now. */
+bool rs_import_deformer(rs_import *import, rs_mesh_data *mesh);
+
+/* Has something of the scene follow a node or, if it is skinned, a skin. A number of 0 is none. */
+bool rs_import_binding(rs_import *import, rs_follower follower, size_t index, uint64_t number);
 
 /* Gives `color`, which may have no image, the alpha that `opacity` holds: its own if it has any,
  * else its grey level. */

@@ -5,6 +5,7 @@
 
 #include "io/gltf/accessor.h"
 #include "io/gltf/property.h"
+#include "scene/animation/channel.h"
 
 /* Sets what the channel drives. Its width stays 0 if that is nothing in the scene. */
 static bool read_target(rs_gltf *gltf, const json_t *json, rs_channel *channel,
@@ -54,11 +55,6 @@ static bool find_sampler(const rs_gltf *gltf, const json_t *animation, const jso
     return rs_gltf_element(gltf, samplers, index, sampler);
 }
 
-static uint64_t numbers_in(const rs_channel *channel) {
-    return (uint64_t)channel->key_count * channel->width *
-           (channel->interpolation == RS_CUBIC ? 3 : 1);
-}
-
 static bool read_keys(rs_gltf *gltf, const json_t *sampler, rs_channel *channel) {
     static const char *const names[] = {
         [RS_LINEAR] = "LINEAR", [RS_STEP] = "STEP", [RS_CUBIC] = "CUBICSPLINE", NULL};
@@ -72,19 +68,12 @@ static bool read_keys(rs_gltf *gltf, const json_t *sampler, rs_channel *channel)
         return false;
     channel->interpolation = (rs_interpolation)interpolation;
     channel->key_count = input.count;
-    if (output.count != numbers_in(channel) / width)
+    if (output.count != rs_channel_numbers(channel) / width)
         return rs_gltf_fail(gltf, sampler, "output",
                             "it has %u elements, but %u %s keys need %" PRIu64, output.count,
-                            input.count, names[interpolation], numbers_in(channel) / width);
+                            input.count, names[interpolation], rs_channel_numbers(channel) / width);
     return rs_gltf_read_floats(&input, 0, input.count, 1, &channel->times, gltf->err) &&
            rs_gltf_read_floats(&output, 0, output.count, width, &channel->values, gltf->err);
-}
-
-static bool keys_are_sound(const rs_channel *channel) {
-    for (uint32_t i = 1; i < channel->key_count; i++)
-        if (channel->times[i] < channel->times[i - 1]) return false;
-    return channel->key_count > 0 && rs_all_finite(channel->times, channel->key_count) &&
-           rs_all_finite(channel->values, numbers_in(channel));
 }
 
 static bool add_channel(rs_gltf *gltf, const json_t *owner, const json_t *json,
@@ -97,7 +86,7 @@ static bool add_channel(rs_gltf *gltf, const json_t *owner, const json_t *json,
     if (channel.width == 0) return true;
     const bool ok =
         find_sampler(gltf, owner, json, &sampler) && read_keys(gltf, sampler.json, &channel);
-    const bool unsound = ok && !keys_are_sound(&channel);
+    const bool unsound = ok && !rs_channel_is_sound(&channel);
     if (unsound) rs_gltf_notify(gltf, RS_GLTF_BAD_KEYS);
     if (!ok || unsound || !RS_LIST_PUSH(&rig->channels, channel, gltf->err)) {
         free(channel.times);

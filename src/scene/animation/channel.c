@@ -1,5 +1,19 @@
 /* Interpolation between keys (glTF 2.0, appendix C). */
-#include "scene/animation/rig.h"
+#include "scene/animation/channel.h"
+
+#include "scene/scene.h"
+
+uint64_t rs_channel_numbers(const rs_channel *channel) {
+    return (uint64_t)channel->key_count * channel->width *
+           (channel->interpolation == RS_CUBIC ? 3 : 1);
+}
+
+bool rs_channel_is_sound(const rs_channel *channel) {
+    for (uint32_t i = 1; i < channel->key_count; i++)
+        if (channel->times[i] < channel->times[i - 1]) return false;
+    return channel->key_count > 0 && rs_all_finite(channel->times, channel->key_count) &&
+           rs_all_finite(channel->values, rs_channel_numbers(channel));
+}
 
 /* A value as the weighted sum of up to four of a channel's. */
 typedef struct blend {
