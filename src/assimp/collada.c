@@ -12,7 +12,7 @@ typedef struct scanner {
     bool failed, has_clips, in_camera;
     char text[64]; /* since the last start tag */
     size_t length;
-    RS_LIST(rs_collada_optics) cameras;
+    RS_LIST(rs_assimp_optics) cameras;
     json_t *numbers; /* of `cameras`, by id, counted from 1 */
     /* The URLs of the cameras in the nodes that are open, with a null at the start of each node.
      * They are placed as it ends, which is Assimp's order. */
@@ -36,7 +36,7 @@ static void on_start(void *user, const char *name, const char **attributes) {
         s->failed |=
             json_array_append_new(s->waiting, json_string(attribute(attributes, "url"))) != 0;
     } else if (strcmp(name, "camera") == 0) {
-        s->in_camera = RS_LIST_PUSH(&s->cameras, (rs_collada_optics){0}, s->err);
+        s->in_camera = RS_LIST_PUSH(&s->cameras, (rs_assimp_optics){0}, s->err);
         s->failed |=
             !s->in_camera || json_object_set_new(s->numbers, attribute(attributes, "id"),
                                                  json_integer((json_int_t)s->cameras.count)) != 0;
@@ -63,7 +63,7 @@ static void on_end(void *user, const char *name) {
     if (strcmp(name, "node") == 0) end_node(s);
     if (strcmp(name, "technique_common") == 0 || strcmp(name, "camera") == 0) s->in_camera = false;
     if (!s->in_camera) return;
-    rs_collada_optics *optics = &s->cameras.items[s->cameras.count - 1];
+    rs_assimp_optics *optics = &s->cameras.items[s->cameras.count - 1];
     s->text[s->length] = 0;
     const double value = strtod(s->text, NULL);
     if (strcmp(name, "xfov") == 0) optics->xfov = value;
@@ -71,6 +71,8 @@ static void on_end(void *user, const char *name) {
     if (strcmp(name, "xmag") == 0) optics->xmag = value;
     if (strcmp(name, "ymag") == 0) optics->ymag = value;
     if (strcmp(name, "aspect_ratio") == 0) optics->aspect_ratio = value;
+    if (strcmp(name, "znear") == 0) optics->znear = value;
+    if (strcmp(name, "zfar") == 0) optics->zfar = value;
 }
 
 /* False for an archive, and for XML that only Assimp accepts. */
@@ -100,7 +102,12 @@ static bool list_optics(const scanner *s, rs_assimp_model *model) {
             return false;
     }
     /* Assimp has placed others, through <instance_node> or in only one of several scenes. */
-    if (model->collada_optics.count != model->source->mNumCameras) model->collada_optics.count = 0;
+    if (model->collada_optics.count != model->source->mNumCameras) return true;
+    for (size_t i = 0; i < model->collada_optics.count; i++) {
+        const char *name = rs_assimp_text(&model->source->mCameras[i]->mName);
+        rs_assimp_node *node = rs_assimp_find_node(model, name);
+        if (node) node->collada_optics = &model->collada_optics.items[i];
+    }
     return true;
 }
 

@@ -1,7 +1,5 @@
 /* The lights of FBX and COLLADA. These formats have no unit of light, and their lamps need not fade
  * with distance, as ours do. So a lamp is made as bright at the model as the file has it there. */
-#include <assimp/commonMetaData.h>
-
 #include "model.h"
 
 /* Where the model's vertices are. */
@@ -29,31 +27,26 @@ static spread measure(const rs_assimp_model *model) {
     return (spread){mean, fmax(squares / fmax(count, 1) - rs_ddot(mean, mean), 0)};
 }
 
-static bool is_from_blender(const struct aiScene *scene) {
-    const struct aiMetadataEntry *entry = rs_assimp_setting(scene, AI_METADATA_SOURCE_GENERATOR);
-    return entry && entry->mType == AI_AISTRING &&
-           strncmp(rs_assimp_text(entry->mData), "Blender", 7) == 0;
-}
-
-/* What the light is divided by at a distance, in the file's units. An FBX light fades by a power of
- * the distance over DecayStart, which Assimp turns into a coefficient; it is infinite for Maya's 0,
- * which stands for 1. */
-static double attenuation(const rs_assimp_model *model, const struct aiLight *light, double away) {
-    const double linear = light->mAttenuationLinear, quadratic = light->mAttenuationQuadratic;
-    if (model->is_fbx && linear > 0) return away * (isinf(linear) ? 1 : linear / 2);
-    if (model->is_fbx && quadratic > 0) return away * away * (isinf(quadratic) ? 1 : quadratic / 2);
-    const double sum = light->mAttenuationConstant + away * (linear + away * quadratic);
-    return !model->is_fbx && sum > 0 ? sum : 1;
+/* What the light is divided by at a distance, in the file's units. */
+static double attenuation(const rs_assimp_model *model, const rs_assimp_node *node,
+                          const struct aiLight *light, double away) {
+    if (model->is_fbx) {
+        const double start = fmax(rs_assimp_fbx_property(node, "DecayStart", 0), 1);
+        return pow(fmax(away / start, 1), rs_assimp_fbx_property(node, "DecayType", 0));
+    }
+    const double sum = light->mAttenuationConstant +
+                       away * (light->mAttenuationLinear + away * light->mAttenuationQuadratic);
+    return sum > 0 ? sum : 1;
 }
 
 /* Of a point or spot light whose colour is 1. Blender writes watts, which shine in all directions.
  */
 static double candela(const rs_assimp_model *model, const struct aiLight *light,
-                      const rs_transform *world, spread vertices) {
-    if (is_from_blender(model->source)) return 1 / (4 * M_PI);
-    const rs_dvec3 to_mean = rs_dsub(vertices.mean, rs_dvec3_load(world->m + 12));
+                      const rs_assimp_node *node, spread vertices) {
+    if (rs_assimp_is_from_blender(model)) return 1 / (4 * M_PI);
+    const rs_dvec3 to_mean = rs_dsub(vertices.mean, rs_dvec3_load(node->world.m + 12));
     const double squared = rs_ddot(to_mean, to_mean) + vertices.variance;
-    return squared / attenuation(model, light, sqrt(squared) / rs_assimp_metres(model));
+    return squared / attenuation(model, node, light, sqrt(squared) / rs_assimp_metres(model));
 }
 
 /* Both formats state whole angles. Assimp makes up an outer one for COLLADA. */
@@ -87,7 +80,7 @@ static void send_light(rs_assimp_model *model, const struct aiLight *source, spr
     }
     light.place = rs_assimp_place_in(model, node, model->is_fbx ? &along_minus_y : &RS_IDENTITY);
     const double scale =
-        light.type == RS_LIGHT_DIRECTIONAL ? 1 : candela(model, source, &node->world, vertices);
+        light.type == RS_LIGHT_DIRECTIONAL ? 1 : candela(model, source, node, vertices);
     const struct aiColor3D color = source->mColorDiffuse;
     const float channels[3] = {color.r, color.g, color.b};
     for (int i = 0; i < 3; i++) light.color[i] = (float)fmax(channels[i] * scale, 0);

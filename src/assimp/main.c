@@ -16,7 +16,7 @@ typedef struct complaints {
 
 static bool is_harmless(const char *text) {
     return strstr(text, "no material assigned") || strstr(text, "ignoring additional") ||
-           strstr(text, "animation track");
+           strstr(text, "animation track") || strstr(text, "Unexpected effect input mapping");
 }
 
 /* A line reads "Error, T0: text". */
@@ -29,10 +29,9 @@ static void note_line(const char *line, char *user) {
     if (log->count++ == 0) rs_error_set(&log->first, RS_OK, "%.*s", (int)strcspn(text, "\n"), text);
 }
 
-static bool import(rs_assimp_model *model, const char *name) {
+static bool import(rs_assimp_model *model, const char *name, rs_bytes file) {
     const unsigned steps =
         aiProcess_ValidateDataStructure | aiProcess_GenUVCoords | aiProcess_TransformUVCoords;
-    rs_bytes file = rs_parent_receive_file();
     if (model->is_fbx && !rs_assimp_prepare_fbx(model, file)) return false;
     if (model->is_x3d && !rs_assimp_prepare_x3d(model, &file)) return false;
     static complaints log;
@@ -47,15 +46,18 @@ static bool import(rs_assimp_model *model, const char *name) {
     if (log.count)
         rs_parent_warn("parts may be missing or wrong, as Assimp reports: %s%s", log.first.message,
                        log.count > 1 ? " (and more)" : "");
-    return !model->is_collada || rs_assimp_scan_collada(model, file);
+    return true;
 }
 
-static bool convert(rs_assimp_model *model) {
+static bool convert(rs_assimp_model *model, rs_bytes file) {
     /* Such a scene has at most stand-ins for its bones. */
     if (model->source->mFlags & AI_SCENE_FLAGS_INCOMPLETE || !model->source->mRootNode) return true;
     model->meshes = rs_alloc(model->source->mNumMeshes, sizeof *model->meshes, model->err);
-    if (!model->meshes || !rs_assimp_list_nodes(model) || !rs_assimp_send_animations(model) ||
-        !rs_assimp_send_meshes(model) || !rs_assimp_send_materials(model))
+    if (!model->meshes || !rs_assimp_list_nodes(model) ||
+        (model->is_collada && !rs_assimp_scan_collada(model, file)) ||
+        (model->is_fbx && !rs_assimp_read_fbx_attributes(model, file)) ||
+        !rs_assimp_send_animations(model) || !rs_assimp_send_meshes(model) ||
+        !rs_assimp_send_materials(model))
         return false;
     rs_assimp_send_instances(model);
     /* Assimp's other importers each have conventions of their own for these. */
@@ -80,7 +82,8 @@ int main(int count, char **arguments) {
                                            strcasecmp(extension, ".zae") == 0,
                              .is_amf = strcasecmp(extension, ".amf") == 0};
     model.z_up = model.is_amf || strcasecmp(extension, ".blend") == 0;
-    if (import(&model, arguments[1]) && convert(&model))
+    const rs_bytes file = rs_parent_receive_file();
+    if (import(&model, arguments[1], file) && convert(&model, file))
         rs_parent_send(
             (rs_assimp_message){.kind = RS_ASSIMP_END, .dropped_faces = model.dropped_faces}, "");
     else

@@ -9,6 +9,12 @@
 
 #include "parent.h"
 
+/* What a camera states, in COLLADA's terms: whole angles in degrees, or half of an orthographic
+ * view's size. The rest is 0. */
+typedef struct rs_assimp_optics {
+    double xfov, yfov, xmag, ymag, aspect_ratio, znear, zfar;
+} rs_assimp_optics;
+
 typedef struct rs_assimp_node {
     const struct aiNode *source;
     uint32_t number, parent; /* from 1; the root's parent is 0 */
@@ -19,6 +25,9 @@ typedef struct rs_assimp_node {
     struct rs_assimp_node *driven;
     const struct aiAnimation *driver;
     const struct aiAnimation *morpher; /* the latest that drives its meshes' morph targets */
+    /* Of its camera or light, where they were found in the file. */
+    const rs_assimp_optics *collada_optics;
+    const struct rs_fbx_list *fbx_properties;
 } rs_assimp_node;
 
 /* A mesh of Assimp's may mix triangles, lines and points, so it has a part for each rs_topology. */
@@ -46,11 +55,6 @@ typedef struct rs_assimp_deformer {
     uint64_t *hashes; /* of all that moves each vertex; NULL if the library is to move none */
 } rs_assimp_deformer;
 
-/* What a COLLADA camera states; the rest is 0. */
-typedef struct rs_collada_optics {
-    double xfov, yfov, xmag, ymag, aspect_ratio;
-} rs_collada_optics;
-
 typedef struct rs_x3d_texture {
     char *url;
     rs_wrap wrap_u, wrap_v;
@@ -62,8 +66,8 @@ typedef struct rs_assimp_model {
     bool is_amf; /* in which a material's colour is sRGB */
     bool z_up;   /* and Assimp leaves it so */
     bool is_fbx, is_x3d, is_collada;
-    bool has_one_animation;                    /* of which Assimp's are the parts */
-    RS_LIST(rs_collada_optics) collada_optics; /* of each of Assimp's cameras, or of none */
+    bool has_one_animation; /* of which Assimp's are the parts */
+    RS_LIST(rs_assimp_optics) collada_optics;
     RS_LIST(rs_x3d_texture) x3d_textures;
     int fbx_bind_guess;            /* see fbx_skins.c */
     rs_assimp_mesh *meshes;        /* one for each of the source's */
@@ -89,8 +93,12 @@ const rs_x3d_texture *rs_assimp_x3d_texture(const rs_assimp_model *model, const 
 rs_transform rs_assimp_fbx_offset(const rs_assimp_model *model, const struct aiNode *node,
                                   const struct aiBone *bone);
 
-/* Reads what Assimp loses of a COLLADA file that it has imported. */
+/* These read what Assimp loses of a file that it has imported, once the nodes are listed. */
 bool rs_assimp_scan_collada(rs_assimp_model *model, rs_bytes file);
+bool rs_assimp_read_fbx_attributes(const rs_assimp_model *model, rs_bytes file);
+
+/* A number of the node's camera or light. */
+double rs_assimp_fbx_property(const rs_assimp_node *node, const char *name, double otherwise);
 
 /* Assimp splits an FBX node with pivots, a pre-rotation or a geometric transform into a chain of
  * nodes above it. Returns the name of the part if `link` is in the chain of `node`, else NULL. */
@@ -116,8 +124,7 @@ rs_assimp_node *rs_assimp_find_node(const rs_assimp_model *model, const char *na
 rs_assimp_place rs_assimp_place_in(rs_assimp_model *model, const rs_assimp_node *node,
                                    const rs_transform *turn);
 
-/* An entry of the scene's metadata, or NULL. */
-const struct aiMetadataEntry *rs_assimp_setting(const struct aiScene *scene, const char *key);
+bool rs_assimp_is_from_blender(const rs_assimp_model *model);
 
 /* The length of the file's unit. */
 double rs_assimp_metres(const rs_assimp_model *model);

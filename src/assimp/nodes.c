@@ -1,10 +1,11 @@
 /* Assimp's hierarchy: its instances, and its nodes if they can move. */
+#include <assimp/commonMetaData.h>
 #include <jansson.h>
 #include <stdlib.h>
 
 #include "model.h"
 
-const struct aiMetadataEntry *rs_assimp_setting(const struct aiScene *scene, const char *key) {
+static const struct aiMetadataEntry *find_setting(const struct aiScene *scene, const char *key) {
     const struct aiMetadata *all = scene->mMetaData;
     for (size_t i = 0; all && i < all->mNumProperties; i++)
         if (all->mValues[i].mData && strcmp(rs_assimp_text(&all->mKeys[i]), key) == 0)
@@ -13,11 +14,17 @@ const struct aiMetadataEntry *rs_assimp_setting(const struct aiScene *scene, con
 }
 
 static double setting(const struct aiScene *scene, const char *key, double otherwise) {
-    const struct aiMetadataEntry *entry = rs_assimp_setting(scene, key);
+    const struct aiMetadataEntry *entry = find_setting(scene, key);
     if (!entry) return otherwise;
     if (entry->mType == AI_INT32) return *(const int32_t *)entry->mData;
     if (entry->mType == AI_FLOAT) return *(const float *)entry->mData;
     return entry->mType == AI_DOUBLE ? *(const double *)entry->mData : otherwise;
+}
+
+bool rs_assimp_is_from_blender(const rs_assimp_model *model) {
+    const struct aiMetadataEntry *entry = find_setting(model->source, AI_METADATA_SOURCE_GENERATOR);
+    return entry && entry->mType == AI_AISTRING &&
+           strncmp(rs_assimp_text(entry->mData), "Blender", 7) == 0;
 }
 
 /* From the axes and the unit that an FBX file states. Fails for any other file. */

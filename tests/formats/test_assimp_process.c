@@ -215,20 +215,46 @@ static void a_child_that_stops_reading_raises_no_sigpipe(void **state) {
 }
 
 typedef struct reply {
+    rs_assimp_message node, weight, animation, channel;
+    float keys[4];
+    rs_assimp_message skin;
+    rs_assimp_bone bone;
     rs_assimp_message mesh;
     uint32_t indices[3];
     float positions[9];
-    rs_assimp_message image, material, instance, end;
+    rs_influence influences[3];
+    uint32_t position_starts[4], displacement[4], normal_starts[4];
+    rs_assimp_message image, material, instance, camera, light, end;
 } reply;
 
+#define UNMOVED                                                                                    \
+    {                                                                                              \
+        { [0] = 1, [5] = 1, [10] = 1, [15] = 1 }                                                   \
+    }
+
 static const reply valid_reply = {
-    .mesh = {RS_ASSIMP_MESH, .mesh = {.vertex_count = 3, .primitive_count = 1, .attributes = 1}},
+    .node = {RS_ASSIMP_NODE, .node = {UNMOVED}},
+    .weight = {RS_ASSIMP_WEIGHT},
+    .animation = {RS_ASSIMP_ANIMATION},
+    .channel = {RS_ASSIMP_CHANNEL, .channel = {RS_WEIGHTS, .key_count = 2, .target = 1}},
+    .skin = {RS_ASSIMP_SKIN, .bone_count = 1},
+    .bone = {UNMOVED, .node = 1},
+    .mesh = {RS_ASSIMP_MESH, .mesh = {.vertex_count = 3,
+                                      .primitive_count = 1,
+                                      .attributes = 1,
+                                      .skin = 1,
+                                      .influence_count = 1,
+                                      .first_weight = 1,
+                                      .target_count = 1}},
     .indices = {0, 1, 2},
     .positions = {0, 0, 0, 1, 0, 0, 0, 1, 0},
+    .influences = {{0, 1}, {0, 1}, {0, 1}},
+    .position_starts = {0, 1, 1, 1},
     .image = {RS_ASSIMP_IMAGE},
     .material = {RS_ASSIMP_MATERIAL},
-    .instance = {RS_ASSIMP_INSTANCE,
-                 .instance = {{{[0] = 1, [5] = 1, [10] = 1, [15] = 1}}, .mesh = 1, .material = 1}},
+    .instance = {RS_ASSIMP_INSTANCE, .instance = {{UNMOVED}, .mesh = 1, .material = 1}},
+    .camera = {RS_ASSIMP_CAMERA, .camera = {{UNMOVED, .node = 1}}},
+    .light = {RS_ASSIMP_LIGHT, .light = {{UNMOVED, .node = 1}}},
     .end = {RS_ASSIMP_END}};
 
 static const char *load_reply(size_t offset, uint32_t value) {
@@ -259,6 +285,31 @@ static void every_count_and_index_from_the_child_is_checked(void **state) {
                  {offsetof(reply, instance.instance.mesh), 0, "invalid"},
                  {offsetof(reply, instance.instance.mesh), 2, "invalid"},
                  {offsetof(reply, instance.instance.material), 2, "invalid"},
+                 {offsetof(reply, node.node.parent), 1, "invalid"},
+                 {offsetof(reply, animation.kind), RS_ASSIMP_WEIGHT, "invalid"},
+                 {offsetof(reply, channel.channel.property), 4, "invalid"},
+                 {offsetof(reply, channel.channel.target), 0, "invalid"},
+                 {offsetof(reply, channel.channel.target), 2, "invalid"},
+                 {offsetof(reply, channel.channel.key_count), UINT32_MAX, "limit"},
+                 {offsetof(reply, keys), UINT32_MAX, "loaded"},
+                 {offsetof(reply, skin.bone_count), 0, "invalid"},
+                 {offsetof(reply, bone.node), 0, "invalid"},
+                 {offsetof(reply, bone.node), 2, "invalid"},
+                 {offsetof(reply, mesh.mesh.skin), 2, "invalid"},
+                 {offsetof(reply, mesh.mesh.influence_count), 0, "invalid"},
+                 {offsetof(reply, mesh.mesh.influence_count), UINT32_MAX, "invalid"},
+                 {offsetof(reply, mesh.mesh.first_weight), 0, "invalid"},
+                 {offsetof(reply, mesh.mesh.first_weight), 2, "invalid"},
+                 {offsetof(reply, mesh.mesh.target_count), 2, "invalid"},
+                 {offsetof(reply, influences[2].joint), 1, "invalid"},
+                 {offsetof(reply, influences[2].weight), UINT32_MAX, "invalid"},
+                 {offsetof(reply, position_starts[1]), 2, "invalid"},
+                 {offsetof(reply, position_starts[3]), UINT32_MAX, "limit"},
+                 {offsetof(reply, displacement[0]), UINT32_MAX, "invalid"},
+                 {offsetof(reply, displacement[3]), 1, "invalid"},
+                 {offsetof(reply, camera.camera.place.node), 2, "invalid"},
+                 {offsetof(reply, light.light.place.node), 2, "invalid"},
+                 {offsetof(reply, light.light.type), 3, "invalid"},
                  {offsetof(reply, end.text_size), 1, "crashed"}};
     for (size_t i = 0; i < RS_COUNT_OF(cases); i++)
         assert_contains(load_reply(cases[i].offset, cases[i].value), cases[i].message);
