@@ -177,8 +177,7 @@ static void use_first_material(void) {
 
 /* As Mixamo's: binary, with pre-rotations, an empty take and an embedded texture. The hips are at
  * y = 100 and the spine at 150. The hips walk 200 along z as the spine bends a quarter about z. */
-static const char *write_character(uint32_t version) {
-    begin(version);
+static void add_character(void) {
     const int hips =
         node("mixamorig:Hips", "LimbNode", 0,
              SETTINGS(VECTOR("Lcl Translation", 0, 100, 0), VECTOR("PreRotation", 0, 0, 60),
@@ -200,6 +199,11 @@ static const char *write_character(uint32_t version) {
     const int layer = take("mixamo.com");
     drive(layer, hips, "Lcl Translation", (double[]){0, 100, 0, 0, 100, 200});
     drive(layer, spine, "Lcl Rotation", (double[]){0, 0, -20, 0, 0, 70});
+}
+
+static const char *write_character(uint32_t version) {
+    begin(version);
+    add_character();
     return save();
 }
 
@@ -390,7 +394,11 @@ static void a_damaged_file_gives_a_sound_scene_or_none(void **state) {
     (void)state;
     uint64_t seed = 16;
     for (int i = 0; i < 40; i++) {
-        write_character(7400);
+        begin(7400);
+        add_character();
+        attach("Camera", "shot", SETTINGS(TWO_BY_ONE, FILM));
+        attach("Light", "lamp", SETTINGS(CHOICE("DecayType", 2)));
+        save();
         file.data[random_bits(&seed) % file.size] ^= (char)(1 << i % 7);
         rs_scene *scene = rs_scene_load(scratch_file("bad.fbx", file.data, file.size), NULL, NULL);
         if (!scene) continue;
