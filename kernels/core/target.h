@@ -3,6 +3,7 @@
 #define RS_CORE_TARGET_H
 
 #include "kernels/core/key.h"
+#include "kernels/core/variant.h"
 
 enum {
     /* Screen coordinates are integers, in 1/256 pixel from the image's top-left corner. */
@@ -12,6 +13,13 @@ enum {
     RS_TILE = 1 << RS_TILE_BITS,
     RS_MAX_SAMPLES = 8
 };
+
+/* The ray tables of the views' lenses, which core/rays.h reads. Zero for pinholes. */
+typedef struct rs_target_lenses {
+    struct rs_lens_table *tables;
+    struct rs_vec4 *rays, *cones;
+    uint32_t view_mask; /* 0 if all views share the first table */
+} rs_target_lenses;
 
 /* An image for each view; or a band of rows of one image that is `whole_height` high. */
 typedef struct rs_target {
@@ -24,7 +32,12 @@ typedef struct rs_target {
     rs_key_layout layout;
     /* The visibility buffer, as [view][sample][y][x]: each sample position is an image. */
     uint64_t *keys;
+    rs_target_lenses lenses; /* all views have one, or none has */
 } rs_target;
+
+RS_SHARED bool rs_has_lens(const rs_target *target) {
+    return RS_CAMERAS == RS_ANY_CAMERAS ? target->lenses.tables != NULL : RS_CAMERAS == RS_LENSES;
+}
 
 typedef struct rs_pixel {
     int32_t x, y;

@@ -104,7 +104,7 @@ static __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS)
     if (occluded && rs_lane() == 0) rs_atomic_add(cull.occluded, occluded);
 }
 
-rs_launch rs_cull_launch(const void *arguments) {
+rs_launch RS_VARIANT_LAUNCH(cull)(const void *arguments) {
     const bool late = ((const rs_cull_args *)arguments)->pass == RS_PASS_LATE;
     return {late ? (const void *)cull_kernel<RS_PASS_LATE>
                  : (const void *)cull_kernel<RS_PASS_OPAQUE>,

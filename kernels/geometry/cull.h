@@ -3,6 +3,7 @@
 #define RS_GEOMETRY_CULL_H
 
 #include "kernels/geometry/geometry.h"
+#include "kernels/geometry/lens/bounds.h"
 #include "kernels/raster/setup.h"
 
 /* Where a visible node can show. */
@@ -77,9 +78,47 @@ RS_SHARED rs_cull_result rs_cull_along_axis(const rs_target *target, const rs_bo
     return *first == *end ? RS_CULLED_NO_SAMPLE : RS_VISIBLE;
 }
 
+/* How far a stroke can show beyond its vertices. */
+RS_SHARED float rs_stroke_reach(const rs_draw_state *state, const rs_view_instance *instance) {
+    return instance->primitive == RS_PRIMITIVE_TRIANGLE
+               ? 0
+               : (float)rs_imax(state->point_reach, state->line_reach) + 1;
+}
+
+/* It goes by the box around the node's in view space. */
+RS_BULKY rs_cull_result rs_cull_through_lens(const rs_cull_args *cull,
+                                             const rs_view_instance *instance, const rs_node *node,
+                                             rs_screen_box *outline) {
+    const rs_target *target = &cull->draw.target;
+    const uint32_t view = rs_view_of(&target->layout, instance->first_id);
+    const rs_vec3 middle = rs_v3(node->center[0], node->center[1], node->center[2]);
+    const rs_vec3 half = rs_v3(node->extent[0], node->extent[1], node->extent[2]);
+    const rs_vec3 center = rs_project(instance, middle);
+    const rs_vec3 extent = rs_v3(rs_dot(rs_abs(rs_xyz(instance->x)), half) + instance->slack_xy,
+                                 rs_dot(rs_abs(rs_xyz(instance->y)), half) + instance->slack_xy,
+                                 rs_dot(rs_abs(rs_xyz(instance->d)), half) + instance->slack_d);
+    float nearest = center.z - extent.z, farthest = center.z + extent.z;
+    if (rs_optics_in(target, view)->spherical) {
+        nearest = rs_length(rs_clamp3(rs_sub(rs_abs(center), extent), 0, 1e18F));
+        farthest = rs_length(rs_add(rs_abs(center), extent));
+    }
+    nearest *= 1 - 2e-6F; /* for the rounding of a hit's depth */
+    if (farthest < 1 - 2e-6F || nearest > rs_camera_of(&cull->draw, view)->far_d)
+        return RS_CULLED_FRUSTUM;
+    if (!instance->two_sided && rs_faces_away(node, middle, half, instance->eye))
+        return RS_CULLED_BACKFACE;
+    const rs_rect box =
+        rs_bound_view_box(target, view, center, extent, rs_stroke_reach(&cull->state, instance));
+    outline->lines = rs_lattice_lines(target, box);
+    outline->depth = rs_depth_of(true, rs_max(nearest, 1));
+    if (rs_rect_is_empty(box)) return RS_CULLED_FRUSTUM;
+    return rs_rect_is_empty(outline->lines) ? RS_CULLED_NO_SAMPLE : RS_VISIBLE;
+}
+
 RS_SHARED rs_cull_result rs_cull_node(const rs_cull_args *cull, const rs_view_instance *instance,
                                       const rs_node *node, rs_screen_box *outline) {
     const rs_target *target = &cull->draw.target;
+    if (rs_has_lens(target)) return rs_cull_through_lens(cull, instance, node, outline);
     const bool perspective = target->perspective;
     rs_box_view box;
     box.center = rs_v3(node->center[0], node->center[1], node->center[2]);
@@ -96,9 +135,7 @@ RS_SHARED rs_cull_result rs_cull_node(const rs_cull_args *cull, const rs_view_in
     box.w = perspective ? d : 1;
 
     box.slack = instance->slack_xy;
-    box.reach = instance->primitive == RS_PRIMITIVE_TRIANGLE
-                    ? 0
-                    : (float)rs_imax(cull->state.point_reach, cull->state.line_reach) + 1;
+    box.reach = rs_stroke_reach(&cull->state, instance);
     box.slack_w = perspective ? instance->slack_d : 0;
     const rs_rect none = {0, 0, 0, 0};
     outline->lines = none;

@@ -5,6 +5,7 @@
 
 #include "kernels/core/kernel.cuh"
 #include "kernels/geometry/group.h"
+#include "kernels/geometry/lens/assemble.h"
 #include "kernels/geometry/stroke.h"
 #include "kernels/geometry/traverse.h"
 
@@ -96,6 +97,30 @@ RS_SHARED void rs_triangles_of_slot(const rs_cull_args *cull, const rs_raster_ar
     }
 }
 
+/* The same through a lens, where a slot gives one entry. */
+template <typename sink>
+RS_SHARED void rs_entry_of_slot(const rs_cull_args *cull, const rs_raster_args *raster,
+                                const rs_view_instance *instance, rs_cluster_ref ref, uint32_t slot,
+                                sink take) {
+    rs_view_shape shape;
+    rs_size size;
+    ref.slot = slot;
+    if (rs_set_up_slot(raster, &cull->state, instance, ref, &shape, &size) != RS_VISIBLE) return;
+    const rs_triangle entry = rs_entry_for(&shape, ref);
+    take(&entry, (rs_render_pass)instance->pass);
+}
+
+/* False if a triangle, or a lens's entry, has no sample in a region, which is a block of `level`.
+ */
+RS_SHARED bool rs_may_show_in(const rs_cull_args *cull, const rs_triangle *triangle,
+                              const rs_region *region, rs_cone_level level) {
+    const rs_target *target = &cull->draw.target;
+    if (!rs_has_lens(target)) return rs_may_cover(triangle, region->pixels);
+    const rs_view_shape shape = rs_shape_of_entry(&cull->draw, &cull->state, triangle);
+    const rs_silhouette silhouette = rs_silhouette_of(target, &shape);
+    return rs_meets_pixels(target, &silhouette, region->view, level, region->pixels);
+}
+
 /* Calls `take` with the triangles of each cluster of a subtree that touches the region. */
 template <typename sink>
 RS_SHARED void rs_triangles_of_subtree(const rs_cull_args *cull, const rs_raster_args *raster,
@@ -108,8 +133,14 @@ RS_SHARED void rs_triangles_of_subtree(const rs_cull_args *cull, const rs_raster
         touches = rs_node_touches(cull, region, node);
         const uint32_t slots = touches && node.level == 0 ? rs_slots_in_use(node) : 0;
         RS_ROLLED
-        for (uint32_t slot = 0; slot < slots; slot++)
-            rs_triangles_of_slot(cull, raster, instance, rs_cluster_of(node).cluster, slot, take);
+        for (uint32_t slot = 0; slot < slots; slot++) {
+            if (rs_has_lens(&raster->target)) {
+                rs_entry_of_slot(cull, raster, instance, rs_cluster_of(node), slot, take);
+            } else {
+                rs_triangles_of_slot(cull, raster, instance, rs_cluster_of(node).cluster, slot,
+                                     take);
+            }
+        }
     } while (rs_next_node(root, touches && node.level > 0, &node));
 }
 

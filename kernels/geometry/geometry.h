@@ -123,4 +123,12 @@ RS_LAUNCHER(rs_strokes_launch);
 RS_LAUNCHER(rs_clip_launch);
 RS_LAUNCHER(rs_overflow_launch);
 
+RS_LAUNCHER(rs_lens_groups_launch);
+RS_LAUNCHER(rs_lens_cull_launch);
+RS_LAUNCHER(rs_lens_clusters_launch);
+RS_LAUNCHER(rs_lens_strokes_launch);
+RS_LAUNCHER(rs_lens_medium_launch);
+RS_LAUNCHER(rs_lens_tiles_launch);
+RS_LAUNCHER(rs_lens_overflow_launch);
+
 #endif

@@ -1,7 +1,6 @@
 /* A lane tests each group, and the warp then sets up the members of those that are in view. */
 #include "kernels/core/queue_writer.cuh"
 #include "kernels/geometry/group.h"
-#include "kernels/geometry/group_jobs.h"
 
 enum { THREADS = 128 };
 
@@ -24,6 +23,6 @@ static __global__ void __launch_bounds__(THREADS) groups_kernel(RS_ARGS rs_cull_
     rs_flush(&roots);
 }
 
-rs_launch rs_groups_launch(const void *) {
+rs_launch RS_VARIANT_LAUNCH(groups)(const void *) {
     return {(const void *)groups_kernel, THREADS, {}};
 }

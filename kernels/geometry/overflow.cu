@@ -16,18 +16,28 @@ RS_SHARED void clear_hits(const rs_target *target, const rs_region *region) {
     __syncthreads();
 }
 
+RS_SHARED void draw_part(const rs_overflow_args *overflow, rs_alpha_test *test, const void *mask,
+                         const rs_triangle *triangle, rs_rect pixels) {
+    const rs_raster_args *raster = &overflow->raster;
+    if (!rs_has_lens(&raster->target))
+        return rs_draw_within(raster, test, mask, triangle, false, pixels);
+    const rs_view_shape shape =
+        rs_shape_of_entry(&overflow->cull.draw, &overflow->cull.state, triangle);
+    rs_draw_shape(raster, test, mask, &shape, pixels, 0, 1);
+}
+
 RS_SHARED void draw_tile(const rs_overflow_args *overflow, const rs_region *region) {
     const rs_cull_args *cull = &overflow->cull;
     const rs_raster_args *raster = &overflow->raster;
     const auto draw = [&](const rs_triangle *triangle, rs_render_pass pass) {
         if (!rs_touches(region, rs_pixel_box(&raster->target, triangle)) ||
-            !rs_may_cover(triangle, region->pixels))
+            !rs_may_show_in(cull, triangle, region, RS_CONES_OF_TILES))
             return;
         if (pass != RS_PASS_MASKED)
-            return rs_draw_within(raster, NULL, NULL, triangle, false, region->pixels);
+            return draw_part(overflow, NULL, NULL, triangle, region->pixels);
         rs_mask mask;
         rs_mask_load(&cull->draw, triangle->tag, &mask);
-        rs_draw_within(raster, rs_mask_keeps, &mask, triangle, false, region->pixels);
+        draw_part(overflow, rs_mask_keeps, &mask, triangle, region->pixels);
     };
     if (raster->counts_hits) clear_hits(&raster->target, region);
     /* Each thread first finds its next subtree, so that the lanes of a warp draw side by side. */
@@ -53,6 +63,6 @@ static __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS)
     }
 }
 
-rs_launch rs_overflow_launch(const void *) {
+rs_launch RS_VARIANT_LAUNCH(overflow)(const void *) {
     return {(const void *)overflow_kernel, THREADS, {}};
 }

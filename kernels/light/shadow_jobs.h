@@ -3,6 +3,7 @@
 #define RS_LIGHT_SHADOW_JOBS_H
 
 #include "kernels/core/job.h"
+#include "kernels/core/rays.h"
 #include "kernels/light/shadow_bases.h"
 #include "kernels/scene/view_table.h"
 
@@ -85,6 +86,18 @@ RS_SHARED rs_receiver_sample rs_receiver_at(const rs_shadow_args *args, rs_pixel
     const rs_projection *projection = &args->prepass_cameras[at.view];
     const double d = args->prepass.perspective ? 1 / depth : 2 - depth;
     const double distance = d * projection->distance_per_d + projection->distance_at_zero;
+    if (rs_has_lens(&args->prepass)) {
+        const rs_pixel_ray ray = rs_ray_of_pixel(&args->prepass, at);
+        const rs_vec3 v = ray.center;
+        const double length =
+            rs_optics_in(&args->prepass, at.view)->spherical ? distance : distance / v.z;
+        const rs_dvec3 direction = rs_dadd_scaled(
+            rs_dadd_scaled(rs_dscale(axes.forward, v.z), axes.right, v.x), axes.up, -v.y);
+        const rs_receiver_sample sample = {rs_dadd_scaled(camera.eye, direction, length),
+                                           length * rs_length(ray.per_y) * camera.height /
+                                               whole->height};
+        return sample;
+    }
     const double span =
         args->prepass.perspective ? 2 * camera.tan_half_fov * distance : camera.ortho_height;
     const double step = span / camera.height;

@@ -29,12 +29,15 @@ RS_SHARED rs_vec3 rs_transmitted_light(const rs_draw *draw, const rs_transmissio
                                        uint32_t view, rs_vec3 point, float roughness) {
     const rs_projection *camera = rs_camera_of(draw, view);
     const uint32_t views = draw->target.views;
-    const float w =
-        draw->target.perspective ? rs_max(rs_affine(camera->screen_d, point), 1e-6F) : 1;
-    const rs_vec2 at = rs_v2(0.5F + rs_affine(camera->screen_x, point) /
-                                        (w * RS_PIXEL * (float)draw->target.width),
-                             0.5F + rs_affine(camera->screen_y, point) /
-                                        (w * RS_PIXEL * (float)draw->target.whole_height));
+    float w = draw->target.perspective ? rs_max(rs_affine(camera->screen_d, point), 1e-6F) : 1;
+    rs_vec2 seen = rs_v2(rs_affine(camera->screen_x, point), rs_affine(camera->screen_y, point));
+    if (rs_has_lens(&draw->target)) {
+        seen = rs_optics_project(rs_optics_in(&draw->target, view),
+                                 rs_v3(seen.x, seen.y, rs_affine(camera->screen_d, point)));
+        w = 1;
+    }
+    const rs_vec2 at = rs_v2(0.5F + seen.x / (w * RS_PIXEL * (float)draw->target.width),
+                             0.5F + seen.y / (w * RS_PIXEL * (float)draw->target.whole_height));
 
     const float blur = (exp2f(RS_BLUR_OCTAVES * roughness) - 1) * exp2f(-RS_BLUR_OCTAVES);
     const float level =

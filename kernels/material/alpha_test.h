@@ -44,11 +44,10 @@ RS_SHARED void rs_mask_load(const rs_draw *draw, uint64_t tag, rs_mask *mask) {
 /* Whether a sample passes the alpha test. `loaded` is an rs_mask. */
 RS_BULKY bool rs_mask_keeps(const rs_target *target, const void *loaded, int32_t x, int32_t y,
                             int32_t sample, uint64_t key) {
-    (void)key;
     const rs_mask *mask = (const rs_mask *)loaded;
-    const rs_barycentrics barycentrics =
-        rs_barycentrics_at(target, &mask->basis, x * RS_PIXEL + rs_sample_x(target, sample),
-                           y * RS_PIXEL + rs_sample_y(target, sample));
+    const rs_barycentrics barycentrics = rs_barycentrics_at(
+        target, &mask->basis, rs_view_of(&target->layout, key),
+        x * RS_PIXEL + rs_sample_x(target, sample), y * RS_PIXEL + rs_sample_y(target, sample));
     /* Interpolates differences, so that a constant alpha equal to the cutoff stays equal. */
     const rs_vec3 alphas = mask->alphas;
     float alpha = alphas.x + rs_dot(rs_sub(alphas, rs_splat(alphas.x)), barycentrics.at);

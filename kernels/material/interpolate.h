@@ -5,6 +5,7 @@
 #ifndef RS_MATERIAL_INTERPOLATE_H
 #define RS_MATERIAL_INTERPOLATE_H
 
+#include "kernels/core/rays.h"
 #include "kernels/scene/draw.h"
 
 /* A triangle of a mesh instance, before clipping. Positions are in mesh space. */
@@ -16,7 +17,8 @@ typedef struct rs_source {
     rs_vec3 positions[3];
 } rs_source;
 
-/* Homogeneous screen positions. Each member holds one coordinate of all three vertices. */
+/* Homogeneous screen positions or, with a lens, positions in view space. Each member holds one
+ * coordinate of all three vertices. */
 typedef struct rs_basis {
     rs_vec3 x, y, w;
     rs_primitive primitive;
@@ -64,7 +66,7 @@ RS_SHARED rs_vec3 rs_drop_unused_corner(const rs_basis *basis, rs_vec3 barycentr
     return barycentrics;
 }
 
-RS_SHARED rs_basis rs_basis_of(const rs_target *target, const rs_source *source) {
+RS_SHARED rs_basis rs_pinhole_basis_of(const rs_target *target, const rs_source *source) {
     const rs_vec3 a = rs_project(source->view_instance, source->positions[0]);
     const rs_vec3 b = rs_project(source->view_instance, source->positions[1]);
     const rs_vec3 c = rs_project(source->view_instance, source->positions[2]);
@@ -76,12 +78,25 @@ RS_SHARED rs_basis rs_basis_of(const rs_target *target, const rs_source *source)
     return basis;
 }
 
-/* (x, y) is in sub-pixel units. A point that snapping left outside is clamped to the triangle. */
-RS_SHARED rs_barycentrics rs_barycentrics_at(const rs_target *target, const rs_basis *basis,
-                                             int32_t x, int32_t y) {
+RS_SHARED rs_basis rs_basis_of(const rs_target *target, const rs_source *source) {
+    if (!rs_has_lens(target)) return rs_pinhole_basis_of(target, source);
+    const rs_vec3 a = rs_project(source->view_instance, source->positions[0]);
+    const rs_vec3 b = rs_project(source->view_instance, source->positions[1]);
+    const rs_vec3 c = rs_project(source->view_instance, source->positions[2]);
+    const float scale =
+        rs_inverse_binade(rs_largest(rs_add(rs_add(rs_abs(a), rs_abs(b)), rs_abs(c))));
+    const rs_basis basis = {
+        rs_scale(rs_v3(a.x, b.x, c.x), scale), rs_scale(rs_v3(a.y, b.y, c.y), scale),
+        rs_scale(rs_v3(a.z, b.z, c.z), scale), (rs_primitive)source->view_instance->primitive};
+    return basis;
+}
+
+/* At the point from which the basis's origin lies at (x, y). One that snapping left outside is
+ * clamped to the triangle. */
+RS_SHARED rs_barycentrics rs_barycentrics_from(const rs_basis *basis, int32_t x, int32_t y) {
     /* Taken relative to the point, so that a tiny triangle's area does not cancel away. */
-    const rs_vec3 dx = rs_add_scaled(basis->x, basis->w, (float)(rs_center_x(target) - x));
-    const rs_vec3 dy = rs_add_scaled(basis->y, basis->w, (float)(rs_center_y(target) - y));
+    const rs_vec3 dx = rs_add_scaled(basis->x, basis->w, (float)x);
+    const rs_vec3 dy = rs_add_scaled(basis->y, basis->w, (float)y);
     const rs_vec3 areas = rs_drop_unused_corner(basis, rs_cross(dx, dy)), ones = rs_splat(1);
     const float inverse = 1 / rs_dot(areas, ones);
     const rs_vec3 raw = rs_scale(areas, inverse);
@@ -99,6 +114,27 @@ RS_SHARED rs_barycentrics rs_barycentrics_at(const rs_target *target, const rs_b
     if (basis->primitive == RS_PRIMITIVE_POINT)
         barycentrics.at = rs_v3(1, 0, 0), barycentrics.per_x = barycentrics.per_y = rs_splat(0);
     return barycentrics;
+}
+
+/* They are those of the pinhole that agrees with the lens around the point's ray. */
+RS_BULKY rs_barycentrics rs_lens_barycentrics(const rs_target *target, const rs_basis *basis,
+                                              uint32_t view, int32_t x, int32_t y) {
+    const rs_pixel_ray ray =
+        rs_ray_of_pixel(target, rs_pixel_at(view, x >> RS_SUBPIXEL_BITS, y >> RS_SUBPIXEL_BITS));
+    const rs_local_pinhole pinhole =
+        rs_pinhole_around(&ray, rs_ray_within(&ray, x & (RS_PIXEL - 1), y & (RS_PIXEL - 1)));
+    rs_basis local = {rs_combine(basis->x, basis->y, basis->w, pinhole.x),
+                      rs_combine(basis->x, basis->y, basis->w, pinhole.y),
+                      rs_combine(basis->x, basis->y, basis->w, pinhole.w), basis->primitive};
+    if (local.primitive == RS_PRIMITIVE_LINE) rs_complete_line(&local);
+    return rs_barycentrics_from(&local, 0, 0);
+}
+
+/* (x, y) is a point of a view's screen. */
+RS_SHARED rs_barycentrics rs_barycentrics_at(const rs_target *target, const rs_basis *basis,
+                                             uint32_t view, int32_t x, int32_t y) {
+    if (rs_has_lens(target)) return rs_lens_barycentrics(target, basis, view, x, y);
+    return rs_barycentrics_from(basis, rs_center_x(target) - x, rs_center_y(target) - y);
 }
 
 RS_SHARED rs_vec3 rs_interpolate3(const rs_vec3 *values, const rs_source *source,

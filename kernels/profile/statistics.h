@@ -3,8 +3,8 @@
 #ifndef RS_PROFILE_STATISTICS_H
 #define RS_PROFILE_STATISTICS_H
 
-#include "kernels/geometry/assemble.h"
 #include "kernels/geometry/group.h"
+#include "kernels/geometry/lens/assemble.h"
 #include "kernels/geometry/traverse.h"
 #include "kernels/shade/pixel_ids.h"
 
@@ -103,13 +103,22 @@ RS_SHARED void rs_count_slot(const rs_statistics_args *count, rs_cluster_ref ref
         part->sizes[RS_SIZE_TINY]++;
         return;
     }
+    rs_size size = RS_SIZE_TINY;
+    if (rs_has_lens(&draw->target)) {
+        rs_shape shape;
+        ref.slot = slot;
+        const rs_cull_result result =
+            rs_set_up_slot(&count->raster, &count->cull.state, instance, ref, &shape, &size);
+        part->triangles[result]++;
+        part->sizes[size] += result == RS_VISIBLE;
+        return;
+    }
     rs_vertex v[3];
     RS_UNROLL
     for (int i = 0; i < 3; i++)
         v[i] = rs_snap_vertex(&draw->target, rs_project_corner(instance, ref.cluster, slot, i));
     const rs_face face = {v[0], v[1], v[2], 0, instance->mirrored};
     rs_triangle triangle;
-    rs_size size = RS_SIZE_TINY;
     const bool whole = v[0].inside && v[1].inside && v[2].inside;
     const rs_cull_result result =
         whole ? rs_set_up(&count->raster, &face, instance->two_sided, &triangle, &size)

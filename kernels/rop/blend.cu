@@ -27,10 +27,17 @@ struct gathering {
     bool dropped;              /* some did not fit, and the list is a heap of the nearest */
 };
 
-RS_SHARED void gather(const rs_target *target, const rs_triangle *triangle, gathering *own) {
+RS_SHARED rs_blended_fragment fragment_of(const rs_cull_args *cull, const rs_target *target,
+                                          const rs_triangle *triangle, const gathering *own) {
+    if (!rs_has_lens(target)) return rs_blended_fragment_at(target, triangle, own->at, own->wanted);
+    const rs_view_shape shape = rs_shape_of_entry(&cull->draw, &cull->state, triangle);
+    return rs_shape_fragment_at(target, &shape, own->at, own->wanted);
+}
+
+RS_SHARED void gather(const rs_cull_args *cull, const rs_target *target,
+                      const rs_triangle *triangle, gathering *own) {
     if (!own->wanted) return;
-    const rs_blended_fragment fragment =
-        rs_blended_fragment_at(target, triangle, own->at, own->wanted);
+    const rs_blended_fragment fragment = fragment_of(cull, target, triangle, own);
     if (!(fragment.samples & own->wanted) || !rs_is_nearer(own->after, fragment)) return;
     if (own->list.count < own->capacity) {
         *rs_list_item(&own->list, own->list.count++) = fragment;
@@ -45,8 +52,9 @@ RS_SHARED void gather(const rs_target *target, const rs_triangle *triangle, gath
 /* Gathers from entry `first` of the tile's bin on. If it `streams`, it stops when a lane is full,
  * and returns the entry to go on from. Otherwise, and at the end, it returns 0. */
 template <uint32_t SAMPLES>
-RS_SHARED uint32_t gather_from_bin(const rs_raster_args *raster, const rs_region *region,
+RS_SHARED uint32_t gather_from_bin(const rs_overflow_args *geometry, const rs_region *region,
                                    uint32_t tile, uint32_t first, bool streams, gathering *own) {
+    const rs_raster_args *raster = &geometry->raster;
     rs_target known = raster->target; /* no real copy: it lets the compiler see constants */
     rs_target_set_samples(&known, SAMPLES);
     const rs_target *target = &known;
@@ -63,11 +71,11 @@ RS_SHARED uint32_t gather_from_bin(const rs_raster_args *raster, const rs_region
         const bool touches = first + rs_lane() < length &&
                              rs_view_of(&target->layout, tested.tag) == region->view &&
                              rs_touches(region, rs_pixel_box(target, &tested)) &&
-                             rs_may_cover(&tested, region->pixels);
+                             rs_may_show_in(&geometry->cull, &tested, region, RS_CONES_OF_REGIONS);
         for (uint32_t lanes = __ballot_sync(RS_ALL_LANES, touches); lanes; lanes &= lanes - 1) {
             const uint32_t lane = rs_lowest_bit(lanes);
             const rs_triangle triangle = triangles[__shfl_sync(RS_ALL_LANES, index, lane)];
-            gather(target, &triangle, own);
+            gather(&geometry->cull, target, &triangle, own);
             if (streams && __any_sync(RS_ALL_LANES, own->list.count == own->capacity))
                 return first + lane + 1;
         }
@@ -80,7 +88,7 @@ static __device__ __noinline__ gathering gather_from_scene(const rs_overflow_arg
                                                            const rs_region region, gathering own) {
     const rs_cull_args *cull = &geometry->cull;
     const auto take = [&](const rs_triangle *triangle, rs_render_pass) {
-        gather(&geometry->raster.target, triangle, &own);
+        gather(cull, &geometry->raster.target, triangle, &own);
     };
     const uint32_t count = rs_subtrees_of_view(&cull->draw.scene);
     for (uint32_t first = 0; first < count; first += RS_WARP) {
@@ -156,11 +164,12 @@ RS_SHARED void blend_region(const rs_blend_args *blend, uint32_t item, bool over
             } else {
                 const uint32_t tile = item / REGIONS_PER_TILE;
                 const bool streams = turn == ALL_SAMPLES;
-                entry = target->samples == 1
-                            ? gather_from_bin<1>(raster, &region, tile, entry, streams, own)
-                        : target->samples == 4
-                            ? gather_from_bin<4>(raster, &region, tile, entry, streams, own)
-                            : gather_from_bin<8>(raster, &region, tile, entry, streams, own);
+                entry =
+                    target->samples == 1
+                        ? gather_from_bin<1>(&blend->geometry, &region, tile, entry, streams, own)
+                    : target->samples == 4
+                        ? gather_from_bin<4>(&blend->geometry, &region, tile, entry, streams, own)
+                        : gather_from_bin<8>(&blend->geometry, &region, tile, entry, streams, own);
             }
             unordered |= shade_and_blend<SHADER>(&blend->shade, blended, own);
             if (turn == ALL_SAMPLES || overflowed) fragments += own->list.count;
@@ -207,7 +216,7 @@ static __global__ void __launch_bounds__(THREADS, SHADER == RS_SHADER_PLAIN ? 5 
     }
 }
 
-rs_launch rs_blend_launch(const void *arguments) {
+rs_launch RS_VARIANT_LAUNCH(blend)(const void *arguments) {
     const bool plain = rs_shader_of(&((const rs_blend_args *)arguments)->shade) == RS_SHADER_PLAIN;
     return {plain ? (const void *)blend_kernel<RS_SHADER_PLAIN>
                   : (const void *)blend_kernel<RS_SHADER_EXTENDED>,

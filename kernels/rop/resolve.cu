@@ -10,7 +10,7 @@ static __global__ void __launch_bounds__(THREADS) resolve_kernel(RS_ARGS rs_reso
     if (rs_in_image(&resolve.draw.target, x, y)) rs_resolve_pixel(&resolve, {x, y, blockIdx.z});
 }
 
-rs_launch rs_resolve_launch(const void *arguments) {
+rs_launch RS_VARIANT_LAUNCH(resolve)(const void *arguments) {
     const rs_target *target = &((const rs_resolve_args *)arguments)->draw.target;
     return {(const void *)resolve_kernel,
             THREADS,

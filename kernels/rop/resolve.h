@@ -4,6 +4,7 @@
 #define RS_ROP_RESOLVE_H
 
 #include "kernels/core/color.h"
+#include "kernels/core/rays.h"
 #include "kernels/light/environment.h"
 #include "kernels/rop/rop.h"
 
@@ -20,12 +21,23 @@ RS_SHARED rs_vec3 rs_tone_map(const rs_resolve_args *resolve, rs_vec3 light) {
     return rs_apply_tonemap(resolve->display.tonemap, rs_scale(light, resolve->display.exposure));
 }
 
+/* A pixel beyond a lens's domain has no ray, and so shows the plain background. */
+RS_SHARED bool rs_shows_environment(const rs_resolve_args *resolve, rs_pixel at) {
+    const rs_target *target = &resolve->draw.target;
+    return resolve->display.shows_environment &&
+           (!rs_has_lens(target) || rs_central_ray(target, at).exists);
+}
+
 RS_SHARED rs_vec3 rs_environment_behind(const rs_resolve_args *resolve, rs_pixel at) {
     const rs_projection *camera = rs_camera_of(&resolve->draw, at.view);
     const int32_t across = at.x * RS_PIXEL + RS_PIXEL / 2 - rs_center_x(&resolve->draw.target);
     const int32_t down = at.y * RS_PIXEL + RS_PIXEL / 2 - rs_center_y(&resolve->draw.target);
     const rs_vec3 along = rs_v3((float)across, (float)down, 1);
-    const rs_vec3 ray = rs_combine(camera->ray_per_x, camera->ray_per_y, camera->ray, along);
+    rs_vec3 ray = rs_combine(camera->ray_per_x, camera->ray_per_y, camera->ray, along);
+    if (rs_has_lens(&resolve->draw.target)) {
+        const rs_vec3 v = rs_central_ray(&resolve->draw.target, at).center;
+        ray = rs_combine(camera->right, camera->up, camera->backward, rs_v3(v.x, -v.y, -v.z));
+    }
     return rs_environment_background(&resolve->environment, rs_normalize_or(ray, camera->backward));
 }
 
@@ -50,7 +62,7 @@ RS_SHARED void rs_add_background(const rs_resolve_args *resolve, rs_pixel_sum *s
                                  rs_vec4 front, float samples) {
     sum->radiance = rs_add_scaled4(sum->radiance, front, samples);
     rs_vec4 shown = rs_background_at(resolve, at);
-    if (resolve->display.shows_environment) {
+    if (rs_shows_environment(resolve, at)) {
         const rs_vec3 light =
             rs_add_scaled(rs_xyz(front), rs_environment_behind(resolve, at), 1 - front.w);
         shown = rs_extend(rs_encode(rs_tone_map(resolve, light)), 1);

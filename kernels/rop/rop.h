@@ -49,5 +49,7 @@ typedef struct rs_blend_args {
 
 RS_LAUNCHER(rs_resolve_launch);
 RS_LAUNCHER(rs_blend_launch);
+RS_LAUNCHER(rs_lens_resolve_launch);
+RS_LAUNCHER(rs_lens_blend_launch);
 
 #endif

@@ -1,1 +1,2 @@
+#define RS_CAMERAS RS_ANY_CAMERAS
 #include "kernels/rop/transmission_jobs.h"

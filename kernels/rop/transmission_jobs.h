@@ -33,7 +33,7 @@ RS_SHARED void rs_fill_transmission(const rs_transmission_fill *fill, uint32_t p
     const rs_vec4 drawn = resolve->outputs.radiance[pixel];
     rs_vec3 behind = fill->background;
     const rs_pixel at = rs_nth_pixel(&resolve->draw.target, pixel);
-    if (resolve->display.shows_environment && drawn.w < 1)
+    if (rs_shows_environment(resolve, at) && drawn.w < 1)
         behind = rs_environment_behind(resolve, at);
     if (resolve->display.backdrop && drawn.w < 1)
         behind = rs_light_of_background(&resolve->display, rs_background_at(resolve, at), 2e-4F);

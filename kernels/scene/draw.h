@@ -6,12 +6,14 @@
 #include "kernels/core/target.h"
 #include "kernels/scene/tables.h"
 
-/* A camera. It projects a point to (x, y, d), which raster/snap.h describes. */
+/* A camera. It projects a point to (x, y, d), which raster/snap.h describes. With a lens, those
+ * are the point in view space, in units of the near distance. */
 typedef struct rs_projection {
     double eye[3];
     double to_x[3], to_y[3], to_d[3], d_at_eye; /* from the world, relative to the eye */
     bool perspective;
     bool idle;                            /* its view is neither cleared nor drawn */
+    bool has_lens, ray_depth;             /* the latter is of the depth output */
     uint32_t world;                       /* that it sees */
     rs_vec4 screen_x, screen_y, screen_d; /* the same in floats */
     rs_vec3 right, up, backward;

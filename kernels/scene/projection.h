@@ -4,6 +4,7 @@
 #define RS_SCENE_PROJECTION_H
 
 #include "kernels/core/axes.h"
+#include "kernels/core/lens_inverse.h"
 #include "kernels/raster/snap.h"
 #include "kernels/scene/draw.h"
 
@@ -14,8 +15,51 @@ typedef struct rs_view_volume {
     double near_distance, far_distance;
     double stretch, skew, shift[2];
     uint32_t width, height;
-    bool sees_nothing;
+    bool sees_nothing, depth_along_ray;
+    rs_lens_record lens;
 } rs_view_volume;
+
+/* How far the image's farthest corner is from the principal point, in focal lengths. */
+RS_SHARED double rs_corner_radius(const rs_view_volume *view) {
+    double squared = 0;
+    for (int i = 0; i < 4; i++) {
+        const double y = ((i & 1 ? 0.5 : -0.5) - view->shift[1]) * view->height;
+        const double x = (((i & 2 ? 0.5 : -0.5) - view->shift[0]) * view->width - view->skew * y) /
+                         view->stretch;
+        squared = fmax(squared, x * x + y * y);
+    }
+    return sqrt(squared) * 2 * view->tan_half_fov / view->height;
+}
+
+/* Whether some of its rays are at 90 degrees or more from the axis. */
+RS_SHARED bool rs_sees_half_sphere(const rs_view_volume *view) {
+    return view->lens.mapping != RS_MAPPING_NONE &&
+           rs_corner_radius(view) >= view->lens.right_angle_radius;
+}
+
+/* Of a view with a lens. */
+RS_SHARED rs_optics rs_optics_of(const rs_view_volume *view) {
+    const double width = (double)view->width * RS_PIXEL, height = (double)view->height * RS_PIXEL;
+    const bool panorama = rs_is_panorama(&view->lens);
+    const double rows = view->lens.mapping == RS_MAPPING_EQUAL_AREA ? 2 : M_PI;
+    const double focal_y = height / (panorama ? rows : 2 * view->tan_half_fov);
+    const double focal_x = panorama ? width / (2 * M_PI) : focal_y * view->stretch;
+    const double skew = panorama ? 0 : focal_y * view->skew;
+    /* These bound how far the intrinsics, and their inverse, stretch a step. */
+    const double most = fmax(focal_x, focal_y) + fabs(skew), inverse = most / (focal_x * focal_y);
+    const double radius = panorama ? M_PI : fmin(rs_corner_radius(view), 1e6);
+    const double error = 1.5 * RS_UNDISTORT_TOLERANCE * radius + 1e-6 * (1 + radius * radius);
+    const rs_optics optics = {view->lens,
+                              (float)focal_x,
+                              (float)focal_y,
+                              (float)skew,
+                              (float)(panorama ? 0 : view->shift[0] * width),
+                              (float)(panorama ? 0 : view->shift[1] * height),
+                              (float)(RS_SMOOTH_CURVATURE * most * inverse * inverse),
+                              (float)(2 + most * error),
+                              rs_sees_half_sphere(view)};
+    return optics;
+}
 
 /* Distances along the view axis between which the scene lies. */
 RS_SHARED void rs_depth_range(const rs_box *bounds, rs_dvec3 eye, rs_dvec3 forward, double *nearest,
@@ -27,6 +71,28 @@ RS_SHARED void rs_depth_range(const rs_box *bounds, rs_dvec3 eye, rs_dvec3 forwa
         *nearest = fmin(*nearest, distance);
         *farthest = fmax(*farthest, distance);
     }
+}
+
+/* The same along rays in any direction. */
+RS_SHARED void rs_distance_range(const rs_box *bounds, rs_dvec3 eye, double *nearest,
+                                 double *farthest) {
+    const rs_dvec3 low = rs_dsub(rs_dvec3_load(bounds->low), eye);
+    const rs_dvec3 high = rs_dsub(eye, rs_dvec3_load(bounds->high));
+    *nearest = rs_dlength(rs_dv3(fmax(fmax(low.x, high.x), 0.0), fmax(fmax(low.y, high.y), 0.0),
+                                 fmax(fmax(low.z, high.z), 0.0)));
+    *farthest = rs_dlength(rs_dv3(fmin(low.x, high.x), fmin(low.y, high.y), fmin(low.z, high.z)));
+}
+
+/* A lens's rows only take points to view space. */
+RS_SHARED void rs_set_view_space_rows(rs_projection *out, rs_camera_axes axes, double scale) {
+    const rs_dvec3 to_x = rs_dscale(axes.right, scale), to_y = rs_dscale(axes.up, -scale),
+                   to_d = rs_dscale(axes.forward, scale);
+    rs_dvec3_store(out->to_x, to_x);
+    rs_dvec3_store(out->to_y, to_y);
+    rs_dvec3_store(out->to_d, to_d);
+    out->screen_x = rs_extend(rs_narrow(to_x), 0);
+    out->screen_y = rs_extend(rs_narrow(to_y), 0);
+    out->screen_d = rs_extend(rs_narrow(to_d), 0);
 }
 
 /* A step of one across the view is `scale` on the screen, and one of `unit` along it is 1 in d. */
@@ -64,6 +130,9 @@ RS_SHARED rs_projection rs_projection_of(const rs_view_volume *view, const rs_bo
     rs_projection projection;
     memset(&projection, 0, sizeof projection);
     projection.perspective = perspective;
+    const bool spherical = rs_sees_half_sphere(view);
+    projection.has_lens = view->lens.mapping != RS_MAPPING_NONE;
+    projection.ray_depth = spherical || (perspective && view->depth_along_ray);
     projection.right = rs_narrow(axes.right);
     projection.up = rs_narrow(axes.up);
     projection.backward = rs_narrow(rs_dscale(axes.forward, -1));
@@ -71,6 +140,7 @@ RS_SHARED rs_projection rs_projection_of(const rs_view_volume *view, const rs_bo
 
     double nearest, farthest, scale, unit;
     rs_depth_range(bounds, eye, axes.forward, &nearest, &farthest);
+    if (spherical) rs_distance_range(bounds, eye, &nearest, &farthest);
     projection.nearest_distance = (float)fmax(nearest, 0.0);
     projection.farthest_distance = (float)farthest;
     const double padding =
@@ -91,7 +161,11 @@ RS_SHARED rs_projection rs_projection_of(const rs_view_volume *view, const rs_bo
         scale = view->height * (double)RS_PIXEL / view->ortho_height;
     }
     projection.d_at_eye = 1 - near / unit;
-    rs_set_projection_rows(&projection, view, axes, scale, unit);
+    if (projection.has_lens) {
+        rs_set_view_space_rows(&projection, axes, view->sees_nothing ? 0 : 1 / unit);
+    } else {
+        rs_set_projection_rows(&projection, view, axes, scale, unit);
+    }
     projection.distance_per_d = (float)unit;
     projection.distance_at_zero = (float)(near - unit);
     projection.far_d = view->far_distance > 0

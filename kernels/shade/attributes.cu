@@ -13,7 +13,7 @@ static __global__ void __launch_bounds__(THREADS)
         rs_write_attributes_up_to(&attributes, LEVEL, rs_nth_pixel(target, pixel));
 }
 
-rs_launch rs_attributes_launch(const void *arguments) {
+rs_launch RS_VARIANT_LAUNCH(attributes)(const void *arguments) {
     const rs_attribute_args *attributes = (const rs_attribute_args *)arguments;
     const rs_target *target = &attributes->draw.target;
     const void *const kernels[] = {(const void *)attributes_kernel<RS_ATTRIBUTES_VISIBILITY>,

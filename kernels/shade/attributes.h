@@ -132,7 +132,8 @@ RS_SHARED void rs_write_attributes_up_to(const rs_attribute_args *attributes,
         instance = (int32_t)hit.source.instance_index;
         triangle = (int32_t)hit.source.triangle;
         /* From the triangle, not the key, whose depth was snapped and may have lost bits to ids. */
-        distance = rs_hit_distance(draw, &hit);
+        distance = rs_camera_of(draw, at.view)->ray_depth ? rs_distance_along_ray(&hit)
+                                                          : rs_hit_distance(draw, &hit);
         if (level >= RS_ATTRIBUTES_GEOMETRY) rs_write_geometry(attributes, &hit, pixel);
         if (level >= RS_ATTRIBUTES_MATERIAL) rs_write_material(attributes, &hit, pixel);
     } else {

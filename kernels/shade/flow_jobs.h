@@ -5,6 +5,7 @@
 
 #include "kernels/core/job.h"
 #include "kernels/geometry/posed_mesh.h"
+#include "kernels/scene/view_table.h"
 #include "kernels/shade/surface.h"
 
 /* An item is a pixel. */
@@ -13,6 +14,7 @@ typedef struct rs_flow_args {
     /* Its cameras and its instances' transforms are those of the other moment. So are the vertices
      * of a mesh, if an instance names one. */
     rs_draw other;
+    rs_view_table other_views;  /* for their lenses; empty if the cameras hold still */
     const rs_posed_mesh *posed; /* the deforming meshes, in the order of their addresses */
     uint32_t posed_count;       /* 0 if they hold still */
     rs_pose pose;               /* at the other moment */
@@ -52,14 +54,24 @@ RS_SHARED rs_vec3 rs_moved_position(const rs_flow_args *args, const rs_hit *hit,
     return rs_combine(corners[0], corners[1], corners[2], hit->barycentrics.at);
 }
 
-/* In pixels from the image's centre; NaN behind a perspective camera. */
-RS_SHARED rs_dvec3 rs_image_point(const rs_projection *camera, const rs_instance_record *instance,
-                                  rs_vec3 position) {
+/* In pixels from the image's centre; NaN behind a perspective camera, or where its lens does not
+ * see. `optics` are read only if it has one. */
+RS_SHARED rs_dvec3 rs_image_point(const rs_projection *camera, const rs_optics *optics,
+                                  const rs_instance_record *instance, rs_vec3 position) {
     const float local[3] = {position.x, position.y, position.z};
     rs_dvec3 point = rs_dsub(rs_dvec3_load(instance->origin), rs_dvec3_load(camera->eye));
     for (int i = 0; i < 3; i++) {
         const rs_vec3 axis = instance->axes[i];
         point = rs_dadd_scaled(point, rs_dv3(axis.x, axis.y, axis.z), local[i]);
+    }
+    if (camera->has_lens) {
+        const rs_vec3 direction =
+            rs_narrow(rs_dnormalize(rs_dv3(rs_ddot(point, rs_dvec3_load(camera->to_x)),
+                                           rs_ddot(point, rs_dvec3_load(camera->to_y)),
+                                           rs_ddot(point, rs_dvec3_load(camera->to_d)))));
+        const rs_vec2 at = rs_optics_project(optics, direction);
+        return rs_dscale(rs_dv3(at.x, at.y, 0),
+                         rs_lens_sees(&optics->lens, direction) ? 1.0 / RS_PIXEL : (double)NAN);
     }
     const double w = camera->perspective ? rs_ddot(point, rs_dvec3_load(camera->to_d)) : 1;
     const double scale = w > 0 ? 1 / (w * RS_PIXEL) : (double)NAN;
@@ -78,10 +90,15 @@ RS_SHARED void rs_write_flow(const rs_flow_args *args, uint32_t pixel) {
         rs_hit_at(draw, key, at.x * RS_PIXEL + RS_PIXEL / 2, at.y * RS_PIXEL + RS_PIXEL / 2);
     const rs_instance_record *other =
         rs_instance_in(&args->other, at.view, hit.source.instance_index);
-    const rs_dvec3 from =
-        rs_image_point(rs_camera_of(draw, at.view), hit.source.instance, rs_hit_position(&hit));
-    const rs_dvec3 to = rs_image_point(rs_camera_of(&args->other, at.view), other,
-                                       rs_moved_position(args, &hit, other));
+    const rs_projection *moved = rs_camera_of(&args->other, at.view);
+    rs_optics optics;
+    memset(&optics, 0, sizeof optics);
+    if (rs_has_lens(&draw->target)) optics = *rs_optics_in(&draw->target, at.view);
+    const rs_dvec3 from = rs_image_point(rs_camera_of(draw, at.view), &optics, hit.source.instance,
+                                         rs_hit_position(&hit));
+    if (moved->has_lens && args->other_views.count)
+        optics = rs_optics_of(rs_volume_in(&args->other_views, at.view));
+    const rs_dvec3 to = rs_image_point(moved, &optics, other, rs_moved_position(args, &hit, other));
     args->flow[pixel] = rs_v2((float)(to.x - from.x), (float)(to.y - from.y));
 }
 

@@ -60,7 +60,7 @@ static __global__ void __launch_bounds__(THREADS,
     }
 }
 
-rs_launch rs_shade_launch(const void *arguments) {
+rs_launch RS_VARIANT_LAUNCH(shade)(const void *arguments) {
     const rs_shade_args *shade = (const rs_shade_args *)arguments;
     const rs_target *target = &shade->draw.target;
     const void *const kernels[] = {(const void *)shade_kernel<RS_SHADER_PLAIN>,

@@ -72,5 +72,7 @@ RS_EVERYWHERE rs_shader rs_shader_of(const rs_shade_args *shade) {
 
 RS_LAUNCHER(rs_attributes_launch);
 RS_LAUNCHER(rs_shade_launch);
+RS_LAUNCHER(rs_lens_attributes_launch);
+RS_LAUNCHER(rs_lens_shade_launch);
 
 #endif

@@ -17,7 +17,7 @@ RS_SHARED rs_hit rs_hit_at(const rs_draw *draw, uint64_t key, int32_t x, int32_t
     rs_hit hit;
     hit.source = rs_source_of(draw, key);
     const rs_basis basis = rs_basis_of(&draw->target, &hit.source);
-    hit.barycentrics = rs_barycentrics_at(&draw->target, &basis, x, y);
+    hit.barycentrics = rs_barycentrics_at(&draw->target, &basis, hit.source.view, x, y);
     hit.front = rs_key_is_front(&draw->target.layout, key);
     return hit;
 }
@@ -25,13 +25,6 @@ RS_SHARED rs_hit rs_hit_at(const rs_draw *draw, uint64_t key, int32_t x, int32_t
 RS_SHARED rs_vec3 rs_hit_position(const rs_hit *hit) { /* in the mesh's space */
     const rs_vec3 *corners = hit->source.positions;
     return rs_combine(corners[0], corners[1], corners[2], hit->barycentrics.at);
-}
-
-/* The distance from the eye along the view axis. */
-RS_SHARED float rs_hit_distance(const rs_draw *draw, const rs_hit *hit) {
-    const float d = rs_max(rs_affine(hit->source.view_instance->d, rs_hit_position(hit)), 1);
-    const rs_projection *camera = rs_camera_of(draw, hit->source.view);
-    return fmaf(d, camera->distance_per_d, camera->distance_at_zero);
 }
 
 RS_SHARED rs_vec3 rs_to_world(const rs_source *source, rs_vec3 direction) {
@@ -42,6 +35,21 @@ RS_SHARED rs_vec3 rs_to_world(const rs_source *source, rs_vec3 direction) {
 RS_SHARED rs_vec3 rs_hit_from_eye(const rs_hit *hit) {
     return rs_add(hit->source.view_instance->origin,
                   rs_to_world(&hit->source, rs_hit_position(hit)));
+}
+
+RS_SHARED float rs_distance_along_ray(const rs_hit *hit) {
+    const rs_vec3 offset = rs_hit_from_eye(hit);
+    const float scale = rs_inverse_binade(rs_largest(rs_abs(offset)));
+    return rs_length(rs_scale(offset, scale)) / scale;
+}
+
+/* The distance from the eye, as the near and far planes measure it. */
+RS_SHARED float rs_hit_distance(const rs_draw *draw, const rs_hit *hit) {
+    if (rs_has_lens(&draw->target) && rs_optics_in(&draw->target, hit->source.view)->spherical)
+        return rs_distance_along_ray(hit);
+    const float d = rs_max(rs_affine(hit->source.view_instance->d, rs_hit_position(hit)), 1);
+    const rs_projection *camera = rs_camera_of(draw, hit->source.view);
+    return fmaf(d, camera->distance_per_d, camera->distance_at_zero);
 }
 
 /* Whether an interpolated vector can be normalised: it is not zero, infinite or NaN. */

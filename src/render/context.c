@@ -12,6 +12,7 @@ static rs_schedule choose_schedule(const rs_context *context, const rs_frame *fr
     const uint32_t views = frame->draw.target.views;
     const bool busy = context->resident.clusters * views >= device->busy_clusters;
     const bool queues_tiny = device->backend == RS_BACKEND_CUDA && !busy;
+    if (frame->lenses.used) return (rs_schedule){.tiny_samples = 8, .queues_tiny = queues_tiny};
     return (rs_schedule){.tiny_samples = busy && scene->passes == 1 << RS_PASS_OPAQUE ? 32 : 8,
                          .queues_tiny = queues_tiny,
                          .tiles_clear = queues_tiny && views == 1 && !frame->device_cameras &&
@@ -27,6 +28,10 @@ bool rs_run_frame(rs_context *context, rs_run_kind kind, rs_frame *frame,
     rs_feedback *feedback = rs_feedback_of(context, kind);
     frame->schedule = choose_schedule(context, frame);
     frame->counts_work = work != NULL;
+    /* Colour and attributes are drawn at one size, so they share their rays. */
+    rs_ray_tables *rays = &context->ray_tables[kind == RS_RUN_ATTRIBUTES ? RS_RUN_COLOR : kind];
+    if (frame->lenses.used && !rs_ray_tables_attach(rays, &context->allocator, frame, err))
+        return false;
     /* A GPU finishes an overflowed run by itself. Where the host has the result anyway, it grows
      * the queues and runs again instead. */
     const bool waits = device->backend == RS_BACKEND_CPU || work;

@@ -2,6 +2,7 @@
 #ifndef RS_RENDER_CONTEXT_H
 #define RS_RENDER_CONTEXT_H
 
+#include "render/ray_tables.h"
 #include "render/workspace.h"
 
 /* Runs of each kind have a workspace of their own, as their sizes and their queues' differ. */
@@ -17,6 +18,7 @@ typedef struct rs_context {
     rs_allocator allocator;
     rs_resident resident;
     rs_workspace workspaces[RS_RUN_KINDS];
+    rs_ray_tables ray_tables[RS_RUN_KINDS];
 } rs_context;
 
 /* Gives a frame its buffers, and enqueues its passes. With no outputs they end at the visibility

@@ -5,6 +5,7 @@
 #include "kernels/geometry/group_jobs.h"
 #include "render/frame_setup.h"
 #include "scene/camera.h"
+#include "scene/lens.h"
 
 enum { COLORS = RS_OUTPUT_COLOR | RS_OUTPUT_LINEAR };
 
@@ -54,6 +55,9 @@ static uint32_t room_for_views(const request *job, const rs_frame *frame) {
  * rotation of the environment. */
 static bool can_share_run(const request *job, const rs_frame *frame, const rs_camera *camera) {
     if ((camera->ortho_height == 0) != frame->draw.target.perspective) return false;
+    if (!rs_lens_check(camera->lens, NULL) ||
+        (rs_lens_record_of(camera->lens).mapping != RS_MAPPING_NONE) != frame->lenses.used)
+        return false;
     if (!is_lit(job, frame) && !frame->display.shows_environment) return true;
     const rs_dvec3 first = rs_camera_environment_up(&job->cameras[job->first]);
     return rs_dlength(rs_dsub(rs_camera_environment_up(camera), first)) == 0;
@@ -66,22 +70,26 @@ static bool gather_views(request *job, rs_frame *frame) {
     if (!look_from(job, job->first)) return false;
     rs_frame_set_up(frame, resident, &job->view);
     const uint32_t room = room_for_views(job, frame);
-    const bool sends_volumes = has_shadows(job, frame) || has_transmission(job, frame);
+    const bool lights_need_volumes = has_shadows(job, frame) || has_transmission(job, frame);
+    const bool lists_volumes = lights_need_volumes || frame->lenses.used;
     if (!RS_LIST_RESERVE(&state->cameras, room, job->err) ||
         !RS_LIST_RESERVE(&state->volumes, room, job->err))
         return false;
     rs_projection *cameras = state->cameras.items;
     cameras[0] = frame->draw.camera;
-    if (sends_volumes) state->volumes.items[0] = rs_volume_of(&job->view);
+    if (lists_volumes) state->volumes.items[0] = rs_volume_of(&job->view);
     uint32_t count = 1;
     for (; count < room && can_share_run(job, frame, &job->cameras[job->first + count]); count++) {
         if (!look_from(job, job->first + count)) return false;
         cameras[count] = rs_project_view(resident, &job->view);
-        if (sends_volumes) state->volumes.items[count] = rs_volume_of(&job->view);
+        if (lists_volumes) state->volumes.items[count] = rs_volume_of(&job->view);
+        if (frame->lenses.used &&
+            !rs_have_same_rays(&state->volumes.items[count], &frame->lenses.volume))
+            frame->lenses.differing = &state->views.table;
         rs_frame_allow_for(frame, resident, &cameras[count]);
     }
     rs_frame_set_views(frame, count);
-    return !sends_volumes ||
+    return !(lights_need_volumes || frame->lenses.differing) ||
            rs_run_views_send(&state->views, job->context, state->volumes.items, count, job->err);
 }
 
@@ -99,6 +107,8 @@ static bool gather_worlds(const request *job, rs_frame *frame) {
     frame->draw.scene = worlds->tables;
     rs_frame_use_device_cameras(frame, state->views.cameras, count);
     frame->far_planes_differ = worlds->has_far_planes;
+    frame->lenses.used = worlds->has_lenses;
+    if (worlds->rays_differ) frame->lenses.differing = &state->views.table;
     return true;
 }
 

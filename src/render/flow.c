@@ -141,6 +141,7 @@ bool rs_flow_write(const rs_flow_state *self, rs_context *context, const rs_fram
                          .flow = frame->attributes.flow};
     if (self->has_worlds) args.other.scene = self->worlds.tables;
     if (self->has_cameras) args.other.cameras = self->views.cameras;
+    if (self->has_cameras) args.other_views = self->views.table;
     args.other.scene.instances = self->instances;
     if (self->poses) {
         args.posed = self->poses->meshes;

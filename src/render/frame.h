@@ -3,6 +3,7 @@
 #define RS_RENDER_FRAME_H
 
 #include "kernels/rop/rop.h"
+#include "kernels/scene/view_table.h"
 
 /* Who draws which triangles; see rs_raster_args. */
 typedef struct rs_schedule {
@@ -28,11 +29,19 @@ typedef struct rs_frame_buffers {
     rs_a_buffer a_buffer;
 } rs_frame_buffers;
 
+/* What a frame's ray tables are made from. */
+typedef struct rs_frame_lenses {
+    bool used;
+    rs_view_volume volume;          /* of a view with the rays that all have, */
+    const rs_view_table *differing; /* unless this is set */
+} rs_frame_lenses;
+
 typedef struct rs_frame {
     rs_draw draw;
     rs_draw_state state;
     bool may_clip, far_planes_differ; /* among the views */
     bool device_cameras;              /* an earlier pass writes `draw.cameras` */
+    rs_frame_lenses lenses;
     rs_occlusion_state occlusion;
     rs_schedule schedule;
 

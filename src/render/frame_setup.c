@@ -15,19 +15,7 @@ enum {
 };
 
 rs_view_volume rs_volume_of(const rs_view *view) {
-    const rs_camera *camera = &view->camera;
-    return (rs_view_volume){.eye = rs_dvec3_load(camera->eye),
-                            .target = rs_dvec3_load(camera->target),
-                            .up = rs_dvec3_load(camera->up),
-                            .tan_half_fov = tan(rs_radians(camera->fov_degrees) / 2),
-                            .ortho_height = camera->ortho_height,
-                            .near_distance = camera->near_distance,
-                            .far_distance = camera->far_distance,
-                            .stretch = camera->stretch,
-                            .skew = camera->skew,
-                            .shift = {camera->shift[0], camera->shift[1]},
-                            .width = view->width,
-                            .height = view->height};
+    return rs_camera_volume(&view->camera, view->width, view->height);
 }
 
 rs_projection rs_project_view(const rs_resident *resident, const rs_view *view) {
@@ -98,7 +86,8 @@ static bool needs_clipping(const rs_projection *camera, bool perspective, const 
 }
 
 void rs_frame_allow_for(rs_frame *frame, const rs_resident *resident, const rs_projection *camera) {
-    frame->may_clip |= needs_clipping(camera, frame->draw.target.perspective, &resident->bounds);
+    frame->may_clip |= !camera->has_lens &&
+                       needs_clipping(camera, frame->draw.target.perspective, &resident->bounds);
     frame->far_planes_differ |= camera->far_key != frame->draw.camera.far_key;
 }
 
@@ -106,6 +95,8 @@ void rs_frame_set_up(rs_frame *frame, const rs_resident *resident, const rs_view
     memset(frame, 0, sizeof *frame);
     frame->draw.scene = resident->tables;
     frame->draw.camera = rs_project_view(resident, view);
+    frame->lenses.used = frame->draw.camera.has_lens;
+    if (frame->lenses.used) frame->lenses.volume = rs_volume_of(view);
     frame->draw.target.perspective = view->camera.ortho_height == 0;
     rs_frame_allow_for(frame, resident, &frame->draw.camera);
     frame->draw.target.width = (int32_t)view->width;

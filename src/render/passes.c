@@ -24,7 +24,7 @@ typedef struct row {
     rs_stage stage;
     condition *applies; /* NULL is always */
     argument_kind arguments;
-    rs_launch (*on_gpu)(const void *arguments);
+    rs_launch (*on_gpu[2])(const void *arguments); /* for pinholes, and for lenses */
     rs_cpu_pass *on_cpu;
 } row;
 
@@ -62,13 +62,16 @@ static bool blends(const rs_frame *frame, rs_render_pass pass) {
 }
 
 #ifdef RS_WITH_CUDA
-#define GPU(name) rs_##name##_launch
+#define LAUNCHER(name) rs_##name##_launch
 #else
-#define GPU(name) NULL
+#define LAUNCHER(name) NULL
 #endif
 
 /* A row runs in the render passes for which it has a name. */
 // clang-format off
+#define GPU(name)        {LAUNCHER(name), LAUNCHER(name)}
+#define VARIANTS(name)   {LAUNCHER(name), LAUNCHER(lens_##name)}
+#define NO_GPU           {NULL, NULL}
 #define ONCE(name)       {name}
 #define IN_EVERY(name)   {name, "late " name, "masked " name, "blended " name}
 #define IN_OPAQUE(name)  {name, "late " name}
@@ -77,14 +80,14 @@ static bool blends(const rs_frame *frame, rs_render_pass pass) {
 #define IN_BLENDED(name) {[RS_PASS_BLENDED] = "blended " name}
 
 static const row CULLING[] = {
-    {ONCE("clear"),        RS_STAGE_GEOMETRY, NULL,                CULL,      NULL,               rs_cpu_clear},
+    {ONCE("clear"),        RS_STAGE_GEOMETRY, NULL,                CULL,      NO_GPU,             rs_cpu_clear},
     {ONCE("begin"),        RS_STAGE_GEOMETRY, NULL,                BEGIN,     GPU(begin),         rs_cpu_begin},
-    {ONCE("groups"),       RS_STAGE_GEOMETRY, has_groups,          CULL,      GPU(groups),        rs_cpu_groups},
-    {ONCE("cull"),         RS_STAGE_GEOMETRY, NULL,                CULL,      GPU(cull),          rs_cpu_cull}};
+    {ONCE("groups"),       RS_STAGE_GEOMETRY, has_groups,          CULL,      VARIANTS(groups),   rs_cpu_groups},
+    {ONCE("cull"),         RS_STAGE_GEOMETRY, NULL,                CULL,      VARIANTS(cull),     rs_cpu_cull}};
 
 static const row RENDER_PASS[] = {
     {IN_LATE("pyramid"),   RS_STAGE_GEOMETRY, NULL,                CULL,      GPU(hiz),           rs_cpu_hiz},
-    {IN_LATE("late cull"), RS_STAGE_GEOMETRY, NULL,                CULL,      GPU(cull),          rs_cpu_cull},
+    {IN_LATE("late cull"), RS_STAGE_GEOMETRY, NULL,                CULL,      VARIANTS(cull),     rs_cpu_cull},
     {IN_EVERY("clusters"), RS_STAGE_GEOMETRY, NULL,                ASSEMBLY,  GPU(clusters),      rs_cpu_clusters},
     {IN_EVERY("strokes"),  RS_STAGE_GEOMETRY, rs_draws_strokes_in, ASSEMBLY,  GPU(strokes),       rs_cpu_strokes},
     {IN_EVERY("clip"),     RS_STAGE_GEOMETRY, may_clip,            ASSEMBLY,  GPU(clip),          rs_cpu_clip},
@@ -92,27 +95,40 @@ static const row RENDER_PASS[] = {
     {IN_OPAQUE("tiles"),   RS_STAGE_RASTER,   tiles_first,         RASTER,    GPU(tiles),         NULL},
     {IN_OPAQUE("medium"),  RS_STAGE_RASTER,   NULL,                RASTER,    GPU(medium),        NULL},
     {IN_OPAQUE("tiles"),   RS_STAGE_RASTER,   tiles_last,          RASTER,    GPU(tiles),         NULL},
-    {IN_OPAQUE("bands"),   RS_STAGE_RASTER,   NULL,                RASTER,    NULL,               rs_cpu_bands},
+    {IN_OPAQUE("bands"),   RS_STAGE_RASTER,   NULL,                RASTER,    NO_GPU,             rs_cpu_bands},
     {IN_MASKED("medium"),  RS_STAGE_RASTER,   NULL,                MASKED,    GPU(masked_medium), NULL},
     {IN_MASKED("tiles"),   RS_STAGE_RASTER,   NULL,                MASKED,    GPU(masked_tiles),  NULL},
-    {IN_MASKED("bands"),   RS_STAGE_RASTER,   NULL,                MASKED,    NULL,               rs_cpu_masked_bands},
+    {IN_MASKED("bands"),   RS_STAGE_RASTER,   NULL,                MASKED,    NO_GPU,             rs_cpu_masked_bands},
     {IN_BLENDED("bin"),    RS_STAGE_RASTER,   NULL,                RASTER,    GPU(blended_bin),   NULL},
     {IN_BLENDED("sort"),   RS_STAGE_RASTER,   NULL,                RASTER,    GPU(blended_sort),  NULL}};
 
+#define IN_UNBLENDED(name) {name, "late " name, "masked " name}
+
+static const row LENS_PASS[] = {
+    {IN_LATE("pyramid"),     RS_STAGE_GEOMETRY, NULL,                CULL,     GPU(hiz),           rs_cpu_hiz},
+    {IN_LATE("late cull"),   RS_STAGE_GEOMETRY, NULL,                CULL,     GPU(lens_cull),     rs_cpu_cull},
+    {IN_EVERY("clusters"),   RS_STAGE_GEOMETRY, NULL,                ASSEMBLY, GPU(lens_clusters), rs_cpu_lens_clusters},
+    {IN_EVERY("strokes"),    RS_STAGE_GEOMETRY, rs_draws_strokes_in, ASSEMBLY, GPU(lens_strokes),  rs_cpu_lens_strokes},
+    {IN_UNBLENDED("medium"), RS_STAGE_RASTER,   NULL,                ASSEMBLY, GPU(lens_medium),   NULL},
+    {IN_UNBLENDED("tiles"),  RS_STAGE_RASTER,   NULL,                ASSEMBLY, GPU(lens_tiles),    NULL},
+    {IN_UNBLENDED("bands"),  RS_STAGE_RASTER,   NULL,                ASSEMBLY, NO_GPU,             rs_cpu_lens_bands},
+    {IN_BLENDED("bin"),      RS_STAGE_RASTER,   NULL,                ASSEMBLY, GPU(lens_medium),   NULL},
+    {IN_BLENDED("sort"),     RS_STAGE_RASTER,   NULL,                RASTER,   GPU(blended_sort),  NULL}};
+
 static const row FINISHING[] = {
-    {ONCE("overflow"),     RS_STAGE_RASTER,   NULL,                OVERFLOW,  GPU(overflow),      rs_cpu_report}};
+    {ONCE("overflow"),     RS_STAGE_RASTER,   NULL,                OVERFLOW,  VARIANTS(overflow), rs_cpu_report}};
 
 static const row OUTPUTS[] = {
-    {ONCE("attributes"),   RS_STAGE_SHADE,    has_attributes,      ATTRIBUTE, GPU(attributes),    rs_cpu_attributes},
-    {ONCE("shade"),        RS_STAGE_SHADE,    has_color,           SHADE,     GPU(shade),         rs_cpu_shade},
-    {ONCE("resolve"),      RS_STAGE_ROP,      has_color,           RESOLVE,   GPU(resolve),       rs_cpu_resolve},
-    {ONCE("blend"),        RS_STAGE_ROP,      blends,              BLEND,     GPU(blend),         rs_cpu_blend}};
+    {ONCE("attributes"),   RS_STAGE_SHADE,    has_attributes,      ATTRIBUTE, VARIANTS(attributes), rs_cpu_attributes},
+    {ONCE("shade"),        RS_STAGE_SHADE,    has_color,           SHADE,     VARIANTS(shade),    rs_cpu_shade},
+    {ONCE("resolve"),      RS_STAGE_ROP,      has_color,           RESOLVE,   VARIANTS(resolve),  rs_cpu_resolve},
+    {ONCE("blend"),        RS_STAGE_ROP,      blends,              BLEND,     VARIANTS(blend),    rs_cpu_blend}};
 // clang-format on
 
 static bool enqueue_row(rs_device *device, const rs_frame *frame, const row *step,
                         rs_render_pass render_pass, rs_error *err) {
-    const rs_compute_pass pass = {step->names[render_pass], step->stage, step->on_gpu,
-                                  step->on_cpu};
+    const rs_compute_pass pass = {step->names[render_pass], step->stage,
+                                  step->on_gpu[frame->lenses.used], step->on_cpu};
 #define ENQUEUE(type, value)                                                                       \
     device->enqueue(device, &pass, (const type[]){value}, sizeof(type), err)
     switch (step->arguments) {
@@ -141,9 +157,10 @@ static bool enqueue_rows(rs_device *device, const rs_frame *frame, const row *ro
 bool rs_enqueue_visibility(rs_device *device, const rs_frame *frame, rs_error *err) {
     if (!enqueue_rows(device, frame, CULLING, RS_COUNT_OF(CULLING), RS_PASS_OPAQUE, err))
         return false;
+    const row *rows = frame->lenses.used ? LENS_PASS : RENDER_PASS;
+    const size_t count = frame->lenses.used ? RS_COUNT_OF(LENS_PASS) : RS_COUNT_OF(RENDER_PASS);
     for (rs_render_pass pass = 0; pass < RS_RENDER_PASSES; pass++)
-        if (rs_draws_in(frame, pass) &&
-            !enqueue_rows(device, frame, RENDER_PASS, RS_COUNT_OF(RENDER_PASS), pass, err))
+        if (rs_draws_in(frame, pass) && !enqueue_rows(device, frame, rows, count, pass, err))
             return false;
     return enqueue_rows(device, frame, FINISHING, RS_COUNT_OF(FINISHING), RS_PASS_OPAQUE, err);
 }

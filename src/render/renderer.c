@@ -70,8 +70,10 @@ void rs_renderer_destroy(rs_renderer *renderer) {
     rs_poses_release(&renderer->poses, &renderer->context.allocator);
     rs_vertex_updates_release(&renderer->vertex_updates, &renderer->context.allocator);
     rs_render_state_release(&renderer->state, &renderer->context.allocator);
-    for (int kind = 0; kind < RS_RUN_KINDS; kind++)
+    for (int kind = 0; kind < RS_RUN_KINDS; kind++) {
         rs_arena_release(&renderer->context.workspaces[kind].arena, &renderer->context.allocator);
+        rs_arena_release(&renderer->context.ray_tables[kind].arena, &renderer->context.allocator);
+    }
     renderer->context.allocator.device->destroy(renderer->context.allocator.device);
     free(renderer);
 }

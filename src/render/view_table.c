@@ -68,6 +68,7 @@ bool rs_run_views_resize(const rs_run_views *self, rs_context *context, const rs
     rs_frame_set_up(resized, &context->resident, &small);
     resized->draw.scene = frame->draw.scene;
     rs_frame_use_device_cameras(resized, self->resized_cameras, self->table.count);
+    resized->lenses = frame->lenses;
     resized->far_planes_differ = frame->far_planes_differ;
     return project(self, context, &small, self->resized_cameras, err);
 }

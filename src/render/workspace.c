@@ -89,7 +89,8 @@ static void lay_out_bins(rs_arena *arena, rs_frame *frame) {
         TAKE(buffers->bins.large, entries, true);
     }
     TAKE(buffers->bins.medium, tiles * RS_MEDIUM_BIN,
-         !frame->schedule.tiles_clear && buffers->capacities[RS_SIZE_MEDIUM] >= many &&
+         !frame->schedule.tiles_clear && !frame->lenses.used &&
+             buffers->capacities[RS_SIZE_MEDIUM] >= many &&
              frame->draw.scene.last_id * target->views >= many);
     buffers->bins.longest = buffers->counters ? &buffers->counters->longest_bin : NULL;
     TAKE(buffers->a_buffer.fragments, buffers->a_buffer.capacity, buffers->a_buffer.capacity);

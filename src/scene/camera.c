@@ -2,6 +2,9 @@
 
 #include <float.h>
 
+#include "kernels/scene/projection.h"
+#include "scene/lens.h"
+
 static const double FRAMING_MARGIN = 1.06;
 static const double MAX_SHIFT = 1e6;
 static const double WIDEST_FOV = 179.99;
@@ -68,7 +71,9 @@ bool rs_camera_resolve(rs_camera *camera, rs_error *err) {
         return rs_fail(err, RS_ERR_ARGUMENT,
                        "the camera's far distance, %g, is not beyond near, %g",
                        camera->far_distance, camera->near_distance);
-    return true;
+    if (camera->ortho_height > 0 && camera->lens && camera->lens->model != RS_LENS_PINHOLE)
+        return rs_fail(err, RS_ERR_ARGUMENT, "an orthographic camera cannot have a lens");
+    return rs_lens_check(camera->lens, err);
 }
 
 bool rs_camera_resolve_placed(const rs_camera *camera, rs_camera *resolved, rs_error *err) {
@@ -87,6 +92,33 @@ void rs_camera_fit(rs_camera *camera, uint32_t width, uint32_t height) {
     camera->fov_degrees = fmin(2 * atan(slope) / rs_radians(1), WIDEST_FOV);
     camera->ortho_height = fmin(camera->ortho_height * factor, FLT_MAX);
     camera->min_aspect = shown;
+}
+
+rs_view_volume rs_camera_volume(const rs_camera *camera, uint32_t width, uint32_t height) {
+    return (rs_view_volume){.eye = rs_dvec3_load(camera->eye),
+                            .target = rs_dvec3_load(camera->target),
+                            .up = rs_dvec3_load(camera->up),
+                            .tan_half_fov = tan(rs_radians(camera->fov_degrees) / 2),
+                            .ortho_height = camera->ortho_height,
+                            .near_distance = camera->near_distance,
+                            .far_distance = camera->far_distance,
+                            .stretch = camera->stretch,
+                            .skew = camera->skew,
+                            .shift = {camera->shift[0], camera->shift[1]},
+                            .width = width,
+                            .height = height,
+                            .depth_along_ray = camera->depth_along_ray,
+                            .lens = rs_lens_record_of(camera->lens)};
+}
+
+bool rs_camera_has_ray_depth(const rs_camera *camera, uint32_t width, uint32_t height) {
+    if (!camera) return false;
+    rs_camera resolved = *camera;
+    if (camera->depth_along_ray || !width || !height || !rs_camera_resolve(&resolved, NULL))
+        return camera->depth_along_ray;
+    rs_camera_fit(&resolved, width, height);
+    const rs_view_volume volume = rs_camera_volume(&resolved, width, height);
+    return rs_sees_half_sphere(&volume);
 }
 
 rs_dvec3 rs_camera_environment_up(const rs_camera *camera) {

@@ -14,6 +14,9 @@ bool rs_camera_resolve_placed(const rs_camera *camera, rs_camera *resolved, rs_e
 /* Widens a resolved camera until an image of this size shows all that its `min_aspect` asks. */
 void rs_camera_fit(rs_camera *camera, uint32_t width, uint32_t height);
 
+/* Of a resolved camera, in an image of this size. */
+struct rs_view_volume rs_camera_volume(const rs_camera *camera, uint32_t width, uint32_t height);
+
 /* Its `environment_up`, or the default for that, as a unit vector. */
 rs_dvec3 rs_camera_environment_up(const rs_camera *camera);
 

@@ -25,7 +25,8 @@ bool rs_camera_from_opencv(const rs_opencv_camera *opencv, rs_camera *camera, rs
     /* A pose does not tell which way is up in the scene. */
     rs_camera made = {.stretch = opencv->fx / opencv->fy,
                       .skew = opencv->skew / opencv->fy,
-                      .environment_up = {0, 1, 0}};
+                      .environment_up = {0, 1, 0},
+                      .lens = opencv->lens};
     rs_dvec3 eye = rs_eye_of(&rigid);
     if (opencv->orthographic) {
         made.ortho_height = height / opencv->fy;
@@ -63,7 +64,8 @@ bool rs_camera_to_opencv(const rs_camera *camera, uint32_t width, uint32_t heigh
                                  .cy = height * (0.5 + lens.shift[1]) - 0.5,
                                  .world_to_camera = {[15] = 1},
                                  .orthographic = orthographic,
-                                 .skew = fy * lens.skew};
+                                 .skew = fy * lens.skew,
+                                 .lens = lens.lens};
     const rs_camera_axes axes = rs_camera_axes_of(&lens);
     const rs_dvec3 rows[3] = {axes.right, rs_dscale(axes.up, -1), axes.forward};
     for (int i = 0; i < 3; i++) {

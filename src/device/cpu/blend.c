@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "device/cpu/bands.h"
 #include "device/cpu/shade.h"
+#include "kernels/geometry/lens/assemble.h"
 
 enum {
     CACHED_FRAGMENTS = 1 << 14,
@@ -45,25 +46,68 @@ static int farthest_first(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
+/* ---- Through a lens, where a queued triangle only names its shape --------------------------- */
+
+RS_BULKY rs_view_shape shape_of(const band_task *task, const rs_triangle *entry) {
+    const rs_cull_args *cull = &task->blend->geometry.cull;
+    return rs_shape_of_entry(&cull->draw, &cull->state, entry);
+}
+
+RS_BULKY rs_blended_fragment fragment_of_shape(const band_task *task, const rs_view_shape *shape,
+                                               rs_pixel at, uint32_t wanted) {
+    return rs_shape_fragment_at(task->target, shape, at, wanted);
+}
+
+RS_BULKY bool shape_may_cover(const band_task *task, const rs_triangle *entry, rs_rect pixels) {
+    if (rs_rect_area(pixels) <= FEW_PIXELS) return true;
+    const rs_view_shape shape = shape_of(task, entry);
+    const rs_silhouette silhouette = rs_silhouette_of(task->target, &shape);
+    const int level = rs_rect_area(pixels) > MOST_PIXELS ? RS_CONES_OF_TILES : RS_CONES_OF_REGIONS;
+    return rs_meets_pixels(task->target, &silhouette, task->view, level, pixels);
+}
+
+/* ---- Either way ----------------------------------------------------------------------------- */
+
+RS_SHARED uint64_t key_in_middle(const band_task *task, const rs_triangle *triangle, rs_rect part) {
+    const int32_t x = part.left + part.right, y = part.top + part.bottom;
+    if (!rs_has_lens(task->target))
+        return rs_triangle_key(task->target, triangle, x * (RS_PIXEL / 2), y * (RS_PIXEL / 2));
+    const rs_view_shape shape = shape_of(task, triangle);
+    const rs_pixel_ray ray = rs_central_ray(task->target, rs_pixel_at(task->view, x / 2, y / 2));
+    return rs_key(&task->target->layout, rs_rough_depth(&shape, ray.center), shape.tag);
+}
+
+RS_SHARED rs_blended_fragment fragment_of(const band_task *task, const rs_triangle *triangle,
+                                          rs_pixel at, uint32_t wanted) {
+    if (!rs_has_lens(task->target))
+        return rs_blended_fragment_at(task->target, triangle, at, wanted);
+    const rs_view_shape shape = shape_of(task, triangle);
+    return fragment_of_shape(task, &shape, at, wanted);
+}
+
 /* Farthest first, so that each pixel's list mostly comes out nearest first. */
 RS_CPU_HOT static void rasterize(band_task *task, rs_rect part, size_t triangles) {
     const rs_target target = *task->target;
     listed_triangle *listed = task->triangles.items;
     for (size_t i = 0; i < triangles; i++)
-        listed[i].key =
-            rs_triangle_key(&target, listed[i].triangle, (part.left + part.right) * (RS_PIXEL / 2),
-                            (part.top + part.bottom) * (RS_PIXEL / 2));
+        listed[i].key = key_in_middle(task, listed[i].triangle, part);
     qsort(listed, triangles, sizeof *listed, farthest_first);
     memset(task->heads, 0, (size_t)rs_rect_area(part) * sizeof *task->heads);
+    const bool lens = rs_has_lens(&target);
+    rs_view_shape shape = {0};
     uint32_t count = 0;
     for (size_t i = 0; i < triangles; i++) {
         const rs_triangle triangle = *listed[i].triangle;
         const rs_rect box = rs_rect_overlap(rs_pixel_box(&target, &triangle), part);
+        if (lens) shape = shape_of(task, listed[i].triangle);
         for (int32_t y = box.top; y < box.bottom; y++) {
-            if (!rs_may_cover(&triangle, (rs_rect){box.left, y, box.right, y + 1})) continue;
+            if (!lens && !rs_may_cover(&triangle, (rs_rect){box.left, y, box.right, y + 1}))
+                continue;
             for (int32_t x = box.left; x < box.right; x++) {
-                const rs_blended_fragment fragment = rs_blended_fragment_at(
-                    &target, &triangle, rs_pixel_at(task->view, x, y), UINT32_MAX);
+                const rs_pixel at = rs_pixel_at(task->view, x, y);
+                const rs_blended_fragment fragment =
+                    lens ? fragment_of_shape(task, &shape, at, UINT32_MAX)
+                         : rs_blended_fragment_at(&target, &triangle, at, UINT32_MAX);
                 if (!fragment.samples) continue;
                 uint32_t *head =
                     &task->heads[(y - part.top) * (part.right - part.left) + x - part.left];
@@ -87,8 +131,7 @@ RS_SHARED uint32_t blend_samples(const band_task *task, uint32_t head, rs_pixel 
         const a_buffer_node *node = &task->nodes.items[link - 1];
         if (!(node->fragment.samples & wanted)) continue;
         rs_blended_fragment *fragment = &list.items[list.count++];
-        *fragment =
-            all ? node->fragment : rs_blended_fragment_at(task->target, node->triangle, at, wanted);
+        *fragment = all ? node->fragment : fragment_of(task, node->triangle, at, wanted);
         fragment->samples |= (link - 1) << INDEX_SHIFT;
     }
     rs_sort_fragments(&list);
@@ -128,7 +171,10 @@ static size_t select_triangles(band_task *task, rs_rect part, size_t *count) {
     for (size_t i = 0; i < *count; i++) {
         const listed_triangle one = listed[i];
         const rs_rect box = rs_rect_overlap(rs_pixel_box(task->target, one.triangle), part);
-        if (rs_rect_is_empty(box) || !rs_may_cover(one.triangle, box)) continue;
+        if (rs_rect_is_empty(box) ||
+            !(rs_has_lens(task->target) ? shape_may_cover(task, one.triangle, box)
+                                        : rs_may_cover(one.triangle, box)))
+            continue;
         fragments += (size_t)rs_rect_area(box);
         listed[i] = listed[selected];
         listed[selected++] = one;

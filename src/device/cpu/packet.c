@@ -62,17 +62,21 @@ RS_SHARED void put_transforms(rs_packet *restrict packet, int lane, const rs_sou
     packet->mirrored[lane] = view_instance->mirrored;
 }
 
+RS_SHARED void put_barycentrics(rs_packet *restrict packet, int lane, rs_barycentrics found) {
+    rs_put3(&packet->at, lane, found.at);
+    rs_put3(&packet->per_x, lane, found.per_x);
+    rs_put3(&packet->per_y, lane, found.per_y);
+}
+
 RS_SHARED void find_barycentrics(const rs_target *target, const rs_fragment_batch *batch,
                                  rs_packet *restrict packet) {
     RS_EACH_LANE(lane) {
         rs_hit_records records;
         const rs_hit hit = rs_lane_hit(packet, lane, &records);
-        const rs_basis basis = rs_basis_of(target, &hit.source);
-        const rs_barycentrics found =
-            rs_barycentrics_at(target, &basis, batch->x[lane], batch->y[lane]);
-        rs_put3(&packet->at, lane, found.at);
-        rs_put3(&packet->per_x, lane, found.per_x);
-        rs_put3(&packet->per_y, lane, found.per_y);
+        const rs_basis basis = rs_pinhole_basis_of(target, &hit.source);
+        const rs_barycentrics found = rs_barycentrics_from(
+            &basis, rs_center_x(target) - batch->x[lane], rs_center_y(target) - batch->y[lane]);
+        put_barycentrics(packet, lane, found);
     }
 }
 
@@ -87,6 +91,15 @@ RS_SHARED void find_hits(const rs_draw *draw, const rs_fragment_batch *batch,
         packet->front[lane] = rs_key_is_front(&draw->target.layout, batch->keys[lane]);
         for (int i = 0; i < 3; i++) rs_put3(&packet->corners[i], lane, source.positions[i]);
         if (source.view_instance != first.view_instance) put_transforms(packet, lane, &source);
+    }
+    if (rs_has_lens(&draw->target)) {
+        RS_EACH_FRAGMENT(lane, packet) {
+            const rs_basis basis = rs_basis_of(&draw->target, &sources[lane]);
+            put_barycentrics(packet, lane,
+                             rs_lens_barycentrics(&draw->target, &basis, sources[lane].view,
+                                                  batch->x[lane], batch->y[lane]));
+        }
+        return;
     }
     // NOLINTNEXTLINE(bugprone-branch-clone): each copy knows its projection, and so is vectorised
     if (draw->target.perspective) {

@@ -16,6 +16,7 @@ typedef void rs_cpu_pass(rs_cpu_threads *threads, const void *arguments);
 rs_cpu_pass rs_cpu_clear, rs_cpu_begin, rs_cpu_groups, rs_cpu_cull, rs_cpu_hiz;
 rs_cpu_pass rs_cpu_clusters, rs_cpu_strokes, rs_cpu_clip, rs_cpu_report;
 rs_cpu_pass rs_cpu_bands, rs_cpu_masked_bands;
+rs_cpu_pass rs_cpu_lens_clusters, rs_cpu_lens_strokes, rs_cpu_lens_bands;
 rs_cpu_pass rs_cpu_attributes, rs_cpu_shade, rs_cpu_resolve, rs_cpu_blend;
 
 /* The fewest items to a task, which should be worth some microseconds. */

@@ -8,6 +8,7 @@
 #include "render/frame_setup.h"
 #include "render/scene/records.h"
 #include "scene/camera.h"
+#include "scene/lens.h"
 
 RS_SAME_CHOICE(RS_BAD_TRANSFORM, RS_FAULT_TRANSFORM);
 RS_SAME_CHOICE(RS_BAD_DETERMINANT, RS_FAULT_SINGULAR);
@@ -45,6 +46,19 @@ static bool is_like(const rs_camera *camera, const rs_camera *first, rs_error *e
            rs_fail(err, RS_ERR_ARGUMENT, "the cameras of worlds have one environment_up");
 }
 
+/* All views share their runs, so if any has a lens, the pinholes are drawn as lenses too. */
+static void match_lenses(rs_world_set *self, const rs_worlds *worlds) {
+    rs_view_volume *cameras = self->cameras.items;
+    self->has_lenses = false;
+    for (size_t i = 0; i < self->cameras.count; i++)
+        self->has_lenses |= cameras[i].lens.mapping != RS_MAPPING_NONE;
+    self->rays_differ = self->has_lenses && worlds->intrinsics.data;
+    for (size_t i = 0; i < self->cameras.count && self->has_lenses; i++) {
+        if (cameras[i].lens.mapping == RS_MAPPING_NONE) cameras[i].lens = rs_straight_lens();
+        self->rays_differ |= !rs_have_same_rays(&cameras[i], &cameras[0]);
+    }
+}
+
 static bool place_cameras(rs_world_set *self, const rs_resident *resident, const rs_worlds *worlds,
                           rs_view *view, rs_error *err) {
     const uint32_t count = worlds->cameras ? worlds->camera_count : 1;
@@ -67,6 +81,7 @@ static bool place_cameras(rs_world_set *self, const rs_resident *resident, const
         self->cameras.items[i] = rs_volume_of(&each);
         self->has_far_planes |= each.camera.far_distance > 0;
     }
+    match_lenses(self, worlds);
     return true;
 }
 

@@ -16,7 +16,8 @@ typedef struct rs_world_set {
     const rs_scene *scene;
     uint32_t views_per_world;
     bool has_far_planes, camera_to_world, opengl_axes;
-    bool keeps_faults; /* it adds to those of another set */
+    bool has_lenses, rays_differ; /* the latter is among views with lenses */
+    bool keeps_faults;            /* it adds to those of another set */
     rs_arena inputs;
     rs_array_ref transforms, visible, colors, materials;
     rs_array_ref light_colors, light_positions, light_directions;

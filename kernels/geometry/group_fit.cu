@@ -1,0 +1,1 @@
+#include "kernels/geometry/group_jobs.h"

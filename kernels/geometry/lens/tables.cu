@@ -1,0 +1,1 @@
+#include "kernels/geometry/lens/table_jobs.h"
