@@ -105,7 +105,7 @@ RS_SHARED void rs_count_slot(const rs_statistics_args *count, rs_cluster_ref ref
     }
     rs_size size = RS_SIZE_TINY;
     if (rs_has_lens(&draw->target)) {
-        rs_shape shape;
+        rs_view_shape shape;
         ref.slot = slot;
         const rs_cull_result result =
             rs_set_up_slot(&count->raster, &count->cull.state, instance, ref, &shape, &size);

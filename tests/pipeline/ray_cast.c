@@ -1,5 +1,7 @@
 #include "ray_cast.h"
 
+#include "lens_rays.h"
+
 static const double LEEWAY = 1.0 / 64;      /* pixels */
 static const double DEPTH_TOLERANCE = 1e-4; /* relative */
 
@@ -20,6 +22,7 @@ typedef struct placed_triangle {
 ray ray_through(const rs_view *view, double x, double y) {
     const rs_camera *camera = &view->camera;
     const rs_dvec3 eye = rs_dvec3_load(camera->eye);
+    if (camera->lens) return (ray){eye, direction_through_lens(view, x, y)};
     const rs_dvec3 forward = rs_dnormalize(rs_dsub(rs_dvec3_load(camera->target), eye));
     const rs_dvec3 right = rs_dnormalize(rs_dcross(forward, rs_dvec3_load(camera->up)));
     const rs_dvec3 across =
@@ -127,6 +130,9 @@ static void check_pixel(const rs_view *view, const frame *image, size_t pixel,
     for (int r = 0; r < 4; r++)
         rays[r] =
             ray_beside_centre(view, pixel, r & 1 ? LEEWAY : -LEEWAY, r & 2 ? LEEWAY : -LEEWAY);
+    int missing = 0;
+    for (int r = 0; r < 4; r++) missing += isnan(rays[r].direction.x) != 0;
+    if (missing % 4) return; /* it is at the very end of a lens's domain */
 
     const pixel_id id = image->ids[pixel];
     const double depth = image->depth[pixel];

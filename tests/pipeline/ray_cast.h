@@ -4,7 +4,7 @@
 
 #include "harness.h"
 
-/* A step of `direction` is one unit along the view axis. */
+/* A step of `direction` is one unit of depth. It is NaN beyond a lens's domain. */
 typedef struct ray {
     rs_dvec3 origin, direction;
 } ray;
