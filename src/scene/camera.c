@@ -1,6 +1,7 @@
 #include "scene/camera.h"
 
 #include <float.h>
+#include <stdlib.h>
 
 #include "kernels/scene/projection.h"
 #include "scene/lens.h"
@@ -235,12 +236,23 @@ bool rs_camera_turntable(const rs_camera *first, uint32_t count, rs_camera *came
     return true;
 }
 
+/* Points the camera to a copy of its lens, which lasts as long as the scene. */
+static bool keep_lens(rs_scene *scene, rs_camera *camera, rs_error *err) {
+    if (!camera->lens) return true;
+    rs_lens *copy = rs_duplicate(camera->lens, 1, sizeof *copy, err);
+    camera->lens = copy;
+    if (copy && RS_LIST_PUSH(&scene->lenses, (void *)copy, err)) return true;
+    free(copy);
+    return false;
+}
+
 bool rs_scene_add_camera(rs_scene *scene, const rs_camera *camera, const char *name,
                          rs_error *err) {
     rs_camera resolved = *camera;
     if (!rs_camera_resolve(&resolved, err)) return false;
-    const rs_camera_data data = {*camera, rs_scene_keep_string(scene, name, err)};
-    return data.name && RS_LIST_PUSH(&scene->cameras, data, err);
+    rs_camera_data data = {*camera, rs_scene_keep_string(scene, name, err)};
+    return data.name && keep_lens(scene, &data.camera, err) &&
+           RS_LIST_PUSH(&scene->cameras, data, err);
 }
 
 bool rs_scene_camera(const rs_scene *scene, uint32_t index, rs_camera *camera, const char **name,

@@ -38,6 +38,8 @@ void rs_scene_destroy(rs_scene *scene) {
     free(scene->instances.items);
     free(scene->lights.items);
     free(scene->cameras.items);
+    for (size_t i = 0; i < scene->lenses.count; i++) free(scene->lenses.items[i]);
+    free((void *)scene->lenses.items);
     free(scene->references.items);
     free(scene->files.items);
     free((void *)scene->variants.items);

@@ -81,7 +81,8 @@ struct rs_scene {
     RS_LIST(const char *) variants; /* of materials, that the files offer */
     RS_LIST(const char *) gltf_scenes;
     RS_LIST(char *) strings;
-    void *edited_names; /* a tsearch tree of the strings that rs_scene_set_material has added */
+    RS_LIST(void *) lenses; /* that the cameras point to */
+    void *edited_names;     /* a tsearch tree of the strings that rs_scene_set_material has added */
     bool light_set_by_caller[RS_MAX_LIGHTS]; /* so animations leave it alone */
     uint32_t missing_textures, missing_material_files;
     uint32_t attribute_channels, meshes_with_attribute;
