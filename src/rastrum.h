@@ -393,24 +393,49 @@ typedef enum rs_convention { RS_CONVENTION_OPENCV, RS_CONVENTION_BLENDER } rs_co
 /* Whether the depth of a camera's image of this size is along each pixel's ray. */
 RS_API bool rs_camera_has_ray_depth(const rs_camera *camera, uint32_t width, uint32_t height);
 
+/* The name that files give a model, such as "opencv"; NULL past the last. `parameter_count` may be
+ * NULL. */
+RS_API const char *rs_lens_model_name(rs_lens_model model, uint32_t *parameter_count);
+
+/* Sets the intrinsics of a camera that has a size, from one of COLMAP's models, such as
+ * "SIMPLE_RADIAL", and its `count` parameters. The camera points to `lens` unless it is a pinhole.
+ */
+RS_API bool rs_intrinsics_from_colmap(const char *model, const double *parameters, size_t count,
+                                      rs_opencv_camera *opencv, rs_lens *lens, rs_error *err);
+
+/* What a file says of a view, beside its camera. */
+typedef struct rs_camera_info {
+    const char *name;       /* of its photograph, in UTF-8 and with any folders; may be empty */
+    uint32_t number;        /* its place in the file, from 0, which views that are left out keep */
+    uint32_t width, height; /* to draw it at; 0 if any size will do */
+    uint64_t reserved[5];
+} rs_camera_info;
+
 typedef struct rs_camera_list {
     rs_camera *cameras;
     uint32_t count;
-    uint32_t width, height; /* to draw them at; 0 if any size will do */
-    bool distorted;         /* never set: a lens that cannot be drawn is an error */
+    uint32_t width, height; /* to draw them all at; 0 if any size will do, or if theirs differ */
+    bool distorted;         /* never set: each camera has its own lens */
     /* With Blender's, a file that is saved has its terms too, and one that was loaded had them.
      * `cameras` are in the scene's coordinates either way. */
     rs_convention convention;
-    uint64_t reserved[4];
+    const rs_camera_info *info; /* one for each camera; a list to be saved may have NULL */
+    /* Of a load, each up to a NULL: the files that it read, and what was wrong but did not stop it.
+     */
+    const char *const *files;
+    const char *const *warnings;
+    uint64_t reserved[1];
 } rs_camera_list;
 
-/* Reads a views file or NeRF's transforms.json (docs/views.md), for images of this size or, with
- * zeros, of the file's own. Release the list with rs_camera_list_free. */
+/* Reads a views file, a COLMAP model, transforms.json or Gaussian splatting's cameras.json
+ * (docs/views.md), for images of this size or, with zeros, of each view's own. Release the list
+ * with rs_camera_list_free; its lenses and strings last until then. */
 RS_API bool rs_camera_list_load(const char *path, uint32_t width, uint32_t height,
                                 rs_camera_list *list, rs_error *err);
 RS_API void rs_camera_list_free(rs_camera_list *list); /* accepts a zeroed value */
 
-/* Writes any list that has a size as a views file, with each camera in OpenCV's terms too. */
+/* Writes a views file, with each camera in OpenCV's terms too. The list needs a size, or else an
+ * `info` with one for each camera. */
 RS_API bool rs_camera_list_save(const rs_camera_list *list, const char *path, rs_error *err);
 
 /* docs/outputs.md defines them in full. */

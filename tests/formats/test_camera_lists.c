@@ -280,8 +280,7 @@ static void a_file_that_is_wrong_or_ambiguous_names_the_cause(void **state) {
         {SIZED("\"eye\": [0,0,1], \"lens\": 50"), "lens: cannot be used without"},
         {NERF("", ""), "frames[0]: needs \"camera_angle_x\""},
         {NERF("\"camera_angle_x\": 40, ", ""), "must be below 3.14"},
-        {NERF("\"fl_x\": 40, ", ""), "need \"w\" and \"h\""},
-        {NERF("\"camera_model\": \"OPENCV_FISHEYE\", ", ""), "OPENCV_FISHEYE"}};
+        {NERF("\"fl_x\": 40, ", ""), "need \"w\" and \"h\""}};
     rs_error err;
     rs_camera_list list;
     for (size_t i = 0; i < RS_COUNT_OF(cases); i++) {
@@ -295,60 +294,18 @@ static void a_file_that_is_wrong_or_ambiguous_names_the_cause(void **state) {
     assert_contains(err.message, "cannot be scaled to 800x200");
 }
 
-static void a_lens_that_is_not_drawn_is_refused_wherever_it_is_stated(void **state) {
-    (void)state;
-    static const char *const lenses[][2] = {{"k1", "0.05"},
-                                            {"k6", "1e-3"},
-                                            {"p2", "-0.01"},
-                                            {"distortion_params", "[0, 0, 0, 0, 0, 0.1]"},
-                                            {"latlong", "true"},
-                                            {"latlong", "false"},
-                                            {"equirectangular", "true"},
-                                            {"orthographic", "true"},
-                                            {"ftheta", "true"},
-                                            {"ftheta_p0", "0"},
-                                            {"is_fisheye", "true"},
-                                            {"is_fisheye", "1"},
-                                            {"rolling_shutter", "[0, 0, 1]"},
-                                            {"camera_model", "\"EQUIRECTANGULAR\""},
-                                            {"camera_model", "\"ORTHOPHOTO\""},
-                                            {"camera_type", "\"fisheye\""}};
-    for (size_t i = 0; i < 2 * RS_COUNT_OF(lenses); i++) {
-        char lens[128], text[512];
-        (void)snprintf(lens, sizeof lens, "\"%s\": %s, ", lenses[i / 2][0], lenses[i / 2][1]);
-        (void)snprintf(text, sizeof text, NERF("\"camera_angle_x\": 1, %s", "%s"),
-                       i % 2 ? "" : lens, i % 2 ? lens : "");
-        rs_error err;
-        rs_camera_list list;
-        assert_false(rs_camera_list_load(scratch_text("lens.json", text), 0, 0, &list, &err));
-        assert_contains(err.message, lenses[i / 2][0]);
-        assert_contains(err.message, "only pinhole cameras");
-    }
-}
-
-static void distortion_is_refused_with_every_key_to_remove(void **state) {
-    (void)state;
-    const char *path = scratch_text(
-        "lens.json", NERF("\"camera_angle_x\": 1, \"k1\": 0.1, \"k2\": 0, \"p1\": 0.01, ", ""));
-    rs_error err;
-    assert_false(rs_camera_list_load(path, 0, 0, &(rs_camera_list){0}, &err));
-    assert_contains(err.message, "to draw undistorted images, remove k1, p1 from the file");
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(opencv_has_y_down_z_forward_and_whole_pixel_centres),
         cmocka_unit_test(any_camera_survives_the_way_through_opencv_and_a_file),
         cmocka_unit_test(turntable_goes_from_z_towards_x_and_turns_even_from_above),
         cmocka_unit_test(own_file_mixes_kinds_of_camera_that_share_a_lens),
-        cmocka_unit_test(distortion_is_refused_with_every_key_to_remove),
         cmocka_unit_test(nerf_files_are_read_as_their_tools_write_them),
         cmocka_unit_test(skew_is_opencvs_and_is_scaled_with_the_image),
         cmocka_unit_test(blenders_world_is_turned_as_its_gltf_exporter_turns_it),
         cmocka_unit_test(blenders_sensor_spans_the_side_that_its_fit_names),
         cmocka_unit_test(a_pose_rounded_to_bfloat16_is_accepted_under_every_key),
         cmocka_unit_test(a_file_that_is_wrong_or_ambiguous_names_the_cause),
-        cmocka_unit_test(a_lens_that_is_not_drawn_is_refused_wherever_it_is_stated),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -15,7 +15,6 @@ static void public_structs_keep_their_sizes_and_their_fields_stay_put(void **sta
     assert_layout(rs_load_options, 128, confine, 32);
     assert_layout(rs_load_options, 128, allow, 40);
     assert_layout(rs_load_options, 128, allow_count, 48);
-    assert_layout(rs_load_options, 128, scene, 56);
     assert_layout(rs_reference_info, 80, inode, 40);
     assert_layout(rs_image, 4, id, 0);
     assert_layout(rs_material, 4, id, 0);
@@ -69,6 +68,11 @@ static void public_structs_keep_their_sizes_and_their_fields_stay_put(void **sta
     assert_layout(rs_mesh_info, 128, topology, 32);
     assert_layout(rs_vertices_desc, 128, stream, 32);
     assert_layout(rs_device_info, 344, memory_bytes, 272);
+}
+
+static void so_do_the_structs_and_fields_of_later_releases(void **state) {
+    (void)state;
+    if (sizeof(void *) != 8) skip();
     assert_layout(rs_tensor_call, 72, scratch_bytes, 32);
     assert_layout(rs_tensor_geometry, 64, triangles, 24);
     assert_layout(rs_rasterize_desc, 104, grad_positions, 64);
@@ -80,6 +84,10 @@ static void public_structs_keep_their_sizes_and_their_fields_stay_put(void **sta
     assert_layout(rs_opencv_camera, 256, skew, 176);
     assert_layout(rs_camera, 192, depth_along_ray, 176);
     assert_layout(rs_opencv_camera, 256, lens, 184);
+    assert_layout(rs_load_options, 128, scene, 56);
+    assert_layout(rs_camera_list, 64, info, 32);
+    assert_layout(rs_camera_list, 64, warnings, 48);
+    assert_layout(rs_camera_info, 64, height, 16);
     assert_layout(rs_lens, 128, parameters, 8);
     assert_layout(rs_view, 432, flow, 280);
     assert_layout(rs_scene_info, 192, attribute_channels, 128);
@@ -128,6 +136,7 @@ static void public_enums_keep_their_values(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(public_structs_keep_their_sizes_and_their_fields_stay_put),
+        cmocka_unit_test(so_do_the_structs_and_fields_of_later_releases),
         cmocka_unit_test(public_enums_keep_their_values),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

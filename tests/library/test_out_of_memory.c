@@ -45,6 +45,19 @@ static bool load(const char *path, uint64_t *digest, rs_error *err) {
     return true;
 }
 
+static bool load_cameras(const char *path, uint64_t *digest, rs_error *err) {
+    rs_camera_list list;
+    if (!rs_camera_list_load(path, 0, 0, &list, err)) return false;
+    for (uint32_t i = 0; i < list.count; i++) {
+        const rs_camera *camera = &list.cameras[i];
+        mix(digest, camera->eye, sizeof camera->eye);
+        mix(digest, list.info[i].name, strlen(list.info[i].name));
+        if (camera->lens) mix(digest, camera->lens->parameters, sizeof camera->lens->parameters);
+    }
+    rs_camera_list_free(&list);
+    return true;
+}
+
 static bool mix_saved(rs_renderer *renderer, rs_output output, uint64_t *digest, rs_error *err) {
     rs_bytes file;
     if (!rs_renderer_save(renderer, output, picture_path, err) ||
@@ -99,6 +112,8 @@ static void loading_survives_each_failure(void **state) {
     for (size_t i = 0; i < sample_count; i++)
         if (strcmp(samples[i].name, samples[i].model) == 0 && rs_can_load(samples[i].model))
             fail_each_allocation(load, sample_path(samples[i].model));
+    for (const char *const *name = camera_samples; *name; name++)
+        fail_each_allocation(load_cameras, sample_path(*name));
 }
 
 static void drawing_and_saving_survive_each_failure(void **state) {

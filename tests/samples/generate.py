@@ -289,6 +289,21 @@ def zip64_3mf() -> bytes:
     return data.getvalue()
 
 
+def colmap_cameras() -> bytes:
+    """The model of views/cameras.txt and views/images.txt, as is the next."""
+    radial = struct.pack("<Ii2Q4d", 1, 2, 64, 48, 60, 32, 24, -0.125)
+    fisheye = struct.pack("<Ii2Q8d", 4, 5, 48, 64, 30, 31, 24.5, 31.5, 0.05, -0.01, 0.002, 0)
+    return struct.pack("<Q", 2) + radial + fisheye
+
+
+def colmap_images() -> bytes:
+    turned = struct.pack("<I7dI13sQ", 7, 0.5, 0.5, 0.5, 0.5, 1, 2, 3, 4, b"left/b c.jpg", 0)
+    level = struct.pack("<I7dI6sQ", 2, 1, 0, 0, 0, 0, 0, 4, 1, b"a.jpg", 2)
+    return (
+        struct.pack("<Q", 2) + turned + level + struct.pack("<2dq2dq", 1.5, 2.5, -1, 30.25, 20, 9)
+    )
+
+
 def main() -> None:
     skinned, skinned_data = skinned_gltf()
     files = {
@@ -303,6 +318,8 @@ def main() -> None:
         "little.ply": ply("<", "little"),
         "big.ply": ply(">", "big"),
         "binary.stl": stl(),
+        "views/cameras.bin": colmap_cameras(),
+        "views/images.bin": colmap_images(),
         "zip64.3mf": zip64_3mf(),
         "parts.obj.gz": gzip.compress((HERE / "parts.obj").read_bytes(), mtime=0),
         "text.utf16.stl": (HERE / "text.stl").read_text().encode("utf-16"),

@@ -36,6 +36,10 @@ const sample samples[] = {
 };
 const size_t sample_count = RS_COUNT_OF(samples);
 
+const char *const camera_samples[] = {
+    "views/cameras.txt",     "views/images.txt",   "views/cameras.bin", "views/images.bin",
+    "views/transforms.json", "views/cameras.json", "views/views.json",  NULL};
+
 const char *sample_path(const char *name) {
     static char path[PATH_MAX];
     (void)snprintf(path, sizeof path, "tests/samples/%s", name);

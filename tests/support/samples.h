@@ -13,6 +13,9 @@ typedef struct sample {
 extern const sample samples[];
 extern const size_t sample_count;
 
+/* Files of cameras, up to a NULL. */
+extern const char *const camera_samples[];
+
 /* The path of one, from the project's root. It lasts until the next call. */
 const char *sample_path(const char *name);
 

@@ -4,6 +4,7 @@
 
 #include "io/cameras/blender.h"
 #include "io/cameras/views.h"
+#include "io/scene_file/lens.h"
 #include "io/scene_file/sections.h"
 #include "scene/camera.h"
 
@@ -15,12 +16,14 @@ typedef struct native_view {
     rs_opencv_camera opencv; /* cx and cy are NAN until they are read */
     double camera_to_world[16], matrix_world[16];
     rs_blender_lens blender;
+    rs_lens lens;
+    rs_camera_info info;
     bool has_type;
 } native_view;
 
 typedef struct native_file {
     native_view shared;
-    rs_camera_list *list;
+    rs_views *views;
 } native_file;
 
 /* The file's root and each view take the same keys for a lens, and others of their own. */
@@ -31,13 +34,14 @@ static bool read_keys(const rs_json *node, native_view *view) {
     static const char *const types[] = {"PERSP", "ORTHO"};
     static const char *const fits[] = {
         [RS_FIT_AUTO] = "AUTO", [RS_FIT_HORIZONTAL] = "HORIZONTAL", [RS_FIT_VERTICAL] = "VERTICAL"};
-    enum { ROOT_ONLY = 4, VIEW_ONLY = 8 };
+    enum { ROOT_ONLY = 2, VIEW_ONLY = 10 };
     const rs_field fields[] = {
         RS_NESTED("version"),
         RS_NESTED("views"),
+
         RS_INTEGER("width", &opencv->width, RS_BETWEEN(1, UINT32_MAX)),
         RS_INTEGER("height", &opencv->height, RS_BETWEEN(1, UINT32_MAX)),
-
+        RS_LENS_FIELDS,
         RS_DOUBLES("up", camera->up, RS_ANY),
         RS_DOUBLES("env_up", camera->environment_up, RS_ANY),
         RS_DOUBLE("fov", &camera->fov_degrees, RS_INSIDE(0, 180)),
@@ -65,6 +69,8 @@ static bool read_keys(const rs_json *node, native_view *view) {
         RS_DOUBLE("clip_start", &camera->near_distance, RS_POSITIVE),
         RS_DOUBLE("clip_end", &camera->far_distance, RS_POSITIVE),
 
+        RS_TEXT("name", &view->info.name),
+        RS_INTEGER("number", &view->info.number, RS_BETWEEN(0, UINT32_MAX)),
         RS_DOUBLES("eye", camera->eye, RS_ANY),
         RS_DOUBLES("target", camera->target, RS_ANY),
         RS_DOUBLE("distance", &view->orbit.distance, RS_POSITIVE),
@@ -76,8 +82,11 @@ static bool read_keys(const rs_json *node, native_view *view) {
     };
     view->has_type |= rs_json_has(node, "type");
     if (rs_json_has(node, "fov")) camera->ortho_height = 0;
+    if (rs_json_has(node, "width") != rs_json_has(node, "height"))
+        return rs_json_fail(node, "give both \"width\" and \"height\", or neither");
     return (node->parent ? rs_read_fields(node, fields + ROOT_ONLY, RS_COUNT_OF(fields) - ROOT_ONLY)
                          : rs_read_fields(node, fields, RS_COUNT_OF(fields) - VIEW_ONLY)) &&
+           rs_read_lens(node, camera, &view->lens) &&
            (!rs_json_has(node, "ortho") || rs_json_forbid(node, "fov", "with \"ortho\"")) &&
            (!rs_json_has(node, "near") || rs_json_forbid(node, "clip_start", "with \"near\"")) &&
            (!rs_json_has(node, "far") || rs_json_forbid(node, "clip_end", "with \"far\""));
@@ -95,8 +104,7 @@ static bool complete_opencv(const rs_json *node, native_view *view) {
     rs_opencv_camera *opencv = &view->opencv;
     if (opencv->fx == 0 || opencv->fy == 0 || isnan(opencv->cx + opencv->cy))
         return rs_json_fail(node, "a pose needs \"fx\", \"fy\", \"cx\" and \"cy\"");
-    if (opencv->width == 0)
-        return rs_json_fail(node, "intrinsics need the file's \"width\" and \"height\"");
+    if (opencv->width == 0) return rs_json_fail(node, "intrinsics need \"width\" and \"height\"");
     opencv->orthographic = view->camera.ortho_height > 0;
     if (!rs_json_has(node, "camera_to_world")) return true;
     rs_invert_pose(view->camera_to_world, opencv->world_to_camera);
@@ -137,22 +145,22 @@ static bool check_blender_lens(const rs_json *node, const native_view *view) {
 }
 
 /* A lens in millimetres suits any size, so it needs none in the file. */
-static void settle_size(rs_opencv_camera *opencv, const rs_camera_list *list) {
+static void settle_size(rs_opencv_camera *opencv, const rs_views *views) {
     if (opencv->width) return;
-    opencv->width = list->width ? list->width : BLENDER_WIDTH;
-    opencv->height = list->height ? list->height : BLENDER_HEIGHT;
+    opencv->width = views->width ? views->width : BLENDER_WIDTH;
+    opencv->height = views->height ? views->height : BLENDER_HEIGHT;
 }
 
-static bool complete_blender(const rs_json *node, native_view *view, rs_camera_list *list) {
+static bool complete_blender(const rs_json *node, native_view *view, rs_views *views) {
     rs_opencv_camera *stated = &view->opencv;
     const bool in_pixels = has_intrinsics(stated) || has_opencv_pose(node);
     if (!check_blender_lens(node, view) || (in_pixels && !complete_opencv(node, view)))
         return false;
     if (!in_pixels && view->camera.ortho_height > 0 && !view->blender.orthographic)
         return rs_json_fail(node, "\"ortho\" cannot be used with \"lens\"");
-    list->convention = RS_CONVENTION_BLENDER;
+    views->convention = RS_CONVENTION_BLENDER;
     rs_opencv_camera made = *stated;
-    settle_size(&made, list);
+    settle_size(&made, views);
     rs_pose_from_blender(view->matrix_world, made.world_to_camera);
     if (view->blender.orthographic || view->blender.lens > 0)
         rs_intrinsics_from_blender(&view->blender, &made);
@@ -174,56 +182,71 @@ static bool forbid_blender_lens(const rs_json *node) {
     return true;
 }
 
-static bool add_opencv(const rs_json *node, const native_view *view, rs_camera_list *list) {
-    static const char *const foreign[] = {"target",  "up",    "fov",     "shift",
+static bool add_opencv(const rs_json *node, const native_view *view, rs_views *views) {
+    static const char *const foreign[] = {"target",  "up",    "fov",     "fisheye",  "shift",
                                           "stretch", "shear", "azimuth", "elevation"};
     for (size_t i = 0; i < RS_COUNT_OF(foreign); i++)
         if (!rs_json_forbid(node, foreign[i], "with a pose and no \"eye\"")) return false;
-    if (!rs_add_opencv_view(node, &view->opencv, list)) return false;
-    rs_camera *camera = &list->cameras[list->count - 1];
-    camera->near_distance = view->camera.near_distance;
-    camera->far_distance = view->camera.far_distance;
+    rs_camera camera;
+    if (!rs_views_convert(views, &view->opencv, &camera, node->err)) return rs_json_fail_in(node);
+    camera.near_distance = view->camera.near_distance;
+    camera.far_distance = view->camera.far_distance;
+    camera.depth_along_ray = view->camera.depth_along_ray;
     const rs_dvec3 top = rs_dvec3_load(view->camera.environment_up);
-    if (rs_dlength(top) > 0) rs_dvec3_store(camera->environment_up, top);
-    return rs_camera_resolve(camera, node->err) || rs_json_fail_in(node);
+    if (rs_dlength(top) > 0) rs_dvec3_store(camera.environment_up, top);
+    rs_camera_info info = view->info;
+    info.width = view->opencv.width;
+    info.height = view->opencv.height;
+    return rs_views_add(views, &camera, info, node->err) || rs_json_fail_in(node);
+}
+
+static bool add_look_at(const rs_json *node, native_view *view, bool posed, rs_views *views) {
+    if (!posed && (has_intrinsics(&view->opencv) || view->opencv.skew != 0))
+        return rs_json_fail(node, "intrinsics need \"world_to_camera\" or \"camera_to_world\"");
+    if (!rs_place_camera(node, view->orbit, &view->camera)) return false;
+    if (!rs_views_add(views, &view->camera, view->info, node->err)) return rs_json_fail_in(node);
+    return !posed || check_look_at(node, view);
+}
+
+static bool has_lost_pose(const rs_json *node) {
+    static const char *const keys[] = {"world_to_camera", "camera_to_world", "matrix_world"};
+    for (size_t i = 0; i < RS_COUNT_OF(keys); i++)
+        if (rs_has_undefined_number(json_object_get(node->json, keys[i]))) return true;
+    return false;
 }
 
 static bool read_view(void *context, const rs_json *node) {
     const native_file *file = context;
     native_view view = file->shared;
+    view.info.number = (uint32_t)node->index;
+    if (has_lost_pose(node)) return rs_views_leave_out(file->views, view.info.number);
     if (!read_keys(node, &view)) return false;
+    view.camera.lens = view.opencv.lens = rs_lens_or_null(&view.lens);
+    view.info.width = view.opencv.width;
+    view.info.height = view.opencv.height;
     const bool looks = rs_json_has(node, "eye") || rs_json_has(node, "distance");
     const bool blender = rs_json_has(node, "matrix_world"),
                posed = blender || has_opencv_pose(node);
     if (!looks && !posed)
         return rs_json_fail(node, "needs \"eye\", \"distance\", \"world_to_camera\", "
                                   "\"camera_to_world\" or \"matrix_world\"");
-    if (blender && !complete_blender(node, &view, file->list)) return false;
+    if (!looks && rs_is_panorama_model(view.lens.model) && !has_intrinsics(&view.opencv) &&
+        view.blender.lens == 0)
+        rs_set_panorama_intrinsics(&view.opencv, file->views);
+    if (blender && !complete_blender(node, &view, file->views)) return false;
     if (!blender && (!forbid_blender_lens(node) || (posed && !complete_opencv(node, &view))))
         return false;
-    if (!looks) return add_opencv(node, &view, file->list);
-    if (!posed && (has_intrinsics(&view.opencv) || view.opencv.skew != 0))
-        return rs_json_fail(node, "intrinsics need \"world_to_camera\" or \"camera_to_world\"");
-    if (!rs_place_camera(node, view.orbit, &view.camera)) return false;
-    if (!rs_camera_resolve(&view.camera, node->err)) return rs_json_fail_in(node);
-    file->list->cameras[file->list->count++] = view.camera;
-    return !posed || check_look_at(node, &view);
+    return looks ? add_look_at(node, &view, posed, file->views)
+                 : add_opencv(node, &view, file->views);
 }
 
-bool rs_read_native_views(const rs_json *root, rs_camera_list *list) {
+bool rs_read_native_views(const rs_json *root, rs_views *views) {
     native_file file = {{.orbit = RS_DEFAULT_ORBIT,
                          .opencv = {.cx = NAN, .cy = NAN},
                          .blender = RS_BLENDER_DEFAULTS},
-                        list};
+                        views};
     if (!rs_check_version(root, "views", RS_VIEWS_VERSION) || !read_keys(root, &file.shared))
         return false;
-    const rs_opencv_camera *stated = &file.shared.opencv;
-    if ((stated->width == 0) != (stated->height == 0))
-        return rs_json_fail(root, "give both \"width\" and \"height\", or neither");
-    if (list->width == 0) {
-        list->width = stated->width;
-        list->height = stated->height;
-    }
-    const rs_json views = rs_json_member(root, "views");
-    return rs_read_elements(&views, read_view, &file);
+    const rs_json list = rs_json_member(root, "views");
+    return rs_read_elements(&list, read_view, &file);
 }

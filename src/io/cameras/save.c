@@ -6,6 +6,7 @@
 
 #include "io/cameras/blender.h"
 #include "io/cameras/views.h"
+#include "io/files/unicode.h"
 #include "scene/camera.h"
 
 typedef RS_LIST(char) text_buffer;
@@ -71,6 +72,34 @@ static bool describe(json_t *view, const rs_camera *camera, const rs_opencv_came
            set(view, "world_to_camera", rows_of(opencv->world_to_camera));
 }
 
+/* The depth is always stated, since a reader cannot easily tell how far a lens sees. */
+static bool describe_lens(json_t *view, const rs_camera *camera, const rs_opencv_camera *opencv) {
+    const rs_lens *lens = camera->lens;
+    uint32_t count = 0;
+    const char *model = lens && lens->model ? rs_lens_model_name(lens->model, &count) : NULL;
+    const bool along_ray = rs_camera_has_ray_depth(camera, opencv->width, opencv->height);
+    return (!model || set(view, "lens_model", json_string(model))) &&
+           (!count || set(view, "distortion", numbers(lens->parameters, count, 1))) &&
+           set(view, "depth", json_string(along_ray ? "ray" : "axis"));
+}
+
+static bool set_name(json_t *view, const char *name) {
+    size_t size;
+    uint8_t *utf8 = rs_to_utf8((rs_bytes){(const uint8_t *)name, strlen(name)}, &size, NULL);
+    const bool ok = utf8 && set(view, "name", json_stringn((const char *)utf8, size));
+    free(utf8);
+    return ok;
+}
+
+static bool describe_photograph(json_t *view, const rs_camera_list *list, uint32_t index) {
+    if (!list->info) return true;
+    const rs_camera_info *info = &list->info[index];
+    return (list->width || (set(view, "width", json_integer(info->width)) &&
+                            set(view, "height", json_integer(info->height)))) &&
+           (!info->name || !*info->name || set_name(view, info->name)) &&
+           (info->number == index || set(view, "number", json_integer(info->number)));
+}
+
 /* Every key is written, so that a script can copy each to the property of its name. */
 static bool describe_for_blender(json_t *view, const rs_opencv_camera *opencv) {
     const rs_blender_lens lens = rs_intrinsics_to_blender(opencv);
@@ -90,18 +119,22 @@ static bool describe_for_blender(json_t *view, const rs_opencv_camera *opencv) {
 
 static bool append_view(text_buffer *text, const rs_camera_list *list, uint32_t index,
                         rs_error *err) {
+    const bool own_size = !list->width && list->info;
+    const uint32_t width = own_size ? list->info[index].width : list->width;
+    const uint32_t height = own_size ? list->info[index].height : list->height;
     rs_camera camera;
     rs_opencv_camera opencv;
     if (!rs_camera_resolve_placed(&list->cameras[index], &camera, err) ||
-        !rs_camera_to_opencv(&camera, list->width, list->height, &opencv, err))
+        !rs_camera_to_opencv(&camera, width, height, &opencv, err))
         return rs_fail_in(err, "view %u", index);
     const bool blender = list->convention == RS_CONVENTION_BLENDER;
-    if (blender && opencv.skew != 0)
-        return rs_fail(err, RS_ERR_ARGUMENT, "view %u has skew, which Blender's cameras lack",
-                       index);
-    rs_camera_fit(&camera, list->width, list->height);
+    if (blender && (opencv.skew != 0 || (camera.lens && camera.lens->model)))
+        return rs_fail(err, RS_ERR_ARGUMENT, "view %u has %s, which Blender's terms cannot state",
+                       index, opencv.skew != 0 ? "skew" : "a lens model");
+    rs_camera_fit(&camera, width, height);
     json_t *view = json_object();
-    const bool ok = describe(view, &camera, &opencv) &&
+    const bool ok = describe(view, &camera, &opencv) && describe_lens(view, &camera, &opencv) &&
+                    describe_photograph(view, list, index) &&
                     (!blender || describe_for_blender(view, &opencv)) && append_text(text, "  ") &&
                     json_dump_callback(view, append, text, 0) == 0 &&
                     append_text(text, index + 1 < list->count ? ",\n" : "\n]}\n");
@@ -114,10 +147,12 @@ bool rs_camera_list_save(const rs_camera_list *list, const char *path, rs_error 
     if (list->count == 0) return rs_fail(err, RS_ERR_ARGUMENT, "there are no cameras");
     if ((unsigned)list->convention > RS_CONVENTION_BLENDER)
         return rs_fail(err, RS_ERR_ARGUMENT, "%d is not an rs_convention", (int)list->convention);
-    char head[96];
-    (void)snprintf(head, sizeof head,
-                   "{\"version\": %d, \"width\": %u, \"height\": %u, \"views\": [\n",
-                   RS_VIEWS_VERSION, list->width, list->height);
+    if (list->info && !rs_check_view_numbers(list, err)) return false;
+    char size[64] = "", head[128];
+    if (list->width)
+        (void)snprintf(size, sizeof size, "\"width\": %u, \"height\": %u, ", list->width,
+                       list->height);
+    (void)snprintf(head, sizeof head, "{\"version\": %d, %s\"views\": [\n", RS_VIEWS_VERSION, size);
     text_buffer text = {0};
     bool ok = append_text(&text, head) || rs_fail(err, RS_ERR_MEMORY, "out of memory");
     for (uint32_t i = 0; ok && i < list->count; i++) ok = append_view(&text, list, i, err);

@@ -1,6 +1,7 @@
 /* Render settings, the environment and cameras. They change only what the file mentions, so that
  * several scene files can be loaded together. */
 #include "io/image/environment_read.h"
+#include "io/scene_file/lens.h"
 #include "io/scene_file/sections.h"
 #include "scene/camera.h"
 
@@ -128,8 +129,7 @@ bool rs_place_camera(const rs_json *node, rs_orbit around, rs_camera *camera) {
            rs_json_fail(node, "\"eye\" and \"target\" are the same point");
 }
 
-static bool read_camera(const rs_json *node, rs_camera *camera) {
-    *camera = (rs_camera){0};
+static bool read_camera(const rs_json *node, rs_camera *camera, rs_lens *lens) {
     rs_orbit around = RS_DEFAULT_ORBIT;
     const rs_field fields[] = {
         RS_DOUBLES("eye", camera->eye, RS_ANY),
@@ -143,8 +143,11 @@ static bool read_camera(const rs_json *node, rs_camera *camera) {
         RS_DOUBLE("ortho", &camera->ortho_height, RS_POSITIVE),
         RS_DOUBLE("near", &camera->near_distance, RS_POSITIVE),
         RS_DOUBLE("far", &camera->far_distance, RS_POSITIVE),
+        RS_LENS_FIELDS,
     };
-    if (!rs_read_fields(node, fields, RS_COUNT_OF(fields))) return false;
+    if (!rs_read_fields(node, fields, RS_COUNT_OF(fields)) || !rs_read_lens(node, camera, lens))
+        return false;
+    camera->lens = rs_lens_or_null(lens);
     if (rs_json_has(node, "ortho") && !rs_json_forbid(node, "fov", "with \"ortho\"")) return false;
     if (rs_json_has(node, "up") && rs_dlength(rs_dvec3_load(camera->up)) == 0)
         return rs_json_fail(node, "\"up\" has no length");
@@ -154,18 +157,21 @@ static bool read_camera(const rs_json *node, rs_camera *camera) {
 }
 
 static bool add_camera(void *scene, const rs_json *node) {
-    rs_camera camera;
-    return read_camera(node, &camera) &&
+    rs_camera camera = {0};
+    rs_lens lens = {0};
+    return read_camera(node, &camera, &lens) &&
            (rs_scene_add_camera(scene, &camera, node->key, node->err) || rs_json_fail_in(node));
 }
 
-static bool choose_camera(const rs_json *cameras, const rs_json *choice, rs_view *view) {
+static bool choose_camera(const rs_json *cameras, const rs_json *choice, rs_scene *scene) {
     if (choice->json && !rs_look_up(choice, cameras->json, "camera")) return false;
     const char *name = choice->json ? json_string_value(choice->json)
                                     : json_object_iter_key(json_object_iter(cameras->json));
     if (!name) return true;
-    const rs_json chosen = rs_json_member(cameras, name);
-    return read_camera(&chosen, &view->camera);
+    size_t index = scene->cameras.count - 1; /* this file's were added last */
+    while (strcmp(scene->cameras.items[index].name, name) != 0) index--;
+    scene->view.camera = scene->cameras.items[index].camera;
+    return true;
 }
 
 bool rs_read_view_sections(const rs_reader *reader, const rs_json *root) {
@@ -175,6 +181,5 @@ bool rs_read_view_sections(const rs_reader *reader, const rs_json *root) {
     const rs_json cameras = rs_json_member(root, "cameras");
     const rs_json choice = rs_json_member(&render, "camera");
     return read_render(&render, &scene->view) && read_environment(reader, &environment) &&
-           rs_read_members(&cameras, add_camera, scene) &&
-           choose_camera(&cameras, &choice, &scene->view);
+           rs_read_members(&cameras, add_camera, scene) && choose_camera(&cameras, &choice, scene);
 }
