@@ -9,6 +9,8 @@ source "$(dirname "$(realpath "$0")")/common.sh"
 declare -A sources=([gltf]=gltf [glb]=gltf [obj]=obj [mtl]=obj [ply]=ply [stl]=stl
     [off]=off [3mf]=3mf [json]=scene_file [hdr]=image/hdr [image]=image
     [xyz]=points [pts]=points [pcd]=points [las]=points)
+# Files of cameras go by their names.
+for sample in "$root"/tests/samples/views/*; do sources[${sample##*/}]=cameras; done
 
 # The words that a reader looks for are among the strings in its source.
 write_dictionary() {
@@ -17,14 +19,15 @@ write_dictionary() {
 }
 
 fuzz() {
-    local format=$1 folder=$build/$1 seeds="*.$1" model=
+    local format=$1 folder=$build/$1 seeds="*.$1" file=parts.$1 model=
+    [[ ${sources[$format]} != cameras ]] || seeds=$format file=views/$format
     [[ $format != image ]] || seeds="dots.*"
     mkdir -p "$folder/corpus" "$folder/files"
     find "$root/tests/samples" -name "$seeds" -exec cp -t "$folder/corpus" {} +
-    cp "$root"/tests/samples/* "$folder/files"
+    cp -r "$root"/tests/samples/* "$folder/files"
     write_dictionary "$format" >"$folder/words.dict"
     [[ $format != mtl ]] || model=$folder/files/parts.obj
-    RASTRUM_FUZZ_FILE=$folder/files/parts.$format RASTRUM_FUZZ_MODEL=$model \
+    RASTRUM_FUZZ_FILE=$folder/files/$file RASTRUM_FUZZ_MODEL=$model \
         RASTRUM_FUZZ_WORDS=$folder/words.dict "$build/tests/fuzz/fuzz" "$folder/corpus" \
         -dict="$folder/words.dict" -max_len=4096 -len_control=100 -max_total_time="$seconds" \
         -timeout=25 -artifact_prefix="$folder/" -print_final_stats=1

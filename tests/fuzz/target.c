@@ -61,6 +61,20 @@ static bool load_image(const char *path, rs_error *err) {
     return err->status == RS_OK;
 }
 
+static bool load_cameras(const char *path, rs_error *err) {
+    rs_camera_list list;
+    if (!rs_camera_list_load(path, 0, 0, &list, err)) return false;
+    for (const char *const *warning = list.warnings; *warning; warning++)
+        check_message(NULL, *warning);
+    for (uint32_t i = 0; i < list.count; i++) {
+        const rs_lens *lens = list.cameras[i].lens;
+        require(!lens || rs_lens_model_name(lens->model, NULL), "a lens has no model");
+        require(strlen(list.info[i].name) < MAX_BLOCK_BYTES, "a name has no end");
+    }
+    rs_camera_list_free(&list);
+    return true;
+}
+
 static bool load_scene(const char *path, rs_error *err) {
     double progress = 0;
     const rs_load_options options = {.on_warning = check_message,
@@ -90,7 +104,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     limit_allocations(MAX_BLOCK_BYTES);
     rs_error err = {0};
     const char *extension = strrchr(path, '.');
-    const bool loaded = strcmp(extension, ".hdr") == 0 ? load_environment(path, &err)
+    const bool loaded = strstr(path, "/files/views/")    ? load_cameras(path, &err)
+                        : strcmp(extension, ".hdr") == 0 ? load_environment(path, &err)
                         : strcmp(extension, ".image") == 0
                             ? load_image(path, &err)
                             : load_scene(model && *model ? model : path, &err);
