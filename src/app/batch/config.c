@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "app/output/shots.h"
-#include "app/scene/cameras.h"
 #include "app/scene/settings.h"
 #include "app/util/digest.h"
 #include "app/util/paths.h"
@@ -57,7 +56,8 @@ static bool choose_output(const options *opts, const char *word, batch_config *s
         (word[length] && !parse_choice(word + length + 1, "npy|exr|png|jpg|jpeg", &format)))
         return refuse_output(word);
     if (self->patterns[i]) return fail("--outputs has %s twice", output_kinds[i].name);
-    (void)snprintf(self->pattern_text[i], MAX_PATTERN, "%s_{view:03}.%s", output_kinds[i].name,
+    (void)snprintf(self->pattern_text[i], MAX_PATTERN, "%s_%s.%s", output_kinds[i].name,
+                   opts->given[FLAG_PHOTO_NAMES] ? "{name}" : "{view:03}",
                    word[length] ? extensions[format] : usual_extension(opts, i));
     self->patterns[i] = self->pattern_text[i];
     return true;
@@ -76,6 +76,8 @@ static bool choose_outputs(const options *opts, batch_config *self) {
 }
 
 bool batch_config_check_usage(const options *opts) {
+    if (opts->given[FLAG_PHOTO_NAMES] && !opts->views_path)
+        return fail("--photo-names needs --views");
     return choose_outputs(opts, &(batch_config){0}) && settings_check(opts);
 }
 
@@ -115,10 +117,16 @@ static void print_hidden(text_list hidden, FILE *text) {
         (void)fprintf(text, "%s%s", i ? " hide=" : "", hidden.items[i]);
 }
 
+static bool print_digests(const char *const *paths, FILE *text) {
+    for (; *paths; paths++)
+        if (!print_digest(*paths, text)) return false;
+    return true;
+}
+
 static bool print_value(const options *opts, flag_id id, FILE *text) {
     const char *value = opts->typed[id];
     const bool own_values = id == FLAG_VERTEX_VALUES && strstr(value, STEM_FIELD);
-    if (id == FLAG_VIEWS || (id == FLAG_ENV && opts->environment.path) ||
+    if ((id == FLAG_ENV && opts->environment.path) ||
         (id == FLAG_BACKGROUND && opts->background.path) ||
         (id == FLAG_VERTEX_VALUES && !own_values))
         return print_digest(value, text);
@@ -139,33 +147,57 @@ static bool print_settings(const options *opts, const batch_config *self, FILE *
                       strrchr(self->patterns[i], '.'));
         before = ",";
     }
+    if (opts->given[FLAG_PHOTO_NAMES])
+        (void)fprintf(text, " %s", options_flag_name(FLAG_PHOTO_NAMES));
     for (flag_id id = 0; id < FLAG_COUNT; id++) {
         if (!opts->given[id] || id == FLAG_ALLOW ||
             !options_in_groups(id, (GROUP(SHOTS) | DRAWING_GROUPS) & ~GROUP(DEVICE)))
             continue;
         const char *value = opts->typed[id];
         (void)fprintf(text, " %s%s", options_flag_name(id), value ? "=" : "");
-        if (value && !print_value(opts, id, text)) return false;
+        if (value && !(id == FLAG_VIEWS ? print_digests(self->views.list.files, text)
+                                        : print_value(opts, id, text)))
+            return false;
     }
     return true;
+}
+
+static bool print_labels(const options *opts, const batch_config *self, FILE *text) {
+    const views_file *file = &self->views;
+    bool plain = !opts->given[FLAG_PHOTO_NAMES];
+    for (uint32_t i = 0; i < file->list.count; i++) plain &= view_number(file, i) == i;
+    for (uint32_t i = 0; !plain && i < file->list.count; i++) {
+        if (file->names)
+            (void)fprintf(text, "/%s", file->names[i]);
+        else
+            (void)fprintf(text, "/%03u", view_number(file, i));
+    }
+    return true;
+}
+
+static bool print_to_string(bool (*print)(const options *, const batch_config *, FILE *),
+                            const options *opts, const batch_config *self, char **string) {
+    size_t size;
+    FILE *text = open_memstream(string, &size);
+    if (!text) return fail("out of memory");
+    const bool printed = print(opts, self, text), whole = !ferror(text);
+    return ((fclose(text) == 0 && whole && *string) || fail("out of memory")) && printed;
 }
 
 bool batch_config_open(const options *opts, batch_config *self) {
     *self = (batch_config){.allowed = DIGEST_START};
     for (size_t i = 0; i < opts->allow.count; i++)
         self->allowed = digest_number(self->allowed, file_identity(opts->allow.items[i]));
-    if (!choose_outputs(opts, self) || !cameras_read(opts, &self->views) ||
-        !surroundings_load(opts, &self->around))
-        return false;
-    size_t size;
-    FILE *text = open_memstream(&self->settings, &size);
-    if (!text) return fail("out of memory");
-    const bool printed = print_settings(opts, self, text), whole = !ferror(text);
-    return ((fclose(text) == 0 && whole) || fail("out of memory")) && printed;
+    return choose_outputs(opts, self) &&
+           views_file_read(opts, opts->given[FLAG_PHOTO_NAMES], true, &self->views) &&
+           surroundings_load(opts, &self->around) &&
+           print_to_string(print_settings, opts, self, &self->settings) &&
+           print_to_string(print_labels, opts, self, &self->labels);
 }
 
 void batch_config_close(batch_config *self) {
-    rs_camera_list_free(&self->views);
+    views_file_free(&self->views);
+    free(self->labels);
     surroundings_free(&self->around);
     free(self->settings);
     *self = (batch_config){0};

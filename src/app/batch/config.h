@@ -4,6 +4,7 @@
 
 #include <limits.h>
 
+#include "app/scene/cameras.h"
 #include "app/scene/surroundings.h"
 
 enum { MAX_PATTERN = 40 }; /* bytes, for the longest name of an output with its field */
@@ -11,7 +12,10 @@ enum { MAX_PATTERN = 40 }; /* bytes, for the longest name of an output with its 
 typedef struct batch_config {
     const char *patterns[OUTPUT_COUNT]; /* of the files in a model's folder; NULL if not wanted */
     char pattern_text[OUTPUT_COUNT][MAX_PATTERN];
-    rs_camera_list views; /* of --views */
+    views_file views;
+    /* What stands for each view in the names of files, each after a slash. It is empty if they
+     * count from 000 with no gap. */
+    char *labels;
     surroundings around;
     char *settings;   /* the flags that decide the outputs, in a fixed order */
     uint64_t allowed; /* a digest of --allow, which matters only through the files that are read */

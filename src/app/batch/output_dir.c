@@ -9,12 +9,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "app/batch/file_set.h"
 #include "app/batch/manifest_line.h"
 #include "app/util/digest.h"
 #include "app/util/paths.h"
 #include "app/util/text.h"
 
-enum { ROOM_FOR_A_FILE = 64 }; /* the name of any in the folder */
+enum { ROOM_FOR_A_FILE = NAME_MAX }; /* the name of any in the folder */
 
 static bool cannot_write(const char *path, rs_error *err) {
     const bool of_the_disk = errno == ENOSPC || errno == EDQUOT || errno == EIO;
@@ -66,57 +67,28 @@ static bool is_dots(const char *name) {
     return strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
 }
 
-/* The files that a batch wrote with a line of the manifest. */
-typedef struct file_set {
-    char outputs[OUTPUT_COUNT * MAX_PATTERN]; /* such as ",color.png,ids.npy," */
-    unsigned long views;
-} file_set;
-
-static file_set files_of_line(const char *line) {
-    static const char outputs_key[] = "\"settings\": \"outputs=", views_key[] = "\"views\": ";
-    file_set set = {0};
-    const char *outputs = line ? strstr(line, outputs_key) : NULL;
-    const char *views = line ? strstr(line, views_key) : NULL;
-    if (!outputs || !views) return set;
-    outputs += strlen(outputs_key);
-    (void)snprintf(set.outputs, sizeof set.outputs, ",%.*s,", (int)strcspn(outputs, " \""),
-                   outputs);
-    set.views = strtoul(views + strlen(views_key), NULL, 10);
-    return set;
-}
-
-static bool is_in_set(const file_set *set, const char *name) {
-    if (strcmp(name, CAMERAS_FILE) == 0) return set->views > 0;
-    if (strcmp(name, INSTANCES_FILE) == 0) return strstr(set->outputs, ",ids.");
-    const char *number = strrchr(name, '_');
-    if (!number) return false;
-    const size_t digits = strspn(number + 1, "0123456789");
-    const char *extension = number + 1 + digits;
-    char output[NAME_MAX + 3];
-    (void)snprintf(output, sizeof output, ",%.*s%s,", (int)(number - name), name, extension);
-    return (digits == 3 || (digits > 3 && number[1] != '0')) && *extension == '.' &&
-           !strchr(name, ',') && strtoul(number + 1, NULL, 10) < set->views &&
-           strstr(set->outputs, output);
-}
-
 typedef struct contents {
     int cause;                  /* an errno value, if the folder cannot be read */
     uint64_t digest;            /* of the outputs' names and sizes, in any order */
     char foreign[NAME_MAX + 1]; /* some entry that the batch did not write */
 } contents;
 
-/* `line` is that of the folder's stamp, or NULL. A link in an output's place, as git-annex makes,
- * counts as that output, but is not ours to remove. */
-static contents list_contents(const char *path, const char *line) {
-    const file_set written = files_of_line(line);
+/* `line` and `labels` are those of the folder's stamp, or NULL. A link in an output's place, as
+ * git-annex makes, counts as that output, but is not ours to remove. */
+static contents list_contents(const char *path, const char *line, const char *labels) {
     contents found = {0};
     DIR *folder = opendir(path);
     if (!folder) return (contents){.cause = errno};
+    file_set written;
+    if (!file_set_open(&written, line, labels)) {
+        closedir(folder);
+        return (contents){.cause = ENOMEM};
+    }
     for (const struct dirent *entry; (entry = readdir(folder));) {
         const char *name = entry->d_name;
         if (is_dots(name) || (line && strcmp(name, STAMP_FILE) == 0)) continue;
         struct stat status;
-        const bool is_output = is_in_set(&written, name) &&
+        const bool is_output = file_set_has(&written, name) &&
                                fstatat(dirfd(folder), name, &status, 0) == 0 &&
                                S_ISREG(status.st_mode);
         if (is_output) found.digest += digest_number(digest_of(name), (uint64_t)status.st_size);
@@ -124,6 +96,7 @@ static contents list_contents(const char *path, const char *line) {
             (void)snprintf(found.foreign, sizeof found.foreign, "%s", name);
     }
     closedir(folder);
+    file_set_close(&written);
     return found;
 }
 
@@ -138,13 +111,13 @@ output_dir_state output_dir_inspect(output_dir *self) {
             found->model_path);
         return OUTPUT_DIR_TAKEN;
     }
-    self->outputs = list_contents(self->path, found->line).digest;
+    self->outputs = list_contents(self->path, found->line, found->labels).digest;
     if (!stamp_is_current(found, self->config, self->outputs)) return OUTPUT_DIR_STALE;
     return stamp_needs_load(found, self->config) ? OUTPUT_DIR_UNCERTAIN : OUTPUT_DIR_DONE;
 }
 
 bool output_dir_check_replaceable(const output_dir *self, rs_error *err) {
-    const contents held = list_contents(self->path, self->stamp.line);
+    const contents held = list_contents(self->path, self->stamp.line, self->stamp.labels);
     errno = held.cause;
     if (held.cause && held.cause != ENOENT) return cannot_write(self->path, err);
     return !*held.foreign ||
@@ -208,7 +181,7 @@ static bool replace(const output_dir *self, rs_error *err) {
 
 bool output_dir_publish(const output_dir *self, const loaded_model *source, const char *line,
                         rs_error *err) {
-    const uint64_t outputs = list_contents(self->draft, line).digest;
+    const uint64_t outputs = list_contents(self->draft, line, self->config->labels).digest;
     if (!stamp_write(self->draft, self->config, source, outputs, line, err)) return false;
     if (!make_folders_for(self->named)) return cannot_write(self->path, err);
     if (self->stamp.text) return replace(self, err);

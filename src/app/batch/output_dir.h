@@ -10,9 +10,6 @@
 #include "app/batch/models.h"
 #include "app/batch/stamp.h"
 
-#define CAMERAS_FILE "cameras.json"
-#define INSTANCES_FILE "instances.json"
-
 typedef struct output_dir {
     const model *item;
     const batch_config *config;

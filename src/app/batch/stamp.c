@@ -1,5 +1,6 @@
 /* A stamp is a series of strings, each ended by a NUL:
- * - a checksum of the settings, the sources, the outputs and the line;
+ * - a checksum of the settings, the sources, the outputs and the line, and then the labels of the
+ * views;
  * - the manifest's line, and the model's path;
  * - the paths of the sources, which are the files that were opened.
  * If the load gave a warning or sought a file in vain, there follow:
@@ -43,10 +44,13 @@ static bool read_file(stamp *self, const char *folder) {
 
 void stamp_read(stamp *self, const char *folder) {
     *self = (stamp){0};
-    if (!read_file(self, folder) || self->end[-1] != '\0' || strlen(self->text) != HEX_DIGITS ||
+    if (!read_file(self, folder) || self->end[-1] != '\0' ||
+        strcspn(self->text, "/") != HEX_DIGITS ||
         (self->line = next_string(self->text)) == self->end ||
         (self->model_path = next_string(self->line)) == self->end)
         stamp_free(self);
+    else
+        self->labels = self->text + HEX_DIGITS;
 }
 
 void stamp_free(stamp *self) {
@@ -154,7 +158,8 @@ bool stamp_write(const char *folder, const batch_config *config, const loaded_mo
     FILE *stream = open_memstream(&text, &size);
     if (!stream) return fail_with(err, RS_ERR_MEMORY, "out of memory");
     const uint64_t sum = checksum(config, digest_sources(source), outputs, line);
-    (void)fprintf(stream, "%016" PRIx64 "%c%s%c%s%c", sum, 0, line, 0, source->path, 0);
+    (void)fprintf(stream, "%016" PRIx64 "%s%c%s%c%s%c", sum, config->labels, 0, line, 0,
+                  source->path, 0);
     print_paths(stream, config, source, line_has_warnings(line));
     const bool whole = !ferror(stream);
     const bool ok = fclose(stream) == 0 && whole ? rs_save_bytes(text, size, path, err)

@@ -10,8 +10,9 @@
 #define STAMP_FILE ".stamp"
 
 typedef struct stamp {
-    char *text, *end; /* the whole file; NULL if there is no stamp */
-    const char *line; /* of the manifest */
+    char *text, *end;   /* the whole file; NULL if there is no stamp */
+    const char *labels; /* as in batch_config */
+    const char *line;   /* of the manifest */
     const char *model_path;
 } stamp;
 

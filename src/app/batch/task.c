@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "app/batch/file_set.h"
 #include "app/batch/locks.h"
 #include "app/batch/manifest_line.h"
 #include "app/batch/output_dir.h"
@@ -118,15 +119,14 @@ static bool spares_inputs(task *self) {
 }
 
 /* The renderer goes back before the images are encoded, which takes far longer on a GPU's host. */
-static bool draw(task *self, shots *images, uint32_t first, uint32_t count, renderer_slot **slot,
-                 bool alone) {
+static bool draw(task *self, const shot_source *source, shots *images, uint32_t first,
+                 uint32_t count, renderer_slot **slot, bool alone) {
     renderer_pool *pool = &self->context->renderers;
     rs_error *err = &self->result.err;
     *slot = renderer_pool_borrow(pool, *slot, alone, err);
     if (!*slot) return false;
     const bool ok = should_continue(self, 0) &&
-                    shots_draw(images, (*slot)->renderer, self->job.scene, &self->job.view,
-                               self->cameras.cameras, first, count, err) &&
+                    shots_draw(images, (*slot)->renderer, source, first, count, err) &&
                     shots_keep(images, err);
     renderer_pool_return(pool, *slot, alone);
     return ok;
@@ -136,15 +136,17 @@ static bool draw(task *self, shots *images, uint32_t first, uint32_t count, rend
 static bool draw_and_save(task *self) {
     const batch_context *context = self->context;
     rs_error *err = &self->result.err;
-    const shot_names names = {self->dir.draft, .patterns = context->config.patterns};
+    const views_file *file = &context->config.views;
+    const shot_names names = {self->dir.draft, context->config.patterns, .views = file};
+    const shot_source source = {self->job.scene, &self->job.view, &self->cameras, file};
     shots images = {0};
     renderer_slot *slot = NULL;
     bool ok = true;
     for (uint32_t first = 0, count; ok && first < self->cameras.count; first += count) {
-        count = shots_that_fit(self->job.scene, &self->job.view, self->cameras.count - first,
-                               TASK_IMAGE_BYTES);
-        ok = (draw(self, &images, first, count, &slot, false) ||
-              (err->status == RS_ERR_MEMORY && draw(self, &images, first, count, &slot, true))) &&
+        count = shots_that_fit(&source, first, TASK_IMAGE_BYTES);
+        ok = (draw(self, &source, &images, first, count, &slot, false) ||
+              (err->status == RS_ERR_MEMORY &&
+               draw(self, &source, &images, first, count, &slot, true))) &&
              shots_save(&images, &names, context->opts, context->encoders, err);
     }
     shots_free(&images);

@@ -73,6 +73,8 @@ static const flag flags[FLAG_COUNT] = {
                       "render's outputs, such as color.jpg,depth,mask (color)"},
     [FLAG_FORMAT] = {GROUP_BATCH, "format", "npy|exr|png", CHOICE, AT(format),
                      "of each output but colour that can have it"},
+    [FLAG_PHOTO_NAMES] = {GROUP_BATCH, "photo-names",
+                          .help = "name files after the photographs of --views"},
     [FLAG_ROOT] = {GROUP_BATCH, "root", "FOLDER", &text_type, AT(root),
                    "name models by their path from here"},
     [FLAG_SHARD] = {GROUP_BATCH, "shard", "I/N", &shard_type, AT(shard),
@@ -86,8 +88,8 @@ static const flag flags[FLAG_COUNT] = {
 
     [FLAG_TURNTABLE] = {GROUP_SHOTS, "turntable", "N", &count_type, AT(turntable),
                         "N views around; render's names need {view:03}"},
-    [FLAG_VIEWS] = {GROUP_SHOTS, "views", "FILE.json", &text_type, AT(views_path),
-                    "look-at, OpenCV, Blender or NeRF cameras, likewise"},
+    [FLAG_VIEWS] = {GROUP_SHOTS, "views", "FILE|FOLDER", &text_type, AT(views_path),
+                    "cameras: ours, COLMAP's or NeRF's; {view} or {name}"},
     [FLAG_VIEWS_UP] = {GROUP_SHOTS, "views-up", "y|z", CHOICE, AT(views_up),
                        "that file's upward axis; z is turned to y (y)"},
     [FLAG_BLENDER_CAMERAS] = {GROUP_SHOTS, "blender-cameras",
@@ -133,6 +135,8 @@ static const flag flags[FLAG_COUNT] = {
                        "the files' upward axis; z is turned to y (y)"},
     [FLAG_VARIANT] = {GROUP_LOADING, "variant", "NAME", &text_type, AT(variant),
                       "a material variant of the files"},
+    [FLAG_SCENE] = {GROUP_LOADING, "scene", "INDEX|NAME", &text_type, AT(scene_name),
+                    "one of a glTF file's scenes (its default)"},
     [FLAG_ALLOW] = {GROUP_LOADING, "allow", "DIR", &text_type, AT(allow),
                     "models may open files here too; repeatable"},
     [FLAG_CONFINE] = {GROUP_LOADING, "confine",
@@ -159,6 +163,15 @@ static const flag flags[FLAG_COUNT] = {
                   "vertical field of view (45)"},
     [FLAG_ORTHO] = {GROUP_CAMERA, "ortho", "HEIGHT", &positive_type, AT(camera.ortho_height),
                     "orthographic, this high in scene units"},
+    [FLAG_FISHEYE] = {GROUP_CAMERA, "fisheye", "DEGREES", &fisheye_type, AT(fisheye_degrees),
+                      "a fisheye with this vertical field of view"},
+    [FLAG_PANORAMA] = {GROUP_CAMERA, "panorama", .help = "all directions, equirectangular"},
+    [FLAG_LENS] = {GROUP_CAMERA, "lens", "MODEL", &lens_type, AT(lens.model),
+                   "pinhole, opencv, fisheye or another model"},
+    [FLAG_DISTORTION] = {GROUP_CAMERA, "distortion", "K1,K2,...", &numbers_type, AT(distortion),
+                         "its parameters; alone, OpenCV's k1,k2,p1,p2,k3"},
+    [FLAG_RAY_DEPTH] = {GROUP_CAMERA, "ray-depth",
+                        .help = "depth along each pixel's ray, not the view axis"},
     [FLAG_NEAR] = {GROUP_CAMERA, "near", "D", &positive_type, AT(camera.near_distance),
                    "the near plane (automatic)"},
     [FLAG_FAR] = {GROUP_CAMERA, "far", "D", &positive_type, AT(camera.far_distance),
@@ -220,11 +233,15 @@ static const char *const group_titles[GROUP_COUNT] = {
 
 /* Pairs of flags that decide the same thing. */
 static const flag_id conflicts[][2] = {
-    {FLAG_FRAMES, FLAG_SECONDS},  {FLAG_FOV, FLAG_ORTHO},      {FLAG_EYE, FLAG_AZIMUTH},
-    {FLAG_EYE, FLAG_ELEVATION},   {FLAG_CAMERA, FLAG_AZIMUTH}, {FLAG_CAMERA, FLAG_ELEVATION},
-    {FLAG_VIEWS, FLAG_TURNTABLE}, {FLAG_VIEWS, FLAG_CAMERA},   {FLAG_VIEWS, FLAG_EYE},
-    {FLAG_VIEWS, FLAG_TARGET},    {FLAG_VIEWS, FLAG_UP},       {FLAG_VIEWS, FLAG_AZIMUTH},
-    {FLAG_VIEWS, FLAG_ELEVATION}, {FLAG_VIEWS, FLAG_FOV},      {FLAG_VIEWS, FLAG_ORTHO}};
+    {FLAG_FRAMES, FLAG_SECONDS},  {FLAG_FOV, FLAG_ORTHO},       {FLAG_EYE, FLAG_AZIMUTH},
+    {FLAG_EYE, FLAG_ELEVATION},   {FLAG_CAMERA, FLAG_AZIMUTH},  {FLAG_CAMERA, FLAG_ELEVATION},
+    {FLAG_VIEWS, FLAG_TURNTABLE}, {FLAG_VIEWS, FLAG_CAMERA},    {FLAG_VIEWS, FLAG_EYE},
+    {FLAG_VIEWS, FLAG_TARGET},    {FLAG_VIEWS, FLAG_UP},        {FLAG_VIEWS, FLAG_AZIMUTH},
+    {FLAG_VIEWS, FLAG_ELEVATION}, {FLAG_VIEWS, FLAG_FOV},       {FLAG_VIEWS, FLAG_ORTHO},
+    {FLAG_VIEWS, FLAG_FISHEYE},   {FLAG_VIEWS, FLAG_PANORAMA},  {FLAG_FISHEYE, FLAG_FOV},
+    {FLAG_FISHEYE, FLAG_ORTHO},   {FLAG_FISHEYE, FLAG_LENS},    {FLAG_FISHEYE, FLAG_PANORAMA},
+    {FLAG_PANORAMA, FLAG_FOV},    {FLAG_PANORAMA, FLAG_ORTHO},  {FLAG_PANORAMA, FLAG_LENS},
+    {FLAG_ORTHO, FLAG_LENS},      {FLAG_ORTHO, FLAG_DISTORTION}};
 
 /* What getopt_long returns. A long flag gives FIRST_FLAG plus its id. */
 enum { FILE_ARGUMENT = 1, MISSING_VALUE = ':', FIRST_FLAG = 256 };
@@ -306,6 +323,19 @@ static bool check_conflicts(const options *opts) {
     return true;
 }
 
+static bool assemble_lens(options *opts) {
+    rs_lens *lens = &opts->lens;
+    if (opts->given[FLAG_DISTORTION] && !opts->given[FLAG_LENS]) lens->model = RS_LENS_OPENCV;
+    if (opts->given[FLAG_FISHEYE]) lens->model = RS_LENS_FISHEYE;
+    if (opts->given[FLAG_PANORAMA]) lens->model = RS_LENS_EQUIRECTANGULAR;
+    memcpy(lens->parameters, opts->distortion.values, sizeof lens->parameters);
+    uint32_t count = 0;
+    const char *model = rs_lens_model_name(lens->model, &count);
+    return opts->distortion.count <= count ||
+           fail("the lens %s has %u parameters, and --distortion gives %u", model, count,
+                opts->distortion.count);
+}
+
 bool options_parse(int argc, char **argv, unsigned groups, options *opts) {
     struct option long_flags[FLAG_COUNT + 2] = {0};
     list_long_flags(groups, long_flags);
@@ -329,11 +359,12 @@ bool options_parse(int argc, char **argv, unsigned groups, options *opts) {
             return false;
     }
     while (optind < argc) files[opts->file_count++] = argv[optind++]; /* those after "--" */
-    return opts->help || check_conflicts(opts);
+    return opts->help || (check_conflicts(opts) && assemble_lens(opts));
 }
 
 rs_load_options options_for_loading(const options *opts) {
     return (rs_load_options){.variant = opts->variant,
+                             .scene = opts->scene_name,
                              .confine = opts->given[FLAG_CONFINE],
                              .allow = opts->allow.items,
                              .allow_count = opts->allow.count};

@@ -31,6 +31,7 @@ typedef enum flag_id {
     FLAG_FOLDER,
     FLAG_OUTPUTS,
     FLAG_FORMAT,
+    FLAG_PHOTO_NAMES,
     FLAG_ROOT,
     FLAG_SHARD,
     FLAG_DEVICES,
@@ -60,6 +61,7 @@ typedef enum flag_id {
     FLAG_INSTANCES,
     FLAG_MODEL_UP,
     FLAG_VARIANT,
+    FLAG_SCENE,
     FLAG_ALLOW,
     FLAG_CONFINE,
     FLAG_ANIMATION,
@@ -72,6 +74,11 @@ typedef enum flag_id {
     FLAG_ELEVATION,
     FLAG_FOV,
     FLAG_ORTHO,
+    FLAG_FISHEYE,
+    FLAG_PANORAMA,
+    FLAG_LENS,
+    FLAG_DISTORTION,
+    FLAG_RAY_DEPTH,
     FLAG_NEAR,
     FLAG_FAR,
     FLAG_SIZE,
@@ -143,9 +150,12 @@ typedef struct options {
     double seconds, interval, fps, time, depth_scale;
     flow_value flow_to;
     uint32_t model_up, views_up; /* each an up_axis */
-    const char *variant, *animation_name, *camera_name;
+    const char *variant, *scene_name, *animation_name, *camera_name;
     text_list allow, hide;
     rs_camera camera;
+    rs_lens lens; /* of all the flags that choose one */
+    number_list distortion;
+    double fisheye_degrees;
     double azimuth, elevation, exposure, point_size, line_width;
     environment_value environment;
     double environment_degrees, environment_intensity;

@@ -39,6 +39,7 @@ static int fill_next(const char **text, const pattern_field *fields, size_t coun
         const char *rest = skip_field(*text, field->name, &digits);
         if (!rest) continue;
         *text = rest;
+        if (field->text) return snprintf(out, room, "%s", field->text);
         return snprintf(out, room, "%0*u", digits, field->number);
     }
     return snprintf(out, room, "%c", *(*text)++);

@@ -11,6 +11,7 @@
 typedef struct pattern_field {
     const char *name;
     uint32_t number;
+    const char *text; /* in place of the number, unless NULL */
 } pattern_field;
 
 size_t pattern_find(const char *pattern, const char *name); /* its place, or else the end */

@@ -90,6 +90,28 @@ static bool parse_fov(const char *text, void *value) {
     return parse_positive(text, value) && *(double *)value < 180;
 }
 
+static bool parse_fisheye(const char *text, void *value) {
+    return parse_real(text, 1, 360, value);
+}
+
+static bool parse_numbers(const char *text, void *value) {
+    number_list *list = value;
+    *list = (number_list){0};
+    do {
+        if (list->count == MAX_NUMBERS || !read_real(&text, &list->values[list->count++]))
+            return false;
+    } while (read_separator(&text, ','));
+    return !*text;
+}
+
+static bool parse_lens(const char *text, void *value) {
+    rs_lens_model *model = value;
+    const char *name;
+    for (*model = RS_LENS_PINHOLE; (name = rs_lens_model_name(*model, NULL)); ++*model)
+        if (strcasecmp(text, name) == 0) return true;
+    return false;
+}
+
 static bool parse_duration(const char *text, void *value) {
     return parse_real(text, 0.001, 1000000, value);
 }
@@ -196,6 +218,11 @@ const value_type shard_type = {parse_shard, "I/N, such as 0/8, with I from 0 to 
 const value_type devices_type = {parse_devices, "all, or up to 32 numbers such as 0,1"};
 const value_type positive_type = {parse_positive, "a positive number, from 1e-30 to 1e30"};
 const value_type fov_type = {parse_fov, "degrees above 0 and below 180"};
+const value_type fisheye_type = {parse_fisheye, "degrees from 1 to 360"};
+const value_type numbers_type = {parse_numbers, "up to 12 numbers, such as -0.2,0.05"};
+const value_type lens_type = {
+    parse_lens, "pinhole, opencv, polynomial, fisheye, thin_prism_fisheye, fisheye_624, fov, "
+                "division, eucm, f_theta, equirectangular or equal_area"};
 const value_type duration_type = {parse_duration, "a number of seconds from 0.001 to 1000000"};
 const value_type time_type = {parse_time, "a number of seconds from 0"};
 const value_type rate_type = {parse_duration, "a number of frames from 0.001 to 1000000"};

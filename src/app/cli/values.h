@@ -45,19 +45,28 @@ typedef struct device_list {
     uint32_t count, indices[MAX_DEVICES];
 } device_list;
 
-extern const value_type text_type;                           /* const char * */
-extern const value_type index_type, count_type, sample_type; /* uint32_t */
-extern const value_type percent_type;                        /* uint32_t */
-extern const value_type size_type, shard_type;               /* uint32_t[2] */
-extern const value_type positive_type, fov_type;             /* double */
-extern const value_type duration_type, time_type;            /* double, in seconds */
-extern const value_type rate_type, stroke_type;              /* double */
-extern const value_type azimuth_type, elevation_type;        /* double */
-extern const value_type point_type, direction_type;          /* double[3] */
-extern const value_type devices_type;                        /* device_list */
-extern const value_type background_type;                     /* background_value */
-extern const value_type environment_type;                    /* environment_value */
-extern const value_type flow_type;                           /* flow_value */
+enum { MAX_NUMBERS = 12 }; /* a lens's parameters */
+
+typedef struct number_list {
+    uint32_t count;
+    double values[MAX_NUMBERS];
+} number_list;
+
+extern const value_type text_type;                             /* const char * */
+extern const value_type index_type, count_type, sample_type;   /* uint32_t */
+extern const value_type percent_type;                          /* uint32_t */
+extern const value_type size_type, shard_type;                 /* uint32_t[2] */
+extern const value_type positive_type, fov_type, fisheye_type; /* double */
+extern const value_type duration_type, time_type;              /* double, in seconds */
+extern const value_type rate_type, stroke_type;                /* double */
+extern const value_type azimuth_type, elevation_type;          /* double */
+extern const value_type point_type, direction_type;            /* double[3] */
+extern const value_type numbers_type;                          /* number_list */
+extern const value_type lens_type;                             /* rs_lens_model */
+extern const value_type devices_type;                          /* device_list */
+extern const value_type background_type;                       /* background_value */
+extern const value_type environment_type;                      /* environment_value */
+extern const value_type flow_type;                             /* flow_value */
 
 /* Takes "5" or "8-12", and a comma that leads to another, from the start of `*text`. */
 bool read_range(const char **text, uint32_t *first, uint32_t *last);

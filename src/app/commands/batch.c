@@ -94,8 +94,11 @@ static void recover_tasks(batch *self) {
 static void plan_memory(batch *self) {
     const batch_config *config = &self->context.config;
     const uint32_t *size = self->context.opts->size;
-    rs_view view = {.width = size[0] ? size[0] : config->views.width,
-                    .height = size[1] ? size[1] : config->views.height};
+    rs_view view = {.width = size[0], .height = size[1]};
+    for (uint32_t i = 0; i < config->views.list.count; i++) {
+        const rs_view own = view_sized(&config->views, i, &view);
+        if ((uint64_t)own.width * own.height > (uint64_t)view.width * view.height) view = own;
+    }
     if (!view.width) {
         view.width = config->around.photograph.width;
         view.height = config->around.photograph.height;

@@ -38,7 +38,7 @@ static void print_cell(const char *name) {
     print_name(name);
 }
 
-/* What --camera, --animation and --variant can name. */
+/* What --camera, --animation, --variant and --scene can name. */
 static void print_choices(const rs_scene *scene, const rs_scene_info *info) {
     rs_camera camera;
     const char *name;
@@ -58,6 +58,13 @@ static void print_choices(const rs_scene *scene, const rs_scene_info *info) {
     if (info->variants) puts("\nvariant");
     for (uint32_t i = 0; (name = rs_scene_variant(scene, i)); i++) {
         print_name(name);
+        putchar('\n');
+    }
+    if (!rs_scene_gltf_scene(scene, 1)) return; /* there is no choice */
+    puts("\nscene\tname");
+    for (uint32_t i = 0; (name = rs_scene_gltf_scene(scene, i)); i++) {
+        printf("%u", i);
+        print_cell(name);
         putchar('\n');
     }
 }
@@ -115,10 +122,11 @@ static bool print_json_animations(const rs_scene *scene) {
     return true;
 }
 
-static bool print_json_variants(const rs_scene *scene) {
+static bool print_json_names(const rs_scene *scene, const char *key,
+                             const char *(*name_of)(const rs_scene *, uint32_t)) {
     const char *name;
-    printf(",\n  \"variant_names\": [");
-    for (uint32_t i = 0; (name = rs_scene_variant(scene, i)); i++)
+    printf(",\n  \"%s\": [", key);
+    for (uint32_t i = 0; (name = name_of(scene, i)); i++)
         if (!print_value(i ? ", " : "", name_to_json(name))) return false;
     putchar(']');
     return true;
@@ -137,7 +145,9 @@ static bool print_json(const rs_scene *scene, bool with_instances) {
     json_t *bounds = json_pack("{s[fff] s[fff]}", "min", low[0], low[1], low[2], "max", high[0],
                                high[1], high[2]);
     if (!print_value("  \"bounds\": ", bounds) || !print_json_cameras(scene) ||
-        !print_json_animations(scene) || !print_json_variants(scene))
+        !print_json_animations(scene) ||
+        !print_json_names(scene, "variant_names", rs_scene_variant) ||
+        !print_json_names(scene, "scene_names", rs_scene_gltf_scene))
         return false;
     if (with_instances && !print_json_instances(scene)) return false;
     puts("\n}");

@@ -20,6 +20,7 @@ enum { MAX_FRAMES = 1000000, BYTES_AT_ONCE = 128 << 20 };
 typedef struct rendering {
     const options *opts;
     setup job;
+    views_file file;
     rs_camera_list cameras; /* of the current frame */
     rs_camera *path;        /* those of every frame, if they move and are to be saved */
     uint32_t frames;
@@ -101,13 +102,13 @@ static bool save_cameras(const rendering *self, const char *path, rs_error *err)
 static bool render_frame(rendering *self, uint32_t frame, rs_error *err) {
     const options *opts = self->opts;
     const setup *job = &self->job;
-    const shot_names names = render_names(opts, frame);
+    const shot_names names = render_names(opts, &self->file, frame);
+    const shot_source source = {job->scene, &job->view, &self->cameras, &self->file};
     const uint32_t views = self->cameras.count,
                    threads = render_streams(opts) ? 1 : rs_core_count();
     for (uint32_t first = 0, count; first < views; first += count) {
-        count = shots_that_fit(job->scene, &job->view, views - first, BYTES_AT_ONCE);
-        if (!shots_draw(&self->shots, job->renderer, job->scene, &job->view, self->cameras.cameras,
-                        first, count, err) ||
+        count = shots_that_fit(&source, first, BYTES_AT_ONCE);
+        if (!shots_draw(&self->shots, job->renderer, &source, first, count, err) ||
             !shots_save(&self->shots, &names, opts, threads, err))
             return false;
         progress_bar_update(&self->bar, (frame + (double)(first + count) / views) / self->frames);
@@ -146,19 +147,20 @@ static bool open_job(const options *opts, setup *job) {
 
 static bool run(const options *opts) {
     rendering self = {.opts = opts};
-    rs_camera_list from_file = {0};
-    const bool ready = render_files_check_early(opts) && cameras_read(opts, &from_file) &&
-                       open_job(opts, &self.job) &&
-                       cameras_choose(opts, &from_file, &self.job.view, &self.cameras) &&
-                       count_frames(opts, &self.job, &self.frames) &&
-                       render_files_prepare(opts, self.job.scene, self.frames, self.cameras.count);
+    const bool ready =
+        render_files_check_early(opts) &&
+        views_file_read(opts, render_uses_photo_names(opts), !render_streams(opts), &self.file) &&
+        open_job(opts, &self.job) &&
+        cameras_choose(opts, &self.file, &self.job.view, &self.cameras) &&
+        count_frames(opts, &self.job, &self.frames) &&
+        render_files_prepare(opts, self.job.scene, &self.file, self.frames, self.cameras.count);
     self.job.view.outputs = outputs_named(opts->paths);
     const bool ok = ready && render_all(&self);
     shots_free(&self.shots);
     flow_free(&self.flow);
     free(self.path);
-    cameras_release(&self.cameras, &from_file);
-    rs_camera_list_free(&from_file);
+    cameras_release(&self.cameras, &self.file);
+    views_file_free(&self.file);
     setup_close(&self.job);
     return ok;
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "app/cli/destinations.h"
 #include "app/cli/pattern.h"
@@ -14,6 +15,8 @@
 #include "app/util/text.h"
 
 enum { FILE_COUNT = OUTPUT_COUNT + 2 };
+
+static const views_file NO_FILE;
 
 /* Where one view of one frame goes, and then the side files. */
 typedef struct shot_files {
@@ -30,8 +33,18 @@ static bool takes_many_images(const char *path) {
                                !S_ISREG(status.st_mode) || same_file(path, "/dev/stdout"));
 }
 
-shot_names render_names(const options *opts, uint32_t frame) {
-    return (shot_names){"", opts->paths, frame};
+shot_names render_names(const options *opts, const views_file *file, uint32_t frame) {
+    return (shot_names){"", opts->paths, file, frame};
+}
+
+static bool has_photo_name(const char *pattern) {
+    return pattern && pattern_has(pattern, "name");
+}
+
+bool render_uses_photo_names(const options *opts) {
+    for (int i = 0; i < OUTPUT_COUNT; i++)
+        if (has_photo_name(opts->paths[i])) return true;
+    return false;
 }
 
 bool render_streams(const options *opts) {
@@ -49,8 +62,9 @@ static void list_side_files(const options *opts, shot_files *files) {
         (destination){"the table of ids", *instances ? instances : NULL, ".json", .binary = false};
 }
 
-static bool list_images(const options *opts, uint32_t frame, uint32_t view, shot_files *files) {
-    const shot_names names = render_names(opts, frame);
+static bool list_images(const options *opts, const views_file *file, uint32_t frame, uint32_t view,
+                        shot_files *files) {
+    const shot_names names = render_names(opts, file, frame);
     for (int i = 0; i < OUTPUT_COUNT; i++) {
         char *path = opts->paths[i] ? files->paths[i] : NULL;
         if (path && !shot_path(&names, i, view, path)) return false;
@@ -75,9 +89,12 @@ static bool check_pattern(const options *opts, const char *flag, const char *pat
         return fail(
             "%s %s would be overwritten by each frame; put {frame} or {frame:04} in the name", flag,
             pattern);
-    if (!pattern_has(pattern, "view") && has_second_view(opts))
-        return fail("%s %s would be overwritten by each view; put {view} or {view:03} in the name",
-                    flag, pattern);
+    if (has_photo_name(pattern) && !opts->views_path)
+        return fail("%s %s needs --views, whose photographs {name} stands for", flag, pattern);
+    if (!pattern_has(pattern, "view") && !has_photo_name(pattern) && has_second_view(opts))
+        return fail(
+            "%s %s would be overwritten by each view; put {view} or {view:03} in the name%s", flag,
+            pattern, opts->views_path ? ", or {name} for its photograph's" : "");
     return !has_many_frames(opts) ||
            !(strstr(pattern, "{frame}{view}") || strstr(pattern, "{view}{frame}")) ||
            fail("%s %s runs two numbers together; pad them, or put a _ between", flag, pattern);
@@ -93,7 +110,7 @@ bool render_files_check_usage(const options *opts) {
         if (!check_pattern(opts, output_kinds[i].flag, opts->paths[i])) return false;
     shot_files first;
     list_side_files(opts, &first);
-    return list_images(opts, 0, 0, &first) &&
+    return list_images(opts, &NO_FILE, 0, 0, &first) &&
            destinations_check_usage(first.list, FILE_COUNT, opts) &&
            shots_check_usage(opts, opts->paths);
 }
@@ -106,8 +123,8 @@ bool render_files_check_early(const options *opts) {
     shot_files first;
     list_side_files(opts, &first);
     return side_files_spare_others(opts) &&
-           (is_numbered(opts) ||
-            (list_images(opts, 0, 0, &first) && destinations_check_access(first.list, FILE_COUNT)));
+           (is_numbered(opts) || (list_images(opts, &NO_FILE, 0, 0, &first) &&
+                                  destinations_check_access(first.list, FILE_COUNT)));
 }
 
 /* A compact record of one output file, since a run may write millions. */
@@ -119,6 +136,7 @@ typedef struct planned_file {
 
 typedef struct file_plan {
     const options *opts;
+    const views_file *views;
     shot_files files;
     planned_file *items;
     size_t count;
@@ -131,7 +149,7 @@ static int by_identity(const void *a, const void *b) {
 
 /* It lasts until the next call. */
 static const destination *path_of(file_plan *plan, const planned_file *file) {
-    (void)list_images(plan->opts, file->frame, file->view, &plan->files);
+    (void)list_images(plan->opts, plan->views, file->frame, file->view, &plan->files);
     return &plan->files.list[file->index];
 }
 
@@ -140,7 +158,7 @@ static bool plan_shot(file_plan *plan, uint32_t frame, uint32_t view) {
     const options *opts = plan->opts;
     const bool first = frame == 0 && view == 0;
     const int count = first ? FILE_COUNT : OUTPUT_COUNT;
-    if (!list_images(opts, frame, view, &plan->files) ||
+    if (!list_images(opts, plan->views, frame, view, &plan->files) ||
         !destinations_check_usage(plan->files.list, (size_t)count, opts))
         return false;
     for (int i = 0; i < count; i++) {
@@ -174,12 +192,51 @@ static bool check_files_differ(file_plan *plan) {
     return fail("two images would both be %s; pad the numbers, as {view:03} does", one);
 }
 
-static bool check_scene_is_spared(file_plan *plan, const rs_scene *scene) {
+static const planned_file *find_planned(const file_plan *plan, const char *path) {
+    const planned_file key = {.identity = file_identity(path)};
+    return key.identity ? bsearch(&key, plan->items, plan->count, sizeof key, by_identity) : NULL;
+}
+
+static bool check_is_spared(file_plan *plan, const char *input) {
+    const planned_file *file = find_planned(plan, input);
+    return !file || refuse_reference(path_of(plan, file)->flag, input);
+}
+
+static bool check_inputs_are_spared(file_plan *plan, const rs_scene *scene) {
     rs_reference_info input;
-    for (uint32_t i = 0; rs_scene_reference(scene, i, &input); i++) {
-        const planned_file key = {.identity = file_identity(input.path)};
-        const planned_file *file = bsearch(&key, plan->items, plan->count, sizeof key, by_identity);
-        if (file && key.identity) return refuse_reference(path_of(plan, file)->flag, input.path);
+    for (uint32_t i = 0; rs_scene_reference(scene, i, &input); i++)
+        if (!check_is_spared(plan, input.path)) return false;
+    for (const char *const *path = plan->views->list.files; path && *path; path++)
+        if (!check_is_spared(plan, *path)) return false;
+    return true;
+}
+
+static bool check_photograph_is_spared(file_plan *plan, const char *folder, const char *name) {
+    static const char *const omitted[] = {"", ".png", ".jpg", ".JPG"};
+    const char *start = *name == '/' ? "" : folder;
+    for (size_t i = 0; *name && i < sizeof omitted / sizeof *omitted; i++) {
+        char path[PATH_MAX];
+        if (snprintf(path, PATH_MAX, "%s%s%s", start, name, omitted[i]) >= PATH_MAX) continue;
+        for (char *at = path + strlen(start); (at = strchr(at, '\\'));) *at = '/';
+        const planned_file *file = access(path, F_OK) == 0 ? find_planned(plan, path) : NULL;
+        if (file && file->index < OUTPUT_COUNT && has_photo_name(plan->opts->paths[file->index]))
+            return fail("%s would overwrite the photograph %s; choose another folder",
+                        path_of(plan, file)->flag, path_of(plan, file)->path);
+    }
+    return true;
+}
+
+/* An output with a photograph's name can easily be that photograph. A COLMAP model does not say
+ * where they are, so they are sought where its projects have them. */
+static bool check_photographs_are_spared(file_plan *plan) {
+    static const char *const places[] = {"", "images/", "../images/", "../../images/"};
+    const rs_camera_list *list = &plan->views->list;
+    for (size_t i = 0; plan->views->names && i < sizeof places / sizeof *places; i++) {
+        char beside[PATH_MAX], folder[PATH_MAX + sizeof "/../../images/"];
+        (void)snprintf(folder, sizeof folder, "%s/%s", folder_of(*list->files, beside), places[i]);
+        if (access(folder, F_OK) != 0) continue;
+        for (uint32_t view = 0; view < list->count; view++)
+            if (!check_photograph_is_spared(plan, folder, list->info[view].name)) return false;
     }
     return true;
 }
@@ -194,18 +251,20 @@ static bool make_room(file_plan *plan) {
     return true;
 }
 
-bool render_files_prepare(const options *opts, const rs_scene *scene, uint32_t frames,
-                          uint32_t views) {
+bool render_files_prepare(const options *opts, const rs_scene *scene, const views_file *file,
+                          uint32_t frames, uint32_t views) {
     const size_t outputs = (size_t)__builtin_popcount(outputs_named(opts->paths));
     file_plan plan = {
-        opts, .items = calloc((size_t)frames * views * outputs + FILE_COUNT, sizeof *plan.items)};
+        opts, file,
+        .items = calloc((size_t)frames * views * outputs + FILE_COUNT, sizeof *plan.items)};
     if (!plan.items) return fail("there is no memory for the names of the images");
     list_side_files(opts, &plan.files);
     bool ok = true;
     for (uint32_t frame = 0; ok && frame < frames; frame++)
         for (uint32_t view = 0; ok && view < views; view++) ok = plan_shot(&plan, frame, view);
     qsort(plan.items, plan.count, sizeof *plan.items, by_identity);
-    ok = ok && check_files_differ(&plan) && check_scene_is_spared(&plan, scene) && make_room(&plan);
+    ok = ok && check_files_differ(&plan) && check_inputs_are_spared(&plan, scene) &&
+         check_photographs_are_spared(&plan) && make_room(&plan);
     free(plan.items);
     return ok;
 }

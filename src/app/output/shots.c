@@ -13,7 +13,10 @@
 #include "app/util/threads.h"
 
 bool shot_path(const shot_names *names, int output, uint32_t view, char path[PATH_MAX]) {
-    const pattern_field fields[] = {{"view", view}, {"frame", names->frame}};
+    const views_file *file = names->views;
+    const pattern_field fields[] = {{"view", .number = view_number(file, view)},
+                                    {"frame", .number = names->frame},
+                                    {"name", .text = file->names ? file->names[view] : "{name}"}};
     char name[PATH_MAX];
     return pattern_fill(names->patterns[output], fields, sizeof fields / sizeof *fields, name) &&
            (snprintf(path, PATH_MAX, "%s%s", names->folder, name) < PATH_MAX ||
@@ -52,10 +55,17 @@ size_t shot_bytes(const rs_view *view, uint32_t attribute_channels) {
     return pixel_bytes * view->width * view->height;
 }
 
-uint32_t shots_that_fit(const rs_scene *scene, const rs_view *view, uint32_t left, size_t bytes) {
-    const size_t each = shot_bytes(view, rs_scene_describe(scene).attribute_channels);
-    const size_t room = each && each < bytes ? bytes / each : 1;
-    return room < left ? (uint32_t)room : left;
+uint32_t shots_that_fit(const shot_source *source, uint32_t first, size_t bytes) {
+    const views_file *file = source->file;
+    const rs_view view = view_sized(file, view_at(file, first), source->view);
+    const size_t each = shot_bytes(&view, rs_scene_describe(source->scene).attribute_channels);
+    const size_t room = each ? bytes / each : 1;
+    uint32_t count = 1;
+    for (; count < room && first + count < source->cameras->count; count++) {
+        const rs_view next = view_sized(file, view_at(file, first + count), source->view);
+        if (next.width != view.width || next.height != view.height) break;
+    }
+    return count;
 }
 
 /* A mask can have any length, and the floats that follow it must be aligned. */
@@ -95,19 +105,34 @@ static bool copy_images(shots *self, rs_renderer *renderer, rs_error *err) {
     return true;
 }
 
-bool shots_draw(shots *self, rs_renderer *renderer, const rs_scene *scene, const rs_view *view,
-                const rs_camera *cameras, uint32_t first, uint32_t count, rs_error *err) {
+static bool render_turns(rs_renderer *renderer, const shot_source *source, uint32_t first,
+                         uint32_t count, rs_error *err) {
+    rs_view part = view_sized(source->file, view_at(source->file, first), source->view);
+    rs_flow flow = part.flow ? *part.flow : (rs_flow){0};
+    rs_camera *cameras = calloc(flow.cameras ? (size_t)2 * count : count, sizeof *cameras);
+    if (!cameras) return fail_with(err, RS_ERR_MEMORY, "no memory for %u cameras", count);
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t view = view_at(source->file, first + i);
+        cameras[i] = source->cameras->cameras[view];
+        if (flow.cameras) cameras[count + i] = flow.cameras[view];
+    }
+    if (flow.cameras) flow.cameras = cameras + count;
+    if (part.flow) part.flow = &flow;
+    const bool ok = rs_render_views(renderer, source->scene, &part, cameras, count, err);
+    free(cameras);
+    return ok;
+}
+
+bool shots_draw(shots *self, rs_renderer *renderer, const shot_source *source, uint32_t first,
+                uint32_t count, rs_error *err) {
     memset(self->images, 0, sizeof self->images);
     self->first = first;
-    rs_view part = *view;
-    rs_flow flow = view->flow ? *view->flow : (rs_flow){0};
-    if (flow.cameras) flow.cameras += first;
-    if (view->flow) part.flow = &flow;
-    if (!rs_render_views(renderer, scene, &part, cameras + first, count, err)) return false;
+    if (!render_turns(renderer, source, first, count, err)) return false;
     bool on_device = false;
     for (int i = 0; i < OUTPUT_COUNT; i++) {
         const rs_output bit = output_kinds[i].bit;
-        if (view->outputs & bit && !rs_renderer_output(renderer, bit, &self->images[i], err))
+        if (source->view->outputs & bit &&
+            !rs_renderer_output(renderer, bit, &self->images[i], err))
             return false;
         on_device |= self->images[i].on_device;
     }
@@ -138,7 +163,7 @@ static bool save_item(const saving *job, size_t item, rs_error *err) {
     image.views = 1;
     image.batch_of_one = false; /* every view has a file of its own */
     char path[PATH_MAX];
-    if (!shot_path(job->names, output, job->shots->first + view, path))
+    if (!shot_path(job->names, output, view_at(job->names->views, job->shots->first + view), path))
         return fail_with(err, RS_ERR_LIMIT, "an output's name is too long");
     return rs_buffer_save(&image, output_kinds[output].bit, path, &job->options, err);
 }

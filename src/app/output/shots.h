@@ -4,11 +4,11 @@
 
 #include <limits.h>
 
-#include "app/cli/options.h"
+#include "app/scene/cameras.h"
 
 typedef struct shots {
     rs_buffer images[OUTPUT_COUNT]; /* in host memory; zero for outputs that were not asked for */
-    uint32_t first;                 /* the number of their first view */
+    uint32_t first;                 /* the turn of their first view */
     uint8_t *memory;
     size_t capacity;
 } shots;
@@ -17,6 +17,7 @@ typedef struct shots {
 typedef struct shot_names {
     const char *folder;
     const char *const *patterns;
+    const views_file *views;
     uint32_t frame;
 } shot_names;
 
@@ -29,14 +30,21 @@ bool shots_check_usage(const options *opts, const char *const patterns[OUTPUT_CO
 /* Of all the outputs of one view. */
 size_t shot_bytes(const rs_view *view, uint32_t attribute_channels);
 
-/* How many of `left` views to draw at once, so that their images stay within `bytes`; 1 at least.
- */
-uint32_t shots_that_fit(const rs_scene *scene, const rs_view *view, uint32_t left, size_t bytes);
+/* What a run draws of one moment. Any cameras of the view's flow go with those of the list. */
+typedef struct shot_source {
+    const rs_scene *scene;
+    const rs_view *view;
+    const rs_camera_list *cameras;
+    const views_file *file;
+} shot_source;
 
-/* Draws `count` cameras of the list, with which any of the view's flow go. The images last until
- * the renderer is next used. */
-bool shots_draw(shots *self, rs_renderer *renderer, const rs_scene *scene, const rs_view *view,
-                const rs_camera *cameras, uint32_t first, uint32_t count, rs_error *err);
+/* How many views to draw at once from the turn `first`, so that they share a size and their images
+ * stay within `bytes`; 1 at least. */
+uint32_t shots_that_fit(const shot_source *source, uint32_t first, size_t bytes);
+
+/* The images last until the renderer is next used. */
+bool shots_draw(shots *self, rs_renderer *renderer, const shot_source *source, uint32_t first,
+                uint32_t count, rs_error *err);
 
 /* Copies the images, so that they outlast the renderer's next use. */
 bool shots_keep(shots *self, rs_error *err);

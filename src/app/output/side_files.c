@@ -13,9 +13,10 @@
 
 /* "out/chair_{view}.png" gives "out/chair_NAME", and so does "out/chair.png". */
 static void name_beside(const char *pattern, const char *name, char path[PATH_MAX]) {
-    const size_t before_view = pattern_find(pattern, "view");
-    const size_t before_frame = pattern_find(pattern, "frame");
-    size_t kept = before_view < before_frame ? before_view : before_frame;
+    static const char *const fields[] = {"view", "frame", "name"};
+    size_t kept = strlen(pattern);
+    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
+        if (pattern_find(pattern, fields[i]) < kept) kept = pattern_find(pattern, fields[i]);
     const char *dot = strrchr(basename(pattern), '.');
     if (!pattern[kept] && dot) kept = (size_t)(dot - pattern);
     const bool joined = kept > 0 && !strchr("/_-.", pattern[kept - 1]);
@@ -41,6 +42,7 @@ side_files side_files_name(const options *opts) {
 /* The lines that rastrum writes, as patterns for fnmatch. A file that another program has written
  * or saved again is laid out differently. */
 static const char *const cameras_layout[] = {
+    "{\"version\": 1, \"views\": \\[\n",
     "{\"version\": 1, \"width\": *, \"height\": *, \"views\": \\[\n",
     "  {\"eye\": \\[*], \"target\": \\[*\"world_to_camera\": \\[\\[*", "]}\n", NULL};
 static const char *const instances_layout[] = {

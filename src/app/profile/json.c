@@ -28,11 +28,12 @@ static json_t *camera_to_json(const rs_camera *camera) {
     const double *eye = camera->eye, *target = camera->target, *up = camera->up;
     const bool orthographic = camera->ortho_height > 0;
     /* clang-format off */
-    return json_pack("{s[fff] s[fff] s[fff] sf}",
+    return json_pack("{s[fff] s[fff] s[fff] sf ss*}",
         "eye", eye[0], eye[1], eye[2],
         "target", target[0], target[1], target[2],
         "up", up[0], up[1], up[2],
-        orthographic ? "ortho" : "fov", orthographic ? camera->ortho_height : camera->fov_degrees);
+        orthographic ? "ortho" : "fov", orthographic ? camera->ortho_height : camera->fov_degrees,
+        "lens_model", camera->lens ? rs_lens_model_name(camera->lens->model, NULL) : NULL);
     /* clang-format on */
 }
 

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "app/scene/lens.h"
+#include "app/scene/photo_names.h"
 #include "app/util/text.h"
 
 bool has_many_views(const options *opts) {
@@ -20,44 +22,91 @@ static void stand_upright(rs_camera *camera) {
     memcpy(camera->environment_up, (double[3]){0, 1, 0}, sizeof camera->environment_up);
 }
 
-bool cameras_read(const options *opts, rs_camera_list *from_file) {
-    *from_file = (rs_camera_list){0};
-    if (!opts->views_path) return true;
+static bool apply_flags(const options *opts, const rs_camera_info *info, rs_camera *camera) {
+    if (opts->views_up == UP_AXIS_Z) stand_upright(camera);
+    if (opts->given[FLAG_NEAR]) camera->near_distance = opts->camera.near_distance;
+    if (opts->given[FLAG_FAR]) camera->far_distance = opts->camera.far_distance;
+    if (opts->given[FLAG_ENV_UP])
+        memcpy(camera->environment_up, opts->camera.environment_up, sizeof camera->environment_up);
+    lens_from_flags(opts, camera);
+    if (opts->given[FLAG_BLENDER_CAMERAS] && (camera->skew != 0 || camera->lens))
+        return fail("%s: view %u has %s, which --blender-cameras cannot save", opts->views_path,
+                    info->number, camera->lens ? "a lens model" : "skew");
+    rs_view view = {*camera, .width = info->width, .height = info->height};
     rs_error err;
-    if (!rs_camera_list_load(opts->views_path, opts->size[0], opts->size[1], from_file, &err))
-        return fail("%s", err.message);
-    const bool turns = opts->views_up == UP_AXIS_Z;
-    if (turns && from_file->convention == RS_CONVENTION_BLENDER)
-        return fail("%s has \"matrix_world\", which is always turned; leave out --views-up",
-                    opts->views_path);
-    for (uint32_t i = 0; i < from_file->count; i++) {
-        rs_camera *camera = &from_file->cameras[i];
-        if (opts->given[FLAG_BLENDER_CAMERAS] && camera->skew != 0)
-            return fail("%s: view %u has skew, which --blender-cameras cannot save",
-                        opts->views_path, i);
-        if (turns) stand_upright(camera);
-        if (opts->given[FLAG_NEAR]) camera->near_distance = opts->camera.near_distance;
-        if (opts->given[FLAG_FAR]) camera->far_distance = opts->camera.far_distance;
-        if (opts->given[FLAG_ENV_UP])
-            memcpy(camera->environment_up, opts->camera.environment_up,
-                   sizeof camera->environment_up);
-        rs_view view = {*camera, .width = from_file->width, .height = from_file->height};
-        if (!rs_view_resolve(&view, &err))
-            return fail("%s: view %u: %s", opts->views_path, i, err.message);
-    }
+    return rs_view_resolve(&view, &err) ||
+           fail("%s: view %u: %s", opts->views_path, info->number, err.message);
+}
+
+static int by_size(const void *a, const void *b, void *list) {
+    const uint32_t i = *(const uint32_t *)a, j = *(const uint32_t *)b;
+    const rs_camera_info *info = ((const rs_camera_list *)list)->info;
+    if (info[i].width != info[j].width) return info[i].width < info[j].width ? -1 : 1;
+    if (info[i].height != info[j].height) return info[i].height < info[j].height ? -1 : 1;
+    return (i > j) - (i < j);
+}
+
+static bool sizes_differ(const rs_camera_list *list) {
+    return list->count > 1 && list->info->width != list->width;
+}
+
+/* Only views of one size can be drawn together. */
+static bool group_by_size(views_file *self) {
+    const uint32_t count = self->list.count;
+    self->order = calloc(count, sizeof *self->order);
+    if (!self->order) return fail("there is no memory for %u cameras", count);
+    for (uint32_t i = 0; i < count; i++) self->order[i] = i;
+    qsort_r(self->order, count, sizeof *self->order, by_size, &self->list);
     return true;
 }
 
-bool cameras_choose(const options *opts, const rs_camera_list *from_file, rs_view *view,
-                    rs_camera_list *list) {
-    if (from_file->width) {
-        view->width = from_file->width;
-        view->height = from_file->height;
+bool views_file_read(const options *opts, bool with_names, bool any_order, views_file *self) {
+    *self = (views_file){0};
+    if (!opts->views_path) return true;
+    rs_camera_list *list = &self->list;
+    rs_error err;
+    if (!rs_camera_list_load(opts->views_path, opts->size[0], opts->size[1], list, &err))
+        return fail("%s", err.message);
+    if (opts->views_up == UP_AXIS_Z && list->convention == RS_CONVENTION_BLENDER)
+        return fail("%s has \"matrix_world\", which is always turned; leave out --views-up",
+                    opts->views_path);
+    for (uint32_t i = 0; i < list->count; i++)
+        if (!apply_flags(opts, &list->info[i], &list->cameras[i])) return false;
+    for (const char *const *warning = list->warnings; *warning; warning++)
+        say("warning: %s", *warning);
+    if (with_names) self->names = photo_names_make(list);
+    return (!with_names || self->names) &&
+           (!any_order || !sizes_differ(list) || group_by_size(self));
+}
+
+void views_file_free(views_file *self) {
+    rs_camera_list_free(&self->list);
+    free((void *)self->names);
+    free(self->order);
+    *self = (views_file){0};
+}
+
+rs_view view_sized(const views_file *self, uint32_t view, const rs_view *settings) {
+    rs_view sized = *settings;
+    if (self->list.info && self->list.info[view].width) {
+        sized.width = self->list.info[view].width;
+        sized.height = self->list.info[view].height;
     }
-    *list =
-        (rs_camera_list){from_file->cameras, from_file->count, view->width, .height = view->height};
+    return sized;
+}
+
+bool cameras_choose(const options *opts, const views_file *file, rs_view *view,
+                    rs_camera_list *list) {
+    *view = view_sized(file, 0, view);
+    *list = (rs_camera_list){file->list.cameras, file->list.count, .info = file->list.info};
+    if (!sizes_differ(&file->list)) {
+        list->width = view->width;
+        list->height = view->height;
+    }
     if (opts->given[FLAG_BLENDER_CAMERAS]) list->convention = RS_CONVENTION_BLENDER;
     if (list->cameras) return true;
+    if (opts->given[FLAG_BLENDER_CAMERAS] && view->camera.lens)
+        return fail("the camera has a lens model, which --blender-cameras cannot save");
     list->count = opts->given[FLAG_TURNTABLE] ? opts->turntable : 1;
     list->cameras = calloc(list->count, sizeof *list->cameras);
     if (!list->cameras) return fail("there is no memory for %u cameras", list->count);
@@ -66,7 +115,7 @@ bool cameras_choose(const options *opts, const rs_camera_list *from_file, rs_vie
            fail("%s", err.message);
 }
 
-void cameras_release(rs_camera_list *list, const rs_camera_list *from_file) {
-    if (list->cameras != from_file->cameras) free(list->cameras);
+void cameras_release(rs_camera_list *list, const views_file *file) {
+    if (list->cameras != file->list.cameras) free(list->cameras);
     *list = (rs_camera_list){0};
 }

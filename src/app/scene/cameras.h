@@ -4,16 +4,35 @@
 
 #include "app/cli/options.h"
 
+/* The views of --views. Without that flag it is zero. */
+typedef struct views_file {
+    rs_camera_list list;
+    char **names;    /* for outputs, if any is named after its photograph */
+    uint32_t *order; /* to draw them in, if their sizes differ and any order will do */
+} views_file;
+
 bool has_many_views(const options *opts);
 
-/* Reads --views, and applies the flags to it. Without that flag the list is zero. Either way, it is
- * released with rs_camera_list_free. */
-bool cameras_read(const options *opts, rs_camera_list *from_file);
+/* Reads --views, and applies the flags to it. Call views_file_free afterwards either way. */
+bool views_file_read(const options *opts, bool with_names, bool any_order, views_file *self);
+void views_file_free(views_file *self);
 
-/* The cameras for a resolved view, which takes the file's size, if that has one. `list` is released
- * with cameras_release, whether this succeeds or not. */
-bool cameras_choose(const options *opts, const rs_camera_list *from_file, rs_view *view,
+/* The view that is drawn at this turn. */
+static inline uint32_t view_at(const views_file *self, uint32_t turn) {
+    return self->order ? self->order[turn] : turn;
+}
+
+static inline uint32_t view_number(const views_file *self, uint32_t view) {
+    return self->list.info ? self->list.info[view].number : view;
+}
+
+/* `settings`, at the view's own size if it has one. */
+rs_view view_sized(const views_file *self, uint32_t view, const rs_view *settings);
+
+/* The cameras for a resolved view, which takes the size of the file's first, if that has one.
+ * `list` is released with cameras_release, whether this succeeds or not. */
+bool cameras_choose(const options *opts, const views_file *file, rs_view *view,
                     rs_camera_list *list);
-void cameras_release(rs_camera_list *list, const rs_camera_list *from_file);
+void cameras_release(rs_camera_list *list, const views_file *file);
 
 #endif

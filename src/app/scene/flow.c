@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "app/scene/cameras.h"
+#include "app/scene/lens.h"
 #include "app/scene/settings.h"
 #include "app/util/text.h"
 
@@ -19,11 +20,34 @@ bool flow_check_usage(const options *opts, bool wanted) {
                   : fail("flow needs a second moment: --flow-to SECONDS, or many frames or views");
 }
 
+/* Flow takes the other camera's image to be of the view's own size. With the same intrinsics at
+ * that size, every point keeps its pixel. */
+static bool match_size(rs_camera *camera, const rs_camera_info *own, const rs_camera_info *view) {
+    if (own->width == view->width && own->height == view->height) return true;
+    if (is_panorama(camera))
+        return fail("flow cannot lead from view %u to %u, a panorama of another size", view->number,
+                    own->number);
+    rs_opencv_camera opencv;
+    rs_error err;
+    if (!rs_camera_to_opencv(camera, own->width, own->height, &opencv, &err))
+        return fail("%s", err.message);
+    opencv.width = view->width;
+    opencv.height = view->height;
+    return rs_camera_from_opencv(&opencv, camera, &err) || fail("%s", err.message);
+}
+
 /* The views form a ring, as those of a turntable do. */
-static void aim_at_views(flow_target *self, const rs_camera_list *cameras, bool forward) {
+static bool aim_at_views(flow_target *self, const rs_camera_list *cameras, bool forward) {
     const uint32_t count = cameras->count, step = forward ? 1 : count - 1;
-    for (uint32_t i = 0; i < count; i++) self->cameras[i] = cameras->cameras[(i + step) % count];
     self->flow.cameras = self->cameras;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t other = (i + step) % count;
+        self->cameras[i] = cameras->cameras[other];
+        if (cameras->info &&
+            !match_size(&self->cameras[i], &cameras->info[other], &cameras->info[i]))
+            return false;
+    }
+    return true;
 }
 
 static bool aim_at_time(flow_target *self, const options *opts, setup *job, uint32_t views,
@@ -48,10 +72,10 @@ bool flow_aim(flow_target *self, const options *opts, setup *job, const rs_camer
     const flow_goal goal = goal_of(opts);
     const double step = (goal == FLOW_NEXT_FRAME ? 1 : -1) / opts->fps;
     const double then = goal == FLOW_TIME ? opts->flow_to.seconds : seconds + step;
-    if (flows_to_view(goal))
-        aim_at_views(self, cameras, goal == FLOW_NEXT_VIEW);
-    else if (!aim_at_time(self, opts, job, cameras->count, then) || !setup_pose(job, seconds))
-        return false;
+    const bool aimed = flows_to_view(goal) ? aim_at_views(self, cameras, goal == FLOW_NEXT_VIEW)
+                                           : aim_at_time(self, opts, job, cameras->count, then) &&
+                                                 setup_pose(job, seconds);
+    if (!aimed) return false;
     job->view.flow = &self->flow;
     return true;
 }

@@ -3,7 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "app/scene/lens.h"
 #include "app/util/text.h"
+
+enum { PANORAMA_HEIGHT = 1024 };
 
 static bool same_point(const double a[3], const double b[3]) {
     return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
@@ -60,6 +63,7 @@ static void override_lens(const options *opts, rs_camera *camera) {
     }
     if (opts->given[FLAG_ORTHO]) camera->ortho_height = flags->ortho_height;
     if (opts->given[FLAG_FOV] || opts->given[FLAG_ORTHO]) camera->min_aspect = 0;
+    lens_from_flags(opts, camera);
     if (opts->given[FLAG_NEAR]) camera->near_distance = flags->near_distance;
     if (opts->given[FLAG_FAR]) camera->far_distance = flags->far_distance;
     if (opts->given[FLAG_UP]) memcpy(camera->up, flags->up, sizeof camera->up);
@@ -123,6 +127,10 @@ static bool apply_flags(const options *opts, rs_scene *scene, moment start, rs_v
     if (opts->camera_name && !find_camera(scene, opts->camera_name, camera)) return false;
     override_picture(opts, view);
     override_lens(opts, camera);
+    if (!view->width && is_panorama(camera)) {
+        view->width = 2 * PANORAMA_HEIGHT;
+        view->height = PANORAMA_HEIGHT;
+    }
 
     /* Framing needs the size, before the camera is whole enough to be checked. */
     rs_view sized = {.width = view->width, .height = view->height};

@@ -150,6 +150,14 @@ void controls_center(controls *self, double right, double up, double depth) {
     shift(camera, across(camera, right, up, depth));
 }
 
+void controls_center_on(controls *self, const float point[3]) {
+    rs_camera *camera = &self->camera;
+    const vector goal = load((double[]){point[0], point[1], point[2]});
+    const double distance = length(along(goal, load(camera->eye), -1));
+    shift(camera, along(goal, load(camera->target), -1));
+    set_distance(camera, fmax(distance, CLOSEST * self->scene_size));
+}
+
 void controls_frame(controls *self, const rs_scene *scene, double aspect, double azimuth,
                     double elevation) {
     const bool ortho = self->camera.ortho_height > 0;

@@ -33,6 +33,9 @@ void controls_toggle_ortho(controls *self);
  * the picture's centre, in fractions of its height, and `depth` along the view axis. */
 void controls_center(controls *self, double right, double up, double depth);
 
+/* The same for a point of the scene, whose distance from the eye stays. */
+void controls_center_on(controls *self, const float point[3]);
+
 /* Shows the whole scene from the angles of rs_camera_frame. */
 void controls_frame(controls *self, const rs_scene *scene, double aspect, double azimuth,
                     double elevation);

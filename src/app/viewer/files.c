@@ -10,14 +10,14 @@ enum { PROGRESS_INTERVAL_MS = 50 };
 bool files_open_dropped(files *self, up_axis up) {
     const bool ok = !self->dropped.count ||
                     loader_start(&self->loader, (const char *const *)self->dropped.items,
-                                 self->dropped.count, up, NULL, false);
+                                 self->dropped.count, up, (model_choices){0}, false);
     path_list_free(&self->dropped);
     return ok;
 }
 
 bool files_reload(files *self, const model *shown, up_axis up) {
     return loader_start(&self->loader, (const char *const *)shown->paths.items, shown->paths.count,
-                        up, shown->variant, true);
+                        up, shown->choices, true);
 }
 
 bool files_reload_if_changed(files *self, const model *shown, up_axis up) {

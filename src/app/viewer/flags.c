@@ -45,6 +45,14 @@ static void print_word(const char *before, const char *text) {
     putchar('\'');
 }
 
+static void print_lens(const rs_lens *lens) {
+    uint32_t count = 0;
+    printf(" --lens %s", rs_lens_model_name(lens->model, &count));
+    while (count > 0 && lens->parameters[count - 1] == 0) count--;
+    for (uint32_t i = 0; i < count; i++)
+        print_number(i ? "," : " --distortion ", lens->parameters[i]);
+}
+
 static void print_camera(const rs_camera *camera) {
     print_point("--eye ", camera->eye);
     print_point(" --target ", camera->target);
@@ -55,6 +63,8 @@ static void print_camera(const rs_camera *camera) {
         print_number(" --ortho ", camera->ortho_height);
     else
         print_number(" --fov ", camera->fov_degrees);
+    if (camera->lens) print_lens(camera->lens);
+    if (camera->depth_along_ray) printf(" --ray-depth");
     if (camera->near_distance > 0) print_number(" --near ", camera->near_distance);
     if (camera->far_distance > 0) print_number(" --far ", camera->far_distance);
 }
@@ -75,6 +85,7 @@ static void print_given(const options *opts) {
     static const char *const tonemaps[] = {"neutral", "aces", "none"};
     static const char *const culls[] = {"auto", "back", "none"};
     if (opts->variant) print_word(" --variant ", opts->variant);
+    if (opts->scene_name) print_word(" --scene ", opts->scene_name);
     for (size_t i = 0; i < opts->allow.count; i++) print_word(" --allow ", opts->allow.items[i]);
     for (size_t i = 0; i < opts->hide.count; i++) print_word(" --hide ", opts->hide.items[i]);
     if (opts->given[FLAG_CONFINE]) printf(" --confine");

@@ -23,9 +23,14 @@ static void finish_offscreen(frames *self, session *shown, const offscreen_reque
     overlay_notice(self->overlay, "%s", task->outcome.message);
     if (!task->ok || task->depth == 0) return;
     const double width = task->view.width, height = task->view.height;
+    const rs_lens *lens = shown->controls.camera.lens; /* the task's may be of an earlier load */
     shown->controls.camera = task->view.camera;
-    controls_center(&shown->controls, (task->x + 0.5 - width / 2) / height,
-                    (height / 2 - task->y - 0.5) / height, task->depth);
+    shown->controls.camera.lens = lens;
+    if (task->view.outputs & RS_OUTPUT_POSITION)
+        controls_center_on(&shown->controls, task->position);
+    else
+        controls_center(&shown->controls, (task->x + 0.5 - width / 2) / height,
+                        (height / 2 - task->y - 0.5) / height, task->depth);
     session_camera_moved(shown);
 }
 

@@ -78,7 +78,8 @@ static void print_view(session *self, overlay *text) {
     const rs_view view = session_view(self);
     options shown = self->opts;
     shown.model_up = self->model->up;
-    shown.variant = self->model->variant;
+    shown.variant = self->model->choices.variant;
+    shown.scene_name = self->model->choices.scene;
     print_flags(&view, self->playback.moment, &shown);
     overlay_notice(text, "the view's flags are on standard output");
 }

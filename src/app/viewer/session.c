@@ -12,6 +12,7 @@
 rs_view session_view(const session *self) {
     rs_view view = self->settings;
     view.camera = self->controls.camera;
+    if (view.camera.ortho_height > 0) view.camera.lens = NULL;
     view.width = self->shape.width;
     view.height = self->shape.height;
     return view;
@@ -69,6 +70,15 @@ static void take_camera(session *self, const rs_scene *scene) {
     self->next_camera = named ? index + 1 : 0;
 }
 
+/* A lens of the file goes with the scene that is replaced, so the new one's takes its place. */
+static void renew_lens(session *self, const rs_scene *scene) {
+    rs_camera *camera = &self->controls.camera, own = self->settings.camera;
+    if (!camera->lens || camera->lens == &self->opts.lens) return;
+    if (self->next_camera > 0)
+        (void)rs_scene_camera(scene, self->next_camera - 1, &own, NULL, NULL);
+    camera->lens = own.lens;
+}
+
 bool session_set_model(session *self, model *loaded) {
     if (self->model) forget_camera_flags(self);
     if (self->model && !loaded->reloaded) self->opts.hide.count = 0; /* of the first files */
@@ -82,7 +92,10 @@ bool session_set_model(session *self, model *loaded) {
         !settings_to_window_view(&self->opts, loaded->scene, start, &self->around, &settings))
         return false;
     self->settings = settings;
-    if (!loaded->reloaded) take_camera(self, scene);
+    if (loaded->reloaded)
+        renew_lens(self, scene);
+    else
+        take_camera(self, scene);
     if (!loaded->reloaded || self->playback.moment.animation >= rs_scene_describe(scene).animations)
         self->playback =
             (playback){.moment = start,

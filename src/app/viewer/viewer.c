@@ -177,7 +177,7 @@ static bool start(viewer *self, const options *opts) {
     self->frames.render_thread = render_thread_start();
     return self->frames.render_thread &&
            loader_start(&self->files.loader, opts->files, opts->file_count, chosen_up(self),
-                        opts->variant, false);
+                        (model_choices){opts->variant, opts->scene_name}, false);
 }
 
 static void stop(viewer *self) {

@@ -18,7 +18,8 @@ static bool load(loader *self, model *item) {
     rs_load_options loading = self->options;
     loading.on_progress = note_progress;
     loading.user = self;
-    loading.variant = item->variant;
+    loading.variant = item->choices.variant;
+    loading.scene = item->choices.scene;
     item->load_began = watch_clock();
     item->scene =
         load_upright((const char *const *)item->paths.items, item->paths.count, item->up, &loading,
@@ -51,10 +52,10 @@ static bool start_next(loader *self) {
 }
 
 bool loader_start(loader *self, const char *const *paths, size_t count, up_axis up,
-                  const char *variant, bool reloaded) {
+                  model_choices choices, bool reloaded) {
     model *item = calloc(1, sizeof *item);
     if (!item) return fail("out of memory");
-    *item = (model){.up = up, .variant = variant, .posed = {RS_REST_POSE, 0}, .reloaded = reloaded};
+    *item = (model){.up = up, .choices = choices, .posed = {RS_REST_POSE, 0}, .reloaded = reloaded};
     if (!path_list_copy(&item->paths, paths, count)) {
         model_destroy(item);
         return false;

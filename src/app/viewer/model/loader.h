@@ -19,7 +19,7 @@ typedef struct loader {
 
 /* Cancels any earlier load. Reports a failure to start. */
 bool loader_start(loader *self, const char *const *paths, size_t count, up_axis up,
-                  const char *variant, bool reloaded);
+                  model_choices choices, bool reloaded);
 void loader_cancel(loader *self);
 
 /* Whether a load has just ended. Then `*loaded` is the caller's, or is NULL and `err` says why. */

@@ -15,10 +15,15 @@ bool path_list_add(path_list *list, const char *path); /* reports a lack of memo
 bool path_list_copy(path_list *list, const char *const *paths, size_t count);
 void path_list_free(path_list *list);
 
+/* Among what the files offer. Each may be NULL. */
+typedef struct model_choices {
+    const char *variant, *scene;
+} model_choices;
+
 typedef struct model {
     path_list paths;
     up_axis up;
-    const char *variant; /* or NULL */
+    model_choices choices;
     moment posed;
     bool reloaded; /* it takes the place of the same files */
     struct timespec load_began;

@@ -39,7 +39,7 @@ static bool save_screenshot(offscreen_request *self, const model *shown) {
     return true;
 }
 
-/* `memory` has room for the ids, and so for the depth. */
+/* `memory` has room for any of the outputs. */
 static bool read_pick(offscreen_request *self, const model *shown, void *memory, size_t bytes) {
     const size_t pixel = (size_t)self->y * self->view.width + self->x;
     if (!rs_renderer_read(shown->renderer, RS_OUTPUT_IDS, memory, bytes, &self->outcome))
@@ -56,13 +56,20 @@ static bool read_pick(offscreen_request *self, const model *shown, void *memory,
     if (!rs_renderer_read(shown->renderer, RS_OUTPUT_DEPTH, memory, bytes, &self->outcome))
         return false;
     self->depth = ((const float *)memory)[pixel];
+    if (!(self->view.outputs & RS_OUTPUT_POSITION)) return true;
+    if (!rs_renderer_read(shown->renderer, RS_OUTPUT_POSITION, memory, bytes, &self->outcome))
+        return false;
+    memcpy(self->position, (const float *)memory + 3 * pixel, sizeof self->position);
     return true;
 }
 
 static bool pick(offscreen_request *self, const model *shown) {
     self->view.outputs = RS_OUTPUT_DEPTH | RS_OUTPUT_IDS;
+    /* Depth keeps more digits far from the origin, but gives the point only through a pinhole. */
+    if (self->view.camera.lens || self->view.camera.depth_along_ray)
+        self->view.outputs |= RS_OUTPUT_POSITION;
     if (!rs_render(shown->renderer, shown->scene, &self->view, &self->outcome)) return false;
-    const size_t bytes = 2 * sizeof(int32_t) * self->view.width * self->view.height;
+    const size_t bytes = sizeof self->position * self->view.width * self->view.height;
     void *memory = malloc(bytes);
     if (!memory) set_message(self, "out of memory");
     const bool ok = memory && read_pick(self, shown, memory, bytes);

@@ -16,8 +16,9 @@ typedef struct offscreen_request {
     uint32_t x, y; /* the pixel to pick */
 
     bool ok;
-    rs_error outcome; /* its message is for the user, after success too */
-    double depth;     /* of what was picked, or 0 */
+    rs_error outcome;  /* its message is for the user, after success too */
+    double depth;      /* of what was picked, or 0 */
+    float position[3]; /* of it, if the view has that output */
 } offscreen_request;
 
 void offscreen_run(offscreen_request *self, const model *shown);
