@@ -48,7 +48,7 @@ test_wheel() {
     install_packages libusb-1.0-0 libgl1 libgomp1 # which Open3D takes from the system
     python -m venv --clear "$build/test-venv"
     "$build/test-venv/bin/pip" install --quiet --no-compile "$1" opencv-python-headless open3d-cpu \
-        --requirement "$root/python/tests/requirements.txt"
+        pycolmap --requirement "$root/python/tests/requirements.txt"
     "$build/test-venv/bin/pytest" --quiet -p no:cacheprovider "$root/python/tests"
 }
 

@@ -4,7 +4,7 @@ import ctypes as c
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from . import _header as h
 from ._arguments import Size, among, batch_of
@@ -96,10 +96,10 @@ def take_arrays(
     return CameraArrays(name, pose, intrinsics, _has_opengl_axes(axes))
 
 
-def records_of(arrays: CameraArrays, size: Size | None, lens: tuple[int, ...]) -> NDArray[Any]:
-    """From doubles on the host, for a lens that has those axes."""
+def records_of(arrays: CameraArrays, size: Size | None, axes: tuple[int, ...]) -> NDArray[Any]:
+    """From doubles on the host, for other arguments that have those axes."""
     pose, k = np.asarray(arrays.pose), arrays.intrinsics
-    batch = batch_of(lens, arrays.pose_name, pose.shape, (4, 4))
+    batch = batch_of(axes, arrays.pose_name, pose.shape, (4, 4))
     if arrays.pose_name == "camera_to_world":
         pose = _invert(pose)
     if arrays.opengl_axes:
@@ -117,15 +117,24 @@ def records_of(arrays: CameraArrays, size: Size | None, lens: tuple[int, ...]) -
     return records
 
 
-def to_opencv(records: NDArray[Any], size: Size) -> tuple[NDArray[Any], NDArray[Any]]:
+def to_opencv(records: NDArray[Any], sizes: ArrayLike) -> tuple[NDArray[Any], NDArray[Any]]:
     opencv = np.zeros(records.shape, _OPENCV_RECORD)
-    opencv["width"], opencv["height"] = size
+    opencv["width"], opencv["height"] = np.moveaxis(np.asarray(sizes), -1, 0)
     _convert("rs_python_to_opencv", records, opencv)
     k = np.zeros((*opencv.shape, 3, 3))
     k[..., 2, 2] = 1
     for name, (row, column) in _INTRINSICS.items():
         k[..., row, column] = opencv[name]
     return k, opencv["world_to_camera"].reshape(*opencv.shape, 4, 4).swapaxes(-1, -2).copy()
+
+
+def has_ray_depth(records: NDArray[Any], sizes: ArrayLike) -> NDArray[np.bool_]:
+    rows = np.broadcast_to(sizes, (*records.shape, 2)).reshape(-1, 2).tolist()
+    addresses = range(records.ctypes.data, records.ctypes.data + records.nbytes, RECORD.itemsize)
+    found = [
+        lib.rs_camera_has_ray_depth(at, *size) for at, size in zip(addresses, rows, strict=True)
+    ]
+    return np.array(found, bool).reshape(records.shape)
 
 
 def camera_to_world(records: NDArray[Any], axes: Axes) -> NDArray[Any]:

@@ -138,6 +138,7 @@ class Renderer(Owner):
         *more: Path,
         up: Literal["y", "z"] = "y",
         variant: str | None = None,
+        scene: int | str | None = None,
         confine: bool = False,
         allow: Path | Iterable[Path] = (),
     ) -> Scene:
@@ -147,7 +148,7 @@ class Renderer(Owner):
             with self._using():
                 return int(call("rs_renderer_load", self._handle, *arguments))
 
-        return load_with(load_here, (path, *more), up, variant, confine, allow)
+        return load_with(load_here, (path, *more), up, variant, scene, confine, allow)
 
     def render(
         self,

@@ -346,7 +346,7 @@ class Scene(Owner):
                     names.append(text(name.value or b""))
                 which = among("camera", which, names)
             call("rs_scene_camera", self._handle, whole("camera", which), found, None)
-        return Camera._of_struct(found)
+            return Camera._of_struct(found)
 
     # ---- Looking in ----
 
@@ -393,6 +393,15 @@ class Scene(Owner):
         with self._lock.reading():
             while lib.rs_scene_animation(self._handle, len(found), c.byref(info), None):
                 found.append(Animation(text(info.name), info.seconds))
+        return found
+
+    @property
+    def gltf_scenes(self) -> list[str]:
+        """The names, which may be empty, of those that `load(scene=)` chooses among."""
+        found: list[str] = []
+        with self._lock.reading():
+            while (name := lib.rs_scene_gltf_scene(self._handle, len(found))) is not None:
+                found.append(text(name))
         return found
 
     def __repr__(self) -> str:
@@ -469,17 +478,19 @@ def load(
     *more: Path,
     up: Literal["y", "z"] = "y",
     variant: str | None = None,
+    scene: int | str | None = None,
     confine: bool = False,
     allow: Path | Iterable[Path] = (),
 ) -> Scene:
     """Reads models or scene files into one scene. `up` is their upward axis, which becomes +Y.
 
-    `variant` names a material variant. A model opens files only in and below its own folder and
-    those of `allow`, and images also in such folders as ../textures. With `confine`, for files from
-    strangers, any reference that leaves a file's folder fails the load.
+    `variant` names a material variant, and `scene` one of a glTF file's scenes, by number or name.
+    A model opens files only in and below its own folder and those of `allow`, and images also in
+    such folders as ../textures. With `confine`, for files from strangers, any reference that leaves
+    a file's folder fails the load.
     """
     return load_with(
-        partial(call, "rs_scene_load_many"), (path, *more), up, variant, confine, allow
+        partial(call, "rs_scene_load_many"), (path, *more), up, variant, scene, confine, allow
     )
 
 
@@ -488,6 +499,7 @@ def load_with(
     files: Sequence[Path],
     up: str,
     variant: str | None,
+    which: int | str | None,
     confine: bool,
     allow: Path | Iterable[Path],
 ) -> Scene:
@@ -501,6 +513,8 @@ def load_with(
     options.allow, options.allow_count = c.addressof(allowed), len(folders)
     if variant is not None:
         options.variant = c_text(variant)
+    if which is not None:
+        options.scene = c_text(which if isinstance(which, str) else str(whole("scene", which)))
     scene = Scene.__new__(Scene)
     scene._adopt(loader(paths, len(paths), options))
     for message in messages:

@@ -24,6 +24,8 @@ STAND_INS = {
     "part.stl": "tests/samples/binary.stl",
     "scan.ply": "tests/samples/little.ply",
     "park.hdr": "tests/samples/rows.hdr",
+    "project/sparse/0/cameras.bin": "tests/samples/views/cameras.bin",
+    "project/sparse/0/images.bin": "tests/samples/views/images.bin",
     "dots.png": "tests/samples/dots.png",
     "skinned.bin": "tests/samples/skinned.bin",
 }

@@ -183,3 +183,17 @@ def test_a_mesh_in_map_coordinates_keeps_its_shape(renderer):
 
     near = depth((0, 0, 0))
     assert near.any() and np.allclose(depth((500000.1, 5000000.2, 30)), near, atol=1e-5)
+
+
+def test_one_of_a_gltf_files_scenes_is_chosen(renderer, tmp_path):
+    model = json.loads((Path(__file__).parents[2] / "tests/samples/instanced.gltf").read_bytes())
+    model["nodes"] = [{"mesh": 0, "name": name} for name in ("sun", "moon")]
+    model["scenes"] = [{"name": "Day", "nodes": [0]}, {"name": "Night", "nodes": [1]}]
+    path = tmp_path / "scenes.gltf"
+    path.write_text(json.dumps(model))
+    assert rastrum.load(path).gltf_scenes == ["Day", "Night"]
+    for which, name in (None, "sun"), (0, "sun"), (1, "moon"), ("Night", "moon"):
+        for load in rastrum.load, renderer.load:
+            assert load(path, scene=which).instances[0].name == name
+    with pytest.raises(rastrum.ArgumentError, match="Night"):
+        rastrum.load(path, scene=2)
