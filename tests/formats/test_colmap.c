@@ -80,6 +80,9 @@ static void a_project_folder_leads_to_its_first_model(void **state) {
     rs_error err;
     assert_false(rs_camera_list_load(scratch_path("photos"), 0, 0, &(rs_camera_list){0}, &err));
     assert_contains(err.message, "photos is a folder with no COLMAP model");
+    const char *points = scratch_text("project/sparse/0/points3D.txt", "1 0 0 0 9 9 9 0.5 1 1\n");
+    assert_false(rs_camera_list_load(points, 0, 0, &(rs_camera_list){0}, &err));
+    assert_contains(err.message, "name its folder or its images file");
 }
 
 static void text_is_read_as_scripts_and_editors_leave_it(void **state) {

@@ -89,7 +89,7 @@ static const flag flags[FLAG_COUNT] = {
     [FLAG_TURNTABLE] = {GROUP_SHOTS, "turntable", "N", &count_type, AT(turntable),
                         "N views around; render's names need {view:03}"},
     [FLAG_VIEWS] = {GROUP_SHOTS, "views", "FILE|FOLDER", &text_type, AT(views_path),
-                    "cameras: ours, COLMAP's or NeRF's; {view} or {name}"},
+                    "JSON or COLMAP cameras, to {view} or {name}"},
     [FLAG_VIEWS_UP] = {GROUP_SHOTS, "views-up", "y|z", CHOICE, AT(views_up),
                        "that file's upward axis; z is turned to y (y)"},
     [FLAG_BLENDER_CAMERAS] = {GROUP_SHOTS, "blender-cameras",

@@ -146,6 +146,10 @@ static bool read_images(rs_bytes file, bool binary, rs_colmap *self, rs_error *e
 
 bool rs_read_colmap(const char *path, rs_bytes file, const char *partner, rs_views *views,
                     rs_error *err) {
+    if (strncmp(basename(path), "points3D.", strlen("points3D.")) == 0)
+        return rs_fail(err, RS_ERR_FORMAT,
+                       "%s holds a COLMAP model's points; name its folder or its images file",
+                       path);
     rs_bytes other;
     if (!rs_read_camera_file(partner, &other, err))
         return rs_fail_in(err, "%s, as a COLMAP model", path);
