@@ -73,7 +73,7 @@ static void print_count(uint64_t count) {
 }
 
 static void print_figures(const workload *work, const result *row) {
-    printf("%-12s", work->name);
+    printf("%-18s", work->name);
     print_count(row->primitives);
     print_count(row->device_bytes);
     printf(" %8.3f", row->ms);
@@ -133,7 +133,7 @@ void report_heading(const report *self) {
             "clusters and outputs\nat the GPU's bandwidth (b), an H100's atomics (a) and its "
             "launch (l); 'over' is rastrum's multiple.\nnvdiffrast is called through Python, "
             "which adds much to its time for a small scene.\n");
-    printf("\n%-12s %6s %6s %8s %6s %9s %10s %7s %6s %10s %7s %6s\n", "workload", "drawn", "memory",
+    printf("\n%-18s %6s %6s %8s %6s %9s %10s %7s %6s %10s %7s %6s\n", "workload", "drawn", "memory",
            "rastrum", "floor", "over", "OpenGL", "ratio", "differ", "nvdiffrast", "ratio",
            "differ");
 }
@@ -143,7 +143,7 @@ void report_row(report *self, const workload *work, const result *row) {
         print_figures(work, row);
         print_notes(self, work, row);
     }
-    if (row->failure.status) printf("%-12s FAILED: %s\n", work->name, row->failure.message);
+    if (row->failure.status) printf("%-18s FAILED: %s\n", work->name, row->failure.message);
     record_row(self, work, row);
 }
 

@@ -220,6 +220,10 @@ static bool build_points(const workload *self, rs_scene *scene, rs_view *view, r
     return place(scene, scan_create(scene, self->detail, err), err) && rs_scene_finish(scene, err);
 }
 
+static const rs_lens RADIAL = {RS_LENS_OPENCV, .parameters = {-0.2, 0.05, 0.001, -0.001}};
+static const rs_lens FISHEYE = {RS_LENS_FISHEYE, .parameters = {-0.02, 0.002}};
+static const rs_lens PANORAMA = {.model = RS_LENS_EQUIRECTANGULAR};
+
 const workload WORKLOADS[] = {
     {"bunny", .model = MODEL_BUNNY, .with_peers = true, .build = build_bunny},
     {"dense-1m", .with_peers = true, .build = build_dense, .detail = 287},
@@ -246,6 +250,18 @@ const workload WORKLOADS[] = {
      .width = 7680, .height = 4320},
     {"sponza-sun", .model = MODEL_SPONZA, .frontal = true, .jitter = true,
      .build = build_sponza_sun},
+    {"bunny-radial", .model = MODEL_BUNNY, .build = build_bunny, .lens = &RADIAL},
+    {"bunny-fisheye", .model = MODEL_BUNNY, .build = build_bunny, .lens = &FISHEYE},
+    {"bunny-panorama", .model = MODEL_BUNNY, .build = build_bunny, .lens = &PANORAMA},
+    {"dense-16m-radial", .build = build_dense, .detail = 1148, .lens = &RADIAL},
+    {"dense-16m-fisheye", .build = build_dense, .detail = 1148, .lens = &FISHEYE},
+    {"dense-16m-panorama", .build = build_dense, .detail = 1148, .lens = &PANORAMA},
+    {"sponza-radial", .model = MODEL_SPONZA, .frontal = true, .build = build_sponza,
+     .lens = &RADIAL},
+    {"sponza-fisheye", .model = MODEL_SPONZA, .frontal = true, .build = build_sponza,
+     .lens = &FISHEYE, .fov_degrees = 85},
+    {"sponza-panorama", .model = MODEL_SPONZA, .frontal = true, .build = build_sponza,
+     .lens = &PANORAMA},
     {"layers-64", .heavy = true, .frontal = true, .build = build_layers, .detail = 64},
     {"points-100m", .heavy = true, .build = build_points, .detail = 100000000},
     {"field-100b", .heavy = true, .build = build_field, .detail = 287, .side = 320},
@@ -282,7 +298,10 @@ rs_scene *workload_create(const workload *work, const char *model_path, rs_view 
                       .pass = work->shaded ? RS_PASS_FULL : RS_PASS_VISIBILITY,
                       .cull = RS_CULL_BACK};
     rs_scene *scene = work->model ? rs_scene_load(model_path, NULL, err) : rs_scene_create(err);
-    if (scene && work->build(work, scene, view, err) && rs_view_resolve(view, err)) return scene;
+    const bool built = scene && work->build(work, scene, view, err);
+    view->camera.lens = work->lens;
+    if (work->fov_degrees > 0) view->camera.fov_degrees = work->fov_degrees;
+    if (built && rs_view_resolve(view, err)) return scene;
     rs_scene_destroy(scene);
     return NULL;
 }

@@ -25,6 +25,8 @@ struct workload {
     uint32_t width, height; /* 1920 and 1080 */
     uint32_t views;         /* of a turntable, drawn in one call; 1 */
     bool shaded;
+    const rs_lens *lens;
+    double fov_degrees; /* in place of the scene's, for the lens */
 };
 
 extern const workload WORKLOADS[];

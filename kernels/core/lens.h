@@ -43,7 +43,7 @@ typedef struct rs_lens_record {
     float right_angle_radius; /* in the image, of rays at 90 degrees; infinite if it has none */
 } rs_lens_record;
 
-RS_SHARED bool rs_is_panorama(const rs_lens_record *lens) {
+RS_SHARED bool rs_maps_all_directions(const rs_lens_record *lens) {
     return lens->mapping >= RS_MAPPING_EQUIRECTANGULAR;
 }
 
@@ -70,7 +70,7 @@ RS_SHARED bool rs_lens_sees(const rs_lens_record *lens, rs_vec3 direction) {
 }
 
 RS_SHARED bool rs_lens_is_smooth(const rs_lens_record *lens, rs_vec3 direction) {
-    return rs_is_panorama(lens)
+    return rs_maps_all_directions(lens)
                ? rs_cosine_exceeds(direction, -fabsf(direction.y), -lens->smooth_cosine)
                : rs_cosine_exceeds(direction, direction.z, lens->smooth_cosine);
 }
@@ -137,7 +137,7 @@ RS_SHARED rs_vec2 rs_distort(const rs_lens_record *lens, rs_vec2 point) {
 /* Where a direction shows, if the lens sees it. A panorama's x is the longitude, and its y the
  * latitude or the sine of that. */
 RS_BULKY rs_vec2 rs_lens_project(const rs_lens_record *lens, rs_vec3 v) {
-    if (rs_is_panorama(lens)) {
+    if (rs_maps_all_directions(lens)) {
         const float level = fmaf(v.x, v.x, v.z * v.z);
         return rs_v2(rs_atan2(v.x, v.z),
                      lens->mapping == RS_MAPPING_EQUIRECTANGULAR

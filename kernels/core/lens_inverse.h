@@ -78,7 +78,7 @@ RS_SHARED rs_vec2 rs_unmap(const rs_lens_record *lens, float radius) {
 RS_BULKY rs_vec4 rs_lens_ray(const rs_lens_record *lens, rs_vec2 point) {
     const rs_vec4 none = {0, 0, 0, 0};
     rs_vec3 ray;
-    if (rs_is_panorama(lens)) {
+    if (rs_maps_all_directions(lens)) {
         const bool by_sine = lens->mapping == RS_MAPPING_EQUAL_AREA;
         if (fabsf(point.x) > 1.5F * RS_PI || fabsf(point.y) >= (by_sine ? 1 : RS_PI / 2))
             return none;

@@ -40,7 +40,7 @@ RS_SHARED bool rs_sees_half_sphere(const rs_view_volume *view) {
 /* Of a view with a lens. */
 RS_SHARED rs_optics rs_optics_of(const rs_view_volume *view) {
     const double width = (double)view->width * RS_PIXEL, height = (double)view->height * RS_PIXEL;
-    const bool panorama = rs_is_panorama(&view->lens);
+    const bool panorama = rs_maps_all_directions(&view->lens);
     const double rows = view->lens.mapping == RS_MAPPING_EQUAL_AREA ? 2 : M_PI;
     const double focal_y = height / (panorama ? rows : 2 * view->tan_half_fov);
     const double focal_x = panorama ? width / (2 * M_PI) : focal_y * view->stretch;

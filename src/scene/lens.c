@@ -217,7 +217,7 @@ static double find_smooth_angle(const rs_lens_record *lens, double max_angle) {
 }
 
 static void find_limits(rs_lens_record *lens) {
-    if (rs_is_panorama(lens)) {
+    if (rs_maps_all_directions(lens)) {
         /* At latitude t, lines accelerate by tan t; in equal area, by 1.16 sin t / cos^2 t. */
         lens->smooth_cosine = lens->mapping == RS_MAPPING_EQUIRECTANGULAR ? 0.988F : 0.913F;
         lens->least_cosine = -2;
