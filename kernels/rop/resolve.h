@@ -30,10 +30,7 @@ RS_SHARED bool rs_shows_environment(const rs_resolve_args *resolve, rs_pixel at)
 
 RS_SHARED rs_vec3 rs_environment_behind(const rs_resolve_args *resolve, rs_pixel at) {
     const rs_projection *camera = rs_camera_of(&resolve->draw, at.view);
-    const int32_t across = at.x * RS_PIXEL + RS_PIXEL / 2 - rs_center_x(&resolve->draw.target);
-    const int32_t down = at.y * RS_PIXEL + RS_PIXEL / 2 - rs_center_y(&resolve->draw.target);
-    const rs_vec3 along = rs_v3((float)across, (float)down, 1);
-    rs_vec3 ray = rs_combine(camera->ray_per_x, camera->ray_per_y, camera->ray, along);
+    rs_vec3 ray = rs_pinhole_ray(&resolve->draw.target, camera, at);
     if (rs_has_lens(&resolve->draw.target)) {
         const rs_vec3 v = rs_central_ray(&resolve->draw.target, at).center;
         ray = rs_combine(camera->right, camera->up, camera->backward, rs_v3(v.x, -v.y, -v.z));

@@ -73,6 +73,15 @@ RS_SHARED rs_projection rs_idle_camera(void) {
     return camera;
 }
 
+/* Through a pixel's centre, in the world. A step of it is one unit along the view axis. */
+RS_SHARED rs_vec3 rs_pinhole_ray(const rs_target *target, const rs_projection *camera,
+                                 rs_pixel at) {
+    const int32_t across = at.x * RS_PIXEL + RS_PIXEL / 2 - rs_center_x(target);
+    const int32_t down = at.y * RS_PIXEL + RS_PIXEL / 2 - rs_center_y(target);
+    return rs_combine(camera->ray_per_x, camera->ray_per_y, camera->ray,
+                      rs_v3((float)across, (float)down, 1));
+}
+
 /* From a mesh's space to (x, y, d). */
 RS_SHARED rs_vec3 rs_project(const rs_view_instance *instance, rs_vec3 position) {
     return rs_v3(rs_affine(instance->x, position), rs_affine(instance->y, position),

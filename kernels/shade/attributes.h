@@ -117,6 +117,17 @@ RS_SHARED void rs_clear_material(const rs_attribute_outputs *out, size_t pixel) 
     if (out->metallic) out->metallic[pixel] = 0;
 }
 
+/* From rs_hit_distance at a pixel's centre, or from 0. */
+RS_SHARED float rs_output_depth(const rs_draw *draw, rs_pixel at, float distance) {
+    const rs_target *target = &draw->target;
+    const rs_projection *camera = rs_camera_of(draw, at.view);
+    if (distance == 0 || !camera->ray_depth) return distance;
+    if (!rs_has_lens(target)) return distance * rs_length(rs_pinhole_ray(target, camera, at));
+    return rs_optics_in(target, at.view)->spherical
+               ? distance
+               : distance / rs_central_ray(target, at).center.z;
+}
+
 /* `level` is that of the outputs, as a constant. */
 RS_SHARED void rs_write_attributes_up_to(const rs_attribute_args *attributes,
                                          rs_attribute_level level, rs_pixel at) {
@@ -132,15 +143,14 @@ RS_SHARED void rs_write_attributes_up_to(const rs_attribute_args *attributes,
         instance = (int32_t)hit.source.instance_index;
         triangle = (int32_t)hit.source.triangle;
         /* From the triangle, not the key, whose depth was snapped and may have lost bits to ids. */
-        distance = rs_camera_of(draw, at.view)->ray_depth ? rs_distance_along_ray(&hit)
-                                                          : rs_hit_distance(draw, &hit);
+        distance = rs_hit_distance(draw, &hit);
         if (level >= RS_ATTRIBUTES_GEOMETRY) rs_write_geometry(attributes, &hit, pixel);
         if (level >= RS_ATTRIBUTES_MATERIAL) rs_write_material(attributes, &hit, pixel);
     } else {
         if (level >= RS_ATTRIBUTES_GEOMETRY) rs_clear_geometry(out, pixel);
         if (level >= RS_ATTRIBUTES_MATERIAL) rs_clear_material(out, pixel);
     }
-    if (out->depth) out->depth[pixel] = distance;
+    if (out->depth) out->depth[pixel] = rs_output_depth(draw, at, distance);
     if (out->mask) out->mask[pixel] = instance >= 0;
     if (out->ids) {
         out->ids[2 * pixel] = instance;

@@ -55,7 +55,7 @@ RS_SHARED rs_vec3 rs_moved_position(const rs_flow_args *args, const rs_hit *hit,
 }
 
 /* In pixels from the image's centre; NaN behind a perspective camera, or where its lens does not
- * see. `optics` are read only if it has one. */
+ * see. `optics` are read only if it has one, and may otherwise be NULL. */
 RS_SHARED rs_dvec3 rs_image_point(const rs_projection *camera, const rs_optics *optics,
                                   const rs_instance_record *instance, rs_vec3 position) {
     const float local[3] = {position.x, position.y, position.z};
@@ -64,7 +64,7 @@ RS_SHARED rs_dvec3 rs_image_point(const rs_projection *camera, const rs_optics *
         const rs_vec3 axis = instance->axes[i];
         point = rs_dadd_scaled(point, rs_dv3(axis.x, axis.y, axis.z), local[i]);
     }
-    if (camera->has_lens) {
+    if (optics && camera->has_lens) {
         const rs_vec3 direction =
             rs_narrow(rs_dnormalize(rs_dv3(rs_ddot(point, rs_dvec3_load(camera->to_x)),
                                            rs_ddot(point, rs_dvec3_load(camera->to_y)),
@@ -79,8 +79,9 @@ RS_SHARED rs_dvec3 rs_image_point(const rs_projection *camera, const rs_optics *
                   rs_ddot(point, rs_dvec3_load(camera->to_y)) * scale, 0);
 }
 
-/* Both ends are projected alike, so what does not move has no flow at all. */
-RS_SHARED void rs_write_flow(const rs_flow_args *args, uint32_t pixel) {
+/* Both ends are projected alike, so what does not move has no flow at all. `lenses` is a
+ * constant: whether either end may have one. */
+RS_SHARED void rs_find_flow(const rs_flow_args *args, bool lenses, uint32_t pixel) {
     const rs_draw *draw = &args->draw;
     const uint64_t key = draw->target.keys[pixel];
     args->flow[pixel] = rs_v2(0, 0);
@@ -93,15 +94,26 @@ RS_SHARED void rs_write_flow(const rs_flow_args *args, uint32_t pixel) {
     const rs_projection *moved = rs_camera_of(&args->other, at.view);
     rs_optics optics;
     memset(&optics, 0, sizeof optics);
-    if (rs_has_lens(&draw->target)) optics = *rs_optics_in(&draw->target, at.view);
-    const rs_dvec3 from = rs_image_point(rs_camera_of(draw, at.view), &optics, hit.source.instance,
-                                         rs_hit_position(&hit));
-    if (moved->has_lens && args->other_views.count)
+    if (lenses && rs_has_lens(&draw->target)) optics = *rs_optics_in(&draw->target, at.view);
+    const rs_dvec3 from = rs_image_point(rs_camera_of(draw, at.view), lenses ? &optics : NULL,
+                                         hit.source.instance, rs_hit_position(&hit));
+    if (lenses && moved->has_lens && args->other_views.count)
         optics = rs_optics_of(rs_volume_in(&args->other_views, at.view));
-    const rs_dvec3 to = rs_image_point(moved, &optics, other, rs_moved_position(args, &hit, other));
+    const rs_dvec3 to =
+        rs_image_point(moved, lenses ? &optics : NULL, other, rs_moved_position(args, &hit, other));
     args->flow[pixel] = rs_v2((float)(to.x - from.x), (float)(to.y - from.y));
 }
 
+/* The test, which always passes, lets the compiler leave lenses out. */
+RS_SHARED void rs_write_flow(const rs_flow_args *args, uint32_t pixel) {
+    if (!rs_has_lens(&args->draw.target)) rs_find_flow(args, false, pixel);
+}
+
+RS_SHARED void rs_write_lens_flow(const rs_flow_args *args, uint32_t pixel) {
+    rs_find_flow(args, true, pixel);
+}
+
 RS_JOB(write_flow, rs_flow_args)
+RS_JOB(write_lens_flow, rs_flow_args)
 
 #endif

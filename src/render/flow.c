@@ -41,6 +41,7 @@ static bool bind_cameras(rs_flow_state *self, const rs_resident *resident, const
         if (!rs_view_look_from(&each, &view->flow->cameras[i], scene, resident, err))
             return rs_fail_in(err, "camera %u", i);
         self->cameras.items[i] = rs_volume_of(&each);
+        self->has_lenses |= self->cameras.items[i].lens.mapping != RS_MAPPING_NONE;
     }
     return true;
 }
@@ -115,6 +116,7 @@ bool rs_flow_bind(rs_flow_state *self, rs_context *context, const rs_scene *scen
     self->instances = context->resident.tables.instances;
     self->poses = flow->snapshot ? poses : NULL;
     self->has_worlds = worlds != NULL;
+    self->has_lenses = false;
     self->has_cameras = worlds || flow->cameras;
     return ((!flow->snapshot || bind_snapshot(self, context, scene, flow->snapshot, err)) &&
             (worlds ? bind_worlds(self, context, scene, view, worlds, err)
@@ -147,7 +149,10 @@ bool rs_flow_write(const rs_flow_state *self, rs_context *context, const rs_fram
         args.posed = self->poses->meshes;
         args.posed_count = self->poses->mesh_count;
     }
-    return rs_run_job(context, RS_STAGE_SHADE, &rs_write_flow_job, &args,
+    const bool lenses =
+        frame->lenses.used || (self->has_worlds ? self->worlds.has_lenses : self->has_lenses);
+    return rs_run_job(context, RS_STAGE_SHADE,
+                      lenses ? &rs_write_lens_flow_job : &rs_write_flow_job, &args,
                       rs_pixel_count(&frame->draw.target), err);
 }
 

@@ -13,6 +13,7 @@ typedef struct rs_flow_state {
     rs_pose pose;
 
     bool has_worlds, has_cameras;
+    bool has_lenses; /* among `cameras` */
     rs_world_set worlds;
     rs_volume_list cameras; /* of the whole call, without worlds */
     rs_run_views views;

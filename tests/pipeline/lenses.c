@@ -138,6 +138,27 @@ static void a_closed_mesh_is_hit_once_at_every_sample(void **state) {
     }
 }
 
+/* A cube's triangles are too large for boxes to bound, so it shows which samples have rays. */
+static void random_lenses_leave_no_holes_in_small_triangles(void **state) {
+    for (uint64_t i = 0; i < 2 * COUNT; i++) {
+        uint64_t seed = i;
+        rs_view view = inside(320, 240, i % COUNT);
+        rs_lens lens = *view.camera.lens;
+        for (size_t j = 0; j < RS_COUNT_OF(lens.parameters); j++)
+            lens.parameters[j] *= random_between(&seed, lens.model < RS_LENS_FOV ? -6 : 0.2,
+                                                 lens.model < RS_LENS_FOV ? 6 : 1.6);
+        view.camera.lens = &lens;
+        view.camera.fov_degrees *= random_between(&seed, 0.2, 1.15);
+        view.camera.stretch = random_between(&seed, 0.7, 1.4);
+        view.camera.shift[1] = random_between(&seed, -0.3, 0.3);
+        view.samples = i % 2 ? 4 : 1;
+        view.outputs = RS_OUTPUT_COLOR;
+        const frame coarse = draw(room(1), view), fine = draw(room(i % 3 ? 20 : 70), view);
+        assert_memory_equal(coarse.color, fine.color, sizeof *fine.color * fine.pixels);
+        release_test_objects(state);
+    }
+}
+
 static void samples_have_rays_of_their_own(void **state) {
     (void)state;
     static const float corners[] = {-3, -1, -1, 2, -2, 0.5F, 0.5F, 2, -1.5F};
@@ -224,11 +245,10 @@ static void points_and_lines_lie_where_they_project(void **state) {
     }
 }
 
-static void flow_goes_through_both_lenses(void **state) {
-    (void)state;
-    const rs_scene *scene = room(4);
+static void check_flow_to_a_fisheye(rs_view view) {
     rs_renderer *renderer = new_renderer((rs_renderer_desc){0});
-    rs_view view = inside(64, 48, BARREL), other = inside(64, 48, FISHEYE);
+    const rs_scene *scene = room(4);
+    rs_view other = inside(64, 48, FISHEYE);
     other.camera.eye[0] = -0.4;
     view.flow = &(rs_flow){.cameras = &other.camera};
     view.outputs = RS_OUTPUT_FLOW | RS_OUTPUT_DEPTH;
@@ -241,6 +261,14 @@ static void flow_goes_through_both_lenses(void **state) {
         assert_near(flow[pixel].x, to.x - centre_of(&view, pixel).x, 0.01);
         assert_near(flow[pixel].y, to.y - centre_of(&view, pixel).y, 0.01);
     }
+}
+
+static void flow_goes_through_both_lenses(void **state) {
+    (void)state;
+    rs_view view = inside(64, 48, BARREL);
+    check_flow_to_a_fisheye(view);
+    view.camera.lens = NULL;
+    check_flow_to_a_fisheye(view);
 }
 
 /* Each pixel is compared with the middle of a pinhole's picture that looks along its ray. */
@@ -408,6 +436,7 @@ int test_lenses(void) {
         PIPELINE_TEST(ids_and_depth_are_those_of_a_ray_cast),
         PIPELINE_TEST(every_pixel_shows_a_point_that_projects_to_it),
         PIPELINE_TEST(a_closed_mesh_is_hit_once_at_every_sample),
+        PIPELINE_TEST(random_lenses_leave_no_holes_in_small_triangles),
         PIPELINE_TEST(samples_have_rays_of_their_own),
         PIPELINE_TEST(a_lens_that_hardly_bends_gives_the_pinholes_picture),
         PIPELINE_TEST(points_and_lines_lie_where_they_project),

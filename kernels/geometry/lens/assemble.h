@@ -33,16 +33,24 @@ RS_SHARED rs_view_shape rs_shape_from(const rs_target *target, const rs_draw_sta
 
 RS_SHARED rs_triangle rs_entry_for(const rs_view_shape *shape, rs_cluster_ref ref) {
     const rs_rect box = shape->box;
-    rs_triangle entry = {
-        {box.left, box.right, box.left}, {box.top, box.bottom, box.top}, shape->tag, {0, 0, 0, 0}};
-    memcpy(&entry.plane, &ref, sizeof entry.plane);
+    const uint64_t address = (uintptr_t)ref.cluster;
+    const rs_triangle entry = {{box.left, box.right, box.left},
+                               {box.top, box.bottom, box.top},
+                               shape->tag,
+                               {rs_bits_float((uint32_t)address),
+                                rs_bits_float((uint32_t)(address >> 32)),
+                                rs_bits_float(ref.view_instance), rs_bits_float(ref.slot)}};
     return entry;
 }
 
 RS_SHARED rs_view_shape rs_shape_of_entry(const rs_draw *draw, const rs_draw_state *state,
                                           const rs_triangle *entry) {
-    rs_cluster_ref ref;
-    memcpy(&ref, &entry->plane, sizeof ref);
+    const rs_depth_plane words = entry->plane;
+    const uint64_t address =
+        (uint64_t)rs_float_bits(words.nearest) << 32 | rs_float_bits(words.farthest);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): a GPU would copy its bytes through the stack
+    const rs_cluster_ref ref = {(const rs_cluster *)(uintptr_t)address, rs_float_bits(words.per_x),
+                                rs_float_bits(words.per_y)};
     const rs_view_instance *instance = &draw->view_instances[ref.view_instance];
     bool reversed = false;
     rs_view_shape shape = rs_shape_from(
