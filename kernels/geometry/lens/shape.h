@@ -29,23 +29,50 @@ RS_SHARED float rs_side_of_edge(float area, rs_vec2 from, rs_vec2 to) {
     return area != 0 ? area : from.y != to.y ? from.y - to.y : to.x - from.x;
 }
 
-/* Watertight intersection (Woop et al. 2013). The corners are projected along the ray, so each has
- * one place for all its triangles, and the signs of the areas between them are exact. */
-RS_SHARED bool rs_intersect_triangle(const rs_vec3 corners[3], rs_vec3 ray, rs_vec3 *hit) {
-    const rs_vec3 u = fabsf(ray.y) < 0.7F ? rs_v3(ray.z, 0, -ray.x) : rs_v3(0, ray.z, -ray.y);
+/* A triangle's corners, projected along a ray, and twice the area between the ray and each edge. */
+typedef struct rs_ray_view {
+    rs_vec2 a, b, c;
+    rs_vec3 areas;
+} rs_ray_view;
+
+RS_SHARED rs_ray_view rs_view_along(const rs_vec3 corners[3], rs_vec3 ray) {
+    const bool level = fabsf(ray.y) < 0.7F;
+    const rs_vec3 u = rs_v3(level ? ray.z : 0, level ? 0 : ray.z, level ? -ray.x : -ray.y);
     const rs_vec3 v = rs_fused_cross(ray, u);
     const rs_vec2 a = rs_v2(rs_dot(u, corners[0]), rs_dot(v, corners[0]));
     const rs_vec2 b = rs_v2(rs_dot(u, corners[1]), rs_dot(v, corners[1]));
     const rs_vec2 c = rs_v2(rs_dot(u, corners[2]), rs_dot(v, corners[2]));
-    const rs_vec3 areas = rs_v3(rs_exact_area(b, c), rs_exact_area(c, a), rs_exact_area(a, b));
-    if ((rs_smallest(areas) < 0) & (rs_largest(areas) > 0)) return false;
-    if (rs_smallest(rs_abs(areas)) == 0) {
-        const rs_vec3 sides = rs_v3(rs_side_of_edge(areas.x, b, c), rs_side_of_edge(areas.y, c, a),
-                                    rs_side_of_edge(areas.z, a, b));
+    const rs_ray_view view = {
+        a, b, c, {rs_exact_area(b, c), rs_exact_area(c, a), rs_exact_area(a, b)}};
+    return view;
+}
+
+RS_SHARED bool rs_passes_outside(rs_vec3 areas) {
+    return (rs_smallest(areas) < 0) & (rs_largest(areas) > 0);
+}
+
+RS_SHARED bool rs_is_on_edge(rs_vec3 areas) {
+    return rs_smallest(rs_abs(areas)) == 0;
+}
+
+RS_SHARED rs_vec3 rs_point_between(const rs_vec3 corners[3], rs_vec3 areas) {
+    const rs_vec3 weights = rs_scale(areas, rs_exact_quotient(1, areas.x + areas.y + areas.z));
+    return rs_combine(corners[0], corners[1], corners[2], weights);
+}
+
+/* Watertight intersection (Woop et al. 2013). Each corner has one projection for all its triangles,
+ * and the signs of the areas between them are exact. */
+RS_SHARED bool rs_intersect_triangle(const rs_vec3 corners[3], rs_vec3 ray, rs_vec3 *hit) {
+    const rs_ray_view view = rs_view_along(corners, ray);
+    const rs_vec3 areas = view.areas;
+    if (rs_passes_outside(areas)) return false;
+    if (rs_is_on_edge(areas)) {
+        const rs_vec3 sides = rs_v3(rs_side_of_edge(areas.x, view.b, view.c),
+                                    rs_side_of_edge(areas.y, view.c, view.a),
+                                    rs_side_of_edge(areas.z, view.a, view.b));
         if (!(rs_smallest(sides) > 0 || rs_largest(sides) < 0)) return false;
     }
-    const rs_vec3 weights = rs_scale(areas, rs_exact_quotient(1, areas.x + areas.y + areas.z));
-    *hit = rs_combine(corners[0], corners[1], corners[2], weights);
+    *hit = rs_point_between(corners, areas);
     return rs_dot(*hit, ray) > 0;
 }
 
@@ -75,13 +102,22 @@ RS_SHARED rs_pixel_ray rs_ray_for(const rs_target *target, const rs_view_shape *
     return steps ? rs_ray_of_pixel(target, at) : rs_central_ray(target, at);
 }
 
+/* As keys hold it; 0 before the near plane. */
+RS_SHARED float rs_depth_of_hit(float scale, bool spherical, rs_vec3 hit) {
+    const float distance = spherical ? rs_exact_sqrt(rs_dot(hit, hit)) : hit.z;
+    const float depth = rs_exact_quotient(scale, distance);
+    return distance >= scale ? depth : 0;
+}
+
+RS_SHARED bool rs_box_holds(rs_rect box, int32_t x, int32_t y) {
+    return (x >= box.left) & (x < box.right) & (y >= box.top) & (y < box.bottom);
+}
+
 /* 0 unless it covers the sample, beyond the near plane. */
 RS_SHARED uint64_t rs_shape_key(const rs_target *target, const rs_view_shape *shape,
                                 const rs_pixel_ray *pixel, rs_pixel at, int32_t sample) {
     const int32_t dx = rs_sample_x(target, sample), dy = rs_sample_y(target, sample);
-    const int32_t x = at.x * RS_PIXEL + dx, y = at.y * RS_PIXEL + dy;
-    const rs_rect box = shape->box;
-    if (!(pixel->exists & (x >= box.left) & (x < box.right) & (y >= box.top) & (y < box.bottom)))
+    if (!(pixel->exists & rs_box_holds(shape->box, at.x * RS_PIXEL + dx, at.y * RS_PIXEL + dy)))
         return 0;
     const rs_vec3 ray = rs_ray_within(pixel, dx, dy);
     rs_vec3 hit = shape->corners[0];
@@ -90,9 +126,8 @@ RS_SHARED uint64_t rs_shape_key(const rs_target *target, const rs_view_shape *sh
     } else if (shape->primitive == RS_PRIMITIVE_LINE) {
         if (!rs_intersect_line(shape, pixel, ray, &hit)) return 0;
     }
-    const float distance = shape->spherical ? rs_exact_sqrt(rs_dot(hit, hit)) : hit.z;
-    if (!(distance >= shape->scale)) return 0;
-    return rs_key(&target->layout, rs_exact_quotient(shape->scale, distance), shape->tag);
+    const float depth = rs_depth_of_hit(shape->scale, shape->spherical, hit);
+    return depth > 0 ? rs_key(&target->layout, depth, shape->tag) : 0;
 }
 
 RS_SHARED rs_silhouette rs_silhouette_of(const rs_target *target, const rs_view_shape *shape) {
