@@ -71,8 +71,8 @@ RS_SHARED rs_pixel_ray rs_ray_of_pixel(const rs_target *target, rs_pixel at) {
 
 /* Through a point that is given in screen units from the pixel's corner. */
 RS_SHARED rs_vec3 rs_ray_within(const rs_pixel_ray *ray, int32_t x, int32_t y) {
-    const float right = (float)(x - RS_PIXEL / 2) * (1.0F / RS_PIXEL);
-    const float down = (float)(y - RS_PIXEL / 2) * (1.0F / RS_PIXEL);
+    const float right = fmaf((float)x, 1.0F / RS_PIXEL, -0.5F);
+    const float down = fmaf((float)y, 1.0F / RS_PIXEL, -0.5F);
     return rs_add_scaled(rs_add_scaled(ray->center, ray->per_x, right), ray->per_y, down);
 }
 

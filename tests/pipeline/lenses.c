@@ -96,8 +96,8 @@ static void every_pixel_shows_a_point_that_projects_to_it(void **state) {
     const rs_scene *scene = room(24);
     rs_renderer *renderer = new_renderer((rs_renderer_desc){0});
     (void)state;
-    for (size_t i = 0; i < COUNT; i++) {
-        rs_view view = inside(640, 480, i);
+    for (size_t i = 0; i <= COUNT; i++) {
+        rs_view view = i < COUNT ? inside(640, 480, i) : inside(RS_MAX_IMAGE_SIZE, 16, PANORAMA);
         view.outputs = RS_OUTPUT_POSITION | RS_OUTPUT_IDS;
         const frame image = draw_with(renderer, scene, view);
         const float(*positions)[3] = read_all(renderer, RS_OUTPUT_POSITION);
