@@ -4,7 +4,7 @@
 #include "kernels/core/queue_writer.cuh"
 #include "kernels/geometry/traverse.h"
 
-enum { THREADS = 128, WARPS = THREADS / RS_WARP, RESIDENT_BLOCKS = 8 };
+enum { THREADS = 128, WARPS = THREADS / RS_WARP, RESIDENT_BLOCKS = 8, CLEARED_SPAN = 1024 };
 
 struct results {
     rs_queue_writer<rs_cluster_ref> clusters; /* of opaque triangles; others are queued directly */
@@ -54,25 +54,30 @@ RS_SHARED void descend(const rs_cull_args *cull, const rs_subtree top, results *
     }
 }
 
+/* A warp to each span of a view, so that an idle view costs a few warps one load. */
+RS_SHARED void clear_each_view(const rs_cull_args *cull, uint32_t per_view) {
+    const rs_target *target = &cull->draw.target;
+    const uint32_t spans = (per_view + CLEARED_SPAN - 1) / CLEARED_SPAN;
+    for (uint32_t span = rs_warp_in_grid(); span < spans * target->views;
+         span += rs_warps_in_grid()) {
+        const uint32_t view = span / spans, first = span % spans * CLEARED_SPAN;
+        if (rs_camera_of(&cull->draw, view)->idle) continue;
+        const uint64_t empty = rs_empty_key(cull, view);
+        uint64_t *keys = target->keys + (size_t)view * per_view;
+        for (uint32_t i = first + rs_lane(); i < min(first + CLEARED_SPAN, per_view); i += RS_WARP)
+            keys[i] = empty;
+    }
+}
+
 /* Traversal mostly waits for memory, so the keys are cleared here at no cost, and not before. */
 RS_SHARED void clear_keys(const rs_cull_args *cull) {
     const rs_target *target = &cull->draw.target;
-    const uint32_t first = rs_thread_in_grid(), stride = rs_threads_in_grid();
-    const uint32_t per_view = rs_image_area(target) * target->samples,
-                   total = per_view * target->views;
-    if (cull->far_planes_differ) {
-        for (uint32_t i = first; i < total;) {
-            const uint32_t view = i / per_view, end = (view + 1) * per_view;
-            const uint64_t empty = rs_empty_key(cull, view);
-            if (rs_camera_of(&cull->draw, view)->idle)
-                i += (end - i + stride - 1) / stride * stride;
-            for (; i < end; i += stride) target->keys[i] = empty;
-        }
-    } else {
-        const uint64_t empty = rs_empty_key(cull, 0);
-        for (uint32_t i = first; i < (total + 1) / 2; i += stride)
-            ((ulonglong2 *)target->keys)[i] = make_ulonglong2(empty, empty);
-    }
+    const uint32_t per_view = rs_image_area(target) * target->samples;
+    if (cull->far_planes_differ) return clear_each_view(cull, per_view);
+    const uint64_t empty = rs_empty_key(cull, 0);
+    for (uint32_t i = rs_thread_in_grid(); i < (per_view * target->views + 1) / 2;
+         i += rs_threads_in_grid())
+        ((ulonglong2 *)target->keys)[i] = make_ulonglong2(empty, empty);
 }
 
 template <rs_render_pass PASS>

@@ -7,17 +7,19 @@
 #include "kernels/raster/blended.h"
 #include "kernels/raster/small.h"
 
-/* `lanes` threads share the triangle's tiles. */
+enum { RS_TILES_FOR_A_LANE = 8 };
+
+/* `lanes` threads share the triangle's tiles, unless it has more than `most`. */
 template <bool BLENDED>
 RS_SHARED void rs_bin_triangle(const rs_raster_args *raster, uint32_t index, uint32_t lane,
-                               uint32_t lanes) {
+                               uint32_t lanes, uint32_t most) {
     const rs_target *target = &raster->target;
     const rs_bins *bins = &raster->bins;
     const rs_triangle triangle = rs_queued_triangles(raster, RS_SIZE_LARGE)[index];
     const rs_rect box = rs_tile_box(target, &triangle);
     const uint32_t width = box.right - box.left, tiles = (uint32_t)rs_rect_area(box);
 
-    for (uint32_t i = lane; i < tiles; i += lanes) {
+    for (uint32_t i = lane; i < tiles && tiles <= most; i += lanes) {
         const int32_t x = box.left + i % width, y = box.top + i / width;
         if (!rs_may_cover(&triangle, rs_tile_rect(x, y))) continue;
         const uint32_t tile =
@@ -35,14 +37,38 @@ RS_SHARED void rs_bin_triangle(const rs_raster_args *raster, uint32_t index, uin
     }
 }
 
-template <bool BLENDED>
-RS_SHARED void rs_bin_large_triangles(const rs_raster_args *raster) {
+/* Shares out the large queue. `BIN` is as rs_bin_triangle. A lane waits for an atomic at each of
+ * its tiles, so with `any_size` a whole block takes each of the widest triangles. */
+template <typename args, void BIN(const args *, uint32_t, uint32_t, uint32_t, uint32_t)>
+RS_SHARED void rs_bin_queue(const args *arguments, const rs_raster_args *raster, bool any_size) {
+    const rs_target *target = &raster->target;
     const uint32_t length = rs_queue_length(&raster->triangles[RS_SIZE_LARGE]);
     /* Where there are very many, most touch only a few tiles; 2 and 8 lanes are slower. */
     const uint32_t lanes = length <= 4 * rs_warps_in_grid() ? RS_WARP : 4;
+    const uint32_t most = any_size ? RS_TILES_FOR_A_LANE * lanes : UINT32_MAX;
     for (uint32_t i = rs_thread_in_grid() / lanes; i < length; i += rs_threads_in_grid() / lanes)
-        rs_bin_triangle<BLENDED>(raster, i, threadIdx.x % lanes, lanes);
+        BIN(arguments, i, threadIdx.x % lanes, lanes, most);
     __syncwarp();
+    if ((uint32_t)(target->tiles_x * target->tiles_y) <= most) return;
+
+    /* Neighbours in the queue are alike, so they go to different blocks. */
+    const rs_triangle *triangles = rs_queued_triangles(raster, RS_SIZE_LARGE);
+    for (uint32_t first = blockIdx.x; first < length; first += RS_WARP * gridDim.x) {
+        const uint32_t own = first + rs_lane() * gridDim.x;
+        const bool wide = own < length && rs_rect_area(rs_tile_box(target, &triangles[own])) > most;
+        for (uint32_t left = __ballot_sync(RS_ALL_LANES, wide); left; left &= left - 1) {
+            BIN(arguments, first + rs_lowest_bit(left) * gridDim.x, threadIdx.x, blockDim.x,
+                UINT32_MAX);
+            __syncwarp();
+        }
+    }
+}
+
+/* In a lone view, the widest triangles are huge, and so not binned. */
+template <bool BLENDED>
+RS_SHARED void rs_bin_large_triangles(const rs_raster_args *raster) {
+    rs_bin_queue<rs_raster_args, rs_bin_triangle<BLENDED>>(raster, raster,
+                                                           raster->target.views > 1);
 }
 
 /* Where they lie several deep, the tile kernel draws opaque medium triangles too. */

@@ -11,6 +11,7 @@ enum {
     FIRST_VIEW_CLUSTERS = 1024, /* likewise */
     LIMIT_PER_ENTRY = 2048,     /* so that queues start with under a tenth of a memory limit */
     FIRST_BIN = 256,
+    FEW_TILES = 8, /* so few blocks would be slower at medium triangles than atomics are */
     /* A tile whose bin overflows reads the whole large queue instead. That is slower but right,
      * so bins need not grow without bound. */
     MAX_BIN_ENTRIES = 1 << 27,
@@ -89,7 +90,7 @@ static void lay_out_bins(rs_arena *arena, rs_frame *frame) {
         TAKE(buffers->bins.large, entries, true);
     }
     TAKE(buffers->bins.medium, tiles * RS_MEDIUM_BIN,
-         !frame->schedule.tiles_clear && !frame->lenses.used &&
+         !frame->schedule.tiles_clear && !frame->lenses.used && tiles > FEW_TILES &&
              buffers->capacities[RS_SIZE_MEDIUM] >= many &&
              frame->draw.scene.last_id * target->views >= many);
     buffers->bins.longest = buffers->counters ? &buffers->counters->longest_bin : NULL;
