@@ -65,37 +65,65 @@ RS_SHARED rs_vec3 rs_cluster_normal(const rs_cluster *cluster, uint32_t triangle
                       u[0] * v[1] - u[1] * v[0]);
 }
 
-RS_SHARED void rs_fit_coordinates(rs_node *node, int axis, const float *values) {
+/* A job has RS_FIT_ITEMS items for each cluster. On a GPU they are a warp, which shares the work;
+ * on the CPU the first does it all. */
+#ifdef __CUDACC__
+enum { RS_FIT_ITEMS = 32, RS_FIT_LANES = RS_FIT_ITEMS };
+#else
+enum { RS_FIT_ITEMS = 32, RS_FIT_LANES = 1 };
+#endif
+
+RS_SHARED float rs_max_of_lanes(float value) {
+#ifdef __CUDACC__
+    RS_UNROLL
+    for (int i = 1; i < RS_FIT_LANES; i *= 2) value = rs_max(__shfl_xor_sync(~0U, value, i), value);
+#endif
+    return value;
+}
+
+RS_SHARED rs_vec3 rs_max3_of_lanes(rs_vec3 v) {
+    return rs_v3(rs_max_of_lanes(v.x), rs_max_of_lanes(v.y), rs_max_of_lanes(v.z));
+}
+
+RS_SHARED void rs_fit_coordinates(rs_node *node, int axis, const float *values, uint32_t lane) {
     float low = values[0], high = values[0];
-    for (int i = 1; i < RS_CLUSTER_VERTICES; i++) {
+    for (uint32_t i = lane; i < RS_CLUSTER_VERTICES; i += RS_FIT_LANES) {
         low = rs_min(values[i], low);
         high = rs_max(values[i], high);
     }
-    rs_fit_span(node, axis, low, high);
+    rs_fit_span(node, axis, -rs_max_of_lanes(-low), rs_max_of_lanes(high));
 }
 
-/* The node of a cluster's first `triangle_count` triangles. */
-RS_SHARED rs_node rs_cluster_node(const rs_cluster *cluster, uint32_t triangle_count) {
+/* Writes the node of a cluster's first `triangle_count` triangles. `lane` is the item's number
+ * among the cluster's. */
+RS_SHARED void rs_fit_cluster_node(const rs_cluster *cluster, uint32_t triangle_count,
+                                   uint32_t lane, rs_node *result) {
+    if (lane >= RS_FIT_LANES) return;
     rs_node node;
-    rs_fit_coordinates(&node, 0, cluster->x);
-    rs_fit_coordinates(&node, 1, cluster->y);
-    rs_fit_coordinates(&node, 2, cluster->z);
+    rs_fit_coordinates(&node, 0, cluster->x, lane);
+    rs_fit_coordinates(&node, 1, cluster->y, lane);
+    rs_fit_coordinates(&node, 2, cluster->z, lane);
 
-    /* Normals are found twice, since keeping them would outgrow a GPU thread's default stack. */
+    rs_vec3 normals[RS_CLUSTER_TRIANGLES / RS_FIT_LANES];
     rs_fan fan = {{1, 1, 1}, {-1, -1, -1}};
-    for (uint32_t i = 0; i < triangle_count; i++) {
-        const rs_vec3 normal = rs_cluster_normal(cluster, i);
-        if (rs_plain_dot(normal, normal) > 0) rs_fan_add(&fan, normal);
+    RS_UNROLL
+    for (uint32_t i = 0; i < RS_CLUSTER_TRIANGLES / RS_FIT_LANES; i++) {
+        const uint32_t triangle = i * RS_FIT_LANES + lane;
+        normals[i] = triangle < triangle_count ? rs_cluster_normal(cluster, triangle) : rs_splat(0);
+        if (rs_plain_dot(normals[i], normals[i]) > 0) rs_fan_add(&fan, normals[i]);
     }
+    fan.low = rs_scale(rs_max3_of_lanes(rs_scale(fan.low, -1)), -1);
+    fan.high = rs_max3_of_lanes(fan.high);
     const rs_vec3 axis = rs_aim_cone(&node, fan);
     float squared_sine = rs_plain_dot(axis, axis) > 0 ? 0.0F : 1.0F;
-    for (uint32_t i = 0; i < triangle_count && squared_sine < 1; i++) {
-        const rs_vec3 normal = rs_cluster_normal(cluster, i), across = rs_cross(axis, normal);
-        const bool behind = rs_plain_dot(axis, normal) < 0;
+    RS_UNROLL
+    for (uint32_t i = 0; i < RS_CLUSTER_TRIANGLES / RS_FIT_LANES; i++) {
+        const rs_vec3 across = rs_cross(axis, normals[i]);
+        const bool behind = rs_plain_dot(axis, normals[i]) < 0;
         squared_sine = rs_max(behind ? 1 : rs_plain_dot(across, across), squared_sine);
     }
-    rs_open_cone(&node, sqrtf(squared_sine));
-    return node;
+    rs_open_cone(&node, sqrtf(rs_max_of_lanes(squared_sine)));
+    if (lane == 0) *result = node;
 }
 
 /* The sine of the widest angle between `axis` and a child's cone, or 1 from a right angle on. */

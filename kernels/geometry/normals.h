@@ -131,11 +131,17 @@ RS_SHARED rs_face_axes rs_face_axes_at(const rs_vec3 *positions, const uint32_t 
     const uint32_t *face = indices + (corner - corner % 3);
     const rs_vec3 a = positions[indices[corner]], b = positions[face[(corner + 1) % 3]],
                   c = positions[face[(corner + 2) % 3]];
-    const rs_face_shape shape = rs_face_shape_of(a, b, c);
-    const rs_vec3 to_b = rs_unit(rs_sub(b, a)), to_c = rs_unit(rs_sub(c, a));
+    const rs_vec3 none = rs_splat(0);
+    const rs_vec3 to_b = rs_normalize_or(rs_rescale(rs_sub(b, a)), none),
+                  to_c = rs_normalize_or(rs_rescale(rs_sub(c, a)), none);
+    const rs_vec3 across = rs_cross(to_b, to_c);
+    const float sine = rs_length(across);
+    const bool has_normal = sine > 1e-5F; /* below that, it would be mostly rounding error */
+    const rs_vec3 normal = rs_scale(across, has_normal ? 1 / sine : 0);
     const rs_vec3 x =
-        rs_unit(rs_add(rs_add(to_b, to_c), rs_cross(shape.normal, rs_sub(to_b, to_c))));
-    const rs_face_axes axes = {x, rs_cross(shape.normal, x), shape.normal, shape.angles[0]};
+        rs_normalize_or(rs_add(rs_add(to_b, to_c), rs_cross(normal, rs_sub(to_b, to_c))), none);
+    const rs_face_axes axes = {x, rs_cross(normal, x), normal,
+                               has_normal ? rs_corner_angle(sine, rs_dot(to_b, to_c)) : 0};
     return axes;
 }
 

@@ -79,10 +79,12 @@ RS_SHARED void rs_pose_cluster(const rs_pose_pass *pass, uint32_t item) {
     cluster->z[slot] = position.z;
 }
 
-RS_SHARED void rs_fit_cluster(const rs_pose_pass *pass, uint32_t index) {
+RS_SHARED void rs_fit_cluster(const rs_pose_pass *pass, uint32_t item) {
+    uint32_t index = item / RS_FIT_ITEMS;
     const rs_posed_mesh *mesh = rs_mesh_with(pass, 0, &index);
     const uint32_t *before = &mesh->bvh.triangles_before[index];
-    mesh->nodes[index] = rs_cluster_node(&mesh->clusters[index], before[1] - before[0]);
+    rs_fit_cluster_node(&mesh->clusters[index], before[1] - before[0], item % RS_FIT_ITEMS,
+                        &mesh->nodes[index]);
 }
 
 RS_SHARED void rs_fit_parent(const rs_pose_pass *pass, uint32_t index) {

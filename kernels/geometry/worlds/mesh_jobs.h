@@ -84,10 +84,11 @@ RS_SHARED void rs_fill_world_cluster(const rs_world_mesh_args *args, uint32_t it
 }
 
 RS_SHARED void rs_fit_world_cluster(const rs_world_mesh_args *args, uint32_t item) {
-    const uint32_t world = item / args->items, index = item % args->items;
+    const uint32_t world = item / args->items, index = item % args->items / RS_FIT_ITEMS;
     const uint32_t *before = &args->record.bvh.triangles_before[index];
-    ((rs_node *)rs_in_world(args, args->nodes, world))[index] = rs_cluster_node(
-        (rs_cluster *)rs_in_world(args, args->clusters, world) + index, before[1] - before[0]);
+    rs_fit_cluster_node((rs_cluster *)rs_in_world(args, args->clusters, world) + index,
+                        before[1] - before[0], item % RS_FIT_ITEMS,
+                        (rs_node *)rs_in_world(args, args->nodes, world) + index);
 }
 
 RS_SHARED void rs_fit_world_parent(const rs_world_mesh_args *args, uint32_t item) {

@@ -151,7 +151,7 @@ bool rs_poses_refit(const rs_poses *self, rs_device *device, rs_error *err) {
     rs_pose_pass pass = {.meshes = self->meshes, .mesh_count = self->mesh_count};
     const uint64_t clusters = self->nodes[0];
     bool ok = run(device, &rs_pose_cluster_job, &pass, clusters * RS_CLUSTER_VERTICES, err) &&
-              run(device, &rs_fit_cluster_job, &pass, clusters, err);
+              run(device, &rs_fit_cluster_job, &pass, clusters * RS_FIT_ITEMS, err);
     for (pass.level = 1; ok && pass.level < RS_BVH_MAX_LEVELS && self->nodes[pass.level];
          pass.level++)
         ok = run(device, &rs_fit_parent_job, &pass, self->nodes[pass.level], err);

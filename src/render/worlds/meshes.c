@@ -127,7 +127,7 @@ static bool fit(builder *work) {
     const rs_cluster_bvh *bvh = &work->args.record.bvh;
     const uint32_t clusters = rs_bvh_level_size(bvh, 0);
     bool ok = run(work, &rs_fill_world_cluster_job, clusters * RS_CLUSTER_VERTICES) &&
-              run(work, &rs_fit_world_cluster_job, clusters);
+              run(work, &rs_fit_world_cluster_job, clusters * RS_FIT_ITEMS);
     for (work->args.level = 1; ok && work->args.level < bvh->levels; work->args.level++)
         ok = run(work, &rs_fit_world_parent_job, rs_bvh_level_size(bvh, work->args.level));
     return ok;

@@ -4,7 +4,7 @@
 
 #include "kernels/scene/cluster.h"
 
-/* What rs_cluster_node gives, in loops that the compiler vectorizes. */
+/* What rs_fit_cluster_node writes, in loops that the compiler vectorizes. */
 rs_node rs_fit_cluster(const rs_cluster *cluster, uint32_t triangle_count);
 
 #endif
