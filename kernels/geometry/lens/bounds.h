@@ -156,6 +156,40 @@ RS_BULKY rs_rect rs_bound_silhouette(const rs_target *target, const rs_silhouett
     return box;
 }
 
+/* A bound on a coordinate over a divisor that lies between two, which are given as reciprocals. */
+RS_SHARED float rs_highest_ratio(float highest, float per_nearest, float per_farthest) {
+    return fmaf(highest, highest > 0 ? per_nearest : per_farthest, 1e-6F);
+}
+
+/* Projects the four edges of a pyramid that holds the box, around the axis that is closest to it.
+ */
+RS_SHARED rs_hull rs_hull_of_box(const rs_optics *optics, rs_vec3 center, rs_vec3 extent) {
+    const float distance = rs_largest(rs_abs(center));
+    const int axis = fabsf(center.z) == distance ? 2 : fabsf(center.y) == distance ? 1 : 0;
+    const float half = axis == 2 ? extent.z : axis == 1 ? extent.y : extent.x;
+    rs_hull hull = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}, half < 0.9F * distance ? 0 : NAN};
+    const float per_nearest = 1 / (distance - half), per_farthest = 1 / (distance + half);
+    const float centers[3] = {center.x, center.y, center.z},
+                extents[3] = {extent.x, extent.y, extent.z};
+    float low[3], high[3];
+    RS_UNROLL
+    for (int i = 0; i < 3; i++) {
+        const float side = copysignf(1, centers[i]);
+        low[i] = i == axis ? side
+                           : -rs_highest_ratio(extents[i] - centers[i], per_nearest, per_farthest);
+        high[i] =
+            i == axis ? side : rs_highest_ratio(extents[i] + centers[i], per_nearest, per_farthest);
+    }
+    RS_ROLLED
+    for (int i = 0; i < 4 && !isnan(hull.sum); i++) {
+        const rs_vec3 edge =
+            rs_v3(i & 1 ? high[0] : low[0], i & (axis == 0 ? 1 : 2) ? high[1] : low[1],
+                  i & 2 ? high[2] : low[2]);
+        hull = rs_extend_hull(hull, rs_project_smoothly(optics, edge));
+    }
+    return hull;
+}
+
 /* The same for an axis-aligned box of view space, as tightly as it can be had. */
 RS_SHARED rs_rect rs_bound_view_box(const rs_target *target, uint32_t view, rs_vec3 center,
                                     rs_vec3 extent, float reach) {
@@ -165,13 +199,7 @@ RS_SHARED rs_rect rs_bound_view_box(const rs_target *target, uint32_t view, rs_v
     if (!(sine < 0.99F)) return box;
 
     const rs_optics *optics = rs_optics_in(target, view);
-    rs_hull hull = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}, 0};
-    RS_ROLLED
-    for (int i = 0; i < 8 && !isnan(hull.sum); i++) {
-        const rs_vec3 signs = rs_v3(i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1);
-        hull = rs_extend_hull(hull,
-                              rs_project_smoothly(optics, rs_add(center, rs_mul(extent, signs))));
-    }
+    const rs_hull hull = rs_hull_of_box(optics, rs_scale(center, scale), rs_scale(extent, scale));
     if (rs_bound_hull(target, optics, hull, reach, &box)) return box;
     /* The radius bounds the chord of the angle that has this sine. A point's square can cover
      * pixels that its ray is far from, but only where the lens is not smooth. */

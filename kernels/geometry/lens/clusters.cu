@@ -15,6 +15,7 @@ struct lens_scratch {
 RS_SHARED uint32_t open_cluster(const rs_target *target, const rs_view_instance *instance,
                                 const rs_cluster *cluster, lens_scratch *scratch) {
     const rs_optics *optics = rs_optics_in(target, rs_view_of(&target->layout, instance->first_id));
+    __builtin_assume(__isGlobal(optics));
     uint32_t corners[3]; /* a byte for each of this lane's triangles */
     RS_UNROLL
     for (int i = 0; i < 3; i++) corners[i] = ((const uint32_t *)cluster->corners[i])[rs_lane()];

@@ -170,19 +170,25 @@ RS_SHARED void rs_draw_shape(const rs_raster_args *raster, rs_alpha_test *test, 
                              int32_t lanes) {
     const rs_target *target = &raster->target;
     const uint32_t view = rs_view_of(&target->layout, shape->tag);
+    const rs_rect touched = {shape->box.left / RS_PIXEL, shape->box.top / RS_PIXEL,
+                             (shape->box.right + RS_PIXEL - 1) / RS_PIXEL,
+                             (shape->box.bottom + RS_PIXEL - 1) / RS_PIXEL};
+    const rs_rect box = rs_rect_overlap(
+        target->samples == 1 ? rs_samples_within(target, shape->box, 0) : touched, pixels);
+    if (rs_rect_is_empty(box)) return;
+    /* An alpha test waits for memory, so lanes take one sample each. Others take a whole pixel. */
+    const int32_t split_bits = test && lanes > 1 ? target->sample_bits : 0;
+    const int32_t width = box.right - box.left, count = width * (box.bottom - box.top);
+    const float per_width = rs_reciprocal((float)width);
     RS_ROLLED
-    for (int32_t sample = 0; sample < target->samples; sample++) {
-        const rs_rect box = rs_rect_overlap(rs_samples_within(target, shape->box, sample), pixels);
-        if (rs_rect_is_empty(box)) continue;
-        const int32_t width = box.right - box.left, count = width * (box.bottom - box.top);
-        const float per_width = rs_reciprocal((float)width);
+    for (int32_t item = lane; item < count << split_bits; item += lanes) {
+        const int32_t i = item >> split_bits, row = (int32_t)(((float)i + 0.5F) * per_width);
+        const rs_pixel at = rs_pixel_at(view, box.left + i - row * width, box.top + row);
+        const rs_pixel_ray ray = rs_ray_for(target, shape, at);
         RS_ROLLED
-        for (int32_t i = lane; i < count; i += lanes) {
-            const int32_t row = (int32_t)(((float)i + 0.5F) * per_width);
-            const rs_pixel at = rs_pixel_at(view, box.left + i - row * width, box.top + row);
-            const rs_pixel_ray ray = rs_ray_for(target, shape, at);
+        for (int32_t sample = item - (i << split_bits); sample < target->samples;
+             sample += 1 << split_bits)
             rs_draw_shape_sample(raster, test, mask, shape, &ray, at, sample);
-        }
     }
 }
 
