@@ -83,13 +83,13 @@ RS_SHARED void rs_clear_edges(const rs_adjacency_args *args, uint32_t item) {
     if (rs_is_current(args)) return;
     RS_EACH_ENTRY(i, args, item, args->table_size) {
         args->table[i] = 0;
-        if (i < args->half_edges) args->opposites[i] = 0;
     }
 }
 
 RS_SHARED void rs_insert_edges(const rs_adjacency_args *args, uint32_t item) {
     if (rs_is_current(args)) return;
     RS_EACH_ENTRY(half_edge, args, item, args->half_edges) {
+        args->opposites[half_edge] = 0;
         rs_atomic_max32(rs_slot_of_edge(args, half_edge), half_edge + 1);
     }
 }

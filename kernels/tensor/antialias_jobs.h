@@ -66,37 +66,44 @@ RS_SHARED uint32_t rs_silhouette_edges(const rs_antialias_args *args, rs_pixel a
                                        const rs_pixel_triangle *seen) {
     const rs_edge_functions edges = rs_edge_functions_of(seen);
     const bool negative = rs_dot(edges.at, seen->w) < 0;
+    const rs_vec4 *positions =
+        args->mesh.positions + (size_t)at.view * args->mesh.list.image_stride;
     uint32_t mask = 0;
     RS_UNROLL
     for (int i = 0; i < 3; i++) {
         const uint32_t opposite = args->opposites[(size_t)(id - 1) * 3 + (size_t)i] - 1;
-        bool ends = true;
-        if (opposite < args->mesh.list.vertex_count) {
-            const rs_vec4 p =
-                args->mesh.positions[(size_t)at.view * args->mesh.list.image_stride + opposite];
-            const rs_vec3 point = rs_v3(fmaf(p.w, -seen->center.x, p.x) * seen->half_size.x,
-                                        fmaf(p.w, -seen->center.y, p.y) * seen->half_size.y, p.w);
-            const rs_vec3 line = rs_v3(rs_component(edges.per_x, i), rs_component(edges.per_y, i),
-                                       rs_component(edges.at, i));
-            ends = (rs_dot(line, point) < 0) == negative;
-        }
-        mask |= (uint32_t)ends << i;
+        const bool shared = opposite < args->mesh.list.vertex_count;
+        const rs_vec4 p = positions[shared ? opposite : 0];
+        const rs_vec3 point = rs_v3(fmaf(p.w, -seen->center.x, p.x) * seen->half_size.x,
+                                    fmaf(p.w, -seen->center.y, p.y) * seen->half_size.y, p.w);
+        const rs_vec3 line = rs_v3(rs_component(edges.per_x, i), rs_component(edges.per_y, i),
+                                   rs_component(edges.at, i));
+        mask |= (uint32_t)(!shared | ((rs_dot(line, point) < 0) == negative)) << i;
     }
     return mask;
+}
+
+/* A mask of the sides on which another triangle lies behind this pixel's, or none does. It has no
+ * branches, so that a GPU makes all four loads at once. */
+RS_SHARED uint32_t rs_sides_behind(const rs_antialias_args *args, uint32_t pixel, rs_pixel at,
+                                   rs_vec4 rast) {
+    uint32_t sides = 0;
+    RS_UNROLL
+    for (int side = 0; side < RS_SIDES; side++) {
+        const bool exists = rs_has_neighbour(&args->batch, at, side);
+        const rs_vec4 other =
+            args->rast[exists ? rs_neighbour_index(&args->batch, pixel, side) : pixel];
+        const bool nearer = rs_step_of(side) < 0 ? rast.z <= other.z : rast.z < other.z;
+        sides |= (uint32_t)((other.w != rast.w) & (nearer | !(other.w >= 1))) << side;
+    }
+    return sides;
 }
 
 RS_SHARED void rs_mark_silhouettes(const rs_antialias_args *args, uint32_t pixel) {
     const rs_vec4 rast = args->rast[pixel];
     const uint32_t id = rs_decode_id(rast.w);
     const rs_pixel at = rs_batch_pixel(&args->batch, pixel);
-    uint32_t in_front = 0, marks = 0;
-    RS_UNROLL
-    for (int side = 0; side < RS_SIDES; side++) {
-        if (!id || !rs_has_neighbour(&args->batch, at, side)) continue;
-        const rs_vec4 other = args->rast[rs_neighbour_index(&args->batch, pixel, side)];
-        const bool nearer = rast.z < other.z || (rast.z == other.z && rs_step_of(side) < 0);
-        in_front |= (uint32_t)(other.w != rast.w && (nearer || !rs_decode_id(other.w))) << side;
-    }
+    uint32_t in_front = id ? rs_sides_behind(args, pixel, at, rast) : 0, marks = 0;
     size_t vertices[3];
     if (in_front && rs_vertices_of(&args->mesh.list, at.view, id, vertices)) {
         const rs_pixel_triangle seen = rs_load_triangle(&args->batch, &args->mesh, at, vertices);
@@ -133,8 +140,8 @@ RS_SHARED uint32_t rs_marks_around(const rs_antialias_args *args, uint32_t pixel
     RS_UNROLL
     for (int side = 0; side < RS_SIDES; side++) { /* no pixel marks a side beyond its own image */
         const uint32_t other = rs_neighbour_index(&args->batch, pixel, side);
-        if (other < pixels)
-            marks |= (args->silhouettes[other] >> (side ^ 1) & 1U) << (RS_SIDES + side);
+        const uint32_t marked = args->silhouettes[other < pixels ? other : pixel] >> (side ^ 1);
+        marks |= (marked & (other < pixels)) << (RS_SIDES + side);
     }
     return marks;
 }
@@ -153,8 +160,8 @@ RS_SHARED rs_silhouette_pair rs_pair_of(const rs_antialias_args *args, uint32_t 
 }
 
 /* The blend of `from`, or with `transposed` its transpose, which is its gradient. */
-RS_SHARED void rs_blend_pairs(const rs_antialias_args *args, uint32_t pixel, uint32_t marks,
-                              bool transposed, const float *from, float *to) {
+RS_RARE void rs_blend_pairs(const rs_antialias_args *args, uint32_t pixel, uint32_t marks,
+                            bool transposed, const float *from, float *to) {
     const uint32_t channels = args->channels;
     RS_ROLLED
     for (uint32_t first = 0; first < channels; first += 4) {
@@ -171,11 +178,24 @@ RS_SHARED void rs_blend_pairs(const rs_antialias_args *args, uint32_t pixel, uin
     }
 }
 
-RS_SHARED void rs_antialias_pixel(const rs_antialias_args *args, uint32_t pixel) {
-    rs_blend_pairs(args, pixel, rs_marks_around(args, pixel), false, args->color, args->out);
+/* Most pixels have no marks. Each is copied first, so that the copy does not wait for them. */
+RS_SHARED uint32_t rs_blend_pixel(const rs_antialias_args *args, uint32_t channels, uint32_t pixel,
+                                  bool transposed, const float *from, float *to) {
+    const uint32_t marks = rs_marks_around(args, pixel);
+    if (!to) return marks;
+    RS_ROLLED
+    for (uint32_t first = 0; first < channels; first += 4)
+        rs_store_channels(to, pixel, channels, first,
+                          rs_load_channels(from, pixel, channels, first));
+    if (marks) rs_blend_pairs(args, pixel, marks, transposed, from, to);
+    return marks;
 }
 
-RS_SHARED void rs_crossing_backward(const rs_antialias_args *args, uint32_t pixel, int side) {
+RS_SHARED void rs_antialias_with(const rs_antialias_args *args, uint32_t channels, uint32_t pixel) {
+    (void)rs_blend_pixel(args, channels, pixel, false, args->color, args->out);
+}
+
+RS_RARE void rs_crossing_backward(const rs_antialias_args *args, uint32_t pixel, int side) {
     size_t vertices[3];
     rs_pixel_triangle seen;
     const rs_crossing crossing = rs_marked_crossing(args, pixel, side, vertices, &seen);
@@ -198,17 +218,25 @@ RS_SHARED void rs_crossing_backward(const rs_antialias_args *args, uint32_t pixe
     for (int i = 0; i < 3; i++) rs_add_to_row(&args->grad_positions, vertices[i], 4, 0, terms[i]);
 }
 
-RS_SHARED void rs_antialias_backward_pixel(const rs_antialias_args *args, uint32_t pixel) {
-    const uint32_t marks = rs_marks_around(args, pixel);
-    if (args->grad_color)
-        rs_blend_pairs(args, pixel, marks, true, args->grad_out, args->grad_color);
+RS_SHARED void rs_antialias_backward_with(const rs_antialias_args *args, uint32_t channels,
+                                          uint32_t pixel) {
+    const uint32_t marks =
+        rs_blend_pixel(args, channels, pixel, true, args->grad_out, args->grad_color);
     if (!args->grad_positions.values) return;
     for (uint32_t own = marks % (1 << RS_SIDES); own; own &= own - 1)
         rs_crossing_backward(args, pixel, rs_lowest_bit(own));
 }
 
-RS_JOB(mark_silhouettes, rs_antialias_args)
-RS_JOB(antialias_pixel, rs_antialias_args)
-RS_JOB(antialias_backward_pixel, rs_antialias_args)
+RS_SHARED void rs_antialias_pixel(const rs_antialias_args *args, uint32_t pixel) {
+    RS_WITH_CHANNELS(rs_antialias_with, args, args->channels, pixel);
+}
+
+RS_SHARED void rs_antialias_backward_pixel(const rs_antialias_args *args, uint32_t pixel) {
+    RS_WITH_CHANNELS(rs_antialias_backward_with, args, args->channels, pixel);
+}
+
+RS_LEAN_JOB(mark_silhouettes, rs_antialias_args, 40)
+RS_LEAN_JOB(antialias_pixel, rs_antialias_args, 40)
+RS_LEAN_JOB(antialias_backward_pixel, rs_antialias_args, 40)
 
 #endif

@@ -34,6 +34,13 @@ RS_SHARED void rs_store_channels(float *rows, size_t row, uint32_t channels, uin
     }
 }
 
+/* Calls `function(arguments, channels, item)`, with the usual counts of channels as constants. */
+#define RS_WITH_CHANNELS(function, arguments, channels, item)                                      \
+    ((channels) == 3   ? function(arguments, 3, item)                                              \
+     : (channels) == 2 ? function(arguments, 2, item)                                              \
+     : (channels) == 4 ? function(arguments, 4, item)                                              \
+                       : function(arguments, channels, item))
+
 RS_SHARED rs_vec4 rs_zero4(void) {
     return rs_v4(0, 0, 0, 0);
 }

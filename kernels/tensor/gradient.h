@@ -48,33 +48,49 @@ RS_SHARED void rs_finish_sum(const rs_gradient *gradient, uint32_t item) {
         largest < INFINITY ? (float)(sum / rs_fixed_point_scale(largest)) : NAN;
 }
 
-/* Neighbouring pixels mostly add to the same rows, so neighbouring lanes that have the same `key`
- * and `first` channel sum their `count` terms in the first of them. False for the others. */
-RS_SHARED bool rs_merge_neighbours(const rs_gradient *gradient, uint64_t key, uint32_t first,
-                                   rs_vec4 *terms, int count) {
+#ifdef __CUDACC__
+/* Adds the terms of the lane `distance` on, if this lane `takes` them. */
+RS_SHARED void rs_take_terms(uint32_t active, uint32_t distance, bool takes, uint32_t components,
+                             rs_vec4 *terms) {
+    float *each = &terms->x;
+    RS_UNROLL
+    for (uint32_t i = 0; i < 4; i++) {
+        if (!(components >> i & 1)) continue;
+        const float next = __shfl_down_sync(active, each[i], distance);
+        if (takes) each[i] += next;
+    }
+}
+#endif
+
+/* Neighbouring pixels mostly add to the same rows, so neighbouring lanes that have the same `keys`
+ * sum their `count` terms in the first of them. False for the others. `components` is a mask of
+ * those of x, y, z and w that may not be 0. */
+// NOLINTNEXTLINE(readability-non-const-parameter): only a GPU writes the terms
+RS_SHARED bool rs_merge_neighbours(const rs_gradient *gradient, const uint32_t *keys, int key_count,
+                                   rs_vec4 *terms, int count, uint32_t components) {
 #ifdef __CUDACC__
     if (gradient->summation != RS_SUM_FLOATS) return true;
     const uint32_t active = __activemask(), lane = threadIdx.x % 32;
-    const bool follows = (__shfl_up_sync(active, key, 1) == key) &
-                         (__shfl_up_sync(active, first, 1) == first) & (active << 1 >> lane & 1);
-    const uint32_t followers = __ballot_sync(active, follows);
+    bool follows = active << 1 >> lane & 1;
+    RS_UNROLL
+    for (int i = 0; i < key_count; i++) follows &= __shfl_up_sync(active, keys[i], 1) == keys[i];
     /* Bit n of `reaching` is set while lanes n + 1 to n + distance all follow lane n. */
-    uint32_t reaching = followers >> 1;
+    uint32_t reaching = __ballot_sync(active, follows) >> 1;
     for (uint32_t distance = 1; reaching; reaching &= reaching >> distance, distance *= 2) {
         RS_UNROLL
-        for (int i = 0; i < count; i++) {
-            const rs_vec4 next = rs_v4(__shfl_down_sync(active, terms[i].x, distance),
-                                       __shfl_down_sync(active, terms[i].y, distance),
-                                       __shfl_down_sync(active, terms[i].z, distance),
-                                       __shfl_down_sync(active, terms[i].w, distance));
-            if (reaching >> lane & 1) terms[i] = rs_add4(terms[i], next);
-        }
+        for (int i = 0; i < count; i++)
+            rs_take_terms(active, distance, reaching >> lane & 1, components, &terms[i]);
     }
     return !follows;
 #else
-    (void)gradient, (void)key, (void)first, (void)terms, (void)count;
+    (void)gradient, (void)keys, (void)key_count, (void)terms, (void)count, (void)components;
     return true;
 #endif
+}
+
+/* Those that the groups of four of a row can have. */
+RS_SHARED uint32_t rs_components_of(uint32_t channels) {
+    return channels < 4 ? (1U << channels) - 1 : 15;
 }
 
 /* Adds to channels `first` to `first + 3` of a row, as far as it has them. */
@@ -102,8 +118,9 @@ RS_SHARED void rs_add_to_row(const rs_gradient *gradient, size_t row, uint32_t c
 /* Adds to the rows of the three vertices of triangle `id` in an image. */
 RS_SHARED void rs_add_to_vertices(const rs_gradient *gradient, uint32_t image, uint32_t id,
                                   const size_t vertices[3], uint32_t channels, uint32_t first,
-                                  rs_vec4 terms[3]) {
-    if (!rs_merge_neighbours(gradient, (uint64_t)image << 32 | id, first, terms, 3)) return;
+                                  rs_vec4 terms[3], uint32_t components) {
+    const uint32_t keys[3] = {image, id, first};
+    if (!rs_merge_neighbours(gradient, keys, 3, terms, 3, components)) return;
     RS_UNROLL
     for (int i = 0; i < 3; i++) rs_add_to_row(gradient, vertices[i], channels, first, terms[i]);
 }

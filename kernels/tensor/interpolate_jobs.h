@@ -24,27 +24,29 @@ typedef struct rs_attribute_plane {
 } rs_attribute_plane;
 
 RS_SHARED rs_attribute_plane rs_load_attributes(const rs_interpolate_args *args,
-                                                const size_t vertices[3], uint32_t first) {
+                                                const size_t vertices[3], uint32_t channels,
+                                                uint32_t first) {
     rs_vec4 corners[3];
     RS_UNROLL
     for (int i = 0; i < 3; i++)
-        corners[i] = rs_load_channels(args->attributes, vertices[i], args->channels, first);
+        corners[i] = rs_load_channels(args->attributes, vertices[i], channels, first);
     const rs_attribute_plane plane = {rs_sub4(corners[0], corners[2]),
                                       rs_sub4(corners[1], corners[2]), corners[2]};
     return plane;
 }
 
-RS_SHARED void rs_interpolate_pixel(const rs_interpolate_args *args, uint32_t pixel) {
+RS_SHARED void rs_interpolate_with(const rs_interpolate_args *args, uint32_t channels,
+                                   uint32_t pixel) {
     const rs_vec4 rast = args->rast[pixel];
-    const uint32_t channels = args->channels,
-                   image = pixel / (args->batch.width * args->batch.height);
+    const uint32_t image = pixel / (args->batch.width * args->batch.height);
+    const uint32_t id = rs_decode_id(rast.w);
+    const rs_vec4 db = id && args->rast_db ? args->rast_db[pixel] : rs_zero4();
     size_t vertices[3] = {0};
-    const bool covered = rs_vertices_of(&args->list, image, rs_decode_id(rast.w), vertices);
-    const rs_vec4 db = covered && args->rast_db ? args->rast_db[pixel] : rs_zero4();
+    const bool covered = rs_vertices_of(&args->list, image, id, vertices);
     for (uint32_t first = 0; first < channels; first += 4) {
         rs_vec4 value = rs_zero4(), per_x = rs_zero4(), per_y = rs_zero4();
         if (covered) {
-            const rs_attribute_plane a = rs_load_attributes(args, vertices, first);
+            const rs_attribute_plane a = rs_load_attributes(args, vertices, channels, first);
             value = rs_add_scaled4(rs_add_scaled4(a.origin, a.per_u, rast.x), a.per_v, rast.y);
             per_x = rs_add_scaled4(rs_scale4(a.per_u, db.x), a.per_v, db.z);
             per_y = rs_add_scaled4(rs_scale4(a.per_u, db.y), a.per_v, db.w);
@@ -59,10 +61,10 @@ RS_SHARED void rs_interpolate_pixel(const rs_interpolate_args *args, uint32_t pi
     }
 }
 
-RS_SHARED void rs_interpolate_backward_pixel(const rs_interpolate_args *args, uint32_t pixel) {
+RS_SHARED void rs_interpolate_backward_with(const rs_interpolate_args *args, uint32_t channels,
+                                            uint32_t pixel) {
     const rs_vec4 rast = args->rast[pixel];
-    const uint32_t channels = args->channels,
-                   image = pixel / (args->batch.width * args->batch.height);
+    const uint32_t image = pixel / (args->batch.width * args->batch.height);
     const uint32_t id = rs_decode_id(rast.w);
     size_t vertices[3] = {0};
     const bool covered = rs_vertices_of(&args->list, image, id, vertices);
@@ -81,7 +83,7 @@ RS_SHARED void rs_interpolate_backward_pixel(const rs_interpolate_args *args, ui
                 : rs_zero4();
         const rs_vec4 to_x = rs_v4(low.x, low.z, high.x, high.z),
                       to_y = rs_v4(low.y, low.w, high.y, high.w);
-        const rs_attribute_plane a = rs_load_attributes(args, vertices, first);
+        const rs_attribute_plane a = rs_load_attributes(args, vertices, channels, first);
         to_rast =
             rs_add4(to_rast, rs_v4(rs_dot4(to_value, a.per_u), rs_dot4(to_value, a.per_v), 0, 0));
         to_db = rs_add4(to_db, rs_v4(rs_dot4(to_x, a.per_u), rs_dot4(to_y, a.per_u),
@@ -93,13 +95,22 @@ RS_SHARED void rs_interpolate_backward_pixel(const rs_interpolate_args *args, ui
         terms[1] =
             rs_add_scaled4(rs_add_scaled4(rs_scale4(to_value, rast.y), to_x, db.z), to_y, db.w);
         terms[2] = rs_sub4(rs_sub4(to_value, terms[0]), terms[1]);
-        rs_add_to_vertices(&args->grad_attributes, image, id, vertices, channels, first, terms);
+        rs_add_to_vertices(&args->grad_attributes, image, id, vertices, channels, first, terms,
+                           rs_components_of(channels));
     }
     if (args->grad_rast) args->grad_rast[pixel] = to_rast;
     if (args->grad_rast_db) args->grad_rast_db[pixel] = to_db;
 }
 
-RS_JOB(interpolate_pixel, rs_interpolate_args)
-RS_JOB(interpolate_backward_pixel, rs_interpolate_args)
+RS_SHARED void rs_interpolate_pixel(const rs_interpolate_args *args, uint32_t pixel) {
+    RS_WITH_CHANNELS(rs_interpolate_with, args, args->channels, pixel);
+}
+
+RS_SHARED void rs_interpolate_backward_pixel(const rs_interpolate_args *args, uint32_t pixel) {
+    RS_WITH_CHANNELS(rs_interpolate_backward_with, args, args->channels, pixel);
+}
+
+RS_LEAN_JOB(interpolate_pixel, rs_interpolate_args, 32)
+RS_LEAN_JOB(interpolate_backward_pixel, rs_interpolate_args, 48)
 
 #endif

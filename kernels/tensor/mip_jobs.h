@@ -5,7 +5,16 @@
 #define RS_TENSOR_MIP_JOBS_H
 
 #include "kernels/core/job.h"
+#include "kernels/core/launch.h"
 #include "kernels/tensor/texture.h"
+
+enum { RS_MIP_TILE_LEVELS = 5 }; /* that a block of rs_build_mips_launch builds */
+
+/* A coarser level, where sides halve exactly. */
+typedef struct RS_ALIGNED rs_mip_parent {
+    uint32_t start, width, height; /* in texels */
+    float weight;                  /* of a texel of the finest level, in one of this */
+} rs_mip_parent;
 
 typedef struct rs_mip_args {
     rs_texture_shape shape; /* of the finest level of this pass; `levels` counts the coarser ones */
@@ -14,7 +23,10 @@ typedef struct rs_mip_args {
     uint32_t padded;        /* the channels of a texel in those two */
     float *result;          /* for the finest level's whole gradient */
     uint32_t result_channels;
+    rs_mip_parent parents[RS_TENSOR_LEVELS - 1];
 } rs_mip_args;
+
+RS_LAUNCHER(rs_build_mips_launch);
 
 RS_SHARED uint32_t rs_level_texels(const rs_texture_shape *shape, uint32_t level) {
     return shape->layers * rs_level_side(shape->height, level) * rs_level_side(shape->width, level);
@@ -28,13 +40,10 @@ RS_SHARED float rs_area_weight(uint32_t fine, uint32_t coarse, uint32_t i, uint3
     return (float)(to - from) * (1 / (float)fine);
 }
 
-/* An item is a texel of any of the coarser levels. */
-RS_SHARED void rs_build_mip(const rs_mip_args *args, uint32_t item) {
+/* An item is a texel of the next level. */
+RS_SHARED void rs_build_mip(const rs_mip_args *args, uint32_t texel) {
     const rs_texture_shape *shape = &args->shape;
-    uint32_t level = 1, texel = item;
-    while (texel >= rs_level_texels(shape, level)) texel -= rs_level_texels(shape, level++);
-    const uint32_t width = rs_level_side(shape->width, level),
-                   height = rs_level_side(shape->height, level);
+    const uint32_t width = rs_level_side(shape->width, 1), height = rs_level_side(shape->height, 1);
     const uint32_t column = texel % width, row = texel / width % height,
                    layer = texel / width / height;
     const uint32_t left = column * shape->width / width, top = row * shape->height / height;
@@ -48,7 +57,7 @@ RS_SHARED void rs_build_mip(const rs_mip_args *args, uint32_t item) {
                     sum, rs_load_channels(args->fine, start + x, shape->channels, first),
                     down * rs_area_weight(shape->width, width, x, column));
         }
-        rs_store_channels(args->coarse, item, shape->channels, first, sum);
+        rs_store_channels(args->coarse, texel, shape->channels, first, sum);
     }
 }
 
@@ -76,31 +85,32 @@ RS_SHARED bool rs_halves_exactly(uint32_t width, uint32_t height) {
 
 /* An item is a texel of the finest level, which takes its share of the coarser levels' gradients.
  */
-RS_SHARED void rs_collect_mip(const rs_mip_args *args, uint32_t texel) {
+RS_SHARED void rs_collect_mip_with(const rs_mip_args *args, uint32_t padded, uint32_t texel) {
     const rs_texture_shape *shape = &args->shape;
     const uint32_t column = texel % shape->width, row = texel / shape->width % shape->height;
     const uint32_t layer = texel / shape->width / shape->height;
     const bool exact = rs_halves_exactly(shape->width, shape->height);
     for (uint32_t first = 0; first < shape->channels; first += 4) {
-        rs_vec4 sum = rs_load_channels(args->fine, texel, args->padded, first);
+        rs_vec4 sum = rs_load_channels(args->fine, texel, padded, first);
         if (!exact && shape->levels)
             sum = rs_add4(sum, rs_gather_by_area(args, layer, row, column, first));
-        float share = 1;
-        for (uint32_t level = 1, start = 0; exact && level <= shape->levels; level++) {
-            const uint32_t width = rs_level_side(shape->width, level),
-                           height = rs_level_side(shape->height, level);
-            share *= (shape->width >> level ? 0.5F : 1) * (shape->height >> level ? 0.5F : 1);
-            const uint32_t parent =
-                start + (layer * height + (row >> level)) * width + (column >> level);
-            sum = rs_add_scaled4(sum, rs_load_channels(args->coarse, parent, args->padded, first),
-                                 share);
-            start += rs_level_texels(shape, level);
+        for (uint32_t level = 1; exact && level <= shape->levels; level++) {
+            const rs_mip_parent parent = args->parents[level - 1];
+            const uint32_t index = parent.start +
+                                   (layer * parent.height + (row >> level)) * parent.width +
+                                   (column >> level);
+            sum = rs_add_scaled4(sum, rs_load_channels(args->coarse, index, padded, first),
+                                 parent.weight);
         }
         rs_store_channels(args->result, texel, args->result_channels, first, sum);
     }
 }
 
+RS_SHARED void rs_collect_mip(const rs_mip_args *args, uint32_t texel) {
+    RS_WITH_CHANNELS(rs_collect_mip_with, args, args->padded, texel);
+}
+
 RS_JOB(build_mip, rs_mip_args)
-RS_JOB(collect_mip, rs_mip_args)
+RS_LEAN_JOB(collect_mip, rs_mip_args, 32)
 
 #endif

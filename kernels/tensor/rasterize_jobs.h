@@ -54,11 +54,13 @@ RS_SHARED rs_vec3 rs_less_mean(rs_vec3 grad, rs_vec3 normalized) {
 RS_SHARED void rs_barycentrics_backward(const rs_rasterize_args *args, uint32_t pixel) {
     const uint32_t id = rs_decode_id(args->rast[pixel].w);
     const rs_pixel at = rs_batch_pixel(&args->batch, pixel);
-    size_t vertices[3];
-    if (!rs_vertices_of(&args->mesh.list, at.view, id, vertices)) return;
+    if (!id) return;
     const rs_vec4 to_rast = args->grad_rast ? args->grad_rast[pixel] : rs_zero4();
     const rs_vec4 to_db = args->grad_rast_db ? args->grad_rast_db[pixel] : rs_zero4();
-    if (to_rast.x == 0 && to_rast.y == 0 && rs_is_zero4(to_db)) return;
+    size_t vertices[3];
+    if (!rs_vertices_of(&args->mesh.list, at.view, id, vertices) ||
+        (to_rast.x == 0 && to_rast.y == 0 && rs_is_zero4(to_db)))
+        return;
 
     const rs_pixel_triangle seen = rs_load_triangle(&args->batch, &args->mesh, at, vertices);
     const rs_edge_functions edges = rs_edge_functions_of(&seen);
@@ -74,7 +76,7 @@ RS_SHARED void rs_barycentrics_backward(const rs_rasterize_args *args, uint32_t 
                                         rs_scale(rs_less_mean(to_y, b.at), inverse)};
     rs_vec4 terms[3];
     rs_edge_functions_backward(&seen, &to_edges, terms);
-    rs_add_to_vertices(&args->grad_positions, at.view, id, vertices, 4, 0, terms);
+    rs_add_to_vertices(&args->grad_positions, at.view, id, vertices, 4, 0, terms, 0xB); /* not z */
 }
 
 RS_JOB(write_barycentrics, rs_rasterize_args)

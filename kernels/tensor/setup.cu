@@ -1,16 +1,11 @@
-/* A warp takes 128 triangles of one image. Most of a dense mesh's hold no sample, so it first lists
- * the others, and then sets those up with all lanes busy. */
+/* A warp takes up to 128 triangles of one image. Most of a dense mesh's hold no sample, so it first
+ * lists the others, and then sets those up with all lanes busy. */
 #include "kernels/raster/medium.cuh"
 #include "kernels/raster/tiles.cuh"
 #include "kernels/raster/tiny.cuh"
 #include "kernels/tensor/setup.h"
 
-enum {
-    THREADS = 128,
-    RESIDENT_BLOCKS = 8,
-    TRIANGLES_PER_LANE = 4,
-    TRIANGLES_PER_WARP = TRIANGLES_PER_LANE * RS_WARP
-};
+enum { THREADS = 128, RESIDENT_BLOCKS = 8 };
 
 RS_SHARED bool may_show(const rs_tensor_setup_args *setup, uint32_t view, uint32_t id) {
     const rs_target *target = &setup->peel.raster.target;
@@ -27,8 +22,10 @@ static __device__ __noinline__ void send_face(const rs_tensor_setup_args *setup,
     rs_send_face(setup, &face);
 }
 
+template <uint32_t TRIANGLES_PER_LANE>
 static __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS)
     setup_kernel(RS_ARGS rs_tensor_setup_args setup) {
+    constexpr uint32_t TRIANGLES_PER_WARP = TRIANGLES_PER_LANE * RS_WARP;
     __shared__ uint32_t lists[THREADS / RS_WARP][TRIANGLES_PER_WARP];
     /* Nothing is really copied: this lets the compiler see the sample count. */
     rs_raster_args raster = setup.peel.raster;
@@ -92,10 +89,13 @@ static __global__ void __launch_bounds__(RS_TILE_THREADS, 3)
 
 rs_launch rs_tensor_setup_launch(const void *arguments) {
     const rs_tensor_setup_args *setup = (const rs_tensor_setup_args *)arguments;
-    return {(const void *)setup_kernel,
+    const rs_target *target = &setup->peel.raster.target;
+    const uint32_t views = target->views;
+    /* Unless there is about one to a pixel, most triangles show, and a lane has enough with one. */
+    const bool many = setup->longest_range > rs_image_area(target) / 4 * 3;
+    return {many ? (const void *)setup_kernel<4> : (const void *)setup_kernel<1>,
             THREADS,
-            {rs_blocks_for(setup->longest_range, THREADS * TRIANGLES_PER_LANE),
-             setup->peel.raster.target.views, 1}};
+            {rs_blocks_for(setup->longest_range, many ? 4 * THREADS : THREADS), views, 1}};
 }
 
 rs_launch rs_peel_medium_launch(const void *) {

@@ -99,7 +99,7 @@ RS_SHARED float rs_level_of_detail(const rs_texture_shape *shape, rs_vec4 deriva
 
 /* Four texels of a level. One of weight 0 and slopes 0 may be anywhere in it. */
 typedef struct rs_taps {
-    size_t texels[4];
+    uint32_t texels[4];
     float weights[4];
     float per_s[4], per_t[4]; /* the weights' derivatives */
 } rs_taps;
@@ -149,10 +149,10 @@ RS_SHARED rs_taps rs_taps_at(const rs_texture_shape *shape, rs_texel_filter filt
         if (boundary == RS_CUBE && outside == 1) rs_cross_cube_edge(width, &face, &column, &row);
         if (boundary == RS_CUBE && outside == 2)
             corner = rs_scale(rs_v3(taps.weights[i], taps.per_s[i], taps.per_t[i]), 1.0F / 3);
-        taps.texels[i] = ((size_t)(layer + face) * (uint32_t)height +
-                          (uint32_t)rs_bring_inside(boundary, row, height)) *
-                             (uint32_t)width +
-                         (uint32_t)rs_bring_inside(boundary, column, width);
+        taps.texels[i] =
+            ((layer + face) * (uint32_t)height + (uint32_t)rs_bring_inside(boundary, row, height)) *
+                (uint32_t)width +
+            (uint32_t)rs_bring_inside(boundary, column, width);
     }
     RS_UNROLL
     for (int i = 0; i < 4; i++) {

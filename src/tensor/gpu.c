@@ -21,12 +21,13 @@ bool rs_tensor_gpu_zero(const rs_tensor_call *call, void *memory, size_t bytes, 
 
 static bool size_grid(const rs_tensor_call *call, rs_launch *launch, rs_error *err) {
     if (launch->blocks[0]) return true;
+    /* Any grid drains a queue rightly, so a thread's devices may share what it has cached. */
+    static _Thread_local rs_grid_cache cache;
     int processors = 0;
-    rs_grid_cache none = {0};
     return rs_cuda(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount,
                                           (int)call->device),
                    "describe the device", err) &&
-           rs_size_grid(&none, (uint32_t)processors, launch, err);
+           rs_size_grid(&cache, (uint32_t)processors, launch, err);
 }
 
 bool rs_tensor_gpu_launch(const rs_tensor_call *call, rs_launch launch, const void *arguments,

@@ -3,8 +3,6 @@
 #include "kernels/tensor/texture_jobs.h"
 #include "tensor/call.h"
 
-enum { LEVELS_AT_ONCE = 3 }; /* that are built from one; a texel of the last reads 64 */
-
 _Static_assert(RS_MAX_TENSOR_TEXTURE >> (RS_TENSOR_LEVELS - 1) == 1, "every level has an entry");
 _Static_assert((int)RS_TRILINEAR == (int)RS_LOOKUP_LINEAR_MIPMAP_LINEAR &&
                    (int)RS_CUBE == (int)RS_BOUNDARY_CUBE,
@@ -68,17 +66,37 @@ static const float *level_of(const rs_tensor_texture *texture, const pyramid *le
                : NULL;
 }
 
-/* The shape of one level, with the number of coarser ones that a pass can do with it. */
-static rs_texture_shape pass_from(const pyramid *levels, uint32_t level, uint32_t most) {
+static rs_texture_shape shape_of_level(const pyramid *levels, uint32_t level) {
     const rs_texture_shape *whole = &levels->shape;
-    rs_texture_shape shape = {whole->layers, rs_level_side(whole->height, level),
+    return (rs_texture_shape){whole->layers, rs_level_side(whole->height, level),
                               rs_level_side(whole->width, level), whole->channels, 0};
-    most = rs_umin(most, whole->levels - 1 - level);
+}
+
+/* The shape of one level, with the number of coarser ones that a pass can collect into it. */
+static rs_texture_shape pass_from(const pyramid *levels, uint32_t level, uint32_t most) {
+    rs_texture_shape shape = shape_of_level(levels, level);
+    most = rs_umin(most, levels->shape.levels - 1 - level);
     while (shape.levels < most && rs_halves_exactly(rs_level_side(shape.width, shape.levels),
                                                     rs_level_side(shape.height, shape.levels)))
         shape.levels++;
     if (shape.levels == 0) shape.levels = most > 0;
     return shape;
+}
+
+/* Builds one or more of the `left` levels that follow the arguments' own, and gives their number.
+ */
+static uint32_t build_levels(rs_tensor_run *run, rs_mip_args *args, uint32_t left) {
+    rs_texture_shape *shape = &args->shape;
+    shape->levels = rs_umin(rs_umin((uint32_t)rs_lowest_bit(shape->width | shape->height), left),
+                            RS_MIP_TILE_LEVELS);
+#ifdef RS_WITH_CUDA
+    if (run->call->on_device && shape->levels > 1) {
+        rs_tensor_launch(run, rs_build_mips_launch(args), args);
+        return shape->levels;
+    }
+#endif
+    rs_tensor_job(run, &rs_build_mip_job, args, rs_level_texels(shape, 1));
+    return 1;
 }
 
 bool rs_tensor_build_mip(rs_tensor_call *call, const rs_tensor_texture *texture, rs_error *err) {
@@ -89,13 +107,10 @@ bool rs_tensor_build_mip(rs_tensor_call *call, const rs_tensor_texture *texture,
     const pyramid levels = check_texture(&run, texture, true);
     if (!rs_tensor_start(&run)) return rs_tensor_close(&run);
     for (uint32_t level = 0; level + 1 < levels.shape.levels;) {
-        const rs_mip_args args = {.shape = pass_from(&levels, level, LEVELS_AT_ONCE),
-                                  .fine = level_of(texture, &levels, level),
-                                  .coarse = (float *)level_of(texture, &levels, level + 1)};
-        const size_t texels =
-            levels.starts[level + 1 + args.shape.levels] - levels.starts[level + 1];
-        rs_tensor_job(&run, &rs_build_mip_job, &args, (uint32_t)texels);
-        level += args.shape.levels;
+        rs_mip_args args = {.shape = shape_of_level(&levels, level),
+                            .fine = level_of(texture, &levels, level),
+                            .coarse = (float *)level_of(texture, &levels, level + 1)};
+        level += build_levels(&run, &args, levels.shape.levels - 1 - level);
     }
     return rs_tensor_close(&run);
 }
@@ -119,6 +134,7 @@ static rs_texture_args check(rs_tensor_run *run, const rs_tensor_texture *textur
                             .layers_per_image = texture->count == 1 ? 0
                                                 : texture->cube     ? 6
                                                                     : 1,
+                            .image_width = desc->width,
                             .image_pixels = desc->height * desc->width,
                             .filter = (rs_texel_filter)desc->filter,
                             .boundary = (rs_boundary_mode)desc->boundary,
@@ -132,7 +148,7 @@ static rs_texture_args check(rs_tensor_run *run, const rs_tensor_texture *textur
                             .grad_bias = desc->grad_bias};
     for (uint32_t level = 0; level < levels->shape.levels; level++) {
         args.levels[level] = level_of(texture, levels, level);
-        args.level_starts[level] = levels->starts[level];
+        args.level_starts[level] = (uint32_t)levels->starts[level];
     }
     return args;
 }
@@ -158,13 +174,20 @@ static void collect(rs_tensor_run *run, const pyramid *levels, const rs_texture_
     float *values = sums->grad_texels.values,
           *own = values + levels->starts[level] * sums->grad_channels;
     float *to = result ? result : own;
-    const rs_mip_args args = {.shape = pass_from(levels, level, most),
-                              .fine = own,
-                              .coarse = values + levels->starts[level + 1] * sums->grad_channels,
-                              .padded = sums->grad_channels,
-                              .result = to,
-                              .result_channels =
-                                  result ? levels->shape.channels : sums->grad_channels};
+    rs_mip_args args = {.shape = pass_from(levels, level, most),
+                        .fine = own,
+                        .coarse = values + levels->starts[level + 1] * sums->grad_channels,
+                        .padded = sums->grad_channels,
+                        .result = to,
+                        .result_channels = result ? levels->shape.channels : sums->grad_channels};
+    for (uint32_t i = 0; i < args.shape.levels; i++) {
+        const rs_texture_shape coarse = shape_of_level(levels, level + 1 + i);
+        args.parents[i] =
+            (rs_mip_parent){(uint32_t)(levels->starts[level + 1 + i] - levels->starts[level + 1]),
+                            coarse.width, coarse.height,
+                            (float)coarse.width / (float)args.shape.width *
+                                ((float)coarse.height / (float)args.shape.height)};
+    }
     rs_tensor_job(run, &rs_collect_mip_job, &args, rs_level_texels(&levels->shape, level));
 }
 
