@@ -124,9 +124,11 @@ def test_antialias_passes_no_gradient_to_rast(backend):
 
 @pytest.mark.parametrize("dtype", [torch.int32, torch.int64], ids=str)
 @pytest.mark.parametrize("hashed", [False, True])
-def test_an_edit_of_the_indices_in_place_is_noticed(backend, dtype, hashed):
-    """The edit splits a seam, which makes it a silhouette."""
+@pytest.mark.parametrize("unused", [0, 40_000])
+def test_an_edit_of_the_indices_in_place_is_noticed(backend, dtype, hashed, unused):
+    """The edit splits a seam, which makes it a silhouette. A large mesh's adjacency is kept."""
     pos, tri = rectangles((-1, -2, 22, 13, 0))
+    tri = torch.cat([tri, tri.new_full((unused, 3), -1)])
     pos, tri, color = pos.repeat(1, 2, 1).to(backend), tri.to(backend, dtype), uniform(1, *SIZE, 3)
     topology = dr.antialias_construct_topology_hash(tri) if hashed else None
     rast, _ = rasterize(pos, tri)
@@ -134,7 +136,7 @@ def test_an_edit_of_the_indices_in_place_is_noticed(backend, dtype, hashed):
     tri.data[1] += 4  # which PyTorch does not count as an edit
     out = dr.antialias(color.to(backend), rast, pos, tri, topology).cpu()
     assert not torch.equal(out, color)
-    assert_close(out, reference.antialias(color.double(), rast, pos.cpu().double(), tri))
+    assert_close(out, reference.antialias(color.double(), rast, pos.cpu().double(), tri[:2]))
 
 
 def visible_area(pos, tri, size, ids=None, ranges=None):

@@ -2,6 +2,7 @@
 
 import ctypes as c
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -29,20 +30,24 @@ def geometry_of(images: Sequence[int], vertices: Tensor, tri: Tensor) -> c.Struc
     return geometry
 
 
-def run(name: str, device: torch.device, *arguments: object, needs_scratch: bool = True) -> None:
-    """`needs_scratch=False` saves measuring, for a call that never takes any."""
-    call = h.rs_tensor_call(deterministic=torch.are_deterministic_algorithms_enabled())
+def stream_of(device: torch.device) -> int:
+    """The current one, found as compiled PyTorch code finds it: the public call is much slower."""
+    return int(torch._C._cuda_getCurrentRawStream(device.index))  # noqa: SLF001
+
+
+def run(name: str, device: torch.device, *arguments: Any, needs_scratch: bool = False) -> None:
+    """`arguments` are structs and addresses. Any deterministic call may need scratch memory."""
+    deterministic = torch.are_deterministic_algorithms_enabled()
     if device.type == "cuda":
-        call.on_device, call.device = True, device.index
-        call.stream = torch.cuda.current_stream(device.index).cuda_stream
+        call = h.rs_tensor_call(True, deterministic, False, device.index, 0, stream_of(device))
     else:
-        call.threads = torch.get_num_threads()
+        call = h.rs_tensor_call(deterministic=deterministic, threads=torch.get_num_threads())
     function, error = getattr(lib, name), h.rs_error()
     passed = [
-        c.byref(each) if isinstance(each, c.Structure) else each
+        each if each is None or type(each) is int else c.byref(each)
         for each in (call, *arguments, error)
     ]
-    if needs_scratch:
+    if needs_scratch or deterministic:
         call.measure = True
         if not function(*passed):
             raise exception(error)

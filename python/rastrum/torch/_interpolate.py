@@ -33,7 +33,7 @@ class _Interpolate(torch.autograd.Function):
             out_da=out_da.data_ptr(),
         )
         geometry = geometry_of(images, attr, tri)
-        run("rs_tensor_interpolate", attr.device, geometry, desc, needs_scratch=False)
+        run("rs_tensor_interpolate", attr.device, geometry, desc)
         ctx.save_for_backward(attr, rast, rast_db, tri)
         ctx.set_materialize_grads(False)
         return out, out_da

@@ -98,7 +98,8 @@ class _Rasterize(torch.autograd.Function):
             layer=address(layer),
             previous_layer=address(previous_layer),
         )
-        run("rs_tensor_rasterize", pos.device, geometry_of(draw.images, pos, draw.tri), desc)
+        geometry = geometry_of(draw.images, pos, draw.tri)
+        run("rs_tensor_rasterize", pos.device, geometry, desc, needs_scratch=True)
         ctx.save_for_backward(pos, draw.tri, rast)
         ctx.set_materialize_grads(False)
         return rast, rast_db

@@ -10,9 +10,19 @@ from torch.utils.weak import WeakIdKeyDictionary
 from rastrum import _header as h
 from rastrum.errors import ArgumentError
 
-from ._call import address, geometry_of, run
+from ._call import address, geometry_of, run, stream_of
 from ._checks import floats, triangles
 from ._gradients import Gradients, first_order, gradient_for
+
+# With fewer triangles, finding their adjacency costs less than checking that they are the same.
+_WORTH_KEEPING = 1 << 15
+
+
+def _find_adjacency(tri: Tensor, adjacency: Tensor, last: Tensor | None = None) -> Tensor:
+    geometry = h.rs_tensor_geometry(triangle_count=tri.shape[0], triangles=tri.data_ptr())
+    arrays = address(adjacency), address(last)
+    run("rs_tensor_find_adjacency", tri.device, geometry, *arrays, needs_scratch=True)
+    return adjacency
 
 
 class TopologyHash:
@@ -23,20 +33,13 @@ class TopologyHash:
     """
 
     def __init__(self, tri: Tensor) -> None:
-        self.adjacency, self._last = torch.empty_like(tri), tri.clone()
-        self._find(tri, None)
-
-    def _find(self, tri: Tensor, last: Tensor | None) -> None:
-        geometry = h.rs_tensor_geometry(triangle_count=tri.shape[0], triangles=tri.data_ptr())
-        run(
-            "rs_tensor_find_adjacency", tri.device, geometry, address(self.adjacency), address(last)
-        )
+        self.adjacency, self._last = _find_adjacency(tri, torch.empty_like(tri)), tri.clone()
 
     def update(self, tri: Tensor) -> bool:
         """False if it was made for another number of triangles, or on another device."""
         fits = tri.shape == self._last.shape and tri.device == self._last.device
         if fits:
-            self._find(tri, self._last)
+            _find_adjacency(tri, self.adjacency, self._last)
         return bool(fits)
 
 
@@ -48,9 +51,10 @@ def _adjacency_of(given: Tensor, tri: Tensor, topology_hash: TopologyHash | None
     """`tri` is `given`, checked and converted."""
     if topology_hash and topology_hash.update(tri):
         return topology_hash.adjacency
-    if tri.is_cuda and torch.cuda.is_current_stream_capturing():  # a graph owns what it uses
-        return TopologyHash(tri).adjacency
-    user = threading.get_ident(), tri.is_cuda and torch.cuda.current_stream(tri.device).cuda_stream
+    # A graph must own the memory that it uses.
+    if tri.shape[0] < _WORTH_KEEPING or (tri.is_cuda and torch.cuda.is_current_stream_capturing()):
+        return _find_adjacency(tri, torch.empty_like(tri))
+    user = threading.get_ident(), tri.is_cuda and stream_of(tri.device)
     hashes = _hashes.setdefault(given, {})
     if user not in hashes or not hashes[user].update(tri):
         hashes[user] = TopologyHash(tri)
@@ -89,7 +93,7 @@ class _Antialias(torch.autograd.Function):
             out=out.data_ptr(),
         )
         geometry = geometry_of(images, pos, tri)
-        run("rs_tensor_antialias", pos.device, geometry, desc, needs_scratch=False)
+        run("rs_tensor_antialias", pos.device, geometry, desc)
         ctx.boost = boost
         ctx.save_for_backward(color, pos, rast, tri, marks)
         return out

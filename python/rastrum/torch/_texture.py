@@ -88,7 +88,7 @@ class _Sample(torch.autograd.Function):
             levels.mip_list = c.addressof(mip_list)
         desc = _describe_lookup(sampler, uv, uv_da, bias)
         desc.out = out.data_ptr()
-        run("rs_tensor_sample", tex.device, levels, desc, needs_scratch=False)
+        run("rs_tensor_sample", tex.device, levels, desc)
         ctx.sampler = sampler
         ctx.save_for_backward(tex, uv, uv_da, bias, mip, *listed)
         return out
@@ -107,7 +107,7 @@ class _Sample(torch.autograd.Function):
         desc = _describe_lookup(ctx.sampler, uv, uv_da, bias)
         desc.grad_out = grad_out.data_ptr()
         levels.grad_texels, desc.grad_uv, desc.grad_uv_da, desc.grad_bias = map(address, gradients)
-        run("rs_tensor_sample_backward", tex.device, levels, desc)
+        run("rs_tensor_sample_backward", tex.device, levels, desc, needs_scratch=True)
         return *gradients, None, None, *grad_listed
 
 
@@ -132,7 +132,7 @@ def _build_mip(tex: Tensor, most: int) -> Tensor:
     levels = _describe(tex, most)
     mip = tex.new_empty(lib.rs_tensor_mip_floats(c.byref(levels)))
     levels.mip = mip.data_ptr()
-    run("rs_tensor_build_mip", tex.device, levels, needs_scratch=False)
+    run("rs_tensor_build_mip", tex.device, levels)
     return mip
 
 
