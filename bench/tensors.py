@@ -18,7 +18,7 @@ from torch import Tensor
 
 import rastrum.torch
 
-STEPS, WARM_UP_STEPS, RUNS = 30, 10, 7
+STEPS, WARM_UP_STEPS, RUNS = 30, 10, 15
 
 
 class Workload(NamedTuple):
@@ -97,21 +97,24 @@ class Steps:
             torch.autograd.grad(image, (self.pos, self.tex), self.grad)
 
 
-def milliseconds(work: Callable[[], object]) -> float:
-    """By the wall clock, with one wait after the last step of each run."""
+def milliseconds(*works: Callable[[], object]) -> list[float]:
+    """By the wall clock, waiting after each run. They take turns, since a host's speed drifts."""
 
-    def run(steps: int) -> float:
+    def run(work: Callable[[], object], steps: int) -> float:
         start = time.perf_counter()
         for _ in range(steps):
             work()
         torch.cuda.synchronize()
         return (time.perf_counter() - start) * 1000 / steps
 
-    run(WARM_UP_STEPS)
-    return statistics.median(run(STEPS) for _ in range(RUNS))
+    for work in works:
+        run(work, WARM_UP_STEPS)
+    rounds = [[run(work, STEPS) for work in works] for _ in range(RUNS)]
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 
 def captured(work: Callable[[], object]) -> Callable[[], object]:
+    work()  # which loads the kernels
     graph = torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph):
         work()
@@ -145,12 +148,14 @@ def main() -> None:
             continue
         mesh = bumpy_sphere(workload.cells) if workload.cells else read_obj(arguments.bunny)
         ours = Steps(rastrum.torch, workload, mesh)
-        times = [milliseconds(ours.rasterize), milliseconds(ours.step)]
-        times.append(milliseconds(captured(ours.step)))
-        print("{:9} rasterize {:6.3f}  step {:6.3f}  captured {:6.3f}".format(name, *times))
+        works: list[Callable[[], object]] = [ours.rasterize, ours.step, captured(ours.step)]
         if arguments.peer:
             peer = Steps(importlib.import_module(arguments.peer), workload, mesh)
-            draw, step = milliseconds(peer.rasterize), milliseconds(peer.step)
+            works += [peer.rasterize, peer.step]
+        times = milliseconds(*works)
+        print("{:9} rasterize {:6.3f}  step {:6.3f}  captured {:6.3f}".format(name, *times))
+        if arguments.peer:
+            draw, step = times[3:]
             ratios = f"{draw / times[0]:.1f}, {step / times[1]:.1f} and {step / times[2]:.1f}"
             print(f"  peer    rasterize {draw:6.3f}  step {step:6.3f}  ({ratios} times ours)")
         if arguments.kernels:
