@@ -534,8 +534,9 @@ typedef struct rs_scene_info {
     uint32_t animations, variants;
     /* What the load did without, as it was missing, refused, damaged or too large. */
     uint32_t missing_textures, missing_material_files;
-    uint32_t attribute_channels; /* of rs_scene_set_attribute */
-    uint64_t reserved[7];
+    uint32_t attribute_channels;    /* of rs_scene_set_attribute */
+    uint64_t splats, unique_splats; /* Gaussian ones: as drawn, and as stored */
+    uint64_t reserved[5];
 } rs_scene_info;
 
 /* Its strings are never NULL, and last as long as the scene. */
@@ -546,7 +547,8 @@ typedef struct rs_instance_info {
     double transform[16];
     rs_material material_handle;
     bool visible;
-    uint64_t reserved[7];
+    uint64_t splats;
+    uint64_t reserved[6];
 } rs_instance_info;
 
 /* A mesh before any pose, transform or rs_renderer_set_vertices. Its vertices have the numbers and
@@ -558,8 +560,9 @@ typedef struct rs_mesh_info {
     const float *positions;  /* 3 to a vertex */
     const float *normals;    /* likewise, or NULL; the first, of a vertex that has several */
     rs_topology topology;
-    const double *precise_positions; /* NULL unless it lies too far from zero for floats */
-    uint64_t reserved[10];
+    const double *precise_positions;    /* NULL unless it lies too far from zero for floats */
+    uint32_t splat_count, splat_degree; /* a mesh of splats has no vertices or triangles */
+    uint64_t reserved[9];
 } rs_mesh_info;
 
 RS_API rs_scene_info rs_scene_describe(const rs_scene *scene);
@@ -859,6 +862,8 @@ RS_API rs_frame_report rs_renderer_report(const rs_renderer *renderer); /* of th
 
 #include "rastrum/tensors.h"
 #include "rastrum/worlds.h"
+
+#include "rastrum/splats.h" /* after rs_array */
 
 #ifdef __cplusplus
 }

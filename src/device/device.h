@@ -135,6 +135,9 @@ static inline bool rs_check_not_capturing(const rs_device *device, const char *w
 rs_device *rs_cpu_open(uint32_t threads, rs_error *err);
 rs_device *rs_cuda_open(uint32_t index, rs_error *err);
 
+/* Copies from any GPU to the host, after the work on its default stream. */
+bool rs_cuda_read_pointer(void *to, const void *from, size_t bytes, rs_error *err);
+
 /* True, with the cause, if there is no driver, no visible device or no CUDA in this build. False if
  * there is a GPU, even one that cannot be used. */
 bool rs_no_gpu(rs_error *why);

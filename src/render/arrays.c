@@ -67,31 +67,60 @@ static void send(rs_packer *out, rs_array_ref *array, rs_array_shape shape, exte
     array->data = copy ? copy + before : NULL;
 }
 
-static bool check(const rs_packer *out, const rs_array *array, extent whole) {
-    rs_device *device = out->allocator->device;
+static bool is_absent(const rs_array *array, rs_array_shape shape) {
+    const uint32_t *sizes = shape.sizes;
+    return !array->data || !sizes[0] || !sizes[1] || !sizes[2] || !sizes[3];
+}
+
+static rs_array_ref refer_to(const rs_array *array, rs_array_shape shape) {
+    rs_array_ref ref = {.data = array->data, .type = (rs_number_type)array->type};
+    for (int axis = 0; axis < 4; axis++)
+        ref.strides[axis] = shape.sizes[axis] == 1 ? 0 : array->strided ? array->strides[axis] : 1;
+    if (!array->strided) make_contiguous(ref.strides, shape);
+    return ref;
+}
+
+static bool check_layout(const rs_array *array, extent whole, rs_error *err) {
     if ((unsigned)array->type > RS_SCALAR_INT64)
-        return rs_fail(out->err, RS_ERR_ARGUMENT, "its type is not an rs_scalar");
+        return rs_fail(err, RS_ERR_ARGUMENT, "its type is not an rs_scalar");
     if ((uintptr_t)array->data % NUMBER_BYTES[array->type])
-        return rs_fail(out->err, RS_ERR_ARGUMENT,
+        return rs_fail(err, RS_ERR_ARGUMENT,
                        "it does not start at a multiple of its numbers' size");
     if (whole.high - whole.low > MOST_NUMBERS)
-        return rs_fail(out->err, RS_ERR_LIMIT, "it spans %.3g numbers; the limit is 2^50",
+        return rs_fail(err, RS_ERR_LIMIT, "it spans %.3g numbers; the limit is 2^50",
                        whole.high - whole.low);
+    return true;
+}
+
+static bool check(const rs_packer *out, const rs_array *array, extent whole) {
+    rs_device *device = out->allocator->device;
+    if (!check_layout(array, whole, out->err)) return false;
     if (!array->on_device || out->writing) return true;
     return device->check_memory
                ? device->check_memory(device, array->data, out->err)
                : rs_fail(out->err, RS_ERR_ARGUMENT, "it is on a GPU, and the renderer is not");
 }
 
+bool rs_array_on_host(const rs_array *array, rs_array_shape shape, rs_array_ref *ref, void **copy,
+                      rs_error *err) {
+    *ref = (rs_array_ref){0};
+    if (is_absent(array, shape)) return true;
+    *ref = refer_to(array, shape);
+    const extent whole = measure(ref, shape);
+    if (!check_layout(array, whole, err)) return false;
+    if (!array->on_device) return true;
+    const size_t size = NUMBER_BYTES[array->type], before = (size_t)-whole.low * size;
+    const size_t stretch = (size_t)(whole.high - whole.low + 1);
+    *copy = rs_alloc(stretch, size, err);
+    if (!*copy) return false;
+    ref->data = (const uint8_t *)*copy + before;
+    return rs_cuda_read_pointer(*copy, (const uint8_t *)array->data - before, stretch * size, err);
+}
+
 rs_array_ref rs_pack_array(rs_packer *out, const char *name, const rs_array *array,
                            rs_array_shape shape) {
-    const uint32_t *sizes = shape.sizes;
-    if (out->failed || !array->data || !sizes[0] || !sizes[1] || !sizes[2] || !sizes[3])
-        return (rs_array_ref){0};
-    rs_array_ref ref = {.data = array->data, .type = (rs_number_type)array->type};
-    for (int axis = 0; axis < 4; axis++)
-        ref.strides[axis] = sizes[axis] == 1 ? 0 : array->strided ? array->strides[axis] : 1;
-    if (!array->strided) make_contiguous(ref.strides, shape);
+    if (out->failed || is_absent(array, shape)) return (rs_array_ref){0};
+    rs_array_ref ref = refer_to(array, shape);
     const extent whole = measure(&ref, shape);
     if (!check(out, array, whole)) {
         out->failed = !rs_fail_in(out->err, "%s", name);

@@ -18,4 +18,9 @@ rs_array_ref rs_pack_array(rs_packer *out, const char *name, const rs_array *arr
 rs_array_ref rs_pack_colors(rs_packer *out, const char *name, const rs_array *array,
                             rs_array_shape shape);
 
+/* Makes an array readable on the host. If it is on a GPU, it sets `*copy`, which the caller frees
+ * even on failure. */
+bool rs_array_on_host(const rs_array *array, rs_array_shape shape, rs_array_ref *ref, void **copy,
+                      rs_error *err);
+
 #endif

@@ -22,4 +22,9 @@ rs_device *rs_cuda_open(uint32_t index, rs_error *err) {
     return NULL;
 }
 
+bool rs_cuda_read_pointer(void *to, const void *from, size_t bytes, rs_error *err) {
+    (void)to, (void)from, (void)bytes;
+    return rs_device_count(err) > 0;
+}
+
 #endif

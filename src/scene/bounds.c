@@ -57,8 +57,9 @@ static const void *fetch(const probe *along, const void *from, void *room, size_
 }
 
 static double root_reach(const probe *along) {
-    if (!along->mesh->deformer) return box_reach(along, root_of(along), 0);
-    const rs_box *box = &along->mesh->deformer->bounds;
+    const rs_mesh_data *mesh = along->mesh;
+    if (!mesh->deformer && !mesh->splats) return box_reach(along, root_of(along), 0);
+    const rs_box *box = mesh->splats ? &mesh->splats->box : &mesh->deformer->bounds;
     double reach = along->offset;
     for (int i = 0; i < 3; i++)
         reach += along->direction[i] * (along->direction[i] < 0 ? box->low : box->high)[i];
@@ -146,8 +147,10 @@ typedef struct method {
 } method;
 
 static bool counts(const rs_scene *scene, method how, size_t index) {
-    return rs_is_drawn(scene, &scene->instances.items[index]) &&
-           (!how.slots || how.slots[index] == RS_NOT_VARYING);
+    const rs_instance_data *instance = &scene->instances.items[index];
+    const rs_splat_set *splats = rs_mesh_of(scene, instance)->splats;
+    if (splats) return how.exact && !instance->hidden && splats->box.low[0] <= splats->box.high[0];
+    return rs_is_drawn(scene, instance) && (!how.slots || how.slots[index] == RS_NOT_VARYING);
 }
 
 static double scene_reach(const rs_scene *scene, int axis, double sign, method how) {
@@ -165,7 +168,9 @@ static double scene_reach(const rs_scene *scene, int axis, double sign, method h
         const size_t index = (likeliest + i) % count;
         if (!counts(scene, how, index)) continue;
         const probe along = probe_instance(scene, how.moved, index, axis, sign);
-        if (along.mesh->deformer)
+        if (along.mesh->splats)
+            farthest = fmax(farthest, root_reach(&along));
+        else if (along.mesh->deformer)
             search_posed(scene, &along, how.clouds, &farthest);
         else
             search(&along, root_of(&along), along.mesh->bvh.levels - 1, 0, &farthest);
@@ -234,10 +239,12 @@ rs_scene_info rs_scene_describe(const rs_scene *scene) {
     for (size_t i = 0; i < scene->instances.count; i++) {
         const rs_mesh_data *mesh = rs_mesh_of(scene, &scene->instances.items[i]);
         *drawn[mesh->topology] += mesh->triangle_count;
+        info.splats += rs_splat_count(mesh);
     }
     for (size_t i = 0; i < scene->meshes.count; i++) {
         const rs_mesh_data *mesh = &scene->meshes.items[i];
         if (mesh->topology == RS_TRIANGLES) info.unique_triangles += mesh->triangle_count;
+        info.unique_splats += rs_splat_count(mesh);
         info.vertices += mesh->vertex_count;
     }
     const rs_box box = rs_scene_bounds(scene);

@@ -6,13 +6,14 @@
 #include "scene/mesh/moved_meshes.h"
 
 /* The box of all vertices as drawn, to a float's precision; zero if nothing is drawn. A mesh that
- * renderers have moved counts as it was last set. */
+ * renderers have moved counts as it was last set, and one of splats by the box of their centres. */
 rs_box rs_scene_bounds(const rs_scene *scene);
 
 /* The same as one renderer draws it. `moved` may be NULL. */
 rs_box rs_scene_bounds_with(const rs_scene *scene, const rs_moved_meshes *moved);
 
-/* A box that holds that one, from each mesh's own box alone: quick enough for every frame. */
+/* A box that holds all but the splats, from each mesh's own box alone: quick enough for every
+ * frame. */
 rs_box rs_scene_loose_bounds(const rs_scene *scene, const rs_moved_meshes *moved);
 
 /* The same without the instances that have a slot in worlds. It is inside out if none is left. */

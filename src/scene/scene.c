@@ -113,7 +113,8 @@ bool rs_scene_instance(const rs_scene *scene, uint32_t index, rs_instance_info *
                                .triangles = rs_mesh_of(scene, instance)->triangle_count,
                                .mesh = instance->mesh,
                                .material_handle = instance->material,
-                               .visible = !instance->hidden};
+                               .visible = !instance->hidden,
+                               .splats = rs_splat_count(rs_mesh_of(scene, instance))};
     memcpy(info->transform, instance->transform.m, sizeof info->transform);
     return true;
 }

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/progress.h"
 #include "kernels/scene/cluster.h"
+#include "kernels/scene/gaussian.h"
 #include "scene/animation/rig.h"
 #include "scene/listener.h"
 
@@ -24,6 +25,17 @@ typedef struct rs_vertex_arrays {
 
 void rs_vertex_arrays_free(rs_vertex_arrays *arrays);
 
+/* See splats/splat_set.h. */
+typedef struct rs_splat_set {
+    uint32_t count, degree;
+    bool antialiased, linear; /* a reader sets these three, as in rs_splats_desc */
+    float blur;
+    rs_gaussian *gaussians; /* once adopted, along a space-filling curve */
+    rs_color_block *colors; /* rs_color_blocks to a splat, in the same order */
+    rs_splat_cluster *clusters;
+    rs_box box; /* of the centres of those that show; inside out if none does */
+} rs_splat_set;
+
 /* The arrays of rs_mesh_desc, owned. `indices` is never NULL. */
 typedef struct rs_mesh_data {
     uint32_t id; /* of its handle; zero until a scene has it */
@@ -40,6 +52,7 @@ typedef struct rs_mesh_data {
     uint32_t *smoothing_groups;   /* then, of each triangle; NULL smooths by angle */
     struct rs_deformer *deformer; /* owned; NULL unless a skin or morph targets move its vertices */
     bool dynamic;                 /* so that a renderer may be given other vertices for it */
+    rs_splat_set *splats;         /* owned; NULL unless it is of splats, and so has no triangles */
     rs_cluster_bvh bvh;           /* zero until rs_scene_finish */
 } rs_mesh_data;
 
@@ -109,7 +122,11 @@ static inline const rs_mesh_data *rs_mesh_of(const rs_scene *scene,
     return &scene->meshes.items[instance->mesh.id - 1];
 }
 
-/* False if the instance is hidden, or its mesh is empty. */
+static inline uint32_t rs_splat_count(const rs_mesh_data *mesh) {
+    return mesh->splats ? mesh->splats->count : 0;
+}
+
+/* False if the instance is hidden, or its mesh has no triangles. */
 static inline bool rs_is_drawn(const rs_scene *scene, const rs_instance_data *instance) {
     return !instance->hidden && rs_mesh_of(scene, instance)->triangle_count > 0;
 }

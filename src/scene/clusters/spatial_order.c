@@ -26,7 +26,10 @@ typedef struct slice {
 } slice;
 
 typedef struct sorter {
-    const rs_mesh_data *mesh;
+    const rs_mesh_data *mesh; /* or else points, which count as triangles */
+    const char *points;
+    size_t stride;
+    uint32_t count;
     slice *slices; /* and one more, for where each cell starts */
     uint32_t slice_count;
     double low[3], cells_per_unit; /* for centroids times three */
@@ -38,10 +41,16 @@ typedef struct sorter {
 } sorter;
 
 static uint32_t slice_start(const sorter *sort, size_t index) {
-    return (uint32_t)((uint64_t)sort->mesh->triangle_count * index / sort->slice_count);
+    return (uint32_t)((uint64_t)sort->count * index / sort->slice_count);
 }
 
-static void find_centroid(const rs_mesh_data *mesh, uint32_t triangle, double thrice[3]) {
+static void find_centroid(const sorter *sort, uint32_t triangle, double thrice[3]) {
+    const rs_mesh_data *mesh = sort->mesh;
+    if (!mesh) {
+        const float *point = (const void *)(sort->points + triangle * sort->stride);
+        for (int axis = 0; axis < 3; axis++) thrice[axis] = 3.0 * point[axis];
+        return;
+    }
     const uint32_t *vertices = mesh->indices + 3 * (size_t)triangle;
     const float *a = mesh->positions + 3 * (size_t)vertices[0];
     const float *b = mesh->positions + 3 * (size_t)vertices[1];
@@ -61,8 +70,7 @@ static void fit_grid(sorter *sort) {
     for (uint32_t i = 0; i < SAMPLES; i++) {
         const uint32_t fraction = i * 0x9E3779B9U; /* golden-ratio steps do not alias with rows */
         double centroid[3];
-        find_centroid(sort->mesh, (uint32_t)((uint64_t)fraction * sort->mesh->triangle_count >> 32),
-                      centroid);
+        find_centroid(sort, (uint32_t)((uint64_t)fraction * sort->count >> 32), centroid);
         for (int axis = 0; axis < 3; axis++) samples[axis][i] = centroid[axis];
     }
     for (int axis = 0; axis < 3; axis++) {
@@ -84,7 +92,7 @@ static uint32_t spread(uint32_t bits) {
 
 static uint32_t encode(const sorter *sort, uint32_t triangle) {
     double centroid[3];
-    find_centroid(sort->mesh, triangle, centroid);
+    find_centroid(sort, triangle, centroid);
     uint32_t code = 0;
     for (int axis = 0; axis < 3; axis++) {
         const double cell = (centroid[axis] - sort->low[axis]) * sort->cells_per_unit;
@@ -148,7 +156,7 @@ static void sort_cells(void *context, size_t block) {
     const uint32_t *starts = sort->slices[sort->slice_count].cursors;
     for (size_t cell = block * CELLS_PER_TASK; cell < (block + 1) * CELLS_PER_TASK; cell++) {
         const uint32_t first = starts[cell];
-        const uint32_t end = cell + 1 < DIGITS ? starts[cell + 1] : sort->mesh->triangle_count;
+        const uint32_t end = cell + 1 < DIGITS ? starts[cell + 1] : sort->count;
         if (end - first > sort->run - first % sort->run && !sort_cell(sort, first, end))
             sort->out_of_memory = true;
     }
@@ -175,20 +183,30 @@ static uint32_t count_slices(uint32_t triangles, uint32_t threads) {
     return wanted < MAX_SLICES ? wanted : MAX_SLICES;
 }
 
+static bool find_order(sorter *sort, uint32_t threads, uint32_t *order, rs_progress progress,
+                       rs_error *err) {
+    sort->order = order;
+    sort->slice_count = count_slices(sort->count, threads ? threads : rs_core_count());
+    sort->slices = rs_alloc(sort->slice_count + 1, sizeof *sort->slices, err);
+    sort->codes = rs_alloc(sort->count, sizeof *sort->codes, err);
+    sort->low_digits = rs_alloc(sort->count, sizeof *sort->low_digits, err);
+    const bool ok = sort->slices && sort->codes && sort->low_digits &&
+                    sort_triangles(sort, threads, progress, err);
+    free(sort->slices);
+    rs_free_large(sort->codes);
+    rs_free_large(sort->low_digits);
+    return ok;
+}
+
 bool rs_spatial_order(const rs_mesh_data *mesh, uint32_t run, uint32_t threads, uint32_t *order,
                       rs_progress progress, rs_error *err) {
-    const uint32_t count = mesh->triangle_count;
-    sorter sort = {.mesh = mesh,
-                   .slice_count = count_slices(count, threads ? threads : rs_core_count()),
-                   .run = run};
-    sort.order = order;
-    sort.slices = rs_alloc(sort.slice_count + 1, sizeof *sort.slices, err);
-    sort.codes = rs_alloc(count, sizeof *sort.codes, err);
-    sort.low_digits = rs_alloc(count, sizeof *sort.low_digits, err);
-    const bool ok = sort.slices && sort.codes && sort.low_digits &&
-                    sort_triangles(&sort, threads, progress, err);
-    free(sort.slices);
-    rs_free_large(sort.codes);
-    rs_free_large(sort.low_digits);
-    return ok;
+    sorter sort = {.mesh = mesh, .count = mesh->triangle_count, .run = run};
+    return find_order(&sort, threads, order, progress, err);
+}
+
+bool rs_spatial_order_of_points(const void *points, size_t stride, uint32_t count, uint32_t run,
+                                uint32_t threads, uint32_t *order, rs_progress progress,
+                                rs_error *err) {
+    sorter sort = {.points = points, .stride = stride, .count = count, .run = run};
+    return find_order(&sort, threads, order, progress, err);
 }

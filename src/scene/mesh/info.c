@@ -77,7 +77,9 @@ bool rs_scene_mesh(const rs_scene *scene, rs_mesh mesh, rs_mesh_info *info, rs_e
     rs_mesh_data *data = &scene->meshes.items[mesh.id - 1];
     *info = (rs_mesh_info){.vertex_count = rs_file_vertex_count(data),
                            .triangle_count = data->triangle_count,
-                           .topology = data->topology};
+                           .topology = data->topology,
+                           .splat_count = rs_splat_count(data),
+                           .splat_degree = data->splats ? data->splats->degree : 0};
     pthread_mutex_lock(&scene->shared->mutex);
     const bool ok = find_indices(data, info, err) && find_positions(data, info, err) &&
                     find_normals(scene, data, info, err);

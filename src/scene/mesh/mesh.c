@@ -8,6 +8,7 @@
 #include "scene/animation/deformer.h"
 #include "scene/mesh/repair.h"
 #include "scene/mesh/vertex_list.h"
+#include "scene/splats/splat_set.h"
 
 enum {
     LARGE_MESH_TRIANGLES = 1 << 18, /* worth all threads, however many other meshes there are */
@@ -27,6 +28,7 @@ void rs_mesh_data_free(rs_mesh_data *mesh) {
     rs_vertex_arrays_free(&mesh->arrays);
     free(mesh->smoothing_groups);
     rs_deformer_free(mesh->deformer);
+    rs_splat_set_destroy(mesh->splats);
     rs_cluster_bvh_free(&mesh->bvh);
     *mesh = (rs_mesh_data){0};
 }
