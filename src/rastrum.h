@@ -483,7 +483,9 @@ typedef enum rs_cull { RS_CULL_AUTO, RS_CULL_BACK, RS_CULL_NONE } rs_cull;
 /* Whether hidden geometry is found before it is drawn. It changes the time, and never a pixel. */
 typedef enum rs_occlusion { RS_OCCLUSION_AUTO, RS_OCCLUSION_ON, RS_OCCLUSION_OFF } rs_occlusion;
 typedef enum rs_tonemap { RS_TONEMAP_NEUTRAL, RS_TONEMAP_ACES, RS_TONEMAP_NONE } rs_tonemap;
-typedef enum rs_lighting { RS_LIGHTING_STUDIO, RS_LIGHTING_NONE } rs_lighting;
+/* The studio has a key light. The even one is the same room with light from all sides. */
+typedef enum rs_lighting { RS_LIGHTING_STUDIO, RS_LIGHTING_NONE, RS_LIGHTING_EVEN } rs_lighting;
+typedef enum rs_switch { RS_SWITCH_AUTO, RS_SWITCH_ON, RS_SWITCH_OFF } rs_switch;
 
 typedef enum rs_background {
     RS_BACKGROUND_DEFAULT, /* dark grey */
@@ -517,7 +519,11 @@ typedef struct rs_view {
     rs_occlusion occlusion; /* auto looks for it in large scenes, for as long as that pays */
     const struct rs_backdrop *backdrop; /* for RS_BACKGROUND_IMAGE */
     const struct rs_flow *flow;         /* for RS_OUTPUT_FLOW */
-    uint64_t reserved[18];
+    /* These three change colour and linear light alone; see docs/shape.md. */
+    rs_switch ambient_occlusion; /* auto is off */
+    rs_switch eye_dome;          /* shades points by depth; auto is for those with no colours */
+    bool edges;                  /* draws creases and outlines */
+    uint64_t reserved[16];
 } rs_view;
 
 /* Replaces each zero that stands for a fixed default by that default, and checks every field. */

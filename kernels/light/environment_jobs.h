@@ -4,7 +4,7 @@
 #include "kernels/light/environment_studio.h"
 
 RS_JOB(integrate_lobes, rs_environment_tables)
-RS_JOB(paint_studio, rs_panorama)
+RS_JOB(paint_studio, rs_studio_args)
 RS_JOB(gather_patch, rs_filter_pass)
 RS_JOB(merge_patches, rs_filter_pass)
 RS_JOB(merge_sheen_light, rs_filter_pass)

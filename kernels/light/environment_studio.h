@@ -6,6 +6,18 @@
 
 enum { RS_STUDIO_WIDTH = 256, RS_STUDIO_HEIGHT = 128 };
 
+/* The key is a soft box in the image, and so costs a frame nothing. Where it must cast shadows, it
+ * is left out of the image, and a directional light takes its place. */
+typedef enum rs_studio { RS_STUDIO_WITH_KEY, RS_STUDIO_WITHOUT_KEY, RS_STUDIO_EVEN } rs_studio;
+
+#define RS_KEY_LUX 2.31F /* on a surface that faces it */
+
+/* A unit vector, in the environment's axes. */
+RS_EVERYWHERE rs_vec3 rs_towards_key(void) {
+    const rs_vec3 direction = {-0.35928215F, 0.69860419F, 0.61876371F};
+    return direction;
+}
+
 RS_SHARED float rs_smoothstep(float from, float to, float value) {
     const float t = rs_saturate((value - from) / (to - from));
     return t * t * (3 - 2 * t);
@@ -35,17 +47,38 @@ RS_SHARED float rs_studio_room(float height) {
     return rs_mix(ground, wall, rs_smoothstep(-0.08F, 0.08F, height));
 }
 
-RS_SHARED void rs_paint_studio(const rs_panorama *image, uint32_t item) {
-    const uint32_t column = item % RS_STUDIO_WIDTH, row = item / RS_STUDIO_WIDTH;
-    const rs_vec2 heading = rs_heading(((float)column + 0.5F) / RS_STUDIO_WIDTH);
-    const float down = RS_PI * ((float)row + 0.5F) / RS_STUDIO_HEIGHT, level = sinf(down);
-    const rs_vec3 direction = rs_v3(heading.x * level, cosf(down), heading.y * level);
+/* With the key, neighbouring faces of a box differ by a quarter or more, from every side. */
+RS_SHARED float rs_keyed_studio(rs_vec3 direction, bool has_key) {
+    const float key = has_key ? 11.0F * rs_soft_box(direction, rs_towards_key(), 0.3F, 0.24F) : 0;
+    const float fill = 1.0F * rs_soft_box(direction, rs_v3(0.95F, 0.25F, 0.3F), 0.26F, 0.42F);
+    const float rim = 6.2F * rs_soft_box(direction, rs_v3(0.3F, 0.4F, -0.87F), 0.22F, 0.42F);
+    const float kicker = 0.5F * rs_soft_box(direction, rs_v3(-0.9F, 0.2F, -0.45F), 0.16F, 0.46F);
+    return 0.62F * rs_studio_room(direction.y) + key + fill + rim + kicker;
+}
+
+RS_SHARED float rs_even_studio(rs_vec3 direction) {
     const float key = 6.0F * rs_soft_box(direction, rs_v3(-0.45F, 0.6F, 0.75F), 0.36F, 0.28F);
     const float fill = 2.2F * rs_soft_box(direction, rs_v3(0.95F, 0.25F, 0.3F), 0.26F, 0.42F);
     const float rim = 4.6F * rs_soft_box(direction, rs_v3(0.45F, 0.45F, -0.85F), 0.18F, 0.42F);
     const float kicker = 2.8F * rs_soft_box(direction, rs_v3(-0.9F, 0.2F, -0.45F), 0.16F, 0.46F);
     const float top = 1.2F * rs_soft_box(direction, rs_v3(0, 1, 0), 0.45F, 0.22F);
-    image->pixels[item] = rs_splat(rs_studio_room(direction.y) + key + fill + rim + kicker + top);
+    return rs_studio_room(direction.y) + key + fill + rim + kicker + top;
+}
+
+typedef struct rs_studio_args {
+    rs_panorama image;
+    rs_studio studio;
+} rs_studio_args;
+
+RS_SHARED void rs_paint_studio(const rs_studio_args *args, uint32_t item) {
+    const uint32_t column = item % RS_STUDIO_WIDTH, row = item / RS_STUDIO_WIDTH;
+    const rs_vec2 heading = rs_heading(((float)column + 0.5F) / RS_STUDIO_WIDTH);
+    const float down = RS_PI * ((float)row + 0.5F) / RS_STUDIO_HEIGHT, level = sinf(down);
+    const rs_vec3 direction = rs_v3(heading.x * level, cosf(down), heading.y * level);
+    args->image.pixels[item] =
+        rs_splat(args->studio == RS_STUDIO_EVEN
+                     ? rs_even_studio(direction)
+                     : rs_keyed_studio(direction, args->studio == RS_STUDIO_WITH_KEY));
 }
 
 #endif

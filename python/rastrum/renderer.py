@@ -75,7 +75,7 @@ def _set_environment(view: c.Structure, env: Environment | str) -> None:
     elif isinstance(env, str) and env in h.rs_lighting:
         view.environment, view.lighting = None, h.rs_lighting[env]
     else:
-        raise ArgumentError(f"env is {env!r}; use 'studio', 'none' or a rastrum.Environment")
+        raise ArgumentError(f"env is {env!r}; use 'studio', 'even', 'none' or a rastrum.Environment")
 
 
 def _destroy(held: _cuda.HeldTensors, renderer: int) -> None:
@@ -161,7 +161,7 @@ class Renderer(Owner):
         flow_to: FlowTarget | None = None,
         samples: Literal[1, 4, 8] | None = None,
         shading: Shading | None = None,
-        env: Environment | Literal["studio", "none"] | None = None,
+        env: Environment | Literal["studio", "even", "none"] | None = None,
         env_rotation: float | None = None,
         env_intensity: float | None = None,
         background: Background | None = None,

@@ -41,7 +41,9 @@ bool rs_view_resolve(rs_view *view, rs_error *err) {
            check_choice("cull", view->cull, RS_CULL_NONE, err) &&
            check_choice("occlusion", view->occlusion, RS_OCCLUSION_OFF, err) &&
            check_choice("tonemap", view->tonemap, RS_TONEMAP_NONE, err) &&
-           check_choice("lighting", view->lighting, RS_LIGHTING_NONE, err) &&
+           check_choice("lighting", view->lighting, RS_LIGHTING_EVEN, err) &&
+           check_choice("ambient_occlusion", view->ambient_occlusion, RS_SWITCH_OFF, err) &&
+           check_choice("eye_dome", view->eye_dome, RS_SWITCH_OFF, err) &&
            check_choice("background", view->background, RS_BACKGROUND_IMAGE, err) &&
            check_factor("exposure", view->exposure, err) &&
            check_factor("lighting_intensity", view->lighting_intensity, err) &&

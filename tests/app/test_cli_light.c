@@ -66,7 +66,7 @@ static void a_bad_environment_is_reported_before_the_scene(void **state) {
     (void)state;
     assert_refused(run_rastrum("render absent.obj --env lost.hdr -o a.png"), 1, "lost.hdr");
     assert_refused(run_rastrum("profile absent.obj --env lost.hdr"), 1, "lost.hdr");
-    assert_refused(run_rastrum("view dot.json --env studoi"), 2, "FILE.exr, studio or none");
+    assert_refused(run_rastrum("view dot.json --env studoi"), 2, "FILE.exr, studio, even or none");
     scratch_text("lost.json", "{\"version\": 1, \"environment\": {\"file\": \"lost.hdr\"}}");
     assert_refused(run_rastrum("info lost.json"), 1, "environment.file: ");
 }

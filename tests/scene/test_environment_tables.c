@@ -36,8 +36,9 @@ static const rs_environment_tables *prepare(fixture *self, rs_lighting lighting)
                           .environment = self->sky,
                           .lighting_intensity = 1,
                           .outputs = RS_OUTPUT_COLOR};
-    assert_ok(rs_environment_cache_update(&self->cache, &self->context.allocator, &view, &err),
-              &err);
+    assert_ok(
+        rs_environment_cache_update(&self->cache, &self->context.allocator, &view, false, &err),
+        &err);
     self->tables = rs_environment_for(&self->cache, &view);
     return &self->tables;
 }

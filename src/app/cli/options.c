@@ -183,7 +183,7 @@ static const flag flags[FLAG_COUNT] = {
                       "samples to a pixel (4)"},
     [FLAG_SHADING] = {GROUP_PICTURE, "shading", "pbr|unlit|normals|depth|ids|wireframe|overdraw",
                       CHOICE, AT(shading), "lit materials, or a diagnostic picture (pbr)"},
-    [FLAG_ENV] = {GROUP_PICTURE, "env", "FILE|studio|none", &environment_type, AT(environment),
+    [FLAG_ENV] = {GROUP_PICTURE, "env", "FILE|studio|even|none", &environment_type, AT(environment),
                   "the light around the scene; .hdr or .exr (studio)"},
     [FLAG_ENV_ROTATION] = {GROUP_PICTURE, "env-rotation", "DEGREES", &azimuth_type,
                            AT(environment_degrees), "turns it counter-clockwise from above (0)"},

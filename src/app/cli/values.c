@@ -170,7 +170,7 @@ static bool parse_background(const char *text, void *value) {
 static bool parse_environment(const char *text, void *value) {
     environment_value *environment = value;
     uint32_t lighting;
-    if (parse_choice(text, "studio|none", &lighting)) {
+    if (parse_choice(text, "studio|none|even", &lighting)) {
         *environment = (environment_value){.lighting = (rs_lighting)lighting};
         return true;
     }
@@ -234,4 +234,4 @@ const value_type direction_type = {parse_direction, "three numbers that are not 
 const value_type background_type = {parse_background, "'#RRGGBB', transparent, env or PHOTO.jpg"};
 const value_type flow_type = {
     parse_flow, "next-frame, previous-frame, next-view, previous-view or a time in seconds"};
-const value_type environment_type = {parse_environment, "FILE.hdr, FILE.exr, studio or none"};
+const value_type environment_type = {parse_environment, "FILE.hdr, FILE.exr, studio, even or none"};

@@ -40,7 +40,8 @@ static json_t *camera_to_json(const rs_camera *camera) {
 static json_t *environment_to_json(const record *run) {
     const char *path = run->opts->environment.path;
     if (run->view.environment) return name_to_json(path ? path : "scene");
-    return json_string(run->view.lighting == RS_LIGHTING_STUDIO ? "studio" : "none");
+    static const char *const lightings[] = {"studio", "none", "even"};
+    return json_string(lightings[run->view.lighting]);
 }
 
 json_t *conditions_to_json(const record *run) {

@@ -70,7 +70,7 @@ static void print_camera(const rs_camera *camera) {
 }
 
 static void print_light(const options *opts) {
-    static const char *const lightings[] = {"studio", "none"};
+    static const char *const lightings[] = {"studio", "none", "even"};
     const environment_value *source = &opts->environment;
     if (opts->given[FLAG_ENV])
         print_word(" --env ", source->path ? source->path : lightings[source->lighting]);

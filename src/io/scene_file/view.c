@@ -95,7 +95,7 @@ static bool read_environment(const rs_reader *reader, const rs_json *node) {
     rs_view *view = &reader->scene->view;
     const char *file = NULL;
     static const char *const sources[] = {
-        [RS_LIGHTING_STUDIO] = "studio", [RS_LIGHTING_NONE] = "none"};
+        [RS_LIGHTING_STUDIO] = "studio", [RS_LIGHTING_NONE] = "none", [RS_LIGHTING_EVEN] = "even"};
     const rs_field fields[] = {
         RS_WORD("source", &view->lighting, sources),
         RS_TEXT("file", &file),

@@ -85,7 +85,7 @@ static void choose_lobe(rs_filter_pass *pass, float roughness, const fineness *f
 }
 
 static bool prepare_maps(rs_environment_cache *self, rs_allocator *allocator,
-                         const rs_environment *environment, rs_error *err) {
+                         const rs_environment *environment, rs_studio studio, rs_error *err) {
     rs_device *device = allocator->device;
     if (!rs_check_not_capturing(device, "a new environment", err)) return false;
     if (device->captures)
@@ -101,10 +101,11 @@ static bool prepare_maps(rs_environment_cache *self, rs_allocator *allocator,
     lay_out(&self->arena, fine, &tables, &pass);
 
     const size_t pixels = pixel_count(&tables.image);
+    const rs_studio_args painting = {tables.image, studio};
     const bool has_image =
         environment ? device->write(device, tables.image.pixels, environment->rgb,
                                     pixels * sizeof(rs_vec3), err)
-                    : run(device, &rs_paint_studio_job, &tables.image, (uint32_t)pixels, err);
+                    : run(device, &rs_paint_studio_job, &painting, (uint32_t)pixels, err);
     if (!has_image || !build_patches(device, &pass, err)) return false;
     for (int level = 0; level < RS_ENVIRONMENT_LEVELS; level++) {
         pass.target = tables.levels[level];
@@ -115,17 +116,19 @@ static bool prepare_maps(rs_environment_cache *self, rs_allocator *allocator,
     }
     self->maps = tables;
     self->environment = environment;
+    self->studio = studio;
     self->identity = environment ? environment->identity : 0;
     return true;
 }
 
-static bool holds(const rs_environment_cache *self, const rs_environment *environment) {
+static bool holds(const rs_environment_cache *self, const rs_environment *environment,
+                  rs_studio studio) {
     return self->maps.image.pixels && self->environment == environment &&
-           (!environment || self->identity == environment->identity);
+           (environment ? self->identity == environment->identity : self->studio == studio);
 }
 
 bool rs_environment_cache_update(rs_environment_cache *self, rs_allocator *allocator,
-                                 const rs_view *view, rs_error *err) {
+                                 const rs_view *view, bool key_apart, rs_error *err) {
     const bool has_color =
         view->pass == RS_PASS_FULL && view->outputs & (RS_OUTPUT_COLOR | RS_OUTPUT_LINEAR);
     const bool shown =
@@ -133,9 +136,12 @@ bool rs_environment_cache_update(rs_environment_cache *self, rs_allocator *alloc
     self->tables = (rs_environment_tables){0};
     if (!has_color || !(view->shading == RS_SHADING_PBR || shown)) return true;
     if (!self->lobes && !prepare_lobes(self, allocator, err)) return false;
-    if (view->environment || view->lighting == RS_LIGHTING_STUDIO) {
-        if (!holds(self, view->environment) &&
-            !prepare_maps(self, allocator, view->environment, err))
+    if (view->environment || view->lighting != RS_LIGHTING_NONE) {
+        const rs_studio studio = view->lighting == RS_LIGHTING_EVEN ? RS_STUDIO_EVEN
+                                 : key_apart                        ? RS_STUDIO_WITHOUT_KEY
+                                                                    : RS_STUDIO_WITH_KEY;
+        if (!holds(self, view->environment, studio) &&
+            !prepare_maps(self, allocator, view->environment, studio, err))
             return false;
         self->tables = self->maps;
         self->tables.intensity = view->lighting_intensity;
@@ -144,17 +150,30 @@ bool rs_environment_cache_update(rs_environment_cache *self, rs_allocator *alloc
     return true;
 }
 
-/* The environment turns about its own +Y, and is then stood upright. */
-rs_environment_tables rs_environment_for(const rs_environment_cache *self, const rs_view *view) {
-    rs_environment_tables tables = self->tables;
+/* One of the environment's axes, in the world. It turns about its own +Y, and is then stood
+ * upright. */
+static rs_dvec3 axis_of(const rs_view *view, int index) {
     const double turn = rs_radians(fmod(view->environment_degrees, 360));
     const rs_dvec3 axes[3] = {{cos(turn), 0, -sin(turn)}, {0, 1, 0}, {sin(turn), 0, cos(turn)}};
-    const rs_dvec3 up = rs_camera_environment_up(&view->camera);
-    for (int i = 0; i < 3; i++) {
-        const rs_dvec3 axis = rs_turn_upright(axes[i], up);
-        tables.axes[i] = rs_v3((float)axis.x, (float)axis.y, (float)axis.z);
-    }
+    return rs_turn_upright(axes[index], rs_camera_environment_up(&view->camera));
+}
+
+rs_environment_tables rs_environment_for(const rs_environment_cache *self, const rs_view *view) {
+    rs_environment_tables tables = self->tables;
+    for (int i = 0; i < 3; i++) tables.axes[i] = rs_narrow(axis_of(view, i));
     return tables;
+}
+
+bool rs_studio_key(const rs_view *view, rs_light_desc *light) {
+    if (view->environment || view->lighting != RS_LIGHTING_STUDIO) return false;
+    const float lux = RS_KEY_LUX * view->lighting_intensity;
+    const rs_vec3 key = rs_towards_key();
+    rs_dvec3 direction = rs_dscale(axis_of(view, 0), -key.x);
+    direction = rs_dadd_scaled(direction, axis_of(view, 1), -key.y);
+    direction = rs_dadd_scaled(direction, axis_of(view, 2), -key.z);
+    *light = (rs_light_desc){.type = RS_LIGHT_DIRECTIONAL, .color = {lux, lux, lux}};
+    rs_dvec3_store(light->direction, direction);
+    return true;
 }
 
 void rs_environment_cache_release(rs_environment_cache *self, rs_allocator *allocator) {
