@@ -15,7 +15,8 @@ file(READ nvdiffrast_peer.py script HEX)
 string(REGEX REPLACE "(..)" "0x\\1," script "${script}")
 file(CONFIGURE OUTPUT nvdiffrast_peer.py.inc CONTENT "${script}\n")
 
-add_executable(rastrum-bench floor.c main.c measure.c nvdiffrast_peer.c report.c scan.c workloads.c)
+add_executable(rastrum-bench floor.c main.c measure.c nvdiffrast_peer.c report.c scan.c
+                             splat_room.c workloads.c)
 target_include_directories(rastrum-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 if(TARGET rastrum_kernels)
     target_compile_definitions(rastrum-bench PRIVATE RS_WITH_CUDA)

@@ -15,7 +15,7 @@ static const workload ENVIRONMENT = {.name = "environment"};
 
 static const peer_driver *const DRIVERS[PEER_COUNT] = {&GL_PEER, &NVDIFFRAST_PEER};
 
-static const char *const MODEL_FLAGS[MODEL_COUNT] = {"", "--bunny", "--sponza"};
+static const char *const MODEL_FLAGS[MODEL_COUNT] = {"", "--bunny", "--sponza", "--capture"};
 
 typedef struct options {
     const char *model_paths[MODEL_COUNT], *environment_path, *json_path;
@@ -23,7 +23,7 @@ typedef struct options {
     uint32_t frames;
     bool no_peer, kernels, orbit, shuffle, help;
     rs_occlusion occlusion;
-    uint32_t named; /* a bit for each workload */
+    uint64_t named; /* a bit for each workload */
 } options;
 
 /* What lasts for the whole run. */
@@ -40,6 +40,7 @@ static void print_help(void) {
            "that they cover the same pixels.\n\n"
            "  --bunny FILE             stanford-bunny.obj, for bunny, crowd and the like\n"
            "  --sponza FILE            Sponza.glb, which is shaded with 4 samples\n"
+           "  --capture FILE           Gaussian splats, seen from the default camera\n"
            "  --env FILE.hdr           also time how long this environment takes to prepare\n"
            "  --backend auto|cuda|cpu  OpenGL is NVIDIA's beside cuda, and Mesa's beside cpu\n"
            "  --frames N               frames in a median, or fewer if they are slow (%d)\n"
@@ -74,29 +75,37 @@ static bool parse_frames(const char *text, uint32_t *frames, rs_error *err) {
     return true;
 }
 
-static bool parse_workload(const char *name, uint32_t *named, rs_error *err) {
+static bool parse_workload(const char *name, uint64_t *named, rs_error *err) {
     for (size_t i = 0; i < WORKLOAD_COUNT; i++) {
         if (strcmp(name, WORKLOADS[i].name) != 0) continue;
-        *named |= 1U << i;
+        *named |= (uint64_t)1 << i;
         return true;
     }
     return rs_fail(err, RS_ERR_ARGUMENT, "there is no workload '%s'; --help lists them", name);
 }
 
 static bool parse_options(int argc, char **argv, options *chosen, rs_error *err) {
-    static const struct option flags[] = {
-        {"bunny", required_argument, NULL, 'b'},   {"sponza", required_argument, NULL, 's'},
-        {"backend", required_argument, NULL, 'e'}, {"frames", required_argument, NULL, 'f'},
-        {"json", required_argument, NULL, 'j'},    {"kernels", no_argument, NULL, 'k'},
-        {"no-peer", no_argument, NULL, 'n'},       {"env", required_argument, NULL, 'v'},
-        {"orbit", no_argument, NULL, 'o'},         {"shuffle", no_argument, NULL, 'u'},
-        {"occlusion", no_argument, NULL, 'c'},     {"no-occlusion", no_argument, NULL, 'C'},
-        {"help", no_argument, NULL, 'h'},          {0}};
+    static const struct option flags[] = {{"bunny", required_argument, NULL, 'b'},
+                                          {"sponza", required_argument, NULL, 's'},
+                                          {"backend", required_argument, NULL, 'e'},
+                                          {"frames", required_argument, NULL, 'f'},
+                                          {"json", required_argument, NULL, 'j'},
+                                          {"kernels", no_argument, NULL, 'k'},
+                                          {"no-peer", no_argument, NULL, 'n'},
+                                          {"env", required_argument, NULL, 'v'},
+                                          {"orbit", no_argument, NULL, 'o'},
+                                          {"shuffle", no_argument, NULL, 'u'},
+                                          {"occlusion", no_argument, NULL, 'c'},
+                                          {"no-occlusion", no_argument, NULL, 'C'},
+                                          {"capture", required_argument, NULL, 'p'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
     bool ok = true;
     for (int flag; ok && (flag = getopt_long(argc, argv, "h", flags, NULL)) != -1;) {
         switch (flag) {
         case 'b': chosen->model_paths[MODEL_BUNNY] = optarg; break;
         case 's': chosen->model_paths[MODEL_SPONZA] = optarg; break;
+        case 'p': chosen->model_paths[MODEL_CAPTURE] = optarg; break;
         case 'e': ok = parse_backend(optarg, &chosen->renderer.backend, err); break;
         case 'f': ok = parse_frames(optarg, &chosen->frames, err); break;
         case 'j': chosen->json_path = optarg; break;
@@ -170,13 +179,15 @@ static bool run_rastrum(const bench *run, const frame_job *job, result *out) {
     const rs_scene_info scene = rs_scene_describe(job->scene);
     const rs_renderer_info renderer = rs_renderer_describe(job->renderer);
     const uint32_t views = job->views ? job->views : 1;
-    out->primitives = (scene.triangles + scene.lines + scene.points) * views;
+    out->primitives = (scene.triangles + scene.lines + scene.points + scene.splats) * views;
     if (run->chosen.kernels && !measure_kernels(job, &out->kernels, err)) return false;
     if (renderer.backend != RS_BACKEND_CUDA) return true;
 
     out->device_bytes = renderer.scene_bytes + renderer.frame_bytes;
-    out->bytes_per_triangle = (double)renderer.scene_bytes /
-                              (double)(scene.unique_triangles + scene.lines + scene.points);
+    out->bytes_per_triangle =
+        (double)renderer.scene_bytes /
+        (double)(scene.unique_triangles + scene.lines + scene.points + scene.unique_splats);
+    if (scene.splats) return true; /* the floor is that of triangles */
     rs_work work;
     if (!measure_work(job, &work, err)) return false;
     out->floor = floor_of(&job->view, views, &work, run->bandwidth);
@@ -190,6 +201,7 @@ static bool run_workload(const bench *run, const workload *work, result *out) {
     const double start = rs_clock_ms();
     frame_job job = {.frames = chosen->frames,
                      .jitter = work->jitter,
+                     .pans = work->pans,
                      .orbit = chosen->orbit,
                      .frontal = work->frontal,
                      .views = work->views};

@@ -14,7 +14,8 @@ enum {
     STRAY_PIXELS = 100 /* that a peer may differ in, away from any outline */
 };
 
-static const double JITTER = 1e-4; /* scene units */
+static const double JITTER = 1e-4;   /* scene units */
+static const double PAN_DEGREES = 1; /* to each side */
 
 /* Of a turn: the golden angle, so that however few the frames, they see all sides. */
 static const double ORBIT_STEP = 0.381966;
@@ -67,8 +68,9 @@ static bool tremble(const frame_job *job, rs_error *err) {
 /* Returns how many there are. */
 static uint32_t place_cameras(const frame_job *job, rs_camera cameras[MAX_VIEWS]) {
     double turns = job->drawn * ORBIT_STEP;
-    if (job->frontal) turns = (2 * fmod(turns, 1) - 1) * SWING_DEGREES / 360;
-    cameras[0] = job->orbit ? orbit_camera(job->view.camera, turns) : job->view.camera;
+    if (job->frontal || !job->orbit)
+        turns = (2 * fmod(turns, 1) - 1) * (job->orbit ? SWING_DEGREES : PAN_DEGREES) / 360;
+    cameras[0] = job->orbit || job->pans ? orbit_camera(job->view.camera, turns) : job->view.camera;
     for (uint32_t i = 1; i < job->views; i++)
         cameras[i] = orbit_camera(cameras[0], (double)i / job->views);
     return job->views ? job->views : 1;

@@ -16,6 +16,7 @@ typedef struct frame_job {
     rs_view view;
     uint32_t frames; /* to time after warming up; fewer if they are slow */
     bool jitter;     /* the first instance moves a little in each frame */
+    bool pans;       /* without an orbit, the eye still swings a little */
     bool orbit;      /* the eye goes around the target */
     bool frontal;    /* or rather swings from side to side */
     uint32_t views;  /* of a turntable, or 0 for the view's camera alone */

@@ -5,6 +5,7 @@
 #include "scan.h"
 #include "scene/clusters/clusters.h"
 #include "scene/mesh/shapes.h"
+#include "splat_room.h"
 
 enum { WIDTH = 1920, HEIGHT = 1080, FOV_DEGREES = 45 };
 
@@ -220,6 +221,20 @@ static bool build_points(const workload *self, rs_scene *scene, rs_view *view, r
     return place(scene, scan_create(scene, self->detail, err), err) && rs_scene_finish(scene, err);
 }
 
+static bool build_splats(const workload *self, rs_scene *scene, rs_view *view, rs_error *err) {
+    view->camera = (rs_camera){.eye = {9, 2, 9}, .fov_degrees = 60};
+    view->pass = RS_PASS_FULL;
+    return place(scene, splat_room_create(scene, self->detail, err), err);
+}
+
+static bool build_capture(const workload *self, rs_scene *scene, rs_view *view, rs_error *err) {
+    (void)self, (void)err;
+    rs_camera_frame(&view->camera, scene, (double)view->width / view->height, RS_DEFAULT_AZIMUTH,
+                    RS_DEFAULT_ELEVATION);
+    view->pass = RS_PASS_FULL;
+    return true;
+}
+
 static const rs_lens RADIAL = {RS_LENS_OPENCV, .parameters = {-0.2, 0.05, 0.001, -0.001}};
 static const rs_lens FISHEYE = {RS_LENS_FISHEYE, .parameters = {-0.02, 0.002}};
 static const rs_lens PANORAMA = {.model = RS_LENS_EQUIRECTANGULAR};
@@ -264,6 +279,14 @@ const workload WORKLOADS[] = {
      .lens = &PANORAMA},
     {"layers-64", .heavy = true, .frontal = true, .build = build_layers, .detail = 64},
     {"points-100m", .heavy = true, .build = build_points, .detail = 100000000},
+    {"splats-1m", .frontal = true, .pans = true, .build = build_splats, .detail = 1000000},
+    {"splats-6m", .heavy = true, .frontal = true, .pans = true, .build = build_splats,
+     .detail = 6000000},
+    {"splats-6m-4k", .heavy = true, .frontal = true, .pans = true, .build = build_splats,
+     .detail = 6000000, .width = 3840, .height = 2160},
+    {"splats-100m", .heavy = true, .frontal = true, .pans = true, .build = build_splats,
+     .detail = 100000000},
+    {"capture", .model = MODEL_CAPTURE, .pans = true, .build = build_capture},
     {"field-100b", .heavy = true, .build = build_field, .detail = 287, .side = 320},
     {"field-shaded", .heavy = true, .build = build_field, .detail = 287, .side = 320,
      .shaded = true},
@@ -272,6 +295,7 @@ const workload WORKLOADS[] = {
     {"field-1t", .heavy = true, .build = build_field, .detail = 287, .side = 1006},
 };
 const size_t WORKLOAD_COUNT = RS_COUNT_OF(WORKLOADS);
+_Static_assert(RS_COUNT_OF(WORKLOADS) <= 64, "each has a bit in a mask");
 
 bool workload_shuffle(rs_scene *scene, rs_error *err) {
     unsigned short seed[3] = {4, 5, 6};

@@ -4,7 +4,13 @@
 
 #include "scene/scene.h"
 
-typedef enum model_file { MODEL_NONE, MODEL_BUNNY, MODEL_SPONZA, MODEL_COUNT } model_file;
+typedef enum model_file {
+    MODEL_NONE,
+    MODEL_BUNNY,
+    MODEL_SPONZA,
+    MODEL_CAPTURE,
+    MODEL_COUNT
+} model_file;
 
 typedef struct workload workload;
 struct workload {
@@ -15,6 +21,7 @@ struct workload {
     bool heavy;   /* minutes on a CPU */
     bool frontal; /* from the side it is another scene, so an orbit only swings */
     bool jitter;  /* an instance moves before each frame, so that no shadow can be kept */
+    bool pans;    /* the camera is new in each frame, even with no orbit */
 
     /* Completes `scene`, which holds the model or nothing, and changes what differs in `view`. */
     bool (*build)(const workload *self, rs_scene *scene, rs_view *view, rs_error *err);

@@ -32,6 +32,10 @@ RS_SHARED uint32_t rs_atomic_exchange(uint32_t *slot, uint32_t value) {
     return atomicExch(slot, value);
 }
 
+RS_SHARED uint32_t rs_atomic_fetch_add32(uint32_t *sum, uint32_t amount) {
+    return atomicAdd(sum, amount);
+}
+
 RS_SHARED void rs_atomic_max32(uint32_t *slot, uint32_t value) {
     atomicMax(slot, value);
 }
@@ -77,6 +81,10 @@ RS_SHARED void rs_atomic_add(uint64_t *sum, uint64_t amount) {
 
 RS_SHARED uint32_t rs_atomic_exchange(uint32_t *slot, uint32_t value) {
     return __atomic_exchange_n(slot, value, __ATOMIC_RELAXED);
+}
+
+RS_SHARED uint32_t rs_atomic_fetch_add32(uint32_t *sum, uint32_t amount) {
+    return __atomic_fetch_add(sum, amount, __ATOMIC_RELAXED);
 }
 
 RS_SHARED void rs_atomic_max32(uint32_t *slot, uint32_t value) {

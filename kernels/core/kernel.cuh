@@ -12,6 +12,15 @@
 
 enum : unsigned { RS_WARP = 32, RS_ALL_LANES = 0xFFFFFFFF };
 
+/* For launch bounds. Turing's multiprocessors hold 1,024 threads, and later ones 1,536 or more. */
+#if __CUDA_ARCH__ >= 800
+#define RS_BLOCKS_AT_MOST(threads, blocks)                                                         \
+    ((blocks) * (threads) > 1536 ? 1536 / (threads) : (blocks))
+#else
+#define RS_BLOCKS_AT_MOST(threads, blocks)                                                         \
+    ((blocks) * (threads) > 1024 ? 1024 / (threads) : (blocks))
+#endif
+
 static inline uint32_t rs_blocks_for(size_t items, uint32_t items_per_block) {
     return items ? (uint32_t)((items + items_per_block - 1) / items_per_block) : 1;
 }
@@ -75,6 +84,17 @@ RS_SHARED uint32_t rs_warp_max(uint32_t value) {
 RS_SHARED uint32_t rs_warp_sum(uint32_t value) {
     for (int distance = 16; distance > 0; distance /= 2)
         value += __shfl_xor_sync(RS_ALL_LANES, value, distance);
+    return value;
+}
+
+/* Of this lane's value and those of the lanes below. */
+template <typename Number>
+RS_SHARED Number rs_warp_inclusive_sum(Number value) {
+    RS_UNROLL
+    for (uint32_t distance = 1; distance < RS_WARP; distance *= 2) {
+        const Number below = __shfl_up_sync(RS_ALL_LANES, value, distance);
+        if (rs_lane() >= distance) value += below;
+    }
     return value;
 }
 

@@ -172,6 +172,7 @@ RS_SHARED void blend_region(const rs_blend_args *blend, uint32_t item, bool over
                         : gather_from_bin<8>(&blend->geometry, &region, tile, entry, streams, own);
             }
             unordered |= shade_and_blend<SHADER>(&blend->shade, blended, own);
+            rs_keep_nearest(blend, own->at, &own->list);
             if (turn == ALL_SAMPLES || overflowed) fragments += own->list.count;
             if (own->dropped) own->after = *rs_list_item(&own->list, own->list.count - 1);
             if (!own->dropped && entry == 0) own->wanted = 0;
@@ -180,6 +181,7 @@ RS_SHARED void blend_region(const rs_blend_args *blend, uint32_t item, bool over
     }
     if (fragments) {
         rs_resolve_blended(&blend->resolve, blended, own->at);
+        rs_keep_blended(blend, blended, own->at);
         rs_count_blended(blend, own->at, fragments);
     }
     __syncwarp();

@@ -103,22 +103,42 @@ RS_SHARED rs_fragment rs_fragment_behind(const rs_resolve_args *resolve, rs_pixe
     }
 }
 
+/* Adds a share of one sample, with `front` blended over what is opaque there. */
+RS_SHARED void rs_add_sample(const rs_resolve_args *resolve, rs_pixel_sum *sum, rs_pixel at,
+                             int32_t sample, rs_vec4 front, float share) {
+    const rs_fragment behind = rs_fragment_behind(resolve, at, sample);
+    if (behind.samples >> sample & 1) {
+        rs_add_opaque(resolve, sum, rs_add_scaled(rs_xyz(front), behind.light, 1 - front.w), share);
+    } else {
+        rs_add_background(resolve, sum, at, front, share);
+    }
+}
+
 /* Writes the pixel again, with what was blended over what is opaque. */
 RS_SHARED void rs_resolve_blended(const rs_resolve_args *resolve, const rs_accumulator *blended,
                                   rs_pixel at) {
     rs_pixel_sum sum = {{0, 0, 0, 0}, {0, 0, 0, 0}};
     RS_ROLLED
-    for (int32_t i = 0; i < resolve->draw.target.samples; i++) {
-        const rs_vec4 front = blended->colors[(uint32_t)i * blended->stride];
-        const rs_fragment behind = rs_fragment_behind(resolve, at, i);
-        if (behind.samples >> i & 1) {
-            rs_add_opaque(resolve, &sum, rs_add_scaled(rs_xyz(front), behind.light, 1 - front.w),
-                          1);
-        } else {
-            rs_add_background(resolve, &sum, at, front, 1);
-        }
-    }
+    for (int32_t i = 0; i < resolve->draw.target.samples; i++)
+        rs_add_sample(resolve, &sum, at, i, blended->colors[(uint32_t)i * blended->stride], 1);
     rs_store_pixel(resolve, at, &sum);
+}
+
+/* These two fill the layer that splats read. The list is sorted, and of one sample or more. */
+RS_SHARED void rs_keep_nearest(const rs_blend_args *blend, rs_pixel at,
+                               const rs_fragment_list *list) {
+    if (!blend->layer.nearest || !list->count) return;
+    uint32_t *nearest = &blend->layer.nearest[rs_pixel_index(&blend->resolve.draw.target, at)];
+    *nearest = rs_umax(*nearest, rs_key_high(list->items->nearest));
+}
+
+RS_SHARED void rs_keep_blended(const rs_blend_args *blend, const rs_accumulator *blended,
+                               rs_pixel at) {
+    const rs_target *target = &blend->resolve.draw.target;
+    RS_ROLLED
+    for (int32_t i = 0; blend->layer.colors && i < target->samples; i++)
+        blend->layer.colors[rs_sample_index(target, at, i)] =
+            blended->colors[(uint32_t)i * blended->stride];
 }
 
 /* For the profiler, whose own pass counts the pixels that have something opaque. */

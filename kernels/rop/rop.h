@@ -39,12 +39,19 @@ typedef struct rs_a_buffer {
 
 enum { RS_SMALLEST_A_BUFFER = 256 };
 
+/* What was blended, kept for the splats that may lie before and behind it. Zero without any. */
+typedef struct rs_blended_layer {
+    rs_vec4 *colors;   /* of each sample, with premultiplied alpha */
+    uint32_t *nearest; /* of each pixel: the upper half of a key; 0 if it has no such colours */
+} rs_blended_layer;
+
 typedef struct rs_blend_args {
     rs_overflow_args geometry; /* whose raster arguments hold the blended triangles */
     rs_shade_args shade;
     rs_resolve_args resolve;
     rs_a_buffer a_buffer;
     bool counts_work; /* for the profiler */
+    rs_blended_layer layer;
 } rs_blend_args;
 
 RS_LAUNCHER(rs_resolve_launch);

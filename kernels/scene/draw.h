@@ -24,6 +24,8 @@ typedef struct rs_projection {
     float distance_per_d, distance_at_zero;
     float nearest_distance, farthest_distance; /* of the scene's box */
     uint64_t far_key;                          /* the far plane's depth, and no id */
+    double unit;                               /* `distance_per_d`, unrounded */
+    float splat_near, splat_far;               /* distances, which no box has moved */
 } rs_projection;
 
 /* An instance as one view's camera sees it. */

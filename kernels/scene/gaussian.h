@@ -5,7 +5,11 @@
 
 #include "kernels/core/vector.h"
 
-enum { RS_CLUSTER_SPLATS = 256, RS_MAX_SPLAT_DEGREE = 3 };
+enum {
+    RS_CLUSTER_SPLATS = 256,
+    RS_MAX_SPLAT_DEGREE = 3,
+    RS_MAX_DRAWN_SPLAT_CLUSTERS = 1 << 23 /* so that no tile's cursor overflows */
+};
 
 #define RS_HARMONIC_0 0.28209479F /* the basis function of degree 0 */
 
@@ -44,5 +48,24 @@ typedef struct RS_ALIGNED rs_splat_cluster {
 RS_EVERYWHERE uint32_t rs_splat_cluster_count(uint32_t splats) {
     return (splats + RS_CLUSTER_SPLATS - 1) / RS_CLUSTER_SPLATS;
 }
+
+/* An instance of a set of splats. Its transform is in its rs_instance_record. */
+typedef struct RS_ALIGNED rs_splat_instance {
+    rs_splat_cluster box; /* around all the set's centres */
+    const rs_gaussian *gaussians;
+    const rs_color_block *colors;
+    const rs_splat_cluster *clusters;
+    uint32_t count, degree;
+    uint32_t instance;      /* in the scene */
+    uint32_t first_cluster; /* clusters are numbered through all instances */
+    float blur;
+    bool antialiased, linear;
+} rs_splat_instance;
+
+typedef struct rs_splat_tables {
+    const rs_splat_instance *instances;
+    uint32_t instance_count, cluster_count;
+    bool linear; /* all are, and so are blended in linear light */
+} rs_splat_tables;
 
 #endif

@@ -147,10 +147,11 @@ RS_SHARED rs_projection rs_projection_of(const rs_view_volume *view, const rs_bo
         0.01 * rs_box_diagonal(bounds) + 1e-5 * fabs(farthest); /* for a flat scene */
     nearest -= padding;
     farthest += padding;
-    double near = view->near_distance;
+    double near = view->near_distance, splat_near = near;
     if (perspective) {
         /* Reversed float depth loses nothing to a close near plane. */
         const double focus = rs_dlength(rs_dsub(view->target, eye));
+        if (near == 0) splat_near = 0.01 * fmin(focus, 1.0); /* as in training */
         if (near == 0) near = 1e-4 * (farthest > 0 ? fmin(focus, farthest) : focus);
         near = fmax(near, nearest / 2);
         unit = near;
@@ -166,6 +167,9 @@ RS_SHARED rs_projection rs_projection_of(const rs_view_volume *view, const rs_bo
     } else {
         rs_set_projection_rows(&projection, view, axes, scale, unit);
     }
+    projection.unit = unit;
+    projection.splat_near = view->sees_nothing ? INFINITY : (float)splat_near;
+    projection.splat_far = view->far_distance > 0 ? (float)view->far_distance : INFINITY;
     projection.distance_per_d = (float)unit;
     projection.distance_at_zero = (float)(near - unit);
     projection.far_d = view->far_distance > 0

@@ -4,6 +4,7 @@
 
 #include "kernels/core/dvec3.h"
 #include "kernels/scene/cluster.h"
+#include "kernels/scene/gaussian.h"
 #include "kernels/scene/material_record.h"
 
 /* The geometry and raster stages run once for each render pass that the scene has. Opaque geometry
@@ -50,6 +51,7 @@ typedef struct RS_ALIGNED rs_instance_record {
     rs_vec3 axes[3]; /* the columns of its transform */
     uint8_t pass;    /* its rs_render_pass, or RS_RENDER_PASSES if it is hidden */
     uint8_t primitive;
+    bool shows_splats; /* if its mesh has any; its pass is then always RS_RENDER_PASSES */
 } rs_instance_record;
 
 typedef struct RS_ALIGNED rs_light_record {
@@ -115,6 +117,7 @@ typedef struct rs_scene_tables {
 
     bool has_extended, has_transmission; /* among its instances' materials */
     rs_world_tables worlds;
+    rs_splat_tables splats;
 } rs_scene_tables;
 
 RS_SHARED const rs_light_record *rs_lights_of_world(const rs_scene_tables *scene, uint32_t world) {

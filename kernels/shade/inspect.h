@@ -28,9 +28,14 @@ RS_SHARED float rs_golden_hash(uint32_t number) {
     return (float)(number * 0x9E3779B9U >> 8) * 0x1p-24F;
 }
 
-RS_SHARED rs_vec3 rs_id_color(const rs_source *source) {
-    const rs_vec3 hue = rs_mix3(rs_splat(1), rs_hue(rs_golden_hash(source->instance_index)), 0.7F);
-    return rs_scale(hue, rs_mix(1, 0.5F, rs_golden_hash(source->triangle)));
+RS_SHARED rs_vec3 rs_color_of_id(uint32_t instance, uint32_t primitive) {
+    const rs_vec3 hue = rs_mix3(rs_splat(1), rs_hue(rs_golden_hash(instance)), 0.7F);
+    return rs_scale(hue, rs_mix(1, 0.5F, rs_golden_hash(primitive)));
+}
+
+/* The lower bound on the range shows a flat scene as white, not as rounding noise. */
+RS_SHARED float rs_grey_of_distance(float distance, float nearest, float farthest) {
+    return 1 - rs_saturate((distance - nearest) / rs_max(farthest - nearest, 1e-3F * farthest));
 }
 
 RS_SHARED rs_vec3 rs_wireframe_color(const rs_shade_args *shade, const rs_hit *hit) {
@@ -56,14 +61,12 @@ RS_SHARED rs_vec3 rs_normal_color(const rs_hit *hit) {
 
 RS_SHARED rs_vec3 rs_inspect_hit(const rs_shade_args *shade, const rs_hit *hit) {
     if (shade->mode == RS_MODE_NORMALS) return rs_from_display(rs_normal_color(hit));
-    if (shade->mode == RS_MODE_IDS) return rs_from_display(rs_id_color(&hit->source));
+    if (shade->mode == RS_MODE_IDS)
+        return rs_from_display(rs_color_of_id(hit->source.instance_index, hit->source.triangle));
     if (shade->mode == RS_MODE_WIREFRAME) return rs_from_display(rs_wireframe_color(shade, hit));
-    /* The lower bound on the range shows a flat scene as white, not as rounding noise. */
     const rs_projection *camera = rs_camera_of(&shade->draw, hit->source.view);
-    const float range = rs_max(camera->farthest_distance - camera->nearest_distance,
-                               1e-3F * camera->farthest_distance);
-    return rs_from_display(rs_splat(
-        1 - rs_saturate((rs_hit_distance(&shade->draw, hit) - camera->nearest_distance) / range)));
+    return rs_from_display(rs_splat(rs_grey_of_distance(
+        rs_hit_distance(&shade->draw, hit), camera->nearest_distance, camera->farthest_distance)));
 }
 
 #endif

@@ -47,6 +47,10 @@ bool rs_run_frame(rs_context *context, rs_run_kind kind, rs_frame *frame,
         if (waits && !(device->wait(device, err) && rs_workspace_check(frame, &overflowed, err)))
             return false;
     }
+    if (!rs_splats_attach(&context->splats, &context->allocator,
+                          &rs_reports_of(context)->splat_entries, frame, err))
+        return false;
     return rs_enqueue_outputs(device, frame, err) &&
+           rs_enqueue_splats(&context->splats, device, frame, err) &&
            (!work || rs_count_work(device, frame, work, err));
 }

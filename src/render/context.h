@@ -3,6 +3,7 @@
 #define RS_RENDER_CONTEXT_H
 
 #include "render/ray_tables.h"
+#include "render/splats/splats.h"
 #include "render/workspace.h"
 
 /* Runs of each kind have a workspace of their own, as their sizes and their queues' differ. */
@@ -19,6 +20,7 @@ typedef struct rs_context {
     rs_resident resident;
     rs_workspace workspaces[RS_RUN_KINDS];
     rs_ray_tables ray_tables[RS_RUN_KINDS];
+    rs_splat_workspace splats;
 } rs_context;
 
 /* Gives a frame its buffers, and enqueues its passes. With no outputs they end at the visibility
@@ -33,10 +35,20 @@ static inline bool rs_run_job(rs_context *context, rs_stage stage, const rs_job 
     return device->enqueue_job(device, job, arguments, count, stage, err);
 }
 
+/* What the device writes to mapped memory. */
+typedef struct rs_reports {
+    rs_feedback runs[RS_RUN_KINDS];
+    uint64_t splat_entries;
+} rs_reports;
+
+static inline rs_reports *rs_reports_of(const rs_context *context) {
+    _Static_assert(sizeof(rs_reports) <= RS_MAPPED_BYTES, "all reports must fit");
+    return context->allocator.device->mapped;
+}
+
 /* Where the device reports on runs of one kind. */
 static inline rs_feedback *rs_feedback_of(const rs_context *context, rs_run_kind kind) {
-    _Static_assert(sizeof(rs_feedback[RS_RUN_KINDS]) <= RS_MAPPED_BYTES, "all reports must fit");
-    return (rs_feedback *)context->allocator.device->mapped + kind;
+    return &rs_reports_of(context)->runs[kind];
 }
 
 #endif

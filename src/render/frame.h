@@ -27,6 +27,7 @@ typedef struct rs_frame_buffers {
     rs_band_lists bands;
     rs_fragment *fragments;
     rs_a_buffer a_buffer;
+    rs_blended_layer layer; /* from the splats' workspace */
 } rs_frame_buffers;
 
 /* What a frame's ray tables are made from. */

@@ -62,7 +62,8 @@ uint32_t rs_frame_room_for_views(const rs_frame *frame, uint32_t tile_samples) {
         scene->instance_count + scene->root_count + scene->light_count + 1;
     const uint32_t room = rs_umin(rs_umin(tile_samples / samples, MAX_INSTANCES / view_instances),
                                   rs_umin(rs_key_max_views(scene->last_id), MAX_VIEWS));
-    return rs_umax(room, 1);
+    const uint32_t splats = scene->splats.cluster_count * RS_CLUSTER_SPLATS;
+    return rs_umax(splats ? rs_umin(room, tile_samples / splats) : room, 1);
 }
 
 void rs_frame_use_device_cameras(rs_frame *frame, rs_projection *cameras, uint32_t count) {
@@ -104,7 +105,9 @@ void rs_frame_set_up(rs_frame *frame, const rs_resident *resident, const rs_view
     frame->draw.target.whole_height = (int32_t)view->height;
     rs_frame_set_rows(frame, 0, frame->draw.target.whole_height);
     rs_frame_set_views(frame, 1);
-    rs_target_set_samples(&frame->draw.target, view->samples);
+    /* Splats are evaluated once for each pixel. */
+    const bool only_splats = resident->tables.splats.instance_count && !resident->tables.last_id;
+    rs_target_set_samples(&frame->draw.target, only_splats ? 1 : view->samples);
     frame->state.faces = (rs_faces)view->cull;
 
     frame->state.point_reach = (int32_t)lrintf(view->point_size * RS_PIXEL / 2);

@@ -74,6 +74,7 @@ void rs_renderer_destroy(rs_renderer *renderer) {
         rs_arena_release(&renderer->context.workspaces[kind].arena, &renderer->context.allocator);
         rs_arena_release(&renderer->context.ray_tables[kind].arena, &renderer->context.allocator);
     }
+    rs_arena_release(&renderer->context.splats.arena, &renderer->context.allocator);
     renderer->context.allocator.device->destroy(renderer->context.allocator.device);
     free(renderer);
 }

@@ -34,6 +34,7 @@ int test_worlds(void);
 int test_world_arrays(void);
 int test_flow(void);
 int test_lenses(void);
+int test_splats(void);
 int test_backdrops(void);
 int test_culling(void);
 int test_overflow(void);

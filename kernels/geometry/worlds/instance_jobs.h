@@ -101,7 +101,7 @@ RS_SHARED void rs_place_instance(const rs_place_instance_args *args, uint32_t it
     const rs_varying_instance *own = &args->varying.instances[item % args->varying.count];
     rs_instance_record record = args->scene_instances[own->instance];
     const bool named = own->column != RS_NOT_VARYING;
-    bool visible = record.pass != RS_RENDER_PASSES;
+    bool visible = record.pass != RS_RENDER_PASSES || record.shows_splats;
     if (named && args->visible.data)
         visible = rs_number_at(&args->visible, args->part.first + world, own->column, 0, 0) != 0;
     if (own->mesh != RS_NOT_VARYING) {
@@ -130,6 +130,7 @@ RS_SHARED void rs_place_instance(const rs_place_instance_args *args, uint32_t it
         record.material = &args->tinted[item];
     }
 
+    record.shows_splats = visible;
     visible &= !own->is_empty;
     if (args->colors.data || args->materials.data || record.pass == RS_RENDER_PASSES)
         record.pass = (uint8_t)rs_pass_for(args->varying.alpha_rules[material], &record);

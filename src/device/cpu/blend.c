@@ -135,6 +135,7 @@ RS_SHARED uint32_t blend_samples(const band_task *task, uint32_t head, rs_pixel 
         fragment->samples |= (link - 1) << INDEX_SHIFT;
     }
     rs_sort_fragments(&list);
+    rs_keep_nearest(task->blend, at, &list);
     rs_clear_samples(blended, wanted);
     uint32_t unordered = 0;
     for (uint32_t i = 0; i < list.count; i++)
@@ -158,6 +159,7 @@ RS_CPU_HOT static void blend_pixels(const band_task *task, rs_rect part) {
                  unordered; unordered &= unordered - 1)
                 (void)blend_samples(task, *head, at, unordered & -unordered, &blended, &count);
             rs_resolve_blended(&task->blend->resolve, &blended, at);
+            rs_keep_blended(task->blend, &blended, at);
             rs_count_blended(task->blend, at, count);
         }
     }

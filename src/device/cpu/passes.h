@@ -18,6 +18,7 @@ rs_cpu_pass rs_cpu_clusters, rs_cpu_strokes, rs_cpu_clip, rs_cpu_report;
 rs_cpu_pass rs_cpu_bands, rs_cpu_masked_bands;
 rs_cpu_pass rs_cpu_lens_clusters, rs_cpu_lens_strokes, rs_cpu_lens_bands;
 rs_cpu_pass rs_cpu_attributes, rs_cpu_shade, rs_cpu_resolve, rs_cpu_blend;
+rs_cpu_pass rs_cpu_splat_count, rs_cpu_splat_allot, rs_cpu_splat_list, rs_cpu_splat_blend;
 
 /* The fewest items to a task, which should be worth some microseconds. */
 enum {

@@ -24,6 +24,16 @@ static void pack_arrays(rs_packer *out, const rs_mesh_data *mesh, rs_mesh_record
         record->uvs[set] = rs_pack_shared(out, mesh->uvs[set], vertices, sizeof(rs_vec2));
 }
 
+static void pack_splats(rs_packer *out, const rs_splat_set *set, rs_splat_instance *kept) {
+    rs_splat_instance record = {0};
+    record.gaussians = rs_pack_shared(out, set->gaussians, set->count, sizeof *set->gaussians);
+    record.colors = rs_pack_shared(out, set->colors, set->count,
+                                   rs_color_blocks(set->degree) * sizeof *set->colors);
+    record.clusters = rs_pack_shared(out, set->clusters, rs_splat_cluster_count(set->count),
+                                     sizeof *set->clusters);
+    if (out->writing) *kept = record;
+}
+
 static bool pack_meshes(rs_packer *out, rs_resource_cache *cache, const rs_mesh_data *meshes,
                         size_t count) {
     for (const rs_mesh_data *mesh = meshes; mesh < meshes + count; mesh++) {
@@ -31,6 +41,8 @@ static bool pack_meshes(rs_packer *out, rs_resource_cache *cache, const rs_mesh_
         if (mesh->bvh.levels && !record.bvh.levels) pack_bvh(out, &mesh->bvh, &record.bvh);
         if (mesh->indices && !record.indices) pack_arrays(out, mesh, &record);
         if (out->writing) *kept = record;
+        if (rs_splat_count(mesh) && !cache->splats.items[mesh->id - 1].gaussians)
+            pack_splats(out, mesh->splats, &cache->splats.items[mesh->id - 1]);
     }
     return !out->failed;
 }
@@ -41,6 +53,9 @@ bool rs_resource_cache_add_meshes(rs_resource_cache *cache, rs_allocator *alloca
     for (size_t i = 0; i < count; i++)
         while (cache->meshes.count < meshes[i].id)
             if (!RS_LIST_PUSH(&cache->meshes, (rs_mesh_record){0}, err)) return false;
+    for (size_t i = 0; i < count; i++)
+        while (meshes[i].splats && cache->splats.count < meshes[i].id)
+            if (!RS_LIST_PUSH(&cache->splats, (rs_splat_instance){0}, err)) return false;
     if (!RS_LIST_PUSH(&cache->blocks, (rs_arena){0}, err)) return false;
     rs_packer out = {&cache->blocks.items[cache->blocks.count - 1], allocator, .err = err};
     const bool ok = pack_meshes(&out, cache, meshes, count) && rs_packer_fit(&out) &&
@@ -117,6 +132,7 @@ void rs_resource_cache_release(rs_resource_cache *cache, rs_allocator *allocator
     free(cache->attributes.items);
     free(cache->host_materials.items);
     free(cache->meshes.items);
+    free(cache->splats.items);
     free((void *)cache->images.items);
     free(cache->blocks.items);
     *cache = (rs_resource_cache){0};

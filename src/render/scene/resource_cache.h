@@ -8,9 +8,10 @@
 #include "render/scene/versioned_buffer.h"
 
 typedef struct rs_resource_cache {
-    RS_LIST(rs_mesh_record) meshes; /* by id, from 1; zero where a part has not been sent */
-    RS_LIST(void *) images;         /* the back end's, by serial, from 1; likewise */
-    RS_LIST(rs_arena) blocks;       /* one for each time that meshes were added */
+    RS_LIST(rs_mesh_record) meshes;    /* by id, from 1; zero where a part has not been sent */
+    RS_LIST(rs_splat_instance) splats; /* likewise; only their arrays are set */
+    RS_LIST(void *) images;            /* the back end's, by serial, from 1; likewise */
+    RS_LIST(rs_arena) blocks;          /* one for each time that meshes were added */
     uint64_t image_bytes;
 
     /* A GPU's alpha tests cannot use its texture units, and read these copies of the images. */

@@ -6,6 +6,7 @@
 #include "render/scene/packer.h"
 #include "render/scene/records.h"
 #include "render/scene/render_passes.h"
+#include "render/scene/splat_tables.h"
 
 RS_SAME_CHOICE(RS_PRIMITIVE_LINE, RS_LINES);
 RS_SAME_CHOICE(RS_PRIMITIVE_POINT, RS_POINTS);
@@ -69,6 +70,7 @@ static void store_instances(walk *up) {
         record.pass = rs_is_drawn(up->scene, instance) ? resident->instance_passes[i]
                                                        : (uint8_t)RS_RENDER_PASSES;
         record.primitive = (uint8_t)rs_mesh_of(up->scene, instance)->topology;
+        record.shows_splats = rs_mesh_of(up->scene, instance)->splats && !instance->hidden;
         rs_pack_entry(&up->out, resident->tables.instances, i, &record, sizeof record);
         id += rs_mesh_of(up->scene, instance)->triangle_count;
     }
@@ -158,6 +160,7 @@ static bool send_tables(walk *up) {
     send_meshes(up);
     send_lights(up);
     send_instances(up);
+    up->resident->tables.splats = rs_pack_splat_tables(&up->out, &up->resident->cache, up->scene);
     return !up->out.failed;
 }
 

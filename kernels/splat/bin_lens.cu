@@ -1,0 +1,2 @@
+#define RS_CAMERAS RS_LENSES
+#include "kernels/splat/bin.cu"

@@ -1,0 +1,1 @@
+#include "kernels/splat/setup_jobs.h"

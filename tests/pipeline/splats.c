@@ -1,0 +1,372 @@
+/* Gaussian splats look as the paper's formulas say, however a frame is scheduled. */
+#include "groups.h"
+#include "splat_reference.h"
+#include "world_frames.h"
+
+static const double LEAST_DECIBELS = 48; /* rounding to bytes alone gives 59 */
+
+static rs_view splat_view(uint32_t width, uint32_t height) {
+    rs_view view = plain_view(width, height);
+    rs_dvec3_store(view.camera.eye, (rs_dvec3){1.5, 1, 3.5});
+    view.samples = 4;
+    view.tonemap = RS_TONEMAP_ACES; /* which, like the exposure, splats ignore */
+    view.exposure = 3;
+    view.background = RS_BACKGROUND_COLOR;
+    memcpy(view.background_color, (uint8_t[]){40, 160, 90}, 3);
+    return view;
+}
+
+static rs_scene *scene_of_clouds(const splat_cloud *clouds, uint32_t count) {
+    rs_scene *scene = new_scene();
+    for (uint32_t i = 0; i < count; i++) place_cloud(scene, &clouds[i]);
+    return scene;
+}
+
+static double byte_over(const reference_pixel *pixel, int channel, double behind, bool linear) {
+    const double color = pixel->color[channel], left = 1 - pixel->alpha;
+    return linear ? srgb_encode(color + left * srgb_decode(behind))
+                  : fmin(255 * color + left * behind, 255);
+}
+
+/* Rounding may move the point at which a pixel's alpha reaches one half to the next splat. */
+static void check_frame(const frame *image, const reference_pixel *wanted, const rs_view *view,
+                        bool linear) {
+    double squares = 0;
+    size_t others = 0;
+    for (size_t i = 0; i < image->pixels; i++) {
+        for (int c = 0; c < 3; c++)
+            squares += pow(image->color[i][c] -
+                               byte_over(&wanted[i], c, view->background_color[c], linear),
+                           2);
+        if (memcmp(&image->ids[i], &wanted[i].id, sizeof(pixel_id)) != 0)
+            others++;
+        else
+            assert_near(image->depth[i], wanted[i].depth, 1e-5);
+    }
+    const double decibels = 10 * log10(255.0 * 255 * 3 * (double)image->pixels / squares);
+    print_message("%.1f dB, %zu other ids\n", decibels, others);
+    assert_true(covered_pixels(image) > image->pixels / 20);
+    assert_true(decibels >= LEAST_DECIBELS);
+    assert_true(others <= image->pixels / 100);
+}
+
+static void check_clouds(const splat_cloud *clouds, uint32_t count, rs_view view) {
+    const frame image = draw(scene_of_clouds(clouds, count), view);
+    const double limit = view.camera.far_distance > 0 ? view.camera.far_distance : INFINITY;
+    check_frame(&image, draw_reference(clouds, count, &view, limit), &view, clouds[0].linear);
+}
+
+static void splats_match_the_paper_at_every_degree(void **state) {
+    (void)state;
+    for (uint32_t degree = 0; degree <= 3; degree++) {
+        splat_cloud cloud = random_cloud(degree, 1500, 1.2, 0.05);
+        cloud.degree = degree;
+        check_clouds(&cloud, 1, splat_view(101, 75));
+    }
+}
+
+static void splats_honour_antialiasing_and_linear_colours(void **state) {
+    (void)state;
+    splat_cloud cloud = random_cloud(4, 4000, 1.2, 0.025);
+    cloud.antialiased = true;
+    check_clouds(&cloud, 1, splat_view(90, 70));
+    cloud.linear = true;
+    check_clouds(&cloud, 1, splat_view(90, 70));
+}
+
+static void splats_follow_every_pinhole_camera(void **state) {
+    (void)state;
+    const splat_cloud cloud = random_cloud(5, 3000, 2, 0.06);
+    rs_view views[4];
+    for (int i = 0; i < 4; i++) views[i] = splat_view(83, 67);
+    views[0].camera.ortho_height = 3;
+    memcpy(views[1].camera.shift, (double[]){0.3, -0.2}, sizeof(double[2]));
+    rs_dvec3_store(views[2].camera.eye, (rs_dvec3){0.7, 0.4, 0.9}); /* among them */
+    views[3].camera.near_distance = 3;
+    views[3].camera.far_distance = 4.5;
+    for (int i = 0; i < 4; i++) check_clouds(&cloud, 1, views[i]);
+}
+
+static void splats_follow_lenses(void **state) {
+    (void)state;
+    static const rs_lens lenses[] = {{RS_LENS_OPENCV, .parameters = {-0.2, 0.05, 0.01, -0.01}},
+                                     {RS_LENS_FISHEYE, .parameters = {-0.02, 0.002}},
+                                     {.model = RS_LENS_EQUIRECTANGULAR}};
+    const splat_cloud cloud = random_cloud(6, 1500, 1, 0.05);
+    for (size_t i = 0; i < RS_COUNT_OF(lenses); i++) {
+        rs_view view = splat_view(105, 60);
+        view.camera.lens = &lenses[i];
+        if (i == 2) rs_dvec3_store(view.camera.eye, (rs_dvec3){0.1, 0.05, 0.2});
+        check_clouds(&cloud, 1, view);
+    }
+}
+
+static void splats_of_several_instances_interleave(void **state) {
+    (void)state;
+    uint64_t seed = 7;
+    splat_cloud clouds[3] = {random_cloud(7, 700, 1, 0.05), random_cloud(8, 300, 1, 0.08)};
+    clouds[1].transform = after(random_rotation(&seed), scaled(1.5, -0.7, 1));
+    clouds[1].degree = 1;
+    clouds[2] = clouds[0];
+    clouds[2].transform = after(moved(0.5, 0.2, 0), random_rotation(&seed));
+    rs_view view = splat_view(90, 70);
+    check_clouds(clouds, 3, view);
+
+    rs_scene *scene = scene_of_clouds(clouds, 3);
+    (void)draw(scene, view);
+    clouds[1].transform = moved(-0.6, 0, 0.3);
+    assert_true(rs_scene_set_visible(scene, 2, false, NULL));
+    assert_true(rs_scene_set_transform(scene, 1, clouds[1].transform.m, NULL));
+    const frame image = draw(scene, view);
+    check_frame(&image, draw_reference(clouds, 2, &view, INFINITY), &view, false);
+}
+
+/* Tiles have many chunks of faint splats, most of them in one bucket of depth, or at one depth. */
+static void splats_keep_their_order_in_long_lists(void **state) {
+    (void)state;
+    for (int kind = 0; kind < 3; kind++) {
+        const splat_cloud cloud = random_cloud(9, 16000, 1, 0.02);
+        for (uint32_t i = 0; i < cloud.count; i++) {
+            cloud.splats[i].opacity *= 0.2F;
+            float *z = &cloud.splats[i].position[2];
+            if (kind && i % 5) *z = kind == 1 ? roundf(*z * 100) * 0x1p-18F : 0;
+        }
+        rs_view view = splat_view(40, 30);
+        rs_dvec3_store(view.camera.eye, (rs_dvec3){0, 0, 4});
+        check_clouds(&cloud, 1, view);
+    }
+}
+
+static void splats_around_the_camera_need_bounded_memory(void **state) {
+    (void)state;
+    const splat_cloud cloud = random_cloud(10, 3000, 5, 4);
+    for (uint32_t i = 0; i < cloud.count; i++) cloud.splats[i].opacity *= 0.012F;
+    const rs_view view = splat_view(128, 96);
+    const uint64_t limit = 4 << 20;
+    rs_view unlit_view = view;
+    unlit_view.shading = RS_SHADING_UNLIT;
+    rs_renderer *renderer = new_renderer((rs_renderer_desc){.memory_limit = limit});
+    const frame image = draw_with(renderer, scene_of_clouds(&cloud, 1), unlit_view);
+    check_frame(&image, draw_reference(&cloud, 1, &view, INFINITY), &view, false);
+    assert_true(rs_renderer_describe(renderer).peak_bytes <= limit);
+}
+
+/* ---- With meshes ---------------------------------------------------------------------------- */
+
+/* It faces a camera at (0, 0, 4) that has a unit to a pixel, and covers all that is left of x. */
+static void place_sheet(rs_scene *scene, double x, double z, rs_material_desc material) {
+    place(scene, add_mesh(scene, square()), material,
+          after(moved(x - 100, 0, z), scaled(100, 100, 1)));
+}
+
+static void splats_mix_with_meshes_at_each_sample(void **state) {
+    (void)state;
+    splat_cloud cloud = random_cloud(11, 800, 20, 1.5);
+    for (uint32_t i = 0; i < cloud.count; i++) cloud.splats[i].position[2] /= 10;
+    rs_scene *scene = scene_of_clouds(&cloud, 1);
+    place_sheet(scene, 0.5, 0, unlit(1, 0, 0)); /* its edge halves column 20 */
+    for (size_t s = 1; s < RS_COUNT_OF(SAMPLE_COUNTS); s++) {
+        rs_view view = pixel_view(40, 36);
+        view.samples = SAMPLE_COUNTS[s];
+        view.background = RS_BACKGROUND_COLOR;
+        view.background_color[2] = 255;
+        const frame image = draw(scene, view);
+        const reference_pixel *all = draw_reference(&cloud, 1, &view, INFINITY);
+        const reference_pixel *front = draw_reference(&cloud, 1, &view, 4);
+        size_t others = 0;
+        for (size_t i = 0; i < image.pixels; i++) {
+            const double covered = fmin(fmax(20.5 - (double)(i % 40), 0), 1);
+            for (int c = 0; c < 3; c++) {
+                const double on = 255 * (front[i].color[c] + (1 - front[i].alpha) * (c == 0));
+                const double off = 255 * (all[i].color[c] + (1 - all[i].alpha) * (c == 2));
+                assert_near(image.color[i][c], fmin(covered * on + (1 - covered) * off, 255), 3);
+            }
+            if (covered == 1)
+                others += image.ids[i].instance != (front[i].id.instance < 0) ||
+                          fabs(image.depth[i] - (front[i].depth > 0 ? front[i].depth : 4)) > 1e-4;
+        }
+        assert_true(others <= 3);
+    }
+}
+
+static void splats_lie_before_and_behind_blended_meshes(void **state) {
+    (void)state;
+    splat two[] = {round_splat((rs_dvec3){0, 0, 1}, 1e3, 0.25, (rs_dvec3){0, 1, 0}),
+                   round_splat((rs_dvec3){0, 0, -1}, 1e3, 1, (rs_dvec3){0, 0, 1})};
+    rs_scene *scene = scene_of_clouds(&(splat_cloud){two, .count = 2}, 1);
+    place_sheet(scene, 50, 0, blended(1, 0, 0, 0.5F));
+    place_sheet(scene, 50, -2, unlit(0, 0, 1));
+    for (int perspective = 0; perspective < 2; perspective++) {
+        rs_view view = perspective ? plain_view(20, 20) : pixel_view(20, 20);
+        view.samples = 4;
+        const frame image = draw(scene, view);
+        const double wanted[] = {0.75 * srgb_encode(0.5), 0.25 * 255, 0.75 * srgb_encode(0.5), 255};
+        for (size_t i = 0; i < image.pixels; i++)
+            for (int c = 0; c < 4; c++) assert_near(image.color[i][c], wanted[c], 1);
+    }
+}
+
+static void splats_give_alpha_light_a_mask_and_positions(void **state) {
+    (void)state;
+    splat one = round_splat((rs_dvec3){0, 0, 1}, 0.3, 0.8, (rs_dvec3){0.2, 0.4, 0.6});
+    const splat_cloud cloud = {&one, .count = 1};
+    rs_renderer *renderer = new_renderer((rs_renderer_desc){0});
+    for (int perspective = 0; perspective < 2; perspective++) {
+        rs_view view = perspective ? plain_view(32, 32) : square_view(32);
+        view.outputs |= RS_OUTPUT_MASK | RS_OUTPUT_LINEAR | RS_OUTPUT_POSITION;
+        const frame image = draw_with(renderer, scene_of_clouds(&cloud, 1), view);
+        const uint8_t *mask = read_all(renderer, RS_OUTPUT_MASK);
+        const float *light = read_all(renderer, RS_OUTPUT_LINEAR);
+        const float *positions = read_all(renderer, RS_OUTPUT_POSITION);
+        const reference_pixel *wanted = draw_reference(&cloud, 1, &view, INFINITY);
+        const double pixel = (perspective ? 6 * tan(M_PI / 8) : 2) / 32;
+        for (size_t i = 0; i < image.pixels; i++) {
+            const size_t column = i % 32, row = i / 32;
+            assert_near(image.color[i][3], 255 * wanted[i].alpha, 1.1);
+            assert_near(light[4 * i + 1], srgb_decode(0.4 * 255) * wanted[i].alpha, 1e-3);
+            assert_int_equal(mask[i], wanted[i].alpha >= 0.5);
+            if (image.color[i][3]) assert_near(image.color[i][2], 0.6 * 255, 1);
+            assert_near(positions[3 * i], mask[i] * ((double)column - 15.5) * pixel, 1e-5);
+            assert_near(positions[3 * i + 1], mask[i] * (15.5 - (double)row) * pixel, 1e-5);
+            assert_near(positions[3 * i + 2], mask[i], 1e-5);
+        }
+    }
+}
+
+/* ---- Scheduling ----------------------------------------------------------------------------- */
+
+/* With `meshes`, the last two instances are an opaque and a blended ball. */
+static rs_scene *busy_splats(bool meshes) {
+    splat_cloud clouds[] = {random_cloud(12, 9000, 1, 0.02), random_cloud(13, 100, 2, 0.4)};
+    for (uint32_t i = 0; i < clouds[1].count; i++) clouds[1].splats[i].opacity *= 0.2F;
+    rs_scene *scene = scene_of_clouds(clouds, 2);
+    if (!meshes) return scene;
+    const rs_mesh ball = add_dense_sphere(scene, 4);
+    place(scene, ball, unlit(1, 0.5F, 0), after(moved(0.6, 0, 0.6), scaled(0.6, 0.6, 0.6)));
+    place(scene, ball, blended(0, 0.5F, 1, 0.4F),
+          after(moved(-0.4, 0.3, 0.8), scaled(0.6, 0.6, 0.6)));
+    return scene;
+}
+
+static void splats_give_the_same_bytes_in_bands_and_with_full_lists(void **state) {
+    (void)state;
+    static const rs_lens fisheye = {.model = RS_LENS_FISHEYE};
+    for (int kind = 0; kind < 3; kind++) {
+        const rs_scene *scene = busy_splats(kind > 0);
+        rs_view view = splat_view(131, 99);
+        if (kind == 2) view.camera.lens = &fisheye;
+        const frame expected = draw(scene, view);
+        const rs_renderer_desc others[] = {{.threads = 3, .tile_samples = 131 * 4 * 7},
+                                           {.threads = 1, .queue_capacity = 5000}};
+        for (size_t i = 0; i < RS_COUNT_OF(others); i++) {
+            rs_renderer *renderer = new_renderer(others[i]);
+            for (size_t again = 0; again <= i; again++) {
+                const frame image = draw_with(renderer, scene, view);
+                assert_same_frame(&image, &expected);
+            }
+        }
+        const frame cpu =
+            draw_with(new_renderer((rs_renderer_desc){.backend = RS_BACKEND_CPU}), scene, view);
+        assert_same_geometry(&cpu, &expected);
+        for (size_t i = 0; i < cpu.pixels; i++)
+            for (int c = 0; c < 4; c++) assert_near(expected.color[i][c], cpu.color[i][c], 2);
+    }
+}
+
+static void splats_in_worlds_equal_those_of_each_scene_alone(void **state) {
+    (void)state;
+    enum { WORLDS = 3, CAMERAS = 2 };
+    uint64_t seed = 14;
+    rs_scene *scene = busy_splats(true);
+    rs_view view = splat_view(50, 37);
+    rs_camera cameras[CAMERAS] = {view.camera, view.camera};
+    cameras[1].eye[0] = -2;
+    rs_transform poses[WORLDS];
+    float matrices[WORLDS][16];
+    const float visible[WORLDS] = {1, 0, 1};
+    for (int w = 0; w < WORLDS; w++) {
+        poses[w] = after(moved(0.2 * w, 0, 0), random_rotation(&seed));
+        store_matrix(matrices[w], &poses[w]);
+    }
+    const rs_worlds worlds = {
+        WORLDS,           CAMERAS,         (uint32_t[]){0},    1,
+        floats(matrices), floats(visible), .cameras = cameras, .camera_count = CAMERAS};
+    rs_renderer *renderer = new_renderer((rs_renderer_desc){0});
+    const world_frames drawn = draw_worlds(renderer, scene, view, &worlds);
+    for (int w = 0; w < WORLDS; w++) {
+        assert_true(rs_scene_set_transform(scene, 0, poses[w].m, NULL));
+        assert_true(rs_scene_set_visible(scene, 0, visible[w] != 0, NULL));
+        assert_true(rs_render_views(renderer, scene, &view, cameras, CAMERAS, NULL));
+        const uint8_t(*batch)[4] = read_all(renderer, RS_OUTPUT_COLOR);
+        for (int c = 0; c < CAMERAS; c++) {
+            view.camera = cameras[c];
+            const frame alone = draw(scene, view);
+            assert_same_frame(&drawn.views[w * CAMERAS + c], &alone);
+            assert_memory_equal(batch + c * alone.pixels, alone.color, 4 * alone.pixels);
+            assert_int_equal(pixels_of_instance(&alone, 0) > 0, visible[w] != 0);
+        }
+    }
+}
+
+/* ---- The scene ------------------------------------------------------------------------------ */
+
+static void splats_are_counted_and_take_under_100_bytes(void **state) {
+    (void)state;
+    const splat_cloud cloud = random_cloud(15, 30000, 1, 0.01);
+    rs_scene *scene = scene_of_clouds(&cloud, 1);
+    place(scene, (rs_mesh){1}, rs_default_material(), moved(3, 0, 0));
+    place(scene, rs_scene_add_splats(scene, &(rs_splats_desc){0}, NULL), two_sided(), RS_IDENTITY);
+    const rs_scene_info info = rs_scene_describe(scene);
+    assert_int_equal(info.splats, 60000);
+    assert_int_equal(info.unique_splats, 30000);
+    assert_near(info.bounds_max[0], 4, 0.01);
+    rs_renderer *renderer = new_renderer((rs_renderer_desc){0});
+    (void)draw_with(renderer, scene, splat_view(16, 16));
+    assert_true(rs_renderer_describe(renderer).scene_bytes < 100 * info.unique_splats);
+}
+
+static void splats_with_bad_numbers_are_refused(void **state) {
+    (void)state;
+    const splat_cloud cloud = random_cloud(16, 10, 1, 0.1);
+    splat *bad = &cloud.splats[7];
+    const struct {
+        float *number, value;
+        const char *message;
+    } faults[] = {{&bad->scale[1], -4, "splat 7 has a negative scale"},
+                  {&bad->opacity, 3, "logits"},
+                  {&bad->position[2], INFINITY, "not finite"},
+                  {&bad->harmonics[15][2], NAN, "not finite"}};
+    rs_scene *scene = new_scene();
+    rs_splats_desc desc = describe_cloud(&cloud);
+    rs_error err;
+    for (size_t i = 0; i < RS_COUNT_OF(faults); i++) {
+        const float good = *faults[i].number;
+        *faults[i].number = faults[i].value;
+        assert_int_equal(rs_scene_add_splats(scene, &desc, &err).id, 0);
+        assert_contains(err.message, faults[i].message);
+        *faults[i].number = good;
+    }
+    desc.degree = 4;
+    assert_int_equal(rs_scene_add_splats(scene, &desc, &err).id, 0);
+    assert_contains(err.message, "degree 4");
+    assert_int_equal(rs_scene_describe(scene).meshes, 0);
+}
+
+int test_splats(void) {
+    const struct CMUnitTest tests[] = {
+        PIPELINE_TEST(splats_match_the_paper_at_every_degree),
+        PIPELINE_TEST(splats_honour_antialiasing_and_linear_colours),
+        PIPELINE_TEST(splats_follow_every_pinhole_camera),
+        PIPELINE_TEST(splats_follow_lenses),
+        PIPELINE_TEST(splats_of_several_instances_interleave),
+        PIPELINE_TEST(splats_keep_their_order_in_long_lists),
+        PIPELINE_TEST(splats_around_the_camera_need_bounded_memory),
+        PIPELINE_TEST(splats_mix_with_meshes_at_each_sample),
+        PIPELINE_TEST(splats_lie_before_and_behind_blended_meshes),
+        PIPELINE_TEST(splats_give_alpha_light_a_mask_and_positions),
+        PIPELINE_TEST(splats_give_the_same_bytes_in_bands_and_with_full_lists),
+        PIPELINE_TEST(splats_in_worlds_equal_those_of_each_scene_alone),
+        PIPELINE_TEST(splats_are_counted_and_take_under_100_bytes),
+        PIPELINE_TEST(splats_with_bad_numbers_are_refused)};
+    return cmocka_run_group_tests_name("splats", tests, NULL, NULL);
+}
