@@ -140,7 +140,7 @@ static void splats_keep_their_order_in_long_lists(void **state) {
 static void splats_around_the_camera_need_bounded_memory(void **state) {
     (void)state;
     const splat_cloud cloud = random_cloud(10, 3000, 5, 4);
-    for (uint32_t i = 0; i < cloud.count; i++) cloud.splats[i].opacity *= 0.012F;
+    for (uint32_t i = 0; i < cloud.count; i++) cloud.splats[i].opacity *= 0.08F;
     const rs_view view = splat_view(128, 96);
     const uint64_t limit = 4 << 20;
     rs_view unlit_view = view;
