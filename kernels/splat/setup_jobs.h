@@ -1,9 +1,10 @@
-/* Takes splat instances to each view's camera, and culls their clusters. */
+/* Takes splat instances to each view's camera, culls their clusters, and clears what they cover. */
 #ifndef RS_SPLAT_SETUP_JOBS_H
 #define RS_SPLAT_SETUP_JOBS_H
 
 #include "kernels/core/job.h"
 #include "kernels/geometry/transform.h"
+#include "kernels/rop/resolve.h"
 #include "kernels/splat/footprint.h"
 
 RS_SHARED rs_vec4 rs_scaled_row(const double row[3], double scale, double axes[3][3],
@@ -100,7 +101,7 @@ RS_SHARED bool rs_cluster_may_show(const rs_splat_args *splats, const rs_splat_p
                                    const rs_splat_cluster *box) {
     const rs_target *target = &splats->draw.target;
     if (box->extent[0] < 0 || placement->near_distance == INFINITY) return false;
-    if (target->lenses.tables) return true;
+    if (rs_has_lens(target)) return true;
     const rs_vec2 clamp = rs_jacobian_reach(target);
     const float half = 0.5F * (float)target->width;
     const float top = (float)splats->first_row - 0.5F * (float)target->whole_height;
@@ -137,6 +138,15 @@ RS_SHARED void rs_clear_layer(const rs_blended_layer *layer, uint32_t item) {
     layer->nearest[item] = 0;
 }
 
+/* Likewise. It resolves a picture that has no triangles, with no visibility buffer. */
+RS_SHARED void rs_fill_background(const rs_resolve_args *resolve, uint32_t item) {
+    const rs_pixel at = rs_nth_pixel(&resolve->draw.target, item);
+    rs_pixel_sum sum = {{0, 0, 0, 0}, {0, 0, 0, 0}};
+    rs_add_background(resolve, &sum, at, rs_v4(0, 0, 0, 0), (float)resolve->draw.target.samples);
+    rs_store_pixel(resolve, at, &sum);
+}
+
+RS_JOB(fill_background, rs_resolve_args)
 RS_JOB(splat_begin, rs_splat_args)
 RS_JOB(splat_cull, rs_splat_args)
 RS_JOB(clear_layer, rs_blended_layer)

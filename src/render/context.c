@@ -34,23 +34,24 @@ bool rs_run_frame(rs_context *context, rs_run_kind kind, rs_frame *frame,
         return false;
     /* A GPU finishes an overflowed run by itself. Where the host has the result anyway, it grows
      * the queues and runs again instead. */
-    const bool waits = device->backend == RS_BACKEND_CPU || work;
+    const bool meshes = !rs_splats_suffice(frame);
+    const bool waits = meshes && (device->backend == RS_BACKEND_CPU || work);
     for (bool overflowed = true; overflowed;) {
         if (!rs_workspace_attach(space, &context->allocator, &context->resident, feedback, waits,
                                  frame, err) ||
             (frame->draw.cameras && !frame->device_cameras &&
              !device->write(device, frame->draw.cameras, cameras,
                             frame->draw.target.views * sizeof *cameras, err)) ||
-            !rs_enqueue_visibility(device, frame, err))
+            (meshes && !rs_enqueue_visibility(device, frame, err)))
             return false;
         overflowed = false;
         if (waits && !(device->wait(device, err) && rs_workspace_check(frame, &overflowed, err)))
             return false;
     }
-    if (!rs_splats_attach(&context->splats, &context->allocator,
-                          &rs_reports_of(context)->splat_entries, frame, err))
+    if (!rs_enqueue_splat_lists(&context->splats, &context->allocator,
+                                &rs_reports_of(context)->splat_entries, frame, err))
         return false;
-    return rs_enqueue_outputs(device, frame, err) &&
-           rs_enqueue_splats(&context->splats, device, frame, err) &&
+    return (!meshes || rs_enqueue_outputs(device, frame, err)) &&
+           rs_enqueue_splat_blending(&context->splats, device, frame, err) &&
            (!work || rs_count_work(device, frame, work, err));
 }

@@ -233,6 +233,24 @@ static void splats_give_alpha_light_a_mask_and_positions(void **state) {
     }
 }
 
+/* A picture of splats alone skips the other passes. */
+static void splats_look_the_same_with_no_other_output(void **state) {
+    (void)state;
+    static const rs_lens fisheye = {.model = RS_LENS_FISHEYE};
+    const splat_cloud cloud = random_cloud(17, 200, 1, 0.1);
+    const rs_scene *scene = scene_of_clouds(&cloud, 1);
+    for (int kind = 0; kind < 3; kind++) {
+        rs_view view = splat_view(70, 41);
+        view.lighting = RS_LIGHTING_STUDIO;
+        view.background = kind ? RS_BACKGROUND_ENVIRONMENT : RS_BACKGROUND_TRANSPARENT;
+        if (kind == 2) view.camera.lens = &fisheye;
+        const frame expected = draw(scene, view);
+        view.outputs = RS_OUTPUT_COLOR;
+        const frame image = draw(scene, view);
+        assert_memory_equal(image.color, expected.color, 4 * image.pixels);
+    }
+}
+
 /* ---- Scheduling ----------------------------------------------------------------------------- */
 
 /* With `meshes`, the last two instances are an opaque and a blended ball. */
@@ -364,6 +382,7 @@ int test_splats(void) {
         PIPELINE_TEST(splats_mix_with_meshes_at_each_sample),
         PIPELINE_TEST(splats_lie_before_and_behind_blended_meshes),
         PIPELINE_TEST(splats_give_alpha_light_a_mask_and_positions),
+        PIPELINE_TEST(splats_look_the_same_with_no_other_output),
         PIPELINE_TEST(splats_give_the_same_bytes_in_bands_and_with_full_lists),
         PIPELINE_TEST(splats_in_worlds_equal_those_of_each_scene_alone),
         PIPELINE_TEST(splats_are_counted_and_take_under_100_bytes),

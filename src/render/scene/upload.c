@@ -178,6 +178,7 @@ static void survey_materials(rs_resident *resident, const rs_scene *scene) {
     tables->has_extended = tables->has_transmission = false;
     tables->passes = tables->stroke_passes = 0;
     for (size_t i = 0; i < scene->instances.count; i++) {
+        if (mesh_at(scene, i)->splats) continue;
         const rs_material_record *material =
             &resident->cache.host_materials.items[scene->instances.items[i].material.id - 1];
         const bool is_stroke = mesh_at(scene, i)->topology != RS_TRIANGLES;

@@ -37,6 +37,11 @@ static bool draws_splats(const rs_frame *frame) {
            (draws_colors(frame) || draws_surfaces(frame));
 }
 
+bool rs_splats_suffice(const rs_frame *frame) {
+    return draws_splats(frame) && !frame->draw.scene.last_id && !draws_surfaces(frame) &&
+           !frame->counts_work && !frame->draw.scene.has_transmission;
+}
+
 /* ---- Memory --------------------------------------------------------------------------------- */
 
 static uint32_t choose_capacity(const rs_splat_workspace *space, const rs_allocator *allocator) {
@@ -95,27 +100,20 @@ static bool fit(rs_splat_workspace *space, rs_allocator *allocator, rs_frame *fr
     return true;
 }
 
-bool rs_splats_attach(rs_splat_workspace *space, rs_allocator *allocator, uint64_t *feedback,
-                      rs_frame *frame, rs_error *err) {
-    frame->buffers.layer = (rs_blended_layer){0};
-    if (!draws_splats(frame)) return true;
-    const uint64_t reported = __atomic_exchange_n(feedback, 0, __ATOMIC_RELAXED);
-    space->called_for = greatest(space->called_for, reported + reported / 2);
+static rs_splat_args describe(const rs_frame *frame) {
     const rs_target *target = &frame->draw.target;
     const int32_t top = rs_first_row(target), bits = RS_SPLAT_TILE_BITS;
-    space->args =
-        (rs_splat_args){.draw = frame->draw,
-                        .mode = frame->mode,
-                        .first_row = top,
-                        .tiles_x = ((target->width - 1) >> bits) + 1,
-                        .tiles_y = ((top + target->height - 1) >> bits) + 1 - (top >> bits)};
-    space->args.feedback = feedback;
-    space->args.capacity = choose_capacity(space, allocator);
-    rs_device *device = allocator->device;
-    return fit(space, allocator, frame, err) &&
-           (!frame->buffers.layer.nearest ||
-            device->enqueue_job(device, &rs_clear_layer_job, &frame->buffers.layer,
-                                rs_pixel_count(target), RS_STAGE_ROP, err));
+    return (rs_splat_args){.draw = frame->draw,
+                           .mode = frame->mode,
+                           .first_row = top,
+                           .tiles_x = ((target->width - 1) >> bits) + 1,
+                           .tiles_y = ((top + target->height - 1) >> bits) + 1 - (top >> bits)};
+}
+
+/* With room to spare, so that a moving camera does not grow the lists every frame. */
+static void learn(rs_splat_workspace *space) {
+    const uint64_t reported = __atomic_exchange_n(space->args.feedback, 0, __ATOMIC_RELAXED);
+    space->called_for = greatest(space->called_for, reported + reported / 2);
 }
 
 /* ---- Passes --------------------------------------------------------------------------------- */
@@ -154,22 +152,55 @@ static bool enqueue_row(rs_device *device, const rs_frame *frame, const row *ste
     return device->enqueue(device, &pass, arguments, bytes, err);
 }
 
-bool rs_enqueue_splats(const rs_splat_workspace *space, rs_device *device, const rs_frame *frame,
-                       rs_error *err) {
-    if (!draws_splats(frame)) return true;
+static bool bin(rs_splat_workspace *space, rs_allocator *allocator, uint32_t capacity,
+                rs_frame *frame, rs_error *err) {
+    rs_device *device = allocator->device;
     const rs_splat_args *args = &space->args;
-    bool ok = device->enqueue_job(device, &rs_splat_begin_job, args, rs_splat_begin_items(args),
+    space->args.capacity = capacity;
+    bool ok = fit(space, allocator, frame, err) &&
+              device->enqueue_job(device, &rs_splat_begin_job, args, rs_splat_begin_items(args),
                                   RS_STAGE_GEOMETRY, err) &&
               device->enqueue_job(device, &rs_splat_cull_job, args, rs_placed_cluster_count(args),
                                   RS_STAGE_GEOMETRY, err);
     for (size_t i = 0; ok && i < RS_COUNT_OF(BINNING); i++)
         ok = enqueue_row(device, frame, &BINNING[i], args, sizeof *args, err);
-    rs_splat_blend_args blend = {
-        *args, frame->draw.scene.last_id ? RS_SPLATS_MIXED : RS_SPLATS_ALONE,
-        rs_resolve_args_of(frame), frame->buffers.layer, frame->attributes};
-    if (ok && draws_colors(frame))
-        ok = enqueue_row(device, frame, &COLORS, &blend, sizeof blend, err);
+    return ok;
+}
+
+bool rs_enqueue_splat_lists(rs_splat_workspace *space, rs_allocator *allocator, uint64_t *feedback,
+                            rs_frame *frame, rs_error *err) {
+    frame->buffers.layer = (rs_blended_layer){0};
+    if (!draws_splats(frame)) return true;
+    rs_device *device = allocator->device;
+    space->args = describe(frame);
+    space->args.feedback = feedback;
+    learn(space);
+    const uint32_t capacity = choose_capacity(space, allocator);
+    if (!bin(space, allocator, capacity, frame, err)) return false;
+    if (device->backend == RS_BACKEND_CPU) { /* which has the report at hand */
+        learn(space);
+        const uint32_t grown = choose_capacity(space, allocator);
+        if (grown > capacity && !bin(space, allocator, grown, frame, err)) return false;
+    }
+    return !frame->buffers.layer.nearest ||
+           device->enqueue_job(device, &rs_clear_layer_job, &frame->buffers.layer,
+                               rs_pixel_count(&frame->draw.target), RS_STAGE_ROP, err);
+}
+
+bool rs_enqueue_splat_blending(const rs_splat_workspace *space, rs_device *device,
+                               const rs_frame *frame, rs_error *err) {
+    if (!draws_splats(frame)) return true;
+    const bool alone = frame->draw.scene.last_id == 0;
+    rs_splat_blend_args blend = {space->args, alone ? RS_SPLATS_ALONE : RS_SPLATS_MIXED,
+                                 rs_resolve_args_of(frame), frame->buffers.layer,
+                                 frame->attributes};
+    /* The background is written even after a resolve, which may round otherwise. */
+    if (draws_colors(frame) &&
+        ((alone && !device->enqueue_job(device, &rs_fill_background_job, &blend.resolve,
+                                        rs_pixel_count(&frame->draw.target), RS_STAGE_ROP, err)) ||
+         !enqueue_row(device, frame, &COLORS, &blend, sizeof blend, err)))
+        return false;
     blend.job = RS_SPLATS_SURFACE;
-    return ok && (!draws_surfaces(frame) ||
-                  enqueue_row(device, frame, &SURFACES, &blend, sizeof blend, err));
+    return !draws_surfaces(frame) ||
+           enqueue_row(device, frame, &SURFACES, &blend, sizeof blend, err);
 }

@@ -14,11 +14,14 @@ typedef struct rs_splat_workspace {
     rs_splat_args args;   /* of the current run */
 } rs_splat_workspace;
 
+/* Whether a frame is only a picture of splats, for which it needs no other pass. */
+bool rs_splats_suffice(const rs_frame *frame);
+
 /* These go before and after the passes that write a frame's outputs. They do nothing if it has no
  * splats or no outputs. `feedback` is in mapped memory. */
-bool rs_splats_attach(rs_splat_workspace *space, rs_allocator *allocator, uint64_t *feedback,
-                      rs_frame *frame, rs_error *err);
-bool rs_enqueue_splats(const rs_splat_workspace *space, rs_device *device, const rs_frame *frame,
-                       rs_error *err);
+bool rs_enqueue_splat_lists(rs_splat_workspace *space, rs_allocator *allocator, uint64_t *feedback,
+                            rs_frame *frame, rs_error *err);
+bool rs_enqueue_splat_blending(const rs_splat_workspace *space, rs_device *device,
+                               const rs_frame *frame, rs_error *err);
 
 #endif
