@@ -176,6 +176,11 @@ static bool build_sponza(const workload *self, rs_scene *scene, rs_view *view, r
     return true;
 }
 
+static bool build_sponza_ao(const workload *self, rs_scene *scene, rs_view *view, rs_error *err) {
+    view->ambient_occlusion = RS_SWITCH_ON;
+    return build_sponza(self, scene, view, err);
+}
+
 /* The sun is high enough to reach the courtyard's floor. */
 static bool build_sponza_sun(const workload *self, rs_scene *scene, rs_view *view, rs_error *err) {
     const rs_light_desc sun = {RS_LIGHT_DIRECTIONAL, {5, 4.6F, 4}, .direction = {-0.3, -1, 0.15}};
@@ -217,6 +222,7 @@ static bool build_points(const workload *self, rs_scene *scene, rs_view *view, r
     view->camera.eye[1] -= 0.25;
     view->camera.target[1] = -0.25;
     view->pass = RS_PASS_FULL;
+    view->point_size = 1;
     return place(scene, scan_create(scene, self->detail, err), err) && rs_scene_finish(scene, err);
 }
 
@@ -248,6 +254,7 @@ const workload WORKLOADS[] = {
      .height = 2160},
     {"sponza-8k", .model = MODEL_SPONZA, .heavy = true, .frontal = true, .build = build_sponza,
      .width = 7680, .height = 4320},
+    {"sponza-ao", .model = MODEL_SPONZA, .frontal = true, .build = build_sponza_ao},
     {"sponza-sun", .model = MODEL_SPONZA, .frontal = true, .jitter = true,
      .build = build_sponza_sun},
     {"bunny-radial", .model = MODEL_BUNNY, .build = build_bunny, .lens = &RADIAL},

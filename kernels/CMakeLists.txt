@@ -1,6 +1,6 @@
 # Kernels that decide ids and depth must round as the CPU does. Those that only make colour need not.
 file(GLOB_RECURSE exact RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.cu)
-set(approximate rop/transmission.cu shade/shade.cu rop/resolve.cu rop/blend.cu
+set(approximate light/ao.cu shade/contours.cu rop/transmission.cu shade/shade.cu rop/resolve.cu rop/blend.cu
                 shade/shade_lens.cu rop/resolve_lens.cu rop/blend_lens.cu)
 list(REMOVE_ITEM exact ${approximate})
 set_source_files_properties(${exact} PROPERTIES COMPILE_OPTIONS --fmad=false)

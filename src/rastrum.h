@@ -482,7 +482,13 @@ typedef enum rs_shading {
 typedef enum rs_cull { RS_CULL_AUTO, RS_CULL_BACK, RS_CULL_NONE } rs_cull;
 /* Whether hidden geometry is found before it is drawn. It changes the time, and never a pixel. */
 typedef enum rs_occlusion { RS_OCCLUSION_AUTO, RS_OCCLUSION_ON, RS_OCCLUSION_OFF } rs_occlusion;
-typedef enum rs_tonemap { RS_TONEMAP_NEUTRAL, RS_TONEMAP_ACES, RS_TONEMAP_NONE } rs_tonemap;
+/* Auto is neutral, or none if nothing in the scene is lit. */
+typedef enum rs_tonemap {
+    RS_TONEMAP_AUTO,
+    RS_TONEMAP_ACES,
+    RS_TONEMAP_NONE,
+    RS_TONEMAP_NEUTRAL
+} rs_tonemap;
 /* The studio has a key light. The even one is the same room with light from all sides. */
 typedef enum rs_lighting { RS_LIGHTING_STUDIO, RS_LIGHTING_NONE, RS_LIGHTING_EVEN } rs_lighting;
 typedef enum rs_switch { RS_SWITCH_AUTO, RS_SWITCH_ON, RS_SWITCH_OFF } rs_switch;
@@ -515,7 +521,7 @@ typedef struct rs_view {
     bool shadows;                      /* from the scene's lights */
     const rs_environment *environment; /* unless NULL, it takes the place of `lighting` */
     float environment_degrees;         /* turns either, counter-clockwise about its own +Y */
-    float point_size, line_width;      /* in pixels, up to RS_MAX_STROKE; 1 */
+    float point_size, line_width;      /* in pixels, up to RS_MAX_STROKE; by the spacing, and 1 */
     rs_occlusion occlusion; /* auto looks for it in large scenes, for as long as that pays */
     const struct rs_backdrop *backdrop; /* for RS_BACKGROUND_IMAGE */
     const struct rs_flow *flow;         /* for RS_OUTPUT_FLOW */

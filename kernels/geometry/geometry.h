@@ -36,6 +36,7 @@ typedef enum rs_faces { RS_FACES_AS_MATERIAL, RS_FACES_FRONT, RS_FACES_BOTH } rs
 typedef struct rs_draw_state {
     rs_faces faces;
     int32_t point_reach, line_reach; /* half their widths, in screen coordinates */
+    bool sizes_points;               /* by their spacing, up to `point_reach` */
     bool blends; /* if not, blended materials are masks that keep alpha >= 0.5 */
     bool hides_transmissive;
     bool shows_overdraw; /* everything goes to the masked pass, which then counts hits */

@@ -4,6 +4,7 @@
 #define RS_GEOMETRY_STROKE_H
 
 #include "kernels/geometry/assemble.h"
+#include "kernels/geometry/point_size.h"
 
 /* The rectangle from a to b that reaches (dx, dy) to either side. */
 typedef struct rs_quad {
@@ -56,7 +57,7 @@ RS_SHARED bool rs_quad_of_stroke(const rs_target *target, const rs_draw_state *s
                                  uint32_t slot, rs_quad *quad) {
     const rs_vec3 from = rs_project_corner(instance, cluster, slot, 0);
     if (instance->primitive == RS_PRIMITIVE_POINT)
-        return rs_quad_of_point(target, state->point_reach, from, quad);
+        return rs_quad_of_point(target, rs_point_reach(target, state, instance, from), from, quad);
     return rs_quad_of_line(target, state->line_reach, from,
                            rs_project_corner(instance, cluster, slot, 1), quad);
 }
@@ -81,12 +82,13 @@ RS_SHARED void rs_draw_stroke(const rs_assembly_args *assembly, rs_render_pass p
                               uint32_t slot) {
     const rs_target *target = &assembly->raster.target;
     const uint64_t id = instance->first_id + cluster->triangles[slot];
-    const int32_t reach = assembly->state.point_reach;
-    if (pass == RS_PASS_OPAQUE && instance->primitive == RS_PRIMITIVE_POINT &&
-        reach <= 2 * RS_PIXEL) {
+    if (pass == RS_PASS_OPAQUE && instance->primitive == RS_PRIMITIVE_POINT) {
         const rs_vec3 point = rs_project_corner(instance, cluster, slot, 0);
-        rs_draw_small_point(target, reach, rs_snap_vertex(target, point), id);
-        return;
+        const int32_t reach = rs_point_reach(target, &assembly->state, instance, point);
+        if (reach <= 2 * RS_PIXEL) {
+            rs_draw_small_point(target, reach, rs_snap_vertex(target, point), id);
+            return;
+        }
     }
     rs_quad quad;
     if (!rs_quad_of_stroke(target, &assembly->state, instance, cluster, slot, &quad)) return;

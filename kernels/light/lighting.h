@@ -2,6 +2,7 @@
 #ifndef RS_LIGHT_LIGHTING_H
 #define RS_LIGHT_LIGHTING_H
 
+#include "kernels/light/ao_map.h"
 #include "kernels/light/environment_tables.h"
 #include "kernels/light/shadow_tables.h"
 #include "kernels/light/transmission_tables.h"
@@ -10,6 +11,7 @@ typedef struct rs_lighting_tables {
     rs_environment_tables environment;
     rs_shadow_tables shadows;
     rs_transmission_buffer transmission;
+    rs_ao_map ao;
     rs_vec4 *light_positions; /* [view][light], from the eye */
 } rs_lighting_tables;
 

@@ -79,6 +79,7 @@ RS_SHARED uint32_t rs_to_byte(float value) {
 
 RS_SHARED void rs_store_pixel(const rs_resolve_args *resolve, rs_pixel at,
                               const rs_pixel_sum *sum) {
+    if (at.y < resolve->outputs.first_row) return;
     const uint32_t pixel = rs_pixel_index(&resolve->draw.target, at);
     const float share = 1 / (float)resolve->draw.target.samples, alpha = sum->display.w;
     if (resolve->outputs.radiance)

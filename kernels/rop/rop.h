@@ -20,6 +20,7 @@ typedef struct rs_display {
 typedef struct rs_color_outputs {
     uint32_t *color;
     rs_vec4 *radiance; /* the samples' mean light before exposure, times alpha, and alpha */
+    int32_t first_row; /* those above it overlap the band before, and are not written */
 } rs_color_outputs;
 
 typedef struct rs_resolve_args {

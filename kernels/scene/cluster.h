@@ -37,6 +37,7 @@ typedef struct rs_cluster_bvh {
     const uint32_t *triangles_before; /* each cluster, and then in all */
     uint32_t levels;
     uint32_t level_start[RS_BVH_MAX_LEVELS + 1]; /* in `nodes`; the one after the top is the end */
+    float spacing; /* of a point cloud: the usual distance to the fourth nearest point */
 } rs_cluster_bvh;
 
 RS_SHARED uint32_t rs_bvh_level_size(const rs_cluster_bvh *bvh, uint32_t level) {

@@ -33,8 +33,12 @@ typedef struct RS_ALIGNED rs_view_instance {
     bool mirrored, two_sided;
     uint8_t pass; /* its rs_render_pass, or RS_RENDER_PASSES if it is left out */
     uint8_t primitive;
-    float slack_d;  /* a bound on the rounding error of d */
-    rs_vec4 eye;    /* in the mesh's space; w is 0 for an eye at infinity */
+    float slack_d; /* a bound on the rounding error of d */
+    union {
+        rs_vec4 eye; /* in the mesh's space; w is 0 for an eye at infinity */
+        float
+            point_reach; /* of a cloud, which has no back faces: in x and y, as its spacing asks */
+    };
     rs_vec3 origin; /* in the world, from the eye */
     float slack_xy;
 } rs_view_instance;

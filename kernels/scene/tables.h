@@ -52,6 +52,11 @@ typedef struct RS_ALIGNED rs_instance_record {
     uint8_t primitive;
 } rs_instance_record;
 
+/* Whether points would all have one colour, though their material does not ask for that. */
+RS_SHARED bool rs_is_featureless(bool has_colors_or_normals, const rs_material_record *material) {
+    return !has_colors_or_normals && !material->unlit && !material->maps[RS_MAP_BASE_COLOR];
+}
+
 typedef struct RS_ALIGNED rs_light_record {
     rs_vec3 color;
     float inverse_range; /* 0 is unlimited */
@@ -114,6 +119,7 @@ typedef struct rs_scene_tables {
     uint8_t passes, stroke_passes; /* masks of those that have anything, and that have strokes */
 
     bool has_extended, has_transmission; /* among its instances' materials */
+    bool has_lit, has_points, has_featureless_points;
     rs_world_tables worlds;
 } rs_scene_tables;
 

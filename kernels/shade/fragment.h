@@ -36,9 +36,10 @@ RS_SHARED rs_hit rs_fragment_hit(const rs_draw *draw, uint64_t key, int32_t x, i
 }
 
 /* Writes a pixel's fragment number `nth`. With no samples, it marks the pixel as empty.
- * `shader` is rs_shader_of(shade), as a constant. */
-RS_SHARED void rs_shade_fragment(const rs_shade_args *shade, rs_shader shader, rs_pixel at,
-                                 int32_t nth, uint32_t samples, uint32_t later_samples) {
+ * `shader` is rs_shader_of(shade), and `has_ao` whether it has that map, as constants. */
+RS_SHARED void rs_shade_fragment(const rs_shade_args *shade, rs_shader shader, bool has_ao,
+                                 rs_pixel at, int32_t nth, uint32_t samples,
+                                 uint32_t later_samples) {
     rs_fragment fragment = {{0, 0, 0}, (uint16_t)samples, (uint16_t)later_samples};
     if (samples) {
         const uint64_t key =
@@ -47,7 +48,13 @@ RS_SHARED void rs_shade_fragment(const rs_shade_args *shade, rs_shader shader, r
         if (shader == RS_SHADER_INSPECT && shade->mode == RS_MODE_OVERDRAW) {
             fragment.light = rs_overdraw_color(key);
         } else {
-            const rs_hit hit = rs_fragment_hit(&shade->draw, key, at.x, at.y, samples);
+            const rs_point point = rs_centroid(&shade->draw.target, at.x, at.y, samples);
+            const float visibility =
+                has_ao ? rs_ambient_visibility(&shade->lighting.ao, &shade->draw.target, key,
+                                               point.x, point.y)
+                       : 1;
+            rs_hit hit = rs_hit_at(&shade->draw, key, point.x, point.y);
+            hit.ambient_visibility = visibility;
             fragment.light = shader == RS_SHADER_INSPECT
                                  ? rs_inspect_hit(shade, &hit)
                                  : rs_xyz(rs_shade_hit(shade, shader, &hit));

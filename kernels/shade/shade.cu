@@ -32,7 +32,7 @@ RS_SHARED void list_fragments(const rs_target *target, rs_pixel at, job_list *li
     }
 }
 
-template <rs_shader SHADER>
+template <rs_shader SHADER, bool HAS_AO>
 static __global__ void __launch_bounds__(THREADS,
                                          SHADER == RS_SHADER_EXTENDED ? 4 : RESIDENT_BLOCKS)
     shade_kernel(RS_ARGS rs_shade_args shade) {
@@ -55,7 +55,7 @@ static __global__ void __launch_bounds__(THREADS,
         const shade_job job = list.jobs[i];
         const int32_t x = left + job.thread % WIDTH, y = top + job.thread / WIDTH;
         if (x < target->width && y < target->height)
-            rs_shade_fragment(&shade, SHADER, {x, y, blockIdx.z}, job.nth, job.samples,
+            rs_shade_fragment(&shade, SHADER, HAS_AO, {x, y, blockIdx.z}, job.nth, job.samples,
                               job.later_samples);
     }
 }
@@ -63,10 +63,12 @@ static __global__ void __launch_bounds__(THREADS,
 rs_launch RS_VARIANT_LAUNCH(shade)(const void *arguments) {
     const rs_shade_args *shade = (const rs_shade_args *)arguments;
     const rs_target *target = &shade->draw.target;
-    const void *const kernels[] = {(const void *)shade_kernel<RS_SHADER_PLAIN>,
-                                   (const void *)shade_kernel<RS_SHADER_EXTENDED>,
-                                   (const void *)shade_kernel<RS_SHADER_INSPECT>};
-    return {kernels[rs_shader_of(shade)],
+    const void *const kernels[] = {(const void *)shade_kernel<RS_SHADER_PLAIN, false>,
+                                   (const void *)shade_kernel<RS_SHADER_EXTENDED, false>,
+                                   (const void *)shade_kernel<RS_SHADER_INSPECT, false>};
+    const void *const with_ao[] = {(const void *)shade_kernel<RS_SHADER_PLAIN, true>,
+                                   (const void *)shade_kernel<RS_SHADER_EXTENDED, true>};
+    return {(shade->lighting.ao.texels ? with_ao : kernels)[rs_shader_of(shade)],
             THREADS,
             {rs_blocks_for(target->width, WIDTH), rs_blocks_for(target->height, HEIGHT),
              target->views}};

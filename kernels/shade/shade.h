@@ -29,6 +29,8 @@ typedef struct rs_shade_args {
     rs_fragment *fragments; /* indexed like the visibility buffer; most pixels use one */
 } rs_shade_args;
 
+enum { RS_EYE_DOME_RINGS = 2 }; /* of neighbours, each a point's size further out */
+
 /* Which code an attributes kernel holds, so that a frame does not pay for outputs that it lacks.
  * Each level adds to the one before it. */
 typedef enum rs_attribute_level {

@@ -210,6 +210,12 @@ RS_SHARED void rs_shade_packet(const rs_shade_args *shade, rs_shader shader, rs_
     rs_find_geometry(shade, shader, material->maps[RS_MAP_NORMAL], packet, &s);
     rs_find_base_color(packet, &s.base_color);
     rs_apply_maps(material, packet, &s);
+    /* An occlusion map shows much of what ambient occlusion finds, so the two do not multiply. */
+    RS_EACH_LANE(lane) {
+        rs_hit_records records;
+        const float visibility = rs_lane_hit(packet, lane, &records).ambient_visibility;
+        if (visibility < 1) s.occlusion[lane] = rs_min(s.occlusion[lane], visibility);
+    }
     rs_find_eye(&shade->draw, packet, &s);
     RS_EACH_LANE(lane) colors->w[lane] = s.base_color.w[lane];
     if (shader == RS_SHADER_PLAIN || !material->extended) {

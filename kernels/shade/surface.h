@@ -11,6 +11,7 @@ typedef struct rs_hit {
     rs_source source;
     rs_barycentrics barycentrics;
     bool front;
+    float ambient_visibility; /* 1 without ambient occlusion */
 } rs_hit;
 
 RS_SHARED rs_hit rs_hit_at(const rs_draw *draw, uint64_t key, int32_t x, int32_t y) {
@@ -19,6 +20,7 @@ RS_SHARED rs_hit rs_hit_at(const rs_draw *draw, uint64_t key, int32_t x, int32_t
     const rs_basis basis = rs_basis_of(&draw->target, &hit.source);
     hit.barycentrics = rs_barycentrics_at(&draw->target, &basis, hit.source.view, x, y);
     hit.front = rs_key_is_front(&draw->target.layout, key);
+    hit.ambient_visibility = 1;
     return hit;
 }
 

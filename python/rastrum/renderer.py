@@ -165,10 +165,13 @@ class Renderer(Owner):
         env_rotation: float | None = None,
         env_intensity: float | None = None,
         background: Background | None = None,
-        tonemap: Literal["neutral", "aces", "none"] | None = None,
+        tonemap: Literal["auto", "neutral", "aces", "none"] | None = None,
         exposure: float | None = None,
         cull: Literal["auto", "back", "none"] | None = None,
         shadows: bool | None = None,
+        ao: bool | None = None,
+        edges: bool | None = None,
+        eye_dome: bool | None = None,
         point_size: float | None = None,
         line_width: float | None = None,
         wait: bool = True,
@@ -182,7 +185,7 @@ class Renderer(Owner):
         of them. `background` may be a picture's path or array, or have one for each view or world.
 
         The other settings mean what the program's flags do. Those that are left out, and the
-        camera, are the scene file's or else the defaults.
+        camera, are the scene file's or else the defaults. `ao` is off by default.
 
         With `wait=False` it enqueues the frame and returns: on `stream`, or else on PyTorch's
         current stream if PyTorch is using CUDA, or else on the renderer's own.
@@ -223,6 +226,12 @@ class Renderer(Owner):
                 view.cull = member("cull", cull, h.rs_cull)
             if shadows is not None:
                 view.shadows = shadows
+            if ao is not None:
+                view.ambient_occlusion = h.RS_SWITCH_ON if ao else h.RS_SWITCH_OFF
+            if edges is not None:
+                view.edges = edges
+            if eye_dome is not None:
+                view.eye_dome = h.RS_SWITCH_ON if eye_dome else h.RS_SWITCH_OFF
             if point_size is not None:
                 view.point_size = positive("point_size", point_size)
             if line_width is not None:

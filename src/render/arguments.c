@@ -93,6 +93,8 @@ rs_resolve_args rs_resolve_args_of(const rs_frame *frame) {
 }
 
 rs_blend_args rs_blend_args_of(const rs_frame *frame) {
-    return (rs_blend_args){rs_overflow_args_of(frame), rs_shade_args_of(frame),
+    rs_blend_args blend = {rs_overflow_args_of(frame), rs_shade_args_of(frame),
                            rs_resolve_args_of(frame), frame->buffers.a_buffer, frame->counts_work};
+    blend.shade.lighting.ao.texels = NULL; /* it is of the opaque surfaces behind */
+    return blend;
 }

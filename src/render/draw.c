@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "kernels/geometry/group_jobs.h"
+#include "render/contours.h"
 #include "render/frame_setup.h"
 #include "scene/camera.h"
 #include "scene/lens.h"
@@ -11,6 +12,8 @@ enum { COLORS = RS_OUTPUT_COLOR | RS_OUTPUT_LINEAR };
 
 /* What a run may spend beside its frame, in bytes for each sample that it may have. */
 enum { WORLD_BYTES = 8, SHADOW_BYTES = 16 };
+
+enum { AO_SHARE = 4 }; /* its maps are several times the size of small views, so runs have fewer */
 
 typedef struct request {
     rs_render_state *state;
@@ -41,11 +44,17 @@ static bool has_transmission(const request *job, const rs_frame *frame) {
     return is_lit(job, frame) && frame->draw.scene.has_transmission;
 }
 
+static bool has_ao(const request *job, const rs_frame *frame) {
+    const rs_view *view = &job->view;
+    return view->ambient_occlusion == RS_SWITCH_ON && is_lit(job, frame) &&
+           frame->draw.scene.has_lit && (view->environment || view->lighting != RS_LIGHTING_NONE);
+}
+
 /* Of those that are left. */
 static uint32_t room_for_views(const request *job, const rs_frame *frame) {
     const uint32_t tile_samples = job->state->tile_samples;
-    const uint32_t room =
-        rs_umin(rs_frame_room_for_views(frame, tile_samples), job->count - job->first);
+    const uint32_t samples = has_ao(job, frame) ? tile_samples / AO_SHARE : tile_samples;
+    const uint32_t room = rs_umin(rs_frame_room_for_views(frame, samples), job->count - job->first);
     if (!has_shadows(job, frame)) return room;
     return rs_umin(room, rs_shadows_room(job->scene, &job->view, job->worlds,
                                          (uint64_t)SHADOW_BYTES * tile_samples));
@@ -99,6 +108,7 @@ static bool gather_worlds(const request *job, rs_frame *frame) {
     rs_world_set *worlds = &state->worlds;
     rs_frame_set_up(frame, &job->context->resident, &job->view);
     frame->draw.scene = worlds->tables;
+    frame->display.tonemap = rs_tonemap_for(frame, &job->view);
     const uint32_t count = rs_world_set_run_length(worlds, job->first, room_for_views(job, frame),
                                                    (uint64_t)WORLD_BYTES * state->tile_samples);
     if (!rs_world_set_build(worlds, job->context, &job->view, job->first, count,
@@ -125,18 +135,49 @@ static bool light(const request *job, rs_frame *frame) {
                                    &state->backdrop, frame, job->err));
 }
 
+/* The height of each band: all rows, unless the image is huge. */
+static int32_t rows_per_band(const request *job, const rs_target *target) {
+    const int32_t most =
+        rs_imax((int32_t)job->state->tile_samples / (target->width * target->samples), 1);
+    const int32_t bands = (target->whole_height + most - 1) / most;
+    return (target->whole_height + bands - 1) / bands;
+}
+
+/* Ambient occlusion reaches far beyond a band. So all bands are first drawn for their depths. */
+static bool prepare_ao(const request *job, rs_frame *frame) {
+    rs_context *context = job->context;
+    rs_frame band = *frame;
+    if (!rs_ao_attach(&job->state->ao, &context->allocator, frame, job->err)) return false;
+    const int32_t height = frame->draw.target.whole_height,
+                  rows = rows_per_band(job, &frame->draw.target);
+    if (rows == height) return true;
+    for (int32_t top = 0; top < height; top += rows) {
+        rs_frame_set_rows(&band, top, rs_imin(rows, height - top));
+        if (!rs_run_frame(context, RS_RUN_COLOR, &band, job->state->cameras.items, NULL, job->err))
+            return false;
+        rs_frame gathered = *frame;
+        gathered.draw = band.draw;
+        if (!rs_ao_enqueue_gather(context->allocator.device, &gathered, job->err) ||
+            (top + rows >= height &&
+             !rs_ao_enqueue_map(context->allocator.device, &gathered, job->err)))
+            return false;
+    }
+    frame->ao.filled = true;
+    return true;
+}
+
 /* Bands are as wide as the image, so that each fills one stretch of the outputs. Vertices snap in
  * the whole image's coordinates and move by whole pixels, which leaves no seam. */
 static bool run_in_bands(const request *job, rs_run_kind kind, rs_frame frame, uint32_t outputs,
                          rs_work *work) {
     const int32_t height = frame.draw.target.whole_height;
-    const int32_t most = rs_imax((int32_t)job->state->tile_samples /
-                                     (frame.draw.target.width * frame.draw.target.samples),
-                                 1);
-    const int32_t bands = (height + most - 1) / most, rows = (height + bands - 1) / bands;
-    for (int32_t top = 0; top < height; top += rows) {
-        rs_frame_set_rows(&frame, top, rs_imin(rows, height - top));
+    const int32_t rows = rows_per_band(job, &frame.draw.target),
+                  overlap = rs_contours_reach(&frame);
+    for (int32_t start = 0; start < height; start += rows) {
+        const int32_t top = rs_imax(start - overlap, 0);
+        rs_frame_set_rows(&frame, top, rs_imin(start + rows + overlap, height) - top);
         rs_outputs_aim(&job->state->outputs, outputs, job->first, (uint32_t)top, &frame);
+        frame.colors.first_row = start - top;
         rs_occlusion_choose(&job->context->workspaces[kind].hints,
                             rs_feedback_of(job->context, kind), &job->context->resident,
                             job->view.occlusion, &frame);
@@ -167,7 +208,9 @@ static bool draw(const request *job, const rs_frame *frame) {
                                 !rs_draws_in(frame, RS_PASS_BLENDED);
         const uint32_t outputs = keys_serve ? left : left & COLORS;
         rs_frame picture = *frame;
-        if (!light(job, &picture) || !run_in_bands(job, RS_RUN_COLOR, picture, outputs, work))
+        rs_contours_choose(&picture, &job->view);
+        if (!light(job, &picture) || (has_ao(job, frame) && !prepare_ao(job, &picture)) ||
+            !run_in_bands(job, RS_RUN_COLOR, picture, outputs, work))
             return false;
         left &= ~outputs;
         work = NULL;
@@ -229,6 +272,7 @@ void rs_render_state_release(rs_render_state *state, rs_allocator *allocator) {
     rs_environment_cache_release(&state->environment, allocator);
     rs_shadows_release(&state->shadows, allocator);
     rs_transmission_release(&state->transmission, allocator);
+    rs_arena_release(&state->ao.arena, allocator);
     rs_world_set_release(&state->worlds, allocator);
     rs_backdrop_release(&state->backdrop, allocator);
     rs_flow_release(&state->flow, allocator);

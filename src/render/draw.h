@@ -4,6 +4,7 @@
 #define RS_RENDER_DRAW_H
 
 #include "render/flow.h"
+#include "render/light/ambient_occlusion.h"
 #include "render/light/environment.h"
 #include "render/light/shadows.h"
 #include "render/light/transmission.h"
@@ -16,6 +17,7 @@ typedef struct rs_render_state {
     rs_environment_cache environment;
     rs_shadows shadows;
     rs_transmission transmission;
+    rs_ao_state ao;
     rs_world_set worlds;
     rs_backdrop_state backdrop;
     rs_flow_state flow;

@@ -2,6 +2,7 @@
 #ifndef RS_RENDER_FRAME_H
 #define RS_RENDER_FRAME_H
 
+#include "kernels/light/ao_tables.h"
 #include "kernels/rop/rop.h"
 #include "kernels/scene/view_table.h"
 
@@ -36,6 +37,18 @@ typedef struct rs_frame_lenses {
     const rs_view_table *differing; /* unless this is set */
 } rs_frame_lenses;
 
+/* What fills `lighting.ao`. */
+typedef struct rs_frame_ao {
+    rs_ao_cells cells;
+    const rs_ao_taps *taps;
+    bool filled; /* by earlier runs */
+} rs_frame_ao;
+
+typedef struct rs_frame_contours {
+    int32_t edge_width; /* in pixels; 0 draws none */
+    bool eye_dome, all_points;
+} rs_frame_contours;
+
 typedef struct rs_frame {
     rs_draw draw;
     rs_draw_state state;
@@ -47,6 +60,8 @@ typedef struct rs_frame {
 
     rs_shading_mode mode;
     rs_lighting_tables lighting;
+    rs_frame_ao ao;
+    rs_frame_contours contours;
     rs_display display;
     rs_color_outputs colors;
     rs_attribute_outputs attributes;

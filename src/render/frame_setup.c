@@ -10,6 +10,7 @@ RS_SAME_CHOICE(RS_OPERATOR_ACES, RS_TONEMAP_ACES);
 RS_SAME_CHOICE(RS_OPERATOR_NONE, RS_TONEMAP_NONE);
 
 enum {
+    POINTS_TO_A_SIDE = 64,  /* of the largest that a sparse cloud gets */
     MAX_VIEWS = 4096,       /* of a run; times the samples, it fits a grid's depth */
     MAX_INSTANCES = 1 << 21 /* of a run with several views; counting BVH roots and lights too */
 };
@@ -31,10 +32,18 @@ static rs_vec4 background_of(const rs_view *view) {
     return rs_extend(rs_scale(rs_v3(color[0], color[1], color[2]), 1.0F / 255), 1);
 }
 
+rs_tonemap_operator rs_tonemap_for(const rs_frame *frame, const rs_view *view) {
+    if (view->shading > RS_SHADING_UNLIT) return RS_OPERATOR_NONE;
+    if (view->tonemap == RS_TONEMAP_NEUTRAL) return RS_OPERATOR_NEUTRAL;
+    if (view->tonemap != RS_TONEMAP_AUTO) return (rs_tonemap_operator)view->tonemap;
+    const bool lit = view->shading == RS_SHADING_PBR && frame->draw.scene.has_lit;
+    return lit ? RS_OPERATOR_NEUTRAL : RS_OPERATOR_NONE;
+}
+
 static void set_shading(rs_frame *frame, const rs_view *view) {
     frame->mode = (rs_shading_mode)view->shading;
     const bool picture = frame->mode <= RS_MODE_UNLIT;
-    frame->display.tonemap = picture ? (rs_tonemap_operator)view->tonemap : RS_OPERATOR_NONE;
+    frame->display.tonemap = rs_tonemap_for(frame, view);
     frame->display.exposure = picture ? view->exposure : 1;
     frame->display.background = background_of(view);
     frame->display.shows_environment = picture && view->background == RS_BACKGROUND_ENVIRONMENT;
@@ -107,7 +116,10 @@ void rs_frame_set_up(rs_frame *frame, const rs_resident *resident, const rs_view
     rs_target_set_samples(&frame->draw.target, view->samples);
     frame->state.faces = (rs_faces)view->cull;
 
-    frame->state.point_reach = (int32_t)lrintf(view->point_size * RS_PIXEL / 2);
+    const float largest = rs_clamp((float)view->height / POINTS_TO_A_SIDE, 1, RS_MAX_STROKE);
+    frame->state.sizes_points = view->point_size == 0 && resident->tables.has_points;
+    const float point_size = frame->state.sizes_points ? largest : view->point_size;
+    frame->state.point_reach = (int32_t)lrintf(point_size * RS_PIXEL / 2);
     frame->state.line_reach = (int32_t)lrintf(view->line_width * RS_PIXEL / 2);
 
     set_shading(frame, view);

@@ -25,4 +25,7 @@ void rs_frame_use_device_cameras(rs_frame *frame, rs_projection *cameras, uint32
 /* Notes what a further view needs of the frame. */
 void rs_frame_allow_for(rs_frame *frame, const rs_resident *resident, const rs_projection *camera);
 
+/* It depends on whether anything in the frame's scene is lit. */
+rs_tonemap_operator rs_tonemap_for(const rs_frame *frame, const rs_view *view);
+
 #endif

@@ -2,6 +2,8 @@
 
 #include "device/cpu/passes.h"
 #include "render/arguments.h"
+#include "render/contours.h"
+#include "render/light/ambient_occlusion.h"
 
 typedef enum argument_kind {
     BEGIN,
@@ -118,9 +120,11 @@ static const row LENS_PASS[] = {
 static const row FINISHING[] = {
     {ONCE("overflow"),     RS_STAGE_RASTER,   NULL,                OVERFLOW,  VARIANTS(overflow), rs_cpu_report}};
 
-static const row OUTPUTS[] = {
+static const row SHADING[] = {
     {ONCE("attributes"),   RS_STAGE_SHADE,    has_attributes,      ATTRIBUTE, VARIANTS(attributes), rs_cpu_attributes},
-    {ONCE("shade"),        RS_STAGE_SHADE,    has_color,           SHADE,     VARIANTS(shade),    rs_cpu_shade},
+    {ONCE("shade"),        RS_STAGE_SHADE,    has_color,           SHADE,     VARIANTS(shade),    rs_cpu_shade}};
+
+static const row ROP[] = {
     {ONCE("resolve"),      RS_STAGE_ROP,      has_color,           RESOLVE,   VARIANTS(resolve),  rs_cpu_resolve},
     {ONCE("blend"),        RS_STAGE_ROP,      blends,              BLEND,     VARIANTS(blend),    rs_cpu_blend}};
 // clang-format on
@@ -166,5 +170,10 @@ bool rs_enqueue_visibility(rs_device *device, const rs_frame *frame, rs_error *e
 }
 
 bool rs_enqueue_outputs(rs_device *device, const rs_frame *frame, rs_error *err) {
-    return enqueue_rows(device, frame, OUTPUTS, RS_COUNT_OF(OUTPUTS), RS_PASS_OPAQUE, err);
+    if (frame->lighting.ao.texels && !frame->ao.filled &&
+        !(rs_ao_enqueue_gather(device, frame, err) && rs_ao_enqueue_map(device, frame, err)))
+        return false;
+    return enqueue_rows(device, frame, SHADING, RS_COUNT_OF(SHADING), RS_PASS_OPAQUE, err) &&
+           rs_enqueue_contours(device, frame, err) &&
+           enqueue_rows(device, frame, ROP, RS_COUNT_OF(ROP), RS_PASS_OPAQUE, err);
 }

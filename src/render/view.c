@@ -20,7 +20,6 @@ bool rs_view_resolve(rs_view *view, rs_error *err) {
     if (view->exposure == 0) view->exposure = 1;
     if (view->lighting_intensity == 0) view->lighting_intensity = 1;
 
-    if (view->point_size == 0) view->point_size = 1;
     if (view->line_width == 0) view->line_width = 1;
 
     if (view->point_size > RS_MAX_STROKE || view->line_width > RS_MAX_STROKE)
@@ -40,13 +39,13 @@ bool rs_view_resolve(rs_view *view, rs_error *err) {
            check_choice("shading", view->shading, RS_SHADING_OVERDRAW, err) &&
            check_choice("cull", view->cull, RS_CULL_NONE, err) &&
            check_choice("occlusion", view->occlusion, RS_OCCLUSION_OFF, err) &&
-           check_choice("tonemap", view->tonemap, RS_TONEMAP_NONE, err) &&
+           check_choice("tonemap", view->tonemap, RS_TONEMAP_NEUTRAL, err) &&
            check_choice("lighting", view->lighting, RS_LIGHTING_EVEN, err) &&
            check_choice("ambient_occlusion", view->ambient_occlusion, RS_SWITCH_OFF, err) &&
            check_choice("eye_dome", view->eye_dome, RS_SWITCH_OFF, err) &&
            check_choice("background", view->background, RS_BACKGROUND_IMAGE, err) &&
            check_factor("exposure", view->exposure, err) &&
            check_factor("lighting_intensity", view->lighting_intensity, err) &&
-           check_factor("point_size", view->point_size, err) &&
+           (view->point_size == 0 || check_factor("point_size", view->point_size, err)) &&
            check_factor("line_width", view->line_width, err);
 }

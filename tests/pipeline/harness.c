@@ -198,6 +198,7 @@ rs_view plain_view(uint32_t width, uint32_t height) {
                      .samples = 1,
                      .outputs = ALL_OUTPUTS,
                      .tonemap = RS_TONEMAP_NONE,
+                     .point_size = 1,
                      .lighting = RS_LIGHTING_NONE,
                      .background = RS_BACKGROUND_TRANSPARENT};
 }

@@ -7,6 +7,7 @@
 #include "kernels/core/dvec3.h"
 #include "kernels/geometry/assemble.h"
 #include "kernels/geometry/lens/shape.h"
+#include "kernels/geometry/point_size.h"
 
 /* With no box or tag yet. A triangle's corners are sorted, so that a copy of a face in any order
  * has the same depths; `reversed` flips if that turns it over. */
@@ -131,7 +132,8 @@ RS_SHARED rs_cull_result rs_set_up_shape(const rs_raster_args *raster, const rs_
     shape->tag = rs_tag(&target->layout, front, id);
 
     if (shape->primitive == RS_PRIMITIVE_POINT) {
-        shape->box = rs_square_of_point(target, optics, corners[0], state->point_reach);
+        shape->box = rs_square_of_point(target, optics, corners[0],
+                                        rs_point_reach(target, state, instance, corners[0]));
     } else if (!rs_bound_hull(target, optics, hull, shape->reach, &shape->box)) {
         const rs_silhouette silhouette = rs_silhouette_of(target, shape);
         shape->box = rs_bound_silhouette(target, &silhouette, view);
@@ -168,7 +170,8 @@ RS_SHARED void rs_send_shape(const rs_assembly_args *assembly, rs_render_pass pa
     const rs_rect all = {0, 0, raster->target.width, raster->target.height};
     const bool at_once = (size == RS_SIZE_TINY && !raster->queues_tiny) ||
                          (pass == RS_PASS_OPAQUE && shape->primitive == RS_PRIMITIVE_POINT &&
-                          assembly->state.point_reach <= 2 * RS_PIXEL);
+                          rs_imax(shape->box.right - shape->box.left,
+                                  shape->box.bottom - shape->box.top) <= 4 * RS_PIXEL);
     if (!at_once || pass == RS_PASS_BLENDED) {
         const rs_triangle entry = rs_entry_for(shape, ref);
         rs_queue_in_pass(raster, pass, size, &entry);

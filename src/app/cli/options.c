@@ -194,12 +194,20 @@ static const flag flags[FLAG_COUNT] = {
     [FLAG_SHADOWS] = {GROUP_PICTURE, "shadows", .help = "the scene's lights cast shadows"},
     [FLAG_NO_SHADOWS] = {GROUP_PICTURE, "no-shadows",
                          .help = "they do not, whatever a scene file says"},
+    [FLAG_AO] = {GROUP_PICTURE, "ao",
+                 .help = "ambient occlusion darkens hollows (on in the studio)"},
+    [FLAG_NO_AO] = {GROUP_PICTURE, "no-ao", .help = "no ambient occlusion"},
+    [FLAG_EDGES] = {GROUP_PICTURE, "edges", .help = "draw creases and outlines"},
+    [FLAG_NO_EDGES] = {GROUP_PICTURE, "no-edges", .help = "do not, whatever a scene file says"},
+    [FLAG_EYE_DOME] = {GROUP_PICTURE, "eye-dome",
+                       .help = "shade all points by depth (those with no colours)"},
+    [FLAG_NO_EYE_DOME] = {GROUP_PICTURE, "no-eye-dome", .help = "shade none of them"},
     [FLAG_BACKGROUND] = {GROUP_PICTURE, "background", "COLOUR|PHOTO", &background_type,
                          AT(background), "'#RRGGBB', transparent, env or a file (dark grey)"},
     [FLAG_HIDE] = {GROUP_PICTURE, "hide", "ID|NAME", &text_type, AT(hide),
                    "instances to leave out; repeatable"},
-    [FLAG_TONEMAP] = {GROUP_PICTURE, "tonemap", "neutral|aces|none", CHOICE, AT(tonemap),
-                      "tone mapping (neutral)"},
+    [FLAG_TONEMAP] = {GROUP_PICTURE, "tonemap", "auto|aces|none|neutral", CHOICE, AT(tonemap),
+                      "tone mapping (auto: neutral if anything is lit)"},
     [FLAG_EXPOSURE] = {GROUP_PICTURE, "exposure", "X", &positive_type, AT(exposure),
                        "multiplies light before tone mapping (1)"},
     [FLAG_OCCLUSION] = {GROUP_PICTURE, "occlusion", "auto|on|off", CHOICE, AT(occlusion),
@@ -207,9 +215,9 @@ static const flag flags[FLAG_COUNT] = {
     [FLAG_CULL] = {GROUP_PICTURE, "cull", "auto|back|none", CHOICE, AT(cull),
                    "faces to drop (auto: as the material says)"},
     [FLAG_POINT_SIZE] = {GROUP_PICTURE, "point-size", "PIXELS", &stroke_type, AT(point_size),
-                         "how wide points are drawn (1)"},
+                         "how wide points are drawn (by their spacing)"},
     [FLAG_LINE_WIDTH] = {GROUP_PICTURE, "line-width", "PIXELS", &stroke_type, AT(line_width),
-                         "how wide lines are drawn (1)"},
+                         "how wide lines and edges are drawn (1)"},
 
     [FLAG_BACKEND] = {GROUP_DEVICE, "backend", "auto|cuda|cpu", CHOICE, AT(backend),
                       "what draws (auto: a GPU if there is one)"},
@@ -278,12 +286,19 @@ static bool refuse_flag(const char *typed, const char *command, unsigned groups)
                 command);
 }
 
+/* The last of the two wins. */
+static const flag_id opposites[][2] = {{FLAG_SHADOWS, FLAG_NO_SHADOWS},
+                                       {FLAG_AO, FLAG_NO_AO},
+                                       {FLAG_EDGES, FLAG_NO_EDGES},
+                                       {FLAG_EYE_DOME, FLAG_NO_EYE_DOME}};
+
 static bool set_flag(options *opts, flag_id id, const char *text) {
     const flag *entry = &flags[id];
     opts->given[id] = true;
     opts->typed[id] = entry->value ? text : NULL;
-    if (id == FLAG_SHADOWS) opts->given[FLAG_NO_SHADOWS] = false; /* the last of the two wins */
-    if (id == FLAG_NO_SHADOWS) opts->given[FLAG_SHADOWS] = false;
+    for (size_t i = 0; i < sizeof opposites / sizeof *opposites; i++)
+        for (int side = 0; side < 2; side++)
+            if (id == opposites[i][side]) opts->given[opposites[i][!side]] = false;
     if (!entry->value) return true;
     if (strncmp(text, "--", 2) == 0)
         return fail("--%s needs a value before %s: %s", entry->name, text, entry->value);

@@ -39,6 +39,10 @@ static void override_picture(const options *opts, rs_view *view) {
     if (opts->given[FLAG_OCCLUSION]) view->occlusion = (rs_occlusion)opts->occlusion;
     if (opts->given[FLAG_POINT_SIZE]) view->point_size = (float)opts->point_size;
     if (opts->given[FLAG_LINE_WIDTH]) view->line_width = (float)opts->line_width;
+    if (opts->given[FLAG_EDGES]) view->edges = true;
+    if (opts->given[FLAG_NO_EDGES]) view->edges = false;
+    if (opts->given[FLAG_EYE_DOME]) view->eye_dome = RS_SWITCH_ON;
+    if (opts->given[FLAG_NO_EYE_DOME]) view->eye_dome = RS_SWITCH_OFF;
 }
 
 static void override_surroundings(const options *opts, const surroundings *around, rs_view *view) {
@@ -53,6 +57,11 @@ static void override_surroundings(const options *opts, const surroundings *aroun
         view->lighting_intensity = (float)opts->environment_intensity;
     if (opts->given[FLAG_SHADOWS]) view->shadows = true;
     if (opts->given[FLAG_NO_SHADOWS]) view->shadows = false;
+    if (opts->given[FLAG_AO]) view->ambient_occlusion = RS_SWITCH_ON;
+    if (opts->given[FLAG_NO_AO]) view->ambient_occlusion = RS_SWITCH_OFF;
+    const bool in_studio = !view->environment && view->lighting != RS_LIGHTING_NONE;
+    if (in_studio && view->ambient_occlusion == RS_SWITCH_AUTO)
+        view->ambient_occlusion = RS_SWITCH_ON;
 }
 
 static void override_lens(const options *opts, rs_camera *camera) {

@@ -82,13 +82,15 @@ static void print_light(const options *opts) {
 }
 
 static void print_given(const options *opts) {
-    static const char *const tonemaps[] = {"neutral", "aces", "none"};
+    static const char *const tonemaps[] = {"auto", "aces", "none", "neutral"};
     static const char *const culls[] = {"auto", "back", "none"};
     if (opts->variant) print_word(" --variant ", opts->variant);
     if (opts->scene_name) print_word(" --scene ", opts->scene_name);
     for (size_t i = 0; i < opts->allow.count; i++) print_word(" --allow ", opts->allow.items[i]);
     for (size_t i = 0; i < opts->hide.count; i++) print_word(" --hide ", opts->hide.items[i]);
     if (opts->given[FLAG_CONFINE]) printf(" --confine");
+    for (flag_id id = FLAG_AO; id <= FLAG_NO_EYE_DOME; id++)
+        if (opts->given[id]) printf(" --%s", options_flag_name(id));
     if (opts->given[FLAG_POINT_SIZE]) print_number(" --point-size ", opts->point_size);
     if (opts->given[FLAG_LINE_WIDTH]) print_number(" --line-width ", opts->line_width);
     if (opts->given[FLAG_TONEMAP]) printf(" --tonemap %s", tonemaps[opts->tonemap]);

@@ -13,6 +13,7 @@ struct rs_packet {
     rs_lanes4 to_screen[3];
     int32_t front[RS_PACKET], mirrored[RS_PACKET];
     rs_lanes3 at, per_x, per_y; /* the barycentrics */
+    float ambient_visibility[RS_PACKET];
 
     rs_uv_lanes uvs;
     int uv_set; /* that `uvs` holds, or -1 */
@@ -28,7 +29,8 @@ RS_SHARED rs_barycentrics barycentrics_in(const rs_packet *packet, int lane) {
 }
 
 RS_SHARED rs_hit rs_packet_hit(const rs_packet *packet, int lane) {
-    return (rs_hit){packet->sources[lane], barycentrics_in(packet, lane), packet->front[lane]};
+    return (rs_hit){packet->sources[lane], barycentrics_in(packet, lane), packet->front[lane],
+                    packet->ambient_visibility[lane]};
 }
 
 /* The compiler turns `records` into registers, so the loop is left with no pointer to follow. */
@@ -49,6 +51,7 @@ RS_SHARED rs_hit rs_lane_hit(const rs_packet *packet, int lane, rs_hit_records *
     view_instance->primitive = RS_PRIMITIVE_TRIANGLE;
     hit.barycentrics = barycentrics_in(packet, lane);
     hit.front = packet->front[lane];
+    hit.ambient_visibility = packet->ambient_visibility[lane];
     return hit;
 }
 
@@ -196,6 +199,11 @@ RS_CPU_HOT static void shade_batch(const rs_shade_args *shade, const rs_fragment
     rs_packet packet = {.count = batch->count, .sources = sources, .uv_set = -1};
     rs_lanes4 shaded = {0};
     find_hits(&shade->draw, batch, sources, &packet);
+    RS_EACH_LANE(lane) packet.ambient_visibility[lane] = 1;
+    for (int lane = 0; shade->lighting.ao.texels && lane < batch->count; lane++)
+        packet.ambient_visibility[lane] =
+            rs_ambient_visibility(&shade->lighting.ao, &shade->draw.target, batch->keys[lane],
+                                  batch->x[lane], batch->y[lane]);
     rs_shade_packet(shade, batch->material->extended ? RS_SHADER_EXTENDED : RS_SHADER_PLAIN,
                     &packet, &shaded);
     RS_EACH_FRAGMENT(lane, &packet) colors[lane] = rs_get4(&shaded, lane);

@@ -53,6 +53,7 @@ RS_SHARED void resolve_span(const rs_resolve_args *resolve, rs_pixel at, int64_t
 
 RS_CPU_HOT static void resolve_row(const rs_resolve_args *resolve, uint32_t row) {
     rs_pixel at = rs_row_start(&resolve->draw.target, row);
+    if (at.y < resolve->outputs.first_row) return;
     if (resolve->outputs.radiance) {
         for (; at.x < resolve->draw.target.width; at.x++) resolve_pixel(resolve, at);
         return;

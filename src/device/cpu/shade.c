@@ -48,7 +48,10 @@ static void flush_bins(const rs_shade_args *shade, batcher *state) {
 
 RS_BULKY void shade_stroke(const rs_shade_args *shade, const batcher *state, uint32_t index,
                            uint64_t key, rs_point at) {
-    const rs_hit hit = rs_hit_at(&shade->draw, key, at.x, at.y);
+    rs_hit hit = rs_hit_at(&shade->draw, key, at.x, at.y);
+    if (shade->lighting.ao.texels)
+        hit.ambient_visibility =
+            rs_ambient_visibility(&shade->lighting.ao, &shade->draw.target, key, at.x, at.y);
     store_color(shade, state, index, rs_shade_hit(shade, rs_shader_of(shade), &hit));
 }
 
@@ -130,7 +133,7 @@ RS_CPU_HOT static void inspect_row(const rs_shade_args *shade, uint32_t row) {
         rs_pixel_ids pixel = rs_load_pixel_ids(&shade->draw.target, at);
         for (int32_t index = 0; index == 0 || pixel.covered; index++) {
             const uint32_t samples = rs_take_fragment(&pixel);
-            rs_shade_fragment(shade, RS_SHADER_INSPECT, at, index, samples, pixel.covered);
+            rs_shade_fragment(shade, RS_SHADER_INSPECT, false, at, index, samples, pixel.covered);
         }
     }
 }

@@ -31,6 +31,13 @@ static bool read_samples(const rs_field *field, const rs_json *node) {
            rs_json_fail(node, "must be 1, 4 or 8, not %u", samples);
 }
 
+static bool read_switch(const rs_field *field, const rs_json *node) {
+    bool on = false;
+    if (!rs_read_flag(&(rs_field)RS_FLAG(field->key, &on), node)) return false;
+    *field->to.integers = on ? RS_SWITCH_ON : RS_SWITCH_OFF;
+    return true;
+}
+
 static bool read_background(const rs_json *node, rs_view *view) {
     if (!node->json) return true;
     const char *text = json_string_value(node->json);
@@ -53,8 +60,10 @@ static bool read_render(const rs_json *node, rs_view *view) {
         [RS_SHADING_OVERDRAW] = "overdraw"};
     static const char *const culls[] = {
         [RS_CULL_AUTO] = "auto", [RS_CULL_BACK] = "back", [RS_CULL_NONE] = "none"};
-    static const char *const tonemaps[] = {
-        [RS_TONEMAP_NEUTRAL] = "neutral", [RS_TONEMAP_ACES] = "aces", [RS_TONEMAP_NONE] = "none"};
+    static const char *const tonemaps[] = {[RS_TONEMAP_AUTO] = "auto",
+                                           [RS_TONEMAP_ACES] = "aces",
+                                           [RS_TONEMAP_NONE] = "none",
+                                           [RS_TONEMAP_NEUTRAL] = "neutral"};
     const rs_range stroke = RS_BETWEEN(1e-3, RS_MAX_STROKE);
     const rs_field fields[] = {
         RS_NESTED("size"),
@@ -64,6 +73,9 @@ static bool read_render(const rs_json *node, rs_view *view) {
         RS_WORD("tonemap", &view->tonemap, tonemaps),
         RS_FLOAT("exposure", &view->exposure, RS_POSITIVE),
         RS_FLAG("shadows", &view->shadows),
+        {"ao", read_switch, {.integers = &view->ambient_occlusion}},
+        {"eye_dome", read_switch, {.integers = &view->eye_dome}},
+        RS_FLAG("edges", &view->edges),
         RS_FLOAT("point_size", &view->point_size, stroke),
         RS_FLOAT("line_width", &view->line_width, stroke),
         RS_NESTED("background"),

@@ -173,11 +173,18 @@ static void release_tables(rs_resident *resident, rs_allocator *allocator) {
 static void survey_materials(rs_resident *resident, const rs_scene *scene) {
     rs_scene_tables *tables = &resident->tables;
     tables->has_extended = tables->has_transmission = false;
+    tables->has_lit = tables->has_points = tables->has_featureless_points = false;
     tables->passes = tables->stroke_passes = 0;
     for (size_t i = 0; i < scene->instances.count; i++) {
         const rs_material_record *material =
             &resident->cache.host_materials.items[scene->instances.items[i].material.id - 1];
-        const bool is_stroke = mesh_at(scene, i)->topology != RS_TRIANGLES;
+        const rs_mesh_data *mesh = mesh_at(scene, i);
+        const bool is_stroke = mesh->topology != RS_TRIANGLES,
+                   is_cloud = mesh->topology == RS_POINTS;
+        tables->has_lit |= !material->unlit && (!is_stroke || mesh->normals);
+        tables->has_points |= is_cloud;
+        tables->has_featureless_points |=
+            is_cloud && rs_is_featureless(mesh->colors || mesh->normals, material);
         tables->has_extended |=
             material->extended || (is_stroke && rs_largest(material->emissive) > 0);
         tables->has_transmission |= material->transmits;

@@ -108,6 +108,7 @@ static void allow_for(rs_scene_tables *tables, const draft *made, uint32_t mater
     if (strokes) tables->stroke_passes |= passes;
     tables->has_extended |= record.extended || (strokes && rs_largest(record.emissive) > 0);
     tables->has_transmission |= record.transmits;
+    tables->has_lit |= !record.unlit && !strokes;
 }
 
 static void allow_for_all(rs_scene_tables *tables, const draft *made, const rs_worlds *worlds) {

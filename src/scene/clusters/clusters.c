@@ -11,6 +11,7 @@
 #include "scene/clusters/fit.h"
 #include "scene/clusters/median_split.h"
 #include "scene/clusters/order.h"
+#include "scene/clusters/spacing.h"
 #include "scene/clusters/spatial_order.h"
 
 enum {
@@ -339,6 +340,7 @@ static bool build_bvh(builder *build, size_t chunks, uint32_t threads, rs_cluste
     if (!rs_parallel_step(threads, blocks, fill_clusters, build, rs_percent(progress, 20), err))
         return false;
     fill_upper_levels(build, bvh, threads);
+    if (build->mesh->topology == RS_POINTS) bvh->spacing = rs_cloud_spacing(bvh);
     return true;
 }
 
