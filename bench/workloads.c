@@ -303,7 +303,8 @@ rs_scene *workload_create(const workload *work, const char *model_path, rs_view 
                       .height = work->height ? work->height : HEIGHT,
                       .samples = work->shaded && work->views ? 4 : 1,
                       .pass = work->shaded ? RS_PASS_FULL : RS_PASS_VISIBILITY,
-                      .cull = RS_CULL_BACK};
+                      .cull = RS_CULL_BACK,
+                      .tonemap = RS_TONEMAP_NEUTRAL};
     rs_scene *scene = work->model ? rs_scene_load(model_path, NULL, err) : rs_scene_create(err);
     const bool built = scene && work->build(work, scene, view, err);
     view->camera.lens = work->lens;

@@ -14,6 +14,9 @@
 /* The sine of the elevation under which a tap counts as part of the surface. The facets of a
  * smooth-shaded mesh would show without it. */
 #define RS_AO_BIAS 0.1F
+/* How far away a tap still hides anything, in radii. It is over 1 so that a tall block, seen from
+ * above, shades the floor around it. */
+#define RS_AO_RANGE 3.0F
 
 typedef struct rs_ao_args {
     rs_draw draw;
@@ -209,16 +212,15 @@ RS_SHARED rs_vec3 rs_ao_unit(rs_vec3 v) {
     return rs_scale(v, 1 / sqrtf(rs_max(rs_dot(v, v), 1e-30F)));
 }
 
-/* Raises each lane's `horizon`, the sine of its elevation over the surface, to a tap. A tap counts
- * for less from half of the radius on, and for nothing past it, so that an object leaves no halo
- * on what is far behind it. */
+/* Raises each lane's `horizon`, the sine of its elevation over the surface, to a tap. A tap fades
+ * with its distance, so that an object leaves no halo on what is far behind it. */
 RS_SHARED void rs_ao_raise(const rs_ao_args *args, bool lens, const rs_ao_item *item, rs_ao_tap tap,
                            const rs_ao_vectors *normals, const float *falloff, float *horizon) {
     RS_EACH_CELL(lane) {
         const rs_vec3 offset = rs_ao_offset(args, lens, item, tap, lane);
         const float squared = rs_dot(offset, offset);
         const float sine = rs_dot(rs_ao_get(normals, lane), offset) * (1 / sqrtf(squared));
-        const float weight = rs_saturate(fmaf(squared, falloff[lane], 4.0F / 3));
+        const float weight = rs_saturate(fmaf(squared, falloff[lane], 1));
         horizon[lane] = rs_max((sine - RS_AO_BIAS) * weight, horizon[lane]);
     }
 }
@@ -248,7 +250,7 @@ RS_SHARED void rs_ao_search(const rs_ao_args *args, bool lens, rs_ao_item *item)
         rs_ao_put(&normals, lane,
                   rs_ao_unit(rs_cross(rs_ao_get(&down, lane), rs_ao_get(&across, lane))));
         const float radius = (args->cells.width + item->index)[lane] * (float)args->taps.radius;
-        falloff[lane] = -4.0F / 3 / (radius * radius);
+        falloff[lane] = -1 / (RS_AO_RANGE * RS_AO_RANGE * radius * radius);
         hidden[lane] = 0;
     }
     RS_ROLLED
