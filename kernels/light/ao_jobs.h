@@ -16,7 +16,7 @@
 #define RS_AO_BIAS 0.1F
 /* How far away a tap still hides anything, in radii. It is over 1 so that a tall block, seen from
  * above, shades the floor around it. */
-#define RS_AO_RANGE 3.0F
+#define RS_AO_RANGE 4.0F
 
 typedef struct rs_ao_args {
     rs_draw draw;
@@ -220,7 +220,7 @@ RS_SHARED void rs_ao_raise(const rs_ao_args *args, bool lens, const rs_ao_item *
         const rs_vec3 offset = rs_ao_offset(args, lens, item, tap, lane);
         const float squared = rs_dot(offset, offset);
         const float sine = rs_dot(rs_ao_get(normals, lane), offset) * (1 / sqrtf(squared));
-        const float weight = rs_saturate(fmaf(squared, falloff[lane], 1));
+        const float far = squared * falloff[lane], weight = rs_saturate(fmaf(-far, far, 1));
         horizon[lane] = rs_max((sine - RS_AO_BIAS) * weight, horizon[lane]);
     }
 }
@@ -250,7 +250,7 @@ RS_SHARED void rs_ao_search(const rs_ao_args *args, bool lens, rs_ao_item *item)
         rs_ao_put(&normals, lane,
                   rs_ao_unit(rs_cross(rs_ao_get(&down, lane), rs_ao_get(&across, lane))));
         const float radius = (args->cells.width + item->index)[lane] * (float)args->taps.radius;
-        falloff[lane] = -1 / (RS_AO_RANGE * RS_AO_RANGE * radius * radius);
+        falloff[lane] = 1 / (RS_AO_RANGE * RS_AO_RANGE * radius * radius);
         hidden[lane] = 0;
     }
     RS_ROLLED
@@ -327,10 +327,12 @@ RS_SHARED void rs_ao_average(const rs_ao_args *args, bool lens, rs_ao_item *item
             }
         }
     }
-    for (int lane = 0; lane < RS_LANES; lane++)
+    for (int lane = 0; lane < RS_LANES; lane++) {
+        /* The power of 1.5 makes up for the occluders that no pixel shows. */
+        const float open = rs_saturate(1 - sum[lane] / rs_max(total[lane], 1));
         if (cells->z[item->index + lane] < RS_AO_FAR)
-            args->map.texels[item->index + lane].visibility =
-                rs_saturate(1 - sum[lane] / rs_max(total[lane], 1));
+            args->map.texels[item->index + lane].visibility = open * sqrtf(open);
+    }
 }
 
 RS_SHARED void rs_ao_filter(const rs_ao_args *args, uint32_t number) {

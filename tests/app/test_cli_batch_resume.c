@@ -152,19 +152,21 @@ static void a_deleted_model_is_no_longer_ok(void **state) {
     assert_listed("thinned", "two/far.obj", "status", "failed");
 }
 
-#define RELEASED_FLAGS " --size 1x1 --samples 1 "
-#define RELEASED_SETTINGS "outputs=color.png size=1x1 samples=1"
+#define RELEASED_FLAGS " --size 1x1 --samples 1 --outputs depth.png "
 
 /* The folder and the line of m.obj as release 0.1 wrote them, which listed only the files read. */
 static void write_as_released(const char *input, const char *output, const char *const *sources,
-                              const char *warnings) {
+                              const char *warnings, const char *kind) {
+    char settings[64], image[32];
+    (void)snprintf(settings, sizeof settings, "outputs=%s.png size=1x1 samples=1", kind);
+    (void)snprintf(image, sizeof image, "%s_000.png", kind);
     char *model = realpath(scratch_path(formatted("%s/m.obj", input)), NULL), *line, *text;
     assert_true(
         asprintf(&line,
                  "{\"version\": 1, \"name\": \"m.obj\", \"file\": \"%s\", \"status\": \"ok\", "
-                 "\"settings\": \"" RELEASED_SETTINGS "\", \"views\": 1, \"triangles\": 1%s}",
-                 model, warnings) > 0);
-    scratch_text(formatted("%s/m.obj/color_000.png", output), "old");
+                 "\"settings\": \"%s\", \"views\": 1, \"triangles\": 1%s}",
+                 model, settings, warnings) > 0);
+    scratch_text(formatted("%s/m.obj/%s", output, image), "old");
     scratch_text(formatted("%s/m.obj/cameras.json", output), "older");
     uint64_t digest = DIGEST_START;
     for (const char *const *name = sources; *name; name++) {
@@ -175,8 +177,8 @@ static void write_as_released(const char *input, const char *output, const char 
         digest = digest_number(digest, (uint64_t)status.st_mtim.tv_nsec);
     }
     const uint64_t outputs =
-        digest_number(digest_of("color_000.png"), 3) + digest_number(digest_of("cameras.json"), 5);
-    digest = digest_number(digest_of(RELEASED_SETTINGS), digest);
+        digest_number(digest_of(image), 3) + digest_number(digest_of("cameras.json"), 5);
+    digest = digest_number(digest_of(settings), digest);
     digest = digest_number(digest_number(digest, outputs), digest_of(line));
 
     FILE *stamp = fopen(scratch_path(formatted("%s/m.obj/.stamp", output)), "we");
@@ -193,10 +195,10 @@ static void write_as_released(const char *input, const char *output, const char 
 static void a_folder_of_the_first_release_resumes(void **state) {
     (void)state;
     write_triangle("plain/m.obj", 1);
-    write_as_released("plain", "old", (const char *[]){"plain/m.obj", NULL}, "");
+    write_as_released("plain", "old", (const char *[]){"plain/m.obj", NULL}, "", "depth");
     assert_sums(run_rastrum("batch plain -o old --allow plain" RELEASED_FLAGS), 0,
                 "0 rendered, 1 done");
-    assert_saved_text("old/m.obj/color_000.png", "old");
+    assert_saved_text("old/m.obj/depth_000.png", "old");
     assert_listed("old", "m.obj", "status", "ok");
     write_triangle("plain/m.obj", 10);
     assert_sums(run_rastrum("batch plain -o old" RELEASED_FLAGS), 0, "1 rendered");
@@ -204,9 +206,17 @@ static void a_folder_of_the_first_release_resumes(void **state) {
     scratch_text("bare/m.obj", PAINTED);
     write_library("bare/m.mtl");
     write_as_released("bare", "older", (const char *[]){"bare/m.obj", "bare/m.mtl", NULL},
-                      ", \"warnings\": [\"cannot find maps/red.tga\"]");
+                      ", \"warnings\": [\"cannot find maps/red.tga\"]", "depth");
     write_red_image("bare/maps/red.tga");
     assert_sums(run_rastrum("batch bare -o older" RELEASED_FLAGS), 0, "1 rendered");
+}
+
+static void pictures_with_the_look_of_the_first_release_are_drawn_again(void **state) {
+    (void)state;
+    write_triangle("lit/m.obj", 1);
+    write_as_released("lit", "dull", (const char *[]){"lit/m.obj", NULL}, "", "color");
+    assert_sums(run_rastrum("batch lit -o dull --size 1x1 --samples 1"), 0, "1 rendered, 0 done");
+    assert_sums(run_rastrum("batch lit -o dull --size 1x1 --samples 1"), 0, "0 rendered, 1 done");
 }
 
 int main(void) {
@@ -217,6 +227,7 @@ int main(void) {
         cmocka_unit_test(the_line_follows_the_folder_when_runs_overlap),
         cmocka_unit_test(a_deleted_model_is_no_longer_ok),
         cmocka_unit_test(a_folder_of_the_first_release_resumes),
+        cmocka_unit_test(pictures_with_the_look_of_the_first_release_are_drawn_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -124,6 +124,29 @@ static void points_and_lines_are_as_wide_as_asked(void **state) {
     assert_refused(run_rastrum("render point.obj --point-size 257 -o a.png"), 2, "up to 256");
 }
 
+static long brightness_of_corner(const char *arguments) {
+    assert_status(run_rastrum("render corner.obj %s --size 32x32 -o a.png", arguments), 0);
+    uint8_t *rgba = read_saved_png("a.png", 32, 32);
+    long sum = 0;
+    for (int i = 0; i < 4 * 32 * 32; i++) sum += rgba[i];
+    free(rgba);
+    return sum;
+}
+
+static void ambient_occlusion_is_on_in_the_studio_unless_told_otherwise(void **state) {
+    (void)state;
+    scratch_text("corner.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3\nf 1 3 4\nf 1 4 2\n");
+    scratch_text("open.json", "{\"version\": 1, \"render\": {\"ao\": false}}");
+    const long on = brightness_of_corner("--ao"), off = brightness_of_corner("--ao --no-ao");
+    assert_true(on < off);
+    assert_int_equal(brightness_of_corner(""), on);
+    assert_int_equal(brightness_of_corner("open.json"), off);
+    assert_int_equal(brightness_of_corner("open.json --ao"), on);
+    assert_true(brightness_of_corner("--env halves.hdr --ao") <
+                brightness_of_corner("--env halves.hdr"));
+    assert_true(brightness_of_corner("--edges") < on);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_environment_is_shown_turned_and_scaled),
@@ -131,6 +154,7 @@ int main(void) {
         cmocka_unit_test(a_bad_environment_is_reported_before_the_scene),
         cmocka_unit_test(no_output_overwrites_an_environment),
         cmocka_unit_test(the_last_word_on_shadows_wins),
+        cmocka_unit_test(ambient_occlusion_is_on_in_the_studio_unless_told_otherwise),
         cmocka_unit_test(points_and_lines_are_as_wide_as_asked),
     };
     return cmocka_run_group_tests(tests, write_inputs, NULL);

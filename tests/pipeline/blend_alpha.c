@@ -55,7 +55,7 @@ static void a_layer_is_tone_mapped_and_then_laid_over_the_background_colour(void
     view.exposure = 4;
     view.background = RS_BACKGROUND_COLOR;
     memcpy(view.background_color, (uint8_t[3]){40, 120, 250}, sizeof view.background_color);
-    for (rs_tonemap curve = RS_TONEMAP_NEUTRAL; curve <= RS_TONEMAP_NONE; curve++) {
+    for (rs_tonemap curve = RS_TONEMAP_ACES; curve <= RS_TONEMAP_NEUTRAL; curve++) {
         view.tonemap = curve;
         const frame solid = draw(scene_of(square(), unlit(1, 0.4F, 0.05F)), view);
         const frame faint = draw(scene_of(square(), blended(1, 0.4F, 0.05F, 0.3F)), view);

@@ -95,9 +95,20 @@ bool sources_are_as_opened(const rs_scene *scene) {
     return true;
 }
 
+/* It is raised whenever a release changes the default picture, so that a resumed batch draws its
+ * old pictures again. */
+enum { LOOK = 2 };
+
+/* A cloud's depth and ids depend on the default size of points. */
+static bool depends_on_look(const batch_config *config, const char *line) {
+    return config->patterns[OUTPUT_COLOR] || config->patterns[OUTPUT_LINEAR] ||
+           strstr(line, "\"triangles\": 0");
+}
+
 static uint64_t checksum(const batch_config *config, uint64_t sources, uint64_t outputs,
                          const char *line) {
-    const uint64_t made_from = digest_number(digest_of(config->settings), sources);
+    uint64_t made_from = digest_number(digest_of(config->settings), sources);
+    if (depends_on_look(config, line)) made_from = digest_number(made_from, LOOK);
     return digest_number(digest_number(made_from, outputs), digest_of(line));
 }
 

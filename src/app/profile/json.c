@@ -47,7 +47,7 @@ static json_t *environment_to_json(const record *run) {
 json_t *conditions_to_json(const record *run) {
     const rs_view *view = &run->view;
     /* clang-format off */
-    return json_pack("{so so si sI si si si so so so sb sf sf so so so sb sb}",
+    return json_pack("{so so si sI si si si so so so sb sb sb sf sf so so so sb sb}",
         "backend", choice_to_json(FLAG_BACKEND, run->renderer.backend),
         "device", name_to_json(run->renderer.device.name),
         "processors", (int)run->renderer.device.processors,
@@ -59,6 +59,8 @@ json_t *conditions_to_json(const record *run) {
         "shading", choice_to_json(FLAG_SHADING, view->shading),
         "env", environment_to_json(run),
         "shadows", view->shadows,
+        "ao", view->ambient_occlusion == RS_SWITCH_ON,
+        "edges", view->edges,
         "point_size", view->point_size,
         "line_width", view->line_width,
         "cull", choice_to_json(FLAG_CULL, view->cull),
