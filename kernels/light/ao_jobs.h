@@ -299,8 +299,9 @@ RS_SHARED void rs_ao_horizons(const rs_ao_args *args, uint32_t number) {
 
 /* ---- The filter ----------------------------------------------------------------------------- */
 
-/* A box of 4x4 cells, as 5x5 with half of the weight at its sides. Cells off the plane of the
- * middle one are left out. */
+/* A box of 4x4 cells, as 5x5 with half of the weight at its sides. Cells under the plane of the
+ * middle one are left out, which keeps a step sharp. Those over it fade slowly, or the cells would
+ * show as stairs along a crease. */
 RS_SHARED void rs_ao_average(const rs_ao_args *args, bool lens, rs_ao_item *item) {
     const rs_ao_cells *cells = &args->cells;
     rs_ao_vectors planes;
@@ -321,7 +322,8 @@ RS_SHARED void rs_ao_average(const rs_ao_args *args, bool lens, rs_ao_item *item
             RS_EACH_CELL(lane) {
                 const float height =
                     rs_dot(rs_ao_get(&planes, lane), rs_ao_offset(args, lens, item, tap, lane));
-                const float weight = share * rs_saturate(1.5F - fabsf(height));
+                const float weight =
+                    share * rs_saturate(rs_min(1.5F + height, fmaf(height, -0.2F, 1.4F)));
                 sum[lane] = fmaf(weight, (cells->occlusion + tap.index)[lane], sum[lane]);
                 total[lane] += weight;
             }

@@ -22,7 +22,7 @@ int32_t rs_contours_reach(const rs_frame *frame) {
 
 bool rs_enqueue_contours(rs_device *device, const rs_frame *frame, rs_error *err) {
     const rs_frame_contours *wanted = &frame->contours;
-    if (!wanted->eye_dome && !wanted->edge_width) return true;
+    if (!rs_has_color(frame) || !(wanted->eye_dome || wanted->edge_width)) return true;
     const rs_contour_args args = {frame->draw, frame->state, frame->buffers.fragments,
                                   wanted->edge_width, wanted->all_points};
     const uint32_t pixels = rs_pixel_count(&frame->draw.target);

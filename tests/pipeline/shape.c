@@ -1,6 +1,6 @@
 /* What shows a model's shape: the studio's key, ambient occlusion, edges, and how clouds are drawn.
  */
-#include <string.h>
+#include <stdlib.h>
 
 #include "groups.h"
 #include "world_frames.h"
@@ -9,6 +9,7 @@ enum { SIDE = 200 };
 
 static rs_material_desc clay(void) {
     rs_material_desc material = rs_default_material();
+    for (int i = 0; i < 3; i++) material.base_color[i] = 1;
     material.metallic = 0;
     material.roughness = 1;
     material.two_sided = true;
