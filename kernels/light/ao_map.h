@@ -40,7 +40,7 @@ RS_SHARED float rs_ambient_visibility(const rs_ao_map *map, const rs_target *tar
     const float down = (float)(v & (RS_PIXEL - 1)) * (1.0F / RS_PIXEL);
     const float depth = rs_key_depth(&target->layout, key);
     const uint32_t view = rs_view_of(&target->layout, key);
-    float occlusion = 0, total = 1e-5F;
+    float occlusion = 0, total = 1e-8F; /* the weight of a cell 200 widths away */
     RS_UNROLL
     for (int i = 0; i < 4; i++) {
         const rs_ao_texel texel = map->texels[rs_ao_index(

@@ -50,10 +50,10 @@ RS_SHARED float rs_studio_room(float height) {
 /* With the key, neighbouring faces of a box differ by a quarter or more, from every side. */
 RS_SHARED float rs_keyed_studio(rs_vec3 direction, bool has_key) {
     const float key = has_key ? 11.0F * rs_soft_box(direction, rs_towards_key(), 0.3F, 0.24F) : 0;
-    const float fill = 0.4F * rs_soft_box(direction, rs_v3(0.95F, 0.25F, 0.3F), 0.26F, 0.42F);
+    const float fill = 0.55F * rs_soft_box(direction, rs_v3(0.95F, 0.25F, 0.3F), 0.26F, 0.42F);
     const float rim = 6.2F * rs_soft_box(direction, rs_v3(0.25F, 0.4F, -0.88F), 0.22F, 0.42F);
     const float kicker = 0.3F * rs_soft_box(direction, rs_v3(-0.9F, 0.2F, -0.45F), 0.16F, 0.46F);
-    return 0.56F * rs_studio_room(direction.y) + key + fill + rim + kicker;
+    return 0.64F * rs_studio_room(direction.y) + key + fill + rim + kicker;
 }
 
 RS_SHARED float rs_even_studio(rs_vec3 direction) {

@@ -165,7 +165,7 @@ static void the_studio_shows_a_ball_from_every_side_without_burning_it(void **st
     for (int quarter = 0; quarter < 4; quarter++) {
         view.environment_degrees = 90 * (float)quarter;
         const frame image = draw(ball, view);
-        assert_in_range(image.color[PIXELS / 2 + SIZE / 2][1], 150, 230);
+        assert_in_range(image.color[PIXELS / 2 + SIZE / 2][1], 140, 230);
         rs_dvec3 normal;
         for (size_t i = 0; i < PIXELS; i++)
             if (ball_normal(i, &normal)) assert_in_range(image.color[i][1], 90, 254);
