@@ -75,7 +75,9 @@ def _set_environment(view: c.Structure, env: Environment | str) -> None:
     elif isinstance(env, str) and env in h.rs_lighting:
         view.environment, view.lighting = None, h.rs_lighting[env]
     else:
-        raise ArgumentError(f"env is {env!r}; use 'studio', 'even', 'none' or a rastrum.Environment")
+        raise ArgumentError(
+            f"env is {env!r}; use 'studio', 'even', 'none' or a rastrum.Environment"
+        )
 
 
 def _destroy(held: _cuda.HeldTensors, renderer: int) -> None:

@@ -2,7 +2,8 @@
 #ifndef RS_RENDER_LIGHT_AMBIENT_OCCLUSION_H
 #define RS_RENDER_LIGHT_AMBIENT_OCCLUSION_H
 
-#include "render/context.h"
+#include "render/arena.h"
+#include "render/frame.h"
 
 /* It starts zeroed. */
 typedef struct rs_ao_state {
