@@ -177,6 +177,11 @@ static bool build_sponza(const workload *self, rs_scene *scene, rs_view *view, r
     return true;
 }
 
+static bool build_sponza_ao(const workload *self, rs_scene *scene, rs_view *view, rs_error *err) {
+    view->ambient_occlusion = RS_SWITCH_ON;
+    return build_sponza(self, scene, view, err);
+}
+
 /* The sun is high enough to reach the courtyard's floor. */
 static bool build_sponza_sun(const workload *self, rs_scene *scene, rs_view *view, rs_error *err) {
     const rs_light_desc sun = {RS_LIGHT_DIRECTIONAL, {5, 4.6F, 4}, .direction = {-0.3, -1, 0.15}};
@@ -218,6 +223,7 @@ static bool build_points(const workload *self, rs_scene *scene, rs_view *view, r
     view->camera.eye[1] -= 0.25;
     view->camera.target[1] = -0.25;
     view->pass = RS_PASS_FULL;
+    view->point_size = 1;
     return place(scene, scan_create(scene, self->detail, err), err) && rs_scene_finish(scene, err);
 }
 
@@ -263,6 +269,7 @@ const workload WORKLOADS[] = {
      .height = 2160},
     {"sponza-8k", .model = MODEL_SPONZA, .heavy = true, .frontal = true, .build = build_sponza,
      .width = 7680, .height = 4320},
+    {"sponza-ao", .model = MODEL_SPONZA, .frontal = true, .build = build_sponza_ao},
     {"sponza-sun", .model = MODEL_SPONZA, .frontal = true, .jitter = true,
      .build = build_sponza_sun},
     {"bunny-radial", .model = MODEL_BUNNY, .build = build_bunny, .lens = &RADIAL},
@@ -320,7 +327,8 @@ rs_scene *workload_create(const workload *work, const char *model_path, rs_view 
                       .height = work->height ? work->height : HEIGHT,
                       .samples = work->shaded && work->views ? 4 : 1,
                       .pass = work->shaded ? RS_PASS_FULL : RS_PASS_VISIBILITY,
-                      .cull = RS_CULL_BACK};
+                      .cull = RS_CULL_BACK,
+                      .tonemap = RS_TONEMAP_NEUTRAL};
     rs_scene *scene = work->model ? rs_scene_load(model_path, NULL, err) : rs_scene_create(err);
     const bool built = scene && work->build(work, scene, view, err);
     view->camera.lens = work->lens;
