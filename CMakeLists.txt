@@ -3,7 +3,7 @@ project(rastrum VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "A software rasterizer that runs as CUDA kernels, or on the CPU")
 
 option(RASTRUM_CUDA "Build the CUDA back end if a working toolkit is found" ON)
-option(RASTRUM_VIEWER "Build the viewer if SDL2 is found" ON)
+option(RASTRUM_VIEWER "Build the viewer" ON)
 option(RASTRUM_DRACO "Read Draco meshes if Draco is found" ON)
 option(RASTRUM_LASZIP "Read LAZ point clouds if LASzip is found" ON)
 option(RASTRUM_ASSIMP "Read FBX, COLLADA and others if Assimp is found" ON)

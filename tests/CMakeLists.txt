@@ -15,6 +15,8 @@ set(wrap_allocator LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS test_*.c)
 if(NOT TARGET rastrum_viewer)
     list(FILTER test_sources EXCLUDE REGEX "/test_viewer[^/]*$")
+elseif(NOT SDL2_FOUND)
+    list(FILTER test_sources EXCLUDE REGEX "/test_viewer_window[^/]*$")
 endif()
 foreach(source ${test_sources})
     get_filename_component(name ${source} NAME_WE)

@@ -9,7 +9,7 @@
 #else
 static bool viewer_run(const options *opts) {
     (void)opts;
-    return fail("this build has no viewer, which needs SDL2 (libsdl2-dev) and -DRASTRUM_VIEWER=ON; "
+    return fail("this build has no viewer, which needs -DRASTRUM_VIEWER=ON; "
                 "'rastrum render FILE -o OUT.png' draws a picture");
 }
 #endif

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "app/util/clock.h"
 #include "app/util/text.h"
@@ -15,7 +16,8 @@ enum {
     REFINE_AFTER_MS = 150,
     REST_AFTER_MS = 500,
     DETAILS_INTERVAL_MS = 250, /* timing kernels and counting triangles slow a frame down */
-    SOON_MS = 2
+    SOON_MS = 2,
+    PIXELS_PER_FONT_SCALE = 1000
 };
 
 static void finish_offscreen(frames *self, session *shown, const offscreen_request *task) {
@@ -92,6 +94,20 @@ static double pace_frames(frames *self, session *shown, double now) {
     return self->frame_due;
 }
 
+static bool draw_overlay(frames *self, display_shape shape) {
+    /* X11 tells nothing of density, so a very tall window counts as a dense one. */
+    const long wanted = MAX(lround(shape.pixel_ratio), (long)shape.height / PIXELS_PER_FONT_SCALE);
+    self->overlay->scale = (int)MIN(MAX(wanted, 1), FONT_MAX_SCALE);
+    if (self->overlay->scale != self->font.scale) font_build(&self->font, self->overlay->scale);
+    free(self->layer.pixels);
+    self->layer = (layer){calloc((size_t)shape.width * shape.height, sizeof(uint32_t)), shape.width,
+                          shape.height, self->layer.version + 1};
+    if (!self->layer.pixels) return fail("out of memory");
+    const int width = (int)shape.width, height = (int)shape.height;
+    overlay_draw(self->overlay, &(canvas){self->layer.pixels, width, height, width, &self->font});
+    return true;
+}
+
 static void present(frames *self, session *shown) {
     const rs_view *view = &shown->settings;
     (void)snprintf(
@@ -101,14 +117,12 @@ static void present(frames *self, session *shown) {
     self->overlay->needs_present = false;
     playback_describe(&shown->playback, shown->model ? shown->model->scene : NULL,
                       &self->overlay->time_bar);
-    canvas surface;
-    if (!window_begin(self->window, &self->picture, &surface)) {
+    const display_frame frame = {&self->picture,
+                                 self->overlay->frame_count,
+                                 {0, 0, shown->shape.width, shown->shape.height},
+                                 &self->layer};
+    if (!draw_overlay(self, shown->shape) || !self->display->present(self->display, &frame))
         self->failed = true;
-        return;
-    }
-    self->overlay->scale = surface.font->scale;
-    overlay_draw(self->overlay, &surface);
-    window_present(self->window);
 }
 
 static void announce_model(const session *shown, const frame_stats *stats) {
@@ -155,4 +169,5 @@ void frames_free(frames *self) {
     render_thread_stop(self->render_thread);
     frame_log_free(&self->frame_log);
     free(self->picture.pixels);
+    free(self->layer.pixels);
 }

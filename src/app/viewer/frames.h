@@ -2,16 +2,19 @@
 #ifndef RASTRUM_VIEWER_FRAMES_H
 #define RASTRUM_VIEWER_FRAMES_H
 
+#include "app/viewer/display/overlay.h"
 #include "app/viewer/frame_log.h"
 #include "app/viewer/render/render_thread.h"
 #include "app/viewer/session.h"
 
 typedef struct frames {
-    window *window;   /* not owned */
+    display *display; /* not owned */
     overlay *overlay; /* not owned */
     render_thread *render_thread;
     uint64_t model_number;
     picture picture;
+    layer layer; /* the overlay, drawn */
+    font font;
     frame_log frame_log;
     bool done, failed; /* --frames is reached, or the viewer cannot go on */
 

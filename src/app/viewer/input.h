@@ -5,11 +5,10 @@
 #include "app/viewer/keys.h"
 #include "app/viewer/render/offscreen.h"
 
-key_action input_key(session *self, overlay *text, const SDL_KeyboardEvent *key);
+key_action input_key(session *self, overlay *text, const event *key);
 
 /* Needs a model. Returns true for a double click, and fills in the request that picks there. */
-bool input_mouse(session *self, const overlay *text, const SDL_Event *event,
-                 offscreen_request *pick);
+bool input_mouse(session *self, const overlay *text, const event *mouse, offscreen_request *pick);
 
 /* Advances whatever moves by itself: the turntable, the animation and the flying camera. */
 void input_advance(session *self, double seconds);

@@ -123,66 +123,66 @@ static void cycle_background(session *self, overlay *text) {
     overlay_notice(text, "background: %s", name);
 }
 
-static void control_playback(session *self, overlay *text, const SDL_Keysym *key) {
+static void control_playback(session *self, overlay *text, const event *key) {
     playback *player = &self->playback;
     const rs_scene *scene = self->model->scene;
-    const bool shift = key->mod & KMOD_SHIFT;
-    switch (key->sym) {
-    case SDLK_SPACE: playback_toggle(player, scene); break;
-    case SDLK_n: playback_choose_next(player, scene, shift); break;
-    case SDLK_LEFT: playback_step(player, scene, shift ? -10 : -1); break;
-    case SDLK_RIGHT: playback_step(player, scene, shift ? 10 : 1); break;
-    case SDLK_HOME: playback_seek(player, scene, 0); break;
+    const bool shift = key->modifiers & MODIFIER_SHIFT;
+    switch (key->key) {
+    case ' ': playback_toggle(player, scene); break;
+    case 'n': playback_choose_next(player, scene, shift); break;
+    case KEY_LEFT: playback_step(player, scene, shift ? -10 : -1); break;
+    case KEY_RIGHT: playback_step(player, scene, shift ? 10 : 1); break;
+    case KEY_HOME: playback_seek(player, scene, 0); break;
     default: return;
     }
     if (rs_scene_describe(scene).animations == 0) {
         overlay_notice(text, "the scene has no animations");
-    } else if (key->sym == SDLK_n && !text->show_figures) {
+    } else if (key->key == 'n' && !text->show_figures) {
         playback_describe(player, scene, &text->time_bar);
         overlay_notice(text, "%s", text->time_bar.name);
     }
 }
 
-static key_action press_in_scene(session *self, overlay *text, const SDL_Keysym *key) {
-    const bool opposite = key->mod & KMOD_SHIFT;
-    /* By scancode, since some layouts have their digits under Shift. */
-    const unsigned digit = (unsigned)key->scancode - SDL_SCANCODE_1;
+static key_action press_in_scene(session *self, overlay *text, const event *key) {
+    const bool opposite = key->modifiers & MODIFIER_SHIFT;
+    /* By position, since some layouts have their digits under Shift. */
+    const unsigned digit = key->position - '1';
     if (digit <= RS_SHADING_OVERDRAW) set_shading(self, text, (rs_shading)digit);
-    switch (key->sym) {
-    case SDLK_f: frame_scene(self); break;
-    case SDLK_z: frame_from(self, opposite ? 180 : 0, 0); break;
-    case SDLK_x: frame_from(self, opposite ? -90 : 90, 0); break;
-    case SDLK_y: frame_from(self, 0, opposite ? -90 : 90); break;
-    case SDLK_o: toggle_ortho(self, text); break;
-    case SDLK_c: take_next_camera(self, text); break;
-    case SDLK_t: self->turning = !self->turning; break;
-    case SDLK_g: toggle_flight(self, text); break;
-    case SDLK_w:
-    case SDLK_a:
-    case SDLK_s:
-    case SDLK_d: overlay_notice(text, "press G to fly"); break;
-    case SDLK_m: cycle_samples(self, text); break;
-    case SDLK_u: toggle_up_axis(self, text); break;
-    case SDLK_r: return ACTION_RELOAD;
-    case SDLK_p: print_view(self, text); break;
-    case SDLK_F12: return ACTION_SCREENSHOT;
-    case SDLK_l: toggle_shadows(self, text); break;
-    case SDLK_b: cycle_background(self, text); break;
+    switch (key->key) {
+    case 'f': frame_scene(self); break;
+    case 'z': frame_from(self, opposite ? 180 : 0, 0); break;
+    case 'x': frame_from(self, opposite ? -90 : 90, 0); break;
+    case 'y': frame_from(self, 0, opposite ? -90 : 90); break;
+    case 'o': toggle_ortho(self, text); break;
+    case 'c': take_next_camera(self, text); break;
+    case 't': self->turning = !self->turning; break;
+    case 'g': toggle_flight(self, text); break;
+    case 'w':
+    case 'a':
+    case 's':
+    case 'd': overlay_notice(text, "press G to fly"); break;
+    case 'm': cycle_samples(self, text); break;
+    case 'u': toggle_up_axis(self, text); break;
+    case 'r': return ACTION_RELOAD;
+    case 'p': print_view(self, text); break;
+    case KEY_F12: return ACTION_SCREENSHOT;
+    case 'l': toggle_shadows(self, text); break;
+    case 'b': cycle_background(self, text); break;
     default: control_playback(self, text, key);
     }
     return ACTION_NONE;
 }
 
-key_action keys_press(session *self, overlay *text, const SDL_Keysym *key) {
-    if (key->mod & (KMOD_CTRL | KMOD_ALT | KMOD_GUI))
-        return key->mod & KMOD_CTRL && key->sym == SDLK_c ? ACTION_QUIT : ACTION_NONE;
+key_action keys_press(session *self, overlay *text, const event *key) {
+    if (key->modifiers & (MODIFIER_CTRL | MODIFIER_ALT | MODIFIER_SUPER))
+        return key->modifiers & MODIFIER_CTRL && key->key == 'c' ? ACTION_QUIT : ACTION_NONE;
     text->needs_present = true;
-    switch (key->sym) {
-    case SDLK_ESCAPE: return ACTION_QUIT;
-    case SDLK_h: text->show_help = !text->show_help; return ACTION_NONE;
-    case SDLK_TAB: return ACTION_TOGGLE_FIGURES;
-    case SDLK_F11: return ACTION_FULL_SCREEN;
-    case SDLK_BACKSPACE: return ACTION_CANCEL_LOAD;
+    switch (key->key) {
+    case KEY_ESCAPE: return ACTION_QUIT;
+    case 'h': text->show_help = !text->show_help; return ACTION_NONE;
+    case KEY_TAB: return ACTION_TOGGLE_FIGURES;
+    case KEY_F11: return ACTION_FULL_SCREEN;
+    case KEY_BACKSPACE: return ACTION_CANCEL_LOAD;
     default: return self->model ? press_in_scene(self, text, key) : ACTION_NONE;
     }
 }

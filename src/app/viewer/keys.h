@@ -2,8 +2,7 @@
 #ifndef RASTRUM_VIEWER_KEYS_H
 #define RASTRUM_VIEWER_KEYS_H
 
-#include <SDL.h>
-
+#include "app/viewer/display/overlay.h"
 #include "app/viewer/session.h"
 
 /* What a key asks of the main loop, where changing the session or the overlay is not enough. */
@@ -17,6 +16,6 @@ typedef enum key_action {
     ACTION_SCREENSHOT,
 } key_action;
 
-key_action keys_press(session *self, overlay *text, const SDL_Keysym *key);
+key_action keys_press(session *self, overlay *text, const event *key);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "app/scene/surroundings.h"
 #include "app/viewer/controls.h"
-#include "app/viewer/display/window.h"
+#include "app/viewer/display/display.h"
 #include "app/viewer/model/model.h"
 #include "app/viewer/playback.h"
 
@@ -13,13 +13,14 @@ typedef struct session {
     options opts; /* keys change them too, so that a choice outlasts a reload */
     surroundings around;
     background_value plain_background; /* of --background, for the B key to return to */
-    window_shape shape;
+    display_shape shape;
 
     model *model;     /* NULL until the first load ends; the render thread owns it */
     rs_view settings; /* all but the camera and the size */
     controls controls;
     uint32_t next_camera; /* index among the scene's cameras */
     bool flying, turning;
+    bool shift_is_down;
     unsigned held_keys; /* a bit for each key that flies the camera */
     playback playback;
 

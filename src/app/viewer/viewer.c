@@ -9,6 +9,7 @@
 #include "app/scene/settings.h"
 #include "app/scene/setup.h"
 #include "app/util/clock.h"
+#include "app/viewer/display/window.h"
 #include "app/viewer/files.h"
 #include "app/viewer/frames.h"
 #include "app/viewer/input.h"
@@ -16,7 +17,7 @@
 enum { EARLY_FRAME = 100, LARGE_BLOCK = 1 << 20 };
 
 typedef struct viewer {
-    window *window;
+    display *display;
     overlay overlay;
     session session;
     files files;
@@ -40,8 +41,8 @@ static void adopt_first_model(viewer *self) {
 
     const bool scene_has_size = rs_scene_view(shown->model->scene).width > 0;
     if (scene_has_size && !shown->opts.given[FLAG_SIZE]) {
-        window_resize(self->window, shown->settings.width, shown->settings.height);
-        shown->shape = window_measure(self->window);
+        self->display->resize(self->display, shown->settings.width, shown->settings.height);
+        shown->shape = self->display->measure(self->display);
     }
 }
 
@@ -51,7 +52,7 @@ static bool show_model(viewer *self, model *loaded) {
     if (first) adopt_first_model(self);
     self->overlay.error[0] = '\0';
     self->overlay.time_bar.shown = rs_scene_describe(loaded->scene).animations > 0;
-    window_set_title(self->window, basename(loaded->paths.items[0]));
+    self->display->set_title(self->display, basename(loaded->paths.items[0]));
     watch_start(&self->files.watch, loaded->scene, loaded->load_began);
     self->frames.model_number = render_thread_set_model(self->frames.render_thread, loaded);
     return true;
@@ -77,11 +78,11 @@ static void cancel_load(viewer *self) {
                    self->session.model ? "cancelled" : "cancelled; drop a file here to open it");
 }
 
-static void on_key(viewer *self, const SDL_KeyboardEvent *key) {
+static void on_key(viewer *self, const event *key) {
     switch (input_key(&self->session, &self->overlay, key)) {
     case ACTION_NONE: break;
     case ACTION_QUIT: self->done = true; break;
-    case ACTION_FULL_SCREEN: window_toggle_full_screen(self->window); break;
+    case ACTION_FULL_SCREEN: self->display->toggle_full_screen(self->display); break;
     case ACTION_CANCEL_LOAD: cancel_load(self); break;
     case ACTION_SCREENSHOT: frames_save_screenshot(&self->frames, &self->session); break;
     case ACTION_RELOAD:
@@ -94,45 +95,39 @@ static void on_key(viewer *self, const SDL_KeyboardEvent *key) {
     }
 }
 
-static void on_event(viewer *self, const SDL_Event *event) {
+static void on_event(viewer *self, const event *next) {
     offscreen_request pick;
-    switch (event->type) {
-    case SDL_QUIT: self->done = true; break; /* SDL also sends this for SIGINT and SIGTERM */
-    case SDL_KEYDOWN:
-    case SDL_KEYUP: on_key(self, &event->key); break;
-    case SDL_DROPFILE:
-        if (!path_list_add(&self->files.dropped, event->drop.file)) self->failed = true;
-        SDL_free(event->drop.file);
+    self->session.shift_is_down = next->modifiers & MODIFIER_SHIFT;
+    switch (next->kind) {
+    case EVENT_QUIT: self->done = true; break;
+    case EVENT_REDRAW: self->overlay.needs_present = true; break;
+    case EVENT_BLUR: self->session.held_keys = 0; break;
+    case EVENT_KEY: on_key(self, next); break;
+    case EVENT_DROP_FILE:
+        if (!path_list_add(&self->files.dropped, next->text)) self->failed = true;
         break;
-    case SDL_DROPTEXT: SDL_free(event->drop.file); break;
-    case SDL_DROPCOMPLETE:
+    case EVENT_DROP_END:
         if (!files_open_dropped(&self->files, chosen_up(self))) self->failed = true;
         break;
-    case SDL_WINDOWEVENT:
-        if (event->window.event == SDL_WINDOWEVENT_EXPOSED ||
-            event->window.event == SDL_WINDOWEVENT_SIZE_CHANGED)
-            self->overlay.needs_present = true;
-        break;
     default:
-        if (self->session.model && input_mouse(&self->session, &self->overlay, event, &pick))
+        if (self->session.model && input_mouse(&self->session, &self->overlay, next, &pick))
             render_thread_request_offscreen(self->frames.render_thread, &pick);
     }
 }
 
 /* Sleeps until there are events or the time is `until`, then acts on them. */
 static void wait_for_events(viewer *self, double until) {
-    SDL_Event event;
-    bool pending = SDL_WaitEventTimeout(&event, (int)ceil(fmax(0, until - clock_ms())));
+    self->display->wait(self->display, until);
     const double now = clock_ms();
     if (self->frames.picture.pixels)
         input_advance(&self->session, (now - self->advanced_at) / 1000);
     self->advanced_at = now;
-    for (; pending; pending = SDL_PollEvent(&event)) on_event(self, &event);
+    for (event next; self->display->take_event(self->display, &next);) on_event(self, &next);
 }
 
-static void follow_window(viewer *self) {
+static void follow_display(viewer *self) {
     session *shown = &self->session;
-    const window_shape shape = window_measure(self->window);
+    const display_shape shape = self->display->measure(self->display);
     if (shape.width != shown->shape.width || shape.height != shown->shape.height)
         session_camera_moved(shown);
     shown->shape = shape;
@@ -140,7 +135,7 @@ static void follow_window(viewer *self) {
 
 static bool serve(viewer *self) {
     while (!self->done && !self->failed) {
-        follow_window(self);
+        follow_display(self);
         overlay_expire_notice(&self->overlay, clock_ms());
         collect_model(self);
         if (!files_reload_if_changed(&self->files, self->session.model, chosen_up(self)))
@@ -168,11 +163,11 @@ static bool start(viewer *self, const options *opts) {
                  .frames.frame_log.early_frame =
                      counted && opts->frames < 2 * EARLY_FRAME ? opts->frames / 2 : EARLY_FRAME};
     if (!surroundings_load(opts, &self->session.around)) return false;
-    self->window =
+    self->display =
         window_open(sized ? opts->size[0] : WINDOW_WIDTH, sized ? opts->size[1] : WINDOW_HEIGHT);
-    if (!self->window) return false;
-    self->session.shape = window_measure(self->window);
-    self->frames.window = self->window;
+    if (!self->display) return false;
+    self->session.shape = self->display->measure(self->display);
+    self->frames.display = self->display;
     self->frames.overlay = &self->overlay;
     self->frames.render_thread = render_thread_start();
     return self->frames.render_thread &&
@@ -181,11 +176,11 @@ static bool start(viewer *self, const options *opts) {
 }
 
 static void stop(viewer *self) {
-    if (self->window) window_hide(self->window); /* the threads may need a moment */
+    if (self->display) self->display->hide(self->display); /* the threads may need a moment */
     files_free(&self->files);
     frames_free(&self->frames);
     surroundings_free(&self->session.around);
-    window_close(self->window);
+    display_close(self->display);
 }
 
 bool viewer_run(const options *opts) {

@@ -6,7 +6,7 @@
 #include "app/viewer/display/font.h"
 
 typedef struct canvas {
-    uint32_t *pixels;          /* 0x..RRGGBB */
+    uint32_t *pixels;          /* premultiplied */
     int width, height, stride; /* in pixels */
     const font *font;
 } canvas;
@@ -21,7 +21,8 @@ __attribute__((format(printf, 5, 6))) void canvas_text(const canvas *self, int x
 static inline uint32_t blend(uint32_t under, uint32_t over, uint32_t alpha) {
     const uint32_t share = alpha + (alpha >> 7), rest = 256 - share;
     return (((over & 0xFF00FF) * share + (under & 0xFF00FF) * rest) >> 8 & 0xFF00FF) |
-           (((over & 0xFF00) * share + (under & 0xFF00) * rest) >> 8 & 0xFF00);
+           ((((over >> 8 & 0xFF) | 0xFF0000) * share + (under >> 8 & 0xFF00FF) * rest) &
+            0xFF00FF00);
 }
 
 #endif

@@ -1,18 +1,21 @@
 #include "app/viewer/display/window.h"
 
-#include <SDL.h>
+#include <math.h>
 #include <sys/param.h>
 
+#include "app/util/clock.h"
 #include "app/util/text.h"
+#include "app/viewer/display/window_events.h"
 
-enum { EMPTY_COLOR = 0x1C1E22, PIXELS_PER_FONT_SCALE = 1000, DEFAULT_HZ = 60 };
+enum { DEFAULT_HZ = 60, LONGEST_WAIT_MS = 60000 };
 
-struct window {
+typedef struct window {
+    display base;
     SDL_Window *handle;
-    SDL_Surface *screen;  /* SDL's own, between begin and present */
     SDL_Surface *staging; /* drawn on where the screen has another format */
-    font font;
-};
+    SDL_Event taken;      /* the last event's text lies in it */
+    bool pending;         /* the wait has put the next event there */
+} window;
 
 static bool driver_is(const char *name) {
     return strcmp(SDL_GetCurrentVideoDriver(), name) == 0;
@@ -25,8 +28,8 @@ static bool start_video(void) {
     SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
     if (SDL_Init(SDL_INIT_VIDEO) != 0 || driver_is("offscreen") || driver_is("dummy") ||
         driver_is("evdev"))
-        return fail("there is no display to open a window on; 'rastrum render FILE -o OUT.png' "
-                    "needs none");
+        return fail("there is no display to open a window on; --web shows the viewer in a browser, "
+                    "and 'rastrum render FILE -o OUT.png' needs none");
     /* Shared memory is the fastest path to an X server. OpenGL, on a machine that needs rastrum, is
      * likely to be a second software rasterizer. */
     if (driver_is("x11")) SDL_SetHint(SDL_HINT_FRAMEBUFFER_ACCELERATION, "0");
@@ -34,115 +37,168 @@ static bool start_video(void) {
     return true;
 }
 
-window *window_open(uint32_t width, uint32_t height) {
-    window *self = calloc(1, sizeof *self);
-    if (!self) {
-        say("out of memory");
-    } else if (start_video()) {
-        self->handle =
-            SDL_CreateWindow("rastrum", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, (int)width,
-                             (int)height, SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
-        if (self->handle) return self;
-        say("cannot open a window: %s", SDL_GetError());
-    }
-    window_close(self);
-    return NULL;
+static SDL_Window *handle_of(display *base) {
+    return ((window *)base)->handle;
+}
+
+static void release_event(window *self) {
+    if (self->taken.type == SDL_DROPFILE || self->taken.type == SDL_DROPTEXT)
+        SDL_free(self->taken.drop.file);
+    self->taken.type = SDL_FIRSTEVENT;
 }
 
 /* The window itself is left to the program's exit. SDL wakes its own wait with messages over a
  * second X connection, and one that reaches a destroyed window makes Xlib exit with status 1. */
-void window_close(window *self) {
-    if (!self) return;
+static void close_window(display *base) {
+    window *self = (window *)base;
+    release_event(self);
     SDL_FreeSurface(self->staging);
     free(self);
 }
 
-window_shape window_measure(const window *self) {
+static display_shape measure(display *base) {
+    SDL_Window *handle = handle_of(base);
     int units, width, height;
-    SDL_GetWindowSize(self->handle, &width, &height);
+    SDL_GetWindowSize(handle, &width, &height);
     units = width;
 #if SDL_VERSION_ATLEAST(2, 26, 0) /* before that, a window's surface had a pixel to a unit */
-    SDL_GetWindowSizeInPixels(self->handle, &width, &height);
+    SDL_GetWindowSizeInPixels(handle, &width, &height);
 #endif
     SDL_DisplayMode mode = {0};
-    (void)SDL_GetCurrentDisplayMode(SDL_GetWindowDisplayIndex(self->handle), &mode);
-    return (window_shape){
+    (void)SDL_GetCurrentDisplayMode(SDL_GetWindowDisplayIndex(handle), &mode);
+    return (display_shape){
         .width = (uint32_t)MIN(MAX(width, 1), RS_MAX_IMAGE_SIZE),
         .height = (uint32_t)MIN(MAX(height, 1), RS_MAX_IMAGE_SIZE),
-        .pixels_per_unit = (double)width / MAX(units, 1),
+        .pixel_ratio = (double)width / MAX(units, 1),
         .refresh_ms = 1000.0 / (mode.refresh_rate > 0 ? mode.refresh_rate : DEFAULT_HZ),
-        .visible =
-            !(SDL_GetWindowFlags(self->handle) & (SDL_WINDOW_HIDDEN | SDL_WINDOW_MINIMIZED))};
+        .visible = !(SDL_GetWindowFlags(handle) & (SDL_WINDOW_HIDDEN | SDL_WINDOW_MINIMIZED))};
 }
 
-void window_resize(window *self, uint32_t width, uint32_t height) {
-    SDL_SetWindowSize(self->handle, (int)width, (int)height);
+static void resize(display *base, uint32_t width, uint32_t height) {
+    SDL_SetWindowSize(handle_of(base), (int)width, (int)height);
 }
 
-void window_set_title(window *self, const char *name) {
+static void set_title(display *base, const char *name) {
     char title[512];
     (void)snprintf(title, sizeof title, "%s - rastrum", name);
-    SDL_SetWindowTitle(self->handle, title);
+    SDL_SetWindowTitle(handle_of(base), title);
 }
 
-void window_toggle_full_screen(window *self) {
-    const bool full = SDL_GetWindowFlags(self->handle) & SDL_WINDOW_FULLSCREEN;
-    if (SDL_SetWindowFullscreen(self->handle, full ? 0 : SDL_WINDOW_FULLSCREEN_DESKTOP) != 0)
+static void toggle_full_screen(display *base) {
+    const bool full = SDL_GetWindowFlags(handle_of(base)) & SDL_WINDOW_FULLSCREEN;
+    if (SDL_SetWindowFullscreen(handle_of(base), full ? 0 : SDL_WINDOW_FULLSCREEN_DESKTOP) != 0)
         say("cannot change to or from full screen: %s", SDL_GetError());
 }
 
-void window_hide(window *self) {
-    SDL_HideWindow(self->handle);
+static void want_text(display *base, bool wanted) {
+    (void)base;
+    if (wanted && !SDL_IsTextInputActive()) SDL_StartTextInput();
+    if (!wanted && SDL_IsTextInputActive()) SDL_StopTextInput();
 }
 
-static SDL_Surface *surface_to_draw_on(window *self) {
-    self->screen = SDL_GetWindowSurface(self->handle);
-    if (!self->screen || self->screen->format->format == SDL_PIXELFORMAT_RGB888)
-        return self->screen;
-    if (!self->staging || self->staging->w != self->screen->w ||
-        self->staging->h != self->screen->h) {
+static void hide(display *base) {
+    SDL_HideWindow(handle_of(base));
+}
+
+static SDL_Surface *surface_to_draw_on(window *self, SDL_Surface *screen) {
+    if (!screen || screen->format->format == SDL_PIXELFORMAT_RGB888) return screen;
+    if (!self->staging || self->staging->w != screen->w || self->staging->h != screen->h) {
         SDL_FreeSurface(self->staging);
-        self->staging = SDL_CreateRGBSurfaceWithFormat(0, self->screen->w, self->screen->h, 32,
-                                                       SDL_PIXELFORMAT_RGB888);
+        self->staging =
+            SDL_CreateRGBSurfaceWithFormat(0, screen->w, screen->h, 32, SDL_PIXELFORMAT_RGB888);
     }
     return self->staging;
 }
 
-static bool stretch(const picture *shown, SDL_Surface *target) {
-    if (!shown->pixels) return SDL_FillRect(target, NULL, EMPTY_COLOR) == 0;
+static bool stretch(const picture *shown, rectangle area, SDL_Surface *target) {
+    SDL_Rect to = {(int)area.x, (int)area.y, (int)area.width, (int)area.height};
+    const bool covers = shown->pixels && !to.x && !to.y && to.w >= target->w && to.h >= target->h;
+    if (!covers && SDL_FillRect(target, NULL, DISPLAY_EMPTY_COLOR) != 0) return false;
+    if (!shown->pixels) return true;
     SDL_Surface *source =
         SDL_CreateRGBSurfaceWithFormatFrom(shown->pixels, (int)shown->width, (int)shown->height, 32,
                                            4 * (int)shown->width, SDL_PIXELFORMAT_RGB888);
-    const bool ok = source && SDL_BlitScaled(source, NULL, target, NULL) == 0;
+    const bool ok = source && SDL_BlitScaled(source, NULL, target, &to) == 0;
     SDL_FreeSurface(source);
     return ok;
 }
 
-/* X11 tells nothing of density, so a very tall window counts as a dense one. */
-static void fit_font(window *self) {
-    const window_shape shape = window_measure(self);
-    const int wanted =
-        MAX((int)(shape.pixels_per_unit + 0.5), (int)shape.height / PIXELS_PER_FONT_SCALE);
-    const int scale = MIN(MAX(wanted, 1), FONT_MAX_SCALE);
-    if (scale != self->font.scale) font_build(&self->font, scale);
+/* SDL's surfaces have no blend mode for premultiplied colours. */
+static void composite(const layer *overlay, SDL_Surface *target) {
+    if (!overlay->pixels) return;
+    const uint32_t width = MIN(overlay->width, (uint32_t)target->w);
+    for (uint32_t y = 0; y < MIN(overlay->height, (uint32_t)target->h); y++) {
+        const uint32_t *over = overlay->pixels + (size_t)y * overlay->width;
+        uint32_t *under = (uint32_t *)target->pixels + (size_t)y * (target->pitch / 4);
+        for (uint32_t x = 0; x < width; x++) {
+            if (!over[x]) continue;
+            const uint32_t alpha = over[x] >> 24, rest = 256 - alpha - (alpha >> 7);
+            under[x] = over[x] + ((under[x] & 0xFF00FF) * rest >> 8 & 0xFF00FF) +
+                       ((under[x] & 0xFF00) * rest >> 8 & 0xFF00);
+        }
+    }
 }
 
-bool window_begin(window *self, const picture *shown, canvas *surface) {
-    SDL_Surface *target = surface_to_draw_on(self);
-    if (!target || !stretch(shown, target))
+static bool present(display *base, const display_frame *frame) {
+    window *self = (window *)base;
+    SDL_Surface *screen = SDL_GetWindowSurface(self->handle);
+    SDL_Surface *target = surface_to_draw_on(self, screen);
+    if (!target || !stretch(frame->picture, frame->area, target))
         return fail("cannot draw in the window: %s", SDL_GetError());
-    fit_font(self);
-    *surface = (canvas){target->pixels, target->w, target->h, target->pitch / 4, &self->font};
+    composite(frame->overlay, target);
+    /* These fail only when the size has just changed, and then another picture follows. */
+    if (target != screen) (void)SDL_BlitSurface(target, NULL, screen, NULL);
+    (void)SDL_UpdateWindowSurface(self->handle);
     return true;
 }
 
-/* These fail only when the size has just changed, and then another picture follows. */
-void window_present(window *self) {
-    if (self->screen->format->format != SDL_PIXELFORMAT_RGB888)
-        (void)SDL_BlitSurface(self->staging, NULL, self->screen, NULL);
-    (void)SDL_UpdateWindowSurface(self->handle);
+static void wait_for_event(display *base, double until) {
+    window *self = (window *)base;
+    if (self->pending) return;
+    release_event(self);
+    const double ms = fmin(fmax(0, until - clock_ms()), LONGEST_WAIT_MS);
+    self->pending = SDL_WaitEventTimeout(&self->taken, (int)ceil(ms));
 }
 
-void window_wake(void) {
+static bool take_event(display *base, event *next) {
+    window *self = (window *)base;
+    do {
+        if (!self->pending) {
+            release_event(self);
+            if (!SDL_PollEvent(&self->taken)) return false;
+        }
+        self->pending = false;
+    } while (!window_translate_event(&self->taken, measure(base), next));
+    return true;
+}
+
+static void wake(display *base) {
+    (void)base;
     (void)SDL_PushEvent(&(SDL_Event){.type = SDL_USEREVENT});
+}
+
+display *window_open(uint32_t width, uint32_t height) {
+    window *self = calloc(1, sizeof *self);
+    if (!self) {
+        say("out of memory");
+    } else if (start_video()) {
+        self->base = (display){.measure = measure,
+                               .present = present,
+                               .wait = wait_for_event,
+                               .take_event = take_event,
+                               .wake = wake,
+                               .set_title = set_title,
+                               .toggle_full_screen = toggle_full_screen,
+                               .resize = resize,
+                               .want_text = want_text,
+                               .hide = hide,
+                               .close = close_window};
+        self->handle =
+            SDL_CreateWindow("rastrum", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, (int)width,
+                             (int)height, SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
+        if (self->handle) return display_register(&self->base);
+        say("cannot open a window: %s", SDL_GetError());
+    }
+    free(self);
+    return NULL;
 }

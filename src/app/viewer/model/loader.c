@@ -5,7 +5,7 @@
 
 #include "app/scene/setup.h"
 #include "app/util/text.h"
-#include "app/viewer/display/window.h"
+#include "app/viewer/display/display.h"
 #include "app/viewer/model/watch.h"
 
 static bool note_progress(void *user, double fraction) {
@@ -33,7 +33,7 @@ static void *run_load(void *argument) {
     loader *self = argument;
     model *loaded = load(self, self->loading) ? self->loading : NULL;
     self->finished = true;
-    window_wake();
+    display_wake();
     return loaded;
 }
 

@@ -5,7 +5,7 @@
 
 #include "app/util/clock.h"
 #include "app/util/text.h"
-#include "app/viewer/display/window.h"
+#include "app/viewer/display/display.h"
 
 typedef enum request_state { REQUEST_NONE, REQUEST_WAITING, REQUEST_DONE } request_state;
 
@@ -49,7 +49,7 @@ static void post_error(render_thread *self, const rs_error *err) {
     self->error = *err;
     self->has_error = true;
     pthread_mutex_unlock(&self->lock);
-    window_wake();
+    display_wake();
 }
 
 static void finish_copy(render_thread *self) {
@@ -71,7 +71,7 @@ static void finish_copy(render_thread *self) {
     self->ready_stats = self->copied.stats;
     self->has_picture = true;
     pthread_mutex_unlock(&self->lock);
-    window_wake();
+    display_wake();
 }
 
 static void gather_stats(const rs_renderer *renderer, frame_stats *stats) {
@@ -116,7 +116,7 @@ static bool step_offscreen(render_thread *self) {
             self->offscreen[kind] = task;
             self->offscreen_states[kind] = REQUEST_DONE;
         }
-        window_wake();
+        display_wake();
         return true;
     }
     return false;
