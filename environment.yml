@@ -28,6 +28,7 @@ dependencies:
   - libtiff
   - libutf8proc
   - libwebp-base
+  - libwebsockets
   - libzip
   - meshoptimizer>=0.25 # for KHR_meshopt_compression
   - openexr

@@ -38,6 +38,7 @@ ORDERS = [
         "src/app/batch",
         "src/app/profile",
         "src/app/viewer/display",
+        "src/app/viewer/web",
         "src/app/viewer/model",
         "src/app/viewer/render",
         "src/app/viewer",

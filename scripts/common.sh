@@ -10,7 +10,8 @@ say() {
 
 build_packages=(build-essential cmake ninja-build libjansson-dev libdeflate-dev libpng-dev
     libjpeg-dev libutf8proc-dev libwebp-dev libmeshoptimizer-dev libdraco-dev libassimp-dev
-    libzip-dev liblzf-dev libexpat1-dev libgif-dev libtiff-dev libopenexr-dev libsdl2-dev)
+    libzip-dev liblzf-dev libexpat1-dev libgif-dev libtiff-dev libopenexr-dev libsdl2-dev
+    libwebsockets-dev)
 command -v pkg-config >/dev/null || build_packages+=(pkg-config) # either of two packages has it
 
 test_packages=(libcmocka-dev file locales xvfb xdotool python3-dev python3-venv
@@ -23,7 +24,8 @@ declare -A cost_without=(
     [libassimp-dev]="FBX, COLLADA and Assimp's other formats are not read"
     [libtiff-dev]="TIFF images are not read"
     [libopenexr-dev]="OpenEXR files are neither read nor written"
-    [libsdl2-dev]="there is no viewer"
+    [libsdl2-dev]="the viewer has no window"
+    [libwebsockets-dev]="the viewer cannot be shown in a browser"
     [file]="no Debian package is made"
     [locales]="the test in another locale is skipped"
     [xvfb]="the viewer's window is not tested"

@@ -113,6 +113,11 @@ static const flag flags[FLAG_COUNT] = {
     [FLAG_JSON_FILE] = {GROUP_TIMING, "json", "FILE", &text_type, AT(json_path),
                         "write the times as JSON; - is standard output"},
 
+    [FLAG_WEB] = {GROUP_WEB, "web", "[PORT]", &port_type, AT(port),
+                  "show it in a browser, with no display (a free port)"},
+    [FLAG_LISTEN] = {GROUP_WEB, "listen", "ADDRESS", &text_type, AT(listen_address),
+                     "where --web listens, unencrypted (127.0.0.1)"},
+
     [FLAG_SECONDS] = {GROUP_PROFILE, "seconds", "S", &duration_type, AT(seconds),
                       "time frames for this long, in place of --frames"},
     [FLAG_INTERVAL] = {GROUP_PROFILE, "interval", "SECONDS", &duration_type, AT(interval),
@@ -223,6 +228,7 @@ static const char *const group_titles[GROUP_COUNT] = {
     [GROUP_BATCH] = "Flags of batch",
     [GROUP_SHOTS] = "Flags of render and batch",
     [GROUP_TIMING] = "Flags of view and profile",
+    [GROUP_WEB] = "Flags of view",
     [GROUP_PROFILE] = "Flags of profile",
     [GROUP_INFO] = "Flags of info",
     [GROUP_LOADING] = "Loading",
@@ -255,7 +261,9 @@ static void list_long_flags(unsigned groups, struct option *list) {
     for (flag_id id = 0; id < FLAG_COUNT; id++)
         if (options_in_groups(id, groups))
             *list++ = (struct option){.name = flags[id].name,
-                                      .has_arg = flags[id].value ? required_argument : no_argument,
+                                      .has_arg = id == FLAG_WEB    ? optional_argument
+                                                 : flags[id].value ? required_argument
+                                                                   : no_argument,
                                       .val = FIRST_FLAG + (int)id};
     *list = (struct option){.name = "help", .val = 'h'};
 }
@@ -284,7 +292,7 @@ static bool set_flag(options *opts, flag_id id, const char *text) {
     opts->typed[id] = entry->value ? text : NULL;
     if (id == FLAG_SHADOWS) opts->given[FLAG_NO_SHADOWS] = false; /* the last of the two wins */
     if (id == FLAG_NO_SHADOWS) opts->given[FLAG_SHADOWS] = false;
-    if (!entry->value) return true;
+    if (!entry->value || !text) return true;
     if (strncmp(text, "--", 2) == 0)
         return fail("--%s needs a value before %s: %s", entry->name, text, entry->value);
     void *field = (char *)opts + entry->offset;
@@ -300,6 +308,13 @@ static bool set_flag(options *opts, flag_id id, const char *text) {
         return true;
     return fail("--%s cannot be '%s'; use %s", entry->name, text,
                 entry->type ? entry->type->expected : entry->value);
+}
+
+/* getopt_long finds an optional value only after "=". A number as the next word is one too. */
+static void take_port(int argc, char **argv) {
+    if (!optarg && optind < argc && *argv[optind] &&
+        !argv[optind][strspn(argv[optind], "0123456789")])
+        optarg = argv[optind++];
 }
 
 /* An abbreviation, which getopt_long accepts, is refused: a later flag could make it ambiguous. */
@@ -347,10 +362,12 @@ bool options_parse(int argc, char **argv, unsigned groups, options *opts) {
                       .azimuth = RS_DEFAULT_AZIMUTH,
                       .elevation = RS_DEFAULT_ELEVATION};
 
+    optind = 1;
     while (!opts->help) {
         const char *typed = argv[optind];
         const int code = getopt_long(argc, argv, "-:ho:", long_flags, NULL);
         if (code == -1) break;
+        if (code == FIRST_FLAG + FLAG_WEB) take_port(argc, argv);
         if (code == FILE_ARGUMENT)
             files[opts->file_count++] = optarg;
         else if (code == 'h')

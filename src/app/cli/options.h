@@ -50,6 +50,8 @@ typedef enum flag_id {
     FLAG_ORBIT,
     FLAG_PLAY,
     FLAG_JSON_FILE,
+    FLAG_WEB,
+    FLAG_LISTEN,
     FLAG_SECONDS,
     FLAG_INTERVAL,
     FLAG_PASS,
@@ -110,6 +112,7 @@ typedef enum flag_group {
     GROUP_BATCH,
     GROUP_SHOTS,
     GROUP_TIMING,
+    GROUP_WEB,
     GROUP_PROFILE,
     GROUP_INFO,
     GROUP_LOADING,
@@ -163,6 +166,9 @@ typedef struct options {
     background_value background;
     uint32_t pass, shading, tonemap, cull, occlusion, backend; /* values of rastrum.h's enums */
     uint32_t device, threads;
+
+    uint32_t port;
+    const char *listen_address;
 
     const char *folder, *outputs, *root;
     uint32_t format, shard[2], jobs, memory_limit;

@@ -52,6 +52,10 @@ static bool parse_percent(const char *text, void *value) {
     return read_whole(&text, 1, 100, value) && !*text;
 }
 
+static bool parse_port(const char *text, void *value) {
+    return read_whole(&text, 0, UINT16_MAX, value) && !*text;
+}
+
 static bool parse_samples(const char *text, void *value) {
     uint32_t *samples = value;
     return parse_index(text, samples) && (*samples == 1 || *samples == 4 || *samples == 8);
@@ -211,6 +215,7 @@ _Static_assert(RS_MAX_STROKE == 256, "stroke_type states the limit");
 const value_type text_type = {parse_text, "a name that is not empty"};
 const value_type index_type = {parse_index, "a whole number from 0"};
 const value_type count_type = {parse_count, "a whole number from 1 to 1000000"};
+const value_type port_type = {parse_port, "a port from 1 to 65535, or none for a free one"};
 const value_type percent_type = {parse_percent, "a whole number from 1 to 100"};
 const value_type sample_type = {parse_samples, "1, 4 or 8"};
 const value_type size_type = {parse_size, "WxH, such as 1280x720, with sides from 1 to 16384"};

@@ -54,7 +54,7 @@ typedef struct number_list {
 
 extern const value_type text_type;                             /* const char * */
 extern const value_type index_type, count_type, sample_type;   /* uint32_t */
-extern const value_type percent_type;                          /* uint32_t */
+extern const value_type percent_type, port_type;               /* uint32_t */
 extern const value_type size_type, shard_type;                 /* uint32_t[2] */
 extern const value_type positive_type, fov_type, fisheye_type; /* double */
 extern const value_type duration_type, time_type;              /* double, in seconds */

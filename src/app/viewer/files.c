@@ -16,8 +16,8 @@ bool files_open_dropped(files *self, up_axis up) {
 }
 
 bool files_reload(files *self, const model *shown, up_axis up) {
-    return loader_start(&self->loader, (const char *const *)shown->paths.items, shown->paths.count,
-                        up, shown->choices, true);
+    return shown->borrowed || loader_start(&self->loader, (const char *const *)shown->paths.items,
+                                           shown->paths.count, up, shown->choices, true);
 }
 
 bool files_reload_if_changed(files *self, const model *shown, up_axis up) {

@@ -141,7 +141,8 @@ static void present_frame(frames *self, session *shown, const frame_stats *stats
     self->shown_at = clock_ms();
     self->present_ms = self->shown_at - start;
 
-    if (first && stats->model_number == self->model_number) announce_model(shown, stats);
+    if (first && stats->model_number == self->model_number && !shown->model->borrowed)
+        announce_model(shown, stats);
     if (self->uses_drafts) self->downscale = pacing_downscale(stats->downscale, stats->render_ms);
     if (shown->opts.json_path &&
         !frame_log_add(&self->frame_log, stats, self->present_ms, self->shown_at))

@@ -58,6 +58,11 @@ static double size_of(const rs_scene *scene) {
     return diagonal > 0 ? diagonal : 1;
 }
 
+void session_scene_changed(session *self) {
+    self->controls.scene_size = size_of(self->model->scene);
+    session_camera_moved(self);
+}
+
 static void take_camera(session *self, const rs_scene *scene) {
     controls *control = &self->controls;
     *control = (controls){.camera = self->settings.camera, .axis = {0, 1, 0}};

@@ -35,6 +35,7 @@ bool session_set_model(session *self, model *loaded);
 rs_view session_view(const session *self);
 double session_aspect(const session *self);
 void session_camera_moved(session *self);
+void session_scene_changed(session *self); /* by the program that lent it */
 
 /* Whether the picture changes with no further input. */
 bool session_is_animated(const session *self);

@@ -4,27 +4,29 @@
 
 #include <malloc.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "app/scene/settings.h"
 #include "app/scene/setup.h"
 #include "app/util/clock.h"
-#include "app/viewer/display/window.h"
+#include "app/util/text.h"
 #include "app/viewer/files.h"
 #include "app/viewer/frames.h"
 #include "app/viewer/input.h"
 
 enum { EARLY_FRAME = 100, LARGE_BLOCK = 1 << 20 };
 
-typedef struct viewer {
+struct viewer {
     display *display;
     overlay overlay;
     session session;
     files files;
     frames frames;
-    double advanced_at; /* by clock_ms */
+    double advanced_at, due; /* by clock_ms */
+    bool borrows, was_empty; /* its scene */
     bool done, failed;
-} viewer;
+};
 
 static up_axis chosen_up(const viewer *self) {
     return (up_axis)self->session.opts.model_up;
@@ -115,9 +117,7 @@ static void on_event(viewer *self, const event *next) {
     }
 }
 
-/* Sleeps until there are events or the time is `until`, then acts on them. */
-static void wait_for_events(viewer *self, double until) {
-    self->display->wait(self->display, until);
+static void take_events(viewer *self) {
     const double now = clock_ms();
     if (self->frames.picture.pixels)
         input_advance(&self->session, (now - self->advanced_at) / 1000);
@@ -133,26 +133,55 @@ static void follow_display(viewer *self) {
     shown->shape = shape;
 }
 
-static bool serve(viewer *self) {
-    while (!self->done && !self->failed) {
+bool viewer_update(viewer *self) {
+    take_events(self);
+    if (!self->done && !self->failed) {
         follow_display(self);
         overlay_expire_notice(&self->overlay, clock_ms());
         collect_model(self);
         if (!files_reload_if_changed(&self->files, self->session.model, chosen_up(self)))
-            return false;
+            self->failed = true;
         files_show_progress(&self->files, &self->overlay);
         const double frame_due = frames_update(&self->frames, &self->session);
-        if (self->failed || self->frames.failed) return false;
-        if (self->frames.done) return true;
-        wait_for_events(self, fmin(files_due(&self->files), frame_due));
+        self->due = fmin(files_due(&self->files), frame_due);
     }
-    return !self->failed;
+    if (self->borrows) render_thread_wait(self->frames.render_thread);
+    self->failed |= self->frames.failed;
+    return !self->done && !self->failed && !self->frames.done;
 }
 
-static bool start(viewer *self, const options *opts) {
-    const bool sized = opts->given[FLAG_SIZE], counted = opts->given[FLAG_FRAMES];
+void viewer_wait(viewer *self) {
+    self->display->wait(self->display, self->due);
+}
+
+static bool is_empty(const rs_scene *scene) {
+    return rs_scene_describe(scene).instances == 0;
+}
+
+/* A scene that was shown before it had anything in it is framed once it has. */
+void viewer_scene_changed(viewer *self) {
+    session *shown = &self->session;
+    session_scene_changed(shown);
+    if (!self->was_empty || is_empty(shown->model->scene)) return;
+    self->was_empty = false;
+    if (!shown->opts.given[FLAG_EYE])
+        controls_refit(&shown->controls, shown->model->scene, session_aspect(shown));
+}
+
+static bool borrow_scene(viewer *self, rs_scene *scene) {
+    model *lent = model_borrow(scene, &self->files.loader.device);
+    self->was_empty = is_empty(scene);
+    if (lent && show_model(self, lent)) return true;
+    model_destroy(lent);
+    return false;
+}
+
+static bool start(viewer *self, const options *opts, display *shown_on, rs_scene *borrowed) {
+    const bool counted = opts->given[FLAG_FRAMES];
     *self =
-        (viewer){.overlay = {.show_figures = true, .needs_present = true},
+        (viewer){.display = shown_on,
+                 .borrows = borrowed != NULL,
+                 .overlay = {.show_figures = true, .needs_present = true},
                  .session = {.opts = *opts,
                              .plain_background = opts->background,
                              .turning = opts->given[FLAG_ORBIT]},
@@ -163,35 +192,45 @@ static bool start(viewer *self, const options *opts) {
                  .frames.frame_log.early_frame =
                      counted && opts->frames < 2 * EARLY_FRAME ? opts->frames / 2 : EARLY_FRAME};
     if (!surroundings_load(opts, &self->session.around)) return false;
-    self->display =
-        window_open(sized ? opts->size[0] : WINDOW_WIDTH, sized ? opts->size[1] : WINDOW_HEIGHT);
-    if (!self->display) return false;
     self->session.shape = self->display->measure(self->display);
     self->frames.display = self->display;
     self->frames.overlay = &self->overlay;
     self->frames.render_thread = render_thread_start();
-    return self->frames.render_thread &&
-           loader_start(&self->files.loader, opts->files, opts->file_count, chosen_up(self),
+    if (!self->frames.render_thread) return false;
+    if (borrowed) return borrow_scene(self, borrowed);
+    /* Left to raise this threshold by itself, glibc keeps much of every model that is freed. */
+    (void)mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
+    return loader_start(&self->files.loader, opts->files, opts->file_count, chosen_up(self),
                         (model_choices){opts->variant, opts->scene_name}, false);
 }
 
-static void stop(viewer *self) {
-    if (self->display) self->display->hide(self->display); /* the threads may need a moment */
+viewer *viewer_open(const options *opts, display *shown_on, rs_scene *borrowed) {
+    if (!shown_on) return NULL;
+    viewer *self = malloc(sizeof *self);
+    if (!self) {
+        say("out of memory");
+        display_close(shown_on);
+        return NULL;
+    }
+    if (start(self, opts, shown_on, borrowed)) return self;
+    self->failed = true;
+    (void)viewer_close(self);
+    return NULL;
+}
+
+bool viewer_close(viewer *self) {
+    if (!self) return false;
+    bool ok = !self->failed;
+    const char *report = self->session.opts.json_path;
+    if (ok && report) {
+        const rs_view view = session_view(&self->session);
+        ok = frame_log_save(&self->frames.frame_log, self->overlay.device, &view, report);
+    }
+    self->display->hide(self->display); /* the threads may need a moment */
     files_free(&self->files);
     frames_free(&self->frames);
     surroundings_free(&self->session.around);
     display_close(self->display);
-}
-
-bool viewer_run(const options *opts) {
-    /* Left to raise this threshold by itself, glibc keeps much of every model that is freed. */
-    (void)mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
-    viewer self;
-    bool ok = start(&self, opts) && serve(&self);
-    if (ok && opts->json_path) {
-        const rs_view view = session_view(&self.session);
-        ok = frame_log_save(&self.frames.frame_log, self.overlay.device, &view, opts->json_path);
-    }
-    stop(&self);
+    free(self);
     return ok;
 }

@@ -28,10 +28,26 @@ void path_list_free(path_list *list) {
     *list = (path_list){0};
 }
 
+model *model_borrow(rs_scene *scene, const rs_renderer_desc *device) {
+    rs_error err = {RS_ERR_MEMORY, "out of memory"};
+    model *self = malloc(sizeof *self);
+    if (self)
+        *self = (model){.posed = {RS_REST_POSE, 0},
+                        .borrowed = true,
+                        .scene = scene,
+                        .renderer = rs_renderer_create(device, &err)};
+    if (!self || !self->renderer)
+        say("%s", err.message);
+    else if (path_list_add(&self->paths, "scene"))
+        return self;
+    model_destroy(self);
+    return NULL;
+}
+
 void model_destroy(model *self) {
     if (!self) return;
     rs_renderer_destroy(self->renderer);
-    rs_scene_destroy(self->scene);
+    if (!self->borrowed) rs_scene_destroy(self->scene);
     path_list_free(&self->paths);
     free(self);
     malloc_trim(0); /* else each thread that ever loaded keeps its high-water mark */

@@ -26,11 +26,13 @@ typedef struct model {
     model_choices choices;
     moment posed;
     bool reloaded; /* it takes the place of the same files */
+    bool borrowed; /* the scene is a program's: it has a name for a path, and is never reloaded */
     struct timespec load_began;
     rs_scene *scene;
     rs_renderer *renderer;
 } model;
 
-void model_destroy(model *self); /* accepts NULL */
+model *model_borrow(rs_scene *scene, const rs_renderer_desc *device); /* reports a failure */
+void model_destroy(model *self);                                      /* accepts NULL */
 
 #endif

@@ -17,7 +17,7 @@ typedef struct frame {
 struct render_thread {
     pthread_t thread;
     pthread_mutex_t lock;
-    pthread_cond_t has_work;
+    pthread_cond_t has_work, is_idle;
 
     /* Under the lock. */
     bool stopping, working;
@@ -156,6 +156,7 @@ static void *serve(void *argument) {
         if (step_model(self) || step_offscreen(self) || step_frame(self)) continue;
         if (self->stopping) break;
         self->working = false;
+        pthread_cond_signal(&self->is_idle);
         pthread_cond_wait(&self->has_work, &self->lock);
     }
     pthread_mutex_unlock(&self->lock);
@@ -172,7 +173,8 @@ render_thread *render_thread_start(void) {
     render_thread *self = malloc(sizeof *self);
     if (self)
         *self = (render_thread){.lock = PTHREAD_MUTEX_INITIALIZER,
-                                .has_work = PTHREAD_COND_INITIALIZER};
+                                .has_work = PTHREAD_COND_INITIALIZER,
+                                .is_idle = PTHREAD_COND_INITIALIZER};
     if (self && pthread_create(&self->thread, NULL, serve, self) == 0) return self;
     free(self);
     say("cannot start a thread");
@@ -227,6 +229,12 @@ bool render_thread_is_idle(render_thread *self) {
     const bool idle = !self->working;
     pthread_mutex_unlock(&self->lock);
     return idle;
+}
+
+void render_thread_wait(render_thread *self) {
+    pthread_mutex_lock(&self->lock);
+    while (self->working) pthread_cond_wait(&self->is_idle, &self->lock);
+    pthread_mutex_unlock(&self->lock);
 }
 
 bool render_thread_take_picture(render_thread *self, picture *shown, frame_stats *stats) {

@@ -21,6 +21,7 @@ void render_thread_request_offscreen(render_thread *self, const offscreen_reques
 
 /* While the thread is idle the caller may change the model, until it next requests something. */
 bool render_thread_is_idle(render_thread *self);
+void render_thread_wait(render_thread *self); /* until it is */
 
 /* Each is true if it had something new. A picture is exchanged for the caller's old one. */
 bool render_thread_take_picture(render_thread *self, picture *shown, frame_stats *stats);

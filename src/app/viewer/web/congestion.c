@@ -1,0 +1,58 @@
+#include "app/viewer/web/congestion.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { SMALL_BYTES = 1500 }; /* one packet, whose transfer takes no time to speak of */
+
+static const double FAST_PERIOD_MS = 1000.0 / 60, SLOW_PERIOD_MS = 1000.0 / 40;
+static const double FAST_RATE = 6250, FIRST_RATE = 1250; /* bytes a ms: 50 and 10 Mbit/s */
+static const double LINK_SHARE = 0.7; /* the rest absorbs frames that turn out larger */
+static const double DECAY = 0.8, EARLY_MS = 2;
+
+static double rate_of(const congestion *self) {
+    return self->bytes > 0 ? self->bytes / self->transfer_ms : FIRST_RATE;
+}
+
+double congestion_period_ms(const congestion *self) {
+    return rate_of(self) >= FAST_RATE ? FAST_PERIOD_MS : SLOW_PERIOD_MS;
+}
+
+double congestion_budget(const congestion *self) {
+    return LINK_SHARE * rate_of(self) * congestion_period_ms(self);
+}
+
+/* The window is what a round trip holds, one update in transfer and one being decoded. */
+double congestion_ready_at(const congestion *self) {
+    const double window =
+        self->round_trip_ms > 0 ? 2 + round(self->round_trip_ms / congestion_period_ms(self)) : 1;
+    if (self->in_flight_count >= fmin(window, MAX_IN_FLIGHT)) return INFINITY;
+    return self->in_flight_count ? self->free_at - EARLY_MS : 0;
+}
+
+void congestion_sent(congestion *self, size_t bytes, double now) {
+    const double start = self->in_flight_count ? fmax(self->free_at, now) : now;
+    self->free_at = start + (double)bytes / rate_of(self);
+    self->in_flight[self->in_flight_count++] = (sent_update){now, bytes};
+}
+
+bool congestion_acknowledged(congestion *self, double held_ms, double now) {
+    if (!self->in_flight_count) return false;
+    const sent_update update = self->in_flight[0];
+    memmove(self->in_flight, self->in_flight + 1, --self->in_flight_count * sizeof update);
+    const double arrived_at = now - held_ms, delay = fmax(arrived_at - update.sent_at, 0.01);
+    if (update.bytes <= SMALL_BYTES && update.sent_at >= self->arrived_at) {
+        /* It had the link to itself. The estimate may rise, as routes change, but only in steps. */
+        const double most = self->round_trip_ms > 0 ? 1.25 * self->round_trip_ms + 1 : INFINITY;
+        self->round_trip_ms = fmin(delay, most);
+    }
+    self->round_trip_ms = fmin(self->round_trip_ms, delay);
+    if (update.bytes > SMALL_BYTES) {
+        /* Its transfer began when it was sent, or when the one before it ended. */
+        const double ms = fmin(delay - self->round_trip_ms, arrived_at - self->arrived_at);
+        self->bytes = DECAY * self->bytes + (double)update.bytes;
+        self->transfer_ms = DECAY * self->transfer_ms + fmax(ms, 0.1);
+    }
+    self->arrived_at = arrived_at;
+    return true;
+}
