@@ -517,7 +517,10 @@ typedef struct rs_view {
     rs_occlusion occlusion; /* auto looks for it in large scenes, for as long as that pays */
     const struct rs_backdrop *backdrop; /* for RS_BACKGROUND_IMAGE */
     const struct rs_flow *flow;         /* for RS_OUTPUT_FLOW */
-    uint64_t reserved[18];
+    /* A clipping plane, unless the normal is zero. It keeps the side that the normal points to,
+     * and RS_CULL_AUTO then draws both faces. What it cuts away still casts shadows. */
+    double clip_point[3], clip_normal[3];
+    uint64_t reserved[12];
 } rs_view;
 
 /* Replaces each zero that stands for a fixed default by that default, and checks every field. */
@@ -565,6 +568,11 @@ typedef struct rs_mesh_info {
 RS_API rs_scene_info rs_scene_describe(const rs_scene *scene);
 RS_API bool rs_scene_instance(const rs_scene *scene, uint32_t index, rs_instance_info *info,
                               rs_error *err);
+
+/* The box around `count` instances from `first` on, hidden or not, in the current pose and before
+ * any rs_renderer_set_vertices. It is zero if they are all empty. */
+RS_API bool rs_scene_instance_bounds(const rs_scene *scene, uint32_t first, uint32_t count,
+                                     double low[3], double high[3], rs_error *err);
 
 /* The ids of a scene's meshes run from 1 to rs_scene_info.meshes. */
 RS_API bool rs_scene_mesh(const rs_scene *scene, rs_mesh mesh, rs_mesh_info *info, rs_error *err);

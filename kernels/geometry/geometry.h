@@ -39,11 +39,13 @@ typedef struct rs_draw_state {
     bool blends; /* if not, blended materials are masks that keep alpha >= 0.5 */
     bool hides_transmissive;
     bool shows_overdraw; /* everything goes to the masked pass, which then counts hits */
+    bool masks_opaque;   /* for a clipping plane */
 } rs_draw_state;
 
 /* The pass in which a frame draws what its material puts in `pass`. */
 RS_EVERYWHERE rs_render_pass rs_drawn_pass(const rs_draw_state *state, rs_render_pass pass) {
-    const bool masked = state->shows_overdraw || (pass == RS_PASS_BLENDED && !state->blends);
+    const bool masked = state->shows_overdraw || (pass == RS_PASS_BLENDED && !state->blends) ||
+                        (pass == RS_PASS_OPAQUE && state->masks_opaque);
     return masked ? RS_PASS_MASKED : pass;
 }
 

@@ -3,7 +3,7 @@
 #ifndef RS_MATERIAL_ALPHA_TEST_H
 #define RS_MATERIAL_ALPHA_TEST_H
 
-#include "kernels/material/interpolate.h"
+#include "kernels/material/clip_plane.h"
 #include "kernels/material/sampler.h"
 #include "kernels/raster/raster.h"
 
@@ -19,7 +19,8 @@ RS_LAUNCHER(rs_masked_tiles_launch);
 /* The alpha test's inputs for one triangle. */
 typedef struct rs_mask {
     rs_basis basis;
-    rs_vec3 alphas; /* the material's factor, times each vertex's own */
+    rs_vec3 alphas;         /* the material's factor, times each vertex's own */
+    rs_vec3 clip_distances; /* zero without a clipping plane */
     rs_vec2 uvs[3];
     float cutoff;
     const rs_texture_record *texture; /* or NULL */
@@ -38,6 +39,14 @@ RS_SHARED void rs_mask_load(const rs_draw *draw, uint64_t tag, rs_mask *mask) {
         mask->alphas =
             rs_mul(mask->alphas, rs_v3(colors[source.vertices[0]].w, colors[source.vertices[1]].w,
                                        colors[source.vertices[2]].w));
+    mask->clip_distances = rs_splat(0);
+    if (draw->has_clip_plane) {
+        mask->clip_distances = rs_clip_distances(draw, &source);
+        if (source.instance->pass == RS_PASS_OPAQUE) {
+            mask->cutoff = -INFINITY;
+            mask->texture = NULL;
+        }
+    }
     rs_load_uvs(&source, mask->texture ? mask->texture->uv_set : 0, mask->uvs);
 }
 
@@ -53,7 +62,7 @@ RS_BULKY bool rs_mask_keeps(const rs_target *target, const void *loaded, int32_t
     float alpha = alphas.x + rs_dot(rs_sub(alphas, rs_splat(alphas.x)), barycentrics.at);
     if (mask->texture)
         alpha *= rs_sample_alpha(mask->texture, rs_interpolate_uv(mask->uvs, &barycentrics));
-    return alpha >= mask->cutoff;
+    return alpha >= mask->cutoff && !rs_is_clipped(mask->clip_distances, &barycentrics);
 }
 
 #endif

@@ -125,8 +125,10 @@ RS_SHARED uint32_t shade_and_blend(const rs_shade_args *shade, const rs_accumula
         const rs_blended_fragment fragment = *rs_list_item(&own->list, i);
         const rs_hit hit =
             rs_fragment_hit(&shade->draw, fragment.nearest, own->at.x, own->at.y, fragment.samples);
-        unordered |=
-            rs_blend_under(blended, fragment, rs_shade_hit(shade, SHADER, &hit), own->wanted);
+        const rs_vec4 color = rs_hit_is_clipped(&shade->draw, &hit)
+                                  ? rs_v4(0, 0, 0, 0)
+                                  : rs_shade_hit(shade, SHADER, &hit);
+        unordered |= rs_blend_under(blended, fragment, color, own->wanted);
     }
     __syncwarp();
     return unordered;

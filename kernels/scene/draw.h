@@ -45,6 +45,9 @@ typedef struct rs_draw {
     rs_projection camera;             /* of the first view, if the host knows it */
     rs_projection *cameras;           /* of all views; NULL if `camera` is the only one */
     rs_view_instance *view_instances; /* [view][instance] */
+    bool has_clip_plane;
+    rs_vec3 clip_normal; /* a unit vector, towards the side that is kept */
+    double clip_point[3];
 } rs_draw;
 
 RS_SHARED const rs_projection *rs_camera_of(const rs_draw *draw, uint32_t view) {

@@ -2,6 +2,7 @@
 #ifndef RS_SHADE_FRAGMENT_H
 #define RS_SHADE_FRAGMENT_H
 
+#include "kernels/material/clip_plane.h"
 #include "kernels/shade/inspect.h"
 #include "kernels/shade/pixel_ids.h"
 #include "kernels/shade/scalar.h"
@@ -33,6 +34,12 @@ RS_SHARED rs_hit rs_fragment_hit(const rs_draw *draw, uint64_t key, int32_t x, i
                                  uint32_t samples) {
     const rs_point centroid = rs_centroid(&draw->target, x, y, samples);
     return rs_hit_at(draw, key, centroid.x, centroid.y);
+}
+
+/* Blended fragments meet the clipping plane where they are shaded, and not at each sample. */
+RS_SHARED bool rs_hit_is_clipped(const rs_draw *draw, const rs_hit *hit) {
+    return draw->has_clip_plane &&
+           rs_is_clipped(rs_clip_distances(draw, &hit->source), &hit->barycentrics);
 }
 
 /* Writes a pixel's fragment number `nth`. With no samples, it marks the pixel as empty.

@@ -42,6 +42,15 @@ static void set_shading(rs_frame *frame, const rs_view *view) {
     frame->state.shows_overdraw = frame->mode == RS_MODE_OVERDRAW;
 }
 
+static void set_clip_plane(rs_frame *frame, const rs_view *view) {
+    const rs_dvec3 normal = rs_dvec3_load(view->clip_normal);
+    if (normal.x == 0 && normal.y == 0 && normal.z == 0) return;
+    frame->draw.has_clip_plane = frame->state.masks_opaque = true;
+    frame->draw.clip_normal = rs_narrow(rs_dnormalize(normal));
+    memcpy(frame->draw.clip_point, view->clip_point, sizeof view->clip_point);
+    if (view->cull == RS_CULL_AUTO) frame->state.faces = RS_FACES_BOTH;
+}
+
 void rs_frame_set_rows(rs_frame *frame, int32_t top, int32_t count) {
     frame->draw.target.height = count;
     frame->draw.target.tiles_y = (count + RS_TILE - 1) / RS_TILE;
@@ -111,4 +120,5 @@ void rs_frame_set_up(rs_frame *frame, const rs_resident *resident, const rs_view
     frame->state.line_reach = (int32_t)lrintf(view->line_width * RS_PIXEL / 2);
 
     set_shading(frame, view);
+    set_clip_plane(frame, view);
 }

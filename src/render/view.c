@@ -28,6 +28,10 @@ bool rs_view_resolve(rs_view *view, rs_error *err) {
                        RS_MAX_STROKE);
     if (!isfinite(view->environment_degrees))
         return rs_fail(err, RS_ERR_ARGUMENT, "environment_degrees is not finite");
+    for (int i = 0; i < 3; i++)
+        if (!(fabs(view->clip_point[i]) <= 1e30 && fabs(view->clip_normal[i]) <= 1e30))
+            return rs_fail(err, RS_ERR_ARGUMENT,
+                           "the clipping plane has a number that is not finite, or is past 1e30");
     if (view->width > RS_MAX_IMAGE_SIZE || view->height > RS_MAX_IMAGE_SIZE)
         return rs_fail(err, RS_ERR_LIMIT, "the size is %ux%u; the limit is %d pixels a side",
                        view->width, view->height, RS_MAX_IMAGE_SIZE);

@@ -6,6 +6,7 @@
 #include <float.h>
 #include <stdlib.h>
 
+#include "base/error.h"
 #include "kernels/scene/tables.h"
 #include "scene/animation/deformer.h"
 
@@ -143,26 +144,28 @@ typedef struct method {
     cloud *clouds; /* one for each mesh */
     const rs_moved_meshes *moved;
     const uint32_t *slots; /* as in rs_world_tables; instances that have one are left out */
+    size_t first, count;   /* unless `count` is 0, only these instances count, hidden or not */
 } method;
 
 static bool counts(const rs_scene *scene, method how, size_t index) {
+    if (how.count) return rs_mesh_of(scene, &scene->instances.items[index])->triangle_count > 0;
     return rs_is_drawn(scene, &scene->instances.items[index]) &&
            (!how.slots || how.slots[index] == RS_NOT_VARYING);
 }
 
 static double scene_reach(const rs_scene *scene, int axis, double sign, method how) {
-    const size_t count = scene->instances.count;
+    const size_t count = how.count ? how.count : scene->instances.count;
     size_t likeliest = 0;
     double loose = -INFINITY, farthest = -INFINITY;
     for (size_t i = 0; i < count; i++) {
-        if (!counts(scene, how, i)) continue;
-        const probe along = probe_instance(scene, how.moved, i, axis, sign);
+        if (!counts(scene, how, how.first + i)) continue;
+        const probe along = probe_instance(scene, how.moved, how.first + i, axis, sign);
         const double reach = root_reach(&along);
         if (reach > loose) loose = reach, likeliest = i;
     }
     if (!how.exact || loose == -INFINITY) return loose;
     for (size_t i = 0; i < count; i++) {
-        const size_t index = (likeliest + i) % count;
+        const size_t index = how.first + (likeliest + i) % count;
         if (!counts(scene, how, index)) continue;
         const probe along = probe_instance(scene, how.moved, index, axis, sign);
         if (along.mesh->deformer)
@@ -188,12 +191,30 @@ static rs_box measure(const rs_scene *scene, method how) {
     return box.low[0] <= box.high[0] ? box : (rs_box){{0}, {0}};
 }
 
-rs_box rs_scene_bounds_with(const rs_scene *scene, const rs_moved_meshes *moved) {
-    cloud *clouds = rs_alloc(scene->meshes.count, sizeof *clouds, NULL);
-    const rs_box box = measure(scene, (method){.exact = true, .clouds = clouds, .moved = moved});
-    for (size_t i = 0; clouds && i < scene->meshes.count; i++) free(clouds[i].points);
-    free(clouds);
+static rs_box measure_exactly(const rs_scene *scene, method how) {
+    how.exact = true;
+    how.clouds = rs_alloc(scene->meshes.count, sizeof *how.clouds, NULL);
+    const rs_box box = measure(scene, how);
+    for (size_t i = 0; how.clouds && i < scene->meshes.count; i++) free(how.clouds[i].points);
+    free(how.clouds);
     return box;
+}
+
+rs_box rs_scene_bounds_with(const rs_scene *scene, const rs_moved_meshes *moved) {
+    return measure_exactly(scene, (method){.moved = moved});
+}
+
+bool rs_scene_instance_bounds(const rs_scene *scene, uint32_t first, uint32_t count, double low[3],
+                              double high[3], rs_error *err) {
+    if (!rs_given(scene, err) || !rs_given(low, err) || !rs_given(high, err)) return false;
+    if (count == 0 || (uint64_t)first + count > scene->instances.count)
+        return rs_fail(err, RS_ERR_ARGUMENT,
+                       "there are no %u instances from %u on: the scene has %zu", count, first,
+                       scene->instances.count);
+    const rs_box box = measure_exactly(scene, (method){.first = first, .count = count});
+    memcpy(low, box.low, sizeof box.low);
+    memcpy(high, box.high, sizeof box.high);
+    return true;
 }
 
 rs_box rs_scene_bounds(const rs_scene *scene) {

@@ -56,6 +56,7 @@ static void public_structs_keep_their_sizes_and_their_fields_stay_put(void **sta
     assert_layout(rs_view, 432, point_size, 260);
     assert_layout(rs_view, 432, line_width, 264);
     assert_layout(rs_view, 432, occlusion, 268);
+    assert_layout(rs_view, 432, clip_point, 288);
     assert_layout(rs_scene_info, 192, bounds_max, 72);
     assert_layout(rs_scene_info, 192, lines, 96);
     assert_layout(rs_scene_info, 192, points, 104);

@@ -365,12 +365,30 @@ static void a_bad_edit_is_refused_and_changes_nothing(void **state) {
     assert_draws_as_built(new_renderer((rs_renderer_desc){0}), scene, &how);
 }
 
+static void a_range_of_instances_has_bounds_even_if_hidden(void **state) {
+    (void)state;
+    rs_scene *scene = new_scene();
+    const rs_mesh mesh = add_mesh(scene, square());
+    for (int i = 0; i < 4; i++) place(scene, mesh, two_sided(), moved(10 * i, 0, -i));
+    assert_ok(rs_scene_set_visible(scene, 2, false, &err), &err);
+    double low[3], high[3];
+    assert_ok(rs_scene_instance_bounds(scene, 1, 2, low, high, &err), &err);
+    for (int i = 0; i < 3; i++) {
+        assert_near(low[i], ((double[]){9, -1, -2})[i], 1e-6);
+        assert_near(high[i], ((double[]){21, 1, -1})[i], 1e-6);
+    }
+    assert_false(rs_scene_instance_bounds(scene, 3, 2, low, high, &err));
+    assert_false(rs_scene_instance_bounds(scene, UINT32_MAX, 2, low, high, &err));
+    assert_false(rs_scene_instance_bounds(scene, 0, 0, low, high, &err));
+}
+
 int test_edits(void) {
     const struct CMUnitTest tests[] = {
         PIPELINE_TEST(an_edited_scene_draws_as_one_built_that_way_with_no_upload),
         PIPELINE_TEST(edits_in_a_loop_send_only_tables_and_neither_allocate_nor_rebind),
         PIPELINE_TEST(names_that_come_back_are_kept_once),
         PIPELINE_TEST(hidden_instances_leave_the_bounds_even_if_none_is_left),
+        PIPELINE_TEST(a_range_of_instances_has_bounds_even_if_hidden),
         PIPELINE_TEST(instances_in_groups_can_be_hidden_and_shown),
         PIPELINE_TEST(a_light_that_was_set_follows_its_node_no_more),
         PIPELINE_TEST(posed_and_dynamic_meshes_keep_their_vertices),

@@ -121,6 +121,43 @@ static void a_mask_follows_its_textures_set_transform_and_wrap(void **state) {
         assert_int_equal(image.ids[p].instance, p / 16 >= 4 && p / 16 < 12 ? 0 : -1);
 }
 
+/* No pixel's centre lies on x + y / 2 = 0.01. */
+static void a_clipping_plane_cuts_opaque_masked_and_blended_surfaces(void **state) {
+    (void)state;
+    rs_material_desc opaque = masked(0, 0.5F);
+    opaque.alpha_mode = RS_ALPHA_OPAQUE;
+    const rs_material_desc materials[] = {opaque, masked(0.75F, 0.5F), blended(1, 1, 1, 0.75F)};
+    enum { SIZE = 48, FAR = 1000000 };
+    for (int i = 0; i < 3; i++) {
+        rs_scene *scene = new_scene();
+        place(scene, add_mesh(scene, square()), materials[i],
+              after(moved(FAR, 0, 0), scaled(-3, 2, 1)));
+        rs_view view = square_view(SIZE);
+        view.camera.eye[0] = view.camera.target[0] = FAR;
+        view.clip_point[0] = FAR + 0.01;
+        memcpy(view.clip_normal, (double[]){2, 1, 0}, sizeof view.clip_normal);
+        const frame image = draw(scene, view);
+        for (size_t p = 0; p < image.pixels; p++) {
+            const size_t row = p / SIZE;
+            const double x = ((double)(p % SIZE) + 0.5) * 2 / SIZE - 1,
+                         y = 1 - ((double)row + 0.5) * 2 / SIZE;
+            const bool kept = x + y / 2 > 0.01;
+            assert_int_equal(image.ids[p].instance, kept ? 0 : -1);
+            assert_int_equal(image.color[p][3] > 0, kept);
+        }
+    }
+}
+
+static void a_clipping_plane_shows_the_inside_of_a_closed_mesh(void **state) {
+    (void)state;
+    rs_scene *scene = new_scene();
+    place(scene, add_dense_sphere(scene, 64), unlit(1, 1, 1), RS_IDENTITY);
+    rs_view view = plain_view(33, 33);
+    const double front = draw(scene, view).depth[16 * 33 + 16];
+    view.clip_normal[2] = -1;
+    assert_near(draw(scene, view).depth[16 * 33 + 16], 8 - front, 0.05); /* the eye is 4 away */
+}
+
 int test_masks(void) {
     const struct CMUnitTest tests[] = {
         PIPELINE_TEST(a_mask_keeps_alpha_that_reaches_the_cutoff),
@@ -129,6 +166,8 @@ int test_masks(void) {
         PIPELINE_TEST(alpha_is_texture_times_factor_times_vertex_and_holes_show_what_is_behind),
         PIPELINE_TEST(a_mask_is_tested_at_each_sample),
         PIPELINE_TEST(a_mask_follows_its_textures_set_transform_and_wrap),
+        PIPELINE_TEST(a_clipping_plane_cuts_opaque_masked_and_blended_surfaces),
+        PIPELINE_TEST(a_clipping_plane_shows_the_inside_of_a_closed_mesh),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

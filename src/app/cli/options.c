@@ -203,6 +203,8 @@ static const flag flags[FLAG_COUNT] = {
                          AT(background), "'#RRGGBB', transparent, env or a file (dark grey)"},
     [FLAG_HIDE] = {GROUP_PICTURE, "hide", "ID|NAME", &text_type, AT(hide),
                    "instances to leave out; repeatable"},
+    [FLAG_CLIP] = {GROUP_PICTURE, "clip", "X,Y,Z,NX,NY,NZ", &plane_type, AT(clip),
+                   "cut away what is behind a point and normal"},
     [FLAG_TONEMAP] = {GROUP_PICTURE, "tonemap", "neutral|aces|none", CHOICE, AT(tonemap),
                       "tone mapping (neutral)"},
     [FLAG_EXPOSURE] = {GROUP_PICTURE, "exposure", "X", &positive_type, AT(exposure),

@@ -94,6 +94,7 @@ typedef enum flag_id {
     FLAG_NO_SHADOWS,
     FLAG_BACKGROUND,
     FLAG_HIDE,
+    FLAG_CLIP,
     FLAG_TONEMAP,
     FLAG_EXPOSURE,
     FLAG_CULL,
@@ -160,6 +161,7 @@ typedef struct options {
     number_list distortion;
     double fisheye_degrees;
     double azimuth, elevation, exposure, point_size, line_width;
+    double clip[2][3]; /* a point and a normal */
     environment_value environment;
     double environment_degrees, environment_intensity;
     uint32_t size[2], samples;

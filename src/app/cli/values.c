@@ -108,6 +108,13 @@ static bool parse_numbers(const char *text, void *value) {
     return !*text;
 }
 
+static bool parse_plane(const char *text, void *value) {
+    number_list list;
+    if (!parse_numbers(text, &list) || list.count != 6) return false;
+    memcpy(value, list.values, 6 * sizeof *list.values);
+    return list.values[3] != 0 || list.values[4] != 0 || list.values[5] != 0;
+}
+
 static bool parse_lens(const char *text, void *value) {
     rs_lens_model *model = value;
     const char *name;
@@ -236,6 +243,7 @@ const value_type azimuth_type = {parse_azimuth, "a number of degrees"};
 const value_type elevation_type = {parse_elevation, "degrees from -90 to 90"};
 const value_type point_type = {parse_point, "three numbers, such as 0,1.5,-4"};
 const value_type direction_type = {parse_direction, "three numbers that are not all zero"};
+const value_type plane_type = {parse_plane, "a point and a normal, such as 0,1.5,0,0,-1,0"};
 const value_type background_type = {parse_background, "'#RRGGBB', transparent, env or PHOTO.jpg"};
 const value_type flow_type = {
     parse_flow, "next-frame, previous-frame, next-view, previous-view or a time in seconds"};

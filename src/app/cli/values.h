@@ -61,6 +61,7 @@ extern const value_type duration_type, time_type;              /* double, in sec
 extern const value_type rate_type, stroke_type;                /* double */
 extern const value_type azimuth_type, elevation_type;          /* double */
 extern const value_type point_type, direction_type;            /* double[3] */
+extern const value_type plane_type;                            /* double[2][3] */
 extern const value_type numbers_type;                          /* number_list */
 extern const value_type lens_type;                             /* rs_lens_model */
 extern const value_type devices_type;                          /* device_list */

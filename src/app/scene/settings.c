@@ -39,6 +39,8 @@ static void override_picture(const options *opts, rs_view *view) {
     if (opts->given[FLAG_OCCLUSION]) view->occlusion = (rs_occlusion)opts->occlusion;
     if (opts->given[FLAG_POINT_SIZE]) view->point_size = (float)opts->point_size;
     if (opts->given[FLAG_LINE_WIDTH]) view->line_width = (float)opts->line_width;
+    memcpy(view->clip_point, opts->clip[0], sizeof view->clip_point);
+    memcpy(view->clip_normal, opts->clip[1], sizeof view->clip_normal);
 }
 
 static void override_surroundings(const options *opts, const surroundings *around, rs_view *view) {

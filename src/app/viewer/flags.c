@@ -112,6 +112,10 @@ void print_flags(const rs_view *view, moment at, const options *opts) {
         printf(" --animation %u", at.animation);
         print_number(" --time ", at.seconds);
     }
+    if (opts->given[FLAG_CLIP]) {
+        print_point(" --clip ", opts->clip[0]);
+        print_point(",", opts->clip[1]);
+    }
     print_light(opts);
     print_given(opts);
     putchar('\n');

@@ -159,6 +159,10 @@ void rs_shade_points(const rs_shade_args *shade, rs_shading_point *points, size_
     for (uint32_t i = 0; i < count; i++)
         add_fragment(shade, &state, i, points[i].key, points[i].at);
     flush_bins(shade, &state);
+    for (size_t i = 0; shade->draw.has_clip_plane && i < count; i++) {
+        const rs_hit hit = rs_hit_at(&shade->draw, points[i].key, points[i].at.x, points[i].at.y);
+        if (rs_hit_is_clipped(&shade->draw, &hit)) points[i].color = rs_v4(0, 0, 0, 0);
+    }
 }
 
 RS_CPU_HOT static void attribute_rows(const void *arguments, uint32_t first, uint32_t end) {
