@@ -5,11 +5,28 @@ if(NOT RASTRUM_VIEWER)
     return()
 endif()
 
-file(GLOB_RECURSE viewer_sources CONFIGURE_DEPENDS src/app/viewer/*.c)
+# Debian's Dear ImGui is a static library that needs stb. conda-forge's has no pkg-config file.
+pkg_check_modules(IMGUI QUIET imgui)
+find_path(IMGUI_HEADERS imgui.h HINTS ${IMGUI_INCLUDE_DIRS})
+find_library(IMGUI_LIBRARY imgui HINTS ${IMGUI_LIBRARY_DIRS})
+pkg_check_modules(FONTS IMPORTED_TARGET raqm fontconfig freetype2)
+if(NOT IMGUI_HEADERS OR NOT IMGUI_LIBRARY OR NOT FONTS_FOUND)
+    message(STATUS "Dear ImGui, Raqm or Fontconfig (libimgui-dev, libraqm-dev, libfontconfig-dev) is missing: "
+                   "this build has no viewer")
+    return()
+endif()
+enable_language(CXX)
+
+file(GLOB_RECURSE viewer_sources CONFIGURE_DEPENDS src/app/viewer/*.c src/app/viewer/*.cpp)
 list(FILTER viewer_sources EXCLUDE REGEX "/viewer/(display/window|web/)[^/]*$")
 add_library(rastrum_viewer STATIC ${viewer_sources})
 target_include_directories(rastrum_viewer PUBLIC src)
 target_link_libraries(rastrum_viewer PUBLIC PkgConfig::JANSSON Threads::Threads m)
+target_include_directories(rastrum_viewer SYSTEM PRIVATE ${IMGUI_HEADERS})
+target_link_libraries(rastrum_viewer PRIVATE ${IMGUI_LIBRARY} ${IMGUI_LIBRARIES} PkgConfig::FONTS PkgConfig::UTF8PROC)
+target_compile_options(rastrum_viewer PRIVATE
+                       "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;$<$<BOOL:${RASTRUM_WERROR}>:-Werror>>")
+set_target_properties(rastrum_viewer PROPERTIES CXX_STANDARD 17 CXX_VISIBILITY_PRESET hidden)
 target_link_libraries(rastrum_app PRIVATE rastrum_viewer)
 target_compile_definitions(rastrum_app PRIVATE RASTRUM_WITH_VIEWER)
 

@@ -39,15 +39,18 @@ ORDERS = [
         "src/app/profile",
         "src/app/viewer/display",
         "src/app/viewer/web",
+        "src/app/viewer/gui",
         "src/app/viewer/model",
         "src/app/viewer/render",
         "src/app/viewer",
+        "src/app/viewer/panels",
+        "src/app/viewer/viewer.c",
         "src/app/commands",
         "src/app/main.c",
     ],
 ]
 
-SUFFIXES = {".c", ".h", ".cpp", ".cu", ".cuh"}
+SUFFIXES = {".c", ".h", ".cpp", ".hpp", ".cu", ".cuh"}
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
 Includes = dict[Path, dict[Path, int]]  # for each file, what it includes and on which line

@@ -11,10 +11,10 @@ say() {
 build_packages=(build-essential cmake ninja-build libjansson-dev libdeflate-dev libpng-dev
     libjpeg-dev libutf8proc-dev libwebp-dev libmeshoptimizer-dev libdraco-dev libassimp-dev
     libzip-dev liblzf-dev libexpat1-dev libgif-dev libtiff-dev libopenexr-dev libsdl2-dev
-    libwebsockets-dev)
+    libwebsockets-dev libimgui-dev libraqm-dev libfontconfig-dev)
 command -v pkg-config >/dev/null || build_packages+=(pkg-config) # either of two packages has it
 
-test_packages=(libcmocka-dev file locales xvfb xdotool python3-dev python3-venv
+test_packages=(libcmocka-dev file locales xvfb xdotool fonts-dejavu-core python3-dev python3-venv
     python3-pycparser libegl-dev libgl-dev libopengl-dev libegl-mesa0 libgl1-mesa-dri)
 
 # What is lost without each optional package.
@@ -26,6 +26,7 @@ declare -A cost_without=(
     [libopenexr-dev]="OpenEXR files are neither read nor written"
     [libsdl2-dev]="the viewer has no window"
     [libwebsockets-dev]="the viewer cannot be shown in a browser"
+    [fonts-dejavu-core]="the viewer's text in other scripts is not tested"
     [file]="no Debian package is made"
     [locales]="the test in another locale is skipped"
     [xvfb]="the viewer's window is not tested"
@@ -33,6 +34,9 @@ declare -A cost_without=(
     [python3-dev]="the Python package is not tested"
     [python3-venv]="the Python package is not tested"
 )
+for package in libimgui-dev libraqm-dev libfontconfig-dev; do
+    cost_without[$package]="there is no viewer"
+done
 for package in libusb-1.0-0 libgl1 libgomp1; do
     cost_without[$package]="the wheel is not tested beside Open3D"
 done

@@ -14,7 +14,7 @@ list_files() {
 }
 
 check_format() {
-    list_files '*.c' '*.h' '*.cpp' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
+    list_files '*.c' '*.h' '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
 }
 
 # clang 14 cannot parse CUDA 13, so the .cu files are left to nvcc's warnings. The maths that they

@@ -30,7 +30,8 @@ static bool show(const options *opts) {
 #else
 static bool show(const options *opts) {
     (void)opts;
-    return fail("this build has no viewer, which needs -DRASTRUM_VIEWER=ON; "
+    return fail("this build has no viewer, which needs Dear ImGui, Raqm and Fontconfig "
+                "(libimgui-dev, libraqm-dev, libfontconfig-dev) and -DRASTRUM_VIEWER=ON; "
                 "'rastrum render FILE -o OUT.png' draws a picture");
 }
 #endif

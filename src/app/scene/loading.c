@@ -12,6 +12,7 @@ static void say_warning(void *user, const char *message) {
     callbacks *self = user;
     progress_bar_erase(&self->bar);
     say("warning: %s", message);
+    if (self->caller->on_warning) self->caller->on_warning(self->caller->user, message);
 }
 
 static bool show_progress(void *user, double fraction) {

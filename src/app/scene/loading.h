@@ -11,7 +11,7 @@ typedef struct new_renderer {
     rs_renderer **made;
 } new_renderer;
 
-/* Prints warnings, in place of loading->on_warning, and shows progress. `beside` may be NULL. */
+/* Prints warnings, beside calling loading->on_warning, and shows progress. `beside` may be NULL. */
 rs_scene *load_files(const char *const *files, size_t count, const rs_load_options *loading,
                      const new_renderer *beside, rs_error *err);
 

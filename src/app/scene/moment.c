@@ -72,13 +72,19 @@ static bool add_corners(rs_scene *scene, const double low[3], const double high[
     return instance.mesh.id && rs_scene_add_instance(scene, &instance, err);
 }
 
+rs_scene *scene_of_box(const double low[3], const double high[3]) {
+    rs_error err;
+    rs_scene *scene = rs_scene_create(&err);
+    if (scene && add_corners(scene, low, high, &err)) return scene;
+    rs_scene_destroy(scene);
+    say("%s", err.message);
+    return NULL;
+}
+
 rs_scene *moment_extent(moment at, rs_scene *scene) {
     rs_error err;
     double low[3], high[3];
-    rs_scene *extent = rs_scene_create(&err);
-    if (extent && find_reach(at, scene, low, high, &err) && add_corners(extent, low, high, &err))
-        return extent;
-    rs_scene_destroy(extent);
+    if (find_reach(at, scene, low, high, &err)) return scene_of_box(low, high);
     say("%s", err.message);
     return NULL;
 }

@@ -20,7 +20,10 @@ double moment_duration(moment at, const rs_scene *scene);
 /* The moment `seconds` later. The animation loops. */
 moment moment_advance(moment at, const rs_scene *scene, double seconds);
 
-/* A scene of two points that span the bounds of the whole animation, so that one camera can frame
+/* A scene of two points that span a box, for a camera to frame. Reports a failure. */
+rs_scene *scene_of_box(const double low[3], const double high[3]);
+
+/* The same for the bounds of the whole animation, so that one camera can frame
  * all of it. Leaves `scene` at rest, and reports a failure. */
 rs_scene *moment_extent(moment at, rs_scene *scene);
 

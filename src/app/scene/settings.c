@@ -39,15 +39,17 @@ static void override_picture(const options *opts, rs_view *view) {
     if (opts->given[FLAG_OCCLUSION]) view->occlusion = (rs_occlusion)opts->occlusion;
     if (opts->given[FLAG_POINT_SIZE]) view->point_size = (float)opts->point_size;
     if (opts->given[FLAG_LINE_WIDTH]) view->line_width = (float)opts->line_width;
-    memcpy(view->clip_point, opts->clip[0], sizeof view->clip_point);
-    memcpy(view->clip_normal, opts->clip[1], sizeof view->clip_normal);
+    for (int i = 0; i < 3; i++) {
+        view->clip_point[i] = opts->given[FLAG_CLIP] ? opts->clip[0][i] : 0;
+        view->clip_normal[i] = opts->given[FLAG_CLIP] ? opts->clip[1][i] : 0;
+    }
 }
 
 static void override_surroundings(const options *opts, const surroundings *around, rs_view *view) {
     if (around->photograph.count) view->backdrop = &around->photograph;
     if (opts->given[FLAG_ENV]) {
         view->lighting = opts->environment.lighting;
-        view->environment = around->environment;
+        view->environment = opts->environment.path ? around->environment : NULL;
     }
     if (opts->given[FLAG_ENV_ROTATION])
         view->environment_degrees = (float)fmod(opts->environment_degrees, 360);
@@ -55,6 +57,11 @@ static void override_surroundings(const options *opts, const surroundings *aroun
         view->lighting_intensity = (float)opts->environment_intensity;
     if (opts->given[FLAG_SHADOWS]) view->shadows = true;
     if (opts->given[FLAG_NO_SHADOWS]) view->shadows = false;
+}
+
+void settings_override_look(const options *opts, const surroundings *around, rs_view *view) {
+    override_surroundings(opts, around, view);
+    override_picture(opts, view);
 }
 
 static void override_lens(const options *opts, rs_camera *camera) {

@@ -19,6 +19,9 @@ bool settings_to_view(const options *opts, rs_scene *scene, moment start,
 bool settings_to_window_view(const options *opts, rs_scene *scene, moment start,
                              const surroundings *around, rs_view *view);
 
+/* Applies the flags again, all but those of the camera. */
+void settings_override_look(const options *opts, const surroundings *around, rs_view *view);
+
 /* Takes the view's camera to where the scene's current pose has the one that --camera names. */
 bool settings_follow_camera(const options *opts, const rs_scene *scene, rs_view *view);
 

@@ -16,8 +16,7 @@ static size_t decode(const char *text, int32_t *code) {
     return size > 0 ? (size_t)size : 0;
 }
 
-/* A byte that is not part of UTF-8 counts as Latin-1. */
-static uint32_t next_character(const char *text, size_t *size) {
+uint32_t next_character(const char *text, size_t *size) {
     int32_t code;
     *size = decode(text, &code);
     if (*size) return (uint32_t)code;
@@ -25,7 +24,7 @@ static uint32_t next_character(const char *text, size_t *size) {
     return (uint8_t)*text;
 }
 
-static bool is_control(uint32_t code) {
+bool is_control(uint32_t code) {
     return code < 0x20 || (code >= 0x7F && code <= 0x9F) || (code >= 0x2028 && code <= 0x202E) ||
            (code >= 0x2066 && code <= 0x2069);
 }

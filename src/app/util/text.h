@@ -20,8 +20,12 @@ __attribute__((format(printf, 3, 4))) void describe_failure(rs_error *err, rs_st
                                                             const char *format, ...);
 #define fail_with(...) (describe_failure(__VA_ARGS__), false)
 
+/* The character that starts `text`, and its bytes. A byte that is not UTF-8 counts as Latin-1. */
+uint32_t next_character(const char *text, size_t *size);
+
 /* Control characters are those that can steer a terminal: C0, C1, the line and paragraph
  * separators, and bidirectional overrides and isolates. Each is replaced by '?'. */
+bool is_control(uint32_t code);
 bool has_controls(const char *text);
 void replace_controls(char *text);
 void print_name(const char *name);

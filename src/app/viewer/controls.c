@@ -129,6 +129,12 @@ void controls_zoom(controls *self, double steps) {
         set_distance(camera, zoomed(self, length(sight_of(camera)), steps));
 }
 
+void controls_zoom_at(controls *self, double steps, double right, double up) {
+    controls_pan(self, -right, -up);
+    controls_zoom(self, steps);
+    controls_pan(self, right, up);
+}
+
 void controls_fly(controls *self, const double heading[3], double seconds) {
     const basis axes = basis_of(&self->camera, self->camera.up);
     vector way = scaled(axes.right, heading[0]);

@@ -23,6 +23,10 @@ void controls_pan(controls *self, double right, double up);
 /* Steps of the wheel; positive is closer. */
 void controls_zoom(controls *self, double steps);
 
+/* The same towards a point of the picture, which stays where it is. It is `right` and `up` from the
+ * line of sight, in fractions of the picture's height. */
+void controls_zoom_at(controls *self, double steps, double right, double up);
+
 /* Flies for `seconds` along a heading: right, up the axis, and forward. */
 void controls_fly(controls *self, const double heading[3], double seconds);
 

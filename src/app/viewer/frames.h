@@ -13,8 +13,8 @@ typedef struct frames {
     render_thread *render_thread;
     uint64_t model_number;
     picture picture;
-    layer layer; /* the overlay, drawn */
-    font font;
+    const layer *layer; /* not owned; the panels, drawn */
+    panel drawn_for;    /* which was open when the last frame was asked for */
     frame_log frame_log;
     bool done, failed; /* --frames is reached, or the viewer cannot go on */
 

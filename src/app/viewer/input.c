@@ -4,6 +4,7 @@
 
 static const double ORBIT_DEGREES_PER_HEIGHT = 180, LOOK_DEGREES_PER_HEIGHT = 100;
 static const double TURN_DEGREES_PER_SECOND = 30, FAST = 4, STEPS_PER_DOUBLING = 4.265;
+static const double CLICK_POINTS = 4; /* a press that moves farther is a drag */
 
 /* Positions, so that the layout does not matter: for each axis of a heading, its two directions. */
 enum { FLIGHT_KEYS = 6 };
@@ -31,12 +32,28 @@ key_action input_key(session *self, overlay *text, const event *key) {
     return down && (steps || !key->repeat) ? keys_press(self, text, key) : ACTION_NONE;
 }
 
+static void pan(session *self, const event *motion) {
+    const double per_pixel = session_height_per_pixel(self);
+    controls_pan(&self->controls, motion->dx * per_pixel, -motion->dy * per_pixel);
+}
+
+static void zoom_to_pointer(session *self, const event *wheel) {
+    const rs_camera *camera = &self->controls.camera;
+    const double per_pixel = camera->lens ? 0 : session_height_per_pixel(self);
+    const double down = wheel->y - self->area.height * (0.5 + camera->shift[1]);
+    const double right =
+        wheel->x - self->area.width * (0.5 + camera->shift[0]) - camera->skew * down;
+    controls_zoom_at(&self->controls, wheel->dy, right * per_pixel / camera->stretch,
+                     -down * per_pixel);
+}
+
 static void on_drag(session *self, const event *motion) {
-    const double per_pixel = 1.0 / self->shape.height;
+    self->dragged += hypot(motion->dx, motion->dy);
+    const double per_pixel = 1.0 / self->area.height;
     const double right = motion->dx * per_pixel, up = -motion->dy * per_pixel;
     const bool left = motion->held & BUTTON_LEFT;
     if (motion->held & BUTTON_MIDDLE || (left && self->shift_is_down && !self->held_keys))
-        controls_pan(&self->controls, right, up);
+        pan(self, motion);
     else if (left && self->flying)
         controls_look(&self->controls, LOOK_DEGREES_PER_HEIGHT * right,
                       LOOK_DEGREES_PER_HEIGHT * up);
@@ -52,43 +69,38 @@ static void on_wheel(session *self, const event *wheel) {
     if (self->flying)
         controls_fly(&self->controls, (double[]){0, 0, wheel->dy}, 0.1);
     else
-        controls_zoom(&self->controls, wheel->dy);
+        zoom_to_pointer(self, wheel);
     session_reset_planes(self);
     session_camera_moved(self);
 }
 
 static void on_pinch(session *self, const event *pinch) {
-    controls_pan(&self->controls, pinch->dx / self->shape.height, -pinch->dy / self->shape.height);
-    on_wheel(self, &(event){.dy = STEPS_PER_DOUBLING * log2(pinch->scale)});
+    self->dragged = INFINITY;
+    pan(self, pinch);
+    on_wheel(self,
+             &(event){.x = pinch->x, .y = pinch->y, .dy = STEPS_PER_DOUBLING * log2(pinch->scale)});
 }
 
-static bool on_click(const session *self, const event *click, offscreen_request *pick) {
-    const double x = click->x, y = click->y;
-    if (click->button != BUTTON_LEFT || click->clicks != 2 || x < 0 || y < 0 ||
-        x >= self->shape.width || y >= self->shape.height)
+/* A click picks when it ends, and a double click when its second press begins. */
+static bool on_button(session *self, const event *button, offscreen_request *pick) {
+    if (button->button != BUTTON_LEFT) return false;
+    const bool twice = button->down && button->clicks == 2;
+    const bool once = !button->down && self->dragged <= CLICK_POINTS * self->scale;
+    self->dragged = button->down && !twice ? 0 : INFINITY;
+    const double x = button->x, y = button->y;
+    if (!(once || twice) || !(x >= 0 && y >= 0 && x < self->area.width && y < self->area.height))
         return false;
-    *pick = (offscreen_request){
-        .kind = OFFSCREEN_PICK, .view = session_view(self), .x = (uint32_t)x, .y = (uint32_t)y};
+    *pick = (offscreen_request){.kind = OFFSCREEN_PICK,
+                                .view = session_view(self),
+                                .x = (uint32_t)x,
+                                .y = (uint32_t)y,
+                                .centers = twice};
     return true;
 }
 
-/* True if the time bar took the event. A drag that starts on it stays with it. */
-static bool on_time_bar(session *self, const overlay *text, const event *mouse) {
-    if (mouse->kind == EVENT_BUTTON && mouse->button == BUTTON_LEFT)
-        self->playback.scrubbing =
-            mouse->down && overlay_is_on_time_bar(text, self->shape.height, mouse->y);
-    else if (mouse->kind != EVENT_POINTER_MOVE)
-        return false;
-    if (self->playback.scrubbing)
-        playback_seek(&self->playback, self->model->scene,
-                      overlay_time_at(text, self->shape.width, mouse->x));
-    return self->playback.scrubbing;
-}
-
-bool input_mouse(session *self, const overlay *text, const event *mouse, offscreen_request *pick) {
-    if (on_time_bar(self, text, mouse)) return false;
+bool input_mouse(session *self, const event *mouse, offscreen_request *pick) {
     if (mouse->kind == EVENT_POINTER_MOVE) on_drag(self, mouse);
     if (mouse->kind == EVENT_WHEEL) on_wheel(self, mouse);
     if (mouse->kind == EVENT_PINCH) on_pinch(self, mouse);
-    return mouse->kind == EVENT_BUTTON && mouse->down && on_click(self, mouse, pick);
+    return mouse->kind == EVENT_BUTTON && on_button(self, mouse, pick);
 }

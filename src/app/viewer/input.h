@@ -7,8 +7,8 @@
 
 key_action input_key(session *self, overlay *text, const event *key);
 
-/* Needs a model. Returns true for a double click, and fills in the request that picks there. */
-bool input_mouse(session *self, const overlay *text, const event *mouse, offscreen_request *pick);
+/* Needs a model. Returns true for a click, and fills in the request that picks there. */
+bool input_mouse(session *self, const event *mouse, offscreen_request *pick);
 
 /* Advances whatever moves by itself: the turntable, the animation and the flying camera. */
 void input_advance(session *self, double seconds);

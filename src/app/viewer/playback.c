@@ -40,18 +40,9 @@ void playback_advance(playback *self, const rs_scene *scene, double seconds) {
     if (playback_is_running(self)) self->moment = moment_advance(self->moment, scene, seconds);
 }
 
-void playback_describe(const playback *self, const rs_scene *scene, time_bar *bar) {
-    const moment at = self->moment;
+const char *playback_name(const rs_scene *scene, uint32_t animation, char *room, size_t size) {
     rs_animation_info info;
-    if (!scene || !rs_scene_animation(scene, at.animation, &info, NULL)) {
-        (void)snprintf(bar->name, sizeof bar->name, "rest pose");
-        (void)snprintf(bar->clock, sizeof bar->clock, "Space: play");
-        bar->fraction = 0;
-        return;
-    }
-    (void)snprintf(bar->name, sizeof bar->name, "animation %u%s%s", at.animation,
-                   *info.name ? ": " : "", info.name);
-    (void)snprintf(bar->clock, sizeof bar->clock, "%s%.2f of %.2f s",
-                   self->playing ? "" : "paused, ", at.seconds, info.seconds);
-    bar->fraction = info.seconds > 0 ? fmin(1, at.seconds / info.seconds) : 0;
+    if (!rs_scene_animation(scene, animation, &info, NULL)) return "rest pose";
+    (void)snprintf(room, size, "animation %u", animation);
+    return *info.name ? info.name : room;
 }

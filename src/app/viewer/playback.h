@@ -3,7 +3,6 @@
 #define RASTRUM_VIEWER_PLAYBACK_H
 
 #include "app/scene/moment.h"
-#include "app/viewer/display/overlay.h"
 
 typedef struct playback {
     moment moment;
@@ -24,7 +23,7 @@ static inline bool playback_is_running(const playback *self) {
 
 void playback_advance(playback *self, const rs_scene *scene, double seconds);
 
-/* `scene` may be NULL. */
-void playback_describe(const playback *self, const rs_scene *scene, time_bar *bar);
+/* Of an animation, or the rest pose. It may use `room`. */
+const char *playback_name(const rs_scene *scene, uint32_t animation, char *room, size_t size);
 
 #endif

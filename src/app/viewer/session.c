@@ -13,9 +13,55 @@ rs_view session_view(const session *self) {
     rs_view view = self->settings;
     view.camera = self->controls.camera;
     if (view.camera.ortho_height > 0) view.camera.lens = NULL;
-    view.width = self->shape.width;
-    view.height = self->shape.height;
+    view.width = self->area.width;
+    view.height = self->area.height;
+    if (self->area.width < self->shape.width)
+        view.camera.min_aspect =
+            fmax(view.camera.min_aspect, session_aspect(self) / view.camera.stretch);
     return view;
+}
+
+void session_set_area(session *self, rectangle area) {
+    if (area.width != self->area.width || area.height != self->area.height)
+        session_camera_moved(self);
+    self->area = area;
+}
+
+double session_height_per_pixel(const session *self) {
+    const rs_camera camera = session_view(self).camera;
+    return fmax(1.0 / self->area.height, camera.min_aspect * camera.stretch / self->area.width);
+}
+
+void session_apply_flags(session *self) {
+    settings_override_look(&self->opts, &self->around, &self->settings);
+    session_camera_moved(self); /* a slider may be moving, so drafts serve */
+}
+
+void session_select(session *self, part node) {
+    self->selected = node;
+    self->hit.found = false;
+    self->box_is_stale = true;
+    self->needs_frame |= self->guides.has_selection;
+}
+
+const box *session_selection_box(session *self) {
+    box *around = &self->guides.selection;
+    if (!self->selected.count || playback_is_running(&self->playback)) return NULL;
+    if (self->box_is_stale)
+        (void)rs_scene_instance_bounds(self->model->scene, self->selected.first,
+                                       self->selected.count, around->low, around->high, NULL);
+    self->box_is_stale = false;
+    return around;
+}
+
+double session_ruler_length(const session *self) {
+    const double *a = self->guides.ruler[0], *b = self->guides.ruler[1];
+    return hypot(hypot(b[0] - a[0], b[1] - a[1]), b[2] - a[2]);
+}
+
+void session_free(session *self) {
+    parts_free(&self->parts);
+    surroundings_free(&self->around);
 }
 
 double session_aspect(const session *self) {
@@ -51,15 +97,40 @@ static void forget_camera_flags(session *self) {
     opts->size[1] = self->shape.height;
 }
 
-static double size_of(const rs_scene *scene) {
-    const rs_scene_info info = rs_scene_describe(scene);
-    const double *low = info.bounds_min, *high = info.bounds_max;
-    const double diagonal = hypot(hypot(high[0] - low[0], high[1] - low[1]), high[2] - low[2]);
-    return diagonal > 0 ? diagonal : 1;
+static void measure_scene(session *self, const rs_scene_info *info) {
+    guides *lines = &self->guides;
+    memcpy(lines->scene.low, info->bounds_min, sizeof info->bounds_min);
+    memcpy(lines->scene.high, info->bounds_max, sizeof info->bounds_max);
+    const double *axis = self->controls.axis, diagonal = box_diagonal(&lines->scene);
+    self->controls.scene_size = diagonal > 0 ? diagonal : 1;
+    lines->vertical = 1;
+    for (int i = 0; i < 3; i++)
+        if (fabs(axis[i]) > fabs(axis[lines->vertical])) lines->vertical = i;
+    self->box_is_stale = true;
+}
+
+/* After the scene has been replaced or turned, points that were picked mean nothing. */
+static void start_afresh(session *self, const rs_scene_info *info) {
+    measure_scene(self, info);
+    self->guides.ruler_points = 0;
+    self->hit.found = false;
+    self->sun.stale = self->sun.on;
+}
+
+/* The tree is of the scene as it is now, with what the user has opened and hidden in the last. */
+static void replace_parts(session *self, parts *tree, bool inherits) {
+    if (!inherits || !parts_inherit(tree, &self->parts)) session_select(self, (part){0});
+    parts_free(&self->parts);
+    self->parts = *tree;
 }
 
 void session_scene_changed(session *self) {
-    self->controls.scene_size = size_of(self->model->scene);
+    self->info = rs_scene_describe(self->model->scene);
+    parts tree;
+    if (!parts_build(&tree, self->model->scene, self->info.instances)) parts_free(&tree);
+    self->parts.edited = self->parts.pending; /* else the owner's choice of what to hide holds */
+    replace_parts(self, &tree, true);
+    measure_scene(self, &self->info);
     session_camera_moved(self);
 }
 
@@ -86,26 +157,36 @@ static void renew_lens(session *self, const rs_scene *scene) {
 
 bool session_set_model(session *self, model *loaded) {
     if (self->model) forget_camera_flags(self);
-    if (self->model && !loaded->reloaded) self->opts.hide.count = 0; /* of the first files */
+    if (self->model && !loaded->reloaded) { /* these were meant for the earlier files */
+        self->opts.hide.count = 0;
+        self->opts.given[FLAG_CLIP] = false;
+    }
     const rs_scene *scene = loaded->scene;
     const destination report = {.flag = "--json", .path = self->opts.json_path};
     rs_view settings;
     moment start;
+    parts tree = {0};
     if (!destinations_spare_scene(&report, 1, scene) ||
         !hide_instances(&self->opts, loaded->scene) ||
         !moment_from_flags(&self->opts, loaded->scene, &start) ||
-        !settings_to_window_view(&self->opts, loaded->scene, start, &self->around, &settings))
+        !settings_to_window_view(&self->opts, loaded->scene, start, &self->around, &settings) ||
+        !parts_build(&tree, scene, rs_scene_describe(scene).instances)) {
+        parts_free(&tree);
         return false;
+    }
+    replace_parts(self, &tree, loaded->reloaded);
+    self->info = rs_scene_describe(scene);
+    self->sun.added = false;
     self->settings = settings;
     if (loaded->reloaded)
         renew_lens(self, scene);
     else
         take_camera(self, scene);
-    if (!loaded->reloaded || self->playback.moment.animation >= rs_scene_describe(scene).animations)
+    if (!loaded->reloaded || self->playback.moment.animation >= self->info.animations)
         self->playback =
             (playback){.moment = start,
                        .playing = self->opts.given[FLAG_PLAY] && start.animation != RS_REST_POSE};
-    self->controls.scene_size = size_of(scene);
+    start_afresh(self, &self->info);
     self->model = loaded;
     self->needs_frame = true;
     return true;
@@ -144,6 +225,8 @@ static bool update_up_axis(session *self, rs_error *err) {
         return false;
     }
     shown->up = wanted;
+    const rs_scene_info turned = rs_scene_describe(shown->scene);
+    start_afresh(self, &turned);
     controls_refit(&self->controls, shown->scene, session_aspect(self));
     session_camera_moved(self);
     return true;
@@ -165,16 +248,38 @@ static bool update_pose(session *self, rs_error *err) {
         return false;
     }
     shown->posed = wanted;
+    self->box_is_stale = true;
     if (follows) follow_camera(self);
     session_camera_moved(self);
     return true;
 }
 
+/* A light cannot be removed, so one that is off stays in the scene, black. */
+static bool update_sun(session *self, rs_error *err) {
+    sun *own = &self->sun;
+    if (!own->stale) return true;
+    own->stale = false;
+    const double azimuth = own->azimuth * M_PI / 180, elevation = own->elevation * M_PI / 180;
+    const float lux = own->on ? (float)own->lux : 0;
+    rs_light_desc light = {.type = RS_LIGHT_DIRECTIONAL, .color = {lux, lux, lux}};
+    const int vertical = self->guides.vertical;
+    light.direction[vertical] = -copysign(1, self->controls.axis[vertical]) * sin(elevation);
+    light.direction[(vertical + 1) % 3] = -cos(elevation) * cos(azimuth);
+    light.direction[(vertical + 2) % 3] = -cos(elevation) * sin(azimuth);
+    session_camera_moved(self);
+    if (own->added) return rs_scene_set_light(self->model->scene, self->info.lights, &light, err);
+    own->on = own->added = rs_scene_add_light(self->model->scene, &light, err);
+    return own->added;
+}
+
 bool session_scene_is_stale(const session *self) {
-    return self->model->up != (up_axis)self->opts.model_up || !is_posed(self);
+    return self->model->up != (up_axis)self->opts.model_up || !is_posed(self) || self->sun.stale ||
+           self->parts.pending;
 }
 
 bool session_update_scene(session *self, rs_error *err) {
-    const bool upright = update_up_axis(self, err);
-    return update_pose(self, err) && upright;
+    self->needs_frame |= self->parts.pending;
+    parts_apply(&self->parts, self->model->scene);
+    const bool upright = update_up_axis(self, err), lit = update_sun(self, err);
+    return update_pose(self, err) && upright && lit;
 }

@@ -14,6 +14,7 @@
 #include "app/viewer/files.h"
 #include "app/viewer/frames.h"
 #include "app/viewer/input.h"
+#include "app/viewer/panels/panels.h"
 
 enum { EARLY_FRAME = 100, LARGE_BLOCK = 1 << 20 };
 
@@ -23,6 +24,7 @@ struct viewer {
     session session;
     files files;
     frames frames;
+    panels panels;
     double advanced_at, due; /* by clock_ms */
     bool borrows, was_empty; /* its scene */
     bool done, failed;
@@ -48,12 +50,23 @@ static void adopt_first_model(viewer *self) {
     }
 }
 
+static void show_error(void *text, const char *message) {
+    say_to(NULL, NULL);
+    overlay_error(text, message);
+    say_to(show_error, text);
+}
+
 static bool show_model(viewer *self, model *loaded) {
     const bool first = !self->session.model;
-    if (!session_set_model(&self->session, loaded)) return false;
+    say_to(show_error, &self->overlay);
+    const bool suits = session_set_model(&self->session, loaded);
+    say_to(NULL, NULL);
+    if (!suits) return false;
     if (first) adopt_first_model(self);
     self->overlay.error[0] = '\0';
-    self->overlay.time_bar.shown = rs_scene_describe(loaded->scene).animations > 0;
+    self->overlay.needs_layout = true;
+    if (loaded->warnings.count)
+        overlay_notice(&self->overlay, "warning: %s", loaded->warnings.items[0]);
     self->display->set_title(self->display, basename(loaded->paths.items[0]));
     watch_start(&self->files.watch, loaded->scene, loaded->load_began);
     self->frames.model_number = render_thread_set_model(self->frames.render_thread, loaded);
@@ -68,9 +81,10 @@ static void collect_model(viewer *self) {
         overlay_error(&self->overlay, err.message);
     } else if (!show_model(self, loaded)) {
         model_destroy(loaded);
-        overlay_notice(&self->overlay, "the flags do not suit that scene");
     }
-    if (!self->session.model) self->failed = true;
+    const bool may_step_on =
+        self->files.playlist.folder_was_named && !self->session.opts.given[FLAG_FRAMES];
+    if (!self->session.model && !may_step_on) self->failed = true;
 }
 
 static void cancel_load(viewer *self) {
@@ -81,7 +95,8 @@ static void cancel_load(viewer *self) {
 }
 
 static void on_key(viewer *self, const event *key) {
-    switch (input_key(&self->session, &self->overlay, key)) {
+    const key_action action = input_key(&self->session, &self->overlay, key);
+    switch (action) {
     case ACTION_NONE: break;
     case ACTION_QUIT: self->done = true; break;
     case ACTION_FULL_SCREEN: self->display->toggle_full_screen(self->display); break;
@@ -90,9 +105,11 @@ static void on_key(viewer *self, const event *key) {
     case ACTION_RELOAD:
         if (!files_reload(&self->files, self->session.model, chosen_up(self))) self->failed = true;
         break;
-    case ACTION_TOGGLE_FIGURES:
-        self->overlay.show_figures = !self->overlay.show_figures;
-        if (self->overlay.show_figures) self->frames.provisional = true;
+    case ACTION_NEXT_FILE:
+    case ACTION_PREVIOUS_FILE:
+        if (!files_open_next(&self->files, &self->overlay, chosen_up(self),
+                             action == ACTION_PREVIOUS_FILE))
+            self->failed = true;
         break;
     }
 }
@@ -100,6 +117,7 @@ static void on_key(viewer *self, const event *key) {
 static void on_event(viewer *self, const event *next) {
     offscreen_request pick;
     self->session.shift_is_down = next->modifiers & MODIFIER_SHIFT;
+    if (panels_take_event(&self->panels, next)) return;
     switch (next->kind) {
     case EVENT_QUIT: self->done = true; break;
     case EVENT_REDRAW: self->overlay.needs_present = true; break;
@@ -112,7 +130,7 @@ static void on_event(viewer *self, const event *next) {
         if (!files_open_dropped(&self->files, chosen_up(self))) self->failed = true;
         break;
     default:
-        if (self->session.model && input_mouse(&self->session, &self->overlay, next, &pick))
+        if (self->session.model && input_mouse(&self->session, next, &pick))
             render_thread_request_offscreen(self->frames.render_thread, &pick);
     }
 }
@@ -142,11 +160,12 @@ bool viewer_update(viewer *self) {
         if (!files_reload_if_changed(&self->files, self->session.model, chosen_up(self)))
             self->failed = true;
         files_show_progress(&self->files, &self->overlay);
+        panels_update(&self->panels);
         const double frame_due = frames_update(&self->frames, &self->session);
-        self->due = fmin(files_due(&self->files), frame_due);
+        self->due = fmin(fmin(files_due(&self->files), frame_due), panels_due(&self->panels));
     }
     if (self->borrows) render_thread_wait(self->frames.render_thread);
-    self->failed |= self->frames.failed;
+    self->failed |= self->frames.failed || self->panels.failed;
     return !self->done && !self->failed && !self->frames.done;
 }
 
@@ -162,6 +181,7 @@ static bool is_empty(const rs_scene *scene) {
 void viewer_scene_changed(viewer *self) {
     session *shown = &self->session;
     session_scene_changed(shown);
+    self->overlay.needs_layout = true;
     if (!self->was_empty || is_empty(shown->model->scene)) return;
     self->was_empty = false;
     if (!shown->opts.given[FLAG_EYE])
@@ -181,9 +201,11 @@ static bool start(viewer *self, const options *opts, display *shown_on, rs_scene
     *self =
         (viewer){.display = shown_on,
                  .borrows = borrowed != NULL,
-                 .overlay = {.show_figures = true, .needs_present = true},
+                 .overlay = {.hidden = counted, .needs_layout = true, .needs_present = true},
                  .session = {.opts = *opts,
                              .plain_background = opts->background,
+                             .environment_path = opts->environment.path,
+                             .sun = {.azimuth = 60, .elevation = 45, .lux = 3},
                              .turning = opts->given[FLAG_ORBIT]},
                  .files.loader = {.options = options_for_loading(opts),
                                   .device = {.backend = (rs_backend)opts->backend,
@@ -195,13 +217,15 @@ static bool start(viewer *self, const options *opts, display *shown_on, rs_scene
     self->session.shape = self->display->measure(self->display);
     self->frames.display = self->display;
     self->frames.overlay = &self->overlay;
+    self->frames.layer = &self->panels.layer;
+    if (!panels_start(&self->panels, self->display, &self->session, &self->overlay, &self->files))
+        return false;
     self->frames.render_thread = render_thread_start();
     if (!self->frames.render_thread) return false;
     if (borrowed) return borrow_scene(self, borrowed);
     /* Left to raise this threshold by itself, glibc keeps much of every model that is freed. */
     (void)mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
-    return loader_start(&self->files.loader, opts->files, opts->file_count, chosen_up(self),
-                        (model_choices){opts->variant, opts->scene_name}, false);
+    return files_open_named(&self->files, opts, !self->display->is_local);
 }
 
 viewer *viewer_open(const options *opts, display *shown_on, rs_scene *borrowed) {
@@ -229,7 +253,8 @@ bool viewer_close(viewer *self) {
     self->display->hide(self->display); /* the threads may need a moment */
     files_free(&self->files);
     frames_free(&self->frames);
-    surroundings_free(&self->session.around);
+    panels_free(&self->panels);
+    session_free(&self->session);
     display_close(self->display);
     free(self);
     return ok;

@@ -54,6 +54,7 @@ struct display {
 
     void (*hide)(display *self); /* before `close`, which has to wait for the threads that wake */
     void (*close)(display *self);
+    bool is_local; /* its user is the one who ran the command, and may open other files */
     display *next; /* among those that display_wake reaches */
 };
 

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "app/viewer/display/canvas.h"
-
 enum { SQUARE = 16, DARK_SQUARE = 0x505050, LIGHT_SQUARE = 0x707070 };
 
 static void swap_red_and_blue(uint32_t *restrict to, const uint32_t *restrict from, size_t count) {
@@ -15,7 +13,8 @@ static void lay_on_chequerboard(picture *self) {
     uint32_t *pixel = self->pixels;
     for (uint32_t y = 0; y < self->height; y++)
         for (uint32_t x = 0; x < self->width; x++, pixel++)
-            *pixel = blend((x ^ y) & SQUARE ? LIGHT_SQUARE : DARK_SQUARE, *pixel, *pixel >> 24);
+            *pixel =
+                picture_blend((x ^ y) & SQUARE ? LIGHT_SQUARE : DARK_SQUARE, *pixel, *pixel >> 24);
 }
 
 bool picture_fill(picture *self, const rs_buffer *rgba, bool transparent) {

@@ -23,4 +23,11 @@ typedef struct frame_stats {
 /* With `transparent`, a chequerboard shows through. False if memory is exhausted. */
 bool picture_fill(picture *self, const rs_buffer *rgba, bool transparent);
 
+/* `over` on `under`, by an alpha from 0 to 255. The result's own alpha is 0. */
+static inline uint32_t picture_blend(uint32_t under, uint32_t over, uint32_t alpha) {
+    const uint32_t share = alpha + (alpha >> 7), rest = 256 - share;
+    return (((over & 0xFF00FF) * share + (under & 0xFF00FF) * rest) >> 8 & 0xFF00FF) |
+           (((over & 0xFF00) * share + (under & 0xFF00) * rest) >> 8 & 0xFF00);
+}
+
 #endif

@@ -192,6 +192,7 @@ display *window_open(uint32_t width, uint32_t height) {
                                .resize = resize,
                                .want_text = want_text,
                                .hide = hide,
+                               .is_local = true,
                                .close = close_window};
         self->handle =
             SDL_CreateWindow("rastrum", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, (int)width,

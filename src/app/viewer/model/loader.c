@@ -8,6 +8,13 @@
 #include "app/viewer/display/display.h"
 #include "app/viewer/model/watch.h"
 
+enum { KEPT_WARNINGS = 100 };
+
+static void note_warning(void *user, const char *message) {
+    model *item = ((loader *)user)->loading;
+    if (item->warning_count++ < KEPT_WARNINGS) (void)path_list_add(&item->warnings, message);
+}
+
 static bool note_progress(void *user, double fraction) {
     loader *self = user;
     self->percent = (int)(99 * fraction);
@@ -17,6 +24,7 @@ static bool note_progress(void *user, double fraction) {
 static bool load(loader *self, model *item) {
     rs_load_options loading = self->options;
     loading.on_progress = note_progress;
+    loading.on_warning = note_warning;
     loading.user = self;
     loading.variant = item->choices.variant;
     loading.scene = item->choices.scene;
@@ -56,7 +64,9 @@ bool loader_start(loader *self, const char *const *paths, size_t count, up_axis 
     model *item = calloc(1, sizeof *item);
     if (!item) return fail("out of memory");
     *item = (model){.up = up, .choices = choices, .posed = {RS_REST_POSE, 0}, .reloaded = reloaded};
-    if (!path_list_copy(&item->paths, paths, count)) {
+    if (choices.variant) item->choices.variant = item->variant = strdup(choices.variant);
+    if ((choices.variant && !item->variant && !fail("out of memory")) ||
+        !path_list_copy(&item->paths, paths, count)) {
         model_destroy(item);
         return false;
     }

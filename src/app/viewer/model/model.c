@@ -49,6 +49,8 @@ void model_destroy(model *self) {
     rs_renderer_destroy(self->renderer);
     if (!self->borrowed) rs_scene_destroy(self->scene);
     path_list_free(&self->paths);
+    path_list_free(&self->warnings);
+    free(self->variant);
     free(self);
     malloc_trim(0); /* else each thread that ever loaded keeps its high-water mark */
 }

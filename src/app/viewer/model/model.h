@@ -23,7 +23,10 @@ typedef struct model_choices {
 typedef struct model {
     path_list paths;
     up_axis up;
-    model_choices choices;
+    model_choices choices; /* whose variant is `variant` */
+    char *variant;
+    path_list warnings; /* the first of `warning_count` */
+    size_t warning_count;
     moment posed;
     bool reloaded; /* it takes the place of the same files */
     bool borrowed; /* the scene is a program's: it has a name for a path, and is never reloaded */

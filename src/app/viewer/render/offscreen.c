@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "app/viewer/render/guides.h"
+
 #define set_message(self, ...)                                                                     \
     (void)snprintf((self)->outcome.message, sizeof(self)->outcome.message, __VA_ARGS__)
 
@@ -49,6 +51,8 @@ static bool read_pick(offscreen_request *self, const model *shown, void *memory,
         set_message(self, "nothing is there");
         return true;
     }
+    self->hit =
+        (pick_hit){.found = true, .instance = (uint32_t)ids[0], .triangle = (uint32_t)ids[1]};
     rs_instance_info hit;
     if (!rs_scene_instance(shown->scene, (uint32_t)ids[0], &hit, &self->outcome)) return false;
     set_message(self, "%s: instance %d, triangle %d%s%s", *hit.name ? hit.name : hit.file, ids[0],
@@ -56,10 +60,13 @@ static bool read_pick(offscreen_request *self, const model *shown, void *memory,
     if (!rs_renderer_read(shown->renderer, RS_OUTPUT_DEPTH, memory, bytes, &self->outcome))
         return false;
     self->depth = ((const float *)memory)[pixel];
-    if (!(self->view.outputs & RS_OUTPUT_POSITION)) return true;
+    if (!(self->view.outputs & RS_OUTPUT_POSITION))
+        return unproject(&self->view, self->x, self->y, self->depth, self->hit.point,
+                         &self->outcome);
     if (!rs_renderer_read(shown->renderer, RS_OUTPUT_POSITION, memory, bytes, &self->outcome))
         return false;
     memcpy(self->position, (const float *)memory + 3 * pixel, sizeof self->position);
+    for (int i = 0; i < 3; i++) self->hit.point[i] = self->position[i];
     return true;
 }
 

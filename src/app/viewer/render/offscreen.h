@@ -10,12 +10,21 @@ typedef enum offscreen_kind {
     OFFSCREEN_KINDS
 } offscreen_kind;
 
+typedef struct pick_hit {
+    bool found;
+    uint32_t instance, triangle;
+    double point[3];
+} pick_hit;
+
 typedef struct offscreen_request {
     offscreen_kind kind;
     rs_view view;
     uint32_t x, y; /* the pixel to pick */
+    bool centers;  /* the camera is to go there */
 
+    uint64_t model_number; /* that it ran on */
     bool ok;
+    pick_hit hit;
     rs_error outcome;  /* its message is for the user, after success too */
     double depth;      /* of what was picked, or 0 */
     float position[3]; /* of it, if the view has that output */

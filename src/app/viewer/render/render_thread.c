@@ -12,6 +12,7 @@ typedef enum request_state { REQUEST_NONE, REQUEST_WAITING, REQUEST_DONE } reque
 typedef struct frame {
     rs_view view;
     frame_stats stats;
+    guides lines;
 } frame;
 
 struct render_thread {
@@ -35,6 +36,7 @@ struct render_thread {
     model *current;
     bool copying;
     frame copied;
+    float *depth; /* of that frame, if its guides need it */
     picture spare;
 };
 
@@ -64,6 +66,7 @@ static void finish_copy(render_thread *self) {
         post_error(self, &err);
         return;
     }
+    guides_draw(&self->copied.lines, &self->copied.view, self->depth, &self->spare);
     self->copied.stats.copy_ms += clock_ms() - start;
 
     pthread_mutex_lock(&self->lock);
@@ -83,6 +86,14 @@ static void gather_stats(const rs_renderer *renderer, frame_stats *stats) {
         stats->stage_ms[report.kernels[i].stage] += report.kernels[i].ms;
 }
 
+static bool read_depth(render_thread *self, const rs_view *view, rs_error *err) {
+    const size_t bytes = sizeof *self->depth * view->width * view->height;
+    float *depth = realloc(self->depth, bytes);
+    if (!depth) return fail_with(err, RS_ERR_MEMORY, "out of memory for the picture's depth");
+    self->depth = depth;
+    return rs_renderer_read(self->current->renderer, RS_OUTPUT_DEPTH, depth, bytes, err);
+}
+
 /* On a GPU, the previous frame is copied to the host while this one is drawn. */
 static void draw(render_thread *self, frame *next) {
     rs_renderer *renderer = self->current->renderer;
@@ -94,7 +105,9 @@ static void draw(render_thread *self, frame *next) {
     finish_copy(self);
 
     const double copy_start = clock_ms();
-    self->copying = drawn && rs_renderer_start_copy(renderer, &err);
+    self->copying = drawn &&
+                    (!guides_need_depth(&next->lines) || read_depth(self, &next->view, &err)) &&
+                    rs_renderer_start_copy(renderer, &err);
     if (!self->copying) post_error(self, &err);
     next->stats.copy_ms = clock_ms() - copy_start;
     gather_stats(renderer, &next->stats);
@@ -107,6 +120,7 @@ static bool step_offscreen(render_thread *self) {
     for (int kind = 0; kind < OFFSCREEN_KINDS; kind++) {
         if (self->offscreen_states[kind] != REQUEST_WAITING) continue;
         offscreen_request task = self->offscreen[kind];
+        task.model_number = self->model_count;
         self->offscreen_states[kind] = REQUEST_NONE;
         pthread_mutex_unlock(&self->lock);
         finish_copy(self);
@@ -190,6 +204,7 @@ void render_thread_stop(render_thread *self) {
     model_destroy(self->current);
     free(self->ready.pixels);
     free(self->spare.pixels);
+    free(self->depth);
     free(self);
 }
 
@@ -204,12 +219,18 @@ uint64_t render_thread_set_model(render_thread *self, model *next) {
     return number;
 }
 
-void render_thread_draw(render_thread *self, const rs_view *view, uint32_t downscale) {
-    frame request = {*view, {.downscale = downscale, .detailed = view->time_kernels}};
+void render_thread_draw(render_thread *self, const rs_view *view, const guides *lines,
+                        uint32_t downscale) {
+    frame request = {*view, {.downscale = downscale, .detailed = view->time_kernels}, *lines};
+    if (guides_need_depth(lines)) {
+        request.view.outputs = RS_OUTPUT_COLOR | RS_OUTPUT_DEPTH;
+        request.view.camera.depth_along_ray = false;
+    }
     if (downscale) {
         request.view.width = (view->width + downscale - 1) / downscale;
         request.view.height = (view->height + downscale - 1) / downscale;
         request.view.samples = 1;
+        request.lines.scale /= downscale;
     }
     pthread_mutex_lock(&self->lock);
     self->request = request;

@@ -3,7 +3,7 @@
 #ifndef RASTRUM_VIEWER_RENDER_RENDER_THREAD_H
 #define RASTRUM_VIEWER_RENDER_RENDER_THREAD_H
 
-#include "app/viewer/display/picture.h"
+#include "app/viewer/render/guides.h"
 #include "app/viewer/render/offscreen.h"
 
 typedef struct render_thread render_thread;
@@ -16,7 +16,8 @@ void render_thread_stop(render_thread *self);
  * number that its frames will carry. */
 uint64_t render_thread_set_model(render_thread *self, model *next);
 
-void render_thread_draw(render_thread *self, const rs_view *view, uint32_t downscale);
+void render_thread_draw(render_thread *self, const rs_view *view, const guides *lines,
+                        uint32_t downscale);
 void render_thread_request_offscreen(render_thread *self, const offscreen_request *task);
 
 /* While the thread is idle the caller may change the model, until it next requests something. */
