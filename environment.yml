@@ -18,13 +18,17 @@ dependencies:
   - assimp=6
   - draco
   - expat
+  - fontconfig
+  - freetype
   - giflib
+  - imgui=1.91 # later packages need SDL3 and Vulkan
   - jansson
   - laszip
   - libdeflate
   - libjpeg-turbo
   - liblzf
   - libpng
+  - libraqm
   - libtiff
   - libutf8proc
   - libwebp-base

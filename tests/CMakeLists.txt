@@ -11,6 +11,11 @@ target_link_libraries(test_support PUBLIC rastrum_core PkgConfig::CMOCKA)
 
 set(wrap_allocator LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
 
+# What the viewer needs of the program.
+list(FILTER app_sources INCLUDE REGEX "/src/app/(util|cli|scene)/")
+add_library(viewer_support STATIC EXCLUDE_FROM_ALL ${app_sources})
+target_link_libraries(viewer_support PRIVATE rastrum_core)
+
 # Each test_NAME.c, in any folder, is a program, run from the project's root.
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS test_*.c)
 if(NOT TARGET rastrum_viewer)
@@ -28,7 +33,8 @@ foreach(source ${test_sources})
     if(name MATCHES "^test_(cli|viewer_window)")
         add_dependencies(${name} rastrum_app)
     elseif(name MATCHES "^test_viewer")
-        target_link_libraries(${name} PRIVATE rastrum_viewer rastrum_core)
+        target_link_libraries(${name} PRIVATE rastrum_viewer viewer_support rastrum_core)
+        add_dependencies(${name} rastrum_app)
     elseif(name STREQUAL test_app_loading)
         foreach(part scene/loading util/progress_bar util/text)
             target_sources(${name} PRIVATE ../src/app/${part}.c)

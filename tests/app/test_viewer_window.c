@@ -101,12 +101,12 @@ static void a_drag_turns_about_the_up_of_a_scene_file(void **state) {
     quit();
 }
 
-static void a_middle_drag_pans_and_the_wheel_zooms(void **state) {
+static void a_middle_drag_pans_and_the_wheel_zooms_to_the_pointer(void **state) {
     (void)state;
     (void)open_model();
-    xdotool("mousedown 2 mousemove 100 250 mouseup 2 click 4");
+    xdotool("mousedown 2 mousemove 100 250 mouseup 2 mousemove 200 225 click 4");
     const double half_height = 5 * tan(M_PI / 8);
-    assert_point(ask_for_flags(), "--eye", 0, half_height, 5 * 0.85);
+    assert_point(ask_for_flags(), "--eye", 0, half_height - 0.15 * half_height / 2, 5 * 0.85);
     quit();
 }
 
@@ -120,6 +120,17 @@ static void a_double_click_names_the_object_and_centres_on_the_point(void **stat
                  dy = 9.5 * per_pixel;
     const double depth = 4 / (1 - dx);
     assert_point(ask_for_flags(), "--target", dx * depth, dy * depth, 5 - depth);
+    quit();
+}
+
+static void the_tree_hides_a_part_and_escape_closes_its_panel(void **state) {
+    (void)state;
+    (void)open_viewer("model.obj --size 700x400 " FROM_THE_FRONT);
+    xdotool("key i mousemove 600 83 click 1 key s p i Return mousemove 421 140 click 1");
+    assert_contains(ask_for_flags(), "--size 360x400");
+    await_picture(ask_for_flags(), 360, 400);
+    xdotool("key Escape");
+    assert_contains(ask_for_flags(), "--size 700x400 --samples 4 --shading pbr --hide 0");
     quit();
 }
 
@@ -224,7 +235,7 @@ static void keys_and_the_time_bar_choose_a_moment_that_the_flags_repeat(void **s
     assert_null(strstr(ask_for_flags(), "--time"));
     xdotool("key Right Right Right Right Left");
     assert_contains(ask_for_flags(), "--animation 0 --time 0.1 ");
-    xdotool("key n mousemove 100 275 mousedown 1 mousemove 200 100 mouseup 1 key l b F12");
+    xdotool("key n mousemove 380 280 mousedown 1 mousemove 270 100 mouseup 1 key l b Tab F12");
     const char *flags = ask_for_flags();
     assert_contains(flags, "--animation 1 --time 0.5 --env-rotation 40 --shadows --background env");
     assert_screenshot_has_flags("moving.gltf", flags);
@@ -265,7 +276,7 @@ static void the_report_spares_the_files_of_the_scene(void **state) {
 static void an_unchanged_view_draws_no_more_frames(void **state) {
     (void)state;
     const pid_t viewer = open_viewer("model.obj moving.gltf --time 0.5 " SIZE " --json still.json");
-    xdotool("key h sleep 0.5 key h");
+    xdotool("key k sleep 0.5 key k");
     assert_int_equal(kill(viewer, SIGINT), 0);
     assert_int_equal(await_viewer(), 0);
     json_t *report = json_load_file(scratch_path("still.json"), 0, NULL);
@@ -316,8 +327,9 @@ int main(void) {
         WINDOW_TEST(a_picture_appears_and_escape_ends_with_status_0),
         WINDOW_TEST(a_drag_of_half_the_height_turns_a_quarter),
         WINDOW_TEST(a_drag_turns_about_the_up_of_a_scene_file),
-        WINDOW_TEST(a_middle_drag_pans_and_the_wheel_zooms),
+        WINDOW_TEST(a_middle_drag_pans_and_the_wheel_zooms_to_the_pointer),
         WINDOW_TEST(a_double_click_names_the_object_and_centres_on_the_point),
+        WINDOW_TEST(the_tree_hides_a_part_and_escape_closes_its_panel),
         WINDOW_TEST(a_held_key_flies_forward),
         WINDOW_TEST(a_resized_window_is_filled),
         WINDOW_TEST(a_screenshot_equals_render_with_the_printed_flags),

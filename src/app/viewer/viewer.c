@@ -58,9 +58,9 @@ static void show_error(void *text, const char *message) {
 
 static bool show_model(viewer *self, model *loaded) {
     const bool first = !self->session.model;
-    say_to(show_error, &self->overlay);
+    if (!loaded->borrowed) say_to(show_error, &self->overlay); /* else its owner listens */
     const bool suits = session_set_model(&self->session, loaded);
-    say_to(NULL, NULL);
+    if (!loaded->borrowed) say_to(NULL, NULL);
     if (!suits) return false;
     if (first) adopt_first_model(self);
     self->overlay.error[0] = '\0';

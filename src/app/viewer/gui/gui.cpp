@@ -109,7 +109,8 @@ static float load_font(gui *self) {
     config.OversampleH = config.OversampleV = 1;
     config.PixelSnapH = true;
     config.RasterizerMultiply = 1.2F;
-    if (const char *file = fonts_set_size(self->system_fonts, EM_POINTS * self->scale, &config.SizePixels)) {
+    if (const char *file =
+            fonts_set_size(self->system_fonts, EM_POINTS * self->scale, &config.SizePixels)) {
         atlas->AddFontFromFileTTF(file, config.SizePixels, &config);
     } else {
         config.SizePixels = BUILT_IN_LINE_PIXELS * std::round(self->scale);

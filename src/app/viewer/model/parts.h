@@ -24,7 +24,8 @@ typedef struct parts {
     bool rows_are_stale;
 } parts;
 
-/* Of a scene with `count` instances. Reports a lack of memory. Call parts_free afterwards either way. */
+/* Of a scene with `count` instances. Reports a lack of memory. Call parts_free afterwards either
+ * way. */
 bool parts_build(parts *self, const rs_scene *scene, uint32_t count);
 void parts_free(parts *self);
 

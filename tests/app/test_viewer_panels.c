@@ -1,0 +1,513 @@
+/* The whole viewer on a display of the test's own: events go in, and pixels come out. */
+#include <fcntl.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "app/util/clock.h"
+#include "app/util/text.h"
+#include "app/viewer/viewer.h"
+#include "support/moving_model.h"
+#include "support/process.h"
+#include "support/saved.h"
+
+enum { WIDTH = 1000, HEIGHT = 700, BESIDE_PANEL = 660 };
+
+/* Where the widgets are, in points. */
+enum { ROW = 26, FILES_Y = 52, FILTER_Y = 83, TREE_Y = 114, BUTTONS_Y = 426 };
+enum { CHECK_X = 721, NAME_X = 850, ISOLATE_X = 790, SHOW_ALL_X = 870, FRAME_X = 950 };
+enum { CONTROL_X = 880, SHADING_Y = 83, EXPOSURE_Y = 114, ENVIRONMENT_Y = 310, BOX_X = 798 };
+enum { SUN_Y = 403, GUIDES_Y = 475, CLIP_Y = 506, FIRST_ITEM = 34 /* below its list */ };
+
+/* A unit is 100 pixels, or 66 beside the panel. */
+#define FLAT "--eye 0,0,5 --target 0,0,0 --ortho 7 --samples 1 --background 000000"
+
+static struct {
+    display base;
+    display_shape shape;
+    event queue[16];
+    size_t queued, taken;
+    uint32_t *picture, *overlay;
+    uint32_t picture_width, picture_height;
+    rectangle area;
+    uint64_t presents, overlay_version;
+    char title[256];
+} screen;
+
+static viewer *running;
+static options opts;
+static char messages[1 << 16];
+
+static display_shape measure(display *self) {
+    (void)self;
+    return screen.shape;
+}
+
+static uint32_t *copy_of(uint32_t *old, const uint32_t *pixels, size_t count) {
+    free(old);
+    uint32_t *copy = calloc(count + 1, sizeof *copy);
+    assert_non_null(copy);
+    return pixels ? memcpy(copy, pixels, count * sizeof *copy) : copy;
+}
+
+static bool present(display *self, const display_frame *frame) {
+    (void)self;
+    screen.picture_width = frame->picture->width;
+    screen.picture_height = frame->picture->height;
+    screen.picture = copy_of(screen.picture, frame->picture->pixels,
+                             (size_t)screen.picture_width * screen.picture_height);
+    screen.overlay = copy_of(screen.overlay, frame->overlay->pixels,
+                             (size_t)frame->overlay->width * frame->overlay->height);
+    screen.overlay_version = frame->overlay->version;
+    screen.area = frame->area;
+    screen.presents++;
+    return true;
+}
+
+static bool take_event(display *self, event *next) {
+    (void)self;
+    if (screen.taken == screen.queued) return (screen.taken = screen.queued = 0);
+    *next = screen.queue[screen.taken++];
+    return true;
+}
+
+static void set_title(display *self, const char *name) {
+    (void)self;
+    (void)snprintf(screen.title, sizeof screen.title, "%s", name);
+}
+
+static void ignore(display *self) {
+    (void)self;
+}
+
+static void ignore_wish(display *self, bool wanted) {
+    (void)self, (void)wanted;
+}
+
+static void note_message(void *user, const char *message) {
+    (void)user;
+    const size_t length = strlen(messages);
+    (void)snprintf(messages + length, sizeof messages - length, "%s\n", message);
+}
+
+static bool update(void) {
+    say_to(note_message, NULL);
+    return viewer_update(running);
+}
+
+#define await(condition)                                                                           \
+    for (const double deadline = clock_ms() + 60000; !(condition); (void)usleep(2000)) {           \
+        assert_true(update());                                                                     \
+        if (clock_ms() > deadline) fail_msg("it never came that %s", #condition);                  \
+    }
+
+static bool send(event next) {
+    screen.queue[screen.queued++] = next;
+    return update();
+}
+
+static bool press(uint32_t key) {
+    return send((event){.kind = EVENT_KEY, .down = true, .key = key, .position = key});
+}
+
+/* As a finger does it: with no move before, and all in one batch. */
+static void click(double x, double y) {
+    event button = {.kind = EVENT_BUTTON,
+                    .x = x * screen.shape.pixel_ratio,
+                    .y = y * screen.shape.pixel_ratio,
+                    .button = BUTTON_LEFT,
+                    .clicks = 1,
+                    .down = true};
+    screen.queue[screen.queued++] = button;
+    button.down = false;
+    assert_true(send(button));
+}
+
+static void choose(double y, int item) {
+    click(CONTROL_X, y);
+    click(CONTROL_X, y + FIRST_ITEM + item * ROW);
+}
+
+static bool is_sharp(void) {
+    return screen.picture_width && screen.picture_width == screen.area.width &&
+           screen.picture_height == screen.area.height;
+}
+
+static void start_viewer(const char *arguments, display_shape shape, bool local) {
+    static char line[512], *words[32];
+    (void)snprintf(line, sizeof line, "view --backend cpu %s", arguments);
+    int count = 0;
+    for (char *word = strtok(line, " "); word; word = strtok(NULL, " ")) words[count++] = word;
+    words[count] = NULL;
+    optind = 0;
+    assert_true(options_parse(count, words, VIEW_GROUPS, &opts));
+    screen.base = (display){.measure = measure,
+                            .present = present,
+                            .take_event = take_event,
+                            .set_title = set_title,
+                            .want_text = ignore_wish,
+                            .wake = ignore,
+                            .hide = ignore,
+                            .close = ignore,
+                            .is_local = local};
+    screen.shape = shape;
+    running = viewer_open(&opts, display_register(&screen.base), NULL);
+    assert_non_null(running);
+}
+
+static const display_shape DESKTOP = {WIDTH, HEIGHT, 1, 1, true};
+
+static void open_on(const char *arguments, display_shape shape, bool local) {
+    start_viewer(arguments, shape, local);
+    await(is_sharp());
+}
+
+static void open_panel(const char *arguments, uint32_t key) {
+    open_on(arguments, DESKTOP, true);
+    assert_true(press(key));
+    await(screen.area.width == BESIDE_PANEL && is_sharp());
+}
+
+static int close_viewer(void **state) {
+    (void)state;
+    (void)viewer_close(running);
+    running = NULL;
+    say_to(NULL, NULL);
+    free(screen.picture);
+    free(screen.overlay);
+    memset(&screen, 0, sizeof screen);
+    *messages = '\0';
+    return 0;
+}
+
+static const char *printed_flags(void) {
+    static char line[1024];
+    const int saved = dup(STDOUT_FILENO),
+              file = open(scratch_path("flags"), O_RDWR | O_CREAT | O_TRUNC, 0600);
+    assert_int_equal(fflush(stdout), 0);
+    assert_int_equal(dup2(file, STDOUT_FILENO), STDOUT_FILENO);
+    (void)press('p');
+    assert_int_equal(dup2(saved, STDOUT_FILENO), STDOUT_FILENO);
+    const ssize_t length = pread(file, line, sizeof line, 0);
+    assert_int_equal(close(file) | close(saved), 0);
+    assert_true(length > 0);
+    line[length - 1] = '\0';
+    return line;
+}
+
+static double printed_number(const char *flag, int index) {
+    char *at = strstr(printed_flags(), flag);
+    assert_non_null(at);
+    at += strlen(flag);
+    for (; index > 0; index--) (void)strtod(at + 1, &at);
+    return strtod(at + 1, NULL);
+}
+
+static double pixel_x(double x) {
+    return screen.area.width * (0.5 + x / 10);
+}
+
+static double pixel_y(double y) {
+    return screen.area.height / 2.0 - screen.area.width * y / 10;
+}
+
+static uint32_t color_at(double x, double y) {
+    return screen.picture[(size_t)pixel_y(y) * screen.picture_width + (size_t)pixel_x(x)] &
+           0xFFFFFF;
+}
+
+/* Whether just these of the three squares show. */
+static bool shows(bool left, bool middle, bool right) {
+    return is_sharp() && !!color_at(-4.2, 0.2) == left && !!color_at(0.2, 0.2) == middle &&
+           !!color_at(4.2, 0.2) == right;
+}
+
+/* Squares 1 across, at x = -4, 0 and 4, and z = 0, 1 and 3. */
+static void write_squares(const char *file, const char *first_name) {
+    char text[1024];
+    (void)snprintf(text, sizeof text,
+                   "o %s\nv -4.5 -.5 0\nv -3.5 -.5 0\nv -3.5 .5 0\nv -4.5 .5 0\nf 1 2 3 4\n"
+                   "o middle\nv -.5 -.5 1\nv .5 -.5 1\nv .5 .5 1\nv -.5 .5 1\nf 5 6 7 8\n"
+                   "o right\nv 3.5 -.5 3\nv 4.5 -.5 3\nv 4.5 .5 3\nv 3.5 .5 3\nf 9 10 11 12\n",
+                   first_name);
+    scratch_text(file, text);
+}
+
+static void a_panel_takes_room_and_the_whole_view_stays_in_sight(void **state) {
+    (void)state;
+    open_panel("squares.obj " FLAT, 'v');
+    assert_true(shows(true, true, true));
+    for (size_t y = 0; y < HEIGHT; y++)
+        for (size_t x = 0; x < WIDTH; x++)
+            assert_int_equal(screen.overlay[y * WIDTH + x] >> 24, x < BESIDE_PANEL ? 0 : 255);
+}
+
+static void escape_closes_a_list_then_the_panel_then_quits(void **state) {
+    (void)state;
+    open_panel("squares.obj " FLAT, 'v');
+    click(CONTROL_X, SHADING_Y);
+    assert_true(press(KEY_ESCAPE));
+    assert_int_equal(screen.area.width, BESIDE_PANEL);
+    assert_true(press(KEY_ESCAPE));
+    assert_int_equal(screen.area.width, WIDTH);
+    assert_false(press(KEY_ESCAPE));
+}
+
+static void the_tree_hides_isolates_and_frames(void **state) {
+    (void)state;
+    open_panel("squares.obj " FLAT, 'i');
+    click(CHECK_X, TREE_Y + 2 * ROW);
+    await(shows(true, false, true));
+    click(NAME_X, TREE_Y + 3 * ROW);
+    click(ISOLATE_X, BUTTONS_Y);
+    await(shows(false, false, true));
+    assert_contains(printed_flags(), "--hide 0-1 ");
+    click(SHOW_ALL_X, BUTTONS_Y);
+    await(shows(true, true, true));
+    assert_null(strstr(printed_flags(), "--hide"));
+    click(FRAME_X, BUTTONS_Y);
+    assert_near(printed_number("--target", 0), 4, 1e-3);
+    assert_near(printed_number("--target", 2), 3, 1e-3);
+}
+
+static void what_is_hidden_outlasts_a_reload(void **state) {
+    (void)state;
+    open_panel("squares.obj " FLAT " --hide middle", 'i');
+    click(CHECK_X, TREE_Y + ROW);
+    *messages = '\0';
+    assert_true(press('r'));
+    await(strstr(messages, "showing"));
+    await(shows(false, false, true));
+}
+
+static void the_filter_takes_the_keys_and_narrows_the_tree(void **state) {
+    (void)state;
+    open_panel("squares.obj " FLAT, 'i');
+    click(NAME_X, FILTER_Y);
+    assert_true(press('v') && send((event){.kind = EVENT_TEXT, .text = "RIGv"}) &&
+                press(KEY_BACKSPACE) && press(KEY_ENTER));
+    click(CHECK_X, TREE_Y + ROW);
+    await(shows(true, true, false));
+}
+
+static void a_click_selects_and_two_measure(void **state) {
+    (void)state;
+    open_panel("squares.obj " FLAT, 'i');
+    assert_true(press('k'));
+    const uint64_t before = screen.overlay_version;
+    click(66, 350); /* x = -4 */
+    await(screen.overlay_version > before && is_sharp() && color_at(-4, 0) == 0xF2B84B);
+    click(330, 350);
+    await(strstr(messages, "distance: "));
+    assert_near(strtod(strstr(messages, "distance: ") + strlen("distance: "), NULL), hypot(4, 1),
+                1e-4);
+    click(ISOLATE_X, BUTTONS_Y);
+    await(shows(false, true, false));
+}
+
+static void the_wheel_keeps_the_point_under_the_pointer(void **state) {
+    (void)state;
+    open_panel("squares.obj " FLAT, 'v');
+    assert_true(send((event){.kind = EVENT_WHEEL, .x = pixel_x(4), .y = pixel_y(-1), .dy = 2}));
+    assert_near(printed_number("--target", 0), 4 * (1 - 0.85 * 0.85), 1e-9);
+    assert_near(printed_number("--target", 1), -1 * (1 - 0.85 * 0.85), 1e-9);
+    assert_true(send((event){.kind = EVENT_WHEEL, .x = CONTROL_X, .y = 300, .dy = 2}));
+    assert_near(printed_number("--target", 0), 4 * (1 - 0.85 * 0.85), 1e-9);
+}
+
+static bool picture_equals(const uint8_t *rgba) {
+    for (size_t i = 0; is_sharp() && i < (size_t)BESIDE_PANEL * HEIGHT; i++, rgba += 4)
+        if ((screen.picture[i] & 0xFFFFFF) != (uint32_t)(rgba[0] << 16 | rgba[1] << 8 | rgba[2]))
+            return false;
+    return is_sharp();
+}
+
+static void the_controls_give_a_picture_that_the_flags_repeat(void **state) {
+    (void)state;
+    open_panel("squares.obj " FLAT, 'v');
+    choose(SHADING_Y, RS_SHADING_UNLIT);
+    click(CONTROL_X - 30, EXPOSURE_Y);
+    choose(CLIP_Y, 3);
+    await(shows(true, true, false)); /* the plane is at z = 1.5 */
+    assert_true(printed_number("--exposure", 0) < 1);
+    assert_contains(printed_flags(), "--shading unlit --clip 0,0,1.5,0,0,-1");
+    assert_status(
+        run_rastrum("render squares.obj -o expected.png --backend cpu %s", printed_flags()), 0);
+    uint8_t *expected = read_saved_png("expected.png", BESIDE_PANEL, HEIGHT);
+    await(picture_equals(expected));
+    free(expected);
+}
+
+static void the_sun_lights_a_scene_without_an_environment(void **state) {
+    (void)state;
+    open_panel("squares.obj " FLAT, 'v');
+    choose(ENVIRONMENT_Y, RS_LIGHTING_NONE);
+    await(shows(false, false, false));
+    click(BOX_X, SUN_Y);
+    await(shows(true, true, true));
+    click(BOX_X, SUN_Y);
+    await(shows(false, false, false));
+}
+
+static void a_variant_is_loaded_in_place(void **state) {
+    (void)state;
+    open_panel("moving.gltf " FLAT, 'v');
+    choose(SHADING_Y + 31, 1);
+    await(strstr(printed_flags(), "--variant 'jo'"));
+    assert_contains(printed_flags(), "--eye 0,0,5 ");
+}
+
+/* Seen from above, the grid has a line at x = 0, which a roof hides. */
+static void the_scene_hides_the_grid(void **state) {
+    (void)state;
+    scratch_text("roof.obj", "v -1 1 -1\nv -1 1 1\nv 1 1 1\nv 1 1 -1\nf 1 2 3 4\n");
+    open_panel("roof.obj --eye 0,5,0 --target 0,0,0 --up 0,1,0 --ortho 7 --background 000000", 'v');
+    const uint32_t roof = color_at(0, 0.5);
+    assert_int_equal(color_at(0, 1.5), 0);
+    click(BOX_X, GUIDES_Y);
+    await(is_sharp() && color_at(0, 1.5));
+    assert_int_equal(color_at(0, 0.5), roof);
+    assert_int_equal(color_at(0.1, 1.5), 0);
+}
+
+static void step_to(uint32_t key, const char *title) {
+    assert_true(press(key));
+    await(strcmp(screen.title, title) == 0);
+}
+
+static void a_folder_is_stepped_through_past_a_broken_file(void **state) {
+    (void)state;
+    start_viewer("folder", DESKTOP, false);
+    await(strstr(messages, "part1.stl"));
+    await(screen.overlay && (screen.overlay[(HEIGHT - 14) * WIDTH + 14] & 0xFF0000) > 0x600000);
+    step_to(KEY_PAGE_DOWN, "part2.obj");
+    step_to(KEY_PAGE_DOWN, "part10.obj");
+    assert_true(press('i'));
+    click(683, FILES_Y);
+    await(strcmp(screen.title, "part2.obj") == 0);
+}
+
+static void one_file_leads_to_its_neighbours_only_in_a_window(void **state) {
+    open_on("folder/part2.obj", DESKTOP, true);
+    step_to(KEY_PAGE_DOWN, "part10.obj");
+    (void)close_viewer(state);
+
+    open_on("folder/part2.obj", DESKTOP, false);
+    assert_true(press(KEY_PAGE_DOWN) && press('i'));
+    click(714, FILES_Y);
+    const double until = clock_ms() + 500;
+    await(clock_ms() > until);
+    assert_string_equal(screen.title, "part2.obj");
+    (void)close_viewer(state);
+
+    open_on("folder/part2.obj squares.obj", DESKTOP, false);
+    step_to(KEY_PAGE_UP, "squares.obj");
+    step_to(KEY_PAGE_DOWN, "part2.obj");
+    step_to(KEY_PAGE_DOWN, "squares.obj");
+}
+
+static void a_still_viewer_presents_nothing(void **state) {
+    (void)state;
+    open_panel("squares.obj " FLAT, 'i');
+    double until = clock_ms() + 1000;
+    await(clock_ms() > until);
+    const uint64_t presents = screen.presents;
+    for (int x = 0; x < 50; x++)
+        assert_true(send((event){.kind = EVENT_POINTER_MOVE, .x = x, .y = 300}));
+    until = clock_ms() + 300;
+    await(clock_ms() > until);
+    assert_int_equal(screen.presents, presents);
+}
+
+static void a_dense_upright_display_has_a_large_panel_below(void **state) {
+    (void)state;
+    open_on("squares.obj --samples 1", (display_shape){720, 1400, 2, 1, true}, false);
+    click(38, 38); /* the far corner of the menu button, which is 33 points across */
+    await(screen.area.height == 700);
+    assert_int_equal(screen.area.width, 720);
+    click(335, 350 + 38);
+    await(screen.area.height == 1400);
+}
+
+static void a_hundred_thousand_instances_cost_the_tree_nothing(void **state) {
+    (void)state;
+    FILE *file = fopen(scratch_path("many.obj"), "w");
+    assert_non_null(file);
+    assert_true(fputs("v 0 0 0\nv .01 0 0\nv 0 .01 0\nv -1 -1 0\nv 1 -1 0\nv 0 1 0\n", file) >= 0);
+    for (int i = 0; i < 100000; i++)
+        assert_true(fprintf(file, "o part%d\nf %s\n", i, i < 99999 ? "1 2 3" : "4 5 6") > 0);
+    assert_int_equal(fclose(file), 0);
+    open_panel("many.obj " FLAT, 'i');
+    struct timespec start, end;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
+    for (int i = 0; i < 20; i++)
+        assert_true(send((event){.kind = EVENT_WHEEL, .x = NAME_X, .y = 300, .dy = -1}));
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &end);
+    const double ms =
+        ((double)(end.tv_sec - start.tv_sec) * 1e3 + (double)(end.tv_nsec - start.tv_nsec) / 1e6) /
+        20;
+    print_message("a step of scrolling takes %.1f ms\n", ms);
+    assert_true(ms < 100);
+
+    /* The last row is revealed, at the very bottom of the tree. */
+    const uint64_t before = screen.overlay_version;
+    click(330, 390);
+    await(screen.overlay_version > before &&
+          (screen.overlay[400 * WIDTH + 950] & 0xFFFFFF) == 0x2D5B8A);
+    click(CHECK_X, 396);
+    assert_contains(printed_flags(), "--hide 99999 ");
+}
+
+static void any_size_and_any_input_is_survived(void **state) {
+    (void)state;
+    open_on("moving.gltf squares.obj --samples 1", DESKTOP, false);
+    uint64_t seed = 17;
+    for (int i = 0; i < 400; i++) {
+        const double most = i % 80 < 40 ? 60 : 600;
+        if (i % 20 == 0)
+            screen.shape = (display_shape){(uint32_t)random_between(&seed, 1, most),
+                                           (uint32_t)random_between(&seed, 1, most),
+                                           1 + 0.75 * (i / 100 % 4), 1, true};
+        if (i % 5 == 0) assert_true(press((uint32_t) "ivjhk"[random_bits(&seed) % 5]));
+        const double points = screen.shape.pixel_ratio;
+        click(random_between(&seed, 0, screen.shape.width / points),
+              random_between(&seed, 0, screen.shape.height / points));
+        assert_true(screen.area.width > 0 && screen.area.height > 0);
+    }
+}
+
+#define PANEL_TEST(test) cmocka_unit_test_teardown(test, close_viewer)
+
+int main(void) {
+    char *program = getenv("RASTRUM_PROGRAM") ? realpath(getenv("RASTRUM_PROGRAM"), NULL) : NULL;
+    if ((program && setenv("RASTRUM_PROGRAM", program, 1) != 0) || chdir(scratch_path("")) != 0)
+        return 1;
+    free(program);
+    write_moving_model();
+    write_squares("squares.obj", "\xE5\xB7\xA6 \xD9\x8A\xD8\xB3\xD8\xA7\xD8\xB1 %s%n##\xFF");
+    scratch_text("folder/part1.stl", "solid\nfacet normal 0 0\n");
+    scratch_text("folder/notes.txt", "");
+    write_squares("folder/part2.obj", "left");
+    write_squares("folder/part10.obj", "left");
+    const struct CMUnitTest tests[] = {
+        PANEL_TEST(a_panel_takes_room_and_the_whole_view_stays_in_sight),
+        PANEL_TEST(escape_closes_a_list_then_the_panel_then_quits),
+        PANEL_TEST(the_tree_hides_isolates_and_frames),
+        PANEL_TEST(what_is_hidden_outlasts_a_reload),
+        PANEL_TEST(the_filter_takes_the_keys_and_narrows_the_tree),
+        PANEL_TEST(a_click_selects_and_two_measure),
+        PANEL_TEST(the_wheel_keeps_the_point_under_the_pointer),
+        PANEL_TEST(the_controls_give_a_picture_that_the_flags_repeat),
+        PANEL_TEST(the_sun_lights_a_scene_without_an_environment),
+        PANEL_TEST(a_variant_is_loaded_in_place),
+        PANEL_TEST(the_scene_hides_the_grid),
+        PANEL_TEST(a_folder_is_stepped_through_past_a_broken_file),
+        PANEL_TEST(one_file_leads_to_its_neighbours_only_in_a_window),
+        PANEL_TEST(a_still_viewer_presents_nothing),
+        PANEL_TEST(a_dense_upright_display_has_a_large_panel_below),
+        PANEL_TEST(a_hundred_thousand_instances_cost_the_tree_nothing),
+        PANEL_TEST(any_size_and_any_input_is_survived)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
