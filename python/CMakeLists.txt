@@ -16,9 +16,21 @@ get_target_property(libraries rastrum_app LINK_LIBRARIES)
 target_link_libraries(rastrum_packaged PRIVATE ${libraries})
 set_target_properties(rastrum_packaged PROPERTIES OUTPUT_NAME rastrum
                       RUNTIME_OUTPUT_DIRECTORY ${package}/bin INSTALL_RPATH $ORIGIN/..)
+set(binaries rastrum_native rastrum_packaged)
+
+# The viewer without its window, for rastrum.show.
+if(TARGET rastrum_viewer)
+    add_library(rastrum_show MODULE viewer/show.c
+                "$<FILTER:$<TARGET_OBJECTS:rastrum_app>,INCLUDE,/src/app/(util|cli|scene)/>")
+    target_link_libraries(rastrum_show PRIVATE rastrum_viewer rastrum PkgConfig::UTF8PROC)
+    target_link_options(rastrum_show PRIVATE LINKER:--version-script=${exports} LINKER:-z,defs)
+    set_target_properties(rastrum_show PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package}
+                          INSTALL_RPATH $ORIGIN)
+    list(APPEND binaries rastrum_show)
+endif()
 
 # The package's own library comes before any on LD_LIBRARY_PATH.
-foreach(target rastrum_native rastrum_packaged)
+foreach(target ${binaries})
     set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
     target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
 endforeach()
@@ -58,7 +70,7 @@ add_custom_command(TARGET rastrum_python POST_BUILD
     COMMAND ${CMAKE_COMMAND} -E copy cmake/contributing.md
             ${package}/manual/docs/contributing/README.md
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} VERBATIM)
-add_dependencies(rastrum_python rastrum_native rastrum_packaged)
+add_dependencies(rastrum_python ${binaries})
 if(TARGET rastrum_assimp)
     add_custom_command(TARGET rastrum_python POST_BUILD VERBATIM
         COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:rastrum_assimp> ${package})

@@ -16,6 +16,8 @@ command -v pkg-config >/dev/null || build_packages+=(pkg-config) # either of two
 
 test_packages=(libcmocka-dev file locales xvfb xdotool fonts-dejavu-core python3-dev python3-venv
     python3-pycparser libegl-dev libgl-dev libopengl-dev libegl-mesa0 libgl1-mesa-dri)
+# Ubuntu has Chromium only as a snap.
+! grep -qsx ID=debian /etc/os-release || test_packages+=(chromium chromium-driver)
 
 # What is lost without each optional package.
 declare -A cost_without=(
@@ -31,6 +33,8 @@ declare -A cost_without=(
     [locales]="the test in another locale is skipped"
     [xvfb]="the viewer's window is not tested"
     [xdotool]="the viewer's window is not tested"
+    [chromium]="the viewer is not tested in a browser"
+    [chromium-driver]="the viewer is not tested in a browser"
     [python3-dev]="the Python package is not tested"
     [python3-venv]="the Python package is not tested"
 )
@@ -83,6 +87,15 @@ install_build_packages() {
 
 install_test_packages() {
     install_packages "${build_packages[@]}" "${test_packages[@]}"
+}
+
+run_conda() {
+    local conda
+    if ! conda=$(command -v micromamba mamba "${CONDA_EXE:-conda}" | head -n 1); then
+        say "micromamba, mamba or conda is needed, to install packages from conda-forge"
+        return 1
+    fi
+    "$conda" "$@" >&2
 }
 
 # Passes its arguments to CMake. A folder that was configured before keeps its generator.

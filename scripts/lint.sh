@@ -53,12 +53,26 @@ lint_python() {
     done < <(list_files '*.py' ':!python/tests' | xargs -0 dirname -z | sort -uz)
 }
 
+# The page's script has its types in JSDoc comments, so that building it needs no compiler.
+lint_javascript() {
+    local files tools=$build/lint-conda/bin
+    mapfile -d '' files < <(list_files '*.js')
+    if [[ ! -x $tools/biome ]]; then
+        say "installing Biome and TypeScript into ${tools%/bin}"
+        run_conda create --quiet --yes --prefix "${tools%/bin}" --override-channels \
+            --channel conda-forge biome=2.4 typescript=5 || return 1
+    fi
+    "$tools/biome" ci --error-on-warnings "${files[@]}" &&
+        PATH=$tools:$PATH tsc --noEmit --checkJs --strict --noUncheckedIndexedAccess \
+            --target es2022 --module es2022 --moduleDetection force "${files[@]}"
+}
+
 install_test_packages
 install_packages git clang-format clang-tidy shellcheck
 configure --log-level=WARNING -DRASTRUM_TESTS=ON -DRASTRUM_BENCH=ON -DRASTRUM_PYTHON=ON
 
 failed=()
-for check in check_format check_includes lint_shell lint_python lint_c; do
+for check in check_format check_includes lint_shell lint_python lint_javascript lint_c; do
     "$check" || failed+=("$check")
 done
 if ((${#failed[@]})); then

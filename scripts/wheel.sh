@@ -8,15 +8,6 @@ RASTRUM_BUILD_DIR=${RASTRUM_BUILD_DIR:-$(dirname "$(realpath "$0")")/../build-wh
 source "$(dirname "$(realpath "$0")")/common.sh"
 prefix=$build/conda
 
-run_conda() {
-    local conda
-    if ! conda=$(command -v micromamba mamba "${CONDA_EXE:-conda}" | head -n 1); then
-        say "micromamba, mamba or conda is needed, to install the packages of environment.yml"
-        return 1
-    fi
-    "$conda" "$@" >&2
-}
-
 create_environment() {
     rm -rf "$prefix" "$build/CMakeCache.txt"
     run_conda env create --yes --prefix "$prefix" --file "$root/environment.yml"

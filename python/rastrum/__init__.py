@@ -28,6 +28,7 @@ from .material import Material, Texture
 from .mesh import Mesh
 from .renderer import Device, Renderer, Usage, devices
 from .scene import Animation, Scene, load
+from .viewer import Viewer, show
 from .worlds import Snapshot, Worlds
 
 __version__: str = _lib.rs_version().decode()
@@ -58,8 +59,10 @@ __all__ = [
     "Snapshot",
     "Texture",
     "Usage",
+    "Viewer",
     "WorldWarning",
     "Worlds",
     "devices",
     "load",
+    "show",
 ]

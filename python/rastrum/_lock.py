@@ -1,7 +1,7 @@
 """Keeps a scene still while other threads render it, which they do without the GIL."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 
@@ -13,6 +13,7 @@ class ReadWriteLock:
         self._in_use = threading.Lock()  # by a writer, or by all the readers together
         self._count_lock = threading.Lock()
         self._readers = 0
+        self.watchers: list[Callable[[], None]] = []  # called before a writer lets go
 
     def acquire_read(self) -> None:
         with self._entry, self._count_lock:
@@ -35,6 +36,10 @@ class ReadWriteLock:
             self.release_read()
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
+    def writing(self, notify: bool = True) -> Iterator[None]:
         with self._entry, self._in_use:
-            yield
+            try:
+                yield
+            finally:
+                for watcher in self.watchers if notify else ():
+                    watcher()

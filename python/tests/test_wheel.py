@@ -92,7 +92,8 @@ def test_takes_only_the_base_libraries_from_the_system():
 @needs_wheel
 def test_carries_the_licences_of_what_it_bundles():
     folders = [f for f in PACKAGE.parent.glob("rastrum-*/licenses/bundled/*") if any(f.iterdir())]
-    for name in "assimp", "cuda-cudart", "draco", "jansson", "libjpeg-turbo", "libstdcxx", "sdl2":
+    names = "assimp", "cuda-cudart", "draco", "jansson", "libjpeg-turbo", "libstdcxx", "sdl2"
+    for name in *names, "libwebsockets", "openssl":
         assert any(folder.name.startswith(name) for folder in folders), name
 
 

@@ -134,7 +134,9 @@ function place(canvas, area) {
 
 function toggleFullScreen() {
     const root = document.documentElement;
-    const change = document.fullscreenElement ? document.exitFullscreen() : root.requestFullscreen();
+    const change = document.fullscreenElement
+        ? document.exitFullscreen()
+        : root.requestFullscreen();
     change.catch(() => {}); // a frame around the page may forbid it
 }
 
@@ -271,7 +273,8 @@ const NAMED_KEYS = new Map([
 function onKey(event) {
     const down = event.type === "keydown";
     const types = [...event.key].length === 1;
-    const command = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
+    const command =
+        (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
     if (down && (event.key === "F5" || event.key === "F11" || (command && types))) return; // the browser's
     if (!command) event.preventDefault();
     send({
