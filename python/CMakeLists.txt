@@ -20,8 +20,8 @@ set(binaries rastrum_native rastrum_packaged)
 
 # The viewer without its window, for rastrum.show.
 if(TARGET rastrum_viewer)
-    add_library(rastrum_show MODULE viewer/show.c
-                "$<FILTER:$<TARGET_OBJECTS:rastrum_app>,INCLUDE,/src/app/(util|cli|scene)/>")
+    list(FILTER app_sources INCLUDE REGEX "/src/app/(util|cli|scene)/")
+    add_library(rastrum_show MODULE viewer/show.c ${app_sources})
     target_link_libraries(rastrum_show PRIVATE rastrum_viewer rastrum PkgConfig::UTF8PROC)
     target_link_options(rastrum_show PRIVATE LINKER:--version-script=${exports} LINKER:-z,defs)
     set_target_properties(rastrum_show PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package}

@@ -63,8 +63,9 @@ lint_javascript() {
             --channel conda-forge biome=2.4 typescript=5 || return 1
     fi
     "$tools/biome" ci --error-on-warnings "${files[@]}" &&
-        PATH=$tools:$PATH tsc --noEmit --checkJs --strict --noUncheckedIndexedAccess \
-            --target es2022 --module es2022 --moduleDetection force "${files[@]}"
+        CONDA_PREFIX=${tools%/bin} PATH=$tools:$PATH tsc --noEmit --checkJs --strict \
+            --noUncheckedIndexedAccess --target es2022 --module es2022 --moduleDetection force \
+            "${files[@]}"
 }
 
 install_test_packages

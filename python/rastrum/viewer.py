@@ -135,10 +135,10 @@ class Viewer:
 
 
 def show(scene: Scene, *, port: int | None = None, **flags: object) -> Viewer:
-    """Shows a scene in a browser, or in a notebook's cell, and follows its changes. Returns at once.
+    """Shows a scene in a browser, or in a notebook's cell, and follows its changes.
 
-    It prints the address on standard error. Other keywords are flags of `rastrum view`, such as
-    `eye=(0, 1, 3)`, `shadows=True`, `env="park.hdr"` or `backend="cpu"`.
+    It prints the address on standard error, and returns. Other keywords are flags of
+    `rastrum view`: `eye=(0, 1, 3)`, `shadows=True`, `env="park.hdr"` or `backend="cpu"`.
     """
     if not isinstance(scene, Scene):
         raise TypeError(f"the scene is a {type(scene).__name__}; use rastrum.load(path)")

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import os
+import re
 import shutil
 import socket
 import threading
@@ -11,7 +12,7 @@ import urllib.parse
 import numpy as np
 import pytest
 from PIL import Image
-from web_helpers import FLAGS, LOOK, PATIENCE, RED, Program, eventually, write_square
+from web_helpers import ABSENT, FLAGS, LOOK, PATIENCE, RED, Program, eventually, write_square
 
 import rastrum
 
@@ -243,7 +244,7 @@ def show():
             try:
                 return viewers.enter_context(rastrum.show(scene, **LOOK | flags))
             except rastrum.Error as error:
-                if "this build" in str(error):
+                if re.search(ABSENT, str(error)):
                     pytest.skip(str(error))
                 raise
 

@@ -15,7 +15,7 @@ import numpy as np
 import psutil
 import pytest
 from PIL import Image
-from web_helpers import FLAGS, PATIENCE, Program, eventually, write_square
+from web_helpers import ABSENT, FLAGS, PATIENCE, Program, eventually, write_square
 
 from rastrum.__main__ import PROGRAM
 
@@ -250,7 +250,7 @@ def test_the_benchmark_runs_and_a_slow_link_is_not_overfilled():
     command = sys.executable, ROOT / "bench/web_viewer.py", "--size=320x240", "--seconds=2"
     model = ROOT / "tests/samples/textured.glb"
     done = subprocess.run([*command, "--mbit=2", PROGRAM, model], capture_output=True, text=True)
-    if "this build" in done.stderr:
+    if re.search(ABSENT, done.stderr):
         pytest.skip(done.stderr)
     slow = json.loads(done.stdout)["2 Mbit/s, 40 ms"]
     assert slow["fps"] > 0 and slow["mbit_per_second"] < 1.9 and slow["latency_ms_max"] >= 40

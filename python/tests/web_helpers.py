@@ -11,6 +11,7 @@ import pytest
 
 from rastrum.__main__ import PROGRAM
 
+ABSENT = "this build (has no viewer|cannot show)"
 PATIENCE = 30
 RED = (255, 0, 0)
 LOOK = {"shading": "unlit", "tonemap": "none", "background": "#0000ff", "backend": "cpu"}
@@ -47,7 +48,7 @@ class Program:
         self._lines = queue.Queue()
         threading.Thread(target=lambda: [*map(self._lines.put, self.process.stdout)]).start()
         first = self.says("")
-        if "this build" in first:
+        if re.search(ABSENT, first):
             pytest.skip(first)
         self.url = re.search(r"http://\S+", first)[0]
         self.port = urlsplit(self.url).port

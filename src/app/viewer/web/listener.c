@@ -116,9 +116,9 @@ static bool is_our_host(const listener *self, const char *host) {
     const char *colon = strrchr(host, ':');
     const bool has_port = colon && !colon[1 + strspn(colon + 1, "0123456789")];
     const size_t length = has_port ? (size_t)(colon - host) : strlen(host);
-    char name[MAX_HOST] = {0};
+    char name[MAX_HOST];
     if (length >= MAX_HOST) return false;
-    memcpy(name, host, length);
+    (void)snprintf(name, sizeof name, "%.*s", (int)length, host);
     socket_address address = {0};
     if (parse_address(name, &address)) return !self->loopback || is_loopback(&address);
     return !strcasecmp(name, "localhost") || !strcasecmp(name, self->name) ||
