@@ -8,7 +8,7 @@ enum { STEPS_PER_MS = 10, PROBE_BYTES = 200, MOST_FRAME_BYTES = 500000 };
 
 typedef struct simulation {
     congestion control;
-    double now, free_at, frame_due;
+    double now, free_at, frame_due, jitter_ms;
     double acknowledged_at[MAX_IN_FLIGHT];
     uint32_t sent, acknowledged;
 } simulation;
@@ -31,12 +31,15 @@ static outcome run(simulation *self, double mbit, double round_trip_ms, int dura
         }
         if (self->now < fmax(self->frame_due, congestion_ready_at(&self->control))) continue;
         const double budget = fmin(congestion_budget(&self->control), MOST_FRAME_BYTES);
-        const double bytes = self->sent ? budget * (1 + 0.25 * sin(self->sent)) : PROBE_BYTES;
+        const double bytes = congestion_needs_probe(&self->control)
+                                 ? PROBE_BYTES
+                                 : budget * (1 + 0.25 * sin(self->sent));
+        const double jitter = self->jitter_ms * pow(sin(1.7 * self->sent), 2);
         congestion_sent(&self->control, (size_t)bytes, self->now);
         self->frame_due = self->now + congestion_period_ms(&self->control) - 0.5 / STEPS_PER_MS;
         self->free_at = fmax(self->free_at, self->now) + bytes / (125 * mbit);
         self->acknowledged_at[self->sent++ % MAX_IN_FLIGHT] =
-            self->free_at + round_trip_ms + HELD_MS;
+            self->free_at + round_trip_ms + jitter + HELD_MS;
         result.fps += 1000.0 / duration_ms;
         result.mbit += bytes / 125 / duration_ms;
         result.longest_ms = fmax(result.longest_ms, self->free_at + round_trip_ms / 2 - self->now);
@@ -69,6 +72,14 @@ static void it_follows_a_link_that_slows_and_recovers(void **state) {
     assert_true(run(&link, 100, 40, 1000).mbit > 60);
 }
 
+static void jitter_is_not_taken_for_a_slow_link(void **state) {
+    (void)state;
+    simulation link = {.jitter_ms = 40};
+    (void)run(&link, 20, 40, 2000);
+    const outcome steady = run(&link, 20, 40, 3000);
+    assert_true(steady.fps > 30 && steady.mbit > 10 && steady.longest_ms < 70);
+}
+
 static void an_acknowledgement_of_nothing_is_refused(void **state) {
     (void)state;
     assert_false(congestion_acknowledged(&(congestion){0}, 0, 1));
@@ -77,6 +88,7 @@ static void an_acknowledgement_of_nothing_is_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(any_link_is_well_used_and_no_queue_forms),
                                        cmocka_unit_test(it_follows_a_link_that_slows_and_recovers),
+                                       cmocka_unit_test(jitter_is_not_taken_for_a_slow_link),
                                        cmocka_unit_test(an_acknowledgement_of_nothing_is_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

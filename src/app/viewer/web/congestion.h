@@ -8,21 +8,29 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MAX_IN_FLIGHT = 32 };
+enum { MAX_IN_FLIGHT = 32, RATE_SAMPLES = 24 };
 
 typedef struct sent_update {
     double sent_at;
     size_t bytes;
 } sent_update;
 
+typedef struct rate_sample {
+    double taken_at, rate; /* bytes a millisecond */
+} rate_sample;
+
 typedef struct congestion {
     sent_update in_flight[MAX_IN_FLIGHT]; /* oldest first */
     uint32_t in_flight_count;
-    double round_trip_ms;      /* of an update of no size; 0 until it is known */
-    double bytes, transfer_ms; /* decaying sums over what has arrived */
-    double arrived_at;         /* the last acknowledgement */
-    double free_at;            /* when the link should have carried all that was sent */
+    uint32_t probes;      /* updates of no size to speak of, that were timed on an idle link */
+    double round_trip_ms; /* of those */
+    rate_sample samples[RATE_SAMPLES]; /* newest first */
+    double arrived_at;                 /* the last acknowledgement */
+    double free_at;                    /* when the link should have carried all that was sent */
 } congestion;
+
+/* Until this is false, updates must be empty. */
+bool congestion_needs_probe(const congestion *self);
 
 /* When the next update may go; infinity until an acknowledgement comes. */
 double congestion_ready_at(const congestion *self);

@@ -43,7 +43,7 @@ static bool needs_exact_rows(const stream *self, const screen *shown) {
 
 double stream_due(const stream *self, const screen *shown) {
     const double ready_at = congestion_ready_at(&self->link);
-    if (self->link.round_trip_ms == 0 || self->version != shown->version) return ready_at;
+    if (congestion_needs_probe(&self->link) || self->version != shown->version) return ready_at;
     if (!needs_exact_rows(self, shown) || (!self->probed && self->link.in_flight_count))
         return INFINITY;
     return fmax(ready_at, shown->picture_changed_at + REST_MS);
@@ -122,7 +122,7 @@ static void plan_overlay(const stream *self, const screen *shown, plan *next) {
 
 /* An update with no parts measures the round trip: at the start, and when the picture rests. */
 static void plan_update(stream *self, const screen *shown, plan *next) {
-    if (self->link.round_trip_ms == 0) return;
+    if (congestion_needs_probe(&self->link)) return;
     if (self->picture_version != shown->picture_version) {
         if (shown->picture.width) plan_jpeg(self, &shown->picture, next);
         self->picture_version = shown->picture_version;
