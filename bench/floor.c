@@ -31,16 +31,18 @@ frame_floor floor_of(const rs_view *view, uint32_t views, const rs_work *work, d
     const double samples = pixels * view->samples;
     const double covered = (double)work->pixels_shaded * view->samples;
 
+    const uint64_t strokes = work->lines_kept + work->points_kept;
+
     /* Every visibility buffer entry is cleared, and written again if it is covered. A cluster that
      * survives culling is read, but for the ids of the triangles that are then dropped. */
     frame_floor least = {LAUNCH_MS, "launch",
                          .bytes = KEY_BYTES * (samples + covered) +
                                   (double)(offsetof(rs_cluster, triangles) * work->clusters.kept) +
-                                  (double)(ID_BYTES * work->triangles.kept)};
+                                  (double)(ID_BYTES * (work->triangles.kept + strokes))};
     if (view->pass == RS_PASS_FULL) least.bytes += KEY_BYTES * samples + COLOR_BYTES * pixels;
 
     /* One for each triangle that is too small for the tiles, up to one for each covered sample. */
-    least.atomics = fmin((double)(work->tiny + work->medium), covered);
+    least.atomics = fmin((double)(work->tiny + work->medium + strokes), covered);
 
     const double bytes_ms = 1e3 * least.bytes / bandwidth;
     const double atomics_ms = 1e3 * least.atomics / ATOMICS_PER_SECOND;

@@ -825,6 +825,22 @@ typedef enum rs_stage {
     RS_STAGE_COUNT
 } rs_stage;
 
+/* The passes of a frame, each of which goes through the stages. */
+typedef enum rs_phase {
+    RS_PHASE_OPAQUE,       /* with all culling, and the shading of masked surfaces too */
+    RS_PHASE_MASKED,       /* the geometry and raster of alpha masks */
+    RS_PHASE_TRANSPARENCY, /* its ROP stage shades and blends */
+    RS_PHASE_SHADOWS,      /* fitting and drawing their maps */
+    RS_PHASE_TRANSMISSION, /* drawing the picture behind transmissive materials */
+    RS_PHASE_POSING,       /* skins and morph targets */
+    RS_PHASE_COUNT,
+    RS_PHASE_CAPACITY = 12
+} rs_phase;
+
+typedef struct rs_phase_times {
+    float ms[RS_PHASE_CAPACITY][RS_STAGE_COUNT];
+} rs_phase_times;
+
 typedef struct rs_kernel_time {
     const char *name; /* static; one that ran several times has their sum */
     rs_stage stage;
@@ -851,7 +867,9 @@ typedef struct rs_work {
     uint64_t tiny, medium, large, clipped;
     uint64_t pixels_shaded;    /* that some triangle covers */
     uint64_t fragments_shaded; /* one for each triangle that is visible in each pixel */
-    uint64_t reserved[10];
+    /* Lines and points are culled with their clusters, and are not among the triangles. */
+    uint64_t lines_submitted, lines_kept, points_submitted, points_kept;
+    uint64_t reserved[6];
 } rs_work;
 
 typedef struct rs_frame_report {
@@ -860,11 +878,13 @@ typedef struct rs_frame_report {
     const rs_kernel_time *kernels;
     uint32_t kernel_count;
     rs_work work; /* with rs_view.count_work; of the colour, where that has a run of its own */
-    uint64_t reserved[13];
+    const rs_phase_times *phases; /* the kernels' times again, by phase; they last as long */
+    uint64_t reserved[12];
 } rs_frame_report;
 
 RS_API rs_frame_report rs_renderer_report(const rs_renderer *renderer); /* of the last frame */
 
+#include "rastrum/costs.h"
 #include "rastrum/tensors.h"
 #include "rastrum/worlds.h"
 

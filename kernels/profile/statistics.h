@@ -15,6 +15,7 @@ enum { RS_STATISTICS_ITEMS = 1 << 16 };
 typedef struct rs_statistics {
     uint64_t clusters[RS_CULL_RESULTS], triangles[RS_CULL_RESULTS];
     uint64_t sizes[RS_SIZE_TINY + 1], clipped;
+    uint64_t strokes[RS_PRIMITIVE_POINT + 1], kept_strokes[RS_PRIMITIVE_POINT + 1];
     uint64_t pixels, fragments;
 } rs_statistics;
 
@@ -32,10 +33,14 @@ RS_SHARED void rs_add_statistics(rs_statistics *totals, const rs_statistics *par
     }
 }
 
-RS_SHARED void rs_count_clusters(const rs_cluster_bvh *bvh, uint64_t first, uint64_t end,
-                                 rs_cull_result result, rs_statistics *part) {
+RS_SHARED void rs_count_clusters(const rs_cluster_bvh *bvh, uint8_t primitive, uint64_t first,
+                                 uint64_t end, rs_cull_result result, rs_statistics *part) {
     part->clusters[result] += end - first;
-    part->triangles[result] += bvh->triangles_before[end] - bvh->triangles_before[first];
+    const uint32_t slots = bvh->triangles_before[end] - bvh->triangles_before[first];
+    if (primitive == RS_PRIMITIVE_TRIANGLE)
+        part->triangles[result] += slots;
+    else
+        part->strokes[primitive] += slots;
 }
 
 /* The clusters and triangles of a subtree. Visible ones count as occluded, until they are found in
@@ -44,6 +49,7 @@ RS_SHARED void rs_count_subtree(const rs_cull_args *cull, rs_subtree root, rs_st
     const rs_view_instance *instance = &cull->draw.view_instances[root.view_instance];
     if (instance->pass == RS_RENDER_PASSES) return; /* it is hidden */
     const uint64_t total = rs_bvh_level_size(root.bvh, 0);
+    const uint8_t primitive = instance->primitive;
     rs_subtree node = root;
     bool descends;
     do {
@@ -54,7 +60,8 @@ RS_SHARED void rs_count_subtree(const rs_cull_args *cull, rs_subtree root, rs_st
         const uint64_t span = (uint64_t)1 << RS_BVH_FANOUT_BITS * node.level,
                        first = node.index * span;
         if (!descends)
-            rs_count_clusters(node.bvh, first, first + span < total ? first + span : total,
+            rs_count_clusters(node.bvh, primitive, first,
+                              first + span < total ? first + span : total,
                               result == RS_VISIBLE ? RS_CULLED_OCCLUDED : result, part);
     } while (rs_next_node(root, descends, &node));
 }
@@ -78,13 +85,16 @@ RS_SHARED void rs_count_root(const rs_statistics_args *count, uint32_t item) {
             rs_cull_group(cull, view * scene->group_count + member / RS_GROUP, &outline);
         root = rs_member_root(&cull->draw, view, scene->members[member]);
         roots = result == RS_VISIBLE ? rs_bvh_level_size(root.bvh, root.level) : 0;
-        if (!roots) rs_count_clusters(root.bvh, 0, rs_bvh_level_size(root.bvh, 0), result, &part);
+        if (!roots)
+            rs_count_clusters(root.bvh,
+                              rs_instance_in(&cull->draw, view, scene->members[member])->primitive,
+                              0, rs_bvh_level_size(root.bvh, 0), result, &part);
     }
     for (; roots; roots--, root.index++) rs_count_subtree(cull, root, &part);
     rs_add_statistics(count->totals, &part);
 }
 
-/* One slot of a queued cluster. Points and lines go with their cluster, and count as tiny. */
+/* One slot of a queued cluster. Points and lines go with their cluster. */
 RS_SHARED void rs_count_slot(const rs_statistics_args *count, rs_cluster_ref ref, uint32_t slot,
                              rs_statistics *part) {
     const rs_draw *draw = &count->cull.draw;
@@ -97,12 +107,11 @@ RS_SHARED void rs_count_slot(const rs_statistics_args *count, rs_cluster_ref ref
     if (slot >= before[1] - before[0]) return;
     part->clusters[RS_CULLED_OCCLUDED] -= slot == 0;
     part->clusters[RS_VISIBLE] += slot == 0;
-    part->triangles[RS_CULLED_OCCLUDED]--;
     if (instance->primitive != RS_PRIMITIVE_TRIANGLE) {
-        part->triangles[RS_VISIBLE]++;
-        part->sizes[RS_SIZE_TINY]++;
+        part->kept_strokes[instance->primitive]++;
         return;
     }
+    part->triangles[RS_CULLED_OCCLUDED]--;
     rs_size size = RS_SIZE_TINY;
     if (rs_has_lens(&draw->target)) {
         rs_view_shape shape;

@@ -7,8 +7,6 @@
 #include "app/commands/commands.h"
 #include "app/util/text.h"
 
-typedef enum exit_status { EXIT_DONE, EXIT_FAILED, EXIT_USAGE } exit_status;
-
 static const command *const commands[] = {
     &render_command,  &view_command, &profile_command, &batch_command, &info_command,
     &devices_command, NULL};
@@ -24,7 +22,7 @@ static void print_help(void) {
         printf("  %-8s%-21s%s\n", (*each)->name, (*each)->arguments, (*each)->summary);
     options_print_help(~0U);
     puts("\n'rastrum COMMAND --help' lists one command's flags. --version prints the version.\n"
-         "Exit status: 0 done, 1 failed, 2 wrong usage.");
+         "Exit status: 0 done, 1 failed, 2 wrong usage, 3 slower than profile's --threshold.");
 }
 
 static void print_command_help(const command *chosen) {
@@ -51,6 +49,7 @@ static exit_status run_command(const command *chosen, int argc, char **argv) {
         return EXIT_DONE;
     }
     if (!check_usage(chosen, &opts)) return EXIT_USAGE;
+    if (chosen->run_to_status) return chosen->run_to_status(&opts);
     return chosen->run(&opts) ? EXIT_DONE : EXIT_FAILED;
 }
 

@@ -1,5 +1,6 @@
 #include "render/context.h"
 
+#include "render/cost_counters.h"
 #include "render/passes.h"
 #include "render/statistics.h"
 
@@ -34,7 +35,7 @@ bool rs_run_frame(rs_context *context, rs_run_kind kind, rs_frame *frame,
         return false;
     /* A GPU finishes an overflowed run by itself. Where the host has the result anyway, it grows
      * the queues and runs again instead. */
-    const bool waits = device->backend == RS_BACKEND_CPU || work;
+    const bool waits = device->backend == RS_BACKEND_CPU || work || context->costs;
     for (bool overflowed = true; overflowed;) {
         if (!rs_workspace_attach(space, &context->allocator, &context->resident, feedback, waits,
                                  frame, err) ||
@@ -48,5 +49,6 @@ bool rs_run_frame(rs_context *context, rs_run_kind kind, rs_frame *frame,
             return false;
     }
     return rs_enqueue_outputs(device, frame, err) &&
+           (!context->costs || rs_charge_run(context, kind, frame, err)) &&
            (!work || rs_count_work(device, frame, work, err));
 }

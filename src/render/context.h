@@ -19,6 +19,7 @@ typedef struct rs_context {
     rs_resident resident;
     rs_workspace workspaces[RS_RUN_KINDS];
     rs_ray_tables ray_tables[RS_RUN_KINDS];
+    const struct rs_cost_tables *costs; /* unless NULL, each run waits and adds its work to them */
 } rs_context;
 
 /* Gives a frame its buffers, and enqueues its passes. With no outputs they end at the visibility

@@ -117,12 +117,17 @@ static bool light(const request *job, rs_frame *frame) {
     rs_render_state *state = job->state;
     const rs_view *view = &job->view;
     frame->lighting.environment = rs_environment_for(&state->environment, view);
-    return (!has_shadows(job, frame) ||
-            rs_shadows_update(&state->shadows, job->context, job->scene, view, &state->views,
-                              state->tile_samples, frame, job->err)) &&
-           (!has_transmission(job, frame) ||
-            rs_transmission_update(&state->transmission, job->context, view, &state->views,
-                                   &state->backdrop, frame, job->err));
+    rs_timing *timing = &job->context->allocator.device->timing;
+    timing->phase = RS_PHASE_SHADOWS;
+    bool ok = !has_shadows(job, frame) ||
+              rs_shadows_update(&state->shadows, job->context, job->scene, view, &state->views,
+                                state->tile_samples, frame, job->err);
+    timing->phase = RS_PHASE_TRANSMISSION;
+    ok = ok && (!has_transmission(job, frame) ||
+                rs_transmission_update(&state->transmission, job->context, view, &state->views,
+                                       &state->backdrop, frame, job->err));
+    timing->phase = RS_PHASE_OPAQUE;
+    return ok;
 }
 
 /* Bands are as wide as the image, so that each fills one stretch of the outputs. Vertices snap in

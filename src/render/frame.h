@@ -4,6 +4,7 @@
 
 #include "kernels/rop/rop.h"
 #include "kernels/scene/view_table.h"
+#include "rastrum.h"
 
 /* Who draws which triangles; see rs_raster_args. */
 typedef struct rs_schedule {
@@ -70,6 +71,12 @@ static inline bool rs_draws_in(const rs_frame *frame, rs_render_pass pass) {
 
 static inline bool rs_draws_strokes_in(const rs_frame *frame, rs_render_pass pass) {
     return rs_draws_any(frame, frame->draw.scene.stroke_passes, pass);
+}
+
+static inline rs_phase rs_phase_of(rs_render_pass pass) {
+    return pass == RS_PASS_BLENDED  ? RS_PHASE_TRANSPARENCY
+           : pass == RS_PASS_MASKED ? RS_PHASE_MASKED
+                                    : RS_PHASE_OPAQUE;
 }
 
 static inline bool rs_has_color(const rs_frame *frame) {

@@ -147,10 +147,16 @@ static bool enqueue_row(rs_device *device, const rs_frame *frame, const row *ste
 
 static bool enqueue_rows(rs_device *device, const rs_frame *frame, const row *rows, size_t count,
                          rs_render_pass pass, rs_error *err) {
-    for (const row *step = rows; step < rows + count; step++)
-        if (step->names[pass] && (!step->applies || step->applies(frame, pass)) &&
-            !enqueue_row(device, frame, step, pass, err))
-            return false;
+    /* Shadows and transmission keep the time of all their render passes. */
+    const rs_phase outer = device->timing.phase;
+    for (const row *step = rows; step < rows + count; step++) {
+        if (!step->names[pass] || (step->applies && !step->applies(frame, pass))) continue;
+        if (outer == RS_PHASE_OPAQUE)
+            device->timing.phase = rs_phase_of(step->arguments == BLEND ? RS_PASS_BLENDED : pass);
+        const bool ok = enqueue_row(device, frame, step, pass, err);
+        device->timing.phase = outer;
+        if (!ok) return false;
+    }
     return true;
 }
 

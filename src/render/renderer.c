@@ -82,6 +82,10 @@ rs_context *rs_renderer_context(rs_renderer *renderer) {
     return &renderer->context;
 }
 
+const rs_shadows *rs_renderer_shadows(const rs_renderer *renderer) {
+    return &renderer->state.shadows;
+}
+
 rs_renderer_info rs_renderer_describe(const rs_renderer *renderer) {
     const rs_resident *resident = &renderer->context.resident;
     const uint64_t scene_bytes =
@@ -221,8 +225,11 @@ static bool enqueue_frame(rs_renderer *renderer, const frame_request *request, r
                                      err) ||
         !device->begin_frame(device, err))
         return false;
-    const bool ok = rs_poses_update(&renderer->poses, context, scene, err) &&
-                    rs_draw_views(&renderer->state, context, &renderer->poses, &request->draw, err);
+    device->timing.phase = RS_PHASE_POSING;
+    const bool posed = rs_poses_update(&renderer->poses, context, scene, err);
+    device->timing.phase = RS_PHASE_OPAQUE;
+    const bool ok =
+        posed && rs_draw_views(&renderer->state, context, &renderer->poses, &request->draw, err);
     return device->end_frame(device, ok ? err : NULL) && ok;
 }
 
@@ -334,5 +341,6 @@ rs_frame_report rs_renderer_report(const rs_renderer *renderer) {
     return (rs_frame_report){.frame_ms = timing->frame_ms,
                              .kernels = timing->kernels,
                              .kernel_count = timing->kernel_count,
-                             .work = renderer->state.work};
+                             .work = renderer->state.work,
+                             .phases = &timing->phases};
 }

@@ -38,6 +38,10 @@ bool rs_count_work(rs_device *device, const rs_frame *frame, rs_work *work, rs_e
     work->medium += statistics.sizes[RS_SIZE_MEDIUM];
     work->large += statistics.sizes[RS_SIZE_LARGE] + statistics.sizes[RS_SIZE_HUGE];
     work->clipped += statistics.clipped;
+    work->lines_submitted += statistics.strokes[RS_PRIMITIVE_LINE];
+    work->lines_kept += statistics.kept_strokes[RS_PRIMITIVE_LINE];
+    work->points_submitted += statistics.strokes[RS_PRIMITIVE_POINT];
+    work->points_kept += statistics.kept_strokes[RS_PRIMITIVE_POINT];
     work->pixels_shaded += statistics.pixels + counters.blended_pixels;
     work->fragments_shaded += statistics.fragments + counters.blended_fragments;
     return true;

@@ -1,4 +1,5 @@
 /* The profiler's statistics and orbit, against values worked by hand. */
+#include "app/profile/change.h"
 #include "app/profile/orbit.h"
 #include "app/profile/statistics.h"
 #include "support/test.h"
@@ -36,6 +37,25 @@ static void frame_on_the_budget_is_within_it(void **state) {
     assert_near(summarize_whole_numbers(100).within_budget, 0.16, 1e-15);
 }
 
+static void noise_is_the_spread_and_the_drift_of_repeated_frames(void **state) {
+    (void)state;
+    assert_true(isnan(noise_of((double[]){1, 1, 1, 1}, 4, true)));
+    assert_near(noise_of((double[]){1, 1, 9, 1, 1}, 5, true), 0.02, 0); /* one stall is not noise */
+    assert_near(noise_of((double[]){1.1, 0.5, 1, 3, 0.9}, 5, true), 0.2, 1e-12);
+    assert_near(noise_of((double[]){2, 2, 2, 2, 2}, 5, true), M_LN2, 1e-12);
+    assert_near(noise_of((double[]){2, 2, 2, 2, 2}, 5, false), 0.02, 0);
+}
+
+static void a_change_is_what_passes_the_noise(void **state) {
+    (void)state;
+    assert_int_equal(judge(10, 10.9, 0.1, 0), VERDICT_NOISE);
+    assert_int_equal(judge(10, 11.1, 0.1, 0), VERDICT_SLOWER);
+    assert_int_equal(judge(11.1, 10, 0.1, 0), VERDICT_FASTER);
+    assert_int_equal(judge(0, 0.1, 0.1, 0.2), VERDICT_NOISE);
+    assert_int_equal(judge(0, 0.3, 0.1, 0.2), VERDICT_SLOWER);
+    assert_int_equal(judge(1, 100, NAN, 0), VERDICT_NONE);
+}
+
 static void assert_eye(rs_camera camera, double x, double y, double z) {
     assert_near(camera.eye[0], x, 1e-12);
     assert_near(camera.eye[1], y, 1e-12);
@@ -56,6 +76,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(percentiles_are_by_nearest_rank),
         cmocka_unit_test(frame_on_the_budget_is_within_it),
+        cmocka_unit_test(noise_is_the_spread_and_the_drift_of_repeated_frames),
+        cmocka_unit_test(a_change_is_what_passes_the_noise),
         cmocka_unit_test(orbit_circles_the_target_at_one_height),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -108,7 +108,12 @@ static void so_do_the_structs_and_fields_of_later_releases(void **state) {
     assert_layout(rs_kernel_time, 32, ms, 12);
     assert_layout(rs_tally, 64, kept, 32);
     assert_layout(rs_work, 256, fragments_shaded, 168);
+    assert_layout(rs_work, 256, points_kept, 200);
     assert_layout(rs_frame_report, 384, work, 24);
+    assert_layout(rs_frame_report, 384, phases, 280);
+    assert_layout(rs_phase_times, 192, ms, 0);
+    assert_layout(rs_cost, 96, fragments, 56);
+    assert_layout(rs_costs, 128, height, 48);
 }
 
 static void public_enums_keep_their_values(void **state) {

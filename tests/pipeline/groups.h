@@ -26,6 +26,7 @@ int test_uploads(void);
 int test_arguments(void);
 int test_inspection(void);
 int test_work(void);
+int test_costs(void);
 int test_sequences(void);
 int test_poses(void);
 int test_vertices(void);

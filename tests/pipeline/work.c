@@ -104,6 +104,23 @@ static void a_pixel_is_shaded_once_for_each_triangle_in_it(void **state) {
     }
 }
 
+static void points_and_lines_are_not_triangles(void **state) {
+    (void)state;
+    static const float ends[] = {0, 0, 0, 0.5F, 0, 0, 0, 0.5F, 0, 0.5F, 0.5F, 0};
+    rs_scene *scene = scene_of(square(), unlit(1, 1, 1));
+    const rs_mesh points = add_mesh(scene, loose_points(ends, 3)),
+                  lines = add_mesh(scene, loose_lines(ends, 2));
+    for (int outside = 0; outside < 2; outside++) {
+        place(scene, points, unlit(1, 0, 0), moved(9 * outside, 0, 1));
+        place(scene, lines, unlit(1, 0, 0), moved(9 * outside, 0, 1));
+    }
+    const rs_work work = count(scene, square_view(SIZE));
+    assert_memory_equal(&work.triangles, (&(rs_tally){2, .kept = 2}), sizeof(rs_tally));
+    assert_int_equal(work.tiny, 0);
+    assert_true(work.points_submitted == 6 && work.points_kept == 3);
+    assert_true(work.lines_submitted == 4 && work.lines_kept == 2);
+}
+
 static void counting_changes_no_pixel_and_is_zero_when_off(void **state) {
     (void)state;
     rs_renderer *renderer = new_renderer((rs_renderer_desc){0});
@@ -137,6 +154,7 @@ int test_work(void) {
         PIPELINE_TEST(each_cause_and_size_has_its_own_count),
         PIPELINE_TEST(a_culled_cluster_takes_its_triangles_with_it),
         PIPELINE_TEST(a_pixel_is_shaded_once_for_each_triangle_in_it),
+        PIPELINE_TEST(points_and_lines_are_not_triangles),
         PIPELINE_TEST(counting_changes_no_pixel_and_is_zero_when_off),
         PIPELINE_TEST(counts_depend_on_neither_the_back_end_nor_the_queues),
     };

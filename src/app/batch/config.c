@@ -151,7 +151,7 @@ static bool print_settings(const options *opts, const batch_config *self, FILE *
         (void)fprintf(text, " %s", options_flag_name(FLAG_PHOTO_NAMES));
     for (flag_id id = 0; id < FLAG_COUNT; id++) {
         if (!opts->given[id] || id == FLAG_ALLOW ||
-            !options_in_groups(id, (GROUP(SHOTS) | DRAWING_GROUPS) & ~GROUP(DEVICE)))
+            !options_in_groups(id, (GROUP(VIEWS) | GROUP(SHOTS) | DRAWING_GROUPS) & ~GROUP(DEVICE)))
             continue;
         const char *value = opts->typed[id];
         (void)fprintf(text, " %s%s", options_flag_name(id), value ? "=" : "");

@@ -86,12 +86,15 @@ static const flag flags[FLAG_COUNT] = {
     [FLAG_MEMORY_LIMIT] = {GROUP_BATCH, "memory-limit", "MIB", &count_type, AT(memory_limit),
                            "device memory for each renderer (all)"},
 
+    [FLAG_VIEWS] = {GROUP_VIEWS, "views", "FILE|FOLDER", &text_type, AT(views_path),
+                    "JSON or COLMAP cameras; render: to {view} or {name}"},
+    [FLAG_VIEWS_UP] = {GROUP_VIEWS, "views-up", "y|z", CHOICE, AT(views_up),
+                       "that file's upward axis; z is turned to y (y)"},
+    [FLAG_VIEW] = {GROUP_VIEWS, "view", "N", &index_type, AT(view),
+                   "only that view of the file, from 0"},
+
     [FLAG_TURNTABLE] = {GROUP_SHOTS, "turntable", "N", &count_type, AT(turntable),
                         "N views around; render's names need {view:03}"},
-    [FLAG_VIEWS] = {GROUP_SHOTS, "views", "FILE|FOLDER", &text_type, AT(views_path),
-                    "JSON or COLMAP cameras, to {view} or {name}"},
-    [FLAG_VIEWS_UP] = {GROUP_SHOTS, "views-up", "y|z", CHOICE, AT(views_up),
-                       "that file's upward axis; z is turned to y (y)"},
     [FLAG_BLENDER_CAMERAS] = {GROUP_SHOTS, "blender-cameras",
                               .help = "save the cameras with Blender's axes and lens too"},
     [FLAG_FLOW_TO] = {GROUP_SHOTS, "flow-to",
@@ -130,8 +133,14 @@ static const flag flags[FLAG_COUNT] = {
                     "write a trace for Chrome or Perfetto"},
     [FLAG_PLOT] = {GROUP_PROFILE, "plot", "FILE.svg", &text_type, AT(plot_path),
                    "plot frame times, stacked by stage"},
+    [FLAG_HEAT_MAP] = {GROUP_PROFILE, "heat-map", "FILE.png", &text_type, AT(heat_map_path),
+                       "the worst frame's estimated cost by pixel"},
+    [FLAG_HTML] = {GROUP_PROFILE, "html", "FILE.html", &text_type, AT(html_path),
+                   "the whole report, as one page"},
     [FLAG_BASELINE] = {GROUP_PROFILE, "baseline", "OLD.json", &text_type, AT(baseline_path),
                        "show the change since an earlier --json"},
+    [FLAG_THRESHOLD] = {GROUP_PROFILE, "threshold", "PERCENT", &threshold_type, AT(threshold),
+                        "exit with 3 if frames are this much slower, beyond noise"},
 
     [FLAG_JSON] = {GROUP_INFO, "json", .help = "print JSON"},
     [FLAG_INSTANCES] = {GROUP_INFO, "instances", .help = "list each id's file, node and material"},
@@ -228,6 +237,7 @@ static const flag flags[FLAG_COUNT] = {
 static const char *const group_titles[GROUP_COUNT] = {
     [GROUP_OUTPUTS] = "Outputs of render (float32 and int32 can be .exr too)",
     [GROUP_BATCH] = "Flags of batch",
+    [GROUP_VIEWS] = "Flags of render, batch and profile",
     [GROUP_SHOTS] = "Flags of render and batch",
     [GROUP_TIMING] = "Flags of view and profile",
     [GROUP_WEB] = "Flags of view",
@@ -241,15 +251,15 @@ static const char *const group_titles[GROUP_COUNT] = {
 
 /* Pairs of flags that decide the same thing. */
 static const flag_id conflicts[][2] = {
-    {FLAG_FRAMES, FLAG_SECONDS},  {FLAG_FOV, FLAG_ORTHO},       {FLAG_EYE, FLAG_AZIMUTH},
-    {FLAG_EYE, FLAG_ELEVATION},   {FLAG_CAMERA, FLAG_AZIMUTH},  {FLAG_CAMERA, FLAG_ELEVATION},
-    {FLAG_VIEWS, FLAG_TURNTABLE}, {FLAG_VIEWS, FLAG_CAMERA},    {FLAG_VIEWS, FLAG_EYE},
-    {FLAG_VIEWS, FLAG_TARGET},    {FLAG_VIEWS, FLAG_UP},        {FLAG_VIEWS, FLAG_AZIMUTH},
-    {FLAG_VIEWS, FLAG_ELEVATION}, {FLAG_VIEWS, FLAG_FOV},       {FLAG_VIEWS, FLAG_ORTHO},
-    {FLAG_VIEWS, FLAG_FISHEYE},   {FLAG_VIEWS, FLAG_PANORAMA},  {FLAG_FISHEYE, FLAG_FOV},
-    {FLAG_FISHEYE, FLAG_ORTHO},   {FLAG_FISHEYE, FLAG_LENS},    {FLAG_FISHEYE, FLAG_PANORAMA},
-    {FLAG_PANORAMA, FLAG_FOV},    {FLAG_PANORAMA, FLAG_ORTHO},  {FLAG_PANORAMA, FLAG_LENS},
-    {FLAG_ORTHO, FLAG_LENS},      {FLAG_ORTHO, FLAG_DISTORTION}};
+    {FLAG_FRAMES, FLAG_SECONDS},  {FLAG_FOV, FLAG_ORTHO},        {FLAG_EYE, FLAG_AZIMUTH},
+    {FLAG_EYE, FLAG_ELEVATION},   {FLAG_CAMERA, FLAG_AZIMUTH},   {FLAG_CAMERA, FLAG_ELEVATION},
+    {FLAG_VIEWS, FLAG_TURNTABLE}, {FLAG_VIEWS, FLAG_CAMERA},     {FLAG_VIEWS, FLAG_EYE},
+    {FLAG_VIEWS, FLAG_TARGET},    {FLAG_VIEWS, FLAG_UP},         {FLAG_VIEWS, FLAG_AZIMUTH},
+    {FLAG_VIEWS, FLAG_ELEVATION}, {FLAG_VIEWS, FLAG_FOV},        {FLAG_VIEWS, FLAG_ORTHO},
+    {FLAG_VIEWS, FLAG_FISHEYE},   {FLAG_VIEWS, FLAG_PANORAMA},   {FLAG_FISHEYE, FLAG_FOV},
+    {FLAG_FISHEYE, FLAG_ORTHO},   {FLAG_FISHEYE, FLAG_LENS},     {FLAG_FISHEYE, FLAG_PANORAMA},
+    {FLAG_PANORAMA, FLAG_FOV},    {FLAG_PANORAMA, FLAG_ORTHO},   {FLAG_PANORAMA, FLAG_LENS},
+    {FLAG_ORTHO, FLAG_LENS},      {FLAG_ORTHO, FLAG_DISTORTION}, {FLAG_VIEWS, FLAG_ORBIT}};
 
 /* What getopt_long returns. A long flag gives FIRST_FLAG plus its id. */
 enum { FILE_ARGUMENT = 1, MISSING_VALUE = ':', FIRST_FLAG = 256 };
@@ -337,6 +347,8 @@ static bool check_conflicts(const options *opts) {
         if (opts->given[conflicts[i][0]] && opts->given[conflicts[i][1]])
             return fail("--%s and --%s cannot be used together", flags[conflicts[i][0]].name,
                         flags[conflicts[i][1]].name);
+    for (flag_id id = FLAG_VIEWS_UP; id <= FLAG_VIEW; id++)
+        if (opts->given[id] && !opts->views_path) return fail("--%s needs --views", flags[id].name);
     return true;
 }
 

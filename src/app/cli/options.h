@@ -37,9 +37,10 @@ typedef enum flag_id {
     FLAG_DEVICES,
     FLAG_JOBS,
     FLAG_MEMORY_LIMIT,
-    FLAG_TURNTABLE,
     FLAG_VIEWS,
     FLAG_VIEWS_UP,
+    FLAG_VIEW,
+    FLAG_TURNTABLE,
     FLAG_BLENDER_CAMERAS,
     FLAG_FLOW_TO,
     FLAG_VERTEX_VALUES,
@@ -58,7 +59,10 @@ typedef enum flag_id {
     FLAG_CSV,
     FLAG_TRACE,
     FLAG_PLOT,
+    FLAG_HEAT_MAP,
+    FLAG_HTML,
     FLAG_BASELINE,
+    FLAG_THRESHOLD,
     FLAG_JSON,
     FLAG_INSTANCES,
     FLAG_MODEL_UP,
@@ -111,6 +115,7 @@ typedef enum flag_id {
 typedef enum flag_group {
     GROUP_OUTPUTS,
     GROUP_BATCH,
+    GROUP_VIEWS,
     GROUP_SHOTS,
     GROUP_TIMING,
     GROUP_WEB,
@@ -149,9 +154,9 @@ typedef struct options {
     const char *typed[FLAG_COUNT]; /* the values of those that have one */
 
     const char *paths[OUTPUT_COUNT], *cameras_path, *views_path, *values_path, *json_path;
-    const char *csv_path, *trace_path, *plot_path, *baseline_path;
-    uint32_t frames, images, turntable, quality;
-    double seconds, interval, fps, time, depth_scale;
+    const char *csv_path, *trace_path, *plot_path, *heat_map_path, *html_path, *baseline_path;
+    uint32_t frames, images, turntable, view, quality;
+    double seconds, interval, fps, time, depth_scale, threshold;
     flow_value flow_to;
     uint32_t model_up, views_up; /* each an up_axis */
     const char *variant, *scene_name, *animation_name, *camera_name;

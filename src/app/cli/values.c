@@ -90,6 +90,15 @@ static bool parse_positive(const char *text, void *value) {
     return parse_real(text, 1e-30, 1e30, value);
 }
 
+static bool parse_threshold(const char *text, void *value) {
+    char number[64];
+    const size_t length = strcspn(text, "%");
+    if (length >= sizeof number || (text[length] && text[length + 1])) return false;
+    memcpy(number, text, length);
+    number[length] = '\0';
+    return parse_real(number, 0, 1e6, value);
+}
+
 static bool parse_fov(const char *text, void *value) {
     return parse_positive(text, value) && *(double *)value < 180;
 }
@@ -224,6 +233,7 @@ const value_type index_type = {parse_index, "a whole number from 0"};
 const value_type count_type = {parse_count, "a whole number from 1 to 1000000"};
 const value_type port_type = {parse_port, "a port from 1 to 65535, or none for a free one"};
 const value_type percent_type = {parse_percent, "a whole number from 1 to 100"};
+const value_type threshold_type = {parse_threshold, "a percentage, such as 10"};
 const value_type sample_type = {parse_samples, "1, 4 or 8"};
 const value_type size_type = {parse_size, "WxH, such as 1280x720, with sides from 1 to 16384"};
 const value_type shard_type = {parse_shard, "I/N, such as 0/8, with I from 0 to N"};

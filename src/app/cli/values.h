@@ -59,6 +59,7 @@ extern const value_type size_type, shard_type;                 /* uint32_t[2] */
 extern const value_type positive_type, fov_type, fisheye_type; /* double */
 extern const value_type duration_type, time_type;              /* double, in seconds */
 extern const value_type rate_type, stroke_type;                /* double */
+extern const value_type threshold_type;                        /* double, in percent */
 extern const value_type azimuth_type, elevation_type;          /* double */
 extern const value_type point_type, direction_type;            /* double[3] */
 extern const value_type plane_type;                            /* double[2][3] */

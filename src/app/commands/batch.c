@@ -187,11 +187,11 @@ static bool run(const options *opts) {
     return ok;
 }
 
-const command batch_command = {.name = "batch",
-                               .arguments = "FOLDER|LIST -o DIR",
-                               .summary = "images of many models, each in a folder",
-                               .takes_files = true,
-                               .groups =
-                                   (GROUP(BATCH) | GROUP(SHOTS) | DRAWING_GROUPS) & ~GROUP(GPU),
-                               .check_usage = check_usage,
-                               .run = run};
+const command batch_command = {
+    .name = "batch",
+    .arguments = "FOLDER|LIST -o DIR",
+    .summary = "images of many models, each in a folder",
+    .takes_files = true,
+    .groups = (GROUP(BATCH) | GROUP(VIEWS) | GROUP(SHOTS) | DRAWING_GROUPS) & ~GROUP(GPU),
+    .check_usage = check_usage,
+    .run = run};

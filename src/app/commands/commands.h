@@ -4,7 +4,9 @@
 
 #include "app/cli/options.h"
 
-/* Both functions report their own failure. */
+typedef enum exit_status { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_SLOWER } exit_status;
+
+/* The functions report their own failure. */
 typedef struct command {
     const char *name;
     const char *arguments, *summary;          /* for --help */
@@ -12,6 +14,7 @@ typedef struct command {
     unsigned groups;                          /* of flags */
     bool (*check_usage)(const options *opts); /* optional; it loads nothing */
     bool (*run)(const options *opts);
+    exit_status (*run_to_status)(const options *opts); /* in its place, with more outcomes */
 } command;
 
 extern const command render_command, view_command, profile_command, batch_command, info_command,

@@ -169,6 +169,7 @@ const command render_command = {.name = "render",
                                 .arguments = "FILE... -o OUT.png",
                                 .summary = "pictures, and depth, ids and other outputs",
                                 .takes_files = true,
-                                .groups = GROUP(OUTPUTS) | GROUP(SHOTS) | DRAWING_GROUPS,
+                                .groups =
+                                    GROUP(OUTPUTS) | GROUP(VIEWS) | GROUP(SHOTS) | DRAWING_GROUPS,
                                 .check_usage = check_usage,
                                 .run = run};

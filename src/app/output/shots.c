@@ -38,7 +38,6 @@ static bool check_formats(const options *opts, const char *const patterns[OUTPUT
 }
 
 bool shots_check_usage(const options *opts, const char *const patterns[OUTPUT_COUNT]) {
-    if (opts->given[FLAG_VIEWS_UP] && !opts->views_path) return fail("--views-up needs --views");
     if (patterns[OUTPUT_ATTRIBUTE] && !opts->values_path)
         return fail("the attribute output needs --vertex-values FILE.npy");
     if (opts->values_path && !patterns[OUTPUT_ATTRIBUTE])

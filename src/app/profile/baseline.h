@@ -8,13 +8,18 @@ typedef struct baseline {
     json_t *document;
     summary frame_ms;
     double stage_ms[RS_STAGE_COUNT];
+    double phase_ms[RS_PHASE_COUNT], noise; /* each is NAN if the file lacks it */
 } baseline;
 
 /* Reports its failure. Call baseline_close afterwards either way. */
 bool baseline_open(const char *path, baseline *old);
 void baseline_close(baseline *old); /* accepts a zeroed value */
 
-/* Prints the changes, and warns of each condition that differs. */
-bool baseline_compare(FILE *out, const baseline *old, const record *run);
+/* Fills in run->compared, or reports why not. */
+bool baseline_compare(const baseline *old, record *run);
+
+/* Warns of each condition that differs, and says if the run is past --threshold. It fails if that
+ * cannot be judged. */
+bool baseline_say_outcome(const record *run);
 
 #endif

@@ -20,6 +20,10 @@ const counter counters[] = {{"clusters", "submitted", "submitted", AT(clusters.s
                             {"drawn", "medium", "medium", AT(medium)},
                             {"drawn", "large", "large", AT(large)},
                             {"drawn", "clipped", "clipped", AT(clipped)},
+                            {"lines", "submitted", "submitted", AT(lines_submitted)},
+                            {"lines", "kept", "kept", AT(lines_kept)},
+                            {"points", "submitted", "submitted", AT(points_submitted)},
+                            {"points", "kept", "kept", AT(points_kept)},
                             {"shaded", "pixels", "pixels", AT(pixels_shaded)},
                             {"shaded", "fragments", "fragments", AT(fragments_shaded)},
                             {0}};
@@ -28,6 +32,11 @@ uint64_t counter_value(const counter *which, const rs_work *work) {
     uint64_t value;
     memcpy(&value, (const char *)work + which->offset, sizeof value);
     return value;
+}
+
+bool counter_is_shown(const counter *which, const rs_work *work) {
+    if (strcmp(which->group, "lines") == 0) return work->lines_submitted;
+    return strcmp(which->group, "points") != 0 || work->points_submitted;
 }
 
 rs_work mean_work(const rs_work *works, size_t count) {

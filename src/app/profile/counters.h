@@ -14,6 +14,9 @@ extern const counter counters[]; /* ends with a zeroed one */
 
 uint64_t counter_value(const counter *which, const rs_work *work);
 
+/* Tables for people leave out lines and points where there are none. */
+bool counter_is_shown(const counter *which, const rs_work *work);
+
 /* Each counter's mean, to the nearest whole number. */
 rs_work mean_work(const rs_work *works, size_t count);
 

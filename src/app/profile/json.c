@@ -46,11 +46,13 @@ static json_t *environment_to_json(const record *run) {
 json_t *conditions_to_json(const record *run) {
     const rs_view *view = &run->view;
     /* clang-format off */
-    return json_pack("{so so si sI si si si so so so sb sf sf so so so sb sb}",
+    return json_pack("{so so si sI sI sI si si si so so so sb sf sf so so so sb sb si}",
         "backend", choice_to_json(FLAG_BACKEND, run->renderer.backend),
         "device", name_to_json(run->renderer.device.name),
         "processors", (int)run->renderer.device.processors,
         "triangles", (json_int_t)run->triangles,
+        "lines", (json_int_t)run->lines,
+        "points", (json_int_t)run->points,
         "width", (int)view->width,
         "height", (int)view->height,
         "samples", (int)view->samples,
@@ -64,7 +66,8 @@ json_t *conditions_to_json(const record *run) {
         "model_up", choice_to_json(FLAG_MODEL_UP, run->opts->model_up),
         "camera", camera_to_json(&view->camera),
         "orbit", run->opts->given[FLAG_ORBIT],
-        "play", run->opts->given[FLAG_PLAY]);
+        "play", run->opts->given[FLAG_PLAY],
+        "views", (int)run->views->list.count);
     /* clang-format on */
 }
 
@@ -122,10 +125,73 @@ static json_t *snapshots_to_json(const record *run) {
     return snapshots;
 }
 
+static json_t *phases_to_json(const double ms[RS_PHASE_COUNT]) {
+    json_t *phases = json_array();
+    for (int phase = 0; phase < RS_PHASE_COUNT; phase++)
+        phases = append(phases,
+                        json_pack("{ss sf}", "name", phase_names[phase], "median_ms", ms[phase]));
+    return phases;
+}
+
+static json_t *causes_to_json(const worst_frame *worst, cause_kind kind) {
+    const ranking *list = &worst->causes[kind];
+    json_t *causes = json_array();
+    for (const cause *item = list->items; item < list->items + list->count; item++) {
+        const rs_cost *cost = &item->cost;
+        /* clang-format off */
+        json_t *entry = json_pack("{so sI sf s{sf sf sf sf sf} sI sI}",
+            "name", name_to_json(item->name),
+            "index", (json_int_t)item->index,
+            "estimated_ms", cost->ms,
+            "parts_ms", "geometry", cost->geometry_ms, "raster", cost->raster_ms,
+                        "shade", cost->shade_ms, "shadows", cost->shadows_ms,
+                        "transmission", cost->transmission_ms,
+            "primitives", (json_int_t)cost->primitives,
+            "fragments", (json_int_t)cost->fragments);
+        /* clang-format on */
+        if (kind == CAUSE_OBJECT)
+            entry = merge(entry, json_pack("{sI}", "instances", (json_int_t)item->instances));
+        causes = append(causes, entry);
+    }
+    return causes;
+}
+
+static json_t *worst_to_json(const record *run) {
+    const worst_frame *worst = &run->worst;
+    /* clang-format off */
+    return json_pack("{sI sf ss so so so so so so so}",
+        "frame", (json_int_t)worst->frame,
+        "ms", run->frames[worst->frame].ms,
+        "flags", worst->flags,
+        "camera", camera_to_json(&worst->camera),
+        "view", run->views->list.count ? json_integer(worst->view) : json_null(),
+        "time", worst->at.animation != RS_REST_POSE ? json_real(worst->at.seconds) : json_null(),
+        "passes", phases_to_json(worst->phase_ms),
+        "objects", causes_to_json(worst, CAUSE_OBJECT),
+        "materials", causes_to_json(worst, CAUSE_MATERIAL),
+        "lights", causes_to_json(worst, CAUSE_LIGHT));
+    /* clang-format on */
+}
+
+static json_t *noise_to_json(double noise) {
+    return isnan(noise) ? json_null() : json_real(noise);
+}
+
+static json_t *comparison_to_json(const comparison *compared) {
+    if (!compared->count) return json_null();
+    json_t *changes = json_array();
+    for (const change *row = compared->rows; row < compared->rows + compared->count; row++)
+        changes = append(changes, json_pack("{ss sf sf ss?}", "name", row->name, "baseline_ms",
+                                            row->before_ms, "now_ms", row->now_ms, "verdict",
+                                            row->verdict ? verdict_names[row->verdict] : NULL));
+    return json_pack("{so so sO sb}", "noise", noise_to_json(compared->noise), "changes", changes,
+                     "differences", compared->differences, "regressed", compared->regressed);
+}
+
 static json_t *details_to_json(const record *run) {
     const bool read_back = run->view.pass == RS_PASS_FULL;
     /* clang-format off */
-    return json_pack("{so so sf sf so s{sI sI} so sb}",
+    return json_pack("{so so sf sf so s{sI sI} so sb so so so so}",
         "kernels", kernels_to_json(run),
         "counters", counters_to_json(&run->work),
         "load_ms", run->load_ms,
@@ -134,7 +200,11 @@ static json_t *details_to_json(const record *run) {
         "peak_bytes", "device", (json_int_t)run->renderer.peak_bytes,
                       "host", (json_int_t)run->host_peak_bytes,
         "snapshots", snapshots_to_json(run),
-        "interrupted", run->interrupted);
+        "interrupted", run->interrupted,
+        "passes", phases_to_json(run->phase_ms),
+        "noise", noise_to_json(run->noise),
+        "worst_frame", worst_to_json(run),
+        "baseline", comparison_to_json(&run->compared));
     /* clang-format on */
 }
 

@@ -7,8 +7,8 @@
 #include <sys/resource.h>
 
 #include "app/profile/counters.h"
-#include "app/profile/orbit.h"
-#include "app/scene/settings.h"
+#include "app/profile/shot.h"
+#include "app/profile/worst.h"
 #include "app/util/clock.h"
 #include "app/util/text.h"
 
@@ -19,8 +19,6 @@ enum {
     WARM_MS = 100,
     ROUND_MS = 1000,
     ROUND_BREAKDOWNS = 100,
-    OPEN_ORBIT_FRAMES = 360, /* to a turn, when the number of frames is not known */
-    PLAY_FPS = 60,
     COUNTED_CAMERAS = 8,
     READ_BACKS = 5
 };
@@ -30,24 +28,6 @@ static volatile sig_atomic_t stop_requested;
 static void request_stop(int signal_number) {
     (void)signal_number;
     stop_requested = 1;
-}
-
-static size_t frames_to_a_turn(const options *opts) {
-    return opts->given[FLAG_SECONDS] ? OPEN_ORBIT_FRAMES : opts->frames;
-}
-
-static bool draw(setup *job, const record *run, size_t frame, rs_frame_report *report) {
-    const size_t period = frames_to_a_turn(run->opts);
-    if (run->opts->given[FLAG_ORBIT])
-        job->view.camera =
-            orbit_camera(run->view.camera, (double)(frame % period) / (double)period);
-    const moment now = moment_advance(job->start, job->scene, (double)frame / PLAY_FPS);
-    if (run->opts->given[FLAG_PLAY] && !setup_pose(job, now.seconds)) return false;
-    if (!run->opts->given[FLAG_ORBIT] && !settings_follow_camera(run->opts, job->scene, &job->view))
-        return false;
-    if (!setup_draw(job)) return false;
-    *report = rs_renderer_report(job->renderer);
-    return true;
 }
 
 static bool time_upload(setup *job, record *run) {
@@ -61,14 +41,14 @@ static bool time_upload(setup *job, record *run) {
 static bool warm_up(setup *job, const record *run) {
     rs_frame_report report;
     job->view.time_kernels = true; /* the first such frame sets up its timers */
-    if (!draw(job, run, 0, &report)) return false;
+    if (!shot_draw(job, run, 0, &report)) return false;
     job->view.time_kernels = false;
 
     /* Steps of the golden angle meet all sides of an orbit early, so queues grow before the run. */
-    const double stride = 0.381966 * (double)frames_to_a_turn(run->opts);
+    const double stride = 0.381966 * (double)shot_period(run);
     double spent_ms = 0;
     for (size_t i = 0; i < MAX_WARM_FRAMES && (i < MIN_WARM_FRAMES || spent_ms < WARM_MS); i++) {
-        if (!draw(job, run, (size_t)((double)i * stride), &report)) return false;
+        if (!shot_draw(job, run, (size_t)((double)i * stride), &report)) return false;
         spent_ms += report.frame_ms;
         if (stop_requested) break;
     }
@@ -76,8 +56,7 @@ static bool warm_up(setup *job, const record *run) {
 }
 
 static bool has_all_frames(const record *run) {
-    const options *opts = run->opts;
-    return run->frame_count == (opts->given[FLAG_SECONDS] ? MAX_FRAMES : opts->frames);
+    return run->frame_count == run->wanted_frames;
 }
 
 /* Stops in time for the round's breakdowns to end near `end_ms`, which counts from `origin_ms`. */
@@ -86,7 +65,7 @@ static bool time_frames(setup *job, record *run, double origin_ms, double end_ms
     double now_ms = round_start_ms;
     for (size_t count = 1;; count++) {
         rs_frame_report report;
-        if (!draw(job, run, run->frame_count, &report) ||
+        if (!shot_draw(job, run, run->frame_count, &report) ||
             !record_add_frame(run, (timed_frame){now_ms, report.frame_ms}))
             return false;
         now_ms = clock_ms() - origin_ms;
@@ -103,10 +82,13 @@ static bool time_kernels(setup *job, record *run, double origin_ms, size_t first
     const size_t frames = run->frame_count - first, count = MIN(frames, ROUND_BREAKDOWNS);
     job->view.time_kernels = true;
     for (size_t i = 0; i < count; i++) {
-        const size_t frame = first + i * frames / count;
+        /* Even steps could meet the same view each time. */
+        const size_t nudge = run->views->list.count ? i % (frames / count) : 0;
+        const size_t frame = first + i * frames / count + nudge;
         const double start_ms = clock_ms() - origin_ms;
         rs_frame_report report;
-        if (!draw(job, run, frame, &report) || !record_add_breakdown(run, frame, start_ms, &report))
+        if (!shot_draw(job, run, frame, &report) ||
+            !record_add_breakdown(run, frame, start_ms, &report))
             return false;
     }
     job->view.time_kernels = false;
@@ -155,14 +137,12 @@ static bool time_read_back(setup *job, record *run) {
 }
 
 static bool count_work(setup *job, record *run) {
-    const size_t seen = MIN(run->frame_count, frames_to_a_turn(run->opts));
-    const bool moving = run->opts->given[FLAG_ORBIT] || run->opts->given[FLAG_PLAY];
-    const size_t cameras = moving ? MIN(seen, COUNTED_CAMERAS) : 1;
+    const size_t seen = shot_count(run), cameras = MIN(seen, COUNTED_CAMERAS);
     rs_work works[COUNTED_CAMERAS];
     job->view.count_work = true;
     for (size_t i = 0; i < cameras; i++) {
         rs_frame_report report;
-        if (!draw(job, run, i * seen / cameras, &report)) return false;
+        if (!shot_draw(job, run, i * seen / cameras, &report)) return false;
         works[i] = report.work;
     }
     job->view.count_work = false;
@@ -178,19 +158,34 @@ static bool read_peak_memory(const setup *job, record *run) {
     return true;
 }
 
+static void say_what_is_left_out(const setup *job, const record *run) {
+    const double played = (double)run->frame_count / PLAY_FPS;
+    const double duration = moment_duration(job->start, job->scene);
+    if (run->interrupted) say("interrupted after %zu frames", run->frame_count);
+    if (run->frame_count == MAX_FRAMES) say("stopped at the limit of %d frames", MAX_FRAMES);
+    if (run->frame_count < run->views->list.count)
+        say("only the first %zu of %u views were drawn", run->frame_count, run->views->list.count);
+    if (run->opts->given[FLAG_PLAY] && played < duration * (1 - 1e-6))
+        say("only %.3g s of the animation's %.3g were played; --frames %.0f plays it all", played,
+            duration, ceil(duration * (1 - 1e-6) * PLAY_FPS));
+}
+
 bool measure(setup *job, record *run, void (*on_snapshot)(const record *run)) {
     job->view.pass = (rs_pass)run->opts->pass;
+    if (run->views->list.count && !shot_set_up(job, run, 0)) return false;
     run->view = job->view;
     run->load_ms = job->load_ms;
-    run->triangles = rs_scene_describe(job->scene).triangles;
+    const rs_scene_info scene = rs_scene_describe(job->scene);
+    run->triangles = scene.triangles;
+    run->lines = scene.lines;
+    run->points = scene.points;
     if (!time_upload(job, run)) return false;
 
     (void)signal(SIGINT, request_stop);
     (void)signal(SIGTERM, request_stop);
     (void)signal(SIGPIPE, request_stop); /* Ctrl+C also ends whatever reads the snapshots */
     if (!warm_up(job, run) || !run_rounds(job, run, on_snapshot)) return false;
-    if (run->interrupted) say("interrupted after %zu frames", run->frame_count);
-    if (run->frame_count == MAX_FRAMES) say("stopped at the limit of %d frames", MAX_FRAMES);
+    say_what_is_left_out(job, run);
     return read_peak_memory(job, run) && time_read_back(job, run) && count_work(job, run) &&
-           record_finish(run);
+           record_finish(run) && worst_examine(job, run);
 }

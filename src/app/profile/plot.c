@@ -1,12 +1,19 @@
 /* Frame times as SVG: the stages stacked, under a line for the whole frame. */
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
+#include "app/profile/markup.h"
 #include "app/profile/reports.h"
 
 enum { WIDTH = 960, HEIGHT = 460, LEFT = 72, RIGHT = 760, TOP = 92, BOTTOM = 404 };
-enum { MARGIN = 24, LEGEND = RIGHT + 28, LEGEND_ROW = 26, MAX_COLUMNS = 200, TICKS = 6 };
+enum {
+    MARGIN = 24,
+    HEADING = 64,
+    LEGEND = RIGHT + 28,
+    LEGEND_ROW = 26,
+    MAX_COLUMNS = 200,
+    TICKS = 6
+};
 
 #define INK "#1f2933"
 #define MUTED "#616e7c"
@@ -63,27 +70,16 @@ static double y_of(const chart *plot, double ms) {
     return BOTTOM - (BOTTOM - TOP) * ms / plot->top_ms;
 }
 
-/* `text` is UTF-8 with no control characters. XML also forbids U+FFFE and U+FFFF. */
-static void write_escaped(FILE *out, const char *text) {
-    while (*text) {
-        const bool forbidden =
-            strncmp(text, "\xEF\xBF\xBE", 3) == 0 || strncmp(text, "\xEF\xBF\xBF", 3) == 0;
-        if (forbidden)
-            emit(out, "?");
-        else
-            emit(out, strchr("<>&", *text) ? "&#%d;" : "%c", *text);
-        text += forbidden ? 3 : 1;
-    }
-}
-
 static void draw_heading(FILE *out, const record *run) {
     emit(out, "<text x='%d' y='36' font-size='18' font-weight='bold' fill='" INK "'>", MARGIN);
     write_escaped(out, run->title);
     emit(out, "</text>\n<text x='%d' y='60'>", MARGIN);
     write_escaped(out, run->renderer.device.name);
-    emit(out, " · %" PRIu64 " triangles · %u×%u · samples %u · %s camera</text>\n", run->triangles,
-         run->view.width, run->view.height, run->view.samples,
-         run->opts->given[FLAG_ORBIT] ? "orbiting" : "still");
+    emit(out, " · ");
+    print_primitives(out, run);
+    emit(out, " · ");
+    print_settings(out, run);
+    emit(out, "</text>\n");
 }
 
 static void draw_axes(const chart *plot) {
@@ -173,15 +169,16 @@ static void draw_legend(const chart *plot) {
     draw_legend_row(out, row, indent, "≤ 16.7 ms", 100 * whole->frame_ms.within_budget, "%");
 }
 
-bool write_plot(FILE *out, const record *run) {
+static bool draw(FILE *out, const record *run, bool with_heading) {
+    const int top = with_heading ? 0 : HEADING;
     chart plot = {.out = out, .run = run};
     if (!lay_out(&plot)) return false;
     emit(out,
-         "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 0 %d %d' "
+         "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 %d %d %d' "
          "font-family='Helvetica, Arial, sans-serif' font-size='13' fill='" MUTED "'>\n"
          "<rect width='100%%' height='100%%' fill='#fff'/>\n",
-         WIDTH, HEIGHT, WIDTH, HEIGHT);
-    draw_heading(out, run);
+         WIDTH, HEIGHT - top, top, WIDTH, HEIGHT - top);
+    if (with_heading) draw_heading(out, run);
     draw_axes(&plot);
     draw_stages(&plot);
     draw_frames(&plot);
@@ -189,4 +186,12 @@ bool write_plot(FILE *out, const record *run) {
     draw_legend(&plot);
     emit(out, "</svg>\n");
     return true;
+}
+
+bool write_plot(FILE *out, const record *run) {
+    return draw(out, run, true);
+}
+
+bool write_chart(FILE *out, const record *run) {
+    return draw(out, run, false);
 }

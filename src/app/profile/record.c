@@ -5,6 +5,9 @@
 #include "app/util/text.h"
 
 const char *const stage_names[RS_STAGE_COUNT] = {"geometry", "raster", "shade", "rop"};
+const char *const phase_names[RS_PHASE_COUNT] = {"opaque",  "masked",       "transparency",
+                                                 "shadows", "transmission", "posing"};
+const char *const verdict_names[] = {"", "noise", "faster", "slower"};
 
 static char *join_names(const options *opts) {
     size_t size = 1;
@@ -15,15 +18,19 @@ static char *join_names(const options *opts) {
     return joined;
 }
 
-bool record_open(record *run, const options *opts) {
+/* Unless the user gives a number, every view is drawn equally often. */
+static size_t count_frames(const options *opts, size_t views) {
+    if (opts->given[FLAG_SECONDS]) return MAX_FRAMES;
+    if (opts->given[FLAG_FRAMES] || !views) return opts->frames;
+    return (opts->frames + views - 1) / views * views;
+}
+
+bool record_open(record *run, const options *opts, const views_file *views) {
     char *names = join_names(opts);
-    json_t *repaired = names ? name_to_json(names) : NULL;
-    *run = (record){.opts = opts, .title = repaired ? strdup(json_string_value(repaired)) : NULL};
-    json_decref(repaired);
+    *run = (record){opts, views, count_frames(opts, views->list.count),
+                    .title = names ? printable_copy(names) : NULL};
     free(names);
-    if (!run->title) return fail("out of memory");
-    replace_controls(run->title);
-    return true;
+    return run->title || fail("out of memory");
 }
 
 void record_close(record *run) {
@@ -31,6 +38,11 @@ void record_close(record *run) {
     free(run->frames);
     free(run->breakdowns);
     free(run->snapshots);
+    free(run->worst.flags);
+    free(run->worst.picture);
+    rs_costs_free(&run->worst.costs);
+    causes_free(run->worst.causes);
+    json_decref(run->compared.differences);
     *run = (record){0};
 }
 
@@ -70,6 +82,9 @@ bool record_add_breakdown(record *run, size_t frame, double start_ms,
         parts.kernel_ms[row] += time->ms;
         parts.stage_ms[time->stage] += time->ms;
     }
+    for (int phase = 0; phase < RS_PHASE_COUNT; phase++)
+        for (int stage = 0; stage < RS_STAGE_COUNT; stage++)
+            parts.phase_ms[phase] += report->phases->ms[phase][stage];
     breakdown *breakdowns = grow(run->breakdowns, run->breakdown_count, sizeof parts);
     if (!breakdowns) return false;
     run->breakdowns = breakdowns;
@@ -119,6 +134,19 @@ bool record_add_snapshot(record *run) {
     return true;
 }
 
+/* A frame's two times are its own and the sum of its kernels. On a GPU, timing those slows them. */
+static double measure_noise(const record *run, double *ratios) {
+    size_t count = 0;
+    for (size_t i = 0; i < run->breakdown_count; i++) {
+        const breakdown *parts = &run->breakdowns[i];
+        double again_ms = 0;
+        for (int stage = 0; stage < RS_STAGE_COUNT; stage++) again_ms += parts->stage_ms[stage];
+        const double first_ms = run->frames[parts->frame].ms;
+        if (first_ms > 0 && again_ms > 0) ratios[count++] = again_ms / first_ms;
+    }
+    return noise_of(ratios, count, run->renderer.backend == RS_BACKEND_CPU);
+}
+
 bool record_finish(record *run) {
     double *ms = calloc(run->breakdown_count, sizeof *ms);
     if (!ms) return fail("out of memory");
@@ -126,6 +154,12 @@ bool record_finish(record *run) {
         for (size_t i = 0; i < run->breakdown_count; i++) ms[i] = run->breakdowns[i].kernel_ms[row];
         run->kernels[row].median_ms = summarize(ms, run->breakdown_count).median;
     }
+    for (int phase = 0; phase < RS_PHASE_COUNT; phase++) {
+        for (size_t i = 0; i < run->breakdown_count; i++)
+            ms[i] = run->breakdowns[i].phase_ms[phase];
+        run->phase_ms[phase] = summarize(ms, run->breakdown_count).median;
+    }
+    run->noise = measure_noise(run, ms);
     free(ms);
     return record_summarize(run, 0, run->frame_count, &run->whole);
 }

@@ -8,7 +8,7 @@
 #include "app/util/text.h"
 
 bool has_many_views(const options *opts) {
-    return opts->given[FLAG_TURNTABLE] || opts->given[FLAG_VIEWS];
+    return opts->given[FLAG_TURNTABLE] || (opts->given[FLAG_VIEWS] && !opts->given[FLAG_VIEW]);
 }
 
 /* The turn of --model-up z. */
@@ -60,6 +60,20 @@ static bool group_by_size(views_file *self) {
     return true;
 }
 
+static bool keep_one_view(const options *opts, rs_camera_list *list) {
+    for (uint32_t i = 0; i < list->count; i++) {
+        if (list->info[i].number != opts->view) continue;
+        list->cameras[0] = list->cameras[i];
+        list->info += i;
+        list->count = 1;
+        list->width = list->info->width;
+        list->height = list->info->height;
+        return true;
+    }
+    return fail("%s has no view %u; its last is %u", opts->views_path, opts->view,
+                list->info[list->count - 1].number);
+}
+
 bool views_file_read(const options *opts, bool with_names, bool any_order, views_file *self) {
     *self = (views_file){0};
     if (!opts->views_path) return true;
@@ -70,6 +84,7 @@ bool views_file_read(const options *opts, bool with_names, bool any_order, views
     if (opts->views_up == UP_AXIS_Z && list->convention == RS_CONVENTION_BLENDER)
         return fail("%s has \"matrix_world\", which is always turned; leave out --views-up",
                     opts->views_path);
+    if (opts->given[FLAG_VIEW] && !keep_one_view(opts, list)) return false;
     for (uint32_t i = 0; i < list->count; i++)
         if (!apply_flags(opts, &list->info[i], &list->cameras[i])) return false;
     for (const char *const *warning = list->warnings; *warning; warning++)

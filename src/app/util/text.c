@@ -113,3 +113,11 @@ json_t *name_to_json(const char *name) {
     free(repaired);
     return string;
 }
+
+char *printable_copy(const char *name) {
+    json_t *repaired = name_to_json(name);
+    char *copy = repaired ? strdup(json_string_value(repaired)) : NULL;
+    json_decref(repaired);
+    if (copy) replace_controls(copy);
+    return copy;
+}

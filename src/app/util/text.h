@@ -36,4 +36,7 @@ char *dump_json(const json_t *value, size_t flags);
 /* A JSON string, with U+FFFD for each byte that is not UTF-8. NULL if memory is exhausted. */
 json_t *name_to_json(const char *name);
 
+/* The same repair, and no control characters. The caller frees it. */
+char *printable_copy(const char *name);
+
 #endif

@@ -21,7 +21,7 @@ static void add_time(cpu *self, const char *name, rs_stage stage, double start) 
     if (!self->in_frame) return;
     const double ms = rs_clock_ms() - start;
     self->base.timing.frame_ms += ms;
-    rs_timing_add(&self->base.timing, name, stage, ms);
+    rs_timing_add(&self->base.timing, name, stage, self->base.timing.phase, ms);
 }
 
 static bool enqueue(rs_device *device, const rs_compute_pass *pass, const void *arguments,

@@ -13,6 +13,7 @@ typedef struct rs_command {
     rs_launch launch;
     uint32_t count;         /* a job's second argument */
     uint32_t offset, bytes; /* of its first, in the list's `arguments` */
+    rs_phase phase;
 } rs_command;
 
 typedef struct rs_command_list {

@@ -22,7 +22,8 @@ static bool launch_timed(rs_gpu *self, rs_error *err) {
         const rs_command *command = &self->pending.commands[i];
         nvtxRangePushA(stage_names[command->stage]);
         ok = rs_command_launch(&self->pending, i, self->stream, err) &&
-             rs_timer_lap(&self->timer, self->stream, command->name, command->stage, err);
+             rs_timer_lap(&self->timer, self->stream,
+                          (rs_lap){command->name, command->stage, command->phase}, err);
         nvtxRangePop();
     }
     return ok && rs_timer_read(&self->timer, &self->base.timing, err);
@@ -51,6 +52,7 @@ static bool submit(rs_gpu *self, rs_error *err) {
 }
 
 static bool add_command(rs_gpu *self, rs_command command, const void *arguments, rs_error *err) {
+    command.phase = self->base.timing.phase;
     return rs_commands_add(&self->pending, command, arguments) ||
            (submit(self, err) && rs_commands_add(&self->pending, command, arguments));
 }
@@ -175,7 +177,7 @@ bool rs_gpu_end_frame(rs_device *device, rs_error *err) {
     const bool timed = flushed && self->timer_state == RS_TIMER_RUNNING;
     self->timer_state = RS_TIMER_IDLE;
     if (!timed) return flushed;
-    if (!rs_timer_lap(&self->timer, self->stream, NULL, RS_STAGE_GEOMETRY, err)) return false;
+    if (!rs_timer_lap(&self->timer, self->stream, (rs_lap){0}, err)) return false;
     self->timer_state = RS_TIMER_STOPPED;
     return true;
 }

@@ -17,9 +17,8 @@ bool rs_timer_start(rs_timer *timer, cudaStream_t stream, rs_error *err) {
     return mark(timer, stream, err);
 }
 
-bool rs_timer_lap(rs_timer *timer, cudaStream_t stream, const char *name, rs_stage stage,
-                  rs_error *err) {
-    timer->laps[timer->lap_count++] = (rs_kernel_time){.name = name, .stage = stage};
+bool rs_timer_lap(rs_timer *timer, cudaStream_t stream, rs_lap lap, rs_error *err) {
+    timer->laps[timer->lap_count++] = lap;
     return mark(timer, stream, err);
 }
 
@@ -31,8 +30,8 @@ bool rs_timer_read(const rs_timer *timer, rs_timing *timing, rs_error *err) {
         if (!rs_cuda(cudaEventElapsedTime(&ms, timer->marks[i], timer->marks[i + 1]), TIME, err))
             return false;
         timing->frame_ms += ms;
-        if (timer->laps[i].name)
-            rs_timing_add(timing, timer->laps[i].name, timer->laps[i].stage, ms);
+        const rs_lap *lap = &timer->laps[i];
+        if (lap->name) rs_timing_add(timing, lap->name, lap->stage, lap->phase, ms);
     }
     return true;
 }

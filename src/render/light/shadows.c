@@ -117,6 +117,7 @@ static bool plan_slots(rs_shadows *self, rs_context *context, const rs_scene *sc
     if (!rs_arena_fit(&self->arena, &context->allocator, err) ||
         !RS_LIST_RESERVE(&self->plans, lights, err))
         return false;
+    self->plans.count = lights;
     float *depths = lay_out(self, scene, worlds);
     for (size_t i = 0; i < lights; i++)
         self->plans.items[i] = plan_for(scene, &scene->lights.items[i]);
@@ -160,6 +161,7 @@ bool rs_shadows_update(rs_shadows *self, rs_context *context, const rs_scene *sc
                        self->views != views->table.count;
     const rs_shadow_run run = {context, &self->buffers, views, view, frame, stale, tile_samples};
     self->changes = changes;
+    self->drew_bases = stale;
     self->side = side;
     self->views = views->table.count;
     if ((stale && !plan_slots(self, context, scene, rs_world_count(&views->table), err)) ||
@@ -169,6 +171,12 @@ bool rs_shadows_update(rs_shadows *self, rs_context *context, const rs_scene *sc
     }
     frame->lighting.shadows = (rs_shadow_tables){self->buffers.maps, self->buffers.ranges};
     return true;
+}
+
+uint32_t rs_shadows_maps_drawn(const rs_shadows *self, uint32_t light) {
+    if (light >= self->plans.count) return 0;
+    const rs_shadow_plan *plan = &self->plans.items[light];
+    return plan->cascades.count + (self->drew_bases ? plan->bases.count : 0);
 }
 
 void rs_shadows_release(rs_shadows *self, rs_allocator *allocator) {

@@ -13,6 +13,7 @@ typedef struct rs_shadows {
     rs_shadow_buffers buffers;
     uint64_t changes;     /* of the resident scene, when the slots were laid out; 0 with worlds */
     uint32_t side, views; /* likewise */
+    bool drew_bases;      /* in the last frame */
     rs_shadow_batch batches[RS_SHADOW_BATCHES];
     uint32_t cascades[RS_SHADOW_BATCHES]; /* each batch begins with so many */
     RS_LIST(rs_shadow_plan) plans;
@@ -26,6 +27,10 @@ uint32_t rs_shadows_room(const rs_scene *scene, const rs_view *view, bool has_wo
 bool rs_shadows_update(rs_shadows *self, rs_context *context, const rs_scene *scene,
                        const rs_view *view, const rs_run_views *views, uint32_t tile_samples,
                        rs_frame *frame, rs_error *err);
+
+/* The maps of a light that the last frame enqueued, for each view. */
+uint32_t rs_shadows_maps_drawn(const rs_shadows *self, uint32_t light);
+
 void rs_shadows_release(rs_shadows *self, rs_allocator *allocator);
 
 #endif
