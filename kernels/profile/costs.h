@@ -17,7 +17,8 @@ typedef struct rs_cost_args {
     rs_raster_args raster; /* of the blended pass */
     rs_shade_args shade;
     rs_cost_tables tables;
-    bool draws_shadows; /* the run is of shadow maps, not of the picture */
+    rs_size blended_queue; /* that holds them all: the CPU has only the medium one */
+    bool draws_shadows;    /* the run is of shadow maps, not of the picture */
 } rs_cost_args;
 
 /* The tables lie in one block, which starts at `instances` and is a whole number of items long. */
@@ -242,12 +243,13 @@ RS_SHARED void rs_charge_pixel(const rs_cost_args *args, uint32_t item) {
 /* The blended pass is the last, so its triangles are still queued. */
 RS_SHARED void rs_charge_blended(const rs_cost_args *args, uint32_t item) {
     const rs_target *target = &args->raster.target;
-    const uint32_t length = rs_queue_length(&args->raster.triangles[RS_SIZE_LARGE]);
+    const uint32_t length = rs_queue_length(&args->raster.triangles[args->blended_queue]);
     const uint32_t all = (1U << target->samples) - 1;
     const bool lens = rs_has_lens(target);
     for (uint32_t index = item / RS_COST_ROW_ITEMS; index < length;
          index += RS_COST_ITEMS / RS_COST_ROW_ITEMS) {
-        const rs_triangle *triangle = rs_queued_triangles(&args->raster, RS_SIZE_LARGE) + index;
+        const rs_triangle *triangle =
+            rs_queued_triangles(&args->raster, args->blended_queue) + index;
         rs_view_shape shape;
         memset(&shape, 0, sizeof shape);
         if (lens) shape = rs_shape_of_entry(&args->cull.draw, &args->cull.state, triangle);

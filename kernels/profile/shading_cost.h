@@ -8,14 +8,15 @@ enum {
     RS_COST_EMPTY_PIXEL = 1,
     RS_COST_UNLIT = 8,
     RS_COST_LIT = 20,
-    RS_COST_MAP = 10,
-    RS_COST_EXTENDED = 12,
-    RS_COST_COAT = 10,
+    RS_COST_MAP = 13,
+    RS_COST_EXTENDED = 45,
+    RS_COST_COAT = 35,
     RS_COST_SHEEN = 100, /* it sums the environment's sheen lights */
-    RS_COST_TRANSMISSION = 20,
-    RS_COST_LIGHT_TEST = 1,
-    RS_COST_LIGHT = 4, /* for each layer */
-    RS_COST_SHADOW = 16
+    RS_COST_TRANSMISSION = 60,
+    RS_COST_LIGHT_TEST = 2,
+    RS_COST_LIGHT = 14,
+    RS_COST_LIGHT_LAYER = 6,
+    RS_COST_SHADOW = 50
 };
 
 RS_SHARED bool rs_is_lit(const rs_shade_args *shade, const rs_instance_record *instance) {
@@ -43,9 +44,9 @@ RS_SHARED uint32_t rs_material_cost(const rs_material_record *material, bool lit
 
 /* Of a light that reaches the fragment, beyond the test. */
 RS_SHARED uint32_t rs_light_cost(const rs_shade_args *shade, const rs_material_record *material) {
-    const uint32_t layers = 1U + (material->extensions.coat > 0) + rs_has_sheen(material) +
+    const uint32_t layers = (uint32_t)(material->extensions.coat > 0) + rs_has_sheen(material) +
                             (uint32_t)material->transmits;
-    return layers * RS_COST_LIGHT +
+    return RS_COST_LIGHT + layers * RS_COST_LIGHT_LAYER +
            (rs_casts_shadows(&shade->lighting.shadows) ? RS_COST_SHADOW : 0);
 }
 

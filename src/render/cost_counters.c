@@ -28,9 +28,13 @@ bool rs_cost_tables_create(rs_cost_tables *tables, rs_arena *arena, rs_context *
 bool rs_charge_run(rs_context *context, rs_run_kind kind, const rs_frame *frame, rs_error *err) {
     const bool shadows = kind == RS_RUN_SHADOWS;
     if (kind != RS_RUN_COLOR && (!shadows || context->costs->paints)) return true;
+    const bool on_gpu = context->allocator.device->backend == RS_BACKEND_CUDA;
     const rs_cost_args args = {rs_cull_args_of(frame, RS_PASS_OPAQUE),
-                               rs_raster_args_of(frame, RS_PASS_BLENDED), rs_shade_args_of(frame),
-                               *context->costs, shadows};
+                               rs_raster_args_of(frame, RS_PASS_BLENDED),
+                               rs_shade_args_of(frame),
+                               *context->costs,
+                               on_gpu ? RS_SIZE_LARGE : RS_SIZE_MEDIUM,
+                               shadows};
     if (!rs_run_job(context, RS_STAGE_GEOMETRY, &rs_charge_clusters_job, &args, RS_COST_ITEMS, err))
         return false;
     /* To show overdraw, keys hold counts and not ids. */

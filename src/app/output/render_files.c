@@ -76,7 +76,7 @@ static bool list_images(const options *opts, const views_file *file, uint32_t fr
 /* A views file that cannot be read is reported later. */
 static bool has_second_view(const options *opts) {
     rs_camera_list list = {0};
-    if (opts->views_path)
+    if (opts->views_path && !opts->given[FLAG_VIEW])
         (void)rs_camera_list_load(opts->views_path, opts->size[0], opts->size[1], &list, NULL);
     const bool several = list.count > 1 || opts->turntable > 1;
     rs_camera_list_free(&list);
