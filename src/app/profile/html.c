@@ -17,7 +17,7 @@ static const char HEAD[] =
     "<meta http-equiv=Content-Security-Policy "
     "content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">\n"
     "<meta name=viewport content='width=device-width'>\n<style>\n"
-    "body{font:15px/1.45 system-ui,sans-serif;color:#1f2933;background:#fff;max-width:1040px;"
+    "body{font:15px/1.45 system-ui,sans-serif;color:#1f2933;background:#fff;max-width:1200px;"
     "margin:2em auto;padding:0 1em;overflow-wrap:anywhere}\n"
     "h1{font-size:1.6em;margin-bottom:0}h2{font-size:1.2em;margin:1.8em 0 .4em}"
     "h2::first-letter{text-transform:uppercase}\n"
@@ -28,8 +28,8 @@ static const char HEAD[] =
     "font-variant-numeric:tabular-nums}\n"
     "th,td{padding:3px 8px;text-align:right;border-bottom:1px solid #e4e7eb;white-space:nowrap}"
     "th{color:#52606d;font-weight:500}\n"
-    "tr>:first-child{text-align:left;white-space:normal;min-width:8em}\n"
-    ".bar{width:9em;background:linear-gradient(90deg,#b5ddf5 var(--share),#0000 0)}\n"
+    "tr>:first-child{text-align:left;white-space:normal;min-width:11em}\n"
+    ".bar{width:7em;background:linear-gradient(90deg,#b5ddf5 var(--share),#0000 0)}\n"
     ".slower{color:#c62828;font-weight:700}.faster{color:#00795a;font-weight:700}\n"
     ".pair{display:grid;grid-template-columns:repeat(auto-fit,minmax(300px,1fr));gap:0 24px;"
     "align-items:start}\n"
@@ -125,9 +125,9 @@ static bool write_pictures(FILE *out, const worst_frame *worst) {
     for (int i = 0; i < HEAT_STOPS; i++)
         emit(out, ",#%02x%02x%02x", heat_colors[i][0], heat_colors[i][1], heat_colors[i][2]);
     emit(out,
-         ")'></div>\n<figcaption>Cost by pixel, from 0 to %.4g ns " ESTIMATED
+         ")'></div>\n<figcaption>Cost by pixel, from 0 to %.*f ns " ESTIMATED
          "</figcaption></figure>\n</div>\n",
-         top_ms * 1e6);
+         top_ms * 1e6 < 10 ? 3 : 0, top_ms * 1e6);
     return ok;
 }
 
