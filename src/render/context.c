@@ -48,7 +48,9 @@ bool rs_run_frame(rs_context *context, rs_run_kind kind, rs_frame *frame,
         if (waits && !(device->wait(device, err) && rs_workspace_check(frame, &overflowed, err)))
             return false;
     }
+    const bool charges = context->costs && (kind == RS_RUN_COLOR || kind == RS_RUN_SHADOWS);
     return rs_enqueue_outputs(device, frame, err) &&
-           (!context->costs || rs_charge_run(context, kind, frame, err)) &&
+           (!charges ||
+            rs_charge_run(device, context->costs, frame, kind == RS_RUN_SHADOWS, err)) &&
            (!work || rs_count_work(device, frame, work, err));
 }

@@ -16,31 +16,34 @@ static uint32_t lay_out(rs_cost_tables *tables, rs_arena *arena, const rs_scene 
     return (uint32_t)items;
 }
 
-bool rs_cost_tables_create(rs_cost_tables *tables, rs_arena *arena, rs_context *context,
+bool rs_cost_tables_create(rs_cost_tables *tables, rs_arena *arena, rs_allocator *allocator,
                            const rs_scene *scene, size_t heat, rs_error *err) {
     (void)lay_out(tables, arena, scene, heat);
-    if (!rs_arena_fit(arena, &context->allocator, err))
+    if (!rs_arena_fit(arena, allocator, err))
         return rs_fail_in(err, "cannot hold the counters of costs");
     const uint32_t items = lay_out(tables, arena, scene, heat);
-    return rs_run_job(context, RS_STAGE_GEOMETRY, &rs_clear_costs_job, tables, items, err);
+    rs_device *device = allocator->device;
+    return device->enqueue_job(device, &rs_clear_costs_job, tables, items, RS_STAGE_GEOMETRY, err);
 }
 
-bool rs_charge_run(rs_context *context, rs_run_kind kind, const rs_frame *frame, rs_error *err) {
-    const bool shadows = kind == RS_RUN_SHADOWS;
-    if (kind != RS_RUN_COLOR && (!shadows || context->costs->paints)) return true;
-    const bool on_gpu = context->allocator.device->backend == RS_BACKEND_CUDA;
+bool rs_charge_run(rs_device *device, const rs_cost_tables *tables, const rs_frame *frame,
+                   bool shadows, rs_error *err) {
+    if (shadows && tables->paints) return true;
+    const bool on_gpu = device->backend == RS_BACKEND_CUDA;
     const rs_cost_args args = {rs_cull_args_of(frame, RS_PASS_OPAQUE),
                                rs_raster_args_of(frame, RS_PASS_BLENDED),
                                rs_shade_args_of(frame),
-                               *context->costs,
+                               *tables,
                                on_gpu ? RS_SIZE_LARGE : RS_SIZE_MEDIUM,
                                shadows};
-    if (!rs_run_job(context, RS_STAGE_GEOMETRY, &rs_charge_clusters_job, &args, RS_COST_ITEMS, err))
+    if (!device->enqueue_job(device, &rs_charge_clusters_job, &args, RS_COST_ITEMS,
+                             RS_STAGE_GEOMETRY, err))
         return false;
     /* To show overdraw, keys hold counts and not ids. */
     if (!rs_has_color(frame) || frame->mode == RS_MODE_OVERDRAW) return true;
-    return rs_run_job(context, RS_STAGE_SHADE, &rs_charge_pixel_job, &args,
-                      rs_pixel_count(&frame->draw.target), err) &&
+    return device->enqueue_job(device, &rs_charge_pixel_job, &args,
+                               rs_pixel_count(&frame->draw.target), RS_STAGE_SHADE, err) &&
            (!rs_draws_in(frame, RS_PASS_BLENDED) ||
-            rs_run_job(context, RS_STAGE_ROP, &rs_charge_blended_job, &args, RS_COST_ITEMS, err));
+            device->enqueue_job(device, &rs_charge_blended_job, &args, RS_COST_ITEMS, RS_STAGE_ROP,
+                                err));
 }

@@ -142,7 +142,7 @@ static size_t heat_entries(const rs_costs *costs) {
 
 static bool count(estimate *self, rs_costs *costs) {
     const rs_cost_tables *tables = &self->tables;
-    if (!rs_cost_tables_create(&self->tables, &self->arena, self->context, self->scene,
+    if (!rs_cost_tables_create(&self->tables, &self->arena, &self->context->allocator, self->scene,
                                heat_entries(costs), self->err) ||
         !draw_with_tables(self) ||
         !read_back(self, self->instances, tables->instances,
