@@ -21,7 +21,8 @@ dependencies:
   - fontconfig
   - freetype
   - giflib
-  - imgui=1.91 # later packages need SDL3 and Vulkan
+  - harfbuzz
+  - imgui=1.91.4 # later packages need Vulkan or SDL3; see scripts/trim_libraries.py
   - jansson
   - laszip
   - libdeflate

@@ -13,6 +13,7 @@ create_environment() {
     run_conda env create --yes --prefix "$prefix" --file "$root/environment.yml"
     "$prefix/bin/python" -m pip install --quiet 'auditwheel>=6.4' 'patchelf>=0.18' wheel \
         'scikit-build-core>=1.0'
+    PATH=$prefix/bin:$PATH "$prefix/bin/python" "$root/scripts/trim_libraries.py" "$prefix"
     cp "$root/environment.yml" "$prefix"
 }
 
