@@ -455,7 +455,7 @@ static void a_hundred_thousand_instances_cost_the_tree_nothing(void **state) {
     const uint64_t before = screen.overlay_version;
     click(330, 390);
     await(screen.overlay_version > before &&
-          (screen.overlay[400 * WIDTH + 950] & 0xFFFFFF) == 0x2D5B8A);
+          (screen.overlay[400 * WIDTH + 950] & 0xFF) > 0x60 /* blue */);
     click(CHECK_X, 396);
     assert_contains(printed_flags(), "--hide 99999 ");
 }

@@ -115,7 +115,7 @@ static void part_buttons(const panel_context *context) {
 
 /* Map coordinates need more digits, and what rounding leaves of a zero needs none. */
 static void vector_property(const char *label, const double value[3], double scene_size) {
-    const double unit = pow(10, floor(log10(scene_size)) - 4);
+    const double unit = pow(10, floor(log10(scene_size)) - 5);
     double rounded[3];
     for (int i = 0; i < 3; i++) rounded[i] = round(value[i] / unit) * unit + 0;
     gui_property(label, "%.12g, %.12g, %.12g", rounded[0], rounded[1], rounded[2]);

@@ -13,6 +13,7 @@ typedef struct drawing {
     const float *depth; /* NULL draws over everything */
     uint32_t color;
     double alpha, width;
+    double bias; /* the share of its depth by which a surface must be nearer to hide a line */
 } drawing;
 
 /* In pixels. `nearness` is linear on the screen: 1 / depth or, if orthographic, -depth. */
@@ -57,7 +58,7 @@ static void plot(const drawing *pen, int x, int y, double nearness, double cover
     if (x < 0 || y < 0 || x >= (int)onto->width || y >= (int)onto->height || !(coverage > 0))
         return;
     const size_t index = (size_t)y * onto->width + (size_t)x;
-    const double surface = pen->depth ? pen->depth[index] : 0;
+    const double surface = pen->depth ? pen->depth[index] * (1 + pen->bias) : 0;
     if (surface != 0 && (pen->camera.orthographic ? -surface : 1 / surface) > nearness) return;
     onto->pixels[index] = picture_blend(onto->pixels[index], pen->color,
                                         (uint32_t)(255 * pen->alpha * fmin(coverage, 1)));
@@ -140,6 +141,7 @@ static void draw_grid(drawing pen, const guides *self) {
 }
 
 static void draw_axes(drawing pen, const guides *self) {
+    pen.bias = 5e-3; /* they often lie in a floor */
     pen.width *= 1.5;
     for (int axis = 0; axis < 3; axis++) {
         double tip[3] = {0};
