@@ -19,6 +19,7 @@ import rastrum
 webdriver = pytest.importorskip("selenium.webdriver")
 
 SIZE = (900, 480)
+CLOSE_BUTTON = (871, 22)  # of a panel
 
 
 class Browser:
@@ -156,6 +157,14 @@ def test_one_finger_orbits_and_two_zoom_and_pan(browser, view):
     left, top, *size = browser.red_box()
     browser.touch([(x - 80, y), (x + 80, y)], [(x - 80, y + 30), (x + 80, y + 30)])
     browser.shows(left, top + 30, *size)
+
+
+def test_a_tap_closes_a_panel_that_a_key_opened(browser, view):
+    x, y, height = view
+    browser.press("v")
+    eventually(lambda: browser.area()[0] < x - 100)
+    browser.touch([CLOSE_BUTTON])
+    browser.shows(x, y, height / 2, height / 2)
 
 
 def test_keys_reach_the_viewer_and_it_says_when_it_has_ended(browser, program, view):

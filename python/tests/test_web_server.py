@@ -1,6 +1,7 @@
 """The server of `rastrum view --web`, with clients that are not browsers."""
 
 import asyncio
+import contextlib
 import http.client
 import io
 import json
@@ -22,6 +23,7 @@ from rastrum.__main__ import PROGRAM
 aiohttp = pytest.importorskip("aiohttp")
 
 ROOT = Path(__file__).parents[2]
+PAGE_DOWN = 0x110007
 SHAPE = {"type": "shape", "width": 320, "height": 200, "ratio": 1, "visible": True}
 UPGRADE = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13"}
 UPGRADE |= {"Sec-WebSocket-Key": "dGhlIHNhbXBsZSBub25jZQ=="}
@@ -156,6 +158,24 @@ def test_the_picture_at_rest_is_the_one_that_render_draws(tmp_path):
     size = f"--size={shown.shape[1]}x{shown.shape[0]}"
     subprocess.run([PROGRAM, "render", model, size, *flags, "-o", tmp_path / "a.png"], check=True)
     assert np.array_equal(shown, np.asarray(Image.open(tmp_path / "a.png"))[..., :3])
+
+
+@pytest.mark.parametrize(("named", "reached"), [("a.obj", {"a.obj"}), (".", {"a.obj", "b.obj"})])
+def test_a_page_steps_only_through_what_the_command_named(tmp_path, named, reached):
+    async def conversation(page):
+        await exact_picture(page)
+        await page.send_json({"type": "key", "key": PAGE_DOWN, "down": True})
+        titles = {"a.obj"}
+        with contextlib.suppress(asyncio.TimeoutError):
+            while len(titles) == 1:
+                update = await asyncio.wait_for(next_update(page), 1 if len(reached) == 1 else None)
+                titles.add(update["title"])
+        return titles
+
+    write_square(tmp_path, "a.obj")
+    write_square(tmp_path, "b.obj")
+    with Program(tmp_path / named, "--web", *FLAGS) as program:
+        assert talk(program, conversation) == reached
 
 
 def test_a_still_view_sends_and_draws_nothing(program):

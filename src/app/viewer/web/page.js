@@ -275,7 +275,8 @@ function onKey(event) {
     const types = [...event.key].length === 1;
     const command =
         (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
-    if (down && (event.key === "F5" || event.key === "F11" || (command && types))) return; // the browser's
+    // These are the browser's. Ctrl+C would quit the viewer.
+    if (["F5", "F11"].includes(event.key) || (command && event.key.toLowerCase() === "c")) return;
     if (!command) event.preventDefault();
     send({
         type: "key",
@@ -285,7 +286,8 @@ function onKey(event) {
         repeat: event.repeat,
         modifiers: modifiersOf(event),
     });
-    if (down && types) send({ type: "text", text: event.key, modifiers: modifiersOf(event) });
+    if (down && types && !command)
+        send({ type: "text", text: event.key, modifiers: modifiersOf(event) });
 }
 
 /** @param {ClipboardEvent} event */
