@@ -1,7 +1,7 @@
 """trim_libraries.py CONDA_PREFIX: frees its libraries of others that rastrum never calls.
 
-conda-forge builds Dear ImGui with its back ends for OpenGL, GLFW and SDL, and HarfBuzz with glue for
-GLib. A wheel takes OpenGL and GLib from the system, and a bare server has neither.
+conda-forge builds Dear ImGui with its back ends for OpenGL, GLFW and SDL, and HarfBuzz with glue
+for GLib. A wheel takes OpenGL and GLib from the system, and a bare server has neither.
 """
 
 import re
