@@ -525,11 +525,14 @@ typedef struct rs_view {
     rs_occlusion occlusion; /* auto looks for it in large scenes, for as long as that pays */
     const struct rs_backdrop *backdrop; /* for RS_BACKGROUND_IMAGE */
     const struct rs_flow *flow;         /* for RS_OUTPUT_FLOW */
+    /* A clipping plane, unless the normal is zero. It keeps the side that the normal points to,
+     * and RS_CULL_AUTO then draws both faces. What it cuts away still casts shadows. */
+    double clip_point[3], clip_normal[3];
     /* These three change colour and linear light alone; see docs/shape.md. */
     rs_switch ambient_occlusion; /* auto is off */
     rs_switch eye_dome;          /* shades points by depth; auto is for those with no colours */
     bool edges;                  /* draws creases and outlines */
-    uint64_t reserved[16];
+    uint64_t reserved[10];
 } rs_view;
 
 /* Replaces each zero that stands for a fixed default by that default, and checks every field. */
@@ -577,6 +580,11 @@ typedef struct rs_mesh_info {
 RS_API rs_scene_info rs_scene_describe(const rs_scene *scene);
 RS_API bool rs_scene_instance(const rs_scene *scene, uint32_t index, rs_instance_info *info,
                               rs_error *err);
+
+/* The box around `count` instances from `first` on, hidden or not, in the current pose and before
+ * any rs_renderer_set_vertices. It is zero if they are all empty. */
+RS_API bool rs_scene_instance_bounds(const rs_scene *scene, uint32_t first, uint32_t count,
+                                     double low[3], double high[3], rs_error *err);
 
 /* The ids of a scene's meshes run from 1 to rs_scene_info.meshes. */
 RS_API bool rs_scene_mesh(const rs_scene *scene, rs_mesh mesh, rs_mesh_info *info, rs_error *err);
@@ -829,6 +837,22 @@ typedef enum rs_stage {
     RS_STAGE_COUNT
 } rs_stage;
 
+/* The passes of a frame, each of which goes through the stages. */
+typedef enum rs_phase {
+    RS_PHASE_OPAQUE,       /* with all culling, and the shading of masked surfaces too */
+    RS_PHASE_MASKED,       /* the geometry and raster of alpha masks */
+    RS_PHASE_TRANSPARENCY, /* its ROP stage shades and blends */
+    RS_PHASE_SHADOWS,      /* fitting and drawing their maps */
+    RS_PHASE_TRANSMISSION, /* drawing the picture behind transmissive materials */
+    RS_PHASE_POSING,       /* skins and morph targets */
+    RS_PHASE_COUNT,
+    RS_PHASE_CAPACITY = 12
+} rs_phase;
+
+typedef struct rs_phase_times {
+    float ms[RS_PHASE_CAPACITY][RS_STAGE_COUNT];
+} rs_phase_times;
+
 typedef struct rs_kernel_time {
     const char *name; /* static; one that ran several times has their sum */
     rs_stage stage;
@@ -855,7 +879,9 @@ typedef struct rs_work {
     uint64_t tiny, medium, large, clipped;
     uint64_t pixels_shaded;    /* that some triangle covers */
     uint64_t fragments_shaded; /* one for each triangle that is visible in each pixel */
-    uint64_t reserved[10];
+    /* Lines and points are culled with their clusters, and are not among the triangles. */
+    uint64_t lines_submitted, lines_kept, points_submitted, points_kept;
+    uint64_t reserved[6];
 } rs_work;
 
 typedef struct rs_frame_report {
@@ -864,11 +890,13 @@ typedef struct rs_frame_report {
     const rs_kernel_time *kernels;
     uint32_t kernel_count;
     rs_work work; /* with rs_view.count_work; of the colour, where that has a run of its own */
-    uint64_t reserved[13];
+    const rs_phase_times *phases; /* the kernels' times again, by phase; they last as long */
+    uint64_t reserved[12];
 } rs_frame_report;
 
 RS_API rs_frame_report rs_renderer_report(const rs_renderer *renderer); /* of the last frame */
 
+#include "rastrum/costs.h"
 #include "rastrum/tensors.h"
 #include "rastrum/worlds.h"
 

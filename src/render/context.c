@@ -1,5 +1,6 @@
 #include "render/context.h"
 
+#include "render/cost_counters.h"
 #include "render/passes.h"
 #include "render/statistics.h"
 
@@ -34,7 +35,7 @@ bool rs_run_frame(rs_context *context, rs_run_kind kind, rs_frame *frame,
         return false;
     /* A GPU finishes an overflowed run by itself. Where the host has the result anyway, it grows
      * the queues and runs again instead. */
-    const bool waits = device->backend == RS_BACKEND_CPU || work;
+    const bool waits = device->backend == RS_BACKEND_CPU || work || context->costs;
     for (bool overflowed = true; overflowed;) {
         if (!rs_workspace_attach(space, &context->allocator, &context->resident, feedback, waits,
                                  frame, err) ||
@@ -47,6 +48,9 @@ bool rs_run_frame(rs_context *context, rs_run_kind kind, rs_frame *frame,
         if (waits && !(device->wait(device, err) && rs_workspace_check(frame, &overflowed, err)))
             return false;
     }
+    const bool charges = context->costs && (kind == RS_RUN_COLOR || kind == RS_RUN_SHADOWS);
     return rs_enqueue_outputs(device, frame, err) &&
+           (!charges ||
+            rs_charge_run(device, context->costs, frame, kind == RS_RUN_SHADOWS, err)) &&
            (!work || rs_count_work(device, frame, work, err));
 }

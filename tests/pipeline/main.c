@@ -38,7 +38,8 @@ static int run_groups(void) {
                                           test_world_arrays,
                                           test_flow,
                                           test_backdrops,
-                                          test_lenses};
+                                          test_lenses,
+                                          test_costs};
     int failures = 0;
     for (size_t i = 0; i < RS_COUNT_OF(groups); i++) failures += groups[i]();
     if (backend_under_test() == RS_BACKEND_CUDA) failures += test_cuda_equals_cpu();

@@ -16,8 +16,7 @@ static size_t decode(const char *text, int32_t *code) {
     return size > 0 ? (size_t)size : 0;
 }
 
-/* A byte that is not part of UTF-8 counts as Latin-1. */
-static uint32_t next_character(const char *text, size_t *size) {
+uint32_t next_character(const char *text, size_t *size) {
     int32_t code;
     *size = decode(text, &code);
     if (*size) return (uint32_t)code;
@@ -25,7 +24,7 @@ static uint32_t next_character(const char *text, size_t *size) {
     return (uint8_t)*text;
 }
 
-static bool is_control(uint32_t code) {
+bool is_control(uint32_t code) {
     return code < 0x20 || (code >= 0x7F && code <= 0x9F) || (code >= 0x2028 && code <= 0x202E) ||
            (code >= 0x2066 && code <= 0x2069);
 }
@@ -113,4 +112,12 @@ json_t *name_to_json(const char *name) {
     string = json_string(repaired);
     free(repaired);
     return string;
+}
+
+char *printable_copy(const char *name) {
+    json_t *repaired = name_to_json(name);
+    char *copy = repaired ? strdup(json_string_value(repaired)) : NULL;
+    json_decref(repaired);
+    if (copy) replace_controls(copy);
+    return copy;
 }

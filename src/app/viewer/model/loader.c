@@ -5,8 +5,15 @@
 
 #include "app/scene/setup.h"
 #include "app/util/text.h"
-#include "app/viewer/display/window.h"
+#include "app/viewer/display/display.h"
 #include "app/viewer/model/watch.h"
+
+enum { KEPT_WARNINGS = 100 };
+
+static void note_warning(void *user, const char *message) {
+    model *item = ((loader *)user)->loading;
+    if (item->warning_count++ < KEPT_WARNINGS) (void)path_list_add(&item->warnings, message);
+}
 
 static bool note_progress(void *user, double fraction) {
     loader *self = user;
@@ -17,6 +24,7 @@ static bool note_progress(void *user, double fraction) {
 static bool load(loader *self, model *item) {
     rs_load_options loading = self->options;
     loading.on_progress = note_progress;
+    loading.on_warning = note_warning;
     loading.user = self;
     loading.variant = item->choices.variant;
     loading.scene = item->choices.scene;
@@ -33,7 +41,7 @@ static void *run_load(void *argument) {
     loader *self = argument;
     model *loaded = load(self, self->loading) ? self->loading : NULL;
     self->finished = true;
-    window_wake();
+    display_wake();
     return loaded;
 }
 
@@ -56,7 +64,9 @@ bool loader_start(loader *self, const char *const *paths, size_t count, up_axis 
     model *item = calloc(1, sizeof *item);
     if (!item) return fail("out of memory");
     *item = (model){.up = up, .choices = choices, .posed = {RS_REST_POSE, 0}, .reloaded = reloaded};
-    if (!path_list_copy(&item->paths, paths, count)) {
+    if (choices.variant) item->choices.variant = item->variant = strdup(choices.variant);
+    if ((choices.variant && !item->variant && !fail("out of memory")) ||
+        !path_list_copy(&item->paths, paths, count)) {
         model_destroy(item);
         return false;
     }
