@@ -29,7 +29,7 @@ write_list() {
     done >list
 }
 
-batch=("$program" batch list -o out --normalize --turntable 12 --size 512x512 "$@")
+batch=("$program" batch list -o out --normalize --turntable 12 --size 512x512 --no-ao "$@")
 
 # Prints the models finished and the resident megabytes, five times a second. The work is done in a
 # child of the program.

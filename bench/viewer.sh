@@ -53,7 +53,7 @@ host_megabytes() {
 
 copy_among_links
 mkfifo "$work/messages"
-"$program" view "$work/root$file" "$@" 2>"$work/messages" &
+"$program" view "$work/root$file" --no-ao "$@" 2>"$work/messages" &
 viewer=$!
 exec 3<"$work/messages"
 

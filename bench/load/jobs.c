@@ -77,7 +77,8 @@ bool job_write(const input *file, rs_error *err) {
 }
 
 static bool become_program(job *self) {
-    execlp(self->program, self->program, "render", self->model, "-o", self->picture, (char *)NULL);
+    execlp(self->program, self->program, "render", self->model, "--no-ao", "-o", self->picture,
+           (char *)NULL);
     return rs_fail(&self->error, RS_ERR_IO, "cannot run %s: %s", self->program, strerror(errno));
 }
 
