@@ -35,8 +35,12 @@ typedef struct RS_ALIGNED rs_view_instance {
     bool mirrored, two_sided;
     uint8_t pass; /* its rs_render_pass, or RS_RENDER_PASSES if it is left out */
     uint8_t primitive;
-    float slack_d;  /* a bound on the rounding error of d */
-    rs_vec4 eye;    /* in the mesh's space; w is 0 for an eye at infinity */
+    float slack_d; /* a bound on the rounding error of d */
+    union {
+        rs_vec4 eye; /* in the mesh's space; w is 0 for an eye at infinity */
+        float
+            point_reach; /* of a cloud, which has no back faces: in x and y, as its spacing asks */
+    };
     rs_vec3 origin; /* in the world, from the eye */
     float slack_xy;
 } rs_view_instance;
@@ -47,6 +51,9 @@ typedef struct rs_draw {
     rs_projection camera;             /* of the first view, if the host knows it */
     rs_projection *cameras;           /* of all views; NULL if `camera` is the only one */
     rs_view_instance *view_instances; /* [view][instance] */
+    bool has_clip_plane;
+    rs_vec3 clip_normal; /* a unit vector, towards the side that is kept */
+    double clip_point[3];
 } rs_draw;
 
 RS_SHARED const rs_projection *rs_camera_of(const rs_draw *draw, uint32_t view) {

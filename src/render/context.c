@@ -1,5 +1,6 @@
 #include "render/context.h"
 
+#include "render/cost_counters.h"
 #include "render/passes.h"
 #include "render/statistics.h"
 
@@ -35,7 +36,7 @@ bool rs_run_frame(rs_context *context, rs_run_kind kind, rs_frame *frame,
     /* A GPU finishes an overflowed run by itself. Where the host has the result anyway, it grows
      * the queues and runs again instead. */
     const bool meshes = !rs_splats_suffice(frame);
-    const bool waits = meshes && (device->backend == RS_BACKEND_CPU || work);
+    const bool waits = meshes && (device->backend == RS_BACKEND_CPU || work || context->costs);
     for (bool overflowed = true; overflowed;) {
         if (!rs_workspace_attach(space, &context->allocator, &context->resident, feedback, waits,
                                  frame, err) ||
@@ -51,7 +52,11 @@ bool rs_run_frame(rs_context *context, rs_run_kind kind, rs_frame *frame,
     if (!rs_enqueue_splat_lists(&context->splats, &context->allocator,
                                 &rs_reports_of(context)->splat_entries, frame, err))
         return false;
+    const bool charges =
+        meshes && context->costs && (kind == RS_RUN_COLOR || kind == RS_RUN_SHADOWS);
     return (!meshes || rs_enqueue_outputs(device, frame, err)) &&
            rs_enqueue_splat_blending(&context->splats, device, frame, err) &&
+           (!charges ||
+            rs_charge_run(device, context->costs, frame, kind == RS_RUN_SHADOWS, err)) &&
            (!work || rs_count_work(device, frame, work, err));
 }

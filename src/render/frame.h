@@ -2,8 +2,10 @@
 #ifndef RS_RENDER_FRAME_H
 #define RS_RENDER_FRAME_H
 
+#include "kernels/light/ao_tables.h"
 #include "kernels/rop/rop.h"
 #include "kernels/scene/view_table.h"
+#include "rastrum.h"
 
 /* Who draws which triangles; see rs_raster_args. */
 typedef struct rs_schedule {
@@ -37,6 +39,18 @@ typedef struct rs_frame_lenses {
     const rs_view_table *differing; /* unless this is set */
 } rs_frame_lenses;
 
+/* What fills `lighting.ao`. */
+typedef struct rs_frame_ao {
+    rs_ao_cells cells;
+    const rs_ao_taps *taps;
+    bool filled; /* by earlier runs */
+} rs_frame_ao;
+
+typedef struct rs_frame_contours {
+    int32_t edge_width; /* in pixels; 0 draws none */
+    bool eye_dome, all_points;
+} rs_frame_contours;
+
 typedef struct rs_frame {
     rs_draw draw;
     rs_draw_state state;
@@ -48,6 +62,8 @@ typedef struct rs_frame {
 
     rs_shading_mode mode;
     rs_lighting_tables lighting;
+    rs_frame_ao ao;
+    rs_frame_contours contours;
     rs_display display;
     rs_color_outputs colors;
     rs_attribute_outputs attributes;
@@ -71,6 +87,12 @@ static inline bool rs_draws_in(const rs_frame *frame, rs_render_pass pass) {
 
 static inline bool rs_draws_strokes_in(const rs_frame *frame, rs_render_pass pass) {
     return rs_draws_any(frame, frame->draw.scene.stroke_passes, pass);
+}
+
+static inline rs_phase rs_phase_of(rs_render_pass pass) {
+    return pass == RS_PASS_BLENDED  ? RS_PHASE_TRANSPARENCY
+           : pass == RS_PASS_MASKED ? RS_PHASE_MASKED
+                                    : RS_PHASE_OPAQUE;
 }
 
 static inline bool rs_has_color(const rs_frame *frame) {

@@ -2,6 +2,8 @@
 
 #include "device/cpu/passes.h"
 #include "render/arguments.h"
+#include "render/contours.h"
+#include "render/light/ambient_occlusion.h"
 
 typedef enum argument_kind {
     BEGIN,
@@ -118,9 +120,11 @@ static const row LENS_PASS[] = {
 static const row FINISHING[] = {
     {ONCE("overflow"),     RS_STAGE_RASTER,   NULL,                OVERFLOW,  VARIANTS(overflow), rs_cpu_report}};
 
-static const row OUTPUTS[] = {
+static const row SHADING[] = {
     {ONCE("attributes"),   RS_STAGE_SHADE,    has_attributes,      ATTRIBUTE, VARIANTS(attributes), rs_cpu_attributes},
-    {ONCE("shade"),        RS_STAGE_SHADE,    has_color,           SHADE,     VARIANTS(shade),    rs_cpu_shade},
+    {ONCE("shade"),        RS_STAGE_SHADE,    has_color,           SHADE,     VARIANTS(shade),    rs_cpu_shade}};
+
+static const row ROP[] = {
     {ONCE("resolve"),      RS_STAGE_ROP,      has_color,           RESOLVE,   VARIANTS(resolve),  rs_cpu_resolve},
     {ONCE("blend"),        RS_STAGE_ROP,      blends,              BLEND,     VARIANTS(blend),    rs_cpu_blend}};
 // clang-format on
@@ -147,10 +151,16 @@ static bool enqueue_row(rs_device *device, const rs_frame *frame, const row *ste
 
 static bool enqueue_rows(rs_device *device, const rs_frame *frame, const row *rows, size_t count,
                          rs_render_pass pass, rs_error *err) {
-    for (const row *step = rows; step < rows + count; step++)
-        if (step->names[pass] && (!step->applies || step->applies(frame, pass)) &&
-            !enqueue_row(device, frame, step, pass, err))
-            return false;
+    /* Shadows and transmission keep the time of all their render passes. */
+    const rs_phase outer = device->timing.phase;
+    for (const row *step = rows; step < rows + count; step++) {
+        if (!step->names[pass] || (step->applies && !step->applies(frame, pass))) continue;
+        if (outer == RS_PHASE_OPAQUE)
+            device->timing.phase = rs_phase_of(step->arguments == BLEND ? RS_PASS_BLENDED : pass);
+        const bool ok = enqueue_row(device, frame, step, pass, err);
+        device->timing.phase = outer;
+        if (!ok) return false;
+    }
     return true;
 }
 
@@ -166,5 +176,10 @@ bool rs_enqueue_visibility(rs_device *device, const rs_frame *frame, rs_error *e
 }
 
 bool rs_enqueue_outputs(rs_device *device, const rs_frame *frame, rs_error *err) {
-    return enqueue_rows(device, frame, OUTPUTS, RS_COUNT_OF(OUTPUTS), RS_PASS_OPAQUE, err);
+    if (frame->lighting.ao.texels && !frame->ao.filled &&
+        !(rs_ao_enqueue_gather(device, frame, err) && rs_ao_enqueue_map(device, frame, err)))
+        return false;
+    return enqueue_rows(device, frame, SHADING, RS_COUNT_OF(SHADING), RS_PASS_OPAQUE, err) &&
+           rs_enqueue_contours(device, frame, err) &&
+           enqueue_rows(device, frame, ROP, RS_COUNT_OF(ROP), RS_PASS_OPAQUE, err);
 }

@@ -4,26 +4,31 @@
 
 #include <malloc.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "app/scene/settings.h"
 #include "app/scene/setup.h"
 #include "app/util/clock.h"
+#include "app/util/text.h"
 #include "app/viewer/files.h"
 #include "app/viewer/frames.h"
 #include "app/viewer/input.h"
+#include "app/viewer/panels/panels.h"
 
 enum { EARLY_FRAME = 100, LARGE_BLOCK = 1 << 20 };
 
-typedef struct viewer {
-    window *window;
+struct viewer {
+    display *display;
     overlay overlay;
     session session;
     files files;
     frames frames;
-    double advanced_at; /* by clock_ms */
+    panels panels;
+    double advanced_at, due; /* by clock_ms */
+    bool borrows, was_empty; /* its scene */
     bool done, failed;
-} viewer;
+};
 
 static up_axis chosen_up(const viewer *self) {
     return (up_axis)self->session.opts.model_up;
@@ -40,18 +45,29 @@ static void adopt_first_model(viewer *self) {
 
     const bool scene_has_size = rs_scene_view(shown->model->scene).width > 0;
     if (scene_has_size && !shown->opts.given[FLAG_SIZE]) {
-        window_resize(self->window, shown->settings.width, shown->settings.height);
-        shown->shape = window_measure(self->window);
+        self->display->resize(self->display, shown->settings.width, shown->settings.height);
+        shown->shape = self->display->measure(self->display);
     }
+}
+
+static void show_error(void *text, const char *message) {
+    say_to(NULL, NULL);
+    overlay_error(text, message);
+    say_to(show_error, text);
 }
 
 static bool show_model(viewer *self, model *loaded) {
     const bool first = !self->session.model;
-    if (!session_set_model(&self->session, loaded)) return false;
+    if (!loaded->borrowed) say_to(show_error, &self->overlay); /* else its owner listens */
+    const bool suits = session_set_model(&self->session, loaded);
+    if (!loaded->borrowed) say_to(NULL, NULL);
+    if (!suits) return false;
     if (first) adopt_first_model(self);
     self->overlay.error[0] = '\0';
-    self->overlay.time_bar.shown = rs_scene_describe(loaded->scene).animations > 0;
-    window_set_title(self->window, basename(loaded->paths.items[0]));
+    self->overlay.needs_layout = true;
+    if (loaded->warnings.count)
+        overlay_notice(&self->overlay, "warning: %s", loaded->warnings.items[0]);
+    self->display->set_title(self->display, basename(loaded->paths.items[0]));
     watch_start(&self->files.watch, loaded->scene, loaded->load_began);
     self->frames.model_number = render_thread_set_model(self->frames.render_thread, loaded);
     return true;
@@ -65,9 +81,10 @@ static void collect_model(viewer *self) {
         overlay_error(&self->overlay, err.message);
     } else if (!show_model(self, loaded)) {
         model_destroy(loaded);
-        overlay_notice(&self->overlay, "the flags do not suit that scene");
     }
-    if (!self->session.model) self->failed = true;
+    const bool may_step_on =
+        self->files.playlist.folder_was_named && !self->session.opts.given[FLAG_FRAMES];
+    if (!self->session.model && !may_step_on) self->failed = true;
 }
 
 static void cancel_load(viewer *self) {
@@ -77,89 +94,118 @@ static void cancel_load(viewer *self) {
                    self->session.model ? "cancelled" : "cancelled; drop a file here to open it");
 }
 
-static void on_key(viewer *self, const SDL_KeyboardEvent *key) {
-    switch (input_key(&self->session, &self->overlay, key)) {
+static void on_key(viewer *self, const event *key) {
+    const key_action action = input_key(&self->session, &self->overlay, key);
+    switch (action) {
     case ACTION_NONE: break;
     case ACTION_QUIT: self->done = true; break;
-    case ACTION_FULL_SCREEN: window_toggle_full_screen(self->window); break;
+    case ACTION_FULL_SCREEN: self->display->toggle_full_screen(self->display); break;
     case ACTION_CANCEL_LOAD: cancel_load(self); break;
     case ACTION_SCREENSHOT: frames_save_screenshot(&self->frames, &self->session); break;
     case ACTION_RELOAD:
         if (!files_reload(&self->files, self->session.model, chosen_up(self))) self->failed = true;
         break;
-    case ACTION_TOGGLE_FIGURES:
-        self->overlay.show_figures = !self->overlay.show_figures;
-        if (self->overlay.show_figures) self->frames.provisional = true;
+    case ACTION_NEXT_FILE:
+    case ACTION_PREVIOUS_FILE:
+        if (!files_open_next(&self->files, &self->overlay, chosen_up(self),
+                             action == ACTION_PREVIOUS_FILE))
+            self->failed = true;
         break;
     }
 }
 
-static void on_event(viewer *self, const SDL_Event *event) {
+static void on_event(viewer *self, const event *next) {
     offscreen_request pick;
-    switch (event->type) {
-    case SDL_QUIT: self->done = true; break; /* SDL also sends this for SIGINT and SIGTERM */
-    case SDL_KEYDOWN:
-    case SDL_KEYUP: on_key(self, &event->key); break;
-    case SDL_DROPFILE:
-        if (!path_list_add(&self->files.dropped, event->drop.file)) self->failed = true;
-        SDL_free(event->drop.file);
+    self->session.shift_is_down = next->modifiers & MODIFIER_SHIFT;
+    if (panels_take_event(&self->panels, next)) return;
+    switch (next->kind) {
+    case EVENT_QUIT: self->done = true; break;
+    case EVENT_REDRAW: self->overlay.needs_present = true; break;
+    case EVENT_BLUR: self->session.held_keys = 0; break;
+    case EVENT_KEY: on_key(self, next); break;
+    case EVENT_DROP_FILE:
+        if (!path_list_add(&self->files.dropped, next->text)) self->failed = true;
         break;
-    case SDL_DROPTEXT: SDL_free(event->drop.file); break;
-    case SDL_DROPCOMPLETE:
+    case EVENT_DROP_END:
         if (!files_open_dropped(&self->files, chosen_up(self))) self->failed = true;
         break;
-    case SDL_WINDOWEVENT:
-        if (event->window.event == SDL_WINDOWEVENT_EXPOSED ||
-            event->window.event == SDL_WINDOWEVENT_SIZE_CHANGED)
-            self->overlay.needs_present = true;
-        break;
     default:
-        if (self->session.model && input_mouse(&self->session, &self->overlay, event, &pick))
+        if (self->session.model && input_mouse(&self->session, next, &pick))
             render_thread_request_offscreen(self->frames.render_thread, &pick);
     }
 }
 
-/* Sleeps until there are events or the time is `until`, then acts on them. */
-static void wait_for_events(viewer *self, double until) {
-    SDL_Event event;
-    bool pending = SDL_WaitEventTimeout(&event, (int)ceil(fmax(0, until - clock_ms())));
+static void take_events(viewer *self) {
     const double now = clock_ms();
     if (self->frames.picture.pixels)
         input_advance(&self->session, (now - self->advanced_at) / 1000);
     self->advanced_at = now;
-    for (; pending; pending = SDL_PollEvent(&event)) on_event(self, &event);
+    for (event next; self->display->take_event(self->display, &next);) on_event(self, &next);
 }
 
-static void follow_window(viewer *self) {
+static void follow_display(viewer *self) {
     session *shown = &self->session;
-    const window_shape shape = window_measure(self->window);
+    const display_shape shape = self->display->measure(self->display);
     if (shape.width != shown->shape.width || shape.height != shown->shape.height)
         session_camera_moved(shown);
     shown->shape = shape;
 }
 
-static bool serve(viewer *self) {
-    while (!self->done && !self->failed) {
-        follow_window(self);
+bool viewer_update(viewer *self) {
+    take_events(self);
+    if (!self->done && !self->failed) {
+        follow_display(self);
         overlay_expire_notice(&self->overlay, clock_ms());
         collect_model(self);
         if (!files_reload_if_changed(&self->files, self->session.model, chosen_up(self)))
-            return false;
+            self->failed = true;
         files_show_progress(&self->files, &self->overlay);
+        panels_update(&self->panels);
         const double frame_due = frames_update(&self->frames, &self->session);
-        if (self->failed || self->frames.failed) return false;
-        if (self->frames.done) return true;
-        wait_for_events(self, fmin(files_due(&self->files), frame_due));
+        self->due = fmin(fmin(files_due(&self->files), frame_due), panels_due(&self->panels));
     }
-    return !self->failed;
+    if (self->borrows) render_thread_wait(self->frames.render_thread);
+    self->failed |= self->frames.failed || self->panels.failed;
+    return !self->done && !self->failed && !self->frames.done;
 }
 
-static bool start(viewer *self, const options *opts) {
-    const bool sized = opts->given[FLAG_SIZE], counted = opts->given[FLAG_FRAMES];
+void viewer_wait(viewer *self) {
+    self->display->wait(self->display, self->due);
+}
+
+static bool is_empty(const rs_scene *scene) {
+    return rs_scene_describe(scene).instances == 0;
+}
+
+/* A scene that was shown before it had anything in it is framed once it has. */
+void viewer_scene_changed(viewer *self) {
+    session *shown = &self->session;
+    session_scene_changed(shown);
+    self->overlay.needs_layout = true;
+    if (!self->was_empty || is_empty(shown->model->scene)) return;
+    self->was_empty = false;
+    if (!shown->opts.given[FLAG_EYE])
+        controls_refit(&shown->controls, shown->model->scene, session_aspect(shown));
+}
+
+static bool borrow_scene(viewer *self, rs_scene *scene) {
+    model *lent = model_borrow(scene, &self->files.loader.device);
+    self->was_empty = is_empty(scene);
+    if (lent && show_model(self, lent)) return true;
+    model_destroy(lent);
+    return false;
+}
+
+static bool start(viewer *self, const options *opts, display *shown_on, rs_scene *borrowed) {
+    const bool counted = opts->given[FLAG_FRAMES];
     *self =
-        (viewer){.overlay = {.show_figures = true, .needs_present = true},
+        (viewer){.display = shown_on,
+                 .borrows = borrowed != NULL,
+                 .overlay = {.hidden = counted, .needs_layout = true, .needs_present = true},
                  .session = {.opts = *opts,
                              .plain_background = opts->background,
+                             .environment_path = opts->environment.path,
+                             .sun = {.azimuth = 60, .elevation = 45, .lux = 3},
                              .turning = opts->given[FLAG_ORBIT]},
                  .files.loader = {.options = options_for_loading(opts),
                                   .device = {.backend = (rs_backend)opts->backend,
@@ -168,35 +214,48 @@ static bool start(viewer *self, const options *opts) {
                  .frames.frame_log.early_frame =
                      counted && opts->frames < 2 * EARLY_FRAME ? opts->frames / 2 : EARLY_FRAME};
     if (!surroundings_load(opts, &self->session.around)) return false;
-    self->window =
-        window_open(sized ? opts->size[0] : WINDOW_WIDTH, sized ? opts->size[1] : WINDOW_HEIGHT);
-    if (!self->window) return false;
-    self->session.shape = window_measure(self->window);
-    self->frames.window = self->window;
+    self->session.shape = self->display->measure(self->display);
+    self->frames.display = self->display;
     self->frames.overlay = &self->overlay;
+    self->frames.layer = &self->panels.layer;
+    if (!panels_start(&self->panels, self->display, &self->session, &self->overlay, &self->files))
+        return false;
     self->frames.render_thread = render_thread_start();
-    return self->frames.render_thread &&
-           loader_start(&self->files.loader, opts->files, opts->file_count, chosen_up(self),
-                        (model_choices){opts->variant, opts->scene_name}, false);
-}
-
-static void stop(viewer *self) {
-    if (self->window) window_hide(self->window); /* the threads may need a moment */
-    files_free(&self->files);
-    frames_free(&self->frames);
-    surroundings_free(&self->session.around);
-    window_close(self->window);
-}
-
-bool viewer_run(const options *opts) {
+    if (!self->frames.render_thread) return false;
+    if (borrowed) return borrow_scene(self, borrowed);
     /* Left to raise this threshold by itself, glibc keeps much of every model that is freed. */
     (void)mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
-    viewer self;
-    bool ok = start(&self, opts) && serve(&self);
-    if (ok && opts->json_path) {
-        const rs_view view = session_view(&self.session);
-        ok = frame_log_save(&self.frames.frame_log, self.overlay.device, &view, opts->json_path);
+    return files_open_named(&self->files, opts, !self->display->is_local);
+}
+
+viewer *viewer_open(const options *opts, display *shown_on, rs_scene *borrowed) {
+    if (!shown_on) return NULL;
+    viewer *self = malloc(sizeof *self);
+    if (!self) {
+        say("out of memory");
+        display_close(shown_on);
+        return NULL;
     }
-    stop(&self);
+    if (start(self, opts, shown_on, borrowed)) return self;
+    self->failed = true;
+    (void)viewer_close(self);
+    return NULL;
+}
+
+bool viewer_close(viewer *self) {
+    if (!self) return false;
+    bool ok = !self->failed;
+    const char *report = self->session.opts.json_path;
+    if (ok && report) {
+        const rs_view view = session_view(&self->session);
+        ok = frame_log_save(&self->frames.frame_log, self->overlay.device, &view, report);
+    }
+    self->display->hide(self->display); /* the threads may need a moment */
+    files_free(&self->files);
+    frames_free(&self->frames);
+    panels_free(&self->panels);
+    session_free(&self->session);
+    display_close(self->display);
+    free(self);
     return ok;
 }
