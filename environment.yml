@@ -18,16 +18,22 @@ dependencies:
   - assimp=6
   - draco
   - expat
+  - fontconfig
+  - freetype
   - giflib
+  - harfbuzz
+  - imgui=1.91.4 # later packages need Vulkan or SDL3; see scripts/trim_libraries.py
   - jansson
   - laszip
   - libdeflate
   - libjpeg-turbo
   - liblzf
   - libpng
+  - libraqm
   - libtiff
   - libutf8proc
   - libwebp-base
+  - libwebsockets
   - libzip
   - meshoptimizer>=0.25 # for KHR_meshopt_compression
   - openexr

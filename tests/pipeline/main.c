@@ -39,6 +39,7 @@ static int run_groups(void) {
                                           test_flow,
                                           test_backdrops,
                                           test_lenses,
+                                          test_costs,
                                           test_splats};
     int failures = 0;
     for (size_t i = 0; i < RS_COUNT_OF(groups); i++) failures += groups[i]();

@@ -86,12 +86,15 @@ static const flag flags[FLAG_COUNT] = {
     [FLAG_MEMORY_LIMIT] = {GROUP_BATCH, "memory-limit", "MIB", &count_type, AT(memory_limit),
                            "device memory for each renderer (all)"},
 
+    [FLAG_VIEWS] = {GROUP_VIEWS, "views", "FILE|FOLDER", &text_type, AT(views_path),
+                    "JSON or COLMAP cameras; render: to {view} or {name}"},
+    [FLAG_VIEWS_UP] = {GROUP_VIEWS, "views-up", "y|z", CHOICE, AT(views_up),
+                       "that file's upward axis; z is turned to y (y)"},
+    [FLAG_VIEW] = {GROUP_VIEWS, "view", "N", &index_type, AT(view),
+                   "only that view of the file, from 0"},
+
     [FLAG_TURNTABLE] = {GROUP_SHOTS, "turntable", "N", &count_type, AT(turntable),
                         "N views around; render's names need {view:03}"},
-    [FLAG_VIEWS] = {GROUP_SHOTS, "views", "FILE|FOLDER", &text_type, AT(views_path),
-                    "JSON or COLMAP cameras, to {view} or {name}"},
-    [FLAG_VIEWS_UP] = {GROUP_SHOTS, "views-up", "y|z", CHOICE, AT(views_up),
-                       "that file's upward axis; z is turned to y (y)"},
     [FLAG_BLENDER_CAMERAS] = {GROUP_SHOTS, "blender-cameras",
                               .help = "save the cameras with Blender's axes and lens too"},
     [FLAG_FLOW_TO] = {GROUP_SHOTS, "flow-to",
@@ -113,6 +116,11 @@ static const flag flags[FLAG_COUNT] = {
     [FLAG_JSON_FILE] = {GROUP_TIMING, "json", "FILE", &text_type, AT(json_path),
                         "write the times as JSON; - is standard output"},
 
+    [FLAG_WEB] = {GROUP_WEB, "web", "[PORT]", &port_type, AT(port),
+                  "show it in a browser, with no display (a free port)"},
+    [FLAG_LISTEN] = {GROUP_WEB, "listen", "ADDRESS", &text_type, AT(listen_address),
+                     "where --web listens, unencrypted (127.0.0.1)"},
+
     [FLAG_SECONDS] = {GROUP_PROFILE, "seconds", "S", &duration_type, AT(seconds),
                       "time frames for this long, in place of --frames"},
     [FLAG_INTERVAL] = {GROUP_PROFILE, "interval", "SECONDS", &duration_type, AT(interval),
@@ -125,8 +133,14 @@ static const flag flags[FLAG_COUNT] = {
                     "write a trace for Chrome or Perfetto"},
     [FLAG_PLOT] = {GROUP_PROFILE, "plot", "FILE.svg", &text_type, AT(plot_path),
                    "plot frame times, stacked by stage"},
+    [FLAG_HEAT_MAP] = {GROUP_PROFILE, "heat-map", "FILE.png", &text_type, AT(heat_map_path),
+                       "the worst frame's estimated cost by pixel"},
+    [FLAG_HTML] = {GROUP_PROFILE, "html", "FILE.html", &text_type, AT(html_path),
+                   "the whole report, as one page"},
     [FLAG_BASELINE] = {GROUP_PROFILE, "baseline", "OLD.json", &text_type, AT(baseline_path),
                        "show the change since an earlier --json"},
+    [FLAG_THRESHOLD] = {GROUP_PROFILE, "threshold", "PERCENT", &threshold_type, AT(threshold),
+                        "exit with 3 if frames are this much slower, beyond noise"},
 
     [FLAG_JSON] = {GROUP_INFO, "json", .help = "print JSON"},
     [FLAG_INSTANCES] = {GROUP_INFO, "instances", .help = "list each id's file, node and material"},
@@ -208,6 +222,8 @@ static const flag flags[FLAG_COUNT] = {
                    "instances to leave out; repeatable"},
     [FLAG_TONEMAP] = {GROUP_PICTURE, "tonemap", "auto|aces|none|neutral", CHOICE, AT(tonemap),
                       "tone mapping (auto: neutral if anything is lit)"},
+    [FLAG_CLIP] = {GROUP_PICTURE, "clip", "X,Y,Z,NX,NY,NZ", &plane_type, AT(clip),
+                   "cut away what is behind a point and normal"},
     [FLAG_EXPOSURE] = {GROUP_PICTURE, "exposure", "X", &positive_type, AT(exposure),
                        "multiplies light before tone mapping (1)"},
     [FLAG_OCCLUSION] = {GROUP_PICTURE, "occlusion", "auto|on|off", CHOICE, AT(occlusion),
@@ -229,8 +245,10 @@ static const flag flags[FLAG_COUNT] = {
 static const char *const group_titles[GROUP_COUNT] = {
     [GROUP_OUTPUTS] = "Outputs of render (float32 and int32 can be .exr too)",
     [GROUP_BATCH] = "Flags of batch",
+    [GROUP_VIEWS] = "Flags of render, batch and profile",
     [GROUP_SHOTS] = "Flags of render and batch",
     [GROUP_TIMING] = "Flags of view and profile",
+    [GROUP_WEB] = "Flags of view",
     [GROUP_PROFILE] = "Flags of profile",
     [GROUP_INFO] = "Flags of info",
     [GROUP_LOADING] = "Loading",
@@ -241,15 +259,15 @@ static const char *const group_titles[GROUP_COUNT] = {
 
 /* Pairs of flags that decide the same thing. */
 static const flag_id conflicts[][2] = {
-    {FLAG_FRAMES, FLAG_SECONDS},  {FLAG_FOV, FLAG_ORTHO},       {FLAG_EYE, FLAG_AZIMUTH},
-    {FLAG_EYE, FLAG_ELEVATION},   {FLAG_CAMERA, FLAG_AZIMUTH},  {FLAG_CAMERA, FLAG_ELEVATION},
-    {FLAG_VIEWS, FLAG_TURNTABLE}, {FLAG_VIEWS, FLAG_CAMERA},    {FLAG_VIEWS, FLAG_EYE},
-    {FLAG_VIEWS, FLAG_TARGET},    {FLAG_VIEWS, FLAG_UP},        {FLAG_VIEWS, FLAG_AZIMUTH},
-    {FLAG_VIEWS, FLAG_ELEVATION}, {FLAG_VIEWS, FLAG_FOV},       {FLAG_VIEWS, FLAG_ORTHO},
-    {FLAG_VIEWS, FLAG_FISHEYE},   {FLAG_VIEWS, FLAG_PANORAMA},  {FLAG_FISHEYE, FLAG_FOV},
-    {FLAG_FISHEYE, FLAG_ORTHO},   {FLAG_FISHEYE, FLAG_LENS},    {FLAG_FISHEYE, FLAG_PANORAMA},
-    {FLAG_PANORAMA, FLAG_FOV},    {FLAG_PANORAMA, FLAG_ORTHO},  {FLAG_PANORAMA, FLAG_LENS},
-    {FLAG_ORTHO, FLAG_LENS},      {FLAG_ORTHO, FLAG_DISTORTION}};
+    {FLAG_FRAMES, FLAG_SECONDS},  {FLAG_FOV, FLAG_ORTHO},        {FLAG_EYE, FLAG_AZIMUTH},
+    {FLAG_EYE, FLAG_ELEVATION},   {FLAG_CAMERA, FLAG_AZIMUTH},   {FLAG_CAMERA, FLAG_ELEVATION},
+    {FLAG_VIEWS, FLAG_TURNTABLE}, {FLAG_VIEWS, FLAG_CAMERA},     {FLAG_VIEWS, FLAG_EYE},
+    {FLAG_VIEWS, FLAG_TARGET},    {FLAG_VIEWS, FLAG_UP},         {FLAG_VIEWS, FLAG_AZIMUTH},
+    {FLAG_VIEWS, FLAG_ELEVATION}, {FLAG_VIEWS, FLAG_FOV},        {FLAG_VIEWS, FLAG_ORTHO},
+    {FLAG_VIEWS, FLAG_FISHEYE},   {FLAG_VIEWS, FLAG_PANORAMA},   {FLAG_FISHEYE, FLAG_FOV},
+    {FLAG_FISHEYE, FLAG_ORTHO},   {FLAG_FISHEYE, FLAG_LENS},     {FLAG_FISHEYE, FLAG_PANORAMA},
+    {FLAG_PANORAMA, FLAG_FOV},    {FLAG_PANORAMA, FLAG_ORTHO},   {FLAG_PANORAMA, FLAG_LENS},
+    {FLAG_ORTHO, FLAG_LENS},      {FLAG_ORTHO, FLAG_DISTORTION}, {FLAG_VIEWS, FLAG_ORBIT}};
 
 /* What getopt_long returns. A long flag gives FIRST_FLAG plus its id. */
 enum { FILE_ARGUMENT = 1, MISSING_VALUE = ':', FIRST_FLAG = 256 };
@@ -263,7 +281,9 @@ static void list_long_flags(unsigned groups, struct option *list) {
     for (flag_id id = 0; id < FLAG_COUNT; id++)
         if (options_in_groups(id, groups))
             *list++ = (struct option){.name = flags[id].name,
-                                      .has_arg = flags[id].value ? required_argument : no_argument,
+                                      .has_arg = id == FLAG_WEB    ? optional_argument
+                                                 : flags[id].value ? required_argument
+                                                                   : no_argument,
                                       .val = FIRST_FLAG + (int)id};
     *list = (struct option){.name = "help", .val = 'h'};
 }
@@ -299,7 +319,7 @@ static bool set_flag(options *opts, flag_id id, const char *text) {
     for (size_t i = 0; i < sizeof opposites / sizeof *opposites; i++)
         for (int side = 0; side < 2; side++)
             if (id == opposites[i][side]) opts->given[opposites[i][!side]] = false;
-    if (!entry->value) return true;
+    if (!entry->value || !text) return true;
     if (strncmp(text, "--", 2) == 0)
         return fail("--%s needs a value before %s: %s", entry->name, text, entry->value);
     void *field = (char *)opts + entry->offset;
@@ -315,6 +335,13 @@ static bool set_flag(options *opts, flag_id id, const char *text) {
         return true;
     return fail("--%s cannot be '%s'; use %s", entry->name, text,
                 entry->type ? entry->type->expected : entry->value);
+}
+
+/* getopt_long finds an optional value only after "=". A number as the next word is one too. */
+static void take_port(int argc, char **argv) {
+    if (!optarg && optind < argc && *argv[optind] &&
+        !argv[optind][strspn(argv[optind], "0123456789")])
+        optarg = argv[optind++];
 }
 
 /* An abbreviation, which getopt_long accepts, is refused: a later flag could make it ambiguous. */
@@ -335,6 +362,8 @@ static bool check_conflicts(const options *opts) {
         if (opts->given[conflicts[i][0]] && opts->given[conflicts[i][1]])
             return fail("--%s and --%s cannot be used together", flags[conflicts[i][0]].name,
                         flags[conflicts[i][1]].name);
+    for (flag_id id = FLAG_VIEWS_UP; id <= FLAG_VIEW; id++)
+        if (opts->given[id] && !opts->views_path) return fail("--%s needs --views", flags[id].name);
     return true;
 }
 
@@ -362,10 +391,12 @@ bool options_parse(int argc, char **argv, unsigned groups, options *opts) {
                       .azimuth = RS_DEFAULT_AZIMUTH,
                       .elevation = RS_DEFAULT_ELEVATION};
 
+    optind = 1;
     while (!opts->help) {
         const char *typed = argv[optind];
         const int code = getopt_long(argc, argv, "-:ho:", long_flags, NULL);
         if (code == -1) break;
+        if (code == FIRST_FLAG + FLAG_WEB) take_port(argc, argv);
         if (code == FILE_ARGUMENT)
             files[opts->file_count++] = optarg;
         else if (code == 'h')

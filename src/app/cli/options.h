@@ -37,9 +37,10 @@ typedef enum flag_id {
     FLAG_DEVICES,
     FLAG_JOBS,
     FLAG_MEMORY_LIMIT,
-    FLAG_TURNTABLE,
     FLAG_VIEWS,
     FLAG_VIEWS_UP,
+    FLAG_VIEW,
+    FLAG_TURNTABLE,
     FLAG_BLENDER_CAMERAS,
     FLAG_FLOW_TO,
     FLAG_VERTEX_VALUES,
@@ -50,13 +51,18 @@ typedef enum flag_id {
     FLAG_ORBIT,
     FLAG_PLAY,
     FLAG_JSON_FILE,
+    FLAG_WEB,
+    FLAG_LISTEN,
     FLAG_SECONDS,
     FLAG_INTERVAL,
     FLAG_PASS,
     FLAG_CSV,
     FLAG_TRACE,
     FLAG_PLOT,
+    FLAG_HEAT_MAP,
+    FLAG_HTML,
     FLAG_BASELINE,
+    FLAG_THRESHOLD,
     FLAG_JSON,
     FLAG_INSTANCES,
     FLAG_MODEL_UP,
@@ -98,6 +104,7 @@ typedef enum flag_id {
     FLAG_NO_EYE_DOME,
     FLAG_BACKGROUND,
     FLAG_HIDE,
+    FLAG_CLIP,
     FLAG_TONEMAP,
     FLAG_EXPOSURE,
     FLAG_CULL,
@@ -114,8 +121,10 @@ typedef enum flag_id {
 typedef enum flag_group {
     GROUP_OUTPUTS,
     GROUP_BATCH,
+    GROUP_VIEWS,
     GROUP_SHOTS,
     GROUP_TIMING,
+    GROUP_WEB,
     GROUP_PROFILE,
     GROUP_INFO,
     GROUP_LOADING,
@@ -151,9 +160,9 @@ typedef struct options {
     const char *typed[FLAG_COUNT]; /* the values of those that have one */
 
     const char *paths[OUTPUT_COUNT], *cameras_path, *views_path, *values_path, *json_path;
-    const char *csv_path, *trace_path, *plot_path, *baseline_path;
-    uint32_t frames, images, turntable, quality;
-    double seconds, interval, fps, time, depth_scale;
+    const char *csv_path, *trace_path, *plot_path, *heat_map_path, *html_path, *baseline_path;
+    uint32_t frames, images, turntable, view, quality;
+    double seconds, interval, fps, time, depth_scale, threshold;
     flow_value flow_to;
     uint32_t model_up, views_up; /* each an up_axis */
     const char *variant, *scene_name, *animation_name, *camera_name;
@@ -163,12 +172,16 @@ typedef struct options {
     number_list distortion;
     double fisheye_degrees;
     double azimuth, elevation, exposure, point_size, line_width;
+    double clip[2][3]; /* a point and a normal */
     environment_value environment;
     double environment_degrees, environment_intensity;
     uint32_t size[2], samples;
     background_value background;
     uint32_t pass, shading, tonemap, cull, occlusion, backend; /* values of rastrum.h's enums */
     uint32_t device, threads;
+
+    uint32_t port;
+    const char *listen_address;
 
     const char *folder, *outputs, *root;
     uint32_t format, shard[2], jobs, memory_limit;

@@ -52,6 +52,10 @@ static bool parse_percent(const char *text, void *value) {
     return read_whole(&text, 1, 100, value) && !*text;
 }
 
+static bool parse_port(const char *text, void *value) {
+    return read_whole(&text, 0, UINT16_MAX, value) && !*text;
+}
+
 static bool parse_samples(const char *text, void *value) {
     uint32_t *samples = value;
     return parse_index(text, samples) && (*samples == 1 || *samples == 4 || *samples == 8);
@@ -86,6 +90,15 @@ static bool parse_positive(const char *text, void *value) {
     return parse_real(text, 1e-30, 1e30, value);
 }
 
+static bool parse_threshold(const char *text, void *value) {
+    char number[64];
+    const size_t length = strcspn(text, "%");
+    if (length >= sizeof number || (text[length] && text[length + 1])) return false;
+    memcpy(number, text, length);
+    number[length] = '\0';
+    return parse_real(number, 0, 1e6, value);
+}
+
 static bool parse_fov(const char *text, void *value) {
     return parse_positive(text, value) && *(double *)value < 180;
 }
@@ -102,6 +115,13 @@ static bool parse_numbers(const char *text, void *value) {
             return false;
     } while (read_separator(&text, ','));
     return !*text;
+}
+
+static bool parse_plane(const char *text, void *value) {
+    number_list list;
+    if (!parse_numbers(text, &list) || list.count != 6) return false;
+    memcpy(value, list.values, 6 * sizeof *list.values);
+    return list.values[3] != 0 || list.values[4] != 0 || list.values[5] != 0;
 }
 
 static bool parse_lens(const char *text, void *value) {
@@ -211,7 +231,9 @@ _Static_assert(RS_MAX_STROKE == 256, "stroke_type states the limit");
 const value_type text_type = {parse_text, "a name that is not empty"};
 const value_type index_type = {parse_index, "a whole number from 0"};
 const value_type count_type = {parse_count, "a whole number from 1 to 1000000"};
+const value_type port_type = {parse_port, "a port from 1 to 65535, or none for a free one"};
 const value_type percent_type = {parse_percent, "a whole number from 1 to 100"};
+const value_type threshold_type = {parse_threshold, "a percentage, such as 10"};
 const value_type sample_type = {parse_samples, "1, 4 or 8"};
 const value_type size_type = {parse_size, "WxH, such as 1280x720, with sides from 1 to 16384"};
 const value_type shard_type = {parse_shard, "I/N, such as 0/8, with I from 0 to N"};
@@ -231,6 +253,7 @@ const value_type azimuth_type = {parse_azimuth, "a number of degrees"};
 const value_type elevation_type = {parse_elevation, "degrees from -90 to 90"};
 const value_type point_type = {parse_point, "three numbers, such as 0,1.5,-4"};
 const value_type direction_type = {parse_direction, "three numbers that are not all zero"};
+const value_type plane_type = {parse_plane, "a point and a normal, such as 0,1.5,0,0,-1,0"};
 const value_type background_type = {parse_background, "'#RRGGBB', transparent, env or PHOTO.jpg"};
 const value_type flow_type = {
     parse_flow, "next-frame, previous-frame, next-view, previous-view or a time in seconds"};

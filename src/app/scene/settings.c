@@ -43,13 +43,17 @@ static void override_picture(const options *opts, rs_view *view) {
     if (opts->given[FLAG_NO_EDGES]) view->edges = false;
     if (opts->given[FLAG_EYE_DOME]) view->eye_dome = RS_SWITCH_ON;
     if (opts->given[FLAG_NO_EYE_DOME]) view->eye_dome = RS_SWITCH_OFF;
+    for (int i = 0; i < 3; i++) {
+        view->clip_point[i] = opts->given[FLAG_CLIP] ? opts->clip[0][i] : 0;
+        view->clip_normal[i] = opts->given[FLAG_CLIP] ? opts->clip[1][i] : 0;
+    }
 }
 
 static void override_surroundings(const options *opts, const surroundings *around, rs_view *view) {
     if (around->photograph.count) view->backdrop = &around->photograph;
     if (opts->given[FLAG_ENV]) {
         view->lighting = opts->environment.lighting;
-        view->environment = around->environment;
+        view->environment = opts->environment.path ? around->environment : NULL;
     }
     if (opts->given[FLAG_ENV_ROTATION])
         view->environment_degrees = (float)fmod(opts->environment_degrees, 360);
@@ -62,6 +66,11 @@ static void override_surroundings(const options *opts, const surroundings *aroun
     const bool in_studio = !view->environment && view->lighting != RS_LIGHTING_NONE;
     if (in_studio && view->ambient_occlusion == RS_SWITCH_AUTO)
         view->ambient_occlusion = RS_SWITCH_ON;
+}
+
+void settings_override_look(const options *opts, const surroundings *around, rs_view *view) {
+    override_surroundings(opts, around, view);
+    override_picture(opts, view);
 }
 
 static void override_lens(const options *opts, rs_camera *camera) {
