@@ -126,6 +126,7 @@ RS_SHARED bool rs_project_gaussian(const rs_target *target, uint32_t view,
     const rs_optics *optics = rs_has_lens(target) ? rs_optics_in(target, view) : NULL;
     out->depth = rs_has_lens(target) && optics->spherical ? rs_length(v) : v.z;
     if (!(out->depth > placement->near_distance && out->depth < placement->far_distance) ||
+        rs_affine(placement->clip, center) < 0 ||
         (rs_has_lens(target) && !rs_lens_sees(&optics->lens, rs_near_unit(v))))
         return false;
     const rs_linearization map = rs_has_lens(target)

@@ -47,6 +47,11 @@ RS_SHARED rs_splat_placement rs_place_splats(const rs_draw *draw, uint32_t view,
     placement.y = rs_scaled_row(camera->to_y, scale, axes, origin);
     placement.z = rs_scaled_row(camera->to_d, camera->unit, axes, origin);
     placement.eye = seen.eye;
+    if (draw->has_clip_plane) {
+        const double normal[3] = {draw->clip_normal.x, draw->clip_normal.y, draw->clip_normal.z};
+        placement.clip =
+            rs_compose_row(normal, axes, instance->origin, -rs_dot_wide(normal, draw->clip_point));
+    }
     placement.gaussians = own->gaussians;
     placement.colors = own->colors;
     placement.near_distance = instance->shows_splats ? camera->splat_near : INFINITY;

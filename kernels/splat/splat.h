@@ -21,7 +21,8 @@ typedef struct RS_ALIGNED rs_splat_placement {
     /* These give a centre's depth, and its pixels from the image's centre, in perspective times
      * that depth. With a lens they give view space. */
     rs_vec4 x, y, z;
-    rs_vec4 eye; /* in the set's space; w is 0 for an eye at infinity */
+    rs_vec4 eye;  /* in the set's space; w is 0 for an eye at infinity */
+    rs_vec4 clip; /* a row that is negative behind the clipping plane; zero without one */
     const rs_gaussian *gaussians;
     const rs_color_block *colors;
     float near_distance, far_distance; /* the former is infinite if it is hidden */

@@ -121,6 +121,19 @@ static void splats_of_several_instances_interleave(void **state) {
     check_frame(&image, draw_reference(clouds, 2, &view, INFINITY), &view, false);
 }
 
+static void splats_behind_the_clipping_plane_are_left_out(void **state) {
+    (void)state;
+    splat_cloud cloud = random_cloud(18, 1000, 1.2, 0.05);
+    cloud.transform = moved(0.5, 0, 0);
+    rs_view view = splat_view(60, 50);
+    view.clip_point[0] = 0.75;
+    view.clip_normal[0] = -2;
+    const frame image = draw(scene_of_clouds(&cloud, 1), view);
+    for (uint32_t i = 0; i < cloud.count; i++)
+        if (cloud.splats[i].position[0] > 0.25) cloud.splats[i].opacity = 0;
+    check_frame(&image, draw_reference(&cloud, 1, &view, INFINITY), &view, false);
+}
+
 /* Tiles have many chunks of faint splats, most of them in one bucket of depth, or at one depth. */
 static void splats_keep_their_order_in_long_lists(void **state) {
     (void)state;
@@ -377,6 +390,7 @@ int test_splats(void) {
         PIPELINE_TEST(splats_follow_every_pinhole_camera),
         PIPELINE_TEST(splats_follow_lenses),
         PIPELINE_TEST(splats_of_several_instances_interleave),
+        PIPELINE_TEST(splats_behind_the_clipping_plane_are_left_out),
         PIPELINE_TEST(splats_keep_their_order_in_long_lists),
         PIPELINE_TEST(splats_around_the_camera_need_bounded_memory),
         PIPELINE_TEST(splats_mix_with_meshes_at_each_sample),
