@@ -45,7 +45,7 @@ RS_SHARED uint32_t rs_set_up_splat(const rs_splat_args *splats, rs_splat_job job
     return cells;
 }
 
-/* From -9 to 0, within 3e-6, and with the same bits on both back ends. */
+/* From -100 to 0, within 3e-6, and with the same bits on both back ends. */
 RS_SHARED float rs_exact_exp2(float power) {
     const float magic = 0x1.8p23F, rounded = power + magic, f = power - (rounded - magic);
     const float high = fmaf(fmaf(0.0013333558F, f, 0.0096181291F), f, 0.055504109F);
@@ -58,14 +58,15 @@ RS_SHARED float rs_splat_weight(rs_splat_job job, const rs_tile_splat *splat, fl
                                 float visibility) {
     const float u = fmaf(splat->u_per_x, x, fmaf(splat->u_per_y, y, splat->u));
     const float v = fmaf(splat->v_per_y, y, splat->v);
-    const float power = rs_min(fmaf(-u, u, fmaf(-v, v, splat->log_opacity)), RS_GREATEST_POWER);
-    float alpha = rs_exact_exp2(rs_max(power, -9));
+    const float power = fmaf(-u, u, fmaf(-v, v, splat->log_opacity));
+    float alpha = rs_exact_exp2(power); /* which is not used where it is out of range */
 #ifdef __CUDA_ARCH__
     if (job != RS_SPLATS_SURFACE) asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(alpha) : "f"(power));
 #else
     (void)job;
 #endif
-    return (power >= RS_LEAST_POWER) & (visibility >= RS_LEAST_VISIBILITY) ? alpha * visibility : 0;
+    const float weight = rs_min(alpha, RS_GREATEST_ALPHA) * visibility;
+    return (power >= RS_LEAST_POWER) & (visibility >= RS_LEAST_VISIBILITY) ? weight : 0;
 }
 
 /* ---- Meshes among the splats ---------------------------------------------------------------- */
@@ -174,16 +175,18 @@ RS_SHARED rs_splat_pixel rs_begin_pixel(const rs_splat_blend_args *blend, rs_spl
  * reaches one half. */
 RS_SHARED void rs_blend_splat(rs_splat_job job, const rs_tile_splat *splat, float x, float y,
                               rs_splat_pixel *pixel) {
-    if (job == RS_SPLATS_SURFACE && splat->depth > pixel->limit) pixel->visibility = 0;
     const float weight = rs_splat_weight(job, splat, x, y, pixel->visibility);
-    pixel->visibility -= weight;
+    const float after = pixel->visibility - weight;
     if (job != RS_SPLATS_SURFACE) {
         pixel->color = rs_add_scaled(pixel->color, rs_xyz(splat->color), weight);
-    } else if ((weight > 0) & (pixel->visibility <= 0.5F)) {
-        pixel->visibility = 0;
-        pixel->slot = splat->slot;
-        pixel->color.x = splat->depth;
+        pixel->visibility = after;
+        return;
     }
+    const bool shows = splat->depth <= pixel->limit;
+    const bool reaches = shows & (after > 0) & (after <= 0.5F);
+    pixel->visibility = shows & (after > 0.5F) ? after : 0;
+    pixel->slot = reaches ? splat->slot : pixel->slot;
+    pixel->color.x = reaches ? splat->depth : pixel->color.x;
 }
 
 #endif

@@ -6,10 +6,8 @@
 #include "kernels/core/rays.h"
 #include "kernels/splat/splat.h"
 
-/* A splat shows where its alpha is at least 1/255, and that is at most 0.99. These are their
- * logarithms to base 2. */
-#define RS_LEAST_POWER (-7.9943534F)
-#define RS_GREATEST_POWER (-0.01449957F)
+#define RS_LEAST_POWER (-7.9943534F) /* a splat shows where log2 of its alpha is this: 1/255 */
+#define RS_GREATEST_ALPHA 0.99F
 
 /* As in training, the Jacobian is taken no farther from the image's centre than this share of its
  * size. Otherwise splats beside the camera would be stretched across the image. */

@@ -110,13 +110,23 @@ static void pass_layers(region *pixels, rs_mesh_layers *layers, float depth) {
 
 /* Returns which of its two cells are still live. `job` is a constant. */
 RS_SHARED uint32_t blend_region(rs_splat_job job, const rs_tile_splat *splat, region *pixels) {
-    uint32_t live = 0;
+    const rs_tile_splat own = *splat; /* which no store can change */
+    RS_IN_LANES
     for (int i = 0; i < REGION; i++) {
         rs_splat_pixel pixel = get_pixel(pixels, i);
-        rs_blend_splat(job, splat, pixels->x[i], pixels->y[i], &pixel);
+        rs_blend_splat(job, &own, pixels->x[i], pixels->y[i], &pixel);
         put_pixel(pixels, i, pixel);
-        live |= pixel.visibility < RS_LEAST_VISIBILITY ? 0 : i & RS_SPLAT_CELL ? 2U : 1U;
     }
+    float most[REGION_WIDTH];
+    RS_IN_LANES
+    for (int x = 0; x < REGION_WIDTH; x++) {
+        const float *column = &pixels->visibility[x];
+        most[x] = rs_max(rs_max(column[0], column[REGION_WIDTH]),
+                         rs_max(column[REGION - 2 * REGION_WIDTH], column[REGION - REGION_WIDTH]));
+    }
+    uint32_t live = 0;
+    for (int x = 0; x < REGION_WIDTH; x++)
+        live |= (uint32_t)(most[x] >= RS_LEAST_VISIBILITY) << x / RS_SPLAT_CELL;
     return live;
 }
 
