@@ -108,14 +108,14 @@ static void variant(const control *self, const panel_context *context) {
         overlay_notice(context->overlay, "the variant could not be opened");
 }
 
-/* The two of rs_lighting, then the image of --env or else of the scene file. */
+/* Those of rs_lighting, then the image of --env or else of the scene file. */
 static void environment(const control *self, const panel_context *context) {
-    enum { IMAGE = RS_LIGHTING_NONE + 1 };
+    enum { IMAGE = RS_LIGHTING_EVEN + 1 };
     session *shown = context->session;
     const char *path = shown->environment_path;
     const rs_environment *own = rs_scene_view(shown->model->scene).environment;
     uint32_t index = shown->settings.environment ? IMAGE : shown->settings.lighting;
-    const char *const names[] = {"studio", "none", path ? basename(path) : "the scene's"};
+    const char *const names[] = {"studio", "none", "even", path ? basename(path) : "the scene's"};
     if (!choose_among(self->label, &index, names, IMAGE + (path || own))) return;
     shown->opts.environment =
         index == IMAGE ? (environment_value){.path = path} : (environment_value){.lighting = index};
@@ -253,7 +253,7 @@ static const control table[] = {
     {"Shading", flag_choice, FLAG(SHADING, shading, shading), {.high = RS_SHADING_OVERDRAW}},
     {"Variant", .show = variant},
     {"Exposure", flag_number, FLAG(EXPOSURE, exposure, exposure), {0.02, 50, "%.2f", true}},
-    {"Tone mapping", flag_choice, FLAG(TONEMAP, tonemap, tonemap), {.high = RS_TONEMAP_NONE}},
+    {"Tone mapping", flag_choice, FLAG(TONEMAP, tonemap, tonemap), {.high = RS_TONEMAP_NEUTRAL}},
     {"Background", .show = background},
     {"Samples", .show = samples},
     {"Point size", flag_number, FLAG(POINT_SIZE, point_size, point_size), {1, 16, "%.1f", false}},
