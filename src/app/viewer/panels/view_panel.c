@@ -121,6 +121,7 @@ static void environment(const control *self, const panel_context *context) {
         index == IMAGE ? (environment_value){.path = path} : (environment_value){.lighting = index};
     shown->opts.given[FLAG_ENV] = index != IMAGE || path;
     shown->settings.environment = own;
+    shown->settings.ambient_occlusion = rs_scene_view(shown->model->scene).ambient_occlusion;
     session_apply_flags(shown);
 }
 
