@@ -188,6 +188,11 @@ static bool build_sponza_sun(const workload *self, rs_scene *scene, rs_view *vie
     return build_sponza(self, scene, view, err) && rs_scene_add_light(scene, &sun, err);
 }
 
+static bool build_sponza_sky(const workload *self, rs_scene *scene, rs_view *view, rs_error *err) {
+    view->environment_shadows = true;
+    return build_sponza(self, scene, view, err);
+}
+
 static bool add_layer(rs_scene *scene, rs_mesh sheet, double z, unsigned short seed[3],
                       rs_error *err) {
     rs_material_desc tint = rs_default_material();
@@ -257,6 +262,8 @@ const workload WORKLOADS[] = {
     {"sponza-ao", .model = MODEL_SPONZA, .frontal = true, .build = build_sponza_ao},
     {"sponza-sun", .model = MODEL_SPONZA, .frontal = true, .jitter = true,
      .build = build_sponza_sun},
+    {"sponza-sky", .model = MODEL_SPONZA, .heavy = true, .frontal = true, .jitter = true,
+     .build = build_sponza_sky},
     {"bunny-radial", .model = MODEL_BUNNY, .build = build_bunny, .lens = &RADIAL},
     {"bunny-fisheye", .model = MODEL_BUNNY, .build = build_bunny, .lens = &FISHEYE},
     {"bunny-panorama", .model = MODEL_BUNNY, .build = build_bunny, .lens = &PANORAMA},

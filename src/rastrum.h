@@ -54,6 +54,7 @@ enum {
     RS_MAX_INSTANCES = 1 << 24, /* in a scene */
     RS_MAX_TRIANGLES = 1 << 30, /* in a mesh */
     RS_MAX_LIGHTS = 4096,       /* in a scene */
+    RS_MAX_SHADOW_SAMPLES = 4096,
     RS_MAX_SHADOW_LIGHTS = 256, /* in a scene that is drawn with shadows */
     RS_MAX_STROKE = 256,        /* pixels across a point or a line */
     RS_MAX_CHANNELS = 1024,     /* of a vertex attribute */
@@ -501,6 +502,11 @@ typedef enum rs_background {
     RS_BACKGROUND_IMAGE
 } rs_background;
 
+/* An endless plane, level with the environment, that shows only the shadow on it. */
+typedef enum rs_ground { RS_GROUND_NONE, RS_GROUND_UNDER, RS_GROUND_AT_HEIGHT } rs_ground;
+
+enum { RS_DEFAULT_SUN_LUX = 2 }; /* of the program, scene files and Python */
+
 /* Everything about a frame but the scene. */
 typedef struct rs_view {
     rs_camera camera;
@@ -518,7 +524,7 @@ typedef struct rs_view {
     uint8_t background_color[3];       /* sRGB, for RS_BACKGROUND_COLOR */
     bool time_kernels;                 /* fill in rs_frame_report.kernels, at some cost in time */
     bool count_work;                   /* fill in rs_frame_report.work, likewise */
-    bool shadows;                      /* from the scene's lights */
+    bool shadows;                      /* from lights, or with none, the studio's key */
     const rs_environment *environment; /* unless NULL, it takes the place of `lighting` */
     float environment_degrees;         /* turns either, counter-clockwise about its own +Y */
     float point_size, line_width;      /* in pixels, up to RS_MAX_STROKE; by the spacing, and 1 */
@@ -532,7 +538,14 @@ typedef struct rs_view {
     rs_switch ambient_occlusion; /* auto is off */
     rs_switch eye_dome;          /* shades points by depth; auto is for those with no colours */
     bool edges;                  /* draws creases and outlines */
-    uint64_t reserved[10];
+    /* So do these; see docs/shadows.md. */
+    bool environment_shadows; /* and those of all lights; it takes the place of ambient occlusion */
+    uint32_t shadow_samples;  /* directions of the environment, for those and the ground; 256 */
+    rs_ground ground;
+    float sun_azimuth, sun_elevation; /* degrees, about the environment's up */
+    float sun_lux;                    /* of a white directional light from there; 0 is no sun */
+    double ground_height;             /* along that up, for RS_GROUND_AT_HEIGHT */
+    uint64_t reserved[6];
 } rs_view;
 
 /* Replaces each zero that stands for a fixed default by that default, and checks every field. */

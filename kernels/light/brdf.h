@@ -4,6 +4,7 @@
 #define RS_LIGHT_BRDF_H
 
 #include "kernels/light/environment.h"
+#include "kernels/light/shadow_tables.h"
 
 /* A point with its material's maps applied. Vectors are in world space. */
 typedef struct rs_surface {
@@ -15,6 +16,7 @@ typedef struct rs_surface {
     float metallic, roughness, occlusion;
     rs_vec3 f0; /* f0 and specular are as in rs_material_extensions */
     float specular;
+    rs_sky_shadow sky_shadow;
 } rs_surface;
 
 /* The lower bound keeps the highlight of a punctual light finite at roughness 0. */
@@ -137,7 +139,8 @@ RS_SHARED rs_vec3 rs_reflect_environment(const rs_environment_tables *tables,
         rs_environment_weights(surface, n_v, rs_lobe_albedos(tables, n_v, surface->roughness));
     const rs_vec3 specular_light =
         rs_environment_specular(tables, rs_reflect(n, v), surface->roughness);
-    return rs_sum_lobes(surface, weights, specular_light, diffuse_light);
+    return rs_sum_lobes(surface, weights,
+                        rs_in_shadow(specular_light, surface->sky_shadow.specular), diffuse_light);
 }
 
 #endif

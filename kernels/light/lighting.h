@@ -10,6 +10,7 @@
 typedef struct rs_lighting_tables {
     rs_environment_tables environment;
     rs_shadow_tables shadows;
+    rs_sky_shadow_tables sky_shadows;
     rs_transmission_buffer transmission;
     rs_ao_map ao;
     rs_vec4 *light_positions; /* [view][light], from the eye */

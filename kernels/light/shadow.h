@@ -80,7 +80,7 @@ RS_SHARED float rs_shadow_look_up(const rs_shadow_map *map, rs_vec3 position, rs
         rs_v2(rs_clamp(n.x * per_facing, -RS_SHADOW_STEEPEST, RS_SHADOW_STEEPEST),
               rs_clamp(n.y * per_facing, -RS_SHADOW_STEEPEST, RS_SHADOW_STEEPEST));
     const float d = fmaf(z, map->d_per_z, map->d_at_zero);
-    const float depth = perspective ? 1 / d : 2 - d;
+    const float depth = perspective ? 1 / d : rs_max(2 - d, 0); /* the ground may lie beyond it */
     *lit = rs_shadow_filter(map, rs_v2(x + map->half_width, y + map->half_height), slope, depth,
                             texel * (perspective ? depth : map->d_per_z));
     return rs_saturate(rs_min(room_x, room_y) * map->fade);

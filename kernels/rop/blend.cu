@@ -219,9 +219,10 @@ static __global__ void __launch_bounds__(THREADS, SHADER == RS_SHADER_PLAIN ? 5 
 }
 
 rs_launch RS_VARIANT_LAUNCH(blend)(const void *arguments) {
-    const bool plain = rs_shader_of(&((const rs_blend_args *)arguments)->shade) == RS_SHADER_PLAIN;
-    return {plain ? (const void *)blend_kernel<RS_SHADER_PLAIN>
-                  : (const void *)blend_kernel<RS_SHADER_EXTENDED>,
+    const rs_shader shader = rs_shader_of(&((const rs_blend_args *)arguments)->shade);
+    return {shader == RS_SHADER_PLAIN         ? (const void *)blend_kernel<RS_SHADER_PLAIN>
+            : shader == RS_SHADER_SKY_SHADOWS ? (const void *)blend_kernel<RS_SHADER_SKY_SHADOWS>
+                                              : (const void *)blend_kernel<RS_SHADER_EXTENDED>,
             THREADS,
             {}};
 }

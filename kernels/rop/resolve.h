@@ -57,6 +57,9 @@ RS_SHARED void rs_add_opaque(const rs_resolve_args *resolve, rs_pixel_sum *sum, 
  * environment is composited before tone mapping, and a background colour after it. */
 RS_SHARED void rs_add_background(const rs_resolve_args *resolve, rs_pixel_sum *sum, rs_pixel at,
                                  rs_vec4 front, float samples) {
+    if (resolve->display.ground_shadow)
+        front.w = rs_mix(front.w, 1,
+                         resolve->display.ground_shadow[rs_pixel_index(&resolve->draw.target, at)]);
     sum->radiance = rs_add_scaled4(sum->radiance, front, samples);
     rs_vec4 shown = rs_background_at(resolve, at);
     if (rs_shows_environment(resolve, at)) {

@@ -12,6 +12,7 @@ typedef struct rs_display {
     rs_vec4 background;       /* sRGB, and an alpha of 0 or 1 */
     bool shows_environment;   /* instead of that */
     const uint32_t *backdrop; /* likewise, unless NULL: sRGB bytes for each pixel of the run */
+    float *ground_shadow;     /* unless NULL, the alpha of black over all those, for each pixel */
     rs_tonemap_operator tonemap;
     float exposure;
 } rs_display;

@@ -152,7 +152,8 @@ RS_SHARED rs_vec3 rs_layered_bsdf(const rs_shade_args *shade, const rs_surface *
 RS_SHARED rs_vec3 rs_layered_environment(const rs_shade_args *shade, const rs_surface *surface,
                                          const rs_layers *layers) {
     const rs_vec3 n = surface->normal, v = surface->to_eye;
-    rs_vec3 diffuse_light = rs_environment_diffuse(&shade->lighting.environment, n);
+    rs_vec3 diffuse_light = rs_in_shadow(rs_environment_diffuse(&shade->lighting.environment, n),
+                                         surface->sky_shadow.diffuse);
     if (layers->transmission > 0 && shade->lighting.transmission.texels) {
         const rs_vec3 behind = rs_transmitted_light(
             &shade->draw, &shade->lighting.transmission, surface->view,
@@ -164,15 +165,16 @@ RS_SHARED rs_vec3 rs_layered_environment(const rs_shade_args *shade, const rs_su
     const float sheen = rs_largest(layers->sheen_color);
     if (sheen > 0) {
         const float albedo = rs_sheen_albedo(shade, layers, rs_view_cosine(n, v));
-        const rs_vec3 sheen_light =
-            rs_environment_sheen(&shade->lighting.environment, n, v, layers->sheen_roughness);
+        const rs_vec3 sheen_light = rs_in_shadow(
+            rs_environment_sheen(&shade->lighting.environment, n, v, layers->sheen_roughness),
+            surface->sky_shadow.diffuse);
         light = rs_add_scaled(rs_scale(light, 1 - sheen * albedo),
                               rs_mul(sheen_light, layers->sheen_color), albedo);
     }
     if (layers->coat == 0) return light;
     const rs_vec3 specular_light = rs_environment_specular(
         &shade->lighting.environment, rs_reflect(layers->coat_normal, v), layers->coat_roughness);
-    return rs_mix3(light, specular_light, layers->coat);
+    return rs_mix3(light, rs_in_shadow(specular_light, surface->sky_shadow.specular), layers->coat);
 }
 
 #endif

@@ -43,7 +43,7 @@ RS_SHARED void rs_gather_specular(const rs_environment_tables *tables, const rs_
     rs_put3(light, 0, rs_environment_specular(tables, rs_get3(directions, 0), roughness[0]));
 }
 
-/* The light that leaves a hit, and its alpha. `shader` is a constant: plain or extended. */
+/* The light that leaves a hit, and its alpha. `shader` is a constant. */
 RS_SHARED rs_vec4 rs_shade_hit(const rs_shade_args *shade, rs_shader shader, const rs_hit *hit) {
     rs_packet packet = {hit, rs_maps_at(shader, hit)};
     rs_lanes4 color;

@@ -33,8 +33,8 @@ RS_SHARED void list_fragments(const rs_target *target, rs_pixel at, job_list *li
 }
 
 template <rs_shader SHADER, bool HAS_AO>
-static __global__ void __launch_bounds__(THREADS,
-                                         SHADER == RS_SHADER_EXTENDED ? 4 : RESIDENT_BLOCKS)
+static __global__ void __launch_bounds__(
+    THREADS, SHADER == RS_SHADER_EXTENDED || SHADER == RS_SHADER_SKY_SHADOWS ? 4 : RESIDENT_BLOCKS)
     shade_kernel(RS_ARGS rs_shade_args shade) {
     const rs_target *target = &shade.draw.target;
     __shared__ job_list list;
@@ -65,7 +65,8 @@ rs_launch RS_VARIANT_LAUNCH(shade)(const void *arguments) {
     const rs_target *target = &shade->draw.target;
     const void *const kernels[] = {(const void *)shade_kernel<RS_SHADER_PLAIN, false>,
                                    (const void *)shade_kernel<RS_SHADER_EXTENDED, false>,
-                                   (const void *)shade_kernel<RS_SHADER_INSPECT, false>};
+                                   (const void *)shade_kernel<RS_SHADER_INSPECT, false>,
+                                   (const void *)shade_kernel<RS_SHADER_SKY_SHADOWS, false>};
     const void *const with_ao[] = {(const void *)shade_kernel<RS_SHADER_PLAIN, true>,
                                    (const void *)shade_kernel<RS_SHADER_EXTENDED, true>};
     return {(shade->lighting.ao.texels ? with_ao : kernels)[rs_shader_of(shade)],

@@ -65,10 +65,16 @@ typedef struct rs_attribute_args {
 } rs_attribute_args;
 
 /* Which code a shading kernel holds, so that plain materials do not pay for the others. */
-typedef enum rs_shader { RS_SHADER_PLAIN, RS_SHADER_EXTENDED, RS_SHADER_INSPECT } rs_shader;
+typedef enum rs_shader {
+    RS_SHADER_PLAIN,
+    RS_SHADER_EXTENDED,
+    RS_SHADER_INSPECT,
+    RS_SHADER_SKY_SHADOWS /* the extended one, with shadows from the environment */
+} rs_shader;
 
 RS_EVERYWHERE rs_shader rs_shader_of(const rs_shade_args *shade) {
     if (shade->mode > RS_MODE_UNLIT) return RS_SHADER_INSPECT;
+    if (shade->lighting.sky_shadows.count) return RS_SHADER_SKY_SHADOWS;
     return shade->draw.scene.has_extended ? RS_SHADER_EXTENDED : RS_SHADER_PLAIN;
 }
 

@@ -6,6 +6,7 @@
 #ifndef RS_SHADE_SHADER_H
 #define RS_SHADE_SHADER_H
 
+#include "kernels/light/sky_shadow.h"
 #include "kernels/shade/lanes.h"
 #include "kernels/shade/light.h"
 
@@ -89,7 +90,7 @@ RS_SHARED void rs_find_geometry(const rs_shade_args *shade, rs_shader shader,
                 rs_tangent_to_world(&hit, rs_get3(&s->normal, lane), rs_get4(&s->tangent, lane)));
         }
     }
-    if (!rs_casts_shadows(&shade->lighting.shadows)) return;
+    if (shader != RS_SHADER_SKY_SHADOWS && !rs_casts_shadows(&shade->lighting.shadows)) return;
     RS_EACH_FRAGMENT(lane, packet) {
         const rs_hit hit = rs_packet_hit(packet, lane);
         rs_put3(&s->face_normal, lane, rs_face_normal(&hit.source));
@@ -149,9 +150,29 @@ RS_SHARED void rs_find_eye(const rs_draw *draw, const rs_packet *packet, rs_surf
     }
 }
 
-/* Emission, plus the environment's light times the occlusion, plus the punctual lights. */
+/* An occlusion map stands for some of the same shadows, so only the darker of the two applies. */
+RS_SHARED void rs_find_sky_shadows(const rs_shade_args *shade, const rs_packet *packet,
+                                   rs_surfaces *s, rs_sky_shadow *shadows) {
+    RS_EACH_FRAGMENT(lane, packet) {
+        const rs_source source = rs_packet_hit(packet, lane).source;
+        const rs_surface surface = rs_get_surface(s, lane, source.view);
+        const float side = rs_dot(surface.face_normal, surface.to_eye) < 0 ? -1.0F : 1.0F;
+        const rs_sky_shadow lost =
+            rs_sky_shadow_at(&shade->draw, &shade->lighting.sky_shadows, &surface,
+                             source.instance->primitive == RS_PRIMITIVE_TRIANGLE
+                                 ? rs_scale(surface.face_normal, side)
+                                 : surface.normal);
+        shadows[lane].diffuse = rs_clamp3(lost.diffuse, 1 - surface.occlusion, 1);
+        shadows[lane].specular = rs_clamp3(lost.specular, 1 - surface.occlusion, 1);
+        s->occlusion[lane] = 1;
+    }
+}
+
+/* Emission, plus the environment's light times the occlusion, plus the punctual lights. `shadows`
+ * has one for each fragment, or is NULL. */
 RS_SHARED void rs_light_plain(const rs_shade_args *shade, const rs_packet *packet,
-                              const rs_surfaces *s, rs_lanes3 *light) {
+                              const rs_surfaces *s, const rs_sky_shadow *shadows,
+                              rs_lanes3 *light) {
     const rs_environment_tables *environment = &shade->lighting.environment;
     rs_lanes3 diffuse, albedos, reflected, specular;
     rs_lanes4 lobe_weights;
@@ -170,6 +191,13 @@ RS_SHARED void rs_light_plain(const rs_shade_args *shade, const rs_packet *packe
         rs_put3(&reflected, lane, rs_reflect(surface.normal, surface.to_eye));
     }
     rs_gather_specular(environment, &reflected, s->roughness, rs_packet_count(packet), &specular);
+    if (shadows) {
+        RS_EACH_FRAGMENT(lane, packet) {
+            rs_put3(&diffuse, lane, rs_in_shadow(rs_get3(&diffuse, lane), shadows[lane].diffuse));
+            rs_put3(&specular, lane,
+                    rs_in_shadow(rs_get3(&specular, lane), shadows[lane].specular));
+        }
+    }
     RS_EACH_LANE(lane) {
         const rs_surface surface = rs_get_surface(s, lane, 0);
         const rs_lobe_weights weights = {rs_get3(&lobe_weights.xyz, lane), lobe_weights.w[lane]};
@@ -184,7 +212,7 @@ RS_SHARED void rs_light_plain(const rs_shade_args *shade, const rs_packet *packe
     }
 }
 
-/* The light that leaves each fragment, and its alpha. `shader` is plain or extended. */
+/* The light that leaves each fragment, and its alpha. `shader` is any but the inspecting one. */
 RS_SHARED void rs_shade_packet(const rs_shade_args *shade, rs_shader shader, rs_packet *packet,
                                rs_lanes4 *colors) {
     const rs_source first = rs_packet_hit(packet, 0).source;
@@ -218,14 +246,18 @@ RS_SHARED void rs_shade_packet(const rs_shade_args *shade, rs_shader shader, rs_
     }
     rs_find_eye(&shade->draw, packet, &s);
     RS_EACH_LANE(lane) colors->w[lane] = s.base_color.w[lane];
+    const bool has_sky_shadows = shader == RS_SHADER_SKY_SHADOWS;
+    rs_sky_shadow sky_shadows[RS_PACKET];
+    if (has_sky_shadows) rs_find_sky_shadows(shade, packet, &s, sky_shadows);
     if (shader == RS_SHADER_PLAIN || !material->extended) {
-        rs_light_plain(shade, packet, &s, &colors->xyz);
+        rs_light_plain(shade, packet, &s, has_sky_shadows ? sky_shadows : NULL, &colors->xyz);
         return;
     }
     RS_EACH_FRAGMENT(lane, packet) {
         const rs_hit hit = rs_packet_hit(packet, lane);
         const rs_map_reader maps = rs_packet_maps(packet, lane);
         rs_surface surface = rs_get_surface(&s, lane, hit.source.view);
+        if (has_sky_shadows) surface.sky_shadow = sky_shadows[lane];
         rs_put3(&colors->xyz, lane, rs_light_layers(shade, &hit, &maps, &surface));
     }
 }

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from functools import lru_cache, partial
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from . import _cuda, _native
 from . import _header as h
 from ._arguments import Path, Size, among, member, positive, size_of, whole
@@ -32,6 +34,7 @@ from .scene import Scene, load_with
 from .worlds import Worlds
 
 Shading = Literal["pbr", "unlit", "normals", "depth", "ids", "wireframe", "overdraw"]
+Sun = tuple[float, float] | tuple[float, float, float] | Literal[False]
 
 
 class Device(NamedTuple):
@@ -78,6 +81,29 @@ def _set_environment(view: c.Structure, env: Environment | str) -> None:
         raise ArgumentError(
             f"env is {env!r}; use 'studio', 'even', 'none' or a rastrum.Environment"
         )
+
+
+def _set_sun(view: c.Structure, sun: Sun) -> None:
+    if sun is False:
+        view.sun_lux = 0
+        return
+    if isinstance(sun, str) or np.shape(sun) not in ((2,), (3,)):
+        raise ArgumentError(
+            f"sun is {sun!r}; use (azimuth, elevation), (azimuth, elevation, lux) or False"
+        )
+    view.sun_azimuth, view.sun_elevation = sun[0] % 360, sun[1]
+    view.sun_lux = positive("the sun's lux", sun[2]) if len(sun) > 2 else h.RS_DEFAULT_SUN_LUX
+
+
+def _set_ground(view: c.Structure, ground: bool | None, height: float | None) -> None:
+    if ground not in (None, False, True):
+        raise ArgumentError(f"ground is {ground!r}; use True or False, or ground_height=")
+    if ground is not None and not ground:
+        view.ground = h.rs_ground["none"]
+    elif height is not None:
+        view.ground, view.ground_height = h.rs_ground["at_height"], height
+    elif not view.ground:
+        view.ground = h.rs_ground["under"]
 
 
 def _destroy(held: _cuda.HeldTensors, renderer: int) -> None:
@@ -170,7 +196,12 @@ class Renderer(Owner):
         tonemap: Literal["auto", "neutral", "aces", "none"] | None = None,
         exposure: float | None = None,
         cull: Literal["auto", "back", "none"] | None = None,
+        sun: Sun | None = None,
         shadows: bool | None = None,
+        env_shadows: bool | None = None,
+        shadow_samples: int | None = None,
+        ground: bool | None = None,
+        ground_height: float | None = None,
         ao: bool | None = None,
         edges: bool | None = None,
         eye_dome: bool | None = None,
@@ -185,6 +216,7 @@ class Renderer(Owner):
         With `worlds`, the camera is one for all, W or W x C, and outputs have those axes first.
         `flow_to` is the other moment of the "flow" output: a Snapshot, a Camera, Worlds, or a tuple
         of them. `background` may be a picture's path or array, or have one for each view or world.
+        `sun` is (azimuth, elevation), or those and lux, or False.
 
         The other settings mean what the program's flags do. Those that are left out, and the
         camera, are the scene file's or else the defaults. `ao` is off by default.
@@ -226,8 +258,17 @@ class Renderer(Owner):
                 view.exposure = positive("exposure", exposure)
             if cull is not None:
                 view.cull = member("cull", cull, h.rs_cull)
+            if sun is not None:
+                _set_sun(view, sun)
             if shadows is not None:
                 view.shadows = shadows
+                view.environment_shadows &= view.shadows
+            if env_shadows is not None:
+                view.environment_shadows = env_shadows
+            if shadow_samples is not None:
+                view.shadow_samples = whole("shadow_samples", shadow_samples, 1)
+            if ground is not None or ground_height is not None:
+                _set_ground(view, ground, ground_height)
             if ao is not None:
                 view.ambient_occlusion = h.RS_SWITCH_ON if ao else h.RS_SWITCH_OFF
             if edges is not None:

@@ -1,6 +1,7 @@
 #include "render/context.h"
 
 #include "render/cost_counters.h"
+#include "render/light/ground.h"
 #include "render/passes.h"
 #include "render/statistics.h"
 
@@ -49,7 +50,7 @@ bool rs_run_frame(rs_context *context, rs_run_kind kind, rs_frame *frame,
             return false;
     }
     const bool charges = context->costs && (kind == RS_RUN_COLOR || kind == RS_RUN_SHADOWS);
-    return rs_enqueue_outputs(device, frame, err) &&
+    return rs_enqueue_ground(device, frame, err) && rs_enqueue_outputs(device, frame, err) &&
            (!charges ||
             rs_charge_run(device, context->costs, frame, kind == RS_RUN_SHADOWS, err)) &&
            (!work || rs_count_work(device, frame, work, err));

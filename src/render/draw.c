@@ -36,8 +36,14 @@ static bool is_lit(const request *job, const rs_frame *frame) {
     return job->view.outputs & COLORS && frame->mode == RS_MODE_PBR;
 }
 
+static bool has_sky_shadows(const request *job, const rs_frame *frame) {
+    return is_lit(job, frame) && (job->view.environment_shadows || job->view.ground) &&
+           job->scene->instances.count;
+}
+
 static bool has_shadows(const request *job, const rs_frame *frame) {
-    return is_lit(job, frame) && job->view.shadows && frame->draw.scene.light_count;
+    return ((is_lit(job, frame) && job->view.shadows) || has_sky_shadows(job, frame)) &&
+           rs_frame_lights_of(job->scene, &job->view).count;
 }
 
 static bool has_transmission(const request *job, const rs_frame *frame) {
@@ -46,18 +52,25 @@ static bool has_transmission(const request *job, const rs_frame *frame) {
 
 static bool has_ao(const request *job, const rs_frame *frame) {
     const rs_view *view = &job->view;
-    return view->ambient_occlusion == RS_SWITCH_ON && is_lit(job, frame) &&
-           frame->draw.scene.has_lit && (view->environment || view->lighting != RS_LIGHTING_NONE);
+    return view->ambient_occlusion == RS_SWITCH_ON && !view->environment_shadows &&
+           is_lit(job, frame) && frame->draw.scene.has_lit &&
+           (view->environment || view->lighting != RS_LIGHTING_NONE);
 }
 
 /* Of those that are left. */
 static uint32_t room_for_views(const request *job, const rs_frame *frame) {
     const uint32_t tile_samples = job->state->tile_samples;
     const uint32_t samples = has_ao(job, frame) ? tile_samples / AO_SHARE : tile_samples;
-    const uint32_t room = rs_umin(rs_frame_room_for_views(frame, samples), job->count - job->first);
+    const uint64_t bytes = (uint64_t)SHADOW_BYTES * tile_samples;
+    uint32_t room = rs_umin(rs_frame_room_for_views(frame, samples), job->count - job->first);
+    if (job->worlds && has_sky_shadows(job, frame)) {
+        const uint64_t views =
+            (uint64_t)rs_sky_shadows_room(&job->view, bytes) * job->state->worlds.views_per_world;
+        if (views < room) room = (uint32_t)views;
+    }
     if (!has_shadows(job, frame)) return room;
-    return rs_umin(room, rs_shadows_room(job->scene, &job->view, job->worlds,
-                                         (uint64_t)SHADOW_BYTES * tile_samples));
+    const rs_frame_lights lights = rs_frame_lights_of(job->scene, &job->view);
+    return rs_umin(room, rs_shadows_room(&lights, &job->view, job->worlds, bytes));
 }
 
 /* Views share a run only if they have the same kind of projection and, where it shows, the same
@@ -79,7 +92,8 @@ static bool gather_views(request *job, rs_frame *frame) {
     if (!look_from(job, job->first)) return false;
     rs_frame_set_up(frame, resident, &job->view);
     const uint32_t room = room_for_views(job, frame);
-    const bool lights_need_volumes = has_shadows(job, frame) || has_transmission(job, frame);
+    const bool lights_need_volumes =
+        has_shadows(job, frame) || has_sky_shadows(job, frame) || has_transmission(job, frame);
     const bool lists_volumes = lights_need_volumes || frame->lenses.used;
     if (!RS_LIST_RESERVE(&state->cameras, room, job->err) ||
         !RS_LIST_RESERVE(&state->volumes, room, job->err))
@@ -122,6 +136,26 @@ static bool gather_worlds(const request *job, rs_frame *frame) {
     return true;
 }
 
+/* The ground catches the shadows of lights even where the scene does not. */
+static bool cast_shadows(const request *job, rs_frame *frame) {
+    rs_render_state *state = job->state;
+    const rs_view *view = &job->view;
+    const rs_frame_lights lights = rs_frame_lights_of(job->scene, view);
+    if (!rs_frame_lights_attach(&lights, &state->lights, job->context, &state->views, frame,
+                                job->err) ||
+        (has_sky_shadows(job, frame) &&
+         !rs_sky_shadows_update(&state->sky_shadows, job->context, job->scene, &state->environment,
+                                view, &state->views, state->tile_samples, frame, job->err)) ||
+        (has_shadows(job, frame) &&
+         !rs_shadows_update(&state->shadows, job->context, &lights, view, &state->views,
+                            state->tile_samples, frame, job->err)))
+        return false;
+    frame->ground.shadows = frame->lighting.shadows;
+    if (!view->shadows && !view->environment_shadows)
+        frame->lighting.shadows = (rs_shadow_tables){0};
+    return true;
+}
+
 /* Prepares what shading reads beside the scene. */
 static bool light(const request *job, rs_frame *frame) {
     rs_render_state *state = job->state;
@@ -129,9 +163,7 @@ static bool light(const request *job, rs_frame *frame) {
     frame->lighting.environment = rs_environment_for(&state->environment, view);
     rs_timing *timing = &job->context->allocator.device->timing;
     timing->phase = RS_PHASE_SHADOWS;
-    bool ok = !has_shadows(job, frame) ||
-              rs_shadows_update(&state->shadows, job->context, job->scene, view, &state->views,
-                                state->tile_samples, frame, job->err);
+    bool ok = !is_lit(job, frame) || cast_shadows(job, frame);
     timing->phase = RS_PHASE_TRANSMISSION;
     ok = ok && (!has_transmission(job, frame) ||
                 rs_transmission_update(&state->transmission, job->context, view, &state->views,
@@ -275,7 +307,9 @@ bool rs_draw_views(rs_render_state *state, rs_context *context, const rs_poses *
 
 void rs_render_state_release(rs_render_state *state, rs_allocator *allocator) {
     rs_environment_cache_release(&state->environment, allocator);
+    rs_arena_release(&state->lights, allocator);
     rs_shadows_release(&state->shadows, allocator);
+    rs_arena_release(&state->sky_shadows.arena, allocator);
     rs_transmission_release(&state->transmission, allocator);
     rs_arena_release(&state->ao.arena, allocator);
     rs_world_set_release(&state->worlds, allocator);

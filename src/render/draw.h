@@ -7,6 +7,7 @@
 #include "render/light/ambient_occlusion.h"
 #include "render/light/environment.h"
 #include "render/light/shadows.h"
+#include "render/light/sky_shadows.h"
 #include "render/light/transmission.h"
 #include "render/outputs.h"
 
@@ -15,7 +16,9 @@ typedef struct rs_render_state {
     uint32_t tile_samples; /* that a run may have */
     uint64_t fitted;       /* the scene's revision at the last refit of group bounds */
     rs_environment_cache environment;
+    rs_arena lights; /* the scene's and the view's own */
     rs_shadows shadows;
+    rs_sky_shadows sky_shadows;
     rs_transmission transmission;
     rs_ao_state ao;
     rs_world_set worlds;

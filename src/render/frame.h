@@ -63,6 +63,7 @@ typedef struct rs_frame {
     rs_lighting_tables lighting;
     rs_frame_ao ao;
     rs_frame_contours contours;
+    rs_ground_tables ground;
     rs_display display;
     rs_color_outputs colors;
     rs_attribute_outputs attributes;

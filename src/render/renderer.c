@@ -221,8 +221,8 @@ static bool enqueue_frame(rs_renderer *renderer, const frame_request *request, r
     rs_timing_start(&device->timing, request->waits, view->time_kernels);
     /* Uploading a scene and preparing an environment are no part of the frame's time. */
     if (!upload(renderer, scene, err) ||
-        !rs_environment_cache_update(&renderer->state.environment, &context->allocator, view, false,
-                                     err) ||
+        !rs_environment_cache_update(&renderer->state.environment, &context->allocator, view,
+                                     rs_key_stands_apart(scene, view), err) ||
         !device->begin_frame(device, err))
         return false;
     device->timing.phase = RS_PHASE_POSING;

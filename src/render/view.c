@@ -11,6 +11,21 @@ static bool check_factor(const char *name, float value, rs_error *err) {
            rs_fail(err, RS_ERR_ARGUMENT, "%s is %g; use a positive number", name, value);
 }
 
+static bool resolve_shadows(rs_view *view, rs_error *err) {
+    if (view->shadow_samples == 0) view->shadow_samples = 256;
+    if (view->shadow_samples > RS_MAX_SHADOW_SAMPLES)
+        return rs_fail(err, RS_ERR_LIMIT, "there are %u shadow samples; the limit is %d",
+                       view->shadow_samples, RS_MAX_SHADOW_SAMPLES);
+    if (!isfinite(view->sun_azimuth) || !(fabsf(view->sun_elevation) <= 90))
+        return rs_fail(err, RS_ERR_ARGUMENT,
+                       "the sun is at %g, %g; use an azimuth, and an elevation from -90 to 90",
+                       view->sun_azimuth, view->sun_elevation);
+    if (!isfinite(view->ground_height))
+        return rs_fail(err, RS_ERR_ARGUMENT, "ground_height is not finite");
+    return (view->sun_lux == 0 || check_factor("sun_lux", view->sun_lux, err)) &&
+           check_choice("ground", view->ground, RS_GROUND_AT_HEIGHT, err);
+}
+
 bool rs_view_resolve(rs_view *view, rs_error *err) {
     if (!rs_given(view, err)) return false;
     if (view->width == 0) view->width = 1920;
@@ -36,7 +51,7 @@ bool rs_view_resolve(rs_view *view, rs_error *err) {
                        view->width, view->height, RS_MAX_IMAGE_SIZE);
     if (view->samples != 1 && view->samples != 4 && view->samples != 8)
         return rs_fail(err, RS_ERR_ARGUMENT, "samples is %u; use 1, 4 or 8", view->samples);
-    if (!rs_camera_resolve(&view->camera, err)) return false;
+    if (!resolve_shadows(view, err) || !rs_camera_resolve(&view->camera, err)) return false;
     rs_camera_fit(&view->camera, view->width, view->height);
     return check_choice("outputs", view->outputs, 2 * RS_OUTPUT_ATTRIBUTE - 1, err) &&
            check_choice("pass", view->pass, RS_PASS_VISIBILITY, err) &&

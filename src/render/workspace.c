@@ -106,6 +106,8 @@ static void lay_out(rs_arena *arena, bool on_gpu, rs_frame *frame) {
     arena->used = 0;
     TAKE(draw->target.keys, samples + 1, true); /* they are cleared in pairs */
     TAKE(buffers->fragments, samples, rs_has_color(frame));
+    TAKE(frame->display.ground_shadow, rs_pixel_count(&draw->target),
+         frame->ground.worlds && rs_has_color(frame));
     TAKE(frame->occlusion.hiz, (size_t)rs_tile_count(&draw->target) * RS_HIZ_TEXELS, predicts);
     TAKE(buffers->counters, 1, true);
     TAKE(buffers->statistics, 1, true);

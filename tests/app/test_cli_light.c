@@ -98,6 +98,54 @@ static void the_last_word_on_shadows_wins(void **state) {
     assert_int_equal(brightness_under_the_roof("--no-shadows --shadows"), 0);
 }
 
+static void a_sun_and_the_environment_cast_shadows(void **state) {
+    (void)state;
+    assert_true(brightness_under_the_roof("--sun 0,30") > 100);
+    assert_int_equal(brightness_under_the_roof("--sun 0,90,5"), 0);
+    scratch_text("sun.json",
+                 "{\"version\": 1, \"render\": {\"sun\": {\"azimuth\": 0, \"elevation\": 30}}}");
+    assert_int_equal(brightness_under_the_roof("sun.json"),
+                     brightness_under_the_roof("--sun 0,30,2"));
+    assert_int_equal(brightness_under_the_roof("sun.json --sun none"), 0);
+
+    const int open = brightness_under_the_roof("--env even");
+    const int shaded = brightness_under_the_roof("--env even --env-shadows");
+    assert_true(shaded < open);
+    scratch_text("final.json", "{\"version\": 1, \"render\": {\"env_shadows\": true}}");
+    assert_int_equal(brightness_under_the_roof("final.json --env even"), shaded);
+    assert_true(brightness_under_the_roof("final.json --env even --no-shadows") > open);
+    assert_refused(run_rastrum("render dot.json --sun 30 -o a.png"), 2, "AZIMUTH,ELEVATION");
+    assert_refused(run_rastrum("render dot.json --sun 30,91 -o a.png"), 2, "-90 to 90");
+    assert_refused(run_rastrum("render dot.json --shadow-samples 4097 -o a.png"), 2, "1 to 4096");
+}
+
+/* On a transparent background, just before the foot of the dot, which is at -0.1. */
+static int alpha_of_the_ground(const char *flags) {
+    assert_status(
+        run_rastrum("render dot.json --size 1x1 --fov 0.1 --eye 0,1,1 --target 0,-0.1,0.12 "
+                    "--background transparent --shadow-samples 32 -o a.png %s",
+                    flags),
+        0);
+    uint8_t *rgba = read_saved_png("a.png", 1, 1);
+    const int alpha = rgba[3];
+    free(rgba);
+    return alpha;
+}
+
+static void a_ground_comes_from_flags_or_a_scene_file(void **state) {
+    (void)state;
+    const int under = alpha_of_the_ground("--ground");
+    assert_in_range(under, 20, 200);
+    assert_near(alpha_of_the_ground("--ground-height -0.1"), under, 1);
+    scratch_text("ground.json", "{\"version\": 1, \"render\": {\"ground\": true}}");
+    scratch_text("low.json", "{\"version\": 1, \"render\": {\"ground\": {\"height\": -5}}}");
+    assert_int_equal(alpha_of_the_ground("ground.json"), under);
+    assert_int_equal(alpha_of_the_ground("ground.json --no-ground"), 0);
+    assert_in_range(alpha_of_the_ground("low.json --ground"), 0, 5);
+    scratch_text("bad.json", "{\"version\": 1, \"render\": {\"ground\": 0}}");
+    assert_refused(run_rastrum("info bad.json"), 1, "render.ground");
+}
+
 static int covered_pixels(const char *arguments) {
     assert_status(
         run_rastrum("render %s --size 16x16 --ortho 16 --eye 0,0,5 --target 0,0,0 --depth d.npy",
@@ -155,6 +203,8 @@ int main(void) {
         cmocka_unit_test(no_output_overwrites_an_environment),
         cmocka_unit_test(the_last_word_on_shadows_wins),
         cmocka_unit_test(ambient_occlusion_is_on_in_the_studio_unless_told_otherwise),
+        cmocka_unit_test(a_sun_and_the_environment_cast_shadows),
+        cmocka_unit_test(a_ground_comes_from_flags_or_a_scene_file),
         cmocka_unit_test(points_and_lines_are_as_wide_as_asked),
     };
     return cmocka_run_group_tests(tests, write_inputs, NULL);

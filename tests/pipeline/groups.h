@@ -17,6 +17,7 @@ int test_transmission(void);
 int test_environment(void);
 int test_shadows(void);
 int test_shape(void);
+int test_sky_shadows(void);
 int test_color(void);
 int test_outputs(void);
 int test_surface_outputs(void);

@@ -247,9 +247,10 @@ static int maps_drawn(rs_renderer *renderer, rs_shadows *shadows, const rs_scene
     rs_run_views views = {0};
     rs_frame frame_of_view;
     rs_frame_set_up(&frame_of_view, &context->resident, &view);
+    const rs_frame_lights lights = rs_frame_lights_of(scene, &view);
     assert_ok(rs_run_views_send(&views, context, &volume, 1, &err) &&
-                  rs_shadows_update(shadows, context, scene, &view, &views, 1 << 24, &frame_of_view,
-                                    &err),
+                  rs_shadows_update(shadows, context, &lights, &view, &views, 1 << 24,
+                                    &frame_of_view, &err),
               &err);
     rs_arena_release(&views.arena, &context->allocator);
     int count = 0;

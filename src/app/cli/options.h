@@ -94,8 +94,14 @@ typedef enum flag_id {
     FLAG_ENV_ROTATION,
     FLAG_ENV_UP,
     FLAG_ENV_INTENSITY,
+    FLAG_SUN,
     FLAG_SHADOWS,
+    FLAG_ENV_SHADOWS,
     FLAG_NO_SHADOWS,
+    FLAG_SHADOW_SAMPLES,
+    FLAG_GROUND,
+    FLAG_GROUND_HEIGHT,
+    FLAG_NO_GROUND,
     FLAG_AO,
     FLAG_NO_AO,
     FLAG_EDGES,
@@ -175,7 +181,9 @@ typedef struct options {
     double clip[2][3]; /* a point and a normal */
     environment_value environment;
     double environment_degrees, environment_intensity;
-    uint32_t size[2], samples;
+    sun_value sun;
+    double ground_height;
+    uint32_t size[2], samples, shadow_samples;
     background_value background;
     uint32_t pass, shading, tonemap, cull, occlusion, backend; /* values of rastrum.h's enums */
     uint32_t device, threads;

@@ -152,6 +152,24 @@ static bool parse_elevation(const char *text, void *value) {
     return parse_real(text, -90, 90, value);
 }
 
+static bool parse_height(const char *text, void *value) {
+    return parse_real(text, -1e30, 1e30, value);
+}
+
+static bool parse_shadow_samples(const char *text, void *value) {
+    return read_whole(&text, 1, RS_MAX_SHADOW_SAMPLES, value) && !*text;
+}
+
+static bool parse_sun(const char *text, void *value) {
+    sun_value *sun = value;
+    *sun = (sun_value){0};
+    if (strcasecmp(text, "none") == 0) return true;
+    sun->lux = RS_DEFAULT_SUN_LUX;
+    return read_real(&text, &sun->azimuth) && read_separator(&text, ',') &&
+           read_real(&text, &sun->elevation) && fabs(sun->elevation) <= 90 &&
+           (!*text || (read_separator(&text, ',') && parse_positive(text, &sun->lux)));
+}
+
 static bool parse_point(const char *text, void *value) {
     double *point = value;
     return read_real(&text, &point[0]) && read_separator(&text, ',') &&
@@ -226,6 +244,7 @@ bool parse_choice(const char *text, const char *choices, uint32_t *index) {
 }
 
 _Static_assert(RS_MAX_IMAGE_SIZE == 16384, "size_type states the limit");
+_Static_assert(RS_MAX_SHADOW_SAMPLES == 4096, "shadow_sample_type states the limit");
 _Static_assert(RS_MAX_STROKE == 256, "stroke_type states the limit");
 
 const value_type text_type = {parse_text, "a name that is not empty"};
@@ -251,6 +270,10 @@ const value_type rate_type = {parse_duration, "a number of frames from 0.001 to 
 const value_type stroke_type = {parse_stroke, "a number of pixels above 0, up to 256"};
 const value_type azimuth_type = {parse_azimuth, "a number of degrees"};
 const value_type elevation_type = {parse_elevation, "degrees from -90 to 90"};
+const value_type height_type = {parse_height, "a number, in the scene's units"};
+const value_type shadow_sample_type = {parse_shadow_samples, "a whole number from 1 to 4096"};
+const value_type sun_type = {parse_sun, "AZIMUTH,ELEVATION such as -40,50, with an elevation from "
+                                        "-90 to 90, and then a positive ,LUX if you like; or none"};
 const value_type point_type = {parse_point, "three numbers, such as 0,1.5,-4"};
 const value_type direction_type = {parse_direction, "three numbers that are not all zero"};
 const value_type plane_type = {parse_plane, "a point and a normal, such as 0,1.5,0,0,-1,0"};

@@ -20,6 +20,10 @@ typedef struct environment_value {
     rs_lighting lighting;
 } environment_value;
 
+typedef struct sun_value {
+    double azimuth, elevation, lux; /* 0 lux is no sun */
+} sun_value;
+
 /* In the order of flow_type's choices. */
 typedef enum flow_goal {
     FLOW_NEXT_FRAME,
@@ -68,6 +72,9 @@ extern const value_type lens_type;                             /* rs_lens_model 
 extern const value_type devices_type;                          /* device_list */
 extern const value_type background_type;                       /* background_value */
 extern const value_type environment_type;                      /* environment_value */
+extern const value_type shadow_sample_type;                    /* uint32_t */
+extern const value_type height_type;                           /* double */
+extern const value_type sun_type;                              /* sun_value */
 extern const value_type flow_type;                             /* flow_value */
 
 /* Takes "5" or "8-12", and a comma that leads to another, from the start of `*text`. */

@@ -49,6 +49,24 @@ static void override_picture(const options *opts, rs_view *view) {
     }
 }
 
+static void override_shadows(const options *opts, rs_view *view) {
+    if (opts->given[FLAG_SUN]) {
+        view->sun_azimuth = (float)fmod(opts->sun.azimuth, 360);
+        view->sun_elevation = (float)opts->sun.elevation;
+        view->sun_lux = (float)opts->sun.lux;
+    }
+    if (opts->given[FLAG_SHADOWS]) view->shadows = true;
+    if (opts->given[FLAG_ENV_SHADOWS]) view->environment_shadows = true;
+    if (opts->given[FLAG_NO_SHADOWS]) view->shadows = view->environment_shadows = false;
+    if (opts->given[FLAG_SHADOW_SAMPLES]) view->shadow_samples = opts->shadow_samples;
+    if (opts->given[FLAG_GROUND] && !view->ground) view->ground = RS_GROUND_UNDER;
+    if (opts->given[FLAG_NO_GROUND]) view->ground = RS_GROUND_NONE;
+    if (opts->given[FLAG_GROUND_HEIGHT]) {
+        view->ground = RS_GROUND_AT_HEIGHT;
+        view->ground_height = opts->ground_height;
+    }
+}
+
 static void override_surroundings(const options *opts, const surroundings *around, rs_view *view) {
     if (around->photograph.count) view->backdrop = &around->photograph;
     if (opts->given[FLAG_ENV]) {
@@ -59,8 +77,7 @@ static void override_surroundings(const options *opts, const surroundings *aroun
         view->environment_degrees = (float)fmod(opts->environment_degrees, 360);
     if (opts->given[FLAG_ENV_INTENSITY])
         view->lighting_intensity = (float)opts->environment_intensity;
-    if (opts->given[FLAG_SHADOWS]) view->shadows = true;
-    if (opts->given[FLAG_NO_SHADOWS]) view->shadows = false;
+    override_shadows(opts, view);
     if (opts->given[FLAG_AO]) view->ambient_occlusion = RS_SWITCH_ON;
     if (opts->given[FLAG_NO_AO]) view->ambient_occlusion = RS_SWITCH_OFF;
     const bool in_studio = !view->environment && view->lighting != RS_LIGHTING_NONE;
@@ -112,6 +129,23 @@ static bool frame_scene(const options *opts, rs_scene *scene, moment start, doub
     return true;
 }
 
+/* Puts the ground under a whole animation, or it would jump when the model does. A file of views is
+ * left alone, as each of its cameras says where up is. */
+static bool hold_ground(const options *opts, rs_scene *scene, moment start, rs_view *view) {
+    if (view->ground != RS_GROUND_UNDER || start.animation == RS_REST_POSE || opts->views_path)
+        return true;
+    rs_scene *extent = moment_extent(start, scene);
+    if (!extent) return false;
+    const rs_scene_info box = rs_scene_describe(extent);
+    rs_scene_destroy(extent);
+    const double *up = view->camera.environment_up;
+    double lowest = 0;
+    for (int i = 0; i < 3; i++) lowest += up[i] * (up[i] < 0 ? box.bounds_max : box.bounds_min)[i];
+    view->ground = RS_GROUND_AT_HEIGHT;
+    view->ground_height = lowest / hypot(hypot(up[0], up[1]), up[2]);
+    return true;
+}
+
 bool settings_find_camera(const rs_scene *scene, const char *wanted, uint32_t *index) {
     rs_camera camera;
     if (index_type.parse(wanted, index) && rs_scene_camera(scene, *index, &camera, NULL, NULL))
@@ -158,7 +192,7 @@ static bool apply_flags(const options *opts, rs_scene *scene, moment start, rs_v
     if ((by_angles || (!is_placed(camera) && !placed_by_flags)) &&
         !frame_scene(opts, scene, start, (double)sized.width / sized.height, camera))
         return false;
-    return override_place(opts, camera) && resolve(view);
+    return override_place(opts, camera) && resolve(view) && hold_ground(opts, scene, start, view);
 }
 
 bool settings_to_view(const options *opts, rs_scene *scene, moment start,

@@ -77,8 +77,10 @@ static void print_light(const options *opts) {
     if (opts->given[FLAG_ENV_ROTATION]) print_number(" --env-rotation ", opts->environment_degrees);
     if (opts->given[FLAG_ENV_INTENSITY])
         print_number(" --env-intensity ", opts->environment_intensity);
-    if (opts->given[FLAG_SHADOWS]) printf(" --shadows");
-    if (opts->given[FLAG_NO_SHADOWS]) printf(" --no-shadows");
+    for (flag_id id = FLAG_SUN; id <= FLAG_NO_GROUND; id++) {
+        if (opts->given[id]) printf(" --%s", options_flag_name(id));
+        if (opts->given[id] && opts->typed[id]) print_word(" ", opts->typed[id]);
+    }
 }
 
 static void print_given(const options *opts) {

@@ -65,7 +65,10 @@ static void print_view(session *self, overlay *text) {
 }
 
 static void toggle_shadows(session *self, overlay *text) {
-    const bool on = !self->settings.shadows, has_lights = self->info.lights > 0 || self->sun.on;
+    const bool on = !self->settings.shadows;
+    const bool has_lights =
+        self->info.lights > 0 || self->sun.on || self->settings.sun_lux > 0 ||
+        (!self->settings.environment && self->settings.lighting == RS_LIGHTING_STUDIO);
     action_set_shadows(self, on);
     overlay_notice(text, "shadows: %s%s", on ? "on" : "off",
                    on && !has_lights ? ", but the scene has no lights to cast them" : "");

@@ -37,7 +37,8 @@ RS_SHARED void resolve_span(const rs_resolve_args *resolve, rs_pixel at, int64_t
                        pixel = rs_pixel_index(&resolve->draw.target, at);
 
         const bool empty =
-            !samples && !resolve->display.shows_environment && !resolve->display.backdrop;
+            !samples && !resolve->display.shows_environment && !resolve->display.backdrop &&
+            !(resolve->display.ground_shadow && resolve->display.ground_shadow[pixel] > 0);
         if (samples == all) {
             if (!encoded) encode_covered(resolve, fragments, count, covered);
             encoded = true;

@@ -52,6 +52,32 @@ static bool read_background(const rs_json *node, rs_view *view) {
     return true;
 }
 
+static bool read_ground(const rs_json *node, rs_view *view) {
+    if (!node->json) return true;
+    if (json_is_boolean(node->json)) {
+        view->ground = json_is_true(node->json) ? RS_GROUND_UNDER : RS_GROUND_NONE;
+        return true;
+    }
+    if (!json_is_object(node->json) || !rs_json_has(node, "height"))
+        return rs_json_fail(node, "expected true, false or an object such as {\"height\": 0}");
+    view->ground = RS_GROUND_AT_HEIGHT;
+    const rs_field height = RS_DOUBLE("height", &view->ground_height, RS_ANY);
+    return rs_read_fields(node, &height, 1);
+}
+
+static bool read_sun(const rs_json *node, rs_view *view) {
+    if (!node->json) return true;
+    view->sun_lux = RS_DEFAULT_SUN_LUX;
+    const rs_field fields[] = {
+        RS_FLOAT("azimuth", &view->sun_azimuth, RS_ANY),
+        RS_FLOAT("elevation", &view->sun_elevation, RS_BETWEEN(-90, 90)),
+        RS_FLOAT("intensity", &view->sun_lux, RS_NOT_NEGATIVE),
+    };
+    return rs_read_fields(node, fields, RS_COUNT_OF(fields)) &&
+           ((rs_json_has(node, "azimuth") && rs_json_has(node, "elevation")) ||
+            rs_json_fail(node, "needs \"azimuth\" and \"elevation\""));
+}
+
 static bool read_render(const rs_json *node, rs_view *view) {
     static const char *const shadings[] = {
         [RS_SHADING_PBR] = "pbr",          [RS_SHADING_UNLIT] = "unlit",
@@ -73,6 +99,10 @@ static bool read_render(const rs_json *node, rs_view *view) {
         RS_WORD("tonemap", &view->tonemap, tonemaps),
         RS_FLOAT("exposure", &view->exposure, RS_POSITIVE),
         RS_FLAG("shadows", &view->shadows),
+        RS_FLAG("env_shadows", &view->environment_shadows),
+        RS_INTEGER("shadow_samples", &view->shadow_samples, RS_BETWEEN(1, RS_MAX_SHADOW_SAMPLES)),
+        RS_NESTED("ground"),
+        RS_NESTED("sun"),
         {"ao", read_switch, .to.integers = &view->ambient_occlusion},
         {"eye_dome", read_switch, .to.integers = &view->eye_dome},
         RS_FLAG("edges", &view->edges),
@@ -83,8 +113,9 @@ static bool read_render(const rs_json *node, rs_view *view) {
     };
     const rs_json size = rs_json_member(node, "size");
     const rs_json background = rs_json_member(node, "background");
+    const rs_json ground = rs_json_member(node, "ground"), sun = rs_json_member(node, "sun");
     return rs_read_fields(node, fields, RS_COUNT_OF(fields)) && read_size(&size, view) &&
-           read_background(&background, view);
+           read_ground(&ground, view) && read_sun(&sun, view) && read_background(&background, view);
 }
 
 /* Takes over `environment`, which may be NULL. */

@@ -115,9 +115,41 @@ static bool prepare_maps(rs_environment_cache *self, rs_allocator *allocator,
             return false;
     }
     self->maps = tables;
+    self->patches = pass.patches[RS_PATCH_DEPTHS - 1];
+    self->sky_light_count = 0;
     self->environment = environment;
     self->studio = studio;
     self->identity = environment ? environment->identity : 0;
+    return true;
+}
+
+static void lay_out_sky_lights(rs_arena *arena, rs_sky_light_args *args) {
+    arena->used = 0;
+    args->row_weights = rs_arena_take(arena, RS_SKY_ROWS, sizeof *args->row_weights);
+    args->seeds = rs_arena_take(arena, args->count, sizeof *args->seeds);
+    args->owners = rs_arena_take(arena, RS_SKY_PATCHES, sizeof *args->owners);
+    args->lights = rs_arena_take(arena, args->count, sizeof *args->lights);
+}
+
+static bool prepare_sky_lights(rs_environment_cache *self, rs_allocator *allocator, uint32_t count,
+                               rs_error *err) {
+    rs_device *device = allocator->device;
+    if (!rs_check_not_capturing(device, "the first shadows from an environment", err)) return false;
+    if (device->captures)
+        rs_arena_release(&self->sky_arena, allocator); /* replays still read the old lights */
+    self->sky_light_count = 0;
+    rs_sky_light_args args = {.patches = self->patches, .count = count};
+    lay_out_sky_lights(&self->sky_arena, &args);
+    if (!rs_arena_fit(&self->sky_arena, allocator, err)) return false;
+    lay_out_sky_lights(&self->sky_arena, &args);
+    if (!run(device, &rs_weigh_sky_row_job, &args, RS_SKY_ROWS, err) ||
+        !run(device, &rs_seed_sky_light_job, &args, count, err) ||
+        !run(device, &rs_assign_sky_patch_job, &args, RS_SKY_PATCHES, err) ||
+        !run(device, &rs_gather_sky_light_job, &args, count, err))
+        return false;
+    self->sky_lights = args.lights;
+    self->sky_light_count = count;
+    self->samplings++;
     return true;
 }
 
@@ -142,6 +174,10 @@ bool rs_environment_cache_update(rs_environment_cache *self, rs_allocator *alloc
                                                                     : RS_STUDIO_WITH_KEY;
         if (!holds(self, view->environment, studio) &&
             !prepare_maps(self, allocator, view->environment, studio, err))
+            return false;
+        if (!shown && (view->environment_shadows || view->ground) &&
+            self->sky_light_count != view->shadow_samples &&
+            !prepare_sky_lights(self, allocator, view->shadow_samples, err))
             return false;
         self->tables = self->maps;
         self->tables.intensity = view->lighting_intensity;
@@ -178,6 +214,7 @@ bool rs_studio_key(const rs_view *view, rs_light_desc *light) {
 
 void rs_environment_cache_release(rs_environment_cache *self, rs_allocator *allocator) {
     rs_arena_release(&self->lobe_arena, allocator);
+    rs_arena_release(&self->sky_arena, allocator);
     rs_arena_release(&self->arena, allocator);
     *self = (rs_environment_cache){0};
 }

@@ -14,6 +14,12 @@ typedef struct rs_environment_cache {
     uint64_t identity;
     rs_studio studio;
     rs_environment_tables tables; /* for the last view */
+
+    const rs_sky_patch *patches; /* the smallest of the maps' */
+    rs_arena sky_arena;
+    const struct rs_sky_light *sky_lights; /* for the last view that needed them */
+    uint32_t sky_light_count;              /* 0 unless they are of these maps */
+    uint64_t samplings;                    /* how often they have been made */
 } rs_environment_cache;
 
 /* Prepares `tables` for a view. They are zero if it neither lights with nor shows an environment.

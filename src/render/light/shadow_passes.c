@@ -36,22 +36,28 @@ bool rs_shadow_fit(const rs_shadow_run *run, bool has_cascades, rs_error *err) {
                       args.views.count * lights * RS_MAPS_PER_LIGHT, err);
 }
 
-bool rs_shadow_draw(const rs_shadow_run *run, rs_shadow_batch batch, rs_error *err) {
-    rs_context *context = run->context;
-    const rs_shadow_buffers *buffers = run->buffers;
+bool rs_shadow_frame_set_up(rs_frame *frame, const rs_context *context, const rs_frame *picture,
+                            uint32_t side, bool perspective, rs_error *err) {
     /* This camera only tells the kind of projection. */
-    rs_view view = {.camera = {.target = {0, 0, -1}, .ortho_height = batch.perspective ? 0 : 1},
-                    .width = batch.side,
-                    .height = batch.side,
+    rs_view view = {.camera = {.target = {0, 0, -1}, .ortho_height = perspective ? 0 : 1},
+                    .width = side,
+                    .height = side,
                     .samples = 1,
                     .cull = RS_CULL_NONE};
     if (!rs_view_resolve(&view, err)) return false;
-    rs_frame frame;
-    rs_frame_set_up(&frame, &context->resident, &view);
-    frame.draw.scene = run->frame->draw.scene;
-    frame.state.blends = false;
-    frame.state.hides_transmissive = true;
+    rs_frame_set_up(frame, &context->resident, &view);
+    frame->draw.scene = picture->draw.scene;
+    frame->state.blends = false;
+    frame->state.hides_transmissive = true;
+    return true;
+}
 
+bool rs_shadow_draw(const rs_shadow_run *run, rs_shadow_batch batch, rs_error *err) {
+    rs_context *context = run->context;
+    const rs_shadow_buffers *buffers = run->buffers;
+    rs_frame frame;
+    if (!rs_shadow_frame_set_up(&frame, context, run->frame, batch.side, batch.perspective, err))
+        return false;
     const uint32_t room = rs_frame_room_for_views(&frame, run->tile_samples);
     for (uint32_t first = batch.first, end = first + batch.count; first < end; first += room) {
         rs_frame_use_device_cameras(&frame, buffers->cameras + first, rs_umin(room, end - first));

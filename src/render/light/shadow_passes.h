@@ -20,6 +20,10 @@ typedef struct rs_shadow_run {
  * gives a camera to each slot that must be drawn, and writes the shader's tables. */
 bool rs_shadow_fit(const rs_shadow_run *run, bool has_cascades, rs_error *err);
 
+/* Sets up a frame that draws the casters of a picture's scene in square maps. It lacks cameras. */
+bool rs_shadow_frame_set_up(rs_frame *frame, const rs_context *context, const rs_frame *picture,
+                            uint32_t side, bool perspective, rs_error *err);
+
 /* Successive slots with one size and kind of projection, which can be the views of one run. */
 typedef struct rs_shadow_batch {
     uint32_t first, count;

@@ -43,6 +43,7 @@ bool rs_transmission_update(rs_transmission *self, rs_context *context, const rs
     rs_frame opaque;
     if (!rs_run_views_resize(views, context, view, frame, WIDEST, &opaque, err)) return false;
     opaque.lighting = frame->lighting;
+    opaque.ground = frame->ground;
     opaque.state.hides_transmissive = true;
     if (!make_room(self, &context->allocator, &opaque.draw.target, buffer, err)) return false;
     opaque.colors.radiance = buffer->texels;

@@ -1,0 +1,1 @@
+#include "kernels/light/extra_light_jobs.h"

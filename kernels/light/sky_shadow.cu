@@ -1,0 +1,1 @@
+#include "kernels/light/sky_shadow_jobs.h"
