@@ -163,6 +163,7 @@ def main() -> None:
     )
     options = parser.parse_args()
     mi.set_variant("scalar_rgb")
+    mi.set_log_level(mi.LogLevel.Error)  # it warns of unused vertices, inside the table
     renderer = rastrum.Renderer(backend=options.backend)
     print("| Model | Material | The model, dB | With its floor | No shadows | With its floor |")
     print("| --- | --- | ---: | ---: | ---: | ---: |")
