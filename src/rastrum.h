@@ -545,7 +545,7 @@ typedef struct rs_view {
     float sun_azimuth, sun_elevation; /* degrees, about the environment's up */
     float sun_lux;                    /* of a white directional light from there; 0 is no sun */
     double ground_height;             /* along that up, for RS_GROUND_AT_HEIGHT */
-    uint64_t reserved[6];
+    uint64_t reserved[7];
 } rs_view;
 
 /* Replaces each zero that stands for a fixed default by that default, and checks every field. */
