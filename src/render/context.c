@@ -1,6 +1,7 @@
 #include "render/context.h"
 
 #include "render/cost_counters.h"
+#include "render/light/ground.h"
 #include "render/passes.h"
 #include "render/statistics.h"
 
@@ -54,7 +55,8 @@ bool rs_run_frame(rs_context *context, rs_run_kind kind, rs_frame *frame,
         return false;
     const bool charges =
         meshes && context->costs && (kind == RS_RUN_COLOR || kind == RS_RUN_SHADOWS);
-    return (!meshes || rs_enqueue_outputs(device, frame, err)) &&
+    return (!meshes ||
+            (rs_enqueue_ground(device, frame, err) && rs_enqueue_outputs(device, frame, err))) &&
            rs_enqueue_splat_blending(&context->splats, device, frame, err) &&
            (!charges ||
             rs_charge_run(device, context->costs, frame, kind == RS_RUN_SHADOWS, err)) &&

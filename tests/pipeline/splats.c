@@ -259,6 +259,7 @@ static void splats_look_the_same_with_no_other_output(void **state) {
         if (kind == 2) view.camera.lens = &fisheye;
         const frame expected = draw(scene, view);
         view.outputs = RS_OUTPUT_COLOR;
+        view.ground = kind == 1 ? RS_GROUND_UNDER : RS_GROUND_NONE; /* they cast no shadow */
         const frame image = draw(scene, view);
         assert_memory_equal(image.color, expected.color, 4 * image.pixels);
     }
