@@ -59,7 +59,8 @@ RS_SHARED void rs_seed_sky_light(const rs_sky_light_args *args, uint32_t item) {
     while (row + 1 < RS_SKY_ROWS && left >= weights[row]) left -= weights[row++];
 
     const uint32_t golden = 0x9E3779B9; /* the golden ratio's fraction, in 32 bits */
-    left = (float)(item * golden + golden / 2) * 0x1p-32F * weights[row];
+    const uint32_t turn = item * golden + golden / 2;
+    left = (float)turn * 0x1p-32F * weights[row];
     for (; column + 1 < RS_SKY_COLUMNS; column++) {
         left -= rs_sky_patch_weight(rs_sky_patch_at(args, column, row));
         if (left < 0) break;
