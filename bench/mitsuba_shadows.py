@@ -81,7 +81,7 @@ def reference(
     parts: list[Part], bsdfs: list[dict[str, Any]], camera: rastrum.Camera, env: str, samples: int
 ) -> NDArray[Any]:
     transform = mi.ScalarTransform4f
-    description = {
+    description: dict[str, object] = {
         "type": "scene",
         "integrator": {"type": "direct", "hide_emitters": True},
         "sensor": {
