@@ -149,10 +149,15 @@ typedef enum rs_slot {
     RS_SLOT_CLEARCOAT_ROUGHNESS, /* in green */
     RS_SLOT_CLEARCOAT_NORMAL,
     RS_SLOT_SHEEN_COLOR,
-    RS_SLOT_SHEEN_ROUGHNESS,     /* in alpha */
-    RS_SLOT_TRANSMISSION,        /* in red */
-    RS_SLOT_THICKNESS,           /* in green */
-    RS_SLOT_SPECULAR_GLOSSINESS, /* sRGB colour, and glossiness in alpha */
+    RS_SLOT_SHEEN_ROUGHNESS,       /* in alpha */
+    RS_SLOT_TRANSMISSION,          /* in red */
+    RS_SLOT_THICKNESS,             /* in green */
+    RS_SLOT_SPECULAR_GLOSSINESS,   /* sRGB colour, and glossiness in alpha */
+    RS_SLOT_IRIDESCENCE,           /* in red */
+    RS_SLOT_IRIDESCENCE_THICKNESS, /* in green */
+    RS_SLOT_ANISOTROPY,            /* a direction in red and green, and the strength in blue */
+    RS_SLOT_DIFFUSE_TRANSMISSION,  /* in alpha */
+    RS_SLOT_DIFFUSE_TRANSMISSION_COLOR,
     RS_SLOT_CAPACITY = 24
 } rs_slot;
 
@@ -181,7 +186,13 @@ typedef struct rs_material_desc {
     /* pbrSpecularGlossiness: base_color is then the diffuse colour, specular_color the reflectance
      * head-on and 1 - roughness the glossiness; metallic, ior and specular are not used. */
     bool specular_glossiness;
-    uint64_t reserved[22];
+    float iridescence, iridescence_ior;
+    /* The film's, in nanometres. Its map runs from the second, at 0, to the first. */
+    float iridescence_thickness, iridescence_thickness_min;
+    float anisotropy, anisotropy_degrees; /* counter-clockwise from the tangent */
+    float dispersion;                     /* 20 over the Abbe number */
+    float diffuse_transmission, diffuse_transmission_color[3];
+    uint64_t reserved[17];
 } rs_material_desc;
 
 /* One-sided, opaque, light grey plastic. */
@@ -244,7 +255,7 @@ RS_API bool rs_scene_set_transform(rs_scene *scene, uint32_t instance, const dou
 
 /* These change a scene between frames. The next one sends tables, but no geometry; docs/library.md
  * has the costs. A hidden instance keeps its number, casts no shadow and is left out of the scene's
- * bounds. A light that is set follows no animated node from then on. */
+ * bounds. A visibility, material or light that is set follows no animation from then on. */
 RS_API bool rs_scene_set_visible(rs_scene *scene, uint32_t instance, bool visible, rs_error *err);
 RS_API bool rs_scene_set_instance_material(rs_scene *scene, uint32_t instance, rs_material material,
                                            rs_error *err);

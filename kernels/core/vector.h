@@ -76,6 +76,10 @@ RS_SHARED rs_vec3 rs_mix3(rs_vec3 a, rs_vec3 b, float t) {
     return rs_add_scaled(a, rs_sub(b, a), t);
 }
 
+RS_SHARED rs_vec4 rs_mix4(rs_vec4 a, rs_vec4 b, float t) {
+    return rs_extend(rs_mix3(rs_xyz(a), rs_xyz(b), t), rs_mix(a.w, b.w, t));
+}
+
 RS_SHARED rs_vec3 rs_abs(rs_vec3 v) {
     return rs_v3(fabsf(v.x), fabsf(v.y), fabsf(v.z));
 }

@@ -66,21 +66,27 @@ typedef struct rs_lobe_weights {
     float diffuse;
 } rs_lobe_weights;
 
-/* Mixes a dielectric's and a metal's Fresnel reflectance. The diffuse weight uses the largest
- * channel, so that a tinted specular lobe does not give the diffuse lobe the opposite tint. */
-RS_SHARED rs_lobe_weights rs_mix_metallic(const rs_surface *surface, rs_vec3 dielectric,
-                                          rs_vec3 metal) {
-    const rs_lobe_weights weights = {rs_mix3(dielectric, metal, surface->metallic),
-                                     (1 - surface->metallic) * (1 - rs_largest(dielectric))};
+/* The Fresnel reflectance of each kind of surface. */
+typedef struct rs_reflectances {
+    rs_vec3 dielectric, metal;
+} rs_reflectances;
+
+/* The diffuse weight uses the largest channel, so that a tinted specular lobe does not give the
+ * diffuse lobe the opposite tint. */
+RS_SHARED rs_lobe_weights rs_mix_metallic(const rs_surface *surface, rs_reflectances fresnel) {
+    const rs_lobe_weights weights = {rs_mix3(fresnel.dielectric, fresnel.metal, surface->metallic),
+                                     (1 - surface->metallic) *
+                                         (1 - rs_largest(fresnel.dielectric))};
     return weights;
 }
 
-RS_SHARED rs_lobe_weights rs_punctual_weights(const rs_surface *surface, rs_vec3 l) {
+RS_SHARED rs_reflectances rs_punctual_fresnel(const rs_surface *surface, rs_vec3 l) {
     const float v_h = sqrtf(rs_saturate(fmaf(rs_dot(surface->to_eye, l), 0.5F, 0.5F)));
     const float grazing = rs_schlick_weight(v_h);
-    return rs_mix_metallic(surface,
-                           rs_scale(rs_mix3(surface->f0, rs_splat(1), grazing), surface->specular),
-                           rs_mix3(surface->base_color, rs_splat(1), grazing));
+    const rs_reflectances fresnel = {
+        rs_scale(rs_mix3(surface->f0, rs_splat(1), grazing), surface->specular),
+        rs_mix3(surface->base_color, rs_splat(1), grazing)};
+    return fresnel;
 }
 
 /* A GGX lobe under white light. */
@@ -105,42 +111,31 @@ RS_SHARED rs_vec3 rs_multiple_scattering3(const rs_ggx_lobe *lobe, rs_vec3 f0, f
                  rs_multiple_scattering(lobe, f0.z, weight));
 }
 
-/* The BRDF times n.l. `opacity` is 1 - transmission, and scales the diffuse lobe. */
-RS_SHARED rs_vec3 rs_brdf(const rs_surface *surface, rs_vec3 l, float opacity) {
+/* The BRDF times n.l. */
+RS_SHARED rs_vec3 rs_brdf(const rs_surface *surface, rs_vec3 l) {
     const float n_l = rs_dot(surface->normal, l);
     if (n_l <= 0) return rs_splat(0);
-    const rs_lobe_weights weights = rs_punctual_weights(surface, l);
+    const rs_lobe_weights weights = rs_mix_metallic(surface, rs_punctual_fresnel(surface, l));
     const float specular =
         rs_specular_brdf(surface->normal, surface->to_eye, l, rs_alpha_of(surface->roughness));
     return rs_add_scaled(rs_scale(weights.specular, specular), surface->base_color,
-                         weights.diffuse * opacity * n_l * (1 / RS_PI));
+                         weights.diffuse * n_l * (1 / RS_PI));
 }
 
-RS_SHARED rs_lobe_weights rs_environment_weights(const rs_surface *surface, float n_v,
+/* For the split sum (Karis, 2013). */
+RS_SHARED rs_reflectances rs_environment_fresnel(const rs_surface *surface, float n_v,
                                                  rs_vec3 albedos) {
     const rs_ggx_lobe lobe = {albedos, 1 - surface->roughness, rs_schlick_weight(n_v)};
-    return rs_mix_metallic(surface, rs_multiple_scattering3(&lobe, surface->f0, surface->specular),
-                           rs_multiple_scattering3(&lobe, surface->base_color, 1));
+    const rs_reflectances fresnel = {rs_multiple_scattering3(&lobe, surface->f0, surface->specular),
+                                     rs_multiple_scattering3(&lobe, surface->base_color, 1)};
+    return fresnel;
 }
 
+/* `diffuse_light` is what a white diffuse surface would reflect. */
 RS_SHARED rs_vec3 rs_sum_lobes(const rs_surface *surface, rs_lobe_weights weights,
                                rs_vec3 specular_light, rs_vec3 diffuse_light) {
     return rs_add_scaled(rs_mul(specular_light, weights.specular),
                          rs_mul(diffuse_light, surface->base_color), weights.diffuse);
-}
-
-/* The environment's light, by the split sum (Karis, 2013). `diffuse_light` is what a white
- * diffuse surface would reflect. */
-RS_SHARED rs_vec3 rs_reflect_environment(const rs_environment_tables *tables,
-                                         const rs_surface *surface, rs_vec3 diffuse_light) {
-    const rs_vec3 n = surface->normal, v = surface->to_eye;
-    const float n_v = rs_view_cosine(n, v);
-    const rs_lobe_weights weights =
-        rs_environment_weights(surface, n_v, rs_lobe_albedos(tables, n_v, surface->roughness));
-    const rs_vec3 specular_light =
-        rs_environment_specular(tables, rs_reflect(n, v), surface->roughness);
-    return rs_sum_lobes(surface, weights,
-                        rs_in_shadow(specular_light, surface->sky_shadow.specular), diffuse_light);
 }
 
 #endif

@@ -86,19 +86,14 @@ RS_SHARED float rs_shadow_look_up(const rs_shadow_map *map, rs_vec3 position, rs
     return rs_saturate(rs_min(room_x, room_y) * map->fade);
 }
 
-/* The share of a light that reaches a point, which is given from the eye. `face_normal` is the
- * flat triangle's, of unit length, on either side.
+/* The share of a light that reaches a point, which is given from the eye. `normal` is the flat
+ * triangle's, of unit length, on the side that is asked about.
  *
  * Each map takes its weight of what the maps before it have left, which blends fine maps into
  * coarse ones, and a point light's faces into each other. */
 RS_BULKY float rs_light_reaching(const rs_draw *draw, const rs_shadow_tables *shadows,
-                                 uint32_t view, uint32_t light, rs_vec3 position,
-                                 rs_vec3 face_normal) {
+                                 uint32_t view, uint32_t light, rs_vec3 position, rs_vec3 normal) {
     if (!rs_casts_shadows(shadows)) return 1;
-    const float facing = draw->target.perspective
-                             ? -rs_dot(face_normal, position)
-                             : rs_dot(face_normal, rs_camera_of(draw, view)->backward);
-    const rs_vec3 normal = facing < 0 ? rs_scale(face_normal, -1) : face_normal;
     const rs_shadow_range range = shadows->ranges[view * draw->scene.light_count + light];
     float sum = 0, left = 1;
     RS_ROLLED
@@ -109,6 +104,15 @@ RS_BULKY float rs_light_reaching(const rs_draw *draw, const rs_shadow_tables *sh
         left -= share;
     }
     return sum + left;
+}
+
+/* A triangle's normal, turned to the side that the eye sees. */
+RS_SHARED rs_vec3 rs_visible_side(const rs_draw *draw, uint32_t view, rs_vec3 position,
+                                  rs_vec3 face_normal) {
+    const float facing = draw->target.perspective
+                             ? -rs_dot(face_normal, position)
+                             : rs_dot(face_normal, rs_camera_of(draw, view)->backward);
+    return facing < 0 ? rs_scale(face_normal, -1) : face_normal;
 }
 
 #endif

@@ -8,7 +8,7 @@
 /* Roughness 1 blurs over the image's height, and each 0.1 less halves the blur. */
 #define RS_BLUR_OCTAVES 10.0F
 
-RS_SHARED rs_vec3 rs_transmission_level(const rs_transmission_buffer *buffer, uint32_t views,
+RS_SHARED rs_vec4 rs_transmission_level(const rs_transmission_buffer *buffer, uint32_t views,
                                         uint32_t view, uint32_t level, rs_vec2 at) {
     const uint32_t full_width = buffer->width, full_height = buffer->height;
     const int32_t width = (int32_t)rs_mip_size(full_width, level);
@@ -20,12 +20,12 @@ RS_SHARED rs_vec3 rs_transmission_level(const rs_transmission_buffer *buffer, ui
         (views * rs_mip_offset(full_width, full_height, level) + view * (uint32_t)(width * height));
     const rs_vec4 *above = texels + (ptrdiff_t)v.first * width;
     const rs_vec4 *below = texels + (ptrdiff_t)v.second * width;
-    return rs_mix3(rs_mix3(rs_xyz(above[u.first]), rs_xyz(above[u.second]), u.blend),
-                   rs_mix3(rs_xyz(below[u.first]), rs_xyz(below[u.second]), u.blend), v.blend);
+    return rs_mix4(rs_mix4(above[u.first], above[u.second], u.blend),
+                   rs_mix4(below[u.first], below[u.second], u.blend), v.blend);
 }
 
-/* The light from behind `point`, which is relative to the eye. */
-RS_SHARED rs_vec3 rs_transmitted_light(const rs_draw *draw, const rs_transmission_buffer *buffer,
+/* The light from behind `point`, which is relative to the eye, and its alpha. */
+RS_SHARED rs_vec4 rs_transmitted_light(const rs_draw *draw, const rs_transmission_buffer *buffer,
                                        uint32_t view, rs_vec3 point, float roughness) {
     const rs_projection *camera = rs_camera_of(draw, view);
     const uint32_t views = draw->target.views;
@@ -43,9 +43,9 @@ RS_SHARED rs_vec3 rs_transmitted_light(const rs_draw *draw, const rs_transmissio
     const float level =
         rs_min(rs_log2(rs_max(blur * (float)buffer->height, 1)), (float)(buffer->levels - 1));
     const uint32_t finer = (uint32_t)level;
-    const rs_vec3 light = rs_transmission_level(buffer, views, view, finer, at);
+    const rs_vec4 light = rs_transmission_level(buffer, views, view, finer, at);
     if (level == (float)finer) return light;
-    return rs_mix3(light, rs_transmission_level(buffer, views, view, finer + 1, at),
+    return rs_mix4(light, rs_transmission_level(buffer, views, view, finer + 1, at),
                    level - (float)finer);
 }
 

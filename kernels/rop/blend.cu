@@ -181,7 +181,7 @@ RS_SHARED void blend_region(const rs_blend_args *blend, uint32_t item, bool over
         }
     }
     if (fragments) {
-        rs_resolve_blended(&blend->resolve, blended, own->at);
+        rs_resolve_blended(&blend->resolve, rs_is_full(SHADER), blended, own->at);
         rs_count_blended(blend, own->at, fragments);
     }
     __syncwarp();
@@ -218,11 +218,12 @@ static __global__ void __launch_bounds__(THREADS, SHADER == RS_SHADER_PLAIN ? 5 
     }
 }
 
+/* The full shader serves extended materials too, as each variant is slow to compile. */
 rs_launch RS_VARIANT_LAUNCH(blend)(const void *arguments) {
     const rs_shader shader = rs_shader_of(&((const rs_blend_args *)arguments)->shade);
     return {shader == RS_SHADER_PLAIN         ? (const void *)blend_kernel<RS_SHADER_PLAIN>
             : shader == RS_SHADER_SKY_SHADOWS ? (const void *)blend_kernel<RS_SHADER_SKY_SHADOWS>
-                                              : (const void *)blend_kernel<RS_SHADER_EXTENDED>,
+                                              : (const void *)blend_kernel<RS_SHADER_FULL>,
             THREADS,
             {}};
 }

@@ -103,15 +103,19 @@ RS_SHARED rs_fragment rs_fragment_behind(const rs_resolve_args *resolve, rs_pixe
     }
 }
 
-/* Writes the pixel again, with what was blended over what is opaque. */
-RS_SHARED void rs_resolve_blended(const rs_resolve_args *resolve, const rs_accumulator *blended,
-                                  rs_pixel at) {
+/* Writes the pixel again, with what was blended over what is opaque. `glass` is as in
+ * rs_resolve_pixel. */
+RS_SHARED void rs_resolve_blended(const rs_resolve_args *resolve, bool glass,
+                                  const rs_accumulator *blended, rs_pixel at) {
     rs_pixel_sum sum = {{0, 0, 0, 0}, {0, 0, 0, 0}};
     RS_ROLLED
     for (int32_t i = 0; i < resolve->draw.target.samples; i++) {
-        const rs_vec4 front = blended->colors[(uint32_t)i * blended->stride];
+        rs_vec4 front = blended->colors[(uint32_t)i * blended->stride];
         const rs_fragment behind = rs_fragment_behind(resolve, at, i);
-        if (behind.samples >> i & 1) {
+        const bool covered = behind.samples >> i & 1,
+                   clear = glass && covered && behind.transparency;
+        if (clear) front = rs_add_scaled4(front, rs_premultiplied_glass(behind), 1 - front.w);
+        if (covered && !clear) {
             rs_add_opaque(resolve, &sum, rs_add_scaled(rs_xyz(front), behind.light, 1 - front.w),
                           1);
         } else {

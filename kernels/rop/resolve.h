@@ -93,15 +93,24 @@ RS_SHARED void rs_store_pixel(const rs_resolve_args *resolve, rs_pixel at,
                                     rs_to_byte(straight.z) << 16 | rs_to_byte(alpha * share) << 24;
 }
 
-/* Resolves the opaque fragments. The blend pass then rewrites pixels that have blended ones. */
-RS_SHARED void rs_resolve_pixel(const rs_resolve_args *resolve, rs_pixel at) {
+RS_SHARED rs_vec4 rs_premultiplied_glass(rs_fragment fragment) {
+    const float alpha = (float)(65535 - fragment.transparency) * (1.0F / 65535);
+    return rs_extend(rs_scale(fragment.light, alpha), alpha);
+}
+
+/* Resolves the opaque fragments. The blend pass then rewrites pixels that have blended ones.
+ * `glass` is a constant, which may be false if no fragment has any transparency. */
+RS_SHARED void rs_resolve_pixel(const rs_resolve_args *resolve, bool glass, rs_pixel at) {
     rs_pixel_sum sum = {{0, 0, 0, 0}, {0, 0, 0, 0}};
     int32_t uncovered = resolve->draw.target.samples;
     for (int32_t nth = 0;; nth++) {
         const rs_fragment fragment =
             resolve->fragments[rs_sample_index(&resolve->draw.target, at, nth)];
         const int32_t count = rs_bit_count(fragment.samples);
-        if (count) rs_add_opaque(resolve, &sum, fragment.light, (float)count);
+        if (glass && fragment.transparency)
+            rs_add_background(resolve, &sum, at, rs_premultiplied_glass(fragment), (float)count);
+        else if (count)
+            rs_add_opaque(resolve, &sum, fragment.light, (float)count);
         uncovered -= count;
         if (!fragment.later_samples) break;
     }

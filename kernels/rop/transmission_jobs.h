@@ -25,6 +25,7 @@ RS_SHARED rs_vec3 rs_light_of_background(const rs_display *display, rs_vec4 code
 typedef struct rs_transmission_fill {
     rs_resolve_args resolve; /* whose radiance is level 0 */
     rs_vec3 background;
+    bool see_through; /* there is no background, and alpha is kept */
 } rs_transmission_fill;
 
 /* Level 0: a pixel's light, over the background. */
@@ -39,7 +40,7 @@ RS_SHARED void rs_fill_transmission(const rs_transmission_fill *fill, uint32_t p
         behind = rs_light_of_background(&resolve->display, rs_background_at(resolve, at), 2e-4F);
     /* One infinity would spread through every level. */
     const rs_vec3 light = rs_clamp3(rs_add_scaled(rs_xyz(drawn), behind, 1 - drawn.w), 0, 1e9F);
-    resolve->outputs.radiance[pixel] = rs_extend(light, 1);
+    resolve->outputs.radiance[pixel] = rs_extend(light, fill->see_through ? drawn.w : 1);
 }
 
 /* One dispatch makes several levels from one, because a launch costs more than a small level. */
@@ -71,12 +72,15 @@ RS_SHARED void rs_shrink_transmission(const rs_transmission_shrink *source, uint
     const float top = (float)row * high, bottom = rs_min(top + high, (float)source->height);
 
     rs_vec4 sum = rs_v4(0, 0, 0, 0);
+    float covered = 0;
     for (uint32_t y = (uint32_t)top; (float)y < bottom; y++)
-        for (uint32_t x = (uint32_t)left; (float)x < right; x++)
-            sum =
-                rs_add_scaled4(sum, source->texels[view * area + y * source->width + x],
-                               rs_texel_overlap(x, left, right) * rs_texel_overlap(y, top, bottom));
-    source->texels[place] = rs_extend(rs_scale(rs_xyz(sum), 1 / sum.w), 1);
+        for (uint32_t x = (uint32_t)left; (float)x < right; x++) {
+            const float weight =
+                rs_texel_overlap(x, left, right) * rs_texel_overlap(y, top, bottom);
+            sum = rs_add_scaled4(sum, source->texels[view * area + y * source->width + x], weight);
+            covered += weight;
+        }
+    source->texels[place] = rs_extend(rs_scale(rs_xyz(sum), 1 / covered), sum.w / covered);
 }
 
 RS_JOB(fill_transmission, rs_transmission_fill)

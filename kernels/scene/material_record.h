@@ -36,6 +36,11 @@ typedef enum rs_map {
     RS_MAP_TRANSMISSION,
     RS_MAP_THICKNESS,
     RS_MAP_SPECULAR_GLOSSINESS,
+    RS_MAP_IRIDESCENCE, /* the first of the full shader's */
+    RS_MAP_IRIDESCENCE_THICKNESS,
+    RS_MAP_ANISOTROPY,
+    RS_MAP_DIFFUSE_TRANSMISSION,
+    RS_MAP_DIFFUSE_TRANSMISSION_COLOR,
     RS_MAP_COUNT
 } rs_map;
 
@@ -53,6 +58,15 @@ typedef struct RS_ALIGNED rs_material_extensions {
     float thickness;    /* in the mesh's units */
     float inverse_ior;
     float scattering; /* the share of the roughness that blurs what is seen through it */
+
+    /* For the full shader. */
+    rs_vec2 anisotropy_direction; /* in tangent space */
+    rs_vec3 diffuse_transmission_color;
+    float diffuse_transmission;
+    float iridescence, film_ior;
+    float film_thickness, thinnest_film; /* nanometres, where its map is 1 and 0 */
+    float anisotropy;
+    float ior_spread; /* how far the indices of red and blue lie from green's */
 } rs_material_extensions;
 
 typedef struct RS_ALIGNED rs_material_record {
@@ -61,7 +75,8 @@ typedef struct RS_ALIGNED rs_material_record {
     float alpha_cutoff;
     float metallic, roughness, normal_scale, occlusion_strength;
     bool two_sided, unlit;
-    bool extended;               /* it needs `extensions`, a second UV set or rotated tangents */
+    bool extended; /* it needs `extensions`, a second UV set or rotated tangents */
+    bool needs_full_shader;
     bool transmits;              /* it reads the transmission buffer */
     bool packs_occlusion;        /* that map is the metallic-roughness map */
     uint8_t repeated_footprints; /* a mask of the core maps that lie as the map before them does */

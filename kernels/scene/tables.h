@@ -118,7 +118,7 @@ typedef struct rs_scene_tables {
     uint32_t id_index_shift;
     uint8_t passes, stroke_passes; /* masks of those that have anything, and that have strokes */
 
-    bool has_extended, has_transmission; /* among its instances' materials */
+    bool has_extended, needs_full_shader, has_transmission; /* among its instances' materials */
     bool has_lit, has_points, has_featureless_points;
     rs_world_tables worlds;
 } rs_scene_tables;

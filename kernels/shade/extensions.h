@@ -1,10 +1,9 @@
-/* glTF's material extensions. From the outside in: a clear coat, a sheen, the specular lobe, and
- * the diffuse lobe, which transmission replaces in part. */
+/* The parameters of glTF's material extensions at a point. layers.h lights them. */
 #ifndef RS_SHADE_EXTENSIONS_H
 #define RS_SHADE_EXTENSIONS_H
 
-#include "kernels/light/brdf.h"
-#include "kernels/light/transmission.h"
+#include "kernels/light/anisotropy.h"
+#include "kernels/light/iridescence.h"
 #include "kernels/shade/surface.h"
 
 /* The extensions' parameters at one point, for one view direction. */
@@ -17,6 +16,16 @@ typedef struct rs_layers {
     float transmission, scattering;
     rs_vec3 path;          /* of the eye's ray through the volume */
     rs_vec3 transmittance; /* along that path */
+
+    /* Only the full shader sets these. In the other they are constant, and their code drops out. */
+    float iridescence;
+    rs_vec3 dielectric_film, metal_film; /* the thin film's Fresnel term on each base */
+    rs_anisotropy anisotropy;
+    float diffuse_transmission;
+    rs_vec3 diffuse_transmission_color;
+    float ior_spread; /* from green to blue, and from red to green */
+    float ior, path_length;
+    bool see_through; /* the background is transparent */
 } rs_layers;
 
 RS_SHARED void rs_apply_extension_map(rs_map map, rs_vec4 texel, rs_material_extensions *extensions,
@@ -35,6 +44,30 @@ RS_SHARED void rs_apply_extension_map(rs_map map, rs_vec4 texel, rs_material_ext
     case RS_MAP_SPECULAR_GLOSSINESS:
         extensions->f0 = rs_mul(extensions->f0, rs_xyz(texel));
         surface->roughness = rs_saturate(1 - (1 - surface->roughness) * texel.w);
+        break;
+    default: break;
+    }
+}
+
+/* The maps of the full shader alone. */
+RS_SHARED void rs_apply_full_map(rs_map map, rs_vec4 texel, rs_material_extensions *extensions) {
+    switch (map) {
+    case RS_MAP_IRIDESCENCE: extensions->iridescence *= texel.x; break;
+    case RS_MAP_IRIDESCENCE_THICKNESS:
+        extensions->film_thickness =
+            rs_mix(extensions->thinnest_film, extensions->film_thickness, texel.y);
+        break;
+    case RS_MAP_ANISOTROPY: {
+        const rs_vec2 turn = extensions->anisotropy_direction;
+        const float x = fmaf(texel.x, 2, -1), y = fmaf(texel.y, 2, -1);
+        extensions->anisotropy_direction = rs_v2(turn.x * x - turn.y * y, turn.y * x + turn.x * y);
+        extensions->anisotropy *= texel.z;
+        break;
+    }
+    case RS_MAP_DIFFUSE_TRANSMISSION: extensions->diffuse_transmission *= texel.w; break;
+    case RS_MAP_DIFFUSE_TRANSMISSION_COLOR:
+        extensions->diffuse_transmission_color =
+            rs_mul(extensions->diffuse_transmission_color, rs_xyz(texel));
         break;
     default: break;
     }
@@ -67,19 +100,70 @@ RS_SHARED void rs_apply_volume(const rs_hit *hit, const rs_surface *surface,
         rs_min(extensions->thickness * rs_unit_along(hit->source.instance, direction), 1e30F);
     const rs_vec3 optical_depth = rs_scale(extensions->absorption, length);
     layers->path = rs_scale(direction, length);
+    layers->path_length = length;
     layers->transmittance =
         rs_v3(exp2f(-optical_depth.x), exp2f(-optical_depth.y), exp2f(-optical_depth.z));
 }
 
+/* The film is evaluated once, at the view angle, as in the Khronos renderer. That is the angle of
+ * the half vector at the peak of every highlight. */
+RS_SHARED void rs_apply_iridescence(const rs_surface *surface,
+                                    const rs_material_extensions *extensions, rs_layers *layers) {
+    const rs_thin_film film = rs_thin_film_at(extensions->film_ior, extensions->film_thickness,
+                                              rs_view_cosine(surface->normal, surface->to_eye));
+    layers->iridescence = extensions->iridescence;
+    if (surface->metallic < 1)
+        layers->dielectric_film =
+            rs_iridescent_fresnel(&film, rs_scale(surface->f0, surface->specular));
+    if (surface->metallic > 0)
+        layers->metal_film = rs_iridescent_fresnel(&film, surface->base_color);
+}
+
+/* It shares the normal map's tangents. Where there are none, the surface is isotropic. */
+RS_SHARED rs_anisotropy rs_anisotropy_at(const rs_hit *hit, rs_vec3 mapped_normal,
+                                         const rs_material_extensions *extensions) {
+    const rs_texture_record *const *maps = hit->source.instance->material->maps;
+    const rs_texture_record *map = maps[maps[RS_MAP_NORMAL] ? RS_MAP_NORMAL : RS_MAP_ANISOTROPY];
+    const rs_vec3 normal = rs_scale(rs_front_normal(hit), rs_facing(hit));
+    const rs_vec4 tangent =
+        rs_tangent_to_world(hit, normal, rs_tangent_of(RS_SHADER_FULL, hit, map));
+    const rs_vec2 turn = extensions->anisotropy_direction;
+    const rs_vec3 along = rs_add_scaled(rs_scale(rs_xyz(tangent), turn.x),
+                                        rs_cross(normal, rs_xyz(tangent)), turn.y * tangent.w);
+    const rs_vec3 flat = rs_add_scaled(along, mapped_normal, -rs_dot(along, mapped_normal));
+    const rs_anisotropy anisotropy = {rs_has_direction(flat) ? extensions->anisotropy : 0,
+                                      rs_normalize_or(flat, rs_splat(0))};
+    return anisotropy;
+}
+
+RS_SHARED void rs_apply_full_extensions(const rs_shade_args *shade, const rs_hit *hit,
+                                        const rs_surface *surface,
+                                        const rs_material_extensions *extensions,
+                                        rs_layers *layers) {
+    if (extensions->iridescence > 0 && extensions->film_thickness > 0)
+        rs_apply_iridescence(surface, extensions, layers);
+    if (extensions->anisotropy > 0)
+        layers->anisotropy = rs_anisotropy_at(hit, surface->normal, extensions);
+    layers->diffuse_transmission = extensions->diffuse_transmission;
+    layers->diffuse_transmission_color = extensions->diffuse_transmission_color;
+    layers->ior_spread = extensions->ior_spread;
+    if (extensions->ior_spread > 0) layers->ior = 1 / extensions->inverse_ior;
+    layers->see_through = rs_is_see_through(&shade->lighting.transmission);
+}
+
 /* Reads the extensions' maps, and sets the surface's f0 and specular from them. */
-RS_SHARED rs_layers rs_apply_extensions(const rs_hit *hit, const rs_map_reader *maps,
+RS_SHARED rs_layers rs_apply_extensions(const rs_shade_args *shade, rs_shader shader,
+                                        const rs_hit *hit, const rs_map_reader *maps,
                                         rs_surface *surface) {
+    const bool full = rs_is_full(shader);
     rs_material_extensions extensions = maps->material->extensions;
     RS_ROLLED
-    for (int map = RS_MAP_SPECULAR; map < RS_MAP_COUNT; map++)
-        if (maps->material->maps[map] && map != RS_MAP_COAT_NORMAL)
-            rs_apply_extension_map((rs_map)map, rs_read_map(maps, (rs_map)map), &extensions,
-                                   surface);
+    for (int map = RS_MAP_SPECULAR; map < (full ? RS_MAP_COUNT : RS_MAP_IRIDESCENCE); map++) {
+        if (!maps->material->maps[map] || map == RS_MAP_COAT_NORMAL) continue;
+        const rs_vec4 texel = rs_read_map(maps, (rs_map)map);
+        rs_apply_extension_map((rs_map)map, texel, &extensions, surface);
+        if (full) rs_apply_full_map((rs_map)map, texel, &extensions);
+    }
     surface->f0 = rs_clamp3(extensions.f0, 0, 1);
     surface->specular = extensions.specular;
 
@@ -92,6 +176,7 @@ RS_SHARED rs_layers rs_apply_extensions(const rs_hit *hit, const rs_map_reader *
                         .scattering = extensions.scattering,
                         .path = {0, 0, 0},
                         .transmittance = {1, 1, 1}};
+    if (full) rs_apply_full_extensions(shade, hit, surface, &extensions, &layers);
     if (extensions.coat > 0) {
         layers.coat_normal =
             rs_shading_normal(hit, maps, RS_MAP_COAT_NORMAL, extensions.coat_normal_scale);
@@ -99,82 +184,9 @@ RS_SHARED rs_layers rs_apply_extensions(const rs_hit *hit, const rs_map_reader *
             rs_schlick_weight(rs_view_cosine(layers.coat_normal, surface->to_eye));
         layers.coat = extensions.coat * rs_mix(RS_DIELECTRIC_F0, 1, grazing);
     }
-    if (extensions.transmission > 0 && extensions.thickness > 0)
+    if ((layers.transmission > 0 || layers.diffuse_transmission > 0) && extensions.thickness > 0)
         rs_apply_volume(hit, surface, &extensions, &layers);
     return layers;
-}
-
-/* A white sheen's BRDF times n.l: Estevez and Kulla's distribution (2017), with Ashikhmin's
- * visibility, as rs_lobe_albedos integrates it. */
-RS_SHARED float rs_sheen_brdf(rs_vec3 n, rs_vec3 v, rs_vec3 l, float alpha) {
-    const float n_v = rs_view_cosine(n, v), n_l = rs_saturate(rs_dot(n, l));
-    const float n_h = rs_dot(n, rs_normalize_or(rs_add(v, l), n));
-    const float charlie =
-        (2 + 1 / alpha) * powf(rs_max(1 - n_h * n_h, 1e-12F), 0.5F / alpha) * (0.5F / RS_PI);
-    return charlie * n_l / (4 * (n_l + n_v - n_l * n_v));
-}
-
-/* The directional albedo of a white sheen. */
-RS_SHARED float rs_sheen_albedo(const rs_shade_args *shade, const rs_layers *layers, float cosine) {
-    return rs_saturate(
-        rs_lobe_albedos(&shade->lighting.environment, cosine, layers->sheen_roughness).z);
-}
-
-/* The BTDF times |n.l|: the specular BRDF, with the light reflected to the front of the surface. */
-RS_SHARED rs_vec3 rs_btdf(const rs_surface *surface, const rs_layers *layers, rs_vec3 l) {
-    const rs_vec3 reflected = rs_scale(rs_reflect(surface->normal, l), -1);
-    const float alpha = rs_alpha_of(surface->roughness * sqrtf(layers->scattering));
-    return rs_scale(rs_mul(surface->base_color, layers->transmittance),
-                    layers->transmission * rs_punctual_weights(surface, reflected).diffuse *
-                        rs_specular_brdf(surface->normal, surface->to_eye, reflected, alpha));
-}
-
-/* All the layers' BSDF times n.l. */
-RS_SHARED rs_vec3 rs_layered_bsdf(const rs_shade_args *shade, const rs_surface *surface,
-                                  const rs_layers *layers, rs_vec3 l) {
-    const rs_vec3 n = surface->normal, v = surface->to_eye;
-    const float n_l = rs_dot(n, l), sheen = rs_largest(layers->sheen_color);
-    rs_vec3 light = rs_brdf(surface, l, 1 - layers->transmission);
-    if (n_l < 0 && layers->transmission > 0) light = rs_btdf(surface, layers, l);
-    if (sheen > 0) {
-        const float albedo = rs_max(rs_sheen_albedo(shade, layers, rs_view_cosine(n, v)),
-                                    rs_sheen_albedo(shade, layers, rs_saturate(fabsf(n_l))));
-        const float charlie = rs_sheen_brdf(n, v, l, rs_alpha_of(layers->sheen_roughness));
-        light = rs_add_scaled(rs_scale(light, 1 - sheen * albedo), layers->sheen_color, charlie);
-    }
-    if (layers->coat == 0) return light;
-    const float specular =
-        rs_specular_brdf(layers->coat_normal, v, l, rs_alpha_of(layers->coat_roughness));
-    return rs_mix3(light, rs_splat(specular), layers->coat);
-}
-
-/* The light from the environment and from the transmission buffer, through all the layers. */
-RS_SHARED rs_vec3 rs_layered_environment(const rs_shade_args *shade, const rs_surface *surface,
-                                         const rs_layers *layers) {
-    const rs_vec3 n = surface->normal, v = surface->to_eye;
-    rs_vec3 diffuse_light = rs_in_shadow(rs_environment_diffuse(&shade->lighting.environment, n),
-                                         surface->sky_shadow.diffuse);
-    if (layers->transmission > 0 && shade->lighting.transmission.texels) {
-        const rs_vec3 behind = rs_transmitted_light(
-            &shade->draw, &shade->lighting.transmission, surface->view,
-            rs_add(surface->position, layers->path), surface->roughness * layers->scattering);
-        diffuse_light =
-            rs_mix3(diffuse_light, rs_mul(behind, layers->transmittance), layers->transmission);
-    }
-    rs_vec3 light = rs_reflect_environment(&shade->lighting.environment, surface, diffuse_light);
-    const float sheen = rs_largest(layers->sheen_color);
-    if (sheen > 0) {
-        const float albedo = rs_sheen_albedo(shade, layers, rs_view_cosine(n, v));
-        const rs_vec3 sheen_light = rs_in_shadow(
-            rs_environment_sheen(&shade->lighting.environment, n, v, layers->sheen_roughness),
-            surface->sky_shadow.diffuse);
-        light = rs_add_scaled(rs_scale(light, 1 - sheen * albedo),
-                              rs_mul(sheen_light, layers->sheen_color), albedo);
-    }
-    if (layers->coat == 0) return light;
-    const rs_vec3 specular_light = rs_environment_specular(
-        &shade->lighting.environment, rs_reflect(layers->coat_normal, v), layers->coat_roughness);
-    return rs_mix3(light, rs_in_shadow(specular_light, surface->sky_shadow.specular), layers->coat);
 }
 
 #endif

@@ -43,11 +43,11 @@ RS_SHARED bool rs_hit_is_clipped(const rs_draw *draw, const rs_hit *hit) {
 }
 
 /* Writes a pixel's fragment number `nth`. With no samples, it marks the pixel as empty.
- * `shader` is rs_shader_of(shade), and `has_ao` whether it has that map, as constants. */
+ * `shader` is rs_shader_of(shade), as a constant, and `has_ao` whether it has that map. */
 RS_SHARED void rs_shade_fragment(const rs_shade_args *shade, rs_shader shader, bool has_ao,
                                  rs_pixel at, int32_t nth, uint32_t samples,
                                  uint32_t later_samples) {
-    rs_fragment fragment = {{0, 0, 0}, (uint16_t)samples, (uint16_t)later_samples};
+    rs_fragment fragment = {{0, 0, 0}, (uint8_t)samples, (uint8_t)later_samples, 0};
     if (samples) {
         const uint64_t key =
             shade->draw.target
@@ -62,9 +62,11 @@ RS_SHARED void rs_shade_fragment(const rs_shade_args *shade, rs_shader shader, b
                        : 1;
             rs_hit hit = rs_hit_at(&shade->draw, key, point.x, point.y);
             hit.ambient_visibility = visibility;
-            fragment.light = shader == RS_SHADER_INSPECT
-                                 ? rs_inspect_hit(shade, &hit)
-                                 : rs_xyz(rs_shade_hit(shade, shader, &hit));
+            if (shader == RS_SHADER_INSPECT)
+                fragment.light = rs_inspect_hit(shade, &hit);
+            else
+                rs_color_fragment(shade, shader, hit.source.instance->material,
+                                  rs_shade_hit(shade, shader, &hit), &fragment);
         }
     }
     shade->fragments[rs_sample_index(&shade->draw.target, at, nth)] = fragment;

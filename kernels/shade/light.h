@@ -2,7 +2,7 @@
 #ifndef RS_SHADE_LIGHT_H
 #define RS_SHADE_LIGHT_H
 
-#include "kernels/shade/extensions.h"
+#include "kernels/shade/layers.h"
 
 typedef struct rs_light_sample {
     rs_vec3 to_light;
@@ -27,6 +27,20 @@ RS_SHARED rs_light_sample rs_sample_light(const rs_shade_args *shade, const rs_l
     return sample;
 }
 
+/* A light that comes through a translucent surface is looked up where it enters, or the surface
+ * would shadow itself. */
+RS_SHARED float rs_unshadowed(const rs_shade_args *shade, const rs_surface *surface,
+                              const rs_layers *layers, uint32_t light, rs_vec3 to_light) {
+    rs_vec3 position = surface->position;
+    rs_vec3 side = rs_visible_side(&shade->draw, surface->view, position, surface->face_normal);
+    if (layers && layers->diffuse_transmission > 0 && rs_dot(side, to_light) < 0) {
+        position = rs_add_scaled(position, to_light, layers->path_length);
+        side = rs_scale(side, -1);
+    }
+    return rs_light_reaching(&shade->draw, &shade->lighting.shadows, surface->view, light, position,
+                             side);
+}
+
 /* Adds every punctual light to `sum`. `layers` is NULL for a plain material. */
 RS_SHARED rs_vec3 rs_add_punctual(const rs_shade_args *shade, const rs_surface *surface,
                                   const rs_layers *layers, rs_vec3 sum) {
@@ -36,24 +50,36 @@ RS_SHARED rs_vec3 rs_add_punctual(const rs_shade_args *shade, const rs_surface *
         if (sample.strength == 0 || (!layers && rs_dot(surface->normal, sample.to_light) <= 0))
             continue;
         if (rs_casts_shadows(&shade->lighting.shadows))
-            sample.strength *=
-                rs_light_reaching(&shade->draw, &shade->lighting.shadows, surface->view, i,
-                                  surface->position, surface->face_normal);
+            sample.strength *= rs_unshadowed(shade, surface, layers, i, sample.to_light);
         const rs_vec3 bsdf = layers ? rs_layered_bsdf(shade, surface, layers, sample.to_light)
-                                    : rs_brdf(surface, sample.to_light, 1);
+                                    : rs_brdf(surface, sample.to_light);
         sum = rs_add_scaled(sum, rs_mul(bsdf, lights[i].color), sample.strength);
     }
     return sum;
 }
 
-/* The light that leaves a surface whose material has extensions. */
-RS_BULKY rs_vec3 rs_light_layers(const rs_shade_args *shade, const rs_hit *hit,
+/* Glass over a transparent background, as straight colour and alpha. One alpha cannot hold a tint,
+ * so what passes beyond the dimmest channel is added as if the background were white. Alpha rises
+ * with the light, or a highlight on clear glass would be clipped to a faint white. */
+RS_SHARED rs_vec4 rs_see_through(rs_vec3 light, rs_vec3 background, float white) {
+    const float passing = rs_smallest(background);
+    light = rs_add_scaled(light, rs_sub(background, rs_splat(passing)), white);
+    const float alpha = rs_saturate(rs_max(1 - passing, rs_largest(light) / white));
+    return rs_extend(rs_scale(light, alpha > 1e-6F ? 1 / alpha : 0), alpha);
+}
+
+/* The light that leaves a surface whose material has extensions, and in w the share of a
+ * transparent background that it hides. */
+RS_BULKY rs_vec4 rs_light_layers(const rs_shade_args *shade, rs_shader shader, const rs_hit *hit,
                                  const rs_map_reader *maps, rs_surface *surface) {
-    const rs_layers layers = rs_apply_extensions(hit, maps, surface);
-    const rs_vec3 ambient = rs_layered_environment(shade, surface, &layers);
+    const rs_layers layers = rs_apply_extensions(shade, shader, hit, maps, surface);
+    const rs_layered_light ambient = rs_layered_environment(shade, surface, &layers);
     const rs_vec3 emission = rs_scale(surface->emissive, 1 - layers.coat);
-    return rs_add_punctual(shade, surface, &layers,
-                           rs_add_scaled(emission, ambient, surface->occlusion));
+    const rs_vec3 light = rs_add_punctual(
+        shade, surface, &layers, rs_add_scaled(emission, ambient.light, surface->occlusion));
+    if (!layers.see_through || layers.transmission == 0) return rs_extend(light, 1);
+    return rs_see_through(light, rs_scale(ambient.background, surface->occlusion),
+                          shade->lighting.transmission.white);
 }
 
 #endif

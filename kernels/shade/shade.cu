@@ -7,7 +7,10 @@
 /* A warp has 8x4 pixels, and so mostly one material. */
 enum { WIDTH = 8, HEIGHT = 16, THREADS = WIDTH * HEIGHT };
 
-enum { RESIDENT_BLOCKS = 6 }; /* latency-bound, so occupancy is worth some register spills */
+/* The kernel is latency-bound, so occupancy is worth some register spills. */
+static constexpr int resident_blocks(rs_shader shader) {
+    return shader == RS_SHADER_PLAIN || shader == RS_SHADER_INSPECT ? 6 : 4;
+}
 
 struct __align__(4) shade_job {
     uint8_t thread, nth, samples, later_samples;
@@ -33,8 +36,7 @@ RS_SHARED void list_fragments(const rs_target *target, rs_pixel at, job_list *li
 }
 
 template <rs_shader SHADER, bool HAS_AO>
-static __global__ void __launch_bounds__(
-    THREADS, SHADER == RS_SHADER_EXTENDED || SHADER == RS_SHADER_SKY_SHADOWS ? 4 : RESIDENT_BLOCKS)
+static __global__ void __launch_bounds__(THREADS, resident_blocks(SHADER))
     shade_kernel(RS_ARGS rs_shade_args shade) {
     const rs_target *target = &shade.draw.target;
     __shared__ job_list list;
@@ -51,11 +53,13 @@ static __global__ void __launch_bounds__(
     }
     __syncthreads();
 
+    /* The full shader is compiled once, and looks for itself. */
+    const bool has_ao = HAS_AO && (SHADER != RS_SHADER_FULL || shade.lighting.ao.texels);
     for (uint32_t i = threadIdx.x; i < list.count; i += THREADS) {
         const shade_job job = list.jobs[i];
         const int32_t x = left + job.thread % WIDTH, y = top + job.thread / WIDTH;
         if (x < target->width && y < target->height)
-            rs_shade_fragment(&shade, SHADER, HAS_AO, {x, y, blockIdx.z}, job.nth, job.samples,
+            rs_shade_fragment(&shade, SHADER, has_ao, {x, y, blockIdx.z}, job.nth, job.samples,
                               job.later_samples);
     }
 }
@@ -65,10 +69,12 @@ rs_launch RS_VARIANT_LAUNCH(shade)(const void *arguments) {
     const rs_target *target = &shade->draw.target;
     const void *const kernels[] = {(const void *)shade_kernel<RS_SHADER_PLAIN, false>,
                                    (const void *)shade_kernel<RS_SHADER_EXTENDED, false>,
+                                   (const void *)shade_kernel<RS_SHADER_FULL, true>,
                                    (const void *)shade_kernel<RS_SHADER_INSPECT, false>,
                                    (const void *)shade_kernel<RS_SHADER_SKY_SHADOWS, false>};
     const void *const with_ao[] = {(const void *)shade_kernel<RS_SHADER_PLAIN, true>,
-                                   (const void *)shade_kernel<RS_SHADER_EXTENDED, true>};
+                                   (const void *)shade_kernel<RS_SHADER_EXTENDED, true>,
+                                   (const void *)shade_kernel<RS_SHADER_FULL, true>};
     return {(shade->lighting.ao.texels ? with_ao : kernels)[rs_shader_of(shade)],
             THREADS,
             {rs_blocks_for(target->width, WIDTH), rs_blocks_for(target->height, HEIGHT),

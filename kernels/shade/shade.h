@@ -19,7 +19,8 @@ typedef enum rs_shading_mode {
 /* The light that leaves one triangle through some samples of one pixel. */
 typedef struct RS_ALIGNED rs_fragment {
     rs_vec3 light;
-    uint16_t samples, later_samples; /* sample masks: its own, and the pixel's later fragments' */
+    uint8_t samples, later_samples; /* sample masks: its own, and the pixel's later fragments' */
+    uint16_t transparency; /* 1 - alpha, in 65535ths; 0 but for glass on a transparent background */
 } rs_fragment;
 
 typedef struct rs_shade_args {
@@ -64,18 +65,40 @@ typedef struct rs_attribute_args {
     rs_attribute_outputs outputs;
 } rs_attribute_args;
 
-/* Which code a shading kernel holds, so that plain materials do not pay for the others. */
+/* Which code a shading kernel holds, so that simple materials do not pay for the others. */
 typedef enum rs_shader {
     RS_SHADER_PLAIN,
     RS_SHADER_EXTENDED,
+    RS_SHADER_FULL, /* adds iridescence, anisotropy, dispersion, diffuse transmission, and glass on
+                       a transparent background */
     RS_SHADER_INSPECT,
-    RS_SHADER_SKY_SHADOWS /* the extended one, with shadows from the environment */
+    RS_SHADER_SKY_SHADOWS /* the full one, with shadows from the environment */
 } rs_shader;
+
+RS_SHARED bool rs_is_full(rs_shader shader) {
+    return shader == RS_SHADER_FULL || shader == RS_SHADER_SKY_SHADOWS;
+}
 
 RS_EVERYWHERE rs_shader rs_shader_of(const rs_shade_args *shade) {
     if (shade->mode > RS_MODE_UNLIT) return RS_SHADER_INSPECT;
     if (shade->lighting.sky_shadows.count) return RS_SHADER_SKY_SHADOWS;
+    if (shade->draw.scene.needs_full_shader || rs_is_see_through(&shade->lighting.transmission))
+        return RS_SHADER_FULL;
     return shade->draw.scene.has_extended ? RS_SHADER_EXTENDED : RS_SHADER_PLAIN;
+}
+
+/* Whether a transparent background may show through a material that is not blended. */
+RS_SHARED bool rs_shows_background(const rs_shade_args *shade, const rs_material_record *material) {
+    return rs_is_see_through(&shade->lighting.transmission) && material->transmits;
+}
+
+/* Gives a fragment the colour that the shader found for it. */
+RS_SHARED void rs_color_fragment(const rs_shade_args *shade, rs_shader shader,
+                                 const rs_material_record *material, rs_vec4 color,
+                                 rs_fragment *fragment) {
+    fragment->light = rs_xyz(color);
+    if (rs_is_full(shader) && rs_shows_background(shade, material))
+        fragment->transparency = (uint16_t)fmaf(1 - rs_saturate(color.w), 65535, 0.5F);
 }
 
 RS_LAUNCHER(rs_attributes_launch);

@@ -185,8 +185,8 @@ RS_SHARED void rs_light_plain(const rs_shade_args *shade, const rs_packet *packe
         rs_put3(&albedos, lane, rs_lobe_albedos(environment, n_v[lane], s->roughness[lane]));
     RS_EACH_LANE(lane) {
         const rs_surface surface = rs_get_surface(s, lane, 0);
-        const rs_lobe_weights weights =
-            rs_environment_weights(&surface, n_v[lane], rs_get3(&albedos, lane));
+        const rs_lobe_weights weights = rs_mix_metallic(
+            &surface, rs_environment_fresnel(&surface, n_v[lane], rs_get3(&albedos, lane)));
         rs_put4(&lobe_weights, lane, rs_extend(weights.specular, weights.diffuse));
         rs_put3(&reflected, lane, rs_reflect(surface.normal, surface.to_eye));
     }
@@ -212,7 +212,16 @@ RS_SHARED void rs_light_plain(const rs_shade_args *shade, const rs_packet *packe
     }
 }
 
-/* The light that leaves each fragment, and its alpha. `shader` is any but the inspecting one. */
+/* Glass that is not blended ignores its base colour's alpha. */
+RS_SHARED float rs_own_alpha(const rs_shade_args *shade, rs_shader shader,
+                             const rs_instance_record *instance, float base_alpha) {
+    const bool opaque_glass = rs_is_full(shader) &&
+                              rs_shows_background(shade, instance->material) &&
+                              instance->pass != RS_PASS_BLENDED;
+    return opaque_glass ? 1 : base_alpha;
+}
+
+/* The light that leaves each fragment, and its alpha. `shader` does not inspect. */
 RS_SHARED void rs_shade_packet(const rs_shade_args *shade, rs_shader shader, rs_packet *packet,
                                rs_lanes4 *colors) {
     const rs_source first = rs_packet_hit(packet, 0).source;
@@ -230,6 +239,7 @@ RS_SHARED void rs_shade_packet(const rs_shade_args *shade, rs_shader shader, rs_
             const rs_vec3 emission =
                 rs_mul(material->emissive, rs_xyz(rs_read_map(&maps, RS_MAP_EMISSIVE)));
             rs_put3(&colors->xyz, lane, rs_add(rs_get3(&colors->xyz, lane), emission));
+            colors->w[lane] = rs_own_alpha(shade, shader, first.instance, colors->w[lane]);
         }
         return;
     }
@@ -238,11 +248,13 @@ RS_SHARED void rs_shade_packet(const rs_shade_args *shade, rs_shader shader, rs_
     rs_find_geometry(shade, shader, material->maps[RS_MAP_NORMAL], packet, &s);
     rs_find_base_color(packet, &s.base_color);
     rs_apply_maps(material, packet, &s);
-    /* An occlusion map shows much of what ambient occlusion finds, so the two do not multiply. */
+    /* An occlusion map shows much of what ambient occlusion finds, so the two do not multiply.
+     * What is seen through glass has had its own. */
+    const bool glass = shader != RS_SHADER_PLAIN && material->transmits;
     RS_EACH_LANE(lane) {
         rs_hit_records records;
         const float visibility = rs_lane_hit(packet, lane, &records).ambient_visibility;
-        if (visibility < 1) s.occlusion[lane] = rs_min(s.occlusion[lane], visibility);
+        if (visibility < 1 && !glass) s.occlusion[lane] = rs_min(s.occlusion[lane], visibility);
     }
     rs_find_eye(&shade->draw, packet, &s);
     RS_EACH_LANE(lane) colors->w[lane] = s.base_color.w[lane];
@@ -258,7 +270,9 @@ RS_SHARED void rs_shade_packet(const rs_shade_args *shade, rs_shader shader, rs_
         const rs_map_reader maps = rs_packet_maps(packet, lane);
         rs_surface surface = rs_get_surface(&s, lane, hit.source.view);
         if (has_sky_shadows) surface.sky_shadow = sky_shadows[lane];
-        rs_put3(&colors->xyz, lane, rs_light_layers(shade, &hit, &maps, &surface));
+        const rs_vec4 lit = rs_light_layers(shade, shader, &hit, &maps, &surface);
+        const float alpha = rs_own_alpha(shade, shader, hit.source.instance, colors->w[lane]);
+        rs_put4(colors, lane, rs_extend(rs_xyz(lit), alpha * lit.w));
     }
 }
 

@@ -100,7 +100,8 @@ RS_SHARED rs_vec3 rs_front_normal(const rs_hit *hit) {
 }
 
 /* The mesh-space tangent, along the map's u, with the bitangent's sign in w as glTF stores it.
- * A plain material has no texture transform that would change either. */
+ * A plain material has no texture transform that would change either. With no map, u is that of
+ * the first set. */
 RS_SHARED rs_vec4 rs_tangent_of(rs_shader shader, const rs_hit *hit, const rs_texture_record *map) {
     const rs_source *source = &hit->source;
     if (source->mesh->tangents && source->mesh->normals) {
@@ -108,8 +109,8 @@ RS_SHARED rs_vec4 rs_tangent_of(rs_shader shader, const rs_hit *hit, const rs_te
         if (rs_has_direction(rs_xyz(given))) return given;
     }
     rs_vec2 uvs[3];
-    rs_load_uvs(source, map->uv_set, uvs);
-    if (shader != RS_SHADER_PLAIN) {
+    rs_load_uvs(source, map ? map->uv_set : 0, uvs);
+    if (shader != RS_SHADER_PLAIN && map) {
         uvs[1] = rs_transform_uv(map, uvs[1], 0);
         uvs[2] = rs_transform_uv(map, uvs[2], 0);
     }

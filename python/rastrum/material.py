@@ -19,8 +19,14 @@ from .errors import ArgumentError
 
 _UNOFFERED_SLOTS = ("specular_glossiness", "capacity")
 _SLOTS = {name: slot for name, slot in h.rs_slot.items() if name not in _UNOFFERED_SLOTS}
-_SRGB_SLOTS = ("base_color", "emissive", "specular_color", "sheen_color")
-_COLORS = ("base_color", "sheen_color", "attenuation_color")
+_SRGB_SLOTS = (
+    "base_color",
+    "emissive",
+    "specular_color",
+    "sheen_color",
+    "diffuse_transmission_color",
+)
+_COLORS = ("base_color", "sheen_color", "attenuation_color", "diffuse_transmission_color")
 _UNBOUNDED_COLORS = ("emissive", "specular_color")
 
 # A scene's images by shape, linearity and digest. An array may change, so its identity is no key.
@@ -65,6 +71,16 @@ class Material:
     thickness: float | None = None
     attenuation_color: Sequence[float] | None = None
     attenuation_distance: float | None = None
+    dispersion: float | None = None
+    diffuse_transmission: float | None = None
+    diffuse_transmission_color: Sequence[float] | None = None
+    iridescence: float | None = None
+    iridescence_ior: float | None = None
+    iridescence_thickness: float | None = None
+    """In nanometres. Its map runs from `iridescence_thickness_min`, at 0, to this."""
+    iridescence_thickness_min: float | None = None
+    anisotropy: float | None = None
+    anisotropy_degrees: float | None = None
 
 
 def _add_texture(scene: int, images: ImageIds, slot: str, texture: Texture) -> c.Structure:

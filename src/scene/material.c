@@ -15,7 +15,11 @@ rs_material_desc rs_default_material(void) {
                               .specular = 1,
                               .specular_color = {1, 1, 1},
                               .clearcoat_normal_scale = 1,
-                              .attenuation_color = {1, 1, 1}};
+                              .attenuation_color = {1, 1, 1},
+                              .iridescence_ior = 1.3F,
+                              .iridescence_thickness = 400,
+                              .iridescence_thickness_min = 100,
+                              .diffuse_transmission_color = {1, 1, 1}};
 }
 
 static bool resolve_texture(const rs_scene *scene, rs_texture *texture, rs_error *err) {
@@ -51,10 +55,20 @@ static bool has_finite_factors(const rs_material_desc *material) {
                              material->sheen_roughness,
                              material->transmission,
                              material->thickness,
-                             material->attenuation_distance};
+                             material->attenuation_distance,
+                             material->iridescence,
+                             material->iridescence_ior,
+                             material->iridescence_thickness,
+                             material->iridescence_thickness_min,
+                             material->anisotropy,
+                             material->anisotropy_degrees,
+                             material->dispersion,
+                             material->diffuse_transmission};
     return rs_all_finite(factors, RS_COUNT_OF(factors)) && rs_all_finite(material->base_color, 4) &&
            rs_all_finite(material->emissive, 3) && rs_all_finite(material->specular_color, 3) &&
-           rs_all_finite(material->sheen_color, 3) && rs_all_finite(material->attenuation_color, 3);
+           rs_all_finite(material->sheen_color, 3) &&
+           rs_all_finite(material->attenuation_color, 3) &&
+           rs_all_finite(material->diffuse_transmission_color, 3);
 }
 
 /* A value a little above 1 is accepted, as a brightened colour. */
@@ -72,7 +86,8 @@ static bool resolve_material(const rs_scene *scene, rs_material_desc *material, 
         return rs_fail(err, RS_ERR_ARGUMENT, "a material has a factor that is not finite");
     if (!check_color("base_color", material->base_color, 4, err) ||
         !check_color("sheen_color", material->sheen_color, 3, err) ||
-        !check_color("attenuation_color", material->attenuation_color, 3, err))
+        !check_color("attenuation_color", material->attenuation_color, 3, err) ||
+        !check_color("diffuse_transmission_color", material->diffuse_transmission_color, 3, err))
         return false;
     if ((unsigned)material->alpha_mode > RS_ALPHA_BLEND)
         return rs_fail(err, RS_ERR_ARGUMENT, "alpha_mode is not an rs_alpha_mode");
@@ -143,6 +158,10 @@ bool rs_scene_set_material(rs_scene *scene, rs_material material, const rs_mater
         if (!is_same_texture(&own->textures[slot], &edited.textures[slot]))
             scene->texture_revision++;
     *own = edited;
+    for (size_t i = 0; i < scene->rig.material_bindings.count; i++) {
+        rs_material *bound = &scene->rig.material_bindings.items[i].material;
+        if (bound->id == material.id) bound->id = 0;
+    }
     scene->material_revision++;
     /* Instances that get no material from now on have the default one, not this edit of it. */
     if (material.id == scene->default_material.id) scene->default_material.id = 0;

@@ -93,6 +93,8 @@ static void scale_lengths(rs_scene *scene, double factor) {
     for (size_t i = 0; i < scene->cameras.count; i++)
         scale_lens(&scene->cameras.items[i].camera, factor);
     scale_lens(&scene->view.camera, factor);
+    for (size_t i = 0; i < scene->rig.parameter_sets.count; i++)
+        scene->rig.parameter_sets.items[i].scale *= factor;
     scene->material_revision++;
     scene->content_revision++;
 }

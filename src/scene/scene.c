@@ -89,6 +89,7 @@ bool rs_scene_set_visible(rs_scene *scene, uint32_t instance, bool visible, rs_e
     bool *hidden = &scene->instances.items[instance].hidden;
     if (*hidden == visible) scene->transform_revision++;
     *hidden = !visible;
+    scene->instances.items[instance].visibility_set_by_caller = true;
     return true;
 }
 

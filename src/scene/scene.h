@@ -57,7 +57,8 @@ typedef struct rs_instance_data {
     rs_mesh mesh;
     rs_material material; /* never zero */
     rs_transform transform;
-    bool placed_by_caller; /* so animations leave its transform alone */
+    bool placed_by_caller;         /* so animations leave its transform alone */
+    bool visibility_set_by_caller; /* likewise */
     bool hidden;
     const char *name, *file;
 } rs_instance_data;

@@ -90,9 +90,19 @@ static void blending_is_read_without_a_warning(void **state) {
 
 static void empty_extensions_have_their_defaults_and_may_be_required(void **state) {
     (void)state;
-    static const char *const names[] = {
-        "clearcoat", "emissive_strength",    "ior", "sheen", "specular", "transmission", "variants",
-        "volume",    "pbrSpecularGlossiness"};
+    static const char *const names[] = {"clearcoat",
+                                        "emissive_strength",
+                                        "ior",
+                                        "sheen",
+                                        "specular",
+                                        "transmission",
+                                        "variants",
+                                        "volume",
+                                        "anisotropy",
+                                        "dispersion",
+                                        "iridescence",
+                                        "diffuse_transmission",
+                                        "pbrSpecularGlossiness"};
     for (size_t i = 0; i < RS_COUNT_OF(names); i++) {
         char json[512];
         (void)snprintf(json, sizeof json,
@@ -107,6 +117,10 @@ static void empty_extensions_have_their_defaults_and_may_be_required(void **stat
         assert_floats(material->sheen_color, (float[]){0, 0, 0}, 3);
         assert_near(material->clearcoat + material->transmission + material->thickness, 0, 0);
         assert_near(material->roughness, material->specular_glossiness ? 0 : 1, 0);
+        assert_floats((float[]){material->iridescence_ior, material->iridescence_thickness_min,
+                                material->iridescence_thickness},
+                      (float[]){1.3F, 100, 400}, 3);
+        assert_floats(material->diffuse_transmission_color, (float[]){1, 1, 1}, 3);
         const bool changes_the_look = i == RS_COUNT_OF(names) - 1;
         assert_int_equal(rs_material_record_of(scene, material).extended, changes_the_look);
         rs_scene_destroy(scene);
@@ -141,6 +155,35 @@ static void the_extensions_factors_are_read(void **state) {
                       "materials[0].extensions.KHR_materials_ior.ior");
 }
 
+static void the_full_shaders_factors_are_read(void **state) {
+    (void)state;
+    rs_scene *scene = load_clean_gltf(
+        EXTENDED("'KHR_materials_iridescence':{'iridescenceFactor':0.5,'iridescenceIor':1.8,"
+                 "'iridescenceThicknessMinimum':900,'iridescenceThicknessMaximum':200},"
+                 "'KHR_materials_anisotropy':{'anisotropyStrength':0.25,"
+                 "'anisotropyRotation':-1.5707963267949},"
+                 "'KHR_materials_dispersion':{'dispersion':2},"
+                 "'KHR_materials_diffuse_transmission':{'diffuseTransmissionFactor':0.75,"
+                 "'diffuseTransmissionColorFactor':[0.1,0.2,0.3]}"),
+        NULL, 0);
+    const rs_material_desc *m = first_material(scene);
+    assert_floats((float[]){m->iridescence, m->iridescence_ior, m->iridescence_thickness_min,
+                            m->iridescence_thickness, m->anisotropy, m->anisotropy_degrees,
+                            m->dispersion, m->diffuse_transmission},
+                  (float[]){0.5F, 1.8F, 900, 200, 0.25F, -90, 2, 0.75F}, 8);
+    assert_floats(m->diffuse_transmission_color, (float[]){0.1F, 0.2F, 0.3F}, 3);
+    assert_true(rs_material_record_of(scene, m).needs_full_shader);
+    rs_scene_destroy(scene);
+}
+
+static void metadata_gives_no_warning(void **state) {
+    (void)state;
+    rs_scene_destroy(
+        load_clean_gltf("'extensionsUsed':['KHR_xmp','KHR_xmp_json_ld','EXT_mesh_features'],"
+                        "'extensionsRequired':['KHR_xmp_json_ld']",
+                        NULL, 0));
+}
+
 static void each_extensions_texture_has_a_slot_a_transform_and_a_uv_set(void **state) {
     (void)state;
     static const struct {
@@ -157,6 +200,12 @@ static void each_extensions_texture_has_a_slot_a_transform_and_a_uv_set(void **s
         {"sheen", "sheenRoughnessTexture", RS_SLOT_SHEEN_ROUGHNESS, true},
         {"transmission", "transmissionTexture", RS_SLOT_TRANSMISSION, false},
         {"volume", "thicknessTexture", RS_SLOT_THICKNESS, false},
+        {"iridescence", "iridescenceTexture", RS_SLOT_IRIDESCENCE, false},
+        {"iridescence", "iridescenceThicknessTexture", RS_SLOT_IRIDESCENCE_THICKNESS, false},
+        {"anisotropy", "anisotropyTexture", RS_SLOT_ANISOTROPY, false},
+        {"diffuse_transmission", "diffuseTransmissionTexture", RS_SLOT_DIFFUSE_TRANSMISSION, true},
+        {"diffuse_transmission", "diffuseTransmissionColorTexture",
+         RS_SLOT_DIFFUSE_TRANSMISSION_COLOR, true},
         {"pbrSpecularGlossiness", "diffuseTexture", RS_SLOT_BASE_COLOR, true},
         {"pbrSpecularGlossiness", "specularGlossinessTexture", RS_SLOT_SPECULAR_GLOSSINESS, true}};
     for (size_t i = 0; i < RS_COUNT_OF(cases); i++) {
@@ -360,6 +409,8 @@ int main(void) {
         cmocka_unit_test(blending_is_read_without_a_warning),
         cmocka_unit_test(empty_extensions_have_their_defaults_and_may_be_required),
         cmocka_unit_test(the_extensions_factors_are_read),
+        cmocka_unit_test(the_full_shaders_factors_are_read),
+        cmocka_unit_test(metadata_gives_no_warning),
         cmocka_unit_test(each_extensions_texture_has_a_slot_a_transform_and_a_uv_set),
         cmocka_unit_test(specular_glossiness_replaces_its_fallback),
         cmocka_unit_test(a_variant_picks_its_mapped_material_or_else_the_primitives_own),

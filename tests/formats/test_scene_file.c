@@ -187,7 +187,10 @@ static void layered_materials_have_their_factors_or_those_of_gltf(void **state) 
         " \"specular_color\": [2, 1, 0], \"clearcoat\": 0.2, \"clearcoat_roughness\": 0.3,"
         " \"clearcoat_normal_scale\": 3, \"sheen_color\": \"#00ff00\", \"sheen_roughness\": 0.4,"
         " \"transmission\": 0.5, \"thickness\": 4, \"attenuation_color\": [0, 0.5, 1],"
-        " \"attenuation_distance\": 5}}}");
+        " \"attenuation_distance\": 5, \"dispersion\": 6, \"diffuse_transmission\": 0.6,"
+        " \"diffuse_transmission_color\": [1, 0.5, 0], \"iridescence\": 0.7,"
+        " \"iridescence_ior\": 7, \"iridescence_thickness\": 8, \"iridescence_thickness_min\": 9,"
+        " \"anisotropy\": 0.8, \"anisotropy_degrees\": -10}}}");
     const rs_material_desc *plain = &scene->materials.items[0], *all = plain + 1;
     assert_true(plain->ior == 1.5F && plain->specular == 1 && plain->clearcoat == 0 &&
                 plain->transmission == 0 && plain->attenuation_distance == 0);
@@ -202,8 +205,17 @@ static void layered_materials_have_their_factors_or_those_of_gltf(void **state) 
                              all->sheen_roughness,
                              all->transmission,
                              all->thickness,
-                             all->attenuation_distance};
-    assert_numbers(factors, 2, 0.1, 0.2, 0.3, 3, 0.4, 0.5, 4, 5);
+                             all->attenuation_distance,
+                             all->dispersion,
+                             all->diffuse_transmission,
+                             all->iridescence,
+                             all->iridescence_ior,
+                             all->iridescence_thickness,
+                             all->iridescence_thickness_min,
+                             all->anisotropy,
+                             all->anisotropy_degrees};
+    assert_numbers(factors, 2, 0.1, 0.2, 0.3, 3, 0.4, 0.5, 4, 5, 6, 0.6, 0.7, 7, 8, 9, 0.8, -10);
+    assert_numbers(all->diffuse_transmission_color, 1, 0.5, 0);
     assert_numbers(all->specular_color, 2, 1, 0);
     assert_numbers(all->sheen_color, 0, 1, 0);
     assert_numbers(all->attenuation_color, 0, 0.5, 1);

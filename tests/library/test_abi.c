@@ -36,6 +36,8 @@ static void public_structs_keep_their_sizes_and_their_fields_stay_put(void **sta
     assert_layout(rs_material_desc, 1856, attenuation_color, 1656);
     assert_layout(rs_material_desc, 1856, attenuation_distance, 1668);
     assert_layout(rs_material_desc, 1856, specular_glossiness, 1672);
+    assert_layout(rs_material_desc, 1856, iridescence, 1676);
+    assert_layout(rs_material_desc, 1856, diffuse_transmission_color, 1708);
     assert_layout(rs_mesh_desc, 192, colors, 56);
     assert_layout(rs_mesh_desc, 192, topology, 64);
     assert_layout(rs_instance_desc, 192, name, 136);

@@ -13,6 +13,7 @@ int test_lines(void);
 int test_textures(void);
 int test_lighting(void);
 int test_materials(void);
+int test_finishes(void);
 int test_transmission(void);
 int test_environment(void);
 int test_shadows(void);

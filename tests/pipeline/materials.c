@@ -3,46 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "brdf_reference.h"
 #include "groups.h"
 #include "random_scene.h"
-
-static const double TOLERANCE = 1.5; /* steps of a byte */
-static const rs_dvec3 NORMAL = {0, 0, 1};
-
-/* Unit vectors to the eye and to the light. */
-typedef struct angles {
-    rs_dvec3 v, l;
-} angles;
-
-/* Head-on, across the highlight, grazing, and back towards the light. */
-static angles angles_of(size_t index) {
-    static const angles all[] = {{{0, 0, 1}, {0.2, 0.1, 1}},
-                                 {{1, 0, 1}, {-1, 0.4, 1}},
-                                 {{3, 0, 1}, {-2, 1.5, 1}},
-                                 {{2, 0, 1}, {2, 1, 1}}};
-    return (angles){rs_dnormalize(all[index].v), rs_dnormalize(all[index].l)};
-}
-enum { ANGLES = 4 };
-
-static double mix(double a, double b, double t) {
-    return a + (b - a) * t;
-}
-
-static double schlick(double f0, double cosine) {
-    return mix(f0, 1, pow(1 - cosine, 5));
-}
-
-static rs_dvec3 halfway(angles at) {
-    return rs_dnormalize(rs_dadd(at.v, at.l));
-}
-
-/* Appendix B's specular BRDF, times the cosine at the light. */
-static double microfacets(angles at, rs_dvec3 n, double roughness) {
-    const double a2 = pow(roughness, 4), nh = rs_ddot(n, halfway(at));
-    const double nl = rs_ddot(n, at.l), nv = rs_ddot(n, at.v);
-    return nl * a2 / (M_PI * pow(mix(1, a2, nh * nh), 2)) * 0.5 /
-           (nv * sqrt(mix(nl * nl, 1, a2)) + nl * sqrt(mix(nv * nv, 1, a2)));
-}
 
 /* KHR_materials_specular's fresnel_mix. */
 static void dielectric(angles at, const rs_material_desc *material, const double f0[3],
@@ -52,32 +15,6 @@ static void dielectric(angles at, const rs_material_desc *material, const double
     for (int c = 0; c < 3; c++)
         light[c] = body * material->base_color[c] / M_PI * at.l.z +
                    weight * schlick(f0[c], vh) * microfacets(at, NORMAL, material->roughness);
-}
-
-/* The middle of a square, under a white light of 1 lux. */
-static frame draw_middle(rs_scene *scene, angles at) {
-    add_light(scene, (rs_light_desc){RS_LIGHT_DIRECTIONAL, .color = {1, 1, 1},
-                                     .direction = {-at.l.x, -at.l.y, -at.l.z}});
-    rs_view view = square_view(1);
-    rs_dvec3_store(view.camera.eye, rs_dscale(at.v, 4));
-    view.camera.ortho_height = 0.1;
-    return draw(scene, view);
-}
-
-static void check_light(rs_scene *scene, angles at, const double light[3]) {
-    const frame image = draw_middle(scene, at);
-    assert_color(&image, 0, rs_dvec3_load(light), TOLERANCE);
-}
-
-static rs_material_desc clay(void) {
-    rs_material_desc material = rs_default_material();
-    memcpy(material.base_color, (float[]){0.6F, 0.3F, 0.1F}, 3 * sizeof(float));
-    material.roughness = 0.6F;
-    return material;
-}
-
-static rs_texture one_texel(rs_scene *scene, const uint8_t texel[4]) {
-    return add_texture(scene, (rs_image_desc){1, 1, texel, .linear = true});
 }
 
 static void ior_and_specular_set_a_dielectrics_reflectance(void **state) {
@@ -175,12 +112,20 @@ static rs_material_desc every_layer(void) {
     return material;
 }
 
-static void white_layers_vanish_in_a_white_furnace(void **state) {
-    (void)state;
+/* Those of the full shader, which a sheen or a coat would hide in part. */
+static rs_material_desc every_finish(void) {
+    rs_material_desc material = brushed_metal(0.4F, 0.9F, 20);
+    material.metallic = 0.3F;
+    material.iridescence = material.diffuse_transmission = 0.9F;
+    material.iridescence_ior = 2;
+    material.iridescence_thickness_min = 0;
+    return material;
+}
+
+static void check_in_a_white_furnace(rs_material_desc material) {
     rs_error err;
     rs_environment *furnace = rs_environment_create(1, 1, (float[]){0.5F, 0.5F, 0.5F}, &err);
     assert_ok(furnace, &err);
-    rs_material_desc material = every_layer();
     material.emissive[1] = material.attenuation_distance = 0;
     for (int c = 0; c < 3; c++) material.base_color[c] = material.sheen_color[c] = 1;
     rs_scene *scene = new_scene();
@@ -195,6 +140,14 @@ static void white_layers_vanish_in_a_white_furnace(void **state) {
         assert_color(&image, p, (rs_dvec3){0.5, 0.5, 0.5}, TOLERANCE);
 }
 
+static void white_layers_vanish_in_a_white_furnace(void **state) {
+    (void)state;
+    rs_material_desc material = every_layer();
+    check_in_a_white_furnace(material);
+    material.anisotropy = material.dispersion = material.diffuse_transmission = 0.7F;
+    check_in_a_white_furnace(material);
+}
+
 /* A ball's worth of normals on a square, under a sun and the studio. */
 static frame draw_cushion(rs_scene *scene, rs_material_desc material, rs_mesh_desc mesh) {
     static const float normals[] = {-3, 3, 1, 3, 3, 1, -3, -3, 1, 3, -3, 1};
@@ -203,6 +156,7 @@ static frame draw_cushion(rs_scene *scene, rs_material_desc material, rs_mesh_de
     add_light(scene,
               (rs_light_desc){RS_LIGHT_DIRECTIONAL, .color = {1, 1, 1}, .direction = {1, 0, -1}});
     rs_view view = square_view(8);
+    view.background = RS_BACKGROUND_ENVIRONMENT;
     view.lighting = RS_LIGHTING_STUDIO;
     return draw(scene, view);
 }
@@ -221,18 +175,26 @@ static void each_map_multiplies_its_factor_by_its_own_channel(void **state) {
         rs_slot slot;
         int channel;
         size_t factor;
-    } maps[] = {{RS_SLOT_SPECULAR, 3, offsetof(rs_material_desc, specular)},
-                {RS_SLOT_SPECULAR_COLOR, 0, offsetof(rs_material_desc, specular_color)},
-                {RS_SLOT_CLEARCOAT, 0, offsetof(rs_material_desc, clearcoat)},
-                {RS_SLOT_CLEARCOAT_ROUGHNESS, 1, offsetof(rs_material_desc, clearcoat_roughness)},
-                {RS_SLOT_SHEEN_COLOR, 0, offsetof(rs_material_desc, sheen_color)},
-                {RS_SLOT_SHEEN_ROUGHNESS, 3, offsetof(rs_material_desc, sheen_roughness)},
-                {RS_SLOT_TRANSMISSION, 0, offsetof(rs_material_desc, transmission)},
-                {RS_SLOT_THICKNESS, 1, offsetof(rs_material_desc, thickness)}};
-    const frame untouched = draw_cushion(new_scene(), every_layer(), square());
+    } maps[] = {
+        {RS_SLOT_SPECULAR, 3, offsetof(rs_material_desc, specular)},
+        {RS_SLOT_SPECULAR_COLOR, 0, offsetof(rs_material_desc, specular_color)},
+        {RS_SLOT_CLEARCOAT, 0, offsetof(rs_material_desc, clearcoat)},
+        {RS_SLOT_CLEARCOAT_ROUGHNESS, 1, offsetof(rs_material_desc, clearcoat_roughness)},
+        {RS_SLOT_SHEEN_COLOR, 0, offsetof(rs_material_desc, sheen_color)},
+        {RS_SLOT_SHEEN_ROUGHNESS, 3, offsetof(rs_material_desc, sheen_roughness)},
+        {RS_SLOT_TRANSMISSION, 0, offsetof(rs_material_desc, transmission)},
+        {RS_SLOT_THICKNESS, 1, offsetof(rs_material_desc, thickness)},
+        {RS_SLOT_IRIDESCENCE, 0, offsetof(rs_material_desc, iridescence)},
+        {RS_SLOT_IRIDESCENCE_THICKNESS, 1, offsetof(rs_material_desc, iridescence_thickness)},
+        {RS_SLOT_DIFFUSE_TRANSMISSION, 3, offsetof(rs_material_desc, diffuse_transmission)},
+        {RS_SLOT_DIFFUSE_TRANSMISSION_COLOR, 0,
+         offsetof(rs_material_desc, diffuse_transmission_color)}};
     for (size_t i = 0; i < RS_COUNT_OF(maps); i++) {
+        const rs_material_desc material =
+            maps[i].slot < RS_SLOT_IRIDESCENCE ? every_layer() : every_finish();
+        const frame untouched = draw_cushion(new_scene(), material, square());
         rs_scene *scene = new_scene();
-        rs_material_desc mapped = every_layer(), weakened = every_layer();
+        rs_material_desc mapped = material, weakened = material;
         uint8_t texel[] = {255, 255, 255, 255};
         texel[maps[i].channel] = 51;
         mapped.textures[maps[i].slot] = one_texel(scene, texel);
@@ -254,7 +216,7 @@ static frame draw_with_strips(rs_material_desc material, int slot, uint32_t uv_s
     rs_scene *scene = new_scene();
     rs_texture texture = add_texture(scene, (rs_image_desc){4, 1, strip, .linear = true});
     texture.nearest = true;
-    for (int i = 0; i <= RS_SLOT_SPECULAR_GLOSSINESS; i++) material.textures[i] = texture;
+    for (int i = 0; i <= RS_SLOT_DIFFUSE_TRANSMISSION_COLOR; i++) material.textures[i] = texture;
     material.textures[slot].uv_set = uv_set;
     memcpy(material.textures[slot].transform, (float[]){1, 0, 0, 1, offset, 0}, 6 * sizeof(float));
     rs_mesh_desc mesh = square();
@@ -265,10 +227,12 @@ static frame draw_with_strips(rs_material_desc material, int slot, uint32_t uv_s
 
 static void every_slot_has_its_own_transform_and_uv_set(void **state) {
     (void)state;
-    const frame unmoved = draw_with_strips(every_layer(), 0, 0, 0);
-    for (int slot = 0; slot <= RS_SLOT_SPECULAR_GLOSSINESS; slot++) {
-        const frame by_first = draw_with_strips(every_layer(), slot, 0, 0.75F);
-        const frame by_second = draw_with_strips(every_layer(), slot, 1, 0.5F);
+    for (int slot = 0; slot <= RS_SLOT_DIFFUSE_TRANSMISSION_COLOR; slot++) {
+        const rs_material_desc material =
+            slot < RS_SLOT_IRIDESCENCE ? every_layer() : every_finish();
+        const frame unmoved = draw_with_strips(material, 0, 0, 0);
+        const frame by_first = draw_with_strips(material, slot, 0, 0.75F);
+        const frame by_second = draw_with_strips(material, slot, 1, 0.5F);
         assert_in_range(difference(&by_first, &by_second), 0, 1);
         assert_in_range(difference(&by_first, &unmoved), 2, 255);
     }
@@ -280,6 +244,15 @@ static void a_plain_material_looks_the_same_beside_an_extended_one(void **state)
     place(scene, add_mesh(scene, square()), every_layer(), moved(9, 0, 0));
     const frame beside = draw_cushion(scene, clay(), square());
     const frame alone = draw_cushion(new_scene(), clay(), square());
+    assert_in_range(difference(&beside, &alone), 0, 1);
+}
+
+static void an_extended_material_looks_the_same_in_the_full_shader(void **state) {
+    (void)state;
+    rs_scene *scene = new_scene();
+    place(scene, add_mesh(scene, square()), every_finish(), moved(9, 0, 0));
+    const frame beside = draw_cushion(scene, every_layer(), square());
+    const frame alone = draw_cushion(new_scene(), every_layer(), square());
     assert_in_range(difference(&beside, &alone), 0, 1);
 }
 
@@ -336,6 +309,7 @@ static void degenerate_attributes_leave_no_black_speck(void **state) {
         *(const float **[]){&mesh.normals, &mesh.tangents, &mesh.uvs[0]}[i % 3] = broken;
         rs_scene *scene = new_scene();
         rs_material_desc material = i % 2 ? every_layer() : clay();
+        material.anisotropy = material.iridescence = (float)(i % 2) / 2;
         material.textures[RS_SLOT_NORMAL] = material.textures[RS_SLOT_CLEARCOAT_NORMAL] =
             one_texel(scene, texels[i / 2 % 3]);
         const frame image = draw_cushion(scene, material, mesh);
@@ -353,6 +327,7 @@ int test_materials(void) {
         PIPELINE_TEST(each_map_multiplies_its_factor_by_its_own_channel),
         PIPELINE_TEST(every_slot_has_its_own_transform_and_uv_set),
         PIPELINE_TEST(a_plain_material_looks_the_same_beside_an_extended_one),
+        PIPELINE_TEST(an_extended_material_looks_the_same_in_the_full_shader),
         PIPELINE_TEST(fragments_are_lit_alike_together_and_alone),
         PIPELINE_TEST(degenerate_attributes_leave_no_black_speck),
     };

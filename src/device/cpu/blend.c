@@ -157,7 +157,7 @@ RS_CPU_HOT static void blend_pixels(const band_task *task, rs_rect part) {
             for (uint32_t unordered = blend_samples(task, *head, at, all, &blended, &count);
                  unordered; unordered &= unordered - 1)
                 (void)blend_samples(task, *head, at, unordered & -unordered, &blended, &count);
-            rs_resolve_blended(&task->blend->resolve, &blended, at);
+            rs_resolve_blended(&task->blend->resolve, true, &blended, at);
             rs_count_blended(task->blend, at, count);
         }
     }

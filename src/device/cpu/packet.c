@@ -204,7 +204,7 @@ RS_CPU_HOT static void shade_batch(const rs_shade_args *shade, const rs_fragment
         packet.ambient_visibility[lane] =
             rs_ambient_visibility(&shade->lighting.ao, &shade->draw.target, batch->keys[lane],
                                   batch->x[lane], batch->y[lane]);
-    const rs_shader own = batch->material->extended ? RS_SHADER_EXTENDED : RS_SHADER_PLAIN;
+    const rs_shader own = batch->material->extended ? RS_SHADER_FULL : RS_SHADER_PLAIN;
     rs_shade_packet(shade, shade->lighting.sky_shadows.count ? RS_SHADER_SKY_SHADOWS : own, &packet,
                     &shaded);
     RS_EACH_FRAGMENT(lane, &packet) colors[lane] = rs_get4(&shaded, lane);

@@ -19,8 +19,7 @@ RS_SHARED void encode_covered(const rs_resolve_args *resolve, const rs_fragment 
 }
 
 RS_BULKY void resolve_pixel(const rs_resolve_args *resolve, rs_pixel at) {
-
-    rs_resolve_pixel(resolve, at);
+    rs_resolve_pixel(resolve, true, at);
 }
 
 /* For a frame with no radiance output. `background` is the index of a resolved pixel that shows
@@ -39,7 +38,7 @@ RS_SHARED void resolve_span(const rs_resolve_args *resolve, rs_pixel at, int64_t
         const bool empty =
             !samples && !resolve->display.shows_environment && !resolve->display.backdrop &&
             !(resolve->display.ground_shadow && resolve->display.ground_shadow[pixel] > 0);
-        if (samples == all) {
+        if (samples == all && !fragments[lane].transparency) {
             if (!encoded) encode_covered(resolve, fragments, count, covered);
             encoded = true;
             colors[pixel] = covered[lane];

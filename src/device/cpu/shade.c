@@ -25,11 +25,11 @@ typedef struct batcher {
 } batcher;
 
 RS_SHARED void store_color(const rs_shade_args *shade, const batcher *state, uint32_t index,
-                           rs_vec4 color) {
+                           const rs_material_record *material, rs_vec4 color) {
     if (state->points) {
         state->points[index].color = color;
     } else {
-        shade->fragments[index].light = rs_xyz(color);
+        rs_color_fragment(shade, RS_SHADER_FULL, material, color, &shade->fragments[index]);
     }
 }
 
@@ -38,7 +38,7 @@ RS_BULKY void flush_bin(const rs_shade_args *shade, batcher *state, material_bin
     rs_vec4 colors[RS_CPU_PACKET];
     rs_shade_batch(shade, &bin->batch, colors);
     for (int lane = 0; lane < bin->batch.count; lane++)
-        store_color(shade, state, bin->indices[lane], colors[lane]);
+        store_color(shade, state, bin->indices[lane], bin->batch.material, colors[lane]);
     bin->batch.count = 0;
 }
 
@@ -52,7 +52,8 @@ RS_BULKY void shade_stroke(const rs_shade_args *shade, const batcher *state, uin
     if (shade->lighting.ao.texels)
         hit.ambient_visibility =
             rs_ambient_visibility(&shade->lighting.ao, &shade->draw.target, key, at.x, at.y);
-    store_color(shade, state, index, rs_shade_hit(shade, rs_shader_of(shade), &hit));
+    store_color(shade, state, index, hit.source.instance->material,
+                rs_shade_hit(shade, rs_shader_of(shade), &hit));
 }
 
 RS_SHARED const rs_instance_record *instance_of(const rs_draw *draw, batcher *state, uint64_t key) {
@@ -94,7 +95,7 @@ RS_BULKY void shade_edge_pixel(const rs_shade_args *shade, batcher *state, rs_pi
         const uint32_t samples = rs_take_fragment(&pixel),
                        index = rs_sample_index(&shade->draw.target, at, nth);
         shade->fragments[index] =
-            (rs_fragment){{0, 0, 0}, (uint16_t)samples, (uint16_t)pixel.covered};
+            (rs_fragment){{0, 0, 0}, (uint8_t)samples, (uint8_t)pixel.covered, 0};
         add_fragment(shade, state, index,
                      shade->draw.target
                          .keys[rs_sample_index(&shade->draw.target, at, rs_lowest_bit(samples))],
@@ -118,7 +119,7 @@ RS_CPU_HOT static void shade_span(const rs_shade_args *shade, batcher *state, rs
     for (int32_t i = 0; i < length; i++, at.x++, center.x += RS_PIXEL) {
         const uint32_t index = start + (uint32_t)i;
         const bool covered = rs_key_id(&shade->draw.target.layout, firsts[i]);
-        shade->fragments[index] = (rs_fragment){.samples = (uint16_t)(covered ? all : 0)};
+        shade->fragments[index] = (rs_fragment){.samples = (uint8_t)(covered ? all : 0)};
         if (rs_key_id(&shade->draw.target.layout, differences[i])) {
             shade_edge_pixel(shade, state, at);
         } else if (covered) {

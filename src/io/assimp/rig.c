@@ -101,6 +101,6 @@ bool rs_import_binding(rs_import *import, rs_follower follower, size_t index, ui
     if (!number) return true;
     if (!skinned && !is_node(import, number)) return rs_child_fail_protocol(&import->child);
     const size_t leader = (skinned ? import->skins_before : import->nodes_before) + number - 1;
-    const rs_binding binding = {follower, index, leader, RS_IDENTITY, RS_IDENTITY};
+    const rs_binding binding = {follower, index, leader, RS_IDENTITY, RS_IDENTITY, 0, 0};
     return RS_LIST_PUSH(&rig_of(import)->bindings, binding, import->reader->err);
 }

@@ -4,27 +4,19 @@
 #include <string.h>
 
 #include "io/gltf/accessor.h"
+#include "io/gltf/pointer.h"
 #include "io/gltf/property.h"
 #include "scene/animation/channel.h"
 
-/* Sets what the channel drives. Its width stays 0 if that is nothing in the scene. */
-static bool read_target(rs_gltf *gltf, const json_t *json, rs_channel *channel,
-                        rs_gltf_role **role) {
+bool rs_gltf_target_node(rs_gltf *gltf, rs_gltf_item node, const char *path, rs_channel *channel,
+                         rs_gltf_role **role) {
     static const char *const paths[] = {[RS_TRANSLATION] = "translation",
                                         [RS_ROTATION] = "rotation",
                                         [RS_SCALE] = "scale",
                                         [RS_WEIGHTS] = "weights"};
-    const json_t *target = NULL;
-    const char *path = "";
-    rs_gltf_item node;
-    if (!rs_gltf_object(gltf, json, "target", &target) ||
-        !rs_gltf_string(gltf, target, "path", &path) ||
-        !rs_gltf_follow(gltf, target, "node", "nodes", &node))
-        return false;
     size_t property = 0;
     while (property < RS_COUNT_OF(paths) && strcmp(path, paths[property]) != 0) property++;
-    /* Any other path is an extension's, which has had its warning. */
-    if (!node.json || property == RS_COUNT_OF(paths)) return true;
+    if (property == RS_COUNT_OF(paths)) return false;
 
     *role = &gltf->roles[node.index];
     channel->property = (rs_property)property;
@@ -37,6 +29,22 @@ static bool read_target(rs_gltf *gltf, const json_t *json, rs_channel *channel,
         channel->target = (*role)->rig_node - 1;
         channel->width = property == RS_ROTATION ? 4 : 3;
     }
+    return true;
+}
+
+/* Sets what the channel drives. Its width stays 0 if that is nothing in the scene. */
+static bool read_target(rs_gltf *gltf, const json_t *json, rs_channel *channel,
+                        rs_gltf_role **role) {
+    const json_t *target = NULL;
+    const char *path = "";
+    rs_gltf_item node;
+    if (!rs_gltf_object(gltf, json, "target", &target) ||
+        !rs_gltf_string(gltf, target, "path", &path) ||
+        !rs_gltf_follow(gltf, target, "node", "nodes", &node))
+        return false;
+    if (strcmp(path, "pointer") == 0) return rs_gltf_read_pointer(gltf, target, channel, role);
+    /* Any other path is an extension's, which has had its warning. */
+    if (node.json) (void)rs_gltf_target_node(gltf, node, path, channel, role);
     return true;
 }
 
@@ -95,7 +103,7 @@ static bool add_channel(rs_gltf *gltf, const json_t *owner, const json_t *json,
     }
     if (channel.property == RS_WEIGHTS)
         role->has_own_weights = true;
-    else
+    else if (channel.property != RS_PARAMETERS)
         rig->nodes.items[channel.target].moves = true;
     animation->channel_count++;
     animation->info.seconds = fmax(animation->info.seconds, channel.times[channel.key_count - 1]);
@@ -143,12 +151,14 @@ bool rs_gltf_moves(const rs_gltf *gltf, const rs_gltf_node *node) {
 }
 
 bool rs_gltf_bind(const rs_gltf *gltf, const rs_gltf_node *node, rs_follower follower, size_t index,
-                  const rs_transform *inner) {
+                  const rs_transform *inner, size_t parameters) {
     rs_rig *rig = &gltf->scene->rig;
     const rs_gltf_role *role = &gltf->roles[node->item.index];
     const bool skinned = follower == RS_FOLLOWER_SKINNED;
-    if (!skinned && !rs_gltf_moves(gltf, node)) return true;
-    const rs_binding binding = {follower, index, (skinned ? role->mesh.skin : role->rig_node) - 1,
-                                RS_IDENTITY, *inner};
+    if (!skinned && !parameters && !rs_gltf_moves(gltf, node)) return true;
+    const rs_binding binding = {
+        follower,    index,  (skinned ? role->mesh.skin : role->rig_node) - 1,
+        RS_IDENTITY, *inner, role->rig_node,
+        parameters};
     return RS_LIST_PUSH(&rig->bindings, binding, gltf->err);
 }

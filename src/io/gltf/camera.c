@@ -1,7 +1,7 @@
 /* Cameras, where the scene's nodes put them. */
-#include <float.h>
 #include <stdlib.h>
 
+#include "io/gltf/pointer.h"
 #include "io/gltf/property.h"
 #include "scene/camera.h"
 
@@ -10,53 +10,45 @@ typedef struct placed_camera {
     const rs_gltf_node *node;
 } placed_camera;
 
-static bool read_lens(const rs_gltf *gltf, const json_t *json, rs_camera *camera) {
+static bool read_lens(const rs_gltf *gltf, const json_t *json, bool *orthographic,
+                      rs_camera_parameters *read) {
     static const char *const types[] = {"perspective", "orthographic", NULL};
     size_t type = 0;
     const json_t *lens = NULL;
-    double size = 0, width = 0;
-    if (!rs_gltf_require(gltf, json, "type") || !rs_gltf_choice(gltf, json, "type", types, &type) ||
-        !rs_gltf_object(gltf, json, types[type], &lens) ||
-        !rs_gltf_doubles(gltf, lens, type == 0 ? "yfov" : "ymag", &size, 1) ||
-        !rs_gltf_doubles(gltf, lens, type == 0 ? "aspectRatio" : "xmag", &width, 1) ||
-        !rs_gltf_doubles(gltf, lens, "znear", &camera->near_distance, 1) ||
-        !rs_gltf_doubles(gltf, lens, "zfar", &camera->far_distance, 1))
+    if (!rs_gltf_require(gltf, json, "type") || !rs_gltf_choice(gltf, json, "type", types, &type))
         return false;
-    if (type == 0)
-        camera->fov_degrees = size / rs_radians(1);
-    else
-        camera->ortho_height = 2 * fabs(size);
-    camera->min_aspect = fmin(fabs(type == 0 ? width : width / size), FLT_MAX);
-    return true;
-}
-
-static const char *find_fault(const rs_camera *camera, bool faces) {
-    if (camera->ortho_height == 0 && (camera->fov_degrees <= 0 || camera->fov_degrees >= 180))
-        return "it needs a yfov between 0 and pi radians, or a ymag other than 0";
-    if (camera->near_distance < 0) return "its znear is negative";
-    if (camera->far_distance != 0 && camera->far_distance <= camera->near_distance)
-        return "its zfar is not beyond its znear";
-    return faces ? NULL : "its node is scaled to nothing";
+    *orthographic = type == 1;
+    return rs_gltf_object(gltf, json, types[type], &lens) &&
+           rs_gltf_doubles(gltf, lens, *orthographic ? "ymag" : "yfov", &read->size, 1) &&
+           rs_gltf_doubles(gltf, lens, *orthographic ? "xmag" : "aspectRatio", &read->width, 1) &&
+           rs_gltf_doubles(gltf, lens, "znear", &read->near_distance, 1) &&
+           rs_gltf_doubles(gltf, lens, "zfar", &read->far_distance, 1);
 }
 
 /* A camera that can show nothing is no reason to refuse the model. */
 static bool add_camera(const rs_gltf *gltf, placed_camera placed) {
     rs_camera camera = {.environment_up = {0, 1, 0}}; /* glTF's, however the node is turned */
     const char *name = placed.node->name;
-    if (!read_lens(gltf, placed.camera.json, &camera) ||
+    rs_camera_parameters lens = {0};
+    bool orthographic = false;
+    if (!read_lens(gltf, placed.camera.json, &orthographic, &lens) ||
         !rs_gltf_string(gltf, placed.camera.json, "name", &name))
         return false;
 
     const bool faces = rs_camera_mount(&camera, &placed.node->world);
-    const char *fault = find_fault(&camera, faces || rs_gltf_moves(gltf, placed.node));
+    const char *fault = rs_set_camera_parameters(&camera, orthographic, &lens, 1);
+    if (!fault && !faces && !rs_gltf_moves(gltf, placed.node))
+        fault = "its node is scaled to nothing";
     if (fault) {
         rs_warn(gltf->reader, "cameras[%zu] is left out: %s", placed.camera.index, fault);
         return true;
     }
     if (!rs_scene_add_camera(gltf->scene, &camera, name, gltf->err))
         return rs_gltf_fail_in(gltf, placed.camera.json, NULL);
+    const size_t set = rs_gltf_find_parameters(gltf, placed.camera.json, 0);
+    if (set) gltf->scene->rig.parameter_sets.items[set - 1].rest.camera = lens;
     return rs_gltf_bind(gltf, placed.node, RS_FOLLOWER_CAMERA, gltf->scene->cameras.count - 1,
-                        &RS_IDENTITY);
+                        &RS_IDENTITY, set);
 }
 
 static int compare_file_order(const void *left, const void *right) {

@@ -33,6 +33,7 @@ typedef struct rs_gltf_image {
 typedef struct rs_gltf_material {
     rs_material_desc desc; /* until rs_gltf_add_materials, its image ids count `image_jobs` */
     rs_material handle;
+    const json_t *json; /* NULL for the default */
 } rs_gltf_material;
 
 typedef struct rs_gltf_primitive {
@@ -59,6 +60,7 @@ typedef struct rs_gltf_node {
     rs_gltf_item item;
     const char *name;
     rs_transform world;
+    bool hidden; /* at rest, by itself or with an ancestor */
 } rs_gltf_node;
 
 /* Of a file's progress. Images and clusters share the rest. */
@@ -89,7 +91,8 @@ typedef struct rs_gltf {
     RS_LIST(rs_gltf_node) nodes; /* the scene's, depth first */
     RS_LIST(rs_gltf_primitive) primitives;
     RS_LIST(rs_gltf_material) used_materials;
-    bool colors_in_bytes; /* known once a material is used */
+    json_t *parameter_sets; /* those in the rig, by what they are of; NULL if there are none */
+    bool colors_in_bytes;   /* known once a material is used */
     RS_LIST(rs_image_job) image_jobs;
     rs_image *decoded; /* for each of `image_jobs`; none where it failed */
 } rs_gltf;
@@ -100,6 +103,7 @@ typedef enum rs_gltf_notice {
     RS_GLTF_BAD_KEYS,
     RS_GLTF_BAD_BIND,
     RS_GLTF_ANIMATED_MATRIX,
+    RS_GLTF_UNKNOWN_POINTER,
     RS_GLTF_THIRD_UV_SET,
     RS_GLTF_NO_SOURCE,
     RS_GLTF_NO_POSITIONS,
@@ -189,11 +193,12 @@ bool rs_gltf_add_animations(rs_gltf *gltf);
 /* Reads a node's skin unless that was done, and gives its place in the rig from 1, or 0. */
 bool rs_gltf_use_skin(rs_gltf *gltf, const json_t *node, size_t *skin);
 
-/* Whether some animation moves the node, by itself or with an ancestor. */
+/* Whether some animation moves, shows or hides the node, by itself or with an ancestor. */
 bool rs_gltf_moves(const rs_gltf *gltf, const rs_gltf_node *node);
 
-/* Makes something of the scene follow a node, if that ever moves, or the node's skin. */
+/* Makes something of the scene follow a node, if that ever moves, or the node's skin. A light
+ * or a camera may also follow a set of `parameters`, counted from 1. */
 bool rs_gltf_bind(const rs_gltf *gltf, const rs_gltf_node *node, rs_follower follower, size_t index,
-                  const rs_transform *inner);
+                  const rs_transform *inner, size_t parameters);
 
 #endif

@@ -70,9 +70,10 @@ static bool add_copy(rs_gltf *gltf, const instance_set *place, const rs_transfor
         desc.material = gltf->used_materials.items[primitive->material].handle;
         if (!rs_scene_add_instance(gltf->scene, &desc, gltf->err))
             return rs_gltf_fail_in(gltf, place->node->item.json, NULL);
+        gltf->scene->instances.items[gltf->scene->instances.count - 1].hidden = place->node->hidden;
         if (!rs_gltf_bind(gltf, place->node,
                           primitive->skinned ? RS_FOLLOWER_SKINNED : RS_FOLLOWER_INSTANCE,
-                          gltf->scene->instances.count - 1, copy))
+                          gltf->scene->instances.count - 1, copy, 0))
             return false;
     }
     return true;

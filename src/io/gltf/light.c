@@ -1,38 +1,32 @@
 /* KHR_lights_punctual. */
+#include "io/gltf/pointer.h"
 #include "io/gltf/property.h"
 
-static bool read_cone(const rs_gltf *gltf, const json_t *json, rs_light_desc *light) {
+static bool read_cone(const rs_gltf *gltf, const json_t *json, rs_light_parameters *read) {
     const json_t *spot = NULL;
-    double inner = 0, outer = M_PI / 4;
-    if (!rs_gltf_object(gltf, json, "spot", &spot) ||
-        !rs_gltf_doubles(gltf, spot, "innerConeAngle", &inner, 1) ||
-        !rs_gltf_doubles(gltf, spot, "outerConeAngle", &outer, 1))
-        return false;
-    /* Exporters round pi / 2 upwards, and give a hard edge as two equal angles. */
-    light->outer_degrees = (float)fmin(fmax(outer / rs_radians(1), 0), 90);
-    light->inner_degrees = (float)fmin(fmax(inner / rs_radians(1), 0), light->outer_degrees);
-    return true;
+    return rs_gltf_object(gltf, json, "spot", &spot) &&
+           rs_gltf_doubles(gltf, spot, "innerConeAngle", &read->inner_angle, 1) &&
+           rs_gltf_doubles(gltf, spot, "outerConeAngle", &read->outer_angle, 1);
 }
 
-static bool read_light(const rs_gltf *gltf, const json_t *json, rs_light_desc *light) {
+static bool read_light(const rs_gltf *gltf, const json_t *json, rs_light_type *light_type,
+                       rs_light_parameters *read) {
     static const char *const types[] = {[RS_LIGHT_DIRECTIONAL] = "directional",
                                         [RS_LIGHT_POINT] = "point",
                                         [RS_LIGHT_SPOT] = "spot",
                                         NULL};
     size_t type = 0;
-    float color[3] = {1, 1, 1}, intensity = 1;
-    if (!rs_gltf_require(gltf, json, "type") || !rs_gltf_choice(gltf, json, "type", types, &type) ||
-        !rs_gltf_floats(gltf, json, "color", color, 3) ||
-        !rs_gltf_floats(gltf, json, "intensity", &intensity, 1) ||
-        !rs_gltf_floats(gltf, json, "range", &light->range, 1))
+    *read = (rs_light_parameters){.color = {1, 1, 1}, .intensity = 1, .outer_angle = M_PI / 4};
+    if (!rs_gltf_require(gltf, json, "type") || !rs_gltf_choice(gltf, json, "type", types, &type))
         return false;
-    light->type = (rs_light_type)type;
-    light->range = fmaxf(light->range, 0);
-    for (int i = 0; i < 3; i++) light->color[i] = fmaxf(color[i] * intensity, 0);
-    return light->type != RS_LIGHT_SPOT || read_cone(gltf, json, light);
+    *light_type = (rs_light_type)type;
+    return rs_gltf_doubles(gltf, json, "color", read->color, 3) &&
+           rs_gltf_doubles(gltf, json, "intensity", &read->intensity, 1) &&
+           rs_gltf_doubles(gltf, json, "range", &read->range, 1) &&
+           (type != RS_LIGHT_SPOT || read_cone(gltf, json, read));
 }
 
-static bool add_light(const rs_gltf *gltf, const rs_gltf_node *node) {
+static bool add_light(rs_gltf *gltf, const rs_gltf_node *node) {
     const json_t *extension = NULL;
     rs_gltf_item item;
     if (!rs_gltf_extension(gltf, node->item.json, "KHR_lights_punctual", &extension) ||
@@ -41,19 +35,26 @@ static bool add_light(const rs_gltf *gltf, const rs_gltf_node *node) {
     if (!item.json) return true;
 
     rs_light_desc light = {0};
-    if (!read_light(gltf, item.json, &light)) return false;
+    rs_light_parameters rest;
+    if (!read_light(gltf, item.json, &light.type, &rest)) return false;
+    const bool moves = rs_gltf_moves(gltf, node);
     rs_dvec3 direction = rs_transform_forward(&node->world);
-    if (rs_dlength(direction) == 0 && rs_gltf_moves(gltf, node))
-        direction.z = -1; /* an animation may give the node a size */
+    if (rs_dlength(direction) == 0 && moves) direction.z = -1; /* an animation may give it a size */
     rs_dvec3_store(light.direction, direction);
     rs_dvec3_store(light.position, rs_dvec3_load(node->world.m + 12));
 
+    size_t set = rs_gltf_find_parameters(gltf, item.json, 0);
     const bool aims_nowhere = light.type != RS_LIGHT_POINT && rs_dlength(direction) == 0;
-    const bool is_shut = light.type == RS_LIGHT_SPOT && light.outer_degrees == 0;
-    if (aims_nowhere || is_shut) return true; /* it lights nothing */
+    const bool is_shut = !rs_set_light_parameters(&light, &rest, 1);
+    if (aims_nowhere || (is_shut && !set) || (node->hidden && !moves))
+        return true; /* it never shines */
     if (!rs_scene_add_light(gltf->scene, &light, gltf->err))
         return rs_gltf_fail_in(gltf, item.json, NULL);
-    return rs_gltf_bind(gltf, node, RS_FOLLOWER_LIGHT, gltf->scene->lights.count - 1, &RS_IDENTITY);
+    /* A light that is hidden and shown again finds its colour in its set. */
+    if (moves && !rs_gltf_use_parameters(gltf, item.json, 0, &set)) return false;
+    if (set) gltf->scene->rig.parameter_sets.items[set - 1].rest.light = rest;
+    return rs_gltf_bind(gltf, node, RS_FOLLOWER_LIGHT, gltf->scene->lights.count - 1, &RS_IDENTITY,
+                        set);
 }
 
 bool rs_gltf_add_lights(rs_gltf *gltf) {

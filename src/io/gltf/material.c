@@ -2,6 +2,7 @@
 #include <float.h>
 
 #include "io/common/byte_colors.h"
+#include "io/gltf/pointer.h"
 #include "io/gltf/property.h"
 
 /* Reads factors and holds them within 0 and `greatest`, which exporters overstep. */
@@ -47,7 +48,8 @@ static bool has_byte_colors(const json_t *materials) {
 static bool holds_srgb(rs_slot slot) {
     return slot == RS_SLOT_BASE_COLOR || slot == RS_SLOT_EMISSIVE || slot == RS_SLOT_SPECULAR ||
            slot == RS_SLOT_SPECULAR_COLOR || slot == RS_SLOT_SHEEN_COLOR ||
-           slot == RS_SLOT_SHEEN_ROUGHNESS || slot == RS_SLOT_SPECULAR_GLOSSINESS;
+           slot == RS_SLOT_SHEEN_ROUGHNESS || slot == RS_SLOT_SPECULAR_GLOSSINESS ||
+           slot == RS_SLOT_DIFFUSE_TRANSMISSION || slot == RS_SLOT_DIFFUSE_TRANSMISSION_COLOR;
 }
 
 static bool read_slot(rs_gltf *gltf, const json_t *owner, const char *key, rs_slot slot,
@@ -152,6 +154,51 @@ static bool read_volume(rs_gltf *gltf, const json_t *material, rs_material_desc 
            read_slot(gltf, volume, "thicknessTexture", RS_SLOT_THICKNESS, desc);
 }
 
+static bool read_dispersion(const rs_gltf *gltf, const json_t *material, rs_material_desc *desc) {
+    const json_t *prism = NULL;
+    return rs_gltf_extension(gltf, material, "KHR_materials_dispersion", &prism) &&
+           read_factors(gltf, prism, "dispersion", &desc->dispersion, 1, FLT_MAX);
+}
+
+static bool read_diffuse_transmission(rs_gltf *gltf, const json_t *material,
+                                      rs_material_desc *desc) {
+    const json_t *leaf = NULL;
+    return rs_gltf_extension(gltf, material, "KHR_materials_diffuse_transmission", &leaf) &&
+           read_factors(gltf, leaf, "diffuseTransmissionFactor", &desc->diffuse_transmission, 1,
+                        1) &&
+           read_color(gltf, leaf, "diffuseTransmissionColorFactor",
+                      desc->diffuse_transmission_color, 3) &&
+           read_slot(gltf, leaf, "diffuseTransmissionTexture", RS_SLOT_DIFFUSE_TRANSMISSION,
+                     desc) &&
+           read_slot(gltf, leaf, "diffuseTransmissionColorTexture",
+                     RS_SLOT_DIFFUSE_TRANSMISSION_COLOR, desc);
+}
+
+static bool read_iridescence(rs_gltf *gltf, const json_t *material, rs_material_desc *desc) {
+    const json_t *film = NULL;
+    return rs_gltf_extension(gltf, material, "KHR_materials_iridescence", &film) &&
+           read_factors(gltf, film, "iridescenceFactor", &desc->iridescence, 1, 1) &&
+           read_factors(gltf, film, "iridescenceIor", &desc->iridescence_ior, 1, FLT_MAX) &&
+           read_factors(gltf, film, "iridescenceThicknessMaximum", &desc->iridescence_thickness, 1,
+                        FLT_MAX) &&
+           read_factors(gltf, film, "iridescenceThicknessMinimum", &desc->iridescence_thickness_min,
+                        1, FLT_MAX) &&
+           read_slot(gltf, film, "iridescenceTexture", RS_SLOT_IRIDESCENCE, desc) &&
+           read_slot(gltf, film, "iridescenceThicknessTexture", RS_SLOT_IRIDESCENCE_THICKNESS,
+                     desc);
+}
+
+static bool read_anisotropy(rs_gltf *gltf, const json_t *material, rs_material_desc *desc) {
+    const json_t *grain = NULL;
+    double radians = 0;
+    const bool ok = rs_gltf_extension(gltf, material, "KHR_materials_anisotropy", &grain) &&
+                    read_factors(gltf, grain, "anisotropyStrength", &desc->anisotropy, 1, 1) &&
+                    rs_gltf_doubles(gltf, grain, "anisotropyRotation", &radians, 1) &&
+                    read_slot(gltf, grain, "anisotropyTexture", RS_SLOT_ANISOTROPY, desc);
+    desc->anisotropy_degrees = (float)fmod(radians / rs_radians(1), 360);
+    return ok;
+}
+
 static bool read_detail(rs_gltf *gltf, const json_t *material, rs_material_desc *desc) {
     return read_slot(gltf, material, "normalTexture", RS_SLOT_NORMAL, desc) &&
            rs_gltf_floats(gltf, rs_gltf_get(material, "normalTexture"), "scale",
@@ -161,17 +208,24 @@ static bool read_detail(rs_gltf *gltf, const json_t *material, rs_material_desc 
                         &desc->occlusion_strength, 1, 1);
 }
 
-static bool read_emission(rs_gltf *gltf, const json_t *material, rs_material_desc *desc) {
+bool rs_gltf_read_emission(const rs_gltf *gltf, const json_t *material,
+                           rs_emission_parameters *emission) {
     const json_t *extension = NULL;
-    float strength = 1;
+    float color[3] = {0}, strength = 1;
     const bool ok =
-        read_factors(gltf, material, "emissiveFactor", desc->emissive, 3, FLT_MAX) &&
-        read_slot(gltf, material, "emissiveTexture", RS_SLOT_EMISSIVE, desc) &&
+        read_factors(gltf, material, "emissiveFactor", color, 3, FLT_MAX) &&
         rs_gltf_extension(gltf, material, "KHR_materials_emissive_strength", &extension) &&
         read_factors(gltf, extension, "emissiveStrength", &strength, 1, FLT_MAX);
-    rs_settle_unbounded_color(desc->emissive, gltf->colors_in_bytes);
-    for (int c = 0; c < 3; c++) desc->emissive[c] = fminf(desc->emissive[c] * strength, FLT_MAX);
+    rs_settle_unbounded_color(color, gltf->colors_in_bytes);
+    *emission = (rs_emission_parameters){{color[0], color[1], color[2]}, strength};
     return ok;
+}
+
+static bool read_emission(rs_gltf *gltf, const json_t *material, rs_material_desc *desc) {
+    rs_emission_parameters emission;
+    if (!rs_gltf_read_emission(gltf, material, &emission)) return false;
+    rs_set_emission(desc->emissive, &emission);
+    return read_slot(gltf, material, "emissiveTexture", RS_SLOT_EMISSIVE, desc);
 }
 
 static bool read_coverage(rs_gltf *gltf, const json_t *material, rs_material_desc *desc) {
@@ -195,6 +249,9 @@ static bool read_material(rs_gltf *gltf, const json_t *material, rs_material_des
            read_detail(gltf, material, desc) && read_emission(gltf, material, desc) &&
            read_clearcoat(gltf, material, desc) && read_sheen(gltf, material, desc) &&
            read_transmission(gltf, material, desc) && read_volume(gltf, material, desc) &&
+           read_dispersion(gltf, material, desc) &&
+           read_diffuse_transmission(gltf, material, desc) &&
+           read_iridescence(gltf, material, desc) && read_anisotropy(gltf, material, desc) &&
            read_coverage(gltf, material, desc);
 }
 
@@ -205,7 +262,7 @@ bool rs_gltf_use_material(rs_gltf *gltf, const json_t *primitive, size_t *place)
     if (gltf->used_materials.count == 0)
         gltf->colors_in_bytes = has_byte_colors(rs_gltf_list(gltf, "materials"));
     if (!gltf->materials[item.index]) {
-        rs_gltf_material material = {0};
+        rs_gltf_material material = {.json = item.json};
         if (!read_material(gltf, item.json, &material.desc) ||
             !RS_LIST_PUSH(&gltf->used_materials, material, gltf->err))
             return false;
@@ -223,7 +280,7 @@ bool rs_gltf_add_materials(rs_gltf *gltf) {
             if (image->id) *image = gltf->decoded[image->id - 1];
         }
         material->handle = rs_scene_add_material(gltf->scene, &material->desc, gltf->err);
-        if (!material->handle.id) return false;
+        if (!material->handle.id || !rs_gltf_bind_material(gltf, material)) return false;
     }
     return true;
 }

@@ -17,7 +17,7 @@ typedef struct hierarchy {
     size_t count;
     bool rigged;                   /* the file has skins or animations */
     bool outside_scene;            /* the nodes being walked are not of the scene */
-    RS_LIST(rs_gltf_node) waiting; /* a stack; each has its parent's transform */
+    RS_LIST(rs_gltf_node) waiting; /* a stack; each has its parent's transform and visibility */
 } hierarchy;
 
 static bool link_children(const hierarchy *tree, size_t parent) {
@@ -79,6 +79,15 @@ static bool read_transform(const rs_gltf *gltf, const json_t *node, rs_rig_node 
     return true;
 }
 
+static bool read_visibility(const rs_gltf *gltf, const json_t *node, rs_rig_node *local) {
+    const json_t *extension = NULL;
+    bool visible = true;
+    const bool ok = rs_gltf_extension(gltf, node, "KHR_node_visibility", &extension) &&
+                    rs_gltf_flag(gltf, extension, "visible", &visible);
+    local->hidden_at_rest = !visible;
+    return ok;
+}
+
 static bool add_to_rig(const hierarchy *tree, size_t index, rs_rig_node node) {
     const rs_gltf *gltf = tree->gltf;
     const node_links *links = &tree->links[index];
@@ -93,14 +102,16 @@ static bool visit_next(hierarchy *tree) {
     rs_gltf_node node = tree->waiting.items[--tree->waiting.count];
     rs_rig_node local = {0};
     if (!read_transform(gltf, node.item.json, &local) ||
+        !read_visibility(gltf, node.item.json, &local) ||
         !rs_gltf_string(gltf, node.item.json, "name", &node.name) ||
         (tree->rigged && !add_to_rig(tree, node.item.index, local)))
         return false;
     node.world = rs_transform_multiply(&node.world, &local.matrix);
+    node.hidden |= local.hidden_at_rest;
 
     const json_t *children = tree->links[node.item.index].children;
     for (size_t i = json_array_size(children); i-- > 0;) {
-        rs_gltf_node child = {.world = node.world};
+        rs_gltf_node child = {.world = node.world, .hidden = node.hidden};
         if (!rs_gltf_follow_element(gltf, children, i, "nodes", &child.item) ||
             !RS_LIST_PUSH(&tree->waiting, child, gltf->err))
             return false;

@@ -42,6 +42,7 @@ static void release(rs_gltf *gltf) {
     free(gltf->used_materials.items);
     free(gltf->image_jobs.items);
     free(gltf->decoded);
+    json_decref(gltf->parameter_sets);
     json_decref(gltf->root);
 }
 

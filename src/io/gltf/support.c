@@ -7,11 +7,16 @@ static const char *const extensions[] = {
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
+    "KHR_animation_pointer",
     "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
+    "KHR_materials_anisotropy",
     "KHR_materials_clearcoat",
+    "KHR_materials_diffuse_transmission",
+    "KHR_materials_dispersion",
     "KHR_materials_emissive_strength",
     "KHR_materials_ior",
+    "KHR_materials_iridescence",
     "KHR_materials_pbrSpecularGlossiness",
     "KHR_materials_sheen",
     "KHR_materials_specular",
@@ -21,14 +26,25 @@ static const char *const extensions[] = {
     "KHR_materials_volume",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
+    "KHR_node_visibility",
     "KHR_texture_basisu", /* each KTX2 image without a fallback is a warning */
     "KHR_texture_transform",
+};
+
+/* These change nothing in a picture, so nothing is lost by not reading them. */
+static const char *const metadata[] = {
+    "AGI_stk_metadata",      "EXT_feature_metadata",   "EXT_instance_features",
+    "EXT_mesh_features",     "EXT_mesh_manifold",      "EXT_structural_metadata",
+    "KHR_node_hoverability", "KHR_node_selectability", "KHR_xmp",
+    "KHR_xmp_json_ld",
 };
 
 static const char *const notices[] = {
     [RS_GLTF_BAD_KEYS] = "channels whose keys are missing, unordered or not finite are left out",
     [RS_GLTF_BAD_BIND] = "inverse bind matrices that are not finite are taken as the identity",
     [RS_GLTF_ANIMATED_MATRIX] = "channels that animate a node with a \"matrix\" are left out",
+    [RS_GLTF_UNKNOWN_POINTER] =
+        "channels that point to no property that can be animated are left out",
     [RS_GLTF_THIRD_UV_SET] = "textures that use a set beyond TEXCOORD_1 are left out",
     [RS_GLTF_NO_SOURCE] = "textures that have no \"source\" image are left out",
     [RS_GLTF_NO_POSITIONS] = "primitives that have no POSITION are left out",
@@ -62,6 +78,8 @@ static bool check_version(const rs_gltf *gltf) {
 static bool is_supported(const char *extension) {
     for (size_t i = 0; i < RS_COUNT_OF(extensions); i++)
         if (strcmp(extension, extensions[i]) == 0) return true;
+    for (size_t i = 0; i < RS_COUNT_OF(metadata); i++)
+        if (strcmp(extension, metadata[i]) == 0) return true;
     return false;
 }
 

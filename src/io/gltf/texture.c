@@ -1,7 +1,7 @@
 /* Textures, their samplers and transforms, and the images behind them. */
-#include <float.h>
 #include <inttypes.h>
 
+#include "io/gltf/pointer.h"
 #include "io/gltf/property.h"
 #include "scene/clusters/clusters.h"
 
@@ -41,19 +41,13 @@ static bool read_sampler(const rs_gltf *gltf, const json_t *owner, rs_texture *t
     return ok;
 }
 
-/* KHR_texture_transform: scale, turn counter-clockwise as the image is seen (v runs down), move. */
-static bool read_transform(const rs_gltf *gltf, const json_t *extension, float transform[6]) {
-    float scale[2] = {1, 1}, angle = 0;
-    if (!rs_gltf_floats(gltf, extension, "offset", transform + 4, 2) ||
-        !rs_gltf_floats(gltf, extension, "rotation", &angle, 1) ||
-        !rs_gltf_floats(gltf, extension, "scale", scale, 2))
-        return false;
-    transform[0] = cosf(angle) * scale[0];
-    transform[1] = -sinf(angle) * scale[0];
-    transform[2] = sinf(angle) * scale[1];
-    transform[3] = cosf(angle) * scale[1];
-    if (scale[0] == 0 && scale[1] == 0) transform[0] = FLT_MIN; /* all zero means the identity */
-    return true;
+bool rs_gltf_read_uv_transform(const rs_gltf *gltf, const json_t *use, rs_uv_parameters *uv) {
+    const json_t *extension = NULL;
+    *uv = (rs_uv_parameters){.scale = {1, 1}};
+    return rs_gltf_extension(gltf, use, "KHR_texture_transform", &extension) &&
+           rs_gltf_doubles(gltf, extension, "offset", uv->offset, 2) &&
+           rs_gltf_doubles(gltf, extension, "rotation", &uv->rotation, 1) &&
+           rs_gltf_doubles(gltf, extension, "scale", uv->scale, 2);
 }
 
 /* An image that cannot be used is a warning. Running out of memory is still a failure. */
@@ -119,14 +113,16 @@ bool rs_gltf_read_texture(rs_gltf *gltf, const json_t *owner, const char *key, b
 
     rs_gltf_item item, source;
     uint64_t uv_set = 0;
+    rs_uv_parameters uv;
     if (!rs_gltf_require(gltf, use, "index") ||
         !rs_gltf_follow(gltf, use, "index", "textures", &item) ||
         !choose_source(gltf, item.json, &source) || !read_sampler(gltf, item.json, texture) ||
         !rs_gltf_whole(gltf, use, "texCoord", &uv_set) ||
         !rs_gltf_extension(gltf, use, "KHR_texture_transform", &transform) ||
         !rs_gltf_whole(gltf, transform, "texCoord", &uv_set) ||
-        !read_transform(gltf, transform, texture->transform))
+        !rs_gltf_read_uv_transform(gltf, use, &uv))
         return false;
+    rs_set_uv_transform(texture->transform, &uv);
     if (!source.json || uv_set > 1) {
         rs_gltf_notify(gltf, source.json ? RS_GLTF_THIRD_UV_SET : RS_GLTF_NO_SOURCE);
         return true;

@@ -6,20 +6,27 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const slot_keys[] = {[RS_SLOT_BASE_COLOR] = "base_color",
-                                        [RS_SLOT_METALLIC_ROUGHNESS] = "metallic_roughness",
-                                        [RS_SLOT_NORMAL] = "normal",
-                                        [RS_SLOT_OCCLUSION] = "occlusion",
-                                        [RS_SLOT_EMISSIVE] = "emissive",
-                                        [RS_SLOT_SPECULAR] = "specular",
-                                        [RS_SLOT_SPECULAR_COLOR] = "specular_color",
-                                        [RS_SLOT_CLEARCOAT] = "clearcoat",
-                                        [RS_SLOT_CLEARCOAT_ROUGHNESS] = "clearcoat_roughness",
-                                        [RS_SLOT_CLEARCOAT_NORMAL] = "clearcoat_normal",
-                                        [RS_SLOT_SHEEN_COLOR] = "sheen_color",
-                                        [RS_SLOT_SHEEN_ROUGHNESS] = "sheen_roughness",
-                                        [RS_SLOT_TRANSMISSION] = "transmission",
-                                        [RS_SLOT_THICKNESS] = "thickness"};
+static const char *const slot_keys[] = {
+    [RS_SLOT_BASE_COLOR] = "base_color",
+    [RS_SLOT_METALLIC_ROUGHNESS] = "metallic_roughness",
+    [RS_SLOT_NORMAL] = "normal",
+    [RS_SLOT_OCCLUSION] = "occlusion",
+    [RS_SLOT_EMISSIVE] = "emissive",
+    [RS_SLOT_SPECULAR] = "specular",
+    [RS_SLOT_SPECULAR_COLOR] = "specular_color",
+    [RS_SLOT_CLEARCOAT] = "clearcoat",
+    [RS_SLOT_CLEARCOAT_ROUGHNESS] = "clearcoat_roughness",
+    [RS_SLOT_CLEARCOAT_NORMAL] = "clearcoat_normal",
+    [RS_SLOT_SHEEN_COLOR] = "sheen_color",
+    [RS_SLOT_SHEEN_ROUGHNESS] = "sheen_roughness",
+    [RS_SLOT_TRANSMISSION] = "transmission",
+    [RS_SLOT_THICKNESS] = "thickness",
+    [RS_SLOT_SPECULAR_GLOSSINESS] = NULL, /* which only glTF has */
+    [RS_SLOT_IRIDESCENCE] = "iridescence",
+    [RS_SLOT_IRIDESCENCE_THICKNESS] = "iridescence_thickness",
+    [RS_SLOT_ANISOTROPY] = "anisotropy",
+    [RS_SLOT_DIFFUSE_TRANSMISSION] = "diffuse_transmission",
+    [RS_SLOT_DIFFUSE_TRANSMISSION_COLOR] = "diffuse_transmission_color"};
 enum { SLOT_COUNT = RS_COUNT_OF(slot_keys) };
 
 /* Where an image is first named. */
@@ -116,7 +123,8 @@ static bool read_texture(material_set *set, const rs_json *node, sampling how, r
     }
     material->textures[slot] = texture_of(&how);
     const bool linear = slot != RS_SLOT_BASE_COLOR && slot != RS_SLOT_EMISSIVE &&
-                        slot != RS_SLOT_SPECULAR_COLOR && slot != RS_SLOT_SHEEN_COLOR;
+                        slot != RS_SLOT_SPECULAR_COLOR && slot != RS_SLOT_SHEEN_COLOR &&
+                        slot != RS_SLOT_DIFFUSE_TRANSMISSION_COLOR;
     return request_image(set, use, linear, &material->textures[slot].image) ||
            rs_json_fail_in(node);
 }
@@ -124,9 +132,12 @@ static bool read_texture(material_set *set, const rs_json *node, sampling how, r
 static bool read_textures(material_set *set, const rs_json *node, rs_material_desc *material) {
     sampling how = {.scale = {1, 1}, .mipmaps = true};
     rs_field slots[SLOT_COUNT];
-    for (size_t i = 0; i < SLOT_COUNT; i++) slots[i] = (rs_field)RS_NESTED(slot_keys[i]);
-    if (!read_sampling(node, slots, SLOT_COUNT, &how)) return false;
+    size_t count = 0;
+    for (size_t i = 0; i < SLOT_COUNT; i++)
+        if (slot_keys[i]) slots[count++] = (rs_field)RS_NESTED(slot_keys[i]);
+    if (!read_sampling(node, slots, count, &how)) return false;
     for (size_t i = 0; i < SLOT_COUNT; i++) {
+        if (!slot_keys[i]) continue;
         const rs_json texture = rs_json_member(node, slot_keys[i]);
         if (texture.json && !read_texture(set, &texture, how, (rs_slot)i, material)) return false;
     }
@@ -147,6 +158,10 @@ static void let_textures_through(rs_material_desc *material) {
     if (material->textures[RS_SLOT_SHEEN_ROUGHNESS].image.id) material->sheen_roughness = 1;
     if (material->textures[RS_SLOT_TRANSMISSION].image.id) material->transmission = 1;
     if (material->textures[RS_SLOT_THICKNESS].image.id) material->thickness = 1;
+    if (material->textures[RS_SLOT_IRIDESCENCE].image.id) material->iridescence = 1;
+    if (material->textures[RS_SLOT_ANISOTROPY].image.id) material->anisotropy = 1;
+    if (material->textures[RS_SLOT_DIFFUSE_TRANSMISSION].image.id)
+        material->diffuse_transmission = 1;
 }
 
 static bool read_material(void *context, const rs_json *node) {
@@ -182,6 +197,15 @@ static bool read_material(void *context, const rs_json *node) {
         RS_FLOAT("thickness", &material.thickness, RS_NOT_NEGATIVE),
         RS_COLOR("attenuation_color", material.attenuation_color, unit),
         RS_FLOAT("attenuation_distance", &material.attenuation_distance, RS_POSITIVE),
+        RS_FLOAT("dispersion", &material.dispersion, RS_NOT_NEGATIVE),
+        RS_FLOAT("diffuse_transmission", &material.diffuse_transmission, unit),
+        RS_COLOR("diffuse_transmission_color", material.diffuse_transmission_color, unit),
+        RS_FLOAT("iridescence", &material.iridescence, unit),
+        RS_FLOAT("iridescence_ior", &material.iridescence_ior, RS_BETWEEN(1, RS_HUGE)),
+        RS_FLOAT("iridescence_thickness", &material.iridescence_thickness, RS_NOT_NEGATIVE),
+        RS_FLOAT("iridescence_thickness_min", &material.iridescence_thickness_min, RS_NOT_NEGATIVE),
+        RS_FLOAT("anisotropy", &material.anisotropy, unit),
+        RS_FLOAT("anisotropy_degrees", &material.anisotropy_degrees, RS_ANY),
         RS_NESTED("textures"),
     };
     const rs_json textures = rs_json_member(node, "textures");

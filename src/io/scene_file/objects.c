@@ -140,6 +140,7 @@ static bool add_parts(rs_scene *scene, const rs_prototype *prototype, const rs_t
         rs_instance_data *added = &scene->instances.items[scene->instances.count - 1];
         added->name = *name ? name : part->name;
         added->file = part->file;
+        added->hidden = part->hidden;
     }
     return true;
 }

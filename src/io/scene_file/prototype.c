@@ -110,8 +110,11 @@ void rs_prototype_measure(rs_prototype *prototype, const rs_scene *scene) {
     if (prototype->measured) return;
     prototype->measured = true;
     prototype->bounds = RS_EMPTY_BOX;
+    bool any_shown = false;
+    for (size_t i = 0; i < prototype->part_count; i++) any_shown |= !prototype->parts[i].hidden;
     for (size_t i = 0; i < prototype->part_count; i++) {
         const rs_instance_data *part = &prototype->parts[i];
+        if (part->hidden && any_shown) continue;
         const rs_mesh_data *mesh = rs_mesh_of(scene, part);
         const rs_transform world = rs_instance_to_world(scene, NULL, part);
         for (size_t corner = 0; corner < 3 * (size_t)mesh->triangle_count; corner++) {

@@ -33,7 +33,8 @@ void rs_prototypes_free(rs_prototypes *prototypes);
 bool rs_prototype_bind(const rs_prototype *prototype, rs_scene *scene, const rs_transform *where,
                        rs_error *err);
 
-/* Sets `bounds` to those of the vertices that its triangles use, in the rest pose. */
+/* Sets `bounds` to those of the vertices that its triangles use, in the rest pose. Hidden parts
+ * count only if all are. */
 void rs_prototype_measure(rs_prototype *prototype, const rs_scene *scene);
 
 #endif

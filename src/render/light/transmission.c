@@ -16,7 +16,7 @@ static bool make_room(rs_transmission *self, rs_allocator *allocator, const rs_t
     self->mips.used = sizeof(rs_vec4) * target->views * rs_mip_offset(width, height, levels);
     if (!rs_arena_fit(&self->mips, allocator, err))
         return rs_fail_in(err, "cannot hold the picture behind transmissive materials");
-    *buffer = (rs_transmission_buffer){(rs_vec4 *)self->mips.memory, width, height, levels};
+    *buffer = (rs_transmission_buffer){(rs_vec4 *)self->mips.memory, width, height, levels, 0};
     return true;
 }
 
@@ -43,7 +43,9 @@ bool rs_transmission_update(rs_transmission *self, rs_context *context, const rs
     rs_frame opaque;
     if (!rs_run_views_resize(views, context, view, frame, WIDEST, &opaque, err)) return false;
     opaque.lighting = frame->lighting;
-    opaque.ground = frame->ground;
+    /* The resolve pass puts the ground's shadow behind see-through glass. */
+    const bool see_through = view->background == RS_BACKGROUND_TRANSPARENT;
+    if (!see_through) opaque.ground = frame->ground;
     opaque.state.hides_transmissive = true;
     if (!make_room(self, &context->allocator, &opaque.draw.target, buffer, err)) return false;
     opaque.colors.radiance = buffer->texels;
@@ -51,11 +53,12 @@ bool rs_transmission_update(rs_transmission *self, rs_context *context, const rs
         !rs_run_frame(context, RS_RUN_TRANSMISSION, &opaque, NULL, NULL, err))
         return false;
 
-    /* With nothing behind it, glass would be black. */
-    if (view->background == RS_BACKGROUND_TRANSPARENT) opaque.display.shows_environment = true;
+    if (see_through) buffer->white = 1 / frame->display.exposure;
     const rs_transmission_fill fill = {
         rs_resolve_args_of(&opaque),
-        rs_light_of_background(&frame->display, frame->display.background, 0)};
+        see_through ? rs_splat(0)
+                    : rs_light_of_background(&frame->display, frame->display.background, 0),
+        see_through};
     return rs_run_job(context, RS_STAGE_SHADE, &rs_fill_transmission_job, &fill,
                       rs_pixel_count(&opaque.draw.target), err) &&
            make_levels(context, buffer, opaque.draw.target.views, err);

@@ -6,6 +6,7 @@
 RS_SAME_CHOICE(RS_MAP_EMISSIVE, RS_SLOT_EMISSIVE);
 RS_SAME_CHOICE(RS_MAP_COAT_NORMAL, RS_SLOT_CLEARCOAT_NORMAL);
 RS_SAME_CHOICE(RS_MAP_SPECULAR_GLOSSINESS, RS_SLOT_SPECULAR_GLOSSINESS);
+RS_SAME_CHOICE(RS_MAP_DIFFUSE_TRANSMISSION_COLOR, RS_SLOT_DIFFUSE_TRANSMISSION_COLOR);
 
 /* Whether a pixel covers the same texels of both. */
 static bool have_same_footprint(const rs_scene *scene, const rs_texture *a, const rs_texture *b) {
@@ -42,6 +43,12 @@ static float absorption_of(float color, float distance) {
     return fminf(-log2f(rs_clamp(color, FLT_MIN, 1)) / distance, FLT_MAX);
 }
 
+/* KHR_materials_dispersion is 20 over the Abbe number. It shows only through a volume. */
+static float ior_spread_of(const rs_material_desc *material, float inverse_ior) {
+    if (inverse_ior == 0 || material->transmission <= 0 || material->thickness <= 0) return 0;
+    return rs_clamp((1 / inverse_ior - 1) * (material->dispersion / 40), 0, 1e6F);
+}
+
 /* An index of 0 stands for an infinite one. That reflects specular_color as it is, which makes a
  * specular-glossiness material a dielectric. */
 static rs_material_extensions extensions_of(const rs_material_desc *material) {
@@ -49,6 +56,9 @@ static rs_material_extensions extensions_of(const rs_material_desc *material) {
     const float inverse_ior = glossy || material->ior == 0 ? 0 : 1 / fmaxf(material->ior, 1);
     const float root_f0 = (1 - inverse_ior) / (1 + inverse_ior);
     const float *tint = material->attenuation_color, distance = material->attenuation_distance;
+    const double turn = rs_radians(material->anisotropy_degrees);
+    const float thickest =
+        1e6F; /* a film shows no colour long before, and its phase stays finite */
     return (rs_material_extensions){
         .f0 = rs_scale(rs_load3(material->specular_color), root_f0 * root_f0),
         .specular = glossy ? 1 : rs_saturate(material->specular),
@@ -62,7 +72,17 @@ static rs_material_extensions extensions_of(const rs_material_desc *material) {
                        absorption_of(tint[2], distance)},
         .thickness = fmaxf(material->thickness, 0),
         .inverse_ior = inverse_ior,
-        .scattering = inverse_ior > 0 ? rs_saturate(2 / inverse_ior - 2) : 1};
+        .scattering = inverse_ior > 0 ? rs_saturate(2 / inverse_ior - 2) : 1,
+        .anisotropy_direction = {(float)cos(turn), (float)sin(turn)},
+        .diffuse_transmission_color =
+            rs_clamp3(rs_load3(material->diffuse_transmission_color), 0, 1),
+        .diffuse_transmission = rs_saturate(material->diffuse_transmission),
+        .iridescence = rs_saturate(material->iridescence),
+        .film_ior = rs_clamp(material->iridescence_ior, 1, 1000),
+        .film_thickness = rs_clamp(material->iridescence_thickness, 0, thickest),
+        .thinnest_film = rs_clamp(material->iridescence_thickness_min, 0, thickest),
+        .anisotropy = rs_saturate(material->anisotropy),
+        .ior_spread = ior_spread_of(material, inverse_ior)};
 }
 
 /* An extension that is there but changes nothing, as exporters write them, costs nothing. */
@@ -74,6 +94,11 @@ static bool needs_extensions(const rs_material_desc *material,
            extensions->transmission > 0 || rs_largest(extensions->sheen_color) > 0 ||
            textures[RS_MAP_SPECULAR].image.id || textures[RS_MAP_SPECULAR_COLOR].image.id ||
            textures[RS_MAP_SPECULAR_GLOSSINESS].image.id;
+}
+
+static bool needs_full_shader(const rs_material_extensions *extensions) {
+    return extensions->iridescence > 0 || extensions->anisotropy > 0 ||
+           extensions->diffuse_transmission > 0 || extensions->ior_spread > 0;
 }
 
 static bool uses_second_uv_set(const rs_material_desc *material) {
@@ -101,7 +126,9 @@ rs_material_record rs_material_record_of(const rs_scene *scene, const rs_materia
         .two_sided = material->two_sided,
         .unlit = material->unlit,
         .extensions = extensions_of(material)};
-    record.extended = uses_second_uv_set(material) || turns_normal_map(material) ||
+    record.needs_full_shader = !material->unlit && needs_full_shader(&record.extensions);
+    record.extended = record.needs_full_shader || uses_second_uv_set(material) ||
+                      turns_normal_map(material) ||
                       (!material->unlit && needs_extensions(material, &record.extensions));
     record.transmits = !material->unlit && record.extensions.transmission > 0;
     find_shared_work(scene, material->textures, &record);

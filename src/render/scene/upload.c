@@ -172,7 +172,7 @@ static void release_tables(rs_resident *resident, rs_allocator *allocator) {
  * nothing but its record. */
 static void survey_materials(rs_resident *resident, const rs_scene *scene) {
     rs_scene_tables *tables = &resident->tables;
-    tables->has_extended = tables->has_transmission = false;
+    tables->has_extended = tables->needs_full_shader = tables->has_transmission = false;
     tables->has_lit = tables->has_points = tables->has_featureless_points = false;
     tables->passes = tables->stroke_passes = 0;
     for (size_t i = 0; i < scene->instances.count; i++) {
@@ -187,6 +187,7 @@ static void survey_materials(rs_resident *resident, const rs_scene *scene) {
             is_cloud && rs_is_featureless(mesh->colors || mesh->normals, material);
         tables->has_extended |=
             material->extended || (is_stroke && rs_largest(material->emissive) > 0);
+        tables->needs_full_shader |= material->needs_full_shader;
         tables->has_transmission |= material->transmits;
         const uint8_t pass_bit = (uint8_t)(1 << resident->instance_passes[i]);
         tables->passes |= pass_bit;

@@ -107,6 +107,7 @@ static void allow_for(rs_scene_tables *tables, const draft *made, uint32_t mater
     tables->passes |= passes;
     if (strokes) tables->stroke_passes |= passes;
     tables->has_extended |= record.extended || (strokes && rs_largest(record.emissive) > 0);
+    tables->needs_full_shader |= record.needs_full_shader;
     tables->has_transmission |= record.transmits;
     tables->has_lit |= !record.unlit && !strokes;
 }

@@ -1,6 +1,8 @@
 /* Interpolation between keys (glTF 2.0, appendix C). */
 #include "scene/animation/channel.h"
 
+#include <float.h>
+
 #include "scene/scene.h"
 
 uint64_t rs_channel_numbers(const rs_channel *channel) {
@@ -60,7 +62,8 @@ static blend blend_at(const rs_channel *channel, double seconds) {
     const uint32_t key = key_before(channel, seconds);
     const float *from = value_of(channel, key);
     const double start = channel->times[key];
-    if (channel->interpolation == RS_STEP || key + 1 == channel->key_count || seconds <= start)
+    if (channel->interpolation == RS_STEP || channel->property == RS_VISIBILITY ||
+        key + 1 == channel->key_count || seconds <= start)
         return (blend){{from}, {1}, 1};
 
     const float *to = value_of(channel, key + 1);
@@ -81,6 +84,11 @@ void rs_channel_apply(const rs_channel *channel, double seconds, rs_rig *rig) {
         if (channel->property == RS_WEIGHTS)
             rig->weights.items[channel->target + i] =
                 (float)fmin(fmax(sum, -RS_MAX_POSED_COORDINATE), RS_MAX_POSED_COORDINATE);
+        else if (channel->property == RS_PARAMETERS)
+            rig->parameter_sets.items[channel->target].now.numbers[channel->first_number + i] =
+                fmin(fmax(sum, -FLT_MAX), FLT_MAX);
+        else if (channel->property == RS_VISIBILITY)
+            rig->nodes.items[channel->target].hidden = sum == 0;
         else
             rig->nodes.items[channel->target].now.values[channel->property][i] = sum;
     }

@@ -16,7 +16,9 @@ void rs_rig_free(rs_rig *rig) {
     free(rig->weights.items);
     free(rig->channels.items);
     free(rig->animations.items);
+    free(rig->parameter_sets.items);
     free(rig->bindings.items);
+    free(rig->material_bindings.items);
 }
 
 /* A product that overflows a pose's range collapses to a point, which draws nothing. */
@@ -31,6 +33,7 @@ static void place_node(const rs_rig *rig, rs_rig_node *node) {
     const rs_transform local = node->has_matrix ? node->matrix : rs_transform_of_trs(&node->now);
     node->world =
         product(node->parent ? &rig->nodes.items[node->parent - 1].world : &RS_IDENTITY, &local);
+    if (node->parent) node->hidden |= rig->nodes.items[node->parent - 1].hidden;
 }
 
 static rs_transform bone_transform(const rs_rig *rig, size_t index) {
@@ -60,8 +63,13 @@ static void place_skin(const rs_rig *rig, rs_skin *skin) {
 }
 
 void rs_rig_evaluate(rs_rig *rig) {
-    for (size_t i = 0; i < rig->nodes.count; i++)
-        rig->nodes.items[i].now = rig->nodes.items[i].rest;
+    for (size_t i = 0; i < rig->nodes.count; i++) {
+        rs_rig_node *node = &rig->nodes.items[i];
+        node->now = node->rest;
+        node->hidden = node->hidden_at_rest;
+    }
+    for (size_t i = 0; i < rig->parameter_sets.count; i++)
+        rig->parameter_sets.items[i].now = rig->parameter_sets.items[i].rest;
     for (size_t i = 0; i < rig->weights.count; i++)
         rig->weights.items[i] = rig->rest_weights.items[i];
     for (size_t i = 0; rig->playing && i < rig->playing->channel_count; i++)

@@ -1,12 +1,21 @@
-/* What animations move: the nodes, skins and morph weights of all of a scene's files. */
+/* What animations move: the nodes, skins, morph weights and other parameters of all of a scene's
+ * files. */
 #ifndef RS_SCENE_ANIMATION_RIG_H
 #define RS_SCENE_ANIMATION_RIG_H
 
 #include "base/memory.h"
 #include "kernels/geometry/deform.h"
+#include "scene/animation/parameters.h"
 #include "scene/transform.h"
 
-typedef enum rs_property { RS_TRANSLATION, RS_ROTATION, RS_SCALE, RS_WEIGHTS } rs_property;
+typedef enum rs_property {
+    RS_TRANSLATION,
+    RS_ROTATION,
+    RS_SCALE,
+    RS_WEIGHTS,
+    RS_VISIBILITY,
+    RS_PARAMETERS
+} rs_property;
 typedef enum rs_interpolation { RS_LINEAR, RS_STEP, RS_CUBIC } rs_interpolation;
 
 typedef struct rs_trs {
@@ -22,7 +31,9 @@ static inline rs_transform rs_transform_of_trs(const rs_trs *trs) {
 
 typedef struct rs_rig_node {
     size_t parent; /* counted from 1, and before this node; 0 for a root */
-    bool moves;    /* in some animation, by itself or with an ancestor */
+    bool moves;    /* or is shown or hidden, in some animation, by itself or with an ancestor */
+    bool hidden_at_rest; /* by itself */
+    bool hidden;         /* now, by itself or with an ancestor */
     bool has_matrix;
     rs_transform matrix; /* in place of `rest` and `now` */
     rs_trs rest, now;
@@ -33,7 +44,8 @@ typedef struct rs_rig_node {
 typedef struct rs_channel {
     rs_property property;
     rs_interpolation interpolation;
-    size_t target; /* a node, or the first of `width` weights */
+    size_t target;         /* a node, a set of parameters, or the first of `width` weights */
+    uint32_t first_number; /* within that set */
     uint32_t key_count, width;
     float *times;
     float *values; /* `width` to a key; cubic keys have an in-tangent, a value and an out-tangent */
@@ -43,6 +55,11 @@ typedef struct rs_animation {
     rs_animation_info info;
     size_t first_channel, channel_count;
 } rs_animation;
+
+typedef struct rs_parameter_set {
+    rs_parameters rest, now;
+    double scale; /* how many times larger the scene has been made since it was read */
+} rs_parameter_set;
 
 typedef struct rs_bone {
     size_t node;
@@ -70,7 +87,15 @@ typedef struct rs_binding {
     size_t index;  /* in the scene's list of those */
     size_t leader; /* a node or a skin */
     rs_transform outer, inner;
+    size_t shown_with; /* the node whose visibility it has, counted from 1; or 0 */
+    size_t parameters; /* the set of a light or a camera, counted from 1; or 0 */
 } rs_binding;
+
+typedef struct rs_material_binding {
+    rs_material material; /* none once the caller has set it */
+    rs_material_field field;
+    size_t parameters; /* a set */
+} rs_material_binding;
 
 typedef struct rs_rig {
     RS_LIST(rs_rig_node) nodes;
@@ -80,7 +105,9 @@ typedef struct rs_rig {
     RS_LIST(float) rest_weights, weights;
     RS_LIST(rs_channel) channels;
     RS_LIST(rs_animation) animations;
+    RS_LIST(rs_parameter_set) parameter_sets;
     RS_LIST(rs_binding) bindings;
+    RS_LIST(rs_material_binding) material_bindings;
 
     const rs_animation *playing; /* NULL at rest */
     double seconds;
