@@ -103,11 +103,15 @@ RS_SHARED rs_fragment rs_fragment_behind(const rs_resolve_args *resolve, rs_pixe
     }
 }
 
-/* Adds a share of one sample, with `front` blended over what is opaque there. */
-RS_SHARED void rs_add_sample(const rs_resolve_args *resolve, rs_pixel_sum *sum, rs_pixel at,
-                             int32_t sample, rs_vec4 front, float share) {
+/* Adds a share of one sample, with `front` blended over what is opaque there. `glass` is as in
+ * rs_resolve_pixel. */
+RS_SHARED void rs_add_sample(const rs_resolve_args *resolve, bool glass, rs_pixel_sum *sum,
+                             rs_pixel at, int32_t sample, rs_vec4 front, float share) {
     const rs_fragment behind = rs_fragment_behind(resolve, at, sample);
-    if (behind.samples >> sample & 1) {
+    const bool covered = behind.samples >> sample & 1,
+               clear = glass && covered && behind.transparency;
+    if (clear) front = rs_add_scaled4(front, rs_premultiplied_glass(behind), 1 - front.w);
+    if (covered && !clear) {
         rs_add_opaque(resolve, sum, rs_add_scaled(rs_xyz(front), behind.light, 1 - front.w), share);
     } else {
         rs_add_background(resolve, sum, at, front, share);
@@ -115,12 +119,13 @@ RS_SHARED void rs_add_sample(const rs_resolve_args *resolve, rs_pixel_sum *sum, 
 }
 
 /* Writes the pixel again, with what was blended over what is opaque. */
-RS_SHARED void rs_resolve_blended(const rs_resolve_args *resolve, const rs_accumulator *blended,
-                                  rs_pixel at) {
+RS_SHARED void rs_resolve_blended(const rs_resolve_args *resolve, bool glass,
+                                  const rs_accumulator *blended, rs_pixel at) {
     rs_pixel_sum sum = {{0, 0, 0, 0}, {0, 0, 0, 0}};
     RS_ROLLED
     for (int32_t i = 0; i < resolve->draw.target.samples; i++)
-        rs_add_sample(resolve, &sum, at, i, blended->colors[(uint32_t)i * blended->stride], 1);
+        rs_add_sample(resolve, glass, &sum, at, i, blended->colors[(uint32_t)i * blended->stride],
+                      1);
     rs_store_pixel(resolve, at, &sum);
 }
 

@@ -50,7 +50,7 @@ RS_SHARED rs_vec4 rs_add_layers(const rs_splat_blend_args *blend, rs_pixel_sum *
         const rs_vec4 front =
             blended ? blend->layer.colors[rs_sample_index(target, at, i)] : rs_v4(0, 0, 0, 0);
         mean = rs_add_scaled4(mean, front, 1 / (float)target->samples);
-        rs_add_sample(&blend->resolve, sum, at, i, front, layers->values[i]);
+        rs_add_sample(&blend->resolve, true, sum, at, i, front, layers->values[i]);
     }
     if (!blended) return splats;
     rs_add_behind_layer(blend, sum, mean, rs_add_scaled4(splats, layers->front, -1));
