@@ -28,6 +28,7 @@ dependencies:
   - libdeflate
   - libjpeg-turbo
   - liblzf
+  - zstd
   - libpng
   - libraqm
   - libtiff

@@ -1,7 +1,8 @@
-# Decoders for compressed point clouds.
+# Decoders for compressed point clouds and splats.
 
 pkg_check_modules(LZF REQUIRED IMPORTED_TARGET liblzf)
-target_link_libraries(rastrum_core PUBLIC PkgConfig::LZF)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+target_link_libraries(rastrum_core PUBLIC PkgConfig::LZF PkgConfig::ZSTD)
 
 find_path(LASZIP_INCLUDE_DIR laszip/laszip_api.h)
 find_library(LASZIP_LIBRARY laszip)

@@ -10,8 +10,8 @@ say() {
 
 build_packages=(build-essential cmake ninja-build libjansson-dev libdeflate-dev libpng-dev
     libjpeg-dev libutf8proc-dev libwebp-dev libmeshoptimizer-dev libdraco-dev libassimp-dev
-    libzip-dev liblzf-dev libexpat1-dev libgif-dev libtiff-dev libopenexr-dev libsdl2-dev
-    libwebsockets-dev libimgui-dev libraqm-dev libfontconfig-dev)
+    libzip-dev liblzf-dev libzstd-dev libexpat1-dev libgif-dev libtiff-dev libopenexr-dev
+    libsdl2-dev libwebsockets-dev libimgui-dev libraqm-dev libfontconfig-dev)
 command -v pkg-config >/dev/null || build_packages+=(pkg-config) # either of two packages has it
 
 test_packages=(libcmocka-dev file locales xvfb xdotool fonts-dejavu-core python3-dev python3-venv

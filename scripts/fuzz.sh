@@ -8,7 +8,8 @@ source "$(dirname "$(realpath "$0")")/common.sh"
 
 declare -A sources=([gltf]=gltf [glb]=gltf [obj]=obj [mtl]=obj [ply]=ply [stl]=stl
     [off]=off [3mf]=3mf [json]=scene_file [hdr]=image/hdr [image]=image
-    [xyz]=points [pts]=points [pcd]=points [las]=points)
+    [xyz]=points [pts]=points [pcd]=points [las]=points
+    [splat]=splats [spz]=splats [sog]=splats [meta.json]=splats)
 # Files of cameras go by their names.
 for sample in "$root"/tests/samples/views/*; do sources[${sample##*/}]=cameras; done
 
@@ -21,6 +22,7 @@ write_dictionary() {
 fuzz() {
     local format=$1 folder=$build/$1 seeds="*.$1" file=parts.$1 model=
     [[ ${sources[$format]} != cameras ]] || seeds=$format file=views/$format
+    [[ $format != meta.json ]] || seeds=$format file=splats/$format
     [[ $format != image ]] || seeds="dots.*"
     mkdir -p "$folder/corpus" "$folder/files"
     find "$root/tests/samples" -name "$seeds" -exec cp -t "$folder/corpus" {} +

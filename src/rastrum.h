@@ -87,8 +87,9 @@ typedef struct rs_load_options {
 } rs_load_options;
 
 /* Reads a model or a scene file (.json), as its extension says in any letter case. A model is glTF
- * (.gltf, .glb), OBJ, PLY, STL, OFF, 3MF, a point cloud such as LAS or, in a build with Assimp,
- * FBX, COLLADA (.dae) or another that docs/formats.md lists. Any may be gzipped (.gz). */
+ * (.gltf, .glb), OBJ, PLY, STL, OFF, 3MF, a point cloud such as LAS, Gaussian splats or, in a build
+ * with Assimp, FBX, COLLADA (.dae) or another that docs/formats.md lists. Any may be gzipped (.gz).
+ */
 RS_API rs_scene *rs_scene_load(const char *path, const rs_load_options *options, rs_error *err);
 
 /* Reads several files into one scene. */
@@ -370,7 +371,8 @@ enum { RS_DEFAULT_AZIMUTH = 25, RS_DEFAULT_ELEVATION = 15 };
 /* Sets the eye and the target so that the whole scene shows in an image `aspect` times as wide as
  * it is high. Angles are degrees: the azimuth from +Z towards +X, the elevation towards +Y. With
  * another `up`, those axes take the shortest turn from +Y to it (about X, for -Y). The camera's
- * other fields are respected and kept, but a zero `environment_up` becomes `up`. */
+ * other fields are respected and kept, but a zero `up` becomes rs_scene_subject's, and a zero
+ * `environment_up` becomes `up`. */
 RS_API void rs_camera_frame(rs_camera *camera, const rs_scene *scene, double aspect, double azimuth,
                             double elevation);
 

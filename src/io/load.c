@@ -1,11 +1,13 @@
 /* From a path to a scene: finds the file, picks its reader and reports what went wrong. */
 #include "io/load.h"
 
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/parallel.h"
 #include "io/common/text.h"
@@ -40,12 +42,18 @@ static const file_format formats[] = {
     {".pcd", rs_read_pcd, true, 10, 0, NULL},
     {".las", rs_read_las, true, 5, 0, NULL},
     {".laz", rs_read_las, true, 100, 0, rs_built_with_laszip},
+    {".splat", rs_read_splat, true, 6, 0, NULL},
+    {".spz", rs_read_spz, true, 20, 0, NULL},
+    {".sog", rs_read_zipped_sog, true, 30, 0, NULL},
     {".json", rs_read_scene_file, false, 50, 2e8, NULL},
     {".fbx .zae .zgl .blend", rs_read_with_assimp, true, 200, 0, rs_built_with_assimp},
     {".dae .amf .3ds .ase .dxf .ifc .x3d .x .lwo .lxo .ac .ac3d .b3d .cob .iqm .md2 "
      ".md3 .md5mesh .mdc .mdl .ms3d .nff .pmx .q3o .q3s .sib .smd .xgl",
      rs_read_with_assimp, true, 50, 0, rs_built_with_assimp},
 };
+
+/* It is told from a scene file by its content. */
+static const file_format loose_sog = {".json", rs_read_loose_sog, true, 50, 2e8, NULL};
 
 static bool has_extension(const char *path, rs_text extension) {
     const size_t length = rs_length_without_gz(path), size = rs_text_size(extension);
@@ -65,8 +73,8 @@ static const file_format *find_format(const char *path, rs_error *err) {
                  has_extension(path, (rs_text){e57, e57 + sizeof e57 - 1})
                      ? "E57 is not read; convert it to LAS or PLY, as CloudCompare and PDAL can"
                      : "unknown kind of file; the name must end in .gltf, .glb, .obj, .ply, .stl, "
-                       ".off, .3mf, .json, .xyz, .pts, .pcd, .las, .laz or, for Assimp, an "
-                       "extension such as .fbx or .dae");
+                       ".off, .3mf, .json, .xyz, .pts, .pcd, .las, .laz, .splat, .spz, .sog "
+                       "or, for Assimp, an extension such as .fbx or .dae");
     return NULL;
 }
 
@@ -114,9 +122,10 @@ void rs_warn(const rs_reader *reader, const char *format, ...) {
 }
 
 static bool no_geometry(rs_error *err) {
-    return rs_fail(err, RS_ERR_FORMAT,
-                   "there is no geometry to draw: the file places no triangles, lines or points; "
-                   "the export may have had nothing selected");
+    return rs_fail(
+        err, RS_ERR_FORMAT,
+        "there is no geometry to draw: the file places no triangles, lines, points or splats; "
+        "the export may have had nothing selected");
 }
 
 /* A model is kept to its own folder. The caller's file also sets the folder for `confine`. */
@@ -134,9 +143,12 @@ static bool read_in_sandbox(const rs_reader *reader, const file_format *format) 
     return ok;
 }
 
-/* Binary formats start with a signature, except STL, whose header may be any text. */
+/* Binary formats start with a signature, except STL, whose header may be any text, and .splat,
+ * which has none. Most SPZ files are a gzip stream. */
 static bool unpack(rs_reader *reader, const file_format *format) {
     if (is_gzipped(reader->whole_path) && !rs_gunzip(&reader->bytes, reader->err)) return false;
+    if (format->read == rs_read_spz) return rs_gunzip(&reader->bytes, reader->err);
+    if (format->read == rs_read_splat) return true;
     if (reader->bytes.size && format->read == rs_read_stl && rs_stl_is_binary(reader->bytes))
         return true;
     return rs_decode_utf16(&reader->bytes, reader->err);
@@ -144,15 +156,15 @@ static bool unpack(rs_reader *reader, const file_format *format) {
 
 static bool read_contents(rs_reader *reader, bool models_only) {
     const file_format *format = find_format(reader->whole_path, reader->err);
-    if (!format) return false;
-    if (models_only && !format->is_model)
-        return rs_fail(reader->err, RS_ERR_FORMAT, "a scene file cannot be placed as a model");
-    if (!unpack(reader, format)) return false;
+    if (!format || !unpack(reader, format)) return false;
     if (reader->bytes.size == 0)
         return rs_fail(reader->err, RS_ERR_FORMAT,
                        "the file is empty; its export or download may have failed");
+    if (format->read == rs_read_scene_file && rs_is_sog_meta(reader->bytes)) format = &loose_sog;
+    if (models_only && !format->is_model)
+        return rs_fail(reader->err, RS_ERR_FORMAT, "a scene file cannot be placed as a model");
     if (format->read != rs_read_with_assimp && format->read != rs_read_3mf &&
-        rs_is_archive(reader->bytes))
+        format->read != rs_read_zipped_sog && rs_is_archive(reader->bytes))
         return rs_fail(reader->err, RS_ERR_FORMAT,
                        "this is a ZIP or gzip archive, not the model itself; unpack it, or "
                        "add .gz to the name of a gzip file");
@@ -203,18 +215,30 @@ static bool finish(const rs_reader *reader) {
            rs_progress_end(reader->progress, reader->err);
 }
 
+/* A folder that holds a loose SOG stands for its meta.json. */
+static const char *file_named_by(const char *path, char room[PATH_MAX]) {
+    const size_t length = path ? strlen(path) : 0;
+    if (length == 0) return path;
+    const int needed =
+        snprintf(room, PATH_MAX, "%s%s" RS_SOG_META, path, path[length - 1] == '/' ? "" : "/");
+    return needed < PATH_MAX && access(room, F_OK) == 0 ? room : path;
+}
+
 static bool read_files(rs_reader *reader, const char *const *paths, size_t count) {
     if (!paths || count == 0) return rs_fail(reader->err, RS_ERR_ARGUMENT, "no file was named");
     const rs_progress whole = reader->progress;
     if (!rs_progress_spend(rs_percent(whole, 0), reader->err)) return false;
     double cost = 0;
-    for (size_t i = 0; i < count; i++) cost += cost_of_file(paths[i]);
+    char room[PATH_MAX];
+    for (size_t i = 0; i < count; i++) cost += cost_of_file(file_named_by(paths[i], room));
 
     for (size_t i = 0; i < count; i++) {
-        reader->path = paths[i];
+        reader->path = file_named_by(paths[i], room);
         if (!reader->path) return rs_fail(reader->err, RS_ERR_ARGUMENT, "a file's path is NULL");
-        reader->progress = rs_progress_part(whole, cost_of_file(paths[i]), cost);
-        if (!rs_open_named_file(reader) || !read_and_close(reader, false)) return false;
+        reader->progress = rs_progress_part(whole, cost_of_file(reader->path), cost);
+        const bool ok = rs_open_named_file(reader) && read_and_close(reader, false);
+        reader->path = reader->whole_path = paths[i];
+        if (!ok) return false;
     }
     return finish(reader) || rs_fail_in(reader->err, "%s", paths[0]);
 }

@@ -51,8 +51,17 @@ bool rs_read_3mf(const rs_reader *reader);
 bool rs_read_xyz(const rs_reader *reader); /* and PTS */
 bool rs_read_pcd(const rs_reader *reader);
 bool rs_read_las(const rs_reader *reader); /* and LAZ */
+bool rs_read_splat(const rs_reader *reader);
+bool rs_read_spz(const rs_reader *reader); /* with any gzip unpacked */
+bool rs_read_zipped_sog(const rs_reader *reader);
+bool rs_read_loose_sog(const rs_reader *reader);
 bool rs_read_with_assimp(const rs_reader *reader);
 bool rs_read_scene_file(const rs_reader *reader);
+
+#define RS_SOG_META "meta.json"
+
+/* Whether JSON is that file, under any name, rather than a scene file. */
+bool rs_is_sog_meta(rs_bytes file);
 
 /* Fails, with the scenes that there are, if no file had the one that the options ask for. */
 bool rs_check_gltf_scene(const rs_reader *reader);

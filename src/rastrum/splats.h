@@ -27,4 +27,13 @@ typedef struct rs_splats_desc {
  * with rs_scene_add_instance. */
 RS_API rs_mesh rs_scene_add_splats(rs_scene *scene, const rs_splats_desc *desc, rs_error *err);
 
+/* What rs_camera_frame and rs_scene_normalize take the scene to be. */
+typedef struct rs_subject {
+    double bounds_min[3], bounds_max[3]; /* its bounds, without the stray splats of captures */
+    double up[3]; /* that of its first capture from a file, unless that was tipped; or else +Y */
+    uint64_t reserved[7];
+} rs_subject;
+
+RS_API rs_subject rs_scene_subject(const rs_scene *scene);
+
 #endif

@@ -6,6 +6,7 @@
 #include "render/draw.h"
 #include "render/scene/pose.h"
 #include "render/scene/vertex_update.h"
+#include "scene/camera.h"
 
 enum {
     GPU_TILE_SAMPLES = 1 << 26, /* about 1.6 GB */
@@ -175,9 +176,15 @@ static bool resolve_cameras(rs_draw_request *draw, rs_error *err) {
 static bool resolve(frame_request *request, rs_error *err) {
     rs_draw_request *draw = &request->draw;
     const rs_scene *scene = draw->scene;
-    return (request->has_worlds ? rs_count_world_views(draw->worlds, &draw->count, err)
-                                : resolve_cameras(draw, err)) &&
-           rs_view_resolve(&draw->view, err) && rs_given(scene, err);
+    if (request->has_worlds ? !rs_count_world_views(draw->worlds, &draw->count, err)
+                            : !resolve_cameras(draw, err))
+        return false;
+    const bool uses_own_camera = request->has_worlds
+                                     ? !draw->worlds->cameras && !draw->worlds->camera_poses.data
+                                     : draw->count == 1;
+    if (scene && uses_own_camera && !rs_camera_is_placed(&draw->view.camera))
+        rs_camera_choose_up(&draw->view.camera, scene);
+    return rs_view_resolve(&draw->view, err) && rs_given(scene, err);
 }
 
 /* A frame that waits has no stream of the caller's, so it reads device arrays in the default one.

@@ -7,10 +7,11 @@
 bool rs_view_look_from(rs_view *view, const rs_camera *camera, const rs_scene *scene,
                        const rs_resident *resident, rs_error *err) {
     view->camera = *camera;
+    if (!rs_camera_is_placed(camera)) rs_camera_choose_up(&view->camera, scene);
     if (!rs_camera_resolve(&view->camera, err)) return false;
     rs_camera_fit(&view->camera, view->width, view->height);
     if (!rs_camera_is_placed(&view->camera))
-        rs_camera_frame_box(&view->camera, rs_scene_bounds_with(scene, resident->moved),
+        rs_camera_frame_box(&view->camera, rs_scene_subject_bounds_with(scene, resident->moved),
                             (double)view->width / view->height);
     return true;
 }

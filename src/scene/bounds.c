@@ -9,12 +9,14 @@
 #include "base/error.h"
 #include "kernels/scene/tables.h"
 #include "scene/animation/deformer.h"
+#include "scene/splats/subject.h"
 
 /* A query for the extent of one instance along one signed world axis. */
 typedef struct probe {
     const rs_mesh_data *mesh;
     const rs_moved_mesh *moved;  /* in its place, or NULL */
     double direction[3], offset; /* in the mesh's space */
+    bool subject_only;           /* of splats */
 } probe;
 
 static probe probe_instance(const rs_scene *scene, const rs_moved_meshes *moved, size_t index,
@@ -24,7 +26,8 @@ static probe probe_instance(const rs_scene *scene, const rs_moved_meshes *moved,
     probe along = {rs_mesh_of(scene, instance),
                    rs_find_moved(moved, instance->mesh.id - 1),
                    {sign * row[0], sign * row[4], sign * row[8]},
-                   sign * row[12]};
+                   sign * row[12],
+                   false};
     along.offset += rs_ddot(rs_dvec3_load(along.direction),
                             rs_dvec3_load(along.moved ? along.moved->origin : along.mesh->origin));
     return along;
@@ -61,6 +64,7 @@ static double root_reach(const probe *along) {
     const rs_mesh_data *mesh = along->mesh;
     if (!mesh->deformer && !mesh->splats) return box_reach(along, root_of(along), 0);
     const rs_box *box = mesh->splats ? &mesh->splats->box : &mesh->deformer->bounds;
+    if (mesh->splats && along->subject_only) box = &mesh->splats->subject;
     double reach = along->offset;
     for (int i = 0; i < 3; i++)
         reach += along->direction[i] * (along->direction[i] < 0 ? box->low : box->high)[i];
@@ -141,7 +145,7 @@ static void search_posed(const rs_scene *scene, const probe *along, cloud *cloud
 
 /* What a measurement uses beside the scene. Any pointer may be NULL. */
 typedef struct method {
-    bool exact;
+    bool exact, subject_only;
     cloud *clouds; /* one for each mesh */
     const rs_moved_meshes *moved;
     const uint32_t *slots; /* as in rs_world_tables; instances that have one are left out */
@@ -172,7 +176,8 @@ static double scene_reach(const rs_scene *scene, int axis, double sign, method h
     for (size_t i = 0; i < count; i++) {
         const size_t index = how.first + (likeliest + i) % count;
         if (!counts(scene, how, index)) continue;
-        const probe along = probe_instance(scene, how.moved, index, axis, sign);
+        probe along = probe_instance(scene, how.moved, index, axis, sign);
+        along.subject_only = how.subject_only;
         if (along.mesh->splats)
             farthest = fmax(farthest, root_reach(&along));
         else if (along.mesh->deformer)
@@ -207,10 +212,6 @@ static rs_box measure_exactly(const rs_scene *scene, method how) {
     return box;
 }
 
-rs_box rs_scene_bounds_with(const rs_scene *scene, const rs_moved_meshes *moved) {
-    return measure_exactly(scene, (method){.moved = moved});
-}
-
 bool rs_scene_instance_bounds(const rs_scene *scene, uint32_t first, uint32_t count, double low[3],
                               double high[3], rs_error *err) {
     if (!rs_given(scene, err) || !rs_given(low, err) || !rs_given(high, err)) return false;
@@ -218,22 +219,43 @@ bool rs_scene_instance_bounds(const rs_scene *scene, uint32_t first, uint32_t co
         return rs_fail(err, RS_ERR_ARGUMENT,
                        "there are no %u instances from %u on: the scene has %zu", count, first,
                        scene->instances.count);
-    const rs_box box = measure_exactly(scene, (method){.first = first, .count = count});
+    const rs_box box = measure_exactly(scene, (method){.subject_only = true, .first = first, .count = count});
     memcpy(low, box.low, sizeof box.low);
     memcpy(high, box.high, sizeof box.high);
     return true;
 }
 
-rs_box rs_scene_bounds(const rs_scene *scene) {
+static rs_box measure_as_last_set(const rs_scene *scene, bool subject_only) {
     rs_shared_state *shared = scene->shared;
     pthread_mutex_lock(&shared->mutex);
     if (shared->latest.meshes.count == 0) { /* so no lock is needed */
         pthread_mutex_unlock(&shared->mutex);
-        return rs_scene_bounds_with(scene, NULL);
+        return measure_exactly(scene, (method){.subject_only = subject_only});
     }
-    const rs_box box = rs_scene_bounds_with(scene, &shared->latest);
+    const rs_box box = measure_exactly(scene, (method){.subject_only = subject_only, .moved = &shared->latest});
     pthread_mutex_unlock(&shared->mutex);
     return box;
+}
+
+rs_box rs_scene_bounds(const rs_scene *scene) {
+    return measure_as_last_set(scene, false);
+}
+
+rs_box rs_scene_subject_bounds(const rs_scene *scene) {
+    return measure_as_last_set(scene, true);
+}
+
+rs_box rs_scene_subject_bounds_with(const rs_scene *scene, const rs_moved_meshes *moved) {
+    return measure_exactly(scene, (method){.subject_only = true, .moved = moved});
+}
+
+rs_subject rs_scene_subject(const rs_scene *scene) {
+    const rs_box box = rs_scene_subject_bounds(scene);
+    rs_subject subject = {0};
+    rs_dvec3_store(subject.bounds_min, rs_dvec3_load(box.low));
+    rs_dvec3_store(subject.bounds_max, rs_dvec3_load(box.high));
+    rs_dvec3_store(subject.up, rs_scene_up(scene));
+    return subject;
 }
 
 rs_box rs_scene_loose_bounds(const rs_scene *scene, const rs_moved_meshes *moved) {

@@ -9,8 +9,11 @@
  * renderers have moved counts as it was last set, and one of splats by the box of their centres. */
 rs_box rs_scene_bounds(const rs_scene *scene);
 
-/* The same as one renderer draws it. `moved` may be NULL. */
-rs_box rs_scene_bounds_with(const rs_scene *scene, const rs_moved_meshes *moved);
+/* What a camera frames: the same, but with splats by the box of their subject. */
+rs_box rs_scene_subject_bounds(const rs_scene *scene);
+
+/* That as one renderer draws it. `moved` may be NULL. */
+rs_box rs_scene_subject_bounds_with(const rs_scene *scene, const rs_moved_meshes *moved);
 
 /* A box that holds all but the splats, from each mesh's own box alone: quick enough for every
  * frame. */

@@ -5,6 +5,7 @@
 
 #include "kernels/scene/projection.h"
 #include "scene/lens.h"
+#include "scene/splats/subject.h"
 
 static const double FRAMING_MARGIN = 1.06;
 static const double MAX_SHIFT = 1e6;
@@ -204,9 +205,16 @@ static void frame(rs_camera *camera, rs_box box, double aspect, double azimuth, 
     rs_dvec3_store(camera->eye, rs_dadd(center, rs_dscale(back, distance)));
 }
 
+void rs_camera_choose_up(rs_camera *camera, const rs_scene *scene) {
+    if (length_of(camera->up) > 0) return;
+    const rs_dvec3 up = rs_scene_up(scene);
+    if (up.y != 1) rs_dvec3_store(camera->up, up);
+}
+
 void rs_camera_frame(rs_camera *camera, const rs_scene *scene, double aspect, double azimuth,
                      double elevation) {
-    frame(camera, rs_scene_bounds(scene), aspect, azimuth, elevation, false);
+    rs_camera_choose_up(camera, scene);
+    frame(camera, rs_scene_subject_bounds(scene), aspect, azimuth, elevation, false);
 }
 
 void rs_camera_frame_box(rs_camera *camera, rs_box box, double aspect) {
@@ -215,7 +223,8 @@ void rs_camera_frame_box(rs_camera *camera, rs_box box, double aspect) {
 
 void rs_camera_frame_around(rs_camera *camera, const rs_scene *scene, double aspect, double azimuth,
                             double elevation) {
-    frame(camera, rs_scene_bounds(scene), aspect, azimuth, elevation, true);
+    rs_camera_choose_up(camera, scene);
+    frame(camera, rs_scene_subject_bounds(scene), aspect, azimuth, elevation, true);
 }
 
 bool rs_camera_turntable(const rs_camera *first, uint32_t count, rs_camera *cameras,

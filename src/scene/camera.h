@@ -33,6 +33,9 @@ void rs_camera_settle_up(rs_camera *camera);
  * and the camera faces as an unturned one does. */
 bool rs_camera_mount(rs_camera *camera, const rs_transform *node);
 
+/* For a camera that is to frame the scene: an `up` of zero becomes that of its splats. */
+void rs_camera_choose_up(rs_camera *camera, const rs_scene *scene);
+
 /* rs_camera_frame for given bounds, from the default side. */
 void rs_camera_frame_box(rs_camera *camera, rs_box box, double aspect);
 

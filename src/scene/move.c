@@ -101,7 +101,7 @@ static void scale_lengths(rs_scene *scene, double factor) {
 
 bool rs_scene_normalize(rs_scene *scene, double center[3], double *scale, rs_error *err) {
     if (!rs_given(scene, err)) return false;
-    const rs_box box = rs_scene_bounds(scene);
+    const rs_box box = rs_scene_subject_bounds(scene);
     double longest = 0;
     for (int i = 0; i < 3; i++) longest = fmax(longest, box.high[i] - box.low[i]);
     const double factor = longest > 0 ? 1 / longest : 1;

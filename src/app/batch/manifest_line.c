@@ -33,6 +33,11 @@ char *line_for_success(const line_subject *subject, const setup *job, uint32_t v
             ? json_pack("{sI sI s[fff] sf ss*}", "views", count, "triangles", triangles, "center",
                         center[0], center[1], center[2], "scale", job->scale, "error", error)
             : json_pack("{sI sI ss*}", "views", count, "triangles", triangles, "error", error);
+    if (info.splats &&
+        json_object_set_new(details, "splats", json_integer((json_int_t)info.splats)) != 0) {
+        json_decref(details);
+        return NULL;
+    }
     return make_line(subject, error ? "incomplete" : "ok", details);
 }
 

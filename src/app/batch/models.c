@@ -8,6 +8,7 @@
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "app/batch/skipped_files.h"
 #include "app/cli/destinations.h"
@@ -88,6 +89,15 @@ static bool is_model_name(const char *name) {
     return rs_can_load(name) && strncasecmp(extension_of(name), ".json", strlen(".json")) != 0;
 }
 
+/* Data sets have files named meta.json for other purposes too. */
+static bool is_loose_sog(const char *path, const char *name) {
+    char image[PATH_MAX];
+    return strcmp(name, "meta.json") == 0 &&
+           snprintf(image, sizeof image, "%.*smeans_l.webp", (int)(strlen(path) - strlen(name)),
+                    path) < PATH_MAX &&
+           access(image, F_OK) == 0;
+}
+
 static bool is_folder(const char *path, struct stat *status) {
     return stat(path, status) == 0 && S_ISDIR(status->st_mode);
 }
@@ -121,7 +131,7 @@ static bool search_entry(const search *self, char path[PATH_MAX], const struct d
                          const ancestor *folder) {
     ancestor inner = {.parent = folder};
     if (entry->d_type == DT_REG || !is_folder(path, &inner.status)) {
-        if (is_model_name(entry->d_name))
+        if (is_model_name(entry->d_name) || is_loose_sog(path, entry->d_name))
             return add_model(self, path, is_outside_link(self, path, entry));
         skipped_files_note(self->others, path);
         return true;

@@ -168,7 +168,7 @@ static const flag flags[FLAG_COUNT] = {
     [FLAG_TARGET] = {GROUP_CAMERA, "target", "X,Y,Z", &point_type, AT(camera.target),
                      "what it looks at (the scene's centre)"},
     [FLAG_UP] = {GROUP_CAMERA, "up", "X,Y,Z", &direction_type, AT(camera.up),
-                 "upward; angles and light follow it (0,1,0)"},
+                 "upward; angles and light follow it (0,1,0, or a capture's)"},
     [FLAG_AZIMUTH] = {GROUP_CAMERA, "azimuth", "DEGREES", &azimuth_type, AT(azimuth),
                       "frame the scene from +Z towards +X (25)"},
     [FLAG_ELEVATION] = {GROUP_CAMERA, "elevation", "DEGREES", &elevation_type, AT(elevation),

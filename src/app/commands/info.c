@@ -15,6 +15,7 @@ static void print_counts(const rs_scene_info *info, bool as_json) {
     } counts[] = {{"triangles", "triangles", info->triangles},
                   {"lines", "lines", info->lines},
                   {"points", "points", info->points},
+                  {"splats", "splats", info->splats},
                   {"unique_triangles", "unique triangles", info->unique_triangles},
                   {"vertices", "vertices", info->vertices},
                   {"meshes", "meshes", info->meshes},

@@ -50,7 +50,7 @@ static bool find_reach(moment at, rs_scene *scene, double low[3], double high[3]
     const double duration = moment_duration(at, scene);
     for (int step = 0; step <= STEPS; step++) {
         if (!rs_scene_animate(scene, at.animation, duration * step / STEPS, err)) return false;
-        const rs_scene_info info = rs_scene_describe(scene);
+        const rs_subject info = rs_scene_subject(scene);
         for (int i = 0; i < 3; i++) {
             low[i] = step ? fmin(low[i], info.bounds_min[i]) : info.bounds_min[i];
             high[i] = step ? fmax(high[i], info.bounds_max[i]) : info.bounds_max[i];

@@ -116,9 +116,19 @@ static bool override_place(const options *opts, rs_camera *camera) {
                 camera->eye[0], camera->eye[1], camera->eye[2]);
 }
 
+/* A capture is stood upright, unless the flags speak of the axes themselves. */
+static void choose_up(const options *opts, const rs_scene *scene, moment start, rs_camera *camera) {
+    if (!same_point(camera->up, (double[3]){0})) return;
+    if (opts->given[FLAG_EYE] || opts->given[FLAG_MODEL_UP])
+        camera->up[1] = 1;
+    else if (start.animation != RS_REST_POSE) /* what is framed is then only a box */
+        memcpy(camera->up, rs_scene_subject(scene).up, sizeof camera->up);
+}
+
 /* With --target, the eye moves along with it, so that the angles hold. */
 static bool frame_scene(const options *opts, rs_scene *scene, moment start, double aspect,
                         rs_camera *camera) {
+    choose_up(opts, scene, start, camera);
     rs_scene *framed = start.animation == RS_REST_POSE ? scene : moment_extent(start, scene);
     if (!framed) return false;
     (opts->given[FLAG_TURNTABLE] ? rs_camera_frame_around : rs_camera_frame)(

@@ -101,6 +101,11 @@ static void measure_scene(session *self, const rs_scene_info *info) {
     guides *lines = &self->guides;
     memcpy(lines->scene.low, info->bounds_min, sizeof info->bounds_min);
     memcpy(lines->scene.high, info->bounds_max, sizeof info->bounds_max);
+    if (info->splats) { /* whose strays would set the scale of the grid and of flight */
+        const rs_subject subject = rs_scene_subject(self->model->scene);
+        memcpy(lines->scene.low, subject.bounds_min, sizeof subject.bounds_min);
+        memcpy(lines->scene.high, subject.bounds_max, sizeof subject.bounds_max);
+    }
     const double *axis = self->controls.axis, diagonal = box_diagonal(&lines->scene);
     self->controls.scene_size = diagonal > 0 ? diagonal : 1;
     lines->vertical = 1;

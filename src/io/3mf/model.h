@@ -2,7 +2,7 @@
 #ifndef RS_IO_3MF_MODEL_H
 #define RS_IO_3MF_MODEL_H
 
-#include "io/3mf/package.h"
+#include "io/3mf/xml.h"
 #include "io/image/read.h"
 
 #define RS_3MF_NONE UINT32_MAX

@@ -115,7 +115,7 @@ static void free_resource(const rs_3mf_resource *resource) {
 bool rs_read_3mf(const rs_reader *reader) {
     rs_3mf_model model = {.reader = reader, .plain.texture = RS_3MF_NONE};
     memcpy(model.plain.color, rs_default_material().base_color, sizeof model.plain.color);
-    if (rs_package_open(&model.package, reader))
+    if (rs_package_open(&model.package, reader, "3MF"))
         model.parts = rs_alloc(model.package.members.count, sizeof *model.parts, reader->err);
     const bool ok =
         model.parts && rs_3mf_parse(&model) && rs_3mf_decode_images(&model) && place_items(&model);

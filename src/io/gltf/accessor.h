@@ -54,6 +54,9 @@ bool rs_gltf_read_floats(const rs_gltf_accessor *accessor, uint32_t first, uint3
 bool rs_gltf_read_indices(const rs_gltf *gltf, const rs_gltf_accessor *accessor,
                           uint32_t **indices);
 
+/* One element, with no regard to sparse values. `floats` stays as it is if there is no data. */
+void rs_gltf_floats_at(const rs_gltf_accessor *accessor, size_t index, float *floats);
+
 /* One of the elements, which are unsigned integers. */
 uint32_t rs_gltf_index_at(const rs_gltf_elements *elements, size_t index);
 

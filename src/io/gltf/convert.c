@@ -59,6 +59,13 @@ static float component_at(const uint8_t *element, size_t index, rs_gltf_componen
     }
 }
 
+void rs_gltf_floats_at(const rs_gltf_accessor *accessor, size_t index, float *floats) {
+    const rs_gltf_elements *from = &accessor->elements;
+    for (size_t c = 0; from->data && c < accessor->width; c++)
+        floats[c] = component_at(from->data + index * from->stride, c, from->component,
+                                 accessor->normalized);
+}
+
 /* Whether the elements lie in memory just as the result will. */
 static bool is_plain_copy(const conversion *job, const rs_gltf_elements *from) {
     return from->component == (job->floats ? RS_GLTF_FLOAT : RS_GLTF_UINT32) &&

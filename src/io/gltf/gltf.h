@@ -168,7 +168,13 @@ bool rs_gltf_add_variants(const rs_gltf *gltf);
 /* The material that a primitive has in the variant that was asked for, or else its own. */
 bool rs_gltf_choose_material(const rs_gltf *gltf, const json_t *primitive, rs_gltf_item *material);
 
-/* ---- mesh.c, scene.c, node.c, instance.c, camera.c, light.c --------------------------------- */
+/* ---- mesh.c, splats.c, scene.c, node.c, instance.c, camera.c, light.c ----------------------- */
+
+#define RS_GLTF_SPLATTING "KHR_gaussian_splatting"
+
+/* Adds a primitive that has that extension. `mesh` is none if it is empty. */
+bool rs_gltf_add_splats(rs_gltf *gltf, const json_t *primitive, const json_t *extension,
+                        rs_progress progress, rs_mesh *mesh);
 
 /* Fills the `mesh` of a node's role, adding primitives to the scene unless some can be shared. */
 bool rs_gltf_use_mesh(rs_gltf *gltf, rs_gltf_item node, rs_gltf_item mesh);

@@ -226,8 +226,18 @@ static bool read_deformer(rs_gltf *gltf, primitive *part) {
     return true;
 }
 
+static bool add_splats(rs_gltf *gltf, const primitive *part, const json_t *extension) {
+    rs_gltf_primitive added = {0};
+    if (!rs_gltf_add_splats(gltf, part->json, extension, part->progress, &added.mesh)) return false;
+    return !added.mesh.id || (rs_gltf_use_material(gltf, part->json, &added.material) &&
+                              RS_LIST_PUSH(&gltf->primitives, added, gltf->err));
+}
+
 /* Adds the triangles that it does not count in `dropped`. The caller frees the data. */
 static bool add_primitive(rs_gltf *gltf, primitive *part, uint32_t *dropped) {
+    const json_t *splatting = NULL;
+    if (!rs_gltf_extension(gltf, part->json, RS_GLTF_SPLATTING, &splatting)) return false;
+    if (splatting) return add_splats(gltf, part, splatting);
     if (!open_primitive(gltf, part) || !count_triangles(gltf, part)) return false;
     if (part->data.triangle_count == 0) return true;
     const rs_progress half = rs_percent(part->progress, 50);

@@ -39,6 +39,10 @@ static const rs_image_decoder *read_header(rs_bytes file, rs_image_data *image, 
     return ok ? decoder : NULL;
 }
 
+bool rs_read_image_size(rs_bytes file, rs_image_data *image, rs_error *err) {
+    return read_header(file, image, err);
+}
+
 static bool decode_level(rs_bytes file, bool linear, rs_image_data *image, rs_error *err) {
     *image = (rs_image_data){.linear = linear};
     const rs_image_decoder *decoder = read_header(file, image, err);

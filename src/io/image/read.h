@@ -13,6 +13,9 @@ typedef struct rs_image_job {
     rs_error error;      /* why it failed, else RS_OK */
 } rs_image_job;
 
+/* Sets the width and the height, from the header alone. */
+bool rs_read_image_size(rs_bytes file, rs_image_data *image, rs_error *err);
+
 /* Decodes one image of colours, and makes no mip levels. The caller frees its texels. */
 bool rs_decode_first_level(rs_bytes file, rs_image_data *image, rs_error *err);
 

@@ -45,7 +45,19 @@ typedef enum rs_ply_role {
     RS_PLY_TEXTURE,
     RS_PLY_FROM,
     RS_PLY_TO,
-    RS_PLY_CORNERS,
+    /* Of splats. Some stand for several in a row. */
+    RS_PLY_OPACITY,
+    RS_PLY_PACKED_POSITION,
+    RS_PLY_PACKED_ROTATION,
+    RS_PLY_PACKED_SCALE,
+    RS_PLY_PACKED_RGBA,
+    RS_PLY_POSITION_RANGE,
+    RS_PLY_SCALE_RANGE = RS_PLY_POSITION_RANGE + 6,
+    RS_PLY_COLOR_RANGE = RS_PLY_SCALE_RANGE + 6,
+    RS_PLY_SCALE = RS_PLY_COLOR_RANGE + 6,
+    RS_PLY_ROTATION = RS_PLY_SCALE + 3,
+    RS_PLY_HARMONICS = RS_PLY_ROTATION + 4,
+    RS_PLY_CORNERS = RS_PLY_HARMONICS + 72,
     RS_PLY_CORNER_UVS,
     RS_PLY_ROLES
 } rs_ply_role;
@@ -75,6 +87,9 @@ typedef struct rs_ply_element {
     RS_LIST(rs_ply_chunk) chunks;
 } rs_ply_element;
 
+/* How splats were trained, by the header's comments. */
+typedef enum rs_ply_training { RS_PLY_CLASSIC, RS_PLY_ANTIALIASED, RS_PLY_FLAT } rs_ply_training;
+
 typedef struct rs_ply_file {
     const rs_reader *reader;
     rs_text whole, body;
@@ -82,7 +97,12 @@ typedef struct rs_ply_file {
     bool by_lines;        /* it is text with one record to a line */
     RS_LIST(rs_ply_element) elements;
     RS_LIST(rs_text) texture_names;
+    rs_ply_training training;
+    bool z_up; /* as nerfstudio's comment says */
 } rs_ply_file;
+
+/* NULL if there is none of that name, or it has no records. */
+const rs_ply_element *rs_ply_find_element(const rs_ply_file *file, const char *name);
 
 /* NULL if the element has no such property. */
 static inline const rs_ply_property *rs_ply_property_for(const rs_ply_element *element,

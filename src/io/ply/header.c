@@ -16,6 +16,24 @@ static rs_ply_type type_named(rs_text word) {
     return RS_PLY_NO_TYPE;
 }
 
+static rs_ply_role splat_role_named(rs_text word) {
+    static const char *const names[RS_PLY_HARMONICS - RS_PLY_OPACITY] = {
+        "opacity",     "packed_position", "packed_rotation", "packed_scale", "packed_color",
+        "min_x",       "min_y",           "min_z",           "max_x",        "max_y",
+        "max_z",       "min_scale_x",     "min_scale_y",     "min_scale_z",  "max_scale_x",
+        "max_scale_y", "max_scale_z",     "min_r",           "min_g",        "min_b",
+        "max_r",       "max_g",           "max_b",           "scale_0",      "scale_1",
+        "scale_2",     "rot_0",           "rot_1",           "rot_2",        "rot_3"};
+    for (size_t i = 0; i < RS_COUNT_OF(names); i++)
+        if (rs_text_is_any_case(word, names[i])) return (rs_ply_role)(RS_PLY_OPACITY + i);
+    if (!rs_text_starts_any_case(word, "f_rest_")) return RS_PLY_UNUSED;
+    word.at += strlen("f_rest_");
+    int64_t number;
+    const bool is_known = rs_text_integer(&word, &number) && !rs_text_size(word) && number >= 0 &&
+                          number < RS_PLY_CORNERS - RS_PLY_HARMONICS;
+    return is_known ? (rs_ply_role)(RS_PLY_HARMONICS + number) : RS_PLY_UNUSED;
+}
+
 static rs_ply_role role_named(rs_text word, bool is_list) {
     enum { SPELLINGS = 4 };
     static const char *const names[RS_PLY_ROLES][SPELLINGS] = {
@@ -39,11 +57,11 @@ static rs_ply_role role_named(rs_text word, bool is_list) {
         [RS_PLY_TO] = {"vertex2"},
         [RS_PLY_CORNERS] = {"vertex_indices", "vertex_index"},
         [RS_PLY_CORNER_UVS] = {"texcoord", "texcoords"}};
-    const size_t end = is_list ? RS_PLY_ROLES : RS_PLY_CORNERS;
+    const size_t end = is_list ? RS_PLY_ROLES : RS_PLY_OPACITY;
     for (size_t role = is_list ? RS_PLY_CORNERS : 0; role < end; role++)
         for (size_t i = 0; i < SPELLINGS && names[role][i]; i++)
             if (rs_text_is_any_case(word, names[role][i])) return (rs_ply_role)role;
-    return RS_PLY_UNUSED;
+    return is_list ? RS_PLY_UNUSED : splat_role_named(word);
 }
 
 static bool parse_format(rs_ply_file *file, rs_text line) {
@@ -106,7 +124,21 @@ static bool parse_property(rs_ply_file *file, rs_text line) {
     return RS_LIST_PUSH(&element->properties, property, err);
 }
 
+/* In the words of Brush, Postshot and nerfstudio. */
+static void parse_splat_comment(rs_ply_file *file, rs_text line) {
+    const rs_text key = rs_text_word(&line), value = rs_text_word(&line);
+    if (rs_text_is_any_case(key, "SplatRenderMode:"))
+        file->training = rs_text_is_any_case(value, "mip")    ? RS_PLY_ANTIALIASED
+                         : rs_text_is_any_case(value, "2dgs") ? RS_PLY_FLAT
+                                                              : RS_PLY_CLASSIC;
+    if (rs_text_is_any_case(key, "antialiased"))
+        file->training = rs_text_is(value, "1") ? RS_PLY_ANTIALIASED : RS_PLY_CLASSIC;
+    if (rs_text_is_any_case(key, "Vertical") && rs_text_is_any_case(value, "Axis:"))
+        file->z_up = rs_text_is_any_case(rs_text_word(&line), "z");
+}
+
 static bool parse_comment(rs_ply_file *file, rs_text line) {
+    parse_splat_comment(file, line);
     if (!rs_text_is_any_case(rs_text_word(&line), "TextureFile") || !rs_text_skip_blanks(&line))
         return true;
     while ((unsigned char)line.end[-1] <= ' ') line.end--;
@@ -188,4 +220,12 @@ static bool check_promises(const rs_ply_file *file) {
 bool rs_ply_read_header(rs_ply_file *file) {
     return rs_text_open(file->reader->bytes, &file->whole, file->reader->err) &&
            parse_lines(file) && check_promises(file);
+}
+
+const rs_ply_element *rs_ply_find_element(const rs_ply_file *file, const char *name) {
+    for (size_t i = 0; i < file->elements.count; i++) {
+        const rs_ply_element *element = &file->elements.items[i];
+        if (element->count && rs_text_is_any_case(element->name, name)) return element;
+    }
+    return NULL;
 }

@@ -2,20 +2,13 @@
 #include <stdlib.h>
 
 #include "io/ply/geometry.h"
+#include "io/ply/splats.h"
 #include "io/ply/textures.h"
 
 /* The elements that are drawn; any may be NULL. */
 typedef struct drawn_elements {
     const rs_ply_element *vertices, *faces, *edges;
 } drawn_elements;
-
-static const rs_ply_element *find_element(const rs_ply_file *file, const char *name) {
-    for (size_t i = 0; i < file->elements.count; i++) {
-        const rs_ply_element *element = &file->elements.items[i];
-        if (element->count && rs_text_is_any_case(element->name, name)) return element;
-    }
-    return NULL;
-}
 
 static bool lacks(const rs_ply_file *file, const rs_ply_element *element, const char *what) {
     return rs_fail(file->reader->err, RS_ERR_FORMAT,
@@ -25,9 +18,9 @@ static bool lacks(const rs_ply_file *file, const rs_ply_element *element, const 
 }
 
 static bool find_drawn(const rs_ply_file *file, drawn_elements *drawn) {
-    *drawn = (drawn_elements){find_element(file, "vertex"), find_element(file, "face"),
-                              find_element(file, "edge")};
-    if (!drawn->faces) drawn->faces = find_element(file, "tristrips");
+    *drawn = (drawn_elements){rs_ply_find_element(file, "vertex"),
+                              rs_ply_find_element(file, "face"), rs_ply_find_element(file, "edge")};
+    if (!drawn->faces) drawn->faces = rs_ply_find_element(file, "tristrips");
     if (drawn->edges && !rs_ply_has(drawn->edges, RS_PLY_FROM, 2) &&
         !rs_ply_has(drawn->edges, RS_PLY_CORNERS, 1))
         drawn->edges = NULL;
@@ -94,13 +87,16 @@ static bool add_meshes(const rs_ply_file *file, drawn_elements drawn) {
             add_mesh(file, drawn, RS_LINES, rs_percent(whole, drawn.faces ? 0 : 100)));
 }
 
+static bool read_body(rs_ply_file *file) {
+    const rs_progress locating = rs_percent(file->reader->progress, RS_RAW_READ_PERCENT / 10.0);
+    if (rs_ply_holds_splats(file)) return rs_ply_locate(file, locating) && rs_ply_add_splats(file);
+    drawn_elements drawn;
+    return find_drawn(file, &drawn) && rs_ply_locate(file, locating) && add_meshes(file, drawn);
+}
+
 bool rs_read_ply(const rs_reader *reader) {
     rs_ply_file file = {.reader = reader};
-    drawn_elements drawn;
-    const bool ok =
-        rs_ply_read_header(&file) && find_drawn(&file, &drawn) &&
-        rs_ply_locate(&file, rs_percent(reader->progress, RS_RAW_READ_PERCENT / 10.0)) &&
-        add_meshes(&file, drawn);
+    const bool ok = rs_ply_read_header(&file) && read_body(&file);
     for (size_t i = 0; i < file.elements.count; i++) {
         free(file.elements.items[i].properties.items);
         free(file.elements.items[i].chunks.items);

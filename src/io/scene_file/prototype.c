@@ -117,6 +117,9 @@ void rs_prototype_measure(rs_prototype *prototype, const rs_scene *scene) {
         if (part->hidden && any_shown) continue;
         const rs_mesh_data *mesh = rs_mesh_of(scene, part);
         const rs_transform world = rs_instance_to_world(scene, NULL, part);
+        const rs_box *subject = mesh->splats ? &mesh->splats->subject : NULL;
+        for (int j = 0; subject && subject->low[0] <= subject->high[0] && j < 8; j++)
+            rs_box_add(&prototype->bounds, rs_transform_point(&world, rs_box_corner(subject, j)));
         for (size_t corner = 0; corner < 3 * (size_t)mesh->triangle_count; corner++) {
             const rs_dvec3 vertex = rs_posed_position(scene, mesh, mesh->indices[corner]);
             rs_box_add(&prototype->bounds, rs_transform_point(&world, vertex));

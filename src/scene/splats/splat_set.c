@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "kernels/core/array.h"
 #include "scene/clusters/spatial_order.h"
+#include "scene/splats/subject.h"
 
 enum { CLUSTERS_PER_TASK = 64, PREFETCH_DISTANCE = 16 };
 
@@ -180,8 +181,11 @@ static rs_splat_set *in_clusters(const rs_splat_set *set, rs_progress progress, 
     sorted->antialiased = set->antialiased;
     sorted->linear = set->linear;
     sorted->blur = set->blur;
+    sorted->up = set->up;
     sorted->box = enclose(sorted);
-    return sorted;
+    if (rs_find_subject(sorted, err)) return sorted;
+    rs_splat_set_destroy(sorted);
+    return NULL;
 }
 
 rs_mesh rs_scene_adopt_splats(rs_scene *scene, rs_splat_set *set, rs_progress progress,
