@@ -30,6 +30,10 @@ static void mix_scene(uint64_t *digest, const rs_scene *scene) {
         mix(digest, instance->name, strlen(instance->name));
         mix(digest, &instance->material, sizeof instance->material);
         mix(digest, &instance->transform, sizeof instance->transform);
+        if (mesh->splats) {
+            mix(digest, mesh->splats->gaussians, mesh->splats->count * sizeof(rs_gaussian));
+            mix(digest, mesh->splats->colors, mesh->splats->count * sizeof(rs_color_block));
+        }
         mix(digest, mesh->indices, 3 * sizeof(uint32_t) * mesh->triangle_count);
         mix(digest, mesh->positions, 3 * sizeof(float) * mesh->vertex_count);
         mix(digest, mesh->normals, 3 * sizeof(float) * mesh->vertex_count);

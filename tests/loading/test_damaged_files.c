@@ -54,6 +54,8 @@ static size_t longest_noticed(const char *name, size_t size) {
         return 0;                                         /* a line may be the last */
     if (strcmp(extension, ".png") == 0) return size - 13; /* its last chunk holds nothing */
     if (strcmp(extension, ".laz") == 0) return size - 7;  /* one chunk needs no table entry */
+    if (strcmp(extension, ".splat") == 0) return 31; /* nothing says how many records there are */
+    if (strcmp(extension, ".webp") == 0) return size - 2; /* the last byte may be padding */
     return strcmp(extension, ".json") == 0 ? size - 2 : size - 1;
 }
 

@@ -44,11 +44,15 @@ static char *repeat(const char *item, size_t count) {
     return list;
 }
 
-static const char *write_scene(const char *members) {
+static const char *write_json(int version, const char *members) {
     char text[512];
-    (void)snprintf(text, sizeof text, "{'version':1,%s}", members);
+    (void)snprintf(text, sizeof text, "{'version':%d,%s}", version, members);
     for (char *quote = text; (quote = strchr(quote, '\''));) *quote = '"';
     return scratch_text("scene.json", text);
+}
+
+static const char *write_scene(const char *members) {
+    return write_json(1, members);
 }
 
 static void meshes_that_the_file_does_not_hold(void **state) {
@@ -98,6 +102,32 @@ static void points_that_the_file_does_not_hold(void **state) {
         assert_refused_quickly(scratch_file(names[i], file.data, file.size), "truncated");
         rs_file_free(&file);
     }
+}
+
+static void splats_that_the_file_does_not_hold(void **state) {
+    (void)state;
+    enum { COUNT = 1000000000 };
+    assert_refused_quickly(
+        scratch_text("a.ply", "ply\nformat binary_little_endian 1.0\nelement vertex 1000000000\n"
+                              "property uint packed_position\nend_header\nword"),
+        "truncated");
+    uint64_t spz[16] = {0x5053474e | 3ULL << 32, COUNT | 5ULL << 56, 32};
+    assert_refused_quickly(scratch_file("a.spz", spz, sizeof spz), "truncated");
+    /* Its table agrees with its header, as that of a stream of zeros would. */
+    const uint64_t strides[] = {9, 1, 3, 3, 4};
+    spz[0] += 1ULL << 32;
+    for (size_t i = 0; i < RS_COUNT_OF(strides); i++) spz[5 + 2 * i] = strides[i] * COUNT;
+    assert_refused_quickly(scratch_file("a.spz", spz, sizeof spz), "limit");
+
+    /* A lossless WebP of 16384 pixels a side. */
+    const char webp[] = "RIFF\x18\0\0\0WEBPVP8L\x0c\0\0\0\x2f\xff\xff\xff\x0f\0\0\0\0\0\0\0";
+    scratch_file("a.webp", webp, sizeof webp - 1);
+#define IMAGE "{'codebook':[0],'files':['a.webp']}"
+#define SOG(count)                                                                                 \
+    "'count':" count ",'means':{'mins':[0,0,0],'maxs':[1,1,1],'files':['a.webp','a.webp']},"       \
+    "'scales':" IMAGE ",'quats':" IMAGE ",'sh0':" IMAGE ",'shN':null"
+    assert_refused_quickly(write_json(2, SOG("268435456")), "limit");
+    assert_refused_quickly(write_json(2, SOG("1000000000")), "too few");
 }
 
 static void accessors_without_data(void **state) {
@@ -211,6 +241,7 @@ int main(void) {
         cmocka_unit_test(meshes_that_the_file_does_not_hold),
         cmocka_unit_test(an_off_header_that_promises_too_much),
         cmocka_unit_test(points_that_the_file_does_not_hold),
+        cmocka_unit_test(splats_that_the_file_does_not_hold),
         cmocka_unit_test(accessors_without_data),
         cmocka_unit_test(instances_past_the_limit_or_the_memory),
         cmocka_unit_test(grids_and_shapes_past_the_limit_or_the_memory),

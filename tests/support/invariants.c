@@ -35,7 +35,17 @@ static const char *flaw_of_deformation(const rs_rig *rig, const rs_mesh_data *me
     return NULL;
 }
 
+static const char *flaw_of_splats(const rs_splat_set *set) {
+    if (set->count == 0) return "a mesh is empty";
+    for (uint32_t i = 0; i < set->count; i++) {
+        if (set->gaussians[i].number >= set->count) return "a splat has a stray number";
+        if (!rs_all_finite(set->gaussians[i].position, 3)) return "a position is not finite";
+    }
+    return NULL;
+}
+
 static const char *flaw_of_mesh(const rs_scene *scene, const rs_mesh_data *mesh) {
+    if (mesh->splats) return flaw_of_splats(mesh->splats);
     const size_t vertices = mesh->vertex_count;
     if (mesh->triangle_count == 0) return "a mesh is empty";
     for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i++)

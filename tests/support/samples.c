@@ -33,6 +33,21 @@ const sample samples[] = {
     {"format7.las", "format7.las"},
     {"format3.laz", "format3.laz"},
     {"format7.laz", "format7.laz"},
+    {"splats/trained.ply", "splats/trained.ply"},
+    {"splats/compressed.ply", "splats/compressed.ply"},
+    {"splats/plain.splat", "splats/plain.splat"},
+    {"splats/version2.spz", "splats/version2.spz"},
+    {"splats/version4.spz", "splats/version4.spz"},
+    {"splats/version1.sog", "splats/version1.sog"},
+    {"splats/meta.json", "splats/meta.json"},
+    {"splats/splats.glb", "splats/splats.glb"},
+    {"splats/means_l.webp", "splats/meta.json"},
+    {"splats/means_u.webp", "splats/meta.json"},
+    {"splats/quats.webp", "splats/meta.json"},
+    {"splats/scales.webp", "splats/meta.json"},
+    {"splats/sh0.webp", "splats/meta.json"},
+    {"splats/shN_centroids.webp", "splats/meta.json"},
+    {"splats/shN_labels.webp", "splats/meta.json"},
 };
 const size_t sample_count = RS_COUNT_OF(samples);
 
