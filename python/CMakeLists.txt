@@ -43,7 +43,9 @@ if(missing AND EXISTS /usr/bin/python3)
     set(generator_python /usr/bin/python3)
 endif()
 set(generator ${CMAKE_CURRENT_SOURCE_DIR}/tools/generate_binding.py)
-list(TRANSFORM header_parts PREPEND ${PROJECT_SOURCE_DIR}/)
+# In the order that rastrum.h includes them, as a part may use an earlier one's types.
+file(STRINGS ${PROJECT_SOURCE_DIR}/src/rastrum.h header_parts REGEX "^#include \"rastrum/")
+list(TRANSFORM header_parts REPLACE "^#include \"(.*)\".*$" "${PROJECT_SOURCE_DIR}/src/\\1")
 set(headers ${PROJECT_SOURCE_DIR}/src/rastrum.h ${header_parts}
             ${CMAKE_CURRENT_SOURCE_DIR}/native/cameras.h)
 add_custom_command(OUTPUT ${package}/_header.py DEPENDS ${generator} ${headers}

@@ -58,6 +58,7 @@ class Camera:
 
     With no eye, it frames the whole scene. `fov` is vertical, in degrees (45), and `ortho` makes
     the view orthographic and so many scene units high. Near is automatic, and far is unlimited.
+    `up` is +Y or, with no eye, that of the scene's capture of splats.
     The environment's top is towards `env_up`. By default that is `up` if it lies along an axis or
     there is no eye; any other `up` only rolls the picture.
 
@@ -77,7 +78,7 @@ class Camera:
         self,
         eye: ArrayLike | None = None,
         target: ArrayLike = (0, 0, 0),
-        up: ArrayLike = (0, 1, 0),
+        up: ArrayLike | None = None,
         *,
         fov: ArrayLike | None = None,
         ortho: ArrayLike | None = None,
@@ -89,6 +90,8 @@ class Camera:
         distortion: ArrayLike | None = None,
         ray_depth: bool = False,
     ) -> None:
+        if up is None:
+            up = (0, 0, 0) if eye is None else (0, 1, 0)  # zero leaves it to the scene
         given = {"eye": (0, 0, 0) if eye is None else eye, "target": target, "up": up}
         if env_up is not None:
             given["env_up"] = env_up
@@ -412,7 +415,8 @@ class Camera:
 
     @property
     def up(self) -> NDArray[np.float64]:
-        return self._known["up"].copy()
+        up = self._known["up"]
+        return np.where(up.any(axis=-1, keepdims=True), up, (0.0, 1.0, 0.0))
 
     @property
     def lens(self) -> str | NDArray[np.str_]:

@@ -29,6 +29,8 @@ from ._handle import Owner
 from ._library import call, lib, text
 from ._lock import ReadWriteLock
 from ._poses import Z_UP_TO_Y_UP
+from ._splats import add_splats
+from ._tensors import AnyArray
 from .camera import Camera
 from .errors import ArgumentError, LoadWarning
 from .instance import Instance, InstanceKey, Names, instance_of
@@ -109,6 +111,39 @@ class Scene(Owner):
             self._mesh_count += 1
             if colors is not None:
                 self._painted.add(index)
+        return Mesh(self, index)
+
+    def add_splats(
+        self,
+        positions: AnyArray,
+        scales: AnyArray,
+        rotations: AnyArray | None = None,
+        opacities: AnyArray | None = None,
+        *,
+        colors: AnyArray | None = None,
+        harmonics: AnyArray | None = None,
+        antialiased: bool = False,
+        blur: float = 0.3,
+        linear: bool = False,
+    ) -> Mesh:
+        """Copies N Gaussian splats, from the host or a GPU. They show once they have an instance.
+
+        `scales` are standard deviations and `opacities` run from 0 to 1, so apply exp and sigmoid
+        to a trainer's parameters. `rotations` are quaternions w, x, y, z. Give either `colors`, as
+        sRGB from 0 to 1 or bytes, or N x K x 3 `harmonics`. All but `positions` broadcast.
+        `antialiased` and `blur`, in square pixels, are as in training.
+        """
+        arrays = {
+            "positions": positions,
+            "scales": scales,
+            "rotations": rotations,
+            "opacities": opacities,
+            "colors": colors,
+            "harmonics": harmonics,
+        }
+        with self._lock.writing():
+            index = add_splats(self._handle, arrays, antialiased, blur, linear) - 1
+            self._mesh_count += 1
         return Mesh(self, index)
 
     def add_instance(
@@ -295,9 +330,12 @@ class Scene(Owner):
         *,
         fov: float | None = None,
         size: Size | None = None,
-        up: ArrayLike = (0, 1, 0),
+        up: ArrayLike | None = None,
     ) -> Camera:
-        """A camera that shows everything, in an image of this size or in any that is not tall."""
+        """A camera that shows everything, in an image of this size or in any that is not tall.
+
+        `up` is +Y or, for a capture of splats, the capture's own. Its strays are not framed.
+        """
         return self._frame("rs_camera_frame", azimuth, elevation, fov, size, up)
 
     def turntable(
@@ -308,7 +346,7 @@ class Scene(Owner):
         *,
         fov: float | None = None,
         size: Size | None = None,
-        up: ArrayLike = (0, 1, 0),
+        up: ArrayLike | None = None,
     ) -> Camera:
         """A batch of such cameras, on a circle about the scene."""
         first = self._frame("rs_camera_frame_around", azimuth, elevation, fov, size, up)
@@ -321,10 +359,13 @@ class Scene(Owner):
         elevation: float,
         fov: float | None,
         size: Size | None,
-        up: ArrayLike,
+        up: ArrayLike | None,
     ) -> Camera:
         if not math.isfinite(azimuth + elevation):
             raise ArgumentError("azimuth and elevation must be finite")
+        if up is None:
+            with self._lock.reading():
+                up = lib.rs_scene_subject(self._handle).up[:]
         camera = Camera(up=array("up", up, float, 3), fov=None if fov is None else float(fov))
         camera.size = None if size is None else size_of(size)
         width, height = camera.size or (1, 1)
@@ -359,6 +400,11 @@ class Scene(Owner):
     def triangles(self) -> int:
         """As drawn: once for each instance."""
         return int(self._describe().triangles)
+
+    @property
+    def splats(self) -> int:
+        """Gaussian splats, as drawn: once for each instance."""
+        return int(self._describe().splats)
 
     @property
     def bounds(self) -> NDArray[np.float64]:
@@ -405,7 +451,9 @@ class Scene(Owner):
         return found
 
     def __repr__(self) -> str:
-        return f"<rastrum.Scene: {self.triangles:,} triangles, {self._instance_count:,} instances>"
+        info = self._describe()
+        drawn = f"{info.triangles:,} triangles" + f", {info.splats:,} splats" * (info.splats > 0)
+        return f"<rastrum.Scene: {drawn}, {self._instance_count:,} instances>"
 
     # ---- Look-ups, for callers that hold the lock ----
 

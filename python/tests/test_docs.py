@@ -23,6 +23,7 @@ STAND_INS = {
     "models/part.stl": "tests/samples/binary.stl",
     "part.stl": "tests/samples/binary.stl",
     "scan.ply": "tests/samples/little.ply",
+    "garden.ply": "tests/samples/splats/trained.ply",
     "park.hdr": "tests/samples/rows.hdr",
     "project/sparse/0/cameras.bin": "tests/samples/views/cameras.bin",
     "project/sparse/0/images.bin": "tests/samples/views/images.bin",
