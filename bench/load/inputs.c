@@ -10,7 +10,7 @@
 #include "base/parallel.h"
 #include "scene/mesh/shapes.h"
 
-enum { BLOCK = 1 << 14, MAX_RECORD = 96, MAX_HEADER = 1024, NODES_IN_A_ROW = 1000 };
+enum { BLOCK = 1 << 14, MAX_RECORD = 256, MAX_HEADER = 1024, NODES_IN_A_ROW = 1000 };
 enum { LAS_HEADER = 227, LAS_RECORD = 26, LAS_LINE_POINTS = 10000 };
 
 /* Puts record `i` in `out`, and returns its size. */
@@ -218,6 +218,58 @@ static void write_las(output *file, size_t count) {
     put_records(file, las_point, count);
 }
 
+/* From -1 to 1, by SplitMix64. */
+static float next_random(uint64_t *state) {
+    uint64_t bits = *state += 0x9E3779B97F4A7C15U;
+    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9U;
+    bits = (bits ^ bits >> 27) * 0x94D049BB133111EBU;
+    return (float)(bits >> 40) * 0x1p-23F - 1;
+}
+
+/* A splat on a side of a room of 20 x 6 x 20. As in a trainer's file, they come in no order. */
+static size_t trained_splat(const rs_mesh_data *mesh, size_t i, char *out) {
+    (void)mesh;
+    enum { OPACITY = 54, SCALES = 55, FLOATS = 62 };
+    const float half_size[3] = {10, 3, 10};
+    float values[FLOATS];
+    uint64_t state = (uint64_t)i << 32;
+    for (int j = 0; j < FLOATS; j++)
+        values[j] = next_random(&state) * (j >= 9 && j < OPACITY ? 0.1F : 1);
+    values[i % 3] = copysignf(1, values[i % 3]);
+    for (int axis = 0; axis < 3; axis++) {
+        values[axis] *= half_size[axis];
+        values[SCALES + axis] -= 4.2F; /* about the spacing of 6 million */
+    }
+    values[OPACITY] *= 3;
+    memcpy(out, values, sizeof values);
+    return sizeof values;
+}
+
+static void put_properties(output *file, const char *prefix, int count) {
+    char line[64];
+    for (int i = 0; i < count; i++) {
+        (void)snprintf(line, sizeof line, "property float %s_%d\n", prefix, i);
+        put_text(file, line);
+    }
+}
+
+static void write_splats(output *file, size_t count) {
+    char header[MAX_HEADER];
+    (void)snprintf(header, sizeof header,
+                   "ply\nformat binary_little_endian 1.0\nelement vertex %zu\nproperty float x\n"
+                   "property float y\nproperty float z\nproperty float nx\nproperty float ny\n"
+                   "property float nz\n",
+                   count);
+    put_text(file, header);
+    put_properties(file, "f_dc", 3);
+    put_properties(file, "f_rest", 45);
+    put_text(file, "property float opacity\n");
+    put_properties(file, "scale", 3);
+    put_properties(file, "rot", 4);
+    put_text(file, "end_header\n");
+    put_records(file, trained_splat, count);
+}
+
 static const struct {
     const char *name, *extension;
     void (*write_mesh)(output *file);
@@ -227,7 +279,8 @@ static const struct {
              [INPUT_STL] = {"binary STL", "stl", write_stl, NULL},
              [INPUT_OBJ] = {"OBJ", "obj", write_obj, NULL},
              [INPUT_NODES] = {"glTF nodes", "gltf", NULL, write_nodes},
-             [INPUT_LAS] = {"LAS", "las", NULL, write_las}};
+             [INPUT_LAS] = {"LAS", "las", NULL, write_las},
+             [INPUT_SPLATS] = {"splat PLY", "ply", NULL, write_splats}};
 
 input input_in(const char *folder, input_kind kind, double count) {
     input file = {.kind = kind, .count = count};

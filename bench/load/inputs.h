@@ -11,12 +11,13 @@ typedef enum input_kind {
     INPUT_STL,
     INPUT_OBJ,
     INPUT_NODES,
-    INPUT_LAS
+    INPUT_LAS,
+    INPUT_SPLATS
 } input_kind;
 
 typedef struct input {
     input_kind kind;
-    double count; /* roughly, of triangles, nodes or points */
+    double count; /* roughly, of triangles, nodes, points or splats */
     char path[1024];
 } input;
 

@@ -105,7 +105,7 @@ static bool print_load_steps(rs_scene *scene, bool generates_normals, rs_error *
 
 static bool draw_in_steps(const job *self, rs_renderer *renderer, rs_scene *scene, rs_error *err) {
     const bool is_scan = strcmp(strrchr(self->model, '.'), ".ply") == 0;
-    if (!print_load_steps(scene, is_scan, err)) return false;
+    if (!rs_scene_describe(scene).splats && !print_load_steps(scene, is_scan, err)) return false;
     double clock = rs_clock_ms();
     if (!rs_renderer_upload(renderer, scene, err)) return false;
     printf(", upload %.2f", lap(&clock));

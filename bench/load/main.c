@@ -12,6 +12,7 @@
 enum { EXIT_USAGE = 2, RUNS = 3, PATIENCE = 10 /* times rastrum's time */ };
 
 static const double DENSE_TRIANGLES = 1e8, MODEL_TRIANGLES = 5e6, NODES = 2e5, POINTS = 1e8;
+static const double SPLATS = 6e6;
 static const double ENOUGH_SECONDS = 4; /* of runs, after which no more is started */
 
 typedef struct options {
@@ -75,6 +76,12 @@ static bool report_points(const options *chosen) {
     printf("points: %.3g coloured points to a PNG\n", POINTS * chosen->scale);
     if (!chosen->program) return puts("  skipped: it needs --program PATH") >= 0;
     return with_input(chosen, INPUT_LAS, POINTS, report_dense_file);
+}
+
+static bool report_splats(const options *chosen) {
+    printf("splats: %.3g Gaussian splats of degree 3 to a PNG\n", SPLATS * chosen->scale);
+    if (!chosen->program) return puts("  skipped: it needs --program PATH") >= 0;
+    return with_input(chosen, INPUT_SPLATS, SPLATS, report_dense_file);
 }
 
 static bool report_helmet(const options *chosen) {
@@ -153,11 +160,8 @@ static bool report_scaling(const options *chosen) {
 static const struct {
     const char *name;
     bool (*report)(const options *chosen);
-} PARTS[] = {{"dense", report_dense},
-             {"points", report_points},
-             {"helmet", report_helmet},
-             {"scaling", report_scaling},
-             {"assimp", report_assimp}};
+} PARTS[] = {{"dense", report_dense},   {"points", report_points},   {"splats", report_splats},
+             {"helmet", report_helmet}, {"scaling", report_scaling}, {"assimp", report_assimp}};
 
 static void print_help(void) {
     printf("Usage: rastrum-bench-load --folder DIR [OPTION]... [PART]...\n"
