@@ -611,7 +611,7 @@ RS_API bool rs_scene_instance(const rs_scene *scene, uint32_t index, rs_instance
                               rs_error *err);
 
 /* The box around `count` instances from `first` on, hidden or not, in the current pose and before
- * any rs_renderer_set_vertices. It is zero if they are all empty. */
+ * any rs_renderer_set_vertices. Stray splats are left out. It is zero if they are all empty. */
 RS_API bool rs_scene_instance_bounds(const rs_scene *scene, uint32_t first, uint32_t count,
                                      double low[3], double high[3], rs_error *err);
 
