@@ -15,8 +15,9 @@ static void print_help(void) {
     puts("Usage: rastrum COMMAND [FILE...] [FLAG...]\n\n"
          "Draws 3D scenes with CUDA kernels, or on the CPU. FILE is a model (.gltf, .glb,\n"
          ".obj, .ply, .stl, .off, .3mf; with Assimp .fbx, .dae and more), a point cloud\n"
-         "(.las, .laz, .pcd, .pts, .xyz) or a scene file (.json), whose settings the\n"
-         "flags override. Any of them may be gzipped (.gz).\n\n"
+         "(.las, .laz, .pcd, .pts, .xyz), Gaussian splats (.ply, .splat, .spz, .sog) or\n"
+         "a scene file (.json), whose settings the flags override. Any of them may be\n"
+         "gzipped (.gz).\n\n"
          "Commands:");
     for (const command *const *each = commands; *each; each++)
         printf("  %-8s%-21s%s\n", (*each)->name, (*each)->arguments, (*each)->summary);

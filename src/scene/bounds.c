@@ -219,7 +219,8 @@ bool rs_scene_instance_bounds(const rs_scene *scene, uint32_t first, uint32_t co
         return rs_fail(err, RS_ERR_ARGUMENT,
                        "there are no %u instances from %u on: the scene has %zu", count, first,
                        scene->instances.count);
-    const rs_box box = measure_exactly(scene, (method){.subject_only = true, .first = first, .count = count});
+    const rs_box box =
+        measure_exactly(scene, (method){.subject_only = true, .first = first, .count = count});
     memcpy(low, box.low, sizeof box.low);
     memcpy(high, box.high, sizeof box.high);
     return true;
@@ -232,7 +233,8 @@ static rs_box measure_as_last_set(const rs_scene *scene, bool subject_only) {
         pthread_mutex_unlock(&shared->mutex);
         return measure_exactly(scene, (method){.subject_only = subject_only});
     }
-    const rs_box box = measure_exactly(scene, (method){.subject_only = subject_only, .moved = &shared->latest});
+    const rs_box box =
+        measure_exactly(scene, (method){.subject_only = subject_only, .moved = &shared->latest});
     pthread_mutex_unlock(&shared->mutex);
     return box;
 }

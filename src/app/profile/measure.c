@@ -179,6 +179,7 @@ bool measure(setup *job, record *run, void (*on_snapshot)(const record *run)) {
     run->triangles = scene.triangles;
     run->lines = scene.lines;
     run->points = scene.points;
+    run->splats = scene.splats;
     if (!time_upload(job, run)) return false;
 
     (void)signal(SIGINT, request_stop);

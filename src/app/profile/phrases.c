@@ -3,11 +3,11 @@
 #include "app/profile/reports.h"
 
 void print_primitives(FILE *out, const record *run) {
-    const uint64_t counts[] = {run->triangles, run->lines, run->points};
-    static const char *const names[] = {"triangles", "lines", "points"};
+    const uint64_t counts[] = {run->triangles, run->lines, run->points, run->splats};
+    static const char *const names[] = {"triangles", "lines", "points", "splats"};
     const char *before = "";
-    for (int i = 0; i < 3; i++) {
-        if (!counts[i] && (i > 0 || run->lines || run->points)) continue;
+    for (int i = 0; i < 4; i++) {
+        if (!counts[i] && (i > 0 || run->lines || run->points || run->splats)) continue;
         emit(out, "%s%" PRIu64 " %s", before, counts[i], names[i]);
         before = ", ";
     }

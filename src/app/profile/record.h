@@ -74,7 +74,7 @@ typedef struct record {
     char *title; /* the files' names, as UTF-8 with no control characters */
     rs_view view;
     rs_renderer_info renderer;
-    uint64_t triangles, lines, points, host_peak_bytes;
+    uint64_t triangles, lines, points, splats, host_peak_bytes;
     double load_ms, upload_ms, read_back_ms;
     bool interrupted;
 

@@ -97,12 +97,12 @@ static void forget_camera_flags(session *self) {
     opts->size[1] = self->shape.height;
 }
 
-static void measure_scene(session *self, const rs_scene_info *info) {
+static void measure_scene(session *self, const rs_scene *scene, const rs_scene_info *info) {
     guides *lines = &self->guides;
     memcpy(lines->scene.low, info->bounds_min, sizeof info->bounds_min);
     memcpy(lines->scene.high, info->bounds_max, sizeof info->bounds_max);
     if (info->splats) { /* whose strays would set the scale of the grid and of flight */
-        const rs_subject subject = rs_scene_subject(self->model->scene);
+        const rs_subject subject = rs_scene_subject(scene);
         memcpy(lines->scene.low, subject.bounds_min, sizeof subject.bounds_min);
         memcpy(lines->scene.high, subject.bounds_max, sizeof subject.bounds_max);
     }
@@ -115,8 +115,8 @@ static void measure_scene(session *self, const rs_scene_info *info) {
 }
 
 /* After the scene has been replaced or turned, points that were picked mean nothing. */
-static void start_afresh(session *self, const rs_scene_info *info) {
-    measure_scene(self, info);
+static void start_afresh(session *self, const rs_scene *scene, const rs_scene_info *info) {
+    measure_scene(self, scene, info);
     self->guides.ruler_points = 0;
     self->hit.found = false;
     self->sun.stale = self->sun.on;
@@ -135,7 +135,7 @@ void session_scene_changed(session *self) {
     if (!parts_build(&tree, self->model->scene, self->info.instances)) parts_free(&tree);
     self->parts.edited = self->parts.pending; /* else the owner's choice of what to hide holds */
     replace_parts(self, &tree, true);
-    measure_scene(self, &self->info);
+    measure_scene(self, self->model->scene, &self->info);
     session_camera_moved(self);
 }
 
@@ -191,7 +191,7 @@ bool session_set_model(session *self, model *loaded) {
         self->playback =
             (playback){.moment = start,
                        .playing = self->opts.given[FLAG_PLAY] && start.animation != RS_REST_POSE};
-    start_afresh(self, &self->info);
+    start_afresh(self, loaded->scene, &self->info);
     self->model = loaded;
     self->needs_frame = true;
     return true;
@@ -231,7 +231,7 @@ static bool update_up_axis(session *self, rs_error *err) {
     }
     shown->up = wanted;
     const rs_scene_info turned = rs_scene_describe(shown->scene);
-    start_afresh(self, &turned);
+    start_afresh(self, shown->scene, &turned);
     controls_refit(&self->controls, shown->scene, session_aspect(self));
     session_camera_moved(self);
     return true;

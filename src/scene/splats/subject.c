@@ -7,7 +7,7 @@
 enum { MAX_SAMPLES = 8192, FEWEST_WITH_STRAYS = 16 };
 
 /* Tukey's fences lie so many interquartile ranges beyond the quartiles. */
-static const double FENCE = 1.5;
+static const double FENCE = 2;
 /* Of the splats within them, this share at each end counts only as far as the margin reaches. */
 static const double TAIL = 0.005, MARGIN = 0.1;
 static const double VISIBLE_DEVIATIONS = 3;

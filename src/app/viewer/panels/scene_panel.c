@@ -134,6 +134,7 @@ static void inspect_scene(const session *shown) {
     gui_property("Triangles", "%llu", (unsigned long long)info->triangles);
     if (info->lines) gui_property("Lines", "%llu", (unsigned long long)info->lines);
     if (info->points) gui_property("Points", "%llu", (unsigned long long)info->points);
+    if (info->splats) gui_property("Splats", "%llu", (unsigned long long)info->splats);
     gui_property("Materials", "%u", info->materials);
     gui_property("Images", "%u", info->images);
     size_property(shown, &shown->guides.scene);
@@ -163,10 +164,11 @@ static void inspect_selection(session *shown) {
     if (node.level != LEVEL_FILE) gui_property("Name", "%s", instance.name);
     if (node.count == 1) {
         gui_property("Instance", "%u", node.first);
+        const uint32_t count = instance.splats ? (uint32_t)instance.splats : instance.triangles;
         if (shown->hit.found)
-            gui_property("Triangle", "%u of %u", shown->hit.triangle, instance.triangles);
+            gui_property(instance.splats ? "Splat" : "Triangle", "%u of %u", shown->hit.triangle, count);
         else
-            gui_property("Triangles", "%u", instance.triangles);
+            gui_property(instance.splats ? "Splats" : "Triangles", "%u", count);
     } else {
         gui_property("Instances", "%u to %u", node.first, node.first + node.count - 1);
     }
