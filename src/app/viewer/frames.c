@@ -103,7 +103,8 @@ static void present(frames *self, const session *shown) {
 static void announce_model(const session *shown, const frame_stats *stats) {
     const uint64_t splats = shown->info.splats;
     say("showing %s: %" PRIu64 " %s, %.1f MB of device memory", shown->model->paths.items[0],
-        splats ? splats : shown->info.triangles, splats ? "splats" : "triangles", (double)stats->device_bytes / 1e6);
+        splats ? splats : shown->info.triangles, splats ? "splats" : "triangles",
+        (double)stats->device_bytes / 1e6);
 }
 
 static void present_frame(frames *self, session *shown, const frame_stats *stats) {

@@ -166,7 +166,8 @@ static void inspect_selection(session *shown) {
         gui_property("Instance", "%u", node.first);
         const uint32_t count = instance.splats ? (uint32_t)instance.splats : instance.triangles;
         if (shown->hit.found)
-            gui_property(instance.splats ? "Splat" : "Triangle", "%u of %u", shown->hit.triangle, count);
+            gui_property(instance.splats ? "Splat" : "Triangle", "%u of %u", shown->hit.triangle,
+                         count);
         else
             gui_property(instance.splats ? "Splats" : "Triangles", "%u", count);
     } else {
