@@ -71,7 +71,7 @@ static bool draw_maps(rs_context *context, const rs_sky_shadow_args *args, const
 /* The box that the passes use is loose around what is rotated or posed, so a model would hover. */
 static void rest_on_vertices(rs_sky_shadow_args *args, const rs_scene *scene,
                              const rs_resident *resident) {
-    const rs_box box = rs_scene_bounds_with(scene, resident->moved);
+    const rs_box box = rs_scene_subject_bounds_with(scene, resident->moved);
     args->ground_height = rs_lowest_corner(&box, args->up);
     args->height_is_given = true;
 }
