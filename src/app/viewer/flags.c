@@ -77,7 +77,13 @@ static void print_light(const options *opts) {
     if (opts->given[FLAG_ENV_ROTATION]) print_number(" --env-rotation ", opts->environment_degrees);
     if (opts->given[FLAG_ENV_INTENSITY])
         print_number(" --env-intensity ", opts->environment_intensity);
-    for (flag_id id = FLAG_SUN; id <= FLAG_NO_GROUND; id++) {
+    if (opts->given[FLAG_SUN] && opts->sun.lux == 0) printf(" --sun none");
+    if (opts->given[FLAG_SUN] && opts->sun.lux > 0) {
+        print_number(" --sun ", opts->sun.azimuth);
+        print_number(",", opts->sun.elevation);
+        print_number(",", opts->sun.lux);
+    }
+    for (flag_id id = FLAG_SUN + 1; id <= FLAG_NO_GROUND; id++) {
         if (opts->given[id]) printf(" --%s", options_flag_name(id));
         if (opts->given[id] && opts->typed[id]) print_word(" ", opts->typed[id]);
     }

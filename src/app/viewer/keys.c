@@ -60,14 +60,13 @@ static void print_view(session *self, overlay *text) {
     if (self->parts.edited) shown.hide = (text_list){{hidden}, *hidden != '\0'};
     print_flags(&view, self->playback.moment, &shown);
     free(hidden);
-    overlay_notice(text, "the view's flags%s are on standard output",
-                   self->sun.on ? ", all but the sun," : "");
+    overlay_notice(text, "the view's flags are on standard output");
 }
 
 static void toggle_shadows(session *self, overlay *text) {
     const bool on = !self->settings.shadows;
     const bool has_lights =
-        self->info.lights > 0 || self->sun.on || self->settings.sun_lux > 0 ||
+        self->info.lights > 0 || self->settings.sun_lux > 0 ||
         (!self->settings.environment && self->settings.lighting == RS_LIGHTING_STUDIO);
     action_set_shadows(self, on);
     overlay_notice(text, "shadows: %s%s", on ? "on" : "off",

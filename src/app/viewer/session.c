@@ -119,7 +119,6 @@ static void start_afresh(session *self, const rs_scene *scene, const rs_scene_in
     measure_scene(self, scene, info);
     self->guides.ruler_points = 0;
     self->hit.found = false;
-    self->sun.stale = self->sun.on;
 }
 
 /* The tree is of the scene as it is now, with what the user has opened and hidden in the last. */
@@ -181,7 +180,6 @@ bool session_set_model(session *self, model *loaded) {
     }
     replace_parts(self, &tree, loaded->reloaded);
     self->info = rs_scene_describe(scene);
-    self->sun.added = false;
     self->settings = settings;
     if (loaded->reloaded)
         renew_lens(self, scene);
@@ -259,32 +257,14 @@ static bool update_pose(session *self, rs_error *err) {
     return true;
 }
 
-/* A light cannot be removed, so one that is off stays in the scene, black. */
-static bool update_sun(session *self, rs_error *err) {
-    sun *own = &self->sun;
-    if (!own->stale) return true;
-    own->stale = false;
-    const double azimuth = own->azimuth * M_PI / 180, elevation = own->elevation * M_PI / 180;
-    const float lux = own->on ? (float)own->lux : 0;
-    rs_light_desc light = {.type = RS_LIGHT_DIRECTIONAL, .color = {lux, lux, lux}};
-    const int vertical = self->guides.vertical;
-    light.direction[vertical] = -copysign(1, self->controls.axis[vertical]) * sin(elevation);
-    light.direction[(vertical + 1) % 3] = -cos(elevation) * cos(azimuth);
-    light.direction[(vertical + 2) % 3] = -cos(elevation) * sin(azimuth);
-    session_camera_moved(self);
-    if (own->added) return rs_scene_set_light(self->model->scene, self->info.lights, &light, err);
-    own->on = own->added = rs_scene_add_light(self->model->scene, &light, err);
-    return own->added;
-}
-
 bool session_scene_is_stale(const session *self) {
-    return self->model->up != (up_axis)self->opts.model_up || !is_posed(self) || self->sun.stale ||
+    return self->model->up != (up_axis)self->opts.model_up || !is_posed(self) ||
            self->parts.pending;
 }
 
 bool session_update_scene(session *self, rs_error *err) {
     self->needs_frame |= self->parts.pending;
     parts_apply(&self->parts, self->model->scene);
-    const bool upright = update_up_axis(self, err), lit = update_sun(self, err);
-    return update_pose(self, err) && upright && lit;
+    const bool upright = update_up_axis(self, err);
+    return update_pose(self, err) && upright;
 }

@@ -11,14 +11,6 @@
 #include "app/viewer/render/guides.h"
 #include "app/viewer/render/offscreen.h"
 
-/* A directional light that the viewer adds to the scene. The angles are those of --azimuth and
- * --elevation, and say where it shines from. */
-typedef struct sun {
-    bool on;
-    double azimuth, elevation, lux;
-    bool added, stale; /* in the scene */
-} sun;
-
 typedef struct session {
     options opts; /* keys change them too, so that a choice outlasts a reload */
     surroundings around;
@@ -38,7 +30,6 @@ typedef struct session {
     unsigned held_keys; /* a bit for each key that flies the camera */
     double dragged;     /* pixels, since the button went down */
     playback playback;
-    sun sun;
 
     parts parts;
     part selected;
@@ -83,7 +74,7 @@ bool session_is_animated(const session *self);
  * suit only that camera's position. */
 void session_reset_planes(session *self);
 
-/* Whether the scene lags behind the chosen up axis, animation time, sun or hidden parts. */
+/* Whether the scene lags behind the chosen up axis, animation time or hidden parts. */
 bool session_scene_is_stale(const session *self);
 
 /* Applies them to the scene, which no other thread may be reading. A failure undoes the choice. */

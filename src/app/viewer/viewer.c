@@ -205,7 +205,6 @@ static bool start(viewer *self, const options *opts, display *shown_on, rs_scene
                  .session = {.opts = *opts,
                              .plain_background = opts->background,
                              .environment_path = opts->environment.path,
-                             .sun = {.azimuth = 60, .elevation = 45, .lux = 3},
                              .turning = opts->given[FLAG_ORBIT]},
                  .files.loader = {.options = options_for_loading(opts),
                                   .device = {.backend = (rs_backend)opts->backend,

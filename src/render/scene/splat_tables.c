@@ -1,7 +1,7 @@
 #include "render/scene/splat_tables.h"
 
 static rs_splat_instance describe(rs_splat_instance record, const rs_splat_set *set) {
-    const rs_box *box = &set->box;
+    const rs_box *box = &set->subject;
     for (int axis = 0; axis < 3 && box->low[0] <= box->high[0]; axis++) {
         record.box.center[axis] = (float)((box->low[axis] + box->high[axis]) / 2);
         record.box.extent[axis] = (float)((box->high[axis] - box->low[axis]) / 2);

@@ -127,20 +127,44 @@ static void environment(const control *self, const panel_context *context) {
 
 static void sunlight(const control *self, const panel_context *context) {
     session *shown = context->session;
-    sun *own = &shown->sun;
-    bool shadows = shown->settings.shadows;
+    const rs_view *view = &shown->settings;
+    sun_value sun = {view->sun_azimuth, view->sun_elevation, view->sun_lux};
+    bool on = sun.lux > 0, shadows = view->shadows;
     gui_name_row("");
-    if (!shown->model->borrowed) { /* a light would stay in its owner's scene */
-        own->stale |= gui_checkbox(self->label, &own->on);
-        gui_same_line();
-    }
+    bool changed = gui_checkbox(self->label, &on);
+    if (changed && sun.azimuth == 0 && sun.elevation == 0) sun = (sun_value){60, 45, 0};
+    if (changed) sun.lux = on ? RS_DEFAULT_SUN_LUX : 0;
+    gui_same_line();
     if (gui_checkbox("Shadows", &shadows)) action_set_shadows(shown, shadows);
-    if (!own->on) return;
-    own->stale |=
-        slide("Sun azimuth", &own->azimuth, (gui_range){-180, 180, "%.0f\xC2\xB0", false});
-    own->stale |=
-        slide("Sun elevation", &own->elevation, (gui_range){0, 90, "%.0f\xC2\xB0", false});
-    own->stale |= slide("Sun strength", &own->lux, (gui_range){0.1, 100, "%.1f lux", true});
+    if (on) {
+        changed |=
+            slide("Sun azimuth", &sun.azimuth, (gui_range){-180, 180, "%.0f\xC2\xB0", false});
+        changed |=
+            slide("Sun elevation", &sun.elevation, (gui_range){0, 90, "%.0f\xC2\xB0", false});
+        changed |= slide("Sun strength", &sun.lux, (gui_range){0.1, 100, "%.1f lux", true});
+    }
+    if (!changed) return;
+    shown->opts.sun = sun;
+    give_flag(shown, FLAG_SUN);
+}
+
+/* For a flag that has an opposite. */
+static void flag_switch(session *shown, const char *label, bool on, flag_id yes, flag_id no) {
+    if (!gui_checkbox(label, &on)) return;
+    shown->opts.given[on ? no : yes] = false;
+    give_flag(shown, on ? yes : no);
+}
+
+static void shape_cues(const control *self, const panel_context *context) {
+    session *shown = context->session;
+    const rs_view *view = &shown->settings;
+    gui_name_row(self->label);
+    flag_switch(shown, "AO", view->ambient_occlusion == RS_SWITCH_ON, FLAG_AO, FLAG_NO_AO);
+    gui_same_line();
+    flag_switch(shown, "Edges", view->edges, FLAG_EDGES, FLAG_NO_EDGES);
+    if (shown->opts.given[FLAG_GROUND_HEIGHT]) return;
+    gui_name_row("");
+    flag_switch(shown, "Ground", view->ground != RS_GROUND_NONE, FLAG_GROUND, FLAG_NO_GROUND);
 }
 
 static const char *camera_name(const void *scene, uint32_t index, char room[GUI_NAME_SIZE]) {
@@ -269,6 +293,7 @@ static const control table[] = {
      FLAG(ENV_INTENSITY, environment_intensity, lighting_intensity),
      {0.02, 50, "%.2f", true}},
     {"Sun", .show = sunlight},
+    {"Shape", .show = shape_cues},
     {.label = "Guides"},
     {"Show", .show = grid_and_axes},
     {"Clipping plane", .show = clipping_plane},
