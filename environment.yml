@@ -21,6 +21,7 @@ dependencies:
   - fontconfig
   - freetype
   - giflib
+  - glib # for headers that HarfBuzz's pkg-config file names
   - harfbuzz
   - imgui=1.91.4 # later packages need Vulkan or SDL3; see scripts/trim_libraries.py
   - jansson

@@ -64,8 +64,13 @@ RS_SHARED void clear_each_view(const rs_cull_args *cull, uint32_t per_view) {
         if (rs_camera_of(&cull->draw, view)->idle) continue;
         const uint64_t empty = rs_empty_key(cull, view);
         uint64_t *keys = target->keys + (size_t)view * per_view;
-        for (uint32_t i = first + rs_lane(); i < min(first + CLEARED_SPAN, per_view); i += RS_WARP)
-            keys[i] = empty;
+        const uint32_t end = min(first + CLEARED_SPAN, per_view);
+        if (per_view % 2) {
+            for (uint32_t i = first + rs_lane(); i < end; i += RS_WARP) keys[i] = empty;
+        } else {
+            for (uint32_t i = first / 2 + rs_lane(); i < end / 2; i += RS_WARP)
+                ((ulonglong2 *)keys)[i] = make_ulonglong2(empty, empty);
+        }
     }
 }
 

@@ -10,7 +10,8 @@
 enum {
     RS_BASE_BORDER = 2,      /* texels over which a base map fades into the next face */
     RS_CASCADE_BORDERS = 16, /* a cascade fades out over this fraction of its width */
-    RS_STORED_ROWS = 8       /* by one item, so that an idle view takes few threads */
+    RS_STORED_ROWS = 8,      /* that are loaded at once */
+    RS_STORED_STRIPS = 4     /* of those, for one item, so that an idle view takes few threads */
 };
 
 typedef struct rs_shadow_args {
@@ -174,20 +175,18 @@ RS_SHARED void rs_fit_shadow(const rs_shadow_args *args, uint32_t item) {
 }
 
 /* Keeps the depth of a run's keys, which is half their size. An item is 4 columns of
- * RS_STORED_ROWS rows. */
+ * RS_STORED_STRIPS strips. */
 typedef struct rs_store_shadow_args {
     rs_target target;
     const rs_shadow_slot *slots; /* for each view */
     const rs_projection *cameras;
 } rs_store_shadow_args;
 
-RS_SHARED void rs_store_shadow(const rs_store_shadow_args *store, uint32_t item) {
-    const uint32_t side = (uint32_t)store->target.width, strip = item / (side / 4);
-    const uint32_t view = strip * RS_STORED_ROWS / side;
-    if (store->cameras[view].idle) return;
+RS_SHARED void rs_store_strip(const rs_store_shadow_args *store, uint32_t view, uint32_t x,
+                              uint32_t y) {
+    const uint32_t side = (uint32_t)store->target.width;
     const rs_shadow_slot *slot = &store->slots[view];
     const uint32_t width = slot->frustum.width, height = slot->frustum.height;
-    const uint32_t x = item % (side / 4) * 4, y = strip * RS_STORED_ROWS % side;
     if (x >= width || y >= height) return;
 
     /* A map that is smaller than its view is the middle of it. */
@@ -203,6 +202,15 @@ RS_SHARED void rs_store_shadow(const rs_store_shadow_args *store, uint32_t item)
     rs_vec4 *out = (rs_vec4 *)slot->depths + (y * width + x) / 4;
     RS_UNROLL
     for (int i = 0; i < RS_STORED_ROWS; i++, out += width / 4) *out = depths[i];
+}
+
+RS_SHARED void rs_store_shadow(const rs_store_shadow_args *store, uint32_t item) {
+    const uint32_t side = (uint32_t)store->target.width;
+    const uint32_t row = item / (side / 4) * RS_STORED_STRIPS * RS_STORED_ROWS, view = row / side;
+    if (store->cameras[view].idle) return;
+    RS_ROLLED
+    for (uint32_t i = 0; i < RS_STORED_STRIPS; i++)
+        rs_store_strip(store, view, item % (side / 4) * 4, row % side + i * RS_STORED_ROWS);
 }
 
 RS_JOB(fit_base_maps, rs_shadow_args)

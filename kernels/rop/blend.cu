@@ -224,6 +224,7 @@ static __global__ void __launch_bounds__(THREADS, SHADER == RS_SHADER_PLAIN ? 5 
 rs_launch RS_VARIANT_LAUNCH(blend)(const void *arguments) {
     const rs_shader shader = rs_shader_of(&((const rs_blend_args *)arguments)->shade);
     return {shader == RS_SHADER_PLAIN         ? (const void *)blend_kernel<RS_SHADER_PLAIN>
+            : shader == RS_SHADER_EXTENDED    ? (const void *)blend_kernel<RS_SHADER_EXTENDED>
             : shader == RS_SHADER_SKY_SHADOWS ? (const void *)blend_kernel<RS_SHADER_SKY_SHADOWS>
                                               : (const void *)blend_kernel<RS_SHADER_FULL>,
             THREADS,

@@ -93,18 +93,35 @@ static __global__ void __launch_bounds__(THREADS, RS_BLOCKS_AT_MOST(THREADS, RES
     });
 }
 
+/* `lanes` threads share its tiles. */
+template <bool LISTS>
+RS_SHARED void bin_large(const rs_splat_args *splats, const rs_binned_splat splat, uint32_t lane,
+                         uint32_t lanes) {
+    const rs_rect box = splat.tiles;
+    const uint32_t width = box.right - box.left, count = width * (box.bottom - box.top);
+    RS_ROLLED
+    for (uint32_t i = lane; i < count; i += lanes)
+        rs_bin_in_tile(splats, LISTS, &splat, box.left + (int32_t)(i % width),
+                       box.top + (int32_t)(i / width));
+    __syncwarp();
+}
+
+/* A lane waits for an atomic at each of its tiles, so a whole block takes each of the widest. */
 template <bool LISTS>
 static __global__ void __launch_bounds__(THREADS) large_kernel(RS_ARGS rs_splat_args splats) {
     const uint64_t queued = splats.counters->large[LISTS];
     const uint32_t length = queued < splats.large_capacity ? queued : splats.large_capacity;
+    for (uint32_t first = blockIdx.x; first < length; first += RS_WARP * gridDim.x) {
+        const uint32_t own = first + rs_lane() * gridDim.x;
+        const bool wide = own < length && rs_rect_area(splats.large[own].tiles) > THREADS;
+        for (uint32_t left = __ballot_sync(RS_ALL_LANES, wide); left; left &= left - 1)
+            bin_large<LISTS>(&splats, splats.large[first + rs_lowest_bit(left) * gridDim.x],
+                             threadIdx.x, THREADS);
+    }
     for (uint32_t i = rs_warp_in_grid(); i < length; i += rs_warps_in_grid()) {
         const rs_binned_splat splat = splats.large[i];
-        const rs_rect box = splat.tiles;
-        const uint32_t width = box.right - box.left, count = width * (box.bottom - box.top);
-        RS_ROLLED
-        for (uint32_t j = rs_lane(); j < count; j += RS_WARP)
-            rs_bin_in_tile(&splats, LISTS, &splat, box.left + (int32_t)(j % width),
-                           box.top + (int32_t)(j / width));
+        if (rs_rect_area(splat.tiles) <= THREADS)
+            bin_large<LISTS>(&splats, splat, rs_lane(), RS_WARP);
     }
 }
 

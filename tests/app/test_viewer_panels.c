@@ -19,7 +19,7 @@ enum { WIDTH = 1000, HEIGHT = 700, BESIDE_PANEL = 660 };
 enum { ROW = 26, FILES_Y = 52, FILTER_Y = 83, TREE_Y = 114, BUTTONS_Y = 426 };
 enum { CHECK_X = 721, NAME_X = 850, ISOLATE_X = 790, SHOW_ALL_X = 870, FRAME_X = 950 };
 enum { CONTROL_X = 880, SHADING_Y = 83, EXPOSURE_Y = 114, ENVIRONMENT_Y = 310, BOX_X = 798 };
-enum { SUN_Y = 403, GUIDES_Y = 537, CLIP_Y = 568, FIRST_ITEM = 34 /* below its list */ };
+enum { SUN_Y = 403, GUIDES_Y = 475, CLIP_Y = 506, FIRST_ITEM = 34 /* below its list */ };
 
 /* A unit is 100 pixels, or 66 beside the panel. */
 #define FLAT "--eye 0,0,5 --target 0,0,0 --ortho 7 --samples 1 --background 000000"

@@ -206,6 +206,10 @@ RS_SHARED rs_rect rs_bound_view_box(const rs_target *target, uint32_t view, rs_v
     const rs_silhouette round = rs_round_silhouette(
         rs_normalize_or(rs_scale(center, scale), rs_splat(0)),
         fmaf(0.42F * sine * sine, sine, sine + 2e-6F), rs_growth_for(target, view, reach));
+    /* A wide box has children that settle the matter sooner than a search of the sectors would. */
+    const rs_rect whole = {0, 0, target->width * RS_PIXEL, target->height * RS_PIXEL};
+    if (sine > 0.05F && rs_meets_cone(&round, *rs_cones_of(target, view, RS_CONE_OF_IMAGE)))
+        return whole;
     return rs_bound_silhouette(target, &round, view);
 }
 

@@ -1,17 +1,18 @@
 /* The raster stage through a lens. A few lanes draw each medium shape. Large ones are binned by the
- * cones of tiles, and a block then draws each tile, a warp to 8x4 pixels. All keys are atomics. */
+ * cones of tiles, and a block then draws a strip of each tile, a warp to 8x4 pixels. All keys are
+ * atomics. */
 #define RS_CAMERAS RS_LENSES
 #include "kernels/geometry/lens/assemble.h"
 #include "kernels/geometry/variants.cuh"
 #include "kernels/raster/bin.cuh"
 #include "kernels/raster/tile_list.cuh"
 
-enum { THREADS = 128, TILE_THREADS = 256, BATCH = 64, MOST_TILE_BLOCKS = 4096 };
+enum { THREADS = 128, MEDIUM_LANES = 8, TILE_THREADS = 256, BATCH = 64, MOST_TILE_BLOCKS = 8192 };
 enum {
     REGION_WIDTH = 8,
     REGION_HEIGHT = 4,
     REGIONS_ACROSS = RS_TILE / REGION_WIDTH,
-    REGIONS = RS_TILE * RS_TILE / RS_WARP
+    STRIPS = RS_TILE * RS_TILE / TILE_THREADS /* of a tile, whose list may be long */
 };
 
 /* As rs_bin_triangle. */
@@ -49,7 +50,7 @@ RS_SHARED void draw_medium(const rs_assembly_args *assembly) {
     const rs_raster_args *raster = &assembly->raster;
     const uint32_t length = rs_queue_length(&raster->triangles[RS_SIZE_MEDIUM]);
     /* A lane's share is done in turn, so it is kept short where each pixel takes long. */
-    const uint32_t lanes = MASKED || length <= rs_warps_in_grid() ? RS_WARP : 8;
+    const uint32_t lanes = MASKED || length <= rs_warps_in_grid() ? RS_WARP : MEDIUM_LANES;
     const uint32_t per_warp = RS_WARP / lanes;
     const rs_rect all = {0, 0, raster->target.width, raster->target.height};
     for (uint32_t first = rs_warp_in_grid() * per_warp; first < length;
@@ -80,7 +81,7 @@ static __global__ void __launch_bounds__(THREADS, PASS == RS_PASS_MASKED ? 5 : 7
     if (PASS != RS_PASS_BLENDED) draw_medium<PASS == RS_PASS_MASKED>(&assembly);
 }
 
-/* Some of a tile's shapes, set up once for all its regions. */
+/* Some of a tile's shapes, set up once for a strip's regions. */
 template <bool MASKED>
 struct shape_batch {
     rs_view_shape shapes[BATCH];
@@ -140,7 +141,7 @@ RS_SHARED void draw_region(const rs_raster_args *raster, const shape_batch<MASKE
 }
 
 template <bool MASKED>
-RS_SHARED void draw_tile(const rs_assembly_args *assembly, uint32_t tile) {
+RS_SHARED void draw_strip(const rs_assembly_args *assembly, uint32_t tile, int32_t strip) {
     __shared__ shape_batch<MASKED> batch;
     const rs_raster_args *raster = &assembly->raster;
     const rs_target *target = &raster->target;
@@ -158,22 +159,21 @@ RS_SHARED void draw_tile(const rs_assembly_args *assembly, uint32_t tile) {
             if (MASKED) rs_mask_load(&assembly->draw, entry.tag, &batch.masks[threadIdx.x]);
         }
         __syncthreads();
-        RS_ROLLED
-        for (int32_t i = rs_warp_in_block(); i < REGIONS; i += TILE_THREADS / RS_WARP)
-            draw_region(raster, &batch, count,
-                        {left + i % REGIONS_ACROSS * REGION_WIDTH,
-                         top + i / REGIONS_ACROSS * REGION_HEIGHT, view});
+        const int32_t i = strip * (TILE_THREADS / RS_WARP) + rs_warp_in_block();
+        draw_region(raster, &batch, count,
+                    {left + i % REGIONS_ACROSS * REGION_WIDTH,
+                     top + i / REGIONS_ACROSS * REGION_HEIGHT, view});
         __syncthreads();
     }
 }
 
 template <bool MASKED>
-static __global__ void __launch_bounds__(TILE_THREADS, 3)
+static __global__ void __launch_bounds__(TILE_THREADS, MASKED ? 3 : 4)
     lens_tiles_kernel(RS_ARGS rs_assembly_args assembly) {
     if (rs_queue_length(&assembly.raster.triangles[RS_SIZE_LARGE]) == 0) return;
-    for (uint32_t tile = blockIdx.x; tile < rs_tile_count(&assembly.raster.target);
-         tile += gridDim.x)
-        draw_tile<MASKED>(&assembly, tile);
+    const uint32_t strips = rs_tile_count(&assembly.raster.target) * STRIPS;
+    for (uint32_t i = blockIdx.x; i < strips; i += gridDim.x)
+        draw_strip<MASKED>(&assembly, i / STRIPS, i % STRIPS);
 }
 
 rs_launch rs_lens_medium_launch(const void *arguments) {
@@ -186,5 +186,5 @@ rs_launch rs_lens_tiles_launch(const void *arguments) {
     return {assembly->pass == RS_PASS_MASKED ? (const void *)lens_tiles_kernel<true>
                                              : (const void *)lens_tiles_kernel<false>,
             TILE_THREADS,
-            {min(rs_tile_count(&assembly->raster.target), MOST_TILE_BLOCKS), 1, 1}};
+            {min(rs_tile_count(&assembly->raster.target) * STRIPS, MOST_TILE_BLOCKS), 1, 1}};
 }

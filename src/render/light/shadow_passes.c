@@ -65,7 +65,8 @@ bool rs_shadow_draw(const rs_shadow_run *run, rs_shadow_batch batch, rs_error *e
         const rs_store_shadow_args store = {frame.draw.target, buffers->slots + first,
                                             frame.draw.cameras};
         if (!rs_run_job(context, RS_STAGE_RASTER, &rs_store_shadow_job, &store,
-                        rs_pixel_count(&store.target) / (4 * RS_STORED_ROWS), err))
+                        rs_pixel_count(&store.target) / (4 * RS_STORED_ROWS * RS_STORED_STRIPS),
+                        err))
             return false;
     }
     return true;

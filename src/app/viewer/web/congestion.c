@@ -5,7 +5,8 @@
 
 enum { FIRST_PROBES = 3, SMALL_BYTES = 1500 }; /* the second is one packet */
 
-static const double FAST_PERIOD_MS = 1000.0 / 60, SLOW_PERIOD_MS = 1000.0 / 40;
+/* The first leaves room for a frame that is dropped now and then, at 60 a second. */
+static const double FAST_PERIOD_MS = 16, SLOW_PERIOD_MS = 1000.0 / 40;
 static const double FAST_RATE = 6250, FIRST_RATE = 1250; /* bytes a ms: 50 and 10 Mbit/s */
 static const double LINK_SHARE = 0.7; /* the rest absorbs frames that turn out larger */
 static const double RATE_MEMORY_MS = 600, MOST_GROWTH = 2, EARLY_MS = 2;
