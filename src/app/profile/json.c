@@ -47,13 +47,15 @@ static json_t *environment_to_json(const record *run) {
 json_t *conditions_to_json(const record *run) {
     const rs_view *view = &run->view;
     /* clang-format off */
-    return json_pack("{so so si sI sI sI si si si so so so sb sb sb sf sf so so so sb sb si}",
+    return json_pack("{so so si sI sI sI sI si si si so so so sb sb sb sb sb sb sb sf sf so so so"
+                     " sb sb si}",
         "backend", choice_to_json(FLAG_BACKEND, run->renderer.backend),
         "device", name_to_json(run->renderer.device.name),
         "processors", (int)run->renderer.device.processors,
         "triangles", (json_int_t)run->triangles,
         "lines", (json_int_t)run->lines,
         "points", (json_int_t)run->points,
+        "splats", (json_int_t)run->splats,
         "width", (int)view->width,
         "height", (int)view->height,
         "samples", (int)view->samples,
@@ -61,6 +63,10 @@ json_t *conditions_to_json(const record *run) {
         "shading", choice_to_json(FLAG_SHADING, view->shading),
         "env", environment_to_json(run),
         "shadows", view->shadows,
+        "env_shadows", view->environment_shadows,
+        "sun", view->sun_lux > 0,
+        "ground", view->ground != RS_GROUND_NONE,
+        "clip", run->opts->given[FLAG_CLIP],
         "ao", view->ambient_occlusion == RS_SWITCH_ON,
         "edges", view->edges,
         "point_size", view->point_size,
