@@ -42,7 +42,7 @@ RS_SHARED uint32_t open_cluster(const rs_target *target, const rs_view_instance 
 }
 
 template <rs_render_pass PASS>
-static __global__ void __launch_bounds__(THREADS, PASS == RS_PASS_MASKED ? 4 : 6)
+static __global__ void __launch_bounds__(THREADS, PASS == RS_PASS_MASKED ? 4 : 7)
     lens_clusters_kernel(RS_ARGS rs_assembly_args assembly) {
     __shared__ lens_scratch scratches[THREADS / RS_WARP];
     lens_scratch *scratch = &scratches[rs_warp_in_block()];

@@ -1,4 +1,4 @@
-/* The raster stage through a lens. A few lanes draw each medium shape. Large ones are binned by the
+/* The raster stage through a lens. A warp draws each medium shape. Large ones are binned by the
  * cones of tiles, and a block then draws a strip of each tile, a warp to 8x4 pixels. All keys are
  * atomics. */
 #define RS_CAMERAS RS_LENSES
@@ -7,7 +7,7 @@
 #include "kernels/raster/bin.cuh"
 #include "kernels/raster/tile_list.cuh"
 
-enum { THREADS = 128, MEDIUM_LANES = 8, TILE_THREADS = 256, BATCH = 64, MOST_TILE_BLOCKS = 8192 };
+enum { THREADS = 128, TILE_THREADS = 256, BATCH = 64, MOST_TILE_BLOCKS = 8192 };
 enum {
     REGION_WIDTH = 8,
     REGION_HEIGHT = 4,
@@ -49,24 +49,16 @@ template <bool MASKED>
 RS_SHARED void draw_medium(const rs_assembly_args *assembly) {
     const rs_raster_args *raster = &assembly->raster;
     const uint32_t length = rs_queue_length(&raster->triangles[RS_SIZE_MEDIUM]);
-    /* A lane's share is done in turn, so it is kept short where each pixel takes long. */
-    const uint32_t lanes = MASKED || length <= rs_warps_in_grid() ? RS_WARP : MEDIUM_LANES;
-    const uint32_t per_warp = RS_WARP / lanes;
     const rs_rect all = {0, 0, raster->target.width, raster->target.height};
-    for (uint32_t first = rs_warp_in_grid() * per_warp; first < length;
-         first += rs_warps_in_grid() * per_warp) {
-        const uint32_t index = first + rs_lane() / lanes;
-        if (index < length) {
-            const rs_triangle entry = rs_queued_triangles(raster, RS_SIZE_MEDIUM)[index];
-            const rs_view_shape shape =
-                rs_shape_of_entry(&assembly->draw, &assembly->state, &entry);
-            if (MASKED) {
-                rs_mask mask;
-                rs_mask_load(&assembly->draw, entry.tag, &mask);
-                rs_draw_shape(raster, rs_mask_keeps, &mask, &shape, all, rs_lane() % lanes, lanes);
-            } else {
-                rs_draw_shape(raster, NULL, NULL, &shape, all, rs_lane() % lanes, lanes);
-            }
+    for (uint32_t index = rs_warp_in_grid(); index < length; index += rs_warps_in_grid()) {
+        const rs_triangle entry = rs_queued_triangles(raster, RS_SIZE_MEDIUM)[index];
+        const rs_view_shape shape = rs_shape_of_entry(&assembly->draw, &assembly->state, &entry);
+        if (MASKED) {
+            rs_mask mask;
+            rs_mask_load(&assembly->draw, entry.tag, &mask);
+            rs_draw_shape(raster, rs_mask_keeps, &mask, &shape, all, rs_lane(), RS_WARP);
+        } else {
+            rs_draw_shape(raster, NULL, NULL, &shape, all, rs_lane(), RS_WARP);
         }
         __syncwarp();
     }
@@ -74,7 +66,7 @@ RS_SHARED void draw_medium(const rs_assembly_args *assembly) {
 
 /* It first bins the large shapes. Blended ones all count as large. */
 template <rs_render_pass PASS>
-static __global__ void __launch_bounds__(THREADS, PASS == RS_PASS_MASKED ? 5 : 7)
+static __global__ void __launch_bounds__(THREADS, PASS == RS_PASS_MASKED ? 6 : 8)
     lens_medium_kernel(RS_ARGS rs_assembly_args assembly) {
     rs_bin_queue<rs_assembly_args, bin_shape<PASS == RS_PASS_BLENDED>>(&assembly, &assembly.raster,
                                                                        true);
