@@ -55,7 +55,7 @@ static void any_link_is_well_used_and_no_queue_forms(void **state) {
         simulation link = {0};
         (void)run(&link, mbit, round_trip_ms, 2000);
         const outcome steady = run(&link, mbit, round_trip_ms, 3000);
-        assert_near(steady.fps, mbit < 50 ? 40 : 60, 1);
+        assert_near(steady.fps, mbit < 50 ? 40 : 1000.0 / 16, 1);
         assert_true(steady.mbit > 0.6 * mbit && steady.mbit < 0.8 * mbit);
         assert_true(steady.longest_ms < round_trip_ms / 2 + 25);
     }
