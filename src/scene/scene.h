@@ -36,6 +36,7 @@ typedef struct rs_splat_set {
     rs_box box;     /* of the centres of those that show; inside out if none does */
     rs_box subject; /* around all but the strays, with their size */
     rs_dvec3 up;    /* a reader sets it, where its format has a usual one; or zero */
+    rs_dvec3 origin; /* that centres and boxes are relative to; it becomes the mesh's */
 } rs_splat_set;
 
 /* The arrays of rs_mesh_desc, owned. `indices` is never NULL. */

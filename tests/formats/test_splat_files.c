@@ -186,6 +186,27 @@ static void undefined_splats_are_dropped_with_a_warning(void **state) {
     assert_load_fails(text_ply("", 1, BALL, "nan 0 0 1 0 0 0 0 0 0"), "every splat");
 }
 
+/* Floats are half a metre apart there. The last splat is a stray. */
+static void map_coordinates_keep_their_digits(void **state) {
+    (void)state;
+    enum { COUNT = 20 };
+    char rows[2048] = "";
+    for (int i = 0; i < COUNT; i++)
+        (void)snprintf(strchr(rows, 0), 64, "500000.%03d %d.%03d 10 1 0 0 0 -5 -5 -5\n", i + 1,
+                       i < COUNT - 1 ? 5000000 : 5400000, 7 * i + 1);
+    rs_scene *scene = load_clean(text_ply("", COUNT, BALL, rows));
+    const double *origin = scene->meshes.items[0].origin;
+    for (uint32_t i = 0; i < COUNT - 1; i++) {
+        const rs_splat_values values = splat_of(set_of(scene), i);
+        assert_near(origin[0] + values.position[0], 500000.001 + 0.001 * i, 1e-6);
+        assert_near(origin[1] + values.position[1], 5000000.001 + 0.007 * i, 1e-6);
+    }
+    const rs_scene_info info = rs_scene_describe(scene);
+    assert_near(info.bounds_min[0], 500000.001, 1e-6);
+    assert_near(info.bounds_max[0], 500000.020, 1e-6);
+    rs_scene_destroy(scene);
+}
+
 /* ---- Damage, and references ---- */
 
 /* Copies a sample, with the first `old` in it replaced. */
@@ -331,6 +352,7 @@ int main(void) {
         cmocka_unit_test(two_scales_make_a_disc_and_plain_colours_serve),
         cmocka_unit_test(harmonics_of_any_degree_go_channel_by_channel),
         cmocka_unit_test(undefined_splats_are_dropped_with_a_warning),
+        cmocka_unit_test(map_coordinates_keep_their_digits),
         cmocka_unit_test_setup(a_fault_is_named, copy_samples),
         cmocka_unit_test_setup(a_file_may_ask_for_another_look, copy_samples),
         cmocka_unit_test(an_spz_may_state_its_axes),

@@ -37,4 +37,7 @@ bool rs_ply_read_faces(const rs_ply_file *file, const rs_ply_element *faces, rs_
                        rs_progress progress);
 bool rs_ply_make_points(const rs_ply_file *file, rs_raw_mesh *raw);
 
+/* Whether floats hold the positions whole. Text may have more digits than the type it declares. */
+bool rs_ply_has_float_positions(const rs_ply_file *file, const rs_ply_element *vertices);
+
 #endif

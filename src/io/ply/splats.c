@@ -3,6 +3,7 @@
 
 #include <stddef.h>
 
+#include "io/ply/geometry.h"
 #include "io/ply/records.h"
 
 enum { MAX_COLUMNS = sizeof(rs_splat_values) / sizeof(float) };
@@ -21,6 +22,7 @@ typedef struct conversion {
     bool is_native; /* all are binary floats, in the host's byte order */
     bool flat;
     float white; /* of plain colours, if the file has those in place of harmonics */
+    rs_dvec3 *centers; /* as written, if floats may not hold them; or NULL */
     atomic_size_t undefined;
 } conversion;
 
@@ -108,6 +110,7 @@ static bool read_chunk(void *context, rs_ply_cursor *cursor) {
     for (size_t i = first; i < end; i++) {
         values.opacity = INFINITY; /* opaque, if the file does not say */
         if (!read_record(job, cursor, &values)) return false;
+        if (job->centers) job->centers[i] = rs_dvec3_load(cursor->values + RS_PLY_X);
         values.opacity = rs_sigmoid(values.opacity);
         for (int axis = 0; axis < (job->flat ? 2 : 3); axis++)
             values.scale[axis] = expf(values.scale[axis]);
@@ -117,6 +120,24 @@ static bool read_chunk(void *context, rs_ply_cursor *cursor) {
     }
     job->undefined += undefined;
     return true;
+}
+
+static rs_dvec3 center_as_written(const void *centers, uint32_t number) {
+    return ((const rs_dvec3 *)centers)[number];
+}
+
+static bool convert(const rs_ply_file *file, conversion *job) {
+    const rs_reader *reader = file->reader;
+    const bool floats = rs_ply_has_float_positions(file, job->vertices);
+    if (!floats) job->centers = rs_alloc(job->set->count, sizeof *job->centers, reader->err);
+    const bool ok =
+        (floats || job->centers) &&
+        rs_ply_for_each_chunk(file, job->vertices, read_chunk, job,
+                              rs_percent(reader->progress, RS_SPLATS_DECODE_PERCENT)) &&
+        rs_report_undefined_splats(reader, job->set, job->undefined) &&
+        (floats || rs_splat_set_keep_digits(job->set, center_as_written, job->centers, reader->err));
+    rs_free_large(job->centers);
+    return ok;
 }
 
 bool rs_ply_add_splats(const rs_ply_file *file) {
@@ -132,9 +153,7 @@ bool rs_ply_add_splats(const rs_ply_file *file) {
                           file->training == RS_PLY_FLAT || !rs_ply_has(vertices, RS_PLY_SCALE, 3)};
     if (!job.set) return false;
     choose_columns(&job, per_channel);
-    if (!rs_ply_for_each_chunk(file, vertices, read_chunk, &job,
-                               rs_percent(reader->progress, RS_SPLATS_DECODE_PERCENT)) ||
-        !rs_report_undefined_splats(reader, job.set, job.undefined)) {
+    if (!convert(file, &job)) {
         rs_splat_set_destroy(job.set);
         return false;
     }

@@ -47,8 +47,7 @@ static bool read_chunk(void *context, rs_ply_cursor *cursor) {
     return true;
 }
 
-/* Text may have more digits than the type that it declares. */
-static bool has_float_positions(const rs_ply_file *file, const rs_ply_element *vertices) {
+bool rs_ply_has_float_positions(const rs_ply_file *file, const rs_ply_element *vertices) {
     for (int role = RS_PLY_X; role <= RS_PLY_Z; role++)
         if (rs_ply_property_for(vertices, (rs_ply_role)role)->type != RS_PLY_FLOAT32) return false;
     return file->binary;
@@ -59,7 +58,7 @@ bool rs_ply_read_vertices(const rs_ply_file *file, const rs_ply_element *vertice
     rs_error *err = file->reader->err;
     rs_mesh_data *mesh = &raw->mesh;
     const size_t count = mesh->vertex_count = (uint32_t)vertices->count;
-    const bool floats = has_float_positions(file, vertices);
+    const bool floats = rs_ply_has_float_positions(file, vertices);
     const bool normals = rs_ply_has(vertices, RS_PLY_NX, 3) && mesh->topology != RS_LINES;
     if (!floats) raw->exact = rs_alloc(count, 3 * sizeof(double), err);
     if ((!floats && !raw->exact) || !rs_raw_allocate(floats, &mesh->positions, count, 3, err) ||

@@ -1,6 +1,7 @@
 /* Packs splats, and puts them in clusters. */
 #include "scene/splats/splat_set.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 #include "base/parallel.h"
@@ -98,6 +99,22 @@ bool rs_splat_set_put(rs_splat_set *set, uint32_t number, const rs_splat_values 
     return true;
 }
 
+bool rs_splat_set_keep_digits(rs_splat_set *set, rs_exact_center *center_of, const void *source,
+                              rs_error *err) {
+    if (!rs_find_subject(set, err)) return false; /* strays would make any capture seem large */
+    const rs_dvec3 origin = rs_box_center(&set->subject);
+    if (!rs_is_far(origin, rs_box_diagonal(&set->subject))) return true;
+    set->origin = origin;
+    for (uint32_t i = 0; i < set->count; i++) {
+        if (!set->gaussians[i].opacity) continue;
+        double relative[3];
+        rs_dvec3_store(relative, rs_dsub(center_of(source, i), origin));
+        for (int axis = 0; axis < 3; axis++)
+            set->gaussians[i].position[axis] = rs_clamp((float)relative[axis], -FLT_MAX, FLT_MAX);
+    }
+    return true;
+}
+
 /* ---- Clusters ---- */
 
 typedef struct gathering {
@@ -182,6 +199,7 @@ static rs_splat_set *in_clusters(const rs_splat_set *set, rs_progress progress, 
     sorted->linear = set->linear;
     sorted->blur = set->blur;
     sorted->up = set->up;
+    sorted->origin = set->origin;
     sorted->box = enclose(sorted);
     if (rs_find_subject(sorted, err)) return sorted;
     rs_splat_set_destroy(sorted);
@@ -193,9 +211,12 @@ rs_mesh rs_scene_adopt_splats(rs_scene *scene, rs_splat_set *set, rs_progress pr
     rs_splat_set *sorted = in_clusters(set, progress, err);
     rs_splat_set_destroy(set);
     const rs_mesh mesh = sorted ? rs_scene_add_mesh(scene, &(rs_mesh_desc){0}, err) : (rs_mesh){0};
-    if (mesh.id)
-        scene->meshes.items[mesh.id - 1].splats = sorted;
-    else
+    if (!mesh.id) {
         rs_splat_set_destroy(sorted);
+        return mesh;
+    }
+    rs_mesh_data *added = &scene->meshes.items[mesh.id - 1];
+    added->splats = sorted;
+    rs_dvec3_store(added->origin, sorted->origin);
     return mesh;
 }

@@ -22,12 +22,14 @@ void rs_splat_set_destroy(rs_splat_set *set); /* accepts NULL */
  * returns false, and the splat is transparent, as is one that is never put. */
 bool rs_splat_set_put(rs_splat_set *set, uint32_t number, const rs_splat_values *values);
 
+/* For a source with more digits than floats have, once all splats are put. If they lie far from
+ * zero, as map coordinates do, it stores their centres again, relative to an origin among them. */
+typedef rs_dvec3 rs_exact_center(const void *source, uint32_t number);
+bool rs_splat_set_keep_digits(rs_splat_set *set, rs_exact_center *center_of, const void *source,
+                              rs_error *err);
+
 /* Takes over the set, even on failure, and builds its clusters on all cores. */
 rs_mesh rs_scene_adopt_splats(rs_scene *scene, rs_splat_set *set, rs_progress progress,
                               rs_error *err);
-
-static inline rs_dvec3 rs_gaussian_center(const rs_gaussian *gaussian) {
-    return (rs_dvec3){gaussian->position[0], gaussian->position[1], gaussian->position[2]};
-}
 
 #endif
