@@ -100,7 +100,32 @@ static double cost_of_file(const char *path) {
     return format->byte_cost * size + format->reference_cost;
 }
 
+/* False if `room` cannot hold the path. */
+static bool name_sog_meta(const char *folder, char room[PATH_MAX]) {
+    const size_t length = folder ? strlen(folder) : 0;
+    return length && snprintf(room, PATH_MAX, "%s%s" RS_SOG_META, folder,
+                              folder[length - 1] == '/' ? "" : "/") < PATH_MAX;
+}
+
+/* A folder that holds a loose SOG stands for its meta.json. */
+static const char *file_named_by(const char *path, char room[PATH_MAX]) {
+    return name_sog_meta(path, room) && access(room, F_OK) == 0 ? room : path;
+}
+
+/* Likewise, for a reference. It does not look outside a confined folder. */
+static const char *file_referred_to(const rs_reader *reader, const char *reference,
+                                    char room[PATH_MAX]) {
+    if (!name_sog_meta(reference, room)) return reference;
+    char *path = rs_resolve_reference(reader->path, room, NULL);
+    const bool is_there =
+        path && rs_check_confined(reader, NULL, path, NULL) && access(path, F_OK) == 0;
+    free(path);
+    return is_there ? room : reference;
+}
+
 double rs_reader_cost(const rs_reader *reader, const char *reference) {
+    char room[PATH_MAX];
+    reference = file_referred_to(reader, reference, room);
     char *path = rs_resolve_reference(reader->path, reference, NULL);
     const double cost =
         path && rs_check_confined(reader, NULL, path, NULL) ? cost_of_file(path) : 0;
@@ -198,7 +223,8 @@ static bool read_and_close(rs_reader *reader, bool models_only) {
 
 bool rs_reader_include(const rs_reader *reader, const char *reference) {
     rs_reader inner = *reader;
-    char *path = NULL;
+    char *path = NULL, room[PATH_MAX];
+    reference = file_referred_to(reader, reference, room);
     if (!rs_reader_open(reader, reference, &inner.bytes, &path, reader->err)) return false;
     inner.path = path;
     const bool ok = read_and_close(&inner, true);
@@ -213,15 +239,6 @@ static bool finish(const rs_reader *reader) {
            rs_scene_build_clusters(reader->scene, rs_progress_rest(reader->progress),
                                    reader->err) &&
            rs_progress_end(reader->progress, reader->err);
-}
-
-/* A folder that holds a loose SOG stands for its meta.json. */
-static const char *file_named_by(const char *path, char room[PATH_MAX]) {
-    const size_t length = path ? strlen(path) : 0;
-    if (length == 0) return path;
-    const int needed =
-        snprintf(room, PATH_MAX, "%s%s" RS_SOG_META, path, path[length - 1] == '/' ? "" : "/");
-    return needed < PATH_MAX && access(room, F_OK) == 0 ? room : path;
 }
 
 static bool read_files(rs_reader *reader, const char *const *paths, size_t count) {

@@ -333,6 +333,15 @@ static void a_scene_file_places_splats_and_may_be_named_meta(void **state) {
     rs_scene_destroy(scene);
 }
 
+static void a_scene_file_may_name_the_folder_of_a_sog(void **state) {
+    (void)state;
+    rs_scene *scene = load_clean(
+        scratch_text("scene.json",
+                     "{\"version\":1,\"objects\":[{\"model\":\"splats\"},{\"model\":\"splats/\"}]}"));
+    assert_int_equal(rs_scene_describe(scene).splats, 6);
+    rs_scene_destroy(scene);
+}
+
 /* The bounds are those of its meta.json, which are logarithms. */
 static void a_real_capture_loads(void **state) {
     (void)state;
@@ -359,6 +368,7 @@ int main(void) {
         cmocka_unit_test(a_splat_file_may_start_like_utf16),
         cmocka_unit_test_setup(a_loose_sog_keeps_to_its_folder, copy_samples),
         cmocka_unit_test_setup(a_scene_file_places_splats_and_may_be_named_meta, copy_samples),
+        cmocka_unit_test_setup(a_scene_file_may_name_the_folder_of_a_sog, copy_samples),
         cmocka_unit_test(a_real_capture_loads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
