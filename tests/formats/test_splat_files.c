@@ -146,6 +146,16 @@ static void two_scales_make_a_disc_and_plain_colours_serve(void **state) {
     rs_scene_destroy(scene);
 }
 
+static void incomplete_splats_are_points_with_a_warning(void **state) {
+    (void)state;
+    const load_result result =
+        load_with_warnings(text_ply("", 1, PLACE FLOAT("scale_0"), "0 0 0 1 0 0 0 0"));
+    assert_ok(result.scene, &result.err);
+    assert_contains(result.warnings, "drawn as points");
+    assert_int_equal(rs_scene_describe(result.scene).points, 1);
+    rs_scene_destroy(result.scene);
+}
+
 /* Property f_rest_N has the value N / 100. */
 static const char *ply_with_harmonics(int count) {
     char properties[3000] = BALL, row[512] = "0 0 0 1 0 0 0 0 0 0";
@@ -359,6 +369,7 @@ int main(void) {
         cmocka_unit_test(every_format_holds_the_same_splats),
         cmocka_unit_test(comments_say_how_a_ply_was_trained),
         cmocka_unit_test(two_scales_make_a_disc_and_plain_colours_serve),
+        cmocka_unit_test(incomplete_splats_are_points_with_a_warning),
         cmocka_unit_test(harmonics_of_any_degree_go_channel_by_channel),
         cmocka_unit_test(undefined_splats_are_dropped_with_a_warning),
         cmocka_unit_test(map_coordinates_keep_their_digits),

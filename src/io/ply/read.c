@@ -81,7 +81,13 @@ static bool add_mesh(const rs_ply_file *file, drawn_elements drawn, rs_topology 
 
 static bool add_meshes(const rs_ply_file *file, drawn_elements drawn) {
     const rs_progress whole = file->reader->progress;
-    if (!drawn.faces && !drawn.edges) return add_mesh(file, drawn, RS_POINTS, whole);
+    if (!drawn.faces && !drawn.edges) {
+        if (rs_ply_has(drawn.vertices, RS_PLY_SCALE, 1) ||
+            rs_ply_has(drawn.vertices, RS_PLY_ROTATION, 1))
+            rs_warn(file->reader, "the vertices are drawn as points, since Gaussian splats need "
+                                  "all of scale_0, scale_1 and rot_0 to rot_3");
+        return add_mesh(file, drawn, RS_POINTS, whole);
+    }
     return (!drawn.faces || add_mesh(file, drawn, RS_TRIANGLES, whole)) &&
            (!drawn.edges ||
             add_mesh(file, drawn, RS_LINES, rs_percent(whole, drawn.faces ? 0 : 100)));
