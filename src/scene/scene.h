@@ -33,9 +33,9 @@ typedef struct rs_splat_set {
     rs_gaussian *gaussians; /* once adopted, along a space-filling curve */
     rs_color_block *colors; /* rs_color_blocks to a splat, in the same order */
     rs_splat_cluster *clusters;
-    rs_box box;     /* of the centres of those that show; inside out if none does */
-    rs_box subject; /* around all but the strays, with their size */
-    rs_dvec3 up;    /* a reader sets it, where its format has a usual one; or zero */
+    rs_box box;      /* of the centres of those that show; inside out if none does */
+    rs_box subject;  /* around all but the strays, with their size */
+    rs_dvec3 up;     /* a reader sets it, where its format has a usual one; or zero */
     rs_dvec3 origin; /* that centres and boxes are relative to; it becomes the mesh's */
 } rs_splat_set;
 

@@ -345,9 +345,9 @@ static void a_scene_file_places_splats_and_may_be_named_meta(void **state) {
 
 static void a_scene_file_may_name_the_folder_of_a_sog(void **state) {
     (void)state;
-    rs_scene *scene = load_clean(
-        scratch_text("scene.json",
-                     "{\"version\":1,\"objects\":[{\"model\":\"splats\"},{\"model\":\"splats/\"}]}"));
+    rs_scene *scene = load_clean(scratch_text(
+        "scene.json",
+        "{\"version\":1,\"objects\":[{\"model\":\"splats\"},{\"model\":\"splats/\"}]}"));
     assert_int_equal(rs_scene_describe(scene).splats, 6);
     rs_scene_destroy(scene);
 }

@@ -21,7 +21,7 @@ typedef struct conversion {
     size_t column_count;
     bool is_native; /* all are binary floats, in the host's byte order */
     bool flat;
-    float white; /* of plain colours, if the file has those in place of harmonics */
+    float white;       /* of plain colours, if the file has those in place of harmonics */
     rs_dvec3 *centers; /* as written, if floats may not hold them; or NULL */
     atomic_size_t undefined;
 } conversion;
@@ -130,12 +130,12 @@ static bool convert(const rs_ply_file *file, conversion *job) {
     const rs_reader *reader = file->reader;
     const bool floats = rs_ply_has_float_positions(file, job->vertices);
     if (!floats) job->centers = rs_alloc(job->set->count, sizeof *job->centers, reader->err);
-    const bool ok =
-        (floats || job->centers) &&
-        rs_ply_for_each_chunk(file, job->vertices, read_chunk, job,
-                              rs_percent(reader->progress, RS_SPLATS_DECODE_PERCENT)) &&
-        rs_report_undefined_splats(reader, job->set, job->undefined) &&
-        (floats || rs_splat_set_keep_digits(job->set, center_as_written, job->centers, reader->err));
+    const bool ok = (floats || job->centers) &&
+                    rs_ply_for_each_chunk(file, job->vertices, read_chunk, job,
+                                          rs_percent(reader->progress, RS_SPLATS_DECODE_PERCENT)) &&
+                    rs_report_undefined_splats(reader, job->set, job->undefined) &&
+                    (floats || rs_splat_set_keep_digits(job->set, center_as_written, job->centers,
+                                                        reader->err));
     rs_free_large(job->centers);
     return ok;
 }
