@@ -146,6 +146,16 @@ static void two_scales_make_a_disc_and_plain_colours_serve(void **state) {
     rs_scene_destroy(scene);
 }
 
+static void incomplete_splats_are_points_with_a_warning(void **state) {
+    (void)state;
+    const load_result result =
+        load_with_warnings(text_ply("", 1, PLACE FLOAT("scale_0"), "0 0 0 1 0 0 0 0"));
+    assert_ok(result.scene, &result.err);
+    assert_contains(result.warnings, "drawn as points");
+    assert_int_equal(rs_scene_describe(result.scene).points, 1);
+    rs_scene_destroy(result.scene);
+}
+
 /* Property f_rest_N has the value N / 100. */
 static const char *ply_with_harmonics(int count) {
     char properties[3000] = BALL, row[512] = "0 0 0 1 0 0 0 0 0 0";
@@ -184,6 +194,27 @@ static void undefined_splats_are_dropped_with_a_warning(void **state) {
     assert_true(info.bounds_min[0] == 7 && info.bounds_max[0] == 7);
     rs_scene_destroy(result.scene);
     assert_load_fails(text_ply("", 1, BALL, "nan 0 0 1 0 0 0 0 0 0"), "every splat");
+}
+
+/* Floats are half a metre apart there. The last splat is a stray. */
+static void map_coordinates_keep_their_digits(void **state) {
+    (void)state;
+    enum { COUNT = 20 };
+    char rows[2048] = "";
+    for (int i = 0; i < COUNT; i++)
+        (void)snprintf(strchr(rows, 0), 64, "500000.%03d %d.%03d 10 1 0 0 0 -5 -5 -5\n", i + 1,
+                       i < COUNT - 1 ? 5000000 : 5400000, 7 * i + 1);
+    rs_scene *scene = load_clean(text_ply("", COUNT, BALL, rows));
+    const double *origin = scene->meshes.items[0].origin;
+    for (uint32_t i = 0; i < COUNT - 1; i++) {
+        const rs_splat_values values = splat_of(set_of(scene), i);
+        assert_near(origin[0] + values.position[0], 500000.001 + 0.001 * i, 1e-6);
+        assert_near(origin[1] + values.position[1], 5000000.001 + 0.007 * i, 1e-6);
+    }
+    const rs_scene_info info = rs_scene_describe(scene);
+    assert_near(info.bounds_min[0], 500000.001, 1e-6);
+    assert_near(info.bounds_max[0], 500000.020, 1e-6);
+    rs_scene_destroy(scene);
 }
 
 /* ---- Damage, and references ---- */
@@ -312,6 +343,15 @@ static void a_scene_file_places_splats_and_may_be_named_meta(void **state) {
     rs_scene_destroy(scene);
 }
 
+static void a_scene_file_may_name_the_folder_of_a_sog(void **state) {
+    (void)state;
+    rs_scene *scene = load_clean(scratch_text(
+        "scene.json",
+        "{\"version\":1,\"objects\":[{\"model\":\"splats\"},{\"model\":\"splats/\"}]}"));
+    assert_int_equal(rs_scene_describe(scene).splats, 6);
+    rs_scene_destroy(scene);
+}
+
 /* The bounds are those of its meta.json, which are logarithms. */
 static void a_real_capture_loads(void **state) {
     (void)state;
@@ -329,14 +369,17 @@ int main(void) {
         cmocka_unit_test(every_format_holds_the_same_splats),
         cmocka_unit_test(comments_say_how_a_ply_was_trained),
         cmocka_unit_test(two_scales_make_a_disc_and_plain_colours_serve),
+        cmocka_unit_test(incomplete_splats_are_points_with_a_warning),
         cmocka_unit_test(harmonics_of_any_degree_go_channel_by_channel),
         cmocka_unit_test(undefined_splats_are_dropped_with_a_warning),
+        cmocka_unit_test(map_coordinates_keep_their_digits),
         cmocka_unit_test_setup(a_fault_is_named, copy_samples),
         cmocka_unit_test_setup(a_file_may_ask_for_another_look, copy_samples),
         cmocka_unit_test(an_spz_may_state_its_axes),
         cmocka_unit_test(a_splat_file_may_start_like_utf16),
         cmocka_unit_test_setup(a_loose_sog_keeps_to_its_folder, copy_samples),
         cmocka_unit_test_setup(a_scene_file_places_splats_and_may_be_named_meta, copy_samples),
+        cmocka_unit_test_setup(a_scene_file_may_name_the_folder_of_a_sog, copy_samples),
         cmocka_unit_test(a_real_capture_loads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
