@@ -1,16 +1,13 @@
-#include <inttypes.h>
-
 #include "app/profile/reports.h"
+#include "app/scene/primitives.h"
 
 void print_primitives(FILE *out, const record *run) {
-    const uint64_t counts[] = {run->triangles, run->lines, run->points, run->splats};
-    static const char *const names[] = {"triangles", "lines", "points", "splats"};
-    const char *before = "";
-    for (int i = 0; i < 4; i++) {
-        if (!counts[i] && (i > 0 || run->lines || run->points || run->splats)) continue;
-        emit(out, "%s%" PRIu64 " %s", before, counts[i], names[i]);
-        before = ", ";
-    }
+    const rs_scene_info counts = {.triangles = run->triangles,
+                                  .lines = run->lines,
+                                  .points = run->points,
+                                  .splats = run->splats};
+    char text[PRIMITIVES_TEXT_SIZE];
+    emit(out, "%s", describe_primitives(&counts, text));
 }
 
 void print_settings(FILE *out, const record *run) {

@@ -1,10 +1,10 @@
 #include "app/viewer/frames.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "app/scene/primitives.h"
 #include "app/util/clock.h"
 #include "app/util/text.h"
 #include "app/viewer/actions.h"
@@ -101,10 +101,9 @@ static void present(frames *self, const session *shown) {
 }
 
 static void announce_model(const session *shown, const frame_stats *stats) {
-    const uint64_t splats = shown->info.splats;
-    say("showing %s: %" PRIu64 " %s, %.1f MB of device memory", shown->model->paths.items[0],
-        splats ? splats : shown->info.triangles, splats ? "splats" : "triangles",
-        (double)stats->device_bytes / 1e6);
+    char counts[PRIMITIVES_TEXT_SIZE];
+    say("showing %s: %s, %.1f MB of device memory", shown->model->paths.items[0],
+        describe_primitives(&shown->info, counts), (double)stats->device_bytes / 1e6);
 }
 
 static void present_frame(frames *self, session *shown, const frame_stats *stats) {

@@ -93,6 +93,9 @@ void figures_panel(const panel_context *context, const figures *counts) {
     gui_heading("Frame");
     amount_property("Triangles", (double)counts->detailed.triangles.submitted, "");
     amount_property("Drawn", (double)counts->detailed.triangles.kept, "");
+    if (shown->info.lines) amount_property("Lines", (double)shown->info.lines, "");
+    if (shown->info.points) amount_property("Points", (double)shown->info.points, "");
+    if (shown->info.splats) amount_property("Splats", (double)shown->info.splats, "");
     amount_property("Memory", (double)counts->last.device_bytes, "B");
     gui_property("Size", "%ux%u", shown->area.width, shown->area.height);
     gui_property("Device", "%s", context->overlay->device);

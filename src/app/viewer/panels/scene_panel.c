@@ -1,8 +1,10 @@
 /* The scene's tree, and the inspector of what is selected. */
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "app/scene/primitives.h"
 #include "app/viewer/actions.h"
 #include "app/viewer/panels/contents.h"
 
@@ -165,18 +167,21 @@ static void inspect_selection(session *shown) {
     if (node.count == 1) {
         gui_property("Instance", "%u", node.first);
         const uint32_t count = instance.splats ? (uint32_t)instance.splats : instance.triangles;
+        const char *kind = primitive_name(&shown->info, &instance);
+        char label[16];
+        (void)snprintf(label, sizeof label, "%c%s%s", toupper(*kind), kind + 1,
+                       shown->hit.found ? "" : "s");
         if (shown->hit.found)
-            gui_property(instance.splats ? "Splat" : "Triangle", "%u of %u", shown->hit.triangle,
-                         count);
+            gui_property(label, "%u of %u", shown->hit.triangle, count);
         else
-            gui_property(instance.splats ? "Splats" : "Triangles", "%u", count);
+            gui_property(label, "%u", count);
     } else {
         gui_property("Instances", "%u to %u", node.first, node.first + node.count - 1);
     }
-    if (shown->hit.found) vector_property("Point", shown->hit.point, shown->controls.scene_size);
+    if (shown->hit.found) vector_property("Position", shown->hit.point, shown->controls.scene_size);
     const box *around = session_selection_box(shown);
     if (around) size_property(shown, around);
-    if (node.count == 1) inspect_material(scene, &instance);
+    if (node.count == 1 && !instance.splats) inspect_material(scene, &instance);
     gui_property("File", "%s", instance.file);
 }
 

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "app/scene/primitives.h"
 #include "app/viewer/render/guides.h"
 
 #define set_message(self, ...)                                                                     \
@@ -55,8 +56,10 @@ static bool read_pick(offscreen_request *self, const model *shown, void *memory,
         (pick_hit){.found = true, .instance = (uint32_t)ids[0], .triangle = (uint32_t)ids[1]};
     rs_instance_info hit;
     if (!rs_scene_instance(shown->scene, (uint32_t)ids[0], &hit, &self->outcome)) return false;
-    set_message(self, "%s: instance %d, triangle %d%s%s", *hit.name ? hit.name : hit.file, ids[0],
-                ids[1], *hit.material ? ", material " : "", hit.material);
+    const rs_scene_info counts = rs_scene_describe(shown->scene);
+    set_message(self, "%s: instance %d, %s %d%s%s", *hit.name ? hit.name : hit.file, ids[0],
+                primitive_name(&counts, &hit), ids[1], *hit.material ? ", material " : "",
+                hit.material);
     if (!rs_renderer_read(shown->renderer, RS_OUTPUT_DEPTH, memory, bytes, &self->outcome))
         return false;
     self->depth = ((const float *)memory)[pixel];
