@@ -1,7 +1,9 @@
 /* The viewer's camera, pacing and file watching, with no window. */
 #include <math.h>
+#include <stdlib.h>
 
 #include "app/viewer/controls.h"
+#include "app/viewer/display/picture.h"
 #include "app/viewer/model/watch.h"
 #include "app/viewer/render/pacing.h"
 #include "support/test.h"
@@ -132,6 +134,18 @@ static void drafts_settle_on_a_size_that_is_quick_enough(void **state) {
     assert_int_equal(downscale, 4); /* 25 ms, where 3 would take 44 */
 }
 
+static void a_draft_keeps_the_size_of_the_chequerboard(void **state) {
+    (void)state;
+    uint32_t clear[64] = {0};
+    picture full = {0}, draft = {0};
+    rs_buffer row = {.data = clear, .bytes = sizeof clear, .width = 64, .height = 1};
+    assert_true(picture_fill(&full, &row, true, 0));
+    assert_true(picture_fill(&draft, &row, true, 4));
+    for (size_t x = 0; x < 64; x++) assert_int_equal(draft.pixels[x / 4], full.pixels[x]);
+    free(full.pixels);
+    free(draft.pixels);
+}
+
 static void a_file_that_is_still_being_written_is_left_alone(void **state) {
     (void)state;
     const struct timespec before = watch_clock();
@@ -165,6 +179,7 @@ int main(void) {
         cmocka_unit_test(refitting_keeps_the_direction_about_any_axis),
         cmocka_unit_test(pacing_neither_drifts_nor_rushes_after_a_stall),
         cmocka_unit_test(drafts_settle_on_a_size_that_is_quick_enough),
+        cmocka_unit_test(a_draft_keeps_the_size_of_the_chequerboard),
         cmocka_unit_test(a_file_that_is_still_being_written_is_left_alone)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

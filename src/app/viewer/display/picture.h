@@ -20,8 +20,9 @@ typedef struct frame_stats {
     rs_tally triangles;
 } frame_stats;
 
-/* With `transparent`, a chequerboard shows through. False if memory is exhausted. */
-bool picture_fill(picture *self, const rs_buffer *rgba, bool transparent);
+/* With `transparent`, a chequerboard shows through, which has one size on the display whatever the
+ * `downscale`. False if memory is exhausted. */
+bool picture_fill(picture *self, const rs_buffer *rgba, bool transparent, uint32_t downscale);
 
 /* `over` on `under`, by an alpha from 0 to 255. The result's own alpha is 0. */
 static inline uint32_t picture_blend(uint32_t under, uint32_t over, uint32_t alpha) {

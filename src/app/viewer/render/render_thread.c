@@ -1,5 +1,6 @@
 #include "app/viewer/render/render_thread.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -62,7 +63,8 @@ static void finish_copy(render_thread *self) {
     rs_buffer rgba;
     if (!rs_renderer_finish_copy(self->current->renderer, &rgba, &err) ||
         !picture_fill(&self->spare, &rgba,
-                      self->copied.view.background == RS_BACKGROUND_TRANSPARENT)) {
+                      self->copied.view.background == RS_BACKGROUND_TRANSPARENT,
+                      self->copied.stats.downscale)) {
         post_error(self, &err);
         return;
     }
@@ -230,6 +232,10 @@ void render_thread_draw(render_thread *self, const rs_view *view, const guides *
         request.view.width = (view->width + downscale - 1) / downscale;
         request.view.height = (view->height + downscale - 1) / downscale;
         request.view.samples = 1;
+        if (view->point_size > 1)
+            request.view.point_size = fmaxf(view->point_size / (float)downscale, 1);
+        if (view->line_width > 1)
+            request.view.line_width = fmaxf(view->line_width / (float)downscale, 1);
         request.lines.scale /= downscale;
     }
     pthread_mutex_lock(&self->lock);
