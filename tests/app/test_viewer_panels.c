@@ -19,7 +19,8 @@ enum { WIDTH = 1000, HEIGHT = 700, BESIDE_PANEL = 660 };
 enum { ROW = 26, FILES_Y = 52, FILTER_Y = 83, TREE_Y = 114, BUTTONS_Y = 426 };
 enum { CHECK_X = 721, NAME_X = 850, ISOLATE_X = 790, SHOW_ALL_X = 870, FRAME_X = 950 };
 enum { CONTROL_X = 880, SHADING_Y = 83, EXPOSURE_Y = 114, ENVIRONMENT_Y = 310, BOX_X = 798 };
-enum { SUN_Y = 403, GUIDES_Y = 475, CLIP_Y = 506, FIRST_ITEM = 34 /* below its list */ };
+enum { POINT_SIZE_Y = 238, SUN_Y = 403, GUIDES_Y = 537, CLIP_Y = 568 };
+enum { FIRST_ITEM = 34 /* below its list */ };
 
 /* A unit is 100 pixels, or 66 beside the panel. */
 #define FLAT "--eye 0,0,5 --target 0,0,0 --ortho 7 --samples 1 --background 000000"
@@ -318,10 +319,20 @@ static void the_wheel_keeps_the_point_under_the_pointer(void **state) {
 }
 
 static bool picture_equals(const uint8_t *rgba) {
-    for (size_t i = 0; is_sharp() && i < (size_t)BESIDE_PANEL * HEIGHT; i++, rgba += 4)
+    for (size_t i = 0; is_sharp() && i < (size_t)screen.area.width * screen.area.height;
+         i++, rgba += 4)
         if ((screen.picture[i] & 0xFFFFFF) != (uint32_t)(rgba[0] << 16 | rgba[1] << 8 | rgba[2]))
             return false;
     return is_sharp();
+}
+
+static void await_what_the_flags_give(const char *file) {
+    await(is_sharp());
+    assert_status(run_rastrum("render %s -o expected.png --backend cpu %s", file, printed_flags()),
+                  0);
+    uint8_t *expected = read_saved_png("expected.png", screen.area.width, screen.area.height);
+    await(picture_equals(expected));
+    free(expected);
 }
 
 static void the_controls_give_a_picture_that_the_flags_repeat(void **state) {
@@ -329,15 +340,12 @@ static void the_controls_give_a_picture_that_the_flags_repeat(void **state) {
     open_panel("squares.obj " FLAT, 'v');
     choose(SHADING_Y, RS_SHADING_UNLIT);
     click(CONTROL_X - 30, EXPOSURE_Y);
-    choose(CLIP_Y, 3);
-    await(shows(true, true, false)); /* the plane is at z = 1.5 */
+    click(CONTROL_X, CLIP_Y);
+    click(CONTROL_X, CLIP_Y - FIRST_ITEM); /* the last of a list that opens upwards */
+    await(shows(true, true, false));       /* the plane is at z = 1.5 */
     assert_true(printed_number("--exposure", 0) < 1);
     assert_contains(printed_flags(), "--shading unlit --clip 0,0,1.5,0,0,-1");
-    assert_status(
-        run_rastrum("render squares.obj -o expected.png --backend cpu %s", printed_flags()), 0);
-    uint8_t *expected = read_saved_png("expected.png", BESIDE_PANEL, HEIGHT);
-    await(picture_equals(expected));
-    free(expected);
+    await_what_the_flags_give("squares.obj");
 }
 
 static void the_sun_lights_a_scene_without_an_environment(void **state) {
@@ -370,6 +378,166 @@ static void the_scene_hides_the_grid(void **state) {
     await(is_sharp() && color_at(0, 1.5));
     assert_int_equal(color_at(0, 0.5), roof);
     assert_int_equal(color_at(0.1, 1.5), 0);
+}
+
+/* Triangles at x = -4, 0 and 4. After a second the left one is hidden, the right one has sunk by
+ * 2, and the camera's view has narrowed from 1 radian to 0.5. */
+static void write_changing_model(void) {
+    const struct {
+        float corners[9], times[2], places[6], angles[2];
+        uint8_t visible[4];
+    } data = {{-1, -1, 0, 1, -1, 0, 0, 1, 0}, {0, 1}, {4, 0, 0, 4, -2, 0}, {1, 0.5F}, {1, 0}};
+    scratch_file("changing.bin", &data, sizeof data);
+#define POINTER(to)                                                                                \
+    "{'path': 'pointer', 'extensions': {'KHR_animation_pointer': {'pointer': '" to "'}}}"
+    char text[] =
+        "{'asset': {'version': '2.0'}, 'scenes': [{'nodes': [0, 1, 2, 3]}],"
+        " 'nodes': [{'mesh': 0, 'translation': [-4, 0, 0],"
+        "   'extensions': {'KHR_node_visibility': {'visible': true}}}, {'mesh': 0},"
+        "   {'mesh': 0, 'translation': [4, 0, 0]}, {'camera': 0, 'translation': [0, 0, 9]}],"
+        " 'cameras': [{'type': 'perspective', 'perspective': {'yfov': 1, 'znear': 0.1}}],"
+        " 'meshes': [{'primitives': [{'attributes': {'POSITION': 0}}]}],"
+        " 'animations': [{'samplers': [{'input': 1, 'output': 2}, {'input': 1, 'output': 3},"
+        "     {'input': 1, 'output': 4, 'interpolation': 'STEP'}],"
+        "   'channels': [{'sampler': 0, 'target': {'node': 2, 'path': 'translation'}},"
+        "     {'sampler': 1, 'target': " POINTER(
+            "/cameras/0/perspective/yfov") "},"
+                                           "     {'sampler': 2, 'target': " POINTER(
+                                               "/nodes/0/extensions/KHR_node_visibility/"
+                                               "visible") "}]}],"
+                                                          " 'accessors': [{'bufferView': 0, "
+                                                          "'componentType': 5126, 'count': 3, "
+                                                          "'type': 'VEC3',"
+                                                          "     'min': [-1, -1, 0], 'max': [1, "
+                                                          "1, 0]},"
+                                                          "   {'bufferView': 0, 'byteOffset': "
+                                                          "36, 'componentType': 5126, 'count': "
+                                                          "2,"
+                                                          "     'type': 'SCALAR', 'min': [0], "
+                                                          "'max': [1]},"
+                                                          "   {'bufferView': 0, 'byteOffset': "
+                                                          "44, 'componentType': 5126, 'count': "
+                                                          "2, 'type': 'VEC3'},"
+                                                          "   {'bufferView': 0, 'byteOffset': "
+                                                          "68, 'componentType': 5126, 'count': "
+                                                          "2,"
+                                                          "     'type': 'SCALAR'},"
+                                                          "   {'bufferView': 0, 'byteOffset': "
+                                                          "76, 'componentType': 5121, 'count': "
+                                                          "2,"
+                                                          "     'type': 'SCALAR'}],"
+                                                          " 'bufferViews': [{'buffer': 0, "
+                                                          "'byteLength': 80}],"
+                                                          " 'buffers': [{'uri': "
+                                                          "'changing.bin', 'byteLength': 80}]}";
+    for (char *at = text; *at; at++)
+        if (*at == '\'') *at = '"';
+    scratch_text("changing.gltf", text);
+}
+
+static void step_to_the_end(void) {
+    for (int i = 0; i < 30; i++) assert_true(press(KEY_RIGHT));
+}
+
+static void the_view_follows_an_animated_field_of_view(void **state) {
+    (void)state;
+    open_on("changing.gltf --camera 0 --samples 1", DESKTOP, true);
+    step_to_the_end();
+    await(fabs(printed_number("--fov", 0) - 0.5 * 180 / M_PI) < 1e-4);
+}
+
+static void hiding_one_part_leaves_the_others_to_their_animation(void **state) {
+    (void)state;
+    open_panel("changing.gltf " FLAT, 'i');
+    click(CHECK_X, TREE_Y + 2 * ROW);
+    await(shows(true, false, true));
+    step_to_the_end();
+    await(shows(false, false, false));
+    assert_contains(printed_flags(), "--hide 0-1 ");
+    *messages = '\0';
+    assert_true(press('r'));
+    await(strstr(messages, "showing"));
+    assert_true(press(KEY_HOME));
+    await(shows(true, false, true));
+}
+
+#define FEW_SHADOWS "--samples 1 --shadow-samples 4 --background FFFFFF"
+
+static void the_ground_lies_under_the_whole_animation_that_is_chosen(void **state) {
+    (void)state;
+    open_on("changing.gltf --ground " FEW_SHADOWS, (display_shape){320, 240, 1, 1, true}, true);
+    assert_true(press('n'));
+    await_what_the_flags_give("changing.gltf");
+    assert_true(press('u'));
+    await(strstr(printed_flags(), "--model-up z"));
+    await_what_the_flags_give("changing.gltf");
+}
+
+static void the_shadows_key_switches_those_of_the_environment_too(void **state) {
+    (void)state;
+    scratch_text("porch.obj", "v -1 0 -1\nv 0 0 1\nv 1 0 -1\nv -1 1 -1\nv 0 1 1\nv 1 1 -1\n"
+                              "f 1 2 3\nf 4 5 6\n");
+    open_on("porch.obj --env-shadows " FEW_SHADOWS, (display_shape){320, 240, 1, 1, true}, true);
+    assert_true(press('l'));
+    assert_null(strstr(printed_flags(), "--env-shadows"));
+    await_what_the_flags_give("porch.obj");
+    assert_true(press('l'));
+    assert_contains(printed_flags(), "--env-shadows");
+    await_what_the_flags_give("porch.obj");
+}
+
+static void points_are_called_points_and_their_size_returns_to_auto(void **state) {
+    (void)state;
+    scratch_text("three.xyz", "-4 0 0\n0 0 0\n4 0 0\n");
+    open_panel("three.xyz --point-size 9 " FLAT, 'v');
+    assert_contains(messages, "three.xyz: 3 points, ");
+    click(BOX_X - 6, POINT_SIZE_Y);
+    assert_null(strstr(printed_flags(), "--point-size"));
+    await_what_the_flags_give("three.xyz");
+    assert_true(send((event){.kind = EVENT_BUTTON,
+                             .x = pixel_x(4),
+                             .y = pixel_y(0),
+                             .button = BUTTON_LEFT,
+                             .clicks = 2,
+                             .down = true}));
+    await(strstr(messages, "instance 0, point 2"));
+}
+
+/* Two splats of a trainer's file, in which up is -Y. */
+static void write_capture(void) {
+    scratch_text("capture.ply",
+                 "ply\nformat ascii 1.0\nelement vertex 2\n"
+                 "property float x\nproperty float y\nproperty float z\n"
+                 "property float scale_0\nproperty float scale_1\nproperty float scale_2\n"
+                 "property float rot_0\nproperty float rot_1\nproperty float rot_2\n"
+                 "property float rot_3\nend_header\n"
+                 "-1 -1 -1 -5 -5 -5 1 0 0 0\n1 1 1 -5 -5 -5 1 0 0 0\n");
+}
+
+static void a_capture_that_is_turned_has_z_up_and_not_down(void **state) {
+    (void)state;
+    open_on("capture.ply", DESKTOP, true);
+    assert_contains(printed_flags(), "--up 0,-1,0 --fov");
+    assert_true(press('u'));
+    await(strstr(printed_flags(), "--model-up z"));
+    assert_contains(printed_flags(), "--up 0,1,0 --fov");
+    assert_true(press('u'));
+    await(strstr(printed_flags(), "--model-up y"));
+    assert_contains(printed_flags(), "--up 0,-1,0 --fov");
+}
+
+static bool has_ink(size_t first_row, size_t end_row) {
+    for (size_t y = first_row; y < end_row; y++)
+        if (screen.picture[y * screen.picture_width + BESIDE_PANEL / 2] & 0xFFFFFF) return true;
+    return false;
+}
+
+static void the_grid_lies_under_a_capture(void **state) {
+    (void)state;
+    open_panel("capture.ply --up 0,-1,0 " FLAT, 'v');
+    click(BOX_X, GUIDES_Y);
+    await(is_sharp() && has_ink(0, HEIGHT));
+    assert_false(has_ink(0, HEIGHT / 2));
 }
 
 static void step_to(uint32_t key, const char *title) {
@@ -486,6 +654,8 @@ int main(void) {
         return 1;
     free(program);
     write_moving_model();
+    write_changing_model();
+    write_capture();
     write_squares("squares.obj", "\xE5\xB7\xA6 \xD9\x8A\xD8\xB3\xD8\xA7\xD8\xB1 %s%n##\xFF");
     scratch_text("folder/part1.stl", "solid\nfacet normal 0 0\n");
     scratch_text("folder/notes.txt", "");
@@ -503,6 +673,13 @@ int main(void) {
         PANEL_TEST(the_sun_lights_a_scene_without_an_environment),
         PANEL_TEST(a_variant_is_loaded_in_place),
         PANEL_TEST(the_scene_hides_the_grid),
+        PANEL_TEST(the_view_follows_an_animated_field_of_view),
+        PANEL_TEST(hiding_one_part_leaves_the_others_to_their_animation),
+        PANEL_TEST(the_ground_lies_under_the_whole_animation_that_is_chosen),
+        PANEL_TEST(the_shadows_key_switches_those_of_the_environment_too),
+        PANEL_TEST(points_are_called_points_and_their_size_returns_to_auto),
+        PANEL_TEST(a_capture_that_is_turned_has_z_up_and_not_down),
+        PANEL_TEST(the_grid_lies_under_a_capture),
         PANEL_TEST(a_folder_is_stepped_through_past_a_broken_file),
         PANEL_TEST(one_file_leads_to_its_neighbours_only_in_a_window),
         PANEL_TEST(a_still_viewer_presents_nothing),

@@ -139,11 +139,8 @@ static bool frame_scene(const options *opts, rs_scene *scene, moment start, doub
     return true;
 }
 
-/* Puts the ground under a whole animation, or it would jump when the model does. A file of views is
- * left alone, as each of its cameras says where up is. */
-static bool hold_ground(const options *opts, rs_scene *scene, moment start, rs_view *view) {
-    if (view->ground != RS_GROUND_UNDER || start.animation == RS_REST_POSE || opts->views_path)
-        return true;
+bool settings_hold_ground(rs_scene *scene, moment start, rs_view *view) {
+    if (view->ground != RS_GROUND_UNDER || start.animation == RS_REST_POSE) return true;
     rs_scene *extent = moment_extent(start, scene);
     if (!extent) return false;
     const rs_scene_info box = rs_scene_describe(extent);
@@ -202,7 +199,7 @@ static bool apply_flags(const options *opts, rs_scene *scene, moment start, rs_v
     if ((by_angles || (!is_placed(camera) && !placed_by_flags)) &&
         !frame_scene(opts, scene, start, (double)sized.width / sized.height, camera))
         return false;
-    return override_place(opts, camera) && resolve(view) && hold_ground(opts, scene, start, view);
+    return override_place(opts, camera) && resolve(view);
 }
 
 bool settings_to_view(const options *opts, rs_scene *scene, moment start,
@@ -213,7 +210,9 @@ bool settings_to_view(const options *opts, rs_scene *scene, moment start,
         view->width = view->backdrop->width;
         view->height = view->backdrop->height;
     }
-    return apply_flags(opts, scene, start, view);
+    /* Each camera of a file of views says where up is, so their ground is left alone. */
+    return apply_flags(opts, scene, start, view) &&
+           (opts->views_path || settings_hold_ground(scene, start, view));
 }
 
 bool settings_follow_camera(const options *opts, const rs_scene *scene, rs_view *view) {

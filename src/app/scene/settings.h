@@ -15,9 +15,14 @@ bool settings_check(const options *opts);
 bool settings_to_view(const options *opts, rs_scene *scene, moment start,
                       const surroundings *around, rs_view *view);
 
-/* The same for a window, which is 1280x720 unless a flag or the scene file says otherwise. */
+/* The same for a window, which is 1280x720 unless a flag or the scene file says otherwise. Its
+ * animation can change, so its ground is not held yet. */
 bool settings_to_window_view(const options *opts, rs_scene *scene, moment start,
                              const surroundings *around, rs_view *view);
+
+/* Puts a ground that follows the scene under the whole animation, or it would jump when the model
+ * does. That leaves the scene at rest. Reports a failure. */
+bool settings_hold_ground(rs_scene *scene, moment start, rs_view *view);
 
 /* Applies the flags again, all but those of the camera. */
 void settings_override_look(const options *opts, const surroundings *around, rs_view *view);

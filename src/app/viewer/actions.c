@@ -55,10 +55,17 @@ const char *action_take_camera(session *self, uint32_t index) {
     return name;
 }
 
+bool shows_shadows(const session *self) {
+    return self->settings.shadows || self->settings.environment_shadows;
+}
+
 void action_set_shadows(session *self, bool on) {
-    self->settings.shadows = self->opts.given[FLAG_SHADOWS] = on;
-    self->opts.given[FLAG_NO_SHADOWS] = !on;
-    self->needs_frame = true;
+    bool *given = self->opts.given;
+    given[FLAG_ENV_SHADOWS] = on && self->environment_casts;
+    given[FLAG_SHADOWS] = on && !self->environment_casts;
+    given[FLAG_NO_SHADOWS] = !on;
+    self->settings.shadows = on && rs_scene_view(self->model->scene).shadows;
+    session_apply_flags(self);
 }
 
 /* The colour or the photograph of the flags, else that of the scene file, else grey. */

@@ -13,6 +13,7 @@ void action_toggle_ortho(session *self);
 /* Returns the camera's name, or NULL if the scene has no such camera. */
 const char *action_take_camera(session *self, uint32_t index);
 
+bool shows_shadows(const session *self); /* of lights, or of the environment */
 void action_set_shadows(session *self, bool on);
 
 /* In the order in which B goes through them. */

@@ -64,11 +64,11 @@ static void print_view(session *self, overlay *text) {
 }
 
 static void toggle_shadows(session *self, overlay *text) {
-    const bool on = !self->settings.shadows;
-    const bool has_lights =
-        self->info.lights > 0 || self->settings.sun_lux > 0 ||
-        (!self->settings.environment && self->settings.lighting == RS_LIGHTING_STUDIO);
+    const bool on = !shows_shadows(self);
     action_set_shadows(self, on);
+    const bool has_lights =
+        self->settings.environment_shadows || self->info.lights > 0 || self->settings.sun_lux > 0 ||
+        (!self->settings.environment && self->settings.lighting == RS_LIGHTING_STUDIO);
     overlay_notice(text, "shadows: %s%s", on ? "on" : "off",
                    on && !has_lights ? ", but the scene has no lights to cast them" : "");
 }

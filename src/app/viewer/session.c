@@ -9,8 +9,28 @@
 #include "app/scene/setup.h"
 #include "app/util/clock.h"
 
+static bool same_point(const double a[3], const double b[3]) {
+    return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
+}
+
+static bool holds_ground(const session *self) {
+    return self->settings.ground == RS_GROUND_UNDER &&
+           self->playback.moment.animation != RS_REST_POSE;
+}
+
+static bool ground_is_stale(const session *self) {
+    const held_ground *held = &self->ground;
+    return holds_ground(self) &&
+           !(held->is_current && held->animation == self->playback.moment.animation &&
+             same_point(held->up, self->controls.camera.environment_up));
+}
+
 rs_view session_view(const session *self) {
     rs_view view = self->settings;
+    if (holds_ground(self) && !ground_is_stale(self) && !isnan(self->ground.height)) {
+        view.ground = RS_GROUND_AT_HEIGHT;
+        view.ground_height = self->ground.height;
+    }
     view.camera = self->controls.camera;
     if (view.camera.ortho_height > 0) view.camera.lens = NULL;
     view.width = self->area.width;
@@ -33,6 +53,11 @@ double session_height_per_pixel(const session *self) {
 }
 
 void session_apply_flags(session *self) {
+    /* A control can take these flags back, and then the scene file speaks again. */
+    const rs_view own = rs_scene_view(self->model->scene);
+    self->settings.ground = own.ground;
+    self->settings.environment_shadows = own.environment_shadows;
+    self->settings.point_size = own.point_size;
     settings_override_look(&self->opts, &self->around, &self->settings);
     session_camera_moved(self); /* a slider may be moving, so drafts serve */
 }
@@ -111,6 +136,7 @@ static void measure_scene(session *self, const rs_scene *scene, const rs_scene_i
     lines->vertical = 1;
     for (int i = 0; i < 3; i++)
         if (fabs(axis[i]) > fabs(axis[lines->vertical])) lines->vertical = i;
+    lines->is_inverted = axis[lines->vertical] < 0;
     self->box_is_stale = true;
 }
 
@@ -119,6 +145,7 @@ static void start_afresh(session *self, const rs_scene *scene, const rs_scene_in
     measure_scene(self, scene, info);
     self->guides.ruler_points = 0;
     self->hit.found = false;
+    self->ground.is_current = false;
 }
 
 /* The tree is of the scene as it is now, with what the user has opened and hidden in the last. */
@@ -130,6 +157,8 @@ static void replace_parts(session *self, parts *tree, bool inherits) {
 
 void session_scene_changed(session *self) {
     self->info = rs_scene_describe(self->model->scene);
+    /* Finding the ground takes many poses, which is too much for every small change. */
+    if (self->info.instances != self->parts.instances) self->ground.is_current = false;
     parts tree;
     if (!parts_build(&tree, self->model->scene, self->info.instances)) parts_free(&tree);
     self->parts.edited = self->parts.pending; /* else the owner's choice of what to hide holds */
@@ -201,22 +230,53 @@ static bool taken_camera(const session *self, rs_camera *camera) {
            rs_scene_camera(self->model->scene, self->next_camera - 1, camera, NULL, NULL);
 }
 
-/* Whether the user has left the view where that camera is. */
-static bool follows_camera(const session *self) {
+/* The same, and whether the user has left the view where that camera is. */
+static bool follows_camera(const session *self, rs_camera *own) {
     const rs_camera *view = &self->controls.camera;
-    rs_camera own;
-    if (!taken_camera(self, &own)) return false;
-    for (int i = 0; i < 3; i++)
-        if (view->eye[i] != own.eye[i] || view->target[i] != own.target[i]) return false;
-    return true;
+    return taken_camera(self, own) && same_point(view->eye, own->eye) &&
+           same_point(view->target, own->target);
 }
 
-static void follow_camera(session *self) {
+/* Only what the animation changes, so that the user's choice of the rest stays. */
+static void follow_lens(const bool *given, const rs_camera *before, const rs_camera *now,
+                        rs_camera *view) {
+    const bool zooms = now->fov_degrees != before->fov_degrees ||
+                       now->ortho_height != before->ortho_height ||
+                       now->min_aspect != before->min_aspect;
+    if (zooms && !given[FLAG_FOV] && !given[FLAG_FISHEYE] && !given[FLAG_ORTHO]) {
+        if (now->fov_degrees > 0) view->fov_degrees = now->fov_degrees;
+        if (now->ortho_height > 0 && view->ortho_height > 0) view->ortho_height = now->ortho_height;
+        view->min_aspect = now->min_aspect;
+    }
+    if (now->near_distance != before->near_distance && !given[FLAG_NEAR])
+        view->near_distance = now->near_distance;
+    if (now->far_distance != before->far_distance && !given[FLAG_FAR])
+        view->far_distance = now->far_distance;
+}
+
+static void follow_camera(session *self, const rs_camera *before) {
     rs_camera own, *view = &self->controls.camera;
     if (!taken_camera(self, &own)) return;
     memcpy(view->eye, own.eye, sizeof own.eye);
     memcpy(view->target, own.target, sizeof own.target);
     if (!self->opts.given[FLAG_UP]) memcpy(view->up, own.up, sizeof own.up);
+    follow_lens(self->opts.given, before, &own, view);
+}
+
+/* A capture's own up holds only while it is not turned. True if the vertical has changed. */
+static bool follow_capture(session *self) {
+    const rs_scene *scene = self->model->scene;
+    controls *control = &self->controls;
+    const rs_view own = rs_scene_view(scene);
+    if (!self->info.splats || self->opts.given[FLAG_UP] ||
+        !same_point(own.camera.up, (double[3]){0}))
+        return false;
+    const rs_subject subject = rs_scene_subject(scene);
+    if (same_point(subject.up, control->axis)) return false;
+    memcpy(control->axis, subject.up, sizeof subject.up);
+    if (!self->opts.given[FLAG_ENV_UP])
+        memcpy(control->camera.environment_up, subject.up, sizeof subject.up);
+    return true;
 }
 
 static bool update_up_axis(session *self, rs_error *err) {
@@ -229,8 +289,12 @@ static bool update_up_axis(session *self, rs_error *err) {
     }
     shown->up = wanted;
     const rs_scene_info turned = rs_scene_describe(shown->scene);
+    if (follow_capture(self))
+        controls_frame(&self->controls, shown->scene, session_aspect(self), self->opts.azimuth,
+                       self->opts.elevation);
+    else
+        controls_refit(&self->controls, shown->scene, session_aspect(self));
     start_afresh(self, shown->scene, &turned);
-    controls_refit(&self->controls, shown->scene, session_aspect(self));
     session_camera_moved(self);
     return true;
 }
@@ -240,11 +304,24 @@ static bool is_posed(const session *self) {
     return posed.animation == wanted.animation && posed.seconds == wanted.seconds;
 }
 
+/* It loses the scene's pose. */
+static void find_ground(session *self) {
+    rs_view view = session_view(self);
+    const moment wanted = self->playback.moment;
+    const bool found = settings_hold_ground(self->model->scene, wanted, &view);
+    self->ground =
+        (held_ground){true, wanted.animation, .height = found ? view.ground_height : NAN};
+    memcpy(self->ground.up, view.camera.environment_up, sizeof self->ground.up);
+    self->model->posed = (moment){RS_REST_POSE, 0};
+}
+
 static bool update_pose(session *self, rs_error *err) {
-    if (is_posed(self)) return true;
+    if (is_posed(self) && !ground_is_stale(self)) return true;
     model *shown = self->model;
     const moment wanted = self->playback.moment;
-    const bool follows = follows_camera(self);
+    rs_camera before;
+    const bool follows = follows_camera(self, &before);
+    if (ground_is_stale(self)) find_ground(self);
     if (!rs_scene_animate(shown->scene, wanted.animation, wanted.seconds, err)) {
         self->playback.moment = shown->posed;
         self->playback.playing = false;
@@ -252,18 +329,20 @@ static bool update_pose(session *self, rs_error *err) {
     }
     shown->posed = wanted;
     self->box_is_stale = true;
-    if (follows) follow_camera(self);
+    parts_follow(&self->parts, shown->scene);
+    if (follows) follow_camera(self, &before);
     session_camera_moved(self);
     return true;
 }
 
 bool session_scene_is_stale(const session *self) {
     return self->model->up != (up_axis)self->opts.model_up || !is_posed(self) ||
-           self->parts.pending;
+           self->parts.pending || ground_is_stale(self);
 }
 
 bool session_update_scene(session *self, rs_error *err) {
     self->needs_frame |= self->parts.pending;
+    if (self->parts.pending) self->ground.is_current = false;
     parts_apply(&self->parts, self->model->scene);
     const bool upright = update_up_axis(self, err);
     return update_pose(self, err) && upright;

@@ -11,11 +11,20 @@
 #include "app/viewer/render/guides.h"
 #include "app/viewer/render/offscreen.h"
 
+/* The ground under a whole animation. */
+typedef struct held_ground {
+    bool is_current; /* for the scene as it stands and shows */
+    uint32_t animation;
+    double up[3];
+    double height; /* NAN if it could not be found */
+} held_ground;
+
 typedef struct session {
     options opts; /* keys change them too, so that a choice outlasts a reload */
     surroundings around;
     background_value plain_background; /* of --background, for the B key to return to */
     const char *environment_path;      /* likewise, of --env */
+    bool environment_casts;            /* likewise, for the L key, --env-shadows */
     display_shape shape;
     rectangle area; /* of the picture: what the panels leave of the display, from its top left */
     double scale;   /* pixels to a point of the panels and guides */
@@ -30,6 +39,7 @@ typedef struct session {
     unsigned held_keys; /* a bit for each key that flies the camera */
     double dragged;     /* pixels, since the button went down */
     playback playback;
+    held_ground ground;
 
     parts parts;
     part selected;
@@ -74,7 +84,7 @@ bool session_is_animated(const session *self);
  * suit only that camera's position. */
 void session_reset_planes(session *self);
 
-/* Whether the scene lags behind the chosen up axis, animation time or hidden parts. */
+/* Whether the scene lags behind the chosen up axis, animation time, hidden parts or ground. */
 bool session_scene_is_stale(const session *self);
 
 /* Applies them to the scene, which no other thread may be reading. A failure undoes the choice. */

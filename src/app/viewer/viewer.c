@@ -205,6 +205,7 @@ static bool start(viewer *self, const options *opts, display *shown_on, rs_scene
                  .session = {.opts = *opts,
                              .plain_background = opts->background,
                              .environment_path = opts->environment.path,
+                             .environment_casts = opts->given[FLAG_ENV_SHADOWS],
                              .turning = opts->given[FLAG_ORBIT]},
                  .files.loader = {.options = options_for_loading(opts),
                                   .device = {.backend = (rs_backend)opts->backend,

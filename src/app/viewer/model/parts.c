@@ -7,7 +7,14 @@
 #include "app/util/text.h"
 
 /* A branch has its state in its first instance. */
-enum { STARTS_FILE = 1, STARTS_OBJECT = 2, FILE_IS_CLOSED = 4, OBJECT_IS_OPEN = 8, HIDDEN = 16 };
+enum {
+    STARTS_FILE = 1,
+    STARTS_OBJECT = 2,
+    FILE_IS_CLOSED = 4,
+    OBJECT_IS_OPEN = 8,
+    HIDDEN = 16,
+    CHOSEN = 32 /* HIDDEN is the user's choice; the others are left to their animation */
+};
 
 static void count_hidden(parts *self) {
     for (uint32_t i = 0; i < self->instances; i++)
@@ -46,9 +53,10 @@ bool parts_inherit(parts *self, const parts *earlier) {
     if (self->instances != earlier->instances) return false;
     for (uint32_t i = 0; i < self->instances; i++)
         if ((self->flags[i] ^ earlier->flags[i]) & (STARTS_FILE | STARTS_OBJECT)) return false;
-    const unsigned own = earlier->edited ? 0 : HIDDEN;
-    for (uint32_t i = 0; i < self->instances; i++)
+    for (uint32_t i = 0; i < self->instances; i++) {
+        const unsigned own = earlier->edited && earlier->flags[i] & CHOSEN ? 0 : HIDDEN | CHOSEN;
         self->flags[i] = (uint8_t)((self->flags[i] & own) | (earlier->flags[i] & ~own));
+    }
     count_hidden(self);
     self->edited = self->pending = earlier->edited;
     return true;
@@ -129,21 +137,37 @@ uint32_t parts_hidden_in(const parts *self, part node) {
 }
 
 void parts_show(parts *self, part node, bool visible) {
-    for (uint32_t i = node.first; i < node.first + node.count; i++)
-        self->flags[i] = (uint8_t)(visible ? self->flags[i] & ~HIDDEN : self->flags[i] | HIDDEN);
+    for (uint32_t i = node.first; i < node.first + node.count; i++) {
+        if (!visible)
+            self->flags[i] |= HIDDEN | CHOSEN;
+        else if (self->flags[i] & HIDDEN)
+            self->flags[i] = (uint8_t)((self->flags[i] & ~HIDDEN) | CHOSEN);
+    }
     count_hidden(self);
     self->edited = self->pending = true;
 }
 
 void parts_isolate(parts *self, part node) {
-    parts_show(self, (part){.count = self->instances}, false);
+    const uint32_t end = node.first + node.count;
+    parts_show(self, (part){.count = node.first}, false);
+    parts_show(self, (part){.first = end, .count = self->instances - end}, false);
     parts_show(self, node, true);
 }
 
 void parts_apply(parts *self, rs_scene *scene) {
     for (uint32_t i = 0; self->pending && i < self->instances; i++)
-        (void)rs_scene_set_visible(scene, i, !(self->flags[i] & HIDDEN), NULL);
+        if (self->flags[i] & CHOSEN)
+            (void)rs_scene_set_visible(scene, i, !(self->flags[i] & HIDDEN), NULL);
     self->pending = false;
+}
+
+void parts_follow(parts *self, const rs_scene *scene) {
+    rs_instance_info instance;
+    for (uint32_t i = 0; i < self->instances && rs_scene_instance(scene, i, &instance, NULL); i++)
+        if (!(self->flags[i] & CHOSEN))
+            self->flags[i] =
+                (uint8_t)((self->flags[i] & ~HIDDEN) | (instance.visible ? 0 : HIDDEN));
+    count_hidden(self);
 }
 
 char *parts_hidden_ranges(const parts *self) {

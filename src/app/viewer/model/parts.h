@@ -44,8 +44,11 @@ uint32_t parts_hidden_in(const parts *self, part node);
 void parts_show(parts *self, part node, bool visible);
 void parts_isolate(parts *self, part node);
 
-/* Hides and shows the scene's instances to match. */
+/* Hides and shows the instances that the user chose, which then follow no animation. */
 void parts_apply(parts *self, rs_scene *scene);
+
+/* After a new pose: takes over which of the others it hides. */
+void parts_follow(parts *self, const rs_scene *scene);
 
 /* The hidden instances as --hide takes them, to be freed. NULL if memory is exhausted. */
 char *parts_hidden_ranges(const parts *self);

@@ -78,6 +78,16 @@ static void samples(const control *self, const panel_context *context) {
     give_flag(shown, FLAG_SAMPLES);
 }
 
+/* Below one pixel, points follow their spacing. */
+static void point_size(const control *self, const panel_context *context) {
+    session *shown = context->session;
+    double size = shown->settings.point_size;
+    if (!slide(self->label, &size, (gui_range){0, 16, size > 0 ? "%.1f" : "auto", false})) return;
+    shown->opts.point_size = round(10 * size) / 10;
+    shown->opts.given[FLAG_POINT_SIZE] = size >= 1;
+    session_apply_flags(shown);
+}
+
 static void background(const control *self, const panel_context *context) {
     session *shown = context->session;
     const char *names[BACKGROUND_CHOICES];
@@ -129,7 +139,7 @@ static void sunlight(const control *self, const panel_context *context) {
     session *shown = context->session;
     const rs_view *view = &shown->settings;
     sun_value sun = {view->sun_azimuth, view->sun_elevation, view->sun_lux};
-    bool on = sun.lux > 0, shadows = view->shadows;
+    bool on = sun.lux > 0, shadows = shows_shadows(shown);
     gui_name_row("");
     bool changed = gui_checkbox(self->label, &on);
     if (changed && sun.azimuth == 0 && sun.elevation == 0) sun = (sun_value){60, 45, 0};
@@ -281,7 +291,7 @@ static const control table[] = {
     {"Tone mapping", flag_choice, FLAG(TONEMAP, tonemap, tonemap), {.high = RS_TONEMAP_NEUTRAL}},
     {"Background", .show = background},
     {"Samples", .show = samples},
-    {"Point size", flag_number, FLAG(POINT_SIZE, point_size, point_size), {1, 16, "%.1f", false}},
+    {"Point size", .show = point_size},
     {.label = "Light"},
     {"Environment", .show = environment},
     {"Rotation",
@@ -293,10 +303,10 @@ static const control table[] = {
      FLAG(ENV_INTENSITY, environment_intensity, lighting_intensity),
      {0.02, 50, "%.2f", true}},
     {"Sun", .show = sunlight},
+    {"Shape", .show = shape_cues},
     {.label = "Guides"},
     {"Show", .show = grid_and_axes},
     {"Clipping plane", .show = clipping_plane},
-    {"Shape", .show = shape_cues},
     {.label = "Camera"},
     {"From the file", .show = file_camera},
     {"Look from", .show = sides},

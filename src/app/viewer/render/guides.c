@@ -120,13 +120,15 @@ static void draw_grid(drawing pen, const guides *self) {
     const box *scene = &self->scene;
     const double step = guides_grid_step(scene), radius = fmax(box_diagonal(scene), 8 * step);
     const int cells = (int)ceil(radius / step);
+    const double level = self->is_inverted ? scene->high[self->vertical] + 1e-3 * radius
+                                           : scene->low[self->vertical] - 1e-3 * radius;
     pen.color = GRID;
     for (int turn = 0; turn < 2; turn++) {
         const int u = (self->vertical + 1 + turn) % 3, v = (self->vertical + 2 - turn) % 3;
         const double middle_u = round((scene->low[u] + scene->high[u]) / 2 / step),
                      middle_v = round((scene->low[v] + scene->high[v]) / 2 / step);
         double from[3], to[3];
-        from[self->vertical] = to[self->vertical] = scene->low[self->vertical] - 1e-3 * radius;
+        from[self->vertical] = to[self->vertical] = level;
         for (int line = -cells; line <= cells; line++) {
             from[u] = to[u] = (middle_u + line) * step;
             const double strength = fmod(middle_u + line, 5) == 0 ? 0.8 : 0.4;

@@ -11,7 +11,8 @@ typedef struct box {
 
 typedef struct guides {
     bool grid, axes, has_selection;
-    int vertical; /* the axis that the grid lies across */
+    int vertical;     /* the axis that the grid lies across */
+    bool is_inverted; /* up is against that axis, as in most captures */
     box scene, selection;
     uint32_t ruler_points;
     double ruler[2][3];
