@@ -13,7 +13,7 @@ from ._arguments import Path, c_text, whole
 from ._colors import srgb_bytes
 from ._inputs import Inputs
 from ._library import call, lib
-from ._tensors import AnyArray, Borrowed, is_on_gpu
+from ._tensors import AnyArray, Borrowed, as_numpy, borrow_from_host, is_on_gpu
 from .errors import ArgumentError
 
 Background: TypeAlias = str | Sequence[float] | Path | AnyArray
@@ -22,7 +22,11 @@ Background: TypeAlias = str | Sequence[float] | Path | AnyArray
 def set_plain_background(view: c.Structure, background: Any) -> bool:  # noqa: ANN401
     """False if it is a picture, or differs among the views."""
     if not isinstance(background, str):
-        if isinstance(background, os.PathLike) or is_on_gpu(background) or np.ndim(background) > 1:
+        if isinstance(background, os.PathLike) or is_on_gpu(background):
+            return False
+        if hasattr(background, "__dlpack__"):
+            background = as_numpy(borrow_from_host("background", background))
+        if np.ndim(background) > 1:
             return False
         view.background = h.RS_BACKGROUND_COLOR
         view.background_color = srgb_bytes("background", background)
@@ -86,7 +90,7 @@ def set_backdrop(
     if pictures.dtype != "uint8" and "float" not in pictures.dtype:
         raise ArgumentError(f"background is {pictures.dtype}; use uint8, or floats from 0 to 1")
     count, height, width = (whole("a length of background", n, 1) for n in pictures.shape[:3])
-    if pictures.dtype != "uint8" and isinstance(array.owner, np.ndarray) and array.owner.max() >= 2:
+    if pictures.dtype != "uint8" and not array.on_gpu and (as_numpy(array)[..., :3] >= 2).any():
         raise ArgumentError("background has floats past 1; for values up to 255, use uint8")
     view.background = h.RS_BACKGROUND_IMAGE
     view.backdrop = inputs.address_of(h.rs_backdrop(count, width, height, pictures.as_struct()))

@@ -138,9 +138,8 @@ def borrow(name: str, value: AnyArray, device: tuple[int, int], stream: int) -> 
         return _export(name, value, stream)
 
 
-def host_doubles(name: str, value: AnyArray) -> NDArray[np.float64]:
-    """A copy. Unlike NumPy, it takes bfloat16 and tensors that have gradients."""
-    given = borrow_from_host(name, value)
+def as_numpy(given: Borrowed) -> NDArray[Any]:
+    """An array that is on the host, with no copy unless it is bfloat16."""
     interface = {
         "data": (given.address, True),
         "typestr": np.dtype("uint16" if given.dtype == "bfloat16" else given.dtype).str,
@@ -148,7 +147,12 @@ def host_doubles(name: str, value: AnyArray) -> NDArray[np.float64]:
         "strides": tuple(step * given.itemsize for step in given.strides),
         "version": 3,
     }
-    array = np.asarray(SimpleNamespace(__array_interface__=interface))
+    array = np.asarray(SimpleNamespace(__array_interface__=interface, owner=given.owner))
     if given.dtype == "bfloat16":
-        array = (array.astype(np.uint32) << np.uint32(16)).view(np.float32)
-    return np.array(array, np.float64)
+        return (array.astype(np.uint32) << np.uint32(16)).view(np.float32)
+    return array
+
+
+def host_doubles(name: str, value: AnyArray) -> NDArray[np.float64]:
+    """A copy. Unlike NumPy, it takes bfloat16 and tensors that have gradients."""
+    return np.array(as_numpy(borrow_from_host(name, value)), np.float64)

@@ -32,7 +32,7 @@ class Worlds:
     visible: AnyArray | None = None
     """W x N; False or 0 hides."""
     colors: AnyArray | None = None
-    """W x N x 4: linear RGBA, times the base colour."""
+    """W x N x 4: RGBA as linear floats or sRGB bytes, times the base colour."""
     materials: AnyArray | None = None
     """W x N: ids, as from `Scene.add_material`; 0 keeps the instance's own."""
     instances: Sequence[InstanceKey] | NDArray[Any] | None = None
@@ -42,7 +42,7 @@ class Worlds:
     normals: Mapping[Mesh, AnyArray] | Mapping[Scene, AnyArray] = field(default_factory=dict)
     """Likewise. Without them, a mesh's own follow its vertices."""
     light_colors: AnyArray | None = None
-    """W x L x 3 for the scene's L lights: linear RGB, times the intensity."""
+    """W x L x 3 for the scene's L lights, in place of `Light.color`: floats, with the intensity."""
     light_positions: AnyArray | None = None
     light_directions: AnyArray | None = None
     count: int | None = None

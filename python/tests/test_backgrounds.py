@@ -50,6 +50,22 @@ def test_each_view_or_world_may_have_its_own(behind):
     assert (behind(each[:, 0, 0], CAMERAS, worlds=Worlds()) == PICTURES[:, :1, :1, :1]).all()
 
 
+class Foreign:
+    """Another library's array on the host."""
+
+    def __init__(self, array):
+        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+
+
+def test_it_may_be_any_array_that_speaks_dlpack(behind):
+    assert np.array_equal(behind(Foreign(PHOTO)), PHOTO)
+    assert (behind(Foreign(PHOTO[0, 0])) == PHOTO[0, 0]).all()
+
+
+def test_the_range_of_a_fourth_channel_is_ignored(behind):
+    assert np.array_equal(behind(np.dstack([PHOTO / 255, np.full(PHOTO.shape[:2], 255)])), PHOTO)
+
+
 @pytest.mark.parametrize(
     ("background", "message"),
     [
@@ -58,6 +74,8 @@ def test_each_view_or_world_may_have_its_own(behind):
         (PHOTO[:0], "length of background"),
         (PHOTO.astype(int), "int64; use uint8"),
         (PHOTO.astype(float), "floats past 1"),
+        (Foreign(PHOTO.astype(float)), "floats past 1"),
+        (np.dstack([PHOTO[..., :2], np.full(PHOTO.shape[:2], np.nan)]), "floats past 1"),
         (np.asfortranarray(PICTURES), "even steps"),
         ("nowhere.png", "nowhere.png"),
     ],

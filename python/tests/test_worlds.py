@@ -246,6 +246,8 @@ def test_every_fault_has_its_cause(draw, arrays, fault, cause):
         ({"colors": np.ones((2, 4, 3))}, "colors has the shape"),
         ({"colors": np.ones((2, 4, 4), complex)}, "colors is complex128"),
         ({"colors": np.ones((2, 4, 4), bool)}, "colors is bool"),
+        ({"light_colors": np.full((2, 1, 3), 255, np.uint8)}, "light_colors is uint8"),
+        ({"light_colors": [[(255, 128, 0)]]}, "light_colors is int64"),
         ({"materials": [["gold"]]}, "materials is str"),
         ({"light_positions": np.ones((2, 2, 3))}, r"light_positions.*use \(W, 1, 3\)"),
         ({"visible": np.ones((2, 4)), "materials": np.ones((3, 4))}, "materials is for 3.*visible"),
