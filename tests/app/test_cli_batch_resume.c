@@ -154,12 +154,15 @@ static void a_deleted_model_is_no_longer_ok(void **state) {
 
 #define RELEASED_FLAGS " --size 1x1 --samples 1 --outputs depth.png "
 
-/* The folder and the line of m.obj as release 0.1 wrote them, which listed only the files read. */
+/* The folder and the line of m.obj as release 0.1 wrote them, which listed only the files read.
+ * `outputs_and_views` starts the settings, and has one output. */
 static void write_as_released(const char *input, const char *output, const char *const *sources,
-                              const char *warnings, const char *kind) {
-    char settings[64], image[32];
-    (void)snprintf(settings, sizeof settings, "outputs=%s.png size=1x1 samples=1", kind);
-    (void)snprintf(image, sizeof image, "%s_000.png", kind);
+                              const char *warnings, const char *outputs_and_views) {
+    char settings[96], image[32];
+    (void)snprintf(settings, sizeof settings, "outputs=%s size=1x1 samples=1", outputs_and_views);
+    const int dot = (int)strcspn(outputs_and_views, ".");
+    (void)snprintf(image, sizeof image, "%.*s_000%.4s", dot, outputs_and_views,
+                   outputs_and_views + dot);
     char *model = realpath(scratch_path(formatted("%s/m.obj", input)), NULL), *line, *text;
     assert_true(
         asprintf(&line,
@@ -195,7 +198,7 @@ static void write_as_released(const char *input, const char *output, const char 
 static void a_folder_of_the_first_release_resumes(void **state) {
     (void)state;
     write_triangle("plain/m.obj", 1);
-    write_as_released("plain", "old", (const char *[]){"plain/m.obj", NULL}, "", "depth");
+    write_as_released("plain", "old", (const char *[]){"plain/m.obj", NULL}, "", "depth.png");
     assert_sums(run_rastrum("batch plain -o old --allow plain" RELEASED_FLAGS), 0,
                 "0 rendered, 1 done");
     assert_saved_text("old/m.obj/depth_000.png", "old");
@@ -206,7 +209,7 @@ static void a_folder_of_the_first_release_resumes(void **state) {
     scratch_text("bare/m.obj", PAINTED);
     write_library("bare/m.mtl");
     write_as_released("bare", "older", (const char *[]){"bare/m.obj", "bare/m.mtl", NULL},
-                      ", \"warnings\": [\"cannot find maps/red.tga\"]", "depth");
+                      ", \"warnings\": [\"cannot find maps/red.tga\"]", "depth.png");
     write_red_image("bare/maps/red.tga");
     assert_sums(run_rastrum("batch bare -o older" RELEASED_FLAGS), 0, "1 rendered");
 }
@@ -214,9 +217,36 @@ static void a_folder_of_the_first_release_resumes(void **state) {
 static void pictures_with_the_look_of_the_first_release_are_drawn_again(void **state) {
     (void)state;
     write_triangle("lit/m.obj", 1);
-    write_as_released("lit", "dull", (const char *[]){"lit/m.obj", NULL}, "", "color");
+    write_as_released("lit", "dull", (const char *[]){"lit/m.obj", NULL}, "", "color.png");
     assert_sums(run_rastrum("batch lit -o dull --size 1x1 --samples 1"), 0, "1 rendered, 0 done");
     assert_sums(run_rastrum("batch lit -o dull --size 1x1 --samples 1"), 0, "0 rendered, 1 done");
+    write_as_released("lit", "grey", (const char *[]){"lit/m.obj", NULL}, "", "albedo.npy");
+    assert_sums(run_rastrum("batch lit -o grey --size 1x1 --samples 1 --outputs albedo"), 0,
+                "1 rendered, 0 done");
+}
+
+static void views_that_the_first_release_drew_as_pinholes_are_drawn_again(void **state) {
+    (void)state;
+    static const struct {
+        const char *folder, *lens, *sums;
+    } cases[] = {{"pinhole", "\"k1\": 0", "0 rendered, 1 done"},
+                 {"barrel", "\"k1\": -0.2", "1 rendered, 0 done"},
+                 {"parallel", "\"orthographic\": true", "1 rendered, 0 done"}};
+    write_triangle("seen/m.obj", 1);
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        char views[256], start[64];
+        (void)snprintf(views, sizeof views,
+                       "{\"fl_x\": 1, \"w\": 1, \"h\": 1, %s, \"frames\": [{\"transform_matrix\": "
+                       "[[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0]]}]}",
+                       cases[i].lens);
+        scratch_text("transforms.json", views);
+        (void)snprintf(start, sizeof start, "depth.png views=%016" PRIx64,
+                       digest_more(DIGEST_START, views, strlen(views)));
+        write_as_released("seen", cases[i].folder, (const char *[]){"seen/m.obj", NULL}, "", start);
+        assert_sums(
+            run_rastrum("batch seen -o %s --views transforms.json" RELEASED_FLAGS, cases[i].folder),
+            0, cases[i].sums);
+    }
 }
 
 int main(void) {
@@ -228,6 +258,7 @@ int main(void) {
         cmocka_unit_test(a_deleted_model_is_no_longer_ok),
         cmocka_unit_test(a_folder_of_the_first_release_resumes),
         cmocka_unit_test(pictures_with_the_look_of_the_first_release_are_drawn_again),
+        cmocka_unit_test(views_that_the_first_release_drew_as_pinholes_are_drawn_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

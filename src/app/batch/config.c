@@ -184,13 +184,21 @@ static bool print_to_string(bool (*print)(const options *, const batch_config *,
     return ((fclose(text) == 0 && whole && *string) || fail("out of memory")) && printed;
 }
 
+static bool has_other_than_pinholes(const rs_camera_list *list) {
+    for (uint32_t i = 0; i < list->count; i++)
+        if (list->cameras[i].lens || list->cameras[i].ortho_height > 0) return true;
+    return false;
+}
+
 bool batch_config_open(const options *opts, batch_config *self) {
     *self = (batch_config){.allowed = DIGEST_START};
     for (size_t i = 0; i < opts->allow.count; i++)
         self->allowed = digest_number(self->allowed, file_identity(opts->allow.items[i]));
-    return choose_outputs(opts, self) &&
-           views_file_read(opts, opts->given[FLAG_PHOTO_NAMES], true, &self->views) &&
-           surroundings_load(opts, &self->around) &&
+    if (!choose_outputs(opts, self) ||
+        !views_file_read(opts, opts->given[FLAG_PHOTO_NAMES], true, &self->views))
+        return false;
+    self->has_other_than_pinholes = has_other_than_pinholes(&self->views.list);
+    return surroundings_load(opts, &self->around) &&
            print_to_string(print_settings, opts, self, &self->settings) &&
            print_to_string(print_labels, opts, self, &self->labels);
 }

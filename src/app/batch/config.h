@@ -13,6 +13,7 @@ typedef struct batch_config {
     const char *patterns[OUTPUT_COUNT]; /* of the files in a model's folder; NULL if not wanted */
     char pattern_text[OUTPUT_COUNT][MAX_PATTERN];
     views_file views;
+    bool has_other_than_pinholes; /* among those views */
     /* What stands for each view in the names of files, each after a slash. It is empty if they
      * count from 000 with no gap. */
     char *labels;

@@ -99,9 +99,11 @@ bool sources_are_as_opened(const rs_scene *scene) {
  * old pictures again. */
 enum { LOOK = 2 };
 
-/* A cloud's depth and ids depend on the default size of points. */
+/* A cloud's depth and ids depend on the default size of points. Release 0.1 also read some colours
+ * differently, and drew the lenses of transforms.json as pinholes. */
 static bool depends_on_look(const batch_config *config, const char *line) {
     return config->patterns[OUTPUT_COLOR] || config->patterns[OUTPUT_LINEAR] ||
+           config->patterns[OUTPUT_ALBEDO] || config->has_other_than_pinholes ||
            strstr(line, "\"triangles\": 0");
 }
 
