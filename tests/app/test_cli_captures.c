@@ -49,6 +49,14 @@ static void views_keep_their_sizes_and_numbers_past_a_lost_pose(void **state) {
     assert_same_file("first/3.npy", "again/3d.v2.npy");
 }
 
+static void one_view_of_a_file_gets_the_folders_that_its_name_has(void **state) {
+    (void)state;
+    assert_status(run_rastrum(WALL "--views project --view 1 --depth one/{name}/depth.npy"), 0);
+    assert_wall_at("one/b/depth.npy", "(8, 6)", 2);
+    assert_status(run_rastrum(WALL "--views project --view 3 --depth one/{view}/depth.npy"), 0);
+    assert_wall_at("one/3/depth.npy", "(6, 8)", 4);
+}
+
 static void a_photographs_name_stays_a_plain_and_distinct_name(void **state) {
     (void)state;
     static const char *const names[][2] = {{"../../up.jpg", "_._.._up"}, {"/root.jpg", "_root"},
@@ -157,6 +165,7 @@ static void scene_chooses_among_those_that_info_lists(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(views_keep_their_sizes_and_numbers_past_a_lost_pose),
+        cmocka_unit_test(one_view_of_a_file_gets_the_folders_that_its_name_has),
         cmocka_unit_test(a_photographs_name_stays_a_plain_and_distinct_name),
         cmocka_unit_test(the_photographs_and_the_model_are_not_overwritten),
         cmocka_unit_test(a_batch_names_its_files_likewise_and_resumes),

@@ -115,7 +115,12 @@ bool render_files_check_usage(const options *opts) {
            shots_check_usage(opts, opts->paths);
 }
 
+/* With one view of a file, the names may or may not have a field. */
 static bool is_numbered(const options *opts) {
+    for (int i = 0; opts->views_path && i < OUTPUT_COUNT; i++) {
+        const char *pattern = opts->paths[i];
+        if (has_photo_name(pattern) || (pattern && pattern_has(pattern, "view"))) return true;
+    }
     return has_many_frames(opts) || has_many_views(opts);
 }
 
