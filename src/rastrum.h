@@ -874,6 +874,7 @@ typedef enum rs_phase {
     RS_PHASE_SHADOWS,      /* fitting and drawing their maps */
     RS_PHASE_TRANSMISSION, /* drawing the picture behind transmissive materials */
     RS_PHASE_POSING,       /* skins and morph targets */
+    RS_PHASE_SPLATS,       /* culling, binning and blending them */
     RS_PHASE_COUNT,
     RS_PHASE_CAPACITY = 12
 } rs_phase;

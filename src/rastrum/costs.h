@@ -19,7 +19,8 @@ typedef struct rs_cost {
 /* Each list divides the frame in its own way, so they overlap. A material has the shading and the
  * transmission of its instances, and a light has its part of that shading. */
 typedef struct rs_costs {
-    rs_cost *instances, *lights;
+    rs_cost *instances;
+    rs_cost *lights;    /* the scene's, then any sun or key of the studio that casts shadows */
     rs_cost *materials; /* the first has the id 1 */
     float *pixel_ms;    /* top row first; without shadow maps */
     uint32_t instance_count, light_count, material_count;

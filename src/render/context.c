@@ -50,14 +50,21 @@ bool rs_run_frame(rs_context *context, rs_run_kind kind, rs_frame *frame,
         if (waits && !(device->wait(device, err) && rs_workspace_check(frame, &overflowed, err)))
             return false;
     }
-    if (!rs_enqueue_splat_lists(&context->splats, &context->allocator,
-                                &rs_reports_of(context)->splat_entries, frame, err))
-        return false;
+    /* Transmission keeps the time of the splats that it draws. */
+    const rs_phase outer = device->timing.phase;
+    const rs_phase splats = outer == RS_PHASE_OPAQUE ? RS_PHASE_SPLATS : outer;
+    device->timing.phase = splats;
+    bool ok = rs_enqueue_splat_lists(&context->splats, &context->allocator,
+                                     &rs_reports_of(context)->splat_entries, frame, err);
+    device->timing.phase = outer;
+    ok = ok && (!meshes ||
+                (rs_enqueue_ground(device, frame, err) && rs_enqueue_outputs(device, frame, err)));
+    device->timing.phase = splats;
+    ok = ok && rs_enqueue_splat_blending(&context->splats, device, frame, err);
+    device->timing.phase = outer;
     const bool charges =
         meshes && context->costs && (kind == RS_RUN_COLOR || kind == RS_RUN_SHADOWS);
-    return (!meshes ||
-            (rs_enqueue_ground(device, frame, err) && rs_enqueue_outputs(device, frame, err))) &&
-           rs_enqueue_splat_blending(&context->splats, device, frame, err) &&
+    return ok &&
            (!charges ||
             rs_charge_run(device, context->costs, frame, kind == RS_RUN_SHADOWS, err)) &&
            (!work || rs_count_work(device, frame, work, err));

@@ -4,6 +4,7 @@
 
 #include "kernels/profile/shading_cost.h"
 #include "render/cost_counters.h"
+#include "render/light/frame_lights.h"
 #include "render/renderer.h"
 
 static const double HEAT_PER_MS = 1e12;
@@ -105,6 +106,27 @@ static void charge_instances(const estimate *self, rs_costs *costs) {
     }
 }
 
+static uint32_t splats_shown(const rs_scene *scene, uint32_t index) {
+    const rs_instance_data *instance = &scene->instances.items[index];
+    return instance->hidden ? 0 : rs_splat_count(rs_mesh_of(scene, instance));
+}
+
+/* Splats have no counters, so their phase is shared by their numbers. */
+static void charge_splats(const estimate *self, rs_costs *costs) {
+    const float *ms = self->times.ms[RS_PHASE_SPLATS];
+    double total = 0;
+    for (uint32_t i = 0; i < costs->instance_count; i++) total += splats_shown(self->scene, i);
+    for (uint32_t i = 0; i < costs->instance_count; i++) {
+        const uint32_t splats = splats_shown(self->scene, i);
+        if (!splats) continue;
+        costs->instances[i] = (rs_cost){.geometry_ms = ms[RS_STAGE_GEOMETRY] * (splats / total),
+                                        .raster_ms = ms[RS_STAGE_RASTER] * (splats / total),
+                                        .shade_ms = ms[RS_STAGE_ROP] * (splats / total),
+                                        .primitives = splats};
+        add_up(&costs->instances[i]);
+    }
+}
+
 static void charge_lights(const estimate *self, rs_costs *costs) {
     const rs_shadows *shadows = rs_renderer_shadows(self->renderer);
     const double shadows_ms = phase_ms(&self->times, RS_PHASE_SHADOWS);
@@ -151,6 +173,7 @@ static bool count(estimate *self, rs_costs *costs) {
         return false;
     find_rates(self);
     charge_instances(self, costs);
+    charge_splats(self, costs);
     charge_lights(self, costs);
     return true;
 }
@@ -174,15 +197,15 @@ static bool paint(estimate *self, rs_costs *costs) {
 static bool allocate(estimate *self, rs_costs *costs) {
     const rs_scene *scene = self->scene;
     *costs = (rs_costs){.instance_count = (uint32_t)scene->instances.count,
-                        .light_count = (uint32_t)scene->lights.count,
+                        .light_count = (uint32_t)rs_frame_lights_of(scene, &self->view).count,
                         .material_count = (uint32_t)scene->materials.count,
                         .width = self->view.width,
                         .height = self->view.height};
 #define ALLOCATE(list, count) (((list) = rs_alloc((count) + 1, sizeof *(list), self->err)) != NULL)
     return ALLOCATE(self->instances, scene->instances.count) &&
-           ALLOCATE(self->lights, scene->lights.count) &&
+           ALLOCATE(self->lights, (size_t)costs->light_count) &&
            ALLOCATE(costs->instances, scene->instances.count) &&
-           ALLOCATE(costs->lights, scene->lights.count) &&
+           ALLOCATE(costs->lights, (size_t)costs->light_count) &&
            ALLOCATE(costs->materials, scene->materials.count) &&
            ALLOCATE(costs->pixel_ms, (size_t)costs->width * costs->height);
 }

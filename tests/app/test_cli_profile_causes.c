@@ -230,6 +230,38 @@ static void points_are_counted_as_points(void **state) {
     assert_near(number_at("counters.triangles.submitted"), 0, 0);
 }
 
+static void splats_are_not_charged_to_a_mesh(void **state) {
+    (void)state;
+    enum { SPLATS = 4000 };
+    struct {
+        float position[3], scale[3];
+        uint8_t color[4], rotation[4];
+    } *splats = calloc(SPLATS, sizeof *splats);
+    assert_non_null(splats);
+    for (int i = 0; i < SPLATS; i++) {
+        for (int k = 0; k < 3; k++) {
+            splats[i].position[k] = 3 * sinf((float)(i * (k + 1)));
+            splats[i].scale[k] = 0.3F;
+        }
+        memset(splats[i].color, 20, 4);
+        memcpy(splats[i].rotation, (uint8_t[]){255, 128, 128, 128}, 4);
+    }
+    scratch_file("haze.splat", splats, SPLATS * sizeof *splats);
+    free(splats);
+    read_report(
+        run_rastrum("profile moving.gltf haze.splat " FRONT " --frames 5 --json report.json"), 0);
+    assert_near(number_at("worst_frame.objects.0.primitives"), SPLATS, 0);
+    assert_string_equal(text_at("passes.6.name"), "splats");
+    assert_true(number_at("passes.6.median_ms") > number_at("passes.0.median_ms"));
+}
+
+static void the_sun_is_among_the_lights(void **state) {
+    (void)state;
+    read_report(
+        run_rastrum("profile velvet.json " FRONT " --sun 0,20 --frames 1 --json report.json"), 0);
+    assert_true(number_at("worst_frame.lights.0.fragments") > 0);
+}
+
 #define TEST(function) cmocka_unit_test_teardown(function, free_report)
 
 int main(void) {
@@ -242,6 +274,8 @@ int main(void) {
         TEST(only_a_slowdown_past_threshold_and_noise_fails),
         TEST(page_is_self_contained_and_names_stay_text),
         TEST(points_are_counted_as_points),
+        TEST(splats_are_not_charged_to_a_mesh),
+        TEST(the_sun_is_among_the_lights),
     };
     return cmocka_run_group_tests(tests, write_inputs, NULL);
 }

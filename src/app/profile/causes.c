@@ -79,8 +79,11 @@ static void rank_lights(const rs_scene *scene, const rs_costs *costs, ranking *l
     static const char *const types[] = {"directional", "point", "spot"};
     rs_light_desc desc;
     for (uint32_t i = 0; i < costs->light_count; i++)
-        if (rs_scene_light(scene, i, &desc, NULL))
-            offer(list, (cause){i, .name = types[desc.type], .cost = costs->lights[i]});
+        offer(list,
+              (cause){i,
+                      .name = rs_scene_light(scene, i, &desc, NULL) ? types[desc.type]
+                                                                    : types[RS_LIGHT_DIRECTIONAL],
+                      .cost = costs->lights[i]});
 }
 
 /* The names in a label are cut short, so that a row stays a row. */
@@ -101,6 +104,8 @@ static char *label_of(const rs_scene *scene, cause_kind kind, const cause *item)
         const double *at = placed ? light.position : light.direction;
         (void)snprintf(text, sizeof text, "%s %s %.4g,%.4g,%.4g (light %u)", name,
                        placed ? "at" : "along", at[0], at[1], at[2], item->index);
+    } else if (kind == CAUSE_LIGHT) {
+        (void)snprintf(text, sizeof text, "the sun, or the studio's key (light %u)", item->index);
     } else {
         (void)snprintf(text, sizeof text, "%.200s (material %u)", name, item->index);
     }

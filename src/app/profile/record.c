@@ -5,8 +5,8 @@
 #include "app/util/text.h"
 
 const char *const stage_names[RS_STAGE_COUNT] = {"geometry", "raster", "shade", "rop"};
-const char *const phase_names[RS_PHASE_COUNT] = {"opaque",  "masked",       "transparency",
-                                                 "shadows", "transmission", "posing"};
+const char *const phase_names[RS_PHASE_COUNT] = {
+    "opaque", "masked", "transparency", "shadows", "transmission", "posing", "splats"};
 const char *const verdict_names[] = {"", "noise", "faster", "slower"};
 
 static char *join_names(const options *opts) {
