@@ -8,7 +8,9 @@ set_source_files_properties(${approximate} PROPERTIES COMPILE_OPTIONS --use_fast
 
 add_library(rastrum_kernels OBJECT ${exact} ${approximate})
 target_include_directories(rastrum_kernels PRIVATE ..)
-target_compile_options(rastrum_kernels PRIVATE -lineinfo -Xcompiler=-Wall,-Wextra)
+target_compile_options(rastrum_kernels PRIVATE -Xcompiler=-Wall,-Wextra)
+# Source lines, for Nsight Compute and compute-sanitizer, more than double the library's size.
+target_compile_options(rastrum_kernels PRIVATE $<$<NOT:$<CONFIG:Release>>:-lineinfo>)
 if(RASTRUM_WERROR)
     target_compile_options(rastrum_kernels PRIVATE --Werror=all-warnings -Xcompiler=-Werror)
 endif()

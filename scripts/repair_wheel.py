@@ -76,15 +76,25 @@ def licences_of(package: dict[str, Any], prefix: Path) -> list[Path]:
     return [file for file in (*packed, *installed) if file.is_file()]
 
 
+def siblings_of(package: dict[str, Any], packages: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Packages of one recipe depend on each other's exact builds, and may share one licence."""
+    build = f"{package['name']} {package['version']} {package['build']}"
+    return [other for other in packages if build in other["depends"]]
+
+
 def add_licences(tree: Path, prefix: Path) -> None:
     folder = next(tree.glob("*.dist-info")) / "licenses/bundled"
     # auditwheel names a library libNAME-HASH.so.VERSION.
     bundled = {re.sub(r"-[0-9a-f]{8}|-rastrum", "", f.name) for f in tree.glob("*.libs/*")}
     unlicensed = bundled | STATIC_PACKAGES
-    for record in prefix.glob("conda-meta/*.json"):
-        package = json.loads(record.read_text())
+    packages = [json.loads(record.read_text()) for record in prefix.glob("conda-meta/*.json")]
+    for package in packages:
         provided = {package["name"], *(name.removeprefix("lib/") for name in package["files"])}
-        licences = licences_of(package, prefix) if provided & unlicensed else []
+        if not provided & unlicensed:
+            continue
+        licences = licences_of(package, prefix) or [
+            file for other in siblings_of(package, packages) for file in licences_of(other, prefix)
+        ]
         for licence in licences:
             target = folder / f"{package['name']}-{package['version']}"
             target.mkdir(parents=True, exist_ok=True)

@@ -7,8 +7,9 @@ enum { THREADS = 256 };
 /* A pinhole's depth and ids fit 40 registers. A bound of 0 is none. */
 template <rs_attribute_level LEVEL>
 static __global__ void
-__launch_bounds__(THREADS, LEVEL == RS_ATTRIBUTES_VISIBILITY && RS_CAMERAS == RS_PINHOLES ? 6 : 0)
-    attributes_kernel(RS_ARGS rs_attribute_args attributes) {
+__launch_bounds__(THREADS, LEVEL == RS_ATTRIBUTES_VISIBILITY && RS_CAMERAS == RS_PINHOLES
+                               ? RS_BLOCKS_AT_MOST(THREADS, 6)
+                               : 0) attributes_kernel(RS_ARGS rs_attribute_args attributes) {
     const rs_target *target = &attributes.draw.target;
     const uint32_t pixel = rs_thread_in_grid();
     if (pixel < rs_pixel_count(target))
