@@ -7,11 +7,12 @@
 #include "kernels/scene/mip.h"
 
 /* A background is not tone mapped, but what glass shows is. This is the light that maps to an sRGB
- * colour, or nearly: white would take an infinite one, which no tint could colour. It stops once
- * it is within `tolerance`. */
-RS_SHARED rs_vec3 rs_light_of_background(const rs_display *display, rs_vec4 code, float tolerance) {
-    const rs_vec3 wanted =
-        rs_v3(rs_srgb_decode(code.x), rs_srgb_decode(code.y), rs_srgb_decode(code.z));
+ * colour times `share`, or nearly: white would take an infinite one, which no tint could colour. It
+ * stops once it is within `tolerance`. */
+RS_SHARED rs_vec3 rs_light_of_background(const rs_display *display, rs_vec4 code, float share,
+                                         float tolerance) {
+    const rs_vec3 wanted = rs_scale(
+        rs_v3(rs_srgb_decode(code.x), rs_srgb_decode(code.y), rs_srgb_decode(code.z)), share);
     rs_vec3 light = wanted;
     RS_ROLLED
     for (int step = 0; step < 64; step++) {
@@ -28,16 +29,28 @@ typedef struct rs_transmission_fill {
     bool see_through; /* there is no background, and alpha is kept */
 } rs_transmission_fill;
 
+/* The light behind a pixel, which is to be multiplied by one minus its alpha. That alpha includes
+ * the ground's shadow, which is right for an environment. A colour or a backdrop is shadowed after
+ * tone mapping, so it is dimmed before the inversion, and the alpha's share is divided out. */
+RS_SHARED rs_vec3 rs_light_behind(const rs_transmission_fill *fill, rs_pixel at) {
+    const rs_resolve_args *resolve = &fill->resolve;
+    const rs_display *display = &resolve->display;
+    if (rs_shows_environment(resolve, at)) return rs_environment_behind(resolve, at);
+    const float *shadow = display->ground_shadow;
+    const float lit =
+        shadow ? rs_max(1 - shadow[rs_pixel_index(&resolve->draw.target, at)], 1e-6F) : 1;
+    if (!display->backdrop && lit == 1) return fill->background;
+    return rs_scale(rs_light_of_background(display, rs_background_at(resolve, at), lit, 2e-4F),
+                    1 / lit);
+}
+
 /* Level 0: a pixel's light, over the background. */
 RS_SHARED void rs_fill_transmission(const rs_transmission_fill *fill, uint32_t pixel) {
     const rs_resolve_args *resolve = &fill->resolve;
     const rs_vec4 drawn = resolve->outputs.radiance[pixel];
-    rs_vec3 behind = fill->background;
-    const rs_pixel at = rs_nth_pixel(&resolve->draw.target, pixel);
-    if (rs_shows_environment(resolve, at) && drawn.w < 1)
-        behind = rs_environment_behind(resolve, at);
-    if (resolve->display.backdrop && drawn.w < 1)
-        behind = rs_light_of_background(&resolve->display, rs_background_at(resolve, at), 2e-4F);
+    const rs_vec3 behind = drawn.w < 1
+                               ? rs_light_behind(fill, rs_nth_pixel(&resolve->draw.target, pixel))
+                               : rs_splat(0);
     /* One infinity would spread through every level. */
     const rs_vec3 light = rs_clamp3(rs_add_scaled(rs_xyz(drawn), behind, 1 - drawn.w), 0, 1e9F);
     resolve->outputs.radiance[pixel] = rs_extend(light, fill->see_through ? drawn.w : 1);

@@ -194,6 +194,43 @@ static rs_view with_sun(rs_view view) {
     return view;
 }
 
+/* White's light is limited behind glass, so only its darker shadows can be the same. */
+static void the_grounds_shadow_is_the_same_through_clear_glass(void **state) {
+    (void)state;
+    rs_material_desc glass = matte();
+    for (int c = 0; c < 3; c++) glass.base_color[c] = 1;
+    glass.roughness = 0;
+    glass.transmission = 1;
+    glass.two_sided = false;
+    rs_scene *bare = tile_alone(moved(0, 0, 0)), *glazed = tile_alone(moved(0, 0, 0));
+    place(glazed, add_mesh(glazed, square()), glass, moved(0, 0, 0.1));
+    /* This one faces away. It gives the scene the same bounds, and so the same shadow maps. */
+    place(bare, add_mesh(bare, square()), glass, after(moved(0, 0, 0.1), scaled(1, -1, -1)));
+    static const uint8_t greys[] = {255, 128};
+    static const rs_background kinds[] = {RS_BACKGROUND_COLOR, RS_BACKGROUND_IMAGE,
+                                          RS_BACKGROUND_ENVIRONMENT};
+    for (size_t i = 0; i < RS_COUNT_OF(greys) * RS_COUNT_OF(kinds); i++) {
+        const uint8_t grey = greys[i % 2], texel[3] = {grey, grey, grey};
+        const rs_backdrop photograph = {1, 1, 1, .pixels = {texel, .type = RS_SCALAR_UINT8}};
+        rs_view view = with_sun(with_ground(from_above(true)));
+        view.tonemap = RS_TONEMAP_NEUTRAL;
+        view.shadow_samples = FEW_SAMPLES;
+        view.background = kinds[i / 2];
+        view.backdrop = &photograph;
+        for (int c = 0; c < 3; c++) view.background_color[c] = grey;
+        const frame beside = draw(bare, view), through = draw(glazed, view);
+        assert_int_equal(covered_pixels(&beside), 0);
+        assert_int_equal(covered_pixels(&through), through.pixels);
+        int darkest = 255;
+        for (size_t p = 0; p < beside.pixels; p++) {
+            const int shown = beside.color[p][1];
+            if (shown < 240) assert_near(through.color[p][1], shown, 1);
+            if (shown < darkest) darkest = shown;
+        }
+        assert_true(darkest < 200);
+    }
+}
+
 static void a_sun_is_a_directional_light(void **state) {
     (void)state;
     rs_scene *scene = tile_over_floor(matte());
@@ -364,6 +401,7 @@ int test_sky_shadows(void) {
         PIPELINE_TEST(a_plane_does_not_shadow_itself_at_any_slope),
         PIPELINE_TEST(the_grounds_alpha_is_that_form_factor_at_any_scale_and_place),
         PIPELINE_TEST(the_ground_dims_a_background_and_changes_nothing_else),
+        PIPELINE_TEST(the_grounds_shadow_is_the_same_through_clear_glass),
         PIPELINE_TEST(a_sun_is_a_directional_light),
         PIPELINE_TEST(the_ground_catches_a_suns_shadow_through_any_lens),
         PIPELINE_TEST(the_studios_key_casts_in_a_scene_with_no_lights),

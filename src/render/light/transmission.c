@@ -57,7 +57,7 @@ bool rs_transmission_update(rs_transmission *self, rs_context *context, const rs
     const rs_transmission_fill fill = {
         rs_resolve_args_of(&opaque),
         see_through ? rs_splat(0)
-                    : rs_light_of_background(&frame->display, frame->display.background, 0),
+                    : rs_light_of_background(&frame->display, frame->display.background, 1, 0),
         see_through};
     return rs_run_job(context, RS_STAGE_SHADE, &rs_fill_transmission_job, &fill,
                       rs_pixel_count(&opaque.draw.target), err) &&
