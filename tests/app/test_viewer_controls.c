@@ -11,6 +11,8 @@
 #define assert_point(p, x, y, z)                                                                   \
     (assert_near((p)[0], x, 1e-9), assert_near((p)[1], y, 1e-9), assert_near((p)[2], z, 1e-9))
 
+enum { WIDTH = 400, HEIGHT = 300 };
+
 /* At the target, the view is 10 units high. */
 static controls from_the_front(void) {
     return (controls){.camera = {.eye = {0, 0, 5}, .up = {0, 1, 0}, .fov_degrees = 90},
@@ -52,6 +54,54 @@ static void a_pan_keeps_the_scene_under_the_pointer(void **state) {
     hand.camera.ortho_height = 100;
     controls_pan(&hand, -0.1, 0);
     assert_point(hand.camera.target, 9, -2, 0);
+}
+
+/* Where the renderer draws a small ball at the origin: the mean of its pixels. */
+static void find_ball(const rs_view *view, double place[2]) {
+    static float depth[HEIGHT][WIDTH];
+    rs_scene *scene = rs_scene_load(
+        scratch_text("ball.json",
+                     "{\"version\": 1, \"objects\": [{\"shape\": \"sphere\", \"scale\": 0.4}]}"),
+        NULL, NULL);
+    rs_renderer *renderer =
+        rs_renderer_create(&(rs_renderer_desc){.backend = RS_BACKEND_CPU}, NULL);
+    assert_true(rs_render(renderer, scene, view, NULL));
+    assert_true(rs_renderer_read(renderer, RS_OUTPUT_DEPTH, depth, sizeof depth, NULL));
+    double count = place[0] = place[1] = 0;
+    for (int y = 0; y < HEIGHT; y++)
+        for (int x = 0; x < WIDTH; x++) {
+            if (depth[y][x] == 0) continue;
+            count++;
+            place[0] += x + 0.5;
+            place[1] += y + 0.5;
+        }
+    for (int i = 0; i < 2; i++) place[i] /= count;
+    rs_renderer_destroy(renderer);
+    rs_scene_destroy(scene);
+}
+
+static void a_drag_moves_the_picture_as_far_as_the_pointer_through_any_lens(void **state) {
+    (void)state;
+    static const rs_lens lenses[] = {
+        {.model = RS_LENS_PINHOLE},       {.model = RS_LENS_EQUIRECTANGULAR},
+        {.model = RS_LENS_EQUAL_AREA},    {.model = RS_LENS_FISHEYE},
+        {RS_LENS_FOV, .parameters = {2}}, {RS_LENS_F_THETA, .parameters = {0, 0.5}}};
+    for (size_t i = 0; i <= sizeof lenses / sizeof *lenses; i++) {
+        controls hand = from_the_front();
+        if (i == 0) hand.camera.ortho_height = 7;
+        if (i > 1) hand.camera.lens = &lenses[i - 1];
+        hand.camera.stretch = 1.5;
+        hand.camera.skew = 0.3;
+        hand.camera.min_aspect = 2;
+        rs_view view = {hand.camera, .width = WIDTH, .height = HEIGHT, .samples = 1,
+                        .outputs = RS_OUTPUT_DEPTH};
+        controls_drag(&hand, &view, 10, -8);
+        view.camera = hand.camera;
+        double place[2];
+        find_ball(&view, place);
+        assert_near(place[0], WIDTH / 2.0 + 10, 1);
+        assert_near(place[1], HEIGHT / 2.0 - 8, 1);
+    }
 }
 
 static void a_zoom_can_be_undone_and_never_reaches_the_target(void **state) {
@@ -172,6 +222,7 @@ int main(void) {
         cmocka_unit_test(an_orbit_stops_short_of_the_pole_and_can_leave_it),
         cmocka_unit_test(looking_around_keeps_the_eye),
         cmocka_unit_test(a_pan_keeps_the_scene_under_the_pointer),
+        cmocka_unit_test(a_drag_moves_the_picture_as_far_as_the_pointer_through_any_lens),
         cmocka_unit_test(a_zoom_can_be_undone_and_never_reaches_the_target),
         cmocka_unit_test(flight_follows_the_clock_and_the_scene_size),
         cmocka_unit_test(changing_the_projection_keeps_the_size_at_the_target),

@@ -115,6 +115,31 @@ void controls_pan(controls *self, double right, double up) {
     shift(&self->camera, across(&self->camera, -right, -up, length(sight_of(&self->camera))));
 }
 
+/* Makes the intrinsics those of the pinhole that agrees with the lens around its axis. */
+static void flatten_lens(rs_opencv_camera *optics) {
+    const rs_lens_model model = optics->lens->model;
+    const double *p = optics->lens->parameters;
+    double scale = 1;
+    if (model == RS_LENS_FOV && p[0] != 0) scale = 2 * tan(p[0] / 2) / p[0];
+    if (model == RS_LENS_F_THETA) scale = 1 / p[1];
+    optics->fx *= scale;
+    optics->fy *= scale;
+    optics->skew *= scale;
+    if (model != RS_LENS_EQUIRECTANGULAR && model != RS_LENS_EQUAL_AREA) return;
+    optics->fx = optics->width / (2 * M_PI);
+    optics->fy = optics->height / (model == RS_LENS_EQUAL_AREA ? 2 : M_PI);
+    optics->skew = 0;
+}
+
+void controls_drag(controls *self, const rs_view *shown, double right, double down) {
+    rs_opencv_camera optics;
+    if (!rs_camera_to_opencv(&shown->camera, shown->width, shown->height, &optics, NULL)) return;
+    if (optics.lens) flatten_lens(&optics);
+    const double y = down / optics.fy, x = (right - optics.skew * y) / optics.fx;
+    const double height = height_at(&self->camera, 1);
+    controls_pan(self, x / height, -y / height);
+}
+
 /* A camera that starts beyond a limit may still come back from it. */
 static double zoomed(const controls *self, double size, double steps) {
     return fmax(fmin(size, CLOSEST * self->scene_size),

@@ -20,6 +20,10 @@ void controls_look(controls *self, double right, double up);
 /* Slides the scene across the picture, by fractions of its height at the target's distance. */
 void controls_pan(controls *self, double right, double up);
 
+/* The same by pixels, right and down, of the view that shows the camera. The target's place in the
+ * picture follows the pointer; through a lens it does so for short moves. */
+void controls_drag(controls *self, const rs_view *shown, double right, double down);
+
 /* Steps of the wheel; positive is closer. */
 void controls_zoom(controls *self, double steps);
 

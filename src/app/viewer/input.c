@@ -33,8 +33,8 @@ key_action input_key(session *self, overlay *text, const event *key) {
 }
 
 static void pan(session *self, const event *motion) {
-    const double per_pixel = session_height_per_pixel(self);
-    controls_pan(&self->controls, motion->dx * per_pixel, -motion->dy * per_pixel);
+    const rs_view shown = session_view(self);
+    controls_drag(&self->controls, &shown, motion->dx, motion->dy);
 }
 
 static void zoom_to_pointer(session *self, const event *wheel) {
