@@ -10,6 +10,7 @@ from functools import lru_cache, partial
 from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from . import _cuda, _native
 from . import _header as h
@@ -106,6 +107,19 @@ def _set_ground(view: c.Structure, ground: bool | None, height: float | None) ->
         view.ground = h.rs_ground["under"]
 
 
+def _set_clip(view: c.Structure, clip: ArrayLike) -> None:
+    try:
+        plane = np.asarray(clip, np.float64)
+    except (TypeError, ValueError):
+        plane = np.empty(0)
+    if plane.shape not in ((2, 3), (6,)):
+        raise ArgumentError(f"clip is {clip!r}; use (point, normal), each of three numbers")
+    point, normal = plane.reshape(2, 3).tolist()
+    if not any(normal):
+        raise ArgumentError("clip's normal is zero; point it to the side that stays")
+    view.clip_point[:], view.clip_normal[:] = point, normal
+
+
 def _destroy(held: _cuda.HeldTensors, renderer: int) -> None:
     lib.rs_renderer_destroy(renderer)
     held.release_all()
@@ -196,6 +210,7 @@ class Renderer(Owner):
         tonemap: Literal["auto", "neutral", "aces", "none"] | None = None,
         exposure: float | None = None,
         cull: Literal["auto", "back", "none"] | None = None,
+        clip: ArrayLike | None = None,
         sun: Sun | None = None,
         shadows: bool | None = None,
         env_shadows: bool | None = None,
@@ -216,7 +231,8 @@ class Renderer(Owner):
         With `worlds`, the camera is one for all, W or W x C, and outputs have those axes first.
         `flow_to` is the other moment of the "flow" output: a Snapshot, a Camera, Worlds, or a tuple
         of them. `background` may be a picture's path or array, or have one for each view or world.
-        `sun` is (azimuth, elevation), or those and lux, or False.
+        `sun` is (azimuth, elevation), or those and lux, or False. `clip` is a plane's (point,
+        normal), and keeps the side that the normal points to.
 
         The other settings mean what the program's flags do. Those that are left out, and the
         camera, are the scene file's or else the defaults. `ao` is off by default.
@@ -258,6 +274,8 @@ class Renderer(Owner):
                 view.exposure = positive("exposure", exposure)
             if cull is not None:
                 view.cull = member("cull", cull, h.rs_cull)
+            if clip is not None:
+                _set_clip(view, clip)
             if sun is not None:
                 _set_sun(view, sun)
             if shadows is not None:

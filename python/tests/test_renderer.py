@@ -205,3 +205,17 @@ def test_a_renderer_loads_what_load_does(renderer, tmp_path):
     with pytest.warns(rastrum.LoadWarning, match="gone.mtl") as caught:
         renderer.load(tmp_path / "a.obj")
     assert caught[0].filename == __file__
+
+
+def test_a_clipping_plane_keeps_the_side_that_its_normal_points_to(renderer, depths):
+    def columns(clip):
+        depth = depths(renderer, [2, 3], size=(4, 4), clip=clip)["depth"].numpy()
+        assert (depth.any(axis=(0, 1)) == depth.all(axis=(0, 1))).all()
+        return depth.all(axis=(0, 1)).tolist()
+
+    assert columns(((0.25, 0, 0), (2, 0, 0))) == [False, False, False, True]
+    assert columns(np.array([0.25, 0, 0, -1, 0, 0])) == [True, True, True, False]
+    assert columns(None) == [True] * 4
+    for wrong in (0, 0, 1), ((0, 0, 0), (0, 1)), "x", np.zeros(6), (0, 0, np.nan, 0, 0, 1):
+        with pytest.raises(rastrum.ArgumentError, match="clip"):
+            columns(wrong)
