@@ -90,6 +90,72 @@ static void the_photographs_and_the_model_are_not_overwritten(void **state) {
     assert_refused(run_rastrum(WALL "-o {name}.png"), 2, "needs --views");
 }
 
+/* As NeRF's, it leaves the extensions out. */
+static void write_transforms(const char *path, const char *first, const char *second) {
+    const char *pose = "\"transform_matrix\": [[1,0,0,0],[0,1,0,0],[0,0,1,";
+    scratch_text(path, formatted("{\"fl_x\": 9, \"w\": 8, \"h\": 6, \"frames\": ["
+                                 "{\"file_path\": \"%s\", %s1]]}, {\"file_path\": \"%s\", %s2]]}]}",
+                                 first, pose, second, pose));
+}
+
+static void a_view_alone_has_the_name_that_it_has_among_the_others(void **state) {
+    (void)state;
+    write_transforms("pair.json", "left/r_0", "right/r_0");
+    write_transforms("twins.json", "a.jpg", "a.png");
+    for (int view = 0; view < 2; view++) {
+        assert_status(
+            run_rastrum(WALL "--views pair.json --view %d --depth alone/{name}.npy", view), 0);
+        assert_status(
+            run_rastrum(WALL "--views twins.json --view %d --depth alone/{name}.npy", view), 0);
+    }
+    assert_wall_at("alone/left_r_0.npy", "(6, 8)", 1);
+    assert_wall_at("alone/right_r_0.npy", "(6, 8)", 2);
+    assert_wall_at("alone/a_0.npy", "(6, 8)", 1);
+    assert_wall_at("alone/a_1.npy", "(6, 8)", 2);
+    assert_sums(
+        run_rastrum(
+            "batch models -o right --views pair.json --view 1 --photo-names --outputs depth" QUICK),
+        0, "1 rendered");
+    assert_wall_at("right/wall.obj/depth_right_r_0.npy", "(6, 8)", 2);
+}
+
+static void no_spelling_of_an_output_overwrites_a_photograph(void **state) {
+    (void)state;
+    write_transforms("nerf/transforms.json", "./train/r_0", "./train/r_1");
+    scratch_text("nerf/train/r_1.png", "photograph");
+    scratch_text("nerf/train/r_0.jpeg", "photograph");
+    assert_int_equal(symlink("nerf/train", scratch_path("shortcut")), 0);
+    assert_int_equal(symlink("nerf/transforms.json", scratch_path("linked.json")), 0);
+#define NERF "--backend cpu --views nerf/transforms.json "
+    static const char *const lines[] = {
+        WALL NERF "-o nerf/train/r_{view}.png",
+        WALL NERF "-o nerf/train/r_{view}.jpeg",
+        WALL NERF "-o new/{view}.png --mask shortcut/r_{view}.png",
+        WALL NERF "--view 1 -o nerf/../nerf/train/r_1.png",
+        WALL NERF "--view 0 -o nerf/train/r_1.png",
+        WALL "--backend cpu --views linked.json -o nerf/train/r_{view}.png",
+        "profile wall.obj --frames 1 --heat-map nerf/train/r_1.png" QUICK NERF};
+    for (size_t i = 0; i < RS_COUNT_OF(lines); i++)
+        assert_refused(run_rastrum("%s", lines[i]), 1, "would overwrite the photograph");
+    assert_saved_text("nerf/train/r_1.png", "photograph");
+    assert_saved_text("nerf/train/r_0.jpeg", "photograph");
+    assert_int_equal(count_saved("nerf/train"), 2);
+    assert_int_not_equal(access(scratch_path("new"), F_OK), 0);
+    for (int run = 0; run < 2; run++)
+        assert_status(run_rastrum(WALL NERF "-o nerf/train/r_{view}_render.png"), 0);
+}
+
+static void missing_photographs_are_drawn_once_and_again_when_deleted(void **state) {
+    (void)state;
+    write_transforms("fresh/transforms.json", "./train/r_0", "./train/r_1");
+#define FRESH WALL "--backend cpu --views fresh/transforms.json -o fresh/train/r_{view}.png"
+    assert_status(run_rastrum(FRESH), 0);
+    assert_refused(run_rastrum(FRESH), 1, "delete the images there if they are earlier renders");
+    assert_int_equal(unlink(scratch_path("fresh/train/r_0.png")), 0);
+    assert_int_equal(unlink(scratch_path("fresh/train/r_1.png")), 0);
+    assert_status(run_rastrum(FRESH), 0);
+}
+
 static void a_batch_names_its_files_likewise_and_resumes(void **state) {
     (void)state;
 #define BATCH "batch models -o out --views project --outputs depth" QUICK
@@ -168,6 +234,9 @@ int main(void) {
         cmocka_unit_test(one_view_of_a_file_gets_the_folders_that_its_name_has),
         cmocka_unit_test(a_photographs_name_stays_a_plain_and_distinct_name),
         cmocka_unit_test(the_photographs_and_the_model_are_not_overwritten),
+        cmocka_unit_test(a_view_alone_has_the_name_that_it_has_among_the_others),
+        cmocka_unit_test(no_spelling_of_an_output_overwrites_a_photograph),
+        cmocka_unit_test(missing_photographs_are_drawn_once_and_again_when_deleted),
         cmocka_unit_test(a_batch_names_its_files_likewise_and_resumes),
         cmocka_unit_test(flags_choose_the_lens_and_the_depth_and_saved_cameras_keep_them),
         cmocka_unit_test(profile_takes_a_lens_and_wrong_flags_are_named),

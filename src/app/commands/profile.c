@@ -1,6 +1,7 @@
 /* rastrum profile: where a frame's time goes. */
 #include "app/cli/destinations.h"
 #include "app/commands/commands.h"
+#include "app/output/photographs.h"
 #include "app/profile/baseline.h"
 #include "app/profile/heat_map.h"
 #include "app/profile/measure.h"
@@ -69,10 +70,17 @@ static bool profile(setup *job, record *run, const baseline *old, const destinat
     return baseline_say_outcome(run) && ok;
 }
 
-static bool spare_views(const destination *list, const views_file *views) {
+static const destination *find_report(void *reports, const char *path) {
+    const destination *list = reports;
+    for (int i = 0; i < REPORT_COUNT; i++)
+        if (list[i].path && same_file(target_of(&list[i]), path)) return &list[i];
+    return NULL;
+}
+
+static bool spare_views(destination *list, const views_file *views) {
     for (const char *const *file = views->list.files; file && *file; file++)
         if (!destinations_spare_input(list, REPORT_COUNT, *file)) return false;
-    return true;
+    return photographs_are_spared(views, find_report, list);
 }
 
 static exit_status run(const options *opts) {

@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "app/cli/destinations.h"
 #include "app/cli/pattern.h"
+#include "app/output/photographs.h"
 #include "app/output/side_files.h"
 #include "app/scene/cameras.h"
 #include "app/scene/moment.h"
@@ -216,34 +216,9 @@ static bool check_inputs_are_spared(file_plan *plan, const rs_scene *scene) {
     return true;
 }
 
-static bool check_photograph_is_spared(file_plan *plan, const char *folder, const char *name) {
-    static const char *const omitted[] = {"", ".png", ".jpg", ".JPG"};
-    const char *start = *name == '/' ? "" : folder;
-    for (size_t i = 0; *name && i < sizeof omitted / sizeof *omitted; i++) {
-        char path[PATH_MAX];
-        if (snprintf(path, PATH_MAX, "%s%s%s", start, name, omitted[i]) >= PATH_MAX) continue;
-        for (char *at = path + strlen(start); (at = strchr(at, '\\'));) *at = '/';
-        const planned_file *file = access(path, F_OK) == 0 ? find_planned(plan, path) : NULL;
-        if (file && file->index < OUTPUT_COUNT && has_photo_name(plan->opts->paths[file->index]))
-            return fail("%s would overwrite the photograph %s; choose another folder",
-                        path_of(plan, file)->flag, path_of(plan, file)->path);
-    }
-    return true;
-}
-
-/* An output with a photograph's name can easily be that photograph. A COLMAP model does not say
- * where they are, so they are sought where its projects have them. */
-static bool check_photographs_are_spared(file_plan *plan) {
-    static const char *const places[] = {"", "images/", "../images/", "../../images/"};
-    const rs_camera_list *list = &plan->views->list;
-    for (size_t i = 0; plan->views->names && i < sizeof places / sizeof *places; i++) {
-        char beside[PATH_MAX], folder[PATH_MAX + sizeof "/../../images/"];
-        (void)snprintf(folder, sizeof folder, "%s/%s", folder_of(*list->files, beside), places[i]);
-        if (access(folder, F_OK) != 0) continue;
-        for (uint32_t view = 0; view < list->count; view++)
-            if (!check_photograph_is_spared(plan, folder, list->info[view].name)) return false;
-    }
-    return true;
+static const destination *find_output(void *plan, const char *path) {
+    const planned_file *file = find_planned(plan, path);
+    return file ? path_of(plan, file) : NULL;
 }
 
 static bool make_room(file_plan *plan) {
@@ -269,7 +244,7 @@ bool render_files_prepare(const options *opts, const rs_scene *scene, const view
         for (uint32_t view = 0; ok && view < views; view++) ok = plan_shot(&plan, frame, view);
     qsort(plan.items, plan.count, sizeof *plan.items, by_identity);
     ok = ok && check_files_differ(&plan) && check_inputs_are_spared(&plan, scene) &&
-         check_photographs_are_spared(&plan) && make_room(&plan);
+         photographs_are_spared(file, find_output, &plan) && make_room(&plan);
     free(plan.items);
     return ok;
 }

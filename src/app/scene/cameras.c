@@ -60,9 +60,11 @@ static bool group_by_size(views_file *self) {
     return true;
 }
 
-static bool keep_one_view(const options *opts, rs_camera_list *list) {
+static bool keep_one_view(const options *opts, views_file *self) {
+    rs_camera_list *list = &self->list;
     for (uint32_t i = 0; i < list->count; i++) {
         if (list->info[i].number != opts->view) continue;
+        if (self->names) self->names[0] = self->names[i];
         list->cameras[0] = list->cameras[i];
         list->info += i;
         list->count = 1;
@@ -84,14 +86,17 @@ bool views_file_read(const options *opts, bool with_names, bool any_order, views
     if (opts->views_up == UP_AXIS_Z && list->convention == RS_CONVENTION_BLENDER)
         return fail("%s has \"matrix_world\", which is always turned; leave out --views-up",
                     opts->views_path);
-    if (opts->given[FLAG_VIEW] && !keep_one_view(opts, list)) return false;
+    self->all = list->info;
+    self->all_count = list->count;
+    /* A name depends on the other views' names, and must be the same when its view is alone. */
+    if (with_names) self->names = photo_names_make(list);
+    if (with_names && !self->names) return false;
+    if (opts->given[FLAG_VIEW] && !keep_one_view(opts, self)) return false;
     for (uint32_t i = 0; i < list->count; i++)
         if (!apply_flags(opts, &list->info[i], &list->cameras[i])) return false;
     for (const char *const *warning = list->warnings; *warning; warning++)
         say("warning: %s", *warning);
-    if (with_names) self->names = photo_names_make(list);
-    return (!with_names || self->names) &&
-           (!any_order || !sizes_differ(list) || group_by_size(self));
+    return !any_order || !sizes_differ(list) || group_by_size(self);
 }
 
 void views_file_free(views_file *self) {

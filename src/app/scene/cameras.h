@@ -7,6 +7,8 @@
 /* The views of --views. Without that flag it is zero. */
 typedef struct views_file {
     rs_camera_list list;
+    const rs_camera_info *all; /* with the views that --view leaves out of `list` */
+    uint32_t all_count;
     char **names;    /* for outputs, if any is named after its photograph */
     uint32_t *order; /* to draw them in, if their sizes differ and any order will do */
 } views_file;
