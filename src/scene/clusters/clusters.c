@@ -340,7 +340,7 @@ static bool build_bvh(builder *build, size_t chunks, uint32_t threads, rs_cluste
     if (!rs_parallel_step(threads, blocks, fill_clusters, build, rs_percent(progress, 20), err))
         return false;
     fill_upper_levels(build, bvh, threads);
-    if (build->mesh->topology == RS_POINTS) bvh->spacing = rs_cloud_spacing(bvh);
+    if (build->mesh->topology == RS_POINTS) bvh->spacing = rs_cloud_spacing(build->mesh, bvh);
     return true;
 }
 

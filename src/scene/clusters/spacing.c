@@ -1,58 +1,41 @@
-/* A cluster holds near points, so a sample of points is measured within their own clusters. */
 #include "scene/clusters/spacing.h"
 
-#include <float.h>
-#include <stdlib.h>
+#include "kernels/geometry/spacing.h"
 
-enum { NEIGHBOURS = 4, SAMPLES = 255, SAMPLES_PER_CLUSTER = 15 };
-
-static double squared_distance(const rs_cluster *cluster, uint32_t a, uint32_t b) {
-    const double x = (double)cluster->x[a] - cluster->x[b],
-                 y = (double)cluster->y[a] - cluster->y[b],
-                 z = (double)cluster->z[a] - cluster->z[b];
-    return x * x + y * y + z * z;
-}
-
-static bool repeats_earlier(const rs_cluster *cluster, uint32_t point) {
-    for (uint32_t i = 0; i < point; i++)
-        if (squared_distance(cluster, i, point) == 0) return true;
-    return false;
-}
-
-/* With fewer neighbours, to the farthest. */
-static double distance_to_fourth(const rs_cluster *cluster, uint32_t count, uint32_t point) {
-    double nearest[NEIGHBOURS + 1];
-    int found = 0;
-    for (uint32_t other = 0; other < count; other++) {
-        const double squared = squared_distance(cluster, point, other);
-        if (squared == 0 || (found == NEIGHBOURS && squared >= nearest[found - 1]) ||
-            repeats_earlier(cluster, other))
-            continue;
-        int place = found;
-        for (; place > 0 && nearest[place - 1] > squared; place--)
-            nearest[place] = nearest[place - 1];
-        nearest[place] = squared;
-        found += found < NEIGHBOURS;
-    }
-    return found ? sqrt(nearest[found - 1]) : 0;
-}
-
-static int by_value(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-float rs_cloud_spacing(const rs_cluster_bvh *bvh) {
-    const uint32_t clusters = rs_bvh_level_size(bvh, 0);
+/* A sample comes from each of so many even runs of points, at a scattered place in its run, or it
+ * could keep to the edge of a grid. */
+uint32_t rs_sample_cloud(const rs_mesh_data *mesh, uint32_t *vertices) {
+    const uint64_t points = mesh->triangle_count;
     const uint32_t samples =
-        clusters > SAMPLES / SAMPLES_PER_CLUSTER ? SAMPLES : clusters * SAMPLES_PER_CLUSTER;
-    double distances[SAMPLES];
-    size_t measured = 0;
+        rs_umin(rs_umin(15 + mesh->triangle_count / 8, mesh->triangle_count), RS_SPACING_SAMPLES);
     for (uint32_t i = 0; i < samples; i++) {
-        const size_t index = (size_t)i * clusters / samples;
-        const uint32_t count = bvh->triangles_before[index + 1] - bvh->triangles_before[index];
-        distances[measured] = distance_to_fourth(&bvh->clusters[index], count, i * 101 % count);
-        measured += distances[measured] > 0;
+        const uint64_t first = i * points / samples, end = (i + 1) * points / samples;
+        const uint32_t golden = (i + 1) * 0x9E3779B9U;
+        vertices[i] = mesh->indices[3 * (first + ((end - first) * golden >> 32))];
     }
-    qsort(distances, measured, sizeof *distances, by_value);
-    return measured ? (float)fmin(distances[measured / 2], FLT_MAX) : 0;
+    return samples;
+}
+
+RS_CPU_HOT static void measure(const rs_spacing_pass *pass) {
+    for (uint32_t i = 0; i < pass->samples; i++) {
+        rs_guess_neighbours(pass, i);
+        rs_search_neighbours(pass, i);
+        rs_merge_neighbours(pass, i);
+    }
+    for (uint32_t i = 0; i < pass->samples; i++) rs_choose_spacing(pass, i);
+}
+
+float rs_cloud_spacing(const rs_mesh_data *mesh, const rs_cluster_bvh *bvh) {
+    uint32_t vertices[RS_SPACING_SAMPLES];
+    rs_neighbours found[2 * RS_SPACING_SAMPLES];
+    float distances[RS_SPACING_SAMPLES], spacing = 0;
+    measure(&(rs_spacing_pass){.bvh = bvh,
+                               .positions = (const rs_vec3 *)mesh->positions,
+                               .vertices = vertices,
+                               .samples = rs_sample_cloud(mesh, vertices),
+                               .slices = 1,
+                               .found = found,
+                               .distances = distances,
+                               .spacing = &spacing});
+    return spacing;
 }
