@@ -1,4 +1,4 @@
-/* Validates the new vertices that a caller gives a mesh, and then stores them. */
+/* Validates the new vertices that a caller gives a mesh, stores them, and measures a cloud. */
 #ifndef RS_GEOMETRY_VERTEX_UPDATE_JOBS_H
 #define RS_GEOMETRY_VERTEX_UPDATE_JOBS_H
 
@@ -6,6 +6,7 @@
 #include "kernels/core/atomics.h"
 #include "kernels/core/job.h"
 #include "kernels/geometry/deform.h"
+#include "kernels/geometry/spacing.h"
 
 /* An item is a vertex of the renderer's copy of the mesh. */
 typedef struct rs_vertex_update_args {
@@ -45,5 +46,9 @@ RS_SHARED void rs_take_vertex(const rs_vertex_update_args *pass, uint32_t item) 
 
 RS_JOB(check_vertex, rs_vertex_update_args)
 RS_JOB(take_vertex, rs_vertex_update_args)
+RS_JOB(guess_neighbours, rs_spacing_pass)
+RS_JOB(search_neighbours, rs_spacing_pass)
+RS_JOB(merge_neighbours, rs_spacing_pass)
+RS_JOB(choose_spacing, rs_spacing_pass)
 
 #endif

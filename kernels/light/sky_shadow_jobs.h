@@ -17,6 +17,7 @@ typedef struct rs_sky_shadow_args {
     bool ground_alone;    /* so light from below needs no map */
     bool height_is_given; /* or else the ground lies under each world's box */
     double ground_height;
+    const rs_atomic_box *subjects; /* for each world, in place of that box, or NULL */
 
     rs_sky_world *worlds;
     rs_sky_map *maps;       /* [world][light] */
@@ -34,8 +35,9 @@ RS_SHARED double rs_lowest_corner(const rs_box *box, rs_dvec3 up) {
 /* An item is a world. */
 RS_SHARED void rs_place_ground(const rs_sky_shadow_args *args, uint32_t item) {
     const rs_box bounds = rs_bounds_of_world(&args->views, item);
+    const rs_box subject = args->subjects ? rs_read_box(&args->subjects[item]) : bounds;
     const double height =
-        args->height_is_given ? args->ground_height : rs_lowest_corner(&bounds, args->up);
+        args->height_is_given ? args->ground_height : rs_lowest_corner(&subject, args->up);
     rs_sky_world world = {rs_box_center(&bounds), 0, 0, 0};
     world.ground_height = (float)(height - rs_ddot(world.center, args->up));
     world.ground_unit = rs_max((float)(rs_box_diagonal(&bounds) / 2), fabsf(world.ground_height));

@@ -107,8 +107,6 @@ class _Binding:
             )
         if array.dtype == "bool" and item:  # the library would take them for bytes
             raise ArgumentError(f"{name} is bool; use floats")
-        if name == "light_colors" and "float" not in array.dtype:  # 255 may be white, or strong
-            raise ArgumentError(f"{name} is {array.dtype}; use floats of linear light")
         self._counts[name] = shape[0]
         return array.as_struct()
 

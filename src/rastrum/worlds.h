@@ -50,16 +50,16 @@ typedef struct rs_worlds {
 
     /* The N instances that the next four arrays are about, each once. NULL is all, in order. */
     const uint32_t *instances;
-    uint32_t instance_count;
-    rs_array transforms; /* [W][N][4][4], affine, in place of the instances' own */
-    rs_array visible;    /* [W][N]; 0 hides */
-    rs_array colors;     /* [W][N][4]: linear floats or sRGB bytes, times the base colour */
-    rs_array materials;  /* [W][N]: the ids of the scene's materials; 0 keeps the instance's own */
+    uint32_t instance_count; /* with NULL, 0 or the scene's */
+    rs_array transforms;     /* [W][N][4][4], affine, in place of the instances' own */
+    rs_array visible;        /* [W][N]; 0 hides */
+    rs_array colors;         /* [W][N][4]: linear floats or sRGB bytes, times the base colour */
+    rs_array materials; /* [W][N]: the ids of the scene's materials; 0 keeps the instance's own */
 
     const rs_world_vertices *vertices;
     uint32_t vertices_count;
 
-    /* [W][L][3] for the scene's L lights, as in rs_light_desc. */
+    /* [W][L][3] for the scene's L lights, as in rs_light_desc. The colours are floats. */
     rs_array light_colors, light_positions, light_directions;
 
     /* In place of the view's camera: one, C for all worlds, or W * C. They are all perspective or

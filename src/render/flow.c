@@ -97,10 +97,11 @@ static bool bind_worlds(rs_flow_state *self, rs_context *context, const rs_scene
     rs_worlds other = *worlds;
     other.colors = other.materials = other.light_colors = other.light_positions =
         other.light_directions = (rs_array){0};
-    self->worlds.keeps_faults = true;
+    self->worlds.is_other_moment = true;
     if (flow->cameras)
         return rs_fail(err, RS_ERR_ARGUMENT, "with worlds, its cameras go in its `worlds`");
-    return (!flow->worlds || move_worlds(&other, flow->worlds, err)) &&
+    return (!flow->worlds || (rs_check_instance_count(scene, flow->worlds, err) &&
+                              move_worlds(&other, flow->worlds, err))) &&
            rs_world_set_bind(&self->worlds, context, scene, &other, flow->snapshot, &own_view, err);
 }
 

@@ -234,7 +234,9 @@ static bool enqueue_frame(rs_renderer *renderer, const frame_request *request, r
         !device->begin_frame(device, err))
         return false;
     device->timing.phase = RS_PHASE_POSING;
-    const bool posed = rs_poses_update(&renderer->poses, context, scene, err);
+    const bool posed =
+        rs_poses_update(&renderer->poses, context, scene, err) &&
+        rs_vertex_updates_find_spacings(&renderer->vertex_updates, context, scene, view, err);
     device->timing.phase = RS_PHASE_OPAQUE;
     const bool ok =
         posed && rs_draw_views(&renderer->state, context, &renderer->poses, &request->draw, err);

@@ -8,6 +8,7 @@
 /* It starts zeroed, and ends with the release of its arena. */
 typedef struct rs_run_views {
     rs_view_table table;
+    const rs_atomic_box *subjects; /* with worlds and a ground under them: what that rests under */
     rs_arena arena;
     rs_view_volume *volumes;
     rs_projection *cameras, *resized_cameras;

@@ -155,11 +155,12 @@ typedef struct method {
 static bool counts(const rs_scene *scene, method how, size_t index) {
     const rs_instance_data *instance = &scene->instances.items[index];
     const rs_splat_set *splats = rs_mesh_of(scene, instance)->splats;
+    if (how.slots && how.slots[index] != RS_NOT_VARYING) return false;
     if (splats)
         return (how.count || (how.exact && !instance->hidden)) &&
                splats->box.low[0] <= splats->box.high[0];
     if (how.count) return rs_mesh_of(scene, instance)->triangle_count > 0;
-    return rs_is_drawn(scene, instance) && (!how.slots || how.slots[index] == RS_NOT_VARYING);
+    return rs_is_drawn(scene, instance);
 }
 
 static double scene_reach(const rs_scene *scene, int axis, double sign, method how) {
@@ -200,7 +201,7 @@ static rs_box enclose(const rs_scene *scene, method how) {
 
 static rs_box measure(const rs_scene *scene, method how) {
     const rs_box box = enclose(scene, how);
-    return box.low[0] <= box.high[0] ? box : (rs_box){{0}, {0}};
+    return how.slots || box.low[0] <= box.high[0] ? box : (rs_box){{0}, {0}};
 }
 
 static rs_box measure_exactly(const rs_scene *scene, method how) {
@@ -267,6 +268,11 @@ rs_box rs_scene_loose_bounds(const rs_scene *scene, const rs_moved_meshes *moved
 rs_box rs_scene_loose_bounds_without(const rs_scene *scene, const rs_moved_meshes *moved,
                                      const uint32_t *slots) {
     return enclose(scene, (method){.moved = moved, .slots = slots});
+}
+
+rs_box rs_scene_subject_bounds_without(const rs_scene *scene, const rs_moved_meshes *moved,
+                                       const uint32_t *slots) {
+    return measure_exactly(scene, (method){.subject_only = true, .moved = moved, .slots = slots});
 }
 
 rs_scene_info rs_scene_describe(const rs_scene *scene) {

@@ -23,4 +23,8 @@ rs_box rs_scene_loose_bounds(const rs_scene *scene, const rs_moved_meshes *moved
 rs_box rs_scene_loose_bounds_without(const rs_scene *scene, const rs_moved_meshes *moved,
                                      const uint32_t *slots);
 
+/* Likewise for the subject's box. */
+rs_box rs_scene_subject_bounds_without(const rs_scene *scene, const rs_moved_meshes *moved,
+                                       const uint32_t *slots);
+
 #endif

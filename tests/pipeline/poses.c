@@ -1,7 +1,7 @@
 /* Meshes that deform on the device, against rigid ones that are built in the same shape. */
 #include "groups.h"
-#include "harness.h"
 #include "support/gltf_arrays.h"
+#include "world_frames.h"
 
 enum { SIDE = 49, VERTICES = SIDE * SIDE, TRIANGLES = 2 * (SIDE - 1) * (SIDE - 1) }; /* 3 levels */
 enum { TURN, BULGE, STRETCH }; /* the sheet's animations */
@@ -121,6 +121,32 @@ static void normals_turn_with_the_surface_even_in_a_mirror(void **state) {
         const frame image = draw(scene, sheet_view());
         const float *n = image.normals[48 * 96 + 48];
         assert_near(rs_dlength(rs_dsub((rs_dvec3){n[0], n[1], n[2]}, cases[i].normal)), 0, 1e-4);
+    }
+}
+
+static void a_posed_world_has_its_scenes_bounds_and_ground(void **state) {
+    (void)state;
+    rs_scene *scene = load_sheet();
+    for (uint32_t i = 0; i < 2; i++) assert_true(rs_scene_set_visible(scene, i, false, NULL));
+    const rs_worlds named = {1, .instances = (const uint32_t[]){2}, .instance_count = 1,
+                             .visible = floats((const float[]){1})};
+    rs_renderer *renderer = new_renderer((rs_renderer_desc){0});
+    for (int step = 0; step < 4; step++) {
+        animate(scene, BULGE, step / 2 ? 0.8 : 0.9);
+        const rs_worlds *worlds = step % 2 ? &(rs_worlds){.count = 1} : &named;
+        const rs_subject subject = rs_scene_subject(scene);
+        rs_view view = plain_view(48, 48);
+        for (int i = 0; i < 3; i++) {
+            view.camera.target[i] = (subject.bounds_min[i] + subject.bounds_max[i]) / 2;
+            view.camera.eye[i] = view.camera.target[i] + i + 0.5;
+        }
+        const frame grounded = draw(scene, over_ground(view));
+        assert_same_ground(draw_worlds(renderer, scene, over_ground(view), worlds).views,
+                           &grounded);
+        view.shading = RS_SHADING_DEPTH;
+        const frame alone = draw(scene, view);
+        assert_true(covered_pixels(&alone) > 100);
+        assert_same_frame(draw_worlds(renderer, scene, view, worlds).views, &alone);
     }
 }
 
@@ -286,6 +312,7 @@ int test_poses(void) {
     const struct CMUnitTest tests[] = {
         PIPELINE_TEST(culling_follows_a_mesh_that_leaves_its_box_and_turns_around),
         PIPELINE_TEST(normals_turn_with_the_surface_even_in_a_mirror),
+        PIPELINE_TEST(a_posed_world_has_its_scenes_bounds_and_ground),
         PIPELINE_TEST(meshes_deform_only_after_a_new_pose_or_upload),
         PIPELINE_TEST(vertices_that_coincide_at_rest_can_part),
         PIPELINE_TEST(poses_have_the_same_bits_on_both_back_ends),

@@ -265,6 +265,28 @@ static void splats_look_the_same_with_no_other_output(void **state) {
     }
 }
 
+/* The ball casts the shadow, and the splats, but for their stray, say where it falls. */
+static void a_worlds_ground_rests_under_the_subject_of_its_splats(void **state) {
+    (void)state;
+    const splat_cloud cloud = random_cloud(3, 1000, 0.6, 0.01);
+    cloud.splats[0].position[1] = -50;
+    rs_scene *scene = scene_of_clouds(&cloud, 1);
+    place(scene, add_dense_sphere(scene, 4), rs_default_material(), scaled(0.4, 0.4, 0.4));
+    rs_view view = over_ground(plain_view(48, 48));
+    view.camera.eye[1] = 2;
+    rs_renderer *renderer = new_renderer((rs_renderer_desc){0});
+    const float visible[2][2] = {{0, 1}, {1, 1}};
+    const world_frames drawn =
+        draw_worlds(renderer, scene, view, &(rs_worlds){2, .visible = floats(visible)});
+    for (int shown = 0; shown < 2; shown++) {
+        assert_true(rs_scene_set_visible(scene, 0, shown, NULL));
+        const frame alone = draw(scene, view);
+        assert_same_ground(&drawn.views[shown], &alone);
+        assert_same_ground(draw_worlds(renderer, scene, view, &(rs_worlds){.count = 1}).views,
+                           &alone);
+    }
+}
+
 /* ---- Scheduling ----------------------------------------------------------------------------- */
 
 /* With `meshes`, the last two instances are an opaque and a blended ball. */
@@ -398,6 +420,7 @@ int test_splats(void) {
         PIPELINE_TEST(splats_lie_before_and_behind_blended_meshes),
         PIPELINE_TEST(splats_give_alpha_light_a_mask_and_positions),
         PIPELINE_TEST(splats_look_the_same_with_no_other_output),
+        PIPELINE_TEST(a_worlds_ground_rests_under_the_subject_of_its_splats),
         PIPELINE_TEST(splats_give_the_same_bytes_in_bands_and_with_full_lists),
         PIPELINE_TEST(splats_in_worlds_equal_those_of_each_scene_alone),
         PIPELINE_TEST(splats_are_counted_and_take_under_100_bytes),

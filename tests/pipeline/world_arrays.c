@@ -243,6 +243,9 @@ static void bad_worlds_are_refused_by_name(void **state) {
         {{1, .transforms = {.data = (const char *)good.data + 1}}, "transforms"},
         {{1, .transforms = {good.data, .on_device = true}}, "transforms"},
         {{1, .colors = {good.data, .type = RS_SCALAR_INT32}}, "colors"},
+        {{1, .light_colors = {good.data, .type = RS_SCALAR_UINT8}}, "light_colors has whole"},
+        {{1, .light_colors = {good.data, .type = RS_SCALAR_INT64}}, "light_colors has whole"},
+        {{1, .instance_count = 2, .transforms = good}, "instance_count is 2"},
         {{1, .vertices = &(rs_world_vertices){{1}, 4, .positions = good}, .vertices_count = 1},
          "dynamic"},
     };
@@ -253,6 +256,11 @@ static void bad_worlds_are_refused_by_name(void **state) {
         assert_false(rs_render_worlds(renderer, scene, &view, &cases[i].worlds, &err));
         assert_contains(err.message, cases[i].message);
     }
+    rs_view flowing = view;
+    flowing.outputs = RS_OUTPUT_FLOW;
+    flowing.flow = &(rs_flow){.worlds = &(rs_worlds){1, .instance_count = 2, .transforms = good}};
+    assert_false(rs_render_worlds(renderer, scene, &flowing, &(rs_worlds){.count = 1}, &err));
+    assert_contains(err.message, "instance_count is 2");
     assert_false(rs_render_worlds(renderer, scene, &view, NULL, &err));
     assert_ok(rs_render_worlds(renderer, scene, &view, &(rs_worlds){4, .transforms = good}, &err),
               &err);

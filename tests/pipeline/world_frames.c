@@ -1,5 +1,7 @@
 #include "world_frames.h"
 
+#include <stdlib.h>
+
 void *read_all(rs_renderer *renderer, rs_output output) {
     rs_error err;
     rs_buffer buffer;
@@ -40,4 +42,22 @@ world_frames draw_worlds(rs_renderer *renderer, const rs_scene *scene, rs_view v
 
 void store_matrix(float out[16], rs_transform *transform) {
     for (int i = 0; i < 16; i++) transform->m[i] = out[i % 4 * 4 + i / 4] = (float)transform->m[i];
+}
+
+rs_view over_ground(rs_view view) {
+    view.lighting = RS_LIGHTING_STUDIO;
+    view.ground = RS_GROUND_UNDER;
+    view.shadow_samples = 16;
+    return view;
+}
+
+void assert_same_ground(const frame *world, const frame *alone) {
+    assert_same_geometry(world, alone);
+    size_t shadowed = 0, others = 0;
+    for (size_t i = 0; i < alone->pixels; i++) {
+        shadowed += alone->ids[i].instance < 0 && alone->color[i][3] > 8;
+        others += abs(world->color[i][3] - alone->color[i][3]) > 1;
+    }
+    assert_true(shadowed > 20);
+    assert_in_range(others, 0, 1);
 }

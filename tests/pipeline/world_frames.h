@@ -12,6 +12,12 @@ typedef struct world_frames {
 world_frames draw_worlds(rs_renderer *renderer, const rs_scene *scene, rs_view view,
                          const rs_worlds *worlds);
 
+/* The view with a ground under it, and few directions of an environment. */
+rs_view over_ground(rs_view view);
+
+/* A ground's height is found to a float's precision, so a shadow may differ by a little. */
+void assert_same_ground(const frame *world, const frame *alone);
+
 void *read_all(rs_renderer *renderer, rs_output output);
 
 static inline rs_array floats(const void *data) {

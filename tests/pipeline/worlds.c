@@ -243,6 +243,94 @@ static void each_world_has_its_own_vertices_and_normals(void **state) {
     }
 }
 
+/* The first ball is the same in all worlds, and is the lowest in those that hide the second. */
+static void the_ground_rests_under_each_worlds_vertices(void **state) {
+    (void)state;
+    static const double ups[][3] = {{0, 1, 0}, {0, -1, 0}, {0.3, 1, -0.2}};
+    rs_scene *scene = new_scene();
+    const rs_mesh ball = add_dense_sphere(scene, 20);
+    uint64_t seed = 1;
+    place(scene, ball, rs_default_material(), after(random_rotation(&seed), scaled(0.5, 0.3, 0.4)));
+    place(scene, ball, rs_default_material(), RS_IDENTITY);
+    rs_transform poses[WORLDS];
+    float matrices[WORLDS][16];
+    const uint8_t visible[WORLDS] = {1, 1, 0, 1, 1};
+    for (int i = 0; i < WORLDS; i++) {
+        poses[i] = after(moved(1, 0, 0), after(random_rotation(&seed), scaled(-0.9, 0.6, 0.7)));
+        store_matrix(matrices[i], &poses[i]);
+    }
+    const rs_worlds worlds = {WORLDS, .instances = (const uint32_t[]){1}, .instance_count = 1,
+                              .transforms = floats(matrices),
+                              .visible = {visible, .type = RS_SCALAR_UINT8}};
+    rs_renderer *renderer = new_renderer((rs_renderer_desc){0});
+    (void)draw_worlds(renderer, scene, plain_view(4, 4), &worlds); /* tables without a ground */
+    for (size_t u = 0; u < RS_COUNT_OF(ups); u++) {
+        rs_view view = over_ground(plain_view(48, 48));
+        view.camera.eye[1] = 2 * ups[u][1];
+        memcpy(view.camera.environment_up, ups[u], sizeof ups[u]);
+        const world_frames drawn = draw_worlds(renderer, scene, view, &worlds);
+        for (int i = 0; i < WORLDS; i++) {
+            assert_true(rs_scene_set_transform(scene, 1, poses[i].m, NULL) &&
+                        rs_scene_set_visible(scene, 1, visible[i], NULL));
+            const frame alone = draw(scene, view);
+            assert_same_ground(&drawn.views[i], &alone);
+        }
+    }
+}
+
+/* The points are in no order, so the clusters that are made of zeros hold no neighbours. */
+static void a_cloud_has_the_spacing_of_its_new_vertices(void **state) {
+    (void)state;
+    enum { POINTS = 7000, SHAPES = 3 };
+    rs_vec3(*points)[POINTS] = test_array(SHAPES, sizeof *points);
+    uint64_t seed = 1;
+    for (int i = 0; i < POINTS; i++) {
+        points[0][i] = rs_narrow(rs_dnormalize(random_point(&seed, 1)));
+        points[1][i] = rs_narrow(random_point(&seed, 0.25));
+        if (i % 4 == 0) points[2][i] = points[0][i]; /* as from a depth camera with holes */
+    }
+    rs_scene *scene = scene_of(loose_points(test_array(1, sizeof *points), POINTS), two_sided());
+    assert_true(rs_scene_make_dynamic(scene, (rs_mesh){1}, NULL));
+    rs_view view = plain_view(32, 512);
+    view.point_size = 0;
+    rs_renderer *renderer = new_renderer((rs_renderer_desc){0});
+    const rs_world_vertices vertices = {{1}, POINTS, .positions = floats(points)};
+    const world_frames drawn = draw_worlds(
+        renderer, scene, view, &(rs_worlds){SHAPES, .vertices = &vertices, .vertices_count = 1});
+    for (int i = 0; i < SHAPES; i++) {
+        const frame built = draw(scene_of(loose_points(&points[i]->x, POINTS), two_sided()), view);
+        assert_same_geometry(&drawn.views[i], &built);
+        const rs_vertices_desc desc = {{1}, POINTS, .positions = &points[i]->x};
+        assert_true(rs_renderer_set_vertices(renderer, scene, &desc, NULL));
+        (void)draw_with(renderer, scene, plain_view(4, 4)); /* which needs no spacing */
+        for (int uploads = 0; uploads < 2; uploads++) {
+            const frame set = draw_with(renderer, scene, view);
+            assert_same_geometry(&set, &built);
+            if (i == 1) (void)add_mesh(scene, square());
+        }
+    }
+}
+
+static void a_grid_that_was_zeros_has_its_pitch_for_a_spacing(void **state) {
+    (void)state;
+    enum { SIDE = 70, POINTS = SIDE * SIDE };
+    rs_vec3 *points = test_array(POINTS, sizeof *points);
+    rs_scene *scene = scene_of(loose_points(&points->x, POINTS), two_sided());
+    assert_true(rs_scene_make_dynamic(scene, (rs_mesh){1}, NULL));
+    for (int i = 0; i < POINTS; i++) {
+        const int place = i * 1013 % POINTS, row = place / SIDE;
+        points[i] = rs_v3((float)(4 * (place % SIDE) - 138), (float)(4 * row - 138), 0);
+    }
+    rs_view view = pixel_view(300, 512);
+    view.point_size = 0;
+    const rs_world_vertices vertices = {{1}, POINTS, .positions = floats(points)};
+    const world_frames drawn =
+        draw_worlds(new_renderer((rs_renderer_desc){0}), scene, view,
+                    &(rs_worlds){1, .vertices = &vertices, .vertices_count = 1});
+    const int side = 4 * (SIDE - 1) + 6; /* with squares of 1.5 times the pitch */
+    assert_int_equal(covered_pixels(drawn.views), side * side);
+}
+
 static void a_steady_step_allocates_and_uploads_nothing(void **state) {
     (void)state;
     const rs_scene *scene = glass_and_lamps(1);
@@ -281,6 +369,9 @@ int test_worlds(void) {
         PIPELINE_TEST(a_batch_too_large_is_drawn_in_parts),
         PIPELINE_TEST(an_instance_can_leave_its_group),
         PIPELINE_TEST(each_world_has_its_own_vertices_and_normals),
+        PIPELINE_TEST(the_ground_rests_under_each_worlds_vertices),
+        PIPELINE_TEST(a_cloud_has_the_spacing_of_its_new_vertices),
+        PIPELINE_TEST(a_grid_that_was_zeros_has_its_pitch_for_a_spacing),
         PIPELINE_TEST(a_steady_step_allocates_and_uploads_nothing),
         PIPELINE_TEST(worlds_leave_the_scene_as_it_was),
     };

@@ -96,6 +96,23 @@ RS_SHARED void rs_add_to_bounds(rs_atomic_box *bounds, const rs_affine_map *map,
     }
 }
 
+/* The host has no posed BVH, so a scene goes by a wider box, and a world must too. */
+RS_SHARED void rs_add_posed_to_bounds(rs_atomic_box *bounds, const rs_affine_map *map,
+                                      rs_dvec3 origin, const rs_box *box) {
+    double columns[3][3], offsets[3];
+    for (int i = 0; i < 3; i++) rs_dvec3_store(columns[i], map->columns[i]);
+    rs_dvec3_store(offsets, origin);
+    for (int axis = 0; axis < 3; axis++) {
+        double low = offsets[axis], high = low;
+        for (int i = 0; i < 3; i++) {
+            const double a = columns[i][axis] * box->low[i], b = columns[i][axis] * box->high[i];
+            low += fmin(a, b);
+            high += fmax(a, b);
+        }
+        rs_extend_box(bounds, axis, low, high);
+    }
+}
+
 RS_SHARED void rs_place_instance(const rs_place_instance_args *args, uint32_t item) {
     const uint32_t world = item / args->varying.count;
     const rs_varying_instance *own = &args->varying.instances[item % args->varying.count];
@@ -136,7 +153,9 @@ RS_SHARED void rs_place_instance(const rs_place_instance_args *args, uint32_t it
         record.pass = (uint8_t)rs_pass_for(args->varying.alpha_rules[material], &record);
     if (!visible) record.pass = RS_RENDER_PASSES;
     args->instances[item] = record;
-    if (visible)
+    if (visible && own->deforms)
+        rs_add_posed_to_bounds(&args->part.bounds[world], &map, origin, &own->box);
+    else if (visible)
         rs_add_to_bounds(&args->part.bounds[world], &map, origin, rs_bvh_root(&record.mesh->bvh));
 }
 

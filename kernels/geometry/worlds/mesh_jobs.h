@@ -5,6 +5,7 @@
 
 #include "kernels/core/job.h"
 #include "kernels/geometry/normals.h"
+#include "kernels/geometry/spacing.h"
 #include "kernels/geometry/worlds/part.h"
 #include "kernels/scene/tables.h"
 
@@ -24,6 +25,7 @@ typedef struct rs_world_mesh_args {
 
     rs_vec3 *positions;
     rs_normal_pass normal_pass;
+    rs_spacing_pass spacing_pass;
     rs_cluster *clusters;
     rs_node *nodes;
     rs_mesh_record record;
@@ -118,6 +120,25 @@ RS_SHARED rs_normal_pass rs_normal_pass_in(const rs_world_mesh_args *args, uint3
     }                                                                                              \
     RS_JOB(world_##name, rs_world_mesh_args)
 
+RS_SHARED rs_spacing_pass rs_spacing_pass_in(const rs_world_mesh_args *args, uint32_t world) {
+    rs_mesh_record *record = &args->records[(size_t)world * args->meshes_per_world];
+    rs_spacing_pass pass = args->spacing_pass;
+    pass.bvh = &record->bvh;
+    pass.positions = record->positions;
+    pass.found = (rs_neighbours *)rs_in_world(args, pass.found, world);
+    pass.distances = (float *)rs_in_world(args, pass.distances, world);
+    pass.spacing = &record->bvh.spacing;
+    return pass;
+}
+
+/* Likewise for a step of spacing.h. */
+#define RS_SPACING_JOB_IN_WORLDS(name)                                                             \
+    RS_SHARED void rs_world_##name(const rs_world_mesh_args *args, uint32_t item) {                \
+        const rs_spacing_pass pass = rs_spacing_pass_in(args, item / args->items);                 \
+        rs_##name(&pass, item % args->items);                                                      \
+    }                                                                                              \
+    RS_JOB(world_##name, rs_world_mesh_args)
+
 RS_JOB(describe_world_mesh, rs_world_mesh_args)
 RS_JOB(take_world_vertex, rs_world_mesh_args)
 RS_JOB(fill_world_cluster, rs_world_mesh_args)
@@ -127,5 +148,9 @@ RS_NORMAL_JOB_IN_WORLDS(measure_face)
 RS_NORMAL_JOB_IN_WORLDS(generate_normals)
 RS_NORMAL_JOB_IN_WORLDS(restore_normal)
 RS_NORMAL_JOB_IN_WORLDS(turn_normals)
+RS_SPACING_JOB_IN_WORLDS(guess_neighbours)
+RS_SPACING_JOB_IN_WORLDS(search_neighbours)
+RS_SPACING_JOB_IN_WORLDS(merge_neighbours)
+RS_SPACING_JOB_IN_WORLDS(choose_spacing)
 
 #endif

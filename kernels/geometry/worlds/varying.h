@@ -9,9 +9,10 @@ typedef struct rs_varying_instance {
     uint32_t instance; /* in the scene */
     uint32_t column;   /* in the caller's arrays, or RS_NOT_VARYING */
     uint32_t mesh;     /* among those with new vertices, or RS_NOT_VARYING */
-    bool is_empty;
+    bool is_empty, deforms, has_splats;
     rs_affine_map transform; /* its own */
     rs_dvec3 mesh_origin;
+    rs_box box; /* the host's, of a mesh that deforms or of the subject of splats; or else zero */
 } rs_varying_instance;
 
 /* When a material needs the render pass of its alpha mode. */

@@ -98,7 +98,8 @@ bool rs_sky_shadows_update(rs_sky_shadows *self, rs_context *context, const rs_s
                                .up = rs_dnormalize(rs_camera_environment_up(&view->camera)),
                                .ground_alone = !key.on_scene,
                                .height_is_given = view->ground == RS_GROUND_AT_HEIGHT,
-                               .ground_height = view->ground_height};
+                               .ground_height = view->ground_height,
+                               .subjects = has_worlds ? views->subjects : NULL};
     const uint32_t worlds = rs_world_count(&views->table);
     const bool stale = !key.changes || !same_key(&key, &self->key);
     self->key.changes = 0;

@@ -6,9 +6,13 @@
 #include "kernels/geometry/vertex_update_jobs.h"
 #include "render/scene/dynamic_plan.h"
 #include "render/scene/packer.h"
+#include "scene/clusters/spacing.h"
 
 /* Each move of the origin gains a float's 24 bits, so two give all of a double's. */
 enum { MAX_ORIGIN_MOVES = 2 };
+
+/* Enough to fill a GPU with the search for a cloud's spacing. */
+enum { MAX_SLICES = 64 };
 
 /* ---- The copy ------------------------------------------------------------------------------- */
 
@@ -43,6 +47,16 @@ static void pack_rest_shape(rs_normal_pass *pass, rs_packer *out, const rs_mesh_
     if (mesh->tangents) pass->tangents = rs_pack_room(out, vertices, sizeof(rs_vec4));
 }
 
+static void pack_samples(rs_spacing_pass *pass, rs_packer *out, const rs_mesh_data *mesh) {
+    uint32_t vertices[RS_SPACING_SAMPLES];
+    pass->samples = rs_sample_cloud(mesh, vertices);
+    pass->slices = rs_umin(rs_bvh_level_size(&mesh->bvh, 1), MAX_SLICES);
+    pass->vertices = rs_pack_copy(out, vertices, pass->samples, sizeof *vertices);
+    pass->found =
+        rs_pack_room(out, (size_t)pass->samples * (pass->slices + 1), sizeof *pass->found);
+    pass->distances = rs_pack_room(out, pass->samples, sizeof *pass->distances);
+}
+
 static bool pack(rs_dynamic_mesh *self, rs_packer *out, const rs_dynamic_plan *plan) {
     rs_normal_pass *pass = &self->normal_pass;
     *pass = (rs_normal_pass){.positions = self->posed.positions, .normals = self->posed.normals};
@@ -57,6 +71,7 @@ static bool pack(rs_dynamic_mesh *self, rs_packer *out, const rs_dynamic_plan *p
         pack_unindexed(self, out, plan);
     else if (plan->mesh.normals)
         pack_rest_shape(pass, out, &plan->mesh);
+    if (plan->mesh.topology == RS_POINTS) pack_samples(&self->spacing_pass, out, &plan->mesh);
     return !out->failed;
 }
 
@@ -217,6 +232,7 @@ bool rs_dynamic_mesh_set(rs_dynamic_mesh *mesh, rs_allocator *allocator, rs_aren
                          const rs_vertices_desc *desc, rs_error *err) {
     if (mesh->vertex_count == 0) return true;
     rs_device *device = allocator->device;
+    mesh->has_spacing = false;
     rs_vertex_update_args pass = {.first_given = mesh->first_number,
                                   .numbers = mesh->numbers,
                                   .positions = mesh->posed.positions,
@@ -224,4 +240,16 @@ bool rs_dynamic_mesh_set(rs_dynamic_mesh *mesh, rs_allocator *allocator, rs_aren
     return receive(mesh, allocator, staging, desc, &pass, err) &&
            check(device, &pass, mesh->own_vertices, err) && take(mesh, device, &pass, err) &&
            update_normals(mesh, device, desc->normals != NULL, err);
+}
+
+bool rs_dynamic_mesh_find_spacing(const rs_dynamic_mesh *mesh, rs_device *device,
+                                  rs_mesh_record *record, rs_error *err) {
+    rs_spacing_pass pass = mesh->spacing_pass;
+    pass.bvh = &record->bvh;
+    pass.positions = mesh->posed.positions;
+    pass.spacing = &record->bvh.spacing;
+    return run(device, &rs_guess_neighbours_job, &pass, pass.samples, err) &&
+           run(device, &rs_search_neighbours_job, &pass, pass.samples * pass.slices, err) &&
+           run(device, &rs_merge_neighbours_job, &pass, pass.samples, err) &&
+           run(device, &rs_choose_spacing_job, &pass, pass.samples, err);
 }

@@ -3,6 +3,7 @@
 #define RS_RENDER_SCENE_DYNAMIC_MESH_H
 
 #include "kernels/geometry/normal_pass.h"
+#include "kernels/geometry/spacing.h"
 #include "render/scene/pose.h"
 #include "scene/mesh/moved_meshes.h"
 
@@ -16,10 +17,11 @@ typedef struct rs_dynamic_mesh {
     uint32_t vertex_count, own_vertices, fan_count; /* all 0 for an empty mesh */
     uint32_t first_number, last_number;             /* the least and the greatest of `numbers` */
     rs_normal_pass normal_pass;
-    rs_mesh_record unindexed; /* indices, texture coordinates and colours, or zero */
+    rs_spacing_pass spacing_pass; /* it has no samples unless the mesh is a cloud */
+    rs_mesh_record unindexed;     /* indices, texture coordinates and colours, or zero */
 
-    bool has_normals;
-    uint64_t upload; /* whose record of the mesh is up to date; 0 if none is */
+    bool has_normals, has_spacing; /* the latter is whether its record has that of these vertices */
+    uint64_t upload;               /* whose record of the mesh is up to date; 0 if none is */
 } rs_dynamic_mesh;
 
 rs_dynamic_mesh *rs_dynamic_mesh_create(rs_allocator *allocator, const rs_scene *scene,
@@ -32,5 +34,14 @@ bool rs_dynamic_mesh_set(rs_dynamic_mesh *mesh, rs_allocator *allocator, rs_aren
 
 /* The record that draws it, from that of the stored mesh. */
 rs_mesh_record rs_dynamic_mesh_record(const rs_dynamic_mesh *mesh, rs_mesh_record stored);
+
+/* Shadow maps go by a cloud's spacing even where the picture does not. */
+static inline bool rs_uses_spacing(const rs_view *view) {
+    return view->point_size == 0 || view->shadows || view->environment_shadows || view->ground;
+}
+
+/* Enqueues the passes that give a cloud's record, on the device, the spacing of its vertices. */
+bool rs_dynamic_mesh_find_spacing(const rs_dynamic_mesh *mesh, rs_device *device,
+                                  rs_mesh_record *record, rs_error *err);
 
 #endif

@@ -101,6 +101,7 @@ static bool write_records(const rs_moved_meshes *moved, rs_context *context, rs_
         const rs_mesh_record record = rs_dynamic_mesh_record(mesh, resident->cache.meshes.items[i]);
         if (!device->write(device, &resident->meshes[i], &record, sizeof record, err)) return false;
         mesh->upload = resident->uploads;
+        mesh->has_spacing = false;
     }
     return true;
 }
@@ -116,8 +117,26 @@ bool rs_vertex_updates_upload(rs_vertex_updates *self, rs_context *context, cons
     if (!updates || (!updates->changed && resident->uploads == uploads)) return true;
     resident->bounds = rs_scene_loose_bounds(scene, &updates->moved);
     resident->changes++;
+    updates->has_spacings = false;
     updates->changed = !write_records(&updates->moved, context, err);
     return !updates->changed;
+}
+
+bool rs_vertex_updates_find_spacings(rs_vertex_updates *self, rs_context *context,
+                                     const rs_scene *scene, const rs_view *view, rs_error *err) {
+    rs_device *device = context->allocator.device;
+    rs_scene_updates *updates = find_scene(self, &context->allocator, scene);
+    if (!updates || updates->has_spacings || !rs_uses_spacing(view)) return true;
+    const bool lasts = !device->capturing; /* what is captured runs only in replays */
+    for (size_t i = 0; i < updates->moved.meshes.count; i++) {
+        rs_dynamic_mesh *mesh = (rs_dynamic_mesh *)updates->moved.meshes.items[i];
+        if (!mesh || mesh->has_spacing) continue;
+        if (!rs_dynamic_mesh_find_spacing(mesh, device, &context->resident.meshes[i], err))
+            return false;
+        mesh->has_spacing = lasts;
+    }
+    updates->has_spacings = lasts;
+    return true;
 }
 
 void rs_vertex_updates_release(rs_vertex_updates *self, rs_allocator *allocator) {

@@ -8,6 +8,7 @@ typedef struct rs_scene_updates {
     rs_shared_state *shared; /* which also tells the scene from any other */
     rs_moved_meshes moved;   /* each is an rs_dynamic_mesh */
     bool changed;            /* since the scene was last made resident */
+    bool has_spacings;       /* in the records of all its clouds */
 } rs_scene_updates;
 
 /* It starts zeroed. Its memory is apart from the resident scene's, so it survives any upload. */
@@ -23,6 +24,10 @@ bool rs_vertex_updates_set(rs_vertex_updates *self, rs_allocator *allocator, con
 /* Makes a scene resident, with its new vertices. */
 bool rs_vertex_updates_upload(rs_vertex_updates *self, rs_context *context, const rs_scene *scene,
                               rs_error *err);
+
+/* After that, enqueues the passes that measure its clouds anew, if the view needs it. */
+bool rs_vertex_updates_find_spacings(rs_vertex_updates *self, rs_context *context,
+                                     const rs_scene *scene, const rs_view *view, rs_error *err);
 void rs_vertex_updates_release(rs_vertex_updates *self, rs_allocator *allocator);
 
 #endif

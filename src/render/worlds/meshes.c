@@ -35,7 +35,7 @@ static bool make_shared(rs_world_meshes *self, rs_context *context, const rs_sce
 }
 
 bool rs_world_meshes_choose(rs_world_meshes *self, rs_context *context, const rs_scene *scene,
-                            const rs_worlds *worlds, rs_error *err) {
+                            const rs_worlds *worlds, bool finds_spacing, rs_error *err) {
     if (self->scene != scene || self->identity != scene->identity ||
         self->mesh_revision != scene->mesh_revision) {
         rs_world_meshes_release(self, &context->allocator);
@@ -44,6 +44,7 @@ bool rs_world_meshes_choose(rs_world_meshes *self, rs_context *context, const rs
         self->mesh_revision = scene->mesh_revision;
     }
     self->used.count = 0;
+    self->finds_spacing = finds_spacing;
     if (worlds->vertices_count && !rs_given(worlds->vertices, err)) return false;
     for (uint32_t i = 0; i < worlds->vertices_count; i++) {
         const rs_world_vertices *given = &worlds->vertices[i];
@@ -98,6 +99,10 @@ static rs_world_mesh_args describe(const rs_world_meshes *self, const rs_world_m
     TAKE(pass->faces, vertices / 3, generates);
     TAKE(pass->sectors, vertices, generates);
     pass->keeps_normals = mesh->has_normals;
+    rs_spacing_pass *cloud = &args.spacing_pass;
+    if (self->finds_spacing) *cloud = shared->spacing_pass;
+    TAKE(cloud->found, (size_t)cloud->samples * (cloud->slices + 1), cloud->samples);
+    TAKE(cloud->distances, cloud->samples, cloud->samples);
     args.stride = (copy.used + RS_ARENA_ALIGNMENT - 1) / RS_ARENA_ALIGNMENT * RS_ARENA_ALIGNMENT;
     return args;
 }
@@ -143,6 +148,15 @@ static bool update_normals(builder *work, const rs_dynamic_mesh *shared) {
            run(work, &rs_world_turn_normals_job, shared->fan_count);
 }
 
+static bool find_spacing(builder *work) {
+    const rs_spacing_pass *pass = &work->args.spacing_pass;
+    return !pass->samples ||
+           (run(work, &rs_world_guess_neighbours_job, pass->samples) &&
+            run(work, &rs_world_search_neighbours_job, pass->samples * pass->slices) &&
+            run(work, &rs_world_merge_neighbours_job, pass->samples) &&
+            run(work, &rs_world_choose_spacing_job, pass->samples));
+}
+
 bool rs_world_meshes_build(const rs_world_meshes *self, rs_context *context, const rs_scene *scene,
                            rs_world_part part, uint32_t worlds, rs_error *err) {
     for (size_t i = 0; i < self->used.count; i++) {
@@ -156,7 +170,7 @@ bool rs_world_meshes_build(const rs_world_meshes *self, rs_context *context, con
         work.args.records = self->records + i;
         if (!run(&work, &rs_describe_world_mesh_job, 1) ||
             !run(&work, &rs_take_world_vertex_job, shared->vertex_count) || !fit(&work) ||
-            !update_normals(&work, shared))
+            !update_normals(&work, shared) || !find_spacing(&work))
             return false;
     }
     return true;

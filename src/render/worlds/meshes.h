@@ -17,6 +17,7 @@ typedef struct rs_world_mesh {
 typedef struct rs_world_meshes {
     RS_LIST(rs_world_mesh) used; /* by this call, in its order, but for empty ones */
     rs_mesh_record *records;     /* [world][mesh] */
+    bool finds_spacing;          /* of clouds */
 
     /* The tables that all worlds share, by a mesh's index, once a call has used it. */
     RS_LIST(rs_dynamic_mesh *) shared;
@@ -26,7 +27,7 @@ typedef struct rs_world_meshes {
 
 /* Checks the call's meshes, and makes the tables that they lack. */
 bool rs_world_meshes_choose(rs_world_meshes *self, rs_context *context, const rs_scene *scene,
-                            const rs_worlds *worlds, rs_error *err);
+                            const rs_worlds *worlds, bool finds_spacing, rs_error *err);
 void rs_world_meshes_pack(rs_world_meshes *self, rs_packer *out, const rs_scene *scene,
                           const rs_worlds *worlds);
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "render/scene/records.h"
+#include "scene/animation/deformer.h"
 #include "scene/snapshot.h"
 
 /* The tables, on the host. */
@@ -10,6 +11,7 @@ typedef struct draft {
     const rs_scene *scene;
     const rs_resident *resident;
     const rs_snapshot *snapshot;
+    bool with_subject;
     uint32_t *slots;
     RS_LIST(rs_varying_instance) instances;
     rs_alpha_rule *alpha_rules;
@@ -21,12 +23,21 @@ static bool names_instances(const rs_worlds *worlds) {
            worlds->materials.data;
 }
 
+bool rs_check_instance_count(const rs_scene *scene, const rs_worlds *worlds, rs_error *err) {
+    const uint32_t count = worlds->instance_count;
+    return worlds->instances || count == 0 || count == scene->instances.count ||
+           rs_fail(err, RS_ERR_ARGUMENT,
+                   "instance_count is %u, but without `instances` the arrays are for all %zu",
+                   count, scene->instances.count);
+}
+
 static bool make_key(rs_varying *self, const rs_resident *resident, const rs_worlds *worlds,
-                     const rs_world_meshes *meshes, rs_error *err) {
+                     const rs_world_meshes *meshes, bool with_subject, rs_error *err) {
     const uint32_t listed = worlds->instances ? worlds->instance_count : 0;
     const uint64_t start[] = {resident->changes,    names_instances(worlds),
                               !worlds->colors.data, !worlds->materials.data,
-                              !worlds->instances,   listed};
+                              !worlds->instances,   listed,
+                              with_subject};
     const size_t list_words = (listed + (size_t)1) / 2;
     const size_t count = RS_COUNT_OF(start) + list_words + meshes->used.count;
     if (!RS_LIST_RESERVE(&self->next_key, count, err)) return false;
@@ -44,14 +55,19 @@ static bool make_key(rs_varying *self, const rs_resident *resident, const rs_wor
 static bool add_instance(draft *made, uint32_t index, uint32_t column) {
     const rs_instance_data *instance = &made->scene->instances.items[index];
     const double *m = made->snapshot ? made->snapshot->transforms[index].m : instance->transform.m;
-    const rs_varying_instance entry = {
+    const rs_mesh_data *mesh = rs_mesh_of(made->scene, instance);
+    rs_varying_instance entry = {
         .instance = index,
         .column = column,
         .mesh = RS_NOT_VARYING,
-        .is_empty = rs_mesh_of(made->scene, instance)->triangle_count == 0,
+        .is_empty = mesh->triangle_count == 0,
+        .deforms = mesh->deformer != NULL,
+        .has_splats = mesh->splats && mesh->splats->box.low[0] <= mesh->splats->box.high[0],
         .transform = {{rs_dvec3_load(m), rs_dvec3_load(m + 4), rs_dvec3_load(m + 8),
                        rs_dvec3_load(m + 12)}},
         .mesh_origin = rs_mesh_origin(made->scene, made->resident, instance->mesh.id - 1)};
+    if (entry.deforms) entry.box = mesh->deformer->bounds;
+    if (entry.has_splats) entry.box = mesh->splats->subject;
     made->slots[index] = (uint32_t)made->instances.count;
     return RS_LIST_PUSH(&made->instances, entry, made->err);
 }
@@ -127,10 +143,8 @@ static void allow_for_all(rs_scene_tables *tables, const draft *made, const rs_w
         allow_for(tables, made, i, any_strokes);
 }
 
-static rs_atomic_box bounds_of_others(const draft *made) {
+static rs_atomic_box atomic_box_of(rs_box box) {
     rs_atomic_box shared = {{0}, {0}};
-    const rs_box box =
-        rs_scene_loose_bounds_without(made->scene, made->resident->moved, made->slots);
     for (int axis = 0; axis < 3 && box.low[0] <= box.high[0]; axis++)
         rs_extend_box(&shared, axis, box.low[axis], box.high[axis]);
     return shared;
@@ -165,22 +179,28 @@ static bool remake(rs_varying *self, rs_context *context, draft *made, const rs_
     self->scene = context->resident.tables;
     self->scene.worlds.has_meshes = meshes->used.count > 0;
     allow_for_all(&self->scene, made, worlds);
-    self->shared_bounds = bounds_of_others(made);
+    const rs_moved_meshes *moved = made->resident->moved;
+    self->shared_bounds = atomic_box_of(rs_scene_loose_bounds_without(scene, moved, made->slots));
+    if (made->with_subject)
+        self->shared_subject =
+            atomic_box_of(rs_scene_subject_bounds_without(scene, moved, made->slots));
     rs_packer out = {&self->arena, &context->allocator, .err = made->err};
     return pack(self, &out, made) && rs_packer_fit(&out) && pack(self, &out, made);
 }
 
 bool rs_varying_update(rs_varying *self, rs_context *context, const rs_scene *scene,
                        const rs_worlds *worlds, const rs_world_meshes *meshes,
-                       const rs_snapshot *snapshot, rs_error *err) {
-    if (!make_key(self, &context->resident, worlds, meshes, err)) return false;
+                       const rs_snapshot *snapshot, bool with_subject, rs_error *err) {
+    if (!rs_check_instance_count(scene, worlds, err) ||
+        !make_key(self, &context->resident, worlds, meshes, with_subject, err))
+        return false;
     const size_t bytes = self->next_key.count * sizeof *self->key.items;
     if (!snapshot && self->key.count == self->next_key.count &&
         memcmp(self->key.items, self->next_key.items, bytes) == 0)
         return true;
 
     self->key.count = 0;
-    draft made = {scene, &context->resident, snapshot, .err = err};
+    draft made = {scene, &context->resident, snapshot, with_subject, .err = err};
     const bool ok = remake(self, context, &made, worlds, meshes) &&
                     RS_LIST_RESERVE(&self->key, self->next_key.count, err);
     free(made.slots);

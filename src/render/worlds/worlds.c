@@ -4,6 +4,7 @@
 
 #include "kernels/geometry/worlds/camera_jobs.h"
 #include "kernels/geometry/worlds/instance_jobs.h"
+#include "kernels/geometry/worlds/subject_jobs.h"
 #include "render/arrays.h"
 #include "render/frame_setup.h"
 #include "render/scene/records.h"
@@ -85,6 +86,13 @@ static bool place_cameras(rs_world_set *self, const rs_resident *resident, const
     return true;
 }
 
+/* A whole number such as 255 may be meant as white, or as strong. */
+static bool check_light_colors(const rs_array *colors, rs_error *err) {
+    return !colors->data || colors->type < RS_SCALAR_UINT8 || colors->type > RS_SCALAR_INT64 ||
+           rs_fail(err, RS_ERR_ARGUMENT,
+                   "light_colors has whole numbers; use floats of linear light");
+}
+
 static bool pack(rs_world_set *self, rs_packer *out, const rs_worlds *worlds) {
     const uint32_t count = worlds->count, named = rs_named_count(self->scene, worlds);
     const rs_array_shape lights = {{count, (uint32_t)self->scene->lights.count, 3, 1}};
@@ -112,13 +120,18 @@ bool rs_world_set_bind(rs_world_set *self, rs_context *context, const rs_scene *
     self->views_per_world = rs_umax(worlds->cameras_per_world, 1);
     self->camera_to_world = worlds->camera_to_world;
     self->opengl_axes = worlds->opengl_axes;
+    self->finds_subjects = !self->is_other_moment && view->ground == RS_GROUND_UNDER;
+    const bool finds_spacing = !self->is_other_moment && rs_uses_spacing(view);
     rs_packer out = {&self->inputs, &context->allocator, .err = err};
-    if (!place_cameras(self, &context->resident, worlds, view, err) ||
-        !rs_world_meshes_choose(&self->meshes, context, scene, worlds, err) ||
-        !rs_varying_update(&self->varying, context, scene, worlds, &self->meshes, snapshot, err) ||
+    if (!check_light_colors(&worlds->light_colors, err) ||
+        !place_cameras(self, &context->resident, worlds, view, err) ||
+        !rs_world_meshes_choose(&self->meshes, context, scene, worlds, finds_spacing, err) ||
+        !rs_varying_update(&self->varying, context, scene, worlds, &self->meshes, snapshot,
+                           self->finds_subjects, err) ||
         !pack(self, &out, worlds) || !rs_packer_fit(&out) || !pack(self, &out, worlds))
         return false;
     self->tables = self->varying.scene;
+    self->up = rs_camera_environment_up(&view->camera);
     return true;
 }
 
@@ -136,6 +149,8 @@ static void lay_out(rs_world_set *self, uint32_t worlds) {
     self->lights =
         lights_vary ? rs_arena_take(arena, worlds * self->scene->lights.count, sizeof *self->lights)
                     : NULL;
+    self->subjects =
+        self->finds_subjects ? rs_arena_take(arena, worlds, sizeof *self->subjects) : NULL;
     rs_world_meshes_lay_out(&self->meshes, arena, worlds);
 }
 
@@ -154,6 +169,17 @@ static bool run(rs_context *context, const rs_job *job, const void *arguments, u
     return rs_run_job(context, RS_STAGE_GEOMETRY, job, arguments, count, err);
 }
 
+static bool find_subjects(const rs_world_set *self, rs_context *context, uint32_t worlds,
+                          rs_error *err) {
+    const rs_world_subject_args args = {.varying = self->varying.tables,
+                                        .instances = self->instances,
+                                        .shared = self->varying.shared_subject,
+                                        .up = {self->up.x, self->up.y, self->up.z},
+                                        .subjects = self->subjects};
+    return run(context, &rs_begin_subject_job, &args, worlds, err) &&
+           run(context, &rs_extend_subject_job, &args, 3 * worlds * args.varying.count, err);
+}
+
 static bool build_part(rs_world_set *self, rs_context *context, uint32_t worlds, rs_error *err) {
     lay_out(self, worlds);
     if (!rs_arena_fit(&self->storage, &context->allocator, err))
@@ -163,7 +189,8 @@ static bool build_part(rs_world_set *self, rs_context *context, uint32_t worlds,
     self->tables.worlds.lights = self->lights;
 
     const rs_resident *resident = &context->resident;
-    const rs_begin_world_args begin = {self->part, self->varying.shared_bounds, self->keeps_faults};
+    const rs_begin_world_args begin = {self->part, self->varying.shared_bounds,
+                                       self->is_other_moment};
     const rs_place_instance_args instances = {.part = self->part,
                                               .varying = self->varying.tables,
                                               .transforms = self->transforms,
@@ -190,7 +217,8 @@ static bool build_part(rs_world_set *self, rs_context *context, uint32_t worlds,
            run(context, &rs_place_instance_job, &instances, worlds * instances.varying.count,
                err) &&
            run(context, &rs_place_light_job, &lights, self->lights ? worlds * lights.count : 0,
-               err);
+               err) &&
+           (!self->finds_subjects || find_subjects(self, context, worlds, err));
 }
 
 bool rs_world_set_build(rs_world_set *self, rs_context *context, const rs_view *view,
@@ -204,6 +232,7 @@ bool rs_world_set_build(rs_world_set *self, rs_context *context, const rs_view *
         return false;
     views->table.views_per_world = per_world;
     views->table.world_bounds = self->part.bounds;
+    views->subjects = self->subjects;
     const rs_place_camera_args cameras = {.part = self->part,
                                           .first_view = first,
                                           .views_per_world = per_world,

@@ -17,7 +17,9 @@ typedef struct rs_world_set {
     uint32_t views_per_world;
     bool has_far_planes, camera_to_world, opengl_axes;
     bool has_lenses, rays_differ; /* the latter is among views with lenses */
-    bool keeps_faults;            /* it adds to those of another set */
+    bool is_other_moment; /* of flow: it is not drawn, and adds to the faults of the frame's set */
+    bool finds_subjects;  /* for a ground under each world */
+    rs_dvec3 up;
     rs_arena inputs;
     rs_array_ref transforms, visible, colors, materials;
     rs_array_ref light_colors, light_positions, light_directions;
@@ -30,6 +32,7 @@ typedef struct rs_world_set {
     rs_instance_record *instances;
     rs_material_record *tinted;
     rs_light_record *lights;
+    rs_atomic_box *subjects;
     rs_scene_tables tables; /* what its views draw; the pointers are null until there is a part */
 } rs_world_set;
 

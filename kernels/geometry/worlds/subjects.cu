@@ -1,0 +1,1 @@
+#include "kernels/geometry/worlds/subject_jobs.h"
