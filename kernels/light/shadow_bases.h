@@ -26,7 +26,8 @@ RS_SHARED rs_box rs_shadow_outline(const rs_shadow_frustum *frustum, const rs_bo
 
 RS_SHARED uint32_t rs_texels_across(double extent, double texel, uint32_t side) {
     const double step = (double)side / RS_SHADOW_STEPS;
-    return (uint32_t)fmin(ceil((extent / texel + 2 * RS_SHADOW_MARGIN) / step) * step, (double)side);
+    return (uint32_t)fmin(ceil((extent / texel + 2 * RS_SHADOW_MARGIN) / step) * step,
+                          (double)side);
 }
 
 /* The least whole power of the fourth root of 2 that is no less than a positive value. */

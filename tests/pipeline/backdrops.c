@@ -57,8 +57,9 @@ static void each_world_has_its_backdrop_behind_glass_and_blending(void **state) 
     for (int i = 0; i < 6; i++) {
         memcpy(view.background_color, colors[i / 2], 3);
         const frame alone = draw(scene, view);
-        for (size_t k = 0; k < 4 * alone.pixels; k++)
-            assert_near(drawn.views[i].color[k / 4][k % 4], alone.color[k / 4][k % 4], 1);
+        for (size_t pixel = 0; pixel < alone.pixels; pixel++)
+            for (int k = 0; k < 4; k++)
+                assert_near(drawn.views[i].color[pixel][k], alone.color[pixel][k], 1);
     }
 }
 

@@ -74,7 +74,7 @@ static void edit_to_match(rs_scene *scene, const variation *made, int world) {
     for (int i = 0; i < NAMED; i++) {
         const uint32_t index = made->instances[i], chosen = made->materials[world][i];
         rs_instance_info instance;
-        rs_material_desc material;
+        rs_material_desc material = {0};
         assert_ok(rs_scene_instance(scene, index, &instance, &err) &&
                       rs_scene_material(scene,
                                         chosen ? (rs_material){chosen} : instance.material_handle,
@@ -196,7 +196,7 @@ static void an_instance_can_leave_its_group(void **state) {
 static void check_vertices(rs_scene *scene, rs_mesh mesh, bool gives_normals,
                            uint32_t tile_samples) {
     rs_error err;
-    rs_mesh_info info;
+    rs_mesh_info info = {0};
     place(scene, mesh, rs_default_material(), moved(-0.8, 0, 0));
     place(scene, mesh, rs_default_material(), after(moved(1, 0, -1), scaled(-1, 1, 1)));
     add_light(scene, (rs_light_desc){RS_LIGHT_DIRECTIONAL, {2, 2, 2}, .direction = {2, -1, -2}});

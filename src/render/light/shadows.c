@@ -46,6 +46,7 @@ static uint32_t choose_side(const rs_frame_lights *lights, const rs_view *view) 
 
 uint32_t rs_shadows_room(const rs_frame_lights *lights, const rs_view *view, bool has_worlds,
                          uint64_t bytes) {
+    if (lights->count == 0) return RS_MAX_VIEWS;
     const uint64_t per_view =
         count_texels(lights, choose_side(lights, view), has_worlds, 1) * sizeof(float) +
         lights->count * TABLE_BYTES;

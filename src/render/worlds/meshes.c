@@ -74,7 +74,7 @@ void rs_world_meshes_pack(rs_world_meshes *self, rs_packer *out, const rs_scene 
 
 /* Lays out the first world's copy, in `memory` unless that is NULL. */
 static rs_world_mesh_args describe(const rs_world_meshes *self, const rs_world_mesh *mesh,
-                                   uint8_t *memory) {
+                                   void *memory) {
     const rs_dynamic_mesh *shared = self->shared.items[mesh->index];
     const rs_cluster_bvh *bvh = &shared->posed.bvh;
     const size_t vertices = shared->vertex_count;
@@ -181,5 +181,5 @@ void rs_world_meshes_release(rs_world_meshes *self, rs_allocator *allocator) {
         rs_dynamic_mesh_destroy(self->shared.items[i], allocator);
     free((void *)self->shared.items);
     free(self->used.items);
-    *self = (rs_world_meshes){0};
+    memset(self, 0, sizeof *self);
 }
