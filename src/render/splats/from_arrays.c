@@ -7,7 +7,7 @@
 #include "scene/splats/splat_set.h"
 
 enum { POSITIONS, SCALES, ROTATIONS, OPACITIES, HARMONICS, COLORS, ARRAYS };
-enum { SPLATS_PER_TASK = 1 << 12 };
+enum { SPLATS_PER_TASK = 1 << 12, COLOR_SAMPLES = 1 << 12 };
 
 typedef struct packing {
     rs_splat_set *set;
@@ -67,6 +67,37 @@ static bool pack(packing *job, rs_error *err) {
                    fault_of(&values) ? fault_of(&values) : "a number that is not finite");
 }
 
+/* As for a material, 2 or more is taken for a slip of bytes for floats. Training leaves a few
+ * splats that bright, so they must be most of those that are not black. */
+static bool check_colors(const packing *job, rs_error *err) {
+    const rs_array_ref *colors = &job->arrays[COLORS];
+    const uint64_t count = job->set->count, taken = rs_umin(job->set->count, COLOR_SAMPLES);
+    uint32_t too_bright = 0, others = 0;
+    for (uint64_t i = 0; colors->data && i < taken; i++) {
+        float brightest = 0;
+        for (uint32_t j = 0; j < 3; j++)
+            brightest =
+                rs_max(brightest, rs_channel_at(colors, (uint32_t)(i * count / taken), j, 0, 0));
+        too_bright += brightest >= 2;
+        others += brightest > 0 && brightest < 2;
+    }
+    return too_bright <= others ||
+           rs_fail(err, RS_ERR_ARGUMENT,
+                   "colors: these floats seem to run from 0 to 255; divide them by 255, or give "
+                   "unsigned bytes");
+}
+
+static rs_dvec3 center_as_given(const void *positions, uint32_t i) {
+    return (rs_dvec3){rs_number_at(positions, i, 0, 0, 0), rs_number_at(positions, i, 1, 0, 0),
+                      rs_number_at(positions, i, 2, 0, 0)};
+}
+
+static bool keep_digits(packing *job, rs_error *err) {
+    const rs_array_ref *positions = &job->arrays[POSITIONS];
+    return positions->type == RS_FLOAT32 ||
+           rs_splat_set_keep_digits(job->set, center_as_given, positions, err);
+}
+
 static bool bind(packing *job, const rs_splats_desc *desc, rs_error *err) {
     const uint32_t coefficients = (desc->degree + 1) * (desc->degree + 1);
     const struct {
@@ -105,7 +136,8 @@ static bool check(const rs_splats_desc *desc, rs_error *err) {
 rs_mesh rs_scene_add_splats(rs_scene *scene, const rs_splats_desc *desc, rs_error *err) {
     if (!rs_given(scene, err) || !rs_given(desc, err) || !check(desc, err)) return (rs_mesh){0};
     packing job = {.set = rs_splat_set_create(desc->count, desc->degree, err)};
-    const bool ok = job.set && bind(&job, desc, err) && pack(&job, err);
+    const bool ok = job.set && bind(&job, desc, err) && pack(&job, err) &&
+                    (desc->linear || check_colors(&job, err)) && keep_digits(&job, err);
     for (int i = 0; i < ARRAYS; i++) rs_free_large(job.copies[i]);
     if (!ok) {
         rs_splat_set_destroy(job.set);
