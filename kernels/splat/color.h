@@ -71,8 +71,10 @@ RS_SHARED const rs_color_block *rs_colors_of(const rs_splat_placement *placement
            (size_t)(slot - placement->first_slot) * rs_color_blocks(placement->degree);
 }
 
-RS_RARE rs_vec3 rs_encode_clamped(rs_vec3 light) {
-    return rs_encode(rs_clamp3(light, 0, 1));
+RS_RARE rs_vec3 rs_recolor(const rs_splat_placement *placement, rs_vec3 color) {
+    const rs_vec3 light =
+        rs_mul(placement->linear ? color : rs_from_display(color), placement->tint);
+    return placement->linear && !placement->encodes ? light : rs_encode(rs_clamp3(light, 0, 1));
 }
 
 RS_SHARED rs_vec3 rs_splat_color(const rs_splat_args *splats, const rs_splat_placement *placement,
@@ -85,7 +87,7 @@ RS_SHARED rs_vec3 rs_splat_color(const rs_splat_args *splats, const rs_splat_pla
     const rs_vec3 towards = rs_sub(rs_scale(rs_position_of(gaussian), eye.w), rs_xyz(eye));
     const rs_vec3 color = rs_evaluate_harmonics(rs_colors_of(placement, slot), placement->degree,
                                                 rs_normalize_or(towards, rs_v3(0, 0, 1)));
-    return placement->encodes ? rs_encode_clamped(color) : color;
+    return placement->recolors ? rs_recolor(placement, color) : color;
 }
 
 #endif

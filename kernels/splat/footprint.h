@@ -67,6 +67,15 @@ RS_SHARED bool rs_wraps_around(const rs_target *target, uint32_t view) {
     return rs_has_lens(target) && rs_maps_all_directions(&rs_optics_in(target, view)->lens);
 }
 
+/* A panorama's poles, and the point behind a fisheye, have no one place in the image, and so no
+ * Jacobian. This moves a direction that is on the z axis, or nearly, 1/256 radian from it. */
+RS_SHARED rs_vec3 rs_off_axis(rs_vec3 v) {
+    const float least = 0x1p-8F * fabsf(v.z);
+    if (fmaf(v.x, v.x, v.y * v.y) >= least * least) return v;
+    const rs_vec3 aside = rs_normalize_or(rs_v3(v.x, v.y, 0), rs_v3(0, 1, 0));
+    return rs_v3(aside.x * least, aside.y * least, v.z);
+}
+
 /* By central differences across the ray, so that it serves every model. */
 RS_BULKY rs_linearization rs_linearize_lens(const rs_target *target, const rs_optics *optics,
                                             const rs_splat_placement *placement, rs_vec3 v) {
@@ -76,6 +85,10 @@ RS_BULKY rs_linearization rs_linearize_lens(const rs_target *target, const rs_op
     if (!optics->spherical) {
         v.x *= reach.x / rs_max(fabsf(map.at.x), reach.x);
         v.y *= reach.y / rs_max(fabsf(map.at.y), reach.y);
+    }
+    if (rs_maps_all_directions(&optics->lens)) {
+        const rs_vec3 moved = rs_off_axis(rs_v3(v.x, v.z, v.y));
+        v = rs_v3(moved.x, moved.z, moved.y);
     }
     const float distance = rs_length(v);
     const rs_vec3 ray = rs_scale(v, 1 / distance);
@@ -119,10 +132,12 @@ RS_SHARED bool rs_project_gaussian(const rs_target *target, uint32_t view,
                                    const rs_splat_placement *placement, const rs_gaussian *gaussian,
                                    rs_screen_gaussian *out) {
     const rs_vec3 center = rs_position_of(gaussian);
-    const rs_vec3 v = rs_v3(rs_affine(placement->x, center), rs_affine(placement->y, center),
-                            rs_affine(placement->z, center));
+    rs_vec3 v = rs_v3(rs_affine(placement->x, center), rs_affine(placement->y, center),
+                      rs_affine(placement->z, center));
     const rs_optics *optics = rs_has_lens(target) ? rs_optics_in(target, view) : NULL;
     out->depth = rs_has_lens(target) && optics->spherical ? rs_length(v) : v.z;
+    if (rs_has_lens(target) && v.z < 0 && !rs_maps_all_directions(&optics->lens))
+        v = rs_off_axis(v);
     if (!(out->depth > placement->near_distance && out->depth < placement->far_distance) ||
         rs_affine(placement->clip, center) < 0 ||
         (rs_has_lens(target) && !rs_lens_sees(&optics->lens, rs_near_unit(v))))

@@ -5,9 +5,15 @@
 #include "kernels/rop/blend.h"
 #include "kernels/shade/attributes.h"
 #include "kernels/splat/blend.h"
+#include "kernels/splat/glass.h"
+#include "kernels/splat/surface.h"
 
 /* Weights are never this small, but for rounding. */
 #define RS_NO_WEIGHT 1e-6F
+
+RS_RARE rs_vec3 rs_encode_clamped(rs_vec3 light) {
+    return rs_encode(rs_clamp3(light, 0, 1));
+}
 
 RS_RARE rs_vec3 rs_decode_display(rs_vec3 values) {
     return rs_from_display(values);
@@ -71,35 +77,17 @@ RS_SHARED void rs_write_splat_color(const rs_splat_blend_args *blend, rs_splat_j
         rs_add_background(resolve, &sum, at, rs_v4(0, 0, 0, 0), pixel.visibility);
     }
     const bool linear = rs_blends_linearly(&blend->splats);
-    if (resolve->outputs.radiance)
+    const rs_vec4 shown =
+        linear ? rs_recode(rs_add_scaled4(splats, rs_recode(sum.display, false), 1), true)
+               : rs_add_scaled4(splats, sum.display, 1);
+    if (job == RS_SPLATS_MIXED && blend->for_glass)
+        sum.radiance = rs_light_for_glass(resolve, at, shown, &sum, splats.w);
+    else if (resolve->outputs.radiance)
         sum.radiance = rs_add_scaled4(sum.radiance, linear ? splats : rs_recode(splats, false), 1);
-    sum.display = linear ? rs_recode(rs_add_scaled4(splats, rs_recode(sum.display, false), 1), true)
-                         : rs_add_scaled4(splats, sum.display, 1);
     const float samples = (float)resolve->draw.target.samples; /* by which the store divides */
-    sum.display = rs_add_scaled4(rs_v4(0, 0, 0, 0), sum.display, samples);
+    sum.display = rs_add_scaled4(rs_v4(0, 0, 0, 0), shown, samples);
     sum.radiance = rs_add_scaled4(rs_v4(0, 0, 0, 0), sum.radiance, samples);
     rs_store_pixel(resolve, at, &sum);
-}
-
-/* From the eye to the point of a pixel's ray that is at a splat's depth. */
-RS_SHARED rs_vec3 rs_offset_at_depth(const rs_draw *draw, rs_pixel at, float depth) {
-    const rs_target *target = &draw->target;
-    const rs_projection *camera = rs_camera_of(draw, at.view);
-    rs_vec3 v;
-    if (rs_has_lens(target)) {
-        const rs_vec3 ray = rs_central_ray(target, at).center;
-        v = rs_scale(ray, rs_optics_in(target, at.view)->spherical ? depth : depth / ray.z);
-    } else if (target->perspective) {
-        return rs_scale(rs_pinhole_ray(target, camera, at), depth);
-    } else {
-        const rs_vec3 to_x = rs_xyz(camera->screen_x), to_y = rs_xyz(camera->screen_y);
-        const int32_t across = at.x * RS_PIXEL + RS_PIXEL / 2 - rs_center_x(target);
-        const int32_t down = at.y * RS_PIXEL + RS_PIXEL / 2 - rs_center_y(target);
-        const float up = (float)down / rs_dot(to_y, camera->up);
-        v = rs_v3(((float)across - up * rs_dot(to_x, camera->up)) / rs_dot(to_x, camera->right),
-                  -up, depth);
-    }
-    return rs_combine(camera->right, camera->up, camera->backward, rs_v3(v.x, -v.y, -v.z));
 }
 
 RS_SHARED void rs_write_splat_surface(const rs_splat_blend_args *blend, rs_pixel at,
@@ -110,7 +98,11 @@ RS_SHARED void rs_write_splat_surface(const rs_splat_blend_args *blend, rs_pixel
     const size_t index = rs_pixel_index(&draw->target, at);
     rs_clear_geometry(out, index);
     rs_clear_material(out, index);
-    if (out->flow) draw->target.keys[index] = 0; /* its pass comes later, and reads them */
+    if (out->flow) {
+        const uint32_t instance = rs_placement_of(&blend->splats, at.view, pixel.slot)->instance;
+        draw->target.keys[index] = rs_splat_key(&draw->target.layout);
+        out->flow[index] = rs_v2(pixel.color.x, rs_bits_float(instance));
+    }
     if (out->depth) out->depth[index] = rs_output_depth(draw, at, pixel.color.x);
     if (out->mask) out->mask[index] = 1;
     if (out->ids) {

@@ -61,13 +61,13 @@ RS_SHARED rs_splat_placement rs_place_splats(const rs_draw *draw, uint32_t view,
     placement.instance = own->instance;
     placement.degree = own->degree;
     placement.antialiased = own->antialiased;
+    placement.linear = own->linear;
     placement.encodes = own->linear && !draw->scene.splats.linear;
-    const bool alone = draw->scene.last_id == 0;
-    placement.white_distance = alone
-                                   ? rs_max(-rs_greatest_in(rs_negated(placement.z), &own->box), 0)
-                                   : camera->nearest_distance;
-    placement.black_distance =
-        alone ? rs_greatest_in(placement.z, &own->box) : camera->farthest_distance;
+    /* Only a world's tint gives splats another material. */
+    const bool tinted = instance->material != draw->scene.instances[own->instance].material;
+    placement.tint = tinted ? rs_xyz(instance->material->base_color) : rs_splat(1);
+    placement.recolors =
+        placement.encodes || rs_smallest(placement.tint) != 1 || rs_largest(placement.tint) != 1;
     return placement;
 }
 
@@ -86,6 +86,55 @@ RS_SHARED void rs_splat_begin(const rs_splat_args *splats, uint32_t item) {
         splats->placements[item] =
             rs_place_splats(&splats->draw, item / tables->instance_count,
                             &tables->instances[item % tables->instance_count]);
+}
+
+/* The distances between which an instance's subject lies. */
+RS_SHARED rs_vec2 rs_range_of_splats(const rs_splat_placement *placement, bool spherical,
+                                     const rs_splat_cluster *box) {
+    const rs_vec4 rows[3] = {placement->x, placement->y, placement->z};
+    float nearest = 0, farthest = 0;
+    for (int i = 0; i < 3; i++) {
+        const float low = -rs_greatest_in(rs_negated(rows[i]), box);
+        const float high = rs_greatest_in(rows[i], box);
+        if (!spherical && i == 2) return rs_v2(rs_max(low, 0), high);
+        const float gap = rs_max(rs_max(low, -high), 0), reach = rs_max(-low, high);
+        nearest = fmaf(gap, gap, nearest);
+        farthest = fmaf(reach, reach, farthest);
+    }
+    return rs_v2(sqrtf(nearest), sqrtf(farthest));
+}
+
+typedef struct rs_depth_range_args {
+    rs_splat_args splats;
+    rs_projection *cameras; /* the run's, or room for its only one */
+} rs_depth_range_args;
+
+/* An item is a view. Its camera's range, which is that of the meshes, takes in the splats, so that
+ * RS_MODE_DEPTH has one scale of greys for all. */
+RS_SHARED void rs_splat_depth_range(const rs_depth_range_args *args, uint32_t view) {
+    const rs_draw *draw = &args->splats.draw;
+    const rs_splat_tables *tables = &draw->scene.splats;
+    rs_splat_placement *placements =
+        &args->splats.placements[(size_t)view * tables->instance_count];
+    const bool spherical =
+        rs_has_lens(&draw->target) && rs_optics_in(&draw->target, view)->spherical;
+    rs_projection *camera = &args->cameras[view];
+    if (!draw->cameras) *camera = draw->camera;
+    float nearest = draw->scene.last_id ? camera->nearest_distance : INFINITY;
+    float farthest = draw->scene.last_id ? camera->farthest_distance : 0;
+    for (uint32_t i = 0; i < tables->instance_count; i++) {
+        if (placements[i].near_distance == INFINITY) continue;
+        const rs_vec2 own =
+            rs_range_of_splats(&placements[i], spherical, &tables->instances[i].box);
+        nearest = rs_min(nearest, own.x);
+        farthest = rs_max(farthest, own.y);
+    }
+    camera->nearest_distance = nearest;
+    camera->farthest_distance = farthest;
+    for (uint32_t i = 0; i < tables->instance_count; i++) {
+        placements[i].white_distance = nearest;
+        placements[i].black_distance = farthest;
+    }
 }
 
 /* Whether a cluster's splats may reach between two coordinates on one of the screen's axes. The
@@ -153,6 +202,7 @@ RS_SHARED void rs_fill_background(const rs_resolve_args *resolve, uint32_t item)
 
 RS_JOB(fill_background, rs_resolve_args)
 RS_JOB(splat_begin, rs_splat_args)
+RS_JOB(splat_depth_range, rs_depth_range_args)
 RS_JOB(splat_cull, rs_splat_args)
 RS_JOB(clear_layer, rs_blended_layer)
 

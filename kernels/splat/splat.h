@@ -30,7 +30,10 @@ typedef struct RS_ALIGNED rs_splat_placement {
     uint32_t first_slot; /* slots number a view's splats, with every cluster taken as full */
     uint32_t instance, degree;
     float white_distance, black_distance; /* for RS_MODE_DEPTH */
-    bool antialiased, encodes;            /* the latter takes linear colours to sRGB */
+    bool antialiased;
+    bool recolors;        /* it has a tint, or `encodes` */
+    bool linear, encodes; /* the latter takes linear colours to sRGB */
+    rs_vec3 tint;         /* of linear light */
 } rs_splat_placement;
 
 /* A cluster as one view's camera sees it. */
@@ -103,6 +106,7 @@ typedef struct rs_splat_blend_args {
     rs_resolve_args resolve;
     rs_blended_layer layer;
     rs_attribute_outputs attributes;
+    bool for_glass; /* its radiance is the transmission buffer */
 } rs_splat_blend_args;
 
 RS_EVERYWHERE uint32_t rs_splat_tile_count(const rs_splat_args *splats) {

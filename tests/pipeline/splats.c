@@ -1,5 +1,6 @@
 /* Gaussian splats look as the paper's formulas say, however a frame is scheduled. */
 #include "groups.h"
+#include "lens_rays.h"
 #include "splat_reference.h"
 #include "world_frames.h"
 
@@ -99,6 +100,38 @@ static void splats_follow_lenses(void **state) {
         if (i == 2) rs_dvec3_store(view.camera.eye, (rs_dvec3){0.1, 0.05, 0.2});
         check_clouds(&cloud, 1, view);
     }
+}
+
+/* The alpha of a splat that is `angle` from a pole, summed over the pixels. */
+static double coverage_near_pole(const rs_lens *lens, rs_dvec3 pole, double angle, frame *image) {
+    splat one =
+        round_splat(rs_dadd_scaled(rs_dscale(pole, 2), (rs_dvec3){0, pole.z, pole.y}, 2 * angle),
+                    0.3, 1, (rs_dvec3){1, 1, 1});
+    rs_view view = plain_view(128, lens->model == RS_LENS_FISHEYE ? 128 : 64);
+    view.camera = (rs_camera){.target = {0, 0, -1}, .lens = lens};
+    /* The focal length is a little under the image's half over pi. */
+    if (lens->model == RS_LENS_FISHEYE) view.camera.fov_degrees = 145;
+    *image = draw(scene_of_clouds(&(splat_cloud){&one, .count = 1}, 1), view);
+    double sum = 0;
+    for (size_t i = 0; i < image->pixels; i++) sum += image->color[i][3] / 255.0;
+    return sum;
+}
+
+static void splats_on_a_pole_look_like_their_neighbours(void **state) {
+    (void)state;
+    static const rs_lens lenses[] = {{.model = RS_LENS_EQUIRECTANGULAR},
+                                     {.model = RS_LENS_FISHEYE}};
+    const rs_dvec3 poles[] = {{0, 1, 0}, {0, -1, 0}, {0, 0, 1}};
+    for (int i = 0; i < 3; i++)
+        for (int step = 0; step < 3; step++) {
+            frame image;
+            const double beside = coverage_near_pole(&lenses[i / 2], poles[i], 0.006, &image);
+            assert_true(beside > 20);
+            assert_near(coverage_near_pole(&lenses[i / 2], poles[i], 5e-4 * step, &image), beside,
+                        0.06 * beside);
+            /* Alpha is one half at 0.177 radians, which is 3.6 rows. */
+            if (i < 2) assert_int_equal(covered_pixels(&image), 4 * 128);
+        }
 }
 
 static void splats_of_several_instances_interleave(void **state) {
@@ -217,6 +250,108 @@ static void splats_lie_before_and_behind_blended_meshes(void **state) {
         for (size_t i = 0; i < image.pixels; i++)
             for (int c = 0; c < 4; c++) assert_near(image.color[i][c], wanted[c], 1);
     }
+}
+
+static void splats_look_the_same_behind_clear_glass(void **state) {
+    (void)state;
+    splat_cloud cloud = random_cloud(19, 60, 14, 2);
+    cloud.degree = 0;
+    for (uint32_t i = 0; i < cloud.count; i++) {
+        cloud.splats[i].position[2] /= 10;
+        for (int c = 0; c < 3; c++) cloud.splats[i].harmonics[0][c] *= 0.9F;
+    }
+    rs_material_desc glass = rs_default_material();
+    for (int c = 0; c < 3; c++) glass.base_color[c] = 1;
+    glass.metallic = glass.roughness = 0;
+    glass.transmission = glass.ior = 1;
+    const rs_tonemap tonemaps[] = {RS_TONEMAP_NEUTRAL, RS_TONEMAP_ACES, RS_TONEMAP_NONE};
+    for (int kind = 0; kind < 6; kind++) {
+        cloud.linear = kind == 3;
+        rs_scene *scene = scene_of_clouds(&cloud, 1);
+        place_sheet(scene, 0, -2, unlit(0.1F, 0.2F, 0.05F));
+        rs_view view = pixel_view(32, 32);
+        view.tonemap = tonemaps[kind % 3];
+        view.exposure = kind % 2 ? 2 : 1;
+        view.background = kind == 4 ? RS_BACKGROUND_TRANSPARENT : RS_BACKGROUND_COLOR;
+        memcpy(view.background_color, (uint8_t[]){40, 160, 90}, 3);
+        const frame bare = draw(scene, view);
+        place_sheet(scene, 50, 3, glass);
+        const frame image = draw(scene, view);
+        assert_int_equal(pixels_of_instance(&image, 2), image.pixels);
+        for (size_t i = 0; i < image.pixels; i++)
+            for (int c = 0; c < 3; c++)
+                assert_near(image.color[i][c] * image.color[i][3] / 255.0,
+                            bare.color[i][c] * bare.color[i][3] / 255.0, 2);
+    }
+}
+
+/* The boxes of these splats reach three deviations, so all lies from 1 to 11 units away. */
+static void splats_and_meshes_share_the_greys_of_depth(void **state) {
+    (void)state;
+    splat two[] = {round_splat((rs_dvec3){-8, 0, 0}, 1, 1, (rs_dvec3){1, 0, 0}),
+                   round_splat((rs_dvec3){8, 0, -4}, 1, 1, (rs_dvec3){1, 0, 0})};
+    const splat_cloud clouds[] = {{&two[0], .count = 1}, {&two[1], .count = 1}};
+    rs_scene *scene = scene_of_clouds(clouds, 2);
+    rs_view view = pixel_view(33, 9);
+    view.shading = RS_SHADING_DEPTH;
+    rs_renderer *renderer = new_renderer((rs_renderer_desc){.tile_samples = 3 * 33});
+    for (int kind = 0; kind < 3; kind++) {
+        if (kind == 1) place(scene, add_mesh(scene, square()), two_sided(), moved(0, 0, -1));
+        const frame image =
+            kind < 2 ? draw_with(renderer, scene, view)
+                     : draw_worlds(renderer, scene, view, &(rs_worlds){.count = 2}).views[1];
+        assert_near(image.color[4 * 33 + 8][0], 0.7 * 255, 1);
+        assert_near(image.color[4 * 33 + 24][0], 0.3 * 255, 1);
+        if (kind) assert_near(image.color[4 * 33 + 16][0], 0.6 * 255, 1);
+    }
+}
+
+static void splats_flow_with_the_camera_and_their_instance(void **state) {
+    (void)state;
+    static const rs_lens lenses[] = {{RS_LENS_OPENCV, .parameters = {-0.1}},
+                                     {.model = RS_LENS_FISHEYE}};
+    uint64_t seed = 20;
+    splat_cloud cloud = random_cloud(20, 400, 1, 0.1);
+    const rs_transform motion = after(moved(0.2, -0.1, 0.3), random_rotation(&seed));
+    const rs_transform now = after(random_rotation(&seed), scaled(1.2, -0.8, 1));
+    cloud.transform = after(motion, now);
+    rs_scene *scene = new_scene();
+    place(scene, add_mesh(scene, square()), two_sided(), motion);
+    place_cloud(scene, &cloud);
+    rs_error err;
+    rs_snapshot *snapshot = rs_snapshot_create(scene, &err);
+    assert_ok(snapshot && rs_scene_set_transform(scene, 0, RS_IDENTITY.m, &err) &&
+                  rs_scene_set_transform(scene, 1, now.m, &err),
+              &err);
+    rs_renderer *renderer = new_renderer((rs_renderer_desc){.tile_samples = 500});
+    for (int kind = 0; kind < 4; kind++) {
+        rs_view view = splat_view(40, 30), other = view;
+        view.outputs |= RS_OUTPUT_FLOW | RS_OUTPUT_POSITION;
+        if (kind == 1) view.camera.ortho_height = 3;
+        if (kind == 2) view.camera.lens = &lenses[1];
+        other.camera.eye[0] = 1;
+        other.camera.lens = &lenses[0];
+        const bool moves = kind < 3;
+        view.flow =
+            moves ? &(rs_flow){.snapshot = snapshot, .cameras = &other.camera} : &(rs_flow){0};
+        const frame image = draw_with(renderer, scene, view);
+        const rs_vec2 *flow = read_all(renderer, RS_OUTPUT_FLOW);
+        const rs_vec3 *points = read_all(renderer, RS_OUTPUT_POSITION);
+        assert_true(pixels_of_instance(&image, 0) > 0 && pixels_of_instance(&image, 1) > 50);
+        for (size_t i = 0; i < image.pixels; i++) {
+            const size_t column = i % 40, row = i / 40;
+            if (!moves || image.ids[i].instance < 0) {
+                assert_true(flow[i].x == 0 && flow[i].y == 0);
+                continue;
+            }
+            const screen_point to = project_through_lens(
+                &other,
+                rs_transform_point(&motion, (rs_dvec3){points[i].x, points[i].y, points[i].z}));
+            assert_near(flow[i].x, to.x - ((double)column + 0.5), 0.01);
+            assert_near(flow[i].y, to.y - ((double)row + 0.5), 0.01);
+        }
+    }
+    rs_snapshot_destroy(snapshot);
 }
 
 static void splats_give_alpha_light_a_mask_and_positions(void **state) {
@@ -340,6 +475,27 @@ static void splats_in_worlds_equal_those_of_each_scene_alone(void **state) {
     }
 }
 
+static void splats_take_a_tint_from_worlds_but_no_material(void **state) {
+    (void)state;
+    splat one = round_splat((rs_dvec3){0, 0, 0}, 10, 1, (rs_dvec3){0.5, 0.5, 0.5});
+    const float colors[2][4] = {{1, 1, 1, 1}, {1, 0.5F, 0, 1}}, materials[2] = {2, 2};
+    rs_renderer *renderer = new_renderer((rs_renderer_desc){0});
+    for (int kind = 0; kind < 4; kind++) {
+        const bool linear = kind & 1, tints = kind & 2;
+        rs_scene *scene = scene_of_clouds(&(splat_cloud){&one, .count = 1, .linear = linear}, 1);
+        const rs_material_desc dark = unlit(0.1F, 0.1F, 0.1F);
+        assert_int_equal(rs_scene_add_material(scene, &dark, NULL).id, 2);
+        const rs_worlds worlds = {2, .colors = floats(tints ? colors : NULL),
+                                  .materials = floats(materials)};
+        const world_frames drawn = draw_worlds(renderer, scene, square_view(4), &worlds);
+        const double grey = linear ? 0.5 : srgb_decode(127.5);
+        for (int w = 0; w < 2; w++)
+            for (int c = 0; c < 3; c++)
+                assert_near(drawn.views[w].color[5][c],
+                            srgb_encode(grey * (tints ? colors[w][c] : 1)), 1);
+    }
+}
+
 /* ---- The scene ------------------------------------------------------------------------------ */
 
 static void splats_are_counted_and_take_under_100_bytes(void **state) {
@@ -355,6 +511,46 @@ static void splats_are_counted_and_take_under_100_bytes(void **state) {
     rs_renderer *renderer = new_renderer((rs_renderer_desc){0});
     (void)draw_with(renderer, scene, splat_view(16, 16));
     assert_true(rs_renderer_describe(renderer).scene_bytes < 100 * info.unique_splats);
+}
+
+static void splats_in_doubles_keep_map_coordinates(void **state) {
+    (void)state;
+    enum { COUNT = 500 };
+    const double offset[3] = {5e5, 5e6, 100};
+    const splat_cloud cloud = random_cloud(21, COUNT, 1, 0.06);
+    double positions[COUNT][3];
+    rs_view view = splat_view(60, 50), far = view;
+    for (int axis = 0; axis < 3; axis++) {
+        for (int i = 0; i < COUNT; i++)
+            positions[i][axis] = cloud.splats[i].position[axis] + offset[axis];
+        far.camera.eye[axis] += offset[axis];
+        far.camera.target[axis] += offset[axis];
+    }
+    rs_splats_desc desc = describe_cloud(&cloud);
+    desc.positions = (rs_array){positions, .type = RS_SCALAR_FLOAT64};
+    rs_scene *scene = new_scene();
+    place(scene, rs_scene_add_splats(scene, &desc, NULL), two_sided(), RS_IDENTITY);
+    const frame image = draw(scene, far);
+    check_frame(&image, draw_reference(&cloud, 1, &view, INFINITY), &view, false);
+}
+
+static void splats_with_floats_up_to_255_are_refused(void **state) {
+    (void)state;
+    const splat_cloud cloud = random_cloud(22, 3, 1, 0.1);
+    const float bytes[3][3] = {{0}, {255, 0, 0}}, trained[3][3] = {{0.5F}, {4, 3, 3}, {1.2F}};
+    rs_splats_desc desc = describe_cloud(&cloud);
+    desc.degree = 0;
+    desc.harmonics = (rs_array){0};
+    desc.colors = floats(bytes);
+    rs_scene *scene = new_scene();
+    rs_error err;
+    assert_int_equal(rs_scene_add_splats(scene, &desc, &err).id, 0);
+    assert_contains(err.message, "0 to 255");
+    desc.linear = true;
+    assert_ok(rs_scene_add_splats(scene, &desc, &err).id, &err);
+    desc.linear = false;
+    desc.colors = floats(trained);
+    assert_ok(rs_scene_add_splats(scene, &desc, &err).id, &err);
 }
 
 static void splats_with_bad_numbers_are_refused(void **state) {
@@ -390,17 +586,24 @@ int test_splats(void) {
         PIPELINE_TEST(splats_honour_antialiasing_and_linear_colours),
         PIPELINE_TEST(splats_follow_every_pinhole_camera),
         PIPELINE_TEST(splats_follow_lenses),
+        PIPELINE_TEST(splats_on_a_pole_look_like_their_neighbours),
         PIPELINE_TEST(splats_of_several_instances_interleave),
         PIPELINE_TEST(splats_behind_the_clipping_plane_are_left_out),
         PIPELINE_TEST(splats_keep_their_order_in_long_lists),
         PIPELINE_TEST(splats_around_the_camera_need_bounded_memory),
         PIPELINE_TEST(splats_mix_with_meshes_at_each_sample),
         PIPELINE_TEST(splats_lie_before_and_behind_blended_meshes),
+        PIPELINE_TEST(splats_look_the_same_behind_clear_glass),
+        PIPELINE_TEST(splats_and_meshes_share_the_greys_of_depth),
+        PIPELINE_TEST(splats_flow_with_the_camera_and_their_instance),
         PIPELINE_TEST(splats_give_alpha_light_a_mask_and_positions),
         PIPELINE_TEST(splats_look_the_same_with_no_other_output),
         PIPELINE_TEST(splats_give_the_same_bytes_in_bands_and_with_full_lists),
         PIPELINE_TEST(splats_in_worlds_equal_those_of_each_scene_alone),
+        PIPELINE_TEST(splats_take_a_tint_from_worlds_but_no_material),
         PIPELINE_TEST(splats_are_counted_and_take_under_100_bytes),
+        PIPELINE_TEST(splats_in_doubles_keep_map_coordinates),
+        PIPELINE_TEST(splats_with_floats_up_to_255_are_refused),
         PIPELINE_TEST(splats_with_bad_numbers_are_refused)};
     return cmocka_run_group_tests_name("splats", tests, NULL, NULL);
 }

@@ -122,11 +122,13 @@ RS_SHARED void rs_place_instance(const rs_place_instance_args *args, uint32_t it
 
     uint32_t material = (uint32_t)(record.material - args->scene_materials);
     if (visible && named) material = rs_take_material(args, world, own->column, material);
-    record.material = &args->scene_materials[material];
+    /* Splats, whose mesh is empty, ignore materials. One that is not their own is only a tint. */
+    if (!own->is_empty) record.material = &args->scene_materials[material];
     if (visible && named && args->colors.data) {
         args->tinted[item] = *record.material;
         args->tinted[item].base_color =
-            rs_mul4(record.material->base_color, rs_take_tint(args, world, own->column));
+            rs_mul4(own->is_empty ? rs_v4(1, 1, 1, 1) : record.material->base_color,
+                    rs_take_tint(args, world, own->column));
         record.material = &args->tinted[item];
     }
 

@@ -43,6 +43,7 @@ bool rs_transmission_update(rs_transmission *self, rs_context *context, const rs
     rs_frame opaque;
     if (!rs_run_views_resize(views, context, view, frame, WIDEST, &opaque, err)) return false;
     opaque.lighting = frame->lighting;
+    opaque.display.tonemap = frame->display.tonemap; /* which worlds' materials may decide */
     /* The resolve pass puts the ground's shadow behind see-through glass. */
     const bool see_through = view->background == RS_BACKGROUND_TRANSPARENT;
     if (!see_through) opaque.ground = frame->ground;

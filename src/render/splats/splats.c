@@ -69,6 +69,7 @@ static void lay_out(rs_splat_workspace *space, bool on_gpu, rs_frame *frame) {
     args->large_capacity = on_gpu ? (uint32_t)least(large, MOST_LARGE_SPLATS) : 0;
     arena->used = 0;
     TAKE(args->counters, 1);
+    TAKE(space->camera, 1);
     TAKE(args->placements,
          (size_t)args->draw.scene.splats.instance_count * args->draw.target.views);
     TAKE(args->clusters, clusters);
@@ -167,6 +168,16 @@ static bool bin(rs_splat_workspace *space, rs_allocator *allocator, uint32_t cap
     return ok;
 }
 
+/* Meshes are shaded later, and read the range from the frame's cameras. */
+static bool share_depth_range(const rs_splat_workspace *space, rs_device *device, rs_frame *frame,
+                              rs_error *err) {
+    if (frame->mode != RS_MODE_DEPTH || !draws_colors(frame)) return true;
+    if (!frame->draw.cameras) frame->draw.cameras = space->camera;
+    const rs_depth_range_args args = {space->args, frame->draw.cameras};
+    return device->enqueue_job(device, &rs_splat_depth_range_job, &args, frame->draw.target.views,
+                               RS_STAGE_GEOMETRY, err);
+}
+
 bool rs_enqueue_splat_lists(rs_splat_workspace *space, rs_allocator *allocator, uint64_t *feedback,
                             rs_frame *frame, rs_error *err) {
     frame->buffers.layer = (rs_blended_layer){0};
@@ -182,6 +193,7 @@ bool rs_enqueue_splat_lists(rs_splat_workspace *space, rs_allocator *allocator, 
         const uint32_t grown = choose_capacity(space, allocator);
         if (grown > capacity && !bin(space, allocator, grown, frame, err)) return false;
     }
+    if (!share_depth_range(space, device, frame, err)) return false;
     return !frame->buffers.layer.nearest ||
            device->enqueue_job(device, &rs_clear_layer_job, &frame->buffers.layer,
                                rs_pixel_count(&frame->draw.target), RS_STAGE_ROP, err);
@@ -191,9 +203,12 @@ bool rs_enqueue_splat_blending(const rs_splat_workspace *space, rs_device *devic
                                const rs_frame *frame, rs_error *err) {
     if (!draws_splats(frame)) return true;
     const bool alone = frame->draw.scene.last_id == 0;
-    rs_splat_blend_args blend = {space->args, alone ? RS_SPLATS_ALONE : RS_SPLATS_MIXED,
-                                 rs_resolve_args_of(frame), frame->buffers.layer,
-                                 frame->attributes};
+    rs_splat_blend_args blend = {space->args,
+                                 alone ? RS_SPLATS_ALONE : RS_SPLATS_MIXED,
+                                 rs_resolve_args_of(frame),
+                                 frame->buffers.layer,
+                                 frame->attributes,
+                                 frame->state.hides_transmissive};
     /* The background is written even after a resolve, which may round otherwise. */
     if (draws_colors(frame) &&
         ((alone && !device->enqueue_job(device, &rs_fill_background_job, &blend.resolve,

@@ -9,9 +9,10 @@
 /* All kinds of run share it. It starts zeroed, and ends with the release of its arena. */
 typedef struct rs_splat_workspace {
     rs_arena arena;
-    uint64_t called_for;  /* the entries that earlier runs have */
-    size_t refused_bytes; /* of the last growth for which there was no memory, or 0 */
-    rs_splat_args args;   /* of the current run */
+    uint64_t called_for;   /* the entries that earlier runs have */
+    size_t refused_bytes;  /* of the last growth for which there was no memory, or 0 */
+    rs_splat_args args;    /* of the current run */
+    rs_projection *camera; /* room for that run's, where a job must change it */
 } rs_splat_workspace;
 
 /* Whether a frame is only a picture of splats, for which it needs no other pass. */
