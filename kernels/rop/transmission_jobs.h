@@ -32,7 +32,7 @@ typedef struct rs_transmission_fill {
 /* The light behind a pixel, which is to be multiplied by one minus its alpha. That alpha includes
  * the ground's shadow, which is right for an environment. A colour or a backdrop is shadowed after
  * tone mapping, so it is dimmed before the inversion, and the alpha's share is divided out. */
-RS_SHARED rs_vec3 rs_light_behind(const rs_transmission_fill *fill, rs_pixel at) {
+RS_SHARED rs_vec3 rs_backdrop_light(const rs_transmission_fill *fill, rs_pixel at) {
     const rs_resolve_args *resolve = &fill->resolve;
     const rs_display *display = &resolve->display;
     if (rs_shows_environment(resolve, at)) return rs_environment_behind(resolve, at);
@@ -49,7 +49,7 @@ RS_SHARED void rs_fill_transmission(const rs_transmission_fill *fill, uint32_t p
     const rs_resolve_args *resolve = &fill->resolve;
     const rs_vec4 drawn = resolve->outputs.radiance[pixel];
     const rs_vec3 behind = drawn.w < 1
-                               ? rs_light_behind(fill, rs_nth_pixel(&resolve->draw.target, pixel))
+                               ? rs_backdrop_light(fill, rs_nth_pixel(&resolve->draw.target, pixel))
                                : rs_splat(0);
     /* One infinity would spread through every level. */
     const rs_vec3 light = rs_clamp3(rs_add_scaled(rs_xyz(drawn), behind, 1 - drawn.w), 0, 1e9F);
