@@ -65,8 +65,10 @@ static json_t *at(const char *path) {
     json_t *value = report;
     for (size_t length; *path; path += length + (path[length] == '.')) {
         length = strcspn(path, ".");
+        char key[64];
+        (void)snprintf(key, sizeof key, "%.*s", (int)length, path);
         value = json_is_array(value) ? json_array_get(value, strtoul(path, NULL, 10))
-                                     : json_object_getn(value, path, length);
+                                     : json_object_get(value, key);
     }
     assert_non_null(value);
     return value;
