@@ -141,6 +141,14 @@ RS_SHARED int rs_lowest_bit(uint32_t bits) {
 #endif
 }
 
+RS_SHARED int rs_lowest_bit64(uint64_t bits) {
+#ifdef __CUDACC__
+    return __ffsll((long long)bits) - 1;
+#else
+    return __builtin_ctzll(bits);
+#endif
+}
+
 RS_SHARED int rs_bit_count(uint32_t bits) {
 #ifdef __CUDACC__
     return __popc(bits);

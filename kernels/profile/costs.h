@@ -194,8 +194,10 @@ RS_SHARED uint32_t rs_charge_lights(const rs_cost_args *args, const rs_hit *hit,
                                                           : rs_camera_of(&shade->draw, 0)->backward;
     surface.normal = rs_scale(normal, rs_dot(normal, to_eye) < 0 ? -1.0F : 1.0F);
     const uint32_t each = rs_light_cost(shade, material);
-    uint32_t units = shade->draw.scene.light_count * RS_COST_LIGHT_TEST;
-    for (uint32_t i = 0; i < shade->draw.scene.light_count; i++) {
+    const rs_light_cell cell = rs_light_cell_of(shade, &surface);
+    uint32_t units = 0;
+    RS_EACH_LIGHT(i, shade, cell) {
+        units += RS_COST_LIGHT_TEST;
         if (!rs_light_is_evaluated(shade, material, &surface, i)) continue;
         units += each;
         if (args->tables.paints) continue;

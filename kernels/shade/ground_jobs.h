@@ -63,7 +63,8 @@ RS_SHARED float rs_ground_shadow(const rs_ground_args *args, rs_pixel at) {
                rs_ground_texture_at(&args->ground, camera->world, rs_v2(place.x, place.z));
     }
     const rs_light_record *lights = rs_lights_in(&shade->draw, at.view);
-    for (uint32_t i = 0; i < shade->draw.scene.light_count; i++) {
+    const rs_light_cell cell = rs_light_cell_of(shade, &surface);
+    RS_EACH_LIGHT(i, shade, cell) {
         const rs_light_sample sample = rs_sample_light(shade, lights, i, &surface);
         const float lux =
             rs_luminance(lights[i].color) * sample.strength * rs_dot(sample.to_light, up);

@@ -9,6 +9,19 @@ typedef struct rs_light_sample {
     float strength; /* attenuation by distance and cone; it multiplies the light's colour */
 } rs_light_sample;
 
+RS_SHARED rs_light_cell rs_light_cell_of(const rs_shade_args *shade, const rs_surface *surface) {
+    return rs_light_cell_at(&shade->draw, &shade->lighting.light_grid, surface->view,
+                            surface->position);
+}
+
+/* A loop over the lights that may reach a cell, in the scene's order. */
+// NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name to declare
+#define RS_EACH_LIGHT(light, shade, cell)                                                          \
+    for (uint32_t light = 0; (light = rs_next_light(&(shade)->lighting.light_grid, cell, light)) < \
+                             (shade)->draw.scene.light_count;                                      \
+         light++)
+// NOLINTEND(bugprone-macro-parentheses)
+
 /* KHR_lights_punctual. */
 RS_SHARED rs_light_sample rs_sample_light(const rs_shade_args *shade, const rs_light_record *lights,
                                           uint32_t index, const rs_surface *surface) {
@@ -45,7 +58,8 @@ RS_SHARED float rs_unshadowed(const rs_shade_args *shade, const rs_surface *surf
 RS_SHARED rs_vec3 rs_add_punctual(const rs_shade_args *shade, const rs_surface *surface,
                                   const rs_layers *layers, rs_vec3 sum) {
     const rs_light_record *lights = rs_lights_in(&shade->draw, surface->view);
-    for (uint32_t i = 0; i < shade->draw.scene.light_count; i++) {
+    const rs_light_cell cell = rs_light_cell_of(shade, surface);
+    RS_EACH_LIGHT(i, shade, cell) {
         rs_light_sample sample = rs_sample_light(shade, lights, i, surface);
         if (sample.strength == 0 || (!layers && rs_dot(surface->normal, sample.to_light) <= 0))
             continue;

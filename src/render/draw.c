@@ -5,6 +5,7 @@
 #include "kernels/geometry/group_jobs.h"
 #include "render/contours.h"
 #include "render/frame_setup.h"
+#include "render/light/light_grid.h"
 #include "scene/camera.h"
 #include "scene/lens.h"
 
@@ -164,6 +165,10 @@ static bool light(const request *job, rs_frame *frame) {
     rs_timing *timing = &job->context->allocator.device->timing;
     timing->phase = RS_PHASE_SHADOWS;
     bool ok = !is_lit(job, frame) || cast_shadows(job, frame);
+    timing->phase = RS_PHASE_OPAQUE;
+    ok = ok &&
+         (!is_lit(job, frame) || rs_light_grid_attach(&state->light_grid, job->context, job->scene,
+                                                      &state->views, frame, job->err));
     timing->phase = RS_PHASE_TRANSMISSION;
     ok = ok && (!has_transmission(job, frame) ||
                 rs_transmission_update(&state->transmission, job->context, view, &state->views,
@@ -308,6 +313,7 @@ bool rs_draw_views(rs_render_state *state, rs_context *context, const rs_poses *
 void rs_render_state_release(rs_render_state *state, rs_allocator *allocator) {
     rs_environment_cache_release(&state->environment, allocator);
     rs_arena_release(&state->lights, allocator);
+    rs_arena_release(&state->light_grid, allocator);
     rs_shadows_release(&state->shadows, allocator);
     rs_arena_release(&state->sky_shadows.arena, allocator);
     rs_transmission_release(&state->transmission, allocator);

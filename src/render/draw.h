@@ -17,6 +17,7 @@ typedef struct rs_render_state {
     uint64_t fitted;       /* the scene's revision at the last refit of group bounds */
     rs_environment_cache environment;
     rs_arena lights; /* the scene's and the view's own */
+    rs_arena light_grid;
     rs_shadows shadows;
     rs_sky_shadows sky_shadows;
     rs_transmission transmission;

@@ -1,0 +1,1 @@
+#include "kernels/light/light_grid_jobs.h"

@@ -1,0 +1,39 @@
+/* Fills the light grid. */
+#ifndef RS_LIGHT_LIGHT_GRID_JOBS_H
+#define RS_LIGHT_LIGHT_GRID_JOBS_H
+
+#include "kernels/core/job.h"
+#include "kernels/light/light_grid.h"
+
+/* An item is a word of the masks. */
+typedef struct rs_light_grid_args {
+    rs_scene_tables scene;
+    rs_light_grid grid;
+} rs_light_grid_args;
+
+RS_SHARED bool rs_reaches_slice(const rs_light_grid *grid, const rs_light_record *light, int axis,
+                                uint32_t slice) {
+    const double center = light->position[axis];
+    const double range = 1.001F / light->inverse_range; /* shading rounds its distances */
+    return light->directional | (light->inverse_range == 0) |
+           ((rs_light_slice(grid, axis, center - range) <= slice) &
+            (slice <= rs_light_slice(grid, axis, center + range)));
+}
+
+RS_SHARED void rs_cull_lights(const rs_light_grid_args *args, uint32_t item) {
+    const rs_light_grid *grid = &args->grid;
+    const uint32_t slice = item % RS_LIGHT_SLICES, axis = item / RS_LIGHT_SLICES % 3,
+                   word = item / RS_LIGHT_GRID_WORDS % grid->words,
+                   world = item / RS_LIGHT_GRID_WORDS / grid->words;
+    const uint32_t first = word * RS_LIGHTS_PER_WORD,
+                   count = rs_umin(args->scene.light_count - first, RS_LIGHTS_PER_WORD);
+    const rs_light_record *lights = rs_lights_of_world(&args->scene, world) + first;
+    uint64_t mask = 0;
+    for (uint32_t i = 0; i < count; i++)
+        mask |= (uint64_t)rs_reaches_slice(grid, &lights[i], (int)axis, slice) << i;
+    grid->masks[item] = mask;
+}
+
+RS_JOB(cull_lights, rs_light_grid_args)
+
+#endif
