@@ -59,6 +59,11 @@ RS_SHARED bool rs_is_featureless(bool has_colors_or_normals, const rs_material_r
     return !has_colors_or_normals && !material->unlit && !material->maps[RS_MAP_BASE_COLOR];
 }
 
+/* Whether the plain shader will not do. It leaves out the emission of points and lines. */
+RS_SHARED bool rs_needs_extended_shader(const rs_material_record *material, bool is_stroke) {
+    return material->extended || (is_stroke && rs_largest(material->emissive) > 0);
+}
+
 typedef struct RS_ALIGNED rs_light_record {
     rs_vec3 color;
     float inverse_range; /* 0 is unlimited */
@@ -120,7 +125,8 @@ typedef struct rs_scene_tables {
     uint32_t id_index_shift;
     uint8_t passes, stroke_passes; /* masks of those that have anything, and that have strokes */
 
-    bool has_extended, needs_full_shader, has_transmission; /* among its instances' materials */
+    /* Among its instances' materials. */
+    bool has_plain, has_extended, needs_full_shader, has_transmission;
     bool has_lit, has_points, has_featureless_points;
     rs_world_tables worlds;
     rs_splat_tables splats;

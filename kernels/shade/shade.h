@@ -23,11 +23,17 @@ typedef struct RS_ALIGNED rs_fragment {
     uint16_t transparency; /* 1 - alpha, in 65535ths; 0 but for glass on a transparent background */
 } rs_fragment;
 
+/* A GPU's block. A warp has 8x4 pixels, and so mostly one material. */
+enum { RS_SHADE_WIDTH = 8, RS_SHADE_HEIGHT = 16 };
+
 typedef struct rs_shade_args {
     rs_draw draw;
     rs_shading_mode mode;
     rs_lighting_tables lighting;
     rs_fragment *fragments; /* indexed like the visibility buffer; most pixels use one */
+    /* Where plain and extended materials are mixed, a GPU shades each class in a pass of its own.
+     * The first marks here the blocks in which it left fragments to the second. Else NULL. */
+    bool *extended_blocks;
 } rs_shade_args;
 
 enum { RS_EYE_DOME_RINGS = 2 }; /* of neighbours, each a point's size further out */
@@ -103,7 +109,9 @@ RS_SHARED void rs_color_fragment(const rs_shade_args *shade, rs_shader shader,
 
 RS_LAUNCHER(rs_attributes_launch);
 RS_LAUNCHER(rs_shade_launch);
+RS_LAUNCHER(rs_shade_extended_launch);
 RS_LAUNCHER(rs_lens_attributes_launch);
 RS_LAUNCHER(rs_lens_shade_launch);
+RS_LAUNCHER(rs_lens_shade_extended_launch);
 
 #endif

@@ -84,7 +84,8 @@ rs_attribute_args rs_attribute_args_of(const rs_frame *frame) {
 }
 
 rs_shade_args rs_shade_args_of(const rs_frame *frame) {
-    return (rs_shade_args){frame->draw, frame->mode, frame->lighting, frame->buffers.fragments};
+    return (rs_shade_args){frame->draw, frame->mode, frame->lighting, frame->buffers.fragments,
+                           frame->buffers.extended_blocks};
 }
 
 rs_resolve_args rs_resolve_args_of(const rs_frame *frame) {

@@ -28,6 +28,7 @@ typedef struct rs_frame_buffers {
     rs_bins bins;
     rs_band_lists bands;
     rs_fragment *fragments;
+    bool *extended_blocks;
     rs_a_buffer a_buffer;
     rs_blended_layer layer; /* from the splats' workspace */
 } rs_frame_buffers;

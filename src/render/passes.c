@@ -58,6 +58,11 @@ static bool has_color(const rs_frame *frame, rs_render_pass pass) {
     return rs_has_color(frame);
 }
 
+static bool by_class(const rs_frame *frame, rs_render_pass pass) {
+    (void)pass;
+    return frame->buffers.extended_blocks != NULL;
+}
+
 static bool blends(const rs_frame *frame, rs_render_pass pass) {
     (void)pass;
     return rs_has_color(frame) && rs_draws_in(frame, RS_PASS_BLENDED);
@@ -122,7 +127,8 @@ static const row FINISHING[] = {
 
 static const row SHADING[] = {
     {ONCE("attributes"),   RS_STAGE_SHADE,    has_attributes,      ATTRIBUTE, VARIANTS(attributes), rs_cpu_attributes},
-    {ONCE("shade"),        RS_STAGE_SHADE,    has_color,           SHADE,     VARIANTS(shade),    rs_cpu_shade}};
+    {ONCE("shade"),        RS_STAGE_SHADE,    has_color,           SHADE,     VARIANTS(shade),    rs_cpu_shade},
+    {ONCE("shade extended"), RS_STAGE_SHADE,  by_class,            SHADE,     VARIANTS(shade_extended), NULL}};
 
 static const row ROP[] = {
     {ONCE("resolve"),      RS_STAGE_ROP,      has_color,           RESOLVE,   VARIANTS(resolve),  rs_cpu_resolve},

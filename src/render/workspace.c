@@ -97,6 +97,12 @@ static void lay_out_bins(rs_arena *arena, rs_frame *frame) {
     TAKE(buffers->a_buffer.fragments, buffers->a_buffer.capacity, buffers->a_buffer.capacity);
 }
 
+/* The shaders that inspect, or that have the environment's shadows, have no plain variant. */
+static bool mixes_material_classes(const rs_frame *frame) {
+    return frame->draw.scene.has_plain && frame->draw.scene.has_extended && rs_has_color(frame) &&
+           frame->mode <= RS_MODE_UNLIT && !frame->lighting.sky_shadows.count;
+}
+
 static void lay_out(rs_arena *arena, bool on_gpu, rs_frame *frame) {
     rs_draw *draw = &frame->draw;
     rs_frame_buffers *buffers = &frame->buffers;
@@ -106,6 +112,10 @@ static void lay_out(rs_arena *arena, bool on_gpu, rs_frame *frame) {
     arena->used = 0;
     TAKE(draw->target.keys, samples + 1, true); /* they are cleared in pairs */
     TAKE(buffers->fragments, samples, rs_has_color(frame));
+    TAKE(buffers->extended_blocks,
+         (size_t)rs_tile_count(&draw->target) * (RS_TILE / RS_SHADE_WIDTH) *
+             (RS_TILE / RS_SHADE_HEIGHT),
+         on_gpu && mixes_material_classes(frame));
     TAKE(frame->display.ground_shadow, rs_pixel_count(&draw->target),
          frame->ground.worlds && rs_has_color(frame));
     TAKE(frame->occlusion.hiz, (size_t)rs_tile_count(&draw->target) * RS_HIZ_TEXELS, predicts);

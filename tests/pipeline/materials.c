@@ -317,8 +317,43 @@ static void degenerate_attributes_leave_no_black_speck(void **state) {
     }
 }
 
+static rs_scene *two_halves(rs_material_desc left, rs_material_desc right) {
+    rs_scene *scene = new_scene();
+    const rs_mesh sheet = add_mesh(scene, square());
+    place(scene, sheet, left, moved(-1.07, 0.3, 0));
+    place(scene, sheet, right, moved(0.93, 0.3, 0));
+    return scene;
+}
+
+/* A GPU shades plain and extended materials in passes of their own, even within one pixel. */
+static void a_material_looks_the_same_beside_one_of_another_class(void **state) {
+    (void)state;
+    enum { SIDE = 50 };
+    rs_material_desc plain = rs_default_material(), others[] = {plain, plain};
+    plain.base_color[0] = 0.1F;
+    others[0].clearcoat = others[1].iridescence = 1;
+    rs_view view = square_view(SIDE);
+    view.lighting = RS_LIGHTING_STUDIO;
+    view.samples = 4;
+    const frame left = draw(two_halves(plain, plain), view);
+    for (size_t i = 0; i < RS_COUNT_OF(others); i++) {
+        const frame right = draw(two_halves(others[i], others[i]), view),
+                    mixed = draw(two_halves(plain, others[i]), view);
+        for (size_t pixel = 0; pixel < mixed.pixels; pixel++) {
+            /* They meet a quarter of the way through column 23. */
+            const double share = fmin(fmax(23.25 - (double)(pixel % SIDE), 0), 1);
+            for (int k = 0; k < 4; k++)
+                if (left.color[pixel][3] % 255 == 0)
+                    assert_near(mixed.color[pixel][k],
+                                share * left.color[pixel][k] + (1 - share) * right.color[pixel][k],
+                                share == 0.25 ? 1.5 : 0);
+        }
+    }
+}
+
 int test_materials(void) {
     const struct CMUnitTest tests[] = {
+        PIPELINE_TEST(a_material_looks_the_same_beside_one_of_another_class),
         PIPELINE_TEST(ior_and_specular_set_a_dielectrics_reflectance),
         PIPELINE_TEST(specular_glossiness_reflects_its_colour_and_diffuses_the_rest),
         PIPELINE_TEST(a_coat_with_its_own_normal_covers_the_material_and_its_glow),

@@ -175,7 +175,8 @@ static void release_tables(rs_resident *resident, rs_allocator *allocator) {
  * nothing but its record. */
 static void survey_materials(rs_resident *resident, const rs_scene *scene) {
     rs_scene_tables *tables = &resident->tables;
-    tables->has_extended = tables->needs_full_shader = tables->has_transmission = false;
+    tables->has_plain = tables->has_extended = false;
+    tables->needs_full_shader = tables->has_transmission = false;
     tables->has_lit = tables->has_points = tables->has_featureless_points = false;
     tables->passes = tables->stroke_passes = 0;
     for (size_t i = 0; i < scene->instances.count; i++) {
@@ -189,8 +190,8 @@ static void survey_materials(rs_resident *resident, const rs_scene *scene) {
         tables->has_points |= is_cloud;
         tables->has_featureless_points |=
             is_cloud && rs_is_featureless(mesh->colors || mesh->normals, material);
-        tables->has_extended |=
-            material->extended || (is_stroke && rs_largest(material->emissive) > 0);
+        tables->has_plain |= !rs_needs_extended_shader(material, is_stroke);
+        tables->has_extended |= rs_needs_extended_shader(material, is_stroke);
         tables->needs_full_shader |= material->needs_full_shader;
         tables->has_transmission |= material->transmits;
         const uint8_t pass_bit = (uint8_t)(1 << resident->instance_passes[i]);

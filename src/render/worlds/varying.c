@@ -122,7 +122,8 @@ static void allow_for(rs_scene_tables *tables, const draft *made, uint32_t mater
     const uint8_t passes = (uint8_t)(1 << RS_PASS_OPAQUE | 1 << made->alpha_rules[material].pass);
     tables->passes |= passes;
     if (strokes) tables->stroke_passes |= passes;
-    tables->has_extended |= record.extended || (strokes && rs_largest(record.emissive) > 0);
+    tables->has_plain |= !record.extended;
+    tables->has_extended |= rs_needs_extended_shader(&record, strokes);
     tables->needs_full_shader |= record.needs_full_shader;
     tables->has_transmission |= record.transmits;
     tables->has_lit |= !record.unlit && !strokes;
