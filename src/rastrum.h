@@ -693,7 +693,9 @@ typedef struct rs_renderer_desc {
     uint32_t device;         /* which GPU */
     uint32_t threads;        /* of the CPU back end; one for each core */
     uint32_t queue_capacity; /* entries that work queues start with; they grow as frames need */
-    uint64_t memory_limit;   /* bytes that the back end may allocate; unlimited */
+    /* Bytes that the back end may allocate; unlimited. Meshes that do not fit on a GPU, within this
+     * or at all, are streamed from page-locked host memory, which does not count. */
+    uint64_t memory_limit;
     /* Samples that are drawn at once, at about 24 bytes each. A larger image is drawn in tiles, and
      * more views in several batches. As the memory allows, up to 2^26. */
     uint32_t tile_samples;
@@ -707,7 +709,8 @@ typedef struct rs_renderer_info {
     uint64_t scene_bytes, frame_bytes; /* the back end's memory, now */
     uint64_t allocations, uploads;     /* of back end memory and of geometry, ever */
     uint64_t peak_bytes;               /* the most that it has held at once */
-    uint64_t reserved[11];
+    uint64_t streamed_bytes;           /* of the scene, which a GPU reads from host memory */
+    uint64_t reserved[10];
 } rs_renderer_info;
 
 RS_API rs_renderer *rs_renderer_create(const rs_renderer_desc *desc, rs_error *err);

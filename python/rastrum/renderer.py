@@ -52,6 +52,7 @@ class Usage(NamedTuple):
     peak_bytes: int
     allocations: int
     uploads: int
+    streamed_bytes: int
 
 
 def devices() -> list[Device]:

@@ -69,9 +69,13 @@ void *rs_alloc(size_t count, size_t item_size, rs_error *err) {
     return items;
 }
 
+void rs_copy_large(void *to, const void *from, size_t bytes) {
+    if (bytes) for_each_chunk((span){to, from, bytes}, copy_chunk);
+}
+
 void *rs_duplicate(const void *items, size_t count, size_t item_size, rs_error *err) {
     void *copy = rs_alloc(count, item_size, err);
-    if (copy && count) for_each_chunk((span){copy, items, count * item_size}, copy_chunk);
+    if (copy) rs_copy_large(copy, items, count * item_size);
     return copy;
 }
 

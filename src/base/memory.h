@@ -9,6 +9,9 @@
 /* `count` zeroed items. A count of zero succeeds. */
 void *rs_alloc(size_t count, size_t item_size, rs_error *err);
 
+/* As memcpy(), but on all cores if the bytes are many. */
+void rs_copy_large(void *to, const void *from, size_t bytes);
+
 /* A copy of `count` items. */
 void *rs_duplicate(const void *items, size_t count, size_t item_size, rs_error *err);
 

@@ -79,6 +79,11 @@ struct rs_device {
     void *(*allocate)(rs_device *device, size_t bytes, rs_error *err);
     void (*release)(rs_device *device, void *memory);
 
+    /* Host memory that passes can read, for `release`; and how much of its own the back end could
+     * still allocate. Both are NULL for a back end that has no memory of its own. */
+    void *(*allocate_mapped)(rs_device *device, size_t bytes, rs_error *err);
+    bool (*find_free_bytes)(rs_device *device, uint64_t *bytes, rs_error *err);
+
     /* The passes that use a block go between `acquire` and `signal`. A wait can take the place of
      * `signal`. */
     rs_block *(*create_block)(rs_device *device, size_t bytes, rs_error *err);

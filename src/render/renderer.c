@@ -100,7 +100,8 @@ rs_renderer_info rs_renderer_describe(const rs_renderer *renderer) {
                               .frame_bytes = renderer->context.allocator.in_use - scene_bytes,
                               .allocations = renderer->context.allocator.allocations,
                               .uploads = resident->uploads,
-                              .peak_bytes = renderer->context.allocator.peak};
+                              .peak_bytes = renderer->context.allocator.peak,
+                              .streamed_bytes = resident->cache.streamed.bytes};
 }
 
 static rs_device *device_of(const rs_renderer *renderer) {

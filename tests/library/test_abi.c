@@ -105,6 +105,7 @@ static void so_do_the_structs_and_fields_of_later_releases(void **state) {
     assert_layout(rs_renderer_desc, 128, tile_samples, 24);
     assert_layout(rs_renderer_info, 488, uploads, 384);
     assert_layout(rs_renderer_info, 488, peak_bytes, 392);
+    assert_layout(rs_renderer_info, 488, streamed_bytes, 400);
     assert_layout(rs_buffer, 64, on_device, 24);
     assert_layout(rs_buffer, 64, views, 28);
     assert_layout(rs_kernel_time, 32, ms, 12);

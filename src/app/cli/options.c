@@ -83,8 +83,6 @@ static const flag flags[FLAG_COUNT] = {
                       "which GPUs (0)"},
     [FLAG_JOBS] = {GROUP_BATCH, "jobs", "N", &count_type, AT(jobs),
                    "models in work at once (the cores and two)"},
-    [FLAG_MEMORY_LIMIT] = {GROUP_BATCH, "memory-limit", "MIB", &count_type, AT(memory_limit),
-                           "device memory for each renderer (all)"},
 
     [FLAG_VIEWS] = {GROUP_VIEWS, "views", "FILE|FOLDER", &text_type, AT(views_path),
                     "JSON or COLMAP cameras; render: to {view} or {name}"},
@@ -251,6 +249,8 @@ static const flag flags[FLAG_COUNT] = {
                       "what draws (auto: a GPU if there is one)"},
     [FLAG_THREADS] = {GROUP_DEVICE, "threads", "N", &count_type, AT(threads),
                       "threads of the CPU back end (one a core)"},
+    [FLAG_MEMORY_LIMIT] = {GROUP_DEVICE, "memory-limit", "MIB", &count_type, AT(memory_limit),
+                           "device memory for each renderer (all)"},
     [FLAG_DEVICE] = {GROUP_GPU, "device", "N", &index_type, AT(device), "which GPU (0)"},
 };
 

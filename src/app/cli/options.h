@@ -36,7 +36,6 @@ typedef enum flag_id {
     FLAG_SHARD,
     FLAG_DEVICES,
     FLAG_JOBS,
-    FLAG_MEMORY_LIMIT,
     FLAG_VIEWS,
     FLAG_VIEWS_UP,
     FLAG_VIEW,
@@ -119,6 +118,7 @@ typedef enum flag_id {
     FLAG_LINE_WIDTH,
     FLAG_BACKEND,
     FLAG_THREADS,
+    FLAG_MEMORY_LIMIT,
     FLAG_DEVICE,
     FLAG_COUNT
 } flag_id;

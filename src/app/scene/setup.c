@@ -34,8 +34,10 @@ rs_scene *load_scene(const options *opts) {
 }
 
 static rs_renderer_desc device_asked_for(const options *opts) {
-    return (rs_renderer_desc){
-        .backend = (rs_backend)opts->backend, .device = opts->device, .threads = opts->threads};
+    return (rs_renderer_desc){.backend = (rs_backend)opts->backend,
+                              .device = opts->device,
+                              .threads = opts->threads,
+                              .memory_limit = (uint64_t)opts->memory_limit << 20};
 }
 
 static bool load_beside_renderer(const options *opts, setup *job) {

@@ -103,6 +103,8 @@ rs_device *rs_cuda_open(uint32_t index, rs_error *err) {
                              .leave = rs_gpu_leave,
                              .allocate = rs_gpu_allocate,
                              .release = rs_gpu_release,
+                             .allocate_mapped = rs_gpu_allocate_mapped,
+                             .find_free_bytes = rs_gpu_find_free_bytes,
                              .create_block = rs_gpu_create_block,
                              .acquire = rs_gpu_acquire,
                              .signal = rs_gpu_signal,

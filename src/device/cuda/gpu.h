@@ -12,6 +12,7 @@
 typedef struct rs_allocation {
     void *memory;
     uint64_t captures; /* before it was made; any later one may use it */
+    bool mapped;       /* host memory */
 } rs_allocation;
 
 typedef struct rs_gpu {
@@ -84,6 +85,8 @@ cudaError_t rs_gpu_load_kernel(void);
 /* ---- resources.c: memory and textures, and keeping them for captured frames ----------------- */
 
 void *rs_gpu_allocate(rs_device *device, size_t bytes, rs_error *err);
+void *rs_gpu_allocate_mapped(rs_device *device, size_t bytes, rs_error *err);
+bool rs_gpu_find_free_bytes(rs_device *device, uint64_t *bytes, rs_error *err);
 void rs_gpu_release(rs_device *device, void *memory);
 rs_block *rs_gpu_create_block(rs_device *device, size_t bytes, rs_error *err);
 void *rs_gpu_add_image(rs_device *device, const rs_image_data *data, rs_error *err);

@@ -32,8 +32,43 @@ void *rs_gpu_allocate(rs_device *device, size_t bytes, rs_error *err) {
         return NULL;
     void *memory = rs_memory_pool_allocate(self->pool, bytes | 1, allocating_stream(self), err);
     if (!memory) return NULL;
-    self->allocations.items[self->allocations.count++] = (rs_allocation){memory, device->captures};
+    self->allocations.items[self->allocations.count++] =
+        (rs_allocation){memory, device->captures, false};
     return finish_allocating(self, err) ? memory : NULL;
+}
+
+void *rs_gpu_allocate_mapped(rs_device *device, size_t bytes, rs_error *err) {
+    RS_GPU_SCOPE(self, device, err);
+    void *memory = NULL;
+    if (!self || !RS_LIST_RESERVE(&self->allocations, self->allocations.count + 1, err) ||
+        !rs_cuda(cudaMallocHost(&memory, bytes), "lock host memory for what the GPU cannot hold",
+                 err))
+        return NULL;
+    self->allocations.items[self->allocations.count++] =
+        (rs_allocation){memory, device->captures, true};
+    return memory;
+}
+
+/* What the pool has taken from the driver, and does not use, is free too. */
+bool rs_gpu_find_free_bytes(rs_device *device, uint64_t *bytes, rs_error *err) {
+    static const char action[] = "measure the free memory";
+    RS_GPU_SCOPE(self, device, err);
+    size_t free_bytes = 0, total = 0;
+    uint64_t reserved = 0, used = 0;
+    if (!self || !rs_cuda(cudaMemGetInfo(&free_bytes, &total), action, err) ||
+        !rs_cuda(cudaMemPoolGetAttribute(self->pool->handle, cudaMemPoolAttrReservedMemCurrent,
+                                         &reserved),
+                 action, err) ||
+        !rs_cuda(cudaMemPoolGetAttribute(self->pool->handle, cudaMemPoolAttrUsedMemCurrent, &used),
+                 action, err))
+        return false;
+    *bytes = free_bytes + (reserved > used ? reserved - used : 0);
+    return true;
+}
+
+static void free_allocation(rs_allocation allocation, cudaStream_t stream) {
+    rs_cuda_release(allocation.mapped ? cudaFreeHost(allocation.memory)
+                                      : cudaFreeAsync(allocation.memory, stream));
 }
 
 void rs_gpu_release(rs_device *device, void *memory) {
@@ -42,9 +77,11 @@ void rs_gpu_release(rs_device *device, void *memory) {
     rs_allocation *allocation = self->allocations.items;
     while (allocation->memory != memory) allocation++;
     if (may_be_replayed(self, allocation->captures)) return;
+    const rs_allocation ended = *allocation;
     *allocation = self->allocations.items[--self->allocations.count];
-    (void)rs_gpu_flush(self, NULL); /* some of it may use `memory` */
-    rs_cuda_release(cudaFreeAsync(memory, self->stream));
+    /* Enqueued work may use it, and only device memory is freed in a stream's order. */
+    (void)(ended.mapped ? rs_gpu_wait(device, NULL) : rs_gpu_flush(self, NULL));
+    free_allocation(ended, self->stream);
 }
 
 rs_block *rs_gpu_create_block(rs_device *device, size_t bytes, rs_error *err) {
@@ -106,7 +143,7 @@ void rs_gpu_free_resources(rs_gpu *self) {
         free_image(image);
     }
     for (size_t i = 0; i < self->allocations.count; i++)
-        rs_cuda_release(cudaFreeAsync(self->allocations.items[i].memory, self->own_stream));
+        free_allocation(self->allocations.items[i], self->own_stream);
     for (size_t i = 0; i < self->captured_blocks.count; i++)
         rs_gpu_block_unref(self->captured_blocks.items[i]);
     if (self->pool) {

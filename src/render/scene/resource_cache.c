@@ -4,47 +4,79 @@
 
 #include "render/scene/packer.h"
 
-static void pack_bvh(rs_packer *out, const rs_cluster_bvh *bvh, rs_cluster_bvh *copy) {
+typedef struct mesh_packer {
+    rs_packer resident;
+    uint64_t room; /* in that, for arrays; the others are streamed */
+    rs_arena streamed;
+} mesh_packer;
+
+static const void *pack_array(mesh_packer *out, const void *items, size_t count, size_t item_size) {
+    const size_t bytes = count * item_size; /* the scene has them, so this fits */
+    if (!items || !bytes || out->resident.arena->used + bytes <= out->room)
+        return rs_pack_shared(&out->resident, items, count, item_size);
+    void *copy = rs_arena_take(&out->streamed, count, item_size);
+    if (rs_packer_writes(&out->resident)) rs_copy_large(copy, items, bytes);
+    return copy;
+}
+
+/* Culling reads the hierarchy in every frame, so that is never streamed. */
+static void pack_bvh(mesh_packer *out, const rs_cluster_bvh *bvh, rs_cluster_bvh *copy) {
     const size_t clusters = rs_bvh_level_size(bvh, 0);
     *copy = *bvh;
-    copy->clusters = rs_pack_shared(out, bvh->clusters, clusters, sizeof(rs_cluster));
-    copy->nodes = rs_pack_shared(out, bvh->nodes, bvh->level_start[bvh->levels], sizeof(rs_node));
+    copy->clusters = pack_array(out, bvh->clusters, clusters, sizeof(rs_cluster));
+    copy->nodes =
+        rs_pack_shared(&out->resident, bvh->nodes, bvh->level_start[bvh->levels], sizeof(rs_node));
     copy->triangles_before =
-        rs_pack_shared(out, bvh->triangles_before, clusters + 1, sizeof(uint32_t));
+        rs_pack_shared(&out->resident, bvh->triangles_before, clusters + 1, sizeof(uint32_t));
 }
 
-static void pack_arrays(rs_packer *out, const rs_mesh_data *mesh, rs_mesh_record *record) {
+static void pack_arrays(mesh_packer *out, const rs_mesh_data *mesh, rs_mesh_record *record) {
     const size_t vertices = mesh->vertex_count;
-    record->indices = rs_pack_shared(out, mesh->indices, mesh->triangle_count, sizeof(uint32_t[3]));
-    record->positions = rs_pack_shared(out, mesh->positions, vertices, sizeof(rs_vec3));
-    record->normals = rs_pack_shared(out, mesh->normals, vertices, sizeof(rs_vec3));
-    record->tangents = rs_pack_shared(out, mesh->tangents, vertices, sizeof(rs_vec4));
-    record->colors = rs_pack_shared(out, mesh->colors, vertices, sizeof(rs_vec4));
+    record->indices = pack_array(out, mesh->indices, mesh->triangle_count, sizeof(uint32_t[3]));
+    record->positions = pack_array(out, mesh->positions, vertices, sizeof(rs_vec3));
+    record->normals = pack_array(out, mesh->normals, vertices, sizeof(rs_vec3));
+    record->tangents = pack_array(out, mesh->tangents, vertices, sizeof(rs_vec4));
+    record->colors = pack_array(out, mesh->colors, vertices, sizeof(rs_vec4));
     for (int set = 0; set < 2; set++)
-        record->uvs[set] = rs_pack_shared(out, mesh->uvs[set], vertices, sizeof(rs_vec2));
+        record->uvs[set] = pack_array(out, mesh->uvs[set], vertices, sizeof(rs_vec2));
 }
 
-static void pack_splats(rs_packer *out, const rs_splat_set *set, rs_splat_instance *kept) {
+static void pack_splats(mesh_packer *out, const rs_splat_set *set, rs_splat_instance *kept) {
     rs_splat_instance record = {0};
-    record.gaussians = rs_pack_shared(out, set->gaussians, set->count, sizeof *set->gaussians);
-    record.colors = rs_pack_shared(out, set->colors, set->count,
-                                   rs_color_blocks(set->degree) * sizeof *set->colors);
-    record.clusters = rs_pack_shared(out, set->clusters, rs_splat_cluster_count(set->count),
-                                     sizeof *set->clusters);
-    if (out->writing) *kept = record;
+    record.gaussians = pack_array(out, set->gaussians, set->count, sizeof *set->gaussians);
+    record.colors = pack_array(out, set->colors, set->count,
+                               rs_color_blocks(set->degree) * sizeof *set->colors);
+    record.clusters = rs_pack_shared(&out->resident, set->clusters,
+                                     rs_splat_cluster_count(set->count), sizeof *set->clusters);
+    if (out->resident.writing) *kept = record;
 }
 
-static bool pack_meshes(rs_packer *out, rs_resource_cache *cache, const rs_mesh_data *meshes,
+/* Shading reads arrays here and there, which suits the bus least, so they get the room first. */
+static bool pack_meshes(mesh_packer *out, rs_resource_cache *cache, const rs_mesh_data *meshes,
                         size_t count) {
+    out->resident.arena->used = out->streamed.used = 0;
     for (const rs_mesh_data *mesh = meshes; mesh < meshes + count; mesh++) {
         rs_mesh_record *kept = &cache->meshes.items[mesh->id - 1], record = *kept;
-        if (mesh->bvh.levels && !record.bvh.levels) pack_bvh(out, &mesh->bvh, &record.bvh);
         if (mesh->indices && !record.indices) pack_arrays(out, mesh, &record);
-        if (out->writing) *kept = record;
+        if (mesh->bvh.levels && !record.bvh.levels) pack_bvh(out, &mesh->bvh, &record.bvh);
+        if (out->resident.writing) *kept = record;
         if (rs_splat_count(mesh) && !cache->splats.items[mesh->id - 1].gaussians)
             pack_splats(out, mesh->splats, &cache->splats.items[mesh->id - 1]);
     }
-    return !out->failed;
+    return !out->resident.failed;
+}
+
+static bool measure_meshes(mesh_packer *out, rs_resource_cache *cache, const rs_mesh_data *meshes,
+                           size_t count) {
+    const rs_packer *resident = &out->resident;
+    out->room = UINT64_MAX;
+    if (!pack_meshes(out, cache, meshes, count)) return false;
+    const uint64_t wanted = resident->arena->used;
+    if (wanted == 0) return true;
+    if (!rs_room_on_device(resident->allocator, rs_resource_cache_bytes(cache), wanted, &out->room,
+                           resident->err))
+        return false;
+    return out->room == wanted || pack_meshes(out, cache, meshes, count);
 }
 
 bool rs_resource_cache_add_meshes(rs_resource_cache *cache, rs_allocator *allocator,
@@ -57,10 +89,13 @@ bool rs_resource_cache_add_meshes(rs_resource_cache *cache, rs_allocator *alloca
         while (meshes[i].splats && cache->splats.count < meshes[i].id)
             if (!RS_LIST_PUSH(&cache->splats, (rs_splat_instance){0}, err)) return false;
     if (!RS_LIST_PUSH(&cache->blocks, (rs_arena){0}, err)) return false;
-    rs_packer out = {&cache->blocks.items[cache->blocks.count - 1], allocator, .err = err};
-    const bool ok = pack_meshes(&out, cache, meshes, count) && rs_packer_fit(&out) &&
-                    pack_meshes(&out, cache, meshes, count);
-    if (!out.arena->memory) cache->blocks.count--;
+    rs_arena *block = &cache->blocks.items[cache->blocks.count - 1];
+    mesh_packer out = {.resident = {block, allocator, .err = err}};
+    const bool ok =
+        measure_meshes(&out, cache, meshes, count) && rs_packer_fit(&out.resident) &&
+        rs_streamed_arrays_fit(&cache->streamed, &out.streamed, allocator->device, err) &&
+        pack_meshes(&out, cache, meshes, count);
+    if (!block->memory) cache->blocks.count--;
     return ok;
 }
 
@@ -122,6 +157,7 @@ void rs_resource_cache_release(rs_resource_cache *cache, rs_allocator *allocator
     allocator->in_use -= cache->image_bytes;
     for (size_t i = 0; i < cache->blocks.count; i++)
         rs_arena_release(&cache->blocks.items[i], allocator);
+    rs_streamed_arrays_release(&cache->streamed, allocator->device);
     for (size_t i = 0; i < cache->alpha_images.count; i++)
         rs_arena_release(&cache->alpha_images.items[i], allocator);
     for (size_t i = 0; i < cache->attributes.count; i++)

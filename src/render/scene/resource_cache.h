@@ -5,6 +5,7 @@
 #define RS_RENDER_SCENE_RESOURCE_CACHE_H
 
 #include "kernels/scene/tables.h"
+#include "render/scene/streaming.h"
 #include "render/scene/versioned_buffer.h"
 
 typedef struct rs_resource_cache {
@@ -12,6 +13,7 @@ typedef struct rs_resource_cache {
     RS_LIST(rs_splat_instance) splats; /* likewise; only their arrays are set */
     RS_LIST(void *) images;            /* the back end's, by serial, from 1; likewise */
     RS_LIST(rs_arena) blocks;          /* one for each time that meshes were added */
+    rs_streamed_arrays streamed;
     uint64_t image_bytes;
 
     /* A GPU's alpha tests cannot use its texture units, and read these copies of the images. */
