@@ -44,6 +44,7 @@ static void print_help(void) {
            "  --env FILE.hdr           also time how long this environment takes to prepare\n"
            "  --backend auto|cuda|cpu  OpenGL is NVIDIA's beside cuda, and Mesa's beside cpu\n"
            "  --frames N               frames in a median, or fewer if they are slow (%d)\n"
+           "  --memory-limit MIB       on the device; what does not fit is streamed\n"
            "  --json FILE              also write every figure there, for bench/chart.py\n"
            "  --kernels                also print the median milliseconds of each kernel\n"
            "  --orbit                  circle the scene in jumps, and leave the peers out\n"
@@ -75,6 +76,15 @@ static bool parse_frames(const char *text, uint32_t *frames, rs_error *err) {
     return true;
 }
 
+static bool parse_memory_limit(const char *text, uint64_t *bytes, rs_error *err) {
+    char *end = NULL;
+    const long value = strtol(text, &end, 10);
+    if (*end || value < 1 || value > INT32_MAX)
+        return rs_fail(err, RS_ERR_ARGUMENT, "--memory-limit is '%s'; use a count of MiB", text);
+    *bytes = (uint64_t)value << 20;
+    return true;
+}
+
 static bool parse_workload(const char *name, uint64_t *named, rs_error *err) {
     for (size_t i = 0; i < WORKLOAD_COUNT; i++) {
         if (strcmp(name, WORKLOADS[i].name) != 0) continue;
@@ -85,21 +95,15 @@ static bool parse_workload(const char *name, uint64_t *named, rs_error *err) {
 }
 
 static bool parse_options(int argc, char **argv, options *chosen, rs_error *err) {
-    static const struct option flags[] = {{"bunny", required_argument, NULL, 'b'},
-                                          {"sponza", required_argument, NULL, 's'},
-                                          {"backend", required_argument, NULL, 'e'},
-                                          {"frames", required_argument, NULL, 'f'},
-                                          {"json", required_argument, NULL, 'j'},
-                                          {"kernels", no_argument, NULL, 'k'},
-                                          {"no-peer", no_argument, NULL, 'n'},
-                                          {"env", required_argument, NULL, 'v'},
-                                          {"orbit", no_argument, NULL, 'o'},
-                                          {"shuffle", no_argument, NULL, 'u'},
-                                          {"occlusion", no_argument, NULL, 'c'},
-                                          {"no-occlusion", no_argument, NULL, 'C'},
-                                          {"capture", required_argument, NULL, 'p'},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {0}};
+    static const struct option flags[] = {
+        {"bunny", required_argument, NULL, 'b'},   {"sponza", required_argument, NULL, 's'},
+        {"backend", required_argument, NULL, 'e'}, {"frames", required_argument, NULL, 'f'},
+        {"json", required_argument, NULL, 'j'},    {"kernels", no_argument, NULL, 'k'},
+        {"no-peer", no_argument, NULL, 'n'},       {"env", required_argument, NULL, 'v'},
+        {"orbit", no_argument, NULL, 'o'},         {"shuffle", no_argument, NULL, 'u'},
+        {"occlusion", no_argument, NULL, 'c'},     {"no-occlusion", no_argument, NULL, 'C'},
+        {"capture", required_argument, NULL, 'p'}, {"memory-limit", required_argument, NULL, 'm'},
+        {"help", no_argument, NULL, 'h'},          {0}};
     bool ok = true;
     for (int flag; ok && (flag = getopt_long(argc, argv, "h", flags, NULL)) != -1;) {
         switch (flag) {
@@ -108,6 +112,7 @@ static bool parse_options(int argc, char **argv, options *chosen, rs_error *err)
         case 'p': chosen->model_paths[MODEL_CAPTURE] = optarg; break;
         case 'e': ok = parse_backend(optarg, &chosen->renderer.backend, err); break;
         case 'f': ok = parse_frames(optarg, &chosen->frames, err); break;
+        case 'm': ok = parse_memory_limit(optarg, &chosen->renderer.memory_limit, err); break;
         case 'j': chosen->json_path = optarg; break;
         case 'k': chosen->kernels = true; break;
         case 'n': chosen->no_peer = true; break;
@@ -185,7 +190,7 @@ static bool run_rastrum(const bench *run, const frame_job *job, result *out) {
 
     out->device_bytes = renderer.scene_bytes + renderer.frame_bytes;
     out->bytes_per_triangle =
-        (double)renderer.scene_bytes /
+        (double)(renderer.scene_bytes + renderer.streamed_bytes) /
         (double)(scene.unique_triangles + scene.lines + scene.points + scene.unique_splats);
     if (scene.splats) return true; /* the floor is that of triangles */
     rs_work work;

@@ -194,6 +194,42 @@ static bool build_sponza_sky(const workload *self, rs_scene *scene, rs_view *vie
     return build_sponza(self, scene, view, err);
 }
 
+static bool build_sponza_outputs(const workload *self, rs_scene *scene, rs_view *view,
+                                 rs_error *err) {
+    view->outputs = RS_OUTPUT_COLOR | RS_OUTPUT_DEPTH | RS_OUTPUT_NORMALS | RS_OUTPUT_IDS;
+    return build_sponza(self, scene, view, err);
+}
+
+/* Point lights with a range of 1, anywhere in the nave and the aisles. */
+static bool build_sponza_lights(const workload *self, rs_scene *scene, rs_view *view,
+                                rs_error *err) {
+    static const double low[3] = {-11, 0, -5}, size[3] = {22, 9, 10};
+    unsigned short seed[3] = {1, 2, 3};
+    for (uint32_t i = 0; i < self->detail; i++) {
+        rs_light_desc light = {RS_LIGHT_POINT, .range = 1};
+        for (int axis = 0; axis < 3; axis++) {
+            light.color[axis] = (float)erand48(seed);
+            light.position[axis] = low[axis] + size[axis] * erand48(seed);
+        }
+        if (!rs_scene_add_light(scene, &light, err)) return false;
+    }
+    return build_sponza(self, scene, view, err);
+}
+
+/* One ball in the nave, whose material needs the largest shader. */
+static bool build_sponza_mixed(const workload *self, rs_scene *scene, rs_view *view,
+                               rs_error *err) {
+    rs_material_desc film = rs_default_material();
+    film.iridescence = 1;
+    rs_mesh_data sphere = {0};
+    if (!rs_shape_dense_sphere(self->detail, &sphere, err)) return false;
+    const rs_mesh mesh = rs_scene_adopt_mesh(scene, &sphere, err);
+    const rs_instance_desc ball = {mesh, rs_scene_add_material(scene, &film, err),
+                                   .transform = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 1, 0, 1}};
+    return mesh.id && ball.material.id && rs_scene_add_instance(scene, &ball, err) &&
+           rs_scene_finish(scene, err) && build_sponza(self, scene, view, err);
+}
+
 static bool add_layer(rs_scene *scene, rs_mesh sheet, double z, unsigned short seed[3],
                       rs_error *err) {
     rs_material_desc tint = rs_default_material();
@@ -274,6 +310,13 @@ const workload WORKLOADS[] = {
      .height = 2160},
     {"sponza-8k", .model = MODEL_SPONZA, .heavy = true, .frontal = true, .build = build_sponza,
      .width = 7680, .height = 4320},
+    {"sponza-outputs", .model = MODEL_SPONZA, .frontal = true, .build = build_sponza_outputs},
+    {"sponza-light", .model = MODEL_SPONZA, .frontal = true, .build = build_sponza_lights,
+     .detail = 1},
+    {"sponza-lights", .model = MODEL_SPONZA, .frontal = true, .build = build_sponza_lights,
+     .detail = 1000},
+    {"sponza-mixed", .model = MODEL_SPONZA, .frontal = true, .build = build_sponza_mixed,
+     .detail = 10},
     {"sponza-ao", .model = MODEL_SPONZA, .frontal = true, .build = build_sponza_ao},
     {"sponza-sun", .model = MODEL_SPONZA, .frontal = true, .jitter = true,
      .build = build_sponza_sun},
@@ -307,6 +350,8 @@ const workload WORKLOADS[] = {
     {"field-4k", .heavy = true, .build = build_field, .detail = 287, .side = 320, .width = 3840,
      .height = 2160, .shaded = true},
     {"field-1t", .heavy = true, .build = build_field, .detail = 287, .side = 1006},
+    {"field-1t-4k", .heavy = true, .build = build_field, .detail = 287, .side = 1006, .width = 3840,
+     .height = 2160, .shaded = true},
 };
 const size_t WORKLOAD_COUNT = RS_COUNT_OF(WORKLOADS);
 _Static_assert(RS_COUNT_OF(WORKLOADS) <= 64, "each has a bit in a mask");
