@@ -160,8 +160,8 @@ static void incomplete_splats_are_points_with_a_warning(void **state) {
 static const char *ply_with_harmonics(int count) {
     char properties[3000] = BALL, row[512] = "0 0 0 1 0 0 0 0 0 0";
     for (int i = count - 1; i >= 0; i--) {
-        (void)snprintf(strchr(properties, 0), 32, "property double f_rest_%d\n", i);
-        (void)snprintf(strchr(row, 0), 8, " 0.%02d", i);
+        (void)snprintf(strchr(properties, 0), 48, "property double f_rest_%d\n", i);
+        (void)snprintf(strchr(row, 0), 16, " 0.%02d", i);
     }
     return text_ply("", 1, properties, row);
 }

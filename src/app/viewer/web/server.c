@@ -168,7 +168,9 @@ static void accept_connection(server *self) {
     const int on = 1, socket = accept4(self->gate.socket, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
     if (socket < 0) return;
     (void)setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-    (void)lws_adopt_socket_vhost(self->host, socket);
+    /* After lws_adopt_socket_vhost, version 4.0 waits for a TLS handshake that never starts. */
+    (void)lws_adopt_descriptor_vhost(self->host, LWS_ADOPT_SOCKET | LWS_ADOPT_HTTP,
+                                     (lws_sock_file_fd_type){.sockfd = socket}, NULL, NULL);
 }
 
 static int confirm_upgrade(server *self, struct lws *socket, const char *protocol) {
