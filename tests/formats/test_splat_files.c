@@ -254,7 +254,7 @@ static void a_fault_is_named(void **state) {
         {"splats/version4.spz", "NGSP\4", "NGSP\5", "SPZ version 5"},
         {"splats/version4.spz", "NGSP", "PSGN", "of another kind"},
         {"splats/version4.spz", "\x28\xb5", "\x28\xb6", "stream 0 is damaged"},
-        {"splats/version1.sog", "PK\5\6", "PK\5\5", "a SOG file is a ZIP archive"},
+        {"splats/version1.sog", "PK\5\6", "PK\5\5", "truncated"},
         {"splats/meta.json", "\"version\": 2", "\"version\": 4", "SOG version 4"},
         {"splats/meta.json", "\"count\": 3", "\"count\": 5", "means_l.webp: its 2x2 pixels"},
         {"splats/meta.json", "quats.webp", "absent.webp", "absent.webp"},

@@ -68,7 +68,7 @@ static picture encode(png_kind kind) {
     for (int i = 0; i < PIXELS; i++) {
         if (i % WIDTH == 0) rows[i / WIDTH] = end;
         uint8_t samples[4] = {0};
-        for (int c = 0; c < channels; c++, end += sample_size) {
+        for (int c = 0; c < channels && c < 4; c++, end += sample_size) {
             if (i > 0) samples[c] = (uint8_t)(random_bits(&seed) % (1U << kind.depth));
             memset(end, samples[c], sample_size); /* 257 times the value, in 16 bits */
         }

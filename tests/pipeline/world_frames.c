@@ -19,19 +19,22 @@ world_frames draw_worlds(rs_renderer *renderer, const rs_scene *scene, rs_view v
     const uint32_t count = worlds->count * rs_umax(worlds->cameras_per_world, 1);
     const world_frames drawn = {test_array(count, sizeof(frame)),
                                 test_array(worlds->count, sizeof(uint32_t))};
-    frame next = {view.width,
-                  view.height,
-                  (size_t)view.width * view.height,
-                  read_all(renderer, RS_OUTPUT_COLOR),
-                  read_all(renderer, RS_OUTPUT_DEPTH),
-                  read_all(renderer, RS_OUTPUT_NORMALS),
-                  read_all(renderer, RS_OUTPUT_IDS)};
+    const frame all = {view.width,
+                       view.height,
+                       (size_t)view.width * view.height,
+                       read_all(renderer, RS_OUTPUT_COLOR),
+                       read_all(renderer, RS_OUTPUT_DEPTH),
+                       read_all(renderer, RS_OUTPUT_NORMALS),
+                       read_all(renderer, RS_OUTPUT_IDS)};
+    /* GCC 14.2 vectorises a single loop over all four pointers wrongly. */
+    for (uint32_t i = 0; i < count; i++) drawn.views[i] = all;
     for (uint32_t i = 0; i < count; i++) {
-        drawn.views[i] = next;
-        next.color += next.pixels;
-        next.depth += next.pixels;
-        next.normals += next.pixels;
-        next.ids += next.pixels;
+        frame *own = &drawn.views[i];
+        const size_t first = i * own->pixels;
+        own->color += first;
+        own->depth += first;
+        own->normals += first;
+        own->ids += first;
     }
     rs_outputs *outputs = rs_renderer_take(renderer, NULL, &err);
     const bool ok = outputs && rs_outputs_read_faults(outputs, drawn.faults, worlds->count, &err);
