@@ -2,9 +2,16 @@
  * first and a lane to a child. Roots lie low enough in the BVHs to fill the device, so one kernel
  * does all levels. */
 #include "kernels/core/queue_writer.cuh"
+#include "kernels/geometry/sample_filter.h"
 #include "kernels/geometry/traverse.h"
 
 enum { THREADS = 128, WARPS = THREADS / RS_WARP, RESIDENT_BLOCKS = 8, CLEARED_SPAN = 1024 };
+
+enum {
+    FILTERED_AT_ONCE = 2, /* nodes' children, so that their loads overlap */
+    FILTERING_BLOCKS = 6, /* 80 registers; with 64 it spills, and is a seventh slower */
+    MOST_CANDIDATES = (FILTERED_AT_ONCE + 1) * RS_WARP
+};
 
 struct results {
     rs_queue_writer<rs_cluster_ref> clusters; /* of opaque triangles; others are queued directly */
@@ -32,19 +39,99 @@ RS_SHARED uint32_t visit(const rs_cull_args *cull, const rs_view_instance *insta
     return __ballot_sync(RS_ALL_LANES, result == RS_VISIBLE && node.level > 0);
 }
 
+/* Clusters that passed the sample filter. They wait until all lanes have one to test in full. */
+struct candidates {
+    uint32_t *clusters; /* MOST_CANDIDATES of them */
+    uint32_t count;
+};
+
 template <rs_render_pass PASS>
-RS_SHARED void descend(const rs_cull_args *cull, const rs_subtree top, results *found) {
+RS_SHARED void visit_candidates(const rs_cull_args *cull, const rs_view_instance *instance,
+                                rs_subtree top, uint32_t fewest, candidates *held, results *found) {
+    while (held->count >= fewest) {
+        const bool exists = rs_lane() < held->count;
+        held->count -= min(held->count, RS_WARP);
+        __syncwarp();
+        const uint32_t index = exists ? held->clusters[held->count + rs_lane()] : 0;
+        __syncwarp();
+        visit<PASS>(cull, instance, {top.bvh, top.view_instance, 0, index}, exists, found);
+    }
+}
+
+/* Filters the clusters of the nodes of level 1 that are `first` plus a bit of `parents`. */
+template <rs_render_pass PASS>
+RS_SHARED void filter_clusters(const rs_cull_args *cull, const rs_view_instance *instance,
+                               const rs_sample_filter *filter, rs_subtree top, uint32_t first,
+                               uint32_t parents, candidates *held, results *found) {
+    const rs_node *leaves = rs_bvh_node(top.bvh, 0, 0);
+    const uint32_t count = rs_bvh_level_size(top.bvh, 0);
+    __builtin_assume(__isGlobal(leaves));
+    while (parents) {
+        uint32_t indices[FILTERED_AT_ONCE];
+        rs_node nodes[FILTERED_AT_ONCE];
+        RS_UNROLL
+        for (int i = 0; i < FILTERED_AT_ONCE; i++, parents &= parents - 1) {
+            indices[i] =
+                parents ? (first + rs_lowest_bit(parents)) * RS_BVH_FANOUT + rs_lane() : count;
+            nodes[i] = leaves[min(indices[i], count - 1)];
+        }
+        RS_UNROLL
+        for (int i = 0; i < FILTERED_AT_ONCE; i++) {
+            const bool passes = (indices[i] < count) &
+                                rs_may_hold_sample(&cull->draw.target, filter, instance, &nodes[i]);
+            const uint32_t lanes = __ballot_sync(RS_ALL_LANES, passes);
+            if (passes) held->clusters[held->count + rs_rank_among(lanes)] = indices[i];
+            held->count += __popc(lanes);
+        }
+        visit_candidates<PASS>(cull, instance, top, RS_WARP, held, found);
+    }
+}
+
+/* In place of `visit`, for nodes whose clusters get the other tests anyway. */
+RS_SHARED uint32_t filter_nodes(const rs_cull_args *cull, const rs_view_instance *instance,
+                                const rs_sample_filter *filter, rs_subtree subtree, bool exists) {
+    const rs_node node = *rs_bvh_node(subtree.bvh, subtree.level, exists ? subtree.index : 0);
+    const rs_vec3 center = rs_v3(node.center[0], node.center[1], node.center[2]);
+    const rs_vec3 extent = rs_v3(node.extent[0], node.extent[1], node.extent[2]);
+    const bool passes =
+        exists && rs_may_hold_sample(&cull->draw.target, filter, instance, &node) &&
+        (instance->two_sided || !rs_faces_away(&node, center, extent, instance->eye));
+    return __ballot_sync(RS_ALL_LANES, passes);
+}
+
+RS_SHARED bool filter_pays(const rs_sample_filter *filter, rs_subtree top) {
+    const uint32_t clusters =
+        min(1U << RS_BVH_FANOUT_BITS * top.level, rs_bvh_level_size(top.bvh, 0));
+    return filter->samples * RS_FILTERED_CLUSTERS_PER_SAMPLE <= (float)clusters;
+}
+
+template <rs_render_pass PASS, bool FILTERS>
+RS_SHARED void descend(const rs_cull_args *cull, const rs_subtree top, candidates held,
+                       results *found) {
     const rs_view_instance instance = cull->draw.view_instances[top.view_instance];
+    const rs_sample_filter filter =
+        rs_sample_filter_for(cull, &instance, rs_bvh_node(top.bvh, top.level, top.index));
+    const bool filters = FILTERS && filter_pays(&filter, top);
     const uint32_t lane = rs_lane();
     uint32_t level = top.level, index = top.index;
     uint32_t unvisited = 0; /* the stack: lane n has the children still to visit at level n */
     for (;;) {
         const rs_subtree child = {top.bvh, top.view_instance, level - 1,
                                   index * RS_BVH_FANOUT + lane};
-        uint32_t children = visit<PASS>(cull, &instance, child,
-                                        child.index < rs_bvh_level_size(top.bvh, level - 1), found);
+        const bool exists = child.index < rs_bvh_level_size(top.bvh, level - 1);
+        uint32_t children = filters && child.level == 1
+                                ? filter_nodes(cull, &instance, &filter, child, exists)
+                                : visit<PASS>(cull, &instance, child, exists, found);
+        if (filters && child.level == 1) {
+            filter_clusters<PASS>(cull, &instance, &filter, top, index * RS_BVH_FANOUT, children,
+                                  &held, found);
+            children = 0;
+        }
         while (!children) {
-            if (level == top.level) return;
+            if (level == top.level) {
+                if (filters) visit_candidates<PASS>(cull, &instance, top, 1, &held, found);
+                return;
+            }
             index /= RS_BVH_FANOUT;
             children = __shfl_sync(RS_ALL_LANES, unvisited, ++level);
         }
@@ -85,11 +172,12 @@ RS_SHARED void clear_keys(const rs_cull_args *cull) {
         ((ulonglong2 *)target->keys)[i] = make_ulonglong2(empty, empty);
 }
 
-template <rs_render_pass PASS>
-static __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS)
+template <rs_render_pass PASS, bool FILTERS>
+static __global__ void __launch_bounds__(THREADS, FILTERS ? FILTERING_BLOCKS : RESIDENT_BLOCKS)
     cull_kernel(RS_ARGS rs_cull_args cull) {
     __shared__ rs_cluster_ref clusters[WARPS][RS_WRITER_SIZE];
     __shared__ rs_subtree deferred[WARPS][RS_WRITER_SIZE], roots[WARPS][RS_WARP];
+    __shared__ uint32_t held[WARPS][FILTERS ? MOST_CANDIDATES : 1];
     const uint32_t warp = threadIdx.x / RS_WARP, warps = rs_warps_in_grid();
     results found = {
         {clusters[warp], &cull.clusters[PASS], 0}, {deferred[warp], &cull.deferred, 0}, 0};
@@ -104,7 +192,8 @@ static __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS)
         __syncwarp();
         for (uint32_t lanes = visit<PASS>(&cull, &instance, root, item < total, &found); lanes;
              lanes &= lanes - 1)
-            descend<PASS>(&cull, roots[warp][rs_lowest_bit(lanes)], &found);
+            descend<PASS, FILTERS>(&cull, roots[warp][rs_lowest_bit(lanes)], {held[warp], 0},
+                                   &found);
         __syncwarp();
     }
     rs_flush(&found.clusters);
@@ -114,10 +203,21 @@ static __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS)
     if (occluded && rs_lane() == 0) rs_atomic_add(cull.occluded, occluded);
 }
 
+template <bool FILTERS>
+static const void *kernel_for(rs_render_pass pass) {
+    return pass == RS_PASS_LATE ? (const void *)cull_kernel<RS_PASS_LATE, FILTERS>
+                                : (const void *)cull_kernel<RS_PASS_OPAQUE, FILTERS>;
+}
+
+/* The sample filter takes registers, so only a scene that is dense enough gets a kernel with it. */
 rs_launch RS_VARIANT_LAUNCH(cull)(const void *arguments) {
-    const bool late = ((const rs_cull_args *)arguments)->pass == RS_PASS_LATE;
-    return {late ? (const void *)cull_kernel<RS_PASS_LATE>
-                 : (const void *)cull_kernel<RS_PASS_OPAQUE>,
+    const rs_cull_args *cull = (const rs_cull_args *)arguments;
+    const uint64_t samples =
+        (uint64_t)rs_image_area(&cull->draw.target) * cull->draw.target.samples;
+    const bool dense = cull->draw.scene.last_id / RS_CLUSTER_TRIANGLES >=
+                       RS_FILTERED_CLUSTERS_PER_SAMPLE * samples;
+    return {dense ? kernel_for<RS_CAMERAS == RS_PINHOLES>(cull->pass)
+                  : kernel_for<false>(cull->pass),
             THREADS,
             {}};
 }

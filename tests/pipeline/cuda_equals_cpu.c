@@ -143,11 +143,43 @@ static void back_ends_agree_on_material_extensions(void **state) {
     }
 }
 
+static uint64_t clusters_drawn(rs_renderer *renderer, const rs_scene *scene, rs_view view) {
+    view.count_work = true;
+    (void)draw_with(renderer, scene, view);
+    return rs_renderer_report(renderer).work.clusters.kept;
+}
+
+/* So many instances have their roots high in the BVH, and a GPU then filters their clusters. */
+static void back_ends_agree_on_a_field_of_tiny_instances(void **state) {
+    (void)state;
+    uint64_t seed = 2;
+    rs_scene *scene = new_scene();
+    const rs_mesh sphere = add_dense_sphere(scene, 110);
+    for (int i = 0; i < 4200; i++) {
+        const rs_dvec3 at = random_point(&seed, 1.3);
+        const double size = i % 500 ? 0.02 : 0.2;
+        place(scene, sphere, i % 7 ? unlit(1, 0, 0) : two_sided(),
+              after(moved(at.x, at.y, at.z),
+                    after(random_rotation(&seed), scaled(size, size, size))));
+    }
+    for (int i = 0; i < 4; i++) {
+        rs_view view = i == 3 ? square_view(65) : plain_view(97, 64);
+        view.samples = i == 1 ? 4 : 1;
+        view.occlusion = i == 2 ? RS_OCCLUSION_ON : RS_OCCLUSION_OFF;
+        check_back_ends("field", scene, view);
+        if (view.occlusion == RS_OCCLUSION_ON) continue;
+        assert_int_equal(clusters_drawn(new_renderer((rs_renderer_desc){0}), scene, view),
+                         clusters_drawn(new_renderer((rs_renderer_desc){.backend = RS_BACKEND_CPU}),
+                                        scene, view));
+    }
+}
+
 int test_cuda_equals_cpu(void) {
     const struct CMUnitTest tests[] = {
         PIPELINE_TEST(back_ends_agree_on_random_scenes),
         PIPELINE_TEST(back_ends_agree_on_blending_points_and_lines),
         PIPELINE_TEST(back_ends_agree_on_distant_dense_meshes),
+        PIPELINE_TEST(back_ends_agree_on_a_field_of_tiny_instances),
         PIPELINE_TEST(back_ends_agree_on_tiny_triangles_of_a_large_scene),
         PIPELINE_TEST(back_ends_agree_on_a_large_image_of_a_small_scene),
         PIPELINE_TEST(back_ends_agree_on_the_example_scenes),

@@ -43,6 +43,7 @@ int test_lenses(void);
 int test_splats(void);
 int test_backdrops(void);
 int test_culling(void);
+int test_sample_filter(void);
 int test_overflow(void);
 int test_cuda_equals_cpu(void);
 
