@@ -28,9 +28,13 @@ typedef struct rs_light_cell {
     uint32_t slices;       /* a byte for each axis */
 } rs_light_cell;
 
+/* In slices, from the start of the first. */
+RS_SHARED float rs_light_place(const rs_light_grid *grid, int axis, double coordinate) {
+    return (float)((coordinate - grid->origin[axis]) * grid->slices_per_unit[axis]);
+}
+
 RS_SHARED uint32_t rs_light_slice(const rs_light_grid *grid, int axis, double coordinate) {
-    const float place = (float)(coordinate - grid->origin[axis]) * grid->slices_per_unit[axis];
-    return (uint32_t)rs_min(rs_max(place, 0), RS_LIGHT_SLICES - 1);
+    return (uint32_t)rs_min(rs_max(rs_light_place(grid, axis, coordinate), 0), RS_LIGHT_SLICES - 1);
 }
 
 RS_SHARED rs_light_cell rs_light_cell_at(const rs_draw *draw, const rs_light_grid *grid,

@@ -13,11 +13,13 @@ typedef struct rs_light_grid_args {
 
 RS_SHARED bool rs_reaches_slice(const rs_light_grid *grid, const rs_light_record *light, int axis,
                                 uint32_t slice) {
-    const double center = light->position[axis];
-    const double range = 1.001F / light->inverse_range; /* shading rounds its distances */
-    return light->directional | (light->inverse_range == 0) |
-           ((rs_light_slice(grid, axis, center - range) <= slice) &
-            (slice <= rs_light_slice(grid, axis, center + range)));
+    const float place = rs_light_place(grid, axis, light->position[axis]);
+    const float before = slice > 0 ? (float)slice - place : 0;
+    const float beyond = slice < RS_LIGHT_SLICES - 1 ? place - (float)(slice + 1) : 0;
+    /* Both margins are for rounding, here and in shading. */
+    const float gap = rs_max(before, beyond) - 1e-3F;
+    return light->directional |
+           !(gap * light->inverse_range > 1.001F * grid->slices_per_unit[axis]);
 }
 
 RS_SHARED void rs_cull_lights(const rs_light_grid_args *args, uint32_t item) {

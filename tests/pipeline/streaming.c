@@ -66,7 +66,7 @@ static void a_card_that_is_nearly_full_needs_no_limit(void **state) {
     rs_error err;
     assert_ok(rs_renderer_upload(renderer, scene, &err), &err);
     const rs_renderer_info info = rs_renderer_describe(renderer);
-    assert_true(info.streamed_bytes > 0 && info.scene_bytes < 1.5 * LIMIT);
+    assert_true(info.streamed_bytes > 0 && info.scene_bytes < 1.1 * LIMIT);
     assert_orbit_is_the_same(renderer, scene);
 }
 

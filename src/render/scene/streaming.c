@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-/* Frames, textures and hierarchies keep a third of the memory, and at most this. */
+/* Frames, textures and hierarchies keep half of the memory, and at most this. */
 static const uint64_t LARGEST_RESERVE = 4ULL << 30;
 
 enum { SMALL_BYTES = 16 << 20 }; /* not worth asking the driver about */
@@ -21,7 +21,7 @@ bool rs_room_on_device(const rs_allocator *allocator, uint64_t held, uint64_t wa
         return false;
     if (allocator->limit) free_bytes = least(free_bytes, allocator->limit - allocator->in_use);
     const uint64_t total = allocator->in_use + free_bytes;
-    const uint64_t for_scene = total - least(total / 3, LARGEST_RESERVE);
+    const uint64_t for_scene = total - least(total / 2, LARGEST_RESERVE);
     *room = least(least(wanted, free_bytes), for_scene - least(held, for_scene));
     return true;
 }
