@@ -38,13 +38,15 @@ static bool configure(FcConfig *config) {
            FcConfigBuildFonts(config);
 }
 
+/* The pattern spells out what FcDefaultSubstitute would add, since that loads the default
+ * configuration, which a wheel does not have. */
 static FcFontSet *sort_fonts(FcConfig *config) {
-    FcPattern *wanted =
-        FcNameParse((const FcChar8 *)"sans-serif,DejaVu Sans:outline=true:color=false");
+    FcPattern *wanted = FcNameParse(
+        (const FcChar8
+             *)"sans-serif,DejaVu Sans:weight=80:slant=0:width=100:outline=true:color=false");
     if (!wanted) return NULL;
     FcResult result;
     (void)FcConfigSubstitute(config, wanted, FcMatchPattern);
-    FcDefaultSubstitute(wanted);
     FcFontSet *set = FcFontSort(config, wanted, FcTrue, NULL, &result);
     FcPatternDestroy(wanted);
     return set;
