@@ -11,7 +11,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-KERNELS = "core raster scene material geometry light shade rop splat profile"
+KERNELS = "core raster scene material geometry light shade rop splat flow profile"
 PUBLIC = "src/rastrum.h"
 HOST = [*(f"kernels/{name}" for name in KERNELS.split()), PUBLIC, "src/base", "src/scene", "src/io"]
 

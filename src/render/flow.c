@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "kernels/shade/flow_jobs.h"
+#include "kernels/flow/flow_jobs.h"
 #include "render/frame_setup.h"
 #include "render/scene/records.h"
 #include "scene/snapshot.h"

@@ -1,7 +1,7 @@
 /* Optical flow: from each pixel's centre to where its point of the surface shows at another moment.
  */
-#ifndef RS_SHADE_FLOW_JOBS_H
-#define RS_SHADE_FLOW_JOBS_H
+#ifndef RS_FLOW_FLOW_JOBS_H
+#define RS_FLOW_FLOW_JOBS_H
 
 #include "kernels/core/job.h"
 #include "kernels/geometry/posed_mesh.h"
