@@ -1,223 +1,13 @@
-/* The whole viewer on a display of the test's own: events go in, and pixels come out. */
-#include <fcntl.h>
+/* The viewer's panels, and what their controls do to the picture. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "app/util/clock.h"
-#include "app/util/text.h"
-#include "app/viewer/viewer.h"
 #include "support/moving_model.h"
 #include "support/process.h"
 #include "support/saved.h"
-
-enum { WIDTH = 1000, HEIGHT = 700, BESIDE_PANEL = 660 };
-
-/* Where the widgets are, in points. */
-enum { ROW = 26, FILES_Y = 52, FILTER_Y = 83, TREE_Y = 114, BUTTONS_Y = 426 };
-enum { CHECK_X = 721, NAME_X = 850, ISOLATE_X = 790, SHOW_ALL_X = 870, FRAME_X = 950 };
-enum { CONTROL_X = 880, SHADING_Y = 83, EXPOSURE_Y = 114, ENVIRONMENT_Y = 310, BOX_X = 798 };
-enum { POINT_SIZE_Y = 238, SUN_Y = 403, GUIDES_Y = 537, CLIP_Y = 568 };
-enum { FIRST_ITEM = 34 /* below its list */ };
-
-/* A unit is 100 pixels, or 66 beside the panel. */
-#define FLAT "--eye 0,0,5 --target 0,0,0 --ortho 7 --samples 1 --background 000000"
-
-static struct {
-    display base;
-    display_shape shape;
-    event queue[16];
-    size_t queued, taken;
-    uint32_t *picture, *overlay;
-    uint32_t picture_width, picture_height;
-    rectangle area;
-    uint64_t presents, overlay_version;
-    char title[256];
-} screen;
-
-static viewer *running;
-static options opts;
-static char messages[1 << 16];
-
-static display_shape measure(display *self) {
-    (void)self;
-    return screen.shape;
-}
-
-static uint32_t *copy_of(uint32_t *old, const uint32_t *pixels, size_t count) {
-    free(old);
-    uint32_t *copy = calloc(count + 1, sizeof *copy);
-    assert_non_null(copy);
-    return pixels ? memcpy(copy, pixels, count * sizeof *copy) : copy;
-}
-
-static bool present(display *self, const display_frame *frame) {
-    (void)self;
-    screen.picture_width = frame->picture->width;
-    screen.picture_height = frame->picture->height;
-    screen.picture = copy_of(screen.picture, frame->picture->pixels,
-                             (size_t)screen.picture_width * screen.picture_height);
-    screen.overlay = copy_of(screen.overlay, frame->overlay->pixels,
-                             (size_t)frame->overlay->width * frame->overlay->height);
-    screen.overlay_version = frame->overlay->version;
-    screen.area = frame->area;
-    screen.presents++;
-    return true;
-}
-
-static bool take_event(display *self, event *next) {
-    (void)self;
-    if (screen.taken == screen.queued) return (screen.taken = screen.queued = 0);
-    *next = screen.queue[screen.taken++];
-    return true;
-}
-
-static void set_title(display *self, const char *name) {
-    (void)self;
-    (void)snprintf(screen.title, sizeof screen.title, "%s", name);
-}
-
-static void ignore(display *self) {
-    (void)self;
-}
-
-static void ignore_wish(display *self, bool wanted) {
-    (void)self, (void)wanted;
-}
-
-static void note_message(void *user, const char *message) {
-    (void)user;
-    const size_t length = strlen(messages);
-    (void)snprintf(messages + length, sizeof messages - length, "%s\n", message);
-}
-
-static bool update(void) {
-    say_to(note_message, NULL);
-    return viewer_update(running);
-}
-
-#define await(condition)                                                                           \
-    for (const double deadline = clock_ms() + 60000; !(condition); (void)usleep(2000)) {           \
-        assert_true(update());                                                                     \
-        if (clock_ms() > deadline) fail_msg("it never came that %s", #condition);                  \
-    }
-
-static bool send(event next) {
-    screen.queue[screen.queued++] = next;
-    return update();
-}
-
-static bool press(uint32_t key) {
-    return send((event){.kind = EVENT_KEY, .down = true, .key = key, .position = key});
-}
-
-/* As a finger does it: with no move before, and all in one batch. */
-static void click(double x, double y) {
-    event button = {.kind = EVENT_BUTTON,
-                    .x = x * screen.shape.pixel_ratio,
-                    .y = y * screen.shape.pixel_ratio,
-                    .button = BUTTON_LEFT,
-                    .clicks = 1,
-                    .down = true};
-    screen.queue[screen.queued++] = button;
-    button.down = false;
-    assert_true(send(button));
-}
-
-static void choose(double y, int item) {
-    click(CONTROL_X, y);
-    click(CONTROL_X, y + FIRST_ITEM + item * ROW);
-}
-
-static bool is_sharp(void) {
-    return screen.picture_width && screen.picture_width == screen.area.width &&
-           screen.picture_height == screen.area.height;
-}
-
-static void start_viewer(const char *arguments, display_shape shape, bool local) {
-    static char line[512], *words[32];
-    (void)snprintf(line, sizeof line, "view --backend cpu %s", arguments);
-    int count = 0;
-    for (char *word = strtok(line, " "); word; word = strtok(NULL, " ")) words[count++] = word;
-    words[count] = NULL;
-    optind = 0;
-    assert_true(options_parse(count, words, VIEW_GROUPS, &opts));
-    screen.base = (display){.measure = measure,
-                            .present = present,
-                            .take_event = take_event,
-                            .set_title = set_title,
-                            .want_text = ignore_wish,
-                            .wake = ignore,
-                            .hide = ignore,
-                            .close = ignore,
-                            .is_local = local};
-    screen.shape = shape;
-    running = viewer_open(&opts, display_register(&screen.base), NULL);
-    assert_non_null(running);
-}
-
-static const display_shape DESKTOP = {WIDTH, HEIGHT, 1, 1, true};
-
-static void open_on(const char *arguments, display_shape shape, bool local) {
-    start_viewer(arguments, shape, local);
-    await(is_sharp());
-}
-
-static void open_panel(const char *arguments, uint32_t key) {
-    open_on(arguments, DESKTOP, true);
-    assert_true(press(key));
-    await(screen.area.width == BESIDE_PANEL && is_sharp());
-}
-
-static int close_viewer(void **state) {
-    (void)state;
-    (void)viewer_close(running);
-    running = NULL;
-    say_to(NULL, NULL);
-    free(screen.picture);
-    free(screen.overlay);
-    memset(&screen, 0, sizeof screen);
-    *messages = '\0';
-    return 0;
-}
-
-static const char *printed_flags(void) {
-    static char line[1024];
-    const int saved = dup(STDOUT_FILENO),
-              file = open(scratch_path("flags"), O_RDWR | O_CREAT | O_TRUNC, 0600);
-    assert_int_equal(fflush(stdout), 0);
-    assert_int_equal(dup2(file, STDOUT_FILENO), STDOUT_FILENO);
-    (void)press('p');
-    assert_int_equal(dup2(saved, STDOUT_FILENO), STDOUT_FILENO);
-    const ssize_t length = pread(file, line, sizeof line, 0);
-    assert_int_equal(close(file) | close(saved), 0);
-    assert_true(length > 0);
-    line[length - 1] = '\0';
-    return line;
-}
-
-static double printed_number(const char *flag, int index) {
-    char *at = strstr(printed_flags(), flag);
-    assert_non_null(at);
-    at += strlen(flag);
-    for (; index > 0; index--) (void)strtod(at + 1, &at);
-    return strtod(at + 1, NULL);
-}
-
-static double pixel_x(double x) {
-    return screen.area.width * (0.5 + x / 10);
-}
-
-static double pixel_y(double y) {
-    return screen.area.height / 2.0 - screen.area.width * y / 10;
-}
-
-static uint32_t color_at(double x, double y) {
-    return screen.picture[(size_t)pixel_y(y) * screen.picture_width + (size_t)pixel_x(x)] &
-           0xFFFFFF;
-}
+#include "viewer_driver.h"
 
 /* Whether just these of the three squares show. */
 static bool shows(bool left, bool middle, bool right) {
@@ -287,7 +77,7 @@ static void the_filter_takes_the_keys_and_narrows_the_tree(void **state) {
     (void)state;
     open_panel("squares.obj " FLAT, 'i');
     click(NAME_X, FILTER_Y);
-    assert_true(press('v') && send((event){.kind = EVENT_TEXT, .text = "RIGv"}) &&
+    assert_true(press('v') && send_event((event){.kind = EVENT_TEXT, .text = "RIGv"}) &&
                 press(KEY_BACKSPACE) && press(KEY_ENTER));
     click(CHECK_X, TREE_Y + ROW);
     await(shows(true, true, false));
@@ -311,10 +101,11 @@ static void a_click_selects_and_two_measure(void **state) {
 static void the_wheel_keeps_the_point_under_the_pointer(void **state) {
     (void)state;
     open_panel("squares.obj " FLAT, 'v');
-    assert_true(send((event){.kind = EVENT_WHEEL, .x = pixel_x(4), .y = pixel_y(-1), .dy = 2}));
+    assert_true(
+        send_event((event){.kind = EVENT_WHEEL, .x = pixel_x(4), .y = pixel_y(-1), .dy = 2}));
     assert_near(printed_number("--target", 0), 4 * (1 - 0.85 * 0.85), 1e-9);
     assert_near(printed_number("--target", 1), -1 * (1 - 0.85 * 0.85), 1e-9);
-    assert_true(send((event){.kind = EVENT_WHEEL, .x = CONTROL_X, .y = 300, .dy = 2}));
+    assert_true(send_event((event){.kind = EVENT_WHEEL, .x = CONTROL_X, .y = 300, .dy = 2}));
     assert_near(printed_number("--target", 0), 4 * (1 - 0.85 * 0.85), 1e-9);
 }
 
@@ -494,12 +285,12 @@ static void points_are_called_points_and_their_size_returns_to_auto(void **state
     click(BOX_X - 6, POINT_SIZE_Y);
     assert_null(strstr(printed_flags(), "--point-size"));
     await_what_the_flags_give("three.xyz");
-    assert_true(send((event){.kind = EVENT_BUTTON,
-                             .x = pixel_x(4),
-                             .y = pixel_y(0),
-                             .button = BUTTON_LEFT,
-                             .clicks = 2,
-                             .down = true}));
+    assert_true(send_event((event){.kind = EVENT_BUTTON,
+                                   .x = pixel_x(4),
+                                   .y = pixel_y(0),
+                                   .button = BUTTON_LEFT,
+                                   .clicks = 2,
+                                   .down = true}));
     await(strstr(messages, "instance 0, point 2"));
 }
 
@@ -583,7 +374,7 @@ static void a_still_viewer_presents_nothing(void **state) {
     await(clock_ms() > until);
     const uint64_t presents = screen.presents;
     for (int x = 0; x < 50; x++)
-        assert_true(send((event){.kind = EVENT_POINTER_MOVE, .x = x, .y = 300}));
+        assert_true(send_event((event){.kind = EVENT_POINTER_MOVE, .x = x, .y = 300}));
     until = clock_ms() + 300;
     await(clock_ms() > until);
     assert_int_equal(screen.presents, presents);
@@ -611,7 +402,7 @@ static void a_hundred_thousand_instances_cost_the_tree_nothing(void **state) {
     struct timespec start, end;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
     for (int i = 0; i < 20; i++)
-        assert_true(send((event){.kind = EVENT_WHEEL, .x = NAME_X, .y = 300, .dy = -1}));
+        assert_true(send_event((event){.kind = EVENT_WHEEL, .x = NAME_X, .y = 300, .dy = -1}));
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &end);
     const double ms =
         ((double)(end.tv_sec - start.tv_sec) * 1e3 + (double)(end.tv_nsec - start.tv_nsec) / 1e6) /

@@ -41,6 +41,7 @@ int test_world_arrays(void);
 int test_flow(void);
 int test_lenses(void);
 int test_splats(void);
+int test_splat_arrays(void);
 int test_backdrops(void);
 int test_culling(void);
 int test_sample_filter(void);

@@ -14,7 +14,7 @@ static int run_groups(void) {
         test_points,      test_lines,           test_uploads,     test_streaming,
         test_overflow,    test_surface_outputs, test_edits,       test_empty_meshes,
         test_worlds,      test_world_arrays,    test_flow,        test_backdrops,
-        test_lenses,      test_costs,           test_splats};
+        test_lenses,      test_costs,           test_splats,      test_splat_arrays};
     int failures = 0;
     for (size_t i = 0; i < RS_COUNT_OF(groups); i++) failures += groups[i]();
     if (backend_under_test() == RS_BACKEND_CUDA) failures += test_cuda_equals_cpu();

@@ -1,55 +1,8 @@
 /* Gaussian splats look as the paper's formulas say, however a frame is scheduled. */
 #include "groups.h"
 #include "lens_rays.h"
-#include "splat_reference.h"
+#include "splat_frames.h"
 #include "world_frames.h"
-
-static const double LEAST_DECIBELS = 48; /* rounding to bytes alone gives 59 */
-
-static rs_view splat_view(uint32_t width, uint32_t height) {
-    rs_view view = plain_view(width, height);
-    rs_dvec3_store(view.camera.eye, (rs_dvec3){1.5, 1, 3.5});
-    view.samples = 4;
-    view.tonemap = RS_TONEMAP_ACES; /* which, like the exposure, splats ignore */
-    view.exposure = 3;
-    view.background = RS_BACKGROUND_COLOR;
-    memcpy(view.background_color, (uint8_t[]){40, 160, 90}, 3);
-    return view;
-}
-
-static rs_scene *scene_of_clouds(const splat_cloud *clouds, uint32_t count) {
-    rs_scene *scene = new_scene();
-    for (uint32_t i = 0; i < count; i++) place_cloud(scene, &clouds[i]);
-    return scene;
-}
-
-static double byte_over(const reference_pixel *pixel, int channel, double behind, bool linear) {
-    const double color = pixel->color[channel], left = 1 - pixel->alpha;
-    return linear ? srgb_encode(color + left * srgb_decode(behind))
-                  : fmin(255 * color + left * behind, 255);
-}
-
-/* Rounding may move the point at which a pixel's alpha reaches one half to the next splat. */
-static void check_frame(const frame *image, const reference_pixel *wanted, const rs_view *view,
-                        bool linear) {
-    double squares = 0;
-    size_t others = 0;
-    for (size_t i = 0; i < image->pixels; i++) {
-        for (int c = 0; c < 3; c++)
-            squares += pow(image->color[i][c] -
-                               byte_over(&wanted[i], c, view->background_color[c], linear),
-                           2);
-        if (memcmp(&image->ids[i], &wanted[i].id, sizeof(pixel_id)) != 0)
-            others++;
-        else
-            assert_near(image->depth[i], wanted[i].depth, 1e-5);
-    }
-    const double decibels = 10 * log10(255.0 * 255 * 3 * (double)image->pixels / squares);
-    print_message("%.1f dB, %zu other ids\n", decibels, others);
-    assert_true(covered_pixels(image) > image->pixels / 20);
-    assert_true(decibels >= LEAST_DECIBELS);
-    assert_true(others <= image->pixels / 100);
-}
 
 static void check_clouds(const splat_cloud *clouds, uint32_t count, rs_view view) {
     const frame image = draw(scene_of_clouds(clouds, count), view);
@@ -518,90 +471,6 @@ static void splats_take_a_tint_from_worlds_but_no_material(void **state) {
     }
 }
 
-/* ---- The scene ------------------------------------------------------------------------------ */
-
-static void splats_are_counted_and_take_under_100_bytes(void **state) {
-    (void)state;
-    const splat_cloud cloud = random_cloud(15, 30000, 1, 0.01);
-    rs_scene *scene = scene_of_clouds(&cloud, 1);
-    place(scene, (rs_mesh){1}, rs_default_material(), moved(3, 0, 0));
-    place(scene, rs_scene_add_splats(scene, &(rs_splats_desc){0}, NULL), two_sided(), RS_IDENTITY);
-    const rs_scene_info info = rs_scene_describe(scene);
-    assert_int_equal(info.splats, 60000);
-    assert_int_equal(info.unique_splats, 30000);
-    assert_near(info.bounds_max[0], 4, 0.01);
-    rs_renderer *renderer = new_renderer((rs_renderer_desc){0});
-    (void)draw_with(renderer, scene, splat_view(16, 16));
-    assert_true(rs_renderer_describe(renderer).scene_bytes < 100 * info.unique_splats);
-}
-
-static void splats_in_doubles_keep_map_coordinates(void **state) {
-    (void)state;
-    enum { COUNT = 500 };
-    const double offset[3] = {5e5, 5e6, 100};
-    const splat_cloud cloud = random_cloud(21, COUNT, 1, 0.06);
-    double positions[COUNT][3];
-    rs_view view = splat_view(60, 50), far = view;
-    for (int axis = 0; axis < 3; axis++) {
-        for (int i = 0; i < COUNT; i++)
-            positions[i][axis] = cloud.splats[i].position[axis] + offset[axis];
-        far.camera.eye[axis] += offset[axis];
-        far.camera.target[axis] += offset[axis];
-    }
-    rs_splats_desc desc = describe_cloud(&cloud);
-    desc.positions = (rs_array){positions, .type = RS_SCALAR_FLOAT64};
-    rs_scene *scene = new_scene();
-    place(scene, rs_scene_add_splats(scene, &desc, NULL), two_sided(), RS_IDENTITY);
-    const frame image = draw(scene, far);
-    check_frame(&image, draw_reference(&cloud, 1, &view, INFINITY), &view, false);
-}
-
-static void splats_with_floats_up_to_255_are_refused(void **state) {
-    (void)state;
-    const splat_cloud cloud = random_cloud(22, 3, 1, 0.1);
-    const float bytes[3][3] = {{0}, {255, 0, 0}}, trained[3][3] = {{0.5F}, {4, 3, 3}, {1.2F}};
-    rs_splats_desc desc = describe_cloud(&cloud);
-    desc.degree = 0;
-    desc.harmonics = (rs_array){0};
-    desc.colors = floats(bytes);
-    rs_scene *scene = new_scene();
-    rs_error err;
-    assert_int_equal(rs_scene_add_splats(scene, &desc, &err).id, 0);
-    assert_contains(err.message, "0 to 255");
-    desc.linear = true;
-    assert_ok(rs_scene_add_splats(scene, &desc, &err).id, &err);
-    desc.linear = false;
-    desc.colors = floats(trained);
-    assert_ok(rs_scene_add_splats(scene, &desc, &err).id, &err);
-}
-
-static void splats_with_bad_numbers_are_refused(void **state) {
-    (void)state;
-    const splat_cloud cloud = random_cloud(16, 10, 1, 0.1);
-    splat *bad = &cloud.splats[7];
-    const struct {
-        float *number, value;
-        const char *message;
-    } faults[] = {{&bad->scale[1], -4, "splat 7 has a negative scale"},
-                  {&bad->opacity, 3, "logits"},
-                  {&bad->position[2], INFINITY, "not finite"},
-                  {&bad->harmonics[15][2], NAN, "not finite"}};
-    rs_scene *scene = new_scene();
-    rs_splats_desc desc = describe_cloud(&cloud);
-    rs_error err;
-    for (size_t i = 0; i < RS_COUNT_OF(faults); i++) {
-        const float good = *faults[i].number;
-        *faults[i].number = faults[i].value;
-        assert_int_equal(rs_scene_add_splats(scene, &desc, &err).id, 0);
-        assert_contains(err.message, faults[i].message);
-        *faults[i].number = good;
-    }
-    desc.degree = 4;
-    assert_int_equal(rs_scene_add_splats(scene, &desc, &err).id, 0);
-    assert_contains(err.message, "degree 4");
-    assert_int_equal(rs_scene_describe(scene).meshes, 0);
-}
-
 int test_splats(void) {
     const struct CMUnitTest tests[] = {
         PIPELINE_TEST(splats_match_the_paper_at_every_degree),
@@ -623,10 +492,6 @@ int test_splats(void) {
         PIPELINE_TEST(a_worlds_ground_rests_under_the_subject_of_its_splats),
         PIPELINE_TEST(splats_give_the_same_bytes_in_bands_and_with_full_lists),
         PIPELINE_TEST(splats_in_worlds_equal_those_of_each_scene_alone),
-        PIPELINE_TEST(splats_take_a_tint_from_worlds_but_no_material),
-        PIPELINE_TEST(splats_are_counted_and_take_under_100_bytes),
-        PIPELINE_TEST(splats_in_doubles_keep_map_coordinates),
-        PIPELINE_TEST(splats_with_floats_up_to_255_are_refused),
-        PIPELINE_TEST(splats_with_bad_numbers_are_refused)};
+        PIPELINE_TEST(splats_take_a_tint_from_worlds_but_no_material)};
     return cmocka_run_group_tests_name("splats", tests, NULL, NULL);
 }
