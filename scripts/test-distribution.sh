@@ -15,6 +15,7 @@ bootstrap() {
     # debootstrap's script for every Ubuntu is named gutsy. Ubuntu's own images have universe.
     *) debootstrap "${options[@]}" --components=main,universe "$release" "$system" "" gutsy ;;
     esac
+    echo '127.0.0.1 localhost' >>"$system/etc/hosts" # as a container's runtime would; Selenium needs it
 }
 
 copy_checkout() {
