@@ -81,6 +81,16 @@ RS_SHARED uint32_t rs_warp_max(uint32_t value) {
 #endif
 }
 
+RS_SHARED uint32_t rs_warp_or(uint32_t bits) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_or_sync(RS_ALL_LANES, bits);
+#else
+    for (int distance = 16; distance > 0; distance /= 2)
+        bits |= __shfl_xor_sync(RS_ALL_LANES, bits, distance);
+    return bits;
+#endif
+}
+
 RS_SHARED uint32_t rs_warp_sum(uint32_t value) {
     for (int distance = 16; distance > 0; distance /= 2)
         value += __shfl_xor_sync(RS_ALL_LANES, value, distance);

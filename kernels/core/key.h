@@ -14,7 +14,7 @@ enum { RS_KEY_DEPTH_SHIFT = 34, RS_MIN_ID_BITS = RS_KEY_DEPTH_SHIFT - 1 };
 
 typedef struct rs_key_layout {
     uint32_t id_bits;    /* of the view and the id together */
-    uint32_t depth_mask; /* clears the bits of a depth that ids have taken */
+    uint32_t depth_mask; /* of a key's upper half */
     uint32_t view_shift; /* 32 if there is only one view */
     uint64_t id_mask;
 } rs_key_layout;
@@ -37,7 +37,7 @@ RS_EVERYWHERE rs_key_layout rs_key_layout_for(uint64_t last_id, uint32_t views) 
     rs_key_layout layout;
     memset(&layout, 0, sizeof layout);
     layout.id_bits = needed > RS_MIN_ID_BITS ? needed : (uint32_t)RS_MIN_ID_BITS;
-    layout.depth_mask = UINT32_MAX << (layout.id_bits - RS_MIN_ID_BITS);
+    layout.depth_mask = UINT32_MAX << (layout.id_bits + 1 - 32);
     layout.view_shift = views > 1 ? needed : 32;
     layout.id_mask = ((uint64_t)1 << (views > 1 ? needed : layout.id_bits)) - 1;
     return layout;
@@ -53,7 +53,7 @@ RS_SHARED uint64_t rs_tag(const rs_key_layout *layout, bool front, uint64_t id) 
 }
 
 RS_SHARED uint64_t rs_key(const rs_key_layout *layout, float depth, uint64_t tag) {
-    const uint32_t high = (rs_float_bits(depth) & layout->depth_mask) << (RS_KEY_DEPTH_SHIFT - 32);
+    const uint32_t high = rs_float_bits(depth) << (RS_KEY_DEPTH_SHIFT - 32) & layout->depth_mask;
     return (uint64_t)high << 32 | tag;
 }
 
@@ -71,7 +71,7 @@ RS_SHARED bool rs_key_is_front(const rs_key_layout *layout, uint64_t key) {
 }
 
 RS_SHARED uint32_t rs_key_depth_bits(const rs_key_layout *layout, uint64_t key) {
-    return (uint32_t)(key >> RS_KEY_DEPTH_SHIFT) & layout->depth_mask;
+    return ((uint32_t)(key >> 32) & layout->depth_mask) >> (RS_KEY_DEPTH_SHIFT - 32);
 }
 
 RS_SHARED float rs_key_depth(const rs_key_layout *layout, uint64_t key) {

@@ -10,6 +10,8 @@ typedef struct rs_launch {
     /* All zero for a kernel that drains a queue, whose length only the device knows. It gets as
      * many blocks as the device runs at once. */
     uint32_t blocks[3];
+    /* Unless 0, the grid's height is cut to what fills the device so many times. */
+    uint32_t waves;
 } rs_launch;
 
 /* Declares the function that chooses the launch for a struct of arguments. */

@@ -11,7 +11,8 @@ enum {
     RS_PIXEL = 1 << RS_SUBPIXEL_BITS,
     RS_TILE_BITS = 5,
     RS_TILE = 1 << RS_TILE_BITS,
-    RS_MAX_SAMPLES = 8
+    RS_MAX_SAMPLES = 8,
+    RS_FOUR_AND_CENTER = 5 /* positions: 4 samples for colour, and the centre for other outputs */
 };
 
 /* The ray tables of the views' lenses, which core/rays.h reads. Zero for pinholes. */
@@ -26,11 +27,13 @@ typedef struct rs_target {
     uint32_t views;
     int32_t width, height, tiles_x, tiles_y;
     int32_t whole_height, center_y; /* the whole image's centre, in screen coordinates */
-    int32_t samples, sample_bits;
-    uint32_t pattern_x, pattern_y; /* a nibble to a sample, in 1/16 pixel */
-    bool perspective;              /* all views are, or none is */
+    int32_t samples;                /* that make a pixel's colour */
+    int32_t positions;              /* that are rasterized: those, and then perhaps the centre */
+    int32_t lattice_bits, lattice_bias; /* see raster/lattice.h */
+    uint32_t pattern_x, pattern_y;      /* a nibble to a position, in 1/16 pixel */
+    bool perspective;                   /* all views are, or none is */
     rs_key_layout layout;
-    /* The visibility buffer, as [view][sample][y][x]: each sample position is an image. */
+    /* The visibility buffer, as [position][view][y][x]. */
     uint64_t *keys;
     rs_target_lenses lenses; /* all views have one, or none has */
 } rs_target;
@@ -45,11 +48,14 @@ typedef struct rs_pixel {
 } rs_pixel;
 
 /* Vulkan's standard sample locations; the first sample is the lowest nibble. */
-RS_SHARED void rs_target_set_samples(rs_target *target, uint32_t samples) {
-    target->samples = (int32_t)samples;
-    target->sample_bits = samples == 8 ? 3 : samples == 4 ? 2 : 0;
-    target->pattern_x = samples == 8 ? 0xFB135D79 : samples == 4 ? 0xA2E6 : 0x8;
-    target->pattern_y = samples == 8 ? 0x1F7D39B5 : samples == 4 ? 0xEA62 : 0x8;
+RS_SHARED void rs_target_set_samples(rs_target *target, uint32_t positions) {
+    const bool adds_center = positions == RS_FOUR_AND_CENTER;
+    target->positions = (int32_t)positions;
+    target->samples = target->positions - adds_center;
+    target->lattice_bits = positions == 1 ? 0 : positions == 4 ? 2 : 3;
+    target->lattice_bias = (RS_PIXEL >> target->lattice_bits) / (adds_center ? 1 : 2) - 1;
+    target->pattern_x = positions == 8 ? 0xFB135D79 : positions == 1 ? 0x8 : 0x8A2E6;
+    target->pattern_y = positions == 8 ? 0x1F7D39B5 : positions == 1 ? 0x8 : 0x8EA62;
 }
 
 /* Where a sample lies in its pixel. */
@@ -103,21 +109,22 @@ RS_SHARED bool rs_in_image(const rs_target *target, int32_t x, int32_t y) {
     return x < target->width && y < target->height;
 }
 
-RS_SHARED uint32_t rs_index_in(const rs_target *target, uint32_t image, rs_pixel pixel) {
-    return (image * (uint32_t)target->height + (uint32_t)pixel.y) * (uint32_t)target->width +
+RS_SHARED uint32_t rs_pixel_index(const rs_target *target, rs_pixel pixel) {
+    return (pixel.view * (uint32_t)target->height + (uint32_t)pixel.y) * (uint32_t)target->width +
            (uint32_t)pixel.x;
 }
 
-RS_SHARED uint32_t rs_pixel_index(const rs_target *target, rs_pixel pixel) {
-    return rs_index_in(target, pixel.view, pixel);
-}
-
 RS_SHARED uint32_t rs_sample_index(const rs_target *target, rs_pixel pixel, int32_t sample) {
-    return rs_index_in(target, pixel.view * (uint32_t)target->samples + (uint32_t)sample, pixel);
+    return (uint32_t)sample * rs_pixel_count(target) + rs_pixel_index(target, pixel);
 }
 
 RS_SHARED uint64_t *rs_key_slot(const rs_target *target, rs_pixel pixel, int32_t sample) {
     return &target->keys[rs_sample_index(target, pixel, sample)];
+}
+
+/* Of a target whose last position is the centre. */
+RS_SHARED uint64_t rs_center_key(const rs_target *target, rs_pixel pixel) {
+    return *rs_key_slot(target, pixel, target->positions - 1);
 }
 
 RS_SHARED uint32_t rs_tile_index(const rs_target *target, uint32_t view, int32_t x, int32_t y) {

@@ -42,12 +42,14 @@ RS_SHARED rs_vec3 rs_moved_position(const rs_flow_args *args, const rs_hit *hit,
                                     const rs_instance_record *other) {
     const rs_source *source = &hit->source;
     const rs_posed_mesh *posed = rs_find_posed(args, source->mesh);
-    if (!posed)
-        return rs_interpolate3((other->mesh ? other->mesh : source->mesh)->positions, source,
-                               hit->barycentrics.at);
+    if (source->cluster || !(posed || other->mesh)) return rs_hit_position(hit);
     rs_vec3 corners[3];
     for (int i = 0; i < 3; i++) {
         const uint32_t vertex = source->vertices[i];
+        if (!posed) {
+            corners[i] = other->mesh->positions[vertex];
+            continue;
+        }
         const rs_joint skin = rs_blend_joints(&posed->shape, args->pose, vertex);
         corners[i] = rs_skin_position(&skin, rs_morph(&posed->shape, args->pose, RS_MORPH_POSITION,
                                                       vertex, posed->rest_positions[vertex]));
@@ -137,7 +139,7 @@ RS_SHARED rs_dvec3 rs_image_point(const rs_projection *camera, const rs_optics *
  * constant: whether either end may have one. */
 RS_SHARED void rs_find_flow(const rs_flow_args *args, bool lenses, uint32_t pixel) {
     const rs_draw *draw = &args->draw;
-    const uint64_t key = draw->target.keys[pixel];
+    const uint64_t key = rs_center_key(&draw->target, rs_nth_pixel(&draw->target, pixel));
     const bool is_splat = key == rs_splat_key(&draw->target.layout);
     if (!is_splat && !rs_key_id(&draw->target.layout, key)) {
         args->flow[pixel] = rs_v2(0, 0);

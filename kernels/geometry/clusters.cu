@@ -1,14 +1,15 @@
 /* A warp to a cluster. It snaps each vertex once, and culls the triangles whose box holds no
  * sample. Few are left of a dense mesh, so each lane holds on to one, through as many clusters as
- * it takes, until nearly all lanes can set theirs up together. */
+ * it takes, until all lanes can set theirs up together. */
 #include "kernels/geometry/assemble.h"
 #include "kernels/geometry/variants.cuh"
 #include "kernels/raster/tiny.cuh"
+#include "kernels/raster/triangle_writer.cuh"
 
 enum {
     THREADS = 128,
+    WARPS = THREADS / RS_WARP,
     RESIDENT_BLOCKS = 6, /* 80 registers; 7 is a twentieth slower, and 8 spills */
-    ENOUGH_FACES = 24,   /* filling the last lanes would cost more than they save */
     PREFETCHED_BYTES = 64,
     VERTICES_PER_LANE = RS_CLUSTER_VERTICES / RS_WARP,
     TRIANGLES_PER_LANE = RS_CLUSTER_TRIANGLES / RS_WARP
@@ -17,41 +18,55 @@ enum {
 struct warp_scratch {
     rs_vertex vertices[RS_CLUSTER_VERTICES];
     uint32_t cells[RS_CLUSTER_VERTICES];
-    uint8_t survivors[RS_CLUSTER_TRIANGLES];
+    uint8_t corners[3][RS_CLUSTER_TRIANGLES], survivors[RS_CLUSTER_TRIANGLES];
+    rs_triangle queued[RS_HELD_TRIANGLES];
 };
 
-/* For a cluster that is central, as nearly all are. Returns false if it turns out not to be. */
-RS_SHARED bool snap_central(const rs_target *target, bool perspective,
-                            const rs_vec3 projected[VERTICES_PER_LANE], warp_scratch *scratch) {
+/* A lane's share of a cluster. */
+struct lane_share {
+    rs_vertex vertices[VERTICES_PER_LANE];
+    uint32_t corners[3]; /* a byte for each of its triangles */
+};
+
+RS_SHARED void snap_as_central(const rs_target *target, bool perspective,
+                               const rs_vec3 projected[VERTICES_PER_LANE], lane_share *own,
+                               warp_scratch *scratch) {
+    RS_UNROLL
+    for (int i = 0; i < VERTICES_PER_LANE; i++) {
+        own->vertices[i] = rs_snap_in(target, perspective, projected[i]);
+        own->vertices[i].inside = true;
+        scratch->cells[i * RS_WARP + rs_lane()] = rs_vertex_cell(target, &own->vertices[i]);
+    }
+}
+
+RS_SHARED bool is_central(const rs_target *target, const rs_vec3 projected[VERTICES_PER_LANE],
+                          const lane_share *own) {
     uint32_t off_center = 0;
     bool in_front = true;
     RS_UNROLL
     for (int i = 0; i < VERTICES_PER_LANE; i++) {
-        rs_vertex vertex = rs_snap_in(target, perspective, projected[i]);
-        vertex.inside = true;
-        scratch->vertices[i * RS_WARP + rs_lane()] = vertex;
-        scratch->cells[i * RS_WARP + rs_lane()] = rs_vertex_cell(target, &vertex);
-        off_center |= rs_off_center(target, &vertex);
+        off_center |= rs_off_center(target, &own->vertices[i]);
         in_front &= projected[i].z >= 1;
     }
     return __all_sync(RS_ALL_LANES, in_front & (off_center >> RS_CENTRAL_BITS == 0));
 }
 
+/* Nearly all clusters are central, and culling knows that of most. */
 RS_SHARED void snap_vertices(const rs_target *target, const rs_view_instance view_instance,
-                             const rs_cluster *cluster, warp_scratch *scratch) {
+                             rs_cluster_ref ref, lane_share *own, warp_scratch *scratch) {
     rs_vec3 projected[VERTICES_PER_LANE];
     RS_UNROLL
     for (int i = 0; i < VERTICES_PER_LANE; i++)
         projected[i] =
-            rs_project(&view_instance, rs_cluster_position(cluster, i * RS_WARP + rs_lane()));
-    if (!(target->perspective ? snap_central(target, true, projected, scratch)
-                              : snap_central(target, false, projected, scratch))) {
+            rs_project(&view_instance, rs_cluster_position(ref.cluster, i * RS_WARP + rs_lane()));
+    target->perspective ? snap_as_central(target, true, projected, own, scratch)
+                        : snap_as_central(target, false, projected, own, scratch);
+    if (!__any_sync(RS_ALL_LANES, ref.central) && !is_central(target, projected, own)) {
         RS_UNROLL
         for (int i = 0; i < VERTICES_PER_LANE; i++) {
             const uint32_t vertex = i * RS_WARP + rs_lane();
-            scratch->vertices[vertex] = rs_snap_vertex(target, projected[i]);
-            scratch->cells[vertex] =
-                vertex * 0x10001; /* which culls no triangle but the spare ones */
+            own->vertices[i] = rs_snap_vertex(target, projected[i]);
+            scratch->cells[vertex] = vertex * 0x10001; /* which culls only the spare triangles */
         }
     }
     __syncwarp();
@@ -64,14 +79,21 @@ RS_SHARED uint32_t cell_of(const warp_scratch *scratch, uint32_t corners, int in
     return *(const uint32_t *)__cvta_shared_to_generic(address);
 }
 
-/* `corners` has a byte for each of this lane's triangles. Returns the number of survivors. */
-RS_SHARED uint32_t cull_triangles(const uint32_t corners[3], warp_scratch *scratch) {
-    bool survives[TRIANGLES_PER_LANE];
+/* Returns the number of survivors. Only if there are any does it fill the rest of the scratch. */
+RS_SHARED uint32_t cull_triangles(const lane_share *own, warp_scratch *scratch) {
+    bool survives[TRIANGLES_PER_LANE], any = false;
     RS_UNROLL
     for (int i = 0; i < TRIANGLES_PER_LANE; i++)
-        survives[i] = rs_cells_may_hold_sample(cell_of(scratch, corners[0], i),
-                                               cell_of(scratch, corners[1], i),
-                                               cell_of(scratch, corners[2], i));
+        any |= survives[i] = rs_cells_may_hold_sample(cell_of(scratch, own->corners[0], i),
+                                                      cell_of(scratch, own->corners[1], i),
+                                                      cell_of(scratch, own->corners[2], i));
+    __syncwarp();
+    if (!__any_sync(RS_ALL_LANES, any)) return 0;
+    RS_UNROLL
+    for (int i = 0; i < VERTICES_PER_LANE; i++)
+        scratch->vertices[i * RS_WARP + rs_lane()] = own->vertices[i];
+    RS_UNROLL
+    for (int i = 0; i < 3; i++) ((uint32_t *)scratch->corners[i])[rs_lane()] = own->corners[i];
     uint32_t count = 0;
     RS_UNROLL
     for (int i = 0; i < TRIANGLES_PER_LANE; i++) {
@@ -87,49 +109,81 @@ RS_SHARED uint32_t cull_triangles(const uint32_t corners[3], warp_scratch *scrat
 /* Returns the number of survivors among the triangles of the lanes that are `included`. */
 RS_SHARED uint32_t open_cluster(const rs_assembly_args *assembly, rs_cluster_ref ref, bool included,
                                 warp_scratch *scratch) {
-    uint32_t corners[3];
+    lane_share own;
     RS_UNROLL
     for (int i = 0; i < 3; i++)
-        corners[i] = included ? ((const uint32_t *)ref.cluster->corners[i])[rs_lane()] : 0;
-    snap_vertices(&assembly->raster.target, assembly->draw.view_instances[ref.view_instance],
-                  ref.cluster, scratch);
-    return cull_triangles(corners, scratch);
+        own.corners[i] = included ? ((const uint32_t *)ref.cluster->corners[i])[rs_lane()] : 0;
+    snap_vertices(&assembly->raster.target, assembly->draw.view_instances[ref.view_instance], ref,
+                  &own, scratch);
+    return cull_triangles(&own, scratch);
 }
 
-/* The face that a lane holds. Its id is fetched only when it is sent, so nothing waits for it. */
+/* The face that a lane holds. */
 struct held_face {
     rs_vertex a, b, c;
-    const uint32_t *number; /* in its mesh */
-    uint32_t view_instance;
+    uint32_t number, view_instance; /* the former is in its mesh */
 };
 
-RS_SHARED bool pick_up(const rs_assembly_args *assembly, rs_cluster_ref ref,
-                       const warp_scratch *scratch, held_face *held) {
-    rs_face face;
-    const bool kept = rs_pick_face(assembly, &assembly->draw.view_instances[ref.view_instance], ref,
-                                   scratch->vertices, &face);
-    *held = {face.a, face.b, face.c, &ref.cluster->triangles[ref.slot], ref.view_instance};
-    rs_prefetch(held->number);
+/* Leaves the survivors that face the camera and need no clipping. Returns their number. */
+RS_SHARED int32_t pick_faces(const rs_assembly_args *assembly, rs_cluster_ref ref, uint32_t count,
+                             warp_scratch *scratch) {
+    const rs_view_instance instance = assembly->draw.view_instances[ref.view_instance];
+    uint32_t kept = 0;
+    for (uint32_t own = rs_lane(); own - rs_lane() < count; own += RS_WARP) {
+        rs_face face;
+        ref.slot = scratch->survivors[own];
+        const bool keeps = own < count && rs_pick_face(assembly, &instance, ref, scratch->corners,
+                                                       scratch->vertices, &face);
+        const uint32_t lanes = __ballot_sync(RS_ALL_LANES, keeps);
+        __syncwarp();
+        if (keeps) {
+            scratch->survivors[kept + rs_rank_among(lanes)] = ref.slot;
+            /* A packed mesh's numbers mostly take 16 bits. */
+            rs_prefetch((const uint8_t *)rs_columns_of(ref.cluster) +
+                        ref.slot * (instance.packed ? 2 : 4));
+        }
+        kept += __popc(lanes);
+    }
+    __syncwarp();
     return kept;
 }
 
+RS_SHARED held_face pick_up(const rs_draw *draw, rs_cluster_ref ref, uint32_t survivor,
+                            const warp_scratch *scratch) {
+    const uint32_t slot = scratch->survivors[survivor];
+    const bool packed =
+        draw->scene.has_packed_meshes && draw->view_instances[ref.view_instance].packed;
+    return {scratch->vertices[scratch->corners[0][slot]],
+            scratch->vertices[scratch->corners[1][slot]],
+            scratch->vertices[scratch->corners[2][slot]],
+            rs_triangle_in_slot(ref.cluster, packed, slot), ref.view_instance};
+}
+
+/* For all but tiny opaque faces. */
+RS_SHARED void send_face(const rs_assembly_args *assembly, rs_render_pass pass, bool wanted,
+                         const rs_face *face, rs_triangle_writer *writer) {
+    const rs_raster_args *raster = &assembly->raster;
+    rs_triangle triangle;
+    rs_size size = RS_SIZE_LARGE;
+    wanted = wanted && rs_set_up_face(raster, face, &triangle, &size) == RS_VISIBLE;
+    if (pass == RS_PASS_MASKED && wanted && size == RS_SIZE_TINY && !raster->queues_tiny) {
+        rs_send_triangle(assembly, pass, size, &triangle);
+        wanted = false;
+    }
+    rs_push_triangle(raster, writer, wanted, rs_queue_for(pass, size), &triangle);
+}
+
 RS_SHARED void send_held(const rs_assembly_args *assembly, rs_render_pass pass, bool holds,
-                         const held_face *held) {
+                         const held_face *held, rs_triangle_writer *writer) {
     const rs_view_instance *view_instance = &assembly->draw.view_instances[held->view_instance];
-
-    const rs_face face = {held->a, held->b, held->c,
-                          view_instance->first_id + (holds ? __ldg(held->number) : 0),
+    const rs_face face = {held->a, held->b, held->c, view_instance->first_id + held->number,
                           view_instance->mirrored};
-
     const rs_raster_args *raster = &assembly->raster;
     const rs_rect bounds = rs_face_bounds(&face);
     const bool tiny = holds & !raster->queues_tiny & (pass == RS_PASS_OPAQUE) &
                       rs_is_tiny(raster, rs_lattice_lines(&raster->target, bounds));
-    rs_triangle triangle;
-    rs_size size;
-    if (holds && !tiny && rs_set_up_face(raster, &face, &triangle, &size) == RS_VISIBLE)
-        (pass == RS_PASS_OPAQUE) ? (void)rs_queue_triangle(raster, size, &triangle)
-                                 : rs_send_triangle(assembly, pass, size, &triangle);
+    if (__any_sync(RS_ALL_LANES, holds & !tiny))
+        send_face(assembly, pass, holds & !tiny, &face, writer);
     if (__any_sync(RS_ALL_LANES, tiny)) rs_draw_tiny(&raster->target, tiny, &face, bounds);
 }
 
@@ -154,44 +208,50 @@ RS_SHARED bool includes_lane(schedule plan, uint32_t turn) {
     return turn < plan.whole || ((turn ^ rs_lane()) & ((1U << plan.share_bits) - 1)) == 0;
 }
 
+/* A packed one's first header comes too. */
+RS_SHARED void prefetch_cluster(const rs_cluster *cluster, bool may_be_packed) {
+    if (rs_lane() < offsetof(rs_cluster, triangles) / PREFETCHED_BYTES + may_be_packed)
+        rs_prefetch((const char *)cluster + rs_lane() * PREFETCHED_BYTES);
+}
+
 template <rs_render_pass PASS, bool ONE_SAMPLE = false>
 static __global__ void __launch_bounds__(THREADS, PASS == RS_PASS_MASKED ? 4 : RESIDENT_BLOCKS)
     clusters_kernel(RS_ARGS rs_assembly_args given) {
     rs_assembly_args assembly = given; /* no real copy: it lets the compiler see constants */
     if (ONE_SAMPLE) rs_target_set_samples(&assembly.raster.target, 1);
-    __shared__ warp_scratch scratches[THREADS / RS_WARP];
+    __shared__ warp_scratch scratches[WARPS];
     warp_scratch *scratch = &scratches[rs_warp_in_block()];
     const schedule plan = schedule_for(rs_queue_length(&assembly.clusters));
+    if (blockIdx.x >= plan.turns) return;
     const rs_cluster_ref *queue = (const rs_cluster_ref *)assembly.clusters.entries;
-    uint32_t turn = rs_warp_in_grid();
-    if (turn >= plan.turns) return;
+    rs_triangle_writer writer = {scratch->queued};
     held_face held = {};
-    bool holds = false;
+    int32_t holders = 0; /* so many of the first lanes have a face */
+    uint32_t turn = rs_warp_in_grid();
     /* The next entry, and then its cluster, are on their way while this one is drawn. */
-    for (rs_cluster_ref next = queue[index_in_queue(plan, turn)]; turn < plan.turns;) {
-        rs_cluster_ref ref = next;
+    for (rs_cluster_ref next = queue[index_in_queue(plan, min(turn, plan.turns - 1))];
+         turn < plan.turns;) {
+        const rs_cluster_ref ref = next;
         const bool included = includes_lane(plan, turn);
         turn += rs_warps_in_grid();
         if (turn < plan.turns) next = queue[index_in_queue(plan, turn)];
         __builtin_assume(__isGlobal(ref.cluster));
         int32_t waiting = open_cluster(&assembly, ref, included, scratch);
-        if (rs_lane() < offsetof(rs_cluster, triangles) / PREFETCHED_BYTES)
-            rs_prefetch((const char *)next.cluster + rs_lane() * PREFETCHED_BYTES);
-        while (waiting > 0) {
-            const uint32_t idle = __ballot_sync(RS_ALL_LANES, !holds);
-            const int32_t survivor = waiting - 1 - rs_rank_among(idle);
-            waiting -= __popc(idle);
-            if (!holds && survivor >= 0) {
-                ref.slot = scratch->survivors[survivor];
-                holds = pick_up(&assembly, ref, scratch, &held);
-            }
-            __syncwarp();
-            if (__popc(__ballot_sync(RS_ALL_LANES, holds)) < ENOUGH_FACES) continue;
-            send_held(&assembly, PASS, holds, &held);
-            holds = false;
+        prefetch_cluster(next.cluster, assembly.draw.scene.has_packed_meshes);
+        if (waiting == 0) continue;
+        for (waiting = pick_faces(&assembly, ref, waiting, scratch); waiting > 0;) {
+            const int32_t taken = min(waiting, (int32_t)RS_WARP - holders);
+            const uint32_t rank = rs_lane() - holders;
+            waiting -= taken;
+            if (rank < taken) held = pick_up(&assembly.draw, ref, waiting + rank, scratch);
+            holders += taken;
+            if (holders < RS_WARP) break;
+            send_held(&assembly, PASS, true, &held, &writer);
+            holders = 0;
         }
     }
-    send_held(&assembly, PASS, holds, &held);
+    if (holders) send_held(&assembly, PASS, rs_lane() < holders, &held, &writer);
+    rs_flush_block<WARPS>(&assembly.raster, &writer);
 }
 
 rs_launch rs_clusters_launch(const void *arguments) {

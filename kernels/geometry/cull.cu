@@ -9,7 +9,7 @@ enum { THREADS = 128, WARPS = THREADS / RS_WARP, RESIDENT_BLOCKS = 8, CLEARED_SP
 
 enum {
     FILTERED_AT_ONCE = 2, /* nodes' children, so that their loads overlap */
-    FILTERING_BLOCKS = 6, /* 80 registers; with 64 it spills, and is a seventh slower */
+    FILTERING_BLOCKS = 5, /* 96 registers; with 64 it spills, and is a seventh slower */
     MOST_CANDIDATES = (FILTERED_AT_ONCE + 1) * RS_WARP
 };
 
@@ -23,7 +23,7 @@ struct results {
 template <rs_render_pass PASS>
 RS_SHARED uint32_t visit(const rs_cull_args *cull, const rs_view_instance *instance,
                          rs_subtree node, bool exists, results *found) {
-    rs_screen_box outline;
+    rs_screen_box outline = {};
     const rs_cull_result result =
         exists ? rs_cull_subtree(cull, PASS, instance, node, &outline) : RS_CULLED_FRUSTUM;
     if (PASS == RS_PASS_LATE) {
@@ -35,7 +35,9 @@ RS_SHARED uint32_t visit(const rs_cull_args *cull, const rs_view_instance *insta
     const bool plain =
         instance->pass == RS_PASS_OPAQUE && instance->primitive == RS_PRIMITIVE_TRIANGLE;
     if (drawn && !plain) rs_queue_cluster(cull, PASS, instance, node);
-    rs_push(&found->clusters, drawn && plain, rs_cluster_of(node));
+    rs_cluster_ref ref = drawn && plain ? rs_cluster_of(node) : rs_cluster_ref{};
+    ref.central = rs_is_central(&cull->draw.target, &outline);
+    rs_push(&found->clusters, drawn && plain, ref);
     return __ballot_sync(RS_ALL_LANES, result == RS_VISIBLE && node.level > 0);
 }
 
@@ -141,18 +143,19 @@ RS_SHARED void descend(const rs_cull_args *cull, const rs_subtree top, candidate
     }
 }
 
-/* A warp to each span of a view, so that an idle view costs a few warps one load. */
-RS_SHARED void clear_each_view(const rs_cull_args *cull, uint32_t per_view) {
+/* A warp to each span of an image, so that an idle view costs a few warps one load. */
+RS_SHARED void clear_each_view(const rs_cull_args *cull) {
     const rs_target *target = &cull->draw.target;
-    const uint32_t spans = (per_view + CLEARED_SPAN - 1) / CLEARED_SPAN;
-    for (uint32_t span = rs_warp_in_grid(); span < spans * target->views;
+    const uint32_t area = rs_image_area(target), spans = (area + CLEARED_SPAN - 1) / CLEARED_SPAN;
+    for (uint32_t span = rs_warp_in_grid(); span < spans * target->views * target->positions;
          span += rs_warps_in_grid()) {
-        const uint32_t view = span / spans, first = span % spans * CLEARED_SPAN;
+        const uint32_t image = span / spans, view = image % target->views;
+        const uint32_t first = span % spans * CLEARED_SPAN;
         if (rs_camera_of(&cull->draw, view)->idle) continue;
         const uint64_t empty = rs_empty_key(cull, view);
-        uint64_t *keys = target->keys + (size_t)view * per_view;
-        const uint32_t end = min(first + CLEARED_SPAN, per_view);
-        if (per_view % 2) {
+        uint64_t *keys = target->keys + (size_t)image * area;
+        const uint32_t end = min(first + CLEARED_SPAN, area);
+        if (area % 2) {
             for (uint32_t i = first + rs_lane(); i < end; i += RS_WARP) keys[i] = empty;
         } else {
             for (uint32_t i = first / 2 + rs_lane(); i < end / 2; i += RS_WARP)
@@ -164,10 +167,9 @@ RS_SHARED void clear_each_view(const rs_cull_args *cull, uint32_t per_view) {
 /* Traversal mostly waits for memory, so the keys are cleared here at no cost, and not before. */
 RS_SHARED void clear_keys(const rs_cull_args *cull) {
     const rs_target *target = &cull->draw.target;
-    const uint32_t per_view = rs_image_area(target) * target->samples;
-    if (cull->far_planes_differ) return clear_each_view(cull, per_view);
+    if (cull->far_planes_differ) return clear_each_view(cull);
     const uint64_t empty = rs_empty_key(cull, 0);
-    for (uint32_t i = rs_thread_in_grid(); i < (per_view * target->views + 1) / 2;
+    for (uint32_t i = rs_thread_in_grid(); i < (rs_pixel_count(target) * target->positions + 1) / 2;
          i += rs_threads_in_grid())
         ((ulonglong2 *)target->keys)[i] = make_ulonglong2(empty, empty);
 }
@@ -209,13 +211,15 @@ static const void *kernel_for(rs_render_pass pass) {
                                 : (const void *)cull_kernel<RS_PASS_OPAQUE, FILTERS>;
 }
 
-/* The sample filter takes registers, so only a scene that is dense enough gets a kernel with it. */
+/* The sample filter takes registers, so only a scene that is dense enough gets a kernel with it.
+ * It does not know the lattice that has the centre. */
 rs_launch RS_VARIANT_LAUNCH(cull)(const void *arguments) {
     const rs_cull_args *cull = (const rs_cull_args *)arguments;
-    const uint64_t samples =
-        (uint64_t)rs_image_area(&cull->draw.target) * cull->draw.target.samples;
+    const rs_target *target = &cull->draw.target;
+    const uint64_t samples = (uint64_t)rs_image_area(target) * target->samples;
     const bool dense = cull->draw.scene.last_id / RS_CLUSTER_TRIANGLES >=
-                       RS_FILTERED_CLUSTERS_PER_SAMPLE * samples;
+                           RS_FILTERED_CLUSTERS_PER_SAMPLE * samples &&
+                       target->positions == target->samples;
     return {dense ? kernel_for<RS_CAMERAS == RS_PINHOLES>(cull->pass)
                   : kernel_for<false>(cull->pass),
             THREADS,

@@ -14,11 +14,18 @@ typedef struct rs_screen_box {
 
 /* The pixels in which it can show: all of them if it crosses the near plane. */
 RS_SHARED rs_rect rs_pixels_of_box(const rs_target *target, const rs_screen_box *box) {
-    const rs_rect lines = box->lines, all = {0, 0, target->width, target->height};
-    const int32_t bits = target->sample_bits;
-    const rs_rect pixels = {lines.left >> bits, lines.top >> bits, ((lines.right - 1) >> bits) + 1,
-                            ((lines.bottom - 1) >> bits) + 1};
-    return rs_rect_is_empty(lines) ? all : pixels;
+    const rs_rect all = {0, 0, target->width, target->height};
+    return rs_rect_is_empty(box->lines) ? all : rs_pixels_of_lines(target, box->lines);
+}
+
+/* True only if it lies beyond the near plane, and in the square that rs_off_center tests. */
+RS_SHARED bool rs_is_central(const rs_target *target, const rs_screen_box *box) {
+    const rs_rect lines = box->lines;
+    return (rs_imax(target->width, target->whole_height) <=
+            1 << (RS_CENTRAL_BITS - RS_SUBPIXEL_BITS)) &
+           (box->depth < 1) & (rs_imin(lines.left, lines.top) > 0) &
+           (lines.right < target->width << target->lattice_bits) &
+           (lines.bottom < target->height << target->lattice_bits);
 }
 
 /* Every normal of the cone points away from the eye at every point of the box. */

@@ -66,7 +66,7 @@ RS_SHARED void rs_triangles_of_slot(const rs_cull_args *cull, const rs_raster_ar
                                     const rs_view_instance *instance, const rs_cluster *cluster,
                                     uint32_t slot, sink take) {
     const rs_target *target = &raster->target;
-    const uint64_t id = instance->first_id + cluster->triangles[slot];
+    const uint64_t id = instance->first_id + rs_triangle_in_slot(cluster, instance->packed, slot);
     const bool is_stroke = instance->primitive != RS_PRIMITIVE_TRIANGLE;
     rs_quad quad;
     rs_polygon polygon;

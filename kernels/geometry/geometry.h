@@ -23,11 +23,14 @@ typedef struct rs_counters {
     uint64_t blended_fragments, blended_pixels; /* for the profiler */
 } rs_counters;
 
-/* A cluster that survived culling, with the number of its slots that are in use if it has strokes;
- * or one slot whose triangle must be clipped. */
+/* A cluster that survived culling, or one slot whose triangle must be clipped. */
 typedef struct RS_ALIGNED rs_cluster_ref {
     const rs_cluster *cluster;
-    uint32_t view_instance, slot;
+    uint32_t view_instance;
+    union {
+        uint32_t slot;    /* with strokes, the number of those that are in use */
+        uint32_t central; /* with triangles: 1 if it is known to lie in snap.h's central square */
+    };
 } rs_cluster_ref;
 
 typedef enum rs_faces { RS_FACES_AS_MATERIAL, RS_FACES_FRONT, RS_FACES_BOTH } rs_faces;

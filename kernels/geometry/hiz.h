@@ -35,7 +35,7 @@ RS_SHARED void rs_fill_hiz(const rs_target *target, uint32_t *hiz, int32_t level
         if (level > 0) {
             least = rs_umin(least, hiz[rs_hiz_index(target, level - 1, below)]);
         } else if (rs_in_image(target, below.x, below.y)) {
-            for (int32_t sample = 0; sample < target->samples; sample++)
+            for (int32_t sample = 0; sample < target->positions; sample++)
                 least = rs_umin(
                     least, rs_key_depth_bits(&target->layout, *rs_key_slot(target, below, sample)));
         }

@@ -68,7 +68,7 @@ RS_SHARED void rs_draw_small_point(const rs_target *target, int32_t reach, rs_ve
     const rs_key_layout *layout = &target->layout;
     const rs_rect square = {center.x - reach, center.y - reach, center.x + reach, center.y + reach};
     const uint64_t key = rs_key(layout, center.depth, rs_tag(layout, true, id));
-    for (int32_t sample = 0; sample < target->samples; sample++) {
+    for (int32_t sample = 0; sample < target->positions; sample++) {
         const rs_rect box = rs_samples_within(target, square, sample);
         for (int32_t y = box.top; y < box.bottom; y++)
             for (int32_t x = box.left; x < box.right; x++)

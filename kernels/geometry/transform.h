@@ -70,11 +70,8 @@ RS_SHARED float rs_reach_for_spacing(const rs_projection *camera,
            rs_screen_per_world(camera);
 }
 
-RS_SHARED rs_view_instance rs_view_instance_of(const rs_draw *draw, const rs_draw_state *state,
-                                               uint32_t view, uint32_t index) {
-    const rs_projection *camera = rs_camera_of(draw, view);
-    const rs_instance_record *instance = rs_instance_in(draw, view, index);
-    double axes[3][3], origin[3];
+RS_SHARED void rs_place_from_eye(const rs_projection *camera, const rs_instance_record *instance,
+                                 double axes[3][3], double origin[3]) {
     RS_UNROLL
     for (int i = 0; i < 3; i++) {
         axes[i][0] = instance->axes[i].x;
@@ -82,10 +79,19 @@ RS_SHARED rs_view_instance rs_view_instance_of(const rs_draw *draw, const rs_dra
         axes[i][2] = instance->axes[i].z;
         origin[i] = instance->origin[i] - camera->eye[i];
     }
+}
+
+RS_SHARED rs_view_instance rs_view_instance_of(const rs_draw *draw, const rs_draw_state *state,
+                                               uint32_t view, uint32_t index) {
+    const rs_projection *camera = rs_camera_of(draw, view);
+    const rs_instance_record *instance = rs_instance_in(draw, view, index);
+    double axes[3][3], origin[3];
+    rs_place_from_eye(camera, instance, axes, origin);
     rs_view_instance result =
         rs_view_transform(draw, view, axes, origin, rs_bvh_root(&instance->mesh->bvh));
     result.first_id |= instance->first_id;
     result.primitive = instance->primitive;
+    result.packed = instance->mesh->bvh.packed != NULL;
     const bool hidden = instance->pass == RS_RENDER_PASSES ||
                         (state->hides_transmissive && instance->material->transmits);
     result.pass =

@@ -70,7 +70,7 @@ RS_SHARED uint32_t rs_estimate_clusters(rs_subtree root) {
 }
 
 RS_SHARED rs_cluster_ref rs_cluster_of(rs_subtree leaf) {
-    const rs_cluster_ref ref = {leaf.bvh->clusters + leaf.index, leaf.view_instance, 0};
+    const rs_cluster_ref ref = {rs_bvh_cluster(leaf.bvh, leaf.index), leaf.view_instance, {0}};
     return ref;
 }
 

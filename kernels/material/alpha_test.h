@@ -30,15 +30,15 @@ RS_SHARED void rs_mask_load(const rs_draw *draw, uint64_t tag, rs_mask *mask) {
 
     const rs_source source = rs_source_of(draw, tag);
     const rs_material_record *material = source.instance->material;
-    const rs_vec4 *colors = source.mesh->colors;
     mask->basis = rs_basis_of(&draw->target, &source);
     mask->cutoff = material->alpha_cutoff;
     mask->texture = material->maps[RS_MAP_BASE_COLOR];
     mask->alphas = rs_splat(material->base_color.w);
-    if (colors)
-        mask->alphas =
-            rs_mul(mask->alphas, rs_v3(colors[source.vertices[0]].w, colors[source.vertices[1]].w,
-                                       colors[source.vertices[2]].w));
+    if (source.mesh->colors) {
+        rs_vec4 colors[3];
+        rs_load_corners(&source, RS_COLORS, colors);
+        mask->alphas = rs_mul(mask->alphas, rs_v3(colors[0].w, colors[1].w, colors[2].w));
+    }
     mask->clip_distances = rs_splat(0);
     if (draw->has_clip_plane) {
         mask->clip_distances = rs_clip_distances(draw, &source);

@@ -1,4 +1,4 @@
-/* From a visibility key to its triangle, and to perspective-correct barycentrics.
+/* Perspective-correct barycentrics, and the attributes that they interpolate.
  *
  * They come from the unclipped homogeneous vertices (Olano and Greer, 1997), so a vertex
  * behind the eye needs no special case. */
@@ -6,16 +6,7 @@
 #define RS_MATERIAL_INTERPOLATE_H
 
 #include "kernels/core/rays.h"
-#include "kernels/scene/draw.h"
-
-/* A triangle of a mesh instance, before clipping. Positions are in mesh space. */
-typedef struct rs_source {
-    const rs_instance_record *instance;
-    const rs_view_instance *view_instance;
-    const rs_mesh_record *mesh;
-    uint32_t view, instance_index, triangle, vertices[3];
-    rs_vec3 positions[3];
-} rs_source;
+#include "kernels/material/source.h"
 
 /* Homogeneous screen positions or, with a lens, positions in view space. Each member holds one
  * coordinate of all three vertices. */
@@ -32,24 +23,6 @@ typedef struct rs_barycentrics {
 typedef struct rs_uv {
     rs_vec2 at, per_x, per_y;
 } rs_uv;
-
-RS_SHARED rs_source rs_source_of(const rs_draw *draw, uint64_t key) {
-    const uint64_t id = rs_key_id(&draw->target.layout, key);
-    rs_source source;
-    source.instance_index = rs_instance_with_id(&draw->scene, id);
-    source.view = rs_view_of(&draw->target.layout, key);
-    source.instance = rs_instance_in(draw, source.view, source.instance_index);
-    source.view_instance =
-        &draw->view_instances[source.view * draw->scene.instance_count + source.instance_index];
-    source.mesh = source.instance->mesh;
-    source.triangle = (uint32_t)(id - source.instance->first_id);
-    RS_UNROLL
-    for (int i = 0; i < 3; i++) {
-        source.vertices[i] = source.mesh->indices[(size_t)source.triangle * 3 + (size_t)i];
-        source.positions[i] = source.mesh->positions[source.vertices[i]];
-    }
-    return source;
-}
 
 /* A line gets a third vertex at infinity, perpendicular to it on the screen. That vertex's
  * barycentric is then dropped, so attributes vary only along the line. */
@@ -137,27 +110,23 @@ RS_SHARED rs_barycentrics rs_barycentrics_at(const rs_target *target, const rs_b
     return rs_barycentrics_from(basis, rs_center_x(target) - x, rs_center_y(target) - y);
 }
 
-RS_SHARED rs_vec3 rs_interpolate3(const rs_vec3 *values, const rs_source *source,
-                                  rs_vec3 barycentrics) {
-    return rs_combine(values[source->vertices[0]], values[source->vertices[1]],
-                      values[source->vertices[2]], barycentrics);
-}
-
-RS_SHARED rs_vec4 rs_interpolate4(const rs_vec4 *values, const rs_source *source,
-                                  rs_vec3 barycentrics) {
-    rs_vec4 sum = rs_add_scaled4(rs_v4(0, 0, 0, 0), values[source->vertices[0]], barycentrics.x);
-    sum = rs_add_scaled4(sum, values[source->vertices[1]], barycentrics.y);
-    return rs_add_scaled4(sum, values[source->vertices[2]], barycentrics.z);
+RS_SHARED rs_vec4 rs_interpolate(const rs_source *source, rs_vertex_attribute attribute,
+                                 rs_vec3 barycentrics) {
+    rs_vec4 values[3];
+    rs_load_corners(source, attribute, values);
+    return rs_extend(
+        rs_combine(rs_xyz(values[0]), rs_xyz(values[1]), rs_xyz(values[2]), barycentrics),
+        fmaf(values[2].w, barycentrics.z,
+             fmaf(values[1].w, barycentrics.y, values[0].w * barycentrics.x)));
 }
 
 /* The first vertex's UV, then the other two's offsets from it. A missing set reads as zero. */
 RS_SHARED void rs_load_uvs(const rs_source *source, int set, rs_vec2 uvs[3]) {
-    const rs_vec2 *values = source->mesh->uvs[set];
+    rs_vec4 values[3] = {{0, 0, 0, 0}};
+    if (source->mesh->uvs[set]) rs_load_corners(source, set ? RS_SECOND_UVS : RS_FIRST_UVS, values);
+    uvs[0] = rs_v2(values[0].x, values[0].y);
     RS_UNROLL
-    for (int i = 0; i < 3; i++) {
-        uvs[i] = values ? values[source->vertices[i]] : rs_v2(0, 0);
-        if (i > 0) uvs[i] = rs_v2(uvs[i].x - uvs[0].x, uvs[i].y - uvs[0].y);
-    }
+    for (int i = 1; i < 3; i++) uvs[i] = rs_v2(values[i].x - uvs[0].x, values[i].y - uvs[0].y);
 }
 
 RS_SHARED rs_vec2 rs_step_uv(rs_vec2 from, const rs_vec2 uvs[3], rs_vec3 barycentrics) {

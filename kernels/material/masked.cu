@@ -17,21 +17,30 @@ struct material_alpha_test {
     }
 };
 
-static __global__ void __launch_bounds__(RS_MEDIUM_THREADS)
+template <int POSITIONS>
+static __global__ void __launch_bounds__(RS_MEDIUM_THREADS, 768 / RS_MEDIUM_THREADS)
     masked_medium_kernel(RS_ARGS rs_masked_args masked) {
-    rs_draw_medium(&masked.raster, material_alpha_test{&masked.draw});
+    rs_draw_medium<POSITIONS>(&masked.raster, material_alpha_test{&masked.draw});
 }
 
+template <int POSITIONS>
 static __global__ void __launch_bounds__(RS_TILE_THREADS, 3)
     masked_tiles_kernel(RS_ARGS rs_masked_args masked) {
-    rs_draw_tiles(&masked.raster, material_alpha_test{&masked.draw});
+    rs_draw_tiles<POSITIONS>(&masked.raster, material_alpha_test{&masked.draw});
 }
 
-rs_launch rs_masked_medium_launch(const void *) {
-    return {(const void *)masked_medium_kernel, RS_MEDIUM_THREADS, {}};
+rs_launch rs_masked_medium_launch(const void *arguments) {
+    const rs_target *target = &((const rs_masked_args *)arguments)->raster.target;
+    return {RS_FOR_POSITIONS(target, (const void *)masked_medium_kernel), RS_MEDIUM_THREADS, {}};
+}
+
+template <int POSITIONS>
+static rs_launch launch_tiles(const rs_target *target) {
+    return rs_launch_over_strips<POSITIONS, material_alpha_test>(
+        (const void *)masked_tiles_kernel<POSITIONS>, target);
 }
 
 rs_launch rs_masked_tiles_launch(const void *arguments) {
-    return rs_launch_over_tiles((const void *)masked_tiles_kernel,
-                                &((const rs_masked_args *)arguments)->raster.target);
+    const rs_target *target = &((const rs_masked_args *)arguments)->raster.target;
+    return RS_FOR_POSITIONS(target, launch_tiles)(target);
 }

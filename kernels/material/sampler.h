@@ -157,12 +157,38 @@ RS_SHARED float rs_sample_alpha(const rs_texture_record *texture, rs_uv uv) {
     return rs_filter(texture, middle, footprint.level, 3).w;
 }
 
-RS_SHARED rs_vec4 rs_fetch(const rs_texture_record *texture, rs_vec2 at, float level) {
+/* What taps at one level are fetched from. */
 #ifdef __CUDACC__
-    const float4 texel = tex2DLod<float4>(texture->objects[level > 0], at.x, at.y, level);
+typedef cudaTextureObject_t rs_texture_unit;
+#else
+typedef const rs_texture_record *rs_texture_unit;
+#endif
+
+/* Both are loaded with the rest of the record, before the level is known. */
+typedef struct rs_texture_units {
+    rs_texture_unit first_level, others;
+} rs_texture_units;
+
+RS_SHARED rs_texture_units rs_units_of(const rs_texture_record *texture) {
+#ifdef __CUDACC__
+    const rs_texture_units units = {texture->objects[0], texture->objects[1]};
+#else
+    const rs_texture_units units = {texture, texture};
+#endif
+    return units;
+}
+
+RS_SHARED rs_texture_unit rs_unit_for(rs_texture_units units, float level) {
+    return level > 0 ? units.others : units.first_level;
+}
+
+RS_SHARED rs_vec4 rs_fetch(rs_texture_unit unit, const rs_footprint *footprint, int32_t tap) {
+    const rs_vec2 at = rs_footprint_tap(footprint, (float)tap);
+#ifdef __CUDACC__
+    const float4 texel = tex2DLod<float4>(unit, at.x, at.y, footprint->level);
     return rs_v4(texel.x, texel.y, texel.z, texel.w);
 #else
-    return rs_filter(texture, at, level, 0);
+    return rs_filter(unit, at, footprint->level, 0);
 #endif
 }
 
@@ -170,12 +196,11 @@ RS_SHARED rs_vec4 rs_fetch(const rs_texture_record *texture, rs_vec2 at, float l
 RS_BULKY rs_vec4 rs_sample_footprint(const rs_texture_record *texture,
                                      const rs_footprint *footprint) {
     const float share = 1 / (float)footprint->taps;
+    const rs_texture_unit unit = rs_unit_for(rs_units_of(texture), footprint->level);
     rs_vec4 sum = rs_v4(0, 0, 0, 0);
     RS_ROLLED
     for (int32_t tap = 0; tap < footprint->taps; tap++)
-        sum = rs_add_scaled4(
-            sum, rs_fetch(texture, rs_footprint_tap(footprint, (float)tap), footprint->level),
-            share);
+        sum = rs_add_scaled4(sum, rs_fetch(unit, footprint, tap), share);
     return sum;
 }
 

@@ -142,8 +142,7 @@ RS_SHARED void rs_charge_cluster(const rs_cost_args *args, rs_cluster_ref ref) {
     const rs_view_instance *instance = &draw->view_instances[ref.view_instance];
     const uint32_t index = ref.view_instance % draw->scene.instance_count;
     const rs_cluster_bvh *bvh = &draw->scene.instances[index].mesh->bvh;
-    const uint32_t *before = bvh->triangles_before + (ref.cluster - bvh->clusters);
-    const uint32_t slots = before[1] - before[0];
+    const uint32_t slots = rs_triangles_in_cluster(bvh, ref.cluster);
     const float *rates = args->tables.rates[instance->pass];
     uint64_t covered = 0;
     RS_ROLLED

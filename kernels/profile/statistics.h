@@ -103,8 +103,7 @@ RS_SHARED void rs_count_slot(const rs_statistics_args *count, rs_cluster_ref ref
     const rs_cluster_bvh *bvh =
         &rs_instance_in(draw, ref.view_instance / instances, ref.view_instance % instances)
              ->mesh->bvh;
-    const uint32_t *before = bvh->triangles_before + (ref.cluster - bvh->clusters);
-    if (slot >= before[1] - before[0]) return;
+    if (slot >= rs_triangles_in_cluster(bvh, ref.cluster)) return;
     part->clusters[RS_CULLED_OCCLUDED] -= slot == 0;
     part->clusters[RS_VISIBLE] += slot == 0;
     if (instance->primitive != RS_PRIMITIVE_TRIANGLE) {

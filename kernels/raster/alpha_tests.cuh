@@ -3,8 +3,7 @@
 #ifndef RS_RASTER_ALPHA_TESTS_CUH
 #define RS_RASTER_ALPHA_TESTS_CUH
 
-#include "kernels/core/kernel.cuh"
-#include "kernels/raster/small.h"
+#include "kernels/raster/pixel_edges.cuh"
 
 /* The kernels take their test as a template parameter with these members. */
 struct rs_no_alpha_test {
@@ -16,45 +15,52 @@ struct rs_no_alpha_test {
     }
 };
 
-struct RS_ALIGNED rs_untested_sample {
-    uint64_t key;
-    int16_t x, y, sample, mask; /* the last is its triangle's index in `masks` */
+struct __align__(8) rs_untested_sample {
+    int16_t x, y, position, triangle; /* the last is an index in the batch */
 };
 
-template <typename alpha_test>
+template <typename alpha_test, int POSITIONS>
 struct rs_alpha_tests {
     alpha_test test;
-    rs_untested_sample *waiting; /* in shared memory */
+    rs_untested_sample *waiting; /* in shared memory, as the batch's edges and masks are */
+    const rs_pixel_edges<POSITIONS> *edges;
     const typename alpha_test::mask *masks;
     uint32_t count;
 };
 
 /* All lanes call these together. */
-template <typename alpha_test>
-RS_SHARED void rs_add_alpha_test(rs_alpha_tests<alpha_test> *tests, bool wanted,
-                                 rs_untested_sample sample) {
+template <typename alpha_test, int POSITIONS>
+RS_SHARED void rs_add_alpha_test(rs_alpha_tests<alpha_test, POSITIONS> *tests, bool wanted,
+                                 int32_t x, int32_t y, int32_t position, uint32_t triangle) {
     const uint32_t lanes = __ballot_sync(RS_ALL_LANES, wanted);
-    if (wanted) tests->waiting[tests->count + rs_rank_among(lanes)] = sample;
+    if (wanted)
+        tests->waiting[tests->count + rs_rank_among(lanes)] = {
+            (int16_t)x, (int16_t)y, (int16_t)position, (int16_t)triangle};
     tests->count += __popc(lanes);
 }
 
-/* Tests up to a sample for each lane, and writes the keys of those that pass. */
-template <typename alpha_test>
-RS_SHARED void rs_run_alpha_tests(const rs_raster_args *raster, rs_alpha_tests<alpha_test> *tests) {
+/* Tests samples while `fewest` are waiting, and writes the keys of those that pass. */
+template <typename alpha_test, int POSITIONS>
+RS_SHARED void rs_run_alpha_tests(const rs_raster_args *raster,
+                                  rs_alpha_tests<alpha_test, POSITIONS> *tests, uint32_t fewest) {
     const rs_target *target = &raster->target;
-    __syncwarp();
-    if (rs_lane() < tests->count) {
-        const rs_untested_sample own = tests->waiting[tests->count - 1 - rs_lane()];
-        uint64_t *slot =
-            rs_key_slot(target, {own.x, own.y, rs_view_of(&target->layout, own.key)}, own.sample);
-        if (raster->counts_hits) {
-            rs_atomic_add(slot, 1);
-        } else if (tests->test.keeps(&tests->masks[own.mask], own.x, own.y, own.sample, own.key)) {
-            rs_atomic_max(slot, own.key);
+    for (; tests->count >= fewest; tests->count -= min(tests->count, RS_WARP)) {
+        __syncwarp();
+        if (rs_lane() < tests->count) {
+            const rs_untested_sample own = tests->waiting[tests->count - 1 - rs_lane()];
+            const uint64_t key = rs_key_in_pixel(target, &tests->edges[own.triangle],
+                                                 rs_corner_of(own.x, own.y), own.position);
+            uint64_t *slot =
+                rs_key_slot(target, {own.x, own.y, rs_view_of(&target->layout, key)}, own.position);
+            if (raster->counts_hits) {
+                rs_atomic_add(slot, 1);
+            } else if (tests->test.keeps(&tests->masks[own.triangle], own.x, own.y, own.position,
+                                         key)) {
+                rs_atomic_max(slot, key);
+            }
         }
+        __syncwarp();
     }
-    tests->count -= min(tests->count, RS_WARP);
-    __syncwarp();
 }
 
 #endif

@@ -16,7 +16,8 @@ RS_SHARED uint64_t rs_triangle_key(const rs_target *target, const rs_triangle *t
 typedef struct RS_ALIGNED rs_blended_fragment {
     uint64_t nearest;  /* the greatest of its keys at the samples that are being blended */
     uint32_t farthest; /* the upper half of the least of them */
-    uint32_t samples;  /* a mask of all that it covers in front of the opaque surface */
+    uint32_t samples;  /* a mask of all that it covers in front of the opaque surface; see also
+                          rop/gather.cuh */
 } rs_blended_fragment;
 
 /* A triangle's fragment in one pixel, with the depth range of the samples in the mask `wanted`. */

@@ -27,7 +27,7 @@ RS_SHARED int64_t rs_edge_function(const rs_triangle *triangle, int edge, int32_
     return (int64_t)dx * (y - from_y) - (int64_t)dy * (x - from_x) - rs_fill_bias(dx, dy);
 }
 
-/* The block starts at pixel (left, top). If `small`, that is within the box of a tiny or medium
+/* The block starts at pixel (left, top). If `small`, that touches the box of a tiny or medium
  * triangle, and the compiler can work in 32 bits. Otherwise the block is a tile: across it an edge
  * function changes by under 2^29, so clamping to 2^30 changes no sign. */
 RS_SHARED rs_edges rs_edges_at(const rs_target *target, const rs_triangle *triangle, int32_t left,
@@ -83,12 +83,6 @@ RS_SHARED bool rs_edges_may_cover(const rs_edges *edges, rs_rect part) {
         signs |= rs_edge_value(edges, i, edges->per_x[i] > 0 ? part.right - 1 : part.left,
                                edges->per_y[i] > 0 ? part.bottom - 1 : part.top);
     return signs >= 0;
-}
-
-/* No key in `part` is greater: rounding keeps a plane monotonic. */
-RS_SHARED uint64_t rs_nearest_key(const rs_target *target, const rs_edges *edges, rs_rect part) {
-    return rs_key_at(target, edges, edges->plane.per_x > 0 ? part.right - 1 : part.left,
-                     edges->plane.per_y > 0 ? part.bottom - 1 : part.top);
 }
 
 /* The pixels of the image whose given sample is in a box. */

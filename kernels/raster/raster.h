@@ -8,7 +8,7 @@
 
 /* A triangle's size class, which decides who draws it. */
 typedef enum rs_size {
-    RS_SIZE_MEDIUM, /* a warp */
+    RS_SIZE_MEDIUM, /* a lane to each pixel of its box */
     RS_SIZE_LARGE,  /* the tiles to which it is binned */
     RS_SIZE_HUGE,   /* every tile, as binning would cost more */
     RS_SIZE_TINY    /* the thread that set it up, with no queue */
@@ -20,6 +20,7 @@ enum {
      * layers of them, from which on atomics cost more than bins. */
     RS_PIXELS_PER_BINNED = 8,
     RS_MEDIUM_BIN = 2048,
+    RS_MOST_PARTS = 32, /* of a tile */
     /* Atomics on the same 32 bytes wait for each other, so tiles' lengths lie this far apart. */
     RS_BIN_LENGTHS_STRIDE = 4
 };
@@ -66,11 +67,15 @@ typedef struct rs_raster_args {
     rs_queue triangles[RS_TRIANGLE_QUEUES]; /* of rs_triangle, by rs_size */
     rs_bins bins;
     rs_band_lists bands;
-    uint64_t clear_key;   /* for `tiles_clear` */
-    int32_t tiny_samples; /* the most in the box of a tiny triangle */
-    bool queues_tiny;     /* tiny triangles are queued as medium ones */
-    bool tiles_clear;     /* the tile kernel runs first, and clears the keys as it writes them */
-    bool counts_hits;     /* alpha-tested triangles add one to each key, to show overdraw */
+    /* Where `tiles` clears the keys, it leaves here the upper half of the least in each part. */
+    uint32_t *farthest_in_parts;
+    uint64_t clear_key;    /* for `tiles_clear` and `counts_hits` */
+    int32_t tiny_samples;  /* the most in the box of a tiny triangle */
+    int32_t medium_pixels; /* likewise, of a medium one */
+    bool queues_tiny;      /* tiny triangles are queued as medium ones */
+    bool tiles_clear;      /* the tile kernel runs first, and clears the keys as it writes them */
+    bool binned;           /* the large triangles are, before the medium kernel */
+    bool counts_hits;      /* alpha-tested triangles add one to each key, to show overdraw */
 } rs_raster_args;
 
 RS_SHARED rs_triangle *rs_queued_triangles(const rs_raster_args *raster, rs_size size) {
@@ -83,6 +88,7 @@ RS_SHARED rs_bin_lengths *rs_lengths_of_bin(const rs_bins *bins, uint32_t tile) 
 
 RS_LAUNCHER(rs_bin_launch);
 RS_LAUNCHER(rs_medium_launch);
+RS_LAUNCHER(rs_sorted_bins_launch);
 RS_LAUNCHER(rs_tiles_launch);
 RS_LAUNCHER(rs_blended_bin_launch);
 RS_LAUNCHER(rs_blended_sort_launch);

@@ -2,12 +2,12 @@
 #ifndef RS_RASTER_SETUP_H
 #define RS_RASTER_SETUP_H
 
-#include "kernels/core/rect.h"
 #include "kernels/raster/raster.h"
 #include "kernels/raster/snap.h"
 
 enum {
-    /* In the box of a triangle that a warp draws. Beyond this, tiles win by needing no atomics. */
+    /* The most in a medium triangle's box. Beyond this, tiles win by needing no atomics; where they
+     * write every key anyway, they do beyond half of it. */
     RS_MEDIUM_PIXELS = 256,
     RS_HUGE_SHARE = 8 /* a huge one's box covers over 1/8 of the only view */
 };
@@ -22,22 +22,16 @@ typedef enum rs_cull_result {
     RS_CULL_RESULTS
 } rs_cull_result;
 
-/* The lattice's columns and rows in a box. There are samples^2 crossings of them to a pixel. */
-RS_SHARED rs_rect rs_lattice_lines(const rs_target *target, rs_rect box) {
-    const rs_rect lines = {rs_lattice_line(target, box.left), rs_lattice_line(target, box.top),
-                           rs_lattice_line(target, box.right), rs_lattice_line(target, box.bottom)};
-    return lines;
-}
-
+/* With n lines to a pixel, at most one in n of the lattice's crossings is a sample. */
 RS_SHARED bool rs_is_tiny(const rs_raster_args *raster, rs_rect lines) {
-    return rs_rect_area(lines) <= raster->tiny_samples << raster->target.sample_bits;
+    return rs_rect_area(lines) <= raster->tiny_samples << raster->target.lattice_bits;
 }
 
 /* Tiny and medium triangles go by their whole box, not the part in view, so that their edge
  * functions fit 32 bits. */
 RS_SHARED rs_cull_result rs_classify(const rs_raster_args *raster, rs_rect box, rs_size *size) {
     const rs_target *target = &raster->target;
-    const int32_t bits = target->sample_bits;
+    const int32_t bits = target->lattice_bits;
     const rs_rect lines = rs_lattice_lines(target, box);
     const rs_rect in_view = rs_rect_within(lines, target->width << bits, target->height << bits);
     if (rs_rect_is_empty(in_view))
@@ -45,7 +39,7 @@ RS_SHARED rs_cull_result rs_classify(const rs_raster_args *raster, rs_rect box, 
 
     if (rs_is_tiny(raster, lines)) {
         *size = RS_SIZE_TINY;
-    } else if (rs_rect_area(lines) <= RS_MEDIUM_PIXELS << 2 * bits) {
+    } else if (rs_rect_area(lines) <= raster->medium_pixels << 2 * bits) {
         *size = RS_SIZE_MEDIUM;
     } else {
         const int64_t pixels = rs_rect_area(in_view) >> 2 * bits;

@@ -32,7 +32,7 @@ RS_SHARED void rs_draw_sample(const rs_raster_args *raster, rs_alpha_test *test,
 RS_SHARED void rs_draw_within(const rs_raster_args *raster, rs_alpha_test *test, const void *mask,
                               const rs_triangle *triangle, bool small, rs_rect pixels) {
     const rs_target *target = &raster->target;
-    for (int32_t sample = 0; sample < target->samples; sample++) {
+    for (int32_t sample = 0; sample < target->positions; sample++) {
         rs_rect box = rs_sample_box(target, triangle, sample);
         if (!small) box = rs_rect_overlap(box, pixels);
         if (rs_rect_is_empty(box)) continue;

@@ -72,9 +72,10 @@ RS_SHARED uint32_t rs_off_center(const rs_target *target, const rs_vertex *verte
 /* Most triangles of a dense mesh miss every sample, and three words tell so: each vertex's lattice
  * column and row, in 16 bits apiece. Those bits are enough within the central square. */
 RS_SHARED uint32_t rs_vertex_cell(const rs_target *target, const rs_vertex *vertex) {
-    const uint32_t samples = (uint32_t)target->samples, round_up = RS_PIXEL / 2 - samples;
-    const uint32_t column = (uint32_t)vertex->x * samples + round_up,
-                   row = (uint32_t)vertex->y * samples + round_up;
+    const uint32_t lines = 1U << target->lattice_bits,
+                   bias = (uint32_t)target->lattice_bias * lines;
+    const uint32_t column = (uint32_t)vertex->x * lines + bias,
+                   row = (uint32_t)vertex->y * lines + bias;
 #ifdef __CUDACC__
     return __byte_perm(column, row, 0x6521);
 #else

@@ -46,11 +46,21 @@ RS_SHARED rs_vec4 rs_background_at(const rs_resolve_args *resolve, rs_pixel at) 
     return rs_extend(rs_scale(code, 1.0F / 255), 1);
 }
 
+RS_SHARED rs_pixel_sum rs_opaque_sample(const rs_resolve_args *resolve, rs_vec3 light) {
+    const rs_pixel_sum sample = {rs_extend(rs_encode(rs_tone_map(resolve, light)), 1),
+                                 rs_extend(light, 1)};
+    return sample;
+}
+
+RS_SHARED void rs_add_samples(rs_pixel_sum *sum, const rs_pixel_sum *sample, float count) {
+    sum->display = rs_add_scaled4(sum->display, sample->display, count);
+    sum->radiance = rs_add_scaled4(sum->radiance, sample->radiance, count);
+}
+
 RS_SHARED void rs_add_opaque(const rs_resolve_args *resolve, rs_pixel_sum *sum, rs_vec3 light,
                              float samples) {
-    sum->radiance = rs_add_scaled4(sum->radiance, rs_extend(light, 1), samples);
-    sum->display =
-        rs_add_scaled4(sum->display, rs_extend(rs_encode(rs_tone_map(resolve, light)), 1), samples);
+    const rs_pixel_sum sample = rs_opaque_sample(resolve, light);
+    rs_add_samples(sum, &sample, samples);
 }
 
 /* Adds samples where the background shows through `front`, which has premultiplied alpha. An

@@ -32,6 +32,11 @@ typedef struct rs_resolve_args {
     rs_color_outputs outputs;
 } rs_resolve_args;
 
+typedef struct rs_shade_resolve_args {
+    rs_shade_args shade;
+    rs_resolve_args resolve;
+} rs_shade_resolve_args;
+
 /* On a GPU, where warps sort the blended fragments of the pixels in hand. Half of it is shared out
  * evenly, and warps that meet deeper pixels claim more from the other half. */
 typedef struct rs_a_buffer {
@@ -57,8 +62,10 @@ typedef struct rs_blend_args {
 } rs_blend_args;
 
 RS_LAUNCHER(rs_resolve_launch);
+RS_LAUNCHER(rs_shade_resolve_launch);
 RS_LAUNCHER(rs_blend_launch);
 RS_LAUNCHER(rs_lens_resolve_launch);
+RS_LAUNCHER(rs_lens_shade_resolve_launch);
 RS_LAUNCHER(rs_lens_blend_launch);
 
 #endif

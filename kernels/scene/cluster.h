@@ -3,7 +3,7 @@
 #ifndef RS_SCENE_CLUSTER_H
 #define RS_SCENE_CLUSTER_H
 
-#include "kernels/core/shared.h"
+#include "kernels/core/vector.h"
 
 enum {
     RS_CLUSTER_VERTICES = 96, /* three to a lane; a compact cluster of 128 triangles has about 85 */
@@ -19,8 +19,12 @@ enum {
 typedef struct rs_cluster {
     float x[RS_CLUSTER_VERTICES], y[RS_CLUSTER_VERTICES], z[RS_CLUSTER_VERTICES];
     uint8_t corners[3][RS_CLUSTER_TRIANGLES];
-    uint32_t triangles[RS_CLUSTER_TRIANGLES]; /* their numbers in the mesh */
+    uint32_t triangles[RS_CLUSTER_TRIANGLES]; /* their numbers in the mesh; not if it is packed */
 } rs_cluster;
+
+RS_SHARED rs_vec3 rs_cluster_position(const rs_cluster *cluster, int vertex) {
+    return rs_v3(cluster->x[vertex], cluster->y[vertex], cluster->z[vertex]);
+}
 
 /* A box around some triangles, and a cone around their normals. */
 typedef struct RS_ALIGNED rs_node {
@@ -33,6 +37,7 @@ typedef struct RS_ALIGNED rs_node {
  * the level below. The top level is a single root, and is never level 0. */
 typedef struct rs_cluster_bvh {
     const rs_cluster *clusters;
+    const rs_cluster *const *packed; /* or each one's address, if they are as packed.h has them */
     const rs_node *nodes;
     const uint32_t *triangles_before; /* each cluster, and then in all */
     uint32_t levels;
@@ -42,6 +47,10 @@ typedef struct rs_cluster_bvh {
 
 RS_SHARED uint32_t rs_bvh_level_size(const rs_cluster_bvh *bvh, uint32_t level) {
     return bvh->level_start[level + 1] - bvh->level_start[level];
+}
+
+RS_SHARED const rs_cluster *rs_bvh_cluster(const rs_cluster_bvh *bvh, uint32_t index) {
+    return bvh->packed ? bvh->packed[index] : bvh->clusters + index;
 }
 
 RS_SHARED const rs_node *rs_bvh_node(const rs_cluster_bvh *bvh, uint32_t level, uint32_t index) {

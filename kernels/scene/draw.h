@@ -34,7 +34,7 @@ typedef struct RS_ALIGNED rs_view_instance {
     uint64_t first_id; /* with the view in its upper bits */
     bool mirrored, two_sided;
     uint8_t pass; /* its rs_render_pass, or RS_RENDER_PASSES if it is left out */
-    uint8_t primitive;
+    uint8_t primitive : 7, packed : 1;
     float slack_d; /* a bound on the rounding error of d */
     union {
         rs_vec4 eye; /* in the mesh's space; w is 0 for an eye at infinity */

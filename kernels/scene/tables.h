@@ -3,9 +3,9 @@
 #define RS_SCENE_TABLES_H
 
 #include "kernels/core/dvec3.h"
-#include "kernels/scene/cluster.h"
 #include "kernels/scene/gaussian.h"
 #include "kernels/scene/material_record.h"
+#include "kernels/scene/packed.h"
 
 /* The geometry and raster stages run once for each render pass that the scene has. Opaque geometry
  * goes first, so that what it hides needs no more work. */
@@ -32,16 +32,38 @@ typedef struct RS_ALIGNED rs_mesh_attribute {
     const float *values; /* or NULL */
 } rs_mesh_attribute;
 
-/* Attributes that a mesh lacks are NULL. */
+/* In the order of a packed mesh's columns. */
+typedef enum rs_vertex_attribute {
+    RS_NORMALS,
+    RS_COLORS,
+    RS_FIRST_UVS,
+    RS_SECOND_UVS,
+    RS_TANGENTS,
+    RS_VERTEX_ATTRIBUTES
+} rs_vertex_attribute;
+
+RS_SHARED uint32_t rs_components_of(rs_vertex_attribute attribute) {
+    return attribute == RS_NORMALS ? 3 : attribute == RS_COLORS || attribute == RS_TANGENTS ? 4 : 2;
+}
+
+/* Attributes that a mesh lacks are NULL. In a packed mesh that is all that their pointers tell. */
 typedef struct RS_ALIGNED rs_mesh_record {
     const uint32_t *indices;
     const rs_vec3 *positions, *normals;
     const rs_vec4 *tangents, *colors;
     const rs_vec2 *uvs[2];
     rs_cluster_bvh bvh;
+    rs_triangle_map map; /* of a packed mesh */
     const rs_mesh_attribute
         *attribute; /* apart, so that an edit reaches every copy of the record */
 } rs_mesh_record;
+
+RS_SHARED const void *rs_array_of(const rs_mesh_record *mesh, rs_vertex_attribute attribute) {
+    if (attribute == RS_NORMALS) return mesh->normals;
+    if (attribute == RS_COLORS) return mesh->colors;
+    if (attribute == RS_TANGENTS) return mesh->tangents;
+    return mesh->uvs[attribute - RS_FIRST_UVS];
+}
 
 typedef struct RS_ALIGNED rs_instance_record {
     const rs_mesh_record *mesh;
@@ -124,6 +146,8 @@ typedef struct rs_scene_tables {
     uint32_t instance_count, light_count, root_count;
     uint32_t id_index_shift;
     uint8_t passes, stroke_passes; /* masks of those that have anything, and that have strokes */
+
+    bool has_large_meshes, has_packed_meshes; /* the second kind are among the first */
 
     /* Among its instances' materials. */
     bool has_plain, has_extended, needs_full_shader, has_transmission;

@@ -2,18 +2,19 @@
 #include "kernels/core/kernel.cuh"
 #include "kernels/shade/attributes.h"
 
-enum { THREADS = 256 };
+enum { THREADS = 128, WIDTH = 16, HEIGHT = THREADS / WIDTH };
 
 /* A pinhole's depth and ids fit 40 registers. A bound of 0 is none. */
 template <rs_attribute_level LEVEL>
 static __global__ void
 __launch_bounds__(THREADS, LEVEL == RS_ATTRIBUTES_VISIBILITY && RS_CAMERAS == RS_PINHOLES
-                               ? RS_BLOCKS_AT_MOST(THREADS, 6)
+                               ? RS_BLOCKS_AT_MOST(THREADS, 12)
                                : 0) attributes_kernel(RS_ARGS rs_attribute_args attributes) {
     const rs_target *target = &attributes.draw.target;
-    const uint32_t pixel = rs_thread_in_grid();
-    if (pixel < rs_pixel_count(target))
-        rs_write_attributes_up_to(&attributes, LEVEL, rs_nth_pixel(target, pixel));
+    const int32_t x = blockIdx.x * WIDTH + threadIdx.x % WIDTH;
+    const int32_t y = blockIdx.y * HEIGHT + threadIdx.x / WIDTH;
+    if (rs_in_image(target, x, y))
+        rs_write_attributes_up_to(&attributes, LEVEL, {x, y, blockIdx.z});
 }
 
 rs_launch RS_VARIANT_LAUNCH(attributes)(const void *arguments) {
@@ -24,5 +25,6 @@ rs_launch RS_VARIANT_LAUNCH(attributes)(const void *arguments) {
                                    (const void *)attributes_kernel<RS_ATTRIBUTES_MATERIAL>};
     return {kernels[attributes->outputs.level - RS_ATTRIBUTES_VISIBILITY],
             THREADS,
-            {rs_blocks_for(rs_pixel_count(target), THREADS), 1, 1}};
+            {rs_blocks_for(target->width, WIDTH), rs_blocks_for(target->height, HEIGHT),
+             target->views}};
 }

@@ -1,5 +1,4 @@
-/* The outputs that describe the surface at a pixel's centre, from a frame of one sample.
- * docs/outputs.md defines them. */
+/* The outputs that describe the surface at a pixel's centre. docs/outputs.md defines them. */
 #ifndef RS_SHADE_ATTRIBUTES_H
 #define RS_SHADE_ATTRIBUTES_H
 
@@ -134,7 +133,7 @@ RS_SHARED void rs_write_attributes_up_to(const rs_attribute_args *attributes,
     const rs_draw *draw = &attributes->draw;
     const rs_attribute_outputs *out = &attributes->outputs;
     const size_t pixel = rs_pixel_index(&draw->target, at);
-    const uint64_t key = draw->target.keys[pixel];
+    const uint64_t key = rs_center_key(&draw->target, at);
     int32_t instance = -1, triangle = -1;
     float distance = 0;
     if (rs_key_id(&draw->target.layout, key)) {

@@ -42,34 +42,28 @@ RS_SHARED bool rs_hit_is_clipped(const rs_draw *draw, const rs_hit *hit) {
            rs_is_clipped(rs_clip_distances(draw, &hit->source), &hit->barycentrics);
 }
 
-/* Writes a pixel's fragment number `nth`. With no samples, it marks the pixel as empty.
- * `shader` is rs_shader_of(shade), as a constant, and `has_ao` whether it has that map. */
-RS_SHARED void rs_shade_fragment(const rs_shade_args *shade, rs_shader shader, bool has_ao,
-                                 rs_pixel at, int32_t nth, uint32_t samples,
-                                 uint32_t later_samples) {
+/* `samples` is not 0. `shader` is rs_shader_of(shade), as a constant, and `has_ao` whether it has
+ * that map. On a GPU, all lanes call it together. */
+RS_SHARED rs_fragment rs_shade_fragment(const rs_shade_args *shade, rs_shader shader, bool has_ao,
+                                        rs_pixel at, uint32_t samples, uint32_t later_samples) {
+    const rs_target *target = &shade->draw.target;
+    const uint64_t key = *rs_key_slot(target, at, rs_lowest_bit(samples));
     rs_fragment fragment = {{0, 0, 0}, (uint8_t)samples, (uint8_t)later_samples, 0};
-    if (samples) {
-        const uint64_t key =
-            shade->draw.target
-                .keys[rs_sample_index(&shade->draw.target, at, rs_lowest_bit(samples))];
-        if (shader == RS_SHADER_INSPECT && shade->mode == RS_MODE_OVERDRAW) {
-            fragment.light = rs_overdraw_color(key);
-        } else {
-            const rs_point point = rs_centroid(&shade->draw.target, at.x, at.y, samples);
-            const float visibility =
-                has_ao ? rs_ambient_visibility(&shade->lighting.ao, &shade->draw.target, key,
-                                               point.x, point.y)
-                       : 1;
-            rs_hit hit = rs_hit_at(&shade->draw, key, point.x, point.y);
-            hit.ambient_visibility = visibility;
-            if (shader == RS_SHADER_INSPECT)
-                fragment.light = rs_inspect_hit(shade, &hit);
-            else
-                rs_color_fragment(shade, shader, hit.source.instance->material,
-                                  rs_shade_hit(shade, shader, &hit), &fragment);
-        }
+    if (shader == RS_SHADER_INSPECT && shade->mode == RS_MODE_OVERDRAW) {
+        fragment.light = rs_overdraw_color(key);
+        return fragment;
     }
-    shade->fragments[rs_sample_index(&shade->draw.target, at, nth)] = fragment;
+    const rs_point point = rs_centroid(target, at.x, at.y, samples);
+    const float visibility =
+        has_ao ? rs_ambient_visibility(&shade->lighting.ao, target, key, point.x, point.y) : 1;
+    rs_hit hit = rs_hit_at(&shade->draw, key, point.x, point.y);
+    hit.ambient_visibility = visibility;
+    if (shader == RS_SHADER_INSPECT)
+        fragment.light = rs_inspect_hit(shade, &hit);
+    else
+        rs_color_fragment(shade, shader, hit.source.instance->material,
+                          rs_shade_hit(shade, shader, true, &hit), &fragment);
+    return fragment;
 }
 
 #endif

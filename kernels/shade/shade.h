@@ -23,8 +23,8 @@ typedef struct RS_ALIGNED rs_fragment {
     uint16_t transparency; /* 1 - alpha, in 65535ths; 0 but for glass on a transparent background */
 } rs_fragment;
 
-/* A GPU's block. A warp has 8x4 pixels, and so mostly one material. */
-enum { RS_SHADE_WIDTH = 8, RS_SHADE_HEIGHT = 16 };
+/* The pixels of a GPU's block. */
+enum { RS_SHADE_WIDTH = 16, RS_SHADE_HEIGHT = 16 };
 
 typedef struct rs_shade_args {
     rs_draw draw;
@@ -67,7 +67,7 @@ typedef struct rs_attribute_outputs {
 } rs_attribute_outputs;
 
 typedef struct rs_attribute_args {
-    rs_draw draw; /* with one sample */
+    rs_draw draw; /* whose last position is the centre */
     rs_attribute_outputs outputs;
 } rs_attribute_args;
 

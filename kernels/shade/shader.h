@@ -24,6 +24,7 @@ RS_SHARED rs_hit rs_lane_hit(const rs_packet *packet, int lane, rs_hit_records *
 RS_SHARED rs_map_reader rs_packet_maps(const rs_packet *packet, int lane);
 /* The texture unit. Core maps must be read in the order of rs_map; a missing one is white. */
 RS_SHARED void rs_sample_map(rs_packet *packet, rs_map map, rs_lanes4 *texels);
+RS_SHARED void rs_sample_main_maps(rs_packet *packet, int count, rs_lanes4 texels[RS_MAIN_MAPS]);
 /* rs_environment_diffuse and rs_environment_specular, in each lane. */
 RS_SHARED void rs_gather_diffuse(const rs_environment_tables *tables, const rs_lanes3 *normals,
                                  rs_lanes3 *light);
@@ -97,33 +98,34 @@ RS_SHARED void rs_find_geometry(const rs_shade_args *shade, rs_shader shader,
     }
 }
 
-/* baseColorFactor times COLOR_0 times baseColorTexture. */
-RS_SHARED void rs_find_base_color(rs_packet *packet, rs_lanes4 *color) {
+/* baseColorFactor times COLOR_0 times baseColorTexture. If `lit`, it reads the other main maps too.
+ */
+RS_SHARED void rs_find_base_color(rs_packet *packet, bool lit, rs_lanes4 main_maps[RS_MAIN_MAPS],
+                                  rs_lanes4 *color) {
     RS_EACH_FRAGMENT(lane, packet) {
         const rs_hit hit = rs_packet_hit(packet, lane);
         rs_put4(color, lane, rs_base_color_factor(&hit));
     }
-    rs_lanes4 texels;
-    rs_sample_map(packet, RS_MAP_BASE_COLOR, &texels);
-    RS_EACH_LANE(lane) rs_put4(color, lane, rs_mul4(rs_get4(color, lane), rs_get4(&texels, lane)));
+    rs_sample_main_maps(packet, lit ? RS_MAIN_MAPS : 1, main_maps);
+    const rs_lanes4 *texels = &main_maps[RS_MAP_BASE_COLOR];
+    RS_EACH_LANE(lane) rs_put4(color, lane, rs_mul4(rs_get4(color, lane), rs_get4(texels, lane)));
 }
 
 /* metallicRoughnessTexture, normalTexture, occlusionTexture and emissiveTexture, with their
  * factors. */
 RS_SHARED void rs_apply_maps(const rs_material_record *material, rs_packet *packet,
-                             rs_surfaces *s) {
-    rs_lanes4 packed, texels;
-    rs_sample_map(packet, RS_MAP_METALLIC_ROUGHNESS, &packed);
+                             const rs_lanes4 main_maps[RS_MAIN_MAPS], rs_surfaces *s) {
+    rs_lanes4 packed = main_maps[RS_MAP_METALLIC_ROUGHNESS], texels;
     RS_EACH_LANE(lane) {
         s->metallic[lane] = rs_saturate(material->metallic * packed.xyz.z[lane]);
         s->roughness[lane] = rs_saturate(material->roughness * packed.xyz.y[lane]);
     }
     if (material->maps[RS_MAP_NORMAL]) {
-        rs_sample_map(packet, RS_MAP_NORMAL, &texels);
         RS_EACH_LANE(lane) {
             rs_put3(&s->normal, lane,
                     rs_apply_normal_map(rs_get3(&s->normal, lane), rs_get4(&s->tangent, lane),
-                                        rs_get4(&texels, lane), material->normal_scale));
+                                        rs_get4(&main_maps[RS_MAP_NORMAL], lane),
+                                        material->normal_scale));
         }
     }
     if (!material->packs_occlusion) rs_sample_map(packet, RS_MAP_OCCLUSION, &packed);
@@ -177,20 +179,21 @@ RS_SHARED void rs_light_plain(const rs_shade_args *shade, const rs_packet *packe
     rs_lanes3 diffuse, albedos, reflected, specular;
     rs_lanes4 lobe_weights;
     float n_v[RS_PACKET];
-    rs_gather_diffuse(environment, &s->normal, &diffuse);
     RS_EACH_LANE(lane) {
         n_v[lane] = rs_view_cosine(rs_get3(&s->normal, lane), rs_get3(&s->to_eye, lane));
+        rs_put3(&reflected, lane, rs_reflect(rs_get3(&s->normal, lane), rs_get3(&s->to_eye, lane)));
     }
+    /* The three look-ups stand together, so that a GPU waits for them once. */
     for (int lane = 0; lane < RS_PACKET; lane++) /* too many loads to gain from vectors */
         rs_put3(&albedos, lane, rs_lobe_albedos(environment, n_v[lane], s->roughness[lane]));
+    rs_gather_diffuse(environment, &s->normal, &diffuse);
+    rs_gather_specular(environment, &reflected, s->roughness, rs_packet_count(packet), &specular);
     RS_EACH_LANE(lane) {
         const rs_surface surface = rs_get_surface(s, lane, 0);
         const rs_lobe_weights weights = rs_mix_metallic(
             &surface, rs_environment_fresnel(&surface, n_v[lane], rs_get3(&albedos, lane)));
         rs_put4(&lobe_weights, lane, rs_extend(weights.specular, weights.diffuse));
-        rs_put3(&reflected, lane, rs_reflect(surface.normal, surface.to_eye));
     }
-    rs_gather_specular(environment, &reflected, s->roughness, rs_packet_count(packet), &specular);
     if (shadows) {
         RS_EACH_FRAGMENT(lane, packet) {
             rs_put3(&diffuse, lane, rs_in_shadow(rs_get3(&diffuse, lane), shadows[lane].diffuse));
@@ -221,6 +224,13 @@ RS_SHARED float rs_own_alpha(const rs_shade_args *shade, rs_shader shader,
     return opaque_glass ? 1 : base_alpha;
 }
 
+/* Whether the shader gives the base colour factor wherever an instance is hit. */
+RS_SHARED bool rs_has_one_color(const rs_shade_args *shade, const rs_instance_record *instance) {
+    const rs_material_record *material = instance->material;
+    return ((shade->mode == RS_MODE_UNLIT) | material->unlit) & !material->maps[RS_MAP_BASE_COLOR] &
+           !instance->mesh->colors;
+}
+
 /* The light that leaves each fragment, and its alpha. `shader` does not inspect. */
 RS_SHARED void rs_shade_packet(const rs_shade_args *shade, rs_shader shader, rs_packet *packet,
                                rs_lanes4 *colors) {
@@ -229,8 +239,14 @@ RS_SHARED void rs_shade_packet(const rs_shade_args *shade, rs_shader shader, rs_
     const bool bare_stroke =
         first.instance->primitive != RS_PRIMITIVE_TRIANGLE && !first.mesh->normals;
     const bool unlit = shade->mode == RS_MODE_UNLIT || material->unlit;
-    if (unlit || bare_stroke) {
-        rs_find_base_color(packet, colors);
+    const bool lit = !unlit && !bare_stroke;
+    rs_surfaces s;
+    rs_lanes4 main_maps[RS_MAIN_MAPS];
+    memset(&s, 0, sizeof s);
+    if (lit) rs_find_geometry(shade, shader, material->maps[RS_MAP_NORMAL], packet, &s);
+    rs_find_base_color(packet, lit, main_maps, &s.base_color); /* a warp must be whole here */
+    if (!lit) {
+        *colors = s.base_color;
         if (unlit || shader == RS_SHADER_PLAIN) return;
         /* Without normals, glTF asks for the sum of the base colour and the emission. A scene
          * with such emission never has the plain shader. */
@@ -243,11 +259,7 @@ RS_SHARED void rs_shade_packet(const rs_shade_args *shade, rs_shader shader, rs_
         }
         return;
     }
-    rs_surfaces s;
-    memset(&s, 0, sizeof s);
-    rs_find_geometry(shade, shader, material->maps[RS_MAP_NORMAL], packet, &s);
-    rs_find_base_color(packet, &s.base_color);
-    rs_apply_maps(material, packet, &s);
+    rs_apply_maps(material, packet, main_maps, &s);
     /* An occlusion map shows much of what ambient occlusion finds, so the two do not multiply.
      * What is seen through glass has had its own. */
     const bool glass = shader != RS_SHADER_PLAIN && material->transmits;
@@ -270,9 +282,9 @@ RS_SHARED void rs_shade_packet(const rs_shade_args *shade, rs_shader shader, rs_
         const rs_map_reader maps = rs_packet_maps(packet, lane);
         rs_surface surface = rs_get_surface(&s, lane, hit.source.view);
         if (has_sky_shadows) surface.sky_shadow = sky_shadows[lane];
-        const rs_vec4 lit = rs_light_layers(shade, shader, &hit, &maps, &surface);
+        const rs_vec4 light = rs_light_layers(shade, shader, &hit, &maps, &surface);
         const float alpha = rs_own_alpha(shade, shader, hit.source.instance, colors->w[lane]);
-        rs_put4(colors, lane, rs_extend(rs_xyz(lit), alpha * lit.w));
+        rs_put4(colors, lane, rs_extend(rs_xyz(light), alpha * light.w));
     }
 }
 

@@ -73,7 +73,7 @@ RS_SHARED rs_vec3 rs_vertex_normal(const rs_hit *hit) {
     const rs_source *source = &hit->source;
     rs_vec3 local = rs_splat(0);
     if (source->mesh->normals)
-        local = rs_interpolate3(source->mesh->normals, source, hit->barycentrics.at);
+        local = rs_xyz(rs_interpolate(source, RS_NORMALS, hit->barycentrics.at));
     return local;
 }
 
@@ -100,16 +100,16 @@ RS_SHARED rs_vec3 rs_front_normal(const rs_hit *hit) {
 }
 
 /* The mesh-space tangent, along the map's u, with the bitangent's sign in w as glTF stores it.
- * A plain material has no texture transform that would change either. With no map, u is that of
- * the first set. */
+ * A plain material has no second set, and no texture transform that would change either. With no
+ * map, u is that of the first set. */
 RS_SHARED rs_vec4 rs_tangent_of(rs_shader shader, const rs_hit *hit, const rs_texture_record *map) {
     const rs_source *source = &hit->source;
     if (source->mesh->tangents && source->mesh->normals) {
-        const rs_vec4 given = rs_interpolate4(source->mesh->tangents, source, hit->barycentrics.at);
+        const rs_vec4 given = rs_interpolate(source, RS_TANGENTS, hit->barycentrics.at);
         if (rs_has_direction(rs_xyz(given))) return given;
     }
     rs_vec2 uvs[3];
-    rs_load_uvs(source, map ? map->uv_set : 0, uvs);
+    rs_load_uvs(source, shader != RS_SHADER_PLAIN && map ? map->uv_set : 0, uvs);
     if (shader != RS_SHADER_PLAIN && map) {
         uvs[1] = rs_transform_uv(map, uvs[1], 0);
         uvs[2] = rs_transform_uv(map, uvs[2], 0);
@@ -178,7 +178,7 @@ RS_SHARED rs_vec4 rs_base_color_factor(const rs_hit *hit) {
     const rs_source *source = &hit->source;
     const rs_vec4 factor = source->instance->material->base_color;
     if (!source->mesh->colors) return factor;
-    return rs_mul4(factor, rs_interpolate4(source->mesh->colors, source, hit->barycentrics.at));
+    return rs_mul4(factor, rs_interpolate(source, RS_COLORS, hit->barycentrics.at));
 }
 
 #endif

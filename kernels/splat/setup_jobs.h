@@ -30,13 +30,7 @@ RS_SHARED rs_splat_placement rs_place_splats(const rs_draw *draw, uint32_t view,
     const rs_projection *camera = rs_camera_of(draw, view);
     const rs_instance_record *instance = rs_instance_in(draw, view, own->instance);
     double axes[3][3], origin[3];
-    RS_UNROLL
-    for (int i = 0; i < 3; i++) {
-        axes[i][0] = instance->axes[i].x;
-        axes[i][1] = instance->axes[i].y;
-        axes[i][2] = instance->axes[i].z;
-        origin[i] = instance->origin[i] - camera->eye[i];
-    }
+    rs_place_from_eye(camera, instance, axes, origin);
     rs_view_instance seen;
     rs_locate_eye(camera, camera->perspective, axes, origin, &seen);
     const double scale =

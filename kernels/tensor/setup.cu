@@ -79,12 +79,12 @@ struct peel_test {
 
 static __global__ void __launch_bounds__(RS_MEDIUM_THREADS)
     peel_medium_kernel(RS_ARGS rs_peel_args peel) {
-    rs_draw_medium(&peel.raster, peel_test{&peel});
+    rs_draw_medium<1>(&peel.raster, peel_test{&peel});
 }
 
 static __global__ void __launch_bounds__(RS_TILE_THREADS, 3)
     peel_tiles_kernel(RS_ARGS rs_peel_args peel) {
-    rs_draw_tiles(&peel.raster, peel_test{&peel});
+    rs_draw_tiles<1>(&peel.raster, peel_test{&peel});
 }
 
 rs_launch rs_tensor_setup_launch(const void *arguments) {
@@ -103,6 +103,6 @@ rs_launch rs_peel_medium_launch(const void *) {
 }
 
 rs_launch rs_peel_tiles_launch(const void *arguments) {
-    return rs_launch_over_tiles((const void *)peel_tiles_kernel,
-                                &((const rs_peel_args *)arguments)->raster.target);
+    return rs_launch_over_strips<1, peel_test>((const void *)peel_tiles_kernel,
+                                               &((const rs_peel_args *)arguments)->raster.target);
 }

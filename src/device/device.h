@@ -11,6 +11,10 @@
 typedef struct rs_device rs_device;
 struct rs_cpu_threads;
 
+/* A pass on the trunk follows all earlier ones. One on a branch follows only those of the trunk and
+ * of that branch, so a back end can run branches side by side. */
+typedef enum rs_branch { RS_TRUNK, RS_BRANCH_A, RS_BRANCH_B, RS_BRANCH_C, RS_BRANCHES } rs_branch;
+
 /* One step of the pipeline, over one struct of arguments. A back end passes over it if it has no
  * function here. */
 typedef struct rs_compute_pass {
@@ -18,6 +22,7 @@ typedef struct rs_compute_pass {
     rs_stage stage;
     rs_launch (*on_gpu)(const void *arguments);
     void (*on_cpu)(struct rs_cpu_threads *threads, const void *arguments);
+    rs_branch branch;
 } rs_compute_pass;
 
 enum { RS_BLOCK_ALIGNMENT = 256 }; /* that DLPack's consumers expect */

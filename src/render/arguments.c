@@ -12,9 +12,12 @@ static rs_queue queue_of(const rs_frame *frame, rs_render_pass pass, int kind, v
 
 rs_begin_args rs_begin_args_of(const rs_frame *frame) {
     const rs_frame_buffers *buffers = &frame->buffers;
-    return (rs_begin_args){
-        frame->draw,       frame->state,          frame->lighting.light_positions,
-        buffers->counters, buffers->bins.lengths, buffers->bands.heads};
+    return (rs_begin_args){frame->draw,
+                           frame->state,
+                           frame->lighting.light_positions,
+                           buffers->counters,
+                           buffers->in_turn.bins.lengths,
+                           buffers->bands.heads};
 }
 
 rs_cull_args rs_cull_args_of(const rs_frame *frame, rs_render_pass pass) {
@@ -37,18 +40,29 @@ rs_cull_args rs_cull_args_of(const rs_frame *frame, rs_render_pass pass) {
     return cull;
 }
 
+static const rs_triangle_buffers *triangle_buffers_of(const rs_frame *frame, rs_render_pass pass) {
+    return pass == RS_PASS_MASKED && frame->schedule.masks_beside ? &frame->buffers.masked
+                                                                  : &frame->buffers.in_turn;
+}
+
 rs_raster_args rs_raster_args_of(const rs_frame *frame, rs_render_pass pass) {
     const rs_frame_buffers *buffers = &frame->buffers;
+    const rs_triangle_buffers *own = triangle_buffers_of(frame, pass);
+    const bool tiles_clear = frame->schedule.tiles_clear && pass == RS_PASS_OPAQUE;
     rs_raster_args raster = {.target = frame->draw.target,
-                             .bins = buffers->bins,
+                             .bins = own->bins,
                              .bands = buffers->bands,
-                             .clear_key = frame->draw.camera.far_key,
+                             .farthest_in_parts = buffers->farthest_in_parts,
+                             .clear_key =
+                                 frame->state.shows_overdraw ? 0 : frame->draw.camera.far_key,
                              .tiny_samples = frame->schedule.tiny_samples,
+                             .medium_pixels = tiles_clear ? RS_MEDIUM_PIXELS / 2 : RS_MEDIUM_PIXELS,
                              .queues_tiny = frame->schedule.queues_tiny,
-                             .tiles_clear = frame->schedule.tiles_clear && pass == RS_PASS_OPAQUE,
+                             .tiles_clear = tiles_clear,
+                             .binned = tiles_clear || own == &buffers->masked,
                              .counts_hits = frame->state.shows_overdraw};
     for (int size = 0; size < RS_TRIANGLE_QUEUES; size++)
-        raster.triangles[size] = queue_of(frame, pass, size, buffers->triangles[size]);
+        raster.triangles[size] = queue_of(frame, pass, size, own->triangles[size]);
     if (raster.bins.lengths) raster.bins.lengths += pass;
     if (raster.bands.heads) raster.bands.heads += pass * rs_band_list_count(&raster.target);
     return raster;
@@ -62,7 +76,7 @@ rs_assembly_args rs_assembly_args_of(const rs_frame *frame, rs_render_pass pass)
         .pass = pass,
         .clusters = queue_of(frame, pass, RS_QUEUE_CLUSTERS, buffers->clusters[pass]),
         .strokes = queue_of(frame, pass, RS_QUEUE_STROKES, buffers->strokes[pass]),
-        .to_clip = queue_of(frame, pass, RS_QUEUE_CLIP, buffers->to_clip),
+        .to_clip = queue_of(frame, pass, RS_QUEUE_CLIP, triangle_buffers_of(frame, pass)->to_clip),
         .raster = rs_raster_args_of(frame, pass)};
 }
 
@@ -91,6 +105,10 @@ rs_shade_args rs_shade_args_of(const rs_frame *frame) {
 rs_resolve_args rs_resolve_args_of(const rs_frame *frame) {
     return (rs_resolve_args){frame->draw, frame->lighting.environment, frame->display,
                              frame->buffers.fragments, frame->colors};
+}
+
+rs_shade_resolve_args rs_shade_resolve_args_of(const rs_frame *frame) {
+    return (rs_shade_resolve_args){rs_shade_args_of(frame), rs_resolve_args_of(frame)};
 }
 
 rs_blend_args rs_blend_args_of(const rs_frame *frame) {

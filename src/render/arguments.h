@@ -14,6 +14,7 @@ rs_overflow_args rs_overflow_args_of(const rs_frame *frame);
 rs_attribute_args rs_attribute_args_of(const rs_frame *frame);
 rs_shade_args rs_shade_args_of(const rs_frame *frame);
 rs_resolve_args rs_resolve_args_of(const rs_frame *frame);
+rs_shade_resolve_args rs_shade_resolve_args_of(const rs_frame *frame);
 rs_blend_args rs_blend_args_of(const rs_frame *frame);
 
 #endif

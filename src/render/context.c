@@ -15,12 +15,14 @@ static rs_schedule choose_schedule(const rs_context *context, const rs_frame *fr
     const bool busy = context->resident.clusters * views >= device->busy_clusters;
     const bool queues_tiny = device->backend == RS_BACKEND_CUDA && !busy;
     if (frame->lenses.used) return (rs_schedule){.tiny_samples = 8, .queues_tiny = queues_tiny};
+    const bool tiles_clear = queues_tiny && views == 1 && !frame->device_cameras &&
+                             !scene->stroke_passes && rs_draws_in(frame, RS_PASS_OPAQUE) &&
+                             rs_sample_count(frame) >= device->cached_samples;
     return (rs_schedule){.tiny_samples = busy && scene->passes == 1 << RS_PASS_OPAQUE ? 32 : 8,
                          .queues_tiny = queues_tiny,
-                         .tiles_clear = queues_tiny && views == 1 && !frame->device_cameras &&
-                                        !scene->stroke_passes &&
-                                        rs_draws_in(frame, RS_PASS_OPAQUE) &&
-                                        rs_sample_count(frame) >= device->cached_samples};
+                         .tiles_clear = tiles_clear,
+                         .masks_beside = tiles_clear && rs_draws_in(frame, RS_PASS_MASKED) &&
+                                         !rs_draws_in(frame, RS_PASS_LATE)};
 }
 
 bool rs_run_frame(rs_context *context, rs_run_kind kind, rs_frame *frame,

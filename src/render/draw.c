@@ -14,6 +14,8 @@ enum { COLORS = RS_OUTPUT_COLOR | RS_OUTPUT_LINEAR };
 /* What a run may spend beside its frame, in bytes for each sample that it may have. */
 enum { WORLD_BYTES = 8, SHADOW_BYTES = 16 };
 
+enum { CENTER_TRIANGLES = 4 }; /* to a pixel: the most for a run with the centre as a position */
+
 enum { AO_SHARE = 4 }; /* its maps are several times the size of small views, so runs have fewer */
 
 typedef struct request {
@@ -232,8 +234,16 @@ static bool run_in_bands(const request *job, rs_run_kind kind, rs_frame frame, u
     return true;
 }
 
-/* Depth, normals, albedo and ids are taken at pixel centres, and never blended. Where the image's
- * visibility buffer is sampled otherwise, they get a run of their own. */
+/* The centre can be drawn with four samples. Its finer lattice culls less of what is smaller than a
+ * sample, so a dense scene is quicker to draw twice. Splats and lenses have no such position. */
+static bool can_add_center(const rs_frame *frame) {
+    const rs_draw *draw = &frame->draw;
+    return draw->target.samples == 4 && !frame->lenses.used && !draw->scene.splats.instance_count &&
+           draw->scene.last_id <= (uint64_t)CENTER_TRIANGLES * rs_image_area(&draw->target);
+}
+
+/* Depth, normals, albedo and ids are taken at pixel centres, and never blended. Where the picture's
+ * visibility buffer cannot hold them, they get a run of their own. */
 static bool draw(const request *job, const rs_frame *frame) {
     rs_render_state *state = job->state;
     rs_work *work = job->view.count_work ? &state->work : NULL;
@@ -245,15 +255,18 @@ static bool draw(const request *job, const rs_frame *frame) {
         return false;
     if (!left) return run_in_bands(job, RS_RUN_COLOR, *frame, 0, work);
     if (left & COLORS) {
-        const bool keys_serve = frame->draw.target.samples == 1 &&
+        const bool adds_center = left & ~COLORS && can_add_center(frame);
+        const bool keys_serve = (frame->draw.target.samples == 1 || adds_center) &&
                                 frame->mode != RS_MODE_OVERDRAW &&
                                 !rs_draws_in(frame, RS_PASS_BLENDED);
         const uint32_t outputs = keys_serve ? left : left & COLORS;
         rs_frame picture = *frame;
         rs_contours_choose(&picture, &job->view);
-        if (!light(job, &picture) || (has_ao(job, frame) && !prepare_ao(job, &picture)) ||
-            !run_in_bands(job, RS_RUN_COLOR, picture, outputs, work))
+        if (!light(job, &picture) || (has_ao(job, frame) && !prepare_ao(job, &picture)))
             return false;
+        if (keys_serve && adds_center)
+            rs_target_set_samples(&picture.draw.target, RS_FOUR_AND_CENTER);
+        if (!run_in_bands(job, RS_RUN_COLOR, picture, outputs, work)) return false;
         left &= ~outputs;
         work = NULL;
     }

@@ -11,7 +11,14 @@
 typedef struct rs_schedule {
     int32_t tiny_samples;
     bool queues_tiny, tiles_clear;
+    bool masks_beside; /* the masked pass runs beside the opaque one, with queues of its own */
 } rs_schedule;
+
+typedef struct rs_triangle_buffers {
+    rs_cluster_ref *to_clip;
+    rs_triangle *triangles[RS_TRIANGLE_QUEUES];
+    rs_bins bins;
+} rs_triangle_buffers;
 
 /* What the workspace gives a frame, beside the buffers that its other parts point to. */
 typedef struct rs_frame_buffers {
@@ -22,10 +29,9 @@ typedef struct rs_frame_buffers {
     rs_subtree *roots[RS_PASS_LATE + 1];
     rs_rect *group_bounds;
     rs_cluster_ref *clusters[RS_RENDER_PASSES], *strokes[RS_RENDER_PASSES];
-    /* The render passes use these in turn. */
-    rs_cluster_ref *to_clip;
-    rs_triangle *triangles[RS_TRIANGLE_QUEUES];
-    rs_bins bins;
+    rs_triangle_buffers in_turn,
+        masked; /* the render passes share the first, but for `masks_beside` */
+    uint32_t *farthest_in_parts;
     rs_band_lists bands;
     rs_fragment *fragments;
     bool *extended_blocks;

@@ -11,7 +11,7 @@ RS_SAME_CHOICE(RS_OPERATOR_NONE, RS_TONEMAP_NONE);
 
 enum {
     POINTS_TO_A_SIDE = 64,  /* of the largest that a sparse cloud gets */
-    MAX_VIEWS = 4096,       /* of a run; times the samples, it fits a grid's depth */
+    MAX_VIEWS = 4096,       /* of a run; it fits a grid's depth */
     MAX_INSTANCES = 1 << 21 /* of a run with several views; counting BVH roots and lights too */
 };
 

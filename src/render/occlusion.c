@@ -22,7 +22,7 @@ static bool is_much_like_last(const rs_occlusion_hints *hints, const rs_draw *dr
     const double step = rs_dlength(rs_dsub(rs_dvec3_load(then->eye), rs_dvec3_load(now->eye)));
     return last->width == target->width && last->height == target->height &&
            last->center_y == target->center_y && last->views == target->views &&
-           last->samples == target->samples && last->perspective == target->perspective &&
+           last->positions == target->positions && last->perspective == target->perspective &&
            rs_dot(then->backward, now->backward) > SMALL_TURN &&
            step <= SMALL_STEP * now->farthest_distance;
 }

@@ -204,11 +204,7 @@ static bool can_capture(const rs_renderer *renderer, const frame_request *reques
                        "a frame with time_kernels or count_work cannot be captured in a CUDA "
                        "graph, as it waits; draw it outside the capture");
     const rs_resident *resident = &renderer->context.resident;
-    const rs_scene *scene = request->draw.scene;
-    const bool drawn = resident->scene == scene && resident->identity == scene->identity &&
-                       resident->mesh_revision == scene->mesh_revision &&
-                       resident->instance_passes &&
-                       resident->content_revision == scene->content_revision &&
+    const bool drawn = rs_resident_has_tables(resident, request->draw.scene) &&
                        renderer->poses.upload == resident->uploads;
     return drawn || rs_check_not_capturing(device_of(renderer), "a new or extended scene", err);
 }

@@ -2,9 +2,10 @@
 
 #include "device/cpu/bands.h"
 #include "kernels/profile/statistics.h"
+#include "render/arguments.h"
 
 enum {
-    MAX_QUEUE_LENGTH = 1 << 28, /* times the samples, it fits 32 bits */
+    MAX_QUEUE_LENGTH = 1 << 28,
     FIRST_TRIANGLES = 1 << 17,
     FIRST_CLUSTERS = 1 << 20,
     FIRST_VIEW_TRIANGLES = 256, /* where there are so many views that this is more */
@@ -69,7 +70,7 @@ static void choose_capacities(const rs_workspace *space, const rs_allocator *all
     const bool blends = rs_draws_in(frame, RS_PASS_BLENDED);
     const uint32_t first = allocator->queue_capacity ? allocator->queue_capacity : FIRST_BIN;
     const uint32_t entries = blends ? MAX_BLENDED_BIN_ENTRIES : MAX_BIN_ENTRIES;
-    buffers->bins.capacity =
+    buffers->in_turn.bins.capacity =
         at_most(rs_umax(first, space->bin_capacity), entries / rs_tile_count(&frame->draw.target));
     buffers->a_buffer.capacity = blends ? a_buffer_capacity(allocator, frame) : 0;
 }
@@ -81,20 +82,32 @@ static void choose_capacities(const rs_workspace *space, const rs_allocator *all
 static void lay_out_bins(rs_arena *arena, rs_frame *frame) {
     rs_frame_buffers *buffers = &frame->buffers;
     const rs_target *target = &frame->draw.target;
-    const size_t tiles = rs_tile_count(target), entries = tiles * buffers->bins.capacity;
+    const size_t tiles = rs_tile_count(target), entries = tiles * buffers->in_turn.bins.capacity;
     const uint32_t many = rs_pixel_count(target) / RS_PIXELS_PER_BINNED;
-    TAKE(buffers->bins.lengths, tiles * RS_BIN_LENGTHS_STRIDE, true);
+    TAKE(buffers->in_turn.bins.lengths, tiles * RS_BIN_LENGTHS_STRIDE, true);
     if (rs_draws_in(frame, RS_PASS_BLENDED)) {
-        TAKE(buffers->bins.blended, entries, true);
+        TAKE(buffers->in_turn.bins.blended, entries, true);
     } else {
-        TAKE(buffers->bins.large, entries, true);
+        TAKE(buffers->in_turn.bins.large, entries, true);
     }
-    TAKE(buffers->bins.medium, tiles * RS_MEDIUM_BIN,
+    TAKE(buffers->in_turn.bins.medium, tiles * RS_MEDIUM_BIN,
          !frame->schedule.tiles_clear && !frame->lenses.used && tiles > FEW_TILES &&
              buffers->capacities[RS_SIZE_MEDIUM] >= many &&
              frame->draw.scene.last_id * target->views >= many);
-    buffers->bins.longest = buffers->counters ? &buffers->counters->longest_bin : NULL;
+    TAKE(buffers->farthest_in_parts, tiles * RS_MOST_PARTS, frame->schedule.tiles_clear);
+    buffers->in_turn.bins.longest = buffers->counters ? &buffers->counters->longest_bin : NULL;
     TAKE(buffers->a_buffer.fragments, buffers->a_buffer.capacity, buffers->a_buffer.capacity);
+}
+
+static void lay_out_masked(rs_arena *arena, rs_frame *frame) {
+    const uint32_t *capacities = frame->buffers.capacities;
+    rs_triangle_buffers *masked = &frame->buffers.masked;
+    *masked = frame->buffers.in_turn;
+    TAKE(masked->to_clip, capacities[RS_QUEUE_CLIP], true);
+    for (int size = 0; size < RS_TRIANGLE_QUEUES; size++)
+        TAKE(masked->triangles[size], capacities[size], true);
+    TAKE(masked->bins.large, (size_t)rs_tile_count(&frame->draw.target) * masked->bins.capacity,
+         true);
 }
 
 /* The shaders that inspect, or that have the environment's shadows, have no plain variant. */
@@ -103,15 +116,28 @@ static bool mixes_material_classes(const rs_frame *frame) {
            frame->mode <= RS_MODE_UNLIT && !frame->lighting.sky_shadows.count;
 }
 
+/* A GPU's plain shader can resolve plain meshes as it goes, unless a later pass reads the
+ * fragments. Kernels may round differently, so the choice must not depend on whether a mesh did get
+ * packed. */
+static bool keeps_fragments(const rs_frame *frame, bool on_gpu) {
+    const rs_shade_args shade = rs_shade_args_of(frame);
+    return !on_gpu || rs_shader_of(&shade) != RS_SHADER_PLAIN ||
+           frame->draw.scene.has_large_meshes || rs_draws_in(frame, RS_PASS_BLENDED) ||
+           frame->draw.scene.splats.instance_count || frame->contours.eye_dome ||
+           frame->contours.edge_width;
+}
+
 static void lay_out(rs_arena *arena, bool on_gpu, rs_frame *frame) {
     rs_draw *draw = &frame->draw;
     rs_frame_buffers *buffers = &frame->buffers;
     const uint32_t *capacities = buffers->capacities;
-    const size_t samples = rs_sample_count(frame), views = draw->target.views;
+    const size_t pixels = rs_pixel_count(&draw->target), views = draw->target.views;
     const bool predicts = frame->occlusion.predictor;
     arena->used = 0;
-    TAKE(draw->target.keys, samples + 1, true); /* they are cleared in pairs */
-    TAKE(buffers->fragments, samples, rs_has_color(frame));
+    TAKE(draw->target.keys, pixels * (size_t)draw->target.positions + 1,
+         true); /* cleared in pairs */
+    TAKE(buffers->fragments, pixels * (size_t)draw->target.samples,
+         rs_has_color(frame) && keeps_fragments(frame, on_gpu));
     TAKE(buffers->extended_blocks,
          (size_t)rs_tile_count(&draw->target) * (RS_TILE / RS_SHADE_WIDTH) *
              (RS_TILE / RS_SHADE_HEIGHT),
@@ -126,16 +152,17 @@ static void lay_out(rs_arena *arena, bool on_gpu, rs_frame *frame) {
     TAKE(frame->lighting.light_positions, views * draw->scene.light_count, true);
     TAKE(buffers->group_bounds, views * draw->scene.group_count, true);
     for (int size = 0; size < RS_TRIANGLE_QUEUES; size++) /* the CPU puts all sizes in the first */
-        TAKE(buffers->triangles[size], capacities[size], on_gpu || size == RS_SIZE_MEDIUM);
+        TAKE(buffers->in_turn.triangles[size], capacities[size], on_gpu || size == RS_SIZE_MEDIUM);
     TAKE(buffers->roots[RS_PASS_OPAQUE], capacities[RS_QUEUE_ROOTS], draw->scene.group_count);
     TAKE(buffers->roots[RS_PASS_LATE], capacities[RS_QUEUE_ROOTS], predicts);
-    TAKE(buffers->to_clip, capacities[RS_QUEUE_CLIP], true);
+    TAKE(buffers->in_turn.to_clip, capacities[RS_QUEUE_CLIP], true);
     for (rs_render_pass pass = 0; pass < RS_RENDER_PASSES; pass++) {
         TAKE(buffers->clusters[pass], capacities[RS_QUEUE_CLUSTERS], rs_draws_in(frame, pass));
         TAKE(buffers->strokes[pass], capacities[RS_QUEUE_STROKES],
              rs_draws_strokes_in(frame, pass));
     }
     if (on_gpu) lay_out_bins(arena, frame);
+    if (frame->schedule.masks_beside) lay_out_masked(arena, frame);
     TAKE(buffers->bands.heads, RS_RENDER_PASSES * rs_band_list_count(&draw->target), !on_gpu);
     TAKE(buffers->bands.links, rs_first_link(capacities[RS_SIZE_MEDIUM]), !on_gpu);
 }

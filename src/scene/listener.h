@@ -10,7 +10,7 @@ struct rs_image_data;
  */
 typedef struct rs_listener rs_listener;
 struct rs_listener {
-    /* Called twice for each mesh: first without its BVH, and later with the BVH alone. */
+    /* Called twice for each mesh: first without its BVH, and later without its arrays. */
     void (*on_mesh)(rs_listener *listener, const struct rs_mesh_data *mesh);
     void (*on_image)(rs_listener *listener, const struct rs_image_data *image);
 

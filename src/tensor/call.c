@@ -111,8 +111,8 @@ void rs_tensor_job(rs_tensor_run *run, const rs_job *job, const void *arguments,
     const rs_tensor_call *call = run->call;
     if (run->ended || count == 0) return;
     if (call->on_device) {
-        const rs_launch launch = {
-            job->on_gpu(), RS_JOB_THREADS, {(count - 1) / RS_JOB_THREADS + 1, 1, 1}};
+        const rs_launch launch = {job->on_gpu(), RS_JOB_THREADS,
+                                  .blocks = {(count - 1) / RS_JOB_THREADS + 1, 1, 1}};
         note(run, rs_tensor_gpu_launch(call, launch, arguments, count, run->err));
     } else {
         rs_thread_pool_run(run->threads, call->threads ? call->threads : rs_core_count(),

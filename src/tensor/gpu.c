@@ -20,8 +20,8 @@ bool rs_tensor_gpu_zero(const rs_tensor_call *call, void *memory, size_t bytes, 
 }
 
 static bool size_grid(const rs_tensor_call *call, rs_launch *launch, rs_error *err) {
-    if (launch->blocks[0]) return true;
-    /* Any grid drains a queue rightly, so a thread's devices may share what it has cached. */
+    if (launch->blocks[0] && !launch->waves) return true;
+    /* Any grid does the same work, so a thread's devices may share what it has cached. */
     static _Thread_local rs_grid_cache cache;
     int processors = 0;
     return rs_cuda(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount,

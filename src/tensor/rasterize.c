@@ -159,6 +159,7 @@ bool rs_tensor_rasterize(rs_tensor_call *call, const rs_tensor_geometry *geometr
     rs_raster_args *raster = &setup.peel.raster;
     raster->target = target_of(geometry, views);
     raster->tiny_samples = triangles > FEW_TRIANGLES ? 32 : 8;
+    raster->medium_pixels = RS_MEDIUM_PIXELS;
     counters *counted = call->on_device ? take_queues(&run, triangles, raster) : NULL;
     uint64_t *own_keys = rs_tensor_take(&run, pixels, sizeof *own_keys);
     if (!rs_tensor_start(&run) || pixels == 0) return rs_tensor_close(&run);

@@ -28,6 +28,7 @@ int test_empty_meshes(void);
 int test_renderer(void);
 int test_uploads(void);
 int test_streaming(void);
+int test_packed_meshes(void);
 int test_arguments(void);
 int test_inspection(void);
 int test_work(void);
@@ -47,5 +48,6 @@ int test_culling(void);
 int test_sample_filter(void);
 int test_overflow(void);
 int test_cuda_equals_cpu(void);
+int test_schedules(void);
 
 #endif

@@ -81,7 +81,7 @@ static void a_mesh_that_fits_is_not_streamed(void **state) {
 static void meshes_that_come_later_and_splats_are_streamed_too(void **state) {
     (void)state;
     rs_scene *scene = new_scene();
-    rs_renderer *renderer = small_renderer(0, 8ULL * LIMIT);
+    rs_renderer *renderer = small_renderer(0, 6ULL * LIMIT);
     rs_error err;
     for (int i = 0; i < 2; i++) {
         place(scene, add_dense_sphere(scene, SEGMENTS), unlit(0, 1, 0), moved(2 * i - 1, 0, 0));

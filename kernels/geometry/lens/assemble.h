@@ -50,8 +50,9 @@ RS_SHARED rs_view_shape rs_shape_of_entry(const rs_draw *draw, const rs_draw_sta
     const uint64_t address =
         (uint64_t)rs_float_bits(words.nearest) << 32 | rs_float_bits(words.farthest);
     // NOLINTNEXTLINE(performance-no-int-to-ptr): a GPU would copy its bytes through the stack
-    const rs_cluster_ref ref = {(const rs_cluster *)(uintptr_t)address, rs_float_bits(words.per_x),
-                                rs_float_bits(words.per_y)};
+    const rs_cluster_ref ref = {(const rs_cluster *)(uintptr_t)address,
+                                rs_float_bits(words.per_x),
+                                {rs_float_bits(words.per_y)}};
     const rs_view_instance *instance = &draw->view_instances[ref.view_instance];
     bool reversed = false;
     rs_view_shape shape = rs_shape_from(
@@ -123,7 +124,8 @@ RS_SHARED rs_cull_result rs_set_up_shape(const rs_raster_args *raster, const rs_
     const rs_target *target = &raster->target;
     const uint32_t view = rs_view_of(&target->layout, instance->first_id);
     const rs_optics *optics = rs_optics_in(target, view);
-    const uint64_t id = instance->first_id + ref.cluster->triangles[ref.slot];
+    const uint64_t id =
+        instance->first_id + rs_triangle_in_slot(ref.cluster, instance->packed, ref.slot);
     bool reversed = instance->mirrored;
     *shape = rs_shape_from(target, state, instance, corners[0], corners[1], corners[2], &reversed);
     const int winding = shape->primitive == RS_PRIMITIVE_TRIANGLE ? rs_winding(shape->corners) : 0;

@@ -17,14 +17,14 @@ enum {
 
 /* As rs_bin_triangle. */
 template <bool BLENDED>
-RS_SHARED void bin_shape(const rs_assembly_args *assembly, uint32_t index, uint32_t lane,
+RS_SHARED bool bin_shape(const rs_assembly_args *assembly, uint32_t index, uint32_t lane,
                          uint32_t lanes, uint32_t most) {
     const rs_target *target = &assembly->raster.target;
     const rs_bins *bins = &assembly->raster.bins;
     const rs_triangle entry = rs_queued_triangles(&assembly->raster, RS_SIZE_LARGE)[index];
     const rs_rect box = rs_tile_box(target, &entry);
     const uint32_t width = box.right - box.left, tiles = (uint32_t)rs_rect_area(box);
-    if (tiles > most) return;
+    if (tiles > most) return false;
     const rs_view_shape shape = rs_shape_of_entry(&assembly->draw, &assembly->state, &entry);
     const rs_silhouette silhouette = rs_silhouette_of(target, &shape);
     const uint32_t view = rs_view_of(&target->layout, entry.tag);
@@ -43,6 +43,7 @@ RS_SHARED void bin_shape(const rs_assembly_args *assembly, uint32_t index, uint3
             bins->large[tile * bins->capacity + place] = index;
         }
     }
+    return true;
 }
 
 template <bool MASKED>

@@ -177,7 +177,7 @@ RS_SHARED void rs_draw_shape(const rs_raster_args *raster, rs_alpha_test *test, 
         target->samples == 1 ? rs_samples_within(target, shape->box, 0) : touched, pixels);
     if (rs_rect_is_empty(box)) return;
     /* An alpha test waits for memory, so lanes take one sample each. Others take a whole pixel. */
-    const int32_t split_bits = test && lanes > 1 ? target->sample_bits : 0;
+    const int32_t split_bits = test && lanes > 1 ? target->lattice_bits : 0;
     const int32_t width = box.right - box.left, count = width * (box.bottom - box.top);
     const float per_width = rs_reciprocal((float)width);
     RS_ROLLED

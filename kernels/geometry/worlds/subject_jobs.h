@@ -56,14 +56,14 @@ RS_SHARED double rs_mesh_reach(const double direction[3], const rs_cluster_bvh *
             if (reach > most) most = reach, likeliest = i;
         }
     }
-    double farthest = rs_cluster_reach(direction, &bvh->clusters[likeliest]);
+    double farthest = rs_cluster_reach(direction, rs_bvh_cluster(bvh, likeliest));
     for (uint32_t parent = 0; parent < rs_bvh_level_size(bvh, 1); parent++) {
         if (rs_node_reach(direction, rs_bvh_node(bvh, 1, parent)) <= farthest) continue;
         const uint32_t first = parent * RS_BVH_FANOUT,
                        end = first + rs_bvh_child_count(bvh, 1, parent);
         for (uint32_t i = first; i < end; i++)
             if (i != likeliest && rs_node_reach(direction, rs_bvh_node(bvh, 0, i)) > farthest)
-                farthest = fmax(farthest, rs_cluster_reach(direction, &bvh->clusters[i]));
+                farthest = fmax(farthest, rs_cluster_reach(direction, rs_bvh_cluster(bvh, i)));
     }
     return farthest;
 }

@@ -13,7 +13,7 @@ RS_CPU_HOT static void clear_rows(const void *arguments, uint32_t first, uint32_
         const rs_pixel start = rs_row_start(&target, row);
         if (rs_camera_of(&cull->draw, start.view)->idle) continue;
         const uint64_t empty = rs_empty_key(cull, start.view);
-        for (int32_t sample = 0; sample < target.samples; sample++) {
+        for (int32_t sample = 0; sample < target.positions; sample++) {
             uint64_t *keys = rs_key_slot(&target, start, sample);
             for (int32_t x = 0; x < target.width; x++) keys[x] = empty;
         }

@@ -146,6 +146,10 @@ RS_SHARED void rs_sample_map(rs_packet *packet, rs_map map, rs_lanes4 *texels) {
     rs_sample_lanes(texture, &packet->uvs, packet->count, texels);
 }
 
+RS_SHARED void rs_sample_main_maps(rs_packet *packet, int count, rs_lanes4 texels[RS_MAIN_MAPS]) {
+    for (int map = 0; map < count; map++) rs_sample_map(packet, (rs_map)map, &texels[map]);
+}
+
 /* Adds a share of the light from one level of the environment. */
 RS_BULKY void add_level(const rs_environment_tables *tables, int32_t level,
                         const rs_lanes3 *directions, const float *shares,

@@ -63,7 +63,7 @@ RS_SHARED void draw_triangle(const rs_raster_args *raster, const rs_draw *draw,
     if (rs_rect_is_empty(rs_rect_overlap(rs_pixel_box(target, triangle), band))) return;
     rs_mask mask;
     if (draw) rs_mask_load(draw, triangle->tag, &mask);
-    for (int32_t sample = 0; sample < target->samples; sample++) {
+    for (int32_t sample = 0; sample < target->positions; sample++) {
         for (rs_rect box = rs_rect_overlap(rs_sample_box(target, triangle, sample), band);
              !rs_rect_is_empty(box); box.left += RS_TILE) {
             const rs_rect block = {box.left, box.top, rs_imin(box.right, box.left + RS_TILE),

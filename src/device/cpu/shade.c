@@ -53,7 +53,7 @@ RS_BULKY void shade_stroke(const rs_shade_args *shade, const batcher *state, uin
         hit.ambient_visibility =
             rs_ambient_visibility(&shade->lighting.ao, &shade->draw.target, key, at.x, at.y);
     store_color(shade, state, index, hit.source.instance->material,
-                rs_shade_hit(shade, rs_shader_of(shade), &hit));
+                rs_shade_hit(shade, rs_shader_of(shade), false, &hit));
 }
 
 RS_SHARED const rs_instance_record *instance_of(const rs_draw *draw, batcher *state, uint64_t key) {
@@ -134,7 +134,10 @@ RS_CPU_HOT static void inspect_row(const rs_shade_args *shade, uint32_t row) {
         rs_pixel_ids pixel = rs_load_pixel_ids(&shade->draw.target, at);
         for (int32_t index = 0; index == 0 || pixel.covered; index++) {
             const uint32_t samples = rs_take_fragment(&pixel);
-            rs_shade_fragment(shade, RS_SHADER_INSPECT, false, at, index, samples, pixel.covered);
+            shade->fragments[rs_sample_index(&shade->draw.target, at, index)] =
+                samples
+                    ? rs_shade_fragment(shade, RS_SHADER_INSPECT, false, at, samples, pixel.covered)
+                    : (rs_fragment){0};
         }
     }
 }

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 
 bool rs_size_grid(rs_grid_cache *cache, uint32_t processors, rs_launch *launch, rs_error *err) {
-    if (launch->blocks[0]) return true;
+    if (launch->blocks[0] && !launch->waves) return true;
     const uint32_t room = RS_COUNT_OF(cache->entries);
     uint32_t i = 0;
     while (i < room && cache->entries[i].kernel != launch->kernel) i++;
@@ -19,8 +19,15 @@ bool rs_size_grid(rs_grid_cache *cache, uint32_t processors, rs_launch *launch, 
         cache->entries[i].kernel = launch->kernel;
         cache->entries[i].blocks = (uint32_t)resident * processors;
     }
-    launch->blocks[0] = cache->entries[i].blocks;
-    launch->blocks[1] = launch->blocks[2] = 1;
+    uint32_t *blocks = launch->blocks;
+    const uint32_t at_once = cache->entries[i].blocks;
+    if (blocks[0]) {
+        const uint32_t height = launch->waves * at_once / (blocks[0] * blocks[2]);
+        if (height < blocks[1]) blocks[1] = height ? height : 1;
+    } else {
+        blocks[0] = at_once;
+        blocks[1] = blocks[2] = 1;
+    }
     return true;
 }
 

@@ -3,7 +3,7 @@
 #define RS_DEVICE_CUDA_COMMANDS_H
 
 #include "device/cuda/check.h"
-#include "kernels/core/launch.h"
+#include "device/device.h"
 
 enum { RS_MAX_COMMANDS = 128, RS_COMMAND_BYTES = 128 << 10 };
 
@@ -14,6 +14,7 @@ typedef struct rs_command {
     uint32_t count;         /* a job's second argument */
     uint32_t offset, bytes; /* of its first, in the list's `arguments` */
     rs_phase phase;
+    rs_branch branch;
 } rs_command;
 
 typedef struct rs_command_list {
@@ -22,16 +23,16 @@ typedef struct rs_command_list {
     _Alignas(16) uint8_t arguments[RS_COMMAND_BYTES];
 } rs_command_list;
 
-/* The grid of each kernel that drains a queue. It starts zeroed. */
+/* How many blocks of each kernel the device runs at once. It starts zeroed. */
 typedef struct rs_grid_cache {
     struct {
         const void *kernel;
         uint32_t blocks;
-    } entries[32];
+    } entries[64];
     uint32_t count;
 } rs_grid_cache;
 
-/* Gives a launch with no grid as many blocks as the device runs at once. */
+/* Settles what a launch leaves to the size of the device. */
 bool rs_size_grid(rs_grid_cache *cache, uint32_t processors, rs_launch *launch, rs_error *err);
 
 /* False if the list is full. */

@@ -18,7 +18,8 @@ static void forget(rs_graph *graph) {
 static bool same_kernels(const rs_command_list *a, const rs_command_list *b) {
     bool same = a->count == b->count;
     for (uint32_t i = 0; i < a->count && same; i++)
-        same = a->commands[i].launch.kernel == b->commands[i].launch.kernel;
+        same = a->commands[i].launch.kernel == b->commands[i].launch.kernel &&
+               a->commands[i].branch == b->commands[i].branch;
     return same;
 }
 
@@ -37,16 +38,31 @@ static bool take_command(rs_graph *graph, const rs_command_list *list, uint32_t 
     return differs;
 }
 
+/* `last` has the last node of the trunk and of each branch since then, or NULL. Gives the nodes
+ * that a new one must follow, and returns their number. */
+static size_t find_dependencies(rs_branch branch, const cudaGraphNode_t last[RS_BRANCHES],
+                                cudaGraphNode_t found[RS_BRANCHES]) {
+    size_t count = 0;
+    for (rs_branch other = RS_BRANCH_A; other < RS_BRANCHES; other++)
+        if (last[other] && (branch == RS_TRUNK || branch == other)) found[count++] = last[other];
+    if (count == 0 && last[RS_TRUNK]) found[count++] = last[RS_TRUNK];
+    return count;
+}
+
 static bool build(rs_graph *graph, const rs_command_list *list, rs_error *err) {
     bool ok = rs_cuda(cudaGraphCreate(&graph->graph, 0), BUILD, err);
+    cudaGraphNode_t last[RS_BRANCHES] = {NULL}, needed[RS_BRANCHES];
     for (uint32_t i = 0; i < list->count && ok; i++) {
         (void)take_command(graph, list, i);
         void *parameters[2];
         const struct cudaKernelNodeParams params = rs_command_params(&graph->list, i, parameters);
-        cudaGraphNode_t *node = &graph->nodes[i];
-        ok = rs_cuda(
-            cudaGraphAddKernelNode(node, graph->graph, i ? node - 1 : NULL, i ? 1 : 0, &params),
-            BUILD, err);
+        const rs_branch branch = list->commands[i].branch;
+        const size_t count = find_dependencies(branch, last, needed);
+        ok = rs_cuda(cudaGraphAddKernelNode(&graph->nodes[i], graph->graph, count ? needed : NULL,
+                                            count, &params),
+                     BUILD, err);
+        if (branch == RS_TRUNK) memset((void *)last, 0, sizeof last);
+        last[branch] = graph->nodes[i];
     }
     return ok && rs_cuda(cudaGraphInstantiateWithFlags(&graph->exec, graph->graph, 0), BUILD, err);
 }

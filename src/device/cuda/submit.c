@@ -58,8 +58,8 @@ static bool add_command(rs_gpu *self, rs_command command, const void *arguments,
 }
 
 static rs_command command_of(const rs_job *job, uint32_t count, rs_stage stage) {
-    const rs_launch launch = {
-        job->on_gpu(), RS_JOB_THREADS, {(count - 1) / RS_JOB_THREADS + 1, 1, 1}};
+    const rs_launch launch = {job->on_gpu(), RS_JOB_THREADS,
+                              .blocks = {(count - 1) / RS_JOB_THREADS + 1, 1, 1}};
     return (rs_command){job->name, stage, launch, count, .bytes = (uint32_t)job->size};
 }
 
@@ -142,7 +142,7 @@ bool rs_gpu_enqueue(rs_device *device, const rs_compute_pass *pass, const void *
                     size_t bytes, rs_error *err) {
     if (!pass->on_gpu) return true;
     const rs_command command = {pass->name, pass->stage, pass->on_gpu(arguments),
-                                .bytes = (uint32_t)bytes};
+                                .bytes = (uint32_t)bytes, .branch = pass->branch};
     return record(device, command, arguments, err);
 }
 

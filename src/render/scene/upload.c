@@ -25,10 +25,10 @@ typedef struct walk {
 static void store_attributes(walk *up) {
     rs_resident *resident = up->resident;
     for (size_t i = 0; i < up->scene->meshes.count && rs_packer_writes(&up->out); i++) {
-        rs_mesh_attribute attribute = {.indices = resident->cache.meshes.items[i].indices};
+        rs_mesh_attribute attribute = {0};
         up->out.failed = !rs_resource_cache_find_attribute(
             &resident->cache, up->out.allocator, &up->scene->meshes.items[i],
-            up->scene->attribute_channels, &attribute.values, up->out.err);
+            up->scene->attribute_channels, &attribute, up->out.err);
         rs_pack_entry(&up->out, resident->attributes, i, &attribute, sizeof attribute);
     }
 }
@@ -39,8 +39,12 @@ static void send_meshes(walk *up) {
     rs_mesh_record *records = resident->cache.meshes.items;
     resident->attributes = rs_pack_room(&up->out, count, sizeof *resident->attributes);
     store_attributes(up);
-    for (size_t i = 0; i < count && up->out.writing; i++)
+    for (size_t i = 0; i < count && up->out.writing; i++) {
         records[i].attribute = &resident->attributes[i];
+        resident->tables.has_large_meshes |=
+            rs_is_large_mesh(up->out.allocator->device, &up->scene->meshes.items[i]);
+        resident->tables.has_packed_meshes |= records[i].bvh.packed != NULL;
+    }
     resident->meshes = rs_pack_copy(&up->out, records, count, sizeof *records);
 }
 
@@ -258,10 +262,19 @@ static bool is_edited(const rs_resident *resident, const rs_scene *scene) {
            resident->attribute_revision != scene->attribute_revision;
 }
 
+static bool belongs_to(const rs_resident *resident, const rs_scene *scene) {
+    return resident->scene == scene && resident->identity == scene->identity &&
+           resident->mesh_revision == scene->mesh_revision;
+}
+
+bool rs_resident_has_tables(const rs_resident *resident, const rs_scene *scene) {
+    return belongs_to(resident, scene) && resident->instance_passes &&
+           resident->content_revision == scene->content_revision &&
+           !rs_resource_cache_must_unpack(&resident->cache, scene);
+}
+
 void rs_resident_claim(rs_resident *resident, rs_allocator *allocator, const rs_scene *scene) {
-    if (resident->scene == scene && resident->identity == scene->identity &&
-        resident->mesh_revision == scene->mesh_revision)
-        return;
+    if (belongs_to(resident, scene)) return;
     rs_resident_release(resident, allocator);
     resident->scene = scene;
     resident->identity = scene->identity;
@@ -273,8 +286,7 @@ bool rs_resident_update(rs_resident *resident, rs_allocator *allocator, const rs
     rs_resident_claim(resident, allocator, scene);
     resident->moved = moved;
     const uint64_t transforms = scene->transform_revision + (moved ? moved->origin_revision : 0);
-    const bool has_tables =
-        resident->instance_passes && resident->content_revision == scene->content_revision;
+    const bool has_tables = rs_resident_has_tables(resident, scene);
     const bool has_moved = resident->transform_revision != transforms;
     if (has_tables && !has_moved && !is_edited(resident, scene)) return true;
     if (has_tables && !send_edits(resident, allocator, scene, has_moved, err)) {

@@ -33,6 +33,9 @@ typedef struct rs_resident {
  * loads. */
 void rs_resident_claim(rs_resident *resident, rs_allocator *allocator, const rs_scene *scene);
 
+/* Whether an update would only send what has moved or was edited. */
+bool rs_resident_has_tables(const rs_resident *resident, const rs_scene *scene);
+
 /* Sends what differs: nothing, what has moved or was edited, or the tables and what the cache
  * lacks. `moved`, which may be NULL, has the origins and bounds of the meshes with new vertices. */
 bool rs_resident_update(rs_resident *resident, rs_allocator *allocator, const rs_scene *scene,

@@ -21,9 +21,9 @@ static void on_mesh(rs_listener *listener, const rs_mesh_data *mesh) {
     rs_upload_thread *self = (rs_upload_thread *)listener;
     pthread_mutex_lock(&self->mutex);
     if (!self->stopped && RS_LIST_PUSH(&self->waiting.meshes, *mesh, NULL))
-        add_bytes(self, mesh->triangle_count * sizeof(uint32_t[3]) +
-                            mesh->vertex_count * sizeof(rs_vec3) +
-                            rs_bvh_level_size(&mesh->bvh, 0) * sizeof(rs_cluster));
+        add_bytes(self, mesh->bvh.levels ? rs_bvh_level_size(&mesh->bvh, 0) * sizeof(rs_cluster)
+                                         : mesh->triangle_count * sizeof(uint32_t[3]) +
+                                               mesh->vertex_count * sizeof(rs_vec3));
     pthread_mutex_unlock(&self->mutex);
 }
 

@@ -149,7 +149,7 @@ static const row SURFACES = {"splat surface", RS_STAGE_ROP, VARIANTS(splat_blend
 static bool enqueue_row(rs_device *device, const rs_frame *frame, const row *step,
                         const void *arguments, size_t bytes, rs_error *err) {
     const rs_compute_pass pass = {step->name, step->stage, step->on_gpu[frame->lenses.used],
-                                  step->on_cpu};
+                                  step->on_cpu, RS_TRUNK};
     return device->enqueue(device, &pass, arguments, bytes, err);
 }
 

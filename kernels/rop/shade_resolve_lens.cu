@@ -1,0 +1,2 @@
+#define RS_CAMERAS RS_LENSES
+#include "kernels/rop/shade_resolve.cu"
