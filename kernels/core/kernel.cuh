@@ -29,6 +29,10 @@ RS_SHARED void rs_prefetch(const void *address) {
     asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
 }
 
+RS_SHARED void rs_prefetch_to_l2(const void *address) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
 RS_SHARED uint32_t rs_lane() {
     return threadIdx.x % RS_WARP;
 }

@@ -1,6 +1,6 @@
 /* A warp to a cluster. It snaps each vertex once, and culls the triangles whose box holds no
  * sample. Few are left of a dense mesh, so each lane holds on to one, through as many clusters as
- * it takes, until all lanes can set theirs up together. */
+ * it takes, until nearly all lanes can set theirs up together. */
 #include "kernels/geometry/assemble.h"
 #include "kernels/geometry/variants.cuh"
 #include "kernels/raster/tiny.cuh"
@@ -10,6 +10,7 @@ enum {
     THREADS = 128,
     WARPS = THREADS / RS_WARP,
     RESIDENT_BLOCKS = 6, /* 80 registers; 7 is a twentieth slower, and 8 spills */
+    ENOUGH_FACES = 24,   /* filling the last lanes would cost more than they save */
     PREFETCHED_BYTES = 64,
     VERTICES_PER_LANE = RS_CLUSTER_VERTICES / RS_WARP,
     TRIANGLES_PER_LANE = RS_CLUSTER_TRIANGLES / RS_WARP
@@ -118,45 +119,23 @@ RS_SHARED uint32_t open_cluster(const rs_assembly_args *assembly, rs_cluster_ref
     return cull_triangles(&own, scratch);
 }
 
-/* The face that a lane holds. */
+/* The face that a lane holds. Its id is fetched only when it is sent, so nothing waits for it. */
 struct held_face {
     rs_vertex a, b, c;
-    uint32_t number, view_instance; /* the former is in its mesh */
+    rs_cluster_ref ref;
 };
 
-/* Leaves the survivors that face the camera and need no clipping. Returns their number. */
-RS_SHARED int32_t pick_faces(const rs_assembly_args *assembly, rs_cluster_ref ref, uint32_t count,
-                             warp_scratch *scratch) {
-    const rs_view_instance instance = assembly->draw.view_instances[ref.view_instance];
-    uint32_t kept = 0;
-    for (uint32_t own = rs_lane(); own - rs_lane() < count; own += RS_WARP) {
-        rs_face face;
-        ref.slot = scratch->survivors[own];
-        const bool keeps = own < count && rs_pick_face(assembly, &instance, ref, scratch->corners,
-                                                       scratch->vertices, &face);
-        const uint32_t lanes = __ballot_sync(RS_ALL_LANES, keeps);
-        __syncwarp();
-        if (keeps) {
-            scratch->survivors[kept + rs_rank_among(lanes)] = ref.slot;
-            /* A packed mesh's numbers mostly take 16 bits. */
-            rs_prefetch((const uint8_t *)rs_columns_of(ref.cluster) +
-                        ref.slot * (instance.packed ? 2 : 4));
-        }
-        kept += __popc(lanes);
-    }
-    __syncwarp();
+RS_SHARED bool pick_up(const rs_assembly_args *assembly, rs_cluster_ref ref,
+                       const warp_scratch *scratch, held_face *held) {
+    const rs_view_instance *instance = &assembly->draw.view_instances[ref.view_instance];
+    rs_face face;
+    const bool kept =
+        rs_pick_face(assembly, instance, ref, scratch->corners, scratch->vertices, &face);
+    *held = {face.a, face.b, face.c, ref};
+    /* A packed mesh's numbers mostly take 16 bits. */
+    rs_prefetch((const uint8_t *)rs_columns_of(ref.cluster) +
+                ref.slot * (instance->packed ? 2 : 4));
     return kept;
-}
-
-RS_SHARED held_face pick_up(const rs_draw *draw, rs_cluster_ref ref, uint32_t survivor,
-                            const warp_scratch *scratch) {
-    const uint32_t slot = scratch->survivors[survivor];
-    const bool packed =
-        draw->scene.has_packed_meshes && draw->view_instances[ref.view_instance].packed;
-    return {scratch->vertices[scratch->corners[0][slot]],
-            scratch->vertices[scratch->corners[1][slot]],
-            scratch->vertices[scratch->corners[2][slot]],
-            rs_triangle_in_slot(ref.cluster, packed, slot), ref.view_instance};
 }
 
 /* For all but tiny opaque faces. */
@@ -175,8 +154,15 @@ RS_SHARED void send_face(const rs_assembly_args *assembly, rs_render_pass pass, 
 
 RS_SHARED void send_held(const rs_assembly_args *assembly, rs_render_pass pass, bool holds,
                          const held_face *held, rs_triangle_writer *writer) {
-    const rs_view_instance *view_instance = &assembly->draw.view_instances[held->view_instance];
-    const rs_face face = {held->a, held->b, held->c, view_instance->first_id + held->number,
+    const rs_cluster_ref ref = held->ref;
+    const rs_view_instance *view_instance = &assembly->draw.view_instances[ref.view_instance];
+    const bool packed = assembly->draw.scene.has_packed_meshes && view_instance->packed;
+    uint32_t number = 0;
+    if (holds) {
+        __builtin_assume(__isGlobal(ref.cluster));
+        number = rs_triangle_in_slot(ref.cluster, packed, ref.slot);
+    }
+    const rs_face face = {held->a, held->b, held->c, view_instance->first_id + number,
                           view_instance->mirrored};
     const rs_raster_args *raster = &assembly->raster;
     const rs_rect bounds = rs_face_bounds(&face);
@@ -226,31 +212,33 @@ static __global__ void __launch_bounds__(THREADS, PASS == RS_PASS_MASKED ? 4 : R
     const rs_cluster_ref *queue = (const rs_cluster_ref *)assembly.clusters.entries;
     rs_triangle_writer writer = {scratch->queued};
     held_face held = {};
-    int32_t holders = 0; /* so many of the first lanes have a face */
+    bool holds = false;
     uint32_t turn = rs_warp_in_grid();
     /* The next entry, and then its cluster, are on their way while this one is drawn. */
     for (rs_cluster_ref next = queue[index_in_queue(plan, min(turn, plan.turns - 1))];
          turn < plan.turns;) {
-        const rs_cluster_ref ref = next;
+        rs_cluster_ref ref = next;
         const bool included = includes_lane(plan, turn);
         turn += rs_warps_in_grid();
         if (turn < plan.turns) next = queue[index_in_queue(plan, turn)];
         __builtin_assume(__isGlobal(ref.cluster));
         int32_t waiting = open_cluster(&assembly, ref, included, scratch);
         prefetch_cluster(next.cluster, assembly.draw.scene.has_packed_meshes);
-        if (waiting == 0) continue;
-        for (waiting = pick_faces(&assembly, ref, waiting, scratch); waiting > 0;) {
-            const int32_t taken = min(waiting, (int32_t)RS_WARP - holders);
-            const uint32_t rank = rs_lane() - holders;
-            waiting -= taken;
-            if (rank < taken) held = pick_up(&assembly.draw, ref, waiting + rank, scratch);
-            holders += taken;
-            if (holders < RS_WARP) break;
-            send_held(&assembly, PASS, true, &held, &writer);
-            holders = 0;
+        while (waiting > 0) {
+            const uint32_t idle = __ballot_sync(RS_ALL_LANES, !holds);
+            const int32_t survivor = waiting - 1 - rs_rank_among(idle);
+            waiting -= __popc(idle);
+            if (!holds && survivor >= 0) {
+                ref.slot = scratch->survivors[survivor];
+                holds = pick_up(&assembly, ref, scratch, &held);
+            }
+            __syncwarp();
+            if (__popc(__ballot_sync(RS_ALL_LANES, holds)) < ENOUGH_FACES) continue;
+            send_held(&assembly, PASS, holds, &held, &writer);
+            holds = false;
         }
     }
-    if (holders) send_held(&assembly, PASS, rs_lane() < holders, &held, &writer);
+    if (__any_sync(RS_ALL_LANES, holds)) send_held(&assembly, PASS, holds, &held, &writer);
     rs_flush_block<WARPS>(&assembly.raster, &writer);
 }
 

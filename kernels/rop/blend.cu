@@ -11,7 +11,8 @@ enum {
     WIDTH = RS_REGION_WIDTH,
     HEIGHT = RS_WARP / WIDTH,
     REGIONS_PER_TILE = RS_TILE * RS_TILE / RS_WARP,
-    RESIDENT_BLOCKS = 4, /* with more, the loops over fragments spill */
+    RESIDENT_BLOCKS = 4,   /* with more, the loops over fragments spill */
+    PREFETCH_DISTANCE = 4, /* fragments; deep lists outgrow the L2 cache */
     GROWTH = 4,
     ALL_SAMPLES = -1 /* the first turn; each later one is a sample's number */
 };
@@ -61,7 +62,10 @@ RS_SHARED uint32_t shade_and_blend(const rs_shade_args *shade, const rs_accumula
     RS_ROLLED
     for (uint32_t i = 1; i <= own->list.count; i++) {
         const rs_blended_fragment fragment = *(const rs_blended_fragment *)&next;
-        if (i < own->list.count) next = __ldcg((const uint4 *)rs_list_item(&own->list, i));
+        /* Clamped, as a load under a condition would be waited for at once. */
+        const uint32_t last = own->list.count - 1;
+        next = __ldcg((const uint4 *)rs_list_item(&own->list, min(i, last)));
+        rs_prefetch_to_l2(rs_list_item(&own->list, min(i + PREFETCH_DISTANCE, last)));
         const rs_vec4 color = color_of<SHADER>(shade, fragment, own->at);
         if (*alike & ~fragment.samples) copy_to_all(blended, alike);
         const uint32_t late =
