@@ -47,10 +47,9 @@ RS_SHARED uint64_t *rs_slot_of_lane(const rs_target *target, const rs_lane_pixel
 template <typename tiling>
 RS_SHARED void rs_load_lane_keys(const rs_raster_args *raster, bool first,
                                  rs_lane_pixels<tiling> *own) {
-    rs_for_each_key<tiling>([&](int row, int position) { /* beyond the image, nothing can win */
-                                                         own->keys[row][position] =
-                                                             row < own->rows ? raster->clear_key
-                                                                             : UINT64_MAX;
+    /* Beyond the image, nothing can win. */
+    rs_for_each_key<tiling>([&](int row, int position) {
+        own->keys[row][position] = row < own->rows ? raster->clear_key : UINT64_MAX;
     });
     if (tiling::MASKED ? raster->counts_hits : first && raster->tiles_clear) return;
     rs_for_each_key<tiling>([&](int row, int position) {

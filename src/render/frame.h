@@ -29,8 +29,8 @@ typedef struct rs_frame_buffers {
     rs_subtree *roots[RS_PASS_LATE + 1];
     rs_rect *group_bounds;
     rs_cluster_ref *clusters[RS_RENDER_PASSES], *strokes[RS_RENDER_PASSES];
-    rs_triangle_buffers in_turn,
-        masked; /* the render passes share the first, but for `masks_beside` */
+    rs_triangle_buffers in_turn; /* shared by the render passes */
+    rs_triangle_buffers masked;  /* only with `masks_beside` */
     uint32_t *farthest_in_parts;
     rs_band_lists bands;
     rs_fragment *fragments;

@@ -116,9 +116,8 @@ static bool mixes_material_classes(const rs_frame *frame) {
            frame->mode <= RS_MODE_UNLIT && !frame->lighting.sky_shadows.count;
 }
 
-/* A GPU's plain shader can resolve plain meshes as it goes, unless a later pass reads the
- * fragments. Kernels may round differently, so the choice must not depend on whether a mesh did get
- * packed. */
+/* A GPU's plain shader can resolve as it goes, unless a later pass reads the fragments, or a mesh
+ * is packed. Two kernels may round differently, so any mesh that could be packed counts. */
 static bool keeps_fragments(const rs_frame *frame, bool on_gpu) {
     const rs_shade_args shade = rs_shade_args_of(frame);
     return !on_gpu || rs_shader_of(&shade) != RS_SHADER_PLAIN ||
@@ -134,8 +133,8 @@ static void lay_out(rs_arena *arena, bool on_gpu, rs_frame *frame) {
     const size_t pixels = rs_pixel_count(&draw->target), views = draw->target.views;
     const bool predicts = frame->occlusion.predictor;
     arena->used = 0;
-    TAKE(draw->target.keys, pixels * (size_t)draw->target.positions + 1,
-         true); /* cleared in pairs */
+    /* Keys are cleared in pairs. */
+    TAKE(draw->target.keys, pixels * (size_t)draw->target.positions + 1, true);
     TAKE(buffers->fragments, pixels * (size_t)draw->target.samples,
          rs_has_color(frame) && keeps_fragments(frame, on_gpu));
     TAKE(buffers->extended_blocks,
