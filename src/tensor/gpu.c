@@ -20,7 +20,7 @@ bool rs_tensor_gpu_zero(const rs_tensor_call *call, void *memory, size_t bytes, 
 }
 
 static bool size_grid(const rs_tensor_call *call, rs_launch *launch, rs_error *err) {
-    if (launch->blocks[0] && !launch->waves) return true;
+    if (rs_has_fixed_grid(launch)) return true;
     /* Any grid does the same work, so a thread's devices may share what it has cached. */
     static _Thread_local rs_grid_cache cache;
     int processors = 0;

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 
 bool rs_size_grid(rs_grid_cache *cache, uint32_t processors, rs_launch *launch, rs_error *err) {
-    if (launch->blocks[0] && !launch->waves) return true;
+    if (rs_has_fixed_grid(launch)) return true;
     const uint32_t room = RS_COUNT_OF(cache->entries);
     uint32_t i = 0;
     while (i < room && cache->entries[i].kernel != launch->kernel) i++;

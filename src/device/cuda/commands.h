@@ -32,6 +32,10 @@ typedef struct rs_grid_cache {
     uint32_t count;
 } rs_grid_cache;
 
+static inline bool rs_has_fixed_grid(const rs_launch *launch) {
+    return launch->blocks[0] && !launch->waves;
+}
+
 /* Settles what a launch leaves to the size of the device. */
 bool rs_size_grid(rs_grid_cache *cache, uint32_t processors, rs_launch *launch, rs_error *err);
 

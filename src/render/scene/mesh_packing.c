@@ -8,9 +8,10 @@
 
 enum {
     CORNERS = 3 * RS_CLUSTER_TRIANGLES,
-    PLAIN_BYTES = offsetof(rs_cluster, triangles),
-    CLUSTER_ALIGNMENT = 32, /* a GPU's sector */
-    SPARE_WORDS = 2,        /* for rs_unpack */
+    GEOMETRY_BYTES =
+        offsetof(rs_cluster, triangles), /* positions and corners, which stay as they are */
+    CLUSTER_ALIGNMENT = 32,              /* a GPU's sector */
+    SPARE_WORDS = 2,                     /* for rs_unpack */
     MOST_COLUMNS = 16,
     COLUMN_WORDS = CORNERS + sizeof(rs_column) / sizeof(uint32_t), /* at most */
     SAMPLED_CLUSTERS = 256,
@@ -145,7 +146,7 @@ RS_SHARED uint32_t pack_component(const cluster_sources *sources, component part
 }
 
 static size_t cluster_bytes(uint32_t words) {
-    const size_t bytes = PLAIN_BYTES + (words + SPARE_WORDS) * sizeof(uint32_t);
+    const size_t bytes = GEOMETRY_BYTES + (words + SPARE_WORDS) * sizeof(uint32_t);
     return tasks_for(bytes, CLUSTER_ALIGNMENT) * CLUSTER_ALIGNMENT;
 }
 
@@ -175,7 +176,7 @@ RS_CPU_HOT static size_t pack_columns(const rs_mesh_data *mesh, size_t index, ui
         }
     }
     const size_t bytes = cluster_bytes(used);
-    memset(words + used, 0, bytes - PLAIN_BYTES - used * sizeof *words);
+    memset(words + used, 0, bytes - GEOMETRY_BYTES - used * sizeof *words);
     return bytes;
 }
 
@@ -219,16 +220,16 @@ static void join_some_clusters(void *context, size_t task) {
     for (size_t i = task * CLUSTERS_PER_TASK; i < end_of_task(task, job->count, CLUSTERS_PER_TASK);
          i++) {
         uint8_t *to = job->packed->bytes.items + starts[i];
-        memcpy(to, &job->mesh->bvh.clusters[job->first + i], PLAIN_BYTES);
-        memcpy(to + PLAIN_BYTES, job->packed->scratch.items + i * job->stride,
-               starts[i + 1] - starts[i] - PLAIN_BYTES);
+        memcpy(to, &job->mesh->bvh.clusters[job->first + i], GEOMETRY_BYTES);
+        memcpy(to + GEOMETRY_BYTES, job->packed->scratch.items + i * job->stride,
+               starts[i + 1] - starts[i] - GEOMETRY_BYTES);
     }
 }
 
 bool rs_pack_clusters(const rs_mesh_data *mesh, uint32_t first, uint32_t count,
                       rs_packed_clusters *packed, rs_error *err) {
     const uint32_t most_words = count_columns(mesh) * COLUMN_WORDS;
-    cluster_job job = {mesh, first, count, cluster_bytes(most_words) - PLAIN_BYTES, packed};
+    cluster_job job = {mesh, first, count, cluster_bytes(most_words) - GEOMETRY_BYTES, packed};
     const size_t tasks = tasks_for(count, CLUSTERS_PER_TASK);
     if (!RS_LIST_RESERVE(&packed->starts, job.count + 1, err) ||
         !RS_LIST_RESERVE(&packed->scratch, job.count * job.stride, err))

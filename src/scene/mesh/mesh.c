@@ -235,10 +235,13 @@ static bool build_mesh(const clustering *job, size_t index, uint32_t threads, rs
     const rs_progress progress = rs_progress_part(job->per_triangle, mesh->triangle_count, 1);
     if (mesh->bvh.levels) return true;
     if (!rs_cluster_bvh_build(mesh, threads, progress, err)) return false;
-    const rs_mesh_data without_arrays = {
-        mesh->id,        mesh->vertex_count,         mesh->triangle_count,
-        mesh->topology,  .deformer = mesh->deformer, .dynamic = mesh->dynamic,
-        .bvh = mesh->bvh};
+    const rs_mesh_data without_arrays = {.id = mesh->id,
+                                         .vertex_count = mesh->vertex_count,
+                                         .triangle_count = mesh->triangle_count,
+                                         .topology = mesh->topology,
+                                         .deformer = mesh->deformer,
+                                         .dynamic = mesh->dynamic,
+                                         .bvh = mesh->bvh};
     if (job->listener) job->listener->on_mesh(job->listener, &without_arrays);
     return true;
 }
